@@ -1,0 +1,193 @@
+//! Deciding which reports tell of the same event, and what the story of that event says.
+
+use std::collections::BTreeMap;
+
+use greenroom_world::games::Rulebook;
+use greenroom_world::{AgentId, Name, Span, Time};
+
+use crate::messages::{Basis, Claim, Standing, Story};
+
+/// A report may come this long after a story and still be about its event.
+const OPEN_FOR: Span = Span::seconds(30);
+
+/// The reports of one event.
+#[derive(Debug)]
+struct File {
+    /// When the event was first noticed by anybody.
+    at: Time,
+    reports: Vec<(AgentId, Claim)>,
+    published: Option<Story>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Desk {
+    /// Each subject's recent files, in order of `at`.
+    files: BTreeMap<Name, Vec<File>>,
+    has_news: bool,
+}
+
+impl Desk {
+    pub(super) fn file(&mut self, claim: &Claim, reporter: AgentId, now: Time, rulebook: &Rulebook) {
+        let at = claim.noticed(now);
+        let files = self.files.entry(claim.subject).or_default();
+        files.retain(|file| now - file.at <= OPEN_FOR || file.published.is_none());
+        // A reporter tells how things stand, so it can only mean the last event before it looked, or
+        // else one that a quicker colleague noticed later but reported first.
+        let next = files.partition_point(|file| file.at <= at);
+        let fits =
+            |place: &usize| files.get(*place).is_some_and(|file| file.takes(claim, at, reporter, rulebook));
+        let place = next.checked_sub(1).into_iter().chain([next]).find(fits).unwrap_or_else(|| {
+            files.insert(next, File { at, reports: Vec::new(), published: None });
+            next
+        });
+        files[place].at = files[place].at.min(at);
+        files[place].reports.push((reporter, claim.clone()));
+        self.has_news = true;
+    }
+
+    /// The stories that are new or have changed, oldest first.
+    pub(super) fn take_changed(&mut self, mut next_id: impl FnMut() -> u64) -> Vec<Story> {
+        let mut changed = Vec::new();
+        if std::mem::take(&mut self.has_news) {
+            for file in self.files.values_mut().flatten() {
+                let story = file.story(file.published.as_ref().map_or_else(&mut next_id, |story| story.id));
+                if file.published != story {
+                    changed.extend(story.clone());
+                    file.published = story;
+                }
+            }
+        }
+        changed.sort_by_key(|story| (story.claim.at, story.id));
+        changed
+    }
+}
+
+impl File {
+    fn takes(&self, claim: &Claim, at: Time, reporter: AgentId, rulebook: &Rulebook) -> bool {
+        let leads_to = |kind| rulebook.event(kind).and_then(|event| event.change).map(|(_, state)| state);
+        let agrees = |(source, earlier): &(AgentId, Claim)| {
+            // Kinds that leave the same state, as a take and a pickup do, are mistaken for each other.
+            let guessed = claim.basis == Basis::Guessed || earlier.basis == Basis::Guessed;
+            let mistaken =
+                guessed && leads_to(claim.kind).is_some() && leads_to(claim.kind) == leads_to(earlier.kind);
+            *source != reporter && (earlier.kind == claim.kind || mistaken)
+        };
+        // What somebody saw happen cannot have been noticed before.
+        let witnessed = |claim: &Claim| claim.basis == Basis::Witnessed;
+        let too_late = if at > self.at {
+            witnessed(claim)
+        } else {
+            at < self.at && self.reports.iter().any(|(_, claim)| witnessed(claim))
+        };
+        !too_late && self.reports.iter().all(agrees)
+    }
+
+    /// Takes the kind and the player from the best-founded report, then from the most reporters.
+    fn story(&self, id: u64) -> Option<Story> {
+        let claims = || self.reports.iter().map(|(_, claim)| claim);
+        let count = |agrees: &dyn Fn(&Claim) -> bool| claims().filter(|claim| agrees(claim)).count();
+        let lead =
+            claims().rev().max_by_key(|claim| (claim.basis, count(&|other| other.kind == claim.kind)))?;
+        let named = claims().rev().filter(|claim| claim.player.is_some());
+        let naming = named.max_by_key(|claim| (claim.basis, count(&|other| other.player == claim.player)));
+        let player = naming.and_then(|claim| claim.player);
+
+        let status = if claims()
+            .any(|claim| claim.kind != lead.kind || claim.player.is_some() && claim.player != player)
+        {
+            Standing::Conflicting
+        } else if self.reports.len() > 1 {
+            Standing::Confirmed
+        } else {
+            Standing::Unconfirmed
+        };
+        let basis = naming.map_or(lead.basis, |naming| naming.basis.min(lead.basis));
+        let claim = Claim { at: Some(self.at), player, basis, ..lead.clone() };
+        let reporters = self.reports.iter().map(|(reporter, _)| *reporter).collect();
+        Some(Story { status, reporters, ..Story::new(id, claim) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::messages::Basis::{Guessed, Inferred, Witnessed};
+    use crate::testkit;
+
+    /// Files reports about the blue flag, each as second, reporter, kind, player and basis.
+    fn stories(reports: &[(u64, &str, &str, &str, Basis)]) -> Vec<String> {
+        let (mut desk, mut latest, setting) = (Desk::default(), BTreeMap::new(), testkit::hall());
+        let mut ids = 1..;
+        for &(second, reporter, kind, player, basis) in reports {
+            let player = (player != "?").then(|| AgentId::new(player));
+            let claim = Claim {
+                basis,
+                ..Claim::new(Name::new(&format!("flag-{kind}")), Name::fixed("blue"), player)
+            };
+            desk.file(
+                &claim,
+                AgentId::new(reporter),
+                Time::START + Span::seconds(second),
+                &setting.stage.rulebook,
+            );
+            latest
+                .extend(desk.take_changed(|| ids.next().unwrap()).into_iter().map(|story| (story.id, story)));
+        }
+        let line = |Story { claim, status, .. }: Story| {
+            format!(
+                "{} {} {} {status:?}",
+                claim.at.unwrap(),
+                claim.kind,
+                claim.player.map_or("?", AgentId::as_str)
+            )
+        };
+        latest.into_values().map(line).collect()
+    }
+
+    #[test]
+    fn one_report_is_unconfirmed_and_a_second_confirms_it() {
+        let first = (10, "a", "take", "red-1", Witnessed);
+        assert_eq!(stories(&[first]), ["00:10 flag-take red-1 Unconfirmed"]);
+        assert_eq!(
+            stories(&[first, (18, "b", "take", "red-1", Guessed)]),
+            ["00:10 flag-take red-1 Confirmed"]
+        );
+    }
+
+    #[test]
+    fn a_later_report_can_supply_the_name() {
+        let reports = [(10, "a", "take", "?", Witnessed), (14, "b", "take", "red-2", Guessed)];
+        assert_eq!(stories(&reports), ["00:10 flag-take red-2 Confirmed"]);
+    }
+
+    #[test]
+    fn different_players_conflict_and_the_witness_outweighs_the_guessers() {
+        let guess = |reporter| (10, reporter, "capture", "red-1", Guessed);
+        let reports = [guess("a"), guess("b"), (10, "c", "capture", "red-2", Witnessed)];
+        assert_eq!(stories(&reports), ["00:10 flag-capture red-2 Conflicting"]);
+    }
+
+    #[test]
+    fn a_take_mistaken_for_a_pickup_conflicts() {
+        let reports = [(10, "a", "pickup", "red-1", Witnessed), (15, "b", "take", "red-1", Guessed)];
+        assert_eq!(stories(&reports), ["00:10 flag-pickup red-1 Conflicting"]);
+    }
+
+    #[test]
+    fn separate_events_stay_separate() {
+        let take = (10, "a", "take", "red-1", Witnessed);
+        assert_eq!(stories(&[take, (20, "b", "take", "red-1", Witnessed)]).len(), 2, "seen to happen later");
+        assert_eq!(
+            stories(&[take, (20, "a", "take", "red-1", Guessed)]).len(),
+            2,
+            "told twice by one reporter"
+        );
+        assert_eq!(stories(&[take, (41, "b", "take", "red-1", Guessed)]).len(), 2, "too long after");
+        let between = (15, "a", "return", "?", Inferred);
+        assert_eq!(
+            stories(&[take, between, (20, "b", "take", "red-1", Guessed)]).len(),
+            3,
+            "after another event"
+        );
+    }
+}

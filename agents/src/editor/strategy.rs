@@ -1,0 +1,149 @@
+//! The three ways of deploying reporters that Fielding et al. compare.
+
+use greenroom_world::{AgentId, Name, Stage, Time};
+
+use crate::messages::{Assignment, Status};
+
+/// How an editor deploys reporters.
+pub trait Strategy {
+    /// Sets each reporter's `order`. It runs whenever the editor hears from anybody.
+    fn deploy(&mut self, newsroom: &mut Newsroom);
+}
+
+/// What an editor knows when it deploys.
+#[non_exhaustive]
+pub struct Newsroom<'a> {
+    /// Now.
+    pub time: Time,
+    /// The map and the rules.
+    pub stage: &'a Stage,
+    /// The editor's reporters, in order of name.
+    pub reporters: &'a mut [Correspondent],
+}
+
+/// A reporter, as its editor knows it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Correspondent {
+    /// Its name.
+    pub id: AgentId,
+    /// What it last said of itself.
+    pub status: Status,
+    /// The job that the editor wants of it. A change is sent to it.
+    pub order: Assignment,
+}
+
+impl Correspondent {
+    /// Alive, and not off on a pursuit.
+    pub fn is_available(&self) -> bool {
+        self.status.position.is_some() && !matches!(self.status.doing, Assignment::Pursue(_))
+    }
+}
+
+/// Every reporter roams.
+#[derive(Debug, Default)]
+pub struct Roam;
+
+impl Strategy for Roam {
+    fn deploy(&mut self, newsroom: &mut Newsroom) {
+        newsroom.reporters.iter_mut().for_each(|reporter| reporter.order = Assignment::Roam);
+    }
+}
+
+/// One reporter has each place worth watching for the whole run, and the rest roam.
+#[derive(Debug, Default)]
+pub struct Static;
+
+impl Strategy for Static {
+    fn deploy(&mut self, newsroom: &mut Newsroom) {
+        let mut places = newsroom.stage.rulebook.watch.iter().copied().map(Assignment::Watch);
+        newsroom.reporters.iter_mut().for_each(|reporter| reporter.order = places.next().unwrap_or_default());
+    }
+}
+
+/// When a watcher dies or gives chase, the closest idle reporter takes over. A lone reporter roams.
+#[derive(Debug, Default)]
+pub struct Dynamic;
+
+impl Strategy for Dynamic {
+    fn deploy(&mut self, newsroom: &mut Newsroom) {
+        if newsroom.reporters.len() < 2 {
+            return Roam.deploy(newsroom);
+        }
+        newsroom.stage.rulebook.watch.iter().for_each(|&place| keep_watched(newsroom, place));
+    }
+}
+
+fn keep_watched(newsroom: &mut Newsroom, place: Name) {
+    let Newsroom { stage, reporters, .. } = newsroom;
+    let job = Assignment::Watch(place);
+    let Some(home) = stage.object(place).map(|object| object.home) else { return };
+    let watcher = reporters.iter().position(|reporter| reporter.order == job);
+    if watcher.is_some_and(|watcher| reporters[watcher].is_available()) {
+        return;
+    }
+    let closest_idle = (reporters.iter().enumerate())
+        .filter(|(_, reporter)| reporter.order == Assignment::Roam && reporter.is_available())
+        .filter_map(|(number, reporter)| {
+            Some((stage.space.distance(home, reporter.status.position?), number))
+        })
+        .min_by(|a, b| a.0.total_cmp(&b.0));
+    // With nobody idle, the watcher keeps the job and goes back when it can.
+    if let Some((_, relief)) = closest_idle {
+        watcher.into_iter().for_each(|watcher| reporters[watcher].order = Assignment::Roam);
+        reporters[relief].order = job;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::testkit;
+
+    const RED: Assignment = Assignment::Watch(Name::fixed("red-base"));
+    const BLUE: Assignment = Assignment::Watch(Name::fixed("blue-base"));
+    const ROAM: Assignment = Assignment::Roam;
+
+    /// Reporters along the hall, whose red base is at 0 and whose blue base is at 40.
+    fn crew(places: &[f32]) -> Vec<Correspondent> {
+        let status = |x| Status { position: Some(Vec3::new(x, 4.5, 0.0)), ..Status::default() };
+        places
+            .iter()
+            .map(|&x| Correspondent { id: AgentId::new("reporter"), status: status(x), order: ROAM })
+            .collect()
+    }
+
+    fn deploy(mut strategy: impl Strategy, reporters: &mut [Correspondent]) -> Vec<Assignment> {
+        strategy.deploy(&mut Newsroom { time: Time::START, stage: &testkit::hall().stage, reporters });
+        reporters.iter().map(|reporter| reporter.order).collect()
+    }
+
+    #[test]
+    fn static_posts_hold_whatever_happens() {
+        let mut reporters = crew(&[35.0, 5.0, 20.0]);
+        reporters[0].status.position = None;
+        assert_eq!(deploy(Static, &mut reporters), [RED, BLUE, ROAM]);
+        assert_eq!(deploy(Roam, &mut reporters), [ROAM; 3]);
+    }
+
+    #[test]
+    fn the_closest_idle_reporter_takes_over_from_a_dead_or_pursuing_watcher() {
+        let mut reporters = crew(&[35.0, 25.0, 15.0, 5.0]);
+        assert_eq!(deploy(Dynamic, &mut reporters), [BLUE, ROAM, ROAM, RED]);
+        reporters[3].status.position = None;
+        assert_eq!(deploy(Dynamic, &mut reporters), [BLUE, ROAM, RED, ROAM]);
+        reporters[0].status.doing = Assignment::Pursue(Name::fixed("blue-flag"));
+        assert_eq!(deploy(Dynamic, &mut reporters), [ROAM, BLUE, RED, ROAM]);
+    }
+
+    #[test]
+    fn with_nobody_idle_a_watcher_keeps_its_post_and_alone_it_roams() {
+        let mut reporters = crew(&[35.0, 5.0]);
+        deploy(Dynamic, &mut reporters);
+        reporters[0].status.position = None;
+        assert_eq!(deploy(Dynamic, &mut reporters), [BLUE, RED]);
+        assert_eq!(deploy(Dynamic, &mut crew(&[5.0])), [ROAM]);
+    }
+}

@@ -1,0 +1,20 @@
+//! The actor runtime, the messages, and the built-in roles.
+//!
+//! This crate knows nothing of files, sockets or the command line. A [`Role`] is plain synchronous code,
+//! and the runtime wraps each one in an actix actor.
+
+pub mod editor;
+pub mod mediator;
+mod membership;
+pub mod messages;
+mod navigator;
+pub mod participant;
+pub mod presenter;
+pub mod reporter;
+pub mod runtime;
+mod terrain;
+pub mod testkit;
+pub mod weights;
+
+pub use membership::Membership;
+pub use navigator::Navigator;

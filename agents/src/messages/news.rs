@@ -1,0 +1,121 @@
+//! From reporter to editor to presenter to outlet.
+
+use glam::Vec3;
+use greenroom_world::{AgentId, Name, Time};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+super::kinds!(Report => "report", Story => "story", Bulletin => "bulletin");
+
+/// What somebody says happened. The platform stamps it with its time and source.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Claim {
+    /// When it was first noticed. By default, and at the latest, that is when it is claimed.
+    #[serde(default)]
+    pub at: Option<Time>,
+    /// The kind of event.
+    pub kind: Name,
+    /// What it happened to.
+    pub subject: Name,
+    /// Who did it. `None` if that is unknown, or if nobody did.
+    #[serde(default)]
+    pub player: Option<AgentId>,
+    /// How the claimant knows.
+    #[serde(default)]
+    pub basis: Basis,
+    /// Where it was noticed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Vec3>,
+    /// Anything else.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub data: Value,
+}
+
+impl Claim {
+    /// A claim with no place, inferred just now.
+    pub fn new(kind: Name, subject: Name, player: Option<AgentId>) -> Self {
+        Self { at: None, kind, subject, player, basis: Basis::Inferred, place: None, data: Value::Null }
+    }
+
+    /// When it was first noticed, for a claim made at `now`.
+    pub fn noticed(&self, now: Time) -> Time {
+        self.at.map_or(now, |at| at.min(now))
+    }
+}
+
+/// How a claim is known, from the weakest to the strongest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Basis {
+    /// Something happened, but its kind or its player is a guess.
+    Guessed,
+    /// It follows from what is there now and what was there before.
+    #[default]
+    Inferred,
+    /// It was seen as it happened.
+    Witnessed,
+}
+
+/// A reporter's claim, on its way to an editor.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Report(pub Claim);
+
+/// An editor's claim, on its way to presenters. It replaces that editor's last story with the same id.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Story {
+    /// The editor's own number for it.
+    pub id: u64,
+    /// What it says.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// How far the reports agree.
+    #[serde(default)]
+    pub status: Standing,
+    /// Whose reports it rests on.
+    #[serde(default)]
+    pub reporters: Vec<AgentId>,
+    /// A withdrawn story earns nothing, and can still be false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withdrawn: bool,
+}
+
+impl Story {
+    /// An unconfirmed story.
+    pub fn new(id: u64, claim: Claim) -> Self {
+        Self { id, claim, status: Standing::Unconfirmed, reporters: Vec::new(), withdrawn: false }
+    }
+}
+
+/// The three classes of Fielding et al., section 5.3.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Standing {
+    /// One reporter says so.
+    #[default]
+    Unconfirmed,
+    /// Several agree.
+    Confirmed,
+    /// Several disagree on the kind or the player.
+    Conflicting,
+}
+
+/// A presenter's words. Once [recorded](crate::runtime::Context::record), they go to the outlet.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Bulletin {
+    /// The registered name of the outlet.
+    pub outlet: Name,
+    /// Plain text.
+    pub text: String,
+}
+
+impl Bulletin {
+    /// Text for an outlet.
+    pub fn new(outlet: Name, text: String) -> Self {
+        Self { outlet, text }
+    }
+}

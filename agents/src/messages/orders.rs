@@ -1,0 +1,79 @@
+//! Who is doing what: an editor's orders to reporters, and participants' calls to their side.
+
+use glam::Vec3;
+use greenroom_world::{AgentId, Name, Time};
+use serde::{Deserialize, Serialize};
+
+use crate::participant::Task;
+
+super::kinds!(Assign => "assign", Status => "status", Callout => "callout");
+
+/// A reporter's job. Objects are given by id.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Assignment {
+    /// Walk between the places worth watching.
+    #[default]
+    Roam,
+    /// Keep an object's home in view.
+    Watch(Name),
+    /// Follow an object while it is away from home.
+    Pursue(Name),
+}
+
+/// From an editor: this is your job from now on.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Assign {
+    /// The job.
+    pub assignment: Assignment,
+}
+
+/// From a reporter to its editor, on every change and every two seconds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Status {
+    /// Where it is, or `None` while it is dead.
+    pub position: Option<Vec3>,
+    /// The job that it was given.
+    pub assigned: Assignment,
+    /// What it is doing, which may be a pursuit of its own.
+    pub doing: Assignment,
+}
+
+/// From a participant to its side, on every change and every second.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Callout {
+    /// Where it is, or `None` as it dies.
+    pub position: Option<Vec3>,
+    /// What it is doing.
+    pub task: Task,
+    /// What it has seen of the game's objects since its last callout.
+    pub traces: Vec<Trace>,
+}
+
+/// What somebody knew of an object at some time.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The object's id.
+    pub object: Name,
+    /// When this was so.
+    pub time: Time,
+    /// Its state and place, or `None` if it was gone from where it had been.
+    pub whereabouts: Option<Whereabouts>,
+}
+
+/// An object's state and place.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Whereabouts {
+    /// Its state.
+    pub state: Name,
+    /// Its place.
+    pub position: Vec3,
+    /// Who holds it, if that is known.
+    pub carrier: Option<AgentId>,
+}

@@ -1,0 +1,99 @@
+//! Walking to a place: planning a route, following it, and getting round other bodies.
+
+use glam::Vec3;
+use greenroom_world::bodies::Body;
+use greenroom_world::{Span, Time};
+
+use crate::runtime::Context;
+
+/// A goal may move by this share of its distance before the route is planned again.
+const DRIFT: f32 = 0.25;
+const STALLED_AFTER: Span = Span::millis(600);
+const RETRY_AFTER: Span = Span::seconds(2);
+const AVOID_WITHIN_METRES: f32 = 1.6;
+
+/// Steers one body. Call [`go`](Navigator::go) in every tick in which it should walk.
+#[derive(Debug, Default)]
+pub struct Navigator {
+    goal: Vec3,
+    /// The points still to pass, the next one last.
+    route: Vec<Vec3>,
+    /// The tick for which the route holds. After a gap the body may be anywhere.
+    expected_at: Time,
+    /// The least distance to the next point so far, and when it was reached.
+    closest: (f32, Time),
+    sidestep: Option<(Vec3, Time)>,
+    no_route_until: Time,
+}
+
+impl Navigator {
+    /// Moves towards `goal`. True once there is no more to do: the body is `within` so many metres of it
+    /// with nothing in between, or it cannot get there, or it is dead.
+    pub fn go(&mut self, cx: &mut Context, goal: Vec3, within: f32) -> bool {
+        let Some(body) = cx.percept().body else { return true };
+        let (now, here, space) = (cx.time(), body.position, cx.space());
+        let remaining = space.offset(here, goal).length();
+        if remaining <= within && space.is_clear(here + Body::EYE, goal + Body::EYE) {
+            return true;
+        }
+        if let Some((direction, _)) = self.sidestep.filter(|(_, until)| now < *until) {
+            cx.move_along(direction);
+            return false;
+        }
+        let moved = self.goal.distance(goal) > DRIFT * remaining;
+        if !moved && now < self.no_route_until {
+            return true;
+        }
+        if moved || now != self.expected_at || self.route.is_empty() {
+            let Some(route) = space.route(here, goal, cx.rng()) else {
+                (self.goal, self.no_route_until) = (goal, now + RETRY_AFTER);
+                return true;
+            };
+            (self.goal, self.route, self.closest) = (goal, route, (f32::INFINITY, now));
+            self.route.reverse();
+        }
+        self.expected_at = now + Span::TICK;
+        self.follow(cx, here);
+        false
+    }
+
+    fn follow(&mut self, cx: &mut Context, here: Vec3) {
+        let (now, space) = (cx.time(), cx.space());
+        while let [.., after, next] = self.route[..] {
+            let distance = space.offset(here, next).truncate().length();
+            if distance > 0.05 && (distance > 1.0 || !space.can_walk(here, after)) {
+                break;
+            }
+            self.route.pop();
+            self.closest = (f32::INFINITY, now);
+        }
+        let Some(offset) = self.route.last().map(|next| space.offset(here, *next).with_z(0.0)) else {
+            return;
+        };
+        if offset.length() < self.closest.0 - 0.1 {
+            self.closest = (offset.length(), now);
+        } else if now - self.closest.1 >= STALLED_AFTER {
+            // By chance, so that two bodies that block each other do not go on mirroring each other.
+            let direction = Vec3::X.rotate_z(cx.rng().between(0.0, std::f32::consts::TAU));
+            self.sidestep = Some((direction, now + Span::millis(200 + 100 * cx.rng().below(4) as u64)));
+            self.route.clear();
+        }
+        let pace = (offset.length() / cx.setting().stage.physics.stride()).min(1.0);
+        cx.move_along(around_bodies(cx, here, offset) * pace);
+    }
+}
+
+/// The direction of `offset`, bent away from the nearest body that stands in the way.
+fn around_bodies(cx: &Context, here: Vec3, offset: Vec3) -> Vec3 {
+    let heading = offset.normalize_or_zero();
+    let right = heading.cross(Vec3::Z);
+    let near = cx.percept().sightings.iter().take_while(|sighting| sighting.distance < AVOID_WITHIN_METRES);
+    let in_the_way = |to: &Vec3| {
+        (0.0..offset.length() + Body::RADIUS).contains(&to.dot(heading))
+            && to.dot(right).abs() < 2.2 * Body::RADIUS
+    };
+    match near.map(|sighting| cx.space().offset(here, sighting.position)).find(in_the_way) {
+        Some(to) => (heading - right * 0.7f32.copysign(to.dot(right))).normalize_or_zero(),
+        None => heading,
+    }
+}

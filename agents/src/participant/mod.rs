@@ -1,0 +1,214 @@
+//! The participant: plays whatever game the rulebook describes, from percepts and messages alone.
+
+mod beliefs;
+mod choice;
+mod playbook;
+mod tactics;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use greenroom_world::bodies::{BodyPlan, Skill};
+use greenroom_world::{AgentId, Name, Problem, Span, Time};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use choice::{Task, Weights};
+
+use self::beliefs::Beliefs;
+use self::choice::{Plan, Situation};
+use self::playbook::Playbook;
+use self::tactics::Tactics;
+use crate::Membership;
+use crate::messages::{Accept, Callout, Claim, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
+use crate::reporter::Inference;
+use crate::runtime::{Context, Maker, Offer, On, Prepared, Role, Routes, Setup};
+
+const RETHINK_EVERY: Span = Span::millis(500);
+const CALL_EVERY: Span = Span::seconds(1);
+/// A free participant waits between these many seconds before it asks for a team, by chance, so that
+/// a side's requests do not all come at once.
+const ASK_AFTER_SECONDS: (f32, f32) = (1.0, 15.0);
+
+/// Plays the game: attacks, defends, escorts, chases, returns and seeks cover, by its weights.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ParticipantConfig {
+    /// How well it aims.
+    pub skill: Skill,
+    /// How much it cares for each feature of a choice.
+    pub weights: Weights,
+    #[serde(skip)]
+    playbook: Prepared<Arc<Playbook>>,
+    #[serde(skip)]
+    inference: Prepared<Maker<dyn Inference>>,
+}
+
+/// The `participant` role.
+pub struct Participant {
+    weights: Weights,
+    playbook: Arc<Playbook>,
+    beliefs: Beliefs,
+    /// Works out what happened, as a reporter would, to tell the mediator how the team has done.
+    inference: Box<dyn Inference>,
+    membership: Membership,
+    tactics: Tactics,
+    plan: Plan,
+    rethink_at: Time,
+    call_at: Time,
+    ask_at: Option<Time>,
+    ticks_by_task: BTreeMap<Task, u32>,
+}
+
+impl Role for Participant {
+    type Config = ParticipantConfig;
+
+    fn prepare(config: &mut ParticipantConfig, setup: &mut Setup) -> Result<(), Problem> {
+        let rulebook = &setup.setting.stage.rulebook;
+        if !rulebook.sides.contains(&setup.side) {
+            let sides: Vec<String> = rulebook.sides.iter().map(|side| format!("side = \"{side}\"")).collect();
+            let problem =
+                Problem::new(format!("a participant cannot play {} as {}", rulebook.title, setup.side));
+            return Err(problem.help(format!("give the group {}", sides.join(" or "))).at_key("side"));
+        }
+        config.weights.check().map_err(|problem| problem.at_key("weights"))?;
+        let playbook = Playbook::new(setup.setting, setup.side);
+        setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
+        config.playbook.set(Arc::new(playbook));
+        config.inference.set(setup.inference());
+        Ok(())
+    }
+
+    fn body(config: &ParticipantConfig) -> Option<BodyPlan> {
+        Some(config.skill.into())
+    }
+
+    fn new(config: &ParticipantConfig) -> Self {
+        Self {
+            weights: config.weights,
+            playbook: config.playbook.get().clone(),
+            beliefs: Beliefs::new(config.playbook.get()),
+            inference: config.inference.get()(),
+            membership: Membership::default(),
+            tactics: Tactics::default(),
+            plan: Plan::IDLE,
+            rethink_at: Time::START,
+            call_at: Time::START,
+            ask_at: None,
+            ticks_by_task: BTreeMap::new(),
+        }
+    }
+
+    fn routes(routes: &mut Routes<Self>) {
+        routes.on::<Callout>().on::<Invite>().on::<Muster>().on::<Dismiss>().on::<Sorry>();
+        routes.sends::<Callout>().sends::<Recruit>().sends::<Accept>().sends::<Sorry>().sends::<Tell>();
+    }
+
+    fn step(&mut self, cx: &mut Context) {
+        let mut claims: Vec<Claim> = Vec::new();
+        self.inference.observe(cx.percept(), &cx.setting().stage, &mut claims);
+        claims.iter().for_each(|claim| self.membership.witnessed(claim, cx));
+
+        let news = self.beliefs.observe(cx, &self.playbook);
+        let Some(body) = cx.percept().body else {
+            if news {
+                self.tactics = Tactics::default();
+                self.call_out(cx);
+            }
+            return;
+        };
+        let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
+        let before = self.plan;
+        if news || cx.time() >= self.rethink_at {
+            self.plan = situation.choose(&self.weights, self.plan);
+            self.rethink_at = cx.time() + RETHINK_EVERY;
+        }
+        if self.plan != before {
+            tracing::debug!(task = ?self.plan.task, "takes up a task");
+        }
+        self.tactics.act(cx, self.plan, &situation);
+        *self.ticks_by_task.entry(self.plan.task).or_default() += 1;
+        if news || self.plan != before || cx.time() >= self.call_at {
+            self.call_out(cx);
+        }
+        self.ask_for_team(cx);
+    }
+
+    fn finish(&mut self, cx: &mut Context) {
+        for task in Task::ALL {
+            let ticks = self.ticks_by_task.get(&task).copied().unwrap_or(0);
+            cx.count(&format!("ticks.{}", task.name()), f64::from(ticks));
+        }
+    }
+}
+
+impl Participant {
+    fn call_out(&mut self, cx: &mut Context) {
+        let (me, players) = (cx.me(), cx.directory().offering(Offer::PARTICIPANT));
+        let side = players
+            .iter()
+            .filter(|player| player.side == me.side && player.id != me.id)
+            .map(|player| player.id);
+        let position = cx.percept().body.map(|body| body.position);
+        cx.send_all(side, Callout { position, task: self.plan.task, traces: self.beliefs.take_news() });
+        self.call_at = cx.time() + CALL_EVERY;
+    }
+
+    /// Asks for a team to help with what it is doing anyway.
+    fn ask_for_team(&mut self, cx: &mut Context) {
+        let now = cx.time();
+        if !self.membership.is_free(now) {
+            self.ask_at = None;
+            return;
+        }
+        let wait = |cx: &mut Context| {
+            Span::millis((1000.0 * cx.rng().between(ASK_AFTER_SECONDS.0, ASK_AFTER_SECONDS.1)) as u64)
+        };
+        if now < *self.ask_at.get_or_insert_with(|| now + wait(cx)) {
+            return;
+        }
+        self.ask_at = None;
+        let Some((errand, mediator)) = self.playbook.errand(self.plan).zip(cx.mediator()) else { return };
+        if let Some(&request) = cx.rng().pick::<Name>(&errand.requests) {
+            cx.send(mediator, Recruit { request, subject: Some(errand.subject), place: Some(errand.home) });
+        }
+    }
+}
+
+impl On<Callout> for Participant {
+    fn on(&mut self, callout: &Callout, from: AgentId, cx: &mut Context) {
+        if self.beliefs.hear(callout, from, cx.time()) {
+            self.rethink_at = cx.time();
+        }
+    }
+}
+
+impl On<Invite> for Participant {
+    fn on(&mut self, invite: &Invite, from: AgentId, cx: &mut Context) {
+        self.membership.invited(invite, from, cx.percept().body.is_some(), cx);
+    }
+}
+
+impl On<Muster> for Participant {
+    fn on(&mut self, muster: &Muster, from: AgentId, cx: &mut Context) {
+        self.membership.mustered(muster, from);
+        self.rethink_at = cx.time();
+    }
+}
+
+impl On<Dismiss> for Participant {
+    fn on(&mut self, dismiss: &Dismiss, from: AgentId, _: &mut Context) {
+        self.membership.dismissed(dismiss, from);
+    }
+}
+
+/// Asking again at once would get the same answer.
+impl On<Sorry> for Participant {
+    fn on(&mut self, _: &Sorry, _: AgentId, cx: &mut Context) {
+        self.ask_at = Some(cx.time() + Span::seconds(ASK_AFTER_SECONDS.1 as u64));
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,66 @@
+//! The inference for a game that brings none.
+
+use std::collections::BTreeMap;
+
+use greenroom_world::{AgentId, Deed, Name, Percept, SeenObject, Span, Stage, Time};
+
+use super::Inference;
+use crate::messages::{Basis, Claim};
+
+/// A verb that is used again within this time is the same deed going on.
+const SAME_DEED_WITHIN: Span = Span::seconds(1);
+
+/// Reports the verbs and the changes of state that it sees.
+///
+/// A verb is claimed as the event of the same name, with its target as the subject. A change of state is
+/// claimed as the event that the rulebook gives for that change.
+#[derive(Debug, Default)]
+pub struct Plain {
+    objects: BTreeMap<Name, (SeenObject, Time)>,
+    deeds: Vec<(Deed, Time)>,
+}
+
+impl Inference for Plain {
+    fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
+        let now = percept.time;
+        let claim = |kind, subject, player: Option<AgentId>, basis, place| Claim {
+            at: Some(now),
+            basis,
+            place: Some(place),
+            ..Claim::new(kind, subject, player)
+        };
+        self.deeds.retain(|(_, time)| now - *time <= SAME_DEED_WITHIN);
+        let deeds = percept.sightings.iter().filter_map(|sighting| Some((sighting, sighting.deed?)));
+        for (doer, deed) in deeds.clone() {
+            let goes_on = self.deeds.iter().any(|(earlier, _)| *earlier == deed);
+            self.deeds.push((deed, now));
+            if !goes_on && stage.rulebook.event(deed.verb).is_some() {
+                let subject = stage.object(deed.target).map_or(deed.target, |object| object.subject());
+                claims.push(claim(deed.verb, subject, doer.id, Basis::Witnessed, doer.position));
+            }
+        }
+        for object in &percept.objects {
+            let Some((before, seen_at)) = self.objects.insert(object.id, (*object, now)) else { continue };
+            let change = Some((before.state, object.state));
+            let Some(event) = stage.rulebook.events.iter().find(|event| event.change == change) else {
+                continue;
+            };
+            if claims.iter().any(|claim| (claim.kind, claim.subject) == (event.name, object.subject())) {
+                continue;
+            }
+            let doer = deeds.clone().find(|(_, deed)| deed.target == object.id).and_then(|(doer, _)| doer.id);
+            let basis = if now - seen_at == Span::TICK { Basis::Witnessed } else { Basis::Inferred };
+            claims.push(claim(
+                event.name,
+                object.subject(),
+                doer.or(object.carrier).or(before.carrier),
+                basis,
+                object.position,
+            ));
+        }
+    }
+
+    fn forget(&mut self) {
+        *self = Self::default();
+    }
+}

@@ -1,0 +1,178 @@
+//! A role's whole view of the run, and the outbox in which it answers.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use greenroom_world::spaces::Space;
+use greenroom_world::{Action, AgentId, Deed, Name, Percept, Rng, Time};
+
+use super::{Directory, Envelope, Message, Offer, Profile, Setting};
+use crate::messages::{Claim, Report, Story};
+
+/// When an agent next takes a step. A message always wakes it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum Wake {
+    #[default]
+    NextTick,
+    At(Time),
+    OnMessage,
+}
+
+/// What an agent did in one tick.
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub(crate) action: Action,
+    pub(crate) mail: Vec<Envelope>,
+    pub(crate) counts: Vec<(Name, f64)>,
+    pub(crate) wake: Wake,
+}
+
+/// What a role knows and can do in one tick. There is no way from here to the scene.
+pub struct Context<'a> {
+    pub(crate) me: &'a Arc<Profile>,
+    pub(crate) percept: &'a Percept,
+    pub(crate) setting: &'a Setting,
+    pub(crate) directory: &'a Directory,
+    pub(crate) rng: &'a mut Rng,
+    pub(crate) numbers: &'a mut u64,
+    pub(crate) outbox: &'a mut Outbox,
+}
+
+/// What the agent knows.
+impl<'a> Context<'a> {
+    /// The agent's name.
+    pub fn id(&self) -> AgentId {
+        self.me.id
+    }
+
+    /// The agent's own profile.
+    pub fn me(&self) -> &'a Profile {
+        self.me
+    }
+
+    /// Now.
+    pub fn time(&self) -> Time {
+        self.percept.time
+    }
+
+    /// What the agent senses in this tick.
+    pub fn percept(&self) -> &'a Percept {
+        self.percept
+    }
+
+    /// The map, the rules and the vocabulary.
+    pub fn setting(&self) -> &'a Setting {
+        self.setting
+    }
+
+    /// The geometry of the world.
+    pub fn space(&self) -> &'a dyn Space {
+        self.setting.stage.space.as_ref()
+    }
+
+    /// Who is in the society.
+    pub fn directory(&self) -> &'a Directory {
+        self.directory
+    }
+
+    /// The agent's own random stream. Any other source of chance breaks reproducibility.
+    pub fn rng(&mut self) -> &mut Rng {
+        self.rng
+    }
+
+    /// The next of 1, 2, 3 and so on, to number a story or a team. A restart does not set it back.
+    pub fn next_number(&mut self) -> u64 {
+        *self.numbers += 1;
+        *self.numbers
+    }
+
+    /// The editor that this agent works with.
+    pub fn editor(&self) -> Option<AgentId> {
+        self.directory.contact(self.me, Offer::EDITOR)
+    }
+
+    /// The mediator that serves this agent.
+    pub fn mediator(&self) -> Option<AgentId> {
+        self.directory.contact(self.me, Offer::MEDIATOR)
+    }
+
+    /// Those who make `offer` and have this agent as their editor, in order of name.
+    pub fn staff(&self, offer: Name) -> Vec<AgentId> {
+        let offering = self.directory.offering(offer);
+        let mine =
+            |profile: &&Arc<Profile>| self.directory.contact(profile, Offer::EDITOR) == Some(self.id());
+        offering.iter().filter(mine).map(|profile| profile.id).collect()
+    }
+}
+
+/// What the agent's body does in this tick.
+impl Context<'_> {
+    /// Moves in a direction. A length of 1 or more is top speed.
+    pub fn move_along(&mut self, direction: Vec3) {
+        self.outbox.action.movement = direction;
+    }
+
+    /// Turns towards a direction, whichever way the body moves.
+    pub fn look_along(&mut self, direction: Vec3) {
+        self.outbox.action.look = Some(direction);
+    }
+
+    /// Turns towards a point.
+    pub fn look_at(&mut self, point: Vec3) {
+        self.outbox.action.look = self.percept.body.map(|body| self.space().offset(body.position, point));
+    }
+
+    /// Turns towards a point, and shoots at it once facing it and reloaded.
+    pub fn fire_at(&mut self, point: Vec3) {
+        self.look_at(point);
+        self.outbox.action.fire = Some(point);
+    }
+
+    /// Uses one of the game's verbs on an agent or an object. Out of reach, nothing happens.
+    pub fn use_verb(&mut self, verb: Name, target: Name) {
+        self.outbox.action.deed = Some(Deed { verb, target });
+    }
+}
+
+/// What the agent says and counts.
+impl Context<'_> {
+    /// Sends a message, which arrives in the next tick.
+    pub fn send<M: Message>(&mut self, to: AgentId, message: M) {
+        self.send_all([to], message);
+    }
+
+    /// Sends one message to several agents. Observers see it once, even if it goes to nobody.
+    pub fn send_all<M: Message>(&mut self, to: impl IntoIterator<Item = AgentId>, message: M) {
+        self.outbox.mail.push(Envelope::new(self.time(), self.me.clone(), to.into_iter().collect(), message));
+    }
+
+    /// Puts a message on the record, for observers alone.
+    pub fn record<M: Message>(&mut self, message: M) {
+        self.send_all([], message);
+    }
+
+    /// Files a report, which is scored and goes to this agent's editor.
+    pub fn report(&mut self, claim: Claim) {
+        self.send_all(self.editor(), Report(claim));
+    }
+
+    /// Publishes a story, or rewords the one with the same id. It is scored and goes to the presenters.
+    pub fn publish(&mut self, story: Story) {
+        self.send_all(self.staff(Offer::PRESENTER), story);
+    }
+
+    /// Adds to one of the run's metrics.
+    pub fn count(&mut self, metric: &str, amount: f64) {
+        self.outbox.counts.push((Name::new(metric), amount));
+    }
+
+    /// Takes no more steps until a message comes.
+    pub fn sleep(&mut self) {
+        self.outbox.wake = Wake::OnMessage;
+    }
+
+    /// Takes no more steps until `time`, or until a message comes.
+    pub fn sleep_until(&mut self, time: Time) {
+        self.outbox.wake = Wake::At(time);
+    }
+}

@@ -1,0 +1,157 @@
+//! Who is in the society and what they offer. This is public knowledge; where they are is not.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use greenroom_world::{AgentId, Name, Side};
+use serde::Serialize;
+use uuid::Uuid;
+
+/// The namespace of agents' uuids.
+const NAMESPACE: Uuid = Uuid::from_u128(0x6772_6565_6e72_5f6f_8f6d_5f61_6765_6e74);
+
+/// The offers by which built-in roles find one another. Any role may make them.
+#[derive(Debug)]
+pub struct Offer;
+
+impl Offer {
+    /// Plays the game, and takes its side's callouts.
+    pub const PARTICIPANT: Name = Name::fixed("participant");
+    /// Takes assignments, and sends reports.
+    pub const REPORTER: Name = Name::fixed("reporter");
+    /// Takes reports, and publishes stories.
+    pub const EDITOR: Name = Name::fixed("editor");
+    /// Takes stories.
+    pub const PRESENTER: Name = Name::fixed("presenter");
+    /// Takes adverts and requests, and forms teams.
+    pub const MEDIATOR: Name = Name::fixed("mediator");
+}
+
+/// What anybody may know of an agent.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Its name.
+    #[serde(rename = "name")]
+    pub id: AgentId,
+    /// A version 5 uuid, made from the run's seed and the name.
+    pub uuid: Uuid,
+    /// Its group in the society file.
+    pub group: Name,
+    /// Its registered role.
+    pub role: Name,
+    /// Its side.
+    pub side: Side,
+    /// What it offers to do: its role, and any finer ones.
+    pub offers: Vec<Name>,
+    /// The group that it turns to for an offer, where the society file says.
+    #[serde(skip)]
+    pub contacts: BTreeMap<Name, Name>,
+}
+
+impl Profile {
+    /// An agent that offers its role and nothing else.
+    pub fn new(seed: u64, id: AgentId, group: Name, role: Name, side: Side) -> Self {
+        Self {
+            id,
+            uuid: Self::uuid(seed, id),
+            group,
+            role,
+            side,
+            offers: vec![role],
+            contacts: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn uuid(seed: u64, id: AgentId) -> Uuid {
+        Uuid::new_v5(&NAMESPACE, format!("{seed}/{id}").as_bytes())
+    }
+
+    /// Whether `self` could be the one that `client` turns to for `offer`. Green serves every side.
+    pub fn can_serve(&self, client: &Profile, offer: Name) -> bool {
+        self.offers.contains(&offer)
+            && (self.side == Side::Green || self.side == client.side)
+            && client.contacts.get(&offer).is_none_or(|group| *group == self.group)
+    }
+}
+
+/// The society's members. It changes only between ticks, so all threads read the same.
+#[derive(Debug, Default)]
+pub struct Directory {
+    profiles: DashMap<AgentId, Arc<Profile>>,
+    by_offer: DashMap<Name, Arc<Vec<Arc<Profile>>>>,
+}
+
+impl Directory {
+    /// An agent's profile, while it is in the society.
+    pub fn profile(&self, agent: AgentId) -> Option<Arc<Profile>> {
+        self.profiles.get(&agent).map(|profile| profile.clone())
+    }
+
+    /// Everybody who makes an offer, in order of name.
+    pub fn offering(&self, offer: Name) -> Arc<Vec<Arc<Profile>>> {
+        self.by_offer.get(&offer).map(|profiles| profiles.clone()).unwrap_or_default()
+    }
+
+    /// Whom `client` turns to for `offer`: one of its own side before a green one, then the first by name.
+    pub fn contact(&self, client: &Profile, offer: Name) -> Option<AgentId> {
+        let offering = self.offering(offer);
+        let able =
+            offering.iter().filter(|profile| profile.id != client.id && profile.can_serve(client, offer));
+        able.min_by_key(|profile| profile.side != client.side).map(|profile| profile.id)
+    }
+
+    pub(crate) fn add(&self, profile: &Arc<Profile>) {
+        self.profiles.insert(profile.id, profile.clone());
+        for &offer in &profile.offers {
+            let mut entry = self.by_offer.entry(offer).or_default();
+            let profiles = Arc::make_mut(&mut entry);
+            if let Err(place) = profiles.binary_search_by_key(&profile.id, |other| other.id) {
+                profiles.insert(place, profile.clone());
+            }
+        }
+    }
+
+    pub(crate) fn remove(&self, profile: &Profile) {
+        self.profiles.remove(&profile.id);
+        for offer in &profile.offers {
+            if let Some(mut profiles) = self.by_offer.get_mut(offer) {
+                Arc::make_mut(&mut profiles).retain(|other| other.id != profile.id);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn profile(name: &str, role: Name, side: Side) -> Profile {
+        Profile::new(1, AgentId::new(name), Name::new(name), role, side)
+    }
+
+    #[test]
+    fn a_contact_is_the_chosen_group_or_else_ones_own_side_or_else_green() {
+        let directory = Directory::default();
+        for (name, side) in [("any", Side::Green), ("chosen", Side::Green), ("reds", Side::Red)] {
+            directory.add(&Arc::new(profile(name, Offer::MEDIATOR, side)));
+        }
+        let contact = |client: &Profile| directory.contact(client, Offer::MEDIATOR).unwrap().as_str();
+        let mut red = profile("red-1", Offer::PARTICIPANT, Side::Red);
+        assert_eq!(contact(&red), "reds");
+        assert_eq!(contact(&profile("blue-1", Offer::PARTICIPANT, Side::Blue)), "any");
+        red.contacts.insert(Offer::MEDIATOR, Name::fixed("chosen"));
+        assert_eq!(contact(&red), "chosen");
+    }
+
+    #[test]
+    fn a_uuid_follows_the_seed_and_the_name() {
+        let uuid = |seed, name| {
+            Profile::new(seed, AgentId::new(name), Offer::EDITOR, Offer::EDITOR, Side::Green).uuid
+        };
+        assert_eq!(uuid(1, "a"), uuid(1, "a"));
+        assert!(uuid(1, "a") != uuid(2, "a") && uuid(1, "a") != uuid(1, "b"));
+        assert_eq!(uuid(1, "a").get_version_num(), 5);
+    }
+}

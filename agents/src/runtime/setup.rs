@@ -1,0 +1,87 @@
+//! What a role may use while it prepares.
+
+use std::sync::Arc;
+
+use greenroom_world::{Name, Problem, Side};
+
+use super::{Maker, Parts, Setting};
+use crate::reporter::{Inference, Plain};
+
+/// The one way to a file. It resolves paths, records a hash of what was read, and enforces `--trust`.
+pub trait Loader {
+    /// Reads the file that the society names in `key`, relative to wherever that key was written.
+    fn read(&self, key: &str, name: &str) -> Result<Document, Problem>;
+}
+
+/// A text file's contents.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Document {
+    /// What to call it in errors.
+    pub source: String,
+    /// The text, without any byte order mark.
+    pub text: String,
+}
+
+impl Document {
+    /// A document from `source`.
+    pub fn new(source: String, text: String) -> Self {
+        Self { source, text }
+    }
+}
+
+/// Given to [`Role::prepare`](super::Role::prepare).
+#[non_exhaustive]
+pub struct Setup<'a> {
+    /// The map, the rules and the vocabulary.
+    pub setting: &'a Arc<Setting>,
+    /// The agent's side.
+    pub side: Side,
+    /// The registered strategies, scorers and the like.
+    pub parts: &'a Parts,
+    /// The way to files.
+    pub loader: &'a dyn Loader,
+    /// What the agent offers besides its role. A group's `offers` replaces the ontology's roles here.
+    pub offers: Vec<Name>,
+}
+
+impl<'a> Setup<'a> {
+    /// A setup with nothing offered yet.
+    pub fn new(setting: &'a Arc<Setting>, side: Side, parts: &'a Parts, loader: &'a dyn Loader) -> Self {
+        Self { setting, side, parts, loader, offers: Vec::new() }
+    }
+
+    /// The game's inference, or the one that works for any game.
+    pub fn inference(&self) -> Maker<dyn Inference> {
+        let own = self.parts.inferences.get(self.setting.game.as_str());
+        own.map_or_else(
+            |_| Arc::new(|| Box::new(Plain::default()) as Box<dyn Inference>) as Maker<_>,
+            Arc::clone,
+        )
+    }
+}
+
+/// A field of a config that `prepare` fills in for `new`. Mark it `#[serde(skip)]`.
+#[derive(Clone)]
+pub struct Prepared<T>(Option<T>);
+
+impl<T> Prepared<T> {
+    /// Fills it in.
+    pub fn set(&mut self, value: T) {
+        self.0 = Some(value);
+    }
+
+    /// What `prepare` set.
+    ///
+    /// # Panics
+    /// If the role's `prepare` set nothing.
+    pub fn get(&self) -> &T {
+        self.0.as_ref().expect("the role's `prepare` must set each `Prepared` field")
+    }
+}
+
+impl<T> Default for Prepared<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}

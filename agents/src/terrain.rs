@@ -1,0 +1,51 @@
+//! Choosing places from the static map: ways round, vantage points and hiding places.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use greenroom_world::Rng;
+use greenroom_world::bodies::Body;
+use greenroom_world::spaces::Space;
+
+/// A way round may be this many times as long as the shortest route.
+const DETOUR: f32 = 1.4;
+const DETOUR_TRIES: usize = 60;
+const HIDE_WITHIN_METRES: f32 = 8.0;
+/// Lower than any object's middle, so that a vantage point sees whatever lies there.
+const GROUND: Vec3 = Vec3::new(0.0, 0.0, 0.3);
+
+/// A random point about half way along some fair route, so that walkers use all of a map's routes.
+pub(crate) fn halfway(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec3> {
+    let direct = space.distance(from, to);
+    (0..DETOUR_TRIES).map(|_| space.anywhere(rng)).find(|&point| {
+        let (first, second) = (space.distance(from, point), space.distance(point, to));
+        first + second <= DETOUR * direct && (first - second).abs() <= 0.2 * direct
+    })
+}
+
+/// A random point so many `metres` from `place` that has it in sight, or else the place itself.
+pub(crate) fn vantage(space: &dyn Space, place: Vec3, metres: Range<f32>, rng: &mut Rng) -> Vec3 {
+    let suits = |point: &Vec3| {
+        metres.contains(&point.distance(place))
+            && space.distance(place, *point) < 1.5 * metres.end
+            && space.is_clear(*point + Body::EYE, place + GROUND)
+    };
+    let points: Vec<Vec3> = space.points().iter().copied().filter(suits).collect();
+    rng.pick(&points).copied().unwrap_or(place)
+}
+
+/// The nearest point within a short dash where walls or low cover shield a body from `threat`.
+pub(crate) fn shelter(space: &dyn Space, here: Vec3, threat: Vec3) -> Option<Vec3> {
+    let shields = |point: &Vec3| {
+        point.distance(here) <= HIDE_WITHIN_METRES
+            && space.distance(here, *point) <= HIDE_WITHIN_METRES
+            && point.distance(here) < point.distance(threat)
+            && !space.is_clear(threat + Body::EYE, *point + Body::CHEST * 0.7)
+    };
+    space
+        .points()
+        .iter()
+        .copied()
+        .filter(shields)
+        .min_by(|a, b| a.distance(here).total_cmp(&b.distance(here)))
+}

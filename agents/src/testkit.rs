@@ -1,0 +1,156 @@
+//! Steps one role by hand, with scripted percepts and messages, and no actor system.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use greenroom_world::{Action, AgentId, Name, OwnBody, Percept, Rng, Side, Span};
+
+use crate::runtime::{Context, Directory, Envelope, Message, On, Outbox, Profile, Role, Setting};
+
+/// One agent, alone on a stage.
+pub struct Rehearsal<R: Role> {
+    /// The role under test.
+    pub role: R,
+    /// What it senses. Change it between steps; the time advances by itself.
+    pub percept: Percept,
+    profile: Arc<Profile>,
+    setting: Arc<Setting>,
+    directory: Directory,
+    rng: Rng,
+    numbers: u64,
+    outbox: Outbox,
+    action: Action,
+    sent: Vec<Envelope>,
+}
+
+impl<R: Role> Rehearsal<R> {
+    /// An agent whose config has been through [`Role::prepare`]. Any body stands at the first point of the map.
+    pub fn new(setting: Arc<Setting>, profile: Profile, config: &R::Config) -> Self {
+        let mut percept = Percept::default();
+        let start = setting.stage.space.points().first().copied().unwrap_or(Vec3::ZERO);
+        percept.body = R::body(config).map(|_| OwnBody::new(profile.side, start));
+        let (profile, directory) = (Arc::new(profile), Directory::default());
+        directory.add(&profile);
+        let rng = Rng::stream(0, "agent", profile.id.as_str());
+        let (outbox, action, sent) = Default::default();
+        Self {
+            role: R::new(config),
+            percept,
+            profile,
+            setting,
+            directory,
+            rng,
+            numbers: 0,
+            outbox,
+            action,
+            sent,
+        }
+    }
+
+    /// Lists another agent in the directory.
+    pub fn meet(&mut self, name: &str, role: Name, side: Side) -> &mut Self {
+        self.directory.add(&Arc::new(Profile::new(0, AgentId::new(name), Name::new(name), role, side)));
+        self
+    }
+
+    /// Hands the role a message, ahead of its next step.
+    pub fn receive<M: Message>(&mut self, from: &str, message: M) -> &mut Self
+    where
+        R: On<M>,
+    {
+        self.play(|role, cx| role.on(&message, AgentId::new(from), cx));
+        self
+    }
+
+    /// Lets the role take one step.
+    pub fn step(&mut self) -> &mut Self {
+        self.play(R::step);
+        self.action = std::mem::take(&mut self.outbox).action;
+        self.percept.time = self.percept.time + Span::TICK;
+        self
+    }
+
+    /// Steps for so long.
+    pub fn wait(&mut self, span: Span) -> &mut Self {
+        let until = self.percept.time + span;
+        while self.percept.time < until {
+            self.step();
+        }
+        self
+    }
+
+    /// Ends the run.
+    pub fn finish(&mut self) -> &mut Self {
+        self.play(R::finish);
+        self
+    }
+
+    /// What the body tried to do in the last step.
+    pub fn action(&self) -> Action {
+        self.action
+    }
+
+    /// Takes the messages of type `M` that were sent since this was last asked, each with its receivers.
+    pub fn sent<M: Message + Clone>(&mut self) -> Vec<(Vec<AgentId>, M)> {
+        let taken = self.sent.extract_if(.., |envelope| envelope.open::<M>().is_some());
+        taken.filter_map(|envelope| Some((envelope.to.clone(), envelope.open::<M>()?.clone()))).collect()
+    }
+
+    fn play(&mut self, part: impl FnOnce(&mut R, &mut Context)) {
+        let Self { role, percept, profile, setting, directory, rng, numbers, outbox, .. } = self;
+        part(role, &mut Context { me: profile, percept, setting, directory, rng, numbers, outbox });
+        self.sent.append(&mut self.outbox.mail);
+    }
+}
+
+#[cfg(test)]
+pub(crate) use fixtures::{hall, rehearse};
+
+#[cfg(test)]
+mod fixtures {
+    use greenroom_ontology::Ontology;
+    use greenroom_ontology::scoring::NaiveBayes;
+    use greenroom_world::bodies::Physics;
+    use greenroom_world::games::{Ctf, CtfConfig, Game};
+    use greenroom_world::spaces::Arena;
+    use greenroom_world::{Problem, Stage, maps};
+
+    use super::*;
+    use crate::reporter::CtfInference;
+    use crate::runtime::{Document, Loader, Parts, Setup};
+
+    /// Capture the Flag in a hall of 41 by 9, with the bases at either end and one wall to hide behind.
+    pub(crate) fn hall() -> Arc<Setting> {
+        let mut rows = vec![".".repeat(41); 9];
+        rows[4] = format!("R{}B", ".".repeat(39));
+        (0..3).for_each(|row| rows[row].replace_range(22..23, "#"));
+        let arena = Arena::new(maps::parse("hall", &rows.join("\n")).unwrap()).unwrap();
+        let rulebook = Ctf::rulebook(&CtfConfig::default());
+        let ontology = Ontology::new(&rulebook.concepts, &rulebook.roles).unwrap();
+        let requests =
+            rulebook.requests.iter().map(|(name, request)| (Name::new(name), request.clone())).collect();
+        let stage = Arc::new(Stage::new(Arc::new(arena), Physics::default(), rulebook).unwrap());
+        Arc::new(Setting::new(Name::fixed("ctf"), stage, Span::seconds(600), ontology, requests))
+    }
+
+    /// A built-in role in the hall, with its keys as JSON.
+    pub(crate) fn rehearse<R: Role>(name: &str, side: Side, keys: serde_json::Value) -> Rehearsal<R> {
+        struct NoFiles;
+        impl Loader for NoFiles {
+            fn read(&self, _: &str, name: &str) -> Result<Document, Problem> {
+                Err(Problem::new(format!("no file named `{name}`")))
+            }
+        }
+        let (setting, mut parts) = (hall(), Parts::default());
+        parts.inferences.add("ctf", "", Arc::new(|| Box::new(CtfInference::default())));
+        parts.scorers.add("naive-bayes", "", Arc::new(|| Box::new(NaiveBayes::default())));
+        parts.outlets.add("console", "", ());
+        let mut config = serde_json::from_value(keys).unwrap();
+        R::prepare(&mut config, &mut Setup::new(&setting, side, &parts, &NoFiles)).unwrap();
+        Rehearsal::new(
+            setting,
+            Profile::new(0, AgentId::new(name), Name::new(name), Name::new(name), side),
+            &config,
+        )
+    }
+}

@@ -1,0 +1,74 @@
+//! `greenroom coverage`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use greenroom_world::{Name, Problem, Span, Time};
+use serde_json::json;
+
+use super::output::{Output, table};
+use crate::records::coverage::{self, Entry, Measures};
+use crate::records::lines;
+use crate::report::percent;
+use crate::{Error, Platform};
+
+#[derive(Args)]
+pub(super) struct CoverageArgs {
+    /// What happened: a run's events.jsonl
+    events: PathBuf,
+    /// What was claimed: its reports.jsonl or stories.jsonl
+    claims: PathBuf,
+    /// How long after an event a claim may first notice it [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    window: Option<Span>,
+    /// The kinds of event to count, with commas between [default: the games' key events]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    kinds: Option<Vec<String>>,
+}
+
+fn seconds(text: &str) -> Result<Span, &'static str> {
+    let time = text.parse().ok().and_then(Time::from_seconds).ok_or("give a number of seconds, 0 or more")?;
+    Ok(time - Time::START)
+}
+
+pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Output, Error> {
+    let events: Vec<Entry> = lines::read(&args.events, |_| Ok(()))?;
+    let claims =
+        lines::read(&args.claims, |claim: &Entry| match claim.noticed() <= claim.time {
+            true => Ok(()),
+            false => Err(Problem::new("`at` is later than `time`")
+                .help("a thing is noticed no later than it is claimed")),
+        })?;
+    let key_kinds: Vec<Name> =
+        platform.games.iter().flat_map(|(.., game)| game.standard.key_events()).collect();
+    let kinds: Vec<Name> = match &args.kinds {
+        Some(kinds) => {
+            kinds.iter().map(|kind| kind.trim()).filter(|kind| !kind.is_empty()).map(Name::new).collect()
+        }
+        None => key_kinds.clone(),
+    };
+    let occurs = |kind: &&Name| {
+        key_kinds.contains(kind) || events.iter().chain(&claims).any(|entry| entry.kind == **kind)
+    };
+    for kind in kinds.iter().filter(|kind| !occurs(kind)) {
+        tracing::warn!("neither file has anything of the kind `{}`", crate::files::printable(kind.as_str()));
+    }
+    let scored = coverage::score(&events, &claims, &kinds, args.window.unwrap_or(coverage::WINDOW));
+
+    let row = |name: &str, measures: &Measures| {
+        let Measures { events, coverage, r#false, misnamed, net, .. } = measures;
+        vec![
+            name.to_owned(),
+            events.to_string(),
+            percent(*coverage),
+            r#false.to_string(),
+            misnamed.to_string(),
+            percent(*net),
+        ]
+    };
+    let mut rows =
+        vec![["kind", "events", "coverage", "false", "misnamed", "net"].map(String::from).to_vec()];
+    rows.extend(scored.by_kind.iter().map(|(kind, measures)| row(kind.as_str(), measures)));
+    rows.push(row("all", &scored.all));
+    Ok(Output::new(table("", &rows), json!(scored)))
+}

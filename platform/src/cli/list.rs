@@ -1,0 +1,135 @@
+//! `greenroom list`. Everything here comes from the registry, so a plug-in's parts are listed too.
+
+use clap::{Args, ValueEnum};
+use greenroom_agents::runtime::Catalogue;
+use greenroom_world::Name;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::output::{Output, table};
+use crate::registry::{Key, Keys};
+use crate::society::{GroupKeys, WorldKeys};
+use crate::{Error, Platform};
+
+#[derive(Args)]
+pub(super) struct ListArgs {
+    /// What to list in full. Without it, the names of everything
+    kind: Option<Kind>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Roles,
+    Games,
+    Maps,
+    Societies,
+    Spaces,
+    Strategies,
+    Scorers,
+    Outlets,
+}
+
+#[derive(Serialize)]
+struct Item {
+    name: Name,
+    about: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    keys: Vec<Key>,
+    /// Named lists, such as the messages that a role takes.
+    #[serde(flatten)]
+    lists: Map<String, Value>,
+}
+
+pub(super) fn list(platform: &Platform, args: &ListArgs) -> Result<Output, Error> {
+    let Some(kind) = args.kind else { return Ok(overview(platform)) };
+    let (items, mut lines) = (items(platform, kind), Vec::new());
+    for item in &items {
+        lines.push(format!("{}: {}", item.name, item.about));
+        lines.extend(key_table(&item.keys));
+        for (label, names) in &item.lists {
+            let names: Vec<&str> = names.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+            lines.extend(
+                (!names.is_empty()).then(|| format!("  {}: {}", label.replace('_', " "), names.join(", "))),
+            );
+        }
+        lines.extend((!item.keys.is_empty() || !item.lists.is_empty()).then(String::new));
+    }
+    let common = match kind {
+        Kind::Roles => Some(("Every group also has:", GroupKeys::described())),
+        Kind::Games | Kind::Spaces => Some((
+            "A game's keys go in [world.rules], and a space's in [world], which also has:",
+            WorldKeys::described(),
+        )),
+        _ => None,
+    };
+    if let Some((heading, keys)) = common {
+        lines.push(heading.to_owned());
+        lines.extend(key_table(&keys.list()));
+    }
+    Ok(Output::new(lines, json!(items)))
+}
+
+fn overview(platform: &Platform) -> Output {
+    let (mut rows, mut json) = (Vec::new(), Map::new());
+    for kind in Kind::value_variants() {
+        let label = kind.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        let items = items(platform, *kind);
+        rows.push(vec![
+            label.clone(),
+            items.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", "),
+        ]);
+        json.insert(label, json!(items));
+    }
+    let hint = [String::new(), "`greenroom list roles`, and so on, tells more.".to_owned()];
+    Output::new(table("", &rows).into_iter().chain(hint).collect(), json.into())
+}
+
+fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
+    match kind {
+        Kind::Roles => detailed(&platform.roles, |role| {
+            (Some(&role.keys), json!({ "takes": role.takes, "sends": role.sends }))
+        }),
+        Kind::Games => detailed(&platform.games, |game| {
+            let rulebook = &game.standard;
+            let lists = json!({
+                "key_events": rulebook.key_events().collect::<Vec<_>>(),
+                "team_roles": rulebook.roles.keys().collect::<Vec<_>>(),
+                "requests": rulebook.requests.keys().collect::<Vec<_>>(),
+            });
+            (Some(&game.keys), lists)
+        }),
+        Kind::Spaces => detailed(&platform.spaces, |space| (Some(&space.keys), Value::Null)),
+        Kind::Maps => plain(&platform.maps),
+        Kind::Societies => plain(&platform.societies),
+        Kind::Strategies => plain(&platform.parts.strategies),
+        Kind::Scorers => plain(&platform.parts.scorers),
+        Kind::Outlets => plain(&platform.parts.outlets),
+    }
+}
+
+fn plain<T>(catalogue: &Catalogue<T>) -> Vec<Item> {
+    detailed(catalogue, |_| (None, Value::Null))
+}
+
+fn detailed<T>(catalogue: &Catalogue<T>, details: impl Fn(&T) -> (Option<&Keys>, Value)) -> Vec<Item> {
+    let item = |(name, about, entry): (Name, &str, &T)| {
+        let (keys, lists) = details(entry);
+        let lists = lists.as_object().cloned().unwrap_or_default();
+        Item { name, about: about.to_owned(), keys: keys.map(Keys::list).unwrap_or_default(), lists }
+    };
+    catalogue.iter().map(item).collect()
+}
+
+fn key_table(keys: &[Key]) -> Vec<String> {
+    let row = |key: &Key| {
+        let setting =
+            key.default.as_ref().map_or(key.name.clone(), |default| format!("{} = {default}", key.name));
+        let choices = if key.choices.is_empty() {
+            String::new()
+        } else {
+            format!(" One of: {}.", key.choices.join(", "))
+        };
+        vec![setting, format!("{}{choices}", key.about)]
+    };
+    table("  ", &keys.iter().map(row).collect::<Vec<_>>())
+}

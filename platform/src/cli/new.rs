@@ -1,0 +1,45 @@
+//! `greenroom new`.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use greenroom_world::Problem;
+use serde_json::json;
+
+use super::check::is_map;
+use super::output::Output;
+use crate::{Error, Platform};
+
+#[derive(Args)]
+pub(super) struct NewArgs {
+    /// The file to write: a society, or a map if its name ends in .map
+    file: PathBuf,
+    /// The built-in to start from [default: newsroom, or bastion for a map]
+    #[arg(long, value_name = "NAME")]
+    from: Option<String>,
+}
+
+pub(super) fn new(platform: &Platform, args: &NewArgs) -> Result<Output, Error> {
+    let path = args.file.display();
+    let (built_ins, usual, next_step) = match is_map(&args.file) {
+        true => (&platform.maps, "bastion", format!("greenroom run --set world.map={path}")),
+        false => (&platform.societies, "newsroom", format!("greenroom run {path}")),
+    };
+    let from = args.from.as_deref().unwrap_or(usual);
+    let text = built_ins.get(from).map_err(|problem| match platform.maps.get(from) {
+        Ok(_) => problem.also("or end the file's name in .map to start from that map"),
+        Err(_) => problem,
+    })?;
+    let mut file = File::create_new(&args.file).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            Problem::new(format!("`{path}` already exists")).help("choose another name")
+        }
+        _ => Problem::new(format!("cannot make `{path}`: {error}"))
+            .help("choose a folder that exists and can be written"),
+    })?;
+    file.write_all(text.as_bytes()).map_err(Error::writing(&args.file))?;
+    let line = format!("Wrote {path} from {from}. Edit it, then: {next_step}");
+    Ok(Output::new(vec![line], json!({ "file": path.to_string(), "from": from })))
+}

@@ -1,0 +1,27 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use greenroom_world::Problem;
+
+/// Why something could not be done.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The user's input is wrong. Nothing was run.
+    #[error(transparent)]
+    Input(#[from] Problem),
+    /// A result could not be written.
+    #[error("could not write {}: {cause}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Write { path: path.to_owned(), cause }
+    }
+}

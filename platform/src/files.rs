@@ -1,0 +1,66 @@
+//! Reading the text files that users write, however their editors save them.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use greenroom_world::{Location, Problem};
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// Reads UTF-8, or UTF-16 with a byte order mark, and drops the mark. Every line ends in `\n`.
+pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
+    let cannot =
+        |why: &dyn std::fmt::Display| Problem::new(format!("cannot read `{}`: {why}", path.display()));
+    let metadata = fs::metadata(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => cannot(&"there is no such file").help("check the path and its spelling"),
+        _ => cannot(&error),
+    })?;
+    // A pipe or a device might never end.
+    if !metadata.is_file() {
+        return Err(cannot(&"it is not an ordinary file").help("give the path of a file"));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(
+            cannot(&"it is too large").help(format!("a file may hold at most {} MB", MAX_FILE_BYTES >> 20))
+        );
+    }
+    let text = decode(fs::read(path).map_err(|error| cannot(&error))?, path)?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn decode(bytes: Vec<u8>, path: &Path) -> Result<String, Problem> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
+    };
+    match bytes[..] {
+        [0xff, 0xfe, ..] => Ok(utf16(u16::from_le_bytes)),
+        [0xfe, 0xff, ..] => Ok(utf16(u16::from_be_bytes)),
+        _ => String::from_utf8(bytes).map_err(|error| {
+            let place = locate(
+                path.display(),
+                &String::from_utf8_lossy(error.as_bytes()),
+                error.utf8_error().valid_up_to(),
+            );
+            Problem::new("this is not UTF-8 text").help("save the file as UTF-8").at(place)
+        }),
+    }
+}
+
+/// The line of `text` that holds the byte at `offset`.
+pub(crate) fn locate(source: impl std::fmt::Display, text: &str, offset: usize) -> Location {
+    let before = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    Location::line(source, before + 1, text.lines().nth(before).unwrap_or_default())
+}
+
+/// Spells out control characters, so that a user's text cannot act on a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character.is_control() && character != '\t' {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+    }
+    shown
+}

@@ -1,0 +1,69 @@
+//! Greenroom: compose societies of agents in a file, run them in a shared game world, and study how they
+//! form teams and how well the action gets reported.
+//!
+//! ```
+//! use greenroom::{Platform, Recipe, Run, RunOptions};
+//!
+//! let recipe = Recipe::new("newsroom").seed(3).set("world.duration", "2m");
+//! let society = Platform::new().prepare(&recipe)?;
+//! let summary = Run::start(&society, RunOptions::new())?.play()?;
+//! assert_eq!(summary.ticks, 1200);
+//! # Ok::<(), greenroom::Error>(())
+//! ```
+//!
+//! To add a role, implement [`Role`](prelude::Role) and register it with [`Platform::role`].
+
+mod cli;
+mod error;
+mod files;
+mod outlets;
+mod records;
+mod registry;
+mod report;
+mod run;
+mod society;
+
+pub use error::Error;
+pub use outlets::Console;
+pub use registry::Platform;
+pub use run::{Failure, Metrics, Run, RunOptions, Summary};
+pub use society::{Recipe, Society};
+
+/// What a role's author needs.
+pub mod prelude {
+    pub use glam::Vec3;
+    pub use greenroom_agents::runtime::{Context, Message, Offer, On, Prepared, Role, Routes, Setup};
+    pub use greenroom_agents::{Membership, Navigator};
+    pub use greenroom_world::bodies::{BodyPlan, Skill};
+    pub use greenroom_world::{AgentId, Name, Percept, Problem, Side, Span, Time};
+
+    pub use crate::Platform;
+}
+
+pub use greenroom_agents::messages;
+
+/// What an agent can sense and know, and what an observer can see.
+pub mod world {
+    pub use greenroom_agents::runtime::{Directory, Profile, Setting};
+    pub use greenroom_world::bodies::{Body, Physics};
+    pub use greenroom_world::{
+        Action, Deed, Event, Object, ObjectState, OwnBody, Rng, Scene, Scores, SeenObject, Sighting, Sound,
+        Stage,
+    };
+}
+
+/// The seams besides roles: what else can be registered with a [`Platform`].
+pub mod seams {
+    pub use greenroom_agents::editor::{Correspondent, Newsroom, Strategy};
+    pub use greenroom_agents::reporter::Inference;
+    pub use greenroom_agents::runtime::{Document, Envelope, Loader};
+    pub use greenroom_ontology::scoring::{Luck, Scorer};
+    pub use greenroom_ontology::{RoleSpec, Slot};
+    pub use greenroom_world::games::{
+        EventKind, Field, Fixture, Game, Goal, Objective, RequestSpec, Rulebook, Rules, Verb,
+    };
+    pub use greenroom_world::spaces::{Mark, Space};
+
+    pub use crate::outlets::{Dispatch, Outlet};
+    pub use crate::records::{Observer, Records};
+}

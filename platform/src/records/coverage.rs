@@ -1,0 +1,167 @@
+//! Scoring claims against events, after Fielding et al., section 5.4. `docs/records.md` gives the rules.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use greenroom_agents::messages::Claim;
+use greenroom_world::{AgentId, Event, Name, Span, Time};
+use serde::{Deserialize, Serialize};
+
+use super::lines::{ReportLine, StoryLine};
+
+/// How long before a claim's `at` its event may lie.
+pub(crate) const WINDOW: Span = Span::seconds(30);
+
+/// What scoring needs of an event, a report or a story.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) time: Time,
+    pub(crate) at: Option<Time>,
+    pub(crate) kind: Name,
+    pub(crate) subject: Name,
+    pub(crate) player: Option<AgentId>,
+    pub(crate) source: Option<Name>,
+    #[serde(default)]
+    pub(crate) withdrawn: bool,
+}
+
+/// The measures, for all key events or for one kind.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub(crate) struct Measures {
+    pub(crate) events: usize,
+    pub(crate) coverage: Option<f64>,
+    pub(crate) r#false: usize,
+    pub(crate) misnamed: usize,
+    pub(crate) net: Option<f64>,
+    #[serde(skip)]
+    credit: f64,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Coverage {
+    #[serde(flatten)]
+    pub(crate) all: Measures,
+    pub(crate) by_kind: BTreeMap<Name, Measures>,
+    /// Each event's credit, in the order given.
+    #[serde(skip)]
+    pub(crate) credits: Vec<f64>,
+    /// The places of the claims that matched nothing.
+    #[serde(skip)]
+    pub(crate) false_claims: Vec<usize>,
+}
+
+/// Scores the claims of the given kinds against the events of those kinds.
+pub(crate) fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: Span) -> Coverage {
+    let mut by_kind: BTreeMap<Name, Measures> =
+        kinds.iter().map(|&kind| (kind, Measures::default())).collect();
+    let (mut credits, mut false_claims) = (vec![0.0_f64; events.len()], Vec::new());
+    let mut unmatched = Matcher::new(events, window);
+
+    let mut in_order: Vec<usize> = (0..claims.len()).collect();
+    in_order.sort_by_key(|&place| (claims[place].noticed(), claims[place].player.is_none()));
+    for place in in_order {
+        let claim = &claims[place];
+        let Some(measures) = by_kind.get_mut(&claim.kind) else { continue };
+        let Some(event) = unmatched.take(claim) else {
+            measures.r#false += 1;
+            false_claims.push(place);
+            continue;
+        };
+        let same_player = events[event].player == claim.player;
+        measures.misnamed += usize::from(!same_player && claim.player.is_some());
+        if !claim.withdrawn {
+            credits[event] = credits[event].max(if same_player { 1.0 } else { 0.5 });
+        }
+    }
+    for (event, credit) in events.iter().zip(&credits) {
+        if let Some(measures) = by_kind.get_mut(&event.kind) {
+            measures.events += 1;
+            measures.credit += credit;
+        }
+    }
+    let mut all = Measures::default();
+    for measures in by_kind.values_mut() {
+        measures.conclude();
+        all.absorb(measures);
+    }
+    all.conclude();
+    Coverage { all, by_kind, credits, false_claims }
+}
+
+impl Measures {
+    fn absorb(&mut self, part: &Self) {
+        self.events += part.events;
+        self.r#false += part.r#false;
+        self.misnamed += part.misnamed;
+        self.credit += part.credit;
+    }
+
+    fn conclude(&mut self) {
+        let per_event = |amount: f64| (self.events > 0).then(|| amount / self.events as f64);
+        (self.coverage, self.net) = (per_event(self.credit), per_event(self.credit - self.r#false as f64));
+    }
+}
+
+/// Finds each claim's event among those that its source has not matched yet.
+struct Matcher<'a> {
+    events: &'a [Entry],
+    window: Span,
+    /// The places of the events of each kind and subject, in order of time.
+    series: BTreeMap<(Name, Name), Vec<usize>>,
+    matched: BTreeSet<(Option<Name>, usize)>,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(events: &'a [Entry], window: Span) -> Self {
+        let mut series: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        events
+            .iter()
+            .enumerate()
+            .for_each(|(place, event)| series.entry((event.kind, event.subject)).or_default().push(place));
+        series.values_mut().for_each(|places| places.sort_by_key(|&place| events[place].time));
+        Self { events, window, series, matched: BTreeSet::new() }
+    }
+
+    fn take(&mut self, claim: &Entry) -> Option<usize> {
+        let (series, at) = (self.series.get(&(claim.kind, claim.subject))?, claim.noticed());
+        let not_later = &series[..series.partition_point(|&place| self.events[place].time <= at)];
+        let latest_first = (not_later.iter().rev().copied())
+            .take_while(|&place| at - self.events[place].time <= self.window)
+            .filter(|&place| !self.matched.contains(&(claim.source, place)));
+        let same_player = latest_first.clone().find(|&place| self.events[place].player == claim.player);
+        let event = same_player.or_else(|| latest_first.clone().next())?;
+        self.matched.insert((claim.source, event));
+        Some(event)
+    }
+}
+
+impl Entry {
+    pub(crate) fn noticed(&self) -> Time {
+        self.at.unwrap_or(self.time)
+    }
+
+    fn claimed(time: Time, claim: &Claim, source: Name, withdrawn: bool) -> Self {
+        let Claim { at, kind, subject, player, .. } = *claim;
+        Self { time, at, kind, subject, player, source: Some(source), withdrawn }
+    }
+}
+
+impl From<&Event> for Entry {
+    fn from(&Event { time, kind, subject, player, .. }: &Event) -> Self {
+        Self { time, at: None, kind, subject, player, source: None, withdrawn: false }
+    }
+}
+
+impl From<&ReportLine> for Entry {
+    fn from(line: &ReportLine) -> Self {
+        Self::claimed(line.time, &line.claim, line.source, false)
+    }
+}
+
+impl From<&StoryLine> for Entry {
+    fn from(line: &StoryLine) -> Self {
+        Self::claimed(line.time, &line.story.claim, line.source, line.story.withdrawn)
+    }
+}
+
+#[cfg(test)]
+mod tests;

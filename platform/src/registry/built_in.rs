@@ -1,0 +1,74 @@
+//! What Greenroom ships.
+
+use dashmap::DashMap;
+use greenroom_agents::editor::{Dynamic, Editor, Roam, Static};
+use greenroom_agents::mediator::Mediator;
+use greenroom_agents::participant::Participant;
+use greenroom_agents::presenter::Presenter;
+use greenroom_agents::reporter::{CtfInference, Reporter};
+use greenroom_agents::runtime::Loader;
+use greenroom_ontology::scoring::{FirstFit, NaiveBayes, Random};
+use greenroom_world::games::Ctf;
+use greenroom_world::spaces::Arena;
+use greenroom_world::{Problem, maps};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Platform;
+use crate::RunOptions;
+use crate::records::{History, News, Teams};
+
+pub(super) fn register(platform: Platform) -> Platform {
+    let arenas = ArenaCache::default();
+    platform
+        .role::<Participant>("participant")
+        .role::<Reporter>("reporter")
+        .role::<Editor>("editor")
+        .role::<Presenter>("presenter")
+        .role::<Mediator>("mediator")
+        .game::<Ctf>("ctf")
+        .inference::<CtfInference>("ctf")
+        .space("arena", move |config, loader, seed| arenas.build(&config, loader, seed))
+        .strategy::<Roam>("roam", "Every reporter roams between the bases.")
+        .strategy::<Static>("static", "One reporter watches each base for the whole run, and the rest roam.")
+        .strategy::<Dynamic>(
+            "dynamic",
+            "When a watcher dies or gives chase, the closest idle reporter takes over.",
+        )
+        .scorer::<NaiveBayes>("naive-bayes", "Learns each provider's reliability and quality from outcomes.")
+        .scorer::<FirstFit>("first-fit", "A baseline: takes providers in order of name.")
+        .scorer::<Random>("random", "A baseline: takes providers at random.")
+        .outlet("console", "The terminal.", RunOptions::console_outlet)
+        .observer(|_| History::default())
+        .observer(News::new)
+        .observer(Teams::new)
+        .map("bastion", include_str!("../../assets/maps/bastion.map"))
+        .society("newsroom", include_str!("../../assets/societies/newsroom.toml"))
+}
+
+/// A grid of cells with heights, on which bodies move freely.
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct ArenaConfig {
+    /// A built-in map, or the path of a map file.
+    map: String,
+}
+
+impl Default for ArenaConfig {
+    fn default() -> Self {
+        Self { map: "bastion".into() }
+    }
+}
+
+/// Arenas by the hash of their map's text, since parallel runs often share a map.
+#[derive(Default)]
+struct ArenaCache(DashMap<u128, Arena>);
+
+impl ArenaCache {
+    fn build(&self, config: &ArenaConfig, loader: &dyn Loader, seed: u64) -> Result<Arena, Problem> {
+        let file = loader.read("map", &config.map)?;
+        let derive = || Arena::new(maps::parse(&file.source, &file.text)?);
+        Ok(self.0.entry(xxh3_128(file.text.as_bytes())).or_try_insert_with(derive)?.for_seed(seed))
+    }
+}

@@ -1,0 +1,208 @@
+//! Everything that a society file can name. Built-ins come in by the same doors as a user's.
+
+mod built_in;
+mod keys;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use greenroom_agents::editor::Strategy;
+use greenroom_agents::reporter::Inference;
+use greenroom_agents::runtime::{Blueprint, Catalogue, Loader, Maker, Parts, Profile, Role, Routes, Setup};
+use greenroom_ontology::scoring::Scorer;
+use greenroom_world::games::{Game, Rulebook, Rules};
+use greenroom_world::spaces::Space;
+use greenroom_world::{Name, Problem};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+pub(crate) use keys::{Key, Keys};
+
+use crate::outlets::Outlet;
+use crate::records::Observer;
+use crate::society::Reader;
+use crate::{Recipe, RunOptions, Society};
+
+/// The registry of roles, games and the rest, and the way into the command line.
+///
+/// ```no_run
+/// # use greenroom::prelude::*;
+/// # struct Idler;
+/// # #[derive(serde::Deserialize, schemars::JsonSchema)]
+/// # struct IdlerConfig {}
+/// # impl Role for Idler { type Config = IdlerConfig; fn new(_: &IdlerConfig) -> Self { Idler } }
+/// fn main() -> std::process::ExitCode {
+///     Platform::new().role::<Idler>("idler").main()
+/// }
+/// ```
+///
+/// Registering a name that is taken replaces what had it.
+pub struct Platform {
+    pub(crate) roles: Catalogue<RoleEntry>,
+    pub(crate) games: Catalogue<GameEntry>,
+    pub(crate) spaces: Catalogue<SpaceEntry>,
+    pub(crate) parts: Parts,
+    pub(crate) outlets: Vec<(Name, OutletMaker)>,
+    pub(crate) observers: Vec<ObserverMaker>,
+    pub(crate) maps: Catalogue<&'static str>,
+    pub(crate) societies: Catalogue<&'static str>,
+}
+
+pub(crate) type OutletMaker = Arc<dyn Fn(&RunOptions) -> Box<dyn Outlet> + Send + Sync>;
+pub(crate) type ObserverMaker = Arc<dyn Fn(&Society) -> Box<dyn Observer> + Send + Sync>;
+type SpaceBuilder = Box<dyn Fn(Reader, &dyn Loader, u64) -> Result<Arc<dyn Space>, Problem> + Send + Sync>;
+
+pub(crate) struct RoleEntry {
+    pub(crate) keys: Keys,
+    pub(crate) takes: Vec<Name>,
+    pub(crate) sends: Vec<Name>,
+    /// Reads the role's keys without preparing it.
+    pub(crate) check: fn(Reader) -> Result<(), Problem>,
+    pub(crate) prepare: fn(Reader, &mut Setup, Profile) -> Result<Blueprint, Problem>,
+}
+
+pub(crate) struct GameEntry {
+    pub(crate) keys: Keys,
+    /// The rulebook under the default keys.
+    pub(crate) standard: Rulebook,
+    pub(crate) prepare: fn(Reader) -> Result<(Rulebook, Maker<dyn Rules>), Problem>,
+}
+
+pub(crate) struct SpaceEntry {
+    pub(crate) keys: Keys,
+    pub(crate) build: SpaceBuilder,
+}
+
+impl Default for Platform {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Platform {
+    /// A platform with everything built in.
+    pub fn new() -> Self {
+        built_in::register(Self {
+            roles: Catalogue::new("role"),
+            games: Catalogue::new("game"),
+            spaces: Catalogue::new("space"),
+            parts: Parts::default(),
+            outlets: Vec::new(),
+            observers: Vec::new(),
+            maps: Catalogue::new("built-in map"),
+            societies: Catalogue::new("built-in society"),
+        })
+    }
+
+    /// Adds a role, for a group's `role`.
+    pub fn role<R: Role>(mut self, name: &str) -> Self {
+        let (keys, routes) = (Keys::of::<R::Config>(), Routes::<R>::declared());
+        let entry = RoleEntry {
+            keys: keys.clone(),
+            takes: routes.taken(),
+            sends: routes.sent().to_vec(),
+            check: |reader| reader.read::<R::Config>().map(drop),
+            prepare: |reader, setup, profile| {
+                let mut config = reader.read()?;
+                R::prepare(&mut config, setup)?;
+                Ok(Blueprint::new::<R>(profile, config))
+            },
+        };
+        self.roles.add(name, &keys.about, entry);
+        self
+    }
+
+    /// Adds a game, for `world.game`.
+    pub fn game<G: Game>(mut self, name: &str) -> Self {
+        let keys = Keys::of::<G::Config>();
+        let entry = GameEntry {
+            keys: keys.clone(),
+            standard: G::rulebook(&G::Config::default()),
+            prepare: |reader| {
+                let config: G::Config = reader.read()?;
+                Ok((G::rulebook(&config), Arc::new(move || Box::new(G::new(&config)))))
+            },
+        };
+        self.games.add(name, &keys.about, entry);
+        self
+    }
+
+    /// Adds a space, for `world.space`. `build` gets the other keys of `[world]`, and the run's seed.
+    pub fn space<C: DeserializeOwned + JsonSchema, S: Space>(
+        mut self,
+        name: &str,
+        build: impl Fn(C, &dyn Loader, u64) -> Result<S, Problem> + Send + Sync + 'static,
+    ) -> Self {
+        let keys = Keys::of::<C>();
+        let build: SpaceBuilder =
+            Box::new(move |reader, loader, seed| Ok(Arc::new(build(reader.read()?, loader, seed)?)));
+        self.spaces.add(name, &keys.about.clone(), SpaceEntry { keys, build });
+        self
+    }
+
+    /// Adds the way that reporters get from percepts to claims in the named game.
+    pub fn inference<I: Inference + Default + 'static>(mut self, game: &str) -> Self {
+        self.parts.inferences.add(game, "", Arc::new(|| Box::new(I::default())));
+        self
+    }
+
+    /// Adds a way of deploying reporters, for an editor's `strategy`.
+    pub fn strategy<S: Strategy + Default + 'static>(mut self, name: &str, about: &str) -> Self {
+        self.parts.strategies.add(name, about, Arc::new(|| Box::new(S::default())));
+        self
+    }
+
+    /// Adds a way of ranking teams, for a mediator's `scorer`.
+    pub fn scorer<S: Scorer + Default + 'static>(mut self, name: &str, about: &str) -> Self {
+        self.parts.scorers.add(name, about, Arc::new(|| Box::new(S::default())));
+        self
+    }
+
+    /// Adds a place to deliver to, for a presenter's `outlet`. It is opened for a run's first bulletin.
+    pub fn outlet<O: Outlet>(
+        mut self,
+        name: &str,
+        about: &str,
+        open: impl Fn(&RunOptions) -> O + Send + Sync + 'static,
+    ) -> Self {
+        self.parts.outlets.add(name, about, ());
+        self.outlets.retain(|(known, _)| *known != name);
+        self.outlets.push((Name::new(name), Arc::new(move |options| Box::new(open(options)))));
+        self
+    }
+
+    /// Adds an observer to every run.
+    pub fn observer<O: Observer + 'static>(
+        mut self,
+        make: impl Fn(&Society) -> O + Send + Sync + 'static,
+    ) -> Self {
+        self.observers.push(Arc::new(move |society| Box::new(make(society))));
+        self
+    }
+
+    /// Adds a built-in map. A first line that is a comment describes it.
+    pub fn map(mut self, name: &str, text: &'static str) -> Self {
+        self.maps.add(name, headline(text, "//"), text);
+        self
+    }
+
+    /// Adds a built-in society. A first line that is a comment describes it.
+    pub fn society(mut self, name: &str, text: &'static str) -> Self {
+        self.societies.add(name, headline(text, "#"), text);
+        self
+    }
+
+    /// Reads and checks a society, and makes it ready to run.
+    pub fn prepare(&self, recipe: &Recipe) -> Result<Society, Problem> {
+        Society::prepare(self, recipe)
+    }
+
+    /// Runs the command line on this program's arguments.
+    pub fn main(self) -> ExitCode {
+        crate::cli::main(&self)
+    }
+}
+
+fn headline<'a>(text: &'a str, comment: &str) -> &'a str {
+    text.lines().next().and_then(|line| line.strip_prefix(comment)).unwrap_or_default().trim()
+}

@@ -1,0 +1,50 @@
+//! The marker of an event: its shape is the kind, its colour the subject, and its fill the credit earned.
+
+use greenroom_world::{Event, Side};
+use maud::{Markup, html};
+
+use super::Account;
+
+/// Outlines about 12 units across, centred on the origin.
+const SHAPES: [&str; 6] = [
+    "M0-6.5 6 5H-6Z",
+    "M0 6.5 6-5H-6Z",
+    "M0-6.5 6.5 0 0 6.5-6.5 0Z",
+    "M-4.8-4.8H4.8V4.8H-4.8Z",
+    "M-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0Z",
+    "M0-6.2 5.4-3.1V3.1L0 6.2-5.4 3.1V-3.1Z",
+];
+
+/// The marker of the event at `place` among the key events.
+pub(super) fn draw(account: &Account, place: usize, x: f32, y: f32) -> Markup {
+    let (Event { time, kind, subject, player, .. }, credit) =
+        (&account.events[place], account.by_stories.credits[place]);
+    let shape = account.kinds.iter().position(|known| known == kind).unwrap_or(0);
+    let colour = Side::named(subject.as_str()).map_or("other", |side| side.name().as_str());
+    let (fill, verdict) = match credit {
+        1.0 => ("full", "covered"),
+        0.0 => ("missed", "missed"),
+        _ => ("half", "covered without the right name"),
+    };
+    html! {
+        path class={ "marker " (colour) " " (fill) } d=(SHAPES[shape % SHAPES.len()]) transform=(format!("translate({x:.1} {y:.1})")) {
+            title { (time) " " (kind) ", " (subject) @if let Some(player) = player { ", by " (player) } ": " (verdict) }
+        }
+    }
+}
+
+pub(super) fn legend(account: &Account) -> Markup {
+    let key = |shape: usize, class: &str, label: &str| {
+        html! { li { svg viewBox="-8 -8 16 16" aria-hidden="true" { path class={ "marker " (class) } d=(SHAPES[shape % SHAPES.len()]) {} } (label) } }
+    };
+    html! {
+        ul.legend { @for (shape, kind) in account.kinds.iter().enumerate() { (key(shape, "other full", kind.as_str())) } }
+        ul.legend {
+            (key(4, "other full", "covered"))
+            (key(4, "other half", "without the right name"))
+            (key(4, "other missed", "missed"))
+            (key(4, "red full", "happened to red"))
+            (key(4, "blue full", "to blue"))
+        }
+    }
+}

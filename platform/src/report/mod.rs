@@ -1,0 +1,116 @@
+//! `report.html`: one page about one run, with nothing fetched from elsewhere.
+
+mod map;
+mod marker;
+mod tables;
+mod timeline;
+
+use greenroom_world::{Event, Name, Span, Time};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::records::coverage::{self, Coverage, Entry};
+use crate::records::lines::{ReportLine, StoryLine};
+use crate::records::{Folder, ScoreLine, TeamLine};
+use crate::{Error, Society, Summary};
+
+/// A run as its folder has it. The page is made from the records, so it shows nothing that they lack.
+struct Account<'a> {
+    society: &'a Society,
+    summary: &'a Summary,
+    /// The kinds of key event, in the game's order.
+    kinds: Vec<Name>,
+    /// The key events.
+    events: Vec<Event>,
+    stories: Vec<StoryLine>,
+    scores: Vec<ScoreLine>,
+    teams: Vec<TeamLine>,
+    by_reports: Coverage,
+    by_stories: Coverage,
+}
+
+pub(crate) fn page(folder: &Folder, society: &Society, summary: &Summary) -> Result<String, Error> {
+    let kinds: Vec<Name> = society.setting.stage.rulebook.key_events().collect();
+    let mut events: Vec<Event> = folder.read("events")?;
+    events.retain(|event| kinds.contains(&event.kind));
+    let (reports, stories): (Vec<ReportLine>, Vec<StoryLine>) =
+        (folder.read("reports")?, folder.read("stories")?);
+    let entries: Vec<Entry> = events.iter().map(Entry::from).collect();
+    let score = |claims: Vec<Entry>| coverage::score(&entries, &claims, &kinds, coverage::WINDOW);
+    let (by_reports, by_stories) =
+        (score(reports.iter().map(Entry::from).collect()), score(stories.iter().map(Entry::from).collect()));
+    let (scores, teams) = (folder.read("scores")?, folder.read("teams")?);
+    Ok(layout(&Account { society, summary, kinds, events, stories, scores, teams, by_reports, by_stories })
+        .into_string())
+}
+
+fn layout(account: &Account) -> Markup {
+    let Account { society, summary, .. } = account;
+    let title = format!("{}, seed {}", society.name, summary.seed);
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · Greenroom" }
+                style { (PreEscaped(include_str!("../../assets/web/report.css"))) }
+            }
+            body {
+                (masthead(account, &title))
+                section {
+                    h2 { "Timeline" }
+                    p.note { "The score, and below it each key event, with how well the published stories covered it." }
+                    (timeline::draw(account))
+                    (marker::legend(account))
+                }
+                @if let Some(drawing) = map::draw(account) {
+                    section {
+                        h2 { "Where it happened" }
+                        p.note { "Markers are as in the timeline. Raised floor is tinted, low cover is brown and water is blue." }
+                        (drawing)
+                    }
+                }
+                section { h2 { "Coverage by kind" } (tables::coverage(account)) }
+                section { h2 { "Teams" } (tables::teams(account)) }
+                section { h2 { "Stories" } (tables::stories(account)) }
+                footer { "Greenroom " (summary.version) " · digest " code { (summary.digest) } }
+            }
+        }
+    }
+}
+
+fn masthead(account: &Account, title: &str) -> Markup {
+    let Account { society, summary, by_stories, .. } = account;
+    let count = |metric| summary.metrics.count(metric);
+    let figures = [
+        (count("events.key").to_string(), "key events"),
+        (percent(account.by_reports.all.coverage), "covered by reports"),
+        (percent(by_stories.all.coverage), "covered by stories"),
+        (by_stories.all.r#false.to_string(), "false stories"),
+        (format!("{} of {}", count("teams.succeeded"), count("teams.formed")), "teams succeeded"),
+    ];
+    html! {
+        header {
+            p.kicker {
+                (society.setting.stage.rulebook.title)
+                @if let Some(map) = summary.society["world"]["map"].as_str() { " on " (map) }
+                " · " (clock(summary)) " · " (title)
+            }
+            h1 { span.red { "Red " (count("score.red")) } " – " span.blue { (count("score.blue")) " Blue" } }
+            @if summary.cut_short { p.warning { "This run was cut short at " (clock(summary)) " of " (society.setting.duration) "." } }
+            @for failure in &summary.failures {
+                p.warning { @if let Some(agent) = failure.agent { (agent) " was retired at tick " (failure.tick) ": " } (failure.cause) }
+            }
+            dl.figures { @for (value, label) in figures { div { dt { (label) } dd { (value) } } } }
+        }
+    }
+}
+
+/// The time at which the run ended.
+pub(crate) fn clock(summary: &Summary) -> Time {
+    Time::START + Span::TICK * summary.ticks
+}
+
+pub(crate) fn percent(share: Option<f64>) -> String {
+    share.map_or("n/a".to_owned(), |share| format!("{:.1}%", 100.0 * share))
+}

@@ -1,0 +1,133 @@
+//! Coverage by kind, the teams and the stories.
+
+use std::collections::BTreeMap;
+
+use greenroom_agents::messages::TeamOutcome;
+use maud::{Markup, html};
+use serde::Serialize;
+
+use super::{Account, percent};
+use crate::records::TeamLine;
+use crate::records::coverage::Measures;
+
+/// A long run has more rows than anybody reads in a page. The records have them all.
+const MAX_ROWS: usize = 500;
+
+pub(super) fn coverage(account: &Account) -> Markup {
+    let Account { by_reports, by_stories, kinds, .. } = account;
+    let cells = |measures: &Measures| {
+        html! {
+            td.share {
+                span.bar { span style=(format!("width:{:.1}%", 100.0 * measures.coverage.unwrap_or(0.0))) {} }
+                (percent(measures.coverage))
+            }
+            td.number { (measures.r#false) }
+            td.number { (measures.misnamed) }
+            td.number { (percent(measures.net)) }
+        }
+    };
+    let row = |name: &str, reports: &Measures, stories: &Measures| {
+        html! { tr { th scope="row" { (name) } td.number { (reports.events) } (cells(reports)) (cells(stories)) } }
+    };
+    html! {
+        p.note { "An event earns 1 when it is claimed with the right player, and a half without. Net takes off one for each false claim." }
+        div.scroll { table {
+            thead { tr {
+                th { "Kind" } th.number { "Events" }
+                @for heading in ["Reports", "Stories"] {
+                    th.share { (heading) } th.number { "False" } th.number { "Misnamed" } th.number { "Net" }
+                }
+            } }
+            tbody { @for kind in kinds { (row(kind.as_str(), &by_reports.by_kind[kind], &by_stories.by_kind[kind])) } }
+            tfoot { (row("All", &by_reports.all, &by_stories.all)) }
+        } }
+    }
+}
+
+pub(super) fn teams(account: &Account) -> Markup {
+    let mut teams: Vec<&TeamLine> = account.teams.iter().collect();
+    teams.sort_by_key(|team| team.log.time);
+    let mut by_request: BTreeMap<_, Vec<&TeamLine>> = BTreeMap::new();
+    teams
+        .iter()
+        .for_each(|team| by_request.entry((team.log.side, team.log.recruit.request)).or_default().push(team));
+    let count = |teams: &[&TeamLine], outcome| teams.iter().filter(|team| team.outcome == outcome).count();
+    html! {
+        @if teams.is_empty() { p.note { "No mediator was asked for a team." } } @else {
+            div.scroll { table {
+                thead { tr {
+                    th { "Side" } th { "Request" }
+                    @for heading in ["Asked", "Nobody free", "Declined", "Formed", "Succeeded"] { th.number { (heading) } }
+                } }
+                tbody { @for ((side, request), teams) in &by_request { tr {
+                    td class=(side) { (side) } td { (request) }
+                    td.number { (teams.len()) }
+                    td.number { (count(teams, TeamOutcome::NoTeam)) }
+                    td.number { (count(teams, TeamOutcome::Declined)) }
+                    td.number { (teams.iter().filter(|team| team.log.terms.is_some()).count()) }
+                    td.number { (count(teams, TeamOutcome::Succeeded)) }
+                } } }
+            } }
+            (listing("request", "teams", &["Time", "Request", "Candidates, best first", "Members", "Outcome"], teams.iter().map(|team| team_row(team))))
+        }
+    }
+}
+
+fn team_row(TeamLine { log, outcome, .. }: &TeamLine) -> Markup {
+    html! {
+        td { (log.time) }
+        td { (log.recruit.request) ", for " span class=(log.side) { (log.requester) } }
+        td { @for team in &log.candidates { div { (percent(Some(team.accept))) " " code { (team.expression) } } } }
+        td { @for member in log.terms.iter().flat_map(|terms| &terms.members) { div { (member.agent) " as " (member.role) } } }
+        td {
+            (word(outcome))
+            @if let Some(believed) = log.believed.filter(|believed| believed != outcome) { div.note { "believed " (word(&believed)) } }
+        }
+    }
+}
+
+pub(super) fn stories(account: &Account) -> Markup {
+    let rows = account.stories.iter().enumerate().map(|(place, line)| {
+        let (story, claim) = (&line.story, &line.story.claim);
+        html! {
+            td { (line.time) } td { (claim.kind) } td { (claim.subject) }
+            td { @if let Some(player) = claim.player { (player) } @else { span.note { "unknown" } } }
+            td {
+                (word(&story.status))
+                @if story.withdrawn { ", withdrawn" }
+                @if account.by_stories.false_claims.contains(&place) { " " strong.false { "false" } }
+            }
+            td { (story.reporters.len()) }
+        }
+    });
+    html! {
+        @if account.stories.is_empty() { p.note { "No editor published a story." } } @else {
+            (listing("story", "stories", &["Time", "Kind", "Subject", "Player", "Status", "Reporters"], rows))
+        }
+    }
+}
+
+/// A table that stays folded until it is asked for.
+fn listing(
+    each: &str,
+    stream: &str,
+    headings: &[&str],
+    rows: impl ExactSizeIterator<Item = Markup>,
+) -> Markup {
+    let count = rows.len();
+    html! {
+        details {
+            summary { "Each " (each) " (" (count) ")" }
+            div.scroll { table {
+                thead { tr { @for heading in headings { th { (heading) } } } }
+                tbody { @for row in rows.take(MAX_ROWS) { tr { (row) } } }
+            } }
+            @if count > MAX_ROWS { p.note { "These are the first " (MAX_ROWS) ". All are in " code { (stream) ".jsonl" } "." } }
+        }
+    }
+}
+
+/// A choice, as the records spell it.
+fn word(choice: &impl Serialize) -> String {
+    serde_json::json!(choice).as_str().unwrap_or_default().replace('-', " ")
+}

@@ -1,0 +1,180 @@
+//! One society with one seed, advancing a tick at a time.
+
+mod incidents;
+mod metrics;
+mod summary;
+
+use std::path::PathBuf;
+
+use greenroom_agents::runtime::{Clock, Tick};
+use greenroom_world::{Scene, Time, World};
+
+pub use metrics::Metrics;
+pub(crate) use metrics::Tally;
+pub use summary::{Failure, Summary};
+
+use self::incidents::Incidents;
+use crate::outlets::{Console, ConsoleOutlet, Delivery};
+use crate::records::{Observer, Records, Tracer};
+use crate::{Error, Society, report};
+
+/// How to run a society. None of it changes the result.
+#[derive(Debug, Clone, Default)]
+pub struct RunOptions {
+    out: Option<PathBuf>,
+    threads: usize,
+    trace: bool,
+    console: Console,
+}
+
+impl RunOptions {
+    /// One thread, no folder and no commentary.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Writes the records to a folder, which must be new or empty.
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Self { out: Some(folder.into()), ..self }
+    }
+
+    /// Spreads the agents over so many threads. More than one pays from about a thousand agents.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Also writes every message to the folder's `messages.jsonl`.
+    pub fn trace(self, trace: bool) -> Self {
+        Self { trace, ..self }
+    }
+
+    /// Says where the `console` outlet prints.
+    pub fn console(self, console: Console) -> Self {
+        Self { console, ..self }
+    }
+
+    pub(crate) fn console_outlet(&self) -> ConsoleOutlet {
+        ConsoleOutlet::new(self.console)
+    }
+}
+
+/// A run in progress. It stays on the thread that started it; start several for work in parallel.
+pub struct Run<'a> {
+    society: &'a Society,
+    clock: Clock,
+    audience: Audience,
+    span: tracing::Span,
+}
+
+/// All that watches a run from outside.
+struct Audience {
+    observers: Vec<Box<dyn Observer>>,
+    records: Records,
+    incidents: Incidents,
+}
+
+impl<'a> Run<'a> {
+    /// Starts the actors. No time has passed yet.
+    pub fn start(society: &'a Society, options: RunOptions) -> Result<Self, Error> {
+        let mut records = Records::new(options.out.as_deref())?;
+        let mut observers: Vec<_> = society.observers.iter().map(|make| make(society)).collect();
+        observers.extend(options.trace.then(|| Box::new(Tracer) as Box<dyn Observer>));
+        observers.push(Box::new(Delivery::new(society, options.clone())));
+
+        let span = tracing::debug_span!("run", seed = society.seed);
+        let world = World::new(society.setting.stage.clone(), (society.rules)(), society.seed);
+        let clock = span.in_scope(|| {
+            Clock::start(society.setting.clone(), world, &society.agents, society.seed, options.threads)
+        });
+        observers.iter_mut().for_each(|observer| observer.scene(clock.scene(), &mut records));
+        let audience = Audience { observers, incidents: Incidents::new(&mut records), records };
+        Ok(Self { society, clock, audience, span })
+    }
+
+    /// The whole truth of the world now.
+    pub fn scene(&self) -> &Scene {
+        self.clock.scene()
+    }
+
+    /// Plays one tick. False, with nothing played, once the run is over.
+    pub fn tick(&mut self) -> Result<bool, Error> {
+        let world_has_failed =
+            self.audience.incidents.failures.last().is_some_and(|failure| failure.agent.is_none());
+        if self.time_is_up() || world_has_failed {
+            return Ok(false);
+        }
+        let (_in_run, number) = (self.span.enter(), self.clock.scene().time.tick());
+        match self.clock.tick() {
+            Ok(tick) => {
+                self.audience.hear(tick, number);
+                self.audience.watch(tick);
+            }
+            Err(failed) => self.audience.incidents.failures.push(Failure {
+                agent: None,
+                tick: number,
+                cause: failed.to_string(),
+            }),
+        }
+        self.audience.records.check().map(|()| true)
+    }
+
+    /// Plays to the end, and finishes.
+    pub fn play(mut self) -> Result<Summary, Error> {
+        while self.tick()? {}
+        self.finish()
+    }
+
+    /// Ends the run and completes its records. Before the time is up, that marks it as cut short.
+    pub fn finish(mut self) -> Result<Summary, Error> {
+        let (ticks, cut_short) = (self.scene().time.tick(), !self.time_is_up());
+        self.audience.hear(self.clock.close(), ticks);
+        let Audience { observers, mut records, incidents } = self.audience;
+        observers.into_iter().for_each(|mut observer| observer.finish(self.clock.scene(), &mut records));
+
+        let (digest, metrics, folder) = records.close()?;
+        let society = self.society;
+        let summary = Summary {
+            format: summary::FORMAT,
+            version: env!("CARGO_PKG_VERSION"),
+            seed: society.seed,
+            ticks,
+            reproducible: true,
+            cut_short,
+            digest,
+            metrics,
+            failures: incidents.failures,
+            society: society.resolved.clone(),
+            inputs: society.inputs.clone(),
+            agents: society.agents().cloned().collect(),
+        };
+        if let Some(folder) = folder {
+            folder.write("run.json", &format!("{:#}\n", serde_json::json!(summary)))?;
+            folder.write("report.html", &report::page(&folder, society, &summary)?)?;
+        }
+        Ok(summary)
+    }
+
+    fn time_is_up(&self) -> bool {
+        self.scene().time >= Time::START + self.society.setting.duration
+    }
+}
+
+impl Audience {
+    fn hear(&mut self, tick: &Tick, number: u64) {
+        let Self { observers, records, incidents } = self;
+        tick.incidents.iter().for_each(|incident| incidents.note(incident, number, records));
+        tick.counts
+            .iter()
+            .for_each(|(agent, metric, amount)| records.count(metric.as_str(), agent.group, *amount));
+        for envelope in &tick.mail {
+            observers.iter_mut().for_each(|observer| observer.message(envelope, records));
+        }
+    }
+
+    fn watch(&mut self, tick: &Tick) {
+        for observer in &mut self.observers {
+            tick.events.iter().for_each(|event| observer.event(event, &mut self.records));
+            observer.scene(&tick.scene, &mut self.records);
+        }
+    }
+}

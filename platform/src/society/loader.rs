@@ -1,0 +1,110 @@
+//! The one way from a society to a file.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use greenroom_agents::runtime::{Catalogue, Document, Loader};
+use greenroom_world::Problem;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Recipe;
+use super::tree::{Node, Source};
+use crate::Platform;
+use crate::files::read_text;
+
+/// The files of one society. A built-in name comes before a file of the same name; `./name` is the file.
+pub(super) struct Files<'a> {
+    platform: &'a Platform,
+    /// The folders that an untrusted file may read from, or `None` if it may read from any.
+    allowed: Option<Vec<PathBuf>>,
+    hashes: RefCell<BTreeMap<String, String>>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn new(platform: &'a Platform, recipe: &Recipe) -> Self {
+        let own_folder = Path::new(".").join(recipe.society.parent().unwrap_or(Path::new("")));
+        let folders = [own_folder, ".".into()].into_iter().filter_map(|folder| folder.canonicalize().ok());
+        Self { platform, allowed: (!recipe.trust).then(|| folders.collect()), hashes: RefCell::default() }
+    }
+
+    pub(super) fn hashes(&self) -> BTreeMap<String, String> {
+        self.hashes.borrow().clone()
+    }
+
+    /// A society's text, and an identity that is the same by whatever path it is reached.
+    pub(super) fn society(
+        &self,
+        name: &Path,
+        named_in: Option<&Source>,
+    ) -> Result<(PathBuf, Arc<Source>), Problem> {
+        let (path, document) = self.open(name, named_in, Some(&self.platform.societies))?;
+        let identity =
+            path.as_ref().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| name.to_owned());
+        let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
+        let source =
+            Source { label: document.source, text: Some(document.text), folder, is_trusted: path.is_none() };
+        Ok((identity, Arc::new(source)))
+    }
+
+    /// The loader for the keys of one table.
+    pub(super) fn within<'b>(&'b self, table: &'b Node) -> impl Loader + 'b {
+        Within { files: self, table }
+    }
+
+    fn open(
+        &self,
+        name: &Path,
+        named_in: Option<&Source>,
+        built_in: Option<&Catalogue<&'static str>>,
+    ) -> Result<(Option<PathBuf>, Document), Problem> {
+        let path = named_in.map_or(name.to_owned(), |source| source.folder.join(name));
+        let is_bare = name.components().count() <= 1 && name.extension().is_none();
+        let (path, document) = match built_in.map(|catalogue| catalogue.get(&name.to_string_lossy())) {
+            Some(Ok(text)) => {
+                (None, Document::new(format!("{} (built in)", name.display()), (*text).to_owned()))
+            }
+            Some(Err(unknown)) if is_bare && !path.is_file() => {
+                return Err(unknown.also("or give the path of a file"));
+            }
+            _ => {
+                if named_in.is_some_and(|source| !source.is_trusted) {
+                    self.check_allowed(&path)?;
+                }
+                let document = Document::new(path.display().to_string(), read_text(&path)?);
+                (Some(path), document)
+            }
+        };
+        let hash = format!("{:032x}", xxh3_128(document.text.as_bytes()));
+        self.hashes.borrow_mut().insert(document.source.clone(), hash);
+        Ok((path, document))
+    }
+
+    /// Links are followed first. A file that is not there is left for the read to report.
+    fn check_allowed(&self, path: &Path) -> Result<(), Problem> {
+        match (&self.allowed, path.canonicalize()) {
+            (Some(allowed), Ok(real)) if !allowed.iter().any(|folder| real.starts_with(folder)) => {
+                let message =
+                    format!("`{}` is outside the society's folder and the current one", path.display());
+                Err(Problem::new(message)
+                    .help("pass --trust if you trust this society, or copy the file beside it"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+struct Within<'a> {
+    files: &'a Files<'a>,
+    table: &'a Node,
+}
+
+impl Loader for Within<'_> {
+    fn read(&self, key: &str, name: &str) -> Result<Document, Problem> {
+        let written = key.split('.').try_fold(self.table, |node, key| node.get(key)).unwrap_or(self.table);
+        let built_in = (key == "map").then_some(&self.files.platform.maps);
+        let opened = self.files.open(name.as_ref(), Some(&written.source), built_in);
+        opened.map(|(_, document)| document).map_err(|problem| problem.at_key(key))
+    }
+}

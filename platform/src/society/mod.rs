@@ -1,0 +1,148 @@
+//! Society files: from text to agents that are ready to start.
+
+mod groups;
+mod layers;
+mod loader;
+mod reader;
+mod tree;
+mod variation;
+mod vocabulary;
+mod world;
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use greenroom_agents::runtime::{Blueprint, Maker, Profile, Setting};
+use greenroom_world::games::Rules;
+use greenroom_world::{Name, Problem};
+use serde_json::{Value, json};
+
+pub(crate) use groups::GroupKeys;
+pub(crate) use reader::Reader;
+pub(crate) use world::WorldKeys;
+
+use self::loader::Files;
+use self::tree::Node;
+use crate::Platform;
+use crate::registry::{ObserverMaker, OutletMaker};
+
+const TOP_KEYS: [&str; 7] = ["extends", "seed", "world", "agents", "concepts", "roles", "requests"];
+const DEFAULT_SEED: u64 = 1;
+
+/// Which society to prepare, and what to change in it.
+#[derive(Debug, Clone)]
+pub struct Recipe {
+    society: PathBuf,
+    seed: Option<u64>,
+    settings: Vec<(String, String)>,
+    trust: bool,
+}
+
+impl Recipe {
+    /// The society with this built-in name, or in this file.
+    pub fn new(society: impl Into<PathBuf>) -> Self {
+        Self { society: society.into(), seed: None, settings: Vec::new(), trust: false }
+    }
+
+    /// Uses this seed, whatever the file says.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// Sets a dotted key, as `--set` does. The value is read as TOML if it can be, and else as text.
+    pub fn set(mut self, key: &str, value: impl Display) -> Self {
+        self.settings.push((key.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Whether the society may read files outside its own folder and the current one.
+    pub fn trust(mut self, trust: bool) -> Self {
+        self.trust = trust;
+        self
+    }
+}
+
+/// A world and its agents, checked and ready to run with one seed.
+pub struct Society {
+    pub(crate) name: String,
+    pub(crate) seed: u64,
+    pub(crate) setting: Arc<Setting>,
+    pub(crate) rules: Maker<dyn Rules>,
+    pub(crate) agents: Vec<Blueprint>,
+    /// Every key with its value, after `extends`, `--set` and defaults.
+    pub(crate) resolved: Value,
+    /// The hash of each file that was read.
+    pub(crate) inputs: BTreeMap<String, String>,
+    pub(crate) observers: Vec<ObserverMaker>,
+    pub(crate) outlets: Vec<(Name, OutletMaker)>,
+}
+
+impl Society {
+    /// The seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The map, the rules and the vocabulary.
+    pub fn setting(&self) -> &Arc<Setting> {
+        &self.setting
+    }
+
+    /// The agents, in order of name.
+    pub fn agents(&self) -> impl Iterator<Item = &Profile> {
+        self.agents.iter().map(|agent| &agent.profile)
+    }
+
+    pub(crate) fn prepare(platform: &Platform, recipe: &Recipe) -> Result<Self, Problem> {
+        let files = Files::new(platform, recipe);
+        let tree = layers::stack(recipe, &files)?;
+        Self::from_tree(platform, recipe, &tree, &files).map_err(|problem| tree.locate(problem))
+    }
+
+    fn from_tree(platform: &Platform, recipe: &Recipe, tree: &Node, files: &Files) -> Result<Self, Problem> {
+        tree.check_keys(TOP_KEYS)?;
+        let written_seed = tree.get("seed").map(|seed| Reader::new(seed).read()).transpose();
+        let seed =
+            recipe.seed.or(written_seed.map_err(|problem| problem.at_key("seed"))?).unwrap_or(DEFAULT_SEED);
+        let world = world::prepare(platform, &tree.table("world"), files, seed).map_err(|problem| {
+            match problem.location() {
+                // A mistake inside the map's own file is told in terms of that file alone.
+                Some(_) if problem.key().is_none() => problem,
+                _ => problem.at_key("world"),
+            }
+        })?;
+        let words = vocabulary::prepare(tree, &world.stage.rulebook)?;
+        let setting =
+            Arc::new(Setting::new(world.game, world.stage, world.duration, words.ontology, words.requests));
+        let (agents, groups) = groups::prepare(platform, &tree.table("agents"), &setting, files, seed)
+            .map_err(|problem| problem.at_key("agents"))?;
+
+        let mut resolved = json!({ "seed": seed, "world": world.resolved, "agents": groups });
+        words.resolved.into_iter().for_each(|(key, table)| resolved[key] = table);
+        Ok(Self {
+            name: recipe.society.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            seed,
+            setting,
+            rules: world.rules,
+            agents,
+            resolved,
+            inputs: files.hashes(),
+            observers: platform.observers.clone(),
+            outlets: platform.outlets.clone(),
+        })
+    }
+}
+
+/// Names go into file names, metrics and team expressions, so they hold no punctuation that means
+/// anything there.
+fn check_name(name: &str) -> Result<(), Problem> {
+    let fits = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
+    if name.starts_with(char::is_alphanumeric) && name.chars().all(fits) && name.len() <= 64 {
+        return Ok(());
+    }
+    let help = "use up to 64 letters, digits, `-` and `_`, starting with a letter or digit";
+    Err(Problem::new(format!("`{name}` will not do as a name")).help(help))
+}

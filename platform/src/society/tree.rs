@@ -1,0 +1,229 @@
+//! TOML values that remember where they were written, so that an error can name the line even after
+//! files have been merged.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use greenroom_world::{Location, Problem};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::files::locate;
+
+/// A file, a flag or a game's defaults.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub(crate) label: String,
+    /// `None` where there are no lines to speak of.
+    pub(crate) text: Option<String>,
+    /// What relative paths in it start from.
+    pub(crate) folder: PathBuf,
+    /// Typed by the user or built in, as opposed to a file that may come from a stranger.
+    pub(crate) is_trusted: bool,
+}
+
+impl Source {
+    /// A source with no lines, whose paths start from the current folder.
+    pub(crate) fn trusted(label: String) -> Arc<Self> {
+        Arc::new(Self { label, text: None, folder: PathBuf::new(), is_trusted: true })
+    }
+
+    fn location(&self, offset: usize) -> Location {
+        self.text
+            .as_ref()
+            .map_or_else(|| Location::whole(&self.label), |text| locate(&self.label, text, offset))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Node {
+    pub(crate) value: Value,
+    pub(crate) source: Arc<Source>,
+    offset: usize,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Value {
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(String),
+    List(Vec<Node>),
+    /// In the order written.
+    Table(Vec<(String, Node)>),
+}
+
+impl Node {
+    pub(crate) fn new(value: Value, source: &Arc<Source>) -> Self {
+        Self { value, source: source.clone(), offset: 0 }
+    }
+
+    /// Another value from the same place.
+    pub(crate) fn with(&self, value: Value) -> Self {
+        Self { value, source: self.source.clone(), offset: self.offset }
+    }
+
+    pub(crate) fn parse(source: &Arc<Source>) -> Result<Self, Problem> {
+        let text = source.text.as_deref().unwrap_or_default();
+        let table = DeTable::parse(text).map_err(|error| {
+            let help = "each line is `key = value` or a `[table]`, each key comes once, and text goes in straight quotes";
+            let place = source.location(error.span().map_or(0, |span| span.start));
+            Problem::new(format!("this is not valid TOML: {}", error.message())).help(help).at(place)
+        })?;
+        Self::from_toml(&DeValue::Table(table.into_inner()), 0, source)
+    }
+
+    /// One value on its own, if the text is TOML.
+    pub(crate) fn parse_value(text: &str, source: &Arc<Source>) -> Option<Self> {
+        Self::from_toml(DeValue::parse(text).ok()?.get_ref(), 0, source).ok()
+    }
+
+    fn from_toml(value: &DeValue, offset: usize, source: &Arc<Source>) -> Result<Self, Problem> {
+        let child = |value: &Spanned<DeValue>, offset| Self::from_toml(value.get_ref(), offset, source);
+        let too_large = |number: &str| {
+            Problem::new(format!("`{number}` is too large a number")).at(source.location(offset))
+        };
+        let value = match value {
+            DeValue::Boolean(flag) => Value::Bool(*flag),
+            DeValue::Integer(number) => Value::Integer(
+                i128::from_str_radix(number.as_str(), number.radix())
+                    .map_err(|_| too_large(number.as_str()))?,
+            ),
+            DeValue::Float(number) => {
+                Value::Float(number.as_str().parse().map_err(|_| too_large(number.as_str()))?)
+            }
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Datetime(moment) => Value::Text(moment.to_string()),
+            DeValue::Array(items) => Value::List(
+                items.iter().map(|item| child(item, item.span().start)).collect::<Result<_, _>>()?,
+            ),
+            DeValue::Table(table) => Value::Table(
+                (table
+                    .iter()
+                    .map(|(key, value)| Ok((key.get_ref().to_string(), child(value, key.span().start)?))))
+                .collect::<Result<_, Problem>>()?,
+            ),
+        };
+        Ok(Self { value, source: source.clone(), offset })
+    }
+
+    pub(crate) fn from_json(json: &serde_json::Value, source: &Arc<Source>) -> Self {
+        use serde_json::Value as Json;
+        let value = match json {
+            Json::Null => Value::Table(Vec::new()),
+            Json::Bool(flag) => Value::Bool(*flag),
+            Json::Number(number) => {
+                number.as_i128().map_or(Value::Float(number.as_f64().unwrap_or(f64::NAN)), Value::Integer)
+            }
+            Json::String(text) => Value::Text(text.clone()),
+            Json::Array(items) => {
+                Value::List(items.iter().map(|item| Self::from_json(item, source)).collect())
+            }
+            Json::Object(table) => Value::Table(
+                table.iter().map(|(key, value)| (key.clone(), Self::from_json(value, source))).collect(),
+            ),
+        };
+        Self::new(value, source)
+    }
+
+    /// Tables are sorted, so that the order of a file leaves no trace.
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Bool(flag) => (*flag).into(),
+            Value::Integer(number) => serde_json::Number::from_i128(*number).into(),
+            Value::Float(number) => (*number).into(),
+            Value::Text(text) => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Table(entries) => {
+                let mut table: serde_json::Map<_, _> =
+                    entries.iter().map(|(key, node)| (key.clone(), node.to_json())).collect();
+                table.sort_keys();
+                table.into()
+            }
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// Empty for anything but a table.
+    pub(crate) fn entries(&self) -> &[(String, Node)] {
+        if let Value::Table(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    /// The value of `key`, or an empty table.
+    pub(crate) fn table(&self, key: &str) -> Node {
+        self.get(key).cloned().unwrap_or_else(|| self.with(Value::Table(Vec::new())))
+    }
+
+    /// This table with only the keys that `keep` accepts.
+    pub(crate) fn filtered(&self, keep: impl Fn(&str) -> bool) -> Node {
+        self.with(Value::Table(self.entries().iter().filter(|(key, _)| keep(key)).cloned().collect()))
+    }
+
+    /// Checks that this is a table, with no key but those `known`.
+    pub(crate) fn check_keys<'a>(&self, known: impl IntoIterator<Item = &'a str>) -> Result<(), Problem> {
+        self.check_table()?;
+        let known: Vec<&str> = known.into_iter().collect();
+        match self.entries().iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            Some((key, node)) => Err(Problem::unknown("key", key, known).at_key(key).at(node.location())),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn check_table(&self) -> Result<(), Problem> {
+        if matches!(self.value, Value::Table(_)) { Ok(()) } else { Err(self.is_not("a table of keys")) }
+    }
+
+    /// The problem of a value of the wrong type.
+    pub(crate) fn is_not(&self, expected: impl fmt::Display) -> Problem {
+        Problem::new(format!("`{self}` will not do here"))
+            .help(format!("give {expected}"))
+            .at(self.location())
+    }
+
+    pub(crate) fn location(&self) -> Location {
+        self.source.location(self.offset)
+    }
+
+    /// Gives a problem the place of its key, or of the nearest table around it that was written.
+    pub(crate) fn locate(&self, problem: Problem) -> Problem {
+        let mut node = self;
+        for key in problem.key().into_iter().flat_map(|key| key.split('.')) {
+            let Some(inner) = node.get(key) else { break };
+            node = inner;
+        }
+        let place =
+            if std::ptr::eq(node, self) { Location::whole(&self.source.label) } else { node.location() };
+        problem.at(place)
+    }
+}
+
+/// Much as it was written.
+impl fmt::Display for Node {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let joined = |items: Vec<String>| items.join(", ");
+        match &self.value {
+            Value::Bool(flag) => write!(formatter, "{flag}"),
+            Value::Integer(number) => write!(formatter, "{number}"),
+            Value::Float(number) => write!(formatter, "{number:?}"),
+            Value::Text(text) => write!(formatter, "{text:?}"),
+            Value::List(items) => {
+                write!(formatter, "[{}]", joined(items.iter().map(Self::to_string).collect()))
+            }
+            Value::Table(entries) => {
+                write!(
+                    formatter,
+                    "{{ {} }}",
+                    joined(entries.iter().map(|(key, node)| format!("{key} = {node}")).collect())
+                )
+            }
+        }
+    }
+}

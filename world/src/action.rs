@@ -1,0 +1,37 @@
+//! What a body tries to do in a tick.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::Name;
+
+/// A body's attempt for one tick. The default is to stand still.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Action {
+    /// The direction to move in. A length of 1 or more is top speed.
+    pub movement: Vec3,
+    /// The direction to turn towards. Without one, a body faces the way it moves.
+    pub look: Option<Vec3>,
+    /// The point to shoot at. The body must be facing it.
+    pub fire: Option<Vec3>,
+    /// A verb of the game to use.
+    pub deed: Option<Deed>,
+}
+
+impl Action {
+    /// Whether every number is finite. The world takes no other action.
+    pub fn is_finite(&self) -> bool {
+        [Some(self.movement), self.look, self.fire].into_iter().flatten().all(Vec3::is_finite)
+    }
+}
+
+/// The use of a verb on a target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Deed {
+    /// One of the game's verbs.
+    pub verb: Name,
+    /// The name of an agent or the id of an object.
+    pub target: Name,
+}

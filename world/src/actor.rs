@@ -1,0 +1,34 @@
+//! The thin actor around [`World`].
+
+use actix::{Actor, Context, Handler, Message, MessageResult};
+
+use crate::{Action, AgentId, Outcome, World};
+
+/// The actor that all agents share.
+pub struct WorldActor(pub World);
+
+impl Actor for WorldActor {
+    type Context = Context<Self>;
+}
+
+/// Asks the world to resolve one tick.
+#[derive(Debug, Default)]
+pub struct Advance {
+    /// What each body tries to do. A body that is left out stands still.
+    pub actions: Vec<(AgentId, Action)>,
+    /// Agents whose bodies leave the world.
+    pub leaving: Vec<AgentId>,
+}
+
+impl Message for Advance {
+    type Result = Outcome;
+}
+
+impl Handler<Advance> for WorldActor {
+    type Result = MessageResult<Advance>;
+
+    fn handle(&mut self, advance: Advance, _: &mut Context<Self>) -> Self::Result {
+        advance.leaving.into_iter().for_each(|agent| self.0.leave(agent));
+        MessageResult(self.0.advance(&advance.actions))
+    }
+}

@@ -1,0 +1,159 @@
+//! Bodies: how they move, shoot and sense.
+
+pub(crate) mod motion;
+mod physics;
+mod senses;
+pub(crate) mod weapons;
+
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use physics::Physics;
+
+use crate::{AgentId, Deed, Rng, Side, Time};
+
+/// A body as it really is: an upright cylinder.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Body {
+    /// Whose it is.
+    pub id: AgentId,
+    /// Its side.
+    pub side: Side,
+    /// Where its feet are, in metres. `z` is up.
+    pub position: Vec3,
+    /// How it moved in the last tick, in metres a second.
+    pub velocity: Vec3,
+    /// The level direction that it faces, of length 1.
+    pub facing: Vec3,
+    /// From 1, unhurt, down to 0, dead.
+    pub health: f32,
+    /// Its own points, which are not its side's score.
+    pub points: i64,
+    /// The direction from which it was hit in the last tick.
+    pub hit_from: Option<Vec3>,
+    /// The verb that it used in the last tick, on a target within reach.
+    pub deed: Option<Deed>,
+    /// How many times it has tried to move for five seconds on end and got nowhere.
+    pub times_stuck: u32,
+}
+
+impl Body {
+    /// In metres. Two bodies can just pass in a corridor one cell wide.
+    pub const RADIUS: f32 = 0.24;
+    /// In metres.
+    pub const HEIGHT: f32 = 1.8;
+    /// From the feet to the eyes, where sight and shots start.
+    pub const EYE: Vec3 = Vec3::new(0.0, 0.0, 1.6);
+    /// From the feet to the best place to aim at. It is only just above low cover.
+    pub const CHEST: Vec3 = Vec3::new(0.0, 0.0, 1.25);
+    /// The greatest rise that a body can walk up, in metres.
+    pub const STEP: f32 = 0.55;
+
+    pub(crate) fn new(id: AgentId, side: Side) -> Self {
+        Self {
+            id,
+            side,
+            position: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            facing: Vec3::X,
+            health: 1.0,
+            points: 0,
+            hit_from: None,
+            deed: None,
+            times_stuck: 0,
+        }
+    }
+
+    /// A dead body is not in the way of anything, and cannot be seen.
+    pub fn is_alive(&self) -> bool {
+        self.health > 0.0
+    }
+
+    pub(crate) fn eye(&self) -> Vec3 {
+        self.position + Self::EYE
+    }
+
+    /// The share of `ray` after which it enters a body whose feet are at `offset` from the ray's start.
+    pub(crate) fn met_by(ray: Vec3, offset: Vec3) -> Option<f32> {
+        let share = first_contact(offset.truncate(), ray.truncate(), Self::RADIUS)?;
+        (offset.z..=offset.z + Self::HEIGHT).contains(&(ray.z * share)).then_some(share)
+    }
+}
+
+/// The share of `step` after which a point, heading for a circle at `offset`, touches it.
+pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -> Option<f32> {
+    let approach = offset.dot(step);
+    let discriminant =
+        approach * approach - step.length_squared() * (offset.length_squared() - radius * radius);
+    if approach <= 0.0 || discriminant < 0.0 {
+        return None;
+    }
+    Some(((approach - discriminant.sqrt()) / step.length_squared()).max(0.0)).filter(|&share| share <= 1.0)
+}
+
+/// How well a body aims.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Skill {
+    /// Off by 3.6 degrees, as a standard deviation.
+    Novice,
+    /// Off by 2.8 degrees.
+    Average,
+    /// Off by 2.2 degrees.
+    #[default]
+    Adept,
+    /// Off by 1.5 degrees.
+    Expert,
+}
+
+impl Skill {
+    pub(crate) fn aim_error_radians(self) -> f32 {
+        f32::to_radians(match self {
+            Self::Novice => 3.6,
+            Self::Average => 2.8,
+            Self::Adept => 2.2,
+            Self::Expert => 1.5,
+        })
+    }
+}
+
+/// The body that a role asks for.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BodyPlan {
+    /// How well it aims.
+    pub skill: Skill,
+}
+
+impl From<Skill> for BodyPlan {
+    fn from(skill: Skill) -> Self {
+        Self { skill }
+    }
+}
+
+/// What the world keeps of a body beyond the scene.
+#[derive(Debug)]
+pub(crate) struct Inner {
+    pub(crate) skill: Skill,
+    pub(crate) rng: Rng,
+    pub(crate) reloaded_at: Time,
+    pub(crate) last_hit_at: Time,
+    pub(crate) respawn_at: Option<Time>,
+    /// Where and when it last made headway or stood still by choice.
+    pub(crate) last_free: (Vec3, Time),
+}
+
+impl Inner {
+    pub(crate) fn new(plan: BodyPlan, rng: Rng) -> Self {
+        Self {
+            skill: plan.skill,
+            rng,
+            reloaded_at: Time::START,
+            last_hit_at: Time::START,
+            respawn_at: None,
+            last_free: (Vec3::ZERO, Time::START),
+        }
+    }
+}

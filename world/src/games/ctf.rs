@@ -1,0 +1,292 @@
+//! Capture the Flag, with the five flag events of Fielding et al., section 5.
+
+use greenroom_ontology::RoleSpec;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{EventKind, Field, Fixture, Game, Goal, Objective, RequestSpec, Rulebook, Rules};
+use crate::spaces::Mark;
+use crate::{AgentId, Name, Object, ObjectState, Side, Span, Time};
+
+const POINTS_FOR_CAPTURE: i64 = 5;
+const POINTS_FOR_RETURN: i64 = 1;
+
+/// Capture the Flag: carry the other side's flag to your own, while your own is at home.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CtfConfig {
+    /// How long a dropped flag lies before it goes home by itself.
+    pub flag_timeout: Span,
+}
+
+impl Default for CtfConfig {
+    fn default() -> Self {
+        Self { flag_timeout: Span::seconds(25) }
+    }
+}
+
+/// The rules of Capture the Flag. The subject of each event is the flag's owner.
+#[derive(Debug)]
+pub struct Ctf {
+    flag_timeout: Span,
+    /// When the red and the blue flag last changed state. Each does so at most once a tick, so that
+    /// every state can be seen.
+    changed_at: [Time; 2],
+}
+
+impl Ctf {
+    /// The kind of a flag.
+    pub const FLAG: Name = Name::fixed("flag");
+    /// The kind of the stand that is a flag's home.
+    pub const BASE: Name = Name::fixed("base");
+    /// How near a player must come to touch a flag, in metres.
+    pub const TOUCH: f32 = 1.0;
+    /// An opponent took the flag from its base.
+    pub const TAKE: Name = Name::fixed("flag-take");
+    /// The flag's carrier died or left.
+    pub const DROP: Name = Name::fixed("flag-drop");
+    /// An opponent took the flag from where it lay.
+    pub const PICKUP: Name = Name::fixed("flag-pickup");
+    /// A dropped flag went home, touched by its own side or after lying too long.
+    pub const RETURN: Name = Name::fixed("flag-return");
+    /// The flag was carried to the opponents' flag at their base.
+    pub const CAPTURE: Name = Name::fixed("flag-capture");
+
+    /// The rulebook lists each side's flag, then its base.
+    fn flag(field: &mut Field, owner: usize) -> Object {
+        field.objects()[2 * owner]
+    }
+
+    fn change(&mut self, field: &mut Field, owner: usize, kind: Name, player: Option<AgentId>) {
+        let before = Self::flag(field, owner);
+        field.happened(kind, before.subject(), player, before.position);
+        self.changed_at[owner] = field.time();
+        let flag = &mut field.objects()[2 * owner];
+        match (kind, player) {
+            (Self::DROP, _) => flag.drop_here(),
+            (Self::TAKE | Self::PICKUP, Some(player)) => flag.give_to(player),
+            _ => flag.send_home(),
+        }
+        if let Some(body) = player.and_then(|player| field.body(player)) {
+            body.points += match kind {
+                Self::CAPTURE => POINTS_FOR_CAPTURE,
+                Self::RETURN => POINTS_FOR_RETURN,
+                _ => 0,
+            };
+        }
+    }
+
+    fn follow_carrier(&mut self, field: &mut Field, owner: usize) {
+        let (flag, goal) = (Self::flag(field, owner), Self::flag(field, 1 - owner));
+        let Some(carrier) = flag.carrier else { return };
+        if field.body(carrier).is_none() {
+            self.change(field, owner, Self::DROP, Some(carrier));
+        } else if goal.state == ObjectState::HOME && flag.position.distance(goal.home) <= Self::TOUCH {
+            field.score(Side::PLAYING[1 - owner], 1);
+            self.change(field, owner, Self::CAPTURE, Some(carrier));
+        }
+    }
+
+    fn offer_flag(&mut self, field: &mut Field, owner: usize) {
+        let flag = Self::flag(field, owner);
+        if flag.carrier.is_some() || self.changed_at[owner] == field.time() {
+            return;
+        }
+        let at_home = flag.state == ObjectState::HOME;
+        match field
+            .nearest_player(flag.position, Self::TOUCH, |body| !at_home || Some(body.side) != flag.side)
+        {
+            Some((player, _)) if at_home => self.change(field, owner, Self::TAKE, Some(player)),
+            Some((player, side)) if Some(side) == flag.side => {
+                self.change(field, owner, Self::RETURN, Some(player))
+            }
+            Some((player, _)) => self.change(field, owner, Self::PICKUP, Some(player)),
+            None if !at_home && field.time() - self.changed_at[owner] >= self.flag_timeout => {
+                self.change(field, owner, Self::RETURN, None);
+            }
+            None => {}
+        }
+    }
+}
+
+impl Rules for Ctf {
+    /// Both carriers are settled before either flag is touched, so that neither side goes first.
+    fn tick(&mut self, field: &mut Field) {
+        (0..2).for_each(|owner| self.follow_carrier(field, owner));
+        (0..2).for_each(|owner| self.offer_flag(field, owner));
+    }
+}
+
+impl Game for Ctf {
+    type Config = CtfConfig;
+
+    fn new(config: &CtfConfig) -> Self {
+        Self { flag_timeout: config.flag_timeout, changed_at: [Time::START; 2] }
+    }
+
+    fn rulebook(_: &CtfConfig) -> Rulebook {
+        let mut rulebook = Rulebook::new("Capture the Flag", &Side::PLAYING);
+        let fixture = |kind, side| Fixture::new(kind, Some(side), Mark::BASE);
+        for [side, opponent] in [[Side::Red, Side::Blue], [Side::Blue, Side::Red]] {
+            let (flag, base) = (fixture(Self::FLAG, side), fixture(Self::BASE, side));
+            let prize = fixture(Self::FLAG, opponent).id();
+            rulebook.fixtures.extend([flag, base]);
+            rulebook.watch.push(base.id());
+            let goals = [
+                (Goal::Carry { object: prize, to: base.id() }, Some("flag-carried")),
+                (Goal::Escort { object: prize }, Some("carrier-covered")),
+                (Goal::Hold { object: flag.id() }, Some("base-held")),
+                (Goal::Reach { object: flag.id(), state: ObjectState::DROPPED }, None),
+            ];
+            rulebook
+                .objectives
+                .extend(goals.map(|(goal, concept)| Objective::new(side, goal, concept.map(Name::fixed))));
+        }
+        rulebook.events.extend(flag_events());
+        rulebook.concepts =
+            ["flag-carried", "carrier-covered", "base-held"].map(|name| (name.into(), Vec::new())).into();
+        rulebook.roles.extend([
+            ("runner".into(), RoleSpec::new(&[], &["flag-carried"])),
+            ("escort".into(), RoleSpec::new(&["flag-carried"], &["carrier-covered"])),
+            ("guard".into(), RoleSpec::new(&[], &["base-held"])),
+        ]);
+        let raid =
+            RequestSpec::to_achieve(Self::CAPTURE, &["flag-carried", "carrier-covered"], Span::seconds(90));
+        let defence = RequestSpec::to_prevent(Self::CAPTURE, &["base-held"], Span::seconds(60));
+        rulebook.requests.extend([("raid".into(), raid), ("defence".into(), defence)]);
+        rulebook
+    }
+}
+
+fn flag_events() -> [EventKind; 5] {
+    let (home, carried, dropped) = (ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED);
+    [
+        EventKind::new(Ctf::TAKE).changing(home, carried).worded(
+            &[
+                "{player} has the {subject} flag!",
+                "{player} snatches the {subject} flag and turns for home.",
+                "The {subject} flag is off its stand, and {player} is running with it.",
+                "{player} gets through the {subject} defence and takes the flag.",
+            ],
+            &[
+                "Somebody has taken the {subject} flag.",
+                "The {subject} flag is on the move, in {opponent} hands.",
+            ],
+        ),
+        EventKind::new(Ctf::DROP).changing(carried, dropped).worded(
+            &[
+                "{player} is down, and the {subject} flag lies {place}.",
+                "{player} falls {place}, dropping the {subject} flag.",
+                "That is as far as {player} gets: the {subject} flag is loose {place}.",
+            ],
+            &["The {subject} flag is on the ground {place}.", "The {subject} flag lies unattended {place}."],
+        ),
+        EventKind::new(Ctf::PICKUP).changing(dropped, carried).worded(
+            &[
+                "{player} scoops up the {subject} flag {place}.",
+                "{player} is first to the loose {subject} flag, and the run goes on.",
+                "The {subject} flag is moving again, now with {player}.",
+            ],
+            &[
+                "{Opponent} have picked the {subject} flag up again.",
+                "Somebody has gathered the {subject} flag {place}.",
+            ],
+        ),
+        EventKind::new(Ctf::RETURN).changing(dropped, home).worded(
+            &[
+                "{player} sends the {subject} flag home.",
+                "Relief for {subject}: {player} returns their flag.",
+                "{player} reaches the {subject} flag first, and back it goes.",
+            ],
+            &["The {subject} flag is back on its stand.", "{Subject} have their flag back."],
+        ),
+        EventKind::new(Ctf::CAPTURE).changing(carried, home).worded(
+            &[
+                "{player} captures the {subject} flag!",
+                "{player} brings it all the way home for {opponent}!",
+                "A capture for {opponent}, and it belongs to {player}!",
+            ],
+            &[
+                "{Opponent} capture the {subject} flag!",
+                "{Opponent} score, though nobody saw who carried it in.",
+            ],
+        ),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use crate::testing::{Pitch, at};
+    use crate::{AgentId, Scores};
+
+    const RED_BASE: Vec3 = Vec3::new(0.5, 0.5, 0.0);
+    const BLUE_BASE: Vec3 = Vec3::new(19.5, 0.5, 0.0);
+
+    fn pitch() -> Pitch {
+        let bodies = [("red-1", at(3, 2)), ("red-2", at(5, 2)), ("blue-1", at(7, 2)), ("green-1", at(9, 2))];
+        Pitch::new("R..................B\n....................\n....................", &bodies)
+    }
+
+    fn put(pitch: &mut Pitch, name: &str, position: Vec3) -> Vec<String> {
+        pitch.world.body_mut(name).position = position;
+        pitch.act(&[])
+    }
+
+    fn with_blue_flag_dropped() -> Pitch {
+        let mut pitch = pitch();
+        put(&mut pitch, "red-1", BLUE_BASE);
+        put(&mut pitch, "red-1", at(12, 0));
+        pitch.world.body_mut("red-1").health = 0.0;
+        assert_eq!(pitch.act(&[]), ["flag-drop blue red-1"]);
+        pitch
+    }
+
+    #[test]
+    fn a_flag_carried_home_scores() {
+        let mut pitch = pitch();
+        assert_eq!(put(&mut pitch, "red-1", BLUE_BASE), ["flag-take blue red-1"]);
+        assert_eq!(put(&mut pitch, "red-1", RED_BASE), ["flag-capture blue red-1"]);
+        assert_eq!(pitch.world.scene().scores, Scores { red: 1, blue: 0 });
+        assert_eq!(pitch.world.scene().objects[2].position, BLUE_BASE);
+    }
+
+    #[test]
+    fn nobody_captures_while_their_own_flag_is_away() {
+        let mut pitch = pitch();
+        put(&mut pitch, "red-1", BLUE_BASE);
+        put(&mut pitch, "blue-1", RED_BASE);
+        put(&mut pitch, "blue-1", at(10, 0));
+        assert_eq!(put(&mut pitch, "red-1", RED_BASE), [""; 0]);
+    }
+
+    #[test]
+    fn a_dropped_flag_goes_to_whichever_side_touches_it() {
+        assert_eq!(put(&mut with_blue_flag_dropped(), "red-2", at(12, 0)), ["flag-pickup blue red-2"]);
+        assert_eq!(put(&mut with_blue_flag_dropped(), "blue-1", at(12, 0)), ["flag-return blue blue-1"]);
+    }
+
+    #[test]
+    fn a_flag_left_lying_returns_with_no_player() {
+        let mut pitch = with_blue_flag_dropped();
+        pitch.world.leave(AgentId::new("red-1"));
+        assert!((0..249).all(|_| pitch.act(&[]).is_empty()));
+        assert_eq!(pitch.act(&[]), ["flag-return blue -"]);
+    }
+
+    #[test]
+    fn a_carrier_that_leaves_drops_the_flag() {
+        let mut pitch = pitch();
+        put(&mut pitch, "red-1", BLUE_BASE);
+        pitch.world.leave(AgentId::new("red-1"));
+        assert_eq!(pitch.act(&[]), ["flag-drop blue red-1"]);
+    }
+
+    #[test]
+    fn green_takes_nothing() {
+        assert_eq!(put(&mut pitch(), "green-1", BLUE_BASE), [""; 0]);
+        assert_eq!(put(&mut with_blue_flag_dropped(), "green-1", at(12, 0)), [""; 0]);
+    }
+}

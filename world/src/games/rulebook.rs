@@ -1,0 +1,261 @@
+//! A game as data.
+
+use std::collections::BTreeMap;
+
+use greenroom_ontology::RoleSpec;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::spaces::Mark;
+use crate::{Event, Name, Object, Problem, Side, Span};
+
+/// All that participants, mediators, editors and presenters know of a game.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Rulebook {
+    /// What commentary calls the game.
+    pub title: String,
+    /// The sides that play.
+    pub sides: Vec<Side>,
+    /// The objects, and where each starts.
+    pub fixtures: Vec<Fixture>,
+    /// What a body can do besides move, look and fire.
+    pub verbs: Vec<Verb>,
+    /// What each side is trying to do.
+    pub objectives: Vec<Objective>,
+    /// The objects whose homes are worth watching.
+    pub watch: Vec<Name>,
+    /// The kinds of event that the rules give rise to.
+    pub events: Vec<EventKind>,
+    /// The game's concepts, each with its parents. A society may add to them.
+    pub concepts: BTreeMap<String, Vec<String>>,
+    /// The roles that a team may need.
+    pub roles: BTreeMap<String, RoleSpec>,
+    /// The standard requests for teams.
+    pub requests: BTreeMap<String, RequestSpec>,
+}
+
+impl Rulebook {
+    /// An empty rulebook for these sides.
+    pub fn new(title: &str, sides: &[Side]) -> Self {
+        let kill = EventKind::new(Event::KILL)
+            .minor()
+            .worded(&["{player} kills {subject}."], &["{subject} is killed."]);
+        Self { title: title.to_owned(), sides: sides.to_vec(), events: vec![kill], ..Self::default() }
+    }
+
+    /// The kind of event with this name.
+    pub fn event(&self, kind: Name) -> Option<&EventKind> {
+        self.events.iter().find(|event| event.name == kind)
+    }
+
+    /// The kinds of event that are scored.
+    pub fn key_events(&self) -> impl Iterator<Item = Name> {
+        self.events.iter().filter(|event| event.key).map(|event| event.name)
+    }
+
+    /// The verb with this name.
+    pub fn verb(&self, name: Name) -> Option<&Verb> {
+        self.verbs.iter().find(|verb| verb.name == name)
+    }
+
+    pub(crate) fn lay_out(&self, marks: &[Mark]) -> Result<Vec<Object>, Problem> {
+        let mut objects = Vec::new();
+        for fixture in &self.fixtures {
+            let Fixture { kind, side, mark } = *fixture;
+            let places: Vec<&Mark> =
+                marks.iter().filter(|place| place.kind == mark && place.side == side).collect();
+            if places.is_empty() {
+                let wanted = side.map_or(mark.to_string(), |side| format!("{mark} {side}"));
+                let problem = Problem::new(format!("{} needs a map with a `{wanted}` mark", self.title));
+                return Err(problem.help(format!(
+                    "choose another map, or add the line `X = {wanted}` and put an X on the grid"
+                )));
+            }
+            for (number, place) in places.iter().enumerate() {
+                let id = if places.len() == 1 {
+                    fixture.id()
+                } else {
+                    Name::new(&format!("{}-{}", fixture.id(), number + 1))
+                };
+                objects.push(Object::new(id, kind, side, place.position));
+            }
+        }
+        Ok(objects)
+    }
+}
+
+/// Puts an object on each of the map's marks of one kind.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Fixture {
+    /// The kind of object.
+    pub kind: Name,
+    /// Whose it is, and whose mark it stands on.
+    pub side: Option<Side>,
+    /// The kind of mark.
+    pub mark: Name,
+}
+
+impl Fixture {
+    /// An object of `kind` on each `mark` of that side.
+    pub fn new(kind: Name, side: Option<Side>, mark: Name) -> Self {
+        Self { kind, side, mark }
+    }
+
+    /// The object's id, such as `red-flag`. Several of them are numbered from 1.
+    pub fn id(&self) -> Name {
+        self.side.map_or(self.kind, |side| Name::new(&format!("{side}-{}", self.kind)))
+    }
+}
+
+/// Something that a body can do to another body or to an object.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Verb {
+    /// The verb.
+    pub name: Name,
+    /// How near the target must be, in metres.
+    pub reach: f32,
+}
+
+impl Verb {
+    /// A verb that works within `reach` metres.
+    pub fn new(name: Name, reach: f32) -> Self {
+        Self { name, reach }
+    }
+}
+
+/// One thing that a side is trying to do.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Objective {
+    /// Whose objective it is.
+    pub side: Side,
+    /// What is to be done.
+    pub goal: Goal,
+    /// The concept that a team member supplies by working on it.
+    pub concept: Option<Name>,
+}
+
+impl Objective {
+    /// An objective of `side`.
+    pub fn new(side: Side, goal: Goal, concept: Option<Name>) -> Self {
+        Self { side, goal, concept }
+    }
+}
+
+/// The shapes that an objective can take. Objects are given by id.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// Touch an object to take it, and bring it to the home of another.
+    Carry {
+        /// What to carry.
+        object: Name,
+        /// Where to bring it.
+        to: Name,
+    },
+    /// Keep alive whoever carries the object.
+    Escort {
+        /// What they carry.
+        object: Name,
+    },
+    /// Keep opponents from an object, and hunt whoever takes it.
+    Hold {
+        /// What to keep.
+        object: Name,
+    },
+    /// Touch an object whenever it is in a given state.
+    Reach {
+        /// What to touch.
+        object: Name,
+        /// When to.
+        state: Name,
+    },
+}
+
+/// A kind of event: where it can come in its subject's life, and how to word it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct EventKind {
+    /// The kind.
+    pub name: Name,
+    /// Whether it is scored.
+    pub key: bool,
+    /// The states of the subject before and after, which give the legal order of events.
+    pub change: Option<(Name, Name)>,
+    /// Sentences for when the player is known. See [`EventKind::worded`].
+    pub named: Vec<String>,
+    /// Sentences for when the player is not.
+    pub unnamed: Vec<String>,
+}
+
+impl EventKind {
+    /// A key event with plain wording.
+    pub fn new(name: Name) -> Self {
+        let named = vec![format!("{{player}}: {name}, {{subject}}.")];
+        Self { name, key: true, change: None, named, unnamed: vec![format!("{{subject}}: {name}.")] }
+    }
+
+    /// Makes it an event that is recorded but not scored.
+    pub fn minor(self) -> Self {
+        Self { key: false, ..self }
+    }
+
+    /// Says that it takes its subject from one state to another.
+    pub fn changing(self, from: Name, to: Name) -> Self {
+        Self { change: Some((from, to)), ..self }
+    }
+
+    /// Sets the sentences. They may hold `{player}`, `{subject}`, `{opponent}` (of a subject that is a
+    /// side) and `{place}`; `{Subject}` and `{Opponent}` begin with a capital.
+    pub fn worded(self, named: &[&str], unnamed: &[&str]) -> Self {
+        let owned = |sentences: &[&str]| sentences.iter().map(|&sentence| sentence.to_owned()).collect();
+        Self { named: owned(named), unnamed: owned(unnamed), ..self }
+    }
+}
+
+/// A request for a team, as a game or a society's `[requests]` declares it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RequestSpec {
+    /// The concepts that the requester brings.
+    pub inputs: Vec<String>,
+    /// The concepts that the team must supply.
+    pub outputs: Vec<String>,
+    /// The team succeeds if an event of this kind names a member in time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub success: Option<Name>,
+    /// The team fails if an event of this kind happens in time to the request's subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Name>,
+    /// How long the team has.
+    pub deadline: Span,
+}
+
+impl Default for RequestSpec {
+    fn default() -> Self {
+        Self {
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            success: None,
+            failure: None,
+            deadline: Span::seconds(60),
+        }
+    }
+}
+
+impl RequestSpec {
+    /// A request for a team that brings about an event of `kind`.
+    pub fn to_achieve(kind: Name, outputs: &[&str], deadline: Span) -> Self {
+        let outputs = outputs.iter().map(|&concept| concept.to_owned()).collect();
+        Self { outputs, success: Some(kind), deadline, ..Self::default() }
+    }
+
+    /// A request for a team that keeps an event of `kind` from happening.
+    pub fn to_prevent(kind: Name, outputs: &[&str], deadline: Span) -> Self {
+        Self { success: None, failure: Some(kind), ..Self::to_achieve(kind, outputs, deadline) }
+    }
+}

@@ -1,0 +1,150 @@
+//! Greenroom's own map format: a grid of characters that a person can edit. `docs/maps.md` describes it.
+
+use std::collections::BTreeMap;
+
+use super::{Cell, Line, Map, read_grid};
+use crate::spaces::Mark;
+use crate::{Name, Problem, Side};
+
+/// Each digit is this much higher than the last: one step of a ramp.
+const METRES_PER_LEVEL: f32 = 0.5;
+const COVER_METRES: f32 = 1.2;
+
+type Legend = BTreeMap<char, (Name, Option<Side>)>;
+
+#[derive(Debug, Clone, Copy)]
+enum Symbol {
+    Plain(Cell),
+    Cover,
+    Mark(Name, Option<Side>),
+}
+
+pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
+    let (definitions, rows): (Vec<Line>, Vec<Line>) =
+        lines.iter().filter(|line| !line.text.starts_with("//")).partition(|line| line.text.contains('='));
+    let legend = legend(&definitions)?;
+    let Some(columns) = usual_length(&rows) else {
+        return Err(Problem::new("the map has no grid")
+            .help("`greenroom new my.map --from bastion` writes one to edit"));
+    };
+    let letters: String = legend.keys().collect();
+    let known = format!(
+        "`#` wall, `.` floor, `1` to `9` raised floor, `o` low cover, `~` water, or a mark: {letters}"
+    );
+    let symbols = read_grid(&rows, columns, &known, |symbol| match symbol {
+        '#' => Some(Symbol::Plain(Cell::WALL)),
+        '~' => Some(Symbol::Plain(Cell::WATER)),
+        '.' => Some(Symbol::Plain(Cell::floor(0.0))),
+        'o' => Some(Symbol::Cover),
+        '0'..='9' => {
+            symbol.to_digit(10).map(|level| Symbol::Plain(Cell::floor(level as f32 * METRES_PER_LEVEL)))
+        }
+        _ => legend.get(&symbol).map(|&(kind, side)| Symbol::Mark(kind, side)),
+    })?;
+
+    let plain =
+        symbols.iter().map(|symbol| if let Symbol::Plain(cell) = symbol { *cell } else { Cell::WALL });
+    let floors = Map { source: source.to_owned(), columns, cells: plain.collect(), marks: Vec::new() };
+    let mut map = floors.clone();
+    for (index, symbol) in symbols.into_iter().enumerate() {
+        match symbol {
+            Symbol::Plain(_) => {}
+            Symbol::Cover => {
+                map.cells[index] =
+                    Cell { height: floor_beside(&floors, index) + COVER_METRES, walkable: false };
+            }
+            Symbol::Mark(kind, side) => {
+                if kind == Mark::BASE && map.marks.iter().any(|mark| (mark.kind, mark.side) == (kind, side)) {
+                    let problem = rows[index / columns]
+                        .problem(format!("a second base, in column {}", index % columns + 1));
+                    return Err(problem.help("give each side one base"));
+                }
+                map.cells[index] = Cell::floor(floor_beside(&floors, index));
+                map.marks.push(Mark::new(kind, side, map.centre(index)));
+            }
+        }
+    }
+    Ok(map)
+}
+
+fn legend(definitions: &[Line]) -> Result<Legend, Problem> {
+    let mut legend = Legend::from([
+        ('R', (Mark::BASE, Some(Side::Red))),
+        ('B', (Mark::BASE, Some(Side::Blue))),
+        ('r', (Mark::SPAWN, Some(Side::Red))),
+        ('b', (Mark::SPAWN, Some(Side::Blue))),
+    ]);
+    for line in definitions {
+        let wrong = |message: String| {
+            line.problem(message)
+                .help("define a mark as a free letter, `=`, a kind and perhaps a side: `S = site red`")
+        };
+        let (symbol, meaning) = line.text.split_once('=').unwrap_or_default();
+        let letter =
+            symbol.trim().parse::<char>().ok().filter(|letter| letter.is_alphabetic() && *letter != 'o');
+        let letter = letter.filter(|letter| !legend.contains_key(letter));
+        let letter = letter.ok_or_else(|| wrong(format!("`{}` is not a free letter", symbol.trim())))?;
+        let mark = match meaning.split_whitespace().collect::<Vec<_>>()[..] {
+            [kind] => (Name::new(kind), None),
+            [kind, side] => (
+                Name::new(kind),
+                Some(Side::named(side).ok_or_else(|| wrong(format!("no side named `{side}`")))?),
+            ),
+            _ => return Err(wrong(format!("`{}` is not a kind and a side", meaning.trim()))),
+        };
+        legend.insert(letter, mark);
+    }
+    Ok(legend)
+}
+
+/// The commonest length, so that the odd row is the one blamed even if it comes first.
+fn usual_length(rows: &[Line]) -> Option<usize> {
+    let mut counts = BTreeMap::<usize, usize>::new();
+    rows.iter().for_each(|row| *counts.entry(row.text.chars().count()).or_default() += 1);
+    counts.into_iter().max_by_key(|&(_, count)| count).map(|(length, _)| length)
+}
+
+/// A letter has no height of its own, so it stands on the lowest floor that it touches.
+fn floor_beside(floors: &Map, index: usize) -> f32 {
+    let (column, row) = floors.column_and_row(index);
+    let beside =
+        [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(right, down)| floors.cell(column + right, row + down));
+    beside.iter().filter(|cell| cell.walkable).map(|cell| cell.height).min_by(f32::total_cmp).unwrap_or(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::maps::parse;
+
+    fn error(text: &str) -> String {
+        parse("my.map", text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn heights_cover_and_marks_are_read() {
+        let map = parse("my.map", "// A hill.\nH = hill\n\n#.12H\n~o222\n").unwrap();
+        let heights: Vec<f32> = map.cells.iter().map(|cell| cell.height).collect();
+        assert_eq!(heights, [f32::INFINITY, 0.0, 0.5, 1.0, 1.0, 0.0, 1.2, 1.0, 1.0, 1.0]);
+        assert!(!map.cell(0, 1).walkable && !map.cell(1, 1).walkable);
+        assert_eq!(map.marks, [Mark::new(Name::fixed("hill"), None, Vec3::new(4.5, 0.5, 1.0))]);
+    }
+
+    #[test]
+    fn the_odd_row_is_blamed_even_if_it_is_the_first() {
+        assert!(
+            error("...\n....\n....").starts_with("my.map:1: this row has 3 cells, but the map is 4 wide")
+        );
+    }
+
+    #[test]
+    fn other_mistakes_name_their_line() {
+        assert!(error("....\n..?.").starts_with("my.map:2: `?` in column 3 is not a kind of cell"));
+        assert!(error("R..B\n..R.").starts_with("my.map:2: a second base, in column 3"));
+        assert!(error("R = hill\n....").starts_with("my.map:1: `R` is not a free letter"));
+        assert!(error("H = hill pink\n....").starts_with("my.map:1: no side named `pink`"));
+        assert!(error("// nothing").starts_with("my.map: the map has no grid"));
+    }
+}

@@ -1,0 +1,117 @@
+//! Names that are cheap to copy and compare.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::LazyLock;
+
+use dashmap::DashSet;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// Each distinct text is kept once for the life of the process, and shared by all its runs.
+static INTERNED: LazyLock<DashSet<&'static str>> = LazyLock::new(DashSet::new);
+
+/// An interned name: a kind, a verb, a role, a group. Names order as their texts do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(transparent)]
+pub struct Name(&'static str);
+
+impl Name {
+    /// A name that is written in the program.
+    pub const fn fixed(text: &'static str) -> Self {
+        Self(text)
+    }
+
+    /// A name that is known only at run time. Its text is never freed, so keep free text out of names.
+    pub fn new(text: &str) -> Self {
+        if let Some(known) = INTERNED.get(text) {
+            return Self(*known);
+        }
+        let kept: &'static str = Box::leak(text.into());
+        INTERNED.insert(kept);
+        Self(kept)
+    }
+
+    /// The text.
+    pub const fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl PartialEq<&str> for Name {
+    fn eq(&self, text: &&str) -> bool {
+        self.0 == *text
+    }
+}
+
+impl AsRef<str> for Name {
+    fn as_ref(&self) -> &str {
+        self.0
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.0)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.0, formatter)
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|text| Self::new(&text))
+    }
+}
+
+impl JsonSchema for Name {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Name".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
+
+/// An agent's identity, which is its name: it does not depend on who else is in the society.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct AgentId(Name);
+
+impl AgentId {
+    /// The agent called `name`.
+    pub fn new(name: &str) -> Self {
+        Self(Name::new(name))
+    }
+
+    /// The agent's name.
+    pub const fn name(self) -> Name {
+        self.0
+    }
+
+    /// The agent's name, as text.
+    pub const fn as_str(self) -> &'static str {
+        self.0.as_str()
+    }
+}
+
+impl fmt::Display for AgentId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}

@@ -1,0 +1,161 @@
+//! The one error type for bad input: what is wrong, where, and what would work.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+
+const MAX_LISTED: usize = 24;
+const MAX_EXCERPT_CHARS: usize = 120;
+
+/// Something wrong with a user's input.
+///
+/// A role or game names the key at fault with [`Problem::at_key`], and the platform finds its file and line.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Problem(Box<Details>);
+
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Details {
+    message: String,
+    help: Option<String>,
+    key: Option<String>,
+    location: Option<Location>,
+}
+
+/// Where some input was written.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Location {
+    /// A file's path, or a flag as it was typed.
+    pub source: String,
+    /// The line's number, from 1, and its text.
+    pub line: Option<(usize, String)>,
+}
+
+impl Location {
+    /// A whole file or flag.
+    pub fn whole(source: impl Display) -> Self {
+        Self { source: source.to_string(), line: None }
+    }
+
+    /// One line of a file.
+    pub fn line(source: impl Display, number: usize, text: &str) -> Self {
+        Self {
+            source: source.to_string(),
+            line: Some((number, text.chars().take(MAX_EXCERPT_CHARS).collect())),
+        }
+    }
+}
+
+impl Problem {
+    /// Says what is wrong.
+    pub fn new(message: impl Display) -> Self {
+        Self(Box::new(Details { message: message.to_string(), ..Details::default() }))
+    }
+
+    /// There is no `what` called `given`. The help lists those that there are, and the nearest.
+    pub fn unknown(what: &str, given: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        let nearest = (known.iter())
+            .map(|name| (strsim::damerau_levenshtein(&given.to_lowercase(), name), name))
+            .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
+            .min();
+        let guess = nearest.map(|(_, name)| format!("did you mean `{name}`? ")).unwrap_or_default();
+        let listed = known[..known.len().min(MAX_LISTED)].join(", ");
+        let help = match known.len() {
+            0 => "there is none to choose from".to_owned(),
+            1..=MAX_LISTED => format!("{guess}choose from: {listed}"),
+            count => format!("{guess}choose from: {listed} and {} more", count - MAX_LISTED),
+        };
+        Self::new(format!("no {what} named `{given}`")).help(help)
+    }
+
+    /// Checks that the value of `key` is in `range`.
+    pub fn unless_within<T: PartialOrd + Display>(
+        key: &str,
+        value: T,
+        range: RangeInclusive<T>,
+    ) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        let help = format!("give a value from {} to {}", range.start(), range.end());
+        Err(Self::new(format!("`{value}` is out of range")).help(help).at_key(key))
+    }
+
+    /// Says what would work.
+    pub fn help(mut self, help: impl Display) -> Self {
+        self.0.help = Some(help.to_string());
+        self
+    }
+
+    /// Adds another remedy to the help.
+    pub fn also(mut self, remedy: impl Display) -> Self {
+        self.0.help =
+            Some(self.0.help.map_or_else(|| remedy.to_string(), |help| format!("{help}; {remedy}")));
+        self
+    }
+
+    /// Names the dotted key at fault, or the table that holds the key already named.
+    pub fn at_key(mut self, key: &str) -> Self {
+        if !key.is_empty() {
+            self.0.key = Some(self.0.key.map_or_else(|| key.to_owned(), |inner| format!("{key}.{inner}")));
+        }
+        self
+    }
+
+    /// Says where, unless that is known already.
+    pub fn at(mut self, location: Location) -> Self {
+        self.0.location.get_or_insert(location);
+        self
+    }
+
+    /// The dotted key at fault.
+    pub fn key(&self) -> Option<&str> {
+        self.0.key.as_deref()
+    }
+
+    /// Where the input was written.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { message, help, key, location } = &*self.0;
+        match location {
+            Some(Location { source, line: Some((number, _)) }) => write!(formatter, "{source}:{number}: ")?,
+            Some(Location { source, line: None }) => write!(formatter, "{source}: ")?,
+            None => {}
+        }
+        if let Some(key) = key {
+            write!(formatter, "{key}: ")?;
+        }
+        formatter.write_str(message)?;
+        if let Some(Location { line: Some((number, text)), .. }) = location {
+            write!(formatter, "\n{number:>6} | {}", text.trim_end())?;
+        }
+        help.iter().try_for_each(|help| write!(formatter, "\n  help: {help}"))
+    }
+}
+
+impl std::error::Error for Problem {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_problem_shows_place_key_value_and_remedy() {
+        let problem = Problem::unknown("role", "scuot", ["editor", "scout"])
+            .at_key("role")
+            .at_key("agents.eyes")
+            .at(Location::line("rescue.toml", 14, r#"role = "scuot""#));
+        let expected = "rescue.toml:14: agents.eyes.role: no role named `scuot`\n    14 | role = \"scuot\"\n  \
+                        help: did you mean `scout`? choose from: editor, scout";
+        assert_eq!(problem.to_string(), expected);
+    }
+
+    #[test]
+    fn not_a_number_is_out_of_every_range() {
+        assert!(Problem::unless_within("speed", f32::NAN, 0.0..=1.0).is_err());
+    }
+}

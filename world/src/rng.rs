@@ -1,0 +1,51 @@
+//! Random streams that depend only on the run's seed and on names.
+
+use rand_pcg::Pcg64Mcg;
+use rand_pcg::rand_core::Rng as _;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+/// A seeded random stream. Its draws are defined here, so that no library's upgrade changes a run.
+#[derive(Debug, Clone)]
+pub struct Rng(Pcg64Mcg);
+
+impl Rng {
+    /// The stream that `owner` has for `purpose` in the run with this seed.
+    pub fn stream(seed: u64, purpose: &str, owner: &str) -> Self {
+        Self(Pcg64Mcg::new(xxh3_128_with_seed(format!("{purpose}\0{owner}").as_bytes(), seed)))
+    }
+
+    /// 64 random bits.
+    pub fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// Uniform from 0 up to, but not including, 1.
+    pub fn unit(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// Uniform from `low` to `high`.
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.unit() as f32
+    }
+
+    /// A whole number below `count`, or 0 if that is 0.
+    pub fn below(&mut self, count: usize) -> usize {
+        ((u128::from(self.bits()) * count as u128) >> 64) as usize
+    }
+
+    /// True with the given probability.
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.unit() < probability
+    }
+
+    /// Normal, with mean 0 and standard deviation 1.
+    pub fn normal(&mut self) -> f64 {
+        libm::sqrt(-2.0 * libm::log(1.0 - self.unit())) * libm::cos(std::f64::consts::TAU * self.unit())
+    }
+
+    /// One of the items, or `None` if there is none.
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.below(items.len()))
+    }
+}

@@ -1,0 +1,144 @@
+//! A space built on a [`Map`]: bodies move freely over its cells.
+
+mod bases;
+mod footing;
+mod graph;
+mod points;
+mod routes;
+mod sight;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use self::graph::Graph;
+use self::routes::Router;
+use super::{Mark, Space};
+use crate::maps::Map;
+use crate::{Location, Problem, Rng, Side};
+
+/// A map with everything derived from it. Clones share that work.
+#[derive(Debug, Clone)]
+pub struct Arena {
+    ground: Arc<Ground>,
+    marks: Vec<Mark>,
+    bases_were_placed: bool,
+}
+
+#[derive(Debug)]
+struct Ground {
+    map: Map,
+    graph: Graph,
+    router: Router,
+    points: Vec<Vec3>,
+}
+
+impl Arena {
+    /// Derives routes and navigation points, and places bases if the map names none.
+    pub fn new(map: Map) -> Result<Self, Problem> {
+        let graph = Graph::new(&map);
+        let in_file = |problem: Problem| problem.at(Location::whole(&map.source));
+        let mut marks = map.marks.clone();
+        let bases_were_placed = !marks.iter().any(|mark| mark.kind == Mark::BASE);
+        let first_mark = marks.first().and_then(|mark| map.index_at(mark.position));
+        let playable = first_mark.map_or_else(|| graph.largest_region(&map), |cell| graph.region(cell));
+        if bases_were_placed {
+            let cells = bases::place(&map, &graph, &playable).map_err(in_file)?;
+            let base = |(side, cell)| Mark::new(Mark::BASE, Some(side), map.centre(cell));
+            marks.extend(Side::PLAYING.into_iter().zip(cells).map(base));
+        }
+        check_connected(&map, &marks, &playable).map_err(in_file)?;
+        let router = Router::new(&map, &graph, &marks, &playable);
+        let points = points::derive(&map, &graph, &playable);
+        Ok(Self { ground: Arc::new(Ground { map, graph, router, points }), marks, bases_were_placed })
+    }
+
+    /// The arena for one run. No placing of bases on an uneven map is perfectly fair, so the seed
+    /// decides which side gets which. A map that names bases or spawn points is left as it is.
+    pub fn for_seed(&self, seed: u64) -> Self {
+        let mut arena = self.clone();
+        let has_spawns = self.marks.iter().any(|mark| mark.kind == Mark::SPAWN);
+        if self.bases_were_placed && !has_spawns && Rng::stream(seed, "ends", "").chance(0.5) {
+            let bases = arena.marks.iter_mut().filter(|mark| mark.kind == Mark::BASE);
+            bases.for_each(|base| base.side = base.side.and_then(Side::opponent));
+        }
+        arena
+    }
+}
+
+fn check_connected(map: &Map, marks: &[Mark], playable: &[bool]) -> Result<(), Problem> {
+    let describe = |mark: &Mark| {
+        let side = mark.side.map(|side| format!("{side} ")).unwrap_or_default();
+        format!("the {side}{} (row {}, column {})", mark.kind, mark.position.y.ceil(), mark.position.x.ceil())
+    };
+    match marks.iter().find(|mark| !map.index_at(mark.position).is_some_and(|cell| playable[cell])) {
+        None => Ok(()),
+        Some(cut_off) => {
+            let message =
+                format!("no route runs both ways between {} and {}", describe(&marks[0]), describe(cut_off));
+            Err(Problem::new(message)
+                .help("open a gap in the wall, or add a ramp: a body climbs one level at a time"))
+        }
+    }
+}
+
+impl Space for Arena {
+    fn travel(&self, from: Vec3, step: Vec3) -> Vec3 {
+        footing::travel(&self.ground.map, from, step)
+    }
+
+    fn is_clear(&self, a: Vec3, b: Vec3) -> bool {
+        sight::is_clear(&self.ground.map, a, b)
+    }
+
+    fn can_walk(&self, from: Vec3, to: Vec3) -> bool {
+        footing::can_walk(&self.ground.map, &self.ground.graph, from, to)
+    }
+
+    fn route(&self, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec<Vec3>> {
+        if self.can_walk(from, to) {
+            return Some(vec![to]);
+        }
+        let Ground { map, graph, router, .. } = &*self.ground;
+        let (start, goal) = (footing::cell_under(map, from)?, footing::cell_under(map, to)?);
+        let corners = router.corners(map, graph, start, goal, rng.bits())?;
+        let corners: Vec<Vec3> = corners.into_iter().map(|cell| map.centre(cell)).chain([to]).collect();
+
+        // Cuts each corner that a straight walk makes needless.
+        let mut route = Vec::new();
+        for pair in corners.windows(2) {
+            if !self.can_walk(route.last().copied().unwrap_or(from), pair[1]) {
+                route.push(pair[0]);
+            }
+        }
+        route.push(to);
+        Some(route)
+    }
+
+    /// Never more than the grid route, and equal to it from a base if no ledge is in the way.
+    fn distance(&self, from: Vec3, to: Vec3) -> f32 {
+        let Ground { map, router, .. } = &*self.ground;
+        let by_landmarks =
+            map.index_at(from).zip(map.index_at(to)).map(|(from, to)| router.metres_at_least(from, to));
+        by_landmarks.unwrap_or(0.0).max(from.distance(to))
+    }
+
+    fn anywhere(&self, rng: &mut Rng) -> Vec3 {
+        rng.pick(&self.ground.points).copied().unwrap_or_default()
+    }
+
+    fn points(&self) -> &[Vec3] {
+        &self.ground.points
+    }
+
+    fn marks(&self) -> &[Mark] {
+        &self.marks
+    }
+
+    fn map(&self) -> Option<&Map> {
+        Some(&self.ground.map)
+    }
+}
+
+#[cfg(test)]
+mod tests;

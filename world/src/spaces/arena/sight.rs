@@ -1,0 +1,56 @@
+//! Lines of sight over a grid of heights.
+
+use glam::Vec3;
+
+use crate::maps::{Map, whole};
+
+/// Visits each cell under the line, and checks that the line stays above it.
+pub(super) fn is_clear(map: &Map, a: Vec3, b: Vec3) -> bool {
+    // Always tracing from the same end makes the answer symmetric, rounding and all.
+    let (from, to) = if a.to_array() <= b.to_array() { (a, b) } else { (b, a) };
+    if map.index_at(from).is_none() || map.index_at(to).is_none() {
+        return false;
+    }
+    let ray = to - from;
+    let (mut across, mut down) = (Axis::new(from.x, to.x), Axis::new(from.y, to.y));
+    let mut entered = 0.0;
+    loop {
+        let left = across.next.min(down.next).min(1.0);
+        let lowest = from.z + ray.z * if ray.z < 0.0 { left } else { entered };
+        if lowest < map.cells[down.cell as usize * map.columns + across.cell as usize].height {
+            return false;
+        }
+        if across.cell == across.last && down.cell == down.last {
+            return true;
+        }
+        if across.next < down.next {
+            across.advance()
+        } else {
+            down.advance()
+        }
+        entered = left;
+    }
+}
+
+/// The line's progress through the columns, or through the rows.
+struct Axis {
+    cell: i32,
+    last: i32,
+    /// The share of the line at which it enters the next cell. Infinite in the last.
+    next: f32,
+    per_cell: f32,
+}
+
+impl Axis {
+    fn new(from: f32, to: f32) -> Self {
+        let (cell, last, per_cell) = (whole(from), whole(to), 1.0 / (to - from).abs());
+        let to_edge = if last > cell { (cell + 1) as f32 - from } else { from - cell as f32 };
+        let next = if cell == last { f32::INFINITY } else { (to_edge * per_cell).min(1.0) };
+        Self { cell, last, next, per_cell }
+    }
+
+    fn advance(&mut self) {
+        self.cell += (self.last - self.cell).signum();
+        self.next = if self.cell == self.last { f32::INFINITY } else { self.next + self.per_cell };
+    }
+}

@@ -1,0 +1,84 @@
+//! Where bodies are.
+
+mod arena;
+
+use glam::Vec3;
+
+pub use arena::Arena;
+
+use crate::maps::Map;
+use crate::{Name, Rng, Side};
+
+/// The unchanging geometry of a world. Every agent may know it.
+pub trait Space: Send + Sync + 'static {
+    /// The shortest vector from one point to another.
+    fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
+        to - from
+    }
+
+    /// Where a body ends up when it tries to take `step`.
+    fn travel(&self, from: Vec3, step: Vec3) -> Vec3;
+
+    /// Whether nothing fixed lies between two points. The answer is the same from either end.
+    fn is_clear(&self, _a: Vec3, _b: Vec3) -> bool {
+        true
+    }
+
+    /// Whether a body can safely walk straight from one point to another.
+    fn can_walk(&self, _from: Vec3, _to: Vec3) -> bool {
+        true
+    }
+
+    /// The points to walk through in turn, the last being `to`, or `None` if there is no way.
+    /// `rng` chooses among routes that are equally short.
+    fn route(&self, _from: Vec3, to: Vec3, _rng: &mut Rng) -> Option<Vec<Vec3>> {
+        Some(vec![to])
+    }
+
+    /// A quick estimate of a route's length, in metres.
+    fn distance(&self, from: Vec3, to: Vec3) -> f32 {
+        self.offset(from, to).length()
+    }
+
+    /// A random place where a body can stand.
+    fn anywhere(&self, rng: &mut Rng) -> Vec3;
+
+    /// Navigation points: places spread over the space, each reachable from every other.
+    fn points(&self) -> &[Vec3] {
+        &[]
+    }
+
+    /// The places that games build on, such as bases.
+    fn marks(&self) -> &[Mark] {
+        &[]
+    }
+
+    /// The grid to draw, if the space has one.
+    fn map(&self) -> Option<&Map> {
+        None
+    }
+}
+
+/// A place that a map names.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Mark {
+    /// What the place is for.
+    pub kind: Name,
+    /// Whose it is.
+    pub side: Option<Side>,
+    /// Where it is.
+    pub position: Vec3,
+}
+
+impl Mark {
+    /// A side's base.
+    pub const BASE: Name = Name::fixed("base");
+    /// A place where a side's bodies appear.
+    pub const SPAWN: Name = Name::fixed("spawn");
+
+    /// A mark at `position`.
+    pub fn new(kind: Name, side: Option<Side>, position: Vec3) -> Self {
+        Self { kind, side, position }
+    }
+}
