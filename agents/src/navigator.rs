@@ -10,6 +10,7 @@ use crate::runtime::Context;
 const DRIFT: f32 = 0.25;
 const STALLED_AFTER: Span = Span::millis(600);
 const RETRY_AFTER: Span = Span::seconds(2);
+const ELBOW_ROOM_METRES: f32 = 0.9;
 const AVOID_WITHIN_METRES: f32 = 1.6;
 
 /// Steers one body. Call [`go`](Navigator::go) in every tick in which it should walk.
@@ -34,6 +35,7 @@ impl Navigator {
         let (now, here, space) = (cx.time(), body.position, cx.space());
         let remaining = space.offset(here, goal).length();
         if remaining <= within && space.is_clear(here + Body::EYE, goal + Body::EYE) {
+            give_way(cx, here);
             return true;
         }
         if let Some((direction, _)) = self.sidestep.filter(|(_, until)| now < *until) {
@@ -80,6 +82,15 @@ impl Navigator {
         }
         let pace = (offset.length() / cx.setting().stage.physics.stride()).min(1.0);
         cx.move_along(around_bodies(cx, here, offset) * pace);
+    }
+}
+
+/// A body that stands still steps back from any that crowds it. Otherwise two or three block a doorway.
+fn give_way(cx: &mut Context, here: Vec3) {
+    if let Some(other) = cx.percept().sightings.first().filter(|other| other.distance < ELBOW_ROOM_METRES) {
+        let away = cx.space().offset(other.position, here).normalize_or(Vec3::X);
+        let direction = away.rotate_z(cx.rng().between(-1.0, 1.0));
+        cx.move_along(direction);
     }
 }
 

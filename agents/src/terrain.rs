@@ -23,6 +23,22 @@ pub(crate) fn halfway(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) ->
     })
 }
 
+/// A random point off the first half of the way from `from` to `to` that cannot be seen from that way.
+pub(crate) fn hideout(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec3> {
+    let (direct, corners) = (space.distance(from, to), space.route(from, to, rng)?);
+    let along = |leg: &[Vec3]| {
+        let (start, end, looks) = (leg[0], leg[1], (leg[0].distance(leg[1]) / 2.0).ceil());
+        (0..looks as u32).map(move |look| start.lerp(end, look as f32 / looks))
+    };
+    let way: Vec<Vec3> = [[from].as_slice(), &corners].concat().windows(2).flat_map(along).collect();
+    (0..4 * DETOUR_TRIES).map(|_| space.anywhere(rng)).find(|&point| {
+        let (first, second) = (space.distance(from, point), space.distance(point, to));
+        first + second <= DETOUR * direct
+            && (0.5..0.85).contains(&(second / direct))
+            && !way.iter().any(|&passer| space.is_clear(passer + Body::EYE, point + Body::EYE))
+    })
+}
+
 /// A random point so many `metres` from `place` that has it in sight, or else the place itself.
 pub(crate) fn vantage(space: &dyn Space, place: Vec3, metres: Range<f32>, rng: &mut Rng) -> Vec3 {
     let suits = |point: &Vec3| {

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::bodies::{BodyPlan, Physics};
 use crate::games::{Ctf, CtfConfig, Game};
 use crate::spaces::Arena;
-use crate::{Action, AgentId, Percept, Side, Stage, World, maps};
+use crate::{Action, AgentId, Percept, Side, Span, Stage, World, maps};
 
 /// The middle of a cell at ground level.
 pub(crate) fn at(column: u16, row: u16) -> Vec3 {
@@ -22,6 +22,12 @@ pub(crate) fn arena(map: &str) -> Arena {
     Arena::new(maps::parse("test", map).unwrap()).unwrap()
 }
 
+/// Round numbers of their own, so that calibrating the defaults changes no test.
+fn physics() -> Physics {
+    let (reload, respawn) = (Span::millis(400), Span::seconds(5));
+    Physics { speed: 4.5, sight: 25.0, recognition: 15.0, damage: 0.25, reload, respawn, ..Physics::default() }
+}
+
 /// Capture the Flag on a given map. Bodies take their side from their name, and face along `x`.
 pub(crate) struct Pitch {
     pub(crate) world: World,
@@ -32,7 +38,7 @@ impl Pitch {
     pub(crate) fn new(map: &str, bodies: &[(&str, Vec3)]) -> Self {
         let config = CtfConfig::default();
         let stage =
-            Arc::new(Stage::new(Arc::new(arena(map)), Physics::default(), Ctf::rulebook(&config)).unwrap());
+            Arc::new(Stage::new(Arc::new(arena(map)), physics(), Ctf::rulebook(&config)).unwrap());
         let mut world = World::new(stage.clone(), Box::new(Ctf::new(&config)), 1);
         for &(name, position) in bodies {
             let side = name.split('-').next().and_then(Side::named).unwrap();

@@ -13,6 +13,7 @@ use crate::runtime::Context;
 
 /// With no word of an object for this long, it has most likely gone home.
 const STALE_AFTER: Span = Span::seconds(30);
+const DEADLOCK_AFTER: Span = Span::seconds(50);
 const MATE_LOST_AFTER: Span = Span::seconds(3);
 const THREAT_LASTS: Span = Span::seconds(4);
 /// A body that is hit from out of sight supposes the shooter to be this far off.
@@ -41,6 +42,8 @@ pub(super) struct Beliefs {
     threat: Option<(Vec3, Time)>,
     scores: Option<Scores>,
     was_alive: bool,
+    /// When any object was last believed to be away from home.
+    last_stir: Time,
 }
 
 impl Beliefs {
@@ -53,7 +56,7 @@ impl Beliefs {
                 objects.push(Tracked { trace, home: errand.home, is_news: false });
             }
         }
-        Self { objects, mates: BTreeMap::new(), threat: None, scores: None, was_alive: false }
+        Self { objects, mates: BTreeMap::new(), threat: None, scores: None, was_alive: false, last_stir: Time::START }
     }
 
     /// The latest word of an object. `None` means that it is away, nobody knows where.
@@ -67,6 +70,11 @@ impl Beliefs {
             .iter()
             .filter(move |(_, mate)| now - mate.heard_at < MATE_LOST_AFTER)
             .map(|(id, mate)| (*id, *mate))
+    }
+
+    /// Whether neither side has got through for so long that it is time to try something else.
+    pub(super) fn is_deadlocked(&self, now: Time) -> bool {
+        now - self.last_stir > DEADLOCK_AFTER
     }
 
     /// Where an enemy was just now.
@@ -95,6 +103,9 @@ impl Beliefs {
                     (whereabouts, percept.time, true);
             }
             changed |= tracked.state() != state;
+            if tracked.state() != Some(ObjectState::HOME) {
+                self.last_stir = percept.time;
+            }
         }
         let Some(body) = percept.body else {
             self.threat = None;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use greenroom_world::bodies::Body;
-use greenroom_world::{ObjectState, Span, Time};
+use greenroom_world::{ObjectState, Sighting, Span, Time};
 
 use super::choice::{Plan, Situation, Task};
 use super::playbook::Errand;
@@ -16,6 +16,9 @@ const POST_METRES: std::ops::Range<f32> = 3.0..9.0;
 const HOLD_POST_FOR: Span = Span::seconds(8);
 /// After this long, a carrier's last known place is no longer worth running to.
 const TRAIL_COLD_AFTER: Span = Span::millis(1500);
+const LIE_LOW_FOR: Span = Span::seconds(12);
+const SNEAK_CHANCE: f64 = 0.5;
+const SAFE_MARGIN_METRES: f32 = 0.6;
 const GLANCE_TICKS: u64 = 15;
 
 #[derive(Debug, Default)]
@@ -25,6 +28,7 @@ pub(super) struct Tactics {
     leg: Option<(Plan, bool)>,
     /// A place chosen for this leg: a way round, a post or a hiding place.
     spot: Option<Vec3>,
+    hideout: Option<Vec3>,
     move_on_at: Time,
 }
 
@@ -57,6 +61,12 @@ impl Tactics {
         let goal = if carries { destination } else { believed_place(errand, situation) };
         if is_new {
             self.spot = terrain::halfway(space, errand.home, destination, cx.rng());
+            let is_setting_out = space.distance(destination, here) < 0.25 * space.distance(destination, goal);
+            let sneaks = is_setting_out && situation.beliefs.is_deadlocked(cx.time()) && cx.rng().chance(SNEAK_CHANCE);
+            self.hideout = if sneaks { terrain::hideout(space, destination, goal, cx.rng()) } else { None };
+        }
+        if self.lie_low(cx) {
+            return;
         }
         let is_ahead = |spot: &Vec3| space.distance(goal, here) > space.distance(goal, *spot) + FOLLOW_METRES;
         self.spot = self.spot.filter(|spot| (carries || goal == errand.home) && is_ahead(spot));
@@ -69,6 +79,17 @@ impl Tactics {
                 }
             }
         }
+    }
+
+    /// Where the only way is blocked time after time, waits out of sight for the enemy's attack to pass.
+    fn lie_low(&mut self, cx: &mut Context) -> bool {
+        let Some(hideout) = self.hideout else { return false };
+        if !self.navigator.go(cx, hideout, 1.0) {
+            self.move_on_at = cx.time() + LIE_LOW_FOR;
+        } else if cx.time() >= self.move_on_at {
+            self.hideout = None;
+        }
+        true
     }
 
     /// Moves from post to post around a place, with an eye on it and an eye behind.
@@ -146,7 +167,10 @@ fn engage(cx: &mut Context, situation: &Situation) {
         percept.objects.iter().any(|object| object.state == ObjectState::CARRIED && object.position == place)
     };
     if let Some(enemy) = enemies.min_by_key(|enemy| !carries(enemy.position)) {
-        cx.fire_at(enemy.position + Body::CHEST);
+        match has_friend_in_line(cx, situation, enemy) {
+            true => cx.look_at(enemy.position),
+            false => cx.fire_at(enemy.position + Body::CHEST),
+        }
     } else if let Some(direction) = situation.body.hit_from {
         cx.look_along(direction);
     } else if let Some(threat) = situation.beliefs.threat(cx.time()) {
@@ -154,4 +178,13 @@ fn engage(cx: &mut Context, situation: &Situation) {
     } else if let Some(sound) = percept.sounds.first() {
         cx.look_at(sound.position);
     }
+}
+
+/// Players take care for their own side only: as in Fielding et al., reporters get hit by accident.
+fn has_friend_in_line(cx: &Context, situation: &Situation, enemy: &Sighting) -> bool {
+    let offset = |sighting: &Sighting| cx.space().offset(situation.body.position, sighting.position).truncate();
+    let line = offset(enemy).normalize_or_zero();
+    let nearer = cx.percept().sightings.iter().take_while(|sighting| sighting.distance < enemy.distance);
+    let mut friends = nearer.filter(|sighting| sighting.side == situation.body.side).map(offset);
+    friends.any(|friend| friend.dot(line) > 0.0 && friend.perp_dot(line).abs() < SAFE_MARGIN_METRES)
 }

@@ -33,15 +33,15 @@ pub struct Physics {
 impl Default for Physics {
     fn default() -> Self {
         Self {
-            speed: 4.5,
-            sight: 25.0,
-            field_of_view: 110.0,
-            recognition: 15.0,
+            speed: 4.0,
+            sight: 20.0,
+            field_of_view: 100.0,
+            recognition: 12.0,
             hearing: 15.0,
-            damage: 0.25,
-            reload: Span::millis(400),
+            damage: 0.35,
+            reload: Span::seconds(1),
             recovery: 0.05,
-            respawn: Span::seconds(5),
+            respawn: Span::seconds(12),
         }
     }
 }

@@ -7,7 +7,10 @@ use crate::maps::Map;
 const CANDIDATES: usize = 24;
 /// The floor within this many metres of a base is its yard.
 const YARD_METRES: u32 = 10;
-const LEAST_METRES_APART: u32 = 4;
+const LEAST_METRES_APART: usize = 4;
+/// Bases go as far apart as they can up to this, and beyond it two thirds as far. The very ends of a
+/// large map are dead ends with one way in, between which hardly any attack gets through.
+const AMPLE_METRES_APART: usize = 70;
 
 struct Candidate {
     cell: usize,
@@ -18,15 +21,17 @@ struct Candidate {
     yard: usize,
 }
 
-/// Of candidates spread over the map, takes the pair whose distance is greatest once it is discounted
-/// for unequal territory and unequal yards.
+/// Of candidates spread over the map, takes the pair that is nearest to the right distance apart, once
+/// that is discounted for unequal territory and unequal yards.
 pub(super) fn place(map: &Map, graph: &Graph, playable: &[bool]) -> Result<[usize; 2], Problem> {
     let floor: Vec<usize> = (0..map.cells.len()).filter(|&cell| playable[cell]).collect();
     let candidates = spread(graph, &floor);
-    let pairs =
-        candidates.iter().enumerate().flat_map(|(at, a)| candidates[..at].iter().map(move |b| (a, b)));
-    let best = (pairs.filter(|(a, b)| a.lengths[b.place] >= LEAST_METRES_APART * UNITS_PER_METRE))
-        .map(|(a, b)| (f64::from(a.lengths[b.place]) * fairness(a, b), [a.cell, b.cell]))
+    let pairs = candidates.iter().enumerate().flat_map(|(at, a)| candidates[..at].iter().map(move |b| (a, b)));
+    let metres = |(a, b): (&Candidate, &Candidate)| (a.lengths[b.place] / UNITS_PER_METRE) as usize;
+    let longest = pairs.clone().map(metres).max().unwrap_or(0);
+    let right = longest.min(AMPLE_METRES_APART).max(longest * 2 / 3);
+    let best = (pairs.filter(|&pair| metres(pair) >= LEAST_METRES_APART))
+        .map(|(a, b)| (ratio(metres((a, b)), right).powi(2) * fairness(a, b), [a.cell, b.cell]))
         .max_by(|a, b| a.0.total_cmp(&b.0));
     best.map(|(_, cells)| cells).ok_or_else(|| {
         let help = format!("give it connected floor with two cells at least {LEAST_METRES_APART} apart");
@@ -55,9 +60,13 @@ fn spread(graph: &Graph, floor: &[usize]) -> Vec<Candidate> {
 
 /// 1 where both bases are nearer to equally much floor, and have yards of one size.
 fn fairness(a: &Candidate, b: &Candidate) -> f64 {
-    let ratio = |a: usize, b: usize| a.min(b) as f64 / a.max(b).max(1) as f64;
     let nearer = |to: &Candidate, than: &Candidate| {
         to.lengths.iter().zip(&than.lengths).filter(|(a, b)| a < b).count()
     };
     ratio(nearer(a, b), nearer(b, a)) * ratio(a.yard, b.yard)
+}
+
+/// The smaller over the larger.
+fn ratio(a: usize, b: usize) -> f64 {
+    a.min(b) as f64 / a.max(b).max(1) as f64
 }
