@@ -25,7 +25,15 @@ pub(crate) fn arena(map: &str) -> Arena {
 /// Round numbers of their own, so that calibrating the defaults changes no test.
 fn physics() -> Physics {
     let (reload, respawn) = (Span::millis(400), Span::seconds(5));
-    Physics { speed: 4.5, sight: 25.0, recognition: 15.0, damage: 0.25, reload, respawn, ..Physics::default() }
+    Physics {
+        speed: 4.5,
+        sight: 25.0,
+        recognition: 15.0,
+        damage: 0.25,
+        reload,
+        respawn,
+        ..Physics::default()
+    }
 }
 
 /// Capture the Flag on a given map. Bodies take their side from their name, and face along `x`.
@@ -37,8 +45,7 @@ pub(crate) struct Pitch {
 impl Pitch {
     pub(crate) fn new(map: &str, bodies: &[(&str, Vec3)]) -> Self {
         let config = CtfConfig::default();
-        let stage =
-            Arc::new(Stage::new(Arc::new(arena(map)), physics(), Ctf::rulebook(&config)).unwrap());
+        let stage = Arc::new(Stage::new(Arc::new(arena(map)), physics(), Ctf::rulebook(&config)).unwrap());
         let mut world = World::new(stage.clone(), Box::new(Ctf::new(&config)), 1);
         for &(name, position) in bodies {
             let side = name.split('-').next().and_then(Side::named).unwrap();

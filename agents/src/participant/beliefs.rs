@@ -56,7 +56,14 @@ impl Beliefs {
                 objects.push(Tracked { trace, home: errand.home, is_news: false });
             }
         }
-        Self { objects, mates: BTreeMap::new(), threat: None, scores: None, was_alive: false, last_stir: Time::START }
+        Self {
+            objects,
+            mates: BTreeMap::new(),
+            threat: None,
+            scores: None,
+            was_alive: false,
+            last_stir: Time::START,
+        }
     }
 
     /// The latest word of an object. `None` means that it is away, nobody knows where.

@@ -192,7 +192,11 @@ impl<'a> Situation<'a> {
                 let guards =
                     self.beliefs.mates(self.now).filter(|(_, mate)| mate.task == Task::Defend).count();
                 // A guard is wasted while no enemy gets through.
-                let need = if self.beliefs.is_deadlocked(self.now) { 0.0 } else { 0.4 / (1.0 + 3.0 * guards as f32) };
+                let need = if self.beliefs.is_deadlocked(self.now) {
+                    0.0
+                } else {
+                    0.4 / (1.0 + 3.0 * guards as f32)
+                };
                 Some((Task::Defend, 0.3 + 0.2 * near + need))
             }
             Goal::Hold { .. } if state != Some(ObjectState::DROPPED) => Some((Task::Chase, 0.8 + 0.2 * near)),

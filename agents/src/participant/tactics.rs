@@ -62,7 +62,8 @@ impl Tactics {
         if is_new {
             self.spot = terrain::halfway(space, errand.home, destination, cx.rng());
             let is_setting_out = space.distance(destination, here) < 0.25 * space.distance(destination, goal);
-            let sneaks = is_setting_out && situation.beliefs.is_deadlocked(cx.time()) && cx.rng().chance(SNEAK_CHANCE);
+            let sneaks =
+                is_setting_out && situation.beliefs.is_deadlocked(cx.time()) && cx.rng().chance(SNEAK_CHANCE);
             self.hideout = if sneaks { terrain::hideout(space, destination, goal, cx.rng()) } else { None };
         }
         if self.lie_low(cx) {
@@ -182,7 +183,8 @@ fn engage(cx: &mut Context, situation: &Situation) {
 
 /// Players take care for their own side only: as in Fielding et al., reporters get hit by accident.
 fn has_friend_in_line(cx: &Context, situation: &Situation, enemy: &Sighting) -> bool {
-    let offset = |sighting: &Sighting| cx.space().offset(situation.body.position, sighting.position).truncate();
+    let offset =
+        |sighting: &Sighting| cx.space().offset(situation.body.position, sighting.position).truncate();
     let line = offset(enemy).normalize_or_zero();
     let nearer = cx.percept().sightings.iter().take_while(|sighting| sighting.distance < enemy.distance);
     let mut friends = nearer.filter(|sighting| sighting.side == situation.body.side).map(offset);

@@ -60,7 +60,7 @@ impl<'a> Files<'a> {
         built_in: Option<&Catalogue<&'static str>>,
     ) -> Result<(Option<PathBuf>, Document), Problem> {
         let path = named_in.map_or(name.to_owned(), |source| source.folder.join(name));
-        let is_bare = name.components().count() <= 1 && name.extension().is_none();
+        let is_bare = !name.to_string_lossy().contains(['.', '/', '\\']);
         let (path, document) = match built_in.map(|catalogue| catalogue.get(&name.to_string_lossy())) {
             Some(Ok(text)) => {
                 (None, Document::new(format!("{} (built in)", name.display()), (*text).to_owned()))

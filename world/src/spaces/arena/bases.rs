@@ -26,7 +26,8 @@ struct Candidate {
 pub(super) fn place(map: &Map, graph: &Graph, playable: &[bool]) -> Result<[usize; 2], Problem> {
     let floor: Vec<usize> = (0..map.cells.len()).filter(|&cell| playable[cell]).collect();
     let candidates = spread(graph, &floor);
-    let pairs = candidates.iter().enumerate().flat_map(|(at, a)| candidates[..at].iter().map(move |b| (a, b)));
+    let pairs =
+        candidates.iter().enumerate().flat_map(|(at, a)| candidates[..at].iter().map(move |b| (a, b)));
     let metres = |(a, b): (&Candidate, &Candidate)| (a.lengths[b.place] / UNITS_PER_METRE) as usize;
     let longest = pairs.clone().map(metres).max().unwrap_or(0);
     let right = longest.min(AMPLE_METRES_APART).max(longest * 2 / 3);

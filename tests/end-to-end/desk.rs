@@ -1,0 +1,74 @@
+//! A scratch folder in which to run the binary as a user would.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+pub struct Desk(tempfile::TempDir);
+
+pub struct Finished {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn lines(&self, name: &str) -> Vec<Value> {
+        self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// The arguments are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_greenroom"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("RUST_LOG");
+        command
+    }
+
+    pub fn attempt(&self, arguments: &str) -> Finished {
+        let output = self.command(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Finished { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// The standard output of a command that must succeed.
+    pub fn run(&self, arguments: &str) -> String {
+        let finished = self.attempt(arguments);
+        assert_eq!(finished.status, Some(0), "greenroom {arguments}: {}", finished.stderr);
+        finished.stdout
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{arguments} --json"))).unwrap()
+    }
+
+    /// Checks that a command exits 2 with nothing run, and that its error has each of `parts`.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, parts: &[&str]) {
+        let Finished { status, stdout, stderr } = self.attempt(arguments);
+        assert_eq!((status, stdout.as_str()), (Some(2), ""), "greenroom {arguments}: {stderr}");
+        assert!(!self.path("runs").exists());
+        for part in parts {
+            assert!(stderr.contains(part), "`{part}` is not in:\n{stderr}");
+        }
+    }
+}

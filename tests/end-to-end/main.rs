@@ -1,0 +1,11 @@
+//! Tests of the `greenroom` binary and of whole matches, in one test binary to keep builds short.
+
+#![allow(clippy::unwrap_used)]
+
+mod bad_input;
+mod commands;
+mod desk;
+mod determinism;
+mod matches;
+mod records;
+mod society;
