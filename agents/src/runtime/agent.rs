@@ -18,8 +18,10 @@ pub struct Blueprint {
     /// How many times it may be restarted before it is retired.
     pub max_restarts: u32,
     pub(super) body: Option<BodyPlan>,
-    pub(super) start: Arc<dyn Fn(&ArbiterHandle, Mind) -> Box<dyn Mailbox> + Send + Sync>,
+    pub(super) start: Arc<Start>,
 }
+
+type Start = dyn Fn(&ArbiterHandle, Mind) -> Box<dyn Mailbox> + Send + Sync;
 
 impl Blueprint {
     /// The default of `max_restarts`.

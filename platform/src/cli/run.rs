@@ -52,7 +52,11 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
         .console(console);
 
     let mut run = Run::start(&society, options)?;
-    while !INTERRUPTED.load(Ordering::Relaxed) && run.tick()? {}
+    while run.tick()? {
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            break;
+        }
+    }
     let summary = run.finish()?;
     if as_json && !args.quiet {
         note(&format!("Records are in {}", folder.display()));

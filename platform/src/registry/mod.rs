@@ -50,6 +50,7 @@ pub struct Platform {
 
 pub(crate) type OutletMaker = Arc<dyn Fn(&RunOptions) -> Box<dyn Outlet> + Send + Sync>;
 pub(crate) type ObserverMaker = Arc<dyn Fn(&Society) -> Box<dyn Observer> + Send + Sync>;
+type PreparedGame = (Rulebook, Maker<dyn Rules>);
 type SpaceBuilder = Box<dyn Fn(Reader, &dyn Loader, u64) -> Result<Arc<dyn Space>, Problem> + Send + Sync>;
 
 pub(crate) struct RoleEntry {
@@ -65,7 +66,7 @@ pub(crate) struct GameEntry {
     pub(crate) keys: Keys,
     /// The rulebook under the default keys.
     pub(crate) standard: Rulebook,
-    pub(crate) prepare: fn(Reader) -> Result<(Rulebook, Maker<dyn Rules>), Problem>,
+    pub(crate) prepare: fn(Reader) -> Result<PreparedGame, Problem>,
 }
 
 pub(crate) struct SpaceEntry {

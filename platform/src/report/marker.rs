@@ -43,8 +43,8 @@ pub(super) fn legend(account: &Account) -> Markup {
             (key(4, "other full", "covered"))
             (key(4, "other half", "without the right name"))
             (key(4, "other missed", "missed"))
-            (key(4, "red full", "happened to red"))
-            (key(4, "blue full", "to blue"))
+            (key(4, "red full", "subject is red"))
+            (key(4, "blue full", "subject is blue"))
         }
     }
 }
