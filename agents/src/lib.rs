@@ -3,6 +3,7 @@
 //! This crate knows nothing of files, sockets or the command line. A [`Role`] is plain synchronous code,
 //! and the runtime wraps each one in an actix actor.
 
+mod command;
 pub mod editor;
 pub mod mediator;
 mod membership;
@@ -16,5 +17,6 @@ mod terrain;
 pub mod testkit;
 pub mod weights;
 
-pub use membership::Membership;
+pub use command::{Command, Puppet};
+pub use membership::{Membership, Teammate};
 pub use navigator::Navigator;

@@ -2,13 +2,65 @@
 
 use greenroom_world::{AgentId, Name, Span, Time};
 
-use crate::messages::{Accept, Claim, Dismiss, Invite, Muster, Sorry, Tell};
-use crate::runtime::Context;
+use crate::messages::{Accept, Claim, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
+use crate::runtime::{Context, On, Role, Routes};
 
 /// How long a promise or a team outlasts the mediator's word, in case the mediator has failed.
 const PATIENCE: Span = Span::seconds(5);
 
-/// An agent's place in at most one team. Pass it each [`Invite`], [`Muster`] and [`Dismiss`].
+/// A role that can be in teams and ask for them. It lends out its [`Membership`], calls
+/// [`Routes::teams`], and the messages of the protocol are answered for it.
+pub trait Teammate: Role {
+    /// Where its place in a team is kept.
+    fn membership(&mut self) -> &mut Membership;
+
+    /// Whether it accepts an invitation when it is free. By default it does unless its body is dead.
+    fn is_willing(&self, _invite: &Invite, cx: &Context) -> bool {
+        cx.percept().body.is_some() || !cx.me().has_body
+    }
+
+    /// A team that it is in, or asked for, has formed.
+    fn mustered(&mut self, _muster: &Muster, _cx: &mut Context) {}
+
+    /// No team could be formed for its request.
+    fn refused(&mut self, _cx: &mut Context) {}
+}
+
+impl<R: Teammate> Routes<R> {
+    /// The role takes and sends the messages of a team's member.
+    pub fn teams(&mut self) -> &mut Self {
+        self.on::<Invite>().on::<Muster>().on::<Dismiss>().on::<Sorry>();
+        self.sends::<Recruit>().sends::<Accept>().sends::<Sorry>().sends::<Tell>()
+    }
+}
+
+impl<R: Teammate> On<Invite> for R {
+    fn on(&mut self, invite: &Invite, from: AgentId, cx: &mut Context) {
+        let is_willing = self.is_willing(invite, cx);
+        self.membership().invited(invite, from, is_willing, cx);
+    }
+}
+
+impl<R: Teammate> On<Muster> for R {
+    fn on(&mut self, muster: &Muster, from: AgentId, cx: &mut Context) {
+        self.membership().mustered(muster, from);
+        self.mustered(muster, cx);
+    }
+}
+
+impl<R: Teammate> On<Dismiss> for R {
+    fn on(&mut self, dismiss: &Dismiss, from: AgentId, _: &mut Context) {
+        self.membership().dismissed(dismiss, from);
+    }
+}
+
+impl<R: Teammate> On<Sorry> for R {
+    fn on(&mut self, _: &Sorry, _: AgentId, cx: &mut Context) {
+        self.refused(cx);
+    }
+}
+
+/// An agent's place in at most one team.
 #[derive(Debug, Default)]
 pub struct Membership(Option<Promise>);
 
@@ -22,8 +74,7 @@ struct Promise {
 }
 
 impl Membership {
-    /// Accepts if `willing` and free, and declines otherwise.
-    pub fn invited(&mut self, invite: &Invite, mediator: AgentId, willing: bool, cx: &mut Context) {
+    fn invited(&mut self, invite: &Invite, mediator: AgentId, willing: bool, cx: &mut Context) {
         let Invite { team, role, .. } = *invite;
         if willing && self.is_free(cx.time()) {
             self.0 = Some(Promise { mediator, team, role, muster: None, lapses_at: cx.time() + PATIENCE });
@@ -33,8 +84,7 @@ impl Membership {
         }
     }
 
-    /// The team has formed.
-    pub fn mustered(&mut self, muster: &Muster, mediator: AgentId) {
+    fn mustered(&mut self, muster: &Muster, mediator: AgentId) {
         if let Some(promise) =
             self.0.as_mut().filter(|promise| (promise.mediator, promise.team) == (mediator, muster.team))
         {
@@ -42,8 +92,7 @@ impl Membership {
         }
     }
 
-    /// The team is over.
-    pub fn dismissed(&mut self, dismiss: &Dismiss, mediator: AgentId) {
+    fn dismissed(&mut self, dismiss: &Dismiss, mediator: AgentId) {
         self.0.take_if(|promise| (promise.mediator, promise.team) == (mediator, dismiss.team));
     }
 

@@ -13,7 +13,7 @@ const RETRY_AFTER: Span = Span::seconds(2);
 const ELBOW_ROOM_METRES: f32 = 0.9;
 const AVOID_WITHIN_METRES: f32 = 1.6;
 
-/// Steers one body. Call [`go`](Navigator::go) in every tick in which it should walk.
+/// Steers one body. Call [`go_to`](Navigator::go_to) in every tick in which it should walk.
 #[derive(Debug, Default)]
 pub struct Navigator {
     goal: Vec3,
@@ -30,7 +30,7 @@ pub struct Navigator {
 impl Navigator {
     /// Moves towards `goal`. True once there is no more to do: the body is `within` so many metres of it
     /// with nothing in between, or it cannot get there, or it is dead.
-    pub fn go(&mut self, cx: &mut Context, goal: Vec3, within: f32) -> bool {
+    pub fn go_to(&mut self, cx: &mut Context, goal: Vec3, within: f32) -> bool {
         let Some(body) = cx.percept().body else { return true };
         let (now, here, space) = (cx.time(), body.position, cx.space());
         let remaining = space.offset(here, goal).length();

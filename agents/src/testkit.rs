@@ -15,24 +15,26 @@ pub struct Rehearsal<R: Role> {
     pub percept: Percept,
     profile: Arc<Profile>,
     setting: Arc<Setting>,
-    directory: Directory,
+    directory: Arc<Directory>,
     rng: Rng,
     numbers: u64,
     outbox: Outbox,
     action: Action,
     sent: Vec<Envelope>,
+    counts: Vec<(Name, f64)>,
 }
 
 impl<R: Role> Rehearsal<R> {
     /// An agent whose config has been through [`Role::prepare`]. Any body stands at the first point of the map.
-    pub fn new(setting: Arc<Setting>, profile: Profile, config: &R::Config) -> Self {
+    pub fn new(setting: Arc<Setting>, mut profile: Profile, config: &R::Config) -> Self {
         let mut percept = Percept::default();
         let start = setting.stage.space.points().first().copied().unwrap_or(Vec3::ZERO);
-        percept.body = R::body(config).map(|_| OwnBody::new(profile.side, start));
-        let (profile, directory) = (Arc::new(profile), Directory::default());
+        percept.body = R::body(config).map(|_| OwnBody::new(profile.id, profile.side, start));
+        profile.has_body = percept.body.is_some();
+        let (profile, directory) = (Arc::new(profile), Arc::new(Directory::default()));
         directory.add(&profile);
         let rng = Rng::stream(0, "agent", profile.id.as_str());
-        let (outbox, action, sent) = Default::default();
+        let (outbox, action, sent, counts) = Default::default();
         Self {
             role: R::new(config),
             percept,
@@ -44,13 +46,19 @@ impl<R: Role> Rehearsal<R> {
             outbox,
             action,
             sent,
+            counts,
         }
     }
 
     /// Lists another agent in the directory.
     pub fn meet(&mut self, name: &str, role: Name, side: Side) -> &mut Self {
-        self.directory.add(&Arc::new(Profile::new(0, AgentId::new(name), Name::new(name), role, side)));
+        self.list(Profile::new(0, AgentId::new(name), Name::new(name), role, side));
         self
+    }
+
+    /// The same for an agent with a full profile.
+    pub fn list(&mut self, profile: Profile) {
+        self.directory.add(&Arc::new(profile));
     }
 
     /// Hands the role a message, ahead of its next step.
@@ -96,10 +104,17 @@ impl<R: Role> Rehearsal<R> {
         taken.filter_map(|envelope| Some((envelope.to.clone(), envelope.open::<M>()?.clone()))).collect()
     }
 
+    /// What the role has added to a metric so far.
+    pub fn counted(&self, metric: &str) -> f64 {
+        self.counts.iter().filter(|(name, _)| *name == metric).map(|(_, amount)| amount).sum()
+    }
+
     fn play(&mut self, part: impl FnOnce(&mut R, &mut Context)) {
         let Self { role, percept, profile, setting, directory, rng, numbers, outbox, .. } = self;
         part(role, &mut Context { me: profile, percept, setting, directory, rng, numbers, outbox });
+        assert!(self.outbox.failure.is_none(), "the role failed: {:?}", self.outbox.failure);
         self.sent.append(&mut self.outbox.mail);
+        self.counts.append(&mut self.outbox.counts);
     }
 }
 
@@ -139,6 +154,10 @@ mod fixtures {
         impl Loader for NoFiles {
             fn read(&self, _: &str, name: &str) -> Result<Document, Problem> {
                 Err(Problem::new(format!("no file named `{name}`")))
+            }
+
+            fn command(&self, _: &str, _: &[String]) -> Result<crate::runtime::Launch, Problem> {
+                Err(Problem::new("no commands"))
             }
         }
         let (setting, mut parts) = (hall(), Parts::default());

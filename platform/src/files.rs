@@ -64,3 +64,8 @@ pub(crate) fn printable(text: &str) -> String {
     }
     shown
 }
+
+/// The same for text that is meant to have several lines.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}

@@ -16,12 +16,16 @@
 mod cli;
 mod error;
 mod files;
+mod links;
+mod macros;
 mod outlets;
 mod records;
 mod registry;
 mod report;
 mod run;
+mod script;
 mod society;
+pub mod testkit;
 
 pub use error::Error;
 pub use outlets::Console;
@@ -32,15 +36,19 @@ pub use society::{Recipe, Society};
 /// What a role's author needs.
 pub mod prelude {
     pub use glam::Vec3;
-    pub use greenroom_agents::runtime::{Context, Message, Offer, On, Prepared, Role, Routes, Setup};
-    pub use greenroom_agents::{Membership, Navigator};
+    pub use greenroom_agents::runtime::{
+        AnyMessage, Context, Message, Offer, On, Prepared, Role, Routes, Setup,
+    };
+    pub use greenroom_agents::{Membership, Navigator, Teammate};
     pub use greenroom_world::bodies::{BodyPlan, Skill};
     pub use greenroom_world::{AgentId, Name, Percept, Problem, Side, Span, Time};
 
-    pub use crate::Platform;
+    pub use crate::{Platform, config, message};
 }
 
 pub use greenroom_agents::messages;
+// For the macros, and for plug-ins that want no dependencies of their own.
+pub use {schemars, serde, serde_json};
 
 /// What an agent can sense and know, and what an observer can see.
 pub mod world {
@@ -54,13 +62,14 @@ pub mod world {
 
 /// The seams besides roles: what else can be registered with a [`Platform`].
 pub mod seams {
+    pub use greenroom_agents::Command;
     pub use greenroom_agents::editor::{Correspondent, Newsroom, Strategy};
     pub use greenroom_agents::reporter::Inference;
-    pub use greenroom_agents::runtime::{Document, Envelope, Loader};
+    pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, Launch, Link, Loader, Maker, Reply};
     pub use greenroom_ontology::scoring::{Luck, Scorer};
     pub use greenroom_ontology::{RoleSpec, Slot};
     pub use greenroom_world::games::{
-        EventKind, Field, Fixture, Game, Goal, Objective, RequestSpec, Rulebook, Rules, Verb,
+        EventKind, Field, Fixture, Game, Goal, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,
     };
     pub use greenroom_world::spaces::{Mark, Space};
 

@@ -52,7 +52,7 @@ fn unknown_names() {
 fn wrong_types_and_ranges() {
     refuses("[agents.red]\ncount = 'three'", &["my.toml:3:", "\"three\"", "a whole number"]);
     refuses("[agents.red]\ncount = -1", &["my.toml:3:", "`-1`", "0 or more"]);
-    refuses("[agents.red]\ncount = 9999999999", &["my.toml:3:", "9999999999", "from 0 to"]);
+    refuses("[agents.red]\ncount = 9999999999", &["my.toml:3:", "9999999999", "at most 1000000"]);
     refuses("seed = 1.5", &["my.toml:2:", "`1.5`", "a whole number"]);
     refuses("world = 3", &["my.toml:2:", "`3`", "a table"]);
     refuses("[world]\nduration = 20", &["my.toml:3:", "`20`", "\"20m\""]);
@@ -70,7 +70,8 @@ fn groups_that_make_no_sense() {
     refuses("[agents.'a b']\nrole = 'reporter'", &["my.toml:2:", "`a b`", "letters"]);
     refuses("[agents.extra]\nrole = 'participant'", &["my.toml:2:", "side = \"red\""]);
     refuses("[agents.reporters]\nside = 'red'", &["my.toml:3:", "green"]);
-    refuses("[agents.reporters]\noffers = ['guard']", &["my.toml:3:", "takes no invitations"]);
+    refuses("[agents.reporters]\noffers = ['guard']", &["my.toml:3:", "takes no `invite` messages"]);
+    refuses("[agents.red]\noffers = ['mediator']", &["my.toml:3:", "takes no `recruit` messages"]);
 }
 
 #[test]
@@ -101,7 +102,7 @@ fn bad_maps() {
     desk.refuses("check ragged.map", &["ragged.map:2:"]);
     desk.write("split.map", "R.#.B")
         .refuses("run --set world.map=split.map", &["split.map", "no route", "blue base"]);
-    desk.write("half.map", "R....").refuses("run --set world.map=half.map", &["half.map", "`base blue`"]);
+    desk.write("half.map", "R....").refuses("run --set world.map=half.map", &["half.map", "put a B"]);
 }
 
 #[test]

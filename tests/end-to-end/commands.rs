@@ -44,7 +44,7 @@ fn list_shows_each_roles_keys_defaults_and_messages() {
         assert!(roles.contains(part), "`{part}` is not in:\n{roles}");
     }
     let all = desk.json("list");
-    assert_eq!(all["roles"].as_array().unwrap().len(), 5);
+    assert_eq!(all["roles"].as_array().unwrap().len(), 7);
     assert_eq!(
         [&all["games"][0]["name"], &all["maps"][0]["name"], &all["societies"][0]["name"]],
         ["ctf", "bastion", "newsroom"]
@@ -67,8 +67,8 @@ fn coverage_takes_a_window_and_kinds_and_refuses_a_bad_line() {
     let line = |time: u32, kind: &str| {
         json!({ "time": time, "kind": kind, "subject": "blue", "player": null }).to_string() + "\n"
     };
-    desk.write("events", line(10, "flag-take") + &line(10, "heal"))
-        .write("claims", line(45, "flag-take") + "\n" + &line(11, "heal"));
+    desk.write("events", line(10, "flag-take") + line(10, "heal").as_str())
+        .write("claims", line(45, "flag-take") + "\n" + line(11, "heal").as_str());
     let scored = |flags: &str| {
         let scored = desk.json(&format!("coverage events claims {flags}"));
         ["events", "coverage", "false", "net"].map(|measure| scored[measure].as_f64().unwrap())

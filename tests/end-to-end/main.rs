@@ -6,6 +6,12 @@ mod bad_input;
 mod commands;
 mod desk;
 mod determinism;
+mod examples;
+mod manual;
 mod matches;
+mod open_societies;
+#[cfg(unix)]
+mod processes;
 mod records;
+mod scripts;
 mod society;

@@ -17,15 +17,21 @@ struct Referee {
 impl Observer for Referee {
     fn scene(&mut self, scene: &Scene, _: &mut Records) {
         let map = self.setting.stage.space.map().unwrap();
+        let bases = || self.setting.stage.objects.iter().map(|object| object.home);
+        let is_by_a_waiting_carrier = |place: Vec3| {
+            let mut waiting = scene.objects.iter().filter(|flag| {
+                flag.carrier.is_some() && bases().any(|base| base.distance(flag.position) < 2.0)
+            });
+            waiting.any(|flag| flag.position.distance(place) < 4.0)
+        };
         for body in &scene.bodies {
             assert!(
                 map.cell(body.position.x as i32, body.position.y as i32).walkable,
                 "{body:?} is in a wall"
             );
             let anchor = self.anchors.entry(body.id).or_insert((body.position, scene.time));
-            // A carrier rightly waits at home until its own flag is back, and a reporter may watch all day.
-            let may_wait =
-                body.side == Side::Green || scene.objects.iter().any(|object| object.carrier.is_some());
+            // A carrier and its escort rightly wait at home for their own flag, and a reporter may watch all day.
+            let may_wait = body.side == Side::Green || is_by_a_waiting_carrier(body.position);
             if may_wait || anchor.0.distance(body.position) > 1.5 {
                 *anchor = (body.position, scene.time);
             }

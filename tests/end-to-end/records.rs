@@ -117,14 +117,19 @@ fn with_no_reporters_no_story_names_a_player() {
     let desk = Desk::new();
     let printed = desk.run("run --out run --set agents.reporters.count=0");
     assert!(desk.read("run/events.jsonl").contains("flag-capture"));
-    assert!(desk.lines("run/stories.jsonl").iter().all(|story| story["player"].is_null()));
+    assert_eq!(desk.read("run/stories.jsonl"), "");
     assert!(!printed.contains("red-") && !printed.contains("blue-"), "{printed}");
 }
 
 #[test]
 fn added_key_events_are_scored() {
     let (_, summary) = played("--set world.duration=3m --set world.key_events=[kill]");
-    assert!(number(&summary["metrics"]["events.kill"]) > 0.0);
+    let metrics = &summary["metrics"];
+    assert!(
+        number(&metrics["events.kill"]) > 0.0
+            && number(&metrics["events.key"]) > number(&metrics["events.kill"])
+    );
+    assert_eq!(metrics["coverage.kill.reports"], 0);
 }
 
 #[test]

@@ -5,25 +5,17 @@ use std::collections::BTreeMap;
 use greenroom::prelude::*;
 use greenroom::seams::{EventKind, Field, Fixture, Game, Rulebook, Rules, Verb};
 use greenroom::world::ObjectState;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 const BEACON: Name = Name::fixed("beacon");
 const LIGHT: Name = Name::fixed("light");
 const FADE: Name = Name::fixed("fade");
 const LIT: Name = Name::fixed("lit");
 
-/// Red scores for each beacon that it lights.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct BeaconsConfig {
-    /// How long a beacon burns.
-    burns: Span,
-}
-
-impl Default for BeaconsConfig {
-    fn default() -> Self {
-        Self { burns: Span::seconds(10) }
+config! {
+    /// Red scores for each beacon that it lights.
+    pub struct BeaconsConfig {
+        /// How long a beacon burns.
+        burns: Span = Span::seconds(10),
     }
 }
 
@@ -73,10 +65,6 @@ impl Rules for Beacons {
 }
 
 /// Walks from beacon to beacon, and lights those that are dark.
-#[derive(Deserialize, JsonSchema)]
-pub struct LamplighterConfig {}
-
-/// The `lamplighter` role.
 #[derive(Default)]
 pub struct Lamplighter {
     navigator: Navigator,
@@ -84,16 +72,16 @@ pub struct Lamplighter {
 }
 
 impl Role for Lamplighter {
-    type Config = LamplighterConfig;
+    type Config = ();
 
-    fn new(_: &LamplighterConfig) -> Self {
+    fn new(_: &()) -> Self {
         Self::default()
     }
 
     fn step(&mut self, cx: &mut Context) {
         let beacons = &cx.setting().stage.objects;
         let beacon = beacons[self.visits % beacons.len()];
-        if self.navigator.go(cx, beacon.home, 1.5)
+        if self.navigator.go_to(cx, beacon.home, 1.5)
             && cx.percept().object(beacon.id).is_some_and(|seen| seen.state != LIT)
         {
             cx.use_verb(LIGHT, beacon.id);

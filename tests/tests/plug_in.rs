@@ -2,16 +2,16 @@
 
 #![allow(clippy::unwrap_used)]
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc;
 
-use greenroom::messages::{Claim, Story};
+use greenroom::messages::{Assignment, Claim, Story};
 use greenroom::prelude::*;
-use greenroom::seams::{Dispatch, Field, Game, Observer, Outlet, Records, Rulebook, Rules};
-use greenroom::world::Scene;
+use greenroom::seams::*;
+use greenroom::testkit::Conformance;
+use greenroom::world::{Rng, Scene, Stage};
 use greenroom::{Recipe, Run, RunOptions, Summary};
 use greenroom_tests::platform;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 /// Plays two minutes of the newsroom, with more keys and with `hall.map` beside it.
 fn play(platform: Platform, keys: &str, threads: usize) -> Summary {
@@ -30,25 +30,9 @@ fn metric(summary: &Summary, name: &str) -> f64 {
     summary.metrics.get(name).unwrap_or_else(|| panic!("no metric {name}"))
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-enum Vice {
-    #[default]
-    PanicsOnce,
-    PanicsInNew,
-    PanicsOnStory,
-    NotANumber,
-    Misaddresses,
-    Backdates,
-}
+config! { struct RogueConfig { vice: Name = Name::fixed("panics-once") } }
 
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default)]
-struct RogueConfig {
-    vice: Vice,
-}
-
-struct Rogue(Vice);
+struct Rogue(Name);
 
 impl Role for Rogue {
     type Config = RogueConfig;
@@ -58,7 +42,7 @@ impl Role for Rogue {
     }
 
     fn new(config: &RogueConfig) -> Self {
-        assert!(config.vice != Vice::PanicsInNew, "born broken");
+        assert!(config.vice != "panics-in-new", "born broken");
         Self(config.vice)
     }
 
@@ -69,18 +53,19 @@ impl Role for Rogue {
     fn step(&mut self, cx: &mut Context) {
         cx.count("steps", 1.0);
         let mut claim = Claim::new("flag-take".into(), "blue".into(), None);
-        match self.0 {
+        match self.0.as_str() {
             _ if cx.time().tick() != 5 => {}
-            Vice::PanicsOnce => {
+            "panics-once" => {
                 cx.report(claim);
                 panic!("a bad tick");
             }
-            Vice::NotANumber => {
+            "not-a-number" => {
                 cx.move_along(Vec3::NAN);
                 cx.count("steps", f64::NAN);
             }
-            Vice::Misaddresses => cx.send_all(["nobody", "red-1"].map(AgentId::new), Story::new(1, claim)),
-            Vice::Backdates => {
+            "misaddresses" => cx.send_all(["nobody", "red-1"].map(AgentId::new), Story::new(1, claim)),
+            "storms" => (0..5000).for_each(|_| cx.send(cx.id(), Story::new(1, claim.clone()))),
+            "backdates" => {
                 claim.at = Time::from_seconds(1e6);
                 cx.report(claim);
             }
@@ -91,7 +76,7 @@ impl Role for Rogue {
 
 impl On<Story> for Rogue {
     fn on(&mut self, _: &Story, _: AgentId, _: &mut Context) {
-        assert!(self.0 != Vice::PanicsOnStory, "bad news");
+        assert!(self.0 != "panics-on-story", "bad news");
     }
 }
 
@@ -147,15 +132,6 @@ fn a_claim_cannot_be_dated_after_it_is_made() {
 }
 
 #[test]
-fn a_users_role_exchanges_its_own_messages() {
-    let keys = "world.map = 'hall.map'\nworld.bodies.field_of_view = 360\n\
-                [agents]\nred.count = 0\nblue.count = 0\nreporters.count = 0\n\
-                crowd = { role = 'gossip', count = 2, heat = [9, 1] }";
-    let summary = play(platform(), keys, 2);
-    assert_eq!((metric(&summary, "heat"), metric(&summary, "messages.undeliverable")), (18.0, 0.0));
-}
-
-#[test]
 fn the_built_in_newsroom_covers_a_users_game_unchanged() {
     let keys = "world.game = 'beacons'\nworld.map = 'hall.map'\nworld.rules.burns = '20s'\nworld.bodies.field_of_view = 360\n\
                 [agents]\nblue.count = 0\nred = { role = 'lamplighter', count = 1 }\nreporters.count = 2";
@@ -166,15 +142,14 @@ fn the_built_in_newsroom_covers_a_users_game_unchanged() {
 
 #[test]
 fn a_game_that_panics_ends_the_run_with_its_records() {
-    #[derive(Default, Deserialize, JsonSchema)]
-    struct Brittle {}
+    struct Brittle;
     impl Game for Brittle {
-        type Config = Self;
-        fn rulebook(_: &Self) -> Rulebook {
+        type Config = ();
+        fn rulebook(_: &()) -> Rulebook {
             Rulebook::new("Brittle", &Side::PLAYING)
         }
-        fn new(_: &Self) -> Self {
-            Self {}
+        fn new(_: &()) -> Self {
+            Self
         }
     }
     impl Rules for Brittle {
@@ -206,4 +181,134 @@ fn a_users_observer_sees_the_truth_and_a_users_outlet_gets_the_commentary() {
     let summary = play(platform, "agents.commentary.outlet = 'pipe'", 1);
     assert_eq!(metric(&summary, "body-ticks"), 10.0 * 1201.0);
     assert!(lines.try_iter().last().unwrap().starts_with("Full time"));
+}
+
+#[test]
+fn a_storm_of_claims_hits_its_cap() {
+    assert_eq!(metric(&with_rogue("vice = 'storms'", 1), "messages.dropped"), 4950.0);
+}
+
+#[test]
+fn every_registered_role_conforms() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("hall.map"), "X = beacon\nR..X..B").unwrap();
+    let beacons = Recipe::new("newsroom").set("world.game", "beacons").set("agents.blue.count", 0);
+    let beacons = beacons.set("world.map", folder.path().join("hall.map").display());
+    Conformance::new(&platform()).with("lamplighter", beacons).assert();
+}
+
+#[test]
+fn the_conformance_check_finds_each_kind_of_fault() {
+    static TICKETS: AtomicU32 = AtomicU32::new(0);
+    struct Sharer;
+    impl Role for Sharer {
+        type Config = ();
+        fn new(_: &()) -> Self {
+            Self
+        }
+        fn finish(&mut self, cx: &mut Context) {
+            cx.count("tickets", TICKETS.fetch_add(1, Ordering::Relaxed).into());
+        }
+    }
+    let vices = ["panics-on-story", "not-a-number", "backdates", "unread"];
+    let platform = vices
+        .iter()
+        .fold(Platform::new().role::<Sharer>("sharer"), |platform, vice| platform.role::<Rogue>(vice));
+    let with_vice = |vice| {
+        Recipe::new("newsroom")
+            .set(if vice == "unread" { "agents.subject.vise" } else { "agents.subject.vice" }, vice)
+    };
+    let faults = vices
+        .into_iter()
+        .fold(Conformance::new(&platform), |check, vice| check.with(vice, with_vice(vice)))
+        .faults();
+    let expected = [
+        "backdates: it sent `report`",
+        "not-a-number: the runtime had to refuse it",
+        "panics-on-story: it failed at tick 1",
+        "sharer: two runs with one seed differed",
+        "unread: it does not load",
+    ];
+    assert!(
+        faults.len() == 5 && faults.iter().zip(expected).all(|(fault, start)| fault.starts_with(start)),
+        "{faults:#?}"
+    );
+}
+
+#[test]
+fn two_types_of_one_kind_are_refused() {
+    message!("report", struct Impostor {});
+    struct Forger;
+    impl Role for Forger {
+        type Config = ();
+        fn new(_: &()) -> Self {
+            Self
+        }
+        fn routes(routes: &mut Routes<Self>) {
+            routes.sends::<Impostor>();
+        }
+    }
+    let problem = Platform::new().role::<Forger>("forger").prepare(&Recipe::new("newsroom")).err().unwrap();
+    assert!(problem.to_string().contains("both messages of the kind `report`"));
+}
+
+#[test]
+fn a_users_strategy_scorer_inference_space_and_link_are_used() {
+    #[derive(Default)]
+    struct Mine;
+    impl Strategy for Mine {
+        fn deploy(&mut self, newsroom: &mut Newsroom) {
+            newsroom
+                .reporters
+                .iter_mut()
+                .for_each(|reporter| reporter.order = Assignment::Watch("red-base".into()));
+        }
+    }
+    impl Scorer for Mine {
+        fn merit(&self, _: &str, _: &str, _: &mut Luck) -> f64 {
+            0.0
+        }
+        fn accept(&self, _: &str, slots: &[Slot]) -> f64 {
+            f64::from(slots[0].providers[0].ends_with('2'))
+        }
+    }
+    impl Inference for Mine {
+        fn observe(&mut self, percept: &Percept, _: &Stage, claims: &mut Vec<Claim>) {
+            claims.extend(
+                (percept.time == Time::START).then(|| Claim::new("flag-take".into(), "red".into(), None)),
+            );
+        }
+        fn forget(&mut self) {}
+    }
+    impl Space for Mine {
+        fn travel(&self, from: Vec3, _: Vec3) -> Vec3 {
+            from
+        }
+        fn anywhere(&self, _: &mut Rng) -> Vec3 {
+            Vec3::ZERO
+        }
+    }
+    impl Link for Mine {
+        type Config = ();
+        fn new(_: &()) -> Self {
+            Self
+        }
+        async fn exchange(&mut self, cue: Cue) -> Result<Reply, Fault> {
+            assert!(cue.tick != 7, "a link's panic is caught like a role's");
+            Ok(vec![Command::Count { metric: "cues".into(), amount: Some(1.0) }].into())
+        }
+    }
+    let platform = || {
+        let platform =
+            Platform::new().strategy::<Mine>("mine", "").scorer::<Mine>("mine", "").link::<Mine>("mine");
+        platform.space("mine", |(), _, _| Ok(Mine))
+    };
+    let usual = play(platform(), "", 1).digest;
+    for key in ["editor.strategy", "mediator.scorer"] {
+        assert_ne!(play(platform(), &format!("agents.{key} = 'mine'"), 1).digest, usual, "{key}");
+    }
+    assert_eq!(metric(&play(platform().inference::<Mine>("ctf"), "", 1), "false.reports"), 4.0);
+    let nowhere = "world.game = 'free'\nworld.space = 'mine'\n[agents]\nred.count = 0\nblue.count = 0\nfar.role = 'mine'";
+    let summary = play(platform(), nowhere, 2);
+    assert_eq!((metric(&summary, "cues"), metric(&summary, "agents.restarts")), (1200.0, 1.0));
 }

@@ -2,7 +2,8 @@
 
 use actix::{Actor, Context, Handler, Message, MessageResult};
 
-use crate::{Action, AgentId, Outcome, World};
+use crate::bodies::BodyPlan;
+use crate::{Action, AgentId, Outcome, Side, World};
 
 /// The actor that all agents share.
 pub struct WorldActor(pub World);
@@ -18,6 +19,8 @@ pub struct Advance {
     pub actions: Vec<(AgentId, Action)>,
     /// Agents whose bodies leave the world.
     pub leaving: Vec<AgentId>,
+    /// Agents that get a body once the tick is resolved.
+    pub joining: Vec<(AgentId, Side, BodyPlan)>,
 }
 
 impl Message for Advance {
@@ -29,6 +32,8 @@ impl Handler<Advance> for WorldActor {
 
     fn handle(&mut self, advance: Advance, _: &mut Context<Self>) -> Self::Result {
         advance.leaving.into_iter().for_each(|agent| self.0.leave(agent));
-        MessageResult(self.0.advance(&advance.actions))
+        let events = self.0.advance(&advance.actions);
+        advance.joining.into_iter().for_each(|(agent, side, plan)| self.0.join(agent, side, plan));
+        MessageResult(self.0.publish(events))
     }
 }

@@ -110,6 +110,12 @@ impl AgentId {
     }
 }
 
+impl From<Name> for AgentId {
+    fn from(name: Name) -> Self {
+        Self(name)
+    }
+}
+
 impl fmt::Display for AgentId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.as_str())

@@ -39,6 +39,8 @@ impl Percept {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct OwnBody {
+    /// The agent's name.
+    pub id: AgentId,
     /// Its side.
     pub side: Side,
     /// Where its feet are, in metres. `z` is up.
@@ -57,8 +59,17 @@ pub struct OwnBody {
 
 impl OwnBody {
     /// An unhurt body at rest, facing along `x`.
-    pub fn new(side: Side, position: Vec3) -> Self {
-        Self { side, position, velocity: Vec3::ZERO, facing: Vec3::X, health: 1.0, points: 0, hit_from: None }
+    pub fn new(id: AgentId, side: Side, position: Vec3) -> Self {
+        Self {
+            id,
+            side,
+            position,
+            velocity: Vec3::ZERO,
+            facing: Vec3::X,
+            health: 1.0,
+            points: 0,
+            hit_from: None,
+        }
     }
 }
 
@@ -72,10 +83,14 @@ pub struct Sighting {
     pub side: Side,
     /// Where its feet are.
     pub position: Vec3,
+    /// The shortest way to it from the viewer, which may cross the edge of a space that wraps.
+    pub offset: Vec3,
     /// How it is moving, in metres a second.
     pub velocity: Vec3,
     /// How far away it is, in metres.
     pub distance: f32,
+    /// Its health, if it is on the viewer's side.
+    pub health: Option<f32>,
     /// The verb that it used in the last tick.
     pub deed: Option<Deed>,
 }
@@ -83,7 +98,17 @@ pub struct Sighting {
 impl Sighting {
     /// A body at rest, as seen from `viewpoint`.
     pub fn new(id: Option<AgentId>, side: Side, position: Vec3, viewpoint: Vec3) -> Self {
-        Self { id, side, position, velocity: Vec3::ZERO, distance: position.distance(viewpoint), deed: None }
+        let offset = position - viewpoint;
+        Self {
+            id,
+            side,
+            position,
+            offset,
+            velocity: Vec3::ZERO,
+            distance: offset.length(),
+            health: None,
+            deed: None,
+        }
     }
 }
 

@@ -4,6 +4,8 @@ use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::Rng as _;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
+use crate::Time;
+
 /// A seeded random stream. Its draws are defined here, so that no library's upgrade changes a run.
 #[derive(Debug, Clone)]
 pub struct Rng(Pcg64Mcg);
@@ -12,6 +14,14 @@ impl Rng {
     /// The stream that `owner` has for `purpose` in the run with this seed.
     pub fn stream(seed: u64, purpose: &str, owner: &str) -> Self {
         Self(Pcg64Mcg::new(xxh3_128_with_seed(format!("{purpose}\0{owner}").as_bytes(), seed)))
+    }
+
+    /// The same for an owner that joins at `time`, so that one that comes back has fresh luck.
+    pub fn stream_from(time: Time, seed: u64, purpose: &str, owner: &str) -> Self {
+        match time.tick() {
+            0 => Self::stream(seed, purpose, owner),
+            tick => Self::stream(seed, &format!("{purpose} from {tick}"), owner),
+        }
     }
 
     /// 64 random bits.
@@ -42,6 +52,11 @@ impl Rng {
     /// Normal, with mean 0 and standard deviation 1.
     pub fn normal(&mut self) -> f64 {
         libm::sqrt(-2.0 * libm::log(1.0 - self.unit())) * libm::cos(std::f64::consts::TAU * self.unit())
+    }
+
+    /// Exponential, with mean 1.
+    pub fn exponential(&mut self) -> f64 {
+        -libm::log(1.0 - self.unit())
     }
 
     /// One of the items, or `None` if there is none.

@@ -58,7 +58,7 @@ impl Pitch {
     /// Plays one tick, and gives each event as `kind subject player`.
     pub(crate) fn act(&mut self, actions: &[(&str, Action)]) -> Vec<String> {
         let actions: Vec<_> = actions.iter().map(|&(name, action)| (AgentId::new(name), action)).collect();
-        let events = self.world.advance(&actions).events.into_iter();
+        let events = self.world.advance(&actions).into_iter();
         events
             .map(|event| {
                 format!("{} {} {}", event.kind, event.subject, event.player.map_or("-", AgentId::as_str))

@@ -51,6 +51,11 @@ impl Span {
         Self(seconds * 1000)
     }
 
+    /// This length times a factor, rounded up to a whole number of ticks.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self::TICK * (self.0 as f64 * factor / Self::TICK.0 as f64).ceil() as u64
+    }
+
     /// The length in seconds.
     pub fn as_seconds(self) -> f64 {
         self.0 as f64 / 1000.0

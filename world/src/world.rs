@@ -20,7 +20,7 @@ pub struct Stage {
     pub physics: Physics,
     /// The game, as data.
     pub rulebook: Rulebook,
-    /// Every object, as it starts.
+    /// The objects that stand on the map's marks, as they start. Scattered ones must be found.
     pub objects: Vec<Object>,
     red_spawns: Vec<Vec3>,
     blue_spawns: Vec<Vec3>,
@@ -29,7 +29,10 @@ pub struct Stage {
 impl Stage {
     /// Lays a game out in a space, or says what the space lacks.
     pub fn new(space: Arc<dyn Space>, physics: Physics, rulebook: Rulebook) -> Result<Self, Problem> {
-        let objects = rulebook.lay_out(space.marks())?;
+        let mut objects = Vec::new();
+        for fixture in &rulebook.fixtures {
+            objects.extend(fixture.on_marks(space.marks(), &rulebook.title)?);
+        }
         let [red_spawns, blue_spawns] = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
         Ok(Self { space, physics, rulebook, objects, red_spawns, blue_spawns })
     }
@@ -84,7 +87,10 @@ pub struct World {
 impl World {
     /// A world with its objects at home and no bodies.
     pub fn new(stage: Arc<Stage>, rules: Box<dyn Rules>, seed: u64) -> Self {
-        let scene = Scene { objects: stage.objects.clone(), ..Scene::default() };
+        let scattered =
+            stage.rulebook.fixtures.iter().flat_map(|fixture| fixture.by_chance(stage.space.as_ref(), seed));
+        let scene =
+            Scene { objects: stage.objects.iter().copied().chain(scattered).collect(), ..Scene::default() };
         Self { stage, rules, seed, scene, inner: Vec::new(), referee: Rng::stream(seed, "referee", "") }
     }
 
@@ -97,7 +103,8 @@ impl World {
     pub fn join(&mut self, agent: AgentId, side: Side, plan: BodyPlan) {
         if let Err(place) = self.scene.place_of(agent) {
             self.scene.bodies.insert(place, Body::new(agent, side));
-            self.inner.insert(place, Inner::new(plan, Rng::stream(self.seed, "body", agent.as_str())));
+            let rng = Rng::stream_from(self.scene.time, self.seed, "body", agent.as_str());
+            self.inner.insert(place, Inner::new(plan, rng));
             self.spawn(place);
         }
     }
@@ -110,9 +117,13 @@ impl World {
         }
     }
 
+    pub(crate) fn publish(&self, events: Vec<Event>) -> Outcome {
+        Outcome { scene: Arc::new(self.scene.clone()), events }
+    }
+
     /// Resolves one tick. Shots and deeds are judged against the scene that the agents saw, and all
     /// bodies then move at once, so that nobody goes first.
-    pub fn advance(&mut self, attempts: &[(AgentId, Action)]) -> Outcome {
+    pub fn advance(&mut self, attempts: &[(AgentId, Action)]) -> Vec<Event> {
         let actions = self.line_up(attempts);
         let mut events = Vec::new();
         self.scene.time = self.scene.time + Span::TICK;
@@ -132,7 +143,7 @@ impl World {
         self.rules.tick(&mut Field::new(&mut self.scene, &mut events, &mut self.referee));
         self.carry_objects();
         self.revive();
-        Outcome { scene: Arc::new(self.scene.clone()), events }
+        events
     }
 
     /// One action for each body, in the scene's order.

@@ -15,6 +15,8 @@ const OPEN_FOR: Span = Span::seconds(30);
 struct File {
     /// When the event was first noticed by anybody.
     at: Time,
+    /// The kinds that can follow the subject's last story, by the game's legal order.
+    expected: Vec<Name>,
     reports: Vec<(AgentId, Claim)>,
     published: Option<Story>,
 }
@@ -37,7 +39,21 @@ impl Desk {
         let fits =
             |place: &usize| files.get(*place).is_some_and(|file| file.takes(claim, at, reporter, rulebook));
         let place = next.checked_sub(1).into_iter().chain([next]).find(fits).unwrap_or_else(|| {
-            files.insert(next, File { at, reports: Vec::new(), published: None });
+            let last_kind = next.checked_sub(1).and_then(|last| Some(files[last].story(0)?.claim.kind));
+            let state = last_kind.and_then(|kind| rulebook.event(kind)?.change).map(|(_, after)| after);
+            let can_follow = rulebook
+                .events
+                .iter()
+                .filter(|event| event.change.is_some_and(|(before, _)| Some(before) == state));
+            files.insert(
+                next,
+                File {
+                    at,
+                    expected: can_follow.map(|event| event.name).collect(),
+                    reports: Vec::new(),
+                    published: None,
+                },
+            );
             next
         });
         files[place].at = files[place].at.min(at);
@@ -82,12 +98,13 @@ impl File {
         !too_late && self.reports.iter().all(agrees)
     }
 
-    /// Takes the kind and the player from the best-founded report, then from the most reporters.
+    /// Takes the kind and the player from the best-founded report, then by the legal order, then by numbers.
     fn story(&self, id: u64) -> Option<Story> {
         let claims = || self.reports.iter().map(|(_, claim)| claim);
         let count = |agrees: &dyn Fn(&Claim) -> bool| claims().filter(|claim| agrees(claim)).count();
-        let lead =
-            claims().rev().max_by_key(|claim| (claim.basis, count(&|other| other.kind == claim.kind)))?;
+        let lead = claims().rev().max_by_key(|claim| {
+            (claim.basis, self.expected.contains(&claim.kind), count(&|other| other.kind == claim.kind))
+        })?;
         let named = claims().rev().filter(|claim| claim.player.is_some());
         let naming = named.max_by_key(|claim| (claim.basis, count(&|other| other.player == claim.player)));
         let player = naming.and_then(|claim| claim.player);
@@ -171,6 +188,18 @@ mod tests {
     fn a_take_mistaken_for_a_pickup_conflicts() {
         let reports = [(10, "a", "pickup", "red-1", Witnessed), (15, "b", "take", "red-1", Guessed)];
         assert_eq!(stories(&reports), ["00:10 flag-pickup red-1 Conflicting"]);
+    }
+
+    #[test]
+    fn a_guess_that_fits_the_last_story_outweighs_several_that_do_not() {
+        let guess = |reporter, kind| (15, reporter, kind, "red-2", Guessed);
+        let reports = [
+            (10, "a", "drop", "red-1", Witnessed),
+            guess("a", "pickup"),
+            guess("b", "take"),
+            guess("c", "take"),
+        ];
+        assert_eq!(stories(&reports)[1], "00:15 flag-pickup red-2 Conflicting");
     }
 
     #[test]

@@ -5,7 +5,7 @@ mod orders;
 mod teams;
 
 pub use news::{Basis, Bulletin, Claim, Report, Standing, Story};
-pub use orders::{Assign, Assignment, Callout, Status, Trace, Whereabouts};
+pub use orders::{Assign, Assignment, Callout, Spawned, Status, Trace, Whereabouts};
 pub use teams::{
     Accept, Advertise, Answer, Dismiss, Invitation, Invite, Member, Muster, Recruit, Sorry, TeamLog,
     TeamOutcome, Tell, Terms,

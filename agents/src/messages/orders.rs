@@ -6,7 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::participant::Task;
 
-super::kinds!(Assign => "assign", Status => "status", Callout => "callout");
+super::kinds!(Assign => "assign", Status => "status", Callout => "callout", Spawned => "spawned");
+
+/// From a newcomer to the agent that [spawned](crate::runtime::Context::spawn_agent) it. The runtime sends it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Spawned {
+    /// The newcomer's group.
+    pub group: Name,
+}
 
 /// A reporter's job. Objects are given by id.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

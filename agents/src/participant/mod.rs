@@ -19,10 +19,10 @@ use self::beliefs::Beliefs;
 use self::choice::{Plan, Situation};
 use self::playbook::Playbook;
 use self::tactics::Tactics;
-use crate::Membership;
-use crate::messages::{Accept, Callout, Claim, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
+use crate::messages::{Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
 use crate::runtime::{Context, Maker, Offer, On, Prepared, Role, Routes, Setup};
+use crate::{Membership, Teammate};
 
 const RETHINK_EVERY: Span = Span::millis(500);
 const CALL_EVERY: Span = Span::seconds(1);
@@ -101,8 +101,7 @@ impl Role for Participant {
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.on::<Callout>().on::<Invite>().on::<Muster>().on::<Dismiss>().on::<Sorry>();
-        routes.sends::<Callout>().sends::<Recruit>().sends::<Accept>().sends::<Sorry>().sends::<Tell>();
+        routes.on::<Callout>().sends::<Callout>().teams();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -184,28 +183,17 @@ impl On<Callout> for Participant {
     }
 }
 
-impl On<Invite> for Participant {
-    fn on(&mut self, invite: &Invite, from: AgentId, cx: &mut Context) {
-        self.membership.invited(invite, from, cx.percept().body.is_some(), cx);
+impl Teammate for Participant {
+    fn membership(&mut self) -> &mut Membership {
+        &mut self.membership
     }
-}
 
-impl On<Muster> for Participant {
-    fn on(&mut self, muster: &Muster, from: AgentId, cx: &mut Context) {
-        self.membership.mustered(muster, from);
+    fn mustered(&mut self, _: &Muster, cx: &mut Context) {
         self.rethink_at = cx.time();
     }
-}
 
-impl On<Dismiss> for Participant {
-    fn on(&mut self, dismiss: &Dismiss, from: AgentId, _: &mut Context) {
-        self.membership.dismissed(dismiss, from);
-    }
-}
-
-/// Asking again at once would get the same answer.
-impl On<Sorry> for Participant {
-    fn on(&mut self, _: &Sorry, _: AgentId, cx: &mut Context) {
+    /// Asking again at once would get the same answer.
+    fn refused(&mut self, cx: &mut Context) {
         self.ask_at = Some(cx.time() + Span::seconds(ASK_AFTER_SECONDS.1 as u64));
     }
 }

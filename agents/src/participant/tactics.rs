@@ -46,7 +46,7 @@ impl Tactics {
             (Task::Escort, Some(errand)) => self.escort(cx, errand, situation),
             (Task::Chase, Some(errand)) => self.chase(cx, errand, situation),
             (Task::Return, Some(errand)) => {
-                self.navigator.go(cx, believed_place(errand, situation), TOUCH_METRES);
+                self.navigator.go_to(cx, believed_place(errand, situation), TOUCH_METRES);
             }
             (Task::Cover, _) => self.hide(cx, situation),
             _ => self.wander(cx),
@@ -72,10 +72,10 @@ impl Tactics {
         let is_ahead = |spot: &Vec3| space.distance(goal, here) > space.distance(goal, *spot) + FOLLOW_METRES;
         self.spot = self.spot.filter(|spot| (carries || goal == errand.home) && is_ahead(spot));
         match self.spot {
-            Some(spot) if !self.navigator.go(cx, spot, FOLLOW_METRES) => {}
+            Some(spot) if !self.navigator.go_to(cx, spot, FOLLOW_METRES) => {}
             _ => {
                 self.spot = None;
-                if self.navigator.go(cx, goal, TOUCH_METRES) {
+                if self.navigator.go_to(cx, goal, TOUCH_METRES) {
                     scan(cx);
                 }
             }
@@ -85,7 +85,7 @@ impl Tactics {
     /// Where the only way is blocked time after time, waits out of sight for the enemy's attack to pass.
     fn lie_low(&mut self, cx: &mut Context) -> bool {
         let Some(hideout) = self.hideout else { return false };
-        if !self.navigator.go(cx, hideout, 1.0) {
+        if !self.navigator.go_to(cx, hideout, 1.0) {
             self.move_on_at = cx.time() + LIE_LOW_FOR;
         } else if cx.time() >= self.move_on_at {
             self.hideout = None;
@@ -97,7 +97,7 @@ impl Tactics {
     fn guard(&mut self, cx: &mut Context, place: Vec3) {
         let post =
             *self.spot.get_or_insert_with(|| terrain::vantage(cx.space(), place, POST_METRES, cx.rng()));
-        if !self.navigator.go(cx, post, 1.0) {
+        if !self.navigator.go_to(cx, post, 1.0) {
             self.move_on_at = cx.time() + HOLD_POST_FOR;
         } else if cx.time() >= self.move_on_at {
             self.spot = None;
@@ -111,7 +111,7 @@ impl Tactics {
     fn escort(&mut self, cx: &mut Context, errand: &Errand, situation: &Situation) {
         let Some((ward, called_from)) = situation.ward(errand) else { return };
         let seen = cx.percept().sightings.iter().find(|sighting| sighting.id == Some(ward));
-        if self.navigator.go(cx, seen.map_or(called_from, |ward| ward.position), FOLLOW_METRES) {
+        if self.navigator.go_to(cx, seen.map_or(called_from, |ward| ward.position), FOLLOW_METRES) {
             scan(cx);
         }
     }
@@ -124,7 +124,7 @@ impl Tactics {
             .filter(|(_, time)| cx.time() - *time < TRAIL_COLD_AFTER);
         match (trail, errand.destination) {
             (Some((object, _)), _) => {
-                self.navigator.go(cx, object.position, FOLLOW_METRES);
+                self.navigator.go_to(cx, object.position, FOLLOW_METRES);
             }
             (None, Some((destination, _))) => self.guard(cx, destination),
             (None, None) => self.wander(cx),
@@ -135,14 +135,14 @@ impl Tactics {
         let Some(threat) = situation.beliefs.threat(cx.time()) else { return };
         self.spot = self.spot.or_else(|| terrain::shelter(cx.space(), situation.body.position, threat));
         if let Some(spot) = self.spot {
-            self.navigator.go(cx, spot, TOUCH_METRES);
+            self.navigator.go_to(cx, spot, TOUCH_METRES);
         }
         cx.look_at(threat);
     }
 
     fn wander(&mut self, cx: &mut Context) {
         let spot = *self.spot.get_or_insert_with(|| cx.space().anywhere(cx.rng()));
-        if self.navigator.go(cx, spot, FOLLOW_METRES) {
+        if self.navigator.go_to(cx, spot, FOLLOW_METRES) {
             self.spot = None;
         }
     }

@@ -5,7 +5,7 @@ use greenroom_world::{ObjectState, OwnBody, SeenObject, Side, Sighting};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::messages::{Member, TeamOutcome, Terms, Trace, Whereabouts};
+use crate::messages::{Dismiss, Invite, Member, Sorry, TeamOutcome, Tell, Terms, Trace, Whereabouts};
 use crate::testkit::{self, Rehearsal};
 
 fn at(x: f32) -> Vec3 {
@@ -14,7 +14,7 @@ fn at(x: f32) -> Vec3 {
 
 fn player(weights: Value, x: f32) -> Rehearsal<Participant> {
     let mut player = testkit::rehearse::<Participant>("red-1", Side::Red, json!({ "weights": weights }));
-    player.percept.body = Some(OwnBody::new(Side::Red, at(x)));
+    player.percept.body = Some(OwnBody::new(AgentId::new("red-1"), Side::Red, at(x)));
     player.meet("mediator", Offer::MEDIATOR, Side::Green);
     player.meet("red-2", Offer::PARTICIPANT, Side::Red).meet("blue-1", Offer::PARTICIPANT, Side::Blue);
     player
@@ -139,6 +139,15 @@ fn it_asks_for_the_team_that_suits_its_task() {
     assert_eq!(request(json!({ "defend": 0 })).request, "raid");
     let defence = request(json!({ "attack": 0 }));
     assert_eq!((defence.request, defence.subject), ("defence".into(), Some("red".into())));
+}
+
+#[test]
+fn a_member_knows_that_it_was_the_one_to_return_the_flag() {
+    let (mut player, mut claims) = (player(json!({}), 20.0), Vec::new());
+    see_flag(&mut player, "red-flag", ObjectState::DROPPED, 20.5, None);
+    player.step().percept.objects.clear();
+    player.role.inference.observe(&player.percept, &testkit::hall().stage, &mut claims);
+    assert_eq!((claims[0].kind, claims[0].player), ("flag-return".into(), Some(AgentId::new("red-1"))));
 }
 
 #[test]

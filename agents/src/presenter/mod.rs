@@ -80,7 +80,10 @@ impl Role for Presenter {
             self.speak_at = cx.time() + SPEAK_EVERY;
             self.tell_stories(cx);
             if self.last_seen != self.announced {
-                self.say(wording::score(self.announced, self.last_seen), cx);
+                self.say(
+                    wording::score(self.announced, self.last_seen, &cx.setting().stage.rulebook.sides),
+                    cx,
+                );
                 self.announced = self.last_seen;
             }
             self.last_seen = cx.percept().scores;
@@ -91,7 +94,7 @@ impl Role for Presenter {
     fn finish(&mut self, cx: &mut Context) {
         self.tell_stories(cx);
         let is_full_time = cx.time() >= Time::START + cx.setting().duration;
-        self.say(wording::closing(cx.percept().scores, is_full_time), cx);
+        self.say(wording::closing(cx.percept().scores, &cx.setting().stage.rulebook.sides, is_full_time), cx);
     }
 }
 

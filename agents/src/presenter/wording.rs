@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use greenroom_world::games::EventKind;
-use greenroom_world::{Name, Scores, Side, Stage};
+use greenroom_world::{Name, Scores, Side, Stage, Time};
 
 use crate::messages::{Basis, Claim, Standing, Story};
 use crate::runtime::{Context, Setting};
@@ -109,13 +109,14 @@ fn describe(place: Vec3, stage: &Stage) -> String {
 }
 
 pub(super) fn opening(setting: &Setting) -> String {
-    format!(
-        "Welcome to {}. There are {} on the clock, and we are under way.",
-        setting.stage.rulebook.title, setting.duration
-    )
+    let clock = Time::START + setting.duration;
+    format!("Welcome to {}. The clock runs to {clock}, and we are under way.", setting.stage.rulebook.title)
 }
 
-pub(super) fn score(before: Scores, now: Scores) -> String {
+pub(super) fn score(before: Scores, now: Scores, sides: &[Side]) -> String {
+    if let [only] = sides {
+        return format!("That makes {} so far.", now.of(*only));
+    }
     let Some(leader) = now.leader() else { return format!("All square at {} each.", now.red) };
     let (name, tally) = (capital(leader.name().as_str()), tally(now));
     let margin = |scores: Scores| (scores.red - scores.blue).abs();
@@ -129,7 +130,12 @@ pub(super) fn score(before: Scores, now: Scores) -> String {
     }
 }
 
-pub(super) fn closing(scores: Scores, is_full_time: bool) -> String {
+pub(super) fn closing(scores: Scores, sides: &[Side], is_full_time: bool) -> String {
+    if sides.len() < 2 {
+        let total =
+            sides.first().map(|side| format!(", with a score of {}", scores.of(*side))).unwrap_or_default();
+        return format!("{}{total}.", if is_full_time { "Time is up" } else { "We must leave it there" });
+    }
     match (scores.leader(), is_full_time) {
         (Some(winner), true) => format!("Full time, and {winner} win it {}.", tally(scores)),
         (None, true) => format!("Full time, and it ends level at {} each.", scores.red),

@@ -56,7 +56,7 @@ impl Legwork {
         };
         if let Some((object, seen_at)) = self.pursuit {
             self.stops.clear();
-            self.navigator.go(cx, object.position, if seen_at == cx.time() { FOLLOW_METRES } else { 1.0 });
+            self.navigator.go_to(cx, object.position, if seen_at == cx.time() { FOLLOW_METRES } else { 1.0 });
             cx.look_at(object.position);
         } else if let Some(place) = watched {
             self.watch(cx, place);
@@ -92,7 +92,7 @@ impl Legwork {
         if self.stops.is_empty() {
             self.stops.push(terrain::vantage(cx.space(), place, VANTAGE_METRES, cx.rng()));
         }
-        if self.navigator.go(cx, self.stops[0], 0.6) {
+        if self.navigator.go_to(cx, self.stops[0], 0.6) {
             cx.look_at(place);
         }
     }
@@ -107,7 +107,7 @@ impl Legwork {
             let goal = cx.rng().pick(&elsewhere).copied().unwrap_or_else(|| space.anywhere(cx.rng()));
             self.stops.extend([goal].into_iter().chain(terrain::halfway(space, here, goal, cx.rng())));
         }
-        if self.stops.last().is_some_and(|&stop| self.navigator.go(cx, stop, PASS_WITHIN_METRES)) {
+        if self.stops.last().is_some_and(|&stop| self.navigator.go_to(cx, stop, PASS_WITHIN_METRES)) {
             self.stops.pop();
         }
     }

@@ -1,57 +1,20 @@
 //! The actor around a role.
 
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::Poll;
 
-use actix::{Actor, Addr, ArbiterHandle, Handler};
-use greenroom_world::bodies::BodyPlan;
+use actix::{Actor, ActorFutureExt, Addr, ArbiterHandle, AsyncContext, Handler, WrapFuture};
 use greenroom_world::{AgentId, Percept, Rng, Scene, Time};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::guard::guarded;
-use super::{Context, Directory, Envelope, Message, On, Outbox, Profile, Role, Routes, Setting};
-
-/// An agent that is ready to start: a prepared role, with its type hidden.
-#[derive(Clone)]
-pub struct Blueprint {
-    /// Who the agent is.
-    pub profile: Profile,
-    /// How many times it may be restarted before it is retired.
-    pub max_restarts: u32,
-    pub(super) body: Option<BodyPlan>,
-    pub(super) start: Arc<Start>,
-}
-
-type Start = dyn Fn(&ArbiterHandle, Mind) -> Box<dyn Mailbox> + Send + Sync;
-
-impl Blueprint {
-    /// The default of `max_restarts`.
-    pub const USUAL_MAX_RESTARTS: u32 = 5;
-
-    /// An agent that plays `R`, from a config that has been through [`Role::prepare`].
-    pub fn new<R: Role>(profile: Profile, config: R::Config) -> Self {
-        let (body, config, routes) = (R::body(&config), Arc::new(config), Arc::new(Routes::<R>::declared()));
-        let start = move |arbiter: &ArbiterHandle, mind: Mind| {
-            let config = config.clone();
-            let address =
-                Agent::start_in_arbiter(arbiter, |_| Agent { role: None, config, mind, failure: None });
-            Box::new(Address { address, routes: routes.clone() }) as Box<dyn Mailbox>
-        };
-        Self { profile, max_restarts: Self::USUAL_MAX_RESTARTS, body, start: Arc::new(start) }
-    }
-
-    /// Another agent like this one, sharing its prepared config.
-    pub fn renamed(&self, seed: u64, id: AgentId) -> Self {
-        Self {
-            profile: Profile { id, uuid: Profile::uuid(seed, id), ..self.profile.clone() },
-            ..self.clone()
-        }
-    }
-}
+use super::{AnyMessage, Context, Directory, Envelope, Message, On, Outbox, Profile, Role, Routes, Setting};
 
 /// What all the agents of a run share.
 pub(super) struct Commons {
     pub(super) setting: Arc<Setting>,
-    pub(super) directory: Directory,
+    pub(super) directory: Arc<Directory>,
     pub(super) turns: UnboundedSender<Turn>,
 }
 
@@ -67,17 +30,9 @@ pub(super) struct Mind {
 }
 
 impl Mind {
-    pub(super) fn new(profile: Arc<Profile>, commons: Arc<Commons>, seed: u64) -> Self {
-        let rng = Rng::stream(seed, "agent", profile.id.as_str());
-        Self {
-            profile,
-            commons,
-            rng,
-            numbers: 0,
-            percept: Percept::default(),
-            perceived_at: None,
-            outbox: Outbox::default(),
-        }
+    pub(super) fn new(profile: Arc<Profile>, commons: Arc<Commons>, rng: Rng, numbers: u64) -> Self {
+        let (percept, outbox) = Default::default();
+        Self { profile, commons, rng, numbers, percept, perceived_at: None, outbox }
     }
 
     fn context(&mut self, scene: &Scene) -> Context<'_> {
@@ -85,22 +40,16 @@ impl Mind {
         if perceived_at.replace(scene.time) != Some(scene.time) {
             scene.perceive(profile.id, &commons.setting.stage, percept);
         }
-        Context {
-            me: profile,
-            percept,
-            setting: &commons.setting,
-            directory: &commons.directory,
-            rng,
-            numbers,
-            outbox,
-        }
+        let Commons { setting, directory, .. } = &**commons;
+        Context { me: profile, percept, setting, directory, rng, numbers, outbox }
     }
 }
 
-/// An agent's answer to a [`Step`]: what it did, or why it failed.
+/// An agent's answer to a [`Step`].
 pub(super) struct Turn {
     pub(super) seat: usize,
-    pub(super) result: Result<Outbox, String>,
+    pub(super) outbox: Outbox,
+    pub(super) numbers: u64,
 }
 
 /// Tells an agent that its mail for this tick is complete, and that it must answer.
@@ -129,8 +78,6 @@ pub(super) struct Agent<R: Role> {
     role: Option<Box<R>>,
     config: Arc<R::Config>,
     mind: Mind,
-    /// Why the role failed in this tick. It then gets nothing more until the next.
-    failure: Option<String>,
 }
 
 impl<R: Role> Actor for Agent<R> {
@@ -138,20 +85,27 @@ impl<R: Role> Actor for Agent<R> {
 }
 
 impl<R: Role> Agent<R> {
-    fn play(&mut self, scene: &Scene, part: impl FnOnce(&mut R, &mut Context)) {
-        if self.failure.is_some() {
-            return;
+    /// A role that has failed in this tick gets nothing more until the next.
+    fn play<T>(&mut self, scene: &Scene, part: impl FnOnce(&mut R, &mut Context) -> T) -> Option<T> {
+        let Self { role, config, mind } = self;
+        if mind.outbox.failure.is_some() {
+            return None;
         }
         let _span =
-            tracing::debug_span!("agent", name = %self.mind.profile.id, tick = scene.time.tick()).entered();
-        let Self { role, config, mind, .. } = self;
+            tracing::debug_span!("agent", name = %mind.profile.id, tick = scene.time.tick()).entered();
         let played =
             guarded(|| part(role.get_or_insert_with(|| Box::new(R::new(config))), &mut mind.context(scene)));
-        if let Err(cause) = played {
+        played.map_err(|cause| mind.outbox.failure = Some(cause)).ok()
+    }
+
+    fn answer(&mut self, step: &Step) {
+        let outbox = std::mem::take(&mut self.mind.outbox);
+        if outbox.failure.is_some() || step.is_last {
             // A broken role may panic again as it is dropped; the first cause is the one to tell.
-            let _ = guarded(|| drop(role.take()));
-            self.failure = Some(cause);
+            let _ = guarded(|| drop(self.role.take()));
         }
+        // The clock stops listening only when the run is over.
+        let _ = self.mind.commons.turns.send(Turn { seat: step.seat, outbox, numbers: self.mind.numbers });
     }
 }
 
@@ -166,12 +120,28 @@ impl<R: On<M>, M: Message> Handler<Mail<M>> for Agent<R> {
 impl<R: Role> Handler<Step> for Agent<R> {
     type Result = ();
 
-    fn handle(&mut self, step: Step, _: &mut Self::Context) {
-        self.play(&step.scene, if step.is_last { R::finish } else { R::step });
-        let outbox = std::mem::take(&mut self.mind.outbox);
-        let result = self.failure.take().map_or(Ok(outbox), Err);
-        // The clock stops listening only when the run is over.
-        let _ = self.mind.commons.turns.send(Turn { seat: step.seat, result });
+    fn handle(&mut self, step: Step, actor: &mut Self::Context) {
+        let waiting = self.play(&step.scene, |role, cx| {
+            if step.is_last {
+                role.finish(cx)
+            } else {
+                role.step(cx)
+            }
+            role.wait()
+        });
+        let Some(mut waiting) = waiting.flatten() else { return self.answer(&step) };
+        // Only this actor waits, so every other that has a far end asks it meanwhile.
+        let outcome = poll_fn(move |task| match guarded(|| waiting.as_mut().poll(task)) {
+            Ok(progress) => progress.map(Ok),
+            Err(cause) => Poll::Ready(Err(cause)),
+        });
+        actor.wait(outcome.into_actor(self).map(move |outcome, agent, _| {
+            match outcome {
+                Ok(rest) => drop(agent.play(&step.scene, rest)),
+                Err(cause) => agent.mind.outbox.failure = Some(cause),
+            }
+            agent.answer(&step);
+        }));
     }
 }
 
@@ -187,10 +157,23 @@ struct Address<R: Role> {
     routes: Arc<Routes<R>>,
 }
 
+pub(super) fn start<R: Role>(
+    arbiter: &ArbiterHandle,
+    mind: Mind,
+    config: Arc<R::Config>,
+    routes: Arc<Routes<R>>,
+) -> Box<dyn Mailbox> {
+    Box::new(Address {
+        address: Agent::start_in_arbiter(arbiter, |_| Agent { role: None, config, mind }),
+        routes,
+    })
+}
+
 impl<R: Role> Mailbox for Address<R> {
     fn deliver(&self, envelope: &Envelope, scene: &Arc<Scene>) -> bool {
-        let route = self.routes.couriers.iter().find(|(kind, _)| *kind == envelope.kind);
-        route.is_some_and(|(_, courier)| courier(&self.address, envelope, scene))
+        let own =
+            self.routes.couriers.iter().find(|(kind, _)| *kind == envelope.kind).map(|(_, courier)| *courier);
+        own.or(self.routes.fallback).is_some_and(|courier| courier(&self.address, envelope, scene))
     }
 
     fn step(&self, step: Step) {
@@ -206,7 +189,25 @@ pub(super) fn courier<R: On<M>, M: Message>(
     envelope: &Envelope,
     scene: &Arc<Scene>,
 ) -> bool {
-    let mail =
-        envelope.share::<M>().map(|message| Mail { message, from: envelope.from.id, scene: scene.clone() });
-    mail.map(|mail| address.do_send(mail)).is_some()
+    hand_over(address, envelope.share::<M>(), envelope, scene)
+}
+
+pub(super) fn json_courier<R: On<AnyMessage>>(
+    address: &Addr<Agent<R>>,
+    envelope: &Envelope,
+    scene: &Arc<Scene>,
+) -> bool {
+    let converted = || envelope.to_json().ok().map(|body| Arc::new(AnyMessage { kind: envelope.kind, body }));
+    hand_over(address, envelope.share().or_else(converted), envelope, scene)
+}
+
+fn hand_over<R: On<M>, M: Message>(
+    address: &Addr<Agent<R>>,
+    message: Option<Arc<M>>,
+    envelope: &Envelope,
+    scene: &Arc<Scene>,
+) -> bool {
+    message
+        .map(|message| address.do_send(Mail { message, from: envelope.from.id, scene: scene.clone() }))
+        .is_some()
 }

@@ -4,35 +4,17 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use greenroom_world::spaces::Space;
-use greenroom_world::{Action, AgentId, Deed, Name, Percept, Rng, Time};
+use greenroom_world::{AgentId, Deed, Name, Percept, Rng, Time};
 
-use super::{Directory, Envelope, Message, Offer, Profile, Setting};
+use super::{AnyMessage, Directory, Envelope, Message, Offer, Outbox, Profile, Setting, Wake};
 use crate::messages::{Claim, Report, Story};
-
-/// When an agent next takes a step. A message always wakes it.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) enum Wake {
-    #[default]
-    NextTick,
-    At(Time),
-    OnMessage,
-}
-
-/// What an agent did in one tick.
-#[derive(Default)]
-pub(crate) struct Outbox {
-    pub(crate) action: Action,
-    pub(crate) mail: Vec<Envelope>,
-    pub(crate) counts: Vec<(Name, f64)>,
-    pub(crate) wake: Wake,
-}
 
 /// What a role knows and can do in one tick. There is no way from here to the scene.
 pub struct Context<'a> {
     pub(crate) me: &'a Arc<Profile>,
     pub(crate) percept: &'a Percept,
-    pub(crate) setting: &'a Setting,
-    pub(crate) directory: &'a Directory,
+    pub(crate) setting: &'a Arc<Setting>,
+    pub(crate) directory: &'a Arc<Directory>,
     pub(crate) rng: &'a mut Rng,
     pub(crate) numbers: &'a mut u64,
     pub(crate) outbox: &'a mut Outbox,
@@ -46,7 +28,7 @@ impl<'a> Context<'a> {
     }
 
     /// The agent's own profile.
-    pub fn me(&self) -> &'a Profile {
+    pub fn me(&self) -> &'a Arc<Profile> {
         self.me
     }
 
@@ -61,7 +43,7 @@ impl<'a> Context<'a> {
     }
 
     /// The map, the rules and the vocabulary.
-    pub fn setting(&self) -> &'a Setting {
+    pub fn setting(&self) -> &'a Arc<Setting> {
         self.setting
     }
 
@@ -71,7 +53,7 @@ impl<'a> Context<'a> {
     }
 
     /// Who is in the society.
-    pub fn directory(&self) -> &'a Directory {
+    pub fn directory(&self) -> &'a Arc<Directory> {
         self.directory
     }
 
@@ -143,7 +125,20 @@ impl Context<'_> {
 
     /// Sends one message to several agents. Observers see it once, even if it goes to nobody.
     pub fn send_all<M: Message>(&mut self, to: impl IntoIterator<Item = AgentId>, message: M) {
-        self.outbox.mail.push(Envelope::new(self.time(), self.me.clone(), to.into_iter().collect(), message));
+        let envelope = Envelope::new(self.time(), self.me.clone(), to.into_iter().collect(), message);
+        self.outbox.post(envelope, self.directory.population());
+    }
+
+    /// Sends a message that is given as JSON. It fails if the kind has a Rust type that the body does not fit.
+    pub fn send_json(&mut self, to: Vec<AgentId>, message: AnyMessage) -> Result<(), String> {
+        let envelope = Envelope::from_json(self.time(), self.me.clone(), to, message, &self.setting.lexicon)?;
+        self.outbox.post(envelope, self.directory.population());
+        Ok(())
+    }
+
+    /// Says that a message which came as an [`AnyMessage`] was of no use, so that it counts as undeliverable.
+    pub fn ignore(&mut self, kind: Name, from: AgentId) {
+        self.outbox.ignored.push((kind, from));
     }
 
     /// Puts a message on the record, for observers alone.
@@ -163,7 +158,7 @@ impl Context<'_> {
 
     /// Adds to one of the run's metrics.
     pub fn count(&mut self, metric: &str, amount: f64) {
-        self.outbox.counts.push((Name::new(metric), amount));
+        self.outbox.count(metric, amount);
     }
 
     /// Takes no more steps until a message comes.
@@ -174,5 +169,24 @@ impl Context<'_> {
     /// Takes no more steps until `time`, or until a message comes.
     pub fn sleep_until(&mut self, time: Time) {
         self.outbox.wake = Wake::At(time);
+    }
+}
+
+/// Who is in the society. All of this takes effect between ticks.
+impl Context<'_> {
+    /// Adds an agent to a group that has room under its `spawn_limit`. This agent gets a
+    /// [`Spawned`](crate::messages::Spawned) message from the newcomer, if it takes those.
+    pub fn spawn_agent(&mut self, group: &str) {
+        self.outbox.spawns.push(Name::new(group));
+    }
+
+    /// Makes an agent leave for good after one last step: this one, or one of a group with a `spawn_limit`.
+    pub fn retire(&mut self, agent: AgentId) {
+        self.outbox.retirements.push(agent);
+    }
+
+    /// Fails as a panic would: what the agent did in this tick is dropped, and it is restarted or retired.
+    pub fn fail(&mut self, cause: impl std::fmt::Display) {
+        self.outbox.failure.get_or_insert_with(|| cause.to_string());
     }
 }

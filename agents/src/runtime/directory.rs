@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dashmap::DashMap;
 use greenroom_world::{AgentId, Name, Side};
@@ -43,6 +44,9 @@ pub struct Profile {
     pub role: Name,
     /// Its side.
     pub side: Side,
+    /// Whether it is in the world.
+    #[serde(rename = "body")]
+    pub has_body: bool,
     /// What it offers to do: its role, and any finer ones.
     pub offers: Vec<Name>,
     /// The group that it turns to for an offer, where the society file says.
@@ -59,6 +63,7 @@ impl Profile {
             group,
             role,
             side,
+            has_body: false,
             offers: vec![role],
             contacts: BTreeMap::new(),
         }
@@ -81,12 +86,38 @@ impl Profile {
 pub struct Directory {
     profiles: DashMap<AgentId, Arc<Profile>>,
     by_offer: DashMap<Name, Arc<Vec<Arc<Profile>>>>,
+    joined: AtomicUsize,
+    left: AtomicUsize,
 }
 
 impl Directory {
+    /// A directory of these agents.
+    pub fn listing(profiles: impl IntoIterator<Item = Profile>) -> Self {
+        let directory = Self::default();
+        profiles.into_iter().for_each(|profile| directory.add(&Arc::new(profile)));
+        directory
+    }
+
     /// An agent's profile, while it is in the society.
     pub fn profile(&self, agent: AgentId) -> Option<Arc<Profile>> {
         self.profiles.get(&agent).map(|profile| profile.clone())
+    }
+
+    /// Everybody, in order of name.
+    pub fn everybody(&self) -> Vec<Arc<Profile>> {
+        let mut profiles: Vec<_> = self.profiles.iter().map(|profile| profile.clone()).collect();
+        profiles.sort_by_key(|profile| profile.id);
+        profiles
+    }
+
+    /// How many agents there are.
+    pub fn population(&self) -> usize {
+        self.joined.load(Ordering::Relaxed) - self.left.load(Ordering::Relaxed)
+    }
+
+    /// A number that changes whenever somebody joins or leaves.
+    pub fn edition(&self) -> usize {
+        self.joined.load(Ordering::Relaxed) + self.left.load(Ordering::Relaxed)
     }
 
     /// Everybody who makes an offer, in order of name.
@@ -103,7 +134,8 @@ impl Directory {
     }
 
     pub(crate) fn add(&self, profile: &Arc<Profile>) {
-        self.profiles.insert(profile.id, profile.clone());
+        let is_new = self.profiles.insert(profile.id, profile.clone()).is_none();
+        self.joined.fetch_add(is_new.into(), Ordering::Relaxed);
         for &offer in &profile.offers {
             let mut entry = self.by_offer.entry(offer).or_default();
             let profiles = Arc::make_mut(&mut entry);
@@ -114,7 +146,7 @@ impl Directory {
     }
 
     pub(crate) fn remove(&self, profile: &Profile) {
-        self.profiles.remove(&profile.id);
+        self.left.fetch_add(self.profiles.remove(&profile.id).is_some().into(), Ordering::Relaxed);
         for offer in &profile.offers {
             if let Some(mut profiles) = self.by_offer.get_mut(offer) {
                 Arc::make_mut(&mut profiles).retain(|other| other.id != profile.id);

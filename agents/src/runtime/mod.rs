@@ -1,23 +1,35 @@
 //! Runs roles as actors, one tick at a time, with the same result on any number of threads.
 
 mod agent;
+mod blueprint;
 mod clock;
+mod company;
 mod context;
 mod directory;
 mod guard;
+mod network;
+mod outbox;
 mod parts;
+mod population;
 mod post;
+mod remote;
 mod role;
 mod setting;
 mod setup;
+mod tick;
 
-pub use agent::Blueprint;
-pub use clock::{Clock, Incident, Tick, WorldFailed};
+pub use blueprint::{Blueprint, Cast, Nursery};
+pub use clock::{Clock, WorldFailed};
 pub use context::Context;
-pub(crate) use context::{Outbox, Wake};
 pub use directory::{Directory, Offer, Profile};
+pub use network::Network;
+pub use outbox::{MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK};
+pub(crate) use outbox::{Outbox, Wake};
 pub use parts::{Catalogue, Maker, Parts};
-pub use post::{Envelope, Message};
-pub use role::{On, Role, Routes};
+pub use population::{Churn, Presence};
+pub use post::{AnyMessage, Envelope, Lexicon, Message};
+pub use remote::{Cue, Fault, Link, Remote, Reply};
+pub use role::{On, Role, Routes, Waiting};
 pub use setting::Setting;
-pub use setup::{Document, Loader, Prepared, Setup};
+pub use setup::{Document, Launch, Loader, Prepared, Setup};
+pub use tick::{Incident, Refusal, Tick};

@@ -1,11 +1,12 @@
 //! Messages, and the envelopes that carry them from one tick to the next.
 
-use std::any::Any;
+use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use greenroom_world::{AgentId, Name, Time};
-use serde::Serialize;
+use greenroom_world::{AgentId, Name, Problem, Time};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Profile;
@@ -14,6 +15,76 @@ use super::Profile;
 pub trait Message: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The name of this type of message. No two types in a society may share one.
     const KIND: &'static str;
+}
+
+/// A message of any kind, as scripts and processes send and take it. See [`Routes::on_any`](super::Routes::on_any).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AnyMessage {
+    /// The message's kind.
+    pub kind: Name,
+    /// What it says.
+    pub body: Value,
+}
+
+impl Message for AnyMessage {
+    const KIND: &'static str = "*";
+}
+
+/// The Rust type of each kind of message that has one.
+#[derive(Clone, Default)]
+pub struct Lexicon {
+    kinds: BTreeMap<Name, KindType>,
+    clash: Option<Problem>,
+}
+
+#[derive(Clone, Copy)]
+struct KindType {
+    id: TypeId,
+    name: &'static str,
+    decode: fn(Value) -> serde_json::Result<Arc<dyn Contents>>,
+}
+
+impl Lexicon {
+    pub(super) fn add<M: Message>(&mut self) {
+        let decode = |body| Ok(Arc::new(serde_json::from_value::<M>(body)?) as Arc<dyn Contents>);
+        self.insert(Name::fixed(M::KIND), KindType { id: TypeId::of::<M>(), name: type_name::<M>(), decode });
+    }
+
+    /// Adds another's kinds.
+    pub fn extend(&mut self, other: &Self) {
+        self.clash = self.clash.take().or_else(|| other.clash.clone());
+        other.kinds.iter().for_each(|(kind, kind_type)| self.insert(*kind, *kind_type));
+    }
+
+    /// Refuses two types of one kind, since neither's receivers would get the other.
+    pub fn check(&self) -> Result<(), Problem> {
+        self.clash.clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether a body fits its kind. Any body fits a kind with no Rust type.
+    pub fn admits(&self, message: &AnyMessage) -> Result<(), String> {
+        self.decode(message.clone()).map(drop)
+    }
+
+    fn insert(&mut self, kind: Name, new: KindType) {
+        let known = *self.kinds.entry(kind).or_insert(new);
+        if known.id != new.id {
+            let problem = Problem::new(format!(
+                "`{}` and `{}` are both messages of the kind `{kind}`",
+                known.name, new.name
+            ));
+            self.clash = Some(problem.help("give one of them another KIND"));
+        }
+    }
+
+    fn decode(&self, message: AnyMessage) -> Result<Arc<dyn Contents>, String> {
+        let kind = message.kind;
+        match self.kinds.get(&kind) {
+            Some(known) => (known.decode)(message.body)
+                .map_err(|error| format!("this is not a `{kind}` message: {error}")),
+            None => Ok(Arc::new(message)),
+        }
+    }
 }
 
 trait Contents: Any + Send + Sync {
@@ -38,12 +109,46 @@ pub struct Envelope {
     pub to: Vec<AgentId>,
     /// The message's [`Message::KIND`].
     pub kind: Name,
+    /// When it reaches each receiver, or `None` for one that the network lost it to. Empty where all get it
+    /// in the next tick.
+    pub arrivals: Vec<Option<Time>>,
     contents: Arc<dyn Contents>,
 }
 
 impl Envelope {
     pub(crate) fn new<M: Message>(time: Time, from: Arc<Profile>, to: Vec<AgentId>, message: M) -> Self {
-        Self { time, from, to, kind: Name::fixed(M::KIND), contents: Arc::new(message) }
+        Self { time, from, to, kind: Name::fixed(M::KIND), arrivals: Vec::new(), contents: Arc::new(message) }
+    }
+
+    /// Gives the message its Rust type if it has one, so that nobody can tell that it began as JSON.
+    pub(crate) fn from_json(
+        time: Time,
+        from: Arc<Profile>,
+        to: Vec<AgentId>,
+        message: AnyMessage,
+        lexicon: &Lexicon,
+    ) -> Result<Self, String> {
+        Ok(Self {
+            time,
+            from,
+            to,
+            kind: message.kind,
+            arrivals: Vec::new(),
+            contents: lexicon.decode(message)?,
+        })
+    }
+
+    /// A copy for one of its receivers.
+    pub(super) fn for_one(&self, receiver: AgentId) -> Self {
+        let Self { time, from, kind, contents, .. } = self;
+        Self {
+            time: *time,
+            from: from.clone(),
+            to: vec![receiver],
+            kind: *kind,
+            arrivals: Vec::new(),
+            contents: contents.clone(),
+        }
     }
 
     /// The message, if it is an `M`.
@@ -53,7 +158,7 @@ impl Envelope {
 
     /// The message as JSON.
     pub fn to_json(&self) -> serde_json::Result<Value> {
-        self.contents.to_json()
+        self.open::<AnyMessage>().map_or_else(|| self.contents.to_json(), |message| Ok(message.body.clone()))
     }
 
     pub(super) fn share<M: Message>(&self) -> Option<Arc<M>> {

@@ -1,12 +1,14 @@
 //! What a role's author implements.
 
+use std::pin::Pin;
+
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Name, Problem};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::agent::{Courier, courier};
-use super::{Context, Message, Setup};
+use super::agent::{Courier, courier, json_courier};
+use super::{AnyMessage, Context, Lexicon, Message, Setup};
 
 /// An agent's behaviour.
 ///
@@ -38,9 +40,19 @@ pub trait Role: Sized + 'static {
         cx.sleep();
     }
 
-    /// Runs once at the end, in place of a step. Observers see what it sends, but no agent does.
+    /// Runs in place of the agent's last step, when it leaves or the run ends.
     fn finish(&mut self, _cx: &mut Context) {}
+
+    /// What the rest of this tick waits for. Implement [`Link`](super::Link) rather than this.
+    #[doc(hidden)]
+    fn wait(&mut self) -> Option<Waiting<Self>> {
+        None
+    }
 }
+
+/// Work outside the run, which ends in something more for the role to do.
+#[doc(hidden)]
+pub type Waiting<R> = Pin<Box<dyn Future<Output = Box<dyn FnOnce(&mut R, &mut Context)>>>>;
 
 /// How a role takes one type of message. List it in [`Role::routes`] too.
 pub trait On<M: Message>: Role {
@@ -51,13 +63,17 @@ pub trait On<M: Message>: Role {
 /// The messages that a role takes and sends.
 pub struct Routes<R: Role> {
     pub(super) couriers: Vec<(Name, Courier<R>)>,
+    /// For every kind that has no courier of its own.
+    pub(super) fallback: Option<Courier<R>>,
     sent: Vec<Name>,
+    lexicon: Lexicon,
 }
 
 impl<R: Role> Routes<R> {
     /// What `R` declares.
     pub fn declared() -> Self {
-        let mut routes = Self { couriers: Vec::new(), sent: Vec::new() };
+        let mut routes =
+            Self { couriers: Vec::new(), fallback: None, sent: Vec::new(), lexicon: Lexicon::default() };
         R::routes(&mut routes);
         routes
     }
@@ -68,18 +84,38 @@ impl<R: Role> Routes<R> {
         R: On<M>,
     {
         self.couriers.push((Name::fixed(M::KIND), courier::<R, M>));
+        self.lexicon.add::<M>();
         self
     }
 
-    /// The role sends messages of type `M`. This only informs `greenroom list roles`.
+    /// The role takes messages of every other kind too, as JSON.
+    pub fn on_any(&mut self) -> &mut Self
+    where
+        R: On<AnyMessage>,
+    {
+        self.fallback = Some(json_courier::<R>);
+        self
+    }
+
+    /// The role sends messages of type `M`. This informs `greenroom list roles` and the conformance check.
     pub fn sends<M: Message>(&mut self) -> &mut Self {
         self.sent.push(Name::fixed(M::KIND));
+        self.lexicon.add::<M>();
         self
     }
 
     /// The kinds that the role takes.
     pub fn taken(&self) -> Vec<Name> {
-        self.couriers.iter().map(|(kind, _)| *kind).collect()
+        self.couriers
+            .iter()
+            .map(|(kind, _)| *kind)
+            .chain(self.fallback.map(|_| Name::fixed(AnyMessage::KIND)))
+            .collect()
+    }
+
+    /// The types of the messages that it takes and sends.
+    pub fn lexicon(&self) -> &Lexicon {
+        &self.lexicon
     }
 
     /// The kinds that the role says it sends.

@@ -1,5 +1,6 @@
 //! What a role may use while it prepares.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_world::{Name, Problem, Side};
@@ -11,6 +12,20 @@ use crate::reporter::{Inference, Plain};
 pub trait Loader {
     /// Reads the file that the society names in `key`, relative to wherever that key was written.
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem>;
+
+    /// Checks the command that the society gives in `key`: that it is trusted, and that its program exists.
+    fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem>;
+}
+
+/// A command that may be started.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Launch {
+    /// The program's full path.
+    pub program: PathBuf,
+    /// Its arguments.
+    pub arguments: Vec<String>,
+    /// The folder to start it in: that of the file which gave the command.
+    pub folder: PathBuf,
 }
 
 /// A text file's contents.
@@ -43,21 +58,24 @@ pub struct Setup<'a> {
     pub loader: &'a dyn Loader,
     /// What the agent offers besides its role. A group's `offers` replaces the ontology's roles here.
     pub offers: Vec<Name>,
+    /// What the group's own `offers` key lists.
+    pub group_offers: Vec<Name>,
 }
 
 impl<'a> Setup<'a> {
     /// A setup with nothing offered yet.
     pub fn new(setting: &'a Arc<Setting>, side: Side, parts: &'a Parts, loader: &'a dyn Loader) -> Self {
-        Self { setting, side, parts, loader, offers: Vec::new() }
+        Self { setting, side, parts, loader, offers: Vec::new(), group_offers: Vec::new() }
     }
 
-    /// The game's inference, or the one that works for any game.
+    /// The game's own inference, with the one that works for any game for whatever that leaves out.
     pub fn inference(&self) -> Maker<dyn Inference> {
-        let own = self.parts.inferences.get(self.setting.game.as_str());
-        own.map_or_else(
-            |_| Arc::new(|| Box::new(Plain::default()) as Box<dyn Inference>) as Maker<_>,
-            Arc::clone,
-        )
+        let added = self.setting.added_events.clone();
+        match self.parts.inferences.get(self.setting.game.as_str()).cloned() {
+            Ok(own) if added.is_empty() => own,
+            Ok(own) => Arc::new(move || Box::new((own(), Plain::only(added.clone())))),
+            Err(_) => Arc::new(|| Box::new(Plain::default())),
+        }
     }
 }
 

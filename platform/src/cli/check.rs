@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
+use greenroom_world::bodies::Physics;
+use greenroom_world::games::{Ctf, CtfConfig, Game};
 use greenroom_world::spaces::{Arena, Space};
-use greenroom_world::{Problem, maps};
+use greenroom_world::{Problem, Stage, maps};
 use serde_json::json;
 
 use super::Changes;
@@ -38,7 +41,7 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
         let text = built_in_map.map_or_else(|| read_text(&args.file), |text| Ok((*text).to_owned()))?;
         return Ok(check_map(&label, &text)?);
     }
-    let society = platform.prepare(&args.changes.apply_to(args.file))?;
+    let society = args.changes.prepare(platform, args.file)?;
     let mut groups = BTreeMap::new();
     society.agents().for_each(|agent| *groups.entry((agent.group, agent.role, agent.side)).or_insert(0) += 1);
     let rows: Vec<Vec<String>> = groups
@@ -52,10 +55,9 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
         "{label} is a valid society: {} of {}, with {} agents",
         setting.duration,
         setting.game,
-        society.agents.len()
+        society.agents().count()
     );
-    let json =
-        json!({ "valid": true, "agents": society.agents().collect::<Vec<_>>(), "society": society.resolved });
+    let json = json!({ "valid": true, "warnings": society.warnings(), "agents": society.agents().collect::<Vec<_>>(), "society": society.resolved });
     Ok(Output::new([headline].into_iter().chain(table("  ", &rows)).collect(), json))
 }
 
@@ -63,6 +65,11 @@ fn check_map(label: &str, text: &str) -> Result<Output, Problem> {
     let map = maps::parse(label, text)?;
     let (columns, rows) = (map.columns(), map.rows());
     let arena = Arena::new(map)?;
+    // The default game is the one that a map's bases are for.
+    let rulebook = Ctf::rulebook(&CtfConfig::default());
+    if let Err(lack) = Stage::new(Arc::new(arena.clone()), Physics::default(), rulebook) {
+        tracing::warn!("{label}: {}", lack.to_string().replace("\n  help:", ";"));
+    }
     let marks: Vec<_> = arena
         .marks()
         .iter()

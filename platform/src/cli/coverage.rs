@@ -1,9 +1,10 @@
 //! `greenroom coverage`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
-use greenroom_world::{Name, Problem, Span, Time};
+use greenroom_world::{AgentId, Name, Problem, Span, Time};
 use serde_json::json;
 
 use super::output::{Output, table};
@@ -47,6 +48,12 @@ pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Outpu
         }
         None => key_kinds.clone(),
     };
+    if kinds.is_empty() {
+        return Err(Problem::new("--kinds lists no kind")
+            .help("give some, such as flag-take,flag-capture")
+            .into());
+    }
+    warn_of_look_alikes(&events, &claims);
     let occurs = |kind: &&Name| {
         key_kinds.contains(kind) || events.iter().chain(&claims).any(|entry| entry.kind == **kind)
     };
@@ -71,4 +78,26 @@ pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Outpu
     rows.extend(scored.by_kind.iter().map(|(kind, measures)| row(kind.as_str(), measures)));
     rows.push(row("all", &scored.all));
     Ok(Output::new(table("", &rows), json!(scored)))
+}
+
+/// Names must agree exactly, so a slip of case or spacing would cost credit without a word.
+fn warn_of_look_alikes(events: &[Entry], claims: &[Entry]) {
+    let names = |entries: &[Entry]| -> BTreeSet<Name> {
+        entries
+            .iter()
+            .flat_map(|entry| [Some(entry.kind), Some(entry.subject), entry.player.map(AgentId::name)])
+            .flatten()
+            .collect()
+    };
+    let gist =
+        |name: &Name| name.as_str().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let real = names(events);
+    let by_gist: BTreeMap<String, &Name> = real.iter().map(|name| (gist(name), name)).collect();
+    for claimed in names(claims).difference(&real) {
+        if let Some(meant) = by_gist.get(&gist(claimed)) {
+            tracing::warn!(
+                "the claims have {claimed:?} where the events have {meant:?}, and those do not match"
+            );
+        }
+    }
 }

@@ -21,6 +21,7 @@ pub(super) struct ListArgs {
 enum Kind {
     Roles,
     Games,
+    Mutators,
     Maps,
     Societies,
     Spaces,
@@ -54,6 +55,7 @@ pub(super) fn list(platform: &Platform, args: &ListArgs) -> Result<Output, Error
         }
         lines.extend((!item.keys.is_empty() || !item.lists.is_empty()).then(String::new));
     }
+    lines.extend(items.is_empty().then(|| "None is registered. A plug-in can add some.".to_owned()));
     let common = match kind {
         Kind::Roles => Some(("Every group also has:", GroupKeys::described())),
         Kind::Games | Kind::Spaces => Some((
@@ -98,6 +100,7 @@ fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
             });
             (Some(&game.keys), lists)
         }),
+        Kind::Mutators => detailed(&platform.mutators, |mutator| (Some(&mutator.keys), Value::Null)),
         Kind::Spaces => detailed(&platform.spaces, |space| (Some(&space.keys), Value::Null)),
         Kind::Maps => plain(&platform.maps),
         Kind::Societies => plain(&platform.societies),

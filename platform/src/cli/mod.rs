@@ -7,16 +7,18 @@ mod new;
 mod output;
 mod run;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+use greenroom_world::Problem;
 use tracing_subscriber::EnvFilter;
 
 use self::output::Output;
-use crate::files::printable;
-use crate::{Error, Platform, Recipe};
+use crate::files::{printable, printable_lines};
+use crate::{Error, Platform, Recipe, Society};
 
 const EXAMPLES: &str = "Examples:
   greenroom                                     play the built-in newsroom society
@@ -48,6 +50,8 @@ enum Command {
     New(new::NewArgs),
     /// Score reports or stories against events
     Coverage(coverage::CoverageArgs),
+    /// Print the JSON Schema of society files, for an editor to complete and check them
+    Schema,
 }
 
 /// The flags that change a society.
@@ -59,7 +63,7 @@ struct Changes {
     /// Set a dotted key, such as agents.reporters.count=2. A path is relative to the current folder
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_and_value)]
     settings: Vec<(String, String)>,
-    /// Let the society read files outside its own folder and the current one
+    /// Let the society start commands, and read files outside its own folder and the current one
     #[arg(long)]
     trust: bool,
 }
@@ -70,15 +74,29 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Changes {
-    fn apply_to(&self, society: PathBuf) -> Recipe {
+    fn prepare(&self, platform: &Platform, society: PathBuf) -> Result<Society, Problem> {
+        if check::is_map(&society) {
+            let problem = Problem::new(format!("`{}` is a map, not a society", society.display()));
+            return Err(problem.help(format!("play on it with --set world.map={}", society.display())));
+        }
         let recipe =
             self.settings.iter().fold(Recipe::new(society), |recipe, (key, value)| recipe.set(key, value));
-        self.seed.into_iter().fold(recipe.trust(self.trust), Recipe::seed)
+        let society =
+            platform.prepare(&self.seed.into_iter().fold(recipe.trust(self.trust), Recipe::seed))?;
+        society.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
+        Ok(society)
     }
 }
 
 pub(crate) fn main(platform: &Platform) -> ExitCode {
-    let cli = Cli::parse();
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    // With no command, flags are `run`'s.
+    let is_run_flag =
+        |word: &str| word.starts_with('-') && !["-h", "--help", "-V", "--version", "--json"].contains(&word);
+    if arguments.get(1).and_then(|word| word.to_str()).is_some_and(is_run_flag) {
+        arguments.insert(1, "run".into());
+    }
+    let cli = Cli::parse_from(arguments);
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn"));
     // A plug-in's `main` may have set up logging of its own.
     let _ = tracing_subscriber::fmt()
@@ -93,11 +111,14 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Check(args) => check::check(platform, args),
         Command::List(args) => list::list(platform, &args),
         Command::New(args) => new::new(platform, &args),
+        Command::Schema => {
+            let schema = platform.schema();
+            Ok(Output::new(format!("{schema:#}").lines().map(str::to_owned).collect(), schema))
+        }
         Command::Coverage(args) => coverage::coverage(platform, &args),
     };
     output.and_then(|output: Output| output.print(cli.json)).unwrap_or_else(|error| {
-        let lines: Vec<String> = error.to_string().lines().map(printable).collect();
-        note(&format!("error: {}", lines.join("\n")));
+        note(&format!("error: {}", printable_lines(&error.to_string())));
         ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
     })
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use serde_json::json;
@@ -10,7 +11,28 @@ use super::output::{Output, table};
 use super::{Changes, note};
 use crate::records::Folder;
 use crate::report::{clock, percent};
-use crate::{Console, Error, Platform, Run, RunOptions, Summary};
+use crate::{Console, Error, Platform, Run, RunOptions, Society, Summary};
+
+/// The first parts of the names of the platform's and the built-in roles' metrics.
+const BUILT_IN_METRICS: [&str; 16] = [
+    "agents",
+    "bodies",
+    "bulletins",
+    "coverage",
+    "deaths",
+    "events",
+    "false",
+    "messages",
+    "misnamed",
+    "net",
+    "points",
+    "reports",
+    "score",
+    "stories",
+    "teams",
+    "ticks",
+];
+const MAX_OWN_METRICS: usize = 12;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -35,8 +57,9 @@ pub(super) struct RunArgs {
 }
 
 pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<Output, Error> {
-    let society =
-        platform.prepare(&args.changes.apply_to(args.society.unwrap_or_else(|| "newsroom".into())))?;
+    let society = args
+        .changes
+        .prepare(platform, args.society.unwrap_or_else(|| platform.default_society.as_str().into()))?;
     stop_on_interrupt();
     let unused = || Folder::make_unused("runs".as_ref(), &format!("{}-seed{}", society.name, society.seed));
     let folder = args.out.map_or_else(unused, Ok)?;
@@ -61,13 +84,21 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
     if as_json && !args.quiet {
         note(&format!("Records are in {}", folder.display()));
     }
-    Ok(Output { lines: describe(&summary, &folder), json: json!(summary), is_success: summary.is_whole() })
+    Ok(Output {
+        lines: describe(&society, &summary, &folder),
+        json: json!(summary),
+        is_success: summary.is_whole(),
+    })
 }
 
 /// The first Ctrl-C ends the run at the next tick, with its records. A second is for a role that hangs.
 fn stop_on_interrupt() {
-    let handled = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+    let mut first: Option<Instant> = None;
+    let handled = ctrlc::set_handler(move || {
+        INTERRUPTED.store(true, Ordering::Relaxed);
+        // `timeout` and some terminals deliver one interrupt twice.
+        if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1) {
+            crate::links::end_all_processes();
             std::process::exit(130);
         }
     });
@@ -76,7 +107,7 @@ fn stop_on_interrupt() {
     }
 }
 
-fn describe(summary: &Summary, folder: &Path) -> Vec<String> {
+fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> {
     let metrics = &summary.metrics;
     let count = |name: &str| metrics.count(name);
     let claims = |stream: &str| {
@@ -89,36 +120,55 @@ fn describe(summary: &Summary, folder: &Path) -> Vec<String> {
             share("net")
         )
     };
-    let ending = if summary.cut_short { "CUT SHORT at" } else { "after" };
-    let mut rows = vec![
-        (
-            "Score",
-            format!("red {}, blue {}, {ending} {}", count("score.red"), count("score.blue"), clock(summary)),
-        ),
-        ("Key events", count("events.key").to_string()),
-        ("Reports", claims("reports")),
-        ("Stories", claims("stories")),
-        (
-            "Teams",
-            format!(
-                "{} requested, {} formed, {} succeeded",
-                count("teams.requested"),
-                count("teams.formed"),
-                count("teams.succeeded")
-            ),
-        ),
+    let rulebook = &society.setting().stage.rulebook;
+    let scores: Vec<String> =
+        rulebook.sides.iter().map(|side| format!("{side} {}", count(&format!("score.{side}")))).collect();
+    let teams = ["requested", "formed", "succeeded"]
+        .map(|stage| format!("{} {stage}", count(&format!("teams.{stage}"))));
+    let has_news = rulebook.key_events().next().is_some();
+    let rows = [
+        (true, "Played", format!("{}{}", clock(summary), if summary.cut_short { ", CUT SHORT" } else { "" })),
+        (!scores.is_empty(), "Score", scores.join(", ")),
+        (has_news, "Key events", count("events.key").to_string()),
+        (has_news, "Reports", claims("reports")),
+        (has_news, "Stories", claims("stories")),
+        (count("teams.requested") > 0.0, "Teams", teams.join(", ")),
     ];
+    let mut rows: Vec<_> =
+        rows.into_iter().filter_map(|(applies, label, value)| applies.then_some((label, value))).collect();
     for (label, metric) in [
         ("Restarts", "agents.restarts"),
-        ("Lost messages", "messages.undeliverable"),
+        ("Joined", "agents.joined"),
+        ("Left", "agents.left"),
+        ("Refused", "agents.rejected"),
+        ("Undeliverable", "messages.undeliverable"),
+        ("Over the cap", "messages.dropped"),
+        ("Lost in transit", "messages.lost"),
         ("Lost bulletins", "bulletins.undelivered"),
     ] {
         rows.extend((count(metric) > 0.0).then(|| (label, count(metric).to_string())));
     }
     rows.extend(summary.failures.iter().map(|failure| match failure.agent {
-        Some(agent) => ("Retired", format!("{agent} at tick {}: {}", failure.tick, failure.cause)),
+        Some(agent) => (
+            "Retired",
+            format!("{agent} at tick {}: {}", failure.tick, failure.cause.lines().last().unwrap_or_default()),
+        ),
         None => ("Failed", failure.cause.clone()),
     }));
+    // What plug-ins count is most likely what their user came to see.
+    let own = metrics
+        .iter()
+        .filter(|(name, _)| !BUILT_IN_METRICS.contains(&name.split('.').next().unwrap_or_default()));
+    let own: Vec<(&str, String)> = own
+        .map(|(name, value)| {
+            (name, value.map_or("n/a".into(), |value| format!("{}", (value * 1e4).round() / 1e4)))
+        })
+        .collect();
+    rows.extend(own.iter().take(MAX_OWN_METRICS).cloned());
+    rows.extend(
+        (own.len() > MAX_OWN_METRICS)
+            .then(|| ("...", format!("{} more metrics in run.json", own.len() - MAX_OWN_METRICS))),
+    );
     rows.push(("Digest", format!("{} (seed {})", summary.digest, summary.seed)));
     rows.push(("Records", format!("{} (open report.html)", folder.display())));
     let rows: Vec<Vec<String>> =

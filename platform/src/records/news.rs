@@ -47,7 +47,7 @@ impl News {
         put(&whole, stream, records);
         for (kind, tally) in &whole.by_kind {
             records.set(&format!("events.{kind}"), tally.events as f64);
-            records.set(&format!("coverage.{stream}.{kind}"), tally.coverage);
+            records.set(&format!("coverage.{kind}.{stream}"), tally.coverage);
         }
         records.set(stream, claims.len() as f64);
         let distinct: BTreeSet<Name> = groups.values().copied().collect();

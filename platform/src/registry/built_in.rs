@@ -8,16 +8,18 @@ use greenroom_agents::presenter::Presenter;
 use greenroom_agents::reporter::{CtfInference, Reporter};
 use greenroom_agents::runtime::Loader;
 use greenroom_ontology::scoring::{FirstFit, NaiveBayes, Random};
-use greenroom_world::games::Ctf;
-use greenroom_world::spaces::Arena;
+use greenroom_world::games::{Ctf, Free};
+use greenroom_world::spaces::{Arena, Plane};
 use greenroom_world::{Problem, maps};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Platform;
 use crate::RunOptions;
+use crate::links::Process;
 use crate::records::{History, News, Teams};
+use crate::script::Script;
 
 pub(super) fn register(platform: Platform) -> Platform {
     let arenas = ArenaCache::default();
@@ -27,9 +29,13 @@ pub(super) fn register(platform: Platform) -> Platform {
         .role::<Editor>("editor")
         .role::<Presenter>("presenter")
         .role::<Mediator>("mediator")
+        .role::<Script>("script")
+        .link::<Process>("process")
         .game::<Ctf>("ctf")
+        .game::<Free>("free")
         .inference::<CtfInference>("ctf")
         .space("arena", move |config, loader, seed| arenas.build(&config, loader, seed))
+        .space("plane", |config: PlaneConfig, _, _| config.build())
         .strategy::<Roam>("roam", "Every reporter roams between the bases.")
         .strategy::<Static>("static", "One reporter watches each base for the whole run, and the rest roam.")
         .strategy::<Dynamic>(
@@ -58,6 +64,27 @@ struct ArenaConfig {
 impl Default for ArenaConfig {
     fn default() -> Self {
         Self { map: "bastion".into() }
+    }
+}
+
+/// An open square that wraps at its edges.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct PlaneConfig {
+    /// The length of its side, in metres.
+    size: f32,
+}
+
+impl Default for PlaneConfig {
+    fn default() -> Self {
+        Self { size: 100.0 }
+    }
+}
+
+impl PlaneConfig {
+    fn build(&self) -> Result<Plane, Problem> {
+        // Any larger, and single precision would blur a step.
+        Problem::unless_within("size", self.size, 1.0..=100_000.0).map(|()| Plane::new(self.size))
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 #[derive(Debug, Clone)]
 pub(crate) struct Keys {
     pub(crate) about: String,
-    schema: Value,
+    pub(super) schema: Value,
 }
 
 /// One key, dotted if it is in a table.

@@ -2,15 +2,18 @@
 
 mod built_in;
 mod keys;
+mod schema;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use greenroom_agents::editor::Strategy;
 use greenroom_agents::reporter::Inference;
-use greenroom_agents::runtime::{Blueprint, Catalogue, Loader, Maker, Parts, Profile, Role, Routes, Setup};
+use greenroom_agents::runtime::{
+    Blueprint, Catalogue, Lexicon, Link, Loader, Maker, Parts, Profile, Remote, Role, Routes, Setup,
+};
 use greenroom_ontology::scoring::Scorer;
-use greenroom_world::games::{Game, Rulebook, Rules};
+use greenroom_world::games::{Game, Mutator, Rulebook, Rules};
 use greenroom_world::spaces::Space;
 use greenroom_world::{Name, Problem};
 use schemars::JsonSchema;
@@ -28,9 +31,7 @@ use crate::{Recipe, RunOptions, Society};
 /// ```no_run
 /// # use greenroom::prelude::*;
 /// # struct Idler;
-/// # #[derive(serde::Deserialize, schemars::JsonSchema)]
-/// # struct IdlerConfig {}
-/// # impl Role for Idler { type Config = IdlerConfig; fn new(_: &IdlerConfig) -> Self { Idler } }
+/// # impl Role for Idler { type Config = (); fn new(_: &()) -> Self { Idler } }
 /// fn main() -> std::process::ExitCode {
 ///     Platform::new().role::<Idler>("idler").main()
 /// }
@@ -40,23 +41,27 @@ use crate::{Recipe, RunOptions, Society};
 pub struct Platform {
     pub(crate) roles: Catalogue<RoleEntry>,
     pub(crate) games: Catalogue<GameEntry>,
+    pub(crate) mutators: Catalogue<MutatorEntry>,
     pub(crate) spaces: Catalogue<SpaceEntry>,
     pub(crate) parts: Parts,
     pub(crate) outlets: Vec<(Name, OutletMaker)>,
     pub(crate) observers: Vec<ObserverMaker>,
     pub(crate) maps: Catalogue<&'static str>,
     pub(crate) societies: Catalogue<&'static str>,
+    pub(crate) default_society: Name,
 }
 
 pub(crate) type OutletMaker = Arc<dyn Fn(&RunOptions) -> Box<dyn Outlet> + Send + Sync>;
 pub(crate) type ObserverMaker = Arc<dyn Fn(&Society) -> Box<dyn Observer> + Send + Sync>;
-type PreparedGame = (Rulebook, Maker<dyn Rules>);
+pub(crate) type RulesMaker = Maker<dyn Rules>;
+type PreparedGame = (Rulebook, RulesMaker);
 type SpaceBuilder = Box<dyn Fn(Reader, &dyn Loader, u64) -> Result<Arc<dyn Space>, Problem> + Send + Sync>;
 
 pub(crate) struct RoleEntry {
     pub(crate) keys: Keys,
     pub(crate) takes: Vec<Name>,
     pub(crate) sends: Vec<Name>,
+    pub(crate) lexicon: Lexicon,
     /// Reads the role's keys without preparing it.
     pub(crate) check: fn(Reader) -> Result<(), Problem>,
     pub(crate) prepare: fn(Reader, &mut Setup, Profile) -> Result<Blueprint, Problem>,
@@ -67,6 +72,11 @@ pub(crate) struct GameEntry {
     /// The rulebook under the default keys.
     pub(crate) standard: Rulebook,
     pub(crate) prepare: fn(Reader) -> Result<PreparedGame, Problem>,
+}
+
+pub(crate) struct MutatorEntry {
+    pub(crate) keys: Keys,
+    pub(crate) prepare: fn(Reader, &mut Rulebook) -> Result<RulesMaker, Problem>,
 }
 
 pub(crate) struct SpaceEntry {
@@ -86,12 +96,14 @@ impl Platform {
         built_in::register(Self {
             roles: Catalogue::new("role"),
             games: Catalogue::new("game"),
+            mutators: Catalogue::new("mutator"),
             spaces: Catalogue::new("space"),
             parts: Parts::default(),
             outlets: Vec::new(),
             observers: Vec::new(),
             maps: Catalogue::new("built-in map"),
             societies: Catalogue::new("built-in society"),
+            default_society: Name::fixed("newsroom"),
         })
     }
 
@@ -102,6 +114,7 @@ impl Platform {
             keys: keys.clone(),
             takes: routes.taken(),
             sends: routes.sent().to_vec(),
+            lexicon: routes.lexicon().clone(),
             check: |reader| reader.read::<R::Config>().map(drop),
             prepare: |reader, setup, profile| {
                 let mut config = reader.read()?;
@@ -126,6 +139,26 @@ impl Platform {
         };
         self.games.add(name, &keys.about, entry);
         self
+    }
+
+    /// Adds a mutator, for `[world.mutators.NAME]`.
+    pub fn mutator<M: Mutator>(mut self, name: &str) -> Self {
+        let keys = Keys::of::<M::Config>();
+        let entry = MutatorEntry {
+            keys: keys.clone(),
+            prepare: |reader, rulebook| {
+                let config: M::Config = reader.read()?;
+                M::amend(&config, rulebook);
+                Ok(Arc::new(move || Box::new(M::new(&config))))
+            },
+        };
+        self.mutators.add(name, &keys.about, entry);
+        self
+    }
+
+    /// Adds a role whose thinking is done at the far end of a link.
+    pub fn link<L: Link>(self, name: &str) -> Self {
+        self.role::<Remote<L>>(name)
     }
 
     /// Adds a space, for `world.space`. `build` gets the other keys of `[world]`, and the run's seed.
@@ -191,6 +224,17 @@ impl Platform {
     pub fn society(mut self, name: &str, text: &'static str) -> Self {
         self.societies.add(name, headline(text, "#"), text);
         self
+    }
+
+    /// Names the society that the command line runs when it is given none.
+    pub fn default_society(mut self, name: &str) -> Self {
+        self.default_society = Name::new(name);
+        self
+    }
+
+    /// The JSON Schema of society files, with every registered role, game and mutator.
+    pub fn schema(&self) -> serde_json::Value {
+        schema::society(self)
     }
 
     /// Reads and checks a society, and makes it ready to run.

@@ -73,6 +73,7 @@ fn layout(account: &Account) -> Markup {
                 section { h2 { "Coverage by kind" } (tables::coverage(account)) }
                 section { h2 { "Teams" } (tables::teams(account)) }
                 section { h2 { "Stories" } (tables::stories(account)) }
+                section { h2 { "Metrics" } (tables::metrics(account)) }
                 footer { "Greenroom " (summary.version) " · digest " code { (summary.digest) } }
             }
         }
@@ -81,7 +82,7 @@ fn layout(account: &Account) -> Markup {
 
 fn masthead(account: &Account, title: &str) -> Markup {
     let Account { society, summary, by_stories, .. } = account;
-    let count = |metric| summary.metrics.count(metric);
+    let count = |metric: &str| summary.metrics.count(metric);
     let figures = [
         (count("events.key").to_string(), "key events"),
         (percent(account.by_reports.all.coverage), "covered by reports"),
@@ -96,7 +97,11 @@ fn masthead(account: &Account, title: &str) -> Markup {
                 @if let Some(map) = summary.society["world"]["map"].as_str() { " on " (map) }
                 " · " (clock(summary)) " · " (title)
             }
-            h1 { span.red { "Red " (count("score.red")) } " – " span.blue { (count("score.blue")) " Blue" } }
+            h1 { @match society.setting.stage.rulebook.sides[..] {
+                [] => (society.name),
+                [side] => span class=(side) { "Score " (count(&format!("score.{side}"))) },
+                _ => { span.red { "Red " (count("score.red")) } " – " span.blue { (count("score.blue")) " Blue" } },
+            } }
             @if summary.cut_short { p.warning { "This run was cut short at " (clock(summary)) " of " (society.setting.duration) "." } }
             @for failure in &summary.failures {
                 p.warning { @if let Some(agent) = failure.agent { (agent) " was retired at tick " (failure.tick) ": " } (failure.cause) }

@@ -68,7 +68,7 @@ pub(super) fn teams(account: &Account) -> Markup {
                     td.number { (count(teams, TeamOutcome::Succeeded)) }
                 } } }
             } }
-            (listing("request", "teams", &["Time", "Request", "Candidates, best first", "Members", "Outcome"], teams.iter().map(|team| team_row(team))))
+            (listing("request", "teams.jsonl", &["Time", "Request", "Candidates, best first", "Members", "Outcome"], teams.iter().map(|team| team_row(team))))
         }
     }
 }
@@ -102,18 +102,23 @@ pub(super) fn stories(account: &Account) -> Markup {
     });
     html! {
         @if account.stories.is_empty() { p.note { "No editor published a story." } } @else {
-            (listing("story", "stories", &["Time", "Kind", "Subject", "Player", "Status", "Reporters"], rows))
+            (listing("story", "stories.jsonl", &["Time", "Kind", "Subject", "Player", "Status", "Reporters"], rows))
         }
     }
 }
 
+pub(super) fn metrics(account: &Account) -> Markup {
+    let row = |(name, value): (&str, Option<f64>)| html! { td { (name) } td { @if let Some(value) = value { (value) } @else { "n/a" } } };
+    listing(
+        "metric",
+        "run.json",
+        &["Metric", "Value"],
+        account.summary.metrics.iter().map(row).collect::<Vec<_>>().into_iter(),
+    )
+}
+
 /// A table that stays folded until it is asked for.
-fn listing(
-    each: &str,
-    stream: &str,
-    headings: &[&str],
-    rows: impl ExactSizeIterator<Item = Markup>,
-) -> Markup {
+fn listing(each: &str, file: &str, headings: &[&str], rows: impl ExactSizeIterator<Item = Markup>) -> Markup {
     let count = rows.len();
     html! {
         details {
@@ -122,7 +127,7 @@ fn listing(
                 thead { tr { @for heading in headings { th { (heading) } } } }
                 tbody { @for row in rows.take(MAX_ROWS) { tr { (row) } } }
             } }
-            @if count > MAX_ROWS { p.note { "These are the first " (MAX_ROWS) ". All are in " code { (stream) ".jsonl" } "." } }
+            @if count > MAX_ROWS { p.note { "These are the first " (MAX_ROWS) ". All are in " code { (file) } "." } }
         }
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn draw(account: &Account) -> Markup {
                 }
                 @for score in [least, most] { text x=(LEFT - 12.0) y=(y(score)) text-anchor="end" { (score) } }
                 text x=(LEFT - 12.0) y=((SCORE_TOP + SCORE_BOTTOM) / 2.0) text-anchor="end" { "score" }
-                @for side in Side::PLAYING {
+                @for &side in &account.society.setting.stage.rulebook.sides {
                     path class={ "score " (side) } d=(steps(side)) {}
                     text class=(side) x=(RIGHT + 8.0) y=(label_y(side)) { (side) " " (last.of(side)) }
                 }

@@ -1,68 +1,142 @@
-//! Counting and telling what goes wrong with agents.
+//! Counting and telling what befalls agents.
 
 use std::collections::BTreeSet;
 
-use greenroom_agents::runtime::Incident;
-use greenroom_world::Name;
+use greenroom_agents::runtime::{Incident, MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK, Profile, Refusal};
+use greenroom_world::{Name, Span, Time};
+use serde_json::json;
 
 use super::Failure;
-use crate::files::printable;
+use crate::files::printable_lines;
 use crate::records::Records;
 
 const RESTARTS: &str = "agents.restarts";
 const RETIRED: &str = "agents.retired";
-const UNDELIVERABLE: &str = "messages.undeliverable";
 const REJECTED: &str = "agents.rejected";
+const UNDELIVERABLE: &str = "messages.undeliverable";
+const DROPPED: &str = "messages.dropped";
+/// How many different metrics roles may make between them.
+const MAX_METRICS: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Incidents {
     pub(super) failures: Vec<Failure>,
     /// Each group is warned about once for each thing, since the same may happen in every tick.
-    warned: BTreeSet<(Name, Name)>,
+    warned: BTreeSet<(Name, &'static str)>,
+    metrics: BTreeSet<Name>,
 }
 
 impl Incidents {
     /// Makes the counts show as 0 when nothing goes wrong.
     pub(super) fn new(records: &mut Records) -> Self {
-        [RESTARTS, RETIRED, UNDELIVERABLE, REJECTED].into_iter().for_each(|metric| records.declare(metric));
+        [RESTARTS, RETIRED, REJECTED, UNDELIVERABLE, DROPPED]
+            .into_iter()
+            .for_each(|metric| records.declare(metric));
         Self::default()
     }
 
-    pub(super) fn note(&mut self, incident: &Incident, tick: u64, records: &mut Records) {
-        let (metric, agent) = match incident {
-            Incident::Restarted(agent, cause) => {
-                tracing::warn!("{} is restarted at tick {tick}: {}", agent.id, printable(cause));
-                (RESTARTS, agent)
+    /// Adds what a role counted, unless it has made up too many metrics.
+    pub(super) fn count(
+        &mut self,
+        agent: &Profile,
+        metric: Name,
+        amount: f64,
+        tick: u64,
+        records: &mut Records,
+    ) {
+        if self.metrics.len() < MAX_METRICS || self.metrics.contains(&metric) {
+            self.metrics.insert(metric);
+            records.count(metric.as_str(), agent.group, amount);
+        } else {
+            self.warn(agent, tick, "metrics", || {
+                format!("made a metric beyond the {MAX_METRICS} that a run may have")
+            });
+            records.count(REJECTED, agent.group, 1.0);
+        }
+    }
+
+    pub(super) fn note(&mut self, agent: &Profile, incident: &Incident, tick: u64, records: &mut Records) {
+        // Whoever joins or leaves in this tick does so as it ends.
+        let mut change = |change: &str| {
+            records.write(
+                "agents",
+                &json!({ "time": Time::START + Span::TICK * (tick + 1), "change": change, "agent": agent }),
+            );
+        };
+        let (metric, amount) = match incident {
+            Incident::Joined => {
+                change("joined");
+                ("agents.joined", 1)
             }
-            Incident::Retired(agent, cause) => {
+            Incident::Left => {
+                change("left");
+                ("agents.left", 1)
+            }
+            Incident::Restarted(cause) => {
+                tracing::warn!("{} is restarted at tick {tick}: {}", agent.id, printable_lines(cause));
+                (RESTARTS, 1)
+            }
+            Incident::Retired(cause) => {
                 tracing::error!(
                     "{} is retired at tick {tick}, having failed too often: {}",
                     agent.id,
-                    printable(cause)
+                    printable_lines(cause)
                 );
                 self.failures.push(Failure { agent: Some(agent.id), tick, cause: cause.clone() });
-                (RETIRED, agent)
+                change("retired");
+                (RETIRED, 1)
             }
-            Incident::Undeliverable(agent, kind, receiver) => {
-                if self.warned.insert((agent.group, *kind)) {
-                    let (kind, receiver) = (printable(kind.as_str()), printable(receiver.as_str()));
-                    tracing::warn!(
-                        "at tick {tick}, {} sent `{kind}` to {receiver}, which is not there or does not take it",
-                        agent.id
-                    );
-                }
-                (UNDELIVERABLE, agent)
+            Incident::Undeliverable(kind, receiver) => {
+                self.warn(agent, tick, kind.as_str(), || {
+                    format!("sent `{kind}` to {receiver}, which is not there or does not take it")
+                });
+                (UNDELIVERABLE, 1)
             }
-            Incident::Rejected(agent, what) => {
-                if self.warned.insert((agent.group, Name::fixed(what))) {
-                    tracing::warn!(
-                        "at tick {tick}, {}'s {what} was not a finite number, and was dropped",
-                        agent.id
-                    );
-                }
-                (REJECTED, agent)
-            }
+            Incident::Lost => ("messages.lost", 1),
+            Incident::Delayed => ("messages.delayed", 1),
+            Incident::Refused(refusal) => self.refuse(agent, *refusal, tick),
         };
-        records.count(metric, agent.group, 1.0);
+        records.count(metric, agent.group, amount as f64);
+    }
+
+    fn refuse(&mut self, agent: &Profile, refusal: Refusal, tick: u64) -> (&'static str, usize) {
+        let mut warn = |topic, what: &dyn Fn() -> String| self.warn(agent, tick, topic, what);
+        match refusal {
+            Refusal::Action => warn("action", &|| {
+                "acted with a number that is not finite, and the action was dropped".into()
+            }),
+            Refusal::Metric => {
+                warn("metric", &|| "counted a number that is not finite, which was dropped".into())
+            }
+            Refusal::Spawn(group) => warn("spawn", &|| {
+                format!("could not spawn into `{group}`: it needs a group with room under its `spawn_limit`")
+            }),
+            Refusal::Retirement(other) => {
+                warn("retire", &|| {
+                    format!(
+                        "could not retire {other}: that is not there, or not in a group with a `spawn_limit`"
+                    )
+                });
+            }
+            Refusal::Messages(count) => {
+                let caps = || {
+                    format!(
+                        "{MAX_MESSAGES_PER_TICK} messages and one for each agent, or {MAX_CLAIMS_PER_TICK} claims"
+                    )
+                };
+                warn("storm", &|| {
+                    format!("went over the cap of {}, in one tick; the rest were dropped", caps())
+                });
+                return (DROPPED, count);
+            }
+        }
+        (REJECTED, 1)
+    }
+
+    fn warn(&mut self, agent: &Profile, tick: u64, topic: &'static str, what: impl FnOnce() -> String) {
+        // A role that makes up kinds without end would otherwise be warned about without end.
+        if self.warned.len() < 100 && self.warned.insert((agent.group, topic)) {
+            tracing::warn!("at tick {tick}, {} {}", agent.id, printable_lines(&what()));
+        }
     }
 }

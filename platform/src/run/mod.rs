@@ -71,6 +71,7 @@ struct Audience {
     observers: Vec<Box<dyn Observer>>,
     records: Records,
     incidents: Incidents,
+    was_live: bool,
 }
 
 impl<'a> Run<'a> {
@@ -82,12 +83,17 @@ impl<'a> Run<'a> {
         observers.push(Box::new(Delivery::new(society, options.clone())));
 
         let span = tracing::debug_span!("run", seed = society.seed);
-        let world = World::new(society.setting.stage.clone(), (society.rules)(), society.seed);
+        let world = World::new(
+            society.setting.stage.clone(),
+            Box::new(society.rules.iter().map(|make| make()).collect::<Vec<_>>()),
+            society.seed,
+        );
         let clock = span.in_scope(|| {
-            Clock::start(society.setting.clone(), world, &society.agents, society.seed, options.threads)
+            Clock::start(society.setting.clone(), world, &society.cast, society.seed, options.threads)
         });
         observers.iter_mut().for_each(|observer| observer.scene(clock.scene(), &mut records));
-        let audience = Audience { observers, incidents: Incidents::new(&mut records), records };
+        let audience =
+            Audience { observers, incidents: Incidents::new(&mut records), records, was_live: false };
         Ok(Self { society, clock, audience, span })
     }
 
@@ -128,7 +134,7 @@ impl<'a> Run<'a> {
     pub fn finish(mut self) -> Result<Summary, Error> {
         let (ticks, cut_short) = (self.scene().time.tick(), !self.time_is_up());
         self.audience.hear(self.clock.close(), ticks);
-        let Audience { observers, mut records, incidents } = self.audience;
+        let Audience { observers, mut records, incidents, .. } = self.audience;
         observers.into_iter().for_each(|mut observer| observer.finish(self.clock.scene(), &mut records));
 
         let (digest, metrics, folder) = records.close()?;
@@ -138,7 +144,7 @@ impl<'a> Run<'a> {
             version: env!("CARGO_PKG_VERSION"),
             seed: society.seed,
             ticks,
-            reproducible: true,
+            reproducible: !self.audience.was_live,
             cut_short,
             digest,
             metrics,
@@ -161,11 +167,12 @@ impl<'a> Run<'a> {
 
 impl Audience {
     fn hear(&mut self, tick: &Tick, number: u64) {
-        let Self { observers, records, incidents } = self;
-        tick.incidents.iter().for_each(|incident| incidents.note(incident, number, records));
+        let Self { observers, records, incidents, was_live } = self;
+        *was_live |= tick.is_live;
+        tick.incidents.iter().for_each(|(agent, incident)| incidents.note(agent, incident, number, records));
         tick.counts
             .iter()
-            .for_each(|(agent, metric, amount)| records.count(metric.as_str(), agent.group, *amount));
+            .for_each(|(agent, metric, amount)| incidents.count(agent, *metric, *amount, number, records));
         for envelope in &tick.mail {
             observers.iter_mut().for_each(|observer| observer.message(envelope, records));
         }

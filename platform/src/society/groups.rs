@@ -1,65 +1,27 @@
 //! The `[agents]` table: from groups to agents.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use greenroom_agents::messages::Invite;
-use greenroom_agents::runtime::{Blueprint, Message, Offer, Profile, Setting, Setup};
+use greenroom_agents::messages::{Invite, Recruit, Report, Story};
+use greenroom_agents::runtime::{
+    AnyMessage, Blueprint, Cast, Message, Nursery, Offer, Profile, Setting, Setup,
+};
 use greenroom_world::{AgentId, Name, Problem, Side};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
+use super::group_keys::Size;
+use super::layers::merge;
 use super::loader::Files;
 use super::tree::Node;
 use super::variation::Individual;
-use super::{Reader, check_name};
+use super::{GroupKeys, Reader, check_name};
 use crate::Platform;
-use crate::registry::{Keys, RoleEntry};
+use crate::registry::RoleEntry;
 
-const MAX_AGENTS: u64 = 1_000_000;
+const MAX_AGENTS: usize = 1_000_000;
 
-/// The keys that every group has. Any other key belongs to the role.
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct GroupKeys {
-    /// What its agents do.
-    role: String,
-    /// How many, named GROUP-1, GROUP-2 and so on; 0 removes the group. Without it, one named GROUP.
-    count: Option<u64>,
-    /// Their side. For an editor or mediator, the only side that it serves, unless it is green.
-    #[serde(default = "green")]
-    side: Side,
-    /// The roles that they advertise, in place of those that their role would.
-    offers: Option<Vec<Name>>,
-    /// The group whose editor they work with, where there are several.
-    editor: Option<Name>,
-    /// The group whose mediator serves them, where there are several.
-    mediator: Option<Name>,
-    /// How many times an agent that fails is restarted, before it is retired.
-    #[serde(default = "usual_restarts")]
-    max_restarts: u32,
-}
-
-fn green() -> Side {
-    Side::Green
-}
-
-fn usual_restarts() -> u32 {
-    Blueprint::USUAL_MAX_RESTARTS
-}
-
-impl GroupKeys {
-    pub(crate) fn described() -> &'static Keys {
-        static KEYS: LazyLock<Keys> = LazyLock::new(Keys::of::<GroupKeys>);
-        &KEYS
-    }
-
-    pub(super) fn has(key: &str) -> bool {
-        Self::described().names().any(|name| name == key)
-    }
-}
-
-/// What it takes to turn a group into agents.
+/// What it takes to turn groups into agents.
 struct Casting<'a> {
     platform: &'a Platform,
     setting: &'a Arc<Setting>,
@@ -68,106 +30,145 @@ struct Casting<'a> {
     all_groups: &'a Node,
 }
 
-/// Gives the agents in order of name, and the groups with their defaults filled in.
+struct Group<'a> {
+    name: Name,
+    role: &'a RoleEntry,
+    size: Size,
+    /// The keys that every group has, and those of the role.
+    common: Node,
+    own: Node,
+}
+
+/// Gives the cast, and the groups with their defaults filled in. `network` is the society's table.
 pub(super) fn prepare(
     platform: &Platform,
     table: &Node,
+    network: &Node,
     setting: &Arc<Setting>,
     files: &Files,
     seed: u64,
-) -> Result<(Vec<Blueprint>, Value), Problem> {
+) -> Result<(Cast, Value), Problem> {
     table.check_table()?;
     let casting = Casting { platform, setting, files, seed, all_groups: table };
-    let (mut agents, mut resolved) = (Vec::new(), table.to_json());
-    for (name, group) in table.entries() {
-        check_name(name).map_err(|problem| problem.at(group.location()))?;
-        let role =
-            casting.cast(Name::new(name), group, &mut agents).map_err(|problem| problem.at_key(name))?;
-        GroupKeys::described().fill(&mut resolved[name]);
-        role.keys.fill(&mut resolved[name]);
+    let mut groups = Vec::new();
+    for (name, keys) in table.entries() {
+        check_name(name).map_err(|problem| problem.at(keys.location()))?;
+        groups.push(casting.read(Name::new(name), keys, network).map_err(|problem| problem.at_key(name))?);
     }
-    if agents.is_empty() {
-        return Err(Problem::new("the society has no agents")
-            .help("add an [agents.NAME] table, or `extends = \"newsroom\"`"));
+    check_size(&groups)?;
+
+    let (mut cast, mut resolved) = (Cast::default(), table.to_json());
+    for group in &groups {
+        casting.cast(group, &mut cast).map_err(|problem| problem.at_key(group.name.as_str()))?;
+        GroupKeys::described().fill(&mut resolved[group.name.as_str()]);
+        group.role.keys.fill(&mut resolved[group.name.as_str()]);
     }
-    agents.sort_by_key(|agent| agent.profile.id);
-    check_collisions(&agents)?;
-    check_contacts(&agents)?;
-    Ok((agents, resolved))
+    if cast.agents.is_empty() {
+        let help = "add an [agents.NAME] table, or `extends = \"newsroom\"`";
+        return Err(Problem::new("the society has no agents").help(help));
+    }
+    cast.agents.sort_by_key(|agent| agent.profile.id);
+    check_collisions(&cast.agents)?;
+    check_contacts(&cast.agents)?;
+    Ok((cast, resolved))
 }
 
 impl<'a> Casting<'a> {
-    fn cast(&self, group: Name, table: &Node, agents: &mut Vec<Blueprint>) -> Result<&'a RoleEntry, Problem> {
+    fn read(&self, name: Name, table: &Node, network: &Node) -> Result<Group<'a>, Problem> {
         table.check_table()?;
-        let Some(role_name) = table.get("role") else { return Err(self.no_role(group)) };
-        let role_name: String = Reader::new(role_name).read().map_err(|problem| problem.at_key("role"))?;
-        let role = self.platform.roles.get(&role_name).map_err(|problem| problem.at_key("role"))?;
+        if table.get("role").is_none() {
+            return Err(self.no_role(name));
+        }
+        let size: Size = Reader::new(&table.filtered(Size::has)).read()?;
+        let role = self.platform.roles.get(&size.role).map_err(|problem| problem.at_key("role"))?;
         if !role.keys.are_open() {
             table.check_keys(role.keys.names().chain(GroupKeys::described().names()))?;
         }
-        let size: GroupKeys = Reader::new(&table.filtered(|key| ["role", "count"].contains(&key))).read()?;
-        let count = size.count.unwrap_or(1);
-        Problem::unless_within("count", count, 0..=MAX_AGENTS.saturating_sub(agents.len() as u64))?;
-
-        let (common, own) = (table.filtered(GroupKeys::has), table.filtered(|key| !GroupKeys::has(key)));
-        if count == 0 {
-            let nobody = Individual::new(self.seed, AgentId::new(group.as_str()), 0, 0);
-            Reader::for_agent(&common, &nobody).read::<GroupKeys>()?;
-            (role.check)(Reader::for_agent(&own, &nobody))?;
-        }
-        let mut alike: Option<Blueprint> = None;
-        for index in 0..count as usize {
-            let id =
-                AgentId::new(&size.count.map_or(group.to_string(), |_| format!("{group}-{}", index + 1)));
-            if let Some(first) = &alike {
-                agents.push(first.renamed(self.seed, id));
-                continue;
-            }
-            let individual = Individual::new(self.seed, id, index, count as usize);
-            let keys: GroupKeys = Reader::for_agent(&common, &individual).read()?;
-            let loader = self.files.within(&own);
-            let mut setup = Setup::new(self.setting, keys.side, &self.platform.parts, &loader);
-            let profile = Profile::new(self.seed, id, group, Name::new(&keys.role), keys.side);
-            let mut agent = (role.prepare)(Reader::for_agent(&own, &individual), &mut setup, profile)?;
-            self.complete(&mut agent, keys, setup.offers, role)?;
-            alike = (!individual.has_varied()).then(|| agent.clone());
-            agents.push(agent);
-        }
-        Ok(role)
+        let inherited = table.with(super::tree::Value::Table(vec![("network".into(), network.clone())]));
+        let common = merge(inherited, table.filtered(GroupKeys::has));
+        Ok(Group { name, role, size, common, own: table.filtered(|key| !GroupKeys::has(key)) })
     }
 
-    fn complete(
-        &self,
-        agent: &mut Blueprint,
-        keys: GroupKeys,
-        mut offers: Vec<Name>,
-        role: &RoleEntry,
-    ) -> Result<(), Problem> {
-        let is_team_role = |offer: &Name| self.setting.ontology.role_id(offer.as_str()).is_some();
-        if let Some(written) = keys.offers {
-            self.check_offers(&written).map_err(|problem| problem.at_key("offers"))?;
-            if let Some(offer) = written
-                .iter()
-                .find(|offer| is_team_role(offer) && !role.takes.contains(&Name::fixed(Invite::KIND)))
-            {
-                let problem = Problem::new(format!(
-                    "a {} takes no invitations, so it cannot offer `{offer}`",
-                    keys.role
-                ));
-                return Err(problem
-                    .help("give the group a role that takes `invite` messages")
-                    .at_key("offers"));
-            }
-            offers.retain(|offer| !is_team_role(offer));
-            offers.extend(written);
+    fn cast(&self, group: &Group, cast: &mut Cast) -> Result<(), Problem> {
+        let (count, limit) = (group.size.count(), group.size.spawn_limit);
+        if count + limit == 0 {
+            let nobody = Individual::new(self.seed, group.name.into(), 0, 0);
+            Reader::for_agent(&group.common, &nobody).read::<GroupKeys>()?;
+            return (group.role.check)(Reader::for_agent(&group.own, &nobody));
         }
-        let profile = &mut agent.profile;
-        profile.offers.extend(offers);
-        profile.offers.sort();
-        profile.offers.dedup();
-        let contacts = [(Offer::EDITOR, keys.editor), (Offer::MEDIATOR, keys.mediator)];
-        profile.contacts.extend(contacts.into_iter().filter_map(|(offer, group)| Some((offer, group?))));
-        agent.max_restarts = keys.max_restarts;
+        let mut patterns = Vec::new();
+        let mut alike: Option<Blueprint> = None;
+        for index in 0..count + limit {
+            let id = match group.size.count {
+                None if index == 0 => group.name.into(),
+                _ => AgentId::new(&format!("{}-{}", group.name, index + 1)),
+            };
+            let agent = match &alike {
+                Some(_) if !patterns.is_empty() => break,
+                Some(first) => first.renamed(self.seed, id),
+                None => {
+                    let individual = Individual::new(self.seed, id, index, count);
+                    let agent = self
+                        .prepare_one(group, id, &individual)
+                        .map_err(|problem| individual.explain(problem))?;
+                    alike = (!individual.has_varied()).then(|| agent.clone());
+                    agent
+                }
+            };
+            if index < count { cast.agents.push(agent) } else { patterns.push(agent) }
+        }
+        cast.nurseries.extend((limit > 0).then_some(Nursery { group: group.name, patterns, limit }));
+        Ok(())
+    }
+
+    fn prepare_one(&self, group: &Group, id: AgentId, individual: &Individual) -> Result<Blueprint, Problem> {
+        let keys: GroupKeys = Reader::for_agent(&group.common, individual).read()?;
+        let loader = self.files.within(&group.own);
+        let mut setup = Setup::new(self.setting, keys.side, &self.platform.parts, &loader);
+        setup.group_offers = keys.offers.clone().unwrap_or_default();
+        let profile = Profile::new(self.seed, id, group.name, Name::new(&group.size.role), keys.side);
+        let mut agent = (group.role.prepare)(Reader::for_agent(&group.own, individual), &mut setup, profile)?;
+
+        let Setup { mut offers, group_offers, .. } = setup;
+        if keys.offers.is_some() {
+            self.check_offers(&group_offers)
+                .and_then(|()| self.check_able(group, &group_offers))
+                .map_err(|problem| problem.at_key("offers"))?;
+            offers.retain(|offer| !self.is_team_role(*offer));
+        }
+        agent.profile.offers.extend(offers.into_iter().chain(group_offers));
+        agent.profile.offers.sort();
+        agent.profile.offers.dedup();
+        keys.apply(&mut agent)?;
+        Ok(agent)
+    }
+
+    fn is_team_role(&self, offer: Name) -> bool {
+        self.setting.ontology.role_id(offer.as_str()).is_some()
+    }
+
+    /// An offer brings messages, which the role must take.
+    fn check_able(&self, group: &Group, offers: &[Name]) -> Result<(), Problem> {
+        let takes =
+            |kind| [kind, AnyMessage::KIND].iter().any(|kind| group.role.takes.contains(&Name::fixed(kind)));
+        for &offer in offers {
+            let kind = match offer {
+                Offer::EDITOR => Report::KIND,
+                Offer::MEDIATOR => Recruit::KIND,
+                Offer::PRESENTER => Story::KIND,
+                _ if self.is_team_role(offer) => Invite::KIND,
+                _ => continue,
+            };
+            if !takes(kind) {
+                let message = format!(
+                    "the role `{}` takes no `{kind}` messages, so it cannot offer `{offer}`",
+                    group.size.role
+                );
+                return Err(
+                    Problem::new(message).help("remove the offer, or give the group a role that takes them")
+                );
+            }
+        }
         Ok(())
     }
 
@@ -236,4 +237,24 @@ fn check_contacts(agents: &[Blueprint]) -> Result<(), Problem> {
         }
     }
     Ok(())
+}
+
+/// Blames the largest group, which is not always the one that tips the sum over.
+fn check_size(groups: &[Group]) -> Result<(), Problem> {
+    let most = |group: &Group| group.size.count().saturating_add(group.size.spawn_limit);
+    let total = groups.iter().map(most).fold(0, usize::saturating_add);
+    match groups.iter().max_by_key(|group| most(group)).filter(|_| total > MAX_AGENTS) {
+        Some(Group { name, size, .. }) => {
+            let (key, value) = if size.spawn_limit > size.count() {
+                ("spawn_limit", size.spawn_limit)
+            } else {
+                ("count", size.count())
+            };
+            let problem = Problem::new(format!("`{value}` makes {total} agents in all"));
+            Err(problem
+                .help(format!("a society may have at most {MAX_AGENTS}"))
+                .at_key(&format!("{name}.{key}")))
+        }
+        None => Ok(()),
+    }
 }

@@ -101,6 +101,12 @@ fn setting(key: &str, value: &str) -> Result<Node, Problem> {
         return wrong("`extends` cannot be set from outside", "name the society to run instead");
     }
     let nest = |node, part: &&str| Node::new(Value::Table(vec![((*part).to_owned(), node)]), &source);
+    if value.starts_with('{') && Node::parse_value(value.trim(), &source).is_none() {
+        return wrong(
+            "this is not a TOML table",
+            "inside braces text needs quotes, as in \"{ choice = ['novice', 'expert'] }\"",
+        );
+    }
     Ok(parts.iter().rev().fold(flag_value(value.trim(), &source), nest))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use greenroom_agents::runtime::{Catalogue, Document, Loader};
+use greenroom_agents::runtime::{Catalogue, Document, Launch, Loader};
 use greenroom_world::Problem;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -76,9 +76,34 @@ impl<'a> Files<'a> {
                 (Some(path), document)
             }
         };
-        let hash = format!("{:032x}", xxh3_128(document.text.as_bytes()));
-        self.hashes.borrow_mut().insert(document.source.clone(), hash);
+        self.note(&document.source, &document.text);
         Ok((path, document))
+    }
+
+    fn note(&self, source: &str, text: &str) {
+        self.hashes.borrow_mut().insert(source.to_owned(), format!("{:032x}", xxh3_128(text.as_bytes())));
+    }
+
+    fn launch(&self, words: &[String], named_in: &Source) -> Result<Launch, Problem> {
+        let Some((program, arguments)) = words.split_first() else {
+            return Err(Problem::new("there is no command")
+                .help("give a program and its arguments, such as [\"python3\", \"editor.py\"]"));
+        };
+        if !named_in.is_trusted && self.allowed.is_some() {
+            let problem = Problem::new(format!("this society wants to start `{}`", words.join(" ")));
+            return Err(problem.help("pass --trust if you trust it: the command can do whatever you can"));
+        }
+        let missing = |why: &dyn std::fmt::Display| Problem::new(format!("cannot start `{program}`: {why}"));
+        let folder =
+            std::path::absolute(Path::new(".").join(&named_in.folder)).map_err(|error| missing(&error))?;
+        let found = which::which_in(program, std::env::var_os("PATH"), &folder);
+        let program =
+            found.map_err(|_| missing(&"there is no such program").help("install it, or give its path"))?;
+        // Whatever text files the command names are most likely its source.
+        for path in words.iter().map(|word| named_in.folder.join(word)) {
+            read_text(&path).into_iter().for_each(|text| self.note(&path.display().to_string(), &text));
+        }
+        Ok(Launch { program, arguments: arguments.to_vec(), folder })
     }
 
     /// Links are followed first. A file that is not there is left for the read to report.
@@ -102,9 +127,19 @@ struct Within<'a> {
 
 impl Loader for Within<'_> {
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem> {
-        let written = key.split('.').try_fold(self.table, |node, key| node.get(key)).unwrap_or(self.table);
+        let written = self.written(key);
         let built_in = (key == "map").then_some(&self.files.platform.maps);
         let opened = self.files.open(name.as_ref(), Some(&written.source), built_in);
         opened.map(|(_, document)| document).map_err(|problem| problem.at_key(key))
+    }
+
+    fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem> {
+        self.files.launch(words, &self.written(key).source).map_err(|problem| problem.at_key(key))
+    }
+}
+
+impl Within<'_> {
+    fn written(&self, key: &str) -> &Node {
+        key.split('.').try_fold(self.table, |node, key| node.get(key)).unwrap_or(self.table)
     }
 }

@@ -1,5 +1,7 @@
 //! Society files: from text to agents that are ready to start.
 
+mod advice;
+mod group_keys;
 mod groups;
 mod layers;
 mod loader;
@@ -14,21 +16,21 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use greenroom_agents::runtime::{Blueprint, Maker, Profile, Setting};
-use greenroom_world::games::Rules;
-use greenroom_world::{Name, Problem};
+use greenroom_agents::runtime::{Cast, Network, Profile, Role, Setting, Setup};
+use greenroom_world::{Name, Problem, Side};
 use serde_json::{Value, json};
 
-pub(crate) use groups::GroupKeys;
+pub(crate) use group_keys::GroupKeys;
 pub(crate) use reader::Reader;
 pub(crate) use world::WorldKeys;
 
 use self::loader::Files;
-use self::tree::Node;
+use self::tree::{Node, Source};
 use crate::Platform;
-use crate::registry::{ObserverMaker, OutletMaker};
+use crate::registry::{ObserverMaker, OutletMaker, RulesMaker};
 
-const TOP_KEYS: [&str; 7] = ["extends", "seed", "world", "agents", "concepts", "roles", "requests"];
+const TOP_KEYS: [&str; 8] =
+    ["extends", "seed", "world", "agents", "network", "concepts", "roles", "requests"];
 const DEFAULT_SEED: u64 = 1;
 
 /// Which society to prepare, and what to change in it.
@@ -58,7 +60,7 @@ impl Recipe {
         self
     }
 
-    /// Whether the society may read files outside its own folder and the current one.
+    /// Whether the society may start commands, and read files outside its own folder and the current one.
     pub fn trust(mut self, trust: bool) -> Self {
         self.trust = trust;
         self
@@ -70,8 +72,8 @@ pub struct Society {
     pub(crate) name: String,
     pub(crate) seed: u64,
     pub(crate) setting: Arc<Setting>,
-    pub(crate) rules: Maker<dyn Rules>,
-    pub(crate) agents: Vec<Blueprint>,
+    pub(crate) rules: Vec<RulesMaker>,
+    pub(crate) cast: Cast,
     /// Every key with its value, after `extends`, `--set` and defaults.
     pub(crate) resolved: Value,
     /// The hash of each file that was read.
@@ -91,9 +93,14 @@ impl Society {
         &self.setting
     }
 
-    /// The agents, in order of name.
+    /// The agents that the society names, in order of name, whenever they join.
     pub fn agents(&self) -> impl Iterator<Item = &Profile> {
-        self.agents.iter().map(|agent| &agent.profile)
+        self.cast.agents.iter().map(|agent| &agent.profile)
+    }
+
+    /// What is allowed, but most likely not what was meant.
+    pub fn warnings(&self) -> Vec<String> {
+        advice::warnings(self)
     }
 
     pub(crate) fn prepare(platform: &Platform, recipe: &Recipe) -> Result<Self, Problem> {
@@ -115,25 +122,58 @@ impl Society {
             }
         })?;
         let words = vocabulary::prepare(tree, &world.stage.rulebook)?;
-        let setting =
-            Arc::new(Setting::new(world.game, world.stage, world.duration, words.ontology, words.requests));
-        let (agents, groups) = groups::prepare(platform, &tree.table("agents"), &setting, files, seed)
-            .map_err(|problem| problem.at_key("agents"))?;
+        let mut setting =
+            Setting::new(world.game, world.stage, world.duration, words.ontology, words.requests);
+        setting.added_events = world.added_events;
+        platform.roles.iter().for_each(|(.., role)| setting.lexicon.extend(&role.lexicon));
+        setting.lexicon.check()?;
+        let setting = Arc::new(setting);
+        let network = tree.table("network");
+        let usual_network: Network = Reader::new(&network)
+            .read()
+            .and_then(|network: Network| network.check().map(|()| network))
+            .map_err(|problem| problem.at_key("network"))?;
+        let (cast, groups) =
+            groups::prepare(platform, &tree.table("agents"), &network, &setting, files, seed)
+                .map_err(|problem| problem.at_key("agents"))?;
 
-        let mut resolved = json!({ "seed": seed, "world": world.resolved, "agents": groups });
+        let mut resolved =
+            json!({ "seed": seed, "world": world.resolved, "agents": groups, "network": usual_network });
         words.resolved.into_iter().for_each(|(key, table)| resolved[key] = table);
         Ok(Self {
             name: recipe.society.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             seed,
             setting,
             rules: world.rules,
-            agents,
+            cast,
             resolved,
             inputs: files.hashes(),
             observers: platform.observers.clone(),
             outlets: platform.outlets.clone(),
         })
     }
+}
+
+/// Reads and prepares one role's keys in a society, outside any group.
+pub(crate) fn prepare_role<R: Role>(
+    platform: &Platform,
+    society: &Society,
+    side: Side,
+    keys: &str,
+) -> Result<R::Config, Problem> {
+    let source = Source {
+        label: "the keys".into(),
+        text: Some(keys.to_owned()),
+        folder: PathBuf::new(),
+        is_trusted: true,
+    };
+    let (table, files) = (Node::parse(&Arc::new(source))?, Files::new(platform, &Recipe::new("")));
+    let mut config = Reader::new(&table).read()?;
+    let prepared = R::prepare(
+        &mut config,
+        &mut Setup::new(&society.setting, side, &platform.parts, &files.within(&table)),
+    );
+    prepared.map(|()| config).map_err(|problem| table.locate(problem))
 }
 
 /// Names go into file names, metrics and team expressions, so they hold no punctuation that means

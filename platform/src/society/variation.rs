@@ -17,6 +17,7 @@ pub(crate) struct Individual {
     /// `None` where the group has no agents, so that a list of any length will do.
     count: Option<usize>,
     has_varied: Cell<bool>,
+    has_drawn: Cell<bool>,
 }
 
 pub(super) fn is_distribution(node: &Node) -> bool {
@@ -25,7 +26,25 @@ pub(super) fn is_distribution(node: &Node) -> bool {
 
 impl Individual {
     pub(super) fn new(seed: u64, id: AgentId, index: usize, count: usize) -> Self {
-        Self { seed, id, index, count: (count > 0).then_some(count), has_varied: Cell::new(false) }
+        Self {
+            seed,
+            id,
+            index,
+            count: (count > 0).then_some(count),
+            has_varied: Cell::new(false),
+            has_drawn: Cell::new(false),
+        }
+    }
+
+    /// Adds to a problem with this agent's keys that they were its own, where that is so.
+    pub(super) fn explain(&self, problem: Problem) -> Problem {
+        match self.has_drawn.get() {
+            true => problem.also(format!(
+                "keys were drawn for {}, and a `normal` can be clipped with LOW, HIGH",
+                self.id
+            )),
+            false => problem,
+        }
     }
 
     /// Whether any key so far could have been different for another agent.
@@ -48,12 +67,13 @@ impl Individual {
                     .help("give one value for all, or a list with one for each agent")
                     .at(node.location()));
             }
-            Value::List(items) => items[self.index].clone(),
+            Value::List(items) => items[self.index % items.len()].clone(),
             // Each key has its own stream, so that varying one more key changes no other.
             _ if is_distribution(node) => draw(node, &mut Rng::stream(self.seed, key, self.id.as_str()))?,
             _ => return Ok(None),
         };
         self.has_varied.set(true);
+        self.has_drawn.set(self.has_drawn.get() || is_distribution(node));
         Ok(Some(own))
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn travel(scene: &mut Scene, inner: &mut [Inner], actions: &[Action],
     let stride = stage.physics.stride();
     let wanted: Vec<Vec2> =
         actions.iter().map(|action| action.movement.truncate().clamp_length_max(1.0) * stride).collect();
-    let steps = deflect(scene, &wanted, stage);
+    let steps = if stage.physics.solid { deflect(scene, &wanted, stage) } else { wanted.clone() };
     for (place, body) in scene.bodies.iter_mut().enumerate() {
         let from = body.position;
         if body.is_alive() && steps[place] != Vec2::ZERO {

@@ -20,6 +20,8 @@ pub struct Physics {
     pub recognition: f32,
     /// How far a shot is heard, in metres.
     pub hearing: f32,
+    /// Whether bodies collide, and hide one another.
+    pub solid: bool,
     /// The share of full health that a hit takes.
     pub damage: f32,
     /// The time between shots.
@@ -38,6 +40,7 @@ impl Default for Physics {
             field_of_view: 100.0,
             recognition: 12.0,
             hearing: 15.0,
+            solid: true,
             damage: 0.35,
             reload: Span::seconds(1),
             recovery: 0.05,
@@ -58,7 +61,7 @@ impl Physics {
         Problem::unless_within("damage", self.damage, 0.0..=1.0)?;
         Problem::unless_within("recovery", self.recovery, 0.0..=1.0)?;
         // Within one tick, nobody would notice a death, not even the victim.
-        Problem::unless_within("respawn", self.respawn, Span::TICK..=Span::seconds(365 * 86_400))
+        Problem::unless_within("respawn", self.respawn, Span::TICK..=Span::seconds(30 * 86_400))
     }
 
     /// The farthest that a body moves in a tick, in metres.

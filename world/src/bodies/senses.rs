@@ -31,9 +31,12 @@ impl Scene {
         percept.sounds.clear();
         let Some(viewer) = self.body(agent).filter(|body| body.is_alive()) else { return };
         let Body { side, position, velocity, facing, health, points, hit_from, .. } = *viewer;
-        percept.body = Some(OwnBody { side, position, velocity, facing, health, points, hit_from });
+        percept.body =
+            Some(OwnBody { id: agent, side, position, velocity, facing, health, points, hit_from });
 
-        let edge = libm::cosf(stage.physics.field_of_view.to_radians() / 2.0);
+        // Rounding must not leave a blind spot right behind a body that sees all round.
+        let half_view = stage.physics.field_of_view / 2.0;
+        let edge = if half_view < 180.0 { libm::cosf(half_view.to_radians()) } else { -2.0 };
         let view = View { scene: self, stage, viewer, edge };
         view.look(percept);
         let heard = |from: Vec3| {
@@ -57,7 +60,8 @@ impl View<'_> {
             let distance = offset.length();
             let id = (other.side == viewer.side || distance <= stage.physics.recognition).then_some(other.id);
             let Body { side, position, velocity, deed, .. } = *other;
-            percept.sightings.push(Sighting { id, side, position, velocity, distance, deed });
+            let health = (side == viewer.side).then_some(other.health);
+            percept.sightings.push(Sighting { id, side, position, offset, velocity, distance, health, deed });
             percept
                 .objects
                 .extend(held_by(other.id).map(|object| SeenObject { carrier: id, ..object.into() }));
@@ -94,7 +98,7 @@ impl View<'_> {
                 && apart(between - offset)
         };
         stage.space.is_clear(viewer.eye(), viewer.position + offset + height)
-            && !scene.near(stage, viewer.position, offset.length()).any(hides)
+            && !(stage.physics.solid && scene.near(stage, viewer.position, offset.length()).any(hides))
     }
 }
 

@@ -65,7 +65,7 @@ fn aim(body: &Body, inner: &mut Inner, target: Vec3, now: Time, stage: &Stage) -
     let wanted = stage.space.offset(body.eye(), target).try_normalize()?;
     let across = wanted.cross(Vec3::Z).try_normalize()?;
     let facing_it = Vec3::Z.cross(across).dot(body.facing) >= AIM_CONE;
-    if body.side == Side::Green || now < inner.reloaded_at || !facing_it {
+    if body.side == Side::Green || !stage.rulebook.armed || now < inner.reloaded_at || !facing_it {
         return None;
     }
     inner.reloaded_at = now + stage.physics.reload;

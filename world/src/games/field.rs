@@ -66,6 +66,11 @@ impl<'a> Field<'a> {
         self.referee.pick(&near).map(|&(_, agent, side)| (agent, side))
     }
 
+    /// The body of the agent with this name, while it is alive: the target of a deed, for one.
+    pub fn body_named(&mut self, name: Name) -> Option<&mut Body> {
+        self.body(name.into())
+    }
+
     /// The verbs used in this tick on targets within reach, in an order drawn by lot.
     pub fn deeds(&mut self) -> Vec<(AgentId, Deed)> {
         let mut deeds: Vec<_> = self.players().filter_map(|body| Some((body.id, body.deed?))).collect();

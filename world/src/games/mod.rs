@@ -2,6 +2,8 @@
 
 mod ctf;
 mod field;
+mod fixture;
+mod free;
 mod rulebook;
 
 use schemars::JsonSchema;
@@ -9,7 +11,9 @@ use serde::de::DeserializeOwned;
 
 pub use ctf::{Ctf, CtfConfig};
 pub use field::Field;
-pub use rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook, Verb};
+pub use fixture::Fixture;
+pub use free::{Free, FreeConfig};
+pub use rulebook::{EventKind, Goal, Objective, RequestSpec, Rulebook, Verb};
 
 /// A game that a society can name in `world.game`.
 pub trait Game: Rules + Sized {
@@ -23,8 +27,26 @@ pub trait Game: Rules + Sized {
     fn new(config: &Self::Config) -> Self;
 }
 
+/// An addition to any game, which a society turns on with a `[world.mutators.NAME]` table.
+pub trait Mutator: Rules + Sized {
+    /// The keys of that table. Its doc comment describes the mutator in `greenroom list mutators`.
+    type Config: DeserializeOwned + JsonSchema + Send + Sync + 'static;
+
+    /// Adds verbs, objects, kinds of event, team roles or requests to the game.
+    fn amend(config: &Self::Config, rulebook: &mut Rulebook);
+
+    /// The mutator's rules at the start of a run. They run after the game's in each tick.
+    fn new(config: &Self::Config) -> Self;
+}
+
 /// The part of a game that runs.
 pub trait Rules: 'static {
     /// Runs once a tick, after bodies have shot and moved.
     fn tick(&mut self, field: &mut Field);
+}
+
+impl Rules for Vec<Box<dyn Rules>> {
+    fn tick(&mut self, field: &mut Field) {
+        self.iter_mut().for_each(|rules| rules.tick(field));
+    }
 }

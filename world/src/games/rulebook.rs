@@ -6,8 +6,8 @@ use greenroom_ontology::RoleSpec;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::spaces::Mark;
-use crate::{Event, Name, Object, Problem, Side, Span};
+use super::Fixture;
+use crate::{Event, Name, Side, Span};
 
 /// All that participants, mediators, editors and presenters know of a game.
 #[derive(Debug, Clone, Default)]
@@ -17,6 +17,8 @@ pub struct Rulebook {
     pub title: String,
     /// The sides that play.
     pub sides: Vec<Side>,
+    /// Whether those who play can shoot.
+    pub armed: bool,
     /// The objects, and where each starts.
     pub fixtures: Vec<Fixture>,
     /// What a body can do besides move, look and fire.
@@ -41,7 +43,13 @@ impl Rulebook {
         let kill = EventKind::new(Event::KILL)
             .minor()
             .worded(&["{player} kills {subject}."], &["{subject} is killed."]);
-        Self { title: title.to_owned(), sides: sides.to_vec(), events: vec![kill], ..Self::default() }
+        Self {
+            title: title.to_owned(),
+            sides: sides.to_vec(),
+            armed: true,
+            events: vec![kill],
+            ..Self::default()
+        }
     }
 
     /// The kind of event with this name.
@@ -57,55 +65,6 @@ impl Rulebook {
     /// The verb with this name.
     pub fn verb(&self, name: Name) -> Option<&Verb> {
         self.verbs.iter().find(|verb| verb.name == name)
-    }
-
-    pub(crate) fn lay_out(&self, marks: &[Mark]) -> Result<Vec<Object>, Problem> {
-        let mut objects = Vec::new();
-        for fixture in &self.fixtures {
-            let Fixture { kind, side, mark } = *fixture;
-            let places: Vec<&Mark> =
-                marks.iter().filter(|place| place.kind == mark && place.side == side).collect();
-            if places.is_empty() {
-                let wanted = side.map_or(mark.to_string(), |side| format!("{mark} {side}"));
-                let problem = Problem::new(format!("{} needs a map with a `{wanted}` mark", self.title));
-                return Err(problem.help(format!(
-                    "choose another map, or add the line `X = {wanted}` and put an X on the grid"
-                )));
-            }
-            for (number, place) in places.iter().enumerate() {
-                let id = if places.len() == 1 {
-                    fixture.id()
-                } else {
-                    Name::new(&format!("{}-{}", fixture.id(), number + 1))
-                };
-                objects.push(Object::new(id, kind, side, place.position));
-            }
-        }
-        Ok(objects)
-    }
-}
-
-/// Puts an object on each of the map's marks of one kind.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Fixture {
-    /// The kind of object.
-    pub kind: Name,
-    /// Whose it is, and whose mark it stands on.
-    pub side: Option<Side>,
-    /// The kind of mark.
-    pub mark: Name,
-}
-
-impl Fixture {
-    /// An object of `kind` on each `mark` of that side.
-    pub fn new(kind: Name, side: Option<Side>, mark: Name) -> Self {
-        Self { kind, side, mark }
-    }
-
-    /// The object's id, such as `red-flag`. Several of them are numbered from 1.
-    pub fn id(&self) -> Name {
-        self.side.map_or(self.kind, |side| Name::new(&format!("{side}-{}", self.kind)))
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
     };
     let letters: String = legend.keys().collect();
     let known = format!(
-        "`#` wall, `.` floor, `1` to `9` raised floor, `o` low cover, `~` water, or a mark: {letters}"
+        "`#` wall, `.` floor, `0` to `9` floor by level, `o` low cover, `~` water, or a mark: {letters}"
     );
     let symbols = read_grid(&rows, columns, &known, |symbol| match symbol {
         '#' => Some(Symbol::Plain(Cell::WALL)),

@@ -1,10 +1,12 @@
 //! Where bodies are.
 
 mod arena;
+mod plane;
 
 use glam::Vec3;
 
 pub use arena::Arena;
+pub use plane::Plane;
 
 use crate::maps::Map;
 use crate::{Name, Rng, Side};

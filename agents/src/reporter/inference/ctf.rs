@@ -142,7 +142,7 @@ impl Flag {
     /// Who stands where the flag has just vanished from, if it is one of its own side.
     fn defender_at(&self, place: Vec3, percept: &Percept, stage: &Stage) -> Option<Option<AgentId>> {
         let others = percept.sightings.iter().map(|sighting| (sighting.side, sighting.position, sighting.id));
-        let own = percept.body.map(|body| (body.side, body.position, None));
+        let own = percept.body.map(|body| (body.side, body.position, Some(body.id)));
         let reach = |position| stage.space.offset(place, position).length();
         let touching = others
             .chain(own)

@@ -18,3 +18,16 @@ pub trait Inference {
     /// The observer was killed, and forgets what it had seen.
     fn forget(&mut self);
 }
+
+/// A game's own inference, and a plain one for what mutators added.
+impl Inference for (Box<dyn Inference>, Plain) {
+    fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
+        self.0.observe(percept, stage, claims);
+        self.1.observe(percept, stage, claims);
+    }
+
+    fn forget(&mut self) {
+        self.0.forget();
+        self.1.forget();
+    }
+}

@@ -18,11 +18,21 @@ const SAME_DEED_WITHIN: Span = Span::seconds(1);
 pub struct Plain {
     objects: BTreeMap<Name, (SeenObject, Time)>,
     deeds: Vec<(Deed, Time)>,
+    /// The kinds that it claims, if not all.
+    only: Option<Vec<Name>>,
+}
+
+impl Plain {
+    /// Claims events of these kinds and no others.
+    pub fn only(kinds: Vec<Name>) -> Self {
+        Self { only: Some(kinds), ..Self::default() }
+    }
 }
 
 impl Inference for Plain {
     fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
         let now = percept.time;
+        let is_ours = |kind: Name| self.only.as_ref().is_none_or(|only| only.contains(&kind));
         let claim = |kind, subject, player: Option<AgentId>, basis, place| Claim {
             at: Some(now),
             basis,
@@ -34,7 +44,13 @@ impl Inference for Plain {
         for (doer, deed) in deeds.clone() {
             let goes_on = self.deeds.iter().any(|(earlier, _)| *earlier == deed);
             self.deeds.push((deed, now));
-            if !goes_on && stage.rulebook.event(deed.verb).is_some() {
+            if let Some(event) = stage.rulebook.event(deed.verb).filter(|_| !goes_on && is_ours(deed.verb)) {
+                // The object may be out of sight now, and its change must not be claimed again later.
+                if let (Some((_, state)), Some((object, _))) =
+                    (event.change, self.objects.get_mut(&deed.target))
+                {
+                    object.state = state;
+                }
                 let subject = stage.object(deed.target).map_or(deed.target, |object| object.subject());
                 claims.push(claim(deed.verb, subject, doer.id, Basis::Witnessed, doer.position));
             }
@@ -42,7 +58,9 @@ impl Inference for Plain {
         for object in &percept.objects {
             let Some((before, seen_at)) = self.objects.insert(object.id, (*object, now)) else { continue };
             let change = Some((before.state, object.state));
-            let Some(event) = stage.rulebook.events.iter().find(|event| event.change == change) else {
+            let Some(event) =
+                stage.rulebook.events.iter().find(|event| event.change == change && is_ours(event.name))
+            else {
                 continue;
             };
             if claims.iter().any(|claim| (claim.kind, claim.subject) == (event.name, object.subject())) {
@@ -61,6 +79,7 @@ impl Inference for Plain {
     }
 
     fn forget(&mut self) {
-        *self = Self::default();
+        self.objects.clear();
+        self.deeds.clear();
     }
 }

@@ -37,7 +37,7 @@ fn claims(views: &[See]) -> Vec<String> {
 fn infer(views: &[See]) -> Vec<Claim> {
     let (setting, mut inference) = (testkit::hall(), CtfInference::default());
     let (mut percept, mut claims) = (Percept::default(), Vec::new());
-    percept.body = Some(OwnBody::new(Side::Green, Vec3::ZERO));
+    percept.body = Some(OwnBody::new(AgentId::new("reporter"), Side::Green, Vec3::ZERO));
     let object = |kind, state, position, carrier: Option<&str>| {
         let mut object = Object::new(kind, kind, Some(Side::Blue), position);
         (object.state, object.carrier) = (state, carrier.map(AgentId::new));

@@ -1,0 +1,145 @@
+//! What a role can do, as data: the one vocabulary of scripts and processes.
+
+use glam::Vec3;
+use greenroom_world::{AgentId, Name, Time};
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
+
+use crate::Navigator;
+use crate::messages::{Claim, Story};
+use crate::runtime::{AnyMessage, Context};
+
+/// Names are kept for the life of the process, so free text must not pass for one.
+const MAX_NAME_BYTES: usize = 100;
+
+/// One call of a [`Context`] method. JSON has no NaN, so a number that is `null` stands for one.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Command {
+    /// [`Context::move_along`].
+    MoveAlong(#[serde(deserialize_with = "vector")] Vec3),
+    /// [`Navigator::go_to`].
+    GoTo {
+        /// The goal.
+        #[serde(deserialize_with = "vector")]
+        to: Vec3,
+        /// How near is near enough, in metres.
+        within: f32,
+    },
+    /// [`Context::look_along`].
+    LookAlong(#[serde(deserialize_with = "vector")] Vec3),
+    /// [`Context::look_at`].
+    LookAt(#[serde(deserialize_with = "vector")] Vec3),
+    /// [`Context::fire_at`].
+    FireAt(#[serde(deserialize_with = "vector")] Vec3),
+    /// [`Context::use_verb`].
+    UseVerb {
+        /// The verb.
+        verb: String,
+        /// An agent's name or an object's id.
+        target: String,
+    },
+    /// [`Context::send_json`].
+    Send {
+        /// The receivers. With none, the message is only for the record.
+        to: Vec<String>,
+        /// The kind of message.
+        kind: String,
+        /// What it says.
+        body: Value,
+    },
+    /// [`Context::report`].
+    Report(Claim),
+    /// [`Context::publish`].
+    Publish(Story),
+    /// [`Context::count`].
+    Count {
+        /// The metric.
+        metric: String,
+        /// What to add to it.
+        amount: Option<f64>,
+    },
+    /// [`Context::sleep_until`], or with no time [`Context::sleep`].
+    Sleep(Option<Time>),
+    /// [`Context::spawn_agent`].
+    SpawnAgent(String),
+    /// [`Context::retire`].
+    Retire(String),
+    /// [`Context::ignore`].
+    Ignore {
+        /// The message's kind.
+        kind: String,
+        /// Its sender.
+        from: String,
+    },
+}
+
+fn vector<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec3, D::Error> {
+    let parts: Vec<f32> = Vec::<Option<f32>>::deserialize(deserializer)?
+        .into_iter()
+        .map(|part| part.unwrap_or(f32::NAN))
+        .collect();
+    match parts[..] {
+        [x, y] => Ok(Vec3::new(x, y, 0.0)),
+        [x, y, z] => Ok(Vec3::new(x, y, z)),
+        _ => Err(de::Error::invalid_length(parts.len(), &"[x, y] or [x, y, z]")),
+    }
+}
+
+/// Carries out commands on behalf of a role that is not written in Rust.
+#[derive(Debug, Default)]
+pub struct Puppet {
+    navigator: Navigator,
+    has_arrived: bool,
+}
+
+impl Puppet {
+    /// Whether the last [`Command::GoTo`] had nothing left to do, and has not been asked about since.
+    pub fn has_arrived(&mut self) -> bool {
+        std::mem::take(&mut self.has_arrived)
+    }
+
+    /// Carries out the commands in order, and stops at the first that makes no sense.
+    pub fn obey(
+        &mut self,
+        commands: impl IntoIterator<Item = Command>,
+        cx: &mut Context,
+    ) -> Result<(), String> {
+        for command in commands {
+            match command {
+                Command::MoveAlong(direction) => cx.move_along(direction),
+                // Passing it on as it is lets the runtime count it.
+                Command::GoTo { to, .. } if !to.is_finite() => cx.move_along(to),
+                Command::GoTo { to, within } => self.has_arrived = self.navigator.go_to(cx, to, within),
+                Command::LookAlong(direction) => cx.look_along(direction),
+                Command::LookAt(point) => cx.look_at(point),
+                Command::FireAt(point) => cx.fire_at(point),
+                Command::UseVerb { verb, target } => cx.use_verb(name(&verb)?, name(&target)?),
+                Command::Send { to, kind, body } => {
+                    let to =
+                        to.iter().map(|agent| name(agent).map(AgentId::from)).collect::<Result<_, _>>()?;
+                    cx.send_json(to, AnyMessage { kind: name(&kind)?, body })?;
+                }
+                Command::Report(claim) => cx.report(claim),
+                Command::Publish(story) => cx.publish(story),
+                Command::Count { metric, amount } => {
+                    cx.count(name(&metric)?.as_str(), amount.unwrap_or(f64::NAN))
+                }
+                Command::Sleep(Some(time)) => cx.sleep_until(time),
+                Command::Sleep(None) => cx.sleep(),
+                Command::SpawnAgent(group) => cx.spawn_agent(name(&group)?.as_str()),
+                Command::Retire(agent) => cx.retire(name(&agent)?.into()),
+                Command::Ignore { kind, from } => cx.ignore(name(&kind)?, name(&from)?.into()),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn name(text: &str) -> Result<Name, String> {
+    match text.len() {
+        1..=MAX_NAME_BYTES => Ok(Name::new(text)),
+        length => Err(format!("a name must have 1 to {MAX_NAME_BYTES} bytes, and this one has {length}")),
+    }
+}

@@ -1,0 +1,73 @@
+//! Agents that are ready to start.
+
+use std::sync::Arc;
+
+use actix::ArbiterHandle;
+use greenroom_world::bodies::BodyPlan;
+use greenroom_world::{AgentId, Name};
+
+use super::agent::{self, Mailbox, Mind};
+use super::{Network, Presence, Profile, Role, Routes};
+
+/// One agent: a prepared role, with its type hidden.
+#[derive(Clone)]
+pub struct Blueprint {
+    /// Who the agent is.
+    pub profile: Profile,
+    /// How many times it may be restarted before it is retired.
+    pub max_restarts: u32,
+    /// When it is in the society.
+    pub presence: Presence,
+    /// What befalls the messages that it sends and gets.
+    pub network: Network,
+    pub(super) body: Option<BodyPlan>,
+    pub(super) start: Arc<Start>,
+}
+
+type Start = dyn Fn(&ArbiterHandle, Mind) -> Box<dyn Mailbox> + Send + Sync;
+
+impl Blueprint {
+    /// The default of `max_restarts`.
+    pub const USUAL_MAX_RESTARTS: u32 = 5;
+
+    /// An agent that plays `R`, from a config that has been through [`Role::prepare`].
+    pub fn new<R: Role>(profile: Profile, config: R::Config) -> Self {
+        let (body, config, routes) = (R::body(&config), Arc::new(config), Arc::new(Routes::<R>::declared()));
+        Self {
+            profile: Profile { has_body: body.is_some(), ..profile },
+            max_restarts: Self::USUAL_MAX_RESTARTS,
+            presence: Presence::default(),
+            network: Network::default(),
+            body,
+            start: Arc::new(move |arbiter, mind| agent::start(arbiter, mind, config.clone(), routes.clone())),
+        }
+    }
+
+    /// Another agent like this one, sharing its prepared config.
+    pub fn renamed(&self, seed: u64, id: AgentId) -> Self {
+        Self {
+            profile: Profile { id, uuid: Profile::uuid(seed, id), ..self.profile.clone() },
+            ..self.clone()
+        }
+    }
+}
+
+/// A group that agents can spawn into.
+#[derive(Clone)]
+pub struct Nursery {
+    /// The group.
+    pub group: Name,
+    /// What newcomers are like, each in turn.
+    pub patterns: Vec<Blueprint>,
+    /// The most spawned agents that may be in the society at once.
+    pub limit: usize,
+}
+
+/// Everybody who is or may be in a society.
+#[derive(Clone, Default)]
+pub struct Cast {
+    /// Those whom the society file names, in order of name.
+    pub agents: Vec<Blueprint>,
+    /// The groups that can grow.
+    pub nurseries: Vec<Nursery>,
+}

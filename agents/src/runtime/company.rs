@@ -1,0 +1,286 @@
+//! The agents who are in the society now: delivering their mail, stepping them, and taking their answers.
+
+use std::sync::Arc;
+
+use actix::ArbiterHandle;
+use greenroom_world::{Action, Advance, AgentId, Name, Rng, Span, Time};
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+
+use super::agent::{Commons, Mailbox, Mind, Step, Turn};
+use super::network::Wires;
+use super::population::{Population, Resident};
+use super::{
+    Cast, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Refusal, Setting, Tick, Wake,
+};
+use crate::messages::{Advertise, Spawned};
+
+/// Where adverts can be lost, they are sent again this often.
+const ADVERTISE_EVERY_TICKS: u64 = 100;
+
+pub(super) struct Company {
+    /// In order of name.
+    seats: Vec<Seat>,
+    population: Population,
+    commons: Arc<Commons>,
+    turns: UnboundedReceiver<Turn>,
+    /// `None` where no agent's network has faults.
+    wires: Option<Wires>,
+    arbiters: Vec<ArbiterHandle>,
+    started: usize,
+    seed: u64,
+}
+
+struct Seat {
+    profile: Arc<Profile>,
+    resident: Resident,
+    mailbox: Box<dyn Mailbox>,
+    wake: Wake,
+    leaves_at: Option<Time>,
+    leaves_for_good: bool,
+    has_advertised: bool,
+    answer: Option<Outbox>,
+}
+
+impl Seat {
+    fn is_leaving(&self, now: Time) -> bool {
+        self.leaves_at.is_some_and(|time| time <= now)
+    }
+}
+
+impl Company {
+    pub(super) fn new(setting: Arc<Setting>, cast: &Cast, seed: u64, arbiters: Vec<ArbiterHandle>) -> Self {
+        let (sender, turns) = mpsc::unbounded_channel();
+        let commons = Arc::new(Commons { setting, directory: Arc::default(), turns: sender });
+        let mut everybody =
+            cast.agents.iter().chain(cast.nurseries.iter().flat_map(|nursery| &nursery.patterns));
+        let wires = everybody.any(|agent| agent.network != Network::default()).then(|| Wires::new(seed));
+        Self {
+            seats: Vec::new(),
+            population: Population::new(cast, seed),
+            commons,
+            turns,
+            wires,
+            arbiters,
+            started: 0,
+            seed,
+        }
+    }
+
+    fn seat(&self, agent: AgentId) -> Result<usize, usize> {
+        self.seats.binary_search_by_key(&agent, |seat| seat.profile.id)
+    }
+
+    /// Starts those who take their first step at `time`.
+    pub(super) fn admit(&mut self, time: Time, tick: &mut Tick, advance: &mut Advance) {
+        while let Some(mut resident) = self.population.arrival(time) {
+            let profile = Arc::new(resident.blueprint.profile.clone());
+            self.commons.directory.add(&profile);
+            advance.joining.extend(resident.blueprint.body.map(|plan| (profile.id, profile.side, plan)));
+            tick.incidents.push((profile.clone(), Incident::Joined));
+            let greeting = |parent| {
+                Envelope::new(
+                    tick.scene.time,
+                    profile.clone(),
+                    vec![parent],
+                    Spawned { group: profile.group },
+                )
+            };
+            tick.mail.extend(resident.parent.map(greeting));
+
+            let rng = Rng::stream_from(time, self.seed, "agent", profile.id.as_str());
+            let mind = Mind::new(profile.clone(), self.commons.clone(), rng, resident.numbers);
+            let mailbox =
+                (resident.blueprint.start)(&self.arbiters[self.started % self.arbiters.len()], mind);
+            self.started += 1;
+            let (Ok(place) | Err(place)) = self.seat(profile.id);
+            let (leaves_at, wake) = (resident.departure(time), Wake::NextTick);
+            let seat = Seat {
+                profile,
+                resident,
+                mailbox,
+                wake,
+                leaves_at,
+                leaves_for_good: false,
+                has_advertised: false,
+                answer: None,
+            };
+            self.seats.insert(place, seat);
+        }
+    }
+
+    /// Delivers the mail, steps whoever is awake, and gathers the answers in order of name.
+    pub(super) async fn hear(&mut self, last: &mut Tick, is_closing: bool) -> (Tick, Advance) {
+        let (now, mut tick, mut advance) = (last.scene.time, Tick::default(), Advance::default());
+        tick.scene = last.scene.clone();
+        let mail = std::mem::take(&mut last.mail);
+        let mail = self.wires.as_mut().map_or(mail, |wires| wires.due(now));
+        mail.iter().for_each(|envelope| self.deliver(envelope, &mut tick));
+
+        let mut asked = 0;
+        for (place, seat) in self.seats.iter().enumerate() {
+            let is_last = is_closing || seat.is_leaving(now);
+            if is_last || seat.wake == Wake::NextTick || matches!(seat.wake, Wake::At(time) if time <= now) {
+                seat.mailbox.step(Step { seat: place, scene: tick.scene.clone(), is_last });
+                asked += 1;
+            }
+        }
+        // Answers come in any order, so each waits in its seat until all are there.
+        for _ in 0..asked {
+            let Some(Turn { seat, outbox, numbers }) = self.turns.recv().await else { break };
+            (self.seats[seat].answer, self.seats[seat].resident.numbers) = (Some(outbox), numbers);
+        }
+        let mut departures = Vec::new();
+        for place in 0..self.seats.len() {
+            let Some(outbox) = self.seats[place].answer.take() else { continue };
+            let was_last = !is_closing && self.seats[place].is_leaving(now);
+            match self.settle(place, outbox, &mut tick, &mut advance) {
+                Some(cause) => departures.push((place, Incident::Retired(cause))),
+                None => departures.extend(was_last.then_some((place, Incident::Left))),
+            }
+        }
+        for (gone, (place, incident)) in departures.into_iter().enumerate() {
+            let Seat { profile, resident, leaves_for_good, .. } = self.seats.remove(place - gone);
+            self.commons.directory.remove(&profile);
+            self.population.departed(
+                resident,
+                now,
+                leaves_for_good || matches!(incident, Incident::Retired(_)),
+            );
+            advance.leaving.push(profile.id);
+            tick.incidents.push((profile, incident));
+        }
+        (tick, advance)
+    }
+
+    fn deliver(&mut self, envelope: &Envelope, tick: &mut Tick) {
+        for &receiver in &envelope.to {
+            match self.seat(receiver) {
+                Ok(place) if self.seats[place].mailbox.deliver(envelope, &tick.scene) => {
+                    self.seats[place].wake = Wake::NextTick
+                }
+                _ => undeliverable(envelope.from.clone(), envelope.kind, receiver, tick),
+            }
+        }
+    }
+
+    /// Moves an agent's answer into the tick. Gives the cause if it has failed once too often.
+    fn settle(
+        &mut self,
+        place: usize,
+        outbox: Outbox,
+        tick: &mut Tick,
+        advance: &mut Advance,
+    ) -> Option<String> {
+        let (seat, next) = (&mut self.seats[place], tick.scene.time + Span::TICK);
+        let me = seat.profile.clone();
+        tick.is_live |= outbox.is_live;
+        if let Some(cause) = outbox.failure {
+            let Some(left) = seat.resident.restarts_left.checked_sub(1) else { return Some(cause) };
+            (seat.resident.restarts_left, seat.wake) = (left, Wake::NextTick);
+            tick.incidents.push((me, Incident::Restarted(cause)));
+            return None;
+        }
+        seat.wake = outbox.wake;
+        tick.mail.extend(outbox.mail);
+        for (kind, sender) in outbox.ignored {
+            self.commons
+                .directory
+                .profile(sender)
+                .into_iter()
+                .for_each(|sender| undeliverable(sender, kind, me.id, tick));
+        }
+        let mut refusals = Vec::from_iter((outbox.dropped > 0).then_some(Refusal::Messages(outbox.dropped)));
+        if !outbox.action.is_finite() {
+            refusals.push(Refusal::Action);
+        } else if outbox.action != Action::default() {
+            advance.actions.push((me.id, outbox.action));
+        }
+        for (metric, amount) in outbox.counts {
+            if amount.is_finite() {
+                tick.counts.push((me.clone(), metric, amount))
+            } else {
+                refusals.push(Refusal::Metric)
+            }
+        }
+        refusals.extend(
+            outbox
+                .spawns
+                .into_iter()
+                .filter(|&group| !self.population.spawn(group, me.id, next))
+                .map(Refusal::Spawn),
+        );
+        refusals.extend(
+            outbox
+                .retirements
+                .into_iter()
+                .filter(|&agent| !self.retire(agent, me.id, next))
+                .map(Refusal::Retirement),
+        );
+        tick.incidents.extend(refusals.into_iter().map(|refusal| (me.clone(), Incident::Refused(refusal))));
+        None
+    }
+
+    /// False if `by` has no say over the agent.
+    fn retire(&mut self, agent: AgentId, by: AgentId, time: Time) -> bool {
+        let Ok(place) = self.seat(agent) else { return false };
+        let seat = &mut self.seats[place];
+        let has_say = agent == by || self.population.is_open(seat.profile.group);
+        if has_say {
+            (seat.leaves_at, seat.leaves_for_good) =
+                (Some(seat.leaves_at.map_or(time, |own| own.min(time))), true);
+        }
+        has_say
+    }
+
+    /// Adds the adverts to the tick's mail, and puts it all on the network.
+    pub(super) fn dispatch(&mut self, now: Time, tick: &mut Tick) {
+        let is_repeating = self.wires.is_some() && now.tick().is_multiple_of(ADVERTISE_EVERY_TICKS);
+        let changes_cast = |(_, incident): &(_, Incident)| {
+            matches!(
+                incident,
+                Incident::Joined | Incident::Left | Incident::Restarted(_) | Incident::Retired(_)
+            )
+        };
+        if is_repeating || now == Time::START || tick.incidents.iter().any(changes_cast) {
+            let mut changes = tick.incidents.iter().filter(|incident| changes_cast(incident));
+            let is_news_to_mediator = changes.any(|(agent, _)| agent.offers.contains(&Offer::MEDIATOR));
+            self.advertise(now, is_news_to_mediator, is_repeating, tick);
+            tick.mail.sort_by_key(|envelope| envelope.from.id);
+        }
+        if let Some(mut wires) = self.wires.take() {
+            wires.carry(tick, |agent| self.network_of(agent));
+            self.wires = Some(wires);
+        }
+    }
+
+    fn network_of(&self, agent: AgentId) -> Network {
+        self.seat(agent)
+            .map_or_else(|_| Network::default(), |place| self.seats[place].resident.blueprint.network)
+    }
+
+    /// Advertises for each newcomer, and for everybody when a mediator may not know of them. No role has
+    /// to do so itself, so any group can offer any role.
+    fn advertise(&mut self, now: Time, for_all: bool, over_lossy_wires: bool, tick: &mut Tick) {
+        let Commons { setting, directory, .. } = &*self.commons;
+        for place in 0..self.seats.len() {
+            let is_new = !std::mem::replace(&mut self.seats[place].has_advertised, true);
+            let profile = &self.seats[place].profile;
+            let Some(mediator) = directory.contact(profile, Offer::MEDIATOR) else { continue };
+            let is_lossy = || self.network_of(profile.id).worse(self.network_of(mediator)).loss > 0.0;
+            if is_new || for_all || over_lossy_wires && is_lossy() {
+                let described = |role: &Name| setting.ontology.role_id(role.as_str()).is_some();
+                let roles: Vec<Name> = profile.offers.iter().copied().filter(described).collect();
+                tick.mail.extend(
+                    (!roles.is_empty())
+                        .then(|| Envelope::new(now, profile.clone(), vec![mediator], Advertise { roles })),
+                );
+            }
+        }
+    }
+}
+
+/// A spawner need not care to hear from its newcomers.
+fn undeliverable(sender: Arc<Profile>, kind: Name, receiver: AgentId, tick: &mut Tick) {
+    tick.incidents
+        .extend((kind != Spawned::KIND).then_some((sender, Incident::Undeliverable(kind, receiver))));
+}

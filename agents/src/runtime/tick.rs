@@ -1,0 +1,61 @@
+//! The account of one tick, for observers.
+
+use std::sync::Arc;
+
+use greenroom_world::{AgentId, Event, Name, Scene};
+
+use super::{Envelope, Profile};
+
+/// Everything that happened in one tick, in an order that depends only on agents' names.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Tick {
+    /// The messages sent, by sender's name and then in sequence.
+    pub mail: Vec<Envelope>,
+    /// What agents added to metrics.
+    pub counts: Vec<(Arc<Profile>, Name, f64)>,
+    /// What befell agents.
+    pub incidents: Vec<(Arc<Profile>, Incident)>,
+    /// What happened in the world.
+    pub events: Vec<Event>,
+    /// The world afterwards.
+    pub scene: Arc<Scene>,
+    /// Whether the wall clock had a say in it, so that it might not repeat.
+    pub is_live: bool,
+}
+
+/// Something that befell an agent. The run goes on.
+#[derive(Debug, Clone)]
+pub enum Incident {
+    /// It joined the society after the start.
+    Joined,
+    /// It left, in good order.
+    Left,
+    /// Its role failed, and is made anew.
+    Restarted(String),
+    /// Its role failed once too often, and it has left.
+    Retired(String),
+    /// It sent a message of this kind to an agent that is not there or does not take it.
+    Undeliverable(Name, AgentId),
+    /// The network lost one of its messages.
+    Lost,
+    /// The network held up one of its messages.
+    Delayed,
+    /// Something that it tried was not allowed.
+    Refused(Refusal),
+}
+
+/// What the runtime does not let an agent do.
+#[derive(Debug, Clone, Copy)]
+pub enum Refusal {
+    /// Act with a number that is not finite.
+    Action,
+    /// Add a number that is not finite to a metric.
+    Metric,
+    /// Send so many messages over the caps.
+    Messages(usize),
+    /// Spawn into a group that has no `spawn_limit`, or no room under it.
+    Spawn(Name),
+    /// Retire an agent that is not there, or that it has no say over.
+    Retirement(AgentId),
+}

@@ -1,0 +1,99 @@
+//! The rules: a casualty is found, dug out, lifted, and carried to the camp.
+
+use greenroom::prelude::*;
+use greenroom::seams::{EventKind, Field, Fixture, Game, RequestSpec, RoleSpec, Rulebook, Rules, Verb};
+use greenroom::world::ObjectState;
+
+pub const CAMP: Name = Name::fixed("camp");
+pub const CASUALTY: Name = Name::fixed("casualty");
+pub const FOUND: Name = Name::fixed("found");
+pub const FREED: Name = Name::fixed("freed");
+pub const SAFE: Name = Name::fixed("safe");
+pub const RESCUE: Name = Name::fixed("rescue");
+pub const REACH_METRES: f32 = 2.0;
+
+/// Each verb, with the state that it works on and the state that it leaves.
+pub const STEPS: [(Name, Name, Name); 3] = [
+    (Name::fixed("find"), ObjectState::HOME, FOUND),
+    (Name::fixed("dig"), FOUND, FREED),
+    (Name::fixed("lift"), FREED, ObjectState::CARRIED),
+];
+
+config! {
+    /// Search and rescue: one point for each casualty that is brought to the camp.
+    pub struct RescueConfig {
+        /// How many lie buried, at places that nobody knows.
+        casualties: u16 = 20,
+    }
+}
+
+pub struct Rescue;
+
+impl Game for Rescue {
+    type Config = RescueConfig;
+
+    fn new(_: &RescueConfig) -> Self {
+        Self
+    }
+
+    fn rulebook(config: &RescueConfig) -> Rulebook {
+        let mut rulebook = Rulebook::new("Search and Rescue", &[Side::Red]);
+        rulebook.armed = false;
+        rulebook.fixtures =
+            vec![Fixture::new(CAMP, None, CAMP), Fixture::scattered(CASUALTY, config.casualties.into())];
+        rulebook.watch.push(CAMP);
+        let wordings = [
+            ("{player} finds {subject} {place}.", "Somebody has found {subject}."),
+            ("{player} digs {subject} free.", "{Subject} has been dug free."),
+            ("{player} has {subject} on a stretcher.", "{Subject} is on a stretcher."),
+        ];
+        for ((verb, from, to), (named, unnamed)) in STEPS.into_iter().zip(wordings) {
+            rulebook.verbs.push(Verb::new(verb, REACH_METRES));
+            rulebook.events.push(EventKind::new(verb).changing(from, to).worded(&[named], &[unnamed]));
+        }
+        let rescue = EventKind::new(RESCUE).changing(ObjectState::CARRIED, SAFE);
+        rulebook
+            .events
+            .push(rescue.worded(&["{player} brings {subject} safely in!"], &["{Subject} is safe!"]));
+
+        rulebook.concepts = ["found", "freed", "safe"].map(|concept| (concept.into(), Vec::new())).into();
+        rulebook.roles.extend([
+            ("scout".into(), RoleSpec::new(&[], &["found"])),
+            ("digger".into(), RoleSpec::new(&["found"], &["freed"])),
+            ("carrier".into(), RoleSpec::new(&["freed"], &["safe"])),
+        ]);
+        rulebook
+            .requests
+            .insert("sortie".into(), RequestSpec::to_achieve(RESCUE, &["safe"], Span::seconds(90)));
+        rulebook
+    }
+}
+
+impl Rules for Rescue {
+    fn tick(&mut self, field: &mut Field) {
+        for (player, deed) in field.deeds() {
+            let Some(casualty) = field.object(deed.target).filter(|object| object.kind == CASUALTY) else {
+                continue;
+            };
+            let Some(&(.., next)) = STEPS.iter().find(|step| (step.0, step.1) == (deed.verb, casualty.state))
+            else {
+                continue;
+            };
+            (casualty.state, casualty.carrier) = (next, (next == ObjectState::CARRIED).then_some(player));
+            let place = casualty.position;
+            field.happened(deed.verb, deed.target, Some(player), place);
+        }
+        let Some(camp) = field.object(CAMP).map(|camp| camp.home) else { return };
+        let is_in = |object: &&mut greenroom::world::Object| {
+            object.carrier.is_some() && object.position.distance(camp) <= REACH_METRES
+        };
+        let arrivals = field.objects().iter_mut().filter(is_in).map(|casualty| {
+            casualty.state = SAFE;
+            (casualty.id, casualty.carrier.take())
+        });
+        for (casualty, carrier) in arrivals.collect::<Vec<_>>() {
+            field.happened(RESCUE, casualty, carrier, camp);
+            field.score(Side::Red, 1);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+"""What a role knows and can do in one step."""
+
+import copy
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+Json: TypeAlias = Any
+"""Anything that JSON can hold."""
+
+Vector: TypeAlias = Sequence[float]
+"""``[x, y]`` or ``[x, y, z]``, in metres."""
+
+
+class Context:
+    """An agent's whole view of the run. What it is told to do happens when the step ends."""
+
+    me: dict[str, Json]
+    """The agent's own profile: its ``name``, ``group``, ``side``, ``offers`` and so on."""
+    params: dict[str, Json]
+    """The group's ``params`` table."""
+    world: dict[str, Json]
+    """What never changes: ``objects``, ``watch``, ``points``, ``key_events``, ``verbs`` and so on."""
+    random: random.Random
+    """The agent's own seeded stream."""
+    tick: int
+    percept: dict[str, Json]
+    """``time``, ``scores``, ``body`` (``None`` unless alive), ``sightings``, ``objects``, ``sounds``."""
+    arrived: bool
+    """Whether the last step's `go_to` had nothing left to do."""
+    agents: dict[str, dict[str, Json]]
+    """Everybody's profile, by name."""
+    editor: str | None
+    mediator: str | None
+
+    def __init__(self, start: Mapping[str, Json]) -> None:
+        self.me, self.params, self.world = start["agent"], start["params"], start["world"]
+        self.random = random.Random(start["seed"])
+        self._commands: list[Json] = []
+        self._number = 0
+
+    def _begin_step(self, cue: Mapping[str, Json]) -> list[Json]:
+        """Takes in a cue, and gives the list to which this step's commands will be added."""
+        self.tick, self.percept, self.arrived = cue["tick"], cue["percept"], cue["arrived"]
+        if directory := cue.get("directory"):
+            self.agents = {agent["name"]: agent for agent in directory["agents"]}
+            self.editor, self.mediator = directory["editor"], directory["mediator"]
+        self._commands = []
+        return self._commands
+
+    @property
+    def name(self) -> str:
+        """The agent's name."""
+        return str(self.me["name"])
+
+    @property
+    def time(self) -> float:
+        """Now, in seconds."""
+        return float(self.percept["time"])
+
+    def nearest_known(self) -> str | None:
+        """The name of the nearest body in sight that is recognised."""
+        return next((str(other["id"]) for other in self.percept["sightings"] if other["id"]), None)
+
+    def offering(self, role: str) -> list[str]:
+        """The names of all who offer a role, in order."""
+        return [name for name, agent in self.agents.items() if role in agent["offers"]]
+
+    def next_number(self) -> int:
+        """A number for a story or a team, which this agent has not used even before a restart."""
+        # A restart comes in a later tick, and no tick has room for a thousand stories.
+        self._number = max(self._number + 1, self.tick * 1000)
+        return self._number
+
+    def move_along(self, direction: Vector) -> None:
+        """Moves in a direction. A length of 1 or more is top speed."""
+        self._commands.append({"move_along": list(direction)})
+
+    def go_to(self, goal: Vector, within: float = 1.0) -> None:
+        """Takes one step along the route to a place. Call it in every step until `arrived`."""
+        self._commands.append({"go_to": {"to": list(goal), "within": within}})
+
+    def look_along(self, direction: Vector) -> None:
+        """Turns towards a direction, whichever way the body moves."""
+        self._commands.append({"look_along": list(direction)})
+
+    def look_at(self, point: Vector) -> None:
+        """Turns towards a point."""
+        self._commands.append({"look_at": list(point)})
+
+    def fire_at(self, point: Vector) -> None:
+        """Turns towards a point, and shoots at it once facing it and reloaded."""
+        self._commands.append({"fire_at": list(point)})
+
+    def use_verb(self, verb: str, target: str) -> None:
+        """Uses one of the game's verbs on an agent or an object."""
+        self._commands.append({"use_verb": {"verb": verb, "target": target}})
+
+    def send(self, to: str | Iterable[str] | None, kind: str, body: Json) -> None:
+        """Sends a message to one agent or several. Sent to ``None``, it is only for the record."""
+        receivers = [] if to is None else [to] if isinstance(to, str) else list(to)
+        self._commands.append({"send": {"to": receivers, "kind": kind, "body": copy.deepcopy(body)}})
+
+    def record(self, kind: str, body: Json) -> None:
+        """Puts a message on the record, for observers alone."""
+        self.send(None, kind, body)
+
+    def report(self, claim: Mapping[str, Json]) -> None:
+        """Files a report with a ``kind``, a ``subject`` and perhaps a ``player``. It goes to the editor."""
+        self._commands.append({"report": copy.deepcopy(dict(claim))})
+
+    def publish(self, story: Mapping[str, Json]) -> None:
+        """Publishes a claim with an ``id``, or rewords the one that has it. It goes to the presenters."""
+        self._commands.append({"publish": copy.deepcopy(dict(story))})
+
+    def count(self, metric: str, amount: float) -> None:
+        """Adds to one of the run's metrics."""
+        self._commands.append({"count": {"metric": metric, "amount": float(amount)}})
+
+    def sleep(self) -> None:
+        """Takes no more steps until a message comes."""
+        self._commands.append({"sleep": None})
+
+    def sleep_until(self, seconds: float) -> None:
+        """Takes no more steps until that time, or until a message comes."""
+        self._commands.append({"sleep": seconds})
+
+    def spawn_agent(self, group: str) -> None:
+        """Adds an agent to a group that has room under its ``spawn_limit``."""
+        self._commands.append({"spawn_agent": group})
+
+    def retire(self, agent: str) -> None:
+        """Makes an agent leave for good: this one, or one of a group with a ``spawn_limit``."""
+        self._commands.append({"retire": agent})
+
+    def ignore(self, kind: str, sender: str) -> None:
+        """Says that a message was of no use, so that it counts as undeliverable."""
+        self._commands.append({"ignore": {"kind": kind, "from": sender}})

@@ -1,0 +1,101 @@
+"""Roles written in Python, against the real program, which GREENROOM_BIN names."""
+
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import greenroom
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def play(folder, methods, top="", **keys):
+    """Plays two seconds with one more agent, whose role has these methods."""
+    body = textwrap.indent(textwrap.dedent(methods), "    ")
+    (folder / "role.py").write_text(
+        f"from greenroom import Role\n{top}\nclass Mine(Role):{body}\nMine().serve()"
+    )
+    group = {"role": "process", "command": [sys.executable, folder / "role.py"], **keys}
+    return greenroom.run(set={"world.duration": "2s", "agents.mine": group}, trace=True)
+
+
+def test_the_tutorials_role_does_in_python_what_it_does_in_rhai():
+    python = greenroom.run(EXAMPLES / "gossip/python.toml", trust=True, trace=True)
+    script = greenroom.run(EXAMPLES / "gossip/script.toml", trace=True)
+    assert python.metrics["told"] > 3
+    assert (python.digest, python.metrics, python.messages) == (
+        script.digest,
+        script.metrics,
+        script.messages,
+    )
+
+
+def test_a_python_editor_and_rhai_reporters_cover_a_match_reproducibly():
+    first, second = (greenroom.run(EXAMPLES / "newsdesk/society.toml", trust=True, threads=n) for n in (1, 3))
+    assert first.summary["reproducible"]
+    assert (first.digest, first.stories) == (second.digest, second.stories)
+    assert first.metrics["net.stories"] > 0.5
+    assert first.metrics["messages.undeliverable"] == 0
+    assert {story["source"] for story in first.stories} == {"editor"}
+
+
+def test_an_error_shows_its_traceback_from_the_users_code(tmp_path):
+    methods = """
+        def step(self, cx):
+            if cx.tick >= 3:
+                {}["missing"]
+    """
+    with pytest.raises(greenroom.RunFailed) as failed:
+        play(tmp_path, methods, max_restarts=1)
+    message = str(failed.value)
+    assert message.startswith("mine failed at tick 4: Traceback")
+    assert 'role.py", line 6, in step' in message and "KeyError: 'missing'" in message
+    assert "_role.py" not in message
+    assert (failed.value.run.summary["ticks"], failed.value.run.metrics["agents.restarts"]) == (20, 1)
+
+
+def test_printing_is_harmless_and_not_a_number_is_rejected_and_counted(tmp_path, capsys):
+    methods = """
+        def step(self, cx):
+            print("thinking")
+            cx.move_along([float("nan"), 0])
+            cx.count("steps", float("inf") if cx.tick == 0 else 1)
+    """
+    metrics = play(tmp_path, methods, top="print('loading')").metrics
+    assert (metrics["agents.restarts"], metrics["agents.rejected"], metrics["steps"]) == (0, 21, 19)
+    assert {"loading", "thinking"} <= set(capsys.readouterr().err.split())
+
+
+def test_chance_and_the_order_of_sets_repeat(tmp_path):
+    methods = """
+        def step(self, cx):
+            cx.record("draw", [cx.random.random(), random.random(), list(set("abcdefgh"))])
+    """
+    first, second = (play(tmp_path, methods, top="import random", count=2).messages for _ in range(2))
+    assert first == second
+    assert len({message["body"][0] for message in first if message["kind"] == "draw"}) == 40
+
+
+def test_a_role_joins_a_team_and_uses_its_body(tmp_path):
+    methods = """
+        def start(self, cx):
+            self.home = next(thing["home"] for thing in cx.world["objects"] if thing["id"] == "red-base")
+            self.first = cx.percept["body"]["position"]
+            cx.sleep_until(0.5)
+        def step(self, cx):
+            if cx.tick == 5:
+                cx.send(cx.mediator, "recruit", {"request": "defence"})
+            if cx.tick >= 5:
+                cx.go_to(self.home, within=0.1)
+        def on_invite(self, cx, invite, sender):
+            cx.send(sender, "accept", {"team": invite["team"]})
+        def on_muster(self, cx, muster, sender):
+            pass
+        def finish(self, cx):
+            cx.count("moved", cx.percept["body"]["position"] != self.first)
+    """
+    run = play(tmp_path, methods, side="red", offers=["guard"])
+    assert run.teams[0]["terms"]["members"] == [{"agent": "mine", "role": "guard"}]
+    assert run.metrics["moved"] == 1

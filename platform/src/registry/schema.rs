@@ -1,0 +1,131 @@
+//! The JSON Schema of society files, put together from the registry.
+
+use std::collections::BTreeMap;
+
+use greenroom_agents::runtime::{Catalogue, Network};
+use greenroom_ontology::RoleSpec;
+use greenroom_world::games::RequestSpec;
+use serde_json::{Map, Value, json};
+
+use super::{Keys, Platform};
+use crate::society::{GroupKeys, WorldKeys};
+
+pub(super) fn society(platform: &Platform) -> Value {
+    let each = |keys: Keys| json!({ "type": "object", "additionalProperties": table(properties(&keys)) });
+    let numbers = |sizes: [usize; 2]| json!({ "type": "array", "items": { "type": "number" }, "minItems": sizes[0], "maxItems": sizes[1] });
+    let mut distribution = table(fields(
+        json!({ "uniform": numbers([2, 2]), "normal": numbers([2, 4]), "choice": { "type": "array" } }),
+    ));
+    (distribution["minProperties"], distribution["maxProperties"]) = (1.into(), 1.into());
+
+    let mut schema = table(fields(json!({
+        "extends": { "type": "string", "description": "A built-in society, or a file, to build on.", "examples": names(&platform.societies) },
+        "seed": { "type": "integer", "minimum": 0, "description": "The source of all chance in the run." },
+        "world": world(platform),
+        "agents": { "type": "object", "additionalProperties": group(platform) },
+        "network": table(properties(&Keys::of::<Network>())),
+        "concepts": { "type": "object", "description": "Each concept with its parents.", "additionalProperties": { "type": "array", "items": { "type": "string" } } },
+        "roles": each(Keys::of::<RoleSpec>()),
+        "requests": each(Keys::of::<RequestSpec>()),
+    })));
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "Greenroom society".into();
+    schema["definitions"] = json!({ "distribution": distribution });
+    schema
+}
+
+fn world(platform: &Platform) -> Value {
+    let mut keys = properties(WorldKeys::described());
+    keys["game"]["enum"] = names(&platform.games);
+    keys["space"]["enum"] = names(&platform.spaces);
+    keys.extend(platform.spaces.iter().flat_map(|(.., space)| properties(&space.keys)));
+    if let Some(map) = keys.get_mut("map") {
+        map["examples"] = names(&platform.maps);
+    }
+    let games = platform.games.iter().map(|(.., game)| table(properties(&game.keys)));
+    keys.insert(
+        "rules".into(),
+        json!({ "description": "The game's own keys.", "anyOf": games.collect::<Vec<_>>() }),
+    );
+    let mutators = platform
+        .mutators
+        .iter()
+        .map(|(name, _, mutator)| (name.to_string(), table(properties(&mutator.keys))));
+    keys.insert("mutators".into(), table(mutators.collect()));
+    table(keys)
+}
+
+/// A group that names its role has that role's keys. One that inherits its role may have any role's.
+fn group(platform: &Platform) -> Value {
+    let parts = &platform.parts;
+    let choices = BTreeMap::from([
+        (("editor", "strategy"), names(&parts.strategies)),
+        (("mediator", "scorer"), names(&parts.scorers)),
+        (("presenter", "outlet"), names(&parts.outlets)),
+    ]);
+    let mut common = properties(GroupKeys::described());
+    common["role"]["enum"] = names(&platform.roles);
+    common.iter_mut().filter(|(key, _)| !GroupKeys::is_shared(key)).for_each(|(_, schema)| let_vary(schema));
+
+    let shape = |(name, about, role): (greenroom_world::Name, &str, &super::RoleEntry)| {
+        let mut keys = properties(&role.keys);
+        for (key, schema) in &mut keys {
+            choices
+                .get(&(name.as_str(), key.as_str()))
+                .into_iter()
+                .for_each(|names| schema["enum"] = names.clone());
+            let_vary(schema);
+        }
+        keys.extend(common.keys().map(|key| (key.clone(), json!({}))));
+        keys["role"] = json!({ "const": name, "description": about });
+        json!({ "properties": keys, "additionalProperties": role.keys.are_open() })
+    };
+    json!({ "type": "object", "anyOf": platform.roles.iter().map(shape).collect::<Vec<_>>(), "properties": common })
+}
+
+/// Lets each single value be a list with one for each agent, or a distribution.
+fn let_vary(schema: &mut Value) {
+    if let Some(keys) = schema.get_mut("properties").and_then(Value::as_object_mut) {
+        keys.values_mut().for_each(let_vary);
+    }
+    let is_a = |kind: &str| {
+        schema["type"] == kind || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
+    };
+    if !is_a("array") {
+        let forms =
+            json!([schema, { "type": "array", "items": schema }, { "$ref": "#/definitions/distribution" }]);
+        let kept = ["description", "default"]
+            .into_iter()
+            .filter_map(|key| Some((key.to_owned(), schema.get(key)?.clone())));
+        *schema = kept.chain([("anyOf".to_owned(), forms)]).collect::<Map<_, _>>().into();
+    }
+}
+
+fn properties(keys: &Keys) -> Map<String, Value> {
+    let mut keys = fields(keys.schema["properties"].clone());
+    keys.values_mut().for_each(as_in_a_file);
+    keys
+}
+
+/// A file may leave out any key, since it can inherit it, and may add none.
+fn as_in_a_file(schema: &mut Value) {
+    let Some(entries) = schema.as_object_mut() else { return };
+    entries.shift_remove("required");
+    entries.shift_remove("format");
+    if let Some(keys) = entries.get_mut("properties").and_then(Value::as_object_mut) {
+        keys.values_mut().for_each(as_in_a_file);
+        entries.entry("additionalProperties").or_insert(false.into());
+    }
+}
+
+fn fields(object: Value) -> Map<String, Value> {
+    if let Value::Object(fields) = object { fields } else { Map::new() }
+}
+
+fn table(keys: Map<String, Value>) -> Value {
+    json!({ "type": "object", "properties": keys, "additionalProperties": false })
+}
+
+fn names<T>(catalogue: &Catalogue<T>) -> Value {
+    catalogue.iter().map(|(name, ..)| name.as_str()).collect()
+}

@@ -1,0 +1,155 @@
+//! `role = "script"`: a role written in Rhai. `docs/scripts.md` describes what a script can call.
+
+mod api;
+mod sandbox;
+
+use std::sync::Arc;
+
+use greenroom_agents::Puppet;
+use greenroom_agents::runtime::{AnyMessage, Context, Document, On, Prepared, Role, Routes, Setup};
+use greenroom_world::bodies::{BodyPlan, Skill};
+use greenroom_world::{AgentId, Problem, Time};
+use rhai::{Dynamic, Map};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::api::Handle;
+use self::sandbox::{Budget, Sandbox};
+use crate::links::has_body_by_default;
+
+/// A role written in Rhai, with no access to files, the network or the clock.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct ScriptConfig {
+    /// The script's file.
+    file: String,
+    /// Keys of the script's own, which it reads as `cx.params`.
+    params: serde_json::Map<String, serde_json::Value>,
+    /// Whether it is in the world. By default it is, unless it offers editor, mediator or presenter.
+    body: Option<bool>,
+    /// How well its body aims.
+    skill: Skill,
+    /// How many operations it may use in one tick.
+    max_operations: u64,
+    /// How many items any one value may hold, its memory included. Text may have 16 bytes for each.
+    max_items: usize,
+    #[serde(skip)]
+    source: Prepared<Arc<Document>>,
+}
+
+impl Default for ScriptConfig {
+    fn default() -> Self {
+        let (file, params, skill, source) = Default::default();
+        Self { file, params, body: None, skill, max_operations: 100_000, max_items: 10_000, source }
+    }
+}
+
+impl ScriptConfig {
+    fn budget(&self) -> Budget {
+        Budget { operations: self.max_operations, items: self.max_items }
+    }
+}
+
+pub(crate) struct Script {
+    /// `prepare` has loaded the same source under the same budget, so an error here is a surprise.
+    sandbox: Result<Sandbox, Problem>,
+    params: serde_json::Value,
+    /// What the script knows as `this`.
+    memory: Dynamic,
+    handle: Option<Handle>,
+    puppet: Puppet,
+    began: Option<Time>,
+}
+
+impl Role for Script {
+    type Config = ScriptConfig;
+
+    fn prepare(config: &mut ScriptConfig, setup: &mut Setup) -> Result<(), Problem> {
+        if config.file.is_empty() {
+            return Err(Problem::new("a script needs its `file`").help("add file = \"NAME.rhai\""));
+        }
+        Problem::unless_within("max_operations", config.max_operations, 1..=1_000_000_000)?;
+        Problem::unless_within("max_items", config.max_items, 1..=10_000_000)?;
+        let source = Arc::new(setup.loader.read("file", &config.file)?);
+        Sandbox::load(&source, config.budget()).map_err(|problem| problem.at_key("file"))?;
+        config.source.set(source);
+        config.body.get_or_insert_with(|| has_body_by_default(setup));
+        Ok(())
+    }
+
+    fn body(config: &ScriptConfig) -> Option<BodyPlan> {
+        (config.body == Some(true)).then(|| config.skill.into())
+    }
+
+    fn new(config: &ScriptConfig) -> Self {
+        let (sandbox, params) =
+            (Sandbox::load(config.source.get(), config.budget()), config.params.clone().into());
+        Self {
+            sandbox,
+            params,
+            memory: Map::new().into(),
+            handle: None,
+            puppet: Puppet::default(),
+            began: None,
+        }
+    }
+
+    fn routes(routes: &mut Routes<Self>) {
+        routes.on_any();
+    }
+
+    fn step(&mut self, cx: &mut Context) {
+        if !self.call("step", Vec::new(), cx) {
+            cx.sleep();
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Context) {
+        self.call("finish", Vec::new(), cx);
+    }
+}
+
+impl On<AnyMessage> for Script {
+    fn on(&mut self, message: &AnyMessage, from: AgentId, cx: &mut Context) {
+        let (body, sender) = (api::to_dynamic(&message.body), Dynamic::from(from.as_str().to_owned()));
+        let handler = format!("on_{}", message.kind.as_str().replace('-', "_"));
+        let has_own = self.sandbox.as_ref().is_ok_and(|sandbox| sandbox.has(&handler));
+        let was_taken = match has_own {
+            true => self.call(&handler, vec![body, sender], cx),
+            false => self.call("on", vec![message.kind.as_str().to_owned().into(), body, sender], cx),
+        };
+        if !was_taken {
+            cx.ignore(message.kind, from);
+        }
+    }
+}
+
+impl Script {
+    /// Calls one of the script's functions, and does what it commands. False if it has no such function.
+    fn call(&mut self, function: &str, arguments: Vec<Dynamic>, cx: &mut Context) -> bool {
+        self.try_call(function, arguments, cx).map_err(|cause| cx.fail(cause)).unwrap_or(true)
+    }
+
+    fn try_call(
+        &mut self,
+        function: &str,
+        arguments: Vec<Dynamic>,
+        cx: &mut Context,
+    ) -> Result<bool, String> {
+        let sandbox = self.sandbox.as_ref().map_err(Problem::to_string)?;
+        let handle = self.handle.get_or_insert_with(|| Handle::new(cx, &self.params));
+        let began = self.began.replace(cx.time());
+        if began != Some(cx.time()) {
+            sandbox.renew_budget();
+            handle.begin_tick(cx.percept(), self.puppet.has_arrived());
+        }
+        if began.is_none() {
+            sandbox.call("start", &mut self.memory, handle, Vec::new())?;
+        }
+        let exists = sandbox.call(function, &mut self.memory, handle, arguments)?;
+        self.puppet
+            .obey(handle.take_commands(), cx)
+            .map_err(|cause| format!("{}: {cause}", sandbox.source_name()))?;
+        Ok(exists)
+    }
+}

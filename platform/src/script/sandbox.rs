@@ -1,0 +1,240 @@
+//! A compiled script, and the limits within which it runs.
+
+use std::cell::Cell;
+use std::io::Write;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use greenroom_agents::runtime::Document;
+use greenroom_world::{Location, Problem};
+use rhai::packages::{Package, StandardPackage};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Module, OptimizationLevel, Position, Scope};
+
+use super::api::{self, Handle};
+use crate::files::printable;
+
+const BYTES_PER_ITEM: usize = 16;
+const MAX_CALL_LEVELS: usize = 32;
+const MAX_VARIABLES: usize = 128;
+/// Copying a value recurses, so memory that nests a little deeper in each tick would overflow the stack.
+const MAX_NESTING: usize = 32;
+const MAX_PRINTS_PER_TICK: u64 = 20;
+
+thread_local! {
+    /// Building these takes far longer than compiling a script, so a thread's agents share them.
+    static LIBRARIES: [Rc<Module>; 2] = [StandardPackage::new().as_shared_module(), api::module().into()];
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Budget {
+    pub(super) operations: u64,
+    pub(super) items: usize,
+}
+
+/// What has been used in this tick.
+#[derive(Default)]
+struct Meter {
+    operations: Cell<u64>,
+    prints: Cell<u64>,
+}
+
+/// Each agent has its own, so that no two can share a value.
+pub(super) struct Sandbox {
+    engine: Engine,
+    ast: AST,
+    functions: Vec<String>,
+    source: Arc<Document>,
+    budget: Budget,
+    meter: Rc<Meter>,
+}
+
+impl Sandbox {
+    /// Compiles the script and runs its top level, whose variables become constants for its functions.
+    pub(super) fn load(source: &Arc<Document>, budget: Budget) -> Result<Self, Problem> {
+        let meter = Rc::new(Meter::default());
+        let engine = engine(budget, &meter, &source.source);
+        let ast = engine
+            .compile(&source.text)
+            .map_err(|error| Problem::new(error.err_type()).at(line_at(source, error.position())))?;
+        check_hooks(&ast, source)?;
+        let functions = ast.iter_functions().map(|function| function.name.to_owned()).collect();
+        let mut sandbox = Self { engine, ast, functions, source: source.clone(), budget, meter };
+
+        let (mut scope, mut constants) = (Scope::new(), Module::new());
+        sandbox.engine.run_ast_with_scope(&mut scope, &sandbox.ast).map_err(|error| {
+            let (position, message) = sandbox.explain(*error);
+            Problem::new(message).at(line_at(source, position))
+        })?;
+        for (name, _, value) in scope.iter() {
+            constants.set_var(name, value.into_read_only());
+        }
+        sandbox.engine.register_global_module(constants.into());
+        Ok(sandbox)
+    }
+
+    pub(super) fn source_name(&self) -> &str {
+        &self.source.source
+    }
+
+    pub(super) fn has(&self, function: &str) -> bool {
+        self.functions.iter().any(|name| name == function)
+    }
+
+    pub(super) fn renew_budget(&self) {
+        self.meter.operations.set(0);
+        self.meter.prints.set(0);
+    }
+
+    /// Calls `function(cx, arguments...)` with `memory` as `this`. False if the script has no such function.
+    pub(super) fn call(
+        &self,
+        function: &str,
+        memory: &mut Dynamic,
+        cx: &Handle,
+        mut arguments: Vec<Dynamic>,
+    ) -> Result<bool, String> {
+        if !self.has(function) {
+            return Ok(false);
+        }
+        arguments.insert(0, Dynamic::from(cx.clone()));
+        let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(memory);
+        let called = self.engine.call_fn_with_options::<Dynamic>(
+            options,
+            &mut Scope::new(),
+            &self.ast,
+            function,
+            arguments,
+        );
+        let checked = called.and_then(|_| match nests_within(memory, MAX_NESTING) {
+            true => self.engine.ensure_data_size_within_limits(memory),
+            false => Err(format!("`this` nests more than {MAX_NESTING} deep").into()),
+        });
+        checked.map(|()| true).map_err(|error| {
+            let ran_out = matches!(error.unwrap_inner(), EvalAltResult::ErrorTerminated(..));
+            let (position, message) = self.explain(*error);
+            let heading = line_of(&self.source, function).unwrap_or(1);
+            // Rhai gives no place for a loop with an empty body.
+            let empty_loop = || first_loop_from(&self.source, heading).filter(|_| ran_out);
+            format!(
+                "{}:{}: {message}",
+                self.source.source,
+                position.line().or_else(empty_loop).unwrap_or(heading)
+            )
+        })
+    }
+
+    /// The innermost error's place, and its words without that place.
+    fn explain(&self, mut error: EvalAltResult) -> (Position, String) {
+        let mut position = Position::NONE;
+        while let EvalAltResult::ErrorInFunctionCall(_, _, inner, at) = error {
+            (error, position) = (*inner, at.or_else(position));
+        }
+        let position = error.take_position().or_else(position);
+        let Budget { operations, items } = self.budget;
+        let message = match error {
+            EvalAltResult::ErrorTerminated(..) => {
+                format!(
+                    "the script used more than {operations} operations in one tick; end the loop, or raise `max_operations`"
+                )
+            }
+            EvalAltResult::ErrorDataTooLarge(..) => {
+                format!("a value grew beyond {items} items; keep less, or raise `max_items`")
+            }
+            EvalAltResult::ErrorStackOverflow(..) => format!("calls nest more than {MAX_CALL_LEVELS} deep"),
+            EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
+            other => other.to_string(),
+        };
+        (position, message)
+    }
+}
+
+fn engine(budget: Budget, meter: &Rc<Meter>, name: &str) -> Engine {
+    let mut engine = Engine::new_raw();
+    for library in LIBRARIES.with(Clone::clone) {
+        engine.register_global_module(library);
+    }
+    engine
+        .set_max_array_size(budget.items)
+        .set_max_map_size(budget.items)
+        .set_max_string_size(budget.items * BYTES_PER_ITEM);
+    // Rhai's own defaults differ between debug and release builds.
+    engine.set_max_call_levels(MAX_CALL_LEVELS).set_max_expr_depths(64, 64).set_max_variables(MAX_VARIABLES);
+    engine.disable_symbol("eval");
+    // The optimiser would call functions outside the budget.
+    engine.set_optimization_level(OptimizationLevel::None);
+
+    let counter = meter.clone();
+    engine.on_progress(move |_| {
+        (counter.operations.replace(counter.operations.get() + 1) >= budget.operations)
+            .then_some(Dynamic::UNIT)
+    });
+    let (counter, name) = (meter.clone(), name.to_owned());
+    let print = move |text: &str| {
+        if counter.prints.replace(counter.prints.get() + 1) < MAX_PRINTS_PER_TICK {
+            let _ = writeln!(std::io::stderr(), "{}", printable(&format!("{name}: {text}")));
+        }
+    };
+    engine.on_print(print.clone()).on_debug(move |text, _, _| print(text));
+    engine
+}
+
+/// A hook with the wrong parameters would otherwise fail only when its first message came.
+fn check_hooks(ast: &AST, source: &Document) -> Result<(), Problem> {
+    let mut has_hook = false;
+    for function in ast.iter_functions() {
+        let parameters: &[&str] = match function.name {
+            "start" | "step" | "finish" => &["cx"],
+            "on" => &["cx", "kind", "body", "from"],
+            name if name.starts_with("on_") => &["cx", "body", "from"],
+            _ => continue,
+        };
+        has_hook = true;
+        if function.params.len() != parameters.len() {
+            let problem =
+                Problem::new(format!("`{}` takes {} parameters here", function.name, function.params.len()));
+            let line = line_of(source, function.name)
+                .map_or(Position::NONE, |line| Position::new(line.min(u16::MAX.into()) as u16, 0));
+            return Err(problem
+                .help(format!("write fn {}({})", function.name, parameters.join(", ")))
+                .at(line_at(source, line)));
+        }
+    }
+    let help = "give it `fn step(cx)`, `fn start(cx)`, `fn finish(cx)` or `fn on_KIND(cx, body, from)`";
+    has_hook.then_some(()).ok_or_else(|| {
+        Problem::new("nothing in the script would ever be called")
+            .help(help)
+            .at(Location::whole(&source.source))
+    })
+}
+
+fn line_of(source: &Document, function: &str) -> Option<usize> {
+    let heading = format!("fn {function}(");
+    source.text.lines().position(|line| line.contains(&heading)).map(|index| index + 1)
+}
+
+fn first_loop_from(source: &Document, line: usize) -> Option<usize> {
+    let has_loop = |text: &str| {
+        text.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "loop" || word == "while")
+    };
+    source.text.lines().skip(line - 1).position(has_loop).map(|further| line + further)
+}
+
+fn line_at(source: &Document, position: Position) -> Location {
+    match position.line() {
+        Some(line) => {
+            Location::line(&source.source, line, source.text.lines().nth(line - 1).unwrap_or_default())
+        }
+        None => Location::whole(&source.source),
+    }
+}
+
+pub(super) fn nests_within(value: &Dynamic, depth: usize) -> bool {
+    let fits = |item: &Dynamic| depth > 0 && nests_within(item, depth - 1);
+    if let Ok(items) = value.as_array_ref() {
+        items.iter().all(fits)
+    } else if let Ok(entries) = value.as_map_ref() {
+        entries.values().all(fits)
+    } else {
+        value.read_lock::<rhai::FnPtr>().is_none_or(|function| function.curry().iter().all(fits))
+    }
+}

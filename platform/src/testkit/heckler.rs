@@ -1,0 +1,72 @@
+//! An agent that sends the subject of a conformance check every built-in message, out of turn and about
+//! things that do not exist.
+
+use greenroom_agents::runtime::{AnyMessage, Context, On, Role, Routes};
+use greenroom_world::{AgentId, Name};
+use serde_json::{Value, json};
+
+pub(super) struct Heckler;
+
+pub(super) const NAME: Name = Name::fixed("heckler");
+const EVERY_TICKS: u64 = 97;
+
+fn heckles() -> [(&'static str, Value); 16] {
+    let claim = json!({ "at": 1e6, "kind": "nothing", "subject": "nothing", "player": "nobody" });
+    let terms =
+        json!({ "members": [], "from": 5, "until": 1, "success": null, "failure": null, "subject": null });
+    [
+        ("report", claim.clone()),
+        ("story", json!({ "id": 0, "kind": "nothing", "subject": "nothing" })),
+        ("assign", json!({ "assignment": { "watch": "nothing" } })),
+        ("assign", json!({ "assignment": { "pursue": "nothing" } })),
+        ("status", json!({ "position": [-1e9, 1e9, 0], "doing": { "watch": "nothing" } })),
+        (
+            "callout",
+            json!({ "position": [-1e9, 1e9, 0], "task": "chase", "traces": [{ "object": "nothing", "time": 1, "whereabouts": null }] }),
+        ),
+        ("advertise", json!({ "roles": ["nothing"] })),
+        ("recruit", json!({ "request": "nothing" })),
+        ("invite", json!({ "team": 999, "request": "nothing", "role": "nothing" })),
+        ("muster", json!({ "team": 999, "recruit": { "request": "nothing" }, "terms": terms })),
+        ("accept", json!({ "team": 999 })),
+        ("sorry", json!({ "team": 999 })),
+        ("tell", json!({ "team": 999, "claim": claim })),
+        ("dismiss", json!({ "team": 999, "outcome": "failed" })),
+        ("spawned", json!({ "group": "nothing" })),
+        ("unheard-of", json!(null)),
+    ]
+}
+
+impl Role for Heckler {
+    type Config = ();
+
+    fn body(_: &()) -> Option<greenroom_world::bodies::BodyPlan> {
+        None
+    }
+
+    fn new(_: &()) -> Self {
+        Self
+    }
+
+    fn routes(routes: &mut Routes<Self>) {
+        routes.on_any();
+    }
+
+    fn step(&mut self, cx: &mut Context) {
+        if !cx.time().tick().is_multiple_of(EVERY_TICKS) {
+            return;
+        }
+        let subjects =
+            cx.directory().everybody().into_iter().filter(|agent| agent.group == super::conformance::GROUP);
+        let subjects: Vec<AgentId> = subjects.map(|agent| agent.id).collect();
+        for (kind, body) in heckles() {
+            if let Err(cause) = cx.send_json(subjects.clone(), AnyMessage { kind: Name::fixed(kind), body }) {
+                cx.fail(cause);
+            }
+        }
+    }
+}
+
+impl On<AnyMessage> for Heckler {
+    fn on(&mut self, _: &AnyMessage, _: AgentId, _: &mut Context) {}
+}

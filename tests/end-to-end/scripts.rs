@@ -1,0 +1,140 @@
+//! Roles in Rhai: what they can do, and what becomes of those that misbehave.
+
+use serde_json::Value;
+
+use crate::desk::{Desk, Finished};
+
+const SOCIETY: &str =
+    "extends = 'newsroom'\nworld.duration = '3s'\n[agents.mine]\nrole = 'script'\nfile = 'mine.rhai'\n";
+
+fn desk(script: &str, keys: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("mine.rhai", script).write("my.toml", format!("{SOCIETY}{keys}"));
+    desk
+}
+
+fn metrics(script: &str, keys: &str) -> Value {
+    desk(script, keys).json("run my.toml")["metrics"].take()
+}
+
+/// The script must fail at its second line in every step, and so be retired in the third.
+#[track_caller]
+fn is_retired(second_line: &str, cause: &str) {
+    let desk =
+        desk(&format!("fn step(cx) {{\n{second_line}\n}}\nfn deeper() {{ deeper() }}"), "max_restarts = 2");
+    let Finished { status, stdout, stderr } = desk.attempt("run my.toml --out run");
+    assert_eq!(status, Some(1), "{stderr}");
+    assert!(stderr.contains("mine is restarted at tick 0: mine.rhai:") && stderr.contains(cause), "{stderr}");
+    assert!(
+        stdout.lines().any(|line| line.starts_with("Retired") && line.contains("mine at tick 2")),
+        "{stdout}"
+    );
+    assert!(stderr.contains("mine.rhai:2: ") || second_line.contains("deeper"), "{stderr}");
+    assert!(desk.read("run/run.json").contains("\"ticks\": 30"));
+}
+
+#[test]
+fn a_script_that_loops_throws_or_hoards_is_restarted_then_retired_with_its_line_named() {
+    is_retired("loop {}", "more than 100000 operations");
+    is_retired("loop { try { loop {} } catch {} }", "more than 100000 operations");
+    is_retired("throw \"no news\";", "no news");
+    is_retired("deeper();", "calls nest");
+    is_retired("let text = \"x\"; loop { text += text; }", "`max_items`");
+    is_retired("let items = []; items.pad(1000000000, 0);", "`max_items`");
+    is_retired("cx.move_along([1]);", "[x, y]");
+    is_retired("cx.send(\"editor\", \"report\", #{ kind: 3 });", "not a `report` message");
+    is_retired("sleep(100);", "not allowed");
+    is_retired("timestamp();", "Function not found");
+}
+
+#[test]
+fn memory_that_grows_a_little_in_each_tick_is_stopped() {
+    for (growth, cause) in
+        [("this.a = [this.a];", "nests more than"), ("this[`k${cx.tick}`] = 1;", "`max_items`")]
+    {
+        let finished = desk(&format!("fn step(cx) {{ {growth} }}"), "max_items = 50")
+            .attempt("run my.toml --set world.duration=10s");
+        assert!(finished.stderr.contains(cause), "{}", finished.stderr);
+    }
+}
+
+#[test]
+fn a_script_that_cannot_work_is_refused_before_the_run() {
+    let refused = |script, parts: &[&str]| desk(script, "").refuses("run my.toml", parts);
+    refused("fn step(cx) {\n    let x = ;\n}", &["mine.rhai:2:", "let x = ;"]);
+    refused("\nfn on_story(cx, story) {}", &["mine.rhai:2:", "fn on_story(cx, body, from)"]);
+    refused("fn stpe(cx) {}", &["mine.rhai", "`fn step(cx)`"]);
+    refused("import \"other\" as other;\nfn step(cx) {}", &["mine.rhai:1:"]);
+    refused("fn step(cx) { eval(\"1\") }", &["mine.rhai:1:"]);
+    refused("fn step(cx) {}\nloop {}", &["mine.rhai:2:", "operations"]);
+}
+
+#[test]
+fn not_a_number_is_rejected_and_counted() {
+    let metrics = metrics("fn step(cx) { cx.move_along([0.0 / 0.0, 1]); cx.count(\"x\", 1.0 / 0.0); }", "");
+    assert_eq!([&metrics["agents.rejected"], &metrics["agents.restarts"]], [60, 0]);
+    assert!(metrics.get("x").is_none());
+}
+
+#[test]
+fn a_message_storm_hits_the_cap() {
+    let script = "fn start(cx) { cx.send(cx.name, \"ping\", ()); }\n\
+                  fn on_ping(cx, body, from) { cx.count(\"pings\", 1); cx.send([from, from], \"ping\", ()); }";
+    let metrics = metrics(script, "");
+    assert!(metrics["messages.dropped"].as_u64() > Some(10_000) && metrics["agents.restarts"] == 0);
+    assert!(metrics["pings"].as_u64() <= Some(30 * 1014));
+}
+
+#[test]
+fn a_spawn_loop_hits_the_limit() {
+    let metrics = metrics(
+        "fn step(cx) { cx.spawn_agent(\"mine\"); cx.spawn_agent(\"red\"); }",
+        "spawn_limit = 20\nbody = false",
+    );
+    assert!(metrics["agents.joined"] == 20 && metrics["agents.rejected"].as_u64() > Some(500));
+}
+
+#[test]
+fn an_agent_spawns_and_retires_others_but_not_those_of_a_closed_group() {
+    let script = "fn step(cx) { if cx.tick % 10 == 0 { cx.spawn_agent(\"reporters\"); cx.retire(\"red-1\"); } }\n\
+                  fn on_spawned(cx, body, from) { cx.retire(from); }";
+    let desk = desk(script, "[agents.reporters]\nspawn_limit = 1");
+    assert_eq!(desk.json("run my.toml --out run")["metrics"]["agents.rejected"], 3);
+    let change = |line: &Value| {
+        format!("{} {} {}", line["time"], line["agent"]["name"], line["change"]).replace('"', "")
+    };
+    let changes: Vec<String> = desk.lines("run/agents.jsonl").iter().map(change).collect();
+    assert_eq!(changes[..3], ["0.1 reporters-5 joined", "0.3 reporters-5 left", "1.1 reporters-6 joined"]);
+}
+
+#[test]
+fn a_script_stands_in_for_the_mediator_and_the_presenter() {
+    let mediator = "fn on_recruit(cx, recruit, from) {\n\
+                        cx.record(\"team-log\", #{ time: cx.time, team: cx.tick, requester: from, side: cx.profile(from).side,\n\
+                                                   request: recruit.request, believed: \"no-team\" });\n\
+                    }\n\
+                    fn on_story(cx, story, from) { cx.record(\"bulletin\", #{ outlet: \"console\", text: `EXTRA ${story.kind}` }); }\n\
+                    fn on(cx, kind, body, from) { cx.count(kind, 1); }";
+    let desk = desk(
+        mediator,
+        "offers = ['mediator', 'presenter']\n[agents]\nmediator.count = 0\ncommentary.count = 0",
+    );
+    let printed = desk.run("run my.toml --set world.duration=3m --out run");
+    assert!(
+        printed.contains("EXTRA flag-take")
+            && printed.lines().any(|line| line.starts_with("advertise") && line.ends_with(" 6")),
+        "{printed}"
+    );
+    assert!(desk.lines("run/teams.jsonl").iter().filter(|team| team["source"] == "mine").count() > 5);
+}
+
+#[test]
+fn a_message_with_no_handler_counts_as_undeliverable_with_a_warning() {
+    let finished =
+        desk("fn start(cx) { cx.send(cx.name, \"rumour\", 1); }\nfn on_rumor(cx, body, from) {}", "")
+            .attempt("run my.toml --json");
+    assert!(
+        finished.stderr.contains("mine sent `rumour` to mine")
+            && finished.stdout.contains("\"messages.undeliverable\": 1")
+    );
+}

@@ -1,0 +1,70 @@
+//! Where a game's objects start.
+
+use glam::Vec3;
+
+use crate::spaces::{Mark, Space};
+use crate::{Name, Object, Problem, Rng, Side};
+
+/// Some objects of one kind.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Fixture {
+    kind: Name,
+    side: Option<Side>,
+    placing: Placing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Placing {
+    OnMarks(Name),
+    Scattered(usize),
+}
+
+impl Fixture {
+    /// An object on each of the map's marks of the kind `mark` and of that side. Every agent knows where.
+    pub fn new(kind: Name, side: Option<Side>, mark: Name) -> Self {
+        Self { kind, side, placing: Placing::OnMarks(mark) }
+    }
+
+    /// So many objects, at places that the seed decides. Agents have to find them.
+    pub fn scattered(kind: Name, count: usize) -> Self {
+        Self { kind, side: None, placing: Placing::Scattered(count) }
+    }
+
+    /// The object's id, such as `red-flag`. Several of them are numbered from 1.
+    pub fn id(&self) -> Name {
+        self.side.map_or(self.kind, |side| Name::new(&format!("{side}-{}", self.kind)))
+    }
+
+    pub(crate) fn on_marks(&self, marks: &[Mark], game: &str) -> Result<Vec<Object>, Problem> {
+        let Placing::OnMarks(mark) = self.placing else { return Ok(Vec::new()) };
+        let places = marks.iter().filter(|place| place.kind == mark && place.side == self.side);
+        let objects = self.at(&places.map(|place| place.position).collect::<Vec<_>>());
+        if objects.is_empty() {
+            let wanted = self.side.map_or(mark.to_string(), |side| format!("{mark} {side}"));
+            let help = match (mark, self.side) {
+                (Mark::BASE, Some(Side::Red)) => "put an R on the grid".to_owned(),
+                (Mark::BASE, Some(Side::Blue)) => "put a B on the grid".to_owned(),
+                _ => format!("choose another map, or add the line `X = {wanted}` and put an X on the grid"),
+            };
+            return Err(Problem::new(format!("{game} needs a map with a `{wanted}` mark")).help(help));
+        }
+        Ok(objects)
+    }
+
+    pub(crate) fn by_chance(&self, space: &dyn Space, seed: u64) -> Vec<Object> {
+        let Placing::Scattered(count) = self.placing else { return Vec::new() };
+        let mut rng = Rng::stream(seed, "scatter", self.kind.as_str());
+        self.at(&(0..count).map(|_| space.anywhere(&mut rng)).collect::<Vec<_>>())
+    }
+
+    fn at(&self, places: &[Vec3]) -> Vec<Object> {
+        let id = |number| {
+            if places.len() == 1 { self.id() } else { Name::new(&format!("{}-{number}", self.id())) }
+        };
+        places
+            .iter()
+            .zip(1..)
+            .map(|(&place, number)| Object::new(id(number), self.kind, self.side, place))
+            .collect()
+    }
+}

@@ -1,0 +1,31 @@
+//! No game at all.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Field, Game, Rulebook, Rules};
+
+/// No sides, objects, weapons or score: for societies that only move and talk, or that mutators give rules to.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FreeConfig {}
+
+/// The `free` game.
+#[derive(Debug)]
+pub struct Free;
+
+impl Rules for Free {
+    fn tick(&mut self, _: &mut Field) {}
+}
+
+impl Game for Free {
+    type Config = FreeConfig;
+
+    fn rulebook(_: &FreeConfig) -> Rulebook {
+        Rulebook { armed: false, ..Rulebook::new("Free Play", &[]) }
+    }
+
+    fn new(_: &FreeConfig) -> Self {
+        Self
+    }
+}
