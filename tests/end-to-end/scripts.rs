@@ -40,7 +40,12 @@ fn a_script_that_loops_throws_or_hoards_is_restarted_then_retired_with_its_line_
     is_retired("throw \"no news\";", "no news");
     is_retired("deeper();", "calls nest");
     is_retired("let text = \"x\"; loop { text += text; }", "`max_items`");
-    is_retired("let items = []; items.pad(1000000000, 0);", "`max_items`");
+    is_retired("let items = []; loop { items.pad(1000000000, 0); }", "`max_items`");
+    is_retired(
+        "let text = \"x\"; text.pad(99999, \"y\"); loop { cx.record(\"k\", text); }",
+        "more than 4 MB",
+    );
+    is_retired("let f = || 1; loop { let g = f; f = || g; }", "more than 100000 operations");
     is_retired("cx.move_along([1]);", "[x, y]");
     is_retired("cx.send(\"editor\", \"report\", #{ kind: 3 });", "not a `report` message");
     is_retired("sleep(100);", "not allowed");

@@ -46,8 +46,7 @@ impl Clock {
         company.admit(Time::START, &mut Tick::default(), &mut founding);
         founding.joining.into_iter().for_each(|(agent, side, plan)| world.join(agent, side, plan));
 
-        let mut last = Tick::default();
-        last.scene = Arc::new(world.scene().clone());
+        let last = Tick { scene: Arc::new(world.scene().clone()), ..Tick::default() };
         let world = system.block_on(async { WorldActor(world).start() });
         Self { company, world, last, arbiters, system }
     }

@@ -110,8 +110,8 @@ impl Company {
 
     /// Delivers the mail, steps whoever is awake, and gathers the answers in order of name.
     pub(super) async fn hear(&mut self, last: &mut Tick, is_closing: bool) -> (Tick, Advance) {
-        let (now, mut tick, mut advance) = (last.scene.time, Tick::default(), Advance::default());
-        tick.scene = last.scene.clone();
+        let (now, mut advance) = (last.scene.time, Advance::default());
+        let mut tick = Tick { scene: last.scene.clone(), ..Tick::default() };
         let mail = std::mem::take(&mut last.mail);
         let mail = self.wires.as_mut().map_or(mail, |wires| wires.due(now));
         mail.iter().for_each(|envelope| self.deliver(envelope, &mut tick));

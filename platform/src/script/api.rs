@@ -19,6 +19,7 @@ use super::sandbox::nests_within;
 
 /// Enough to go over the cap on messages, so that it is the one that a storm meets.
 const MAX_COMMANDS: usize = 100 * MAX_MESSAGES_PER_TICK;
+const MAX_BYTES_SENT_PER_TICK: usize = 4 << 20;
 const MAX_BODY_NESTING: usize = 32;
 
 type Outcome<T> = Result<T, Box<EvalAltResult>>;
@@ -35,6 +36,8 @@ struct Frame {
     percept: Percept,
     has_arrived: bool,
     commands: Vec<Command>,
+    /// The size of what it has sent in this tick, as JSON.
+    bytes_sent: usize,
 }
 
 impl Handle {
@@ -48,12 +51,13 @@ impl Handle {
             percept: Percept::default(),
             has_arrived: false,
             commands: Vec::new(),
+            bytes_sent: 0,
         })))
     }
 
     pub(super) fn begin_tick(&self, percept: &Percept, has_arrived: bool) {
         let mut frame = self.0.borrow_mut();
-        (frame.percept, frame.has_arrived) = (percept.clone(), has_arrived);
+        (frame.percept, frame.has_arrived, frame.bytes_sent) = (percept.clone(), has_arrived, 0);
     }
 
     pub(super) fn take_commands(&self) -> Vec<Command> {
@@ -70,9 +74,27 @@ impl Handle {
         }
     }
 
+    /// By way of JSON, so that a whole number will do where a fraction is expected.
+    fn outgoing<T: DeserializeOwned>(&self, value: &Dynamic) -> Outcome<T> {
+        if !nests_within(value, MAX_BODY_NESTING) {
+            return Err(format!("a value that is sent may nest at most {MAX_BODY_NESTING} deep").into());
+        }
+        let json: Value = rhai::serde::from_dynamic(value)?;
+        let sent = &mut self.0.borrow_mut().bytes_sent;
+        *sent += json.to_string().len();
+        if *sent > MAX_BYTES_SENT_PER_TICK {
+            return Err(format!(
+                "the script sent more than {} MB in one tick",
+                MAX_BYTES_SENT_PER_TICK >> 20
+            )
+            .into());
+        }
+        serde_json::from_value(json).map_err(|error| error.to_string().into())
+    }
+
     /// Checks the body now, while the error can still name the script's line.
     fn send(&self, to: Vec<String>, kind: &str, body: &Dynamic) -> Outcome<()> {
-        let body: Value = from_dynamic(body)?;
+        let body: Value = self.outgoing(body)?;
         self.0.borrow().setting.lexicon.admits(&AnyMessage { kind: Name::new(kind), body: body.clone() })?;
         self.command(Command::Send { to, kind: kind.to_owned(), body })
     }
@@ -81,15 +103,6 @@ impl Handle {
 /// Anything that JSON can hold has a form in Rhai, so this cannot fail.
 pub(super) fn to_dynamic(value: &impl Serialize) -> Dynamic {
     rhai::serde::to_dynamic(value).unwrap_or_default()
-}
-
-/// By way of JSON, so that a whole number will do where a fraction is expected.
-fn from_dynamic<T: DeserializeOwned>(value: &Dynamic) -> Outcome<T> {
-    if !nests_within(value, MAX_BODY_NESTING) {
-        return Err(format!("a value that is sent may nest at most {MAX_BODY_NESTING} deep").into());
-    }
-    let json: Value = rhai::serde::from_dynamic(value)?;
-    serde_json::from_value(json).map_err(|error| error.to_string().into())
 }
 
 fn number(value: &Dynamic) -> Outcome<FLOAT> {
@@ -177,11 +190,11 @@ fn add_commands(module: &mut Module) {
         "fire_at" => |cx: &mut Handle, point: Array| cx.command(Command::FireAt(vector(&point)?)),
         "use_verb" => |cx: &mut Handle, verb: String, target: String| cx.command(Command::UseVerb { verb, target }),
         "send" => |cx: &mut Handle, to: String, kind: &str, body: Dynamic| cx.send(vec![to], kind, &body),
-        "send" => |cx: &mut Handle, to: Array, kind: &str, body: Dynamic| cx.send(from_dynamic(&to.into())?, kind, &body),
+        "send" => |cx: &mut Handle, to: Array, kind: &str, body: Dynamic| cx.send(cx.outgoing(&to.into())?, kind, &body),
         "send" => |cx: &mut Handle, _nobody: (), kind: &str, body: Dynamic| cx.send(Vec::new(), kind, &body),
         "record" => |cx: &mut Handle, kind: &str, body: Dynamic| cx.send(Vec::new(), kind, &body),
-        "report" => |cx: &mut Handle, claim: Dynamic| cx.command(Command::Report(from_dynamic(&claim)?)),
-        "publish" => |cx: &mut Handle, story: Dynamic| cx.command(Command::Publish(from_dynamic(&story)?)),
+        "report" => |cx: &mut Handle, claim: Dynamic| cx.command(Command::Report(cx.outgoing(&claim)?)),
+        "publish" => |cx: &mut Handle, story: Dynamic| cx.command(Command::Publish(cx.outgoing(&story)?)),
         "count" => |cx: &mut Handle, metric: String, amount: Dynamic| cx.command(Command::Count { metric, amount: Some(number(&amount)?) }),
         "sleep" => |cx: &mut Handle| cx.command(Command::Sleep(None)),
         "sleep_until" => |cx: &mut Handle, seconds: Dynamic| {

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::api::Handle;
-use self::sandbox::{Budget, Sandbox};
+use self::sandbox::{Budget, Sandbox, on_deep_stack};
 use crate::links::has_body_by_default;
 
 /// A role written in Rhai, with no access to files, the network or the clock.
@@ -71,7 +71,8 @@ impl Role for Script {
         Problem::unless_within("max_operations", config.max_operations, 1..=1_000_000_000)?;
         Problem::unless_within("max_items", config.max_items, 1..=10_000_000)?;
         let source = Arc::new(setup.loader.read("file", &config.file)?);
-        Sandbox::load(&source, config.budget()).map_err(|problem| problem.at_key("file"))?;
+        on_deep_stack(|| Sandbox::load(&source, config.budget()))
+            .map_err(|problem| problem.at_key("file"))?;
         config.source.set(source);
         config.body.get_or_insert_with(|| has_body_by_default(setup));
         Ok(())
@@ -82,8 +83,8 @@ impl Role for Script {
     }
 
     fn new(config: &ScriptConfig) -> Self {
-        let (sandbox, params) =
-            (Sandbox::load(config.source.get(), config.budget()), config.params.clone().into());
+        let sandbox = on_deep_stack(|| Sandbox::load(config.source.get(), config.budget()));
+        let params = config.params.clone().into();
         Self {
             sandbox,
             params,
@@ -127,7 +128,13 @@ impl On<AnyMessage> for Script {
 impl Script {
     /// Calls one of the script's functions, and does what it commands. False if it has no such function.
     fn call(&mut self, function: &str, arguments: Vec<Dynamic>, cx: &mut Context) -> bool {
-        self.try_call(function, arguments, cx).map_err(|cause| cx.fail(cause)).unwrap_or(true)
+        on_deep_stack(|| {
+            self.try_call(function, arguments, cx).unwrap_or_else(|cause| {
+                self.memory = Dynamic::UNIT;
+                cx.fail(cause);
+                true
+            })
+        })
     }
 
     fn try_call(

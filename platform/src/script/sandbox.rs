@@ -1,10 +1,11 @@
 //! A compiled script, and the limits within which it runs.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io::Write;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use corosensei::stack::DefaultStack;
 use greenroom_agents::runtime::Document;
 use greenroom_world::{Location, Problem};
 use rhai::packages::{Package, StandardPackage};
@@ -18,11 +19,15 @@ const MAX_CALL_LEVELS: usize = 32;
 const MAX_VARIABLES: usize = 128;
 /// Copying a value recurses, so memory that nests a little deeper in each tick would overflow the stack.
 const MAX_NESTING: usize = 32;
+const DEEP_STACK_BYTES: usize = 256 << 20;
 const MAX_PRINTS_PER_TICK: u64 = 20;
 
 thread_local! {
     /// Building these takes far longer than compiling a script, so a thread's agents share them.
     static LIBRARIES: [Rc<Module>; 2] = [StandardPackage::new().as_shared_module(), api::module().into()];
+    /// Rhai copies and drops values by recursion, and within its budget a script can nest one tens of
+    /// thousands deep. Pages of this stack cost nothing until they are touched.
+    static DEEP_STACK: RefCell<Option<DefaultStack>> = RefCell::new(DefaultStack::new(DEEP_STACK_BYTES).ok());
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -66,6 +71,12 @@ impl Sandbox {
             Problem::new(message).at(line_at(source, position))
         })?;
         for (name, _, value) in scope.iter() {
+            if !nests_within(&value, MAX_NESTING) {
+                return Err(Problem::new(format!(
+                    "`{name}` nests more than {MAX_NESTING} deep, or holds a closure"
+                ))
+                .at(Location::whole(&source.source)));
+            }
             constants.set_var(name, value.into_read_only());
         }
         sandbox.engine.register_global_module(constants.into());
@@ -107,19 +118,25 @@ impl Sandbox {
         );
         let checked = called.and_then(|_| match nests_within(memory, MAX_NESTING) {
             true => self.engine.ensure_data_size_within_limits(memory),
-            false => Err(format!("`this` nests more than {MAX_NESTING} deep").into()),
+            false => Err(format!("`this` nests more than {MAX_NESTING} deep, or holds a closure").into()),
         });
         checked.map(|()| true).map_err(|error| {
-            let ran_out = matches!(error.unwrap_inner(), EvalAltResult::ErrorTerminated(..));
+            let ran_out = matches!(
+                error.unwrap_inner(),
+                EvalAltResult::ErrorTerminated(..) | EvalAltResult::ErrorDataTooLarge(..)
+            );
             let (position, message) = self.explain(*error);
             let heading = line_of(&self.source, function).unwrap_or(1);
-            // Rhai gives no place for a loop with an empty body.
-            let empty_loop = || first_loop_from(&self.source, heading).filter(|_| ran_out);
-            format!(
-                "{}:{}: {message}",
-                self.source.source,
-                position.line().or_else(empty_loop).unwrap_or(heading)
-            )
+            // Rhai gives no place for some ways of running out, and the likely one is the first loop.
+            let first_loop = || first_loop_from(&self.source, heading).filter(|_| ran_out);
+            match position.line() {
+                Some(line) => format!("{}:{line}: {message}", self.source.source),
+                None => format!(
+                    "{}:{}: somewhere in `{function}`, {message}",
+                    self.source.source,
+                    first_loop().unwrap_or(heading)
+                ),
+            }
         })
     }
 
@@ -148,6 +165,14 @@ impl Sandbox {
     }
 }
 
+/// Runs whatever makes or drops a script's values.
+pub(super) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    DEEP_STACK.with_borrow_mut(|stack| match stack {
+        Some(stack) => corosensei::on_stack(stack, work),
+        None => work(),
+    })
+}
+
 fn engine(budget: Budget, meter: &Rc<Meter>, name: &str) -> Engine {
     let mut engine = Engine::new_raw();
     for library in LIBRARIES.with(Clone::clone) {
@@ -159,7 +184,8 @@ fn engine(budget: Budget, meter: &Rc<Meter>, name: &str) -> Engine {
         .set_max_string_size(budget.items * BYTES_PER_ITEM);
     // Rhai's own defaults differ between debug and release builds.
     engine.set_max_call_levels(MAX_CALL_LEVELS).set_max_expr_depths(64, 64).set_max_variables(MAX_VARIABLES);
-    engine.disable_symbol("eval");
+    // What `curry` holds is not counted against any limit.
+    engine.disable_symbol("eval").disable_symbol("curry");
     // The optimiser would call functions outside the budget.
     engine.set_optimization_level(OptimizationLevel::None);
 
@@ -228,6 +254,7 @@ fn line_at(source: &Document, position: Position) -> Location {
     }
 }
 
+/// A closure that has captured variables fails too, since it can hold itself and hides what it holds.
 pub(super) fn nests_within(value: &Dynamic, depth: usize) -> bool {
     let fits = |item: &Dynamic| depth > 0 && nests_within(item, depth - 1);
     if let Ok(items) = value.as_array_ref() {
@@ -235,6 +262,6 @@ pub(super) fn nests_within(value: &Dynamic, depth: usize) -> bool {
     } else if let Ok(entries) = value.as_map_ref() {
         entries.values().all(fits)
     } else {
-        value.read_lock::<rhai::FnPtr>().is_none_or(|function| function.curry().iter().all(fits))
+        value.read_lock::<rhai::FnPtr>().is_none_or(|function| !function.is_curried())
     }
 }
