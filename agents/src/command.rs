@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use greenroom_world::{AgentId, Name, Time};
-use serde::{Deserialize, Deserializer, de};
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::Navigator;
@@ -25,7 +26,7 @@ pub enum Command {
         #[serde(deserialize_with = "vector")]
         to: Vec3,
         /// How near is near enough, in metres.
-        within: f32,
+        within: Option<f32>,
     },
     /// [`Context::look_along`].
     LookAlong(#[serde(deserialize_with = "vector")] Vec3),
@@ -50,9 +51,9 @@ pub enum Command {
         body: Value,
     },
     /// [`Context::report`].
-    Report(Claim),
+    Report(#[serde(deserialize_with = "claim")] Claim),
     /// [`Context::publish`].
-    Publish(Story),
+    Publish(#[serde(deserialize_with = "claim")] Story),
     /// [`Context::count`].
     Count {
         /// The metric.
@@ -87,6 +88,33 @@ fn vector<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec3, D::Error> 
     }
 }
 
+/// A claim or a story. Most of their keys are optional, so a slip in one would otherwise pass unseen.
+fn claim<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+    const KEYS: &[&str] = &[
+        "kind",
+        "subject",
+        "player",
+        "at",
+        "basis",
+        "place",
+        "data",
+        "id",
+        "status",
+        "reporters",
+        "withdrawn",
+    ];
+    let mut keys = serde_json::Map::deserialize(deserializer)?;
+    if let Some(unknown) = keys.keys().find(|key| !KEYS.contains(&key.as_str())) {
+        return Err(de::Error::unknown_field(unknown, KEYS));
+    }
+    if let Some(place) = keys.get_mut("place").filter(|place| !place.is_null()) {
+        *place = serde_json::json!(
+            Some(vector(place.take()).map_err(de::Error::custom)?).filter(|place| place.is_finite())
+        );
+    }
+    serde_json::from_value(keys.into()).map_err(de::Error::custom)
+}
+
 /// Carries out commands on behalf of a role that is not written in Rust.
 #[derive(Debug, Default)]
 pub struct Puppet {
@@ -109,9 +137,13 @@ impl Puppet {
         for command in commands {
             match command {
                 Command::MoveAlong(direction) => cx.move_along(direction),
-                // Passing it on as it is lets the runtime count it.
-                Command::GoTo { to, .. } if !to.is_finite() => cx.move_along(to),
-                Command::GoTo { to, within } => self.has_arrived = self.navigator.go_to(cx, to, within),
+                Command::GoTo { to, within } => {
+                    match within.filter(|within| within.is_finite() && to.is_finite()) {
+                        Some(within) => self.has_arrived = self.navigator.go_to(cx, to, within),
+                        // Passing on a NaN lets the runtime count it.
+                        None => cx.move_along(Vec3::NAN),
+                    }
+                }
                 Command::LookAlong(direction) => cx.look_along(direction),
                 Command::LookAt(point) => cx.look_at(point),
                 Command::FireAt(point) => cx.fire_at(point),

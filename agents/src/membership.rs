@@ -77,7 +77,9 @@ impl Membership {
     fn invited(&mut self, invite: &Invite, mediator: AgentId, willing: bool, cx: &mut Context) {
         let Invite { team, role, .. } = *invite;
         if willing && self.is_free(cx.time()) {
-            self.0 = Some(Promise { mediator, team, role, muster: None, lapses_at: cx.time() + PATIENCE });
+            // The other slots may each take three invitations, there and back, to fill.
+            let lapses_at = cx.time() + PATIENCE + cx.latency(mediator) * 6;
+            self.0 = Some(Promise { mediator, team, role, muster: None, lapses_at });
             cx.send(mediator, Accept { team });
         } else {
             cx.send(mediator, Sorry { team });

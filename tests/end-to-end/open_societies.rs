@@ -134,3 +134,8 @@ fn times_and_faults_that_make_no_sense_are_refused_and_idle_parts_draw_a_warning
         assert!(desk.attempt(&format!("check newsroom --set {change}")).stderr.contains(warning), "{change}");
     }
 }
+
+#[test]
+fn teams_still_form_over_a_slow_network() {
+    assert!(played("network.delay = '2s'", "").1["metrics"]["teams.formed"].as_u64() > Some(2));
+}

@@ -50,7 +50,8 @@ fn a_process_that_crashes_floods_or_prints_garbage_is_restarted_then_retired() {
     is_retired("yes 'hello there'", "", "wrote `hello there`, which is not an answer");
     is_retired("yes | tr -d '\\n'", "", "a line of more than 4 MB");
     is_retired("yes '{\"tick\": 0}'", "", "answered for tick 0");
-    is_retired("yes '{\"tick\": 0, \"commands\": [{\"dance\": 1}]}'", "", "unknown variant `dance`");
+    let dance = r#"echo "{\"tick\": $tick, \"commands\": [{\"dance\": 1}]}""#;
+    is_retired(&format!("{READ_CUE}; {dance}"), "", "unknown variant `dance`");
     is_retired(&format!("{READ_CUE}; echo '{{\"tick\": 0, \"error\": \"out of ink\"}}'"), "", "out of ink");
 }
 
@@ -66,7 +67,7 @@ fn a_process_that_hangs_is_retired_and_the_run_is_marked_as_not_reproducible() {
 fn a_process_gets_its_cues_acts_and_leaves_no_child_behind() {
     let answer = r#"{\"tick\": $tick, \"commands\": [{\"count\": {\"metric\": \"steps\", \"amount\": 1}}]}"#;
     let program = format!(
-        "sleep 600 >/dev/null 2>&1 &\necho $$ $! >> ids\nwhile {READ_CUE}; do echo \"$cue\" >> cues; echo \"{answer}\"; done; echo bye > bye"
+        "sleep 600 >/dev/null 2>&1 &\necho $$ $! >> ids\nwhile {READ_CUE}; do echo \"$cue\" >> cues; echo \"{answer}\"; done; exec >&-; sleep 0.1; echo bye > bye"
     );
     let desk = desk(&program, "params.mood = 'calm'");
     let summary = desk.json("run sub/my.toml --trust");

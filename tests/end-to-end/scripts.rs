@@ -7,6 +7,8 @@ use crate::desk::{Desk, Finished};
 const SOCIETY: &str =
     "extends = 'newsroom'\nworld.duration = '3s'\n[agents.mine]\nrole = 'script'\nfile = 'mine.rhai'\n";
 
+const LOOPS: &str = "more than 100000 operations";
+
 fn desk(script: &str, keys: &str) -> Desk {
     let desk = Desk::new();
     desk.write("mine.rhai", script).write("my.toml", format!("{SOCIETY}{keys}"));
@@ -29,14 +31,18 @@ fn is_retired(second_line: &str, cause: &str) {
         stdout.lines().any(|line| line.starts_with("Retired") && line.contains("mine at tick 2")),
         "{stdout}"
     );
-    assert!(stderr.contains("mine.rhai:2: ") || second_line.contains("deeper"), "{stderr}");
+    assert!(
+        stderr.contains("mine.rhai:2: ")
+            || stderr.contains("mine.rhai:1: somewhere in `step`") && cause != LOOPS,
+        "{stderr}"
+    );
     assert!(desk.read("run/run.json").contains("\"ticks\": 30"));
 }
 
 #[test]
 fn a_script_that_loops_throws_or_hoards_is_restarted_then_retired_with_its_line_named() {
-    is_retired("loop {}", "more than 100000 operations");
-    is_retired("loop { try { loop {} } catch {} }", "more than 100000 operations");
+    is_retired("loop {}", LOOPS);
+    is_retired("loop { try { loop {} } catch {} }", LOOPS);
     is_retired("throw \"no news\";", "no news");
     is_retired("deeper();", "calls nest");
     is_retired("let text = \"x\"; loop { text += text; }", "`max_items`");
@@ -45,9 +51,11 @@ fn a_script_that_loops_throws_or_hoards_is_restarted_then_retired_with_its_line_
         "let text = \"x\"; text.pad(99999, \"y\"); loop { cx.record(\"k\", text); }",
         "more than 4 MB",
     );
-    is_retired("let f = || 1; loop { let g = f; f = || g; }", "more than 100000 operations");
+    is_retired("let f = || 1; loop { let g = f; f = || g; }", LOOPS);
     is_retired("cx.move_along([1]);", "[x, y]");
-    is_retired("cx.send(\"editor\", \"report\", #{ kind: 3 });", "not a `report` message");
+    is_retired("cx.send(\"editor\", \"report\", #{ kind: 3 });", "does not fit the kind `report`");
+    is_retired("for i in 0..1000000000 {}", LOOPS);
+    is_retired("cx.report(#{ kind: \"a\", subject: \"b\", palyer: 1 });", "unknown field `palyer`");
     is_retired("sleep(100);", "not allowed");
     is_retired("timestamp();", "Function not found");
 }
@@ -141,5 +149,32 @@ fn a_message_with_no_handler_counts_as_undeliverable_with_a_warning() {
     assert!(
         finished.stderr.contains("mine sent `rumour` to mine")
             && finished.stdout.contains("\"messages.undeliverable\": 1")
+    );
+}
+
+#[test]
+fn the_platforms_metrics_unknown_verbs_and_acts_without_a_body_are_refused() {
+    let once = |call: &str, keys| metrics(&format!("fn start(cx) {{ {call} }}"), keys);
+    let cheat = once("cx.count(\"agents.restarts\", 9);", "");
+    assert_eq!([&cheat["agents.restarts"], &cheat["agents.rejected"]], [0, 1]);
+    assert_eq!(once("cx.use_verb(\"juggle\", \"red-1\");", "")["agents.rejected"], 1);
+    assert_eq!(once("cx.move_along([1, 0]);", "body = false")["agents.rejected"], 1);
+    assert_eq!(once("cx.go_to([1, 1], 0.0 / 0.0);", "")["agents.rejected"], 1);
+}
+
+#[test]
+fn a_failure_in_finish_fails_the_run() {
+    let finished = desk("fn finish(cx) { throw \"no results\"; }", "").attempt("run my.toml");
+    assert!(finished.status == Some(1) && finished.stdout.contains("no results"));
+}
+
+#[test]
+fn last_words_cross_the_same_network_and_nobody_is_spawned_after_the_group_has_left() {
+    let script = "fn finish(cx) { cx.send(\"editor\", \"status\", #{}); cx.spawn_agent(\"mine\"); }";
+    let metrics = metrics(script, "leave = '1s'\nnetwork.loss = 1\nspawn_limit = 1");
+    assert!(
+        metrics["messages.lost"] == 1
+            && metrics["agents.rejected"] == 1
+            && metrics.get("agents.joined").is_none()
     );
 }

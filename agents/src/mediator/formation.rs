@@ -26,6 +26,7 @@ pub(super) struct Formation {
     slots: Vec<Vacancy>,
     /// The outcome, once evidence has settled it.
     verdict: Option<TeamOutcome>,
+    grace: Span,
 }
 
 struct Vacancy {
@@ -52,7 +53,7 @@ impl Formation {
             untried: slot.providers.iter().map(|name| AgentId::new(name)).collect(),
             state: State::Open,
         });
-        Self { slots: slots.collect(), log, verdict: None }
+        Self { slots: slots.collect(), log, verdict: None, grace: GRACE }
     }
 
     /// An answer from somebody who was not asked, or is too late, changes nothing.
@@ -80,13 +81,15 @@ impl Formation {
             State::Invited { until, .. } => Some(until),
             _ => None,
         });
-        invitations.chain(self.log.terms.as_ref().map(|terms| terms.until + GRACE)).min()
+        invitations.chain(self.log.terms.as_ref().map(|terms| terms.until + self.grace)).min()
     }
 
     /// Does whatever is due. False once the team is over.
     pub(super) fn advance(&mut self, office: &mut Office, cx: &mut Context) -> bool {
         let outcome = match &self.log.terms {
-            Some(terms) => self.verdict.or((cx.time() >= terms.until + GRACE).then(|| terms.by_default())),
+            Some(terms) => {
+                self.verdict.or((cx.time() >= terms.until + self.grace).then(|| terms.by_default()))
+            }
             None if self.slots.is_empty() => Some(TeamOutcome::NoTeam),
             None => self.fill_slots(office, cx),
         };
@@ -106,7 +109,7 @@ impl Formation {
                 slot.untried.retain(|agent| !office.booked.contains(agent));
                 let Some(agent) = slot.untried.pop_front() else { return Some(TeamOutcome::Declined) };
                 office.booked.insert(agent);
-                slot.state = State::Invited { agent, until: now + ANSWER_WITHIN };
+                slot.state = State::Invited { agent, until: now + ANSWER_WITHIN + cx.latency(agent) * 2 };
                 cx.send(agent, Invite { team, request, role: slot.role });
             }
         }
@@ -120,6 +123,11 @@ impl Formation {
             let told: BTreeSet<AgentId> =
                 terms.members.iter().map(|member| member.agent).chain([self.log.requester]).collect();
             cx.send_all(told, Muster { team, recruit: self.log.recruit, terms: terms.clone() });
+            self.grace = terms
+                .members
+                .iter()
+                .map(|member| cx.latency(member.agent))
+                .fold(GRACE, |grace, latency| grace.max(latency * 2));
             self.log.terms = Some(terms);
         }
         cx.record(self.log.clone());

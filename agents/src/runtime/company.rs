@@ -75,6 +75,7 @@ impl Company {
         while let Some(mut resident) = self.population.arrival(time) {
             let profile = Arc::new(resident.blueprint.profile.clone());
             self.commons.directory.add(&profile);
+            self.wires.iter_mut().for_each(|wires| wires.connect(profile.id, resident.blueprint.network));
             advance.joining.extend(resident.blueprint.body.map(|plan| (profile.id, profile.side, plan)));
             tick.incidents.push((profile.clone(), Incident::Joined));
             let greeting = |parent| {
@@ -133,6 +134,10 @@ impl Company {
         for place in 0..self.seats.len() {
             let Some(outbox) = self.seats[place].answer.take() else { continue };
             let was_last = !is_closing && self.seats[place].is_leaving(now);
+            if (is_closing || was_last) && outbox.failure.is_some() {
+                // There is no later step in which to try again.
+                self.seats[place].resident.restarts_left = 0;
+            }
             match self.settle(place, outbox, &mut tick, &mut advance) {
                 Some(cause) => departures.push((place, Incident::Retired(cause))),
                 None => departures.extend(was_last.then_some((place, Incident::Left))),
@@ -192,6 +197,12 @@ impl Company {
         let mut refusals = Vec::from_iter((outbox.dropped > 0).then_some(Refusal::Messages(outbox.dropped)));
         if !outbox.action.is_finite() {
             refusals.push(Refusal::Action);
+        } else if outbox.action != Action::default() && !me.has_body {
+            refusals.push(Refusal::Bodiless);
+        } else if let Some(deed) =
+            outbox.action.deed.filter(|deed| self.commons.setting.stage.rulebook.verb(deed.verb).is_none())
+        {
+            refusals.push(Refusal::Verb(deed.verb));
         } else if outbox.action != Action::default() {
             advance.actions.push((me.id, outbox.action));
         }
@@ -247,15 +258,7 @@ impl Company {
             self.advertise(now, is_news_to_mediator, is_repeating, tick);
             tick.mail.sort_by_key(|envelope| envelope.from.id);
         }
-        if let Some(mut wires) = self.wires.take() {
-            wires.carry(tick, |agent| self.network_of(agent));
-            self.wires = Some(wires);
-        }
-    }
-
-    fn network_of(&self, agent: AgentId) -> Network {
-        self.seat(agent)
-            .map_or_else(|_| Network::default(), |place| self.seats[place].resident.blueprint.network)
+        self.wires.iter_mut().for_each(|wires| wires.carry(tick));
     }
 
     /// Advertises for each newcomer, and for everybody when a mediator may not know of them. No role has
@@ -266,7 +269,8 @@ impl Company {
             let is_new = !std::mem::replace(&mut self.seats[place].has_advertised, true);
             let profile = &self.seats[place].profile;
             let Some(mediator) = directory.contact(profile, Offer::MEDIATOR) else { continue };
-            let is_lossy = || self.network_of(profile.id).worse(self.network_of(mediator)).loss > 0.0;
+            let is_lossy =
+                || self.wires.as_ref().is_some_and(|wires| wires.between(profile.id, mediator).loss > 0.0);
             if is_new || for_all || over_lossy_wires && is_lossy() {
                 let described = |role: &Name| setting.ontology.role_id(role.as_str()).is_some();
                 let roles: Vec<Name> = profile.offers.iter().copied().filter(described).collect();

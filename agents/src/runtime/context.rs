@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use greenroom_world::spaces::Space;
-use greenroom_world::{AgentId, Deed, Name, Percept, Rng, Time};
+use greenroom_world::{AgentId, Deed, Name, Percept, Rng, Span, Time};
 
 use super::{AnyMessage, Directory, Envelope, Message, Offer, Outbox, Profile, Setting, Wake};
 use crate::messages::{Claim, Report, Story};
@@ -66,6 +66,11 @@ impl<'a> Context<'a> {
     pub fn next_number(&mut self) -> u64 {
         *self.numbers += 1;
         *self.numbers
+    }
+
+    /// The longest that the network may hold up a message to or from an agent. Add it to a timeout.
+    pub fn latency(&self, other: AgentId) -> Span {
+        self.directory.profile(other).map_or(self.me.latency, |other| other.latency.max(self.me.latency))
     }
 
     /// The editor that this agent works with.

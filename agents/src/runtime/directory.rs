@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dashmap::DashMap;
-use greenroom_world::{AgentId, Name, Side};
+use greenroom_world::{AgentId, Name, Side, Span};
 use serde::Serialize;
 use uuid::Uuid;
 
@@ -49,6 +49,9 @@ pub struct Profile {
     pub has_body: bool,
     /// What it offers to do: its role, and any finer ones.
     pub offers: Vec<Name>,
+    /// The longest that its network holds up a message.
+    #[serde(skip)]
+    pub latency: Span,
     /// The group that it turns to for an offer, where the society file says.
     #[serde(skip)]
     pub contacts: BTreeMap<Name, Name>,
@@ -65,6 +68,7 @@ impl Profile {
             side,
             has_body: false,
             offers: vec![role],
+            latency: Span::default(),
             contacts: BTreeMap::new(),
         }
     }

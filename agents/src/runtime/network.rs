@@ -32,12 +32,9 @@ impl Network {
         Problem::unless_within("jitter", self.jitter, Span::default()..=MAX_DELAY)
     }
 
-    pub(super) fn worse(self, other: Self) -> Self {
-        Self {
-            loss: self.loss.max(other.loss),
-            delay: self.delay.max(other.delay),
-            jitter: self.jitter.max(other.jitter),
-        }
+    /// The longest that it holds up a message.
+    pub fn latency(&self) -> Span {
+        Time::START + self.delay + self.jitter - Time::START
     }
 }
 
@@ -46,21 +43,36 @@ pub(super) struct Wires {
     seed: u64,
     /// A stream for each sender and receiver, so that one pair's traffic changes no other's luck.
     luck: BTreeMap<(AgentId, AgentId), Rng>,
+    /// Kept for those who have left too, since their last words are still to be carried.
+    networks: BTreeMap<AgentId, Network>,
     held: BTreeMap<Time, Vec<Envelope>>,
 }
 
 impl Wires {
     pub(super) fn new(seed: u64) -> Self {
-        Self { seed, luck: BTreeMap::new(), held: BTreeMap::new() }
+        Self { seed, luck: BTreeMap::new(), networks: BTreeMap::new(), held: BTreeMap::new() }
+    }
+
+    pub(super) fn connect(&mut self, agent: AgentId, network: Network) {
+        self.networks.insert(agent, network);
+    }
+
+    pub(super) fn between(&self, one: AgentId, other: AgentId) -> Network {
+        let [one, other] = [one, other].map(|agent| self.networks.get(&agent).copied().unwrap_or_default());
+        Network {
+            loss: one.loss.max(other.loss),
+            delay: one.delay.max(other.delay),
+            jitter: one.jitter.max(other.jitter),
+        }
     }
 
     /// Decides when, if ever, each message of the tick reaches each receiver.
-    pub(super) fn carry(&mut self, tick: &mut Tick, network_of: impl Fn(AgentId) -> Network) {
+    pub(super) fn carry(&mut self, tick: &mut Tick) {
         for envelope in &mut tick.mail {
             let (sender, usual) = (envelope.from.id, envelope.time + Span::TICK);
             let mut arrivals = Vec::new();
             for &receiver in &envelope.to {
-                let Network { loss, delay, jitter } = network_of(sender).worse(network_of(receiver));
+                let Network { loss, delay, jitter } = self.between(sender, receiver);
                 let rng = self.luck.entry((sender, receiver));
                 let rng = rng.or_insert_with(|| {
                     Rng::stream(self.seed, &format!("wire to {receiver}"), sender.as_str())

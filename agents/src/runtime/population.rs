@@ -62,6 +62,12 @@ struct Brood {
     last_number: usize,
 }
 
+impl Brood {
+    fn next_pattern(&self) -> &Blueprint {
+        &self.nursery.patterns[self.spawned % self.nursery.patterns.len()]
+    }
+}
+
 /// Everybody who is not in the society now, but will be or could be.
 pub(super) struct Population {
     seed: u64,
@@ -116,8 +122,13 @@ impl Population {
 
     /// Adds a newcomer that joins at `time`, under the group's next free number. False if there is no room.
     pub(super) fn spawn(&mut self, group: Name, parent: AgentId, time: Time) -> bool {
-        let has_room =
-            |brood: &&mut Brood| brood.present < brood.nursery.limit && self.spawned < MAX_SPAWNS_PER_RUN;
+        let is_in_time = |brood: &Brood| {
+            let Presence { join, leave, .. } = brood.next_pattern().presence;
+            join <= time && leave.is_none_or(|leave| time < leave)
+        };
+        let has_room = |brood: &&mut Brood| {
+            is_in_time(brood) && brood.present < brood.nursery.limit && self.spawned < MAX_SPAWNS_PER_RUN
+        };
         let Some(brood) = self.broods.get_mut(&group).filter(has_room) else { return false };
         let id = loop {
             brood.last_number += 1;
@@ -126,8 +137,7 @@ impl Population {
                 break id;
             }
         };
-        let blueprint =
-            brood.nursery.patterns[brood.spawned % brood.nursery.patterns.len()].renamed(self.seed, id);
+        let blueprint = brood.next_pattern().renamed(self.seed, id);
         self.waiting.insert((time, id), Resident::new(blueprint, Some(parent), self.seed));
         (brood.present, brood.spawned, self.spawned) =
             (brood.present + 1, brood.spawned + 1, self.spawned + 1);

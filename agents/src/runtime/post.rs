@@ -81,7 +81,7 @@ impl Lexicon {
         let kind = message.kind;
         match self.kinds.get(&kind) {
             Some(known) => (known.decode)(message.body)
-                .map_err(|error| format!("this is not a `{kind}` message: {error}")),
+                .map_err(|error| format!("this body does not fit the kind `{kind}`: {error}")),
             None => Ok(Arc::new(message)),
         }
     }

@@ -50,11 +50,15 @@ pub enum Incident {
 pub enum Refusal {
     /// Act with a number that is not finite.
     Action,
+    /// Act without a body.
+    Bodiless,
+    /// Use a verb that the game does not have.
+    Verb(Name),
     /// Add a number that is not finite to a metric.
     Metric,
     /// Send so many messages over the caps.
     Messages(usize),
-    /// Spawn into a group that has no `spawn_limit`, or no room under it.
+    /// Spawn into a group that has no `spawn_limit`, no room under it, or is outside its times.
     Spawn(Name),
     /// Retire an agent that is not there, or that it has no say over.
     Retirement(AgentId),

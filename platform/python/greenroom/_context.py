@@ -1,6 +1,7 @@
 """What a role knows and can do in one step."""
 
 import copy
+import math
 import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -10,6 +11,12 @@ Json: TypeAlias = Any
 
 Vector: TypeAlias = Sequence[float]
 """``[x, y]`` or ``[x, y, z]``, in metres."""
+
+
+def _vector(parts: Vector) -> list[float]:
+    if len(parts) not in (2, 3):
+        raise ValueError(f"{parts!r} is not a point or direction: give [x, y] or [x, y, z]")
+    return [float(part) for part in parts]
 
 
 class Context:
@@ -74,23 +81,23 @@ class Context:
 
     def move_along(self, direction: Vector) -> None:
         """Moves in a direction. A length of 1 or more is top speed."""
-        self._commands.append({"move_along": list(direction)})
+        self._commands.append({"move_along": _vector(direction)})
 
     def go_to(self, goal: Vector, within: float = 1.0) -> None:
         """Takes one step along the route to a place. Call it in every step until `arrived`."""
-        self._commands.append({"go_to": {"to": list(goal), "within": within}})
+        self._commands.append({"go_to": {"to": _vector(goal), "within": within}})
 
     def look_along(self, direction: Vector) -> None:
         """Turns towards a direction, whichever way the body moves."""
-        self._commands.append({"look_along": list(direction)})
+        self._commands.append({"look_along": _vector(direction)})
 
     def look_at(self, point: Vector) -> None:
         """Turns towards a point."""
-        self._commands.append({"look_at": list(point)})
+        self._commands.append({"look_at": _vector(point)})
 
     def fire_at(self, point: Vector) -> None:
         """Turns towards a point, and shoots at it once facing it and reloaded."""
-        self._commands.append({"fire_at": list(point)})
+        self._commands.append({"fire_at": _vector(point)})
 
     def use_verb(self, verb: str, target: str) -> None:
         """Uses one of the game's verbs on an agent or an object."""
@@ -123,6 +130,8 @@ class Context:
 
     def sleep_until(self, seconds: float) -> None:
         """Takes no more steps until that time, or until a message comes."""
+        if not 0 <= seconds < math.inf:
+            raise ValueError(f"{seconds} is not a time: give seconds, 0 or more")
         self._commands.append({"sleep": seconds})
 
     def spawn_agent(self, group: str) -> None:

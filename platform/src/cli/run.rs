@@ -11,27 +11,9 @@ use super::output::{Output, table};
 use super::{Changes, note};
 use crate::records::Folder;
 use crate::report::{clock, percent};
+use crate::run::PLATFORM_METRICS;
 use crate::{Console, Error, Platform, Run, RunOptions, Society, Summary};
 
-/// The first parts of the names of the platform's and the built-in roles' metrics.
-const BUILT_IN_METRICS: [&str; 16] = [
-    "agents",
-    "bodies",
-    "bulletins",
-    "coverage",
-    "deaths",
-    "events",
-    "false",
-    "messages",
-    "misnamed",
-    "net",
-    "points",
-    "reports",
-    "score",
-    "stories",
-    "teams",
-    "ticks",
-];
 const MAX_OWN_METRICS: usize = 12;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -156,9 +138,9 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
         None => ("Failed", failure.cause.clone()),
     }));
     // What plug-ins count is most likely what their user came to see.
-    let own = metrics
-        .iter()
-        .filter(|(name, _)| !BUILT_IN_METRICS.contains(&name.split('.').next().unwrap_or_default()));
+    let own = metrics.iter().filter(|(name, _)| {
+        !name.starts_with("ticks.") && !PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
+    });
     let own: Vec<(&str, String)> = own
         .map(|(name, value)| {
             (name, value.map_or("n/a".into(), |value| format!("{}", (value * 1e4).round() / 1e4)))

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::process::{self, Stdio};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use greenroom_agents::runtime::Launch;
 use tokio::io::BufReader;
@@ -49,6 +50,16 @@ impl Child {
         })
     }
 
+    /// Waits for it to exit by itself, but no longer than `patience`.
+    pub(super) async fn linger(&mut self, patience: Duration) {
+        let deadline = Instant::now() + patience;
+        while Instant::now() < deadline
+            && self.process.0.as_mut().is_some_and(|process| matches!(process.try_wait(), Ok(None)))
+        {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    }
+
     /// Ends it if it has not ended, and tells how it did.
     pub(super) fn end(&mut self) -> Option<process::ExitStatus> {
         self.process.end()
@@ -58,7 +69,6 @@ impl Child {
 impl Running {
     fn end(&mut self) -> Option<process::ExitStatus> {
         let mut process = self.0.take()?;
-        // Until it is waited for, its id cannot pass to another process.
         RUNNING.lock().unwrap_or_else(PoisonError::into_inner).remove(&process.id());
         end_group(process.id());
         let _ = process.kill();

@@ -1,5 +1,5 @@
 //! `role = "process"`: a program that gets one JSON line a step, and answers with one.
-//! `docs/protocol.md` describes the lines.
+//! `docs/processes.md` describes the lines.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -63,7 +63,7 @@ pub(crate) struct Process {
 struct Answer {
     tick: u64,
     #[serde(default)]
-    commands: Vec<Command>,
+    commands: Vec<Value>,
     error: Option<String>,
 }
 
@@ -102,7 +102,7 @@ impl Link for Process {
         let reply = reply.map_err(Fault::Broke)?;
         if let Some(child) = self.child.as_mut().filter(|_| cue.last) {
             child.input = None;
-            let _ = timeout(FAREWELL, child.output.fill_buf()).await;
+            child.linger(FAREWELL).await;
         }
         Ok(reply)
     }
@@ -129,9 +129,9 @@ impl Process {
         match read.map_err(|error| format!("the process could not be read: {error}"))? as u64 {
             0 => {
                 // Its output closes a moment before it exits, and ending it then would hide its status.
-                tokio::time::sleep(Duration::from_millis(50)).await;
+                child.linger(FAREWELL).await;
                 let status = child.end().map(|status| format!(" ({status})")).unwrap_or_default();
-                Err(format!("the process ended without answering{status}"))
+                Err(format!("the process ended without answering{status}; see what it printed"))
             }
             MAX_LINE_BYTES => {
                 Err(format!("the process wrote a line of more than {} MB", MAX_LINE_BYTES >> 20))
@@ -157,6 +157,13 @@ fn interpret(line: &[u8], tick: u64) -> Result<Reply, String> {
             "the process answered for tick {}; write exactly one line for each that comes",
             answer.tick
         )),
-        None => Ok(answer.commands.into()),
+        None => answer.commands.iter().map(understand).collect::<Result<Vec<_>, _>>().map(Reply::from),
     }
+}
+
+fn understand(command: &Value) -> Result<Command, String> {
+    Command::deserialize(command).map_err(|error| {
+        let excerpt: String = command.to_string().chars().take(MAX_EXCERPT_CHARS).collect();
+        format!("the process gave the command `{excerpt}`, which makes no sense: {error}")
+    })
 }

@@ -15,6 +15,24 @@ const RETIRED: &str = "agents.retired";
 const REJECTED: &str = "agents.rejected";
 const UNDELIVERABLE: &str = "messages.undeliverable";
 const DROPPED: &str = "messages.dropped";
+/// The first words of the platform's own metrics, to which no role may add.
+pub(crate) const PLATFORM_METRICS: [&str; 15] = [
+    "agents",
+    "bodies",
+    "bulletins",
+    "coverage",
+    "deaths",
+    "events",
+    "false",
+    "messages",
+    "misnamed",
+    "net",
+    "points",
+    "reports",
+    "score",
+    "stories",
+    "teams",
+];
 /// How many different metrics roles may make between them.
 const MAX_METRICS: usize = 100_000;
 
@@ -35,7 +53,7 @@ impl Incidents {
         Self::default()
     }
 
-    /// Adds what a role counted, unless it has made up too many metrics.
+    /// Adds what a role counted, unless the name is taken or it has made up too many.
     pub(super) fn count(
         &mut self,
         agent: &Profile,
@@ -44,7 +62,12 @@ impl Incidents {
         tick: u64,
         records: &mut Records,
     ) {
-        if self.metrics.len() < MAX_METRICS || self.metrics.contains(&metric) {
+        if PLATFORM_METRICS.contains(&metric.as_str().split('.').next().unwrap_or_default()) {
+            self.warn(agent, tick, "reserved", || {
+                format!("counted `{metric}`, whose first word is the platform's own; choose another name")
+            });
+            records.count(REJECTED, agent.group, 1.0);
+        } else if self.metrics.len() < MAX_METRICS || self.metrics.contains(&metric) {
             self.metrics.insert(metric);
             records.count(metric.as_str(), agent.group, amount);
         } else {
@@ -77,11 +100,7 @@ impl Incidents {
                 (RESTARTS, 1)
             }
             Incident::Retired(cause) => {
-                tracing::error!(
-                    "{} is retired at tick {tick}, having failed too often: {}",
-                    agent.id,
-                    printable_lines(cause)
-                );
+                tracing::error!("{} is retired at tick {tick}: {}", agent.id, printable_lines(cause));
                 self.failures.push(Failure { agent: Some(agent.id), tick, cause: cause.clone() });
                 change("retired");
                 (RETIRED, 1)
@@ -105,11 +124,17 @@ impl Incidents {
             Refusal::Action => warn("action", &|| {
                 "acted with a number that is not finite, and the action was dropped".into()
             }),
+            Refusal::Bodiless => warn("bodiless", &|| "tried to act, but has no body".into()),
+            Refusal::Verb(verb) => warn("verb", &|| {
+                format!("used the verb `{verb}`, which the game does not have; the action was dropped")
+            }),
             Refusal::Metric => {
                 warn("metric", &|| "counted a number that is not finite, which was dropped".into())
             }
             Refusal::Spawn(group) => warn("spawn", &|| {
-                format!("could not spawn into `{group}`: it needs a group with room under its `spawn_limit`")
+                format!(
+                    "could not spawn into `{group}`: it needs a group with room under its `spawn_limit`, between its `join` and `leave`"
+                )
             }),
             Refusal::Retirement(other) => {
                 warn("retire", &|| {

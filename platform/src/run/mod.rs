@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use greenroom_agents::runtime::{Clock, Tick};
 use greenroom_world::{Scene, Time, World};
 
+pub(crate) use incidents::PLATFORM_METRICS;
 pub use metrics::Metrics;
 pub(crate) use metrics::Tally;
 pub use summary::{Failure, Summary};

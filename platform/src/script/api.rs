@@ -92,6 +92,10 @@ impl Handle {
         serde_json::from_value(json).map_err(|error| error.to_string().into())
     }
 
+    fn claim(&self, command: &str, claim: Dynamic) -> Outcome<()> {
+        self.command(self.outgoing(&rhai::Map::from([(command.into(), claim)]).into())?)
+    }
+
     /// Checks the body now, while the error can still name the script's line.
     fn send(&self, to: Vec<String>, kind: &str, body: &Dynamic) -> Outcome<()> {
         let body: Value = self.outgoing(body)?;
@@ -183,8 +187,8 @@ fn add_knowledge(module: &mut Module) {
 fn add_commands(module: &mut Module) {
     methods! { module:
         "move_along" => |cx: &mut Handle, direction: Array| cx.command(Command::MoveAlong(vector(&direction)?)),
-        "go_to" => |cx: &mut Handle, to: Array| cx.command(Command::GoTo { to: vector(&to)?, within: 1.0 }),
-        "go_to" => |cx: &mut Handle, to: Array, within: Dynamic| cx.command(Command::GoTo { to: vector(&to)?, within: number(&within)? as f32 }),
+        "go_to" => |cx: &mut Handle, to: Array| cx.command(Command::GoTo { to: vector(&to)?, within: Some(1.0) }),
+        "go_to" => |cx: &mut Handle, to: Array, within: Dynamic| cx.command(Command::GoTo { to: vector(&to)?, within: Some(number(&within)? as f32) }),
         "look_along" => |cx: &mut Handle, direction: Array| cx.command(Command::LookAlong(vector(&direction)?)),
         "look_at" => |cx: &mut Handle, point: Array| cx.command(Command::LookAt(vector(&point)?)),
         "fire_at" => |cx: &mut Handle, point: Array| cx.command(Command::FireAt(vector(&point)?)),
@@ -193,8 +197,8 @@ fn add_commands(module: &mut Module) {
         "send" => |cx: &mut Handle, to: Array, kind: &str, body: Dynamic| cx.send(cx.outgoing(&to.into())?, kind, &body),
         "send" => |cx: &mut Handle, _nobody: (), kind: &str, body: Dynamic| cx.send(Vec::new(), kind, &body),
         "record" => |cx: &mut Handle, kind: &str, body: Dynamic| cx.send(Vec::new(), kind, &body),
-        "report" => |cx: &mut Handle, claim: Dynamic| cx.command(Command::Report(cx.outgoing(&claim)?)),
-        "publish" => |cx: &mut Handle, story: Dynamic| cx.command(Command::Publish(cx.outgoing(&story)?)),
+        "report" => |cx: &mut Handle, claim: Dynamic| cx.claim("report", claim),
+        "publish" => |cx: &mut Handle, story: Dynamic| cx.claim("publish", story),
         "count" => |cx: &mut Handle, metric: String, amount: Dynamic| cx.command(Command::Count { metric, amount: Some(number(&amount)?) }),
         "sleep" => |cx: &mut Handle| cx.command(Command::Sleep(None)),
         "sleep_until" => |cx: &mut Handle, seconds: Dynamic| {

@@ -147,7 +147,7 @@ impl Script {
         let handle = self.handle.get_or_insert_with(|| Handle::new(cx, &self.params));
         let began = self.began.replace(cx.time());
         if began != Some(cx.time()) {
-            sandbox.renew_budget();
+            sandbox.begin_tick(cx.id());
             handle.begin_tick(cx.percept(), self.puppet.has_arrived());
         }
         if began.is_none() {

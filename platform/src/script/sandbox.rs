@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use corosensei::stack::DefaultStack;
 use greenroom_agents::runtime::Document;
-use greenroom_world::{Location, Problem};
+use greenroom_world::{AgentId, Location, Problem};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Module, OptimizationLevel, Position, Scope};
 
@@ -41,6 +41,8 @@ pub(super) struct Budget {
 struct Meter {
     operations: Cell<u64>,
     prints: Cell<u64>,
+    /// Whose script it is, for what it prints.
+    agent: Cell<Option<AgentId>>,
 }
 
 /// Each agent has its own, so that no two can share a value.
@@ -91,7 +93,8 @@ impl Sandbox {
         self.functions.iter().any(|name| name == function)
     }
 
-    pub(super) fn renew_budget(&self) {
+    pub(super) fn begin_tick(&self, agent: AgentId) {
+        self.meter.agent.set(Some(agent));
         self.meter.operations.set(0);
         self.meter.prints.set(0);
     }
@@ -121,21 +124,13 @@ impl Sandbox {
             false => Err(format!("`this` nests more than {MAX_NESTING} deep, or holds a closure").into()),
         });
         checked.map(|()| true).map_err(|error| {
-            let ran_out = matches!(
-                error.unwrap_inner(),
-                EvalAltResult::ErrorTerminated(..) | EvalAltResult::ErrorDataTooLarge(..)
-            );
+            let ran_out = matches!(error.unwrap_inner(), EvalAltResult::ErrorTerminated(..));
             let (position, message) = self.explain(*error);
-            let heading = line_of(&self.source, function).unwrap_or(1);
-            // Rhai gives no place for some ways of running out, and the likely one is the first loop.
-            let first_loop = || first_loop_from(&self.source, heading).filter(|_| ran_out);
-            match position.line() {
-                Some(line) => format!("{}:{line}: {message}", self.source.source),
-                None => format!(
-                    "{}:{}: somewhere in `{function}`, {message}",
-                    self.source.source,
-                    first_loop().unwrap_or(heading)
-                ),
+            let (file, heading) = (&self.source.source, line_of(&self.source, function).unwrap_or(1));
+            // Rhai gives no place for some operations, such as going round an empty loop.
+            match position.line().or_else(|| line_of_runaway(&self.source).filter(|_| ran_out)) {
+                Some(line) => format!("{file}:{line}: {message}"),
+                None => format!("{file}:{heading}: somewhere in `{function}`, {message}"),
             }
         })
     }
@@ -197,6 +192,7 @@ fn engine(budget: Budget, meter: &Rc<Meter>, name: &str) -> Engine {
     let (counter, name) = (meter.clone(), name.to_owned());
     let print = move |text: &str| {
         if counter.prints.replace(counter.prints.get() + 1) < MAX_PRINTS_PER_TICK {
+            let name = counter.agent.get().map_or(name.as_str(), |agent| agent.as_str());
             let _ = writeln!(std::io::stderr(), "{}", printable(&format!("{name}: {text}")));
         }
     };
@@ -238,11 +234,25 @@ fn line_of(source: &Document, function: &str) -> Option<usize> {
     source.text.lines().position(|line| line.contains(&heading)).map(|index| index + 1)
 }
 
-fn first_loop_from(source: &Document, line: usize) -> Option<usize> {
-    let has_loop = |text: &str| {
-        text.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "loop" || word == "while")
+/// An empty loop, or else the script's only one.
+fn line_of_runaway(source: &Document) -> Option<usize> {
+    let lines: Vec<&str> =
+        source.text.lines().map(|line| line.split("//").next().unwrap_or_default()).collect();
+    let has_loop = |line: &str| {
+        line.split(|letter: char| !letter.is_alphanumeric())
+            .any(|word| ["loop", "while", "for", "do"].contains(&word))
     };
-    source.text.lines().skip(line - 1).position(has_loop).map(|further| line + further)
+    let is_empty = |index: usize| {
+        let next = lines[index + 1..]
+            .iter()
+            .map(|line| line.trim())
+            .find(|line| !line.is_empty())
+            .unwrap_or_default();
+        let own = lines[index].replace(char::is_whitespace, "");
+        own.contains("{}") || own.ends_with('{') && next.starts_with('}')
+    };
+    let loops: Vec<usize> = (0..lines.len()).filter(|&index| has_loop(lines[index])).collect();
+    loops.iter().find(|&&index| loops.len() == 1 || is_empty(index)).map(|index| index + 1)
 }
 
 fn line_at(source: &Document, position: Position) -> Location {

@@ -92,6 +92,7 @@ impl GroupKeys {
             .extend(contacts.into_iter().filter_map(|(offer, group)| Some((offer, group?))));
         agent.max_restarts = self.max_restarts;
         agent.network = self.network.unwrap_or_default();
+        agent.profile.latency = agent.network.latency();
         agent.network.check().map_err(|problem| problem.at_key("network"))?;
 
         let join = self.join.unwrap_or_default();
