@@ -18,6 +18,15 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// A study could not go on. The runs that it had stored are safe.
+    #[error("{cause}\n  help: {remedy}")]
+    #[non_exhaustive]
+    Stopped {
+        /// What went wrong.
+        cause: String,
+        /// What to do about it.
+        remedy: String,
+    },
 }
 
 impl Error {

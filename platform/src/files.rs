@@ -1,32 +1,50 @@
 //! Reading the text files that users write, however their editors save them.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use greenroom_world::{Location, Problem};
+use xxhash_rust::xxh3::Xxh3Default;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Reads UTF-8, or UTF-16 with a byte order mark, and drops the mark. Every line ends in `\n`.
 pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
-    let cannot =
-        |why: &dyn std::fmt::Display| Problem::new(format!("cannot read `{}`: {why}", path.display()));
+    if size_of_file(path)? > MAX_FILE_BYTES {
+        let limit = format!("a file may hold at most {} MB", MAX_FILE_BYTES >> 20);
+        return Err(cannot_read(path, "it is too large").help(limit));
+    }
+    let text = decode(fs::read(path).map_err(|error| cannot_read(path, error))?, path)?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Hashes a file of any kind and size.
+pub(crate) fn hash_file(path: &Path) -> Result<String, Problem> {
+    size_of_file(path)?;
+    let mut hash = Xxh3Default::new();
+    fs::File::open(path)
+        .and_then(|mut file| io::copy(&mut file, &mut hash))
+        .map_err(|error| cannot_read(path, error))?;
+    Ok(format!("{:032x}", hash.digest128()))
+}
+
+fn size_of_file(path: &Path) -> Result<u64, Problem> {
     let metadata = fs::metadata(path).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => cannot(&"there is no such file").help("check the path and its spelling"),
-        _ => cannot(&error),
+        ErrorKind::NotFound => {
+            cannot_read(path, "there is no such file").help("check the path and its spelling")
+        }
+        _ => cannot_read(path, error),
     })?;
     // A pipe or a device might never end.
     if !metadata.is_file() {
-        return Err(cannot(&"it is not an ordinary file").help("give the path of a file"));
+        return Err(cannot_read(path, "it is not an ordinary file").help("give the path of a file"));
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(
-            cannot(&"it is too large").help(format!("a file may hold at most {} MB", MAX_FILE_BYTES >> 20))
-        );
-    }
-    let text = decode(fs::read(path).map_err(|error| cannot(&error))?, path)?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(metadata.len())
+}
+
+fn cannot_read(path: &Path, why: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("cannot read `{}`: {why}", path.display()))
 }
 
 fn decode(bytes: Vec<u8>, path: &Path) -> Result<String, Problem> {

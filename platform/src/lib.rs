@@ -25,6 +25,7 @@ mod report;
 mod run;
 mod script;
 mod society;
+mod study;
 pub mod testkit;
 
 pub use error::Error;

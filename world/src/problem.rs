@@ -53,11 +53,8 @@ impl Problem {
     /// There is no `what` called `given`. The help lists those that there are, and the nearest.
     pub fn unknown(what: &str, given: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        let nearest = (known.iter())
-            .map(|name| (strsim::damerau_levenshtein(&given.to_lowercase(), name), name))
-            .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
-            .min();
-        let guess = nearest.map(|(_, name)| format!("did you mean `{name}`? ")).unwrap_or_default();
+        let guess =
+            Self::nearest(given, &known).map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
         let listed = known[..known.len().min(MAX_LISTED)].join(", ");
         let help = match known.len() {
             0 => "there is none to choose from".to_owned(),
@@ -65,6 +62,15 @@ impl Problem {
             count => format!("{guess}choose from: {listed} and {} more", count - MAX_LISTED),
         };
         Self::new(format!("no {what} named `{given}`")).help(help)
+    }
+
+    /// The known name that `given` is most likely a slip for.
+    pub fn nearest<'a>(given: &str, known: &'a [String]) -> Option<&'a str> {
+        (known.iter())
+            .map(|name| (strsim::damerau_levenshtein(&given.to_lowercase(), name), name.as_str()))
+            .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
+            .min()
+            .map(|(_, name)| name)
     }
 
     /// Checks that the value of `key` is in `range`.

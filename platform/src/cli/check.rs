@@ -14,11 +14,12 @@ use serde_json::json;
 use super::Changes;
 use super::output::{Output, table};
 use crate::files::read_text;
+use crate::study::Brief;
 use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
-    /// A society, or a map if its name ends in .map; or the name of a built-in one
+    /// A society or a study, or a map if its name ends in .map; or the name of a built-in one
     file: PathBuf,
     #[command(flatten)]
     changes: Changes,
@@ -26,6 +27,11 @@ pub(super) struct CheckArgs {
 
 pub(super) fn is_map(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"))
+}
+
+pub(super) fn is_study(platform: &Platform, path: &Path) -> bool {
+    platform.societies.get(&path.to_string_lossy()).is_err()
+        && Brief::open(platform, path).is_ok_and(|brief| brief.is_study())
 }
 
 pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Error> {
@@ -40,6 +46,9 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
         }
         let text = built_in_map.map_or_else(|| read_text(&args.file), |text| Ok((*text).to_owned()))?;
         return Ok(check_map(&label, &text)?);
+    }
+    if is_study(platform, &args.file) {
+        return super::study::check(platform, &args.file, args.changes);
     }
     let society = args.changes.prepare(platform, args.file)?;
     let mut groups = BTreeMap::new();

@@ -5,7 +5,10 @@ mod coverage;
 mod list;
 mod new;
 mod output;
+mod progress;
 mod run;
+mod signals;
+mod study;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -25,6 +28,7 @@ const EXAMPLES: &str = "Examples:
   greenroom run --seed 3 --set agents.reporters.count=2
   greenroom new mine.toml                       start a society of your own
   greenroom run mine.toml --out results
+  greenroom study coverage --seeds 10           many runs, with statistics and figures
   greenroom coverage results/events.jsonl results/stories.jsonl";
 
 /// Compose societies of agents, and study how they form teams and report.
@@ -42,16 +46,22 @@ struct Cli {
 enum Command {
     /// Play one run, as fast as it goes
     Run(run::RunArgs),
-    /// Check a society or a map without running it
+    /// Play many runs over seeds and conditions, with statistics and figures
+    Study(study::StudyArgs),
+    /// Join the shards of a study
+    Merge(study::MergeArgs),
+    /// Check a society, a study or a map without running it
     Check(check::CheckArgs),
     /// List the roles, games, maps and the rest that a society can name
     List(list::ListArgs),
-    /// Start a society or a map from a built-in one
+    /// Start a society, a study or a map from a built-in one
     New(new::NewArgs),
     /// Score reports or stories against events
     Coverage(coverage::CoverageArgs),
     /// Print the JSON Schema of society files, for an editor to complete and check them
     Schema,
+    #[command(name = crate::study::worker::COMMAND, hide = true)]
+    Worker,
 }
 
 /// The flags that change a society.
@@ -79,6 +89,10 @@ impl Changes {
             let problem = Problem::new(format!("`{}` is a map, not a society", society.display()));
             return Err(problem.help(format!("play on it with --set world.map={}", society.display())));
         }
+        if check::is_study(platform, &society) {
+            let problem = Problem::new(format!("`{}` is a study, not a society", society.display()));
+            return Err(problem.help(format!("run it with: greenroom study {}", society.display())));
+        }
         let recipe =
             self.settings.iter().fold(Recipe::new(society), |recipe, (key, value)| recipe.set(key, value));
         let society =
@@ -97,6 +111,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         arguments.insert(1, "run".into());
     }
     let cli = Cli::parse_from(arguments);
+    signals::survive_file_size_limit();
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn"));
     // A plug-in's `main` may have set up logging of its own.
     let _ = tracing_subscriber::fmt()
@@ -108,6 +123,9 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
 
     let output = match cli.command.unwrap_or_else(|| Command::Run(run::RunArgs::default())) {
         Command::Run(args) => run::run(platform, args, cli.json),
+        Command::Study(args) => study::study(platform, args, cli.json),
+        Command::Merge(args) => study::merge(&args, cli.json),
+        Command::Worker => crate::study::worker::serve(platform).map(|()| Output::new(Vec::new(), ().into())),
         Command::Check(args) => check::check(platform, args),
         Command::List(args) => list::list(platform, &args),
         Command::New(args) => new::new(platform, &args),

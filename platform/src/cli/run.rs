@@ -1,22 +1,18 @@
 //! `greenroom run`.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use clap::Args;
 use serde_json::json;
 
 use super::output::{Output, table};
-use super::{Changes, note};
+use super::{Changes, note, signals};
 use crate::records::Folder;
 use crate::report::{clock, percent};
-use crate::run::PLATFORM_METRICS;
+use crate::run::is_roles_metric;
 use crate::{Console, Error, Platform, Run, RunOptions, Society, Summary};
 
 const MAX_OWN_METRICS: usize = 12;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Args, Default)]
 pub(super) struct RunArgs {
@@ -42,7 +38,7 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
     let society = args
         .changes
         .prepare(platform, args.society.unwrap_or_else(|| platform.default_society.as_str().into()))?;
-    stop_on_interrupt();
+    signals::listen();
     let unused = || Folder::make_unused("runs".as_ref(), &format!("{}-seed{}", society.name, society.seed));
     let folder = args.out.map_or_else(unused, Ok)?;
     let console = match (args.quiet, as_json) {
@@ -58,7 +54,7 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
 
     let mut run = Run::start(&society, options)?;
     while run.tick()? {
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if signals::is_interrupted() {
             break;
         }
     }
@@ -71,22 +67,6 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
         json: json!(summary),
         is_success: summary.is_whole(),
     })
-}
-
-/// The first Ctrl-C ends the run at the next tick, with its records. A second is for a role that hangs.
-fn stop_on_interrupt() {
-    let mut first: Option<Instant> = None;
-    let handled = ctrlc::set_handler(move || {
-        INTERRUPTED.store(true, Ordering::Relaxed);
-        // `timeout` and some terminals deliver one interrupt twice.
-        if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1) {
-            crate::links::end_all_processes();
-            std::process::exit(130);
-        }
-    });
-    if let Err(error) = handled {
-        tracing::warn!("Ctrl-C will end this run without its records: {error}");
-    }
 }
 
 fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> {
@@ -137,10 +117,7 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
         ),
         None => ("Failed", failure.cause.clone()),
     }));
-    // What plug-ins count is most likely what their user came to see.
-    let own = metrics.iter().filter(|(name, _)| {
-        !name.starts_with("ticks.") && !PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
-    });
+    let own = metrics.iter().filter(|(name, _)| is_roles_metric(name));
     let own: Vec<(&str, String)> = own
         .map(|(name, value)| {
             (name, value.map_or("n/a".into(), |value| format!("{}", (value * 1e4).round() / 1e4)))

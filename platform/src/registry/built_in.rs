@@ -51,6 +51,8 @@ pub(super) fn register(platform: Platform) -> Platform {
         .observer(Teams::new)
         .map("bastion", include_str!("../../assets/maps/bastion.map"))
         .society("newsroom", include_str!("../../assets/societies/newsroom.toml"))
+        .study("calibration", include_str!("../../assets/studies/calibration.toml"))
+        .study("coverage", include_str!("../../assets/studies/coverage.toml"))
 }
 
 /// A grid of cells with heights, on which bodies move freely.

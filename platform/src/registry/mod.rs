@@ -48,6 +48,7 @@ pub struct Platform {
     pub(crate) observers: Vec<ObserverMaker>,
     pub(crate) maps: Catalogue<&'static str>,
     pub(crate) societies: Catalogue<&'static str>,
+    pub(crate) studies: Catalogue<&'static str>,
     pub(crate) default_society: Name,
 }
 
@@ -103,6 +104,7 @@ impl Platform {
             observers: Vec::new(),
             maps: Catalogue::new("built-in map"),
             societies: Catalogue::new("built-in society"),
+            studies: Catalogue::new("built-in study"),
             default_society: Name::fixed("newsroom"),
         })
     }
@@ -223,6 +225,12 @@ impl Platform {
     /// Adds a built-in society. A first line that is a comment describes it.
     pub fn society(mut self, name: &str, text: &'static str) -> Self {
         self.societies.add(name, headline(text, "#"), text);
+        self
+    }
+
+    /// Adds a built-in study. A first line that is a comment describes it.
+    pub fn study(mut self, name: &str, text: &'static str) -> Self {
+        self.studies.add(name, headline(text, "#"), text);
         self
     }
 

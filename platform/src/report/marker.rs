@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::Account;
 
 /// Outlines about 12 units across, centred on the origin.
-const SHAPES: [&str; 6] = [
+pub(crate) const SHAPES: [&str; 6] = [
     "M0-6.5 6 5H-6Z",
     "M0 6.5 6-5H-6Z",
     "M0-6.5 6.5 0 0 6.5-6.5 0Z",

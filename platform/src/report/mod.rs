@@ -8,6 +8,8 @@ mod timeline;
 use greenroom_world::{Event, Name, Span, Time};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub(crate) use marker::SHAPES;
+
 use crate::records::coverage::{self, Coverage, Entry};
 use crate::records::lines::{ReportLine, StoryLine};
 use crate::records::{Folder, ScoreLine, TeamLine};
@@ -39,14 +41,39 @@ pub(crate) fn page(folder: &Folder, society: &Society, summary: &Summary) -> Res
     let (by_reports, by_stories) =
         (score(reports.iter().map(Entry::from).collect()), score(stories.iter().map(Entry::from).collect()));
     let (scores, teams) = (folder.read("scores")?, folder.read("teams")?);
-    Ok(layout(&Account { society, summary, kinds, events, stories, scores, teams, by_reports, by_stories })
-        .into_string())
+    Ok(layout(&Account { society, summary, kinds, events, stories, scores, teams, by_reports, by_stories }))
 }
 
-fn layout(account: &Account) -> Markup {
+fn layout(account: &Account) -> String {
     let Account { society, summary, .. } = account;
     let title = format!("{}, seed {}", society.name, summary.seed);
-    html! {
+    let body = html! {
+        (masthead(account, &title))
+        section {
+            h2 { "Timeline" }
+            p.note { "The score, and below it each key event, with how well the published stories covered it." }
+            (timeline::draw(account))
+            (marker::legend(account))
+        }
+        @if let Some(drawing) = map::draw(account) {
+            section {
+                h2 { "Where it happened" }
+                p.note { "Markers are as in the timeline. Raised floor is tinted, low cover is brown and water is blue." }
+                (drawing)
+            }
+        }
+        section { h2 { "Coverage by kind" } (tables::coverage(account)) }
+        section { h2 { "Teams" } (tables::teams(account)) }
+        section { h2 { "Stories" } (tables::stories(account)) }
+        section { h2 { "Metrics" } (tables::metrics(account)) }
+        footer { "Greenroom " (summary.version) " · digest " code { (summary.digest) } }
+    };
+    document(&title, &body)
+}
+
+/// A whole page, with its style inside it.
+pub(crate) fn document(title: &str, body: &Markup) -> String {
+    let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
@@ -55,29 +82,10 @@ fn layout(account: &Account) -> Markup {
                 title { (title) " · Greenroom" }
                 style { (PreEscaped(include_str!("../../assets/web/report.css"))) }
             }
-            body {
-                (masthead(account, &title))
-                section {
-                    h2 { "Timeline" }
-                    p.note { "The score, and below it each key event, with how well the published stories covered it." }
-                    (timeline::draw(account))
-                    (marker::legend(account))
-                }
-                @if let Some(drawing) = map::draw(account) {
-                    section {
-                        h2 { "Where it happened" }
-                        p.note { "Markers are as in the timeline. Raised floor is tinted, low cover is brown and water is blue." }
-                        (drawing)
-                    }
-                }
-                section { h2 { "Coverage by kind" } (tables::coverage(account)) }
-                section { h2 { "Teams" } (tables::teams(account)) }
-                section { h2 { "Stories" } (tables::stories(account)) }
-                section { h2 { "Metrics" } (tables::metrics(account)) }
-                footer { "Greenroom " (summary.version) " · digest " code { (summary.digest) } }
-            }
+            body { (body) }
         }
-    }
+    };
+    page.into_string()
 }
 
 fn masthead(account: &Account, title: &str) -> Markup {

@@ -5,19 +5,25 @@ use std::collections::BTreeMap;
 use greenroom_world::Name;
 use serde::{Serialize, Serializer};
 
+use super::PLATFORM_METRICS;
+
 /// A run's metrics, by name. A metric such as coverage without any events is there, but has no value.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Metrics(BTreeMap<String, Option<f64>>);
+pub struct Metrics {
+    values: BTreeMap<String, Option<f64>>,
+    /// The metrics that are counts, each with the groups that added to it.
+    pub(crate) counts: BTreeMap<String, Vec<String>>,
+}
 
 impl Metrics {
     /// The value of a metric.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.0.get(name).copied().flatten()
+        self.values.get(name).copied().flatten()
     }
 
     /// Each metric with its value, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), *value))
+        self.values.iter().map(|(name, value)| (name.as_str(), *value))
     }
 
     /// The value of a count, which is 0 if nothing added to it.
@@ -26,27 +32,35 @@ impl Metrics {
     }
 }
 
-/// Whole numbers are written without a decimal point.
+/// A whole number is written without a decimal point.
+pub(crate) fn plain_number(value: f64) -> serde_json::Value {
+    match value.fract() == 0.0 && value.abs() < 1e15 {
+        true => (value as i64).into(),
+        false => value.into(),
+    }
+}
+
+/// Whether a plug-in made this metric, which is then most likely what its user came to see.
+pub(crate) fn is_roles_metric(name: &str) -> bool {
+    !name.starts_with("ticks.") && !PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
+}
+
 impl Serialize for Metrics {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let number = |value: f64| match value.fract() == 0.0 && value.abs() < 1e15 {
-            true => serde_json::Value::from(value as i64),
-            false => value.into(),
-        };
-        serializer.collect_map(self.iter().map(|(name, value)| (name, value.map(number))))
+        serializer.collect_map(self.iter().map(|(name, value)| (name, value.map(plain_number))))
     }
 }
 
 /// Metrics while they are being gathered.
 #[derive(Debug, Default)]
 pub(crate) struct Tally {
-    values: Metrics,
+    metrics: Metrics,
     sums: BTreeMap<Name, BTreeMap<Name, f64>>,
 }
 
 impl Tally {
     pub(crate) fn set(&mut self, name: &str, value: Option<f64>) {
-        self.values.0.insert(name.to_owned(), value.filter(|value| value.is_finite()));
+        self.metrics.values.insert(name.to_owned(), value.filter(|value| value.is_finite()));
     }
 
     pub(crate) fn declare(&mut self, name: Name) {
@@ -61,7 +75,7 @@ impl Tally {
     /// no role can write its own score.
     pub(crate) fn total(mut self) -> Metrics {
         let mut put = |name: String, sum: f64| {
-            self.values.0.entry(name).or_insert(sum.is_finite().then_some(sum));
+            self.metrics.values.entry(name).or_insert(sum.is_finite().then_some(sum));
         };
         for (name, groups) in &self.sums {
             put(name.to_string(), groups.values().fold(0.0, |sum, amount| sum + amount));
@@ -70,7 +84,10 @@ impl Tally {
                 .filter(|_| groups.len() > 1)
                 .for_each(|(group, sum)| put(format!("{name}.{group}"), *sum));
         }
-        self.values
+        let names = |groups: &BTreeMap<Name, f64>| groups.keys().map(Name::to_string).collect();
+        self.metrics.counts =
+            self.sums.iter().map(|(name, groups)| (name.to_string(), names(groups))).collect();
+        self.metrics
     }
 }
 

@@ -11,7 +11,7 @@ use greenroom_world::{Scene, Time, World};
 
 pub(crate) use incidents::PLATFORM_METRICS;
 pub use metrics::Metrics;
-pub(crate) use metrics::Tally;
+pub(crate) use metrics::{Tally, is_roles_metric, plain_number};
 pub use summary::{Failure, Summary};
 
 use self::incidents::Incidents;

@@ -1,18 +1,13 @@
 //! Stacking a society on those that it extends, and `--set` on top.
 
-use std::sync::Arc;
-
-use greenroom_world::{Location, Problem};
+use greenroom_world::Problem;
 
 use super::loader::Files;
-use super::tree::{Node, Source, Value};
-use super::{GroupKeys, Reader, Recipe, WorldKeys, variation};
-
-/// Far deeper than any key, and shallow enough for code that recurses over the tree.
-const MAX_KEY_PARTS: usize = 16;
+use super::tree::{Node, Value};
+use super::{Change, GroupKeys, Reader, Recipe, WorldKeys, variation};
 
 pub(super) fn stack(recipe: &Recipe, files: &Files) -> Result<Node, Problem> {
-    let (identity, source) = files.society(&recipe.society, None)?;
+    let (identity, source) = files.society(&recipe.society, recipe.study.as_deref())?;
     let mut chain = vec![(identity, Node::parse(&source)?)];
     while let Some(extends) = chain.last().and_then(|(_, layer)| layer.get("extends")) {
         let at_extends = |problem: Problem| problem.at_key("extends").at(extends.location());
@@ -31,9 +26,10 @@ pub(super) fn stack(recipe: &Recipe, files: &Files) -> Result<Node, Problem> {
     }
     let nothing = Node::new(Value::Table(Vec::new()), &source);
     // The flags are one layer, so that their order does not matter when one of them changes a role.
-    let flags = recipe.settings.iter().try_fold(nothing.clone(), |flags, (key, value)| {
-        Ok::<_, Problem>(merge(flags, setting(key, value)?))
-    })?;
+    let mut flags = recipe.written.iter().map(Change::tree).fold(nothing.clone(), merge);
+    for (key, value) in &recipe.settings {
+        flags = merge(flags, Change::from_flag(key, value)?.tree());
+    }
     let layers = chain.into_iter().rev().map(|(_, layer)| layer).chain([flags]);
     let stacked = layers.fold(nothing.clone(), |base, layer| merge(drop_superseded(base, &layer), layer));
     Ok(nothing.with(stacked.value))
@@ -86,39 +82,4 @@ fn drop_superseded(mut base: Node, layer: &Node) -> Node {
         }
     }
     base
-}
-
-/// The tree that one `--set` stands for.
-fn setting(key: &str, value: &str) -> Result<Node, Problem> {
-    let source = Source::trusted(format!("--set {key}={value}"));
-    let parts: Vec<&str> = key.split('.').map(|part| part.trim().trim_matches('"')).collect();
-    let wrong =
-        |message: &str, help: &str| Err(Problem::new(message).help(help).at(Location::whole(&source.label)));
-    if parts.contains(&"") || parts.len() > MAX_KEY_PARTS {
-        return wrong("this is not a dotted key", "write one such as agents.reporters.count=2");
-    }
-    if parts[0] == "extends" {
-        return wrong("`extends` cannot be set from outside", "name the society to run instead");
-    }
-    let nest = |node, part: &&str| Node::new(Value::Table(vec![((*part).to_owned(), node)]), &source);
-    if value.starts_with('{') && Node::parse_value(value.trim(), &source).is_none() {
-        return wrong(
-            "this is not a TOML table",
-            "inside braces text needs quotes, as in \"{ choice = ['novice', 'expert'] }\"",
-        );
-    }
-    Ok(parts.iter().rev().fold(flag_value(value.trim(), &source), nest))
-}
-
-/// A shell eats quotes, so bare words are text, in a list too.
-fn flag_value(text: &str, source: &Arc<Source>) -> Node {
-    let plain = |text: &str| {
-        Node::parse_value(text, source).unwrap_or_else(|| Node::new(Value::Text(text.to_owned()), source))
-    };
-    match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        Some(items) if Node::parse_value(text, source).is_none() => {
-            Node::new(Value::List(items.split(',').map(|item| plain(item.trim())).collect()), source)
-        }
-        _ => plain(text),
-    }
 }

@@ -12,10 +12,13 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::Recipe;
 use super::tree::{Node, Source};
 use crate::Platform;
-use crate::files::read_text;
+use crate::files::{hash_file, read_text};
+
+/// How the label of a built-in text ends.
+pub(crate) const BUILT_IN: &str = " (built in)";
 
 /// The files of one society. A built-in name comes before a file of the same name; `./name` is the file.
-pub(super) struct Files<'a> {
+pub(crate) struct Files<'a> {
     platform: &'a Platform,
     /// The folders that an untrusted file may read from, or `None` if it may read from any.
     allowed: Option<Vec<PathBuf>>,
@@ -23,13 +26,14 @@ pub(super) struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub(super) fn new(platform: &'a Platform, recipe: &Recipe) -> Self {
-        let own_folder = Path::new(".").join(recipe.society.parent().unwrap_or(Path::new("")));
+    pub(crate) fn new(platform: &'a Platform, recipe: &Recipe) -> Self {
+        let own_folder = recipe.study.as_ref().map_or(recipe.society.parent(), |study| Some(&study.folder));
+        let own_folder = rooted(&Path::new(".").join(own_folder.unwrap_or(Path::new(""))));
         let folders = [own_folder, ".".into()].into_iter().filter_map(|folder| folder.canonicalize().ok());
         Self { platform, allowed: (!recipe.trust).then(|| folders.collect()), hashes: RefCell::default() }
     }
 
-    pub(super) fn hashes(&self) -> BTreeMap<String, String> {
+    pub(crate) fn hashes(&self) -> BTreeMap<String, String> {
         self.hashes.borrow().clone()
     }
 
@@ -39,9 +43,35 @@ impl<'a> Files<'a> {
         name: &Path,
         named_in: Option<&Source>,
     ) -> Result<(PathBuf, Arc<Source>), Problem> {
-        let (path, document) = self.open(name, named_in, Some(&self.platform.societies))?;
-        let identity =
-            path.as_ref().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| name.to_owned());
+        self.source(name, named_in, &self.platform.societies)
+    }
+
+    /// The text of a study that the user named.
+    pub(crate) fn study(&self, name: &Path) -> Result<Arc<Source>, Problem> {
+        self.source(name, None, &self.platform.studies).map(|(_, source)| source)
+    }
+
+    /// Hashes a file of any kind that a run needs, but reads for itself.
+    pub(crate) fn attach(&self, name: &str, named_in: &Source) -> Result<(), Problem> {
+        let path = named_in.folder.join(name);
+        if !named_in.is_trusted {
+            self.check_allowed(&path)?;
+        }
+        self.hashes.borrow_mut().insert(path.display().to_string(), hash_file(&rooted(&path))?);
+        Ok(())
+    }
+
+    fn source(
+        &self,
+        name: &Path,
+        named_in: Option<&Source>,
+        built_in: &Catalogue<&'static str>,
+    ) -> Result<(PathBuf, Arc<Source>), Problem> {
+        let (path, document) = self.open(name, named_in, Some(built_in))?;
+        let identity = path
+            .as_ref()
+            .and_then(|path| rooted(path).canonicalize().ok())
+            .unwrap_or_else(|| name.to_owned());
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
         let source =
             Source { label: document.source, text: Some(document.text), folder, is_trusted: path.is_none() };
@@ -63,16 +93,16 @@ impl<'a> Files<'a> {
         let is_bare = !name.to_string_lossy().contains(['.', '/', '\\']);
         let (path, document) = match built_in.map(|catalogue| catalogue.get(&name.to_string_lossy())) {
             Some(Ok(text)) => {
-                (None, Document::new(format!("{} (built in)", name.display()), (*text).to_owned()))
+                (None, Document::new(format!("{}{BUILT_IN}", name.display()), (*text).to_owned()))
             }
-            Some(Err(unknown)) if is_bare && !path.is_file() => {
+            Some(Err(unknown)) if is_bare && !rooted(&path).is_file() => {
                 return Err(unknown.also("or give the path of a file"));
             }
             _ => {
                 if named_in.is_some_and(|source| !source.is_trusted) {
                     self.check_allowed(&path)?;
                 }
-                let document = Document::new(path.display().to_string(), read_text(&path)?);
+                let document = Document::new(path.display().to_string(), read_text(&rooted(&path))?);
                 (Some(path), document)
             }
         };
@@ -94,21 +124,23 @@ impl<'a> Files<'a> {
             return Err(problem.help("pass --trust if you trust it: the command can do whatever you can"));
         }
         let missing = |why: &dyn std::fmt::Display| Problem::new(format!("cannot start `{program}`: {why}"));
-        let folder =
-            std::path::absolute(Path::new(".").join(&named_in.folder)).map_err(|error| missing(&error))?;
-        let found = which::which_in(program, std::env::var_os("PATH"), &folder);
+        let folder = std::path::absolute(rooted(&Path::new(".").join(&named_in.folder)))
+            .map_err(|error| missing(&error))?;
+        let found = which::which_in(travelled(program), std::env::var_os("PATH"), &folder);
         let program =
             found.map_err(|_| missing(&"there is no such program").help("install it, or give its path"))?;
         // Whatever text files the command names are most likely its source.
         for path in words.iter().map(|word| named_in.folder.join(word)) {
-            read_text(&path).into_iter().for_each(|text| self.note(&path.display().to_string(), &text));
+            read_text(&rooted(&path))
+                .into_iter()
+                .for_each(|text| self.note(&path.display().to_string(), &text));
         }
-        Ok(Launch { program, arguments: arguments.to_vec(), folder })
+        Ok(Launch { program, arguments: arguments.iter().map(|word| travelled(word)).collect(), folder })
     }
 
     /// Links are followed first. A file that is not there is left for the read to report.
     fn check_allowed(&self, path: &Path) -> Result<(), Problem> {
-        match (&self.allowed, path.canonicalize()) {
+        match (&self.allowed, rooted(path).canonicalize()) {
             (Some(allowed), Ok(real)) if !allowed.iter().any(|folder| real.starts_with(folder)) => {
                 let message =
                     format!("`{}` is outside the society's folder and the current one", path.display());
@@ -118,6 +150,20 @@ impl<'a> Files<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// On another machine, a study's files are unpacked beneath `GREENROOM_ROOT`, each at its own full path.
+fn rooted(path: &Path) -> PathBuf {
+    match (std::env::var_os("GREENROOM_ROOT"), path.strip_prefix("/")) {
+        (Some(root), Ok(rest)) => Path::new(&root).join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+/// A word of a command, which names a file that was unpacked or else is left as it is.
+fn travelled(word: &str) -> String {
+    let path = rooted(word.as_ref());
+    if path.is_file() { path.display().to_string() } else { word.to_owned() }
 }
 
 struct Within<'a> {

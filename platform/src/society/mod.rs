@@ -1,12 +1,13 @@
 //! Society files: from text to agents that are ready to start.
 
 mod advice;
+mod change;
 mod group_keys;
 mod groups;
 mod layers;
 mod loader;
 mod reader;
-mod tree;
+pub(crate) mod tree;
 mod variation;
 mod vocabulary;
 mod world;
@@ -20,11 +21,12 @@ use greenroom_agents::runtime::{Cast, Network, Profile, Role, Setting, Setup};
 use greenroom_world::{Name, Problem, Side};
 use serde_json::{Value, json};
 
+pub(crate) use change::Change;
 pub(crate) use group_keys::GroupKeys;
+pub(crate) use loader::{BUILT_IN, Files};
 pub(crate) use reader::Reader;
 pub(crate) use world::WorldKeys;
 
-use self::loader::Files;
 use self::tree::{Node, Source};
 use crate::Platform;
 use crate::registry::{ObserverMaker, OutletMaker, RulesMaker};
@@ -40,12 +42,22 @@ pub struct Recipe {
     seed: Option<u64>,
     settings: Vec<(String, String)>,
     trust: bool,
+    /// The study that names the society, and what it changes.
+    study: Option<Arc<Source>>,
+    written: Vec<Change>,
 }
 
 impl Recipe {
     /// The society with this built-in name, or in this file.
     pub fn new(society: impl Into<PathBuf>) -> Self {
-        Self { society: society.into(), seed: None, settings: Vec::new(), trust: false }
+        Self {
+            society: society.into(),
+            seed: None,
+            settings: Vec::new(),
+            trust: false,
+            study: None,
+            written: Vec::new(),
+        }
     }
 
     /// Uses this seed, whatever the file says.
@@ -64,6 +76,11 @@ impl Recipe {
     pub fn trust(mut self, trust: bool) -> Self {
         self.trust = trust;
         self
+    }
+
+    /// Makes it one condition of a study, from whose folder the society's path starts.
+    pub(crate) fn within_study(self, study: &Arc<Source>, written: Vec<Change>) -> Self {
+        Self { study: Some(study.clone()), written, ..self }
     }
 }
 
@@ -178,7 +195,7 @@ pub(crate) fn prepare_role<R: Role>(
 
 /// Names go into file names, metrics and team expressions, so they hold no punctuation that means
 /// anything there.
-fn check_name(name: &str) -> Result<(), Problem> {
+pub(crate) fn check_name(name: &str) -> Result<(), Problem> {
     let fits = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
     if name.starts_with(char::is_alphanumeric) && name.chars().all(fits) && name.len() <= 64 {
         return Ok(());

@@ -148,6 +148,14 @@ impl Node {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
     }
 
+    pub(crate) fn number(&self) -> Option<f64> {
+        match self.value {
+            Value::Integer(number) => Some(number as f64),
+            Value::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
     /// Empty for anything but a table.
     pub(crate) fn entries(&self) -> &[(String, Node)] {
         if let Value::Table(entries) = &self.value { entries } else { &[] }
@@ -160,6 +168,18 @@ impl Node {
     /// The value of `key`, or an empty table.
     pub(crate) fn table(&self, key: &str) -> Node {
         self.get(key).cloned().unwrap_or_else(|| self.with(Value::Table(Vec::new())))
+    }
+
+    /// This value with each text in it replaced, where `replace` has something for it.
+    pub(crate) fn with_texts(&self, replace: &dyn Fn(&str) -> Option<String>) -> Node {
+        self.with(match &self.value {
+            Value::Text(text) => Value::Text(replace(text).unwrap_or_else(|| text.clone())),
+            Value::List(items) => Value::List(items.iter().map(|item| item.with_texts(replace)).collect()),
+            Value::Table(entries) => Value::Table(
+                entries.iter().map(|(key, node)| (key.clone(), node.with_texts(replace))).collect(),
+            ),
+            other => other.clone(),
+        })
     }
 
     /// This table with only the keys that `keep` accepts.
@@ -205,7 +225,18 @@ impl Node {
     }
 }
 
-/// Much as it was written.
+/// JSON's escapes are TOML's, but for one character.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
+
+fn bare_or_quoted(key: &str) -> String {
+    let is_bare =
+        !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    if is_bare { key.to_owned() } else { quoted(key) }
+}
+
+/// As TOML on one line.
 impl fmt::Display for Node {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let joined = |items: Vec<String>| items.join(", ");
@@ -213,7 +244,7 @@ impl fmt::Display for Node {
             Value::Bool(flag) => write!(formatter, "{flag}"),
             Value::Integer(number) => write!(formatter, "{number}"),
             Value::Float(number) => write!(formatter, "{number:?}"),
-            Value::Text(text) => write!(formatter, "{text:?}"),
+            Value::Text(text) => formatter.write_str(&quoted(text)),
             Value::List(items) => {
                 write!(formatter, "[{}]", joined(items.iter().map(Self::to_string).collect()))
             }
@@ -221,7 +252,12 @@ impl fmt::Display for Node {
                 write!(
                     formatter,
                     "{{ {} }}",
-                    joined(entries.iter().map(|(key, node)| format!("{key} = {node}")).collect())
+                    joined(
+                        entries
+                            .iter()
+                            .map(|(key, node)| format!("{} = {node}", bare_or_quoted(key)))
+                            .collect()
+                    )
                 )
             }
         }

@@ -1,0 +1,81 @@
+//! A study's progress: a bar on a terminal, and a line now and then in a log.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{note, signals};
+use crate::files::printable;
+use crate::study::Progress;
+
+const LOG_INTERVAL: Duration = Duration::from_secs(15);
+/// Thousands of runs may each have the same to say.
+const MAX_LINES_SHOWN: usize = 10;
+
+pub(super) struct Display {
+    is_quiet: bool,
+    bar: ProgressBar,
+    failed: u64,
+    logged: Instant,
+    shown: BTreeSet<String>,
+}
+
+impl Display {
+    pub(super) fn new(is_quiet: bool) -> Self {
+        Self {
+            is_quiet,
+            bar: ProgressBar::hidden(),
+            failed: 0,
+            logged: Instant::now(),
+            shown: BTreeSet::new(),
+        }
+    }
+}
+
+impl Progress for Display {
+    fn start(&mut self, stored: u64, waiting: u64) {
+        if self.is_quiet {
+            return;
+        }
+        note(&match stored {
+            0 => format!("Runs to play: {waiting}"),
+            _ => format!("Runs to play: {waiting}, with {stored} in the folder already"),
+        });
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left{msg}");
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        self.bar = ProgressBar::new(waiting).with_style(style).with_finish(ProgressFinish::AndClear);
+        self.bar.tick();
+    }
+
+    fn played(&mut self, has_failed: bool) {
+        if has_failed {
+            self.failed += 1;
+            self.bar.set_message(format!(", {} failed", self.failed));
+        }
+        self.bar.inc(1);
+        if self.bar.is_hidden() && !self.is_quiet && self.logged.elapsed() >= LOG_INTERVAL {
+            let (bar, runs) = (&self.bar, self.bar.length().unwrap_or_default());
+            note(&format!(
+                "{}/{runs} runs, {} left{}",
+                bar.position(),
+                HumanDuration(bar.eta()),
+                bar.message()
+            ));
+            self.logged = Instant::now();
+        }
+    }
+
+    fn said(&mut self, line: &str) {
+        if self.shown.len() <= MAX_LINES_SHOWN && self.shown.insert(line.to_owned()) {
+            let is_last = self.shown.len() > MAX_LINES_SHOWN;
+            let line =
+                if is_last { "(The runs had more to say. Play one alone to see it all.)" } else { line };
+            self.bar.suspend(|| note(&printable(line)));
+        }
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        signals::is_interrupted()
+    }
+}

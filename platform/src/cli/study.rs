@@ -1,0 +1,237 @@
+//! `greenroom study` and `greenroom merge`.
+
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use clap::Args;
+use greenroom_world::Problem;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::output::{Output, table};
+use super::progress::Display;
+use super::{Changes, key_and_value, note, signals};
+use crate::files::printable;
+use crate::study::report::{self, wording};
+use crate::study::{Brief, Findings, Options, Plan, Shard, Study};
+use crate::{Error, Platform};
+
+const MAX_ROWS: usize = 24;
+const MAX_OUTCOMES: usize = 4;
+const MAX_FAILURES: usize = 3;
+
+#[derive(Args)]
+pub(super) struct StudyArgs {
+    /// A study file, or the name of a built-in study
+    study: PathBuf,
+    /// Play so many seeds instead of the study's number
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seeds: Option<u64>,
+    /// Set a dotted key of the society in every run. A path is relative to the current folder
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    settings: Vec<(String, String)>,
+    /// The study's folder. If it holds this study already, only the missing runs are played [default: studies/NAME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Runs to play at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Play only share I of N, counting from 1, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Play failed runs again
+    #[arg(long)]
+    retry: bool,
+    /// Play nothing. Check the study and its folder, and print the command that plays each run alone
+    #[arg(long)]
+    dry_run: bool,
+    /// Let the study and its society start commands, and read files anywhere
+    #[arg(long)]
+    trust: bool,
+    /// Add to runs that another build of this version played
+    #[arg(long)]
+    mix_builds: bool,
+    /// Show no progress
+    #[arg(long, short)]
+    quiet: bool,
+}
+
+#[derive(Args)]
+pub(super) struct MergeArgs {
+    /// The folder of each shard
+    #[arg(required = true, value_name = "DIR")]
+    shards: Vec<PathBuf>,
+    /// The folder for the whole study
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Join runs that different builds of one version played
+    #[arg(long)]
+    mix_builds: bool,
+}
+
+fn checked(platform: &Platform, brief: Brief) -> Result<(Study, Vec<String>), Problem> {
+    let (study, warnings) = Study::check(platform, Plan::read(brief)?)?;
+    warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
+    Ok((study, warnings))
+}
+
+/// What the user typed to start this program, so that a printed command starts the same one.
+fn program() -> String {
+    std::env::args_os().next().map_or("greenroom".into(), |program| program.to_string_lossy().into_owned())
+}
+
+pub(super) fn check(platform: &Platform, file: &Path, changes: Changes) -> Result<Output, Error> {
+    if changes.seed.is_some() {
+        return Err(Problem::new("--seed is for a society, and this is a study").help("leave it out").into());
+    }
+    let mut brief = Brief::open(platform, file)?;
+    (brief.flags, brief.trust) = (changes.settings, changes.trust);
+    let (Study { plan, .. }, warnings) = checked(platform, brief)?;
+    let line = format!("{} is a valid study: {}", file.display(), wording::size(&plan));
+    let json = json!({ "valid": true, "warnings": warnings, "conditions": plan.grid.conditions, "runs": plan.runs().count() });
+    Ok(Output::new(vec![line], json))
+}
+
+pub(super) fn study(platform: &Platform, args: StudyArgs, as_json: bool) -> Result<Output, Error> {
+    let (mut brief, shard) = (Brief::open(platform, &args.study)?, args.shard.unwrap_or(Shard::WHOLE));
+    (brief.seeds, brief.flags, brief.trust, brief.shard) = (args.seeds, args.settings, args.trust, shard);
+    let out = args.out.unwrap_or_else(|| {
+        Path::new("studies").join(match shard {
+            Shard::WHOLE => brief.name.clone(),
+            Shard { number, of } => format!("{}-shard-{number}-of-{of}", brief.name),
+        })
+    });
+    let (study, _) = checked(platform, brief)?;
+    let jobs = args.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
+    let options =
+        Options { out: &out, jobs, retry: args.retry, mix_builds: args.mix_builds, program: &program() };
+    if args.dry_run {
+        return dry_run(&study, &options, as_json);
+    }
+    signals::listen();
+    let findings = study.conduct(&options, &mut Display::new(args.quiet))?;
+    Ok(present(&findings, &out, as_json))
+}
+
+fn dry_run(study: &Study, options: &Options, as_json: bool) -> Result<Output, Error> {
+    let waiting = study.rehearse(options)?;
+    let mut runs: Vec<_> = study.plan.runs().collect();
+    runs.sort_unstable();
+    let commands: Vec<_> =
+        runs.iter().map(|&(condition, seed)| study.command(options.program, condition, seed)).collect();
+    if as_json {
+        let (folder, files) = (options.out.to_string_lossy(), study.files());
+        let json = json!({ "folder": folder, "runs": runs.len(), "waiting": waiting, "files": files, "commands": commands });
+        return Ok(Output::new(Vec::new(), json));
+    }
+    note(&printable(&format!(
+        "Runs to play in {}: {waiting} of these {}",
+        options.out.display(),
+        runs.len()
+    )));
+    Ok(Output::new(commands, Value::Null))
+}
+
+pub(super) fn merge(args: &MergeArgs, as_json: bool) -> Result<Output, Error> {
+    let study = Study::of_shards(&args.shards, args.mix_builds)?;
+    let options =
+        Options { out: &args.out, jobs: 0, retry: false, mix_builds: args.mix_builds, program: &program() };
+    Ok(present(&study.absorb(&args.shards, &options)?, &args.out, as_json))
+}
+
+fn present(findings: &Findings, folder: &Path, as_json: bool) -> Output {
+    let output = match as_json {
+        true => Output::new(Vec::new(), as_data(findings, folder)),
+        false => Output::new(describe(findings, folder), Value::Null),
+    };
+    Output { is_success: findings.is_whole(), ..output }
+}
+
+fn as_data(findings: &Findings, folder: &Path) -> Value {
+    let plan = &findings.study.plan;
+    fn keyed(keys: serde_json::Map<String, Value>, record: &impl Serialize) -> Value {
+        let mut record = json!(record);
+        record["keys"] = keys.into();
+        record
+    }
+    let summary = findings.outcomes.iter().flat_map(|metric| {
+        findings.estimates[metric].iter().enumerate().map(move |(condition, estimate)| {
+            let mut row = keyed(plan.grid.keys(condition), estimate);
+            row["metric"] = json!(metric);
+            row
+        })
+    });
+    let trends = findings.trends.iter().map(|trend| {
+        let keys = plan.grid.keys(trend.condition).into_iter().enumerate();
+        keyed(
+            keys.filter(|(factor, _)| !plan.grid.moves_with(trend.factor, *factor))
+                .map(|(_, key)| key)
+                .collect(),
+            trend,
+        )
+    });
+    let failures = findings.failures.iter().map(|run| {
+        let command = findings.command(run.condition, run.seed);
+        keyed(
+            plan.grid.keys(run.condition),
+            &json!({ "seed": run.seed, "cause": run.cause, "command": command }),
+        )
+    });
+    json!({
+        "folder": folder.to_string_lossy(),
+        "question": plan.question,
+        "conditions": plan.grid.conditions,
+        "seeds": plan.seed_count(),
+        "runs": findings.tally,
+        "summary": summary.collect::<Value>(),
+        "comparisons": findings.comparisons.iter().map(|row| keyed(plan.grid.keys(row.condition), row)).collect::<Value>(),
+        "regressions": trends.collect::<Value>(),
+        "failures": failures.collect::<Value>(),
+        "notes": wording::notes(findings),
+        "command": findings.command(0, *plan.seeds.start()),
+    })
+}
+
+fn describe(findings: &Findings, folder: &Path) -> Vec<String> {
+    let plan = &findings.study.plan;
+    let outcomes = &findings.outcomes[..findings.outcomes.len().min(MAX_OUTCOMES)];
+    let mut rows =
+        vec![plan.grid.factors.iter().map(|factor| &factor.key).chain(outcomes).cloned().collect()];
+    for condition in 0..plan.grid.conditions.min(MAX_ROWS) {
+        let levels = plan.grid.factors.iter().map(|factor| factor.level(condition).label.clone());
+        rows.push(
+            levels.chain(outcomes.iter().map(|metric| wording::cell(findings, metric, condition))).collect(),
+        );
+    }
+    let mut lines = vec![String::new()];
+    lines.extend(
+        plan.question.iter().flat_map(|question| question.lines().map(str::to_owned).chain([String::new()])),
+    );
+    lines.extend(table("", &rows));
+    let (more_rows, more_outcomes) =
+        (plan.grid.conditions.saturating_sub(MAX_ROWS), findings.outcomes.len() - outcomes.len());
+    lines.extend(
+        (more_rows > 0).then(|| {
+            format!("... and {} in summary.csv", wording::count(more_rows as u64, "more condition"))
+        }),
+    );
+    lines.extend(
+        (more_outcomes > 0).then(|| {
+            format!("... and {} in the report", wording::count(more_outcomes as u64, "more outcome"))
+        }),
+    );
+    lines.extend([String::new(), wording::legend(findings)]);
+    lines.extend(wording::notes(findings));
+    for run in findings.failures.iter().take(MAX_FAILURES) {
+        lines.extend([String::new(), format!("Failed: {}", findings.command(run.condition, run.seed))]);
+        lines.extend(run.cause.iter().flat_map(|cause| cause.lines()).map(|line| format!("  {line}")));
+    }
+    let footer = [
+        ["Runs", &format!("{} ok, {} failed", findings.tally.ok, findings.tally.failed)],
+        ["First run", &findings.command(0, *plan.seeds.start())],
+        ["Records", &format!("{} (open {})", folder.display(), report::PAGE)],
+    ];
+    lines.push(String::new());
+    lines.extend(table("", &footer.map(|row| row.map(str::to_owned).to_vec())));
+    lines
+}

@@ -1,0 +1,164 @@
+//! What a study's runs depend on, so that runs of two different things are never mixed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use greenroom_world::Problem;
+use serde::{Deserialize, Serialize};
+
+use super::plan::{CONDITION, Plan};
+use crate::Platform;
+use crate::files::hash_file;
+use crate::society::{BUILT_IN, Change, Files};
+
+const MAX_WARNINGS: usize = 10;
+const MAX_QUOTED_CHARS: usize = 200;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Provenance {
+    pub(crate) version: String,
+    /// The hash of the program, since a plug-in changes without a new version of Greenroom.
+    pub(crate) build: String,
+    /// The hash of each file that some condition reads.
+    pub(crate) inputs: BTreeMap<String, String>,
+}
+
+/// A study of which every condition is known to be valid.
+pub(crate) struct Study {
+    pub(crate) plan: Plan,
+    pub(crate) provenance: Provenance,
+}
+
+pub(super) fn own_build() -> Result<String, Problem> {
+    let lost = |error| Problem::new(format!("this program cannot find its own file: {error}"));
+    hash_file(&std::env::current_exe().map_err(lost)?)
+}
+
+impl Study {
+    /// Prepares the society of each condition. Also gives what they warn of.
+    pub(crate) fn check(platform: &Platform, plan: Plan) -> Result<(Self, Vec<String>), Problem> {
+        let seed = *plan.seeds.start();
+        let files = Files::new(platform, &plan.recipe(0, seed));
+        for name in &plan.files {
+            files
+                .attach(name, &plan.tree.source)
+                .map_err(|problem| plan.tree.locate(problem.at_key("files")))?;
+        }
+        let (mut inputs, mut warnings) = (files.hashes(), BTreeSet::new());
+        for condition in 0..plan.grid.conditions {
+            let society = platform.prepare(&plan.recipe(condition, seed)).map_err(|problem| {
+                match (problem.location(), plan.grid.describe(condition, |_| true)) {
+                    (None, _) => plan.tree.locate(problem.at_key("society")),
+                    (_, levels) if levels.is_empty() => problem,
+                    (_, levels) => problem.also(format!("this is in the condition: {levels}")),
+                }
+            })?;
+            warnings.extend(society.warnings().into_iter().take(MAX_WARNINGS - warnings.len()));
+            inputs.extend(society.inputs);
+        }
+        let provenance =
+            Provenance { version: env!("CARGO_PKG_VERSION").into(), build: own_build()?, inputs };
+        Ok((Self { plan, provenance }, warnings.into_iter().collect()))
+    }
+
+    /// Every file that another machine needs in order to run it.
+    pub(crate) fn files(&self) -> Vec<&str> {
+        let labels = [&self.plan.brief.label].into_iter().chain(self.provenance.inputs.keys());
+        labels.map(String::as_str).filter(|label| !label.ends_with(BUILT_IN)).collect()
+    }
+
+    /// Why this study's runs cannot go with those of an `earlier` one. What is made of the runs may differ,
+    /// and so may the seeds.
+    pub(super) fn difference(&self, earlier: &Self, mix_builds: bool) -> Option<String> {
+        let (now, then) = (&self.provenance, &earlier.provenance);
+        if now.version != then.version {
+            return Some(format!("they were played by version {}, not {}", then.version, now.version));
+        }
+        let (design, old_design) = (design(&self.plan), design(&earlier.plan));
+        if let Some(line) =
+            (0..design.len().max(old_design.len())).find(|&line| design.get(line) != old_design.get(line))
+        {
+            let quote = |line: Option<&String>, others: &[String]| match line {
+                Some(line) if !others.contains(line) => {
+                    Some(line.chars().take(MAX_QUOTED_CHARS).collect::<String>())
+                }
+                _ => None,
+            };
+            return Some(
+                match (quote(old_design.get(line), &design), quote(design.get(line), &old_design)) {
+                    (Some(old), Some(new)) => format!("the study has changed: they had `{old}`, not `{new}`"),
+                    (Some(old), None) => format!("the study has changed: they had `{old}`"),
+                    (None, Some(new)) => format!("the study has changed: they did not have `{new}`"),
+                    (None, None) => {
+                        "the study has changed: its keys or conditions were in another order".to_owned()
+                    }
+                },
+            );
+        }
+        if let Some((name, _)) = now.contents().symmetric_difference(&then.contents()).next() {
+            return Some(format!("`{name}` has changed"));
+        }
+        (now.build != then.build && !mix_builds).then(|| {
+            "they were played by another build of this program (pass --mix-builds if it plays the same)"
+                .to_owned()
+        })
+    }
+
+    /// The command that plays one run alone, from the folder in which the study was started.
+    pub(crate) fn command(&self, program: &str, condition: usize, seed: u64) -> String {
+        let Plan { brief, society, grid, .. } = &self.plan;
+        // A path in a study starts from the study's folder, and one in a flag from the current folder.
+        let rebase = |text: &str| {
+            let path = brief.folder.join(text).display().to_string();
+            self.provenance.inputs.contains_key(&path).then_some(path)
+        };
+        let society = rebase(society).unwrap_or_else(|| society.clone());
+        let society = if society.starts_with('-') { format!("./{society}") } else { society };
+        let mut words = vec![program.to_owned(), "run".into(), society, "--seed".into(), seed.to_string()];
+        for Change { key, value } in grid.changes(condition) {
+            let value = if value.source.text.is_some() { value.with_texts(&rebase) } else { value };
+            words.extend(["--set".into(), Change { key, value }.to_flag()]);
+        }
+        words.extend(brief.trust.then(|| "--trust".into()));
+        words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// As a POSIX shell needs it. shlex would also quote every `KEY=VALUE`, which only a first word needs.
+fn quote(word: &str) -> String {
+    let is_plain = |part: &str| shlex::try_quote(part).is_ok_and(|quoted| quoted == part);
+    match word.split('=').all(is_plain) {
+        true => word.to_owned(),
+        false => shlex::try_quote(word).map(String::from).unwrap_or_default(),
+    }
+}
+
+impl Provenance {
+    /// Each file's name and hash. Its folder may differ from one machine to the next.
+    fn contents(&self) -> BTreeSet<(&str, &str)> {
+        fn name(label: &str) -> &str {
+            Path::new(label).file_name().and_then(|name| name.to_str()).unwrap_or(label)
+        }
+        self.inputs.iter().map(|(label, hash)| (name(label), hash.as_str())).collect()
+    }
+}
+
+/// All in a study file that decides what is played, a line for each thing.
+fn design(plan: &Plan) -> Vec<String> {
+    let in_force = |changes: &[Change]| -> Vec<String> {
+        let by_key: BTreeMap<_, _> = changes.iter().map(|change| (&change.key, change.to_flag())).collect();
+        by_key.into_values().collect()
+    };
+    let mut lines = vec![format!("society = {}", plan.society)];
+    for factor in &plan.grid.factors {
+        let values: Vec<String> = factor.levels.iter().map(|level| level.value.to_string()).collect();
+        let verb = if factor.is_sampled { "sampled as" } else { "=" };
+        lines.push(format!("{} {verb} [{}]", factor.key, values.join(", ")));
+        for (place, level) in factor.levels.iter().enumerate().filter(|_| factor.key == CONDITION) {
+            let changes = in_force(plan.grid.named(factor.moved(0, place)));
+            lines.extend(changes.iter().map(|change| format!("{}: {change}", level.label)));
+        }
+    }
+    lines.extend(in_force(&plan.grid.fixed));
+    lines
+}

@@ -1,0 +1,202 @@
+//! Statistics that take one value at a time, so that a study of any size is summed up in the same memory.
+//! Where a figure does not exist it is `None`, never NaN.
+
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+use statrs::function::beta::checked_beta_reg;
+
+/// Values this close, for their size, differ only by rounding.
+const ROUNDING: f64 = 1e-13;
+
+fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value + 0.0)
+}
+
+/// A sample's size, mean and spread, by Welford's method.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Sample {
+    n: u64,
+    mean: f64,
+    squares: f64,
+    /// Sums of whole numbers are exact, so that their mean prints as the user would work it out.
+    sum: f64,
+    largest: f64,
+}
+
+/// A mean with Student's 95% interval.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub(crate) struct Estimate {
+    pub(crate) n: u64,
+    pub(crate) mean: Option<f64>,
+    pub(crate) sd: Option<f64>,
+    pub(crate) ci_low: Option<f64>,
+    pub(crate) ci_high: Option<f64>,
+}
+
+impl Estimate {
+    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
+        self.ci_low.zip(self.ci_high)
+    }
+}
+
+/// A two-sided t-test of whether a mean is 0.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(crate) struct Test {
+    pub(crate) t: Option<f64>,
+    pub(crate) p: Option<f64>,
+    /// Cohen's d for paired values: the mean in standard deviations.
+    pub(crate) effect_size: Option<f64>,
+}
+
+impl Sample {
+    pub(crate) fn add(&mut self, value: f64) {
+        self.n += 1;
+        let before = value - self.mean;
+        self.mean += before / self.n as f64;
+        self.squares += before * (value - self.mean);
+        self.sum += value;
+        self.largest = self.largest.max(value.abs());
+    }
+
+    /// Adds the difference of a pair, whose rounding is that of its terms.
+    pub(crate) fn add_difference(&mut self, value: f64, baseline: f64) {
+        self.add(value - baseline);
+        self.largest = self.largest.max(value.abs()).max(baseline.abs());
+    }
+
+    pub(crate) fn mean(&self) -> Option<f64> {
+        let mean = if self.squares == 0.0 { self.mean } else { self.sum / self.n as f64 };
+        finite(mean).filter(|_| self.n > 0)
+    }
+
+    fn sd(&self) -> Option<f64> {
+        let sd = finite((self.squares / self.n.checked_sub(1)? as f64).sqrt())?;
+        Some(if sd <= ROUNDING * self.largest { 0.0 } else { sd })
+    }
+
+    pub(crate) fn estimate(&self, student: &mut Student) -> Estimate {
+        let (n, mean, sd) = (self.n, self.mean(), self.sd());
+        let reach = sd.map(|sd| student.critical(n - 1) * sd / (n as f64).sqrt());
+        let bound = |sign: f64| finite(mean? + sign * reach?);
+        Estimate { n, mean, sd, ci_low: bound(-1.0), ci_high: bound(1.0) }
+    }
+
+    pub(crate) fn test(&self) -> Test {
+        let effect_size = self.mean().zip(self.sd()).and_then(|(mean, sd)| finite(mean / sd));
+        let t = effect_size.map(|size| size * (self.n as f64).sqrt());
+        Test { t, p: t.and_then(|t| two_sided(t, self.n - 1)), effect_size }
+    }
+}
+
+/// The chance that Student's t with so many degrees of freedom is at least this far from 0.
+fn two_sided(t: f64, freedom: u64) -> Option<f64> {
+    let (freedom, square) = (freedom as f64, t * t);
+    // Each form keeps its digits where the other's argument is too near 1.
+    match square < 1.0 {
+        true => {
+            checked_beta_reg(0.5, freedom / 2.0, square / (freedom + square)).ok().map(|within| 1.0 - within)
+        }
+        false => checked_beta_reg(freedom / 2.0, 0.5, freedom / (freedom + square)).ok(),
+    }
+}
+
+/// The critical values of Student's t at 95%, remembered, since most samples of a study have the same size.
+#[derive(Default)]
+pub(crate) struct Student(std::collections::BTreeMap<u64, f64>);
+
+impl Student {
+    /// By bisection, since statrs's own inverse is good to fewer digits.
+    fn critical(&mut self, freedom: u64) -> f64 {
+        *self.0.entry(freedom).or_insert_with(|| {
+            let (mut low, mut high) = (1.9, 13.0);
+            for _ in 0..56 {
+                let middle = f64::midpoint(low, high);
+                *(if two_sided(middle, freedom) > Some(0.05) { &mut low } else { &mut high }) = middle;
+            }
+            low
+        })
+    }
+}
+
+/// Holm's step-down correction, over those of a family's tests that have a p-value.
+pub(crate) fn holm(family: &[Option<f64>]) -> Vec<Option<f64>> {
+    let mut ranked: Vec<(usize, f64)> =
+        family.iter().enumerate().filter_map(|(place, p)| Some((place, (*p)?))).collect();
+    ranked.sort_by(|first, second| first.1.total_cmp(&second.1));
+    let (mut corrected, mut highest) = (vec![None; family.len()], 0.0_f64);
+    for (rank, &(place, p)) in ranked.iter().enumerate() {
+        highest = highest.max(p * (ranked.len() - rank) as f64).min(1.0);
+        corrected[place] = Some(highest);
+    }
+    corrected
+}
+
+/// Least squares on one variable. Gentleman's rotations give the residual directly, where a difference of
+/// sums of squares would lose it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Regression {
+    x: Sample,
+    y: Sample,
+    slope: f64,
+    residual: f64,
+}
+
+/// A fitted line. The interval, `t` and `p` are the slope's.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(crate) struct Fit {
+    pub(crate) n: u64,
+    pub(crate) slope: Option<f64>,
+    pub(crate) slope_se: Option<f64>,
+    pub(crate) ci_low: Option<f64>,
+    pub(crate) ci_high: Option<f64>,
+    pub(crate) t: Option<f64>,
+    pub(crate) p: Option<f64>,
+    pub(crate) intercept: Option<f64>,
+    pub(crate) intercept_se: Option<f64>,
+    pub(crate) residual_sd: Option<f64>,
+    pub(crate) r_squared: Option<f64>,
+}
+
+impl Regression {
+    pub(crate) fn add(&mut self, x: f64, y: f64) {
+        let (weight, spread_before) = (self.x.n as f64 / (self.x.n + 1) as f64, self.x.squares);
+        let across = x - self.x.mean;
+        let miss = y - self.y.mean - self.slope * across;
+        self.x.add(x);
+        self.y.add(y);
+        if self.x.squares > 0.0 {
+            self.slope += weight * across * miss / self.x.squares;
+            self.residual += weight * miss * miss * spread_before / self.x.squares;
+        } else {
+            self.residual += weight * miss * miss;
+        }
+    }
+
+    pub(crate) fn fit(&self, student: &mut Student) -> Fit {
+        let (n, spread) = (self.x.n, self.x.squares);
+        let Some(slope) = finite(self.slope).filter(|_| spread > 0.0 && spread.is_finite()) else {
+            return Fit { n, ..Fit::default() };
+        };
+        let residual_sd = finite((self.residual / (n - 2) as f64).sqrt());
+        let residual_sd = residual_sd.map(|sd| if sd <= ROUNDING * self.y.largest { 0.0 } else { sd });
+        let slope_se = residual_sd.and_then(|sd| finite(sd / spread.sqrt()));
+        let reach = slope_se.map(|error| student.critical(n - 2) * error);
+        let t = slope_se.and_then(|error| finite(slope / error));
+        let leverage = 1.0 / n as f64 + self.x.mean * self.x.mean / spread;
+        Fit {
+            n,
+            slope: Some(slope),
+            slope_se,
+            ci_low: reach.and_then(|reach| finite(slope - reach)),
+            ci_high: reach.and_then(|reach| finite(slope + reach)),
+            t,
+            p: t.and_then(|t| two_sided(t, n - 2)),
+            intercept: finite(self.y.mean - slope * self.x.mean),
+            intercept_se: residual_sd.and_then(|sd| finite(sd * leverage.sqrt())),
+            residual_sd,
+            r_squared: finite(1.0 - self.residual / self.y.squares).map(|share| share.max(0.0)),
+        }
+    }
+}
