@@ -1,5 +1,6 @@
 //! A scratch folder in which to run the binary as a user would.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -37,6 +38,11 @@ impl Desk {
         self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
+    /// The rows of a CSV file, by heading.
+    pub fn rows(&self, name: &str) -> Vec<BTreeMap<String, String>> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
     /// The arguments are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_greenroom"));
@@ -45,7 +51,19 @@ impl Desk {
     }
 
     pub fn attempt(&self, arguments: &str) -> Finished {
-        let output = self.command(arguments).output().unwrap();
+        Self::finish(self.command(arguments))
+    }
+
+    /// Runs a line as a user's shell would. In it, `$GREENROOM` is the binary.
+    #[cfg(unix)]
+    pub fn shell(&self, line: &str) -> Finished {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(self.0.path()).env("GREENROOM", env!("CARGO_BIN_EXE_greenroom"));
+        Self::finish(shell)
+    }
+
+    fn finish(mut command: Command) -> Finished {
+        let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Finished { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
@@ -66,7 +84,7 @@ impl Desk {
     pub fn refuses(&self, arguments: &str, parts: &[&str]) {
         let Finished { status, stdout, stderr } = self.attempt(arguments);
         assert_eq!((status, stdout.as_str()), (Some(2), ""), "greenroom {arguments}: {stderr}");
-        assert!(!self.path("runs").exists());
+        assert!(!self.path("runs").exists() && !self.path("studies").exists());
         for part in parts {
             assert!(stderr.contains(part), "`{part}` is not in:\n{stderr}");
         }

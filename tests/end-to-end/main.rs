@@ -15,3 +15,6 @@ mod processes;
 mod records;
 mod scripts;
 mod society;
+mod studies;
+mod study_faults;
+mod study_files;

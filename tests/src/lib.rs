@@ -1,6 +1,7 @@
 //! A plug-in as an outsider would write it, which depends on the `greenroom` crate and nothing else.
 
 pub mod beacons;
+pub mod wrecker;
 
 use greenroom::Platform;
 

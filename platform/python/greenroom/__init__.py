@@ -1,7 +1,20 @@
-"""Write Greenroom roles in Python, and run societies from it."""
+"""Write Greenroom roles in Python, and run societies and studies from it."""
 
 from greenroom._context import Context, Json, Vector
+from greenroom._program import GreenroomError, InputError
 from greenroom._role import Role
-from greenroom._run import GreenroomError, InputError, Run, RunFailed, run
+from greenroom._run import Run, RunFailed, run
+from greenroom._study import study
 
-__all__ = ["Context", "GreenroomError", "InputError", "Json", "Role", "Run", "RunFailed", "Vector", "run"]
+__all__ = [
+    "Context",
+    "GreenroomError",
+    "InputError",
+    "Json",
+    "Role",
+    "Run",
+    "RunFailed",
+    "Vector",
+    "run",
+    "study",
+]

@@ -2,23 +2,13 @@
 
 import json
 import os
-import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from greenroom._context import Json
-
-
-class GreenroomError(Exception):
-    """A society could not be run."""
-
-
-class InputError(GreenroomError):
-    """The society or an argument is wrong. The message says where, and what would work."""
+from greenroom._program import GreenroomError, call, settings
 
 
 @dataclass(frozen=True)
@@ -72,51 +62,20 @@ def run(
         program: The program to use, such as a Rust plug-in's. By default it is ``GREENROOM_BIN``,
             or else ``greenroom`` on the ``PATH``.
     """
-    arguments = [_find(program), "run", "--json", "--quiet", f"--threads={threads}"]
+    arguments = ["run", "--quiet", f"--threads={threads}"]
     arguments += [f"--seed={seed}"] * (seed is not None) + ["--trust"] * trust + ["--trace"] * trace
-    arguments += [f"--set={key}={_toml(value)}" for key, value in (set or {}).items()]
+    arguments += settings(set)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch if out is None else out)
         arguments += [f"--out={folder}"] + (["--", os.fspath(society)] if society is not None else [])
-        # A role's `python3` is then this one, which has this package.
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-        done = subprocess.run(arguments, capture_output=True, env={**os.environ, "PATH": path})
-        log = done.stderr.decode(errors="replace")
-        if not done.stdout:
-            raise (InputError if done.returncode == 2 else GreenroomError)(
-                log.removeprefix("error: ").rstrip()
-            )
-        sys.stderr.write(log)
-        summary = json.loads(done.stdout)
+        summary, is_whole = call(program, arguments)
         records = [_lines(folder, name) for name in ("events", "reports", "stories", "teams", "messages")]
     result = Run(summary["metrics"], summary["digest"], summary, *records)
-    if done.returncode != 0:
+    if not is_whole:
         raise RunFailed(result)
     return result
-
-
-def _find(program: str | os.PathLike[str] | None) -> str:
-    wanted = os.fspath(program or os.environ.get("GREENROOM_BIN") or "greenroom")
-    if found := shutil.which(wanted):
-        return found
-    remedy = "install it with `cargo install --path platform` in Greenroom's folder, or set GREENROOM_BIN"
-    raise GreenroomError(f"there is no program `{wanted}`: {remedy}")
 
 
 def _lines(folder: Path, name: str) -> list[Json]:
     path = folder / f"{name}.jsonl"
     return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
-
-
-def _toml(value: Json) -> str:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_toml(str(key))} = {_toml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    if isinstance(value, os.PathLike):
-        value = os.fspath(value)
-    if not isinstance(value, str | int | float):
-        raise InputError(f"a society cannot hold {value!r}: give text, numbers, booleans, lists and dicts")
-    return repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

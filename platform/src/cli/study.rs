@@ -188,6 +188,7 @@ fn as_data(findings: &Findings, folder: &Path) -> Value {
         "regressions": trends.collect::<Value>(),
         "failures": failures.collect::<Value>(),
         "notes": wording::notes(findings),
+        "text_columns": findings.text_columns(),
         "command": findings.command(0, *plan.seeds.start()),
     })
 }

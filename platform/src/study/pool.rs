@@ -195,7 +195,7 @@ fn relay(pipe: impl Read, longest: u64, number: u64, sender: &SyncSender<(u64, E
     while pipe.by_ref().take(longest).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
         let text = String::from_utf8_lossy(&line);
         let (said, answer) = text.rsplit_once(MARK).unwrap_or((&text, ""));
-        let said: String = said.trim().chars().take(MAX_LOG_LINE_BYTES as usize).collect();
+        let said: String = said.trim_end().chars().take(MAX_LOG_LINE_BYTES as usize).collect();
         let events = [
             (!said.is_empty()).then_some(Event::Said(said)),
             serde_json::from_str(answer).ok().map(Event::Answer),

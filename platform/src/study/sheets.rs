@@ -10,6 +10,8 @@ use super::findings::{Comparison, Trend};
 use super::folder::{Draft, Folder, unwritten};
 use super::plan::{Grid, RUN_COLUMNS};
 use crate::Error;
+use crate::run::plain_number;
+use crate::society::tree::Node;
 
 /// A CSV file whose rows begin with the keys of a condition.
 pub(super) struct Sheet<'a> {
@@ -50,7 +52,7 @@ impl<'a> Sheet<'a> {
         spans: impl Fn(usize) -> bool,
         cells: impl IntoIterator<Item = Value>,
     ) -> Result<(), Error> {
-        let cell = |node: &crate::society::tree::Node| match node.to_json() {
+        let cell = |node: &Node| match node.to_json() {
             Value::Array(_) | Value::Object(_) => node.to_string().into(),
             plain => plain,
         };
@@ -104,9 +106,24 @@ pub(super) fn heading(grid: &Grid, metric: &str) -> String {
     if is_key || RUN_COLUMNS.contains(&metric) { format!("metrics.{metric}") } else { metric.to_owned() }
 }
 
+impl Findings<'_> {
+    /// The places of the columns of `results.csv` that hold text, for a reader that would take `007` for 7.
+    pub(crate) fn text_columns(&self) -> Vec<usize> {
+        let grid = &self.study.plan.grid;
+        let factors =
+            grid.factors.iter().map(|factor| factor.levels.iter().any(|level| level.value.text().is_some()));
+        let is_text =
+            |key: &str| grid.named_changes().any(|change| change.key == key && change.value.text().is_some());
+        let columns = factors
+            .chain(grid.named_keys().into_iter().map(is_text))
+            .chain(RUN_COLUMNS.map(|name| name != "seed"));
+        columns.enumerate().filter_map(|(place, is_text)| is_text.then_some(place)).collect()
+    }
+}
+
 /// A number as a cell. A whole one has no decimal point.
 pub(super) fn number(value: Option<f64>) -> Value {
-    value.map_or(Value::Null, crate::run::plain_number)
+    value.map_or(Value::Null, plain_number)
 }
 
 /// The names and values of a record's fields.

@@ -139,7 +139,7 @@ impl Grid {
             Err(Problem::new(format!("`{}` {why}", change.key)).help(help).at(change.value.location()))
         };
         let has = |changes: &[Change], key: &str| changes.iter().any(|change| change.key == key);
-        let written = || self.fixed.iter().chain(self.named.iter().flatten());
+        let written = || self.fixed.iter().chain(self.named_changes());
         if let Some(seed) = written().chain(&first_levels).find(|change| change.key == "seed") {
             return refuse(seed, "is the study's to choose", "use `seeds` and `first_seed`");
         }
@@ -174,9 +174,14 @@ impl Grid {
         self.fixed.iter().chain(self.named(condition)).cloned().chain(self.varied(condition)).collect()
     }
 
+    /// The changes of all named conditions.
+    pub(crate) fn named_changes(&self) -> impl Iterator<Item = &Change> {
+        self.named.iter().flatten()
+    }
+
     /// The keys that named conditions set, each once.
     pub(crate) fn named_keys(&self) -> Vec<&str> {
-        let mut keys: Vec<&str> = self.named.iter().flatten().map(|change| change.key.as_str()).collect();
+        let mut keys: Vec<&str> = self.named_changes().map(|change| change.key.as_str()).collect();
         keys.sort_unstable();
         keys.dedup();
         keys

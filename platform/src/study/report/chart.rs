@@ -9,8 +9,8 @@ use crate::report::SHAPES;
 use crate::study::plan::{Kind, MAX_SERIES};
 use crate::study::stats::Estimate;
 
-const WIDTH: f64 = 640.0;
-const PLOT_HEIGHT: f64 = 270.0;
+const WIDTH: f64 = 540.0;
+const PLOT_HEIGHT: f64 = 250.0;
 const RIGHT: f64 = WIDTH - 16.0;
 const LINE_HEIGHT: f64 = 20.0;
 /// A generous width of one letter, since the reader's fonts cannot be measured.
@@ -103,7 +103,7 @@ impl Chart {
         if self.series.len() < 2 {
             return (html! {}, top);
         }
-        let heading = if self.legend.is_empty() { String::new() } else { fitted(&self.legend, 280.0) + ":" };
+        let heading = if self.legend.is_empty() { String::new() } else { fitted(&self.legend, 240.0) + ":" };
         let (mut x, mut y) = (left + width(&heading), top + LINE_HEIGHT / 2.0);
         let mut keys = vec![html! { text x=(at(left)) y=(at(y + 4.5)) fill=(FAINT) { (heading) } }];
         for (number, series) in self.series.iter().enumerate() {
@@ -257,6 +257,8 @@ impl<'a> Frame<'a> {
     fn point(&self, number: usize, x: f64, spacing: f64, place: usize, estimate: &Estimate) -> Markup {
         let (chart, Some(mean)) = (self.chart, estimate.mean) else { return html! {} };
         let (y, zero, is_bar) = (self.y(mean), self.y(0.0), chart.kind == Kind::Bar);
+        // A whisker that runs off the chart must not seem to end there.
+        let cap = |end: f64| if (chart.y.low..=chart.y.high).contains(&end) { "m-3 0h6m-3 0" } else { "" };
         let tip = format!(
             "{} {}: {}",
             chart.series[number].label,
@@ -270,7 +272,7 @@ impl<'a> Frame<'a> {
                     rect x=(at(x - spacing / 2.0)) y=(at(y.min(zero))) width=(at(spacing)) height=(at((y - zero).abs())) stroke="#fff" {}
                 }
                 @if let Some((low, high)) = estimate.interval() {
-                    path d={ "M" (at(x - 3.0)) " " (at(self.y(low))) "h6m-3 0V" (at(self.y(high))) "m-3 0h6" } fill="none"
+                    path d={ "M" (at(x)) " " (at(self.y(low))) (cap(low)) "V" (at(self.y(high))) (cap(high)) } fill="none"
                         stroke=[is_bar.then_some(INK)] stroke-width="1.2" {}
                 }
                 @if !is_bar { (marker(number, x, y)) }

@@ -1,0 +1,88 @@
+"""Calling the ``greenroom`` program."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from greenroom._context import Json
+
+Program = str | os.PathLike[str] | None
+
+
+class GreenroomError(Exception):
+    """A society or a study could not be run."""
+
+
+class InputError(GreenroomError):
+    """A file or an argument is wrong. The message says where, and what would work."""
+
+
+def call(
+    program: Program, arguments: Sequence[str], *, root: Path | None = None, folder: Path | None = None
+) -> tuple[Json, bool]:
+    """Gives what a command prints with ``--json``, and whether all went well.
+
+    Its progress and warnings are passed on as they come. `root` and `folder` are for files that
+    have travelled: where they were unpacked, and the current folder among them.
+    """
+    # A role's `python3` is then this one, which has this package.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    environment = {**os.environ, "PATH": path} | ({"GREENROOM_ROOT": str(root)} if root else {})
+    command = [_find(program), arguments[0], "--json", *arguments[1:]]
+    error = ""
+    with tempfile.TemporaryFile() as output:
+        with subprocess.Popen(
+            command, stdout=output, stderr=subprocess.PIPE, cwd=folder, env=environment
+        ) as process:
+            try:
+                for line in (raw.decode(errors="replace") for raw in process.stderr or ()):
+                    if error or line.startswith("error: "):
+                        error += line
+                    else:
+                        sys.stderr.write(line)
+            except BaseException:
+                # A notebook's interrupt reaches only Python.
+                process.terminate()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.communicate(timeout=10)
+                process.kill()
+                raise
+        output.seek(0)
+        printed = output.read()
+    if not printed:
+        message = error.removeprefix("error: ").rstrip() or f"{command[0]} ended with {process.returncode}"
+        raise (InputError if process.returncode == 2 else GreenroomError)(message)
+    sys.stderr.write(error)
+    return json.loads(printed), process.returncode == 0
+
+
+def settings(keys: Mapping[str, Json] | None) -> list[str]:
+    return [f"--set={key}={_toml(value)}" for key, value in (keys or {}).items()]
+
+
+def _find(program: Program) -> str:
+    wanted = os.fspath(program or os.environ.get("GREENROOM_BIN") or "greenroom")
+    if found := shutil.which(wanted):
+        return str(Path(found).absolute())
+    remedy = "install it with `cargo install --path platform` in Greenroom's folder, or set GREENROOM_BIN"
+    raise GreenroomError(f"there is no program `{wanted}`: {remedy}")
+
+
+def _toml(value: Json) -> str:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_toml(str(key))} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if not isinstance(value, str | int | float):
+        raise InputError(f"a society cannot hold {value!r}: give text, numbers, booleans, lists and dicts")
+    return repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

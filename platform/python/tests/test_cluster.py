@@ -1,0 +1,116 @@
+"""A study on a real Dask scheduler and two workers, each a process of its own on the loopback address."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import distributed
+import pytest
+
+import greenroom
+from greenroom import _cluster
+
+FILES = {
+    "study/study.toml": """
+        society = "../society/society.toml"
+        seeds = 8
+        files = ["../society/helper.py"]
+        outcomes = ["echoes", "steps"]
+        vary."agents.reporters.count" = [1, 2, 3]
+    """,
+    "society/society.toml": """
+        extends = "newsroom"
+        world.duration = "30s"
+        agents.counter = { role = "script", file = "counter.rhai" }
+        agents.echo = { role = "process", command = ["python3", "echo.py"] }
+    """,
+    "society/counter.rhai": 'fn step(cx) { cx.count("steps", cx.random()); }',
+    "society/helper.py": "AMOUNT = 2",
+    "society/echo.py": """import greenroom, helper
+class Echo(greenroom.Role):
+    def step(self, cx):
+        cx.count("echoes", helper.AMOUNT * cx.random.random())
+Echo().serve()
+""",
+}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with contextlib.ExitStack() as stack:
+
+        def start(name, *arguments):
+            (tmp_path / name).mkdir()
+            command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
+            command += ["--dashboard-address=127.0.0.1:0"]
+            environment = {**os.environ, "TMPDIR": str(tmp_path / name)}
+            process = subprocess.Popen(command, cwd=tmp_path / name, env=environment, start_new_session=True)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        card = tmp_path / "scheduler.json"
+        start("scheduler", "scheduler", "--port=0", f"--scheduler-file={card}")
+        wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        workers = {
+            name: start(name, "worker", address, "--nthreads=1", "--no-nanny", f"--name={name}")
+            for name in ("first", "second")
+        }
+        client = stack.enter_context(distributed.Client(address, set_as_default=False))
+        client.wait_for_workers(2, timeout=120)
+        yield client, workers
+
+
+def test_dask_gives_the_same_results_with_no_shared_files_and_a_worker_killed(cluster, tmp_path, monkeypatch):
+    client, workers = cluster
+    home = tmp_path / "home"
+    for name, text in FILES.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+    monkeypatch.chdir(home / "study")
+    subprocess.run([os.environ["GREENROOM_BIN"], "new", home / "own.map"], check=True)
+    keys = {"set": {"world.map": home / "own.map"}, "trust": True}
+    assert (greenroom.study("study.toml", out=tmp_path / "alone", **keys).status == "ok").all()
+
+    # The originals are out of reach from the first shard to the last.
+    pack, save, out = _cluster._Luggage.pack, _cluster._save, tmp_path / "spread"
+    with monkeypatch.context() as patch, ThreadPoolExecutor() as threads:
+        patch.setattr(
+            _cluster._Luggage, "pack", lambda paths: (pack(paths), home.rename(tmp_path / "away"))[0]
+        )
+
+        def save_and_bring_back(path, contents):
+            save(path, contents)
+            if len(list(out.glob("shards/*/study.sqlite"))) == 8:
+                (tmp_path / "away").rename(home)
+
+        patch.setattr(_cluster, "_save", save_and_bring_back)
+        studying = threads.submit(
+            greenroom.study, "study.toml", seeds=6, out=out, client=client, shards=8, **keys
+        )
+        wait_for(
+            lambda: studying.done() or (list(out.glob("shards/*")) and list(tmp_path.glob("first/*/shard")))
+        )
+        assert not studying.done(), studying.result()
+        os.killpg(workers["first"].pid, signal.SIGKILL)
+        assert len(studying.result(timeout=300)) == 18
+
+    greenroom.study("study.toml", out=out, client=client.scheduler.address, **keys)
+    assert (out / "results.csv").read_bytes() == (tmp_path / "alone/results.csv").read_bytes()
+
+    (home / "society/helper.py").write_text("AMOUNT = 3")
+    with pytest.raises(greenroom.InputError, match="`helper.py` has changed"):
+        greenroom.study("study.toml", seeds=9, out=out, client=client, **keys)

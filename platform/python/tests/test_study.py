@@ -1,0 +1,135 @@
+"""`greenroom.study`, and its statistics against SciPy's."""
+
+import xml.etree.ElementTree as ElementTree
+
+import numpy
+import pandas
+import pytest
+from scipy import stats
+
+import greenroom
+
+STUDY = """
+seeds = 9
+baseline = "plain"
+outcomes = ["margin", "coverage.reports", "ticks.attack"]
+set."world.duration" = "90s"
+vary."agents.reporters.count" = [1, 2, 4]
+conditions.plain = {}
+conditions.mismatch = { "agents.red.skill" = "expert", "agents.blue.skill" = "novice" }
+metrics.margin = "points.red-1 - points.blue-1"
+"""
+COUNT = "agents.reporters.count"
+
+
+def close(expected):
+    return pytest.approx(expected, rel=1e-9, abs=1e-12)
+
+
+def table(folder, name):
+    return pandas.read_csv(folder / name).to_dict("records")
+
+
+@pytest.fixture(scope="module")
+def studied(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    (folder / "study.toml").write_text(STUDY)
+    return greenroom.study(folder / "study.toml", out=folder / "out"), folder / "out"
+
+
+def values(frame, condition, count, metric):
+    return frame[(frame.condition == condition) & (frame[COUNT] == count)].set_index("seed")[metric].dropna()
+
+
+def test_the_frame_has_a_row_for_each_run_with_the_runs_own_figures(studied):
+    frame, _ = studied
+    assert len(frame) == frame.attrs["study"]["runs"]["ok"] == 54
+    run = greenroom.run(seed=4, set={"world.duration": "90s", COUNT: 2})
+    (row,) = frame[(frame.condition == "plain") & (frame[COUNT] == 2) & (frame.seed == 4)].to_dict("records")
+    assert row["digest"] == run.digest
+    assert all(row[name] == value for name, value in run.metrics.items() if value is not None)
+
+
+def test_means_and_intervals_agree_with_scipy(studied):
+    frame, folder = studied
+    rows = [row for row in table(folder, "summary.csv") if row["sd"] > 0]
+    assert len(rows) > 200
+    for row in rows:
+        sample = values(frame, row["condition"], row[COUNT], row["metric"])
+        interval = stats.t.interval(0.95, len(sample) - 1, sample.mean(), stats.sem(sample))
+        expected = [len(sample), sample.mean(), sample.std(ddof=1), *interval]
+        assert [row[name] for name in ("n", "mean", "sd", "ci_low", "ci_high")] == close(expected)
+
+
+def test_paired_tests_and_holms_correction_agree_with_scipy(studied):
+    frame, folder = studied
+    rows = table(folder, "comparisons.csv")
+    assert len(rows) == 9
+    for row in rows:
+        pairs = [values(frame, name, row[COUNT], row["metric"]) for name in ("mismatch", "plain")]
+        own, baseline = pairs[0].align(pairs[1], join="inner")
+        test, difference = stats.ttest_rel(own, baseline), own - baseline
+        expected = [
+            test.statistic,
+            test.pvalue,
+            *test.confidence_interval(),
+            difference.mean() / difference.std(),
+        ]
+        assert [row[name] for name in ("t", "p", "ci_low", "ci_high", "effect_size")] == close(expected)
+        family = sorted(other["p"] for other in rows if other["metric"] == row["metric"])
+        stepped = numpy.maximum.accumulate(numpy.array(family) * [3, 2, 1]).clip(max=1)
+        assert row["p_holm"] == close(stepped[family.index(row["p"])])
+
+
+def assert_fit(row, x, y):
+    fit = stats.linregress(x, y)
+    expected = [fit.slope, fit.stderr, fit.intercept, fit.intercept_stderr, fit.rvalue**2, fit.pvalue]
+    assert [
+        row[name] for name in ("slope", "slope_se", "intercept", "intercept_se", "r_squared", "p")
+    ] == close(expected)
+
+
+def test_regressions_agree_with_scipy(studied):
+    frame, folder = studied
+    rows = table(folder, "regressions.csv")
+    assert len(rows) == 6
+    for row in rows:
+        runs = frame[frame.condition == row["condition"]].dropna(subset=[row["metric"]])
+        assert_fit(row, runs[COUNT], runs[row["metric"]])
+
+
+def test_a_sampled_key_is_regressed_on_by_the_means_of_its_points(tmp_path):
+    (tmp_path / "study.toml").write_text("""
+        seeds = 2
+        outcomes = ["ticks.attack"]
+        set."world.duration" = "20s"
+        [sample]
+        size = 8
+        "agents.red.weights.attack" = { from = 0.0, to = 1.0 }
+        "agents.red.skill" = ["novice", "expert"]
+    """)
+    frame = greenroom.study(tmp_path / "study.toml", out=tmp_path / "out")
+    means = frame.groupby("agents.red.weights.attack")["ticks.attack"].mean()
+    assert [int(weight * 8) for weight in means.index] == list(range(8))
+    (row,) = table(tmp_path / "out", "regressions.csv")
+    assert_fit(row, means.index, means)
+
+
+def test_odd_names_come_back_as_they_were_and_figures_stay_well_formed(tmp_path):
+    names = ["=1+1", "'quoted", "NA", "007", "<b>&\\u0001"]
+    conditions = "\n".join(f'[conditions."{name}"]' for name in names)
+    (tmp_path / "study.toml").write_text(
+        f'seeds = 2\nset."world.duration" = "1s"\noutcomes = ["absent"]\n{conditions}'
+    )
+    with pytest.warns(UserWarning, match="`absent` never appears"):
+        frame = greenroom.study(tmp_path / "study.toml", out=tmp_path / "out")
+    assert list(frame.condition.unique()) == [*names[:4], "<b>&\x01"]
+    assert "<b>&" in "".join(ElementTree.parse(tmp_path / "out/figure-1.svg").getroot().itertext())
+
+
+def test_bad_input_raises_before_anything_is_played(tmp_path):
+    with pytest.raises(greenroom.InputError, match="did you mean `duration`"):
+        greenroom.study("coverage", set={"world.duraton": "1s"}, out=tmp_path / "out")
+    with pytest.raises(greenroom.InputError, match="client"):
+        greenroom.study("coverage", shards=2, out=tmp_path / "out")
+    assert not list(tmp_path.iterdir())
