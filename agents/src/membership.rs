@@ -19,7 +19,12 @@ pub trait Teammate: Role {
         cx.percept().body.is_some() || !cx.me().has_body
     }
 
-    /// A team that it is in, or asked for, has formed.
+    /// The share of invitations that it answers at all. A mediator can only learn it.
+    fn reliability(&self) -> f64 {
+        1.0
+    }
+
+    /// A team that it is in, or asked for, has formed or changed.
     fn mustered(&mut self, _muster: &Muster, _cx: &mut Context) {}
 
     /// No team could be formed for its request.
@@ -36,6 +41,9 @@ impl<R: Teammate> Routes<R> {
 
 impl<R: Teammate> On<Invite> for R {
     fn on(&mut self, invite: &Invite, from: AgentId, cx: &mut Context) {
+        if self.reliability() < 1.0 && !cx.rng().chance(self.reliability()) {
+            return;
+        }
         let is_willing = self.is_willing(invite, cx);
         self.membership().invited(invite, from, is_willing, cx);
     }
@@ -71,15 +79,23 @@ struct Promise {
     role: Name,
     muster: Option<Muster>,
     lapses_at: Time,
+    is_down: bool,
 }
 
 impl Membership {
     fn invited(&mut self, invite: &Invite, mediator: AgentId, willing: bool, cx: &mut Context) {
-        let Invite { team, role, .. } = *invite;
-        if willing && self.is_free(cx.time()) {
-            // The other slots may each take three invitations, there and back, to fill.
-            let lapses_at = cx.time() + PATIENCE + cx.latency(mediator) * 6;
-            self.0 = Some(Promise { mediator, team, role, muster: None, lapses_at });
+        let Invite { team, role, request } = *invite;
+        let is_roll_call = self
+            .promise(cx.time())
+            .is_some_and(|promise| (promise.mediator, promise.team) == (mediator, team));
+        if willing && is_roll_call {
+            cx.send(mediator, Accept { team });
+        } else if willing && self.is_free(cx.time()) {
+            // The other slots may each take a few invitations, there and back, to fill.
+            let wait =
+                cx.setting().requests.get(&request).map(|request| request.answer_within).unwrap_or_default();
+            let lapses_at = cx.time() + PATIENCE + wait * 3 + cx.latency(mediator) * 6;
+            self.0 = Some(Promise { mediator, team, role, muster: None, lapses_at, is_down: false });
             cx.send(mediator, Accept { team });
         } else {
             cx.send(mediator, Sorry { team });
@@ -106,6 +122,17 @@ impl Membership {
     /// The role that the agent plays, and its team, once that has formed.
     pub fn duty(&self, now: Time) -> Option<(Name, &Muster)> {
         self.promise(now).and_then(|promise| Some((promise.role, promise.muster.as_ref()?)))
+    }
+
+    /// Call it in each step. When the agent's body dies it asks to be replaced, and stays on if nobody steps in.
+    pub fn report_death(&mut self, cx: &mut Context) {
+        let is_dead = cx.me().has_body && cx.percept().body.is_none();
+        if let Some(promise) = self.0.as_mut().filter(|promise| promise.muster.is_some())
+            && !std::mem::replace(&mut promise.is_down, is_dead)
+            && is_dead
+        {
+            cx.send(promise.mediator, Sorry { team: promise.team });
+        }
     }
 
     /// Tells the mediator of something that the agent believes, if it settles how the team has done.

@@ -61,6 +61,15 @@ impl<R: Role> Rehearsal<R> {
         self.directory.add(&Arc::new(profile));
     }
 
+    /// Takes an agent out of the directory, as if it had left.
+    pub fn lose(&mut self, name: &str) -> &mut Self {
+        self.directory
+            .profile(AgentId::new(name))
+            .into_iter()
+            .for_each(|profile| self.directory.remove(&profile));
+        self
+    }
+
     /// Hands the role a message, ahead of its next step.
     pub fn receive<M: Message>(&mut self, from: &str, message: M) -> &mut Self
     where
@@ -123,10 +132,10 @@ pub(crate) use fixtures::{hall, rehearse};
 
 #[cfg(test)]
 mod fixtures {
-    use greenroom_ontology::Ontology;
     use greenroom_ontology::scoring::NaiveBayes;
+    use greenroom_ontology::{Concepts, Ontology};
     use greenroom_world::bodies::Physics;
-    use greenroom_world::games::{Ctf, CtfConfig, Game};
+    use greenroom_world::games::{Crew, Ctf, CtfConfig, Game, Judge, RequestSpec};
     use greenroom_world::spaces::Arena;
     use greenroom_world::{Problem, Stage, maps};
 
@@ -140,8 +149,15 @@ mod fixtures {
         rows[4] = format!("R{}B", ".".repeat(39));
         (0..3).for_each(|row| rows[row].replace_range(22..23, "#"));
         let arena = Arena::new(maps::parse("hall", &rows.join("\n")).unwrap()).unwrap();
-        let rulebook = Ctf::rulebook(&CtfConfig::default());
-        let ontology = Ontology::new(&rulebook.concepts, &rulebook.roles).unwrap();
+        let mut rulebook = Ctf::rulebook(&CtfConfig::default());
+        Crew::add_to(&mut rulebook);
+        let mut errand = RequestSpec::default();
+        (errand.outputs, errand.judge) = (vec!["carrier-covered".into()], Judge::Deliveries);
+        let mut patrol = rulebook.requests["defence"].clone();
+        patrol.roll_call = Some(Span::seconds(5));
+        rulebook.requests.extend([("errand".into(), errand), ("patrol".into(), patrol)]);
+        let concepts = Concepts::new(&rulebook.concepts, &Default::default()).unwrap();
+        let ontology = Ontology::new(concepts, &rulebook.roles).unwrap();
         let requests =
             rulebook.requests.iter().map(|(name, request)| (Name::new(name), request.clone())).collect();
         let stage = Arc::new(Stage::new(Arc::new(arena), Physics::default(), rulebook).unwrap());
@@ -162,7 +178,7 @@ mod fixtures {
         }
         let (setting, mut parts) = (hall(), Parts::default());
         parts.inferences.add("ctf", "", Arc::new(|| Box::new(CtfInference::default())));
-        parts.scorers.add("naive-bayes", "", Arc::new(|| Box::new(NaiveBayes::default())));
+        parts.scorers.add("naive-bayes", "", Arc::new(|| Box::new(NaiveBayes)));
         parts.outlets.add("console", "", ());
         let mut config = serde_json::from_value(keys).unwrap();
         R::prepare(&mut config, &mut Setup::new(&setting, side, &parts, &NoFiles)).unwrap();

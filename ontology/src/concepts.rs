@@ -2,53 +2,90 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
+
 use crate::OntologyError;
+use crate::hierarchy::{Flaw, MAX_LINKS, lineages};
 
 /// A concept's place in its [`Concepts`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ConceptId(usize);
+pub struct ConceptId(pub(crate) usize);
 
-/// Concepts, each with any number of parents.
+/// Concepts, each with any number of parents and of other names.
 #[derive(Debug, Clone, Default)]
 pub struct Concepts {
-    /// Sorted, so that an id is a position and a look-up is a binary search.
-    names: Vec<String>,
+    /// Each concept's own name at its own place, and then the synonyms.
+    names: IndexMap<String, ConceptId>,
+    parents: Vec<Vec<usize>>,
     /// Each concept's ancestors and itself, sorted.
-    lineages: Vec<Vec<ConceptId>>,
+    lineages: Vec<Vec<u32>>,
 }
 
 impl Concepts {
-    /// Builds the hierarchy from each concept's parents.
-    pub fn new(parents_of: &BTreeMap<String, Vec<String>>) -> Result<Self, OntologyError> {
-        let mut concepts = Self { names: parents_of.keys().cloned().collect(), lineages: Vec::new() };
-        let parents = parents_of
-            .iter()
-            .map(|(name, parents)| concepts.resolve(&format!("concepts.{name}"), parents))
-            .collect::<Result<Vec<_>, _>>()?;
-        concepts.lineages = lineages(&parents).map_err(|cycle| {
-            OntologyError::Cycle(cycle.into_iter().map(|id| concepts.name(id).to_owned()).collect())
+    /// Builds the hierarchy from each concept's parents, and from the concept that each synonym means.
+    pub fn new(
+        parents_of: &BTreeMap<String, Vec<String>>,
+        synonyms: &BTreeMap<String, String>,
+    ) -> Result<Self, OntologyError> {
+        let names = parents_of.keys().enumerate().map(|(place, name)| (name.clone(), ConceptId(place)));
+        let mut concepts = Self { names: names.collect(), ..Self::default() };
+        for (synonym, meaning) in synonyms {
+            let key = format!("synonyms.{synonym}");
+            if parents_of.contains_key(synonym) || synonyms.contains_key(meaning) {
+                let help = "declare one name under [concepts], and make each of the others a synonym of that";
+                return Err(OntologyError::invalid(
+                    key,
+                    "a name cannot be both a concept and a synonym",
+                    help,
+                ));
+            }
+            let meant = concepts.resolve(|| key.clone(), std::slice::from_ref(meaning))?;
+            concepts.names.insert(synonym.clone(), meant[0]);
+        }
+        for (name, parents) in parents_of {
+            let parents = concepts.resolve(|| format!("concepts.{name}"), parents)?;
+            concepts.parents.push(parents.into_iter().map(|parent| parent.0).collect());
+        }
+        concepts.lineages = lineages(&concepts.parents).map_err(|flaw| match flaw {
+            Flaw::Cycle(ring) => OntologyError::Cycle(
+                ring.into_iter().map(|place| concepts.name(ConceptId(place)).to_owned()).collect(),
+            ),
+            Flaw::TooDeep => {
+                let help = format!("all concepts together may have {MAX_LINKS} ancestors");
+                OntologyError::invalid("concepts", "the hierarchy is too deep", help)
+            }
         })?;
         Ok(concepts)
     }
 
-    /// The concept of that name.
+    /// The concept with that name or synonym.
     pub fn id(&self, name: &str) -> Option<ConceptId> {
-        self.names.binary_search_by(|known| known.as_str().cmp(name)).ok().map(ConceptId)
+        self.names.get(name).copied()
     }
 
     /// The name of a concept.
     pub fn name(&self, concept: ConceptId) -> &str {
-        &self.names[concept.0]
+        self.names.get_index(concept.0).map_or("", |(name, _)| name)
     }
 
-    /// Every name, in order.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().map(String::as_str)
+    /// Every concept, in order of name.
+    pub fn all(&self) -> impl ExactSizeIterator<Item = ConceptId> + use<> {
+        (0..self.parents.len()).map(ConceptId)
+    }
+
+    /// The concepts that it is declared to be a kind of.
+    pub fn parents(&self, concept: ConceptId) -> impl Iterator<Item = ConceptId> {
+        self.parents[concept.0].iter().copied().map(ConceptId)
+    }
+
+    /// Every need that having the concept satisfies: itself and its ancestors.
+    pub fn lineage(&self, concept: ConceptId) -> impl Iterator<Item = ConceptId> {
+        self.lineages[concept.0].iter().map(|&place| ConceptId(place as usize))
     }
 
     /// Having a concept satisfies a need for it or for any of its ancestors.
     pub fn satisfies(&self, had: ConceptId, needed: ConceptId) -> bool {
-        self.lineages[had.0].binary_search(&needed).is_ok()
+        self.lineages[had.0].binary_search(&(needed.0 as u32)).is_ok()
     }
 
     /// Whether any of `had` satisfies the need.
@@ -56,75 +93,62 @@ impl Concepts {
         had.iter().any(|&concept| self.satisfies(concept, needed))
     }
 
-    pub(crate) fn resolve(&self, key: &str, names: &[String]) -> Result<Vec<ConceptId>, OntologyError> {
-        let unknown =
-            |name: &String| OntologyError::UnknownConcept { key: key.to_owned(), name: name.clone() };
-        names.iter().map(|name| self.id(name).ok_or_else(|| unknown(name))).collect()
+    /// Whether `had` satisfies every need.
+    pub fn cover(&self, had: &[ConceptId], needed: &[ConceptId]) -> bool {
+        needed.iter().all(|&concept| self.any_satisfies(had, concept))
     }
-}
 
-/// Walks depth first on a stack of its own, since a hierarchy may be deeper than the call stack.
-fn lineages(parents: &[Vec<ConceptId>]) -> Result<Vec<Vec<ConceptId>>, Vec<ConceptId>> {
-    let mut lineages = vec![Vec::new(); parents.len()];
-    for root in (0..parents.len()).map(ConceptId) {
-        let mut trail = vec![root];
-        while let Some(&concept) = trail.last() {
-            match parents[concept.0].iter().find(|parent| lineages[parent.0].is_empty()) {
-                Some(parent) => {
-                    let repeat = trail.iter().position(|step| step == parent);
-                    trail.push(*parent);
-                    if let Some(start) = repeat {
-                        return Err(trail.split_off(start));
-                    }
-                }
-                None => {
-                    let inherited = parents[concept.0].iter().flat_map(|parent| &lineages[parent.0]);
-                    let mut lineage: Vec<ConceptId> = inherited.copied().chain([concept]).collect();
-                    lineage.sort_unstable();
-                    lineage.dedup();
-                    lineages[concept.0] = lineage;
-                    trail.pop();
-                }
-            }
-        }
+    /// The concepts with these names, sorted, each once.
+    pub(crate) fn resolve(
+        &self,
+        key: impl Fn() -> String,
+        names: &[String],
+    ) -> Result<Vec<ConceptId>, OntologyError> {
+        let unknown = |name: &String| OntologyError::UnknownConcept { key: key(), name: name.clone() };
+        let mut concepts = names
+            .iter()
+            .map(|name| self.id(name).ok_or_else(|| unknown(name)))
+            .collect::<Result<Vec<_>, _>>()?;
+        concepts.sort_unstable();
+        concepts.dedup();
+        Ok(concepts)
     }
-    Ok(lineages)
 }
 
 #[cfg(test)]
-pub(crate) mod tests {
+mod tests {
     use super::*;
-
-    pub(crate) fn words(text: &str) -> Vec<String> {
-        text.split_whitespace().map(str::to_owned).collect()
-    }
-
-    pub(crate) fn hierarchy(rows: &[(&str, &str)]) -> BTreeMap<String, Vec<String>> {
-        rows.iter().map(|(name, parents)| (name.to_string(), words(parents))).collect()
-    }
+    use crate::fixtures::{concepts, words};
 
     #[test]
-    fn a_concept_satisfies_every_ancestor_and_no_descendant() {
-        let rows = [("news", ""), ("flag", ""), ("sighting", "news"), ("flag-sighting", "sighting flag")];
-        let concepts = Concepts::new(&hierarchy(&rows)).unwrap();
+    fn a_concept_satisfies_every_ancestor_and_no_descendant_by_any_of_its_names() {
+        let concepts =
+            concepts("news; flag; sighting: news; flag-sighting: glimpse flag; glimpse = sighting").unwrap();
         let satisfies =
             |had, needed| concepts.satisfies(concepts.id(had).unwrap(), concepts.id(needed).unwrap());
         assert!(
-            ["flag-sighting", "sighting", "news", "flag"].iter().all(|need| satisfies("flag-sighting", need))
+            ["flag-sighting", "sighting", "glimpse", "news", "flag"]
+                .iter()
+                .all(|need| satisfies("flag-sighting", need))
         );
-        assert!(!satisfies("sighting", "flag-sighting"));
-        assert!(!satisfies("sighting", "flag"));
+        assert!(!satisfies("sighting", "flag-sighting") && !satisfies("sighting", "flag"));
     }
 
     #[test]
     fn a_cycle_is_named_without_the_way_into_it() {
-        let error = Concepts::new(&hierarchy(&[("a", "b"), ("b", "c"), ("c", "b")])).unwrap_err();
-        assert_eq!(error, OntologyError::Cycle(words("b c b")));
+        assert_eq!(concepts("a: b; b: c; c: b").unwrap_err(), OntologyError::Cycle(words("b c b")));
+        assert_eq!(concepts("a: a").unwrap_err(), OntologyError::Cycle(words("a a")));
     }
 
     #[test]
     fn an_undeclared_parent_is_named_with_its_key() {
-        let error = Concepts::new(&hierarchy(&[("a", "ghost")])).unwrap_err();
-        assert_eq!(error, OntologyError::UnknownConcept { key: "concepts.a".into(), name: "ghost".into() });
+        let expected = OntologyError::UnknownConcept { key: "concepts.a".into(), name: "ghost".into() };
+        assert_eq!(concepts("a: ghost").unwrap_err(), expected);
+    }
+
+    #[test]
+    fn a_hierarchy_too_deep_for_memory_is_refused() {
+        let chain: String = (0..20_000).map(|number| format!("c{number}: c{};", number + 1)).collect();
+        assert!(concepts(&format!("{chain} c20000")).unwrap_err().to_string().contains("too deep"));
     }
 }

@@ -1,16 +1,47 @@
-/// What can be wrong with an ontology, or with a request against it.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+/// Why concepts and roles do not make an ontology. Each names the dotted key at fault.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum OntologyError {
-    /// A concept is used but never declared.
+    /// A key names a concept that is not declared.
     #[error("no concept named `{name}`")]
     UnknownConcept {
-        /// The dotted key that uses it, such as `roles.scout.inputs`.
+        /// Where.
         key: String,
-        /// The undeclared name.
+        /// What it says.
         name: String,
     },
-    /// Concepts are their own ancestors. The first name is repeated at the end.
-    #[error("a concept is its own ancestor: {}", .0.join(" -> "))]
+    /// A role has a part that is not declared.
+    #[error("no role named `{name}`")]
+    UnknownRole {
+        /// Where.
+        key: String,
+        /// What it says.
+        name: String,
+    },
+    /// A concept is its own ancestor. The first name comes again at the end.
+    #[error("the concepts make a cycle: {}", .0.join(" -> "))]
     Cycle(Vec<String>),
+    /// A role is a part of itself. The first name comes again at the end.
+    #[error("the roles' parts make a cycle: {}", .0.join(" -> "))]
+    CycleOfParts(Vec<String>),
+    /// Something else, with its remedy.
+    #[error("{message}")]
+    Invalid {
+        /// Where.
+        key: String,
+        /// What is wrong.
+        message: String,
+        /// What would work.
+        help: String,
+    },
+}
+
+impl OntologyError {
+    pub(crate) fn invalid(
+        key: impl Into<String>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self::Invalid { key: key.into(), message: message.into(), help: help.into() }
+    }
 }

@@ -4,8 +4,13 @@
 //! This crate knows nothing of actors or of the world: providers are names, and time does not pass.
 
 mod concepts;
+mod constraints;
 mod error;
+#[cfg(test)]
+mod fixtures;
+mod hierarchy;
 mod matching;
+mod relations;
 mod roles;
 pub mod scoring;
 mod search;
@@ -13,8 +18,10 @@ mod staffing;
 mod team;
 
 pub use concepts::{ConceptId, Concepts};
+pub use constraints::{Constraint, Constraints};
 pub use error::OntologyError;
-pub use matching::Need;
+pub use matching::{Matching, Need, NeedSpec};
+pub use relations::Relation;
 pub use roles::{Ontology, RoleDescription, RoleId, RoleSpec};
-pub use staffing::{Provider, Recommendation, recommend};
-pub use team::{Slot, Team};
+pub use staffing::{Broker, Cheapest, Recommendation};
+pub use team::{Advert, Provider, Team};

@@ -1,11 +1,12 @@
-//! Roles as Lu's definition 1 has them: a name, inputs and outputs.
+//! Roles as Lu's section 2 has them: a name, inputs, outputs, constraints and sub-roles.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ConceptId, Concepts, Need, OntologyError};
+use crate::hierarchy::{Flaw, lineages};
+use crate::{ConceptId, Concepts, Constraints, OntologyError, constraints};
 
 /// A role as a file or a game declares it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -16,21 +17,27 @@ pub struct RoleSpec {
     pub inputs: Vec<String>,
     /// The concepts that it supplies.
     pub outputs: Vec<String>,
+    /// What else is true of it, for requests to ask about.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub constraints: Constraints,
+    /// The roles that it is made of. It supplies all that they do, and needs what they cannot give one another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<String>,
 }
 
 impl RoleSpec {
     /// A role that turns `inputs` into `outputs`.
     pub fn new(inputs: &[&str], outputs: &[&str]) -> Self {
         let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
-        Self { inputs: owned(inputs), outputs: owned(outputs) }
+        Self { inputs: owned(inputs), outputs: owned(outputs), ..Self::default() }
     }
 }
 
 /// A role's place in its [`Ontology`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RoleId(usize);
+pub struct RoleId(pub(crate) usize);
 
-/// A role whose concepts have been looked up.
+/// A role whose concepts have been looked up, with what it has from its parts.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct RoleDescription {
@@ -40,6 +47,10 @@ pub struct RoleDescription {
     pub inputs: Vec<ConceptId>,
     /// What it supplies.
     pub outputs: Vec<ConceptId>,
+    /// What else is true of it.
+    pub constraints: Constraints,
+    /// The roles that it is declared to be made of.
+    pub parts: Vec<RoleId>,
 }
 
 /// Concepts, and the roles described in terms of them.
@@ -48,24 +59,79 @@ pub struct Ontology {
     concepts: Concepts,
     /// Sorted by name.
     roles: Vec<RoleDescription>,
+    /// Each role's parts at any depth, and itself, sorted.
+    wholes: Vec<Vec<u32>>,
 }
 
 impl Ontology {
-    /// Checks and joins the `[concepts]` and `[roles]` tables of a file.
-    pub fn new(
-        concepts: &BTreeMap<String, Vec<String>>,
-        roles: &BTreeMap<String, RoleSpec>,
-    ) -> Result<Self, OntologyError> {
-        let concepts = Concepts::new(concepts)?;
+    /// Checks a file's `[roles]` against its concepts.
+    pub fn new(concepts: Concepts, specs: &BTreeMap<String, RoleSpec>) -> Result<Self, OntologyError> {
+        let names: Vec<&String> = specs.keys().collect();
         let describe = |(name, spec): (&String, &RoleSpec)| {
+            let part = |part: &String| {
+                let unknown =
+                    |_| OntologyError::UnknownRole { key: format!("roles.{name}.parts"), name: part.clone() };
+                names.binary_search(&part).map(RoleId).map_err(unknown)
+            };
+            constraints::check(&format!("roles.{name}"), &spec.constraints)?;
             Ok(RoleDescription {
                 name: name.clone(),
-                inputs: concepts.resolve(&format!("roles.{name}.inputs"), &spec.inputs)?,
-                outputs: concepts.resolve(&format!("roles.{name}.outputs"), &spec.outputs)?,
+                inputs: concepts.resolve(|| format!("roles.{name}.inputs"), &spec.inputs)?,
+                outputs: concepts.resolve(|| format!("roles.{name}.outputs"), &spec.outputs)?,
+                constraints: spec.constraints.clone(),
+                parts: spec.parts.iter().map(part).collect::<Result<_, _>>()?,
             })
         };
-        let roles = roles.iter().map(describe).collect::<Result<_, OntologyError>>()?;
-        Ok(Self { concepts, roles })
+        let roles: Vec<RoleDescription> = specs.iter().map(describe).collect::<Result<_, OntologyError>>()?;
+        let parts: Vec<Vec<usize>> =
+            roles.iter().map(|role| role.parts.iter().map(|part| part.0).collect()).collect();
+        let wholes = lineages(&parts).map_err(|flaw| match flaw {
+            Flaw::Cycle(ring) => {
+                OntologyError::CycleOfParts(ring.into_iter().map(|place| names[place].clone()).collect())
+            }
+            Flaw::TooDeep => {
+                OntologyError::invalid("roles", "the parts nest too deep", "make roles of fewer parts")
+            }
+        })?;
+        let mut ontology = Self { concepts, roles, wholes };
+        // A whole has more parts than any of its parts, so this order does parts first.
+        let mut composite: Vec<usize> = (0..parts.len()).filter(|&role| !parts[role].is_empty()).collect();
+        composite.sort_by_key(|&role| ontology.wholes[role].len());
+        composite.into_iter().for_each(|role| ontology.compose(role));
+        Ok(ontology)
+    }
+
+    fn compose(&mut self, role: usize) {
+        let mut whole = self.roles[role].clone();
+        let mut waiting: Vec<&RoleDescription> = whole.parts.iter().map(|&part| self.role(part)).collect();
+        let mut available = whole.inputs.clone();
+        while !waiting.is_empty() {
+            let lacks = |part: &RoleDescription| -> Vec<ConceptId> {
+                part.inputs
+                    .iter()
+                    .copied()
+                    .filter(|&input| !self.concepts.any_satisfies(&available, input))
+                    .collect()
+            };
+            let comes_later = |input: &ConceptId| {
+                waiting.iter().any(|part| self.concepts.any_satisfies(&part.outputs, *input))
+            };
+            // Where parts wait for one another, the first takes its inputs from outside.
+            let part = waiting
+                .remove(waiting.iter().position(|part| !lacks(part).iter().any(comes_later)).unwrap_or(0));
+            let lacking = lacks(part);
+            whole.inputs.extend(&lacking);
+            available.extend(lacking.iter().chain(&part.outputs));
+            whole.outputs.extend(&part.outputs);
+            for (name, constraint) in &part.constraints {
+                whole.constraints.entry(name.clone()).or_insert_with(|| constraint.clone());
+            }
+        }
+        for concepts in [&mut whole.inputs, &mut whole.outputs] {
+            concepts.sort_unstable();
+            concepts.dedup();
+        }
+        self.roles[role] = whole;
     }
 
     /// The hierarchy of concepts.
@@ -84,15 +150,42 @@ impl Ontology {
     }
 
     /// Every role, in order of name.
-    pub fn roles(&self) -> impl Iterator<Item = &RoleDescription> {
+    pub fn roles(&self) -> impl ExactSizeIterator<Item = &RoleDescription> {
         self.roles.iter()
     }
 
-    /// Looks up a request's concepts. `key` is the request's own, for errors.
-    pub fn need(&self, key: &str, inputs: &[String], outputs: &[String]) -> Result<Need, OntologyError> {
-        Ok(Need {
-            inputs: self.concepts.resolve(&format!("{key}.inputs"), inputs)?,
-            outputs: self.concepts.resolve(&format!("{key}.outputs"), outputs)?,
-        })
+    /// Whether one of the role's outputs satisfies a need for the concept.
+    pub fn supplies(&self, role: RoleId, concept: ConceptId) -> bool {
+        self.concepts.any_satisfies(&self.role(role).outputs, concept)
+    }
+
+    /// Whether `whole` is `part`, or is declared to be made of it at any depth.
+    pub(crate) fn contains(&self, whole: RoleId, part: RoleId) -> bool {
+        self.wholes[whole.0].binary_search(&(part.0 as u32)).is_ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{ontology, roles, words};
+
+    #[test]
+    fn a_whole_supplies_what_its_parts_do_and_needs_what_they_cannot_give_one_another() {
+        let ontology = ontology(
+            "a; b; c; d; e",
+            "all = pair last; pair = second first; first: a -> b; second: b -> c; last: c d -> e",
+        );
+        let whole = ontology.role(ontology.role_id("all").unwrap());
+        let names = |concepts: &[ConceptId]| {
+            concepts.iter().map(|&id| ontology.concepts().name(id)).collect::<String>()
+        };
+        assert_eq!([names(&whole.inputs), names(&whole.outputs)], ["ad", "bce"]);
+    }
+
+    #[test]
+    fn a_role_cannot_be_part_of_itself() {
+        let error = Ontology::new(Concepts::default(), &roles("x = y; y = x")).unwrap_err();
+        assert_eq!(error, OntologyError::CycleOfParts(words("x y x")));
     }
 }

@@ -1,45 +1,113 @@
-//! Teams: an AND of ORs.
+//! Providers, and the teams that are made of them.
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// One role to fill, with the providers that could fill it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+use crate::{OntologyError, RoleId};
+
+/// What a provider says of itself, which need not be true.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Slot {
-    /// The role's name in the ontology.
-    pub role: String,
-    /// Interchangeable providers, the preferred one first. Never empty.
-    pub providers: Vec<String>,
+pub struct Advert {
+    /// What it costs to have in a team.
+    pub cost: f64,
+    /// The share of requests that it answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reliability: Option<f64>,
+    /// The share of those that go well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quality: Option<f64>,
+    /// Any other labels, for the naive-bayes scorer to learn the worth of.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub features: BTreeMap<String, String>,
+    /// For the lu scorer: the likelihoods of reliability and of quality where a team is rejected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub if_rejected: Option<[f64; 2]>,
 }
 
-impl Slot {
-    /// A slot for `role`, to be offered to `providers` in turn.
-    pub fn new(role: &str, providers: &[&str]) -> Self {
-        Self { role: role.to_owned(), providers: providers.iter().map(|&name| name.to_owned()).collect() }
+impl Default for Advert {
+    fn default() -> Self {
+        Self { cost: 1.0, reliability: None, quality: None, features: BTreeMap::new(), if_rejected: None }
     }
 }
 
-/// A candidate team. Every choice of one provider from each slot is a valid team.
+impl Advert {
+    /// Large enough for any price, and small enough that a team's costs add up exactly.
+    const MAX_COST: f64 = 1e9;
+
+    /// Checks that each number is in its range.
+    pub fn check(&self) -> Result<(), OntologyError> {
+        let [rejected_reliability, rejected_quality] =
+            self.if_rejected.map_or([None; 2], |pair| pair.map(Some));
+        let numbers = [
+            ("cost", Some(self.cost), Self::MAX_COST),
+            ("reliability", self.reliability, 1.0),
+            ("quality", self.quality, 1.0),
+            ("if_rejected", rejected_reliability, 1.0),
+            ("if_rejected", rejected_quality, 1.0),
+        ];
+        for (key, value, most) in numbers {
+            if let Some(value) = value.filter(|value| !(0.0..=most).contains(value)) {
+                let help = format!("give a value from 0 to {most}");
+                return Err(OntologyError::invalid(key, format!("`{value}` is out of range"), help));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Somebody's offer of one role. One name may offer several roles, but fills one slot of a team.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Provider<'a> {
+    /// Who offers.
+    pub name: &'a str,
+    /// What is offered.
+    pub role: RoleId,
+    /// What it says of itself.
+    pub advert: &'a Advert,
+}
+
+impl<'a> Provider<'a> {
+    /// `name` offers `role`.
+    pub fn new(name: &'a str, role: RoleId, advert: &'a Advert) -> Self {
+        Self { name, role, advert }
+    }
+}
+
+/// A candidate team: an AND of ORs. Every choice of one provider from each slot is a valid team.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Team {
     /// The team in Lu's notation, such as `AND(a, OR(b, c))`.
     pub expression: String,
+    /// The cost of the first provider of each slot.
+    #[serde(default)]
+    pub cost: f64,
     /// The probability, by the scorer, that the team is the one to accept.
     pub accept: f64,
-    /// The slots, in an order in which they can run.
-    pub slots: Vec<Slot>,
+    /// How much of the request a partial match meets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub degree: Option<f64>,
+    /// Each slot's interchangeable providers, the preferred one first, in an order in which the slots can run.
+    pub slots: Vec<Vec<String>>,
+    /// The role of each of those providers.
+    #[serde(default)]
+    pub roles: Vec<Vec<String>>,
 }
 
-impl Team {
-    pub(crate) fn new(slots: Vec<Slot>, accept: f64) -> Self {
-        let terms: Vec<String> = slots.iter().map(|slot| join("OR", &slot.providers)).collect();
-        Self { expression: join("AND", &terms), accept, slots }
-    }
+pub(crate) fn expression(slots: &[Vec<String>]) -> String {
+    let term =
+        |name: &String| if name.contains([',', '(', ')', '"']) { format!("{name:?}") } else { name.clone() };
+    let terms = slots.iter().map(|slot| join("OR", slot.iter().map(term).collect()));
+    join("AND", terms.collect())
 }
 
-fn join(operator: &str, terms: &[String]) -> String {
-    match terms {
+fn join(operator: &str, terms: Vec<String>) -> String {
+    match &terms[..] {
         [only] => only.clone(),
         _ => format!("{operator}({})", terms.join(", ")),
     }

@@ -18,6 +18,7 @@ mod error;
 mod files;
 mod links;
 mod macros;
+mod market;
 mod outlets;
 mod records;
 mod registry;
@@ -67,10 +68,10 @@ pub mod seams {
     pub use greenroom_agents::editor::{Correspondent, Newsroom, Strategy};
     pub use greenroom_agents::reporter::Inference;
     pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, Launch, Link, Loader, Maker, Reply};
-    pub use greenroom_ontology::scoring::{Luck, Scorer};
-    pub use greenroom_ontology::{RoleSpec, Slot};
+    pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
+    pub use greenroom_ontology::{Advert, Constraint, Matching, RoleSpec, Team};
     pub use greenroom_world::games::{
-        EventKind, Field, Fixture, Game, Goal, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,
+        EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,
     };
     pub use greenroom_world::spaces::{Mark, Space};
 

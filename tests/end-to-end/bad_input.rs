@@ -37,7 +37,10 @@ fn unknown_names() {
     refuses("[world]\nmap = 'gone.map'", &["my.toml:3:", "`gone.map`", "no such file"]);
     refuses("[world]\ngame = 'chess'", &["my.toml:3:", "`chess`", "ctf"]);
     refuses("[world]\nkey_events = ['goal']", &["my.toml:3:", "`goal`", "kill"]);
-    refuses("[agents.editor]\nstrategy = 'psychic'", &["my.toml:3:", "`psychic`", "dynamic, roam, static"]);
+    refuses(
+        "[agents.editor]\nstrategy = 'psychic'",
+        &["my.toml:3:", "`psychic`", "dynamic, mediated, roam, static"],
+    );
     refuses(
         "[agents.red]\nskill = 'godlike'",
         &["my.toml:3:", "`godlike`", "novice, average, adept, expert"],
@@ -70,7 +73,7 @@ fn groups_that_make_no_sense() {
     refuses("[agents.'a b']\nrole = 'reporter'", &["my.toml:2:", "`a b`", "letters"]);
     refuses("[agents.extra]\nrole = 'participant'", &["my.toml:2:", "side = \"red\""]);
     refuses("[agents.reporters]\nside = 'red'", &["my.toml:3:", "green"]);
-    refuses("[agents.reporters]\noffers = ['guard']", &["my.toml:3:", "takes no `invite` messages"]);
+    refuses("[agents.editor]\noffers = ['guard']", &["my.toml:3:", "takes no `invite` messages"]);
     refuses("[agents.red]\noffers = ['mediator']", &["my.toml:3:", "takes no `recruit` messages"]);
 }
 

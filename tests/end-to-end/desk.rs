@@ -79,6 +79,12 @@ impl Desk {
         serde_json::from_str(&self.run(&format!("{arguments} --json"))).unwrap()
     }
 
+    /// The JSON of a command, whatever its exit status.
+    pub fn json_of_any(&self, arguments: &str) -> Value {
+        let finished = self.attempt(&format!("{arguments} --json"));
+        serde_json::from_str(&finished.stdout).expect(&finished.stderr)
+    }
+
     /// Checks that a command exits 2 with nothing run, and that its error has each of `parts`.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, parts: &[&str]) {

@@ -42,7 +42,7 @@ fn the_digest_covers_stories_and_teams_as_well_as_the_world() {
     let desk = Desk::new();
     let run = |out: &str, change: &str| {
         let digest = desk
-            .json(&format!("run {SHORT} --set agents.editor.strategy=roam --out {out} {change}"))["digest"]
+            .json(&format!("run {SHORT} --set agents.editor.strategy=roam --set agents.mediator.exploration=0 --out {out} {change}"))["digest"]
             .clone();
         (desk.read(&format!("{out}/events.jsonl")), digest)
     };

@@ -8,7 +8,9 @@ mod desk;
 mod determinism;
 mod examples;
 mod manual;
+mod markets;
 mod matches;
+mod mediation;
 mod open_societies;
 #[cfg(unix)]
 mod processes;

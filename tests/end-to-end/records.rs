@@ -74,33 +74,42 @@ fn each_flags_events_come_in_a_legal_order_and_captures_are_the_score() {
 fn teams_show_candidates_choice_and_an_outcome_that_the_events_bear_out() {
     let (desk, summary) = played("");
     let (teams, events) = (desk.lines("run/teams.jsonl"), desk.lines("run/events.jsonl"));
-    let mut busy_until: BTreeMap<String, f64> = BTreeMap::new();
-    let mut odds = Vec::new();
+    let (mut stints, mut odds) = (Vec::new(), Vec::new());
     for team in teams.iter().filter(|team| team["terms"].is_object()) {
-        let accepts: Vec<f64> =
-            team["candidates"].as_array().unwrap().iter().map(|team| number(&team["accept"])).collect();
-        assert!(accepts.is_sorted_by(|a, b| a >= b) && team["chosen"] == team["candidates"][0]["expression"]);
+        let (candidates, terms) = (team["candidates"].as_array().unwrap(), &team["terms"]);
+        let accepts: Vec<f64> = candidates.iter().map(|team| number(&team["accept"])).collect();
+        assert!(
+            accepts.is_sorted_by(|a, b| a >= b)
+                && candidates.iter().any(|one| one["expression"] == team["chosen"])
+        );
         odds.push(accepts[0]);
 
-        let (from, ended) = (number(&team["terms"]["from"]), number(&team["ended"]));
-        let members: Vec<&Value> =
-            team["terms"]["members"].as_array().unwrap().iter().map(|member| &member["agent"]).collect();
-        for member in &members {
-            assert!(
-                busy_until.insert(member.to_string(), ended).is_none_or(|until| until <= from),
-                "booked twice: {team}"
-            );
-        }
-        let in_time = |event: &&Value| {
-            number(&event["time"]) > from
-                && number(&event["time"]) <= ended.min(number(&team["terms"]["until"]))
+        let (start, end) = (number(&terms["from"]), number(&team["ended"]).min(number(&terms["until"])));
+        let members = ["members", "replaced"].into_iter().filter_map(|key| terms[key].as_array()).flatten();
+        let own: Vec<_> = members
+            .map(|member| {
+                (
+                    &member["agent"],
+                    member["from"].as_f64().unwrap_or(start),
+                    member["until"].as_f64().unwrap_or(end).min(end),
+                )
+            })
+            .collect();
+        let is_by_member = |event: &Value| {
+            own.iter().any(|&(agent, from, until)| {
+                event["player"] == *agent && from < number(&event["time"]) && number(&event["time"]) <= until
+            })
         };
-        let captured = events
-            .iter()
-            .filter(in_time)
-            .any(|event| event["kind"] == "flag-capture" && members.contains(&&event["player"]));
+        let captured = events.iter().any(|event| event["kind"] == "flag-capture" && is_by_member(event));
         assert!(team["request"] != "raid" || captured == (team["outcome"] == "succeeded"), "{team}");
+        stints.extend(own);
     }
+    stints.sort_by(|a, b| a.0.as_str().cmp(&b.0.as_str()).then(a.1.total_cmp(&b.1)));
+    assert!(
+        stints.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].2 <= pair[1].1),
+        "somebody was booked twice"
+    );
+    assert!(number(&summary["metrics"]["teams.replaced"]) > 0.0);
     assert!(
         odds.iter().any(|&accept| accept > 0.6) && odds.iter().any(|&accept| accept < 0.4),
         "nothing was learned"

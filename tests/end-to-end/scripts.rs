@@ -135,7 +135,7 @@ fn a_script_stands_in_for_the_mediator_and_the_presenter() {
     let printed = desk.run("run my.toml --set world.duration=3m --out run");
     assert!(
         printed.contains("EXTRA flag-take")
-            && printed.lines().any(|line| line.starts_with("advertise") && line.ends_with(" 6")),
+            && printed.lines().any(|line| line.starts_with("advertise") && line.ends_with(" 10")),
         "{printed}"
     );
     assert!(desk.lines("run/teams.jsonl").iter().filter(|team| team["source"] == "mine").count() > 5);

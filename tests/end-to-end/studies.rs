@@ -196,3 +196,29 @@ fn every_built_in_study_can_be_copied_and_finds_all_its_metrics() {
         assert!(desk.read(&format!("studies/{name}/report.html")).contains("<svg"));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_printed_command_starts_a_process_in_the_studys_folder() {
+    let desk = Desk::new();
+    let role = "test -f here.txt && tick=0 && while read cue; do echo \"{\\\"tick\\\": $tick}\"; tick=$((tick + 1)); done";
+    let study = "seeds = 1\nset = { 'world.duration' = '1s', agents.own = { role = 'process', command = ['sh', 'own.sh'] } }";
+    desk.write("lab/own.sh", role)
+        .write("lab/here.txt", "")
+        .write("lab/study.toml", study)
+        .run("new own.map");
+    let command =
+        desk.json("study lab/study.toml --trust --set world.map=own.map --out out")["command"].take();
+    assert!(
+        desk.shell(command.as_str().unwrap()).stdout.contains(&desk.rows("out/results.csv")[0]["digest"]),
+        "{command}"
+    );
+}
+
+#[test]
+fn a_value_off_a_figures_scale_is_not_drawn_at_its_edge() {
+    let desk = desk();
+    desk.write("small.toml", format!("{SMALL}y_range = [1e6, 2e6]"))
+        .run("study small.toml --seeds 1 --out out");
+    assert!(desk.read("out/figure-1a.svg").contains("Off the scale: 3 values"));
+}

@@ -120,7 +120,8 @@ fn a_changed_study_map_script_or_program_is_not_mixed_in() {
     forge("provenance = json_set(provenance, '$.build', 'other')");
     desk.refuses(again, &["another build", "--mix-builds"]);
     assert_eq!(desk.read("out/results.csv"), results);
-    desk.run(&format!("{again} --mix-builds"));
+    database.execute("INSERT INTO builds VALUES ('other')", []).unwrap();
+    assert!(desk.run(&format!("{again} --mix-builds")).contains("from 2 builds"));
     forge("provenance = json_set(provenance, '$.version', '0.0.1')");
     desk.refuses(&format!("{again} --mix-builds"), &["version 0.0.1"]);
     desk.run("merge out --out reopened");
@@ -187,4 +188,43 @@ fn a_failed_run_is_recorded_with_its_cause_left_out_of_the_means_and_can_be_retr
     assert!(failure["cause"].contains("oops") && failure["command"].contains("--seed 2"), "{failure:?}");
     assert!(desk.attempt("study study.toml --out out").stderr.contains("Runs to play: 0"));
     assert!(desk.attempt("study study.toml --out out --retry").stderr.contains("Runs to play: 2"));
+}
+
+#[test]
+fn a_file_that_changes_midway_stops_the_study_and_spoils_no_run() {
+    let desk = Desk::new();
+    let study = "seeds = 20000\nfiles = ['data.bin']\nset = { 'world.duration' = '1s', agents.own = { role = 'script', file = 'own.rhai' } }";
+    for file in ["data.bin", "own.rhai"] {
+        desk.write("study.toml", study).write("data.bin", [0, 159]).write("own.rhai", "fn step(cx) {}");
+        let running = desk
+            .command(&format!("study study.toml --out {file}.out"))
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        wait_for(|| stored(&desk, &format!("{file}.out")) > 0);
+        desk.write(file, "fn (");
+        let stopped = running.wait_with_output().unwrap();
+        assert!(
+            String::from_utf8_lossy(&stopped.stderr)
+                .contains(&format!("`{file}` changed while the study was running"))
+        );
+        assert_eq!(
+            desk.json_of_any(&format!("merge {file}.out --partial --out {file}.seen"))["runs"]["failed"],
+            0
+        );
+    }
+}
+
+#[test]
+fn two_files_of_one_name_that_change_places_are_noticed() {
+    let desk = Desk::new();
+    let study = "seeds = 1\nset = { 'world.duration' = '1s', 'agents.own.role' = 'script' }\nvary.'agents.own.file' = ['a/own.rhai', 'b/own.rhai']";
+    let [one, other] = ["fn step(cx) {}", "fn step(cx) { 1; }"];
+    desk.write("study.toml", study)
+        .write("a/own.rhai", one)
+        .write("b/own.rhai", other)
+        .run("study study.toml --out out");
+    desk.write("a/own.rhai", other)
+        .write("b/own.rhai", one)
+        .refuses("study study.toml --out out", &["a/own.rhai` has changed"]);
 }

@@ -47,6 +47,16 @@ fn each_mistake_is_named_with_its_line_and_a_remedy() {
             &format!("{varied}[[figures]]\nx = 'metric'\ny = 'a'\nwhere.agents.red.count = 9"),
             &["study.toml:6", "1, 2"],
         ),
+        ("[conditions.a]\nbaseline = 'a'", &["study.toml:3", "top of the file"]),
+        (
+            &format!("{varied}set.agents.blue.count = 1\nset.agents.red = {{ count = 4 }}"),
+            &["would never be used"],
+        ),
+        (
+            "vary.'agents.red' = [{ count = 1 }, { count = 2 }]\nset.'agents.red.count' = 4",
+            &["would never be used"],
+        ),
+        ("sample = { size = 4, 'network.loss' = { from = 0, to = 1 } }", &["from = 0.0, to = 1.0"]),
         ("files = ['gone.py']", &["study.toml:2", "no such file"]),
     ] {
         desk.write("study.toml", format!("seeds = 2\n{lines}")).refuses("study study.toml", parts);

@@ -265,11 +265,8 @@ fn a_users_strategy_scorer_inference_space_and_link_are_used() {
         }
     }
     impl Scorer for Mine {
-        fn merit(&self, _: &str, _: &str, _: &mut Luck) -> f64 {
-            0.0
-        }
-        fn accept(&self, _: &str, slots: &[Slot]) -> f64 {
-            f64::from(slots[0].providers[0].ends_with('2'))
+        fn accept(&self, _: &Inquiry, slots: &[Slot]) -> f64 {
+            f64::from(slots[0][0].name.ends_with('2'))
         }
     }
     impl Inference for Mine {

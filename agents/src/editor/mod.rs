@@ -1,5 +1,6 @@
 //! The editor of Fielding et al., section 5.3: merges reports into stories, and deploys reporters.
 
+mod crews;
 mod desk;
 mod strategy;
 
@@ -8,10 +9,11 @@ use greenroom_world::{AgentId, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use strategy::{Correspondent, Dynamic, Newsroom, Roam, Static, Strategy};
+pub use strategy::{Correspondent, Dynamic, Mediated, Newsroom, Roam, Static, Strategy};
 
+use self::crews::Crews;
 use self::desk::Desk;
-use crate::messages::{Assign, Report, Status, Story};
+use crate::messages::{Assign, Muster, Recruit, Report, Sorry, Status, Story, Verdict};
 use crate::runtime::{Context, Maker, Offer, On, Prepared, Role, Routes, Setup};
 
 /// Merges reports into stories, and tells reporters where to go.
@@ -34,6 +36,7 @@ impl Default for EditorConfig {
 /// The `editor` role.
 pub struct Editor {
     desk: Desk,
+    crews: Crews,
     strategy: Box<dyn Strategy>,
     /// Those who have sent a status, in order of name.
     reporters: Vec<Correspondent>,
@@ -57,11 +60,18 @@ impl Role for Editor {
 
     fn new(config: &EditorConfig) -> Self {
         let strategy = config.make_strategy.get()();
-        Self { desk: Desk::default(), strategy, reporters: Vec::new(), to_remind: Vec::new() }
+        Self {
+            desk: Desk::default(),
+            crews: Crews::default(),
+            strategy,
+            reporters: Vec::new(),
+            to_remind: Vec::new(),
+        }
     }
 
     fn routes(routes: &mut Routes<Self>) {
         routes.on::<Report>().on::<Status>().sends::<Story>().sends::<Assign>();
+        routes.on::<Muster>().on::<Sorry>().sends::<Recruit>().sends::<Verdict>();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -69,6 +79,8 @@ impl Role for Editor {
         let present = cx.directory().offering(Offer::REPORTER);
         self.reporters
             .retain(|reporter| present.binary_search_by_key(&reporter.id, |profile| profile.id).is_ok());
+        let shift_ends =
+            self.strategy.wants_crews().then(|| self.crews.keep(&mut self.reporters, cx)).flatten();
         let before: Vec<_> = self.reporters.iter().map(|reporter| reporter.order).collect();
         let (time, stage) = (cx.time(), cx.setting().stage.as_ref());
         self.strategy.deploy(&mut Newsroom { time, stage, reporters: &mut self.reporters });
@@ -78,12 +90,26 @@ impl Role for Editor {
             }
         }
         self.to_remind.clear();
-        cx.sleep();
+        match shift_ends {
+            Some(time) => cx.sleep_until(time),
+            None => cx.sleep(),
+        }
     }
 
     fn finish(&mut self, cx: &mut Context) {
         self.desk.take_changed(|| cx.next_number()).into_iter().for_each(|story| cx.publish(story));
     }
+}
+
+impl On<Muster> for Editor {
+    fn on(&mut self, muster: &Muster, from: AgentId, _: &mut Context) {
+        self.crews.mustered(muster, from);
+    }
+}
+
+/// It asks again in a while.
+impl On<Sorry> for Editor {
+    fn on(&mut self, _: &Sorry, _: AgentId, _: &mut Context) {}
 }
 
 impl On<Report> for Editor {
@@ -93,11 +119,14 @@ impl On<Report> for Editor {
 }
 
 impl On<Status> for Editor {
-    fn on(&mut self, status: &Status, from: AgentId, _: &mut Context) {
+    fn on(&mut self, status: &Status, from: AgentId, cx: &mut Context) {
+        self.crews.heard_from(from, cx.time());
         let place =
             self.reporters.binary_search_by_key(&from, |reporter| reporter.id).unwrap_or_else(|place| {
-                self.reporters
-                    .insert(place, Correspondent { id: from, status: *status, order: status.assigned });
+                self.reporters.insert(
+                    place,
+                    Correspondent { id: from, status: *status, order: status.assigned, post: None },
+                );
                 place
             });
         self.reporters[place].status = *status;

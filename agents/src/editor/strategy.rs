@@ -1,5 +1,6 @@
-//! The three ways of deploying reporters that Fielding et al. compare.
+//! The three ways of deploying reporters that Fielding et al. compare, and one that asks a mediator.
 
+use greenroom_world::games::Crew;
 use greenroom_world::{AgentId, Name, Stage, Time};
 
 use crate::messages::{Assignment, Status};
@@ -8,6 +9,11 @@ use crate::messages::{Assignment, Status};
 pub trait Strategy {
     /// Sets each reporter's `order`. It runs whenever the editor hears from anybody.
     fn deploy(&mut self, newsroom: &mut Newsroom);
+
+    /// Whether the editor is to keep a crew from the mediator for each place worth watching.
+    fn wants_crews(&self) -> bool {
+        false
+    }
 }
 
 /// What an editor knows when it deploys.
@@ -31,6 +37,8 @@ pub struct Correspondent {
     pub status: Status,
     /// The job that the editor wants of it. A change is sent to it.
     pub order: Assignment,
+    /// The place and its role, if it is in a crew.
+    pub post: Option<(Name, Name)>,
 }
 
 impl Correspondent {
@@ -74,6 +82,44 @@ impl Strategy for Dynamic {
     }
 }
 
+/// A crew's watcher watches its place. Its pursuer roams and gives chase, and covers for the watcher. Reporters
+/// in no crew are deployed to the other places as by [`Dynamic`].
+#[derive(Debug, Default)]
+pub struct Mediated;
+
+impl Strategy for Mediated {
+    fn deploy(&mut self, newsroom: &mut Newsroom) {
+        if newsroom.reporters.len() < 2 {
+            return Roam.deploy(newsroom);
+        }
+        for &place in &newsroom.stage.rulebook.watch {
+            let job = Assignment::Watch(place);
+            let post_here = |reporter: &Correspondent| {
+                reporter.post.filter(|(own, _)| *own == place).map(|(_, role)| role)
+            };
+            let Some(watcher) =
+                newsroom.reporters.iter().find(|reporter| post_here(reporter) == Some(Crew::WATCHER))
+            else {
+                keep_watched(newsroom, place);
+                continue;
+            };
+            let is_away = !watcher.is_available();
+            for reporter in newsroom
+                .reporters
+                .iter_mut()
+                .filter(|reporter| post_here(reporter).is_some() || reporter.order == job)
+            {
+                let is_on_watch = post_here(reporter).is_some_and(|role| role == Crew::WATCHER || is_away);
+                reporter.order = if is_on_watch { job } else { Assignment::Roam };
+            }
+        }
+    }
+
+    fn wants_crews(&self) -> bool {
+        true
+    }
+}
+
 fn keep_watched(newsroom: &mut Newsroom, place: Name) {
     let Newsroom { stage, reporters, .. } = newsroom;
     let job = Assignment::Watch(place);
@@ -83,7 +129,9 @@ fn keep_watched(newsroom: &mut Newsroom, place: Name) {
         return;
     }
     let closest_idle = (reporters.iter().enumerate())
-        .filter(|(_, reporter)| reporter.order == Assignment::Roam && reporter.is_available())
+        .filter(|(_, reporter)| {
+            reporter.order == Assignment::Roam && reporter.is_available() && reporter.post.is_none()
+        })
         .filter_map(|(number, reporter)| {
             Some((stage.space.distance(home, reporter.status.position?), number))
         })
@@ -111,7 +159,12 @@ mod tests {
         let status = |x| Status { position: Some(Vec3::new(x, 4.5, 0.0)), ..Status::default() };
         places
             .iter()
-            .map(|&x| Correspondent { id: AgentId::new("reporter"), status: status(x), order: ROAM })
+            .map(|&x| Correspondent {
+                id: AgentId::new("reporter"),
+                status: status(x),
+                order: ROAM,
+                post: None,
+            })
             .collect()
     }
 
@@ -136,6 +189,16 @@ mod tests {
         assert_eq!(deploy(Dynamic, &mut reporters), [BLUE, ROAM, RED, ROAM]);
         reporters[0].status.doing = Assignment::Pursue(Name::fixed("blue-flag"));
         assert_eq!(deploy(Dynamic, &mut reporters), [ROAM, BLUE, RED, ROAM]);
+    }
+
+    #[test]
+    fn a_crews_pursuer_covers_for_its_watcher_and_others_take_a_place_with_no_crew() {
+        let mut reporters = crew(&[35.0, 25.0, 5.0]);
+        let post = |role| Some((Name::fixed("red-base"), role));
+        (reporters[0].post, reporters[1].post) = (post(Crew::WATCHER), post(Crew::PURSUER));
+        assert_eq!(deploy(Mediated, &mut reporters), [RED, ROAM, BLUE]);
+        reporters[0].status.position = None;
+        assert_eq!(deploy(Mediated, &mut reporters), [RED, RED, BLUE]);
     }
 
     #[test]

@@ -1,64 +1,41 @@
 //! The mediator of Lu, "Team Formation in Agent-Based Computer Games": matches requests with adverts,
 //! invites the best team, and learns from how it fares.
 
+mod config;
 mod formation;
+mod goods;
+mod office;
+mod vacancy;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use greenroom_ontology::scoring::Scorer;
-use greenroom_ontology::{Provider, Recommendation, recommend};
+use greenroom_ontology::Recommendation;
 use greenroom_world::bodies::BodyPlan;
-use greenroom_world::{AgentId, Name, Problem, Side};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use greenroom_world::{AgentId, Event, Name, Problem};
 
-use self::formation::{Formation, Office};
-use crate::messages::{Accept, Advertise, Answer, Dismiss, Invite, Muster, Recruit, Sorry, TeamLog, Tell};
-use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup};
+pub use config::{Evidence, Lessons, MediatorConfig, Silence};
 
-/// Forms teams on request from the roles that agents advertise, and learns which do well.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct MediatorConfig {
-    /// How it ranks teams. See `greenroom list scorers`.
-    pub scorer: String,
-    /// How it learns whether a team succeeded.
-    pub evidence: Evidence,
-    #[serde(skip)]
-    make_scorer: Prepared<Maker<dyn Scorer>>,
-}
-
-impl Default for MediatorConfig {
-    fn default() -> Self {
-        Self { scorer: "naive-bayes".into(), evidence: Evidence::Members, make_scorer: Prepared::default() }
-    }
-}
-
-/// Where a mediator's knowledge of outcomes comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Evidence {
-    /// What the team's members tell it.
-    Members,
-}
+use self::formation::Formation;
+use self::office::Office;
+use crate::messages::{
+    Accept, Advertise, Answer, Ask, Claim, Deliver, Dismiss, Invite, Learned, Muster, Recommend, Recruit,
+    Shortlist, Sorry, Story, TeamLog, Tell, Verdict,
+};
+use crate::runtime::{Context, On, Role, Routes, Setup};
 
 /// The `mediator` role.
 pub struct Mediator {
-    evidence: Evidence,
-    adverts: BTreeMap<AgentId, Vec<Name>>,
     office: Office,
     teams: BTreeMap<u64, Formation>,
+    /// What each requester was last recommended for each request, until it chooses.
+    shortlists: BTreeMap<(AgentId, Name), Recommendation>,
 }
 
 impl Role for Mediator {
     type Config = MediatorConfig;
 
     fn prepare(config: &mut MediatorConfig, setup: &mut Setup) -> Result<(), Problem> {
-        let maker = setup.parts.scorers.get(&config.scorer).map_err(|problem| problem.at_key("scorer"))?;
-        config.make_scorer.set(maker.clone());
-        Ok(())
+        config.prepare(setup)
     }
 
     fn body(_: &MediatorConfig) -> Option<BodyPlan> {
@@ -66,96 +43,136 @@ impl Role for Mediator {
     }
 
     fn new(config: &MediatorConfig) -> Self {
-        let office = Office { scorer: config.make_scorer.get()(), booked: BTreeSet::new() };
-        Self { evidence: config.evidence, adverts: BTreeMap::new(), office, teams: BTreeMap::new() }
+        Self { office: Office::new(config), teams: BTreeMap::new(), shortlists: BTreeMap::new() }
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.on::<Advertise>().on::<Recruit>().on::<Accept>().on::<Sorry>().on::<Tell>();
-        routes.sends::<Invite>().sends::<Muster>().sends::<Dismiss>().sends::<Sorry>().sends::<TeamLog>();
+        routes.on::<Advertise>().on::<Recommend>().on::<Recruit>().on::<Accept>().on::<Sorry>();
+        routes.on::<Tell>().on::<Story>().on::<Event>().on::<Deliver>().on::<Verdict>();
+        routes.sends::<Shortlist>().sends::<Invite>().sends::<Muster>().sends::<Ask>().sends::<Deliver>();
+        routes.sends::<Dismiss>().sends::<Sorry>().sends::<TeamLog>().sends::<Learned>();
     }
 
     fn step(&mut self, cx: &mut Context) {
         self.teams.retain(|_, team| team.advance(&mut self.office, cx));
-        match self.teams.values().filter_map(Formation::next_deadline).min() {
+        match self.teams.values().map(|team| team.next_deadline(cx.time())).min() {
             Some(deadline) => cx.sleep_until(deadline),
             None => cx.sleep(),
         }
     }
+
+    fn finish(&mut self, cx: &mut Context) {
+        let experience = self.office.experience(cx).clone();
+        cx.record(Learned { format: Learned::FORMAT, source: cx.id(), experience });
+    }
 }
 
 impl Mediator {
-    /// The best teams from the side's providers who are still there and not booked.
-    fn match_make(&self, request: Name, side: Side, cx: &mut Context) -> Recommendation {
-        let (ontology, directory) = (&cx.setting().ontology, cx.directory());
-        let spec = cx.setting().requests.get(&request);
-        let Some(need) = spec.and_then(|spec| ontology.need("", &spec.inputs, &spec.outputs).ok()) else {
-            tracing::warn!(
-                "{} was asked for `{request}`, which is not one of the society's requests",
-                cx.id()
-            );
-            return Recommendation::default();
-        };
-        let is_free = |agent: &AgentId| {
-            !self.office.booked.contains(agent)
-                && directory.profile(*agent).is_some_and(|profile| profile.side == side)
-        };
-        let providers: Vec<Provider> = (self.adverts.iter().filter(|(agent, _)| is_free(agent)))
-            .flat_map(|(agent, roles)| roles.iter().map(move |role| (agent, role)))
-            .filter_map(|(agent, role)| Some(Provider::new(agent.as_str(), ontology.role_id(role.as_str())?)))
-            .collect();
-        recommend(ontology, &providers, request.as_str(), &need, self.office.scorer.as_ref(), &mut || {
-            cx.rng().unit()
-        })
+    /// Advances a team at once, so that its bookings are right before the next request is matched.
+    fn carry_on(&mut self, number: u64, mut team: Formation, cx: &mut Context) {
+        if team.advance(&mut self.office, cx) {
+            self.teams.insert(number, team);
+        }
     }
 
-    fn answered(&mut self, team: u64, agent: AgentId, answer: Answer) {
+    fn answered(&mut self, team: u64, agent: AgentId, answer: Answer, cx: &mut Context) {
         if let Some(team) = self.teams.get_mut(&team) {
-            team.answered(agent, answer, &mut self.office);
+            team.answered(agent, answer, &mut self.office, cx);
         }
     }
 }
 
+fn pass_on(claim: &Claim, team: &mut Formation, cx: &Context) {
+    team.heard(claim.noticed(cx.time()), claim.kind, claim.subject, claim.player);
+}
+
 impl On<Advertise> for Mediator {
-    fn on(&mut self, advert: &Advertise, from: AgentId, _: &mut Context) {
-        let mut roles = advert.roles.clone();
-        roles.sort();
-        roles.dedup();
-        self.adverts.insert(from, roles);
+    fn on(&mut self, advert: &Advertise, from: AgentId, cx: &mut Context) {
+        self.office.list(advert, from, cx);
+    }
+}
+
+impl On<Recommend> for Mediator {
+    fn on(&mut self, &Recommend { request }: &Recommend, from: AgentId, cx: &mut Context) {
+        let Some(side) = cx.directory().profile(from).map(|profile| profile.side) else { return };
+        let found = self.office.recommend(request, side, cx);
+        cx.send(from, Shortlist { request, teams: found.teams.clone(), missing: found.missing.clone() });
+        self.shortlists.retain(|(requester, _), _| office::is_there(*requester, cx));
+        self.shortlists
+            .extend(cx.setting().requests.contains_key(&request).then_some(((from, request), found)));
     }
 }
 
 impl On<Recruit> for Mediator {
     fn on(&mut self, recruit: &Recruit, from: AgentId, cx: &mut Context) {
         let Some(side) = cx.directory().profile(from).map(|profile| profile.side) else { return };
-        let number = cx.next_number();
-        let Recommendation { teams, missing, .. } = self.match_make(recruit.request, side, cx);
-        let log =
-            TeamLog { candidates: teams, missing, ..TeamLog::new(cx.time(), number, from, side, *recruit) };
-        // Inviting at once books the members before the next request is matched.
-        let mut team = Formation::new(log);
-        if team.advance(&mut self.office, cx) {
-            self.teams.insert(number, team);
-        }
+        let found = match recruit.choice {
+            Some(_) => self.shortlists.remove(&(from, recruit.request)).unwrap_or_default(),
+            None => self.office.recommend(recruit.request, side, cx),
+        };
+        let (number, chosen) =
+            (cx.next_number(), found.teams.get(recruit.choice.unwrap_or(found.chosen)).cloned());
+        let log = TeamLog {
+            proved_cheapest: found.cheapest.is_some_and(|cheapest| cheapest.proved),
+            candidates: found.teams,
+            missing: found.missing,
+            ..TeamLog::new(cx.time(), number, from, side, recruit.clone())
+        };
+        self.carry_on(number, Formation::new(log, chosen.as_ref(), cx), cx);
     }
 }
 
 impl On<Accept> for Mediator {
-    fn on(&mut self, accept: &Accept, from: AgentId, _: &mut Context) {
-        self.answered(accept.team, from, Answer::Accepted);
+    fn on(&mut self, accept: &Accept, from: AgentId, cx: &mut Context) {
+        self.answered(accept.team, from, Answer::Accepted, cx);
     }
 }
 
 impl On<Sorry> for Mediator {
-    fn on(&mut self, sorry: &Sorry, from: AgentId, _: &mut Context) {
-        self.answered(sorry.team, from, Answer::Declined);
+    fn on(&mut self, sorry: &Sorry, from: AgentId, cx: &mut Context) {
+        self.answered(sorry.team, from, Answer::Declined, cx);
+    }
+}
+
+impl On<Deliver> for Mediator {
+    fn on(&mut self, delivery: &Deliver, from: AgentId, cx: &mut Context) {
+        self.teams.get_mut(&delivery.team).into_iter().for_each(|team| team.delivered(delivery, from, cx));
+    }
+}
+
+impl On<Verdict> for Mediator {
+    fn on(&mut self, verdict: &Verdict, from: AgentId, cx: &mut Context) {
+        if let Some(mut team) = self.teams.remove(&verdict.team) {
+            team.judged(verdict, from);
+            self.carry_on(verdict.team, team, cx);
+        }
     }
 }
 
 impl On<Tell> for Mediator {
     fn on(&mut self, tell: &Tell, from: AgentId, cx: &mut Context) {
-        if let (Evidence::Members, Some(team)) = (self.evidence, self.teams.get_mut(&tell.team)) {
-            team.told(&tell.claim, from, cx.time());
+        let team = self.teams.get_mut(&tell.team).filter(|team| team.has_member(from));
+        if let (Evidence::Members, Some(team)) = (self.office.config.evidence, team) {
+            pass_on(&tell.claim, team, cx);
+        }
+    }
+}
+
+impl On<Story> for Mediator {
+    fn on(&mut self, story: &Story, from: AgentId, cx: &mut Context) {
+        if self.office.config.evidence == Evidence::Press && !story.withdrawn && cx.editor() == Some(from) {
+            self.teams.values_mut().for_each(|team| pass_on(&story.claim, team, cx));
+        }
+    }
+}
+
+impl On<Event> for Mediator {
+    /// The runtime sends them in the mediator's own name, which no other agent can.
+    fn on(&mut self, event: &Event, from: AgentId, cx: &mut Context) {
+        if from == cx.id() {
+            self.teams
+                .values_mut()
+                .for_each(|team| team.heard(event.time, event.kind, event.subject, event.player));
         }
     }
 }

@@ -1,8 +1,8 @@
-use greenroom_world::Span;
+use greenroom_world::{Side, Span};
 use serde_json::json;
 
 use super::*;
-use crate::messages::{Claim, TeamOutcome};
+use crate::messages::TeamOutcome;
 use crate::runtime::Offer;
 use crate::testkit::{self, Rehearsal};
 
@@ -10,12 +10,16 @@ type Mediation = Rehearsal<Mediator>;
 
 /// Three a side, who all offer every role.
 fn mediator() -> Mediation {
-    let mut mediator = testkit::rehearse::<Mediator>("mediator", Side::Green, json!({}));
+    mediator_with(json!({ "exploration": 0 }))
+}
+
+fn mediator_with(keys: serde_json::Value) -> Mediation {
+    let mut mediator = testkit::rehearse::<Mediator>("mediator", Side::Green, keys);
     for (side, number) in Side::PLAYING.into_iter().flat_map(|side| (1..=3).map(move |number| (side, number)))
     {
         let (name, roles) =
             (format!("{side}-{number}"), ["runner", "escort", "guard"].map(Name::fixed).to_vec());
-        mediator.meet(&name, Offer::PARTICIPANT, side).receive(&name, Advertise { roles });
+        mediator.meet(&name, Offer::PARTICIPANT, side).receive(&name, Advertise::new(roles));
     }
     mediator
 }
@@ -30,7 +34,10 @@ fn invited(mediator: &mut Mediation) -> Vec<String> {
 }
 
 fn with_raid_under_way() -> Mediation {
-    let mut mediator = mediator();
+    raiding(mediator())
+}
+
+fn raiding(mut mediator: Mediation) -> Mediation {
     assert_eq!(ask(&mut mediator, "raid"), ["runner red-1", "escort red-2"]);
     mediator.receive("red-1", Accept { team: 1 }).receive("red-2", Accept { team: 1 }).step();
     assert_eq!(mediator.sent::<Muster>()[0].0, ["red-1", "red-2"].map(AgentId::new));
@@ -50,7 +57,7 @@ fn belief(mediator: &mut Mediation) -> Option<TeamOutcome> {
 fn a_request_gets_and_or_teams_from_the_requesters_side() {
     let log = with_raid_under_way().sent::<TeamLog>().pop().unwrap().1;
     assert_eq!(log.chosen.as_deref(), Some("AND(OR(red-1, red-3), red-2)"));
-    assert_eq!(log.candidates.len(), 5);
+    assert!(log.candidates.len() > 1 && log.proved_cheapest);
     assert!(log.candidates.iter().all(|team| team.accept == 0.5 && !team.expression.contains("blue")));
 }
 
@@ -102,4 +109,140 @@ fn a_defence_succeeds_by_lasting_and_fails_only_by_its_own_flag() {
         belief(mediator.wait(Span::seconds(61)))
     };
     assert_eq!([defence("blue"), defence("red")], [Some(TeamOutcome::Succeeded), Some(TeamOutcome::Failed)]);
+}
+
+fn roles(mediator: &mut Mediation) -> Vec<String> {
+    let muster = mediator.step().sent::<Muster>().pop().unwrap().1;
+    muster.terms.members.iter().map(|member| format!("{} {}", member.role, member.agent)).collect()
+}
+
+#[test]
+fn an_alternate_steps_in_for_a_member_who_dies_or_leaves_and_only_it_can_then_succeed() {
+    let dies: fn(&mut Mediation) -> &mut Mediation = |mediator| mediator.receive("red-1", Sorry { team: 1 });
+    for mishap in [dies, |mediator| mediator.lose("red-1")] {
+        let mut mediator = with_raid_under_way();
+        assert_eq!(invited(mishap(&mut mediator)), ["runner red-3"]);
+        assert_eq!(roles(mediator.receive("red-3", Accept { team: 1 })), ["runner red-3", "escort red-2"]);
+        tell_capture(&mut mediator, "red-2", "blue", "red-1");
+        assert_eq!(belief(&mut mediator), None);
+        tell_capture(&mut mediator, "red-2", "blue", "red-3");
+        let log = mediator.sent::<TeamLog>().pop().unwrap().1;
+        let went_well: Vec<_> = log.invitations.iter().map(|invitation| invitation.went_well).collect();
+        assert_eq!(
+            (log.believed, went_well),
+            (Some(TeamOutcome::Succeeded), [false, true, true].map(Some).to_vec())
+        );
+    }
+}
+
+#[test]
+fn a_dead_member_with_no_alternate_stays_on() {
+    let mut mediator = with_raid_under_way();
+    assert_eq!(invited(mediator.receive("red-2", Sorry { team: 1 })), [""; 0]);
+    tell_capture(&mut mediator, "red-2", "blue", "red-2");
+    assert_eq!(belief(&mut mediator), Some(TeamOutcome::Succeeded));
+}
+
+#[test]
+fn a_member_who_misses_a_roll_call_is_replaced() {
+    let mut mediator = mediator();
+    ask(&mut mediator, "patrol");
+    assert_eq!(
+        invited(mediator.receive("red-1", Accept { team: 1 }).wait(Span::seconds(5))),
+        ["guard red-1"]
+    );
+    assert_eq!(
+        invited(mediator.receive("red-1", Accept { team: 1 }).wait(Span::seconds(5))),
+        ["guard red-1"]
+    );
+    assert_eq!(invited(mediator.wait(Span::seconds(1))), ["guard red-2"]);
+    assert_eq!(roles(mediator.receive("red-2", Accept { team: 1 })), ["guard red-2"]);
+}
+
+#[test]
+fn a_withdrawn_advert_is_not_matched_nor_invited_as_an_alternate() {
+    let mut mediator = mediator();
+    mediator.receive("red-1", Advertise::new(Vec::new()));
+    assert_eq!(ask(&mut mediator, "defence"), ["guard red-2"]);
+    mediator
+        .receive("red-3", Advertise::new(vec!["runner".into()]))
+        .receive("red-2", Sorry { team: 1 })
+        .step();
+    assert_eq!(belief(&mut mediator), Some(TeamOutcome::Declined));
+}
+
+#[test]
+fn a_requester_can_choose_from_a_shortlist_which_books_nobody() {
+    let mut mediator = mediator();
+    assert_eq!(invited(mediator.receive("red-1", Recommend { request: "raid".into() })), [""; 0]);
+    let last = mediator.sent::<Shortlist>()[0].1.teams.iter().cloned().enumerate().next_back().unwrap();
+    mediator.receive("red-1", Recruit { choice: Some(last.0), ..Recruit::new("raid".into()) });
+    assert_eq!(
+        invited(&mut mediator),
+        [format!("runner {}", last.1.slots[0][0]), format!("escort {}", last.1.slots[1][0])]
+    );
+    assert_ne!(last.0, 0);
+}
+
+#[test]
+fn each_kind_of_evidence_heeds_its_own_source_alone() {
+    let claim = || Claim::new("flag-capture".into(), "blue".into(), Some(AgentId::new("red-1")));
+    for evidence in ["members", "press", "truth"] {
+        for source in ["members", "press", "truth", "impostor"] {
+            let mut mediator = raiding(mediator_with(json!({ "evidence": evidence })));
+            let event = Event::new(mediator.percept.time, claim().kind, claim().subject, claim().player);
+            match source {
+                "members" => mediator.receive("red-2", Tell { team: 1, claim: claim() }),
+                "press" => mediator
+                    .meet("editor", Offer::EDITOR, Side::Green)
+                    .receive("editor", Story::new(1, claim())),
+                "truth" if evidence == "truth" => mediator.receive("mediator", event),
+                _ => mediator.receive("red-2", event).receive("red-2", Story::new(1, claim())),
+            };
+            assert_eq!(belief(mediator.step()).is_some(), source == evidence, "{evidence} from {source}");
+        }
+    }
+}
+
+#[test]
+fn a_key_says_what_silence_means() {
+    use TeamOutcome::{Failed, Succeeded, Unknown};
+    for (silence, expected) in
+        [("uneventful", Failed), ("failure", Failed), ("success", Succeeded), ("unknown", Unknown)]
+    {
+        let mut mediator = raiding(mediator_with(json!({ "evidence": "press", "silence": silence })));
+        let log = mediator.wait(Span::seconds(95)).sent::<TeamLog>().pop().unwrap().1;
+        assert_eq!(
+            (log.believed, log.invitations[0].went_well.is_none()),
+            (Some(expected), expected == Unknown)
+        );
+    }
+}
+
+#[test]
+fn deliveries_flow_through_the_team_and_a_silent_member_is_replaced() {
+    let deliver =
+        |outputs: serde_json::Value| Deliver { team: 1, outputs: outputs.as_object().unwrap().clone() };
+    for (last, expected) in
+        [(json!({ "carrier-covered": 2 }), TeamOutcome::Succeeded), (json!({}), TeamOutcome::Failed)]
+    {
+        let mut mediator = mediator();
+        ask(&mut mediator, "errand");
+        mediator.receive("red-1", Accept { team: 1 }).receive("red-2", Accept { team: 1 });
+        assert_eq!(invited(mediator.wait(Span::seconds(1))), ["runner red-3"]);
+        mediator
+            .receive("red-3", Accept { team: 1 })
+            .step()
+            .receive("red-3", deliver(json!({ "flag-carried": 1 })))
+            .step();
+        let asked: Vec<_> = mediator
+            .sent::<Ask>()
+            .iter()
+            .map(|(to, ask)| format!("{} {}", to[0], json!(ask.inputs)))
+            .collect();
+        assert_eq!(asked, ["red-1 {}", "red-3 {}", r#"red-2 {"flag-carried":1}"#]);
+        assert_eq!(belief(mediator.receive("red-2", deliver(last.clone())).step()), Some(expected));
+        let answer = mediator.sent::<Deliver>().pop().map(|(_, answer)| json!(answer.outputs));
+        assert_eq!(answer, (expected == TeamOutcome::Succeeded).then_some(last));
+    }
 }

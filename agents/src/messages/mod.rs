@@ -2,14 +2,21 @@
 
 mod news;
 mod orders;
+mod team_log;
 mod teams;
+mod terms;
 
 pub use news::{Basis, Bulletin, Claim, Report, Standing, Story};
 pub use orders::{Assign, Assignment, Callout, Spawned, Status, Trace, Whereabouts};
+pub use team_log::{Answer, Invitation, Learned, TeamLog};
 pub use teams::{
-    Accept, Advertise, Answer, Dismiss, Invitation, Invite, Member, Muster, Recruit, Sorry, TeamLog,
-    TeamOutcome, Tell, Terms,
+    Accept, Advertise, Ask, Deliver, Dismiss, Invite, Muster, Recommend, Recruit, Shortlist, Sorry, Tell,
+    Verdict,
 };
+pub use terms::{Member, TeamOutcome, Terms};
+
+// Only an agent that offers `truth` gets these, from the runtime.
+kinds!(greenroom_world::Event => "event");
 
 /// Gives each type its [`Message::KIND`](crate::runtime::Message::KIND).
 macro_rules! kinds {

@@ -31,7 +31,7 @@ const CALL_EVERY: Span = Span::seconds(1);
 const ASK_AFTER_SECONDS: (f32, f32) = (1.0, 15.0);
 
 /// Plays the game: attacks, defends, escorts, chases, returns and seeks cover, by its weights.
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ParticipantConfig {
@@ -39,14 +39,24 @@ pub struct ParticipantConfig {
     pub skill: Skill,
     /// How much it cares for each feature of a choice.
     pub weights: Weights,
+    /// The share of a mediator's invitations that it answers.
+    pub reliability: f64,
     #[serde(skip)]
     playbook: Prepared<Arc<Playbook>>,
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
 }
 
+impl Default for ParticipantConfig {
+    fn default() -> Self {
+        let (skill, weights, playbook, inference) = Default::default();
+        Self { skill, weights, reliability: 1.0, playbook, inference }
+    }
+}
+
 /// The `participant` role.
 pub struct Participant {
+    reliability: f64,
     weights: Weights,
     playbook: Arc<Playbook>,
     beliefs: Beliefs,
@@ -73,6 +83,7 @@ impl Role for Participant {
             return Err(problem.help(format!("give the group {}", sides.join(" or "))).at_key("side"));
         }
         config.weights.check().map_err(|problem| problem.at_key("weights"))?;
+        Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
         let playbook = Playbook::new(setup.setting, setup.side);
         setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
         config.playbook.set(Arc::new(playbook));
@@ -86,6 +97,7 @@ impl Role for Participant {
 
     fn new(config: &ParticipantConfig) -> Self {
         Self {
+            reliability: config.reliability,
             weights: config.weights,
             playbook: config.playbook.get().clone(),
             beliefs: Beliefs::new(config.playbook.get()),
@@ -108,6 +120,7 @@ impl Role for Participant {
         let mut claims: Vec<Claim> = Vec::new();
         self.inference.observe(cx.percept(), &cx.setting().stage, &mut claims);
         claims.iter().for_each(|claim| self.membership.witnessed(claim, cx));
+        self.membership.report_death(cx);
 
         let news = self.beliefs.observe(cx, &self.playbook);
         let Some(body) = cx.percept().body else {
@@ -170,7 +183,10 @@ impl Participant {
         self.ask_at = None;
         let Some((errand, mediator)) = self.playbook.errand(self.plan).zip(cx.mediator()) else { return };
         if let Some(&request) = cx.rng().pick::<Name>(&errand.requests) {
-            cx.send(mediator, Recruit { request, subject: Some(errand.subject), place: Some(errand.home) });
+            cx.send(
+                mediator,
+                Recruit { subject: Some(errand.subject), place: Some(errand.home), ..Recruit::new(request) },
+            );
         }
     }
 }
@@ -186,6 +202,10 @@ impl On<Callout> for Participant {
 impl Teammate for Participant {
     fn membership(&mut self) -> &mut Membership {
         &mut self.membership
+    }
+
+    fn reliability(&self) -> f64 {
+        self.reliability
     }
 
     fn mustered(&mut self, _: &Muster, cx: &mut Context) {

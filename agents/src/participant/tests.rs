@@ -40,7 +40,7 @@ fn play(player: &mut Rehearsal<Participant>) -> (Task, f32) {
 
 fn join(player: &mut Rehearsal<Participant>, request: &str, role: &str) {
     let (request, role) = (Name::new(request), Name::new(role));
-    let members = vec![Member { agent: AgentId::new("red-1"), role }];
+    let members = vec![Member::new(AgentId::new("red-1"), role)];
     let terms =
         Terms::new(members, player.percept.time, &testkit::hall().requests[&request], Some("red".into()));
     player.receive("mediator", Invite { team: 1, request, role });
@@ -135,7 +135,7 @@ fn it_declines_while_dead_or_in_another_team() {
 
 #[test]
 fn it_asks_for_the_team_that_suits_its_task() {
-    let request = |weights| player(weights, 15.0).wait(Span::seconds(16)).sent::<Recruit>()[0].1;
+    let request = |weights| player(weights, 15.0).wait(Span::seconds(16)).sent::<Recruit>().remove(0).1;
     assert_eq!(request(json!({ "defend": 0 })).request, "raid");
     let defence = request(json!({ "attack": 0 }));
     assert_eq!((defence.request, defence.subject), ("defence".into(), Some("red".into())));

@@ -4,7 +4,8 @@
 mod inference;
 mod legwork;
 
-use greenroom_world::{AgentId, Problem, Side, Span, Time};
+use greenroom_world::games::Crew;
+use greenroom_world::{AgentId, Name, Problem, Side, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,7 @@ pub use inference::{CtfInference, Inference, Plain};
 use self::legwork::Legwork;
 use crate::messages::{Assign, Report, Status};
 use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup};
+use crate::{Membership, Teammate};
 
 const STATUS_EVERY: Span = Span::seconds(2);
 
@@ -23,13 +25,15 @@ const STATUS_EVERY: Span = Span::seconds(2);
 pub struct ReporterConfig {
     /// Whether it leaves a base that it is watching, to follow a flag taken from there.
     pub watchers_pursue: bool,
+    /// The share of a mediator's invitations to a crew that it answers.
+    pub reliability: f64,
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
 }
 
 impl Default for ReporterConfig {
     fn default() -> Self {
-        Self { watchers_pursue: true, inference: Prepared::default() }
+        Self { watchers_pursue: true, reliability: 1.0, inference: Prepared::default() }
     }
 }
 
@@ -37,6 +41,8 @@ impl Default for ReporterConfig {
 pub struct Reporter {
     inference: Box<dyn Inference>,
     legwork: Legwork,
+    reliability: f64,
+    membership: Membership,
     was_alive: bool,
     last_status: Option<(Status, Time)>,
 }
@@ -49,17 +55,28 @@ impl Role for Reporter {
             let problem = Problem::new(format!("a reporter cannot be on the {} side", setup.side));
             return Err(problem.help("leave `side` out, or make it \"green\"").at_key("side"));
         }
+        Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
+        let is_described = |role: &Name| setup.setting.ontology.role_id(role.as_str()).is_some();
+        setup.offers.extend([Crew::WATCHER, Crew::PURSUER].into_iter().filter(is_described));
         config.inference.set(setup.inference());
         Ok(())
     }
 
     fn new(config: &ReporterConfig) -> Self {
         let legwork = Legwork::new(config.watchers_pursue);
-        Self { inference: config.inference.get()(), legwork, was_alive: false, last_status: None }
+        let (inference, membership) = (config.inference.get()(), Membership::default());
+        Self {
+            inference,
+            legwork,
+            reliability: config.reliability,
+            membership,
+            was_alive: false,
+            last_status: None,
+        }
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.on::<Assign>().sends::<Report>().sends::<Status>();
+        routes.on::<Assign>().sends::<Report>().sends::<Status>().teams();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -72,6 +89,7 @@ impl Role for Reporter {
         self.inference.observe(cx.percept(), &cx.setting().stage, &mut claims);
         claims.into_iter().for_each(|claim| cx.report(claim));
         self.legwork.step(cx);
+        self.membership.report_death(cx);
 
         let position = body.map(|body| body.position);
         let status = Status { position, assigned: self.legwork.assigned(), doing: self.legwork.doing() };
@@ -83,6 +101,16 @@ impl Role for Reporter {
             self.last_status = Some((status, cx.time()));
             cx.send_all(cx.editor(), status);
         }
+    }
+}
+
+impl Teammate for Reporter {
+    fn membership(&mut self) -> &mut Membership {
+        &mut self.membership
+    }
+
+    fn reliability(&self) -> f64 {
+        self.reliability
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use actix::ArbiterHandle;
+use greenroom_ontology::Advert;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Name};
 
@@ -20,6 +21,8 @@ pub struct Blueprint {
     pub presence: Presence,
     /// What befalls the messages that it sends and gets.
     pub network: Network,
+    /// What it says of itself to a mediator.
+    pub advert: Advert,
     pub(super) body: Option<BodyPlan>,
     pub(super) start: Arc<Start>,
 }
@@ -38,6 +41,7 @@ impl Blueprint {
             max_restarts: Self::USUAL_MAX_RESTARTS,
             presence: Presence::default(),
             network: Network::default(),
+            advert: Advert::default(),
             body,
             start: Arc::new(move |arbiter, mind| agent::start(arbiter, mind, config.clone(), routes.clone())),
         }

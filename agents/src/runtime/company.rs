@@ -38,6 +38,8 @@ struct Seat {
     leaves_at: Option<Time>,
     leaves_for_good: bool,
     has_advertised: bool,
+    /// The last advert that it sent itself, which takes the place of its group's.
+    own_advert: Option<Advertise>,
     answer: Option<Outbox>,
 }
 
@@ -103,6 +105,7 @@ impl Company {
                 leaves_at,
                 leaves_for_good: false,
                 has_advertised: false,
+                own_advert: None,
                 answer: None,
             };
             self.seats.insert(place, seat);
@@ -116,6 +119,14 @@ impl Company {
         let mail = std::mem::take(&mut last.mail);
         let mail = self.wires.as_mut().map_or(mail, |wires| wires.due(now));
         mail.iter().for_each(|envelope| self.deliver(envelope, &mut tick));
+        for event in &last.events {
+            for witness in self.commons.directory.offering(Offer::TRUTH).iter() {
+                self.deliver(
+                    &Envelope::new(now, witness.clone(), vec![witness.id], event.clone()),
+                    &mut tick,
+                );
+            }
+        }
 
         let mut asked = 0;
         for (place, seat) in self.seats.iter().enumerate() {
@@ -186,6 +197,9 @@ impl Company {
             return None;
         }
         seat.wake = outbox.wake;
+        if let Some(advert) = outbox.mail.iter().rev().find_map(Envelope::open::<Advertise>) {
+            seat.own_advert = Some(advert.clone());
+        }
         tick.mail.extend(outbox.mail);
         for (kind, sender) in outbox.ignored {
             self.commons
@@ -267,17 +281,20 @@ impl Company {
         let Commons { setting, directory, .. } = &*self.commons;
         for place in 0..self.seats.len() {
             let is_new = !std::mem::replace(&mut self.seats[place].has_advertised, true);
-            let profile = &self.seats[place].profile;
+            let Seat { profile, resident, own_advert, .. } = &self.seats[place];
             let Some(mediator) = directory.contact(profile, Offer::MEDIATOR) else { continue };
             let is_lossy =
                 || self.wires.as_ref().is_some_and(|wires| wires.between(profile.id, mediator).loss > 0.0);
             if is_new || for_all || over_lossy_wires && is_lossy() {
                 let described = |role: &Name| setting.ontology.role_id(role.as_str()).is_some();
                 let roles: Vec<Name> = profile.offers.iter().copied().filter(described).collect();
-                tick.mail.extend(
+                let usual = || {
                     (!roles.is_empty())
-                        .then(|| Envelope::new(now, profile.clone(), vec![mediator], Advertise { roles })),
-                );
+                        .then(|| Advertise { roles, advert: resident.blueprint.advert.clone() })
+                };
+                let advert = own_advert.clone().or_else(usual);
+                tick.mail
+                    .extend(advert.map(|advert| Envelope::new(now, profile.clone(), vec![mediator], advert)));
             }
         }
     }

@@ -156,9 +156,12 @@ impl Context<'_> {
         self.send_all(self.editor(), Report(claim));
     }
 
-    /// Publishes a story, or rewords the one with the same id. It is scored and goes to the presenters.
+    /// Publishes a story, or rewords the one with the same id. It is scored and goes to presenters and readers.
     pub fn publish(&mut self, story: Story) {
-        self.send_all(self.staff(Offer::PRESENTER), story);
+        let mut readers = [self.staff(Offer::PRESENTER), self.staff(Offer::READER)].concat();
+        readers.sort();
+        readers.dedup();
+        self.send_all(readers, story);
     }
 
     /// Adds to one of the run's metrics.

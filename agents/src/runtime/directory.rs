@@ -27,6 +27,10 @@ impl Offer {
     pub const PRESENTER: Name = Name::fixed("presenter");
     /// Takes adverts and requests, and forms teams.
     pub const MEDIATOR: Name = Name::fixed("mediator");
+    /// Takes stories, and presents none.
+    pub const READER: Name = Name::fixed("reader");
+    /// Is told each event. The society file must name it.
+    pub const TRUTH: Name = Name::fixed("truth");
 }
 
 /// What anybody may know of an agent.

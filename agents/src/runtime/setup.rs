@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use greenroom_ontology::Advert;
 use greenroom_world::{Name, Problem, Side};
 
 use super::{Maker, Parts, Setting};
@@ -60,12 +61,22 @@ pub struct Setup<'a> {
     pub offers: Vec<Name>,
     /// What the group's own `offers` key lists.
     pub group_offers: Vec<Name>,
+    /// What the agent says of itself to a mediator. It starts as the group's `advert`.
+    pub advert: Advert,
 }
 
 impl<'a> Setup<'a> {
     /// A setup with nothing offered yet.
     pub fn new(setting: &'a Arc<Setting>, side: Side, parts: &'a Parts, loader: &'a dyn Loader) -> Self {
-        Self { setting, side, parts, loader, offers: Vec::new(), group_offers: Vec::new() }
+        Self {
+            setting,
+            side,
+            parts,
+            loader,
+            offers: Vec::new(),
+            group_offers: Vec::new(),
+            advert: Advert::default(),
+        }
     }
 
     /// The game's own inference, with the one that works for any game for whatever that leaves out.

@@ -1,21 +1,19 @@
-//! Scorers that learn nothing, to compare the others with.
+//! Scorers that use no experience, to compare the others with.
 
-use super::{Luck, Scorer};
-use crate::Slot;
+use super::bayes::{in_turn, worth};
+use super::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
 
-const NO_OPINION: f64 = 0.5;
-
-/// Takes providers in the order in which they are listed.
+/// Takes the cheapest providers, in the order in which they are listed.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct FirstFit;
 
 impl Scorer for FirstFit {
-    fn merit(&self, _role: &str, _provider: &str, _luck: &mut Luck) -> f64 {
+    fn merit(&self, _: &Inquiry, _: &Candidate, _: &mut Luck) -> f64 {
         0.0
     }
 
-    fn accept(&self, _request: &str, _slots: &[Slot]) -> f64 {
-        NO_OPINION
+    fn accept(&self, inquiry: &Inquiry, _: &[Slot]) -> f64 {
+        inquiry.prior
     }
 }
 
@@ -24,11 +22,35 @@ impl Scorer for FirstFit {
 pub struct Random;
 
 impl Scorer for Random {
-    fn merit(&self, _role: &str, _provider: &str, luck: &mut Luck) -> f64 {
+    fn merit(&self, _: &Inquiry, _: &Candidate, luck: &mut Luck) -> f64 {
         luck()
     }
 
-    fn accept(&self, _request: &str, _slots: &[Slot]) -> f64 {
-        NO_OPINION
+    fn accept(&self, inquiry: &Inquiry, _: &[Slot]) -> f64 {
+        inquiry.prior
+    }
+}
+
+/// Takes providers at their word. Where they disclose their true values, no scorer does better.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Oracle;
+
+fn stated(candidate: &Candidate) -> (f64, f64) {
+    (candidate.advert.reliability.unwrap_or(0.5), candidate.advert.quality.unwrap_or(0.5))
+}
+
+impl Scorer for Oracle {
+    fn merit(&self, inquiry: &Inquiry, candidate: &Candidate, _: &mut Luck) -> f64 {
+        let (reliability, quality) = stated(candidate);
+        worth(
+            inquiry,
+            Rate { estimate: reliability, ..candidate.reliability },
+            Rate { estimate: quality, ..candidate.quality },
+        )
+    }
+
+    fn accept(&self, inquiry: &Inquiry, slots: &[Slot]) -> f64 {
+        let delivers = slots.iter().map(|slot| in_turn(slot, stated)).map(|(answers, well)| answers * well);
+        if inquiry.is_informed { delivers.product() } else { inquiry.prior }
     }
 }

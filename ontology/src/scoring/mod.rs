@@ -2,27 +2,91 @@
 
 mod baselines;
 mod bayes;
+mod classifier;
+mod experience;
+mod lu;
 
-pub use baselines::{FirstFit, Random};
+pub use baselines::{FirstFit, Oracle, Random};
 pub use bayes::NaiveBayes;
+pub use experience::{Experience, Learning};
+pub use lu::Lu;
 
-use crate::Slot;
+use crate::Advert;
 
 /// A seeded source of numbers, uniform from 0 to 1.
 pub type Luck<'a> = dyn FnMut() -> f64 + 'a;
 
-/// Ranks candidate teams, and may learn from how they fare.
+/// Interchangeable providers, who are asked in turn. Never empty.
+pub type Slot<'a> = Vec<Candidate<'a>>;
+
+/// A provider of one role, with all that is known of it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Candidate<'a> {
+    /// Who it is.
+    pub name: &'a str,
+    /// The role.
+    pub role: &'a str,
+    /// What it says of itself.
+    pub advert: &'a Advert,
+    /// How likely it is to answer.
+    pub reliability: Rate,
+    /// How likely its work is to go well, if it does.
+    pub quality: Rate,
+}
+
+/// What is known of a probability.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Rate {
+    /// The best guess, from the role's classifier and the provider's own word.
+    pub estimate: f64,
+    /// The same for a stranger in this role.
+    pub usual: f64,
+    /// The plain share in its own record, if it has one.
+    pub counted: Option<f64>,
+    /// How many trials the estimate is worth.
+    pub weight: f64,
+}
+
+/// What a scorer knows of the request in hand.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Inquiry<'a> {
+    /// The request's name.
+    pub request: &'a str,
+    /// The probability of accepting a team before its members are looked at.
+    pub prior: f64,
+    /// Whether members share one outcome, as in a game, or each does well or badly by itself.
+    pub shares_outcome: bool,
+    /// Whether any provider has a record or states a probability.
+    pub is_informed: bool,
+    /// How many may stand by in a slot.
+    pub alternates: usize,
+    /// How common a team like this one is, where a market says: Lu's P(CT).
+    pub frequency: Option<f64>,
+}
+
+/// Ranks candidate teams.
 pub trait Scorer {
-    /// Orders the providers of a role before teams are composed: higher is tried first.
-    fn merit(&self, role: &str, provider: &str, luck: &mut Luck) -> f64;
+    /// Orders providers before teams are composed: higher is tried first, and then the cheaper.
+    fn merit(&self, inquiry: &Inquiry, candidate: &Candidate, _luck: &mut Luck) -> f64 {
+        bayes::worth(inquiry, candidate.reliability, candidate.quality)
+    }
 
-    /// The probability that this team is the one to accept for the named request.
-    /// Ties go to the smaller team, then to the providers of more merit.
-    fn accept(&self, request: &str, slots: &[Slot]) -> f64;
+    /// The probability that this team is the one to accept. Ties go to the cheaper team.
+    fn accept(&self, inquiry: &Inquiry, slots: &[Slot]) -> f64;
 
-    /// A provider was invited to play a role, and did or did not take it.
-    fn invited(&mut self, _role: &str, _provider: &str, _answered: bool) {}
+    /// How it came to that probability, in a few words.
+    fn explain(&self, _inquiry: &Inquiry, _slots: &[Slot]) -> String {
+        String::new()
+    }
 
-    /// A team ended. Each member is a role and its provider.
+    /// How far a mediator explores unless told otherwise. At 0 it always takes the best team.
+    fn exploration(&self) -> f64 {
+        0.0
+    }
+
+    /// A team ended, for a scorer that learns more than its mediator does. Each member is a role and its provider.
     fn finished(&mut self, _request: &str, _members: &[(&str, &str)], _succeeded: bool) {}
 }

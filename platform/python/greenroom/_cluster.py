@@ -1,6 +1,7 @@
-"""A study's shards as Dask tasks. Files go out with each task and its runs come back: no disk is shared."""
+"""A study's runs as Dask tasks. Files go out with each task and its runs come back: no disk is shared."""
 
 import contextlib
+import json
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -16,7 +17,7 @@ except ImportError as error:
     raise GreenroomError("a cluster needs Dask: install this package with its `dask` extra") from error
 
 _DATABASE = "study.sqlite"
-_SHARDS_PER_THREAD = 8
+_TASKS_PER_THREAD = 8
 # An adaptive cluster has no workers until it has tasks.
 _FEWEST_THREADS = 4
 
@@ -49,10 +50,9 @@ class _Luggage:
 
 
 def play_on_cluster(
-    cluster: distributed.Client | str, program: Program, plan: Json, arguments: list[str], shards: int | None
+    cluster: distributed.Client | str, program: Program, plan: Json, arguments: list[str], tasks: int | None
 ) -> None:
-    """Plays the study that `--dry-run` described as `plan`, and merges its runs into its folder."""
-    out = Path(plan["folder"])
+    """Plays the runs that ``--dry-run`` gave as waiting in `plan`, and adds them to its folder as they come."""
     with contextlib.ExitStack() as stack:
         client = (
             stack.enter_context(distributed.Client(cluster, set_as_default=False))
@@ -60,61 +60,44 @@ def play_on_cluster(
             else cluster
         )
         threads = max(sum(client.nthreads().values()), _FEWEST_THREADS)
-        count = _count(out, shards, min(plan["runs"], _SHARDS_PER_THREAD * threads))
-        # One task makes the luggage, so that a worker's death costs no more than a fresh copy of it.
+        waiting = plan["waiting"]
+        count = min(len(waiting), tasks or _TASKS_PER_THREAD * threads)
+        shares = [waiting[len(waiting) * task // count : len(waiting) * (task + 1) // count] for task in range(count)]
+        # As a task's result, the luggage is sent to each worker once, and made again if its holders die.
         luggage = client.submit(_keep, _Luggage.pack(plan["files"]), pure=False)
-        tasks = {}
-        for number in range(1, count + 1):
-            database = out / "shards" / f"{number}-of-{count}" / _DATABASE
-            earlier = database.read_bytes() if database.exists() else None
-            shard = ["study", "--quiet", f"--shard={number}/{count}", *arguments]
-            tasks[client.submit(_play, program, shard, luggage, earlier, pure=False)] = database
-        folders = [str(database.parent) for database in tasks.values()]
-        stack.callback(lambda: client.cancel(list(tasks)))
-        for done, task in enumerate(distributed.as_completed(list(tasks), loop=client.loop), start=1):
-            _save(tasks[task], task.result())
-            del tasks[task]
-            print(f"{done}/{count} shards", file=sys.stderr)
-    mixing = [flag for flag in arguments if flag == "--mix-builds"]
-    call(program, ["merge", f"--out={out}", *mixing, "--", *folders])
+        playing = {client.submit(_play, program, arguments, luggage, json.dumps(share), pure=False) for share in shares}
+        stack.callback(lambda: client.cancel(list(playing)))
+        mixing = [flag for flag in arguments if flag == "--mix-builds"]
+        for batch in distributed.as_completed(list(playing), loop=client.loop).batches():
+            playing.difference_update(batch)
+            _merge(program, [task.result() for task in batch if task.status == "finished"], plan["folder"], mixing)
+            for failed in (task for task in batch if task.status != "finished"):
+                failed.result()
+            print(f"{count - len(playing)}/{count} tasks", file=sys.stderr)
 
 
-def _count(out: Path, wanted: int | None, usual: int) -> int:
-    """A study that was begun keeps its number of shards, so that they can be taken up again."""
-    begun = next((out / "shards").glob("*-of-*"), None)
-    if begun is None:
-        return wanted or usual
-    count = int(begun.name.rpartition("-")[2])
-    if wanted not in (None, count):
-        raise InputError(f"the study in `{out}` was begun with {count} shards: leave `shards` out")
-    return count
-
-
-def _save(path: Path, contents: bytes) -> None:
-    draft = path.with_suffix(".part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(contents)
-        draft.replace(path)
-    except OSError as error:
-        remedy = "make room on the disk and call again; the shards saved so far are kept"
-        raise GreenroomError(f"could not write {path}: {error.strerror}; {remedy}") from error
+def _merge(program: Program, databases: list[bytes], out: str, flags: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [Path(scratch, str(number)) for number in range(len(databases))]
+        for folder, database in zip(folders, databases):
+            folder.mkdir()
+            (folder / _DATABASE).write_bytes(database)
+        if folders:
+            call(program, ["merge", "--partial", f"--out={out}", *flags, *map(str, folders)])
 
 
 def _keep(luggage: _Luggage) -> _Luggage:
     return luggage
 
 
-def _play(program: Program, arguments: list[str], luggage: _Luggage, earlier: bytes | None) -> bytes:
-    """Runs on a worker. It plays what the `earlier` database of this shard lacks, and gives the new one."""
+def _play(program: Program, arguments: list[str], luggage: _Luggage, share: str) -> bytes:
+    """Runs on a worker, and gives a database of its share of the runs."""
     with tempfile.TemporaryDirectory() as scratch:
-        root, database = Path(scratch).resolve() / "files", Path(scratch, "shard", _DATABASE)
-        folder = luggage.unpack(root)
-        if earlier is not None:
-            _save(database, earlier)
-        command = [arguments[0], f"--out={database.parent}", *arguments[1:]]
-        findings, _ = call(program, command, root=root, folder=folder)
-        if findings["runs"]["waiting"]:
+        root, out, only = (Path(scratch).resolve() / name for name in ("files", "runs", "share.json"))
+        only.write_text(share)
+        command = ["study", "--quiet", f"--out={out}", f"--only={only}", *arguments]
+        findings, _ = call(program, command, root=root, folder=luggage.unpack(root))
+        if findings["runs"]["ok"] + findings["runs"]["failed"] < len(json.loads(share)):
             # Its worker is being shut down, and Dask gives the task to another.
             raise distributed.Reschedule
-        return database.read_bytes()
+        return (out / _DATABASE).read_bytes()

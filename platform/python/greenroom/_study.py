@@ -17,6 +17,13 @@ if TYPE_CHECKING:
     import pandas
 
 
+class _Findings(dict[str, Json]):
+    """pandas copies a frame's ``attrs`` deeply in every operation, which for a large study takes seconds."""
+
+    def __deepcopy__(self, memo: object) -> "_Findings":
+        return self
+
+
 def study(
     study: str | os.PathLike[str],
     *,
@@ -27,8 +34,9 @@ def study(
     trust: bool = False,
     retry: bool = False,
     mix_builds: bool = False,
+    quiet: bool = False,
     client: "distributed.Client | str | None" = None,
-    shards: int | None = None,
+    tasks: int | None = None,
     program: Program = None,
 ) -> "pandas.DataFrame":
     """Plays the runs that a study's folder lacks, as ``greenroom study`` does, and gives a row for each run.
@@ -44,23 +52,25 @@ def study(
         trust: Lets the study and its society start commands, and read files anywhere.
         retry: Plays failed runs again.
         mix_builds: Lets different builds of one version of the program add to the study.
+        quiet: Shows no progress on this machine.
         client: A Dask client, or the address of a scheduler, whose workers are to play the runs.
-        shards: How many tasks to split the runs into for Dask. The default is eight for each of its threads.
+        tasks: How many tasks to split the runs into for Dask. The default is eight for each of its threads.
         program: The program to use, on the workers too. By default it is ``GREENROOM_BIN``, or else
             ``greenroom`` on the ``PATH``.
     """
-    if shards is not None and (client is None or shards < 1):
-        raise InputError("`shards` splits a study for Dask: give 1 or more, and a `client`")
+    if tasks is not None and (client is None or tasks < 1):
+        raise InputError("`tasks` splits a study for Dask: give 1 or more, and a `client`")
     flags = settings(set) + [f"--seeds={seeds}"] * (seeds is not None) + ["--trust"] * trust
     flags += ["--retry"] * retry + ["--mix-builds"] * mix_builds
     here = flags + [f"--out={out}"] * (out is not None) + [f"--jobs={jobs}"] * (jobs is not None)
+    here += ["--quiet"] * quiet
     name = ["--", os.fspath(study)]
     if client is not None:
         from greenroom._cluster import play_on_cluster
 
         plan, _ = call(program, ["study", "--dry-run", *here, *name])
         if plan["waiting"]:
-            play_on_cluster(client, program, plan, [*flags, f"--jobs={jobs or 1}", *name], shards)
+            play_on_cluster(client, program, plan, [*flags, f"--jobs={jobs or 1}", *name], tasks)
             here = [flag for flag in here if flag != "--retry"]
     findings, _ = call(program, ["study", *here, *name])
     if findings["runs"]["waiting"]:
@@ -68,7 +78,7 @@ def study(
     for note in findings["notes"]:
         warnings.warn(note, stacklevel=2)
     frame = _read(Path(findings["folder"]) / "results.csv", findings["text_columns"])
-    frame.attrs["study"] = findings
+    frame.attrs["study"] = _Findings(findings)
     return frame
 
 

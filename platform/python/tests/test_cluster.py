@@ -85,32 +85,34 @@ def test_dask_gives_the_same_results_with_no_shared_files_and_a_worker_killed(cl
     keys = {"set": {"world.map": home / "own.map"}, "trust": True}
     assert (greenroom.study("study.toml", out=tmp_path / "alone", **keys).status == "ok").all()
 
-    # The originals are out of reach from the first shard to the last.
-    pack, save, out = _cluster._Luggage.pack, _cluster._save, tmp_path / "spread"
+    out = tmp_path / "spread"
+    greenroom.study("study.toml", seeds=1, out=out, **keys)
+    pack, merge, merged = _cluster._Luggage.pack, _cluster._merge, []
+
+    # The originals are out of reach from the first task to the last.
+    def pack_and_hide(paths):
+        luggage = pack(paths)
+        home.rename(tmp_path / "away")
+        return luggage
+
+    def merge_and_bring_back(program, databases, *rest):
+        merge(program, databases, *rest)
+        merged.extend(databases)
+        if len(merged) == 21:
+            (tmp_path / "away").rename(home)
+
     with monkeypatch.context() as patch, ThreadPoolExecutor() as threads:
-        patch.setattr(
-            _cluster._Luggage, "pack", lambda paths: (pack(paths), home.rename(tmp_path / "away"))[0]
-        )
-
-        def save_and_bring_back(path, contents):
-            save(path, contents)
-            if len(list(out.glob("shards/*/study.sqlite"))) == 8:
-                (tmp_path / "away").rename(home)
-
-        patch.setattr(_cluster, "_save", save_and_bring_back)
-        studying = threads.submit(
-            greenroom.study, "study.toml", seeds=6, out=out, client=client, shards=8, **keys
-        )
-        wait_for(
-            lambda: studying.done() or (list(out.glob("shards/*")) and list(tmp_path.glob("first/*/shard")))
-        )
+        patch.setattr(_cluster._Luggage, "pack", pack_and_hide)
+        patch.setattr(_cluster, "_merge", merge_and_bring_back)
+        address = client.scheduler.address
+        studying = threads.submit(greenroom.study, "study.toml", out=out, client=address, tasks=99, **keys)
+        wait_for(lambda: studying.done() or (merged and list(tmp_path.glob("first/*/runs"))))
         assert not studying.done(), studying.result()
         os.killpg(workers["first"].pid, signal.SIGKILL)
-        assert len(studying.result(timeout=300)) == 18
+        assert (len(studying.result(timeout=300)), len(merged)) == (24, 21)
 
-    greenroom.study("study.toml", out=out, client=client.scheduler.address, **keys)
     assert (out / "results.csv").read_bytes() == (tmp_path / "alone/results.csv").read_bytes()
 
     (home / "society/helper.py").write_text("AMOUNT = 3")
-    with pytest.raises(greenroom.InputError, match="`helper.py` has changed"):
+    with pytest.raises(greenroom.InputError, match="helper.py` has changed"):
         greenroom.study("study.toml", seeds=9, out=out, client=client, **keys)

@@ -96,6 +96,11 @@ def test_regressions_agree_with_scipy(studied):
     for row in rows:
         runs = frame[frame.condition == row["condition"]].dropna(subset=[row["metric"]])
         assert_fit(row, runs[COUNT], runs[row["metric"]])
+        if len(runs) == 27:
+            slopes = [stats.linregress(own[COUNT], own[row["metric"]]).slope for _, own in runs.groupby("seed")]
+            test = stats.ttest_1samp(slopes, 0)
+            by_seed = [row[f"by_seed_{name}"] for name in ("p", "ci_low", "ci_high")]
+            assert by_seed == close([test.pvalue, *test.confidence_interval()])
 
 
 def test_a_sampled_key_is_regressed_on_by_the_means_of_its_points(tmp_path):
@@ -131,5 +136,5 @@ def test_bad_input_raises_before_anything_is_played(tmp_path):
     with pytest.raises(greenroom.InputError, match="did you mean `duration`"):
         greenroom.study("coverage", set={"world.duraton": "1s"}, out=tmp_path / "out")
     with pytest.raises(greenroom.InputError, match="client"):
-        greenroom.study("coverage", shards=2, out=tmp_path / "out")
+        greenroom.study("coverage", tasks=2, out=tmp_path / "out")
     assert not list(tmp_path.iterdir())

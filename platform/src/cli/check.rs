@@ -14,12 +14,11 @@ use serde_json::json;
 use super::Changes;
 use super::output::{Output, table};
 use crate::files::read_text;
-use crate::study::Brief;
 use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
-    /// A society or a study, or a map if its name ends in .map; or the name of a built-in one
+    /// A society, a study or a market, or a map if its name ends in .map; or the name of a built-in one
     file: PathBuf,
     #[command(flatten)]
     changes: Changes,
@@ -29,9 +28,43 @@ pub(super) fn is_map(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"))
 }
 
-pub(super) fn is_study(platform: &Platform, path: &Path) -> bool {
-    platform.societies.get(&path.to_string_lossy()).is_err()
-        && Brief::open(platform, path).is_ok_and(|brief| brief.is_study())
+/// What a TOML file, or a built-in name, is meant as.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum FileKind {
+    Society,
+    Study,
+    Market,
+}
+
+impl FileKind {
+    pub(super) fn of(platform: &Platform, path: &Path) -> Self {
+        let name = path.to_string_lossy();
+        let built_ins = [
+            (&platform.societies, Self::Society),
+            (&platform.studies, Self::Study),
+            (&platform.markets, Self::Market),
+        ];
+        if let Some((_, kind)) = built_ins.into_iter().find(|(catalogue, _)| catalogue.get(&name).is_ok()) {
+            return kind;
+        }
+        let table: toml::Table = read_text(path).ok().and_then(|text| text.parse().ok()).unwrap_or_default();
+        let has = |keys: &[&str]| keys.iter().any(|key| table.contains_key(*key));
+        match () {
+            () if has(&["extends", "world", "agents"]) => Self::Society,
+            () if has(&["society", "seeds", "vary", "conditions", "factors", "sample"]) => Self::Study,
+            () if has(&["providers", "request"]) => Self::Market,
+            () => Self::Society,
+        }
+    }
+
+    /// Its name and its command, unless it is a society.
+    pub(super) fn elsewhere(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Society => None,
+            Self::Study => Some(("study", "study")),
+            Self::Market => Some(("market", "team")),
+        }
+    }
 }
 
 pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Error> {
@@ -47,8 +80,10 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
         let text = built_in_map.map_or_else(|| read_text(&args.file), |text| Ok((*text).to_owned()))?;
         return Ok(check_map(&label, &text)?);
     }
-    if is_study(platform, &args.file) {
-        return super::study::check(platform, &args.file, args.changes);
+    match FileKind::of(platform, &args.file) {
+        FileKind::Study => return super::study::check(platform, &args.file, args.changes),
+        FileKind::Market => return super::team::check(platform, &args.file, &args.changes),
+        FileKind::Society => {}
     }
     let society = args.changes.prepare(platform, args.file)?;
     let mut groups = BTreeMap::new();

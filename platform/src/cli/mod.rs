@@ -9,6 +9,7 @@ mod progress;
 mod run;
 mod signals;
 mod study;
+mod team;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -19,6 +20,7 @@ use clap::{Args, Parser, Subcommand};
 use greenroom_world::Problem;
 use tracing_subscriber::EnvFilter;
 
+use self::check::FileKind;
 use self::output::Output;
 use crate::files::{printable, printable_lines};
 use crate::{Error, Platform, Recipe, Society};
@@ -29,6 +31,7 @@ const EXAMPLES: &str = "Examples:
   greenroom new mine.toml                       start a society of your own
   greenroom run mine.toml --out results
   greenroom study coverage --seeds 10           many runs, with statistics and figures
+  greenroom team lu                             rank the teams of a market
   greenroom coverage results/events.jsonl results/stories.jsonl";
 
 /// Compose societies of agents, and study how they form teams and report.
@@ -50,11 +53,13 @@ enum Command {
     Study(study::StudyArgs),
     /// Join the shards of a study
     Merge(study::MergeArgs),
-    /// Check a society, a study or a map without running it
+    /// Form and rank teams from a market of providers, without a world
+    Team(team::TeamArgs),
+    /// Check a society, a study, a market or a map without running it
     Check(check::CheckArgs),
     /// List the roles, games, maps and the rest that a society can name
     List(list::ListArgs),
-    /// Start a society, a study or a map from a built-in one
+    /// Start a society, a study, a market or a map from a built-in one
     New(new::NewArgs),
     /// Score reports or stories against events
     Coverage(coverage::CoverageArgs),
@@ -89,9 +94,9 @@ impl Changes {
             let problem = Problem::new(format!("`{}` is a map, not a society", society.display()));
             return Err(problem.help(format!("play on it with --set world.map={}", society.display())));
         }
-        if check::is_study(platform, &society) {
-            let problem = Problem::new(format!("`{}` is a study, not a society", society.display()));
-            return Err(problem.help(format!("run it with: greenroom study {}", society.display())));
+        if let Some((kind, command)) = FileKind::of(platform, &society).elsewhere() {
+            let problem = Problem::new(format!("`{}` is a {kind}, not a society", society.display()));
+            return Err(problem.help(format!("use it with: greenroom {command} {}", society.display())));
         }
         let recipe =
             self.settings.iter().fold(Recipe::new(society), |recipe, (key, value)| recipe.set(key, value));
@@ -125,6 +130,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Run(args) => run::run(platform, args, cli.json),
         Command::Study(args) => study::study(platform, args, cli.json),
         Command::Merge(args) => study::merge(&args, cli.json),
+        Command::Team(args) => team::team(platform, &args),
         Command::Worker => crate::study::worker::serve(platform).map(|()| Output::new(Vec::new(), ().into())),
         Command::Check(args) => check::check(platform, args),
         Command::List(args) => list::list(platform, &args),

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use greenroom_agents::runtime::Catalogue;
 use greenroom_world::Problem;
 use serde_json::json;
 
@@ -14,7 +15,7 @@ use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct NewArgs {
-    /// The file to write: a society or a study, or a map if its name ends in .map
+    /// The file to write: a society, a study or a market, or a map if its name ends in .map
     file: PathBuf,
     /// The built-in to start from [default: newsroom, or bastion for a map]
     #[arg(long, value_name = "NAME")]
@@ -23,20 +24,18 @@ pub(super) struct NewArgs {
 
 pub(super) fn new(platform: &Platform, args: &NewArgs) -> Result<Output, Error> {
     let path = args.file.display();
-    let is_study = args
-        .from
-        .as_ref()
-        .is_some_and(|from| platform.societies.get(from).is_err() && platform.studies.get(from).is_ok());
+    let has = |catalogue: &Catalogue<_>| args.from.as_ref().is_some_and(|from| catalogue.get(from).is_ok());
+    let kinds = [(&platform.societies, "run"), (&platform.studies, "study"), (&platform.markets, "team")];
+    let (catalogue, command) = kinds.into_iter().find(|(catalogue, _)| has(catalogue)).unwrap_or(kinds[0]);
     let (built_ins, usual, next_step) = match is_map(&args.file) {
         true => (&platform.maps, "bastion", format!("greenroom run --set world.map={path}")),
-        false if is_study => (&platform.studies, "", format!("greenroom study {path}")),
-        false => (&platform.societies, "newsroom", format!("greenroom run {path}")),
+        false => (catalogue, "newsroom", format!("greenroom {command} {path}")),
     };
     let from = args.from.as_deref().unwrap_or(usual);
     let text = built_ins.get(from).map_err(|problem| match platform.maps.get(from) {
         Ok(_) => problem.also("or end the file's name in .map to start from that map"),
         Err(_) if is_map(&args.file) => problem,
-        Err(_) => problem.also("`greenroom list studies` has more to start from"),
+        Err(_) => problem.also("`greenroom list` has studies and markets to start from"),
     })?;
     let mut file = File::create_new(&args.file).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::output::{Output, table};
 use super::progress::Display;
 use super::{Changes, key_and_value, note, signals};
-use crate::files::printable;
+use crate::files::{printable, read_text};
 use crate::study::report::{self, wording};
 use crate::study::{Brief, Findings, Options, Plan, Shard, Study};
 use crate::{Error, Platform};
@@ -51,6 +51,9 @@ pub(super) struct StudyArgs {
     /// Add to runs that another build of this version played
     #[arg(long)]
     mix_builds: bool,
+    /// A JSON file with some of the runs that --dry-run gave as waiting: one task of a cluster
+    #[arg(long, hide = true)]
+    only: Option<PathBuf>,
     /// Show no progress
     #[arg(long, short)]
     quiet: bool,
@@ -64,6 +67,9 @@ pub(super) struct MergeArgs {
     /// The folder for the whole study
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Take whatever runs the folders hold, even if shards are missing, repeated or unfinished
+    #[arg(long)]
+    partial: bool,
     /// Join runs that different builds of one version played
     #[arg(long)]
     mix_builds: bool,
@@ -102,9 +108,17 @@ pub(super) fn study(platform: &Platform, args: StudyArgs, as_json: bool) -> Resu
         })
     });
     let (study, _) = checked(platform, brief)?;
+    let only =
+        args.only.map(|file| serde_json::from_str(&read_text(&file)?).map_err(Problem::new)).transpose()?;
     let jobs = args.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
-    let options =
-        Options { out: &out, jobs, retry: args.retry, mix_builds: args.mix_builds, program: &program() };
+    let options = Options {
+        out: &out,
+        jobs,
+        only,
+        retry: args.retry,
+        mix_builds: args.mix_builds,
+        program: &program(),
+    };
     if args.dry_run {
         return dry_run(&study, &options, as_json);
     }
@@ -125,17 +139,24 @@ fn dry_run(study: &Study, options: &Options, as_json: bool) -> Result<Output, Er
         return Ok(Output::new(Vec::new(), json));
     }
     note(&printable(&format!(
-        "Runs to play in {}: {waiting} of these {}",
+        "Runs to play in {}: {} of these {}",
         options.out.display(),
+        waiting.len(),
         runs.len()
     )));
     Ok(Output::new(commands, Value::Null))
 }
 
 pub(super) fn merge(args: &MergeArgs, as_json: bool) -> Result<Output, Error> {
-    let study = Study::of_shards(&args.shards, args.mix_builds)?;
-    let options =
-        Options { out: &args.out, jobs: 0, retry: false, mix_builds: args.mix_builds, program: &program() };
+    let study = Study::of_shards(&args.shards, args.mix_builds, args.partial)?;
+    let options = Options {
+        out: &args.out,
+        jobs: 0,
+        only: None,
+        retry: false,
+        mix_builds: args.mix_builds,
+        program: &program(),
+    };
     Ok(present(&study.absorb(&args.shards, &options)?, &args.out, as_json))
 }
 

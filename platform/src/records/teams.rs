@@ -1,10 +1,11 @@
 //! Records each request for a team, and judges by the real events how the team did.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-use greenroom_agents::messages::{TeamLog, TeamOutcome};
+use greenroom_agents::messages::{Learned, TeamLog, TeamOutcome};
 use greenroom_agents::runtime::{Envelope, Offer};
-use greenroom_world::{AgentId, Event, Name, Scene, Time};
+use greenroom_world::{AgentId, Event, Name, Scene, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use super::{Observer, Records};
@@ -13,6 +14,10 @@ use crate::Society;
 const REQUESTED: &str = "teams.requested";
 const FORMED: &str = "teams.formed";
 const SUCCEEDED: &str = "teams.succeeded";
+const MISJUDGED: &str = "teams.misjudged";
+const REPLACED: &str = "teams.replaced";
+/// How many parts of a run the learning curve has.
+const PERIODS: usize = 10;
 
 /// A line of `teams.jsonl`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,20 +39,68 @@ struct Open {
 
 pub(crate) struct Teams {
     open: BTreeMap<(AgentId, u64), Open>,
-    mediators: BTreeSet<Name>,
+    /// For each group of mediators and each period, the requests made in it that ended and those that succeeded.
+    curves: BTreeMap<Name, Curve>,
+    duration: Span,
+    /// The last that each mediator recorded.
+    learned: BTreeMap<AgentId, Learned>,
 }
+
+type Curve = [[f64; 2]; PERIODS];
 
 impl Teams {
     pub(crate) fn new(society: &Society) -> Self {
         let mediators = society.agents().filter(|agent| agent.offers.contains(&Offer::MEDIATOR));
-        Self { open: BTreeMap::new(), mediators: mediators.map(|agent| agent.group).collect() }
+        let curves = mediators.map(|agent| (agent.group, Curve::default())).collect();
+        Self { open: BTreeMap::new(), curves, duration: society.setting().duration, learned: BTreeMap::new() }
+    }
+
+    fn close(&mut self, open: Open, source: AgentId, now: Time, records: &mut Records) {
+        let (outcome, Open { log, group, .. }) = (open.outcome(now), open);
+        let period = (PERIODS as f64 * log.time.as_seconds() / self.duration.as_seconds()) as usize;
+        let [ended, succeeded] = &mut self.curves.entry(group).or_default()[period.min(PERIODS - 1)];
+        *ended += f64::from(outcome != TeamOutcome::Unfinished);
+        *succeeded += f64::from(outcome == TeamOutcome::Succeeded);
+        let is_settled = |outcome| [TeamOutcome::Succeeded, TeamOutcome::Failed].contains(&outcome);
+        let is_misjudged = is_settled(outcome)
+            && log.believed.is_some_and(|believed| is_settled(believed) && believed != outcome);
+        records.count(REQUESTED, group, 1.0);
+        records.count(FORMED, group, f64::from(log.terms.is_some()));
+        records.count(SUCCEEDED, group, f64::from(outcome == TeamOutcome::Succeeded));
+        records.count(MISJUDGED, group, f64::from(is_misjudged));
+        records.count(REPLACED, group, log.terms.as_ref().map_or(0, |terms| terms.replaced.len()) as f64);
+        records.write("teams", &TeamLine { log, outcome, ended: now, source });
+    }
+
+    /// The share of requests that succeeded: in all, in the last half, and in each period.
+    fn set_rates(&self, records: &mut Records) {
+        let rate = |group: Option<&Name>, periods: Range<usize>| {
+            let curves = self.curves.iter().filter(|(own, _)| group.is_none_or(|group| group == *own));
+            let sums = curves.flat_map(|(_, curve)| &curve[periods.clone()]);
+            let [ended, succeeded] =
+                sums.fold([0.0; 2], |sum, period| [sum[0] + period[0], sum[1] + period[1]]);
+            (ended > 0.0).then(|| succeeded / ended)
+        };
+        for group in self.curves.keys().filter(|_| self.curves.len() > 1).map(Some).chain([None]) {
+            let suffix = group.map(|group| format!(".{group}")).unwrap_or_default();
+            records.set(&format!("teams.success{suffix}"), rate(group, 0..PERIODS));
+            records.set(&format!("teams.late_success{suffix}"), rate(group, PERIODS / 2..PERIODS));
+        }
+        (0..PERIODS).for_each(|period| {
+            records.set(&format!("teams.curve.{}", period + 1), rate(None, period..period + 1))
+        });
     }
 }
 
 impl Open {
-    fn close(self, source: AgentId, now: Time, records: &mut Records) {
-        let Self { log, group, settled } = self;
-        let outcome = match &log.terms {
+    fn outcome(&self, now: Time) -> TeamOutcome {
+        let Self { log, settled, .. } = self;
+        match &log.terms {
+            // What was delivered, or what the requester said, is all the truth that there is.
+            Some(terms) if !terms.is_judged_by_events() => log
+                .believed
+                .filter(|outcome| *outcome != TeamOutcome::Unknown)
+                .unwrap_or(TeamOutcome::Unfinished),
             // A team that is sent home early on a mistaken belief has not lasted, nor done what it was for.
             Some(terms) if now < terms.until && log.believed.is_some() => {
                 settled.unwrap_or(TeamOutcome::Failed)
@@ -59,22 +112,21 @@ impl Open {
                 .believed
                 .filter(|outcome| *outcome != TeamOutcome::Succeeded)
                 .unwrap_or(TeamOutcome::Unfinished),
-        };
-        records.count(REQUESTED, group, 1.0);
-        records.count(FORMED, group, f64::from(log.terms.is_some()));
-        records.count(SUCCEEDED, group, f64::from(outcome == TeamOutcome::Succeeded));
-        records.write("teams", &TeamLine { log, outcome, ended: now, source });
+        }
     }
 }
 
 impl Observer for Teams {
     fn message(&mut self, envelope: &Envelope, records: &mut Records) {
+        if let Some(learned) = envelope.open::<Learned>() {
+            self.learned.insert(envelope.from.id, learned.clone());
+        }
         let Some(log) = envelope.open::<TeamLog>() else { return };
         let key = (envelope.from.id, log.team);
         let settled = self.open.remove(&key).and_then(|open| open.settled);
         let open = Open { log: log.clone(), group: envelope.from.group, settled };
         match log.believed {
-            Some(_) => open.close(envelope.from.id, envelope.time, records),
+            Some(_) => self.close(open, envelope.from.id, envelope.time, records),
             None => drop(self.open.insert(key, open)),
         }
     }
@@ -88,11 +140,15 @@ impl Observer for Teams {
 
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
         for ((source, _), open) in std::mem::take(&mut self.open) {
-            open.close(source, scene.time, records);
+            self.close(open, source, scene.time, records);
         }
-        for metric in [REQUESTED, FORMED, SUCCEEDED] {
+        for metric in [REQUESTED, FORMED, SUCCEEDED, MISJUDGED, REPLACED] {
             records.declare(metric);
-            self.mediators.iter().for_each(|&group| records.count(metric, group, 0.0));
+            self.curves.keys().for_each(|&group| records.count(metric, group, 0.0));
         }
+        if !self.curves.is_empty() {
+            self.set_rates(records);
+        }
+        self.learned.values().for_each(|learned| records.write("experience", learned));
     }
 }

@@ -1,13 +1,15 @@
 //! What Greenroom ships.
 
 use dashmap::DashMap;
-use greenroom_agents::editor::{Dynamic, Editor, Roam, Static};
+use greenroom_agents::editor::{Dynamic, Editor, Mediated, Roam, Static};
 use greenroom_agents::mediator::Mediator;
 use greenroom_agents::participant::Participant;
 use greenroom_agents::presenter::Presenter;
+use greenroom_agents::provider::Provider;
 use greenroom_agents::reporter::{CtfInference, Reporter};
+use greenroom_agents::requester::Requester;
 use greenroom_agents::runtime::Loader;
-use greenroom_ontology::scoring::{FirstFit, NaiveBayes, Random};
+use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
 use greenroom_world::games::{Ctf, Free};
 use greenroom_world::spaces::{Arena, Plane};
 use greenroom_world::{Problem, maps};
@@ -29,6 +31,8 @@ pub(super) fn register(platform: Platform) -> Platform {
         .role::<Editor>("editor")
         .role::<Presenter>("presenter")
         .role::<Mediator>("mediator")
+        .role::<Provider>("provider")
+        .role::<Requester>("requester")
         .role::<Script>("script")
         .link::<Process>("process")
         .game::<Ctf>("ctf")
@@ -42,8 +46,20 @@ pub(super) fn register(platform: Platform) -> Platform {
             "dynamic",
             "When a watcher dies or gives chase, the closest idle reporter takes over.",
         )
+        .strategy::<Mediated>(
+            "mediated",
+            "The mediator forms a crew of a watcher and a pursuer for each base.",
+        )
         .scorer::<NaiveBayes>("naive-bayes", "Learns each provider's reliability and quality from outcomes.")
-        .scorer::<FirstFit>("first-fit", "A baseline: takes providers in order of name.")
+        .scorer::<Lu>(
+            "lu",
+            "Equations 1 and 3 of Lu's paper, on reliability and quality as stated or counted.",
+        )
+        .scorer::<Oracle>(
+            "oracle",
+            "A baseline: trusts what providers state, which is the truth if they disclose it.",
+        )
+        .scorer::<FirstFit>("first-fit", "A baseline: takes the cheapest providers, in order of name.")
         .scorer::<Random>("random", "A baseline: takes providers at random.")
         .outlet("console", "The terminal.", RunOptions::console_outlet)
         .observer(|_| History::default())
@@ -51,8 +67,15 @@ pub(super) fn register(platform: Platform) -> Platform {
         .observer(Teams::new)
         .map("bastion", include_str!("../../assets/maps/bastion.map"))
         .society("newsroom", include_str!("../../assets/societies/newsroom.toml"))
+        .society("bazaar", include_str!("../../assets/societies/bazaar.toml"))
+        .society("rivals", include_str!("../../assets/societies/rivals.toml"))
+        .society("sports", include_str!("../../assets/societies/sports.toml"))
+        .market("lu", include_str!("../../assets/markets/lu.toml"))
         .study("calibration", include_str!("../../assets/studies/calibration.toml"))
         .study("coverage", include_str!("../../assets/studies/coverage.toml"))
+        .study("rivalry", include_str!("../../assets/studies/rivalry.toml"))
+        .study("teams", include_str!("../../assets/studies/teams.toml"))
+        .study("together", include_str!("../../assets/studies/together.toml"))
 }
 
 /// A grid of cells with heights, on which bodies move freely.

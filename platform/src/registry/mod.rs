@@ -49,6 +49,7 @@ pub struct Platform {
     pub(crate) maps: Catalogue<&'static str>,
     pub(crate) societies: Catalogue<&'static str>,
     pub(crate) studies: Catalogue<&'static str>,
+    pub(crate) markets: Catalogue<&'static str>,
     pub(crate) default_society: Name,
 }
 
@@ -105,6 +106,7 @@ impl Platform {
             maps: Catalogue::new("built-in map"),
             societies: Catalogue::new("built-in society"),
             studies: Catalogue::new("built-in study"),
+            markets: Catalogue::new("built-in market"),
             default_society: Name::fixed("newsroom"),
         })
     }
@@ -231,6 +233,12 @@ impl Platform {
     /// Adds a built-in study. A first line that is a comment describes it.
     pub fn study(mut self, name: &str, text: &'static str) -> Self {
         self.studies.add(name, headline(text, "#"), text);
+        self
+    }
+
+    /// Adds a built-in market. A first line that is a comment describes it.
+    pub fn market(mut self, name: &str, text: &'static str) -> Self {
+        self.markets.add(name, headline(text, "#"), text);
         self
     }
 

@@ -25,6 +25,8 @@ pub(super) fn society(platform: &Platform) -> Value {
         "agents": { "type": "object", "additionalProperties": group(platform) },
         "network": table(properties(&Keys::of::<Network>())),
         "concepts": { "type": "object", "description": "Each concept with its parents.", "additionalProperties": { "type": "array", "items": { "type": "string" } } },
+        "ontologies": { "type": "array", "description": "Turtle files to take concepts from.", "items": { "type": "string" } },
+        "synonyms": { "type": "object", "description": "Other names, each with the concept that it means.", "additionalProperties": { "type": "string" } },
         "roles": each(Keys::of::<RoleSpec>()),
         "requests": each(Keys::of::<RequestSpec>()),
     })));

@@ -77,8 +77,9 @@ fn team_row(TeamLine { log, outcome, .. }: &TeamLine) -> Markup {
     html! {
         td { (log.time) }
         td { (log.recruit.request) ", for " span class=(log.side) { (log.requester) } }
-        td { @for team in &log.candidates { div { (percent(Some(team.accept))) " " code { (team.expression) } } } }
-        td { @for member in log.terms.iter().flat_map(|terms| &terms.members) { div { (member.agent) " as " (member.role) } } }
+        td { @for team in &log.candidates { div { (percent(Some(team.accept))) " " code { (team.expression) } @if log.chosen.as_ref() == Some(&team.expression) { " (chosen)" } } } }
+        td { @for member in log.terms.iter().flat_map(|terms| &terms.members) { div { (member.agent) " as " (member.role) } }
+            @for member in log.terms.iter().flat_map(|terms| &terms.replaced) { div.note { (member.agent) " was replaced" } } }
         td {
             (word(outcome))
             @if let Some(believed) = log.believed.filter(|believed| believed != outcome) { div.note { "believed " (word(&believed)) } }

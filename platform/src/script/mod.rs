@@ -23,6 +23,8 @@ use crate::links::has_body_by_default;
 pub(crate) struct ScriptConfig {
     /// The script's file.
     file: String,
+    /// The script itself, in place of a file.
+    code: String,
     /// Keys of the script's own, which it reads as `cx.params`.
     params: serde_json::Map<String, serde_json::Value>,
     /// Whether it is in the world. By default it is, unless it offers editor, mediator or presenter.
@@ -39,8 +41,8 @@ pub(crate) struct ScriptConfig {
 
 impl Default for ScriptConfig {
     fn default() -> Self {
-        let (file, params, skill, source) = Default::default();
-        Self { file, params, body: None, skill, max_operations: 100_000, max_items: 10_000, source }
+        let (file, code, params, skill, source) = Default::default();
+        Self { file, code, params, body: None, skill, max_operations: 100_000, max_items: 10_000, source }
     }
 }
 
@@ -65,14 +67,18 @@ impl Role for Script {
     type Config = ScriptConfig;
 
     fn prepare(config: &mut ScriptConfig, setup: &mut Setup) -> Result<(), Problem> {
-        if config.file.is_empty() {
-            return Err(Problem::new("a script needs its `file`").help("add file = \"NAME.rhai\""));
-        }
+        let (key, source) = match (config.file.is_empty(), config.code.is_empty()) {
+            (false, true) => ("file", setup.loader.read("file", &config.file)?),
+            (true, false) => ("code", Document::new("the group's code".into(), config.code.clone())),
+            _ => {
+                let problem = Problem::new("a script needs its `file` or its `code`, and not both");
+                return Err(problem.help("write file = \"NAME.rhai\""));
+            }
+        };
         Problem::unless_within("max_operations", config.max_operations, 1..=1_000_000_000)?;
         Problem::unless_within("max_items", config.max_items, 1..=10_000_000)?;
-        let source = Arc::new(setup.loader.read("file", &config.file)?);
-        on_deep_stack(|| Sandbox::load(&source, config.budget()))
-            .map_err(|problem| problem.at_key("file"))?;
+        let source = Arc::new(source);
+        on_deep_stack(|| Sandbox::load(&source, config.budget())).map_err(|problem| problem.at_key(key))?;
         config.source.set(source);
         config.body.get_or_insert_with(|| has_body_by_default(setup));
         Ok(())

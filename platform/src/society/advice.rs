@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use greenroom_agents::runtime::{Blueprint, Directory, Offer, Profile};
+use greenroom_ontology::Matching;
 use greenroom_world::{Event, Name, Time};
 
 use super::Society;
@@ -78,7 +79,8 @@ fn hopeless_requests(society: &Society, warnings: &mut Vec<String>) {
             .requests
             .get(name.as_str())
             .is_some_and(|standard| standard.outputs == request.outputs);
-        if let Some(output) = request.outputs.iter().find(|output| !is_standard && !is_supplied(output)) {
+        let needs_all = !is_standard && !matches!(request.strategy, Matching::Partial | Matching::Constraint);
+        if let Some(output) = request.outputs.iter().find(|output| needs_all && !is_supplied(output)) {
             warnings.push(format!("no team can form for the request `{name}`, since no group offers a role that supplies `{output}`"));
         }
     }

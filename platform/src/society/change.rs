@@ -62,6 +62,11 @@ impl Change {
         self.key.rsplit('.').fold(self.value.clone(), nest)
     }
 
+    pub(crate) fn apply(&self, tree: Node) -> Node {
+        let file = tree.with(Value::Table(Vec::new()));
+        file.with(super::layers::merge(tree, self.tree()).value)
+    }
+
     /// What to give `--set` for the same effect.
     pub(crate) fn to_flag(&self) -> String {
         let is_read_back = |text: &&str| {

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use greenroom_agents::runtime::{Blueprint, Churn, Network, Offer, Presence};
+use greenroom_ontology::Advert;
 use greenroom_world::{Name, Problem, Side, Span, Time};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,6 +45,7 @@ pub(crate) struct GroupKeys {
     pub(super) side: Side,
     /// The roles that they advertise, in place of those that their role would.
     pub(super) offers: Option<Vec<Name>>,
+    pub(super) advert: Option<Advert>,
     /// The group whose editor they work with, where there are several.
     editor: Option<Name>,
     /// The group whose mediator serves them, where there are several.

@@ -7,7 +7,7 @@ use greenroom_agents::messages::{Invite, Recruit, Report, Story};
 use greenroom_agents::runtime::{
     AnyMessage, Blueprint, Cast, Message, Nursery, Offer, Profile, Setting, Setup,
 };
-use greenroom_world::{AgentId, Name, Problem, Side};
+use greenroom_world::{AgentId, Event, Name, Problem, Side};
 use serde_json::Value;
 
 use super::group_keys::Size;
@@ -15,7 +15,7 @@ use super::layers::merge;
 use super::loader::Files;
 use super::tree::Node;
 use super::variation::Individual;
-use super::{GroupKeys, Reader, check_name};
+use super::{GroupKeys, Reader, check_name, ontology};
 use crate::Platform;
 use crate::registry::RoleEntry;
 
@@ -126,10 +126,20 @@ impl<'a> Casting<'a> {
         let loader = self.files.within(&group.own);
         let mut setup = Setup::new(self.setting, keys.side, &self.platform.parts, &loader);
         setup.group_offers = keys.offers.clone().unwrap_or_default();
+        setup.advert = keys.advert.clone().unwrap_or_default();
+        setup.advert.check().map_err(|error| ontology::explain(error, [""; 0]).at_key("advert"))?;
         let profile = Profile::new(self.seed, id, group.name, Name::new(&group.size.role), keys.side);
         let mut agent = (group.role.prepare)(Reader::for_agent(&group.own, individual), &mut setup, profile)?;
 
-        let Setup { mut offers, group_offers, .. } = setup;
+        let Setup { mut offers, group_offers, advert, .. } = setup;
+        agent.advert = advert;
+        if offers.contains(&Offer::TRUTH)
+            && !group_offers.contains(&Offer::TRUTH)
+            && !group.own.holds(Offer::TRUTH.as_str())
+        {
+            let problem = Problem::new(format!("the role `{}` asks to be told the truth", group.size.role));
+            return Err(problem.help("add \"truth\" to the group's `offers` if you allow it"));
+        }
         if keys.offers.is_some() {
             self.check_offers(&group_offers)
                 .and_then(|()| self.check_able(group, &group_offers))
@@ -155,7 +165,8 @@ impl<'a> Casting<'a> {
             let kind = match offer {
                 Offer::EDITOR => Report::KIND,
                 Offer::MEDIATOR => Recruit::KIND,
-                Offer::PRESENTER => Story::KIND,
+                Offer::PRESENTER | Offer::READER => Story::KIND,
+                Offer::TRUTH => Event::KIND,
                 _ if self.is_team_role(offer) => Invite::KIND,
                 _ => continue,
             };
@@ -174,6 +185,7 @@ impl<'a> Casting<'a> {
 
     fn check_offers(&self, offers: &[Name]) -> Result<(), Problem> {
         let described = self.setting.ontology.roles().map(|role| role.name.as_str());
+        let described = described.chain([Offer::READER, Offer::TRUTH].map(Name::as_str));
         let known: Vec<&str> =
             described.chain(self.platform.roles.iter().map(|(name, ..)| name.as_str())).collect();
         match offers.iter().find(|offer| !known.contains(&offer.as_str())) {

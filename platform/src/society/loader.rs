@@ -46,9 +46,13 @@ impl<'a> Files<'a> {
         self.source(name, named_in, &self.platform.societies)
     }
 
-    /// The text of a study that the user named.
-    pub(crate) fn study(&self, name: &Path) -> Result<Arc<Source>, Problem> {
-        self.source(name, None, &self.platform.studies).map(|(_, source)| source)
+    /// The text of a study or a market that the user named.
+    pub(crate) fn named(
+        &self,
+        name: &Path,
+        built_in: &Catalogue<&'static str>,
+    ) -> Result<Arc<Source>, Problem> {
+        self.source(name, None, built_in).map(|(_, source)| source)
     }
 
     /// Hashes a file of any kind that a run needs, but reads for itself.
@@ -79,7 +83,7 @@ impl<'a> Files<'a> {
     }
 
     /// The loader for the keys of one table.
-    pub(super) fn within<'b>(&'b self, table: &'b Node) -> impl Loader + 'b {
+    pub(crate) fn within<'b>(&'b self, table: &'b Node) -> impl Loader + 'b {
         Within { files: self, table }
     }
 

@@ -6,8 +6,10 @@ mod group_keys;
 mod groups;
 mod layers;
 mod loader;
+pub(crate) mod ontology;
 mod reader;
 pub(crate) mod tree;
+mod turtle;
 mod variation;
 mod vocabulary;
 mod world;
@@ -31,8 +33,18 @@ use self::tree::{Node, Source};
 use crate::Platform;
 use crate::registry::{ObserverMaker, OutletMaker, RulesMaker};
 
-const TOP_KEYS: [&str; 8] =
-    ["extends", "seed", "world", "agents", "network", "concepts", "roles", "requests"];
+const TOP_KEYS: [&str; 10] = [
+    "extends",
+    "seed",
+    "world",
+    "agents",
+    "network",
+    "ontologies",
+    "concepts",
+    "synonyms",
+    "roles",
+    "requests",
+];
 const DEFAULT_SEED: u64 = 1;
 
 /// Which society to prepare, and what to change in it.
@@ -138,7 +150,7 @@ impl Society {
                 _ => problem.at_key("world"),
             }
         })?;
-        let words = vocabulary::prepare(tree, &world.stage.rulebook)?;
+        let words = vocabulary::prepare(tree, &files.within(tree), &world.stage.rulebook)?;
         let mut setting =
             Setting::new(world.game, world.stage, world.duration, words.ontology, words.requests);
         setting.added_events = world.added_events;

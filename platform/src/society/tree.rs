@@ -170,6 +170,14 @@ impl Node {
         self.get(key).cloned().unwrap_or_else(|| self.with(Value::Table(Vec::new())))
     }
 
+    /// Whether this text is a value anywhere within it.
+    pub(crate) fn holds(&self, text: &str) -> bool {
+        match &self.value {
+            Value::List(items) => items.iter().any(|item| item.holds(text)),
+            _ => self.text() == Some(text) || self.entries().iter().any(|(_, node)| node.holds(text)),
+        }
+    }
+
     /// This value with each text in it replaced, where `replace` has something for it.
     pub(crate) fn with_texts(&self, replace: &dyn Fn(&str) -> Option<String>) -> Node {
         self.with(match &self.value {

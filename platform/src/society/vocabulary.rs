@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_ontology::{Ontology, OntologyError, RoleSpec};
-use greenroom_world::games::{RequestSpec, Rulebook};
+use greenroom_agents::runtime::Loader;
+use greenroom_ontology::{Matching, Ontology, RoleSpec};
+use greenroom_world::games::{Judge, RequestSpec, Rulebook};
 use greenroom_world::{Name, Problem, Span};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::layers::merge;
+use super::ontology::{self, concept_names};
 use super::tree::{Node, Source};
 use super::world::check_event;
 use super::{Reader, check_name};
@@ -18,33 +20,35 @@ const MAX_DEADLINE: Span = Span::seconds(30 * 86_400);
 pub(super) struct Vocabulary {
     pub(super) ontology: Ontology,
     pub(super) requests: BTreeMap<Name, RequestSpec>,
-    pub(super) resolved: [(&'static str, Value); 3],
+    pub(super) resolved: Vec<(&'static str, Value)>,
 }
 
-pub(super) fn prepare(tree: &Node, rulebook: &Rulebook) -> Result<Vocabulary, Problem> {
+pub(super) fn prepare(tree: &Node, loader: &dyn Loader, rulebook: &Rulebook) -> Result<Vocabulary, Problem> {
     let concepts: BTreeMap<String, Vec<String>> = section(tree, "concepts", &json!(rulebook.concepts))?;
     let roles: BTreeMap<String, RoleSpec> = section(tree, "roles", &json!(rulebook.roles))?;
     let requests: BTreeMap<String, RequestSpec> = section(tree, "requests", &json!(rulebook.requests))?;
 
-    let explain = |error: OntologyError| match &error {
-        OntologyError::UnknownConcept { key, name } => Problem::unknown("concept", name, concepts.keys())
-            .also("or declare it under [concepts]")
-            .at_key(key),
-        OntologyError::Cycle(ring) => {
-            Problem::new(&error).help("remove one of these parents").at_key(&format!("concepts.{}", ring[0]))
-        }
-        _ => Problem::new(error),
-    };
-    let ontology = Ontology::new(&concepts, &roles).map_err(explain)?;
+    let built = ontology::build(tree, loader, concepts.clone(), &roles)?;
     for (name, request) in &requests {
         let key = format!("requests.{name}");
-        ontology.need(&key, &request.inputs, &request.outputs).map_err(explain)?;
+        let need = built
+            .need(&key, &request.need())
+            .map_err(|error| ontology::explain(error, concept_names(&built)))?;
+        if need.strategy == Matching::Cooperative && built.concepts().cover(&need.inputs, &need.outputs) {
+            let problem = Problem::new("the requester brings all that it asks for, so no team is needed");
+            return Err(problem.help("remove an input, or ask for more").at_key(&format!("{key}.outputs")));
+        }
         check_request(request, rulebook).map_err(|problem| problem.at_key(&key))?;
     }
+    let mut resolved =
+        vec![("concepts", json!(concepts)), ("roles", json!(roles)), ("requests", json!(requests))];
+    resolved.extend(
+        ["ontologies", "synonyms"].into_iter().filter_map(|key| Some((key, tree.get(key)?.to_json()))),
+    );
     Ok(Vocabulary {
-        resolved: [("concepts", json!(concepts)), ("roles", json!(roles)), ("requests", json!(requests))],
+        resolved,
         requests: requests.into_iter().map(|(name, request)| (Name::new(&name), request)).collect(),
-        ontology,
+        ontology: built,
     })
 }
 
@@ -61,16 +65,31 @@ fn section<T: DeserializeOwned>(
 }
 
 fn check_request(request: &RequestSpec, rulebook: &Rulebook) -> Result<(), Problem> {
-    if request.outputs.is_empty() {
-        return Err(Problem::new("the request asks for nothing")
-            .help("list the concepts that it wants")
-            .at_key("outputs"));
+    match (request.judge, request.success.or(request.failure)) {
+        (Judge::Events, None) => {
+            let help =
+                "give `success`, a kind of event that names a member, or `failure`, one that must not happen";
+            let problem = Problem::new("nothing says how a team for this request has done").help(help);
+            return Err(problem.also("or, outside a game, judge = \"deliveries\""));
+        }
+        (Judge::Events, _) | (_, None) => {}
+        _ => {
+            let problem = Problem::new("this request names events that would not be used");
+            return Err(problem.help("remove `judge`, or `success` and `failure`").at_key("judge"));
+        }
     }
-    if request.success.is_none() && request.failure.is_none() {
-        let help =
-            "give `success`, a kind of event that names a member, or `failure`, one that must not happen";
-        return Err(Problem::new("nothing says how a team for this request has done").help(help));
+    if request.judge == Judge::Deliveries && request.roll_call.is_some() {
+        let problem = Problem::new("members who are asked to deliver get no roll call");
+        return Err(problem
+            .help("remove it: one that is silent for `answer_within` is replaced")
+            .at_key("roll_call"));
     }
+    Problem::unless_within("answer_within", request.answer_within, Span::TICK * 3..=MAX_DEADLINE)?;
+    Problem::unless_within(
+        "roll_call",
+        request.roll_call.unwrap_or(MAX_DEADLINE),
+        Span::TICK..=MAX_DEADLINE,
+    )?;
     for (key, kind) in [("success", request.success), ("failure", request.failure)] {
         kind.map_or(Ok(()), |kind| check_event(rulebook, kind)).map_err(|problem| problem.at_key(key))?;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use greenroom_world::bodies::Physics;
-use greenroom_world::games::Rulebook;
+use greenroom_world::games::{Crew, Rulebook};
 use greenroom_world::{Name, Problem, Span, Stage};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -85,6 +85,7 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
         rules.push((mutator.prepare)(Reader::new(keys), &mut rulebook).map_err(at_key)?);
         mutator.keys.fill(&mut resolved["mutators"][name]);
     }
+    Crew::add_to(&mut rulebook);
     let added_events = rulebook.events.iter().skip(own_events).map(|event| event.name).collect();
     add_key_events(&mut rulebook, &keys.key_events).map_err(|problem| problem.at_key("key_events"))?;
     let built =

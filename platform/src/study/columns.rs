@@ -48,8 +48,8 @@ impl Names {
 
 pub(super) struct Columns<'a> {
     plan: &'a Plan,
-    /// The runs' own metrics in order of name. The derived ones come after them.
-    measured: Vec<(String, Absence)>,
+    /// The runs' own metrics in order of heading, each with its name in a run. The derived ones come after them.
+    measured: Vec<(String, String, Absence)>,
 }
 
 impl<'a> Columns<'a> {
@@ -65,18 +65,23 @@ impl<'a> Columns<'a> {
             }
         }
         measured.extend(names.counts.into_keys().map(|count| (count, Absence::Zero)));
-        measured.retain(|name, _| plan.derived.iter().all(|(derived, _)| derived != name));
-        Self { plan, measured: measured.into_iter().collect() }
+        let column = |(name, absence): (String, Absence)| {
+            let is_taken = plan.derived.iter().any(|(derived, _)| *derived == name);
+            (if is_taken { format!("metrics.{name}") } else { name.clone() }, name, absence)
+        };
+        let mut measured: Vec<_> = measured.into_iter().map(column).collect();
+        measured.sort_by(|one, other| one.0.cmp(&other.0));
+        Self { plan, measured }
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         let derived = self.plan.derived.iter().map(|(name, _)| name);
-        self.measured.iter().map(|(name, _)| name).chain(derived).map(String::as_str)
+        self.measured.iter().map(|(name, ..)| name).chain(derived).map(String::as_str)
     }
 
     pub(super) fn place(&self, metric: &str) -> Option<usize> {
         let derived = || self.plan.derived.iter().position(|(name, _)| name == metric);
-        let measured = self.measured.binary_search_by(|(name, _)| name.as_str().cmp(metric));
+        let measured = self.measured.binary_search_by(|(name, ..)| name.as_str().cmp(metric));
         measured.ok().or_else(|| Some(self.measured.len() + derived()?))
     }
 
@@ -85,7 +90,7 @@ impl<'a> Columns<'a> {
         if run.cause.is_some() {
             return self.names().map(|_| None).collect();
         }
-        let value = |(name, absence): &(String, Absence)| match (run.metrics.get(name), absence) {
+        let value = |(_, name, absence): &(String, String, Absence)| match (run.metrics.get(name), absence) {
             (Some(value), _) => *value,
             (None, Absence::NoValue) => None,
             (None, Absence::Share { count, group })

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use super::Study;
 use super::columns::{Columns, Names};
 use super::folder::Folder;
-use super::plan::{Figure, Plan, RUN_COLUMNS};
+use super::plan::{Figure, RUN_COLUMNS};
 use super::sheets::{self, Sheet};
-use super::stats::{Estimate, Fit, Regression, Sample, Student, Test, holm};
+use super::stats::{Estimate, Sample, Student, Test, holm};
 use super::store::{Outcome, Store};
+use super::trends::{self, Trend};
 use crate::Error;
 
 const MAX_FAILURES_KEPT: usize = 20;
@@ -22,6 +23,8 @@ pub(crate) struct Findings<'a> {
     pub(crate) outcomes: Vec<String>,
     /// For each outcome and each metric in a figure, its estimate in each condition.
     pub(crate) estimates: BTreeMap<String, Vec<Estimate>>,
+    /// The same for its paired difference from the baseline.
+    pub(crate) differences: BTreeMap<String, Vec<Estimate>>,
     /// By outcome, and then by condition.
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) trends: Vec<Trend>,
@@ -42,6 +45,8 @@ pub(crate) struct Tally {
     pub(crate) irreproducible: u64,
     /// Those in the folder whose seeds the study does not ask for now.
     pub(crate) other_seeds: u64,
+    /// How many builds of the program have had a hand in them.
+    pub(crate) builds: u64,
 }
 
 /// One condition against its baseline, over the seeds for which both have a value.
@@ -65,20 +70,6 @@ impl Comparison {
     }
 }
 
-/// A metric's regression on one key, with the keys that are crossed with it held still.
-#[derive(Serialize)]
-pub(crate) struct Trend {
-    /// The condition that has those keys' levels, and this one's first.
-    #[serde(skip)]
-    pub(crate) condition: usize,
-    #[serde(skip)]
-    pub(crate) factor: usize,
-    pub(crate) key: String,
-    pub(crate) metric: String,
-    #[serde(flatten)]
-    pub(crate) fit: Fit,
-}
-
 /// What is kept of one metric that is on show.
 struct Shown {
     name: String,
@@ -87,8 +78,7 @@ struct Shown {
     estimates: Vec<Estimate>,
     comparisons: Vec<Comparison>,
     differences: Sample,
-    /// By factor, and by the condition with its first level.
-    regressions: BTreeMap<(usize, usize), Regression>,
+    against_baseline: Vec<Estimate>,
 }
 
 struct Reading<'a> {
@@ -97,8 +87,6 @@ struct Reading<'a> {
     program: &'a str,
     columns: Columns<'a>,
     shown: Vec<Shown>,
-    /// The factors that a metric can be regressed on.
-    numeric: Vec<usize>,
     student: Student,
     tally: Tally,
     failures: Vec<Outcome>,
@@ -116,7 +104,8 @@ impl<'a> Findings<'a> {
         program: &str,
     ) -> Result<Self, Error> {
         let (plan, grid) = (&study.plan, &study.plan.grid);
-        let (mut names, mut tally) = (Names::default(), Tally::default());
+        let (mut names, mut tally) =
+            (Names::default(), Tally { builds: store.builds()?.len() as u64, ..Tally::default() });
         store.each(|run| {
             match plan.seeds.contains(&run.seed) {
                 true => names.add(run),
@@ -128,11 +117,8 @@ impl<'a> Findings<'a> {
         let columns = Columns::new(plan, names);
         let metrics: Vec<String> = columns.names().map(str::to_owned).collect();
         let headings: Vec<String> = metrics.iter().map(|metric| sheets::heading(grid, metric)).collect();
-        let is_numeric =
-            |&factor: &usize| grid.factors[factor].is_numeric() && grid.factors[factor].levels.len() > 1;
         let mut reading = Reading {
             shown: on_show(&outcomes, &plan.figures, &columns),
-            numeric: (0..grid.factors.len()).filter(is_numeric).collect(),
             student: Student::default(),
             failures: Vec::new(),
             results: Sheet::start(
@@ -155,11 +141,12 @@ impl<'a> Findings<'a> {
             tally,
         };
         (0..grid.conditions).try_for_each(|condition| reading.condition(condition))?;
-        let Reading { shown, mut student, tally, failures, results, summary, failure_sheet, .. } = reading;
+        let Reading { shown, columns, tally, failures, results, summary, failure_sheet, .. } = reading;
         [results, summary, failure_sheet].into_iter().try_for_each(Sheet::finish)?;
         if failures.is_empty() {
             folder.remove("failures.csv");
         }
+        let trends = trends::fit(plan, store, &columns, &outcomes)?;
         let (program, estimates) = (program.to_owned(), BTreeMap::new());
         let mut findings = Self {
             study,
@@ -167,27 +154,21 @@ impl<'a> Findings<'a> {
             outcomes,
             estimates,
             comparisons: Vec::new(),
-            trends: Vec::new(),
+            trends,
+            differences: BTreeMap::new(),
             tally,
             failures,
             metrics,
         };
-        shown.into_iter().for_each(|metric| findings.keep(metric, &mut student));
+        shown.into_iter().for_each(|metric| findings.keep(metric));
         Ok(findings)
     }
 
-    fn keep(
-        &mut self,
-        Shown { name, estimates, mut comparisons, regressions, .. }: Shown,
-        student: &mut Student,
-    ) {
+    fn keep(&mut self, Shown { name, estimates, mut comparisons, against_baseline, .. }: Shown) {
         let corrected = holm(&comparisons.iter().map(|comparison| comparison.test.p).collect::<Vec<_>>());
         comparisons.iter_mut().zip(corrected).for_each(|(comparison, p)| comparison.p_holm = p);
         self.comparisons.extend(comparisons);
-        self.trends.extend(regressions.into_iter().map(|((factor, condition), regression)| {
-            let key = self.study.plan.grid.factors[factor].key.clone();
-            Trend { condition, factor, key, metric: name.clone(), fit: regression.fit(student) }
-        }));
+        self.differences.insert(name.clone(), against_baseline);
         self.estimates.insert(name, estimates);
     }
 
@@ -218,7 +199,7 @@ fn on_show(outcomes: &[String], figures: &[Figure], columns: &Columns) -> Vec<Sh
                 estimates: Vec::new(),
                 comparisons: Vec::new(),
                 differences: Sample::default(),
-                regressions: BTreeMap::new(),
+                against_baseline: Vec::new(),
             });
         }
     }
@@ -243,9 +224,8 @@ impl Reading<'_> {
                 .for_each(|(sample, value)| value.iter().for_each(|&value| sample.add(value)));
             let pair = baseline.map_or(Ok(None), |baseline| self.store.get((baseline, seed)))?;
             let pair = pair.map(|pair| self.columns.row(&pair));
-            for metric in self.shown.iter_mut().filter(|metric| metric.is_outcome) {
+            for metric in &mut self.shown {
                 let Some(value) = metric.value(&row) else { continue };
-                metric.regress(plan, &self.numeric, false, condition, value);
                 if let Some(baseline) = pair.as_ref().and_then(|pair| metric.value(pair)) {
                     metric.differences.add_difference(value, baseline);
                 }
@@ -281,22 +261,17 @@ impl Reading<'_> {
         for metric in &mut self.shown {
             let estimate = metric.column.map(|column| estimates[column]).unwrap_or_default();
             metric.estimates.push(estimate);
-            if !metric.is_outcome {
-                continue;
-            }
-            estimate
-                .mean
-                .into_iter()
-                .for_each(|mean| metric.regress(plan, &self.numeric, true, condition, mean));
             let differences = std::mem::take(&mut metric.differences);
+            let difference = differences.estimate(&mut self.student);
+            metric.against_baseline.push(difference);
             metric.comparisons.extend(
-                baseline.map(|baseline| Comparison {
+                baseline.filter(|_| metric.is_outcome).map(|baseline| Comparison {
                     condition,
                     baseline: plan
                         .grid
                         .describe(baseline, |factor| plan.baseline.iter().any(|&(own, _)| own == factor)),
                     metric: metric.name.clone(),
-                    difference: differences.estimate(&mut self.student),
+                    difference,
                     test: differences.test(),
                     p_holm: None,
                 }),
@@ -309,16 +284,5 @@ impl Reading<'_> {
 impl Shown {
     fn value(&self, row: &[Option<f64>]) -> Option<f64> {
         row[self.column?]
-    }
-
-    /// A crossed key is regressed on run by run. A sampled key is by the mean of each point, since the runs of
-    /// a point also share the values of the other sampled keys, and so are not independent.
-    fn regress(&mut self, plan: &Plan, numeric: &[usize], is_mean: bool, condition: usize, value: f64) {
-        for &number in numeric {
-            let factor = &plan.grid.factors[number];
-            if let Some(x) = factor.level(condition).number.filter(|_| factor.is_sampled == is_mean) {
-                self.regressions.entry((number, factor.moved(condition, 0))).or_default().add(x, value);
-            }
-        }
     }
 }

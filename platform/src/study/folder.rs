@@ -12,8 +12,6 @@ use super::store;
 use crate::Error;
 
 const LOCK: &str = ".lock";
-/// Where a cluster's shards may be gathered before they are merged into the folder around them.
-const SHARDS: &str = "shards";
 
 pub(super) struct Folder {
     pub(super) path: PathBuf,
@@ -29,8 +27,7 @@ impl Folder {
         }
         let mut entries = fs::read_dir(path).map_err(|error| unfit(path, error))?.flatten();
         // Another study may have begun here since the last look.
-        match entries.any(|entry| ![LOCK, SHARDS, store::FILE].iter().any(|name| entry.file_name() == *name))
-        {
+        match entries.any(|entry| ![LOCK, store::FILE].iter().any(|name| entry.file_name() == *name)) {
             true if !path.join(store::FILE).exists() => Err(unfit(path, "it holds files, but no study")),
             _ => Ok(false),
         }

@@ -13,8 +13,8 @@ use crate::Error;
 const MAX_LISTED: usize = 20;
 
 impl Study {
-    /// Checks that the folders hold each shard of one study once, and whole, and gives that study.
-    pub(crate) fn of_shards(folders: &[PathBuf], mix_builds: bool) -> Result<Self, Error> {
+    /// Checks that the folders hold each shard of one study once, and whole unless `is_partial`, and gives that study.
+    pub(crate) fn of_shards(folders: &[PathBuf], mix_builds: bool, is_partial: bool) -> Result<Self, Error> {
         let (mut first, mut seen): (Option<(Study, &Path)>, BTreeMap<u32, &Path>) = (None, BTreeMap::new());
         for path in folders {
             let (_folder, store) = (Folder::visit(path)?, Store::open(path, false)?);
@@ -36,19 +36,23 @@ impl Study {
                     .help("run every shard with the same study, files, seeds and N")
                     .into());
             }
+            if is_partial {
+                first.get_or_insert((study, path));
+                continue;
+            }
             if let Some(other) = seen.insert(shard.number, path) {
                 let message =
                     format!("{shard} is given twice: in `{}` and in `{}`", other.display(), path.display());
                 return Err(Problem::new(message).help("give each shard once").into());
             }
-            match study.count_waiting(&store, false)? {
+            match study.waiting(&store, false)?.len() {
                 0 => first.get_or_insert((study, path)),
                 waiting => return Err(unfinished(format!("{shard} has {waiting} runs to go")).into()),
             };
         }
         let (mut study, _) = first.ok_or_else(|| Problem::new("there is nothing to merge"))?;
         let of = study.plan.brief.shard.of;
-        let missing = (1..=of).filter(|number| !seen.contains_key(number));
+        let missing = (1..=of).filter(|number| !is_partial && !seen.contains_key(number));
         let missing: Vec<String> = missing.take(MAX_LISTED).map(|number| format!("{number}/{of}")).collect();
         if let Some(example) = missing.first() {
             let count = of as usize - seen.len();
@@ -80,7 +84,9 @@ impl Study {
         store.describe(self)?;
         for shard in shards {
             let _folder = Folder::visit(shard)?;
-            Store::open(shard, false)?.each(|run| store.add(&run))?;
+            let theirs = Store::open(shard, false)?;
+            theirs.builds()?.iter().try_for_each(|build| store.add_build(build))?;
+            theirs.each(|run| store.add(&run))?;
             store.commit()?;
         }
         self.publish(&store, &folder, options.program)

@@ -12,8 +12,10 @@ mod shard;
 mod sheets;
 mod stats;
 mod store;
+mod trends;
 pub(crate) mod worker;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -40,6 +42,8 @@ pub(crate) struct Options<'a> {
     /// Whether to play failed runs again.
     pub(crate) retry: bool,
     pub(crate) mix_builds: bool,
+    /// The only runs to play, for one task of a cluster.
+    pub(crate) only: Option<BTreeSet<Job>>,
     /// What the user calls this program, for the commands that it prints.
     pub(crate) program: &'a str,
 }
@@ -64,24 +68,25 @@ impl Study {
         let store = Store::open(options.out, true)?;
         self.admit(&store, options)?;
         store.describe(self)?;
-        let waiting = self.count_waiting(&store, options.retry)?;
-        progress.start(self.plan.runs().count() as u64 - waiting, waiting);
-        let played = self.play(&store, options, progress);
+        let mut waiting = self.waiting(&store, options.retry)?;
+        let stored = self.plan.runs().count() - waiting.len();
+        waiting.retain(|job| options.only.as_ref().is_none_or(|only| only.contains(job)));
+        progress.start(stored as u64, waiting.len() as u64);
+        let played = self.play(waiting, &store, options.jobs, progress);
         // What finished before something else went wrong is still good.
         played.and(store.commit())?;
         self.publish(&store, &folder, options.program)
     }
 
-    /// How many runs `conduct` would play. Nothing is written.
-    pub(crate) fn rehearse(&self, options: &Options) -> Result<u64, Error> {
-        if !Folder::holds_study(options.out)? {
-            return Ok(self.plan.runs().count() as u64);
+    /// The runs that `conduct` would play. Nothing is written.
+    pub(crate) fn rehearse(&self, options: &Options) -> Result<Vec<Job>, Error> {
+        if Folder::holds_study(options.out)? {
+            let (_folder, store) = (Folder::visit(options.out)?, Store::open(options.out, false)?);
+            if self.admit(&store, options)? {
+                return self.waiting(&store, options.retry);
+            }
         }
-        let (_folder, store) = (Folder::visit(options.out)?, Store::open(options.out, false)?);
-        match self.admit(&store, options)? {
-            true => self.count_waiting(&store, options.retry),
-            false => Ok(self.plan.runs().count() as u64),
-        }
+        Ok(self.plan.runs().collect())
     }
 
     /// Checks that any runs in the store are this study's. False if the store is blank.
@@ -99,30 +104,36 @@ impl Study {
         }
     }
 
-    fn waiting(&self, store: &Store, retry: bool) -> impl Iterator<Item = Result<Job, Error>> {
-        let is_waiting = move |went_well: Option<bool>| went_well.is_none_or(|went_well| retry && !went_well);
-        self.plan.runs().filter_map(move |job| {
-            store.went_well(job).map(|state| is_waiting(state).then_some(job)).transpose()
-        })
+    fn waiting(&self, store: &Store, retry: bool) -> Result<Vec<Job>, Error> {
+        let is_waiting = |went_well: Option<bool>| went_well.is_none_or(|went_well| retry && !went_well);
+        let waiting = |job| store.went_well(job).map(|state| is_waiting(state).then_some(job)).transpose();
+        store.reading(|| self.plan.runs().filter_map(waiting).collect())
     }
 
-    fn count_waiting(&self, store: &Store, retry: bool) -> Result<u64, Error> {
-        store.reading(|| self.waiting(store, retry).map(|job| job.map(|_| 1)).sum())
-    }
-
-    fn play(&self, store: &Store, options: &Options, progress: &mut dyn Progress) -> Result<(), Error> {
-        let (mut waiting, mut pool) =
-            (self.waiting(store, options.retry).fuse(), Pool::new(self, options.jobs));
-        let (mut finished, mut committed): (Option<Outcome>, _) = (None, Instant::now());
+    fn play(
+        &self,
+        waiting: Vec<Job>,
+        store: &Store,
+        jobs: usize,
+        progress: &mut dyn Progress,
+    ) -> Result<(), Error> {
+        let (mut waiting, mut pool) = (waiting.into_iter(), Pool::new(self, jobs));
+        let (mut finished, mut committed, mut is_first): (Option<Outcome>, _, _) =
+            (None, Instant::now(), true);
         loop {
             // Workers get their next runs first, so that they do not wait for the disk.
             while pool.has_room()
                 && let Some(job) = waiting.next()
             {
-                pool.give(job?)?;
+                pool.give(job)?;
             }
             if let Some(outcome) = finished.take() {
                 store.add(&outcome)?;
+                if outcome.cause.is_none() && std::mem::take(&mut is_first) {
+                    self.plan
+                        .likely_slips(&outcome.metrics.keys().cloned().collect::<Vec<_>>())
+                        .for_each(|slip| progress.said(&slip));
+                }
                 progress.played(outcome.cause.is_some());
             }
             if committed.elapsed() >= COMMIT_INTERVAL {

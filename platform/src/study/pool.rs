@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
@@ -20,7 +20,7 @@ const MAX_LOG_LINE_BYTES: u64 = 1_000;
 const LAST_WORDS: usize = 4;
 
 /// A condition and a seed.
-pub(super) type Job = (usize, u64);
+pub(crate) type Job = (usize, u64);
 
 pub(super) enum Update {
     Played(Outcome),
@@ -47,6 +47,8 @@ struct Worker {
 pub(super) struct Pool<'a> {
     study: &'a Study,
     size: usize,
+    /// When each file of the study was last changed, as the study began.
+    stamps: Vec<Option<SystemTime>>,
     /// By a number that is never used again.
     workers: BTreeMap<u64, Worker>,
     started: u64,
@@ -57,7 +59,15 @@ pub(super) struct Pool<'a> {
 impl<'a> Pool<'a> {
     pub(super) fn new(study: &'a Study, size: usize) -> Self {
         let (sender, events) = mpsc::sync_channel(256);
-        Self { study, size, workers: BTreeMap::new(), started: 0, sender, events }
+        Self {
+            study,
+            size,
+            stamps: stamps(study).collect(),
+            workers: BTreeMap::new(),
+            started: 0,
+            sender,
+            events,
+        }
     }
 
     pub(super) fn busy(&self) -> usize {
@@ -125,6 +135,18 @@ impl<'a> Pool<'a> {
 
     /// The next thing worth telling, if any comes in time.
     pub(super) fn wait(&mut self, patience: Duration) -> Result<Option<Update>, Error> {
+        let update = self.listen(patience)?;
+        if let Some(Update::Played(_)) = update {
+            // A run may have read a file for itself, or failed to read one, so its own hashes are not enough.
+            let mut files = self.study.provenance.inputs.keys().zip(stamps(self.study).zip(&self.stamps));
+            if let Some((file, _)) = files.find(|(_, (now, then))| now != *then) {
+                return Err(changed(&format!("`{file}`")));
+            }
+        }
+        Ok(update)
+    }
+
+    fn listen(&mut self, patience: Duration) -> Result<Option<Update>, Error> {
         let Ok((number, event)) = self.events.recv_timeout(patience) else { return Ok(None) };
         let Some(worker) = self.workers.get_mut(&number) else { return Ok(None) };
         let known = &self.study.provenance;
@@ -188,6 +210,10 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+fn stamps(study: &Study) -> impl Iterator<Item = Option<SystemTime>> {
+    study.provenance.inputs.keys().map(|file| std::fs::metadata(file).and_then(|file| file.modified()).ok())
 }
 
 fn relay(pipe: impl Read, longest: u64, number: u64, sender: &SyncSender<(u64, Event)>) {

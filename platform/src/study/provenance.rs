@@ -6,9 +6,10 @@ use std::path::Path;
 use greenroom_world::Problem;
 use serde::{Deserialize, Serialize};
 
-use super::plan::{CONDITION, Plan};
+use super::plan::Plan;
 use crate::Platform;
 use crate::files::hash_file;
+use crate::society::tree::Node;
 use crate::society::{BUILT_IN, Change, Files};
 
 const MAX_WARNINGS: usize = 10;
@@ -95,8 +96,8 @@ impl Study {
                 },
             );
         }
-        if let Some((name, _)) = now.contents().symmetric_difference(&then.contents()).next() {
-            return Some(format!("`{name}` has changed"));
+        if let Some((name, _)) = self.contents().symmetric_difference(&earlier.contents()).next() {
+            return Some(format!("`{}` has changed", name.display()));
         }
         (now.build != then.build && !mix_builds).then(|| {
             "they were played by another build of this program (pass --mix-builds if it plays the same)"
@@ -107,20 +108,47 @@ impl Study {
     /// The command that plays one run alone, from the folder in which the study was started.
     pub(crate) fn command(&self, program: &str, condition: usize, seed: u64) -> String {
         let Plan { brief, society, grid, .. } = &self.plan;
-        // A path in a study starts from the study's folder, and one in a flag from the current folder.
-        let rebase = |text: &str| {
-            let path = brief.folder.join(text).display().to_string();
-            self.provenance.inputs.contains_key(&path).then_some(path)
+        let changes = grid.changes(condition);
+        let is_from_file = |value: &Node| value.source.text.is_some();
+        // A process starts in the folder of the file that names it, and one that a flag names in the current folder.
+        let names_command = |Change { key, value }: &Change| {
+            is_from_file(value) && format!("{key}={value}").contains("command")
         };
-        let society = rebase(society).unwrap_or_else(|| society.clone());
-        let society = if society.starts_with('-') { format!("./{society}") } else { society };
-        let mut words = vec![program.to_owned(), "run".into(), society, "--seed".into(), seed.to_string()];
-        for Change { key, value } in grid.changes(condition) {
-            let value = if value.source.text.is_some() { value.with_texts(&rebase) } else { value };
+        let moves = brief.folder != Path::new("") && changes.iter().any(names_command);
+        let absolute = |path: &str| std::path::absolute(path).ok().map(|path| path.display().to_string());
+        let from_study = |text: &str| {
+            let path = brief.folder.join(text).display().to_string();
+            (!moves && self.provenance.inputs.contains_key(&path)).then_some(path)
+        };
+        let from_flag =
+            |text: &str| absolute(text).filter(|_| moves && self.provenance.inputs.contains_key(text));
+        let program = absolute(program)
+            .filter(|_| moves && program.contains('/'))
+            .unwrap_or_else(|| program.to_owned());
+        let plain = |path: String| if path.starts_with('-') { format!("./{path}") } else { path };
+        let society = plain(from_study(society).unwrap_or_else(|| society.clone()));
+        let mut words = vec![program, "run".into(), society, "--seed".into(), seed.to_string()];
+        for Change { key, value } in changes {
+            let value = if is_from_file(&value) {
+                value.with_texts(&from_study)
+            } else {
+                value.with_texts(&from_flag)
+            };
             words.extend(["--set".into(), Change { key, value }.to_flag()]);
         }
         words.extend(brief.trust.then(|| "--trust".into()));
-        words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+        let command = words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
+        if moves {
+            format!("(cd {} && {command})", quote(&plain(brief.folder.display().to_string())))
+        } else {
+            command
+        }
+    }
+
+    /// Each file's hash, by its path from the study's folder, which may differ from one machine to the next.
+    fn contents(&self) -> BTreeSet<(&Path, &str)> {
+        let files = self.provenance.inputs.iter().map(|(label, hash)| (Path::new(label), hash.as_str()));
+        files.map(|(path, hash)| (path.strip_prefix(&self.plan.brief.folder).unwrap_or(path), hash)).collect()
     }
 }
 
@@ -130,16 +158,6 @@ fn quote(word: &str) -> String {
     match word.split('=').all(is_plain) {
         true => word.to_owned(),
         false => shlex::try_quote(word).map(String::from).unwrap_or_default(),
-    }
-}
-
-impl Provenance {
-    /// Each file's name and hash. Its folder may differ from one machine to the next.
-    fn contents(&self) -> BTreeSet<(&str, &str)> {
-        fn name(label: &str) -> &str {
-            Path::new(label).file_name().and_then(|name| name.to_str()).unwrap_or(label)
-        }
-        self.inputs.iter().map(|(label, hash)| (name(label), hash.as_str())).collect()
     }
 }
 
@@ -154,9 +172,8 @@ fn design(plan: &Plan) -> Vec<String> {
         let values: Vec<String> = factor.levels.iter().map(|level| level.value.to_string()).collect();
         let verb = if factor.is_sampled { "sampled as" } else { "=" };
         lines.push(format!("{} {verb} [{}]", factor.key, values.join(", ")));
-        for (place, level) in factor.levels.iter().enumerate().filter(|_| factor.key == CONDITION) {
-            let changes = in_force(plan.grid.named(factor.moved(0, place)));
-            lines.extend(changes.iter().map(|change| format!("{}: {change}", level.label)));
+        for (level, changes) in factor.levels.iter().zip(&factor.named) {
+            lines.extend(in_force(changes).iter().map(|change| format!("{}: {change}", level.label)));
         }
     }
     lines.extend(in_force(&plan.grid.fixed));

@@ -6,9 +6,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Findings;
-use super::findings::{Comparison, Trend};
+use super::findings::Comparison;
 use super::folder::{Draft, Folder, unwritten};
 use super::plan::{Grid, RUN_COLUMNS};
+use super::trends::Trend;
 use crate::Error;
 use crate::run::plain_number;
 use crate::society::tree::Node;
@@ -63,7 +64,7 @@ impl<'a> Sheet<'a> {
                     if spans(number) { Value::Null } else { cell(&factor.level(condition).value) }
                 },
             );
-        let changes = self.grid.named(condition);
+        let changes: Vec<_> = self.grid.named(condition).collect();
         let named = |key: &&str| {
             changes
                 .iter()

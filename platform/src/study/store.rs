@@ -21,6 +21,7 @@ pub(super) const FILE: &str = "study.sqlite";
 const FORMAT: u32 = 1;
 const SCHEMA: &str = "
     CREATE TABLE study (format INTEGER NOT NULL, brief TEXT NOT NULL, provenance TEXT NOT NULL);
+    CREATE TABLE builds (build TEXT PRIMARY KEY);
     CREATE TABLE conditions (condition INTEGER PRIMARY KEY, keys TEXT NOT NULL);
     CREATE TABLE runs (
         condition INTEGER NOT NULL, seed INTEGER NOT NULL, status TEXT NOT NULL, cause TEXT, digest TEXT,
@@ -130,7 +131,19 @@ impl Store {
             let row = params![FORMAT, json!(plan.brief).to_string(), json!(provenance).to_string()];
             database.execute("INSERT INTO study VALUES (?, ?, ?)", row)
         })?;
+        self.add_build(&provenance.build)?;
         self.commit()
+    }
+
+    /// The hash of each build of the program that has had a hand in the runs.
+    pub(super) fn builds(&self) -> Result<Vec<String>, Error> {
+        self.with(|database| {
+            database.prepare("SELECT build FROM builds")?.query_map([], |row| row.get(0))?.collect()
+        })
+    }
+
+    pub(super) fn add_build(&self, build: &str) -> Result<(), Error> {
+        self.with(|database| database.execute("INSERT OR IGNORE INTO builds VALUES (?)", [build]).map(drop))
     }
 
     fn begin(&self) -> Result<(), Error> {

@@ -10,7 +10,7 @@ pub(super) struct Heckler;
 pub(super) const NAME: Name = Name::fixed("heckler");
 const EVERY_TICKS: u64 = 97;
 
-fn heckles() -> [(&'static str, Value); 16] {
+fn heckles() -> [(&'static str, Value); 23] {
     let claim = json!({ "at": 1e6, "kind": "nothing", "subject": "nothing", "player": "nobody" });
     let terms =
         json!({ "members": [], "from": 5, "until": 1, "success": null, "failure": null, "subject": null });
@@ -32,6 +32,13 @@ fn heckles() -> [(&'static str, Value); 16] {
         ("sorry", json!({ "team": 999 })),
         ("tell", json!({ "team": 999, "claim": claim })),
         ("dismiss", json!({ "team": 999, "outcome": "failed" })),
+        ("recommend", json!({ "request": "nothing" })),
+        ("recruit", json!({ "request": "raid", "choice": 999 })),
+        ("shortlist", json!({ "request": "nothing", "teams": [] })),
+        ("ask", json!({ "team": 999, "role": "nothing" })),
+        ("deliver", json!({ "team": 999, "outputs": { "nothing": null } })),
+        ("verdict", json!({ "team": 1, "members": { "nobody": true } })),
+        ("event", json!({ "time": 1, "kind": "nothing", "subject": "nothing", "player": null })),
         ("spawned", json!({ "group": "nothing" })),
         ("unheard-of", json!(null)),
     ]

@@ -4,6 +4,7 @@ mod ctf;
 mod field;
 mod fixture;
 mod free;
+mod requests;
 mod rulebook;
 
 use schemars::JsonSchema;
@@ -13,7 +14,8 @@ pub use ctf::{Ctf, CtfConfig};
 pub use field::Field;
 pub use fixture::Fixture;
 pub use free::{Free, FreeConfig};
-pub use rulebook::{EventKind, Goal, Objective, RequestSpec, Rulebook, Verb};
+pub use requests::{Crew, Judge, RequestSpec};
+pub use rulebook::{EventKind, Goal, Objective, Rulebook, Verb};
 
 /// A game that a society can name in `world.game`.
 pub trait Game: Rules + Sized {

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use greenroom_ontology::RoleSpec;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::Fixture;
-use crate::{Event, Name, Side, Span};
+use super::{Fixture, RequestSpec};
+use crate::{Event, Name, Side};
 
 /// All that participants, mediators, editors and presenters know of a game.
 #[derive(Debug, Clone, Default)]
@@ -172,49 +170,5 @@ impl EventKind {
     pub fn worded(self, named: &[&str], unnamed: &[&str]) -> Self {
         let owned = |sentences: &[&str]| sentences.iter().map(|&sentence| sentence.to_owned()).collect();
         Self { named: owned(named), unnamed: owned(unnamed), ..self }
-    }
-}
-
-/// A request for a team, as a game or a society's `[requests]` declares it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct RequestSpec {
-    /// The concepts that the requester brings.
-    pub inputs: Vec<String>,
-    /// The concepts that the team must supply.
-    pub outputs: Vec<String>,
-    /// The team succeeds if an event of this kind names a member in time.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub success: Option<Name>,
-    /// The team fails if an event of this kind happens in time to the request's subject.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub failure: Option<Name>,
-    /// How long the team has.
-    pub deadline: Span,
-}
-
-impl Default for RequestSpec {
-    fn default() -> Self {
-        Self {
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-            success: None,
-            failure: None,
-            deadline: Span::seconds(60),
-        }
-    }
-}
-
-impl RequestSpec {
-    /// A request for a team that brings about an event of `kind`.
-    pub fn to_achieve(kind: Name, outputs: &[&str], deadline: Span) -> Self {
-        let outputs = outputs.iter().map(|&concept| concept.to_owned()).collect();
-        Self { outputs, success: Some(kind), deadline, ..Self::default() }
-    }
-
-    /// A request for a team that keeps an event of `kind` from happening.
-    pub fn to_prevent(kind: Name, outputs: &[&str], deadline: Span) -> Self {
-        Self { success: None, failure: Some(kind), ..Self::to_achieve(kind, outputs, deadline) }
     }
 }

@@ -37,6 +37,7 @@ pub(crate) struct Looks {
     pub(crate) y_label: Option<String>,
     pub(crate) y_range: Option<(f64, f64)>,
     pub(crate) percent: bool,
+    pub(crate) difference: bool,
 }
 
 pub(crate) struct Figure {
@@ -52,7 +53,14 @@ pub(crate) struct Figure {
 impl Figure {
     pub(super) fn read(table: &Node, grid: &Grid) -> Result<Self, Problem> {
         const OWN: [&str; 5] = ["x", "y", "series", "where", "kind"];
-        table.check_keys(OWN.into_iter().chain(["title", "x_label", "y_label", "y_range", "percent"]))?;
+        table.check_keys(OWN.into_iter().chain([
+            "title",
+            "x_label",
+            "y_label",
+            "y_range",
+            "percent",
+            "difference",
+        ]))?;
         let dimension = |key: &str| {
             let read = |node: &Node| match Reader::new(node).read::<String>()?.as_str() {
                 METRIC => Ok(Dimension::Metric),
@@ -169,6 +177,9 @@ impl Figure {
         match self.looks.y_range {
             Some((low, high)) if !(low < high && (high - low).is_finite()) => {
                 refuse("y_range", "this is no range", "give [LOW, HIGH]")
+            }
+            Some((_, high)) if self.looks.percent && high > 20.0 => {
+                refuse("y_range", "this is in shares, not percentages", "give [0, 1] for 0 to 100%")
             }
             _ => Ok(()),
         }

@@ -76,7 +76,14 @@ fn split(text: &str) -> Result<Vec<&str>, Problem> {
         let span = |fits: fn(char) -> bool| rest.find(|letter| !fits(letter)).unwrap_or(rest.len());
         let length = match OPERATORS.iter().find(|(symbol, ..)| rest.starts_with(symbol)) {
             Some((symbol, ..)) => symbol.len(),
-            None if first.is_ascii_digit() => span(|letter| letter.is_ascii_digit() || letter == '.'),
+            None if first.is_ascii_digit() || first == '.' => {
+                let is_end = |&(at, letter): &(usize, char)| {
+                    !(letter.is_ascii_digit()
+                        || ".e".contains(letter)
+                        || (letter == '-' && rest[..at].ends_with('e')))
+                };
+                rest.char_indices().find(is_end).map_or(rest.len(), |(at, _)| at)
+            }
             None if starts_name(first) => {
                 let name = &rest[..span(|letter| letter.is_alphanumeric() || "._-".contains(letter))];
                 name.trim_end_matches('-').len()
@@ -164,6 +171,7 @@ mod tests {
             ("score.red - events.flag-take - 1", Some(2.0)),
             ("score.red- 1", Some(6.0)),
             ("1+2*3/4", Some(2.5)),
+            ("1e3*.5-25e-1", Some(497.5)),
             ("-(1 + 2) * -2", Some(6.0)),
             ("score.red - 3 >= events.flag-take", Some(1.0)),
             ("max(sqrt(events.flag-take), min(abs(-9), 1.5)) + ln(1)", Some(2.0)),

@@ -1,20 +1,24 @@
 //! A study's conditions. They are numbered rather than listed, so that many cost no more memory than few.
 
+use std::collections::BTreeSet;
+
 use greenroom_world::{Problem, Rng};
 
-use super::MAX_CONDITIONS;
 use super::levels::{self, Level};
+use super::{MAX_CONDITIONS, METRIC, PLAIN_KEYS, RUN_COLUMNS};
 use crate::society::tree::{Node, Value};
 use crate::society::{Change, Reader};
 
 /// What stands for the named conditions wherever a varied key can.
-pub(crate) const CONDITION: &str = "condition";
+const CONDITION: &str = "condition";
 const SAMPLE_KEYS: [&str; 2] = ["size", "seed"];
 
 /// Something that differs between conditions: a key, or the name of the condition.
 pub(crate) struct Factor {
     pub(crate) key: String,
     pub(crate) levels: Vec<Level>,
+    /// What each level changes, where the levels are names.
+    pub(crate) named: Vec<Vec<Change>>,
     /// Sampled factors move together: each has one level for each point of the sample.
     pub(crate) is_sampled: bool,
     /// How many conditions go by before its level changes.
@@ -36,8 +40,13 @@ impl Factor {
         condition - self.place(condition) * self.stride + place * self.stride
     }
 
+    fn changes(&self, place: usize) -> Vec<Change> {
+        let own = || vec![Change { key: self.key.clone(), value: self.levels[place].value.clone() }];
+        self.named.get(place).cloned().unwrap_or_else(own)
+    }
+
     pub(crate) fn is_numeric(&self) -> bool {
-        self.key != CONDITION && self.levels.iter().all(|level| level.number.is_some())
+        self.named.is_empty() && self.levels.iter().all(|level| level.number.is_some())
     }
 
     /// The key, with its unit where its numbers have one.
@@ -58,8 +67,6 @@ impl Factor {
 pub(crate) struct Grid {
     /// `[set]`, and then the flags.
     pub(crate) fixed: Vec<Change>,
-    /// What each named condition changes. If there are any, they are the first factor.
-    named: Vec<Vec<Change>>,
     pub(crate) factors: Vec<Factor>,
     pub(crate) conditions: usize,
 }
@@ -67,12 +74,22 @@ pub(crate) struct Grid {
 impl Grid {
     pub(super) fn read(study: &Node, flags: &[(String, String)]) -> Result<Self, Problem> {
         let mut fixed =
-            Change::all_in(&study.table("set"), &|_| false).map_err(|problem| problem.at_key("set"))?;
+            changes_in(&study.table("set"), &|_| false).map_err(|problem| problem.at_key("set"))?;
         for (key, value) in flags {
             fixed.push(Change::from_flag(key, value)?);
         }
-        let mut grid = Self { fixed, named: Vec::new(), factors: Vec::new(), conditions: 1 };
-        grid.name(&study.table("conditions")).map_err(|problem| problem.at_key("conditions"))?;
+        let mut grid = Self { fixed, factors: Vec::new(), conditions: 1 };
+        grid.name(CONDITION, &study.table("conditions")).map_err(|problem| problem.at_key("conditions"))?;
+        study.table("factors").check_table().map_err(|problem| problem.at_key("factors"))?;
+        for (key, conditions) in study.table("factors").entries() {
+            let is_taken = RUN_COLUMNS.contains(&key.as_str()) || key == METRIC;
+            let named = if is_taken {
+                Err(Problem::new("this name is taken").help("choose another"))
+            } else {
+                grid.name(key, conditions)
+            };
+            named.map_err(|problem| problem.at_key(key).at_key("factors"))?;
+        }
         grid.vary(&study.table("vary")).map_err(|problem| problem.at_key("vary"))?;
         if let Some(sample) = study.get("sample") {
             grid.sample(sample).map_err(|problem| problem.at_key("sample"))?;
@@ -80,20 +97,21 @@ impl Grid {
         grid.check_all_take_effect().map(|()| grid)
     }
 
-    fn name(&mut self, conditions: &Node) -> Result<(), Problem> {
+    fn name(&mut self, key: &str, conditions: &Node) -> Result<(), Problem> {
         conditions.check_table()?;
-        let mut names = Vec::new();
+        let (mut names, mut named) = (Vec::new(), Vec::new());
         for (name, changes) in conditions.entries() {
-            self.named.push(Change::all_in(changes, &|_| false).map_err(|problem| problem.at_key(name))?);
+            named.push(changes_in(changes, &|_| false).map_err(|problem| problem.at_key(name))?);
             names.push(Level::new(changes.with(Value::Text(name.clone()))));
         }
-        if names.is_empty() { Ok(()) } else { self.cross(CONDITION.to_owned(), names, false) }
+        if names.is_empty() { Ok(()) } else { self.cross(key.to_owned(), names, named, false) }
     }
 
     fn vary(&mut self, table: &Node) -> Result<(), Problem> {
-        for Change { key, value } in Change::all_in(table, &levels::is_range)? {
+        for Change { key, value } in changes_in(table, &levels::is_range)? {
             let at_key = |problem: Problem| problem.at_key(&key).at(value.location());
-            self.cross(key.clone(), levels::listed(&value).map_err(at_key)?, false).map_err(at_key)?;
+            self.cross(key.clone(), levels::listed(&value).map_err(at_key)?, Vec::new(), false)
+                .map_err(at_key)?;
         }
         Ok(())
     }
@@ -108,15 +126,21 @@ impl Grid {
         Problem::unless_within("size", size, 2..=MAX_CONDITIONS)?;
         let seed = table.get("seed").map_or(Ok(1), |seed| Reader::new(seed).read());
         let seed = seed.map_err(|problem| problem.at_key("seed"))?;
-        for Change { key, value } in Change::all_in(&ranges, &levels::is_range)? {
+        for Change { key, value } in changes_in(&ranges, &levels::is_range)? {
             let at_key = |problem: Problem| problem.at_key(&key).at(value.location());
             let levels = levels::sampled(&value, size, Rng::stream(seed, "sample", &key)).map_err(at_key)?;
-            self.cross(key.clone(), levels, true).map_err(at_key)?;
+            self.cross(key.clone(), levels, Vec::new(), true).map_err(at_key)?;
         }
         Ok(())
     }
 
-    fn cross(&mut self, key: String, levels: Vec<Level>, is_sampled: bool) -> Result<(), Problem> {
+    fn cross(
+        &mut self,
+        key: String,
+        levels: Vec<Level>,
+        named: Vec<Vec<Change>>,
+        is_sampled: bool,
+    ) -> Result<(), Problem> {
         if self.factors.iter().any(|factor| factor.key == key) {
             return Err(Problem::new("this key is varied twice").help("remove one of the two"));
         }
@@ -128,55 +152,57 @@ impl Grid {
             }
             self.factors.iter_mut().for_each(|factor| factor.stride *= levels.len());
         }
-        self.factors.push(Factor { key, levels, is_sampled, stride: 1 });
+        self.factors.push(Factor { key, levels, named, is_sampled, stride: 1 });
         Ok(())
     }
 
-    /// Refuses a change that another would always replace.
+    /// Refuses a change that a later one would always replace.
     fn check_all_take_effect(&self) -> Result<(), Problem> {
-        let first_levels = self.varied(0).collect::<Vec<_>>();
         let refuse = |change: &Change, why: &str, help: &str| {
             Err(Problem::new(format!("`{}` {why}", change.key)).help(help).at(change.value.location()))
         };
-        let has = |changes: &[Change], key: &str| changes.iter().any(|change| change.key == key);
-        let written = || self.fixed.iter().chain(self.named_changes());
-        if let Some(seed) = written().chain(&first_levels).find(|change| change.key == "seed") {
-            return refuse(seed, "is the study's to choose", "use `seeds` and `first_seed`");
-        }
-        let help = "set it in one place; `greenroom new FILE --from NAME` copies a built-in study to edit";
-        if let Some(change) = written().find(|change| has(&first_levels, &change.key)) {
-            return refuse(change, "is varied by the study, so this value would never be used", help);
-        }
-        let is_replaced = |change: &&Change| self.named.iter().all(|named| has(named, &change.key));
-        match self.fixed.iter().find(is_replaced).filter(|_| !self.named.is_empty()) {
-            Some(change) => {
-                refuse(change, "is set by every condition, so this value would never be used", help)
+        let always = |factor: &Factor| {
+            let keys = |place| {
+                leaves(&factor.changes(place)).into_iter().map(|leaf| leaf.key).collect::<BTreeSet<_>>()
+            };
+            (0..factor.levels.len()).map(keys).reduce(|all, these| &all & &these).unwrap_or_default()
+        };
+        let mut earlier = leaves(&self.fixed);
+        for factor in &self.factors {
+            let (replaced, why) = (
+                always(factor),
+                if factor.named.is_empty() { "is varied by the study" } else { "is set by every condition" },
+            );
+            if let Some(change) = earlier.iter().find(|change| replaced.contains(&change.key)) {
+                let help =
+                    "set it in one place; `greenroom new FILE --from NAME` copies a built-in study to edit";
+                return refuse(change, &format!("{why}, so this value would never be used"), help);
             }
+            earlier.extend((0..factor.named.len().max(1)).flat_map(|place| leaves(&factor.changes(place))));
+        }
+        match earlier.iter().find(|change| change.key == "seed") {
+            Some(seed) => refuse(seed, "is the study's to choose", "use `seeds` and `first_seed`"),
             None => Ok(()),
         }
     }
 
-    fn varied(&self, condition: usize) -> impl Iterator<Item = Change> {
-        let factors = self.factors.iter().skip(usize::from(!self.named.is_empty()));
-        factors.map(move |factor| Change {
-            key: factor.key.clone(),
-            value: factor.level(condition).value.clone(),
-        })
-    }
-
-    /// What a condition's name changes.
-    pub(crate) fn named(&self, condition: usize) -> &[Change] {
-        if self.named.is_empty() { &[] } else { &self.named[self.factors[0].place(condition)] }
+    /// What a condition's names change.
+    pub(crate) fn named(&self, condition: usize) -> impl Iterator<Item = &Change> {
+        self.factors.iter().flat_map(move |factor| factor.named.get(factor.place(condition))).flatten()
     }
 
     /// All that a condition changes in the society, each later change over the earlier.
     pub(crate) fn changes(&self, condition: usize) -> Vec<Change> {
-        self.fixed.iter().chain(self.named(condition)).cloned().chain(self.varied(condition)).collect()
+        self.fixed
+            .iter()
+            .cloned()
+            .chain(self.factors.iter().flat_map(|factor| factor.changes(factor.place(condition))))
+            .collect()
     }
 
     /// The changes of all named conditions.
     pub(crate) fn named_changes(&self) -> impl Iterator<Item = &Change> {
-        self.named.iter().flatten()
+        self.factors.iter().flat_map(|factor| &factor.named).flatten()
     }
 
     /// The keys that named conditions set, each once.
@@ -235,6 +261,27 @@ impl Grid {
         let factors = self.factors.iter().enumerate().filter(|(number, _)| keep(*number));
         factors.map(|(_, factor)| phrase(factor)).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// The changes in a table, among which a key of the study's own is most likely there by mistake.
+fn changes_in(table: &Node, is_value: &dyn Fn(&Node) -> bool) -> Result<Vec<Change>, Problem> {
+    match table.entries().iter().find(|(key, _)| key == "baseline" || PLAIN_KEYS.contains(&key.as_str())) {
+        Some((key, node)) => {
+            let problem =
+                Problem::new(format!("`{key}` is inside a table, where it would be a key of the society"));
+            Err(problem.help("move it to the top of the file, above the first [table]").at(node.location()))
+        }
+        None => Change::all_in(table, is_value),
+    }
+}
+
+/// The same changes, with each table taken apart into its keys.
+fn leaves(changes: &[Change]) -> Vec<Change> {
+    let apart = |change: &Change| {
+        let whole = change.value.with(Value::Table(vec![(change.key.clone(), change.value.clone())]));
+        Change::all_in(&whole, &|_| false).unwrap_or_default()
+    };
+    changes.iter().flat_map(apart).collect()
 }
 
 /// Some factors' numbers, each with the place of one of its levels.

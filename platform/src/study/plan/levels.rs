@@ -77,6 +77,12 @@ pub(super) fn sampled(node: &Node, size: usize, mut rng: Rng) -> Result<Vec<Leve
     node.check_keys(["from", "to"])?;
     let range = Range::read(node)?;
     let Range { from, to, unit, .. } = range;
+    if matches!(unit, Unit::Whole) && to - from == 1.0 {
+        let problem = Problem::new("between whole numbers, this would give only its two ends");
+        return Err(
+            problem.help(format!("write {{ from = {from:?}, to = {to:?} }}, or list them as [{from}, {to}]"))
+        );
+    }
     let place = |share: f64| match unit {
         Unit::Whole => (from + share * (to - from + 1.0)).floor().min(to),
         _ => from + share * (to - from),

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use figure::{Dimension, Figure, Kind, MAX_SERIES, METRIC};
 pub(crate) use formula::Formula;
-pub(crate) use grid::{CONDITION, Choice, Grid};
+pub(crate) use grid::{Choice, Grid};
 
 use super::Shard;
 use crate::run::PLATFORM_METRICS;
@@ -27,7 +27,8 @@ const MAX_RUNS: u64 = 10_000_000;
 const MAX_SEEDS: u64 = 100_000;
 const PLAIN_KEYS: [&str; 7] =
     ["question", "society", "seeds", "first_seed", "outcomes", "files", "tick_timeout"];
-const OTHER_KEYS: [&str; 7] = ["baseline", "set", "vary", "conditions", "sample", "metrics", "figures"];
+const OTHER_KEYS: [&str; 8] =
+    ["baseline", "set", "vary", "conditions", "factors", "sample", "metrics", "figures"];
 /// The columns of `results.csv` that are neither keys nor metrics.
 pub(crate) const RUN_COLUMNS: [&str; 3] = ["seed", "status", "digest"];
 
@@ -60,7 +61,7 @@ struct PlainKeys {
 impl Brief {
     /// The whole of the study with this built-in name, or in this file, as it is written.
     pub(crate) fn open(platform: &Platform, study: &Path) -> Result<Self, Problem> {
-        let source = Files::new(platform, &Recipe::new(study)).study(study)?;
+        let source = Files::new(platform, &Recipe::new(study)).named(study, &platform.studies)?;
         Ok(Self {
             name: study.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             label: source.label.clone(),
@@ -78,15 +79,6 @@ impl Brief {
     fn tree(&self) -> Result<Node, Problem> {
         let (label, text, folder) = (self.label.clone(), Some(self.text.clone()), self.folder.clone());
         Node::parse(&Arc::new(Source { label, text, folder, is_trusted: self.is_built_in }))
-    }
-
-    /// Whether the file is meant as a study rather than a society.
-    pub(crate) fn is_study(&self) -> bool {
-        self.tree().is_ok_and(|tree| {
-            let has = |key: &&str| tree.get(key).is_some();
-            ["society", "seeds", "vary", "conditions", "sample"].iter().any(has)
-                && !["extends", "world", "agents"].iter().any(has)
-        })
     }
 }
 
@@ -115,13 +107,11 @@ impl Plan {
     }
 
     fn from_tree(brief: Brief, tree: Node) -> Result<Self, Problem> {
-        tree.check_keys(PLAIN_KEYS.into_iter().chain(OTHER_KEYS)).map_err(|problem| {
-            match brief.is_study() {
-                true => problem,
-                false => problem.also(
-                    "a study names its society with `society = \"FILE\"`, and changes its keys under [set]",
-                ),
-            }
+        tree.check_keys(PLAIN_KEYS.into_iter().chain(OTHER_KEYS)).map_err(|problem| match problem.key() {
+            Some("extends" | "world" | "agents") => problem.also(
+                "a study names its society with `society = \"FILE\"`, and changes its keys under [set]",
+            ),
+            _ => problem,
         })?;
         let keys: PlainKeys = Reader::new(&tree.filtered(|key| PLAIN_KEYS.contains(&key))).read()?;
         let grid = Grid::read(&tree, &brief.flags)?;
@@ -130,6 +120,17 @@ impl Plan {
         Problem::unless_within("tick_timeout", tick_timeout, Span::millis(100)..=Span::seconds(86_400))?;
         let baseline = tree.get("baseline").map_or(Ok(Vec::new()), |node| baseline(node, &grid));
         let baseline = baseline.map_err(|problem| problem.at_key("baseline"))?;
+        if baseline.iter().all(|&(factor, _)| grid.factors[factor].levels.len() == 1) && !baseline.is_empty()
+        {
+            return Err(Problem::new("there is nothing to compare with it")
+                .help("add a condition or a value")
+                .at_key("baseline"));
+        }
+        if keys.outcomes.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Problem::new("there are no outcomes")
+                .help("name a metric, or leave the key out")
+                .at_key("outcomes"));
+        }
         let derived = derived(&tree.table("metrics"), &grid).map_err(|problem| problem.at_key("metrics"))?;
         let figures = match tree.get("figures").map(|node| (node, &node.value)) {
             None => Ok(Vec::new()),
@@ -147,6 +148,11 @@ impl Plan {
         };
         let figures: Vec<Figure> = figures.map_err(|problem| problem.at_key("figures"))?;
 
+        if baseline.is_empty() && figures.iter().any(|figure| figure.looks.difference) {
+            return Err(Problem::new("a figure of differences needs a `baseline`")
+                .help("add one")
+                .at_key("figures"));
+        }
         let drawn = figures.iter().flat_map(|figure| &figure.y).map(|(_, metric)| metric);
         let named = keys
             .outcomes
@@ -176,6 +182,22 @@ impl Plan {
     pub(super) fn recipe(&self, condition: usize, seed: u64) -> Recipe {
         let recipe = Recipe::new(&self.society).seed(seed).trust(self.brief.trust);
         recipe.within_study(&self.tree.source, self.grid.changes(condition))
+    }
+
+    /// Warnings about metrics that the study names and a run lacks, where the run has one much like it.
+    pub(super) fn likely_slips(&self, measured: &[String]) -> impl Iterator<Item = String> {
+        let drawn = self.figures.iter().flat_map(|figure| &figure.y).map(|(_, name)| name);
+        let used = self.derived.iter().flat_map(|(_, formula)| formula.metrics());
+        let named = self.outcomes.iter().chain(drawn).map(String::as_str).chain(used);
+        let is_known = |name: &str| {
+            measured.iter().chain(self.derived.iter().map(|(name, _)| name)).any(|known| known == name)
+        };
+        named.filter(move |name| !is_known(name)).filter_map(|name| {
+            Some(format!(
+                "The first run has no metric `{name}`. Did you mean `{}`?",
+                Problem::nearest(name, measured)?
+            ))
+        })
     }
 
     pub(crate) fn seed_count(&self) -> u64 {

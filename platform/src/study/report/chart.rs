@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::scale::Scale;
-use super::wording::give_or_take;
+use super::wording::{count, give_or_take};
 use crate::files::printable;
 use crate::report::SHAPES;
 use crate::study::plan::{Kind, MAX_SERIES};
@@ -65,10 +65,16 @@ impl Chart {
         let y_ticks = self.y.ticks(if self.percent { 100.0 } else { 1.0 });
         let unit = if self.percent { "%" } else { "" };
         let left = 38.0 + y_ticks.iter().map(|(_, label)| width(label) + width(unit)).fold(0.0, f64::max);
-        let headings: Vec<_> = [(&self.title, true), (&self.subtitle, false)]
-            .into_iter()
-            .filter(|(text, _)| !text.is_empty())
-            .collect();
+        let lines = |text: &str, is_title: bool| {
+            wrapped(text, RIGHT - left).into_iter().map(move |line| (line, is_title))
+        };
+        let mut headings: Vec<_> = lines(&self.title, true).chain(lines(&self.subtitle, false)).collect();
+        let means =
+            self.series.iter().flat_map(|series| &series.estimates).filter_map(|estimate| estimate.mean);
+        let outside = means.filter(|mean| !(self.y.low..=self.y.high).contains(mean)).count();
+        headings.extend(
+            (outside > 0).then(|| (format!("Off the scale: {}", count(outside as u64, "value")), false)),
+        );
         let (legend, legend_bottom) = self.draw_legend(left, 8.0 + LINE_HEIGHT * headings.len() as f64);
         let frame = Frame::new(self, left, legend_bottom + 12.0);
         let (x_axis, axis_bottom) = frame.x_axis();
@@ -78,9 +84,9 @@ impl Chart {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (WIDTH) " " (at(height)) } width=(WIDTH) height=(at(height))
                 role="img" aria-label=(summary) font-family="Helvetica, Arial, sans-serif" font-size="13" fill=(INK) {
                 rect width="100%" height="100%" fill="#fff" {}
-                @for (line, &(text, is_title)) in headings.iter().enumerate() {
+                @for (line, (text, is_title)) in headings.iter().enumerate() {
                     text x=(at(left)) y=(at(20.0 + LINE_HEIGHT * line as f64)) font-weight=[is_title.then_some("bold")]
-                        fill=[(!is_title).then_some(FAINT)] { (fitted(text, RIGHT - left)) }
+                        fill=[(!is_title).then_some(FAINT)] { (text) }
                 }
                 (legend)
                 @for (value, label) in y_ticks {
@@ -90,7 +96,11 @@ impl Chart {
                 (x_axis)
                 text x=(at((left + RIGHT) / 2.0)) y=(at(height - 10.0)) text-anchor="middle" { (fitted(&self.x_label, RIGHT - left)) }
                 text transform={ "translate(17 " (at(middle)) ") rotate(-90)" } text-anchor="middle" { (fitted(&self.y_label, PLOT_HEIGHT + 30.0)) }
-                @for number in 0..self.series.len() { (frame.series(number)) }
+                // An inner viewport clips what is off the scale, and needs no id that might clash in a page.
+                @let (top, tall) = (at(frame.top - 5.0), at(PLOT_HEIGHT + 10.0));
+                svg y=(top) width=(WIDTH) height=(tall) viewBox={ "0 " (top) " " (WIDTH) " " (tall) } {
+                    @for number in 0..self.series.len() { (frame.series(number)) }
+                }
                 @if self.series.iter().flat_map(|series| &series.estimates).all(|estimate| estimate.mean.is_none()) {
                     text x=(at((left + RIGHT) / 2.0)) y=(at(middle - 8.0)) text-anchor="middle" fill=(FAINT) { "No run has a value" }
                 }
@@ -216,8 +226,10 @@ impl<'a> Frame<'a> {
         // Series stand side by side, so that their intervals do not hide one another.
         let spacing = if chart.kind == Kind::Bar {
             (0.8 * self.slot_width() / chart.series.len() as f64).min(70.0)
+        } else if series.estimates.iter().any(|estimate| estimate.n > 1) {
+            (16.0 / chart.series.len() as f64).min(4.0)
         } else {
-            4.0
+            0.0
         };
         let shift = spacing * (number as f64 - (chart.series.len() - 1) as f64 / 2.0);
         let places = series.estimates.iter().enumerate();
@@ -243,22 +255,19 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// The part of the line that is within the chart.
     fn fitted_line(&self, (intercept, slope): (f64, f64)) -> String {
-        let (Some(scale), y) = (self.x, self.chart.y) else { return String::new() };
-        let end = |pen: char, x: f64| {
-            let height = (intercept + slope * x).clamp(y.low, y.high);
-            let x = if slope == 0.0 { x } else { (height - intercept) / slope };
-            format!("{pen}{} {}", at(self.across(scale.share(x))), at(self.y(height)))
+        let end = |pen: char, across: f64, x: f64| {
+            format!("{pen}{} {}", at(across), at(self.y(intercept + slope * x)))
         };
-        [end('M', scale.low), end('L', scale.high)].concat()
+        self.x
+            .map(|scale| [end('M', self.left, scale.low), end('L', RIGHT, scale.high)].concat())
+            .unwrap_or_default()
     }
 
     fn point(&self, number: usize, x: f64, spacing: f64, place: usize, estimate: &Estimate) -> Markup {
         let (chart, Some(mean)) = (self.chart, estimate.mean) else { return html! {} };
-        let (y, zero, is_bar) = (self.y(mean), self.y(0.0), chart.kind == Kind::Bar);
-        // A whisker that runs off the chart must not seem to end there.
-        let cap = |end: f64| if (chart.y.low..=chart.y.high).contains(&end) { "m-3 0h6m-3 0" } else { "" };
+        let (y, zero, is_bar) =
+            (self.y(mean), self.y(0.0_f64.clamp(chart.y.low, chart.y.high)), chart.kind == Kind::Bar);
         let tip = format!(
             "{} {}: {}",
             chart.series[number].label,
@@ -272,8 +281,8 @@ impl<'a> Frame<'a> {
                     rect x=(at(x - spacing / 2.0)) y=(at(y.min(zero))) width=(at(spacing)) height=(at((y - zero).abs())) stroke="#fff" {}
                 }
                 @if let Some((low, high)) = estimate.interval() {
-                    path d={ "M" (at(x)) " " (at(self.y(low))) (cap(low)) "V" (at(self.y(high))) (cap(high)) } fill="none"
-                        stroke=[is_bar.then_some(INK)] stroke-width="1.2" {}
+                    path d={ "M" (at(x)) " " (at(self.y(low))) "m-3 0h6m-3 0" "V" (at(self.y(high))) "m-3 0h6" } fill="none"
+                        stroke=[is_bar.then_some(INK)] stroke-width="1.2" stroke-opacity=[(chart.kind == Kind::Scatter).then_some("0.3")] {}
                 }
                 @if !is_bar { (marker(number, x, y)) }
             }
@@ -293,8 +302,26 @@ fn width(text: &str) -> f64 {
     LETTER * text.chars().count() as f64
 }
 
-/// The text, cut to fit, and without the control characters that XML forbids.
+/// The text without the control characters that XML forbids, and without its middle if it is too long.
 fn fitted(text: &str, room: f64) -> String {
-    let (text, most) = (printable(text), (room / (0.9 * LETTER)) as usize);
-    if text.chars().count() <= most { text } else { text.chars().take(most - 1).chain(['…']).collect() }
+    let (letters, most): (Vec<char>, _) =
+        (printable(text).chars().collect(), (room / (0.9 * LETTER)) as usize);
+    match letters.len() <= most {
+        true => letters.into_iter().collect(),
+        false => [&letters[..most / 2], &['…'], &letters[letters.len() - (most - 1) / 2..]]
+            .concat()
+            .into_iter()
+            .collect(),
+    }
+}
+
+fn wrapped(text: &str, room: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| width(line) + width(word) < room) {
+            Some(line) => line.extend([" ", &fitted(word, room)]),
+            None => lines.push(fitted(word, room)),
+        }
+    }
+    lines
 }

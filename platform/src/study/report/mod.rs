@@ -58,9 +58,9 @@ fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
             @if !plan.grid.fixed.is_empty() {
                 p.note { "In every run: " @for change in &plan.grid.fixed { code { (change.to_flag()) } " " } }
             }
-            @for note in wording::notes(findings) { p.warning { (note) } }
+            @for note in wording::notes(findings) { p.warning { @for (place, part) in note.split('`').enumerate() { @if place % 2 == 1 { code { (part) } } @else { (part) } } } }
         }
-        @if !drawings.is_empty() { (figures(drawings)) }
+        @if !drawings.is_empty() { (figures(drawings, plan.seed_count())) }
         section { h2 { "Means" } p.note { (wording::legend(findings)) " Every metric is in summary.csv." } (tables::means(findings)) }
         @if let Some(any) = findings.comparisons.first() {
             section {
@@ -75,7 +75,7 @@ fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
         @if !findings.trends.is_empty() {
             section {
                 h2 { "Trends" }
-                p.note { "Straight lines by least squares, with half the slope's 95% interval. These p-values are not corrected." }
+                p.note { "Straight lines by least squares, with half the slope's 95% interval, which allows for runs that share a seed. These p-values are not corrected." }
                 (tables::trends(findings))
             }
         }
@@ -98,11 +98,11 @@ fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
     }
 }
 
-fn figures(drawings: &[Drawing]) -> Markup {
+fn figures(drawings: &[Drawing], seeds: u64) -> Markup {
     html! {
         section {
             h2 { "Figures" }
-            p.note { "Each point or bar is a mean over seeds, and its whiskers are its 95% interval." }
+            @if seeds > 1 { p.note { "Each point or bar is a mean over seeds, and its whiskers are its 95% interval." } }
             div.panels {
                 @for (panels, wanted) in drawings {
                     @for (name, chart) in panels { figure { (chart) figcaption { (name) } } }

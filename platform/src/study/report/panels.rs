@@ -41,8 +41,11 @@ pub(super) fn charts(findings: &Findings, figure: &Figure) -> (Vec<Chart>, usize
         (0..metrics).map(move |metric| Spot { condition: grid.with(condition, &figure.only), metric })
     });
     let subtitle = |corner: Spot| {
-        let is_told =
-            |factor: usize| !is_drawn(Dimension::Factor(factor)) && !grid.factors[factor].is_sampled;
+        let is_told = |factor: usize| {
+            !is_drawn(Dimension::Factor(factor))
+                && !grid.factors[factor].is_sampled
+                && grid.factors[factor].levels.len() > 1
+        };
         grid.describe(corner.condition, is_told)
     };
     let mut charts: Vec<Chart> = corners
@@ -64,9 +67,10 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
         Dimension::Factor(factor) => grid.factors[factor].measure(),
         Dimension::Metric => METRIC.to_owned(),
     };
+    let estimates = if looks.difference { &findings.differences } else { &findings.estimates };
     let along = figure.levels(grid, figure.x);
     let series = |label: String, start: Spot| {
-        let estimate = |spot: Spot| findings.estimates[&figure.y[spot.metric].1][spot.condition];
+        let estimate = |spot: Spot| estimates[&figure.y[spot.metric].1][spot.condition];
         let trend = findings.trends.iter().find(|trend| {
             (Dimension::Factor(trend.factor), trend.condition) == (figure.x, start.condition)
                 && trend.metric == figure.y[start.metric].1
@@ -75,7 +79,7 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
             label,
             estimates: (0..along.len()).map(|place| estimate(start.moved(grid, figure.x, place))).collect(),
             fit: trend
-                .filter(|_| figure.kind == Kind::Scatter)
+                .filter(|_| figure.kind == Kind::Scatter && !looks.difference)
                 .and_then(|trend| trend.fit.intercept.zip(trend.fit.slope)),
         }
     };
@@ -92,13 +96,18 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
         title: looks.title.clone().unwrap_or_default(),
         subtitle,
         x_label: looks.x_label.clone().unwrap_or_else(|| name(figure.x)),
-        y_label: looks.y_label.clone().unwrap_or_else(|| quantity.to_owned()),
+        y_label: looks.y_label.clone().unwrap_or_else(|| {
+            format!("{quantity}{}", if looks.difference { " minus the baseline" } else { "" })
+        }),
         legend: figure.series.filter(|series| *series != Dimension::Metric).map(name).unwrap_or_default(),
         kind: figure.kind,
         percent: looks.percent,
         y: Scale::around([]),
         along,
-        series: all_series,
+        series: all_series
+            .into_iter()
+            .filter(|series| !looks.difference || series.estimates.iter().any(|estimate| estimate.n > 0))
+            .collect(),
     };
     chart.y = scale(figure, std::slice::from_ref(&chart));
     chart
@@ -106,7 +115,11 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
 
 fn scale(figure: &Figure, charts: &[Chart]) -> Scale {
     let estimates = charts.iter().flat_map(|chart| &chart.series).flat_map(|series| &series.estimates);
-    let values = estimates.flat_map(|estimate| [estimate.mean, estimate.ci_low, estimate.ci_high]).flatten();
+    // A sample has few seeds at each point, and such intervals would squash the points together.
+    let shown = if figure.kind == Kind::Scatter { 1 } else { 3 };
+    let values = estimates
+        .flat_map(|estimate| [estimate.mean, estimate.ci_low, estimate.ci_high].into_iter().take(shown))
+        .flatten();
     match figure.looks.y_range {
         Some((low, high)) => Scale::exactly(low, high),
         // A bar's length is its value only if it starts from 0.

@@ -35,9 +35,9 @@ impl Scale {
         Self { low, high, step: step.unwrap_or(10.0 * power) }
     }
 
-    /// How far along a value lies, from 0 to 1.
+    /// How far along a value lies: from 0 to 1 within the range, and never absurdly far outside it.
     pub(super) fn share(&self, value: f64) -> f64 {
-        ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
+        ((value - self.low) / (self.high - self.low)).clamp(-1e3, 1e3)
     }
 
     /// Each tick's value, and its label once multiplied by `factor`.

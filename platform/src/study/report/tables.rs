@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use super::wording::{self, chance, give_or_take, rounded};
 use crate::study::Findings;
-use crate::study::findings::{Comparison, Trend};
+use crate::study::findings::Comparison;
+use crate::study::trends::Trend;
 
 const MAX_ROWS: usize = 200;
 
@@ -24,7 +25,7 @@ fn keys(findings: &Findings) -> Markup {
 }
 
 fn levels(findings: &Findings, condition: usize) -> Markup {
-    html! { @for factor in &findings.study.plan.grid.factors { td { (factor.level(condition).label) } } }
+    html! { @for factor in &findings.study.plan.grid.factors { td.level { (factor.level(condition).label) } } }
 }
 
 fn numbers(headings: &[&str]) -> Markup {
@@ -74,19 +75,19 @@ pub(super) fn comparisons(findings: &Findings, metric: &str) -> Markup {
 
 pub(super) fn trends(findings: &Findings) -> Markup {
     let grid = &findings.study.plan.grid;
-    let row = |Trend { condition, factor, metric, fit, .. }: &Trend| {
+    let row = |Trend { condition, factor, metric, fit, by_seed, .. }: &Trend| {
         html! {
             td { (metric) }
             td { (grid.factors[*factor].measure()) }
             td { (grid.describe(*condition, |other| !grid.moves_with(*factor, other))) }
             td.number { (fit.n) }
-            td.number { (give_or_take(fit.slope, fit.ci_high)) }
+            td.number { (give_or_take(fit.slope, by_seed.by_seed_ci_high)) }
             td.number { @if let Some(intercept) = fit.intercept { (rounded(intercept, fit.intercept_se)) } }
-            @if let (Some(share), Some(p)) = (fit.r_squared, fit.p) {
+            @if let (Some(share), Some(p)) = (fit.r_squared, by_seed.by_seed_p) {
                 td.number { (format!("{share:.2}")) }
                 td.number { (chance(p)) }
             } @else {
-                td.note colspan="2" { @if fit.residual_sd == Some(0.0) { "no test: the fit is exact" } @else { "no test: too few points" } }
+                td.note colspan="2" { @if by_seed.by_seed_se.is_some() { "no test: every seed has this slope" } @else { "no test: too few points or seeds" } }
             }
         }
     };

@@ -104,6 +104,10 @@ pub(crate) fn notes(findings: &Findings) -> Vec<String> {
             format!("A process missed its deadline in {}, which may not repeat.", runs(tally.irreproducible)),
         ),
         (
+            tally.builds.saturating_sub(1),
+            format!("The runs may be from {} builds of the program.", tally.builds),
+        ),
+        (
             tally.other_seeds,
             format!("The folder also keeps {} of other seeds, not shown here.", runs(tally.other_seeds)),
         ),

@@ -143,7 +143,7 @@ pub(crate) struct Regression {
     residual: f64,
 }
 
-/// A fitted line. The interval, `t` and `p` are the slope's.
+/// A fitted line. The interval, `t` and `p` are the slope's, for independent observations.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub(crate) struct Fit {
     pub(crate) n: u64,
@@ -157,6 +157,35 @@ pub(crate) struct Fit {
     pub(crate) intercept_se: Option<f64>,
     pub(crate) residual_sd: Option<f64>,
     pub(crate) r_squared: Option<f64>,
+}
+
+/// A slope's error, interval and test where the observations share seeds, and so are not independent.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(crate) struct BySeed {
+    pub(crate) by_seed_se: Option<f64>,
+    pub(crate) by_seed_ci_low: Option<f64>,
+    pub(crate) by_seed_ci_high: Option<f64>,
+    pub(crate) by_seed_p: Option<f64>,
+}
+
+impl Fit {
+    /// The error comes from how the seeds' own `slopes` differ. Where the points were drawn by lot too, theirs is added.
+    pub(crate) fn by_seed(&self, slopes: &Sample, is_sampled: bool, student: &mut Student) -> BySeed {
+        let (Some(slope), Some(sd), Some(own)) =
+            (self.slope, slopes.sd(), if is_sampled { self.slope_se } else { Some(0.0) })
+        else {
+            return BySeed::default();
+        };
+        let freedom = if is_sampled { (slopes.n - 1).min(self.n - 2) } else { slopes.n - 1 };
+        let error = own.hypot(sd / (slopes.n as f64).sqrt());
+        let reach = student.critical(freedom) * error;
+        BySeed {
+            by_seed_se: finite(error),
+            by_seed_ci_low: finite(slope - reach),
+            by_seed_ci_high: finite(slope + reach),
+            by_seed_p: finite(slope / error).and_then(|t| two_sided(t, freedom)),
+        }
+    }
 }
 
 impl Regression {
@@ -174,9 +203,13 @@ impl Regression {
         }
     }
 
+    pub(crate) fn slope(&self) -> Option<f64> {
+        finite(self.slope).filter(|_| self.x.squares > 0.0 && self.x.squares.is_finite())
+    }
+
     pub(crate) fn fit(&self, student: &mut Student) -> Fit {
         let (n, spread) = (self.x.n, self.x.squares);
-        let Some(slope) = finite(self.slope).filter(|_| spread > 0.0 && spread.is_finite()) else {
+        let Some(slope) = self.slope() else {
             return Fit { n, ..Fit::default() };
         };
         let residual_sd = finite((self.residual / (n - 2) as f64).sqrt());

@@ -1,0 +1,171 @@
+//! A mediator's keys.
+
+use std::sync::Arc;
+
+use greenroom_ontology::scoring::{Experience, Learning, Scorer};
+use greenroom_world::{AgentId, Location, Problem};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::messages::Learned;
+use crate::runtime::{Document, Maker, Offer, Prepared, Setup};
+
+/// Forms teams on request from the roles that agents advertise, and learns which do well.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MediatorConfig {
+    /// How it ranks teams. See `greenroom list scorers`.
+    pub scorer: String,
+    /// How it learns of the events that settle a team's outcome.
+    pub evidence: Evidence,
+    /// What it makes of a team of which it has heard nothing by the deadline.
+    pub silence: Silence,
+    /// How many may stand by in each slot.
+    pub alternates: usize,
+    /// How far it tries teams that may be better than they seem. By default 1 with naive-bayes, and else 0.
+    pub exploration: Option<f64>,
+    /// The probability of accepting a team of which nothing is known.
+    pub prior: f64,
+    /// What is added to every count.
+    pub smoothing: f64,
+    /// The share of a role's record that is dropped with each new entry.
+    pub forgetting: f64,
+    /// An earlier run's `experience.jsonl`, to start from.
+    pub experience: Option<String>,
+    /// How many steps the search for one request's teams may take.
+    pub search_steps: usize,
+    #[serde(skip)]
+    pub(super) make_scorer: Prepared<Maker<dyn Scorer>>,
+    #[serde(skip)]
+    pub(super) lessons: Arc<Lessons>,
+}
+
+impl Default for MediatorConfig {
+    fn default() -> Self {
+        let Learning { prior, smoothing, forgetting } = Learning::default();
+        Self {
+            scorer: "naive-bayes".into(),
+            evidence: Evidence::Members,
+            silence: Silence::Uneventful,
+            alternates: 2,
+            exploration: None,
+            prior,
+            smoothing,
+            forgetting,
+            experience: None,
+            search_steps: 2_000_000,
+            make_scorer: Prepared::default(),
+            lessons: Arc::default(),
+        }
+    }
+}
+
+/// Where a mediator's knowledge of events comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Evidence {
+    /// What the team's members tell it.
+    Members,
+    /// The stories that its editor publishes.
+    Press,
+    /// What really happened.
+    Truth,
+}
+
+/// What it means that no word has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Silence {
+    /// Nothing happened: a team that had to bring something about failed, and one that had to prevent it succeeded.
+    Uneventful,
+    /// The team failed.
+    Failure,
+    /// The team succeeded.
+    Success,
+    /// There is no telling, so nothing is learned.
+    Unknown,
+}
+
+impl MediatorConfig {
+    /// How it gathers and reads its experience.
+    pub fn learning(&self) -> Learning {
+        Learning { prior: self.prior, smoothing: self.smoothing, forgetting: self.forgetting }
+    }
+
+    /// Checks that each number is in its range.
+    pub fn check(&self) -> Result<(), Problem> {
+        Problem::unless_within("alternates", self.alternates, 0..=100)?;
+        Problem::unless_within("exploration", self.exploration.unwrap_or(0.0), 0.0..=100.0)?;
+        Problem::unless_within("prior", self.prior, 0.0..=1.0)?;
+        Problem::unless_within("smoothing", self.smoothing, 0.000_001..=1e6)?;
+        Problem::unless_within("forgetting", self.forgetting, 0.0..=1.0)
+    }
+
+    pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {
+        self.check()?;
+        self.make_scorer
+            .set(setup.parts.scorers.get(&self.scorer).map_err(|problem| problem.at_key("scorer"))?.clone());
+        if let Some(file) = &self.experience {
+            self.lessons = Arc::new(Lessons::read(&setup.loader.read("experience", file)?)?);
+        }
+        setup.offers.extend(match self.evidence {
+            Evidence::Members => None,
+            Evidence::Press => Some(Offer::READER),
+            Evidence::Truth => Some(Offer::TRUTH),
+        });
+        Ok(())
+    }
+}
+
+/// What the mediators of an earlier run learned.
+#[derive(Default)]
+pub struct Lessons(Vec<(AgentId, Experience)>);
+
+impl Lessons {
+    /// Reads an `experience.jsonl`.
+    pub fn read(file: &Document) -> Result<Self, Problem> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let read = |line: &str| {
+            let wrong = |why: &dyn std::fmt::Display| {
+                Problem::new(format!("this is not what a mediator learned: {why}"))
+                    .help("give the experience.jsonl of a run's folder")
+            };
+            let Versioned { format } = serde_json::from_str(line).map_err(|error| wrong(&error))?;
+            if format > Learned::FORMAT {
+                let message =
+                    format!("this has format {format}, and this program reads up to {}", Learned::FORMAT);
+                return Err(Problem::new(message).help("use a later version of Greenroom"));
+            }
+            let Learned { source, experience, .. } =
+                serde_json::from_str(line).map_err(|error| wrong(&error))?;
+            Ok((source, experience.if_sound().ok_or_else(|| wrong(&"a count is out of range"))?))
+        };
+        let lines = file.text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+        let located = |(number, line)| {
+            read(line).map_err(|problem| problem.at(Location::line(&file.source, number + 1, line)))
+        };
+        match lines.map(located).collect::<Result<Vec<_>, _>>()? {
+            lessons if lessons.is_empty() => Err(Problem::new("the file is empty")
+                .help("give that of a run with a mediator")
+                .at(Location::whole(&file.source))),
+            lessons => Ok(Self(lessons)),
+        }
+    }
+
+    /// What the mediator of this name learned, or if there was none, what they all did.
+    pub fn of(&self, mediator: Option<AgentId>) -> Experience {
+        let has_own = self.0.iter().any(|(source, _)| Some(*source) == mediator);
+        let mut experience = Experience::default();
+        self.0
+            .iter()
+            .filter(|(source, _)| !has_own || Some(*source) == mediator)
+            .for_each(|(_, theirs)| experience.absorb(theirs));
+        experience
+    }
+}

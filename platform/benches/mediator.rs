@@ -1,0 +1,49 @@
+//! `cargo bench --bench mediator`: what one request costs a mediator in a match, from `recruit` to `invite`.
+
+use divan::Bencher;
+use greenroom::messages::{Accept, Advertise, Invite, Recruit, TeamLog};
+use greenroom::prelude::*;
+use greenroom::testkit::rehearse;
+use greenroom_agents::mediator::Mediator;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    divan::main();
+}
+
+/// Each advert offers all three roles of Capture the Flag. The mediator first sees so many raids through, so
+/// that it has a record to rate them by, and explores.
+#[divan::bench(args = [10, 3_000], sample_count = 200, sample_size = 1)]
+fn raid_against_1000_adverts(bencher: Bencher, earlier_raids: u64) {
+    let mut mediator = rehearse::<Mediator>(
+        &Platform::new(),
+        &greenroom::Recipe::new("newsroom").set("requests.raid.deadline", "100ms"),
+        Side::Green,
+        "",
+    )
+    .expect("a mediator");
+    for number in 0..1_000 {
+        let (name, roles) = (format!("red-{number}"), ["runner", "escort", "guard"].map(Name::fixed));
+        mediator.meet(&name, Offer::PARTICIPANT, Side::Red).receive(&name, Advertise::new(roles.to_vec()));
+    }
+    let mediator = std::cell::RefCell::new(mediator);
+    let ask = || mediator.borrow_mut().receive("red-0", Recruit::new("raid".into())).sent::<Invite>();
+    let see_through = |invitations: Vec<(Vec<AgentId>, Invite)>| {
+        let mut mediator = mediator.borrow_mut();
+        for (to, invite) in invitations {
+            mediator.receive(to[0].as_str(), Accept { team: invite.team });
+        }
+        assert!(
+            mediator
+                .wait(Span::seconds(1))
+                .sent::<TeamLog>()
+                .pop()
+                .is_some_and(|(_, log)| log.terms.is_some())
+        );
+    };
+    (0..earlier_raids).for_each(|_| see_through(ask()));
+    let open = std::cell::Cell::new(ask());
+    bencher.with_inputs(|| see_through(open.take())).bench_local_values(|()| open.set(ask()));
+}

@@ -1,0 +1,291 @@
+//! Market files: matchmaking and team formation without a world.
+
+pub(crate) mod drawing;
+pub(crate) mod reasons;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use greenroom_agents::mediator::{Lessons, MediatorConfig};
+use greenroom_agents::runtime::Loader;
+use greenroom_ontology::scoring::{Candidate, Experience, Inquiry, Learning, Scorer, Slot};
+use greenroom_ontology::{
+    Advert, Broker, Matching, Need, NeedSpec, Ontology, Provider, Recommendation, RoleId, Team,
+};
+use greenroom_world::{Problem, Rng};
+use serde::Deserialize;
+
+use crate::society::ontology::{self, concept_names, optional};
+use crate::society::tree::{Node, Value};
+use crate::society::{Change, Files, Reader};
+use crate::{Platform, Recipe};
+
+const TABLES: [&str; 7] = ["ontologies", "concepts", "synonyms", "roles", "providers", "request", "teams"];
+const SETTINGS: [&str; 8] =
+    ["scorer", "prior", "smoothing", "experience", "alternates", "best", "search_steps", "seed"];
+
+#[derive(Deserialize)]
+#[serde(default)]
+struct Settings {
+    scorer: String,
+    prior: f64,
+    smoothing: f64,
+    experience: Option<String>,
+    alternates: usize,
+    best: usize,
+    search_steps: usize,
+    seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (MediatorConfig { scorer, prior, smoothing, .. }, search_steps) =
+            (MediatorConfig::default(), 400_000_000);
+        Self { scorer, prior, smoothing, experience: None, alternates: 7, best: 5, search_steps, seed: 1 }
+    }
+}
+
+/// A team that the file gives to be ranked.
+#[derive(Deserialize)]
+struct Listed {
+    slots: Vec<Vec<String>>,
+    frequency: Option<f64>,
+}
+
+pub(crate) struct Market {
+    pub(crate) ontology: Ontology,
+    pub(crate) need: Option<Need>,
+    /// In the order written, which is the order of `first-fit`.
+    offers: Vec<(String, RoleId, Advert)>,
+    settings: Settings,
+    scorer: Box<dyn Scorer>,
+    experience: Experience,
+    tree: Node,
+}
+
+/// A team with all that its scorer knew.
+pub(crate) struct Appraisal<'a> {
+    pub(crate) team: Team,
+    pub(crate) slots: Vec<Slot<'a>>,
+    pub(crate) reason: String,
+}
+
+impl Market {
+    pub(crate) fn open(
+        platform: &Platform,
+        path: &Path,
+        flags: &[(String, String)],
+        trust: bool,
+    ) -> Result<Self, Problem> {
+        let files = Files::new(platform, &Recipe::new(path).trust(trust));
+        let mut tree = Node::parse(&files.named(path, &platform.markets)?)?;
+        for (key, value) in flags {
+            tree = Change::from_flag(key, value)?.apply(tree);
+        }
+        let parts =
+            Self::read(platform, &tree, &files.within(&tree)).map_err(|problem| tree.locate(problem))?;
+        Ok(Self { tree, ..parts })
+    }
+
+    fn read(platform: &Platform, tree: &Node, loader: &dyn Loader) -> Result<Self, Problem> {
+        tree.check_keys(TABLES.into_iter().chain(SETTINGS))?;
+        let settings: Settings = Reader::new(&tree.filtered(|key| SETTINGS.contains(&key))).read()?;
+        let mut limits = MediatorConfig::default();
+        (limits.prior, limits.smoothing, limits.alternates) =
+            (settings.prior, settings.smoothing, settings.alternates);
+        limits.check()?;
+        Problem::unless_within("best", settings.best, 1..=100)?;
+        let scorer =
+            platform.parts.scorers.get(&settings.scorer).map_err(|problem| problem.at_key("scorer"))?();
+        let lessons = settings
+            .experience
+            .as_ref()
+            .map(|file| Lessons::read(&loader.read("experience", file)?))
+            .transpose()?;
+
+        let ontology = ontology::build(tree, loader, optional(tree, "concepts")?, &optional(tree, "roles")?)?;
+        let mut offers = Vec::new();
+        tree.get("providers")
+            .map_or(Ok(()), Node::check_table)
+            .map_err(|problem| problem.at_key("providers"))?;
+        for (name, table) in tree.get("providers").map_or(&[][..], Node::entries) {
+            let (roles, advert) = provider(table, &ontology)
+                .map_err(|problem| problem.at_key(name).at_key("providers").at(table.location()))?;
+            offers.extend(roles.into_iter().map(|role| (name.clone(), role, advert.clone())));
+        }
+        let need = |spec: NeedSpec| {
+            ontology
+                .need("request", &spec)
+                .map_err(|error| ontology::explain(error, concept_names(&ontology)))
+        };
+        let need = optional::<Option<NeedSpec>>(tree, "request")?.map(need).transpose()?;
+        let (experience, tree) = (lessons.unwrap_or_default().of(None), tree.with(Value::Table(Vec::new())));
+        Ok(Self { ontology, need, offers, settings, scorer, experience, tree })
+    }
+
+    fn broker(&self) -> Broker<'_> {
+        let Settings { prior, smoothing, alternates, best, search_steps, .. } = self.settings;
+        Broker {
+            ontology: &self.ontology,
+            experience: &self.experience,
+            learning: Learning { prior, smoothing, ..Learning::default() },
+            scorer: self.scorer.as_ref(),
+            request: "request",
+            shares_outcome: false,
+            alternates,
+            teams: best,
+            search_steps,
+            exploration: 0.0,
+        }
+    }
+
+    pub(crate) fn providers(&self) -> Vec<Provider<'_>> {
+        self.offers.iter().map(|(name, role, advert)| Provider::new(name, *role, advert)).collect()
+    }
+
+    /// What is known of each provider.
+    pub(crate) fn candidates(&self) -> (Inquiry<'_>, Vec<Candidate<'_>>) {
+        self.broker().size_up(&self.providers())
+    }
+
+    pub(crate) fn has_listed_teams(&self) -> bool {
+        self.tree.get("teams").is_some()
+    }
+
+    /// Forms and ranks teams, or ranks those that the file lists.
+    pub(crate) fn solve(&self) -> Result<(Recommendation, Vec<Appraisal<'_>>), Problem> {
+        let no_request = || {
+            Problem::new("the market has no request").help("add a [request] with the `outputs` that it wants")
+        };
+        let need = self.need.as_ref().ok_or_else(|| self.tree.locate(no_request()))?;
+        let (inquiry, candidates) = self.candidates();
+        if let Some(listed) = self.tree.get("teams") {
+            let teams = self
+                .rank_listed(listed, need, &inquiry, &candidates)
+                .map_err(|problem| problem.at_key("teams"))?;
+            return Ok((Recommendation::default(), teams));
+        }
+        let mut rng = Rng::stream(self.settings.seed, "market", "");
+        let found = self.broker().recommend(need, &self.providers(), &mut || rng.unit());
+        let by_offer: BTreeMap<_, _> =
+            candidates.iter().map(|candidate| ((candidate.name, candidate.role), *candidate)).collect();
+        let appraise = |team: &Team| {
+            let slot = |(names, roles): (&Vec<String>, &Vec<String>)| {
+                names
+                    .iter()
+                    .zip(roles)
+                    .map(|(name, role)| by_offer[&(name.as_str(), role.as_str())])
+                    .collect()
+            };
+            let slots: Vec<Slot> = team.slots.iter().zip(&team.roles).map(slot).collect();
+            Appraisal { team: team.clone(), reason: self.scorer.explain(&inquiry, &slots), slots }
+        };
+        let teams = found.teams.iter().map(appraise).collect();
+        Ok((found, teams))
+    }
+
+    fn rank_listed<'a>(
+        &'a self,
+        listed: &Node,
+        need: &Need,
+        inquiry: &Inquiry,
+        candidates: &[Candidate<'a>],
+    ) -> Result<Vec<Appraisal<'a>>, Problem> {
+        let Value::List(tables) = &listed.value else {
+            return Err(listed.is_not("a [[teams]] table, with two brackets, for each team"));
+        };
+        let appraise = |table: &Node| {
+            let Listed { slots, frequency } = Reader::new(table).read()?;
+            Problem::unless_within("frequency", frequency.unwrap_or(1.0), 0.0..=1.0)?;
+            let find = |name: &String| {
+                let unknown =
+                    || Problem::unknown("provider", name, candidates.iter().map(|candidate| candidate.name));
+                candidates.iter().find(|candidate| candidate.name == name).copied().ok_or_else(unknown)
+            };
+            let slots: Vec<Slot> =
+                slots.iter().map(|slot| slot.iter().map(find).collect()).collect::<Result<_, _>>()?;
+            self.check_valid(&slots, need)?;
+            let mut inquiry = *inquiry;
+            inquiry.frequency = frequency;
+            let team = self.broker().appraise(&inquiry, &slots);
+            if team.accept > 1.0 || frequency == Some(0.0) {
+                let problem = Problem::new("this frequency would make the team's probability more than 1");
+                return Err(problem.help("raise it, or leave it out").at_key("frequency"));
+            }
+            Ok(Appraisal { reason: self.scorer.explain(&inquiry, &slots), team, slots })
+        };
+        let located = |table: &Node| {
+            appraise(table).map_err(|problem: Problem| {
+                let place = problem.key().and_then(|key| table.get(key)).unwrap_or(table).location();
+                problem.at(place)
+            })
+        };
+        let mut teams: Vec<Appraisal> = tables.iter().map(located).collect::<Result<_, _>>()?;
+        teams.sort_by(|one, other| {
+            other.team.accept.total_cmp(&one.team.accept).then(one.team.cost.total_cmp(&other.team.cost))
+        });
+        Ok(teams)
+    }
+
+    /// Checks that any choice of one provider from each slot, in this order, meets the need.
+    fn check_valid(&self, slots: &[Slot], need: &Need) -> Result<(), Problem> {
+        let (concepts, mut names) = (self.ontology.concepts(), BTreeSet::new());
+        let wrong = |message: String| {
+            Err(Problem::new(message)
+                .help("list slots of different providers that meet the request in that order"))
+        };
+        if need.strategy != Matching::Cooperative || slots.iter().any(Vec::is_empty) {
+            return wrong("a listed team needs a cooperative request, and a provider in each slot".into());
+        }
+        let mut sure = need.inputs.clone();
+        for slot in slots {
+            let roles: Vec<RoleId> =
+                slot.iter().filter_map(|candidate| self.ontology.role_id(candidate.role)).collect();
+            for (candidate, &role) in slot.iter().zip(&roles) {
+                let can_work = self.ontology.degree(role, need).is_some()
+                    && concepts.cover(&sure, &self.ontology.role(role).inputs);
+                if !can_work || !names.insert(candidate.name) {
+                    return wrong(format!(
+                        "`{}` comes twice, lacks an input, or goes against a constraint",
+                        candidate.name
+                    ));
+                }
+            }
+            let given =
+                self.ontology.role(roles[0]).outputs.iter().flat_map(|&output| concepts.lineage(output));
+            sure.extend(
+                given.filter(|&concept| roles.iter().all(|&role| self.ontology.supplies(role, concept))),
+            );
+        }
+        match need.outputs.iter().find(|&&output| !concepts.any_satisfies(&sure, output)) {
+            Some(&output) => wrong(format!("this team is not sure to supply `{}`", concepts.name(output))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn provider(table: &Node, ontology: &Ontology) -> Result<(Vec<RoleId>, Advert), Problem> {
+    table.check_keys(["role", "cost", "reliability", "quality", "features", "if_rejected"])?;
+    let advert: Advert = Reader::new(&table.filtered(|key| key != "role")).read()?;
+    advert.check().map_err(|error| {
+        let problem = ontology::explain(error, [""; 0]);
+        let place = problem.key().and_then(|key| table.get(key)).unwrap_or(table).location();
+        problem.at(place)
+    })?;
+    let role = |node: &Node| {
+        let name: String = Reader::new(node).read()?;
+        let unknown =
+            || Problem::unknown("role", &name, ontology.roles().map(|role| &role.name)).at(node.location());
+        ontology.role_id(&name).ok_or_else(unknown)
+    };
+    let roles: Result<BTreeSet<RoleId>, Problem> = match table.get("role") {
+        None => {
+            return Err(
+                Problem::new("the provider has no `role`").help("name one of [roles], or list several")
+            );
+        }
+        Some(Node { value: Value::List(items), .. }) if !items.is_empty() => items.iter().map(role).collect(),
+        Some(node) => [role(node)].into_iter().collect(),
+    };
+    Ok((roles.map_err(|problem| problem.at_key("role"))?.into_iter().collect(), advert))
+}

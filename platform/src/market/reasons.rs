@@ -1,0 +1,157 @@
+//! A team as a tree, with the reason for each member, and a market's relations and shortages in words.
+
+use greenroom_ontology::scoring::{Candidate, Rate};
+use greenroom_ontology::{ConceptId, Matching, Need, Ontology, Relation, RoleDescription};
+
+use super::Appraisal;
+
+const MAX_NAMED: usize = 5;
+
+fn listed(items: Vec<String>) -> String {
+    let more = (items.len() > MAX_NAMED).then(|| format!(" and {} more", items.len() - MAX_NAMED));
+    format!("{}{}", items[..items.len().min(MAX_NAMED)].join(", "), more.unwrap_or_default())
+}
+
+/// What a member has to do with the request and with the others.
+pub(crate) fn of_member(
+    ontology: &Ontology,
+    need: &Need,
+    Appraisal { slots, .. }: &Appraisal,
+    place: usize,
+    member: &Candidate,
+) -> String {
+    let concepts = ontology.concepts();
+    let role = |candidate: &Candidate| ontology.role_id(candidate.role).map(|role| ontology.role(role));
+    let Some(own) = role(member) else { return String::new() };
+    let leads: Vec<(&str, &RoleDescription)> =
+        slots.iter().filter_map(|slot| Some((slot[0].name, role(&slot[0])?))).collect();
+    let source = |needed: ConceptId, before: usize| match concepts.any_satisfies(&need.inputs, needed) {
+        true => Some("the request"),
+        false => leads[..before]
+            .iter()
+            .find(|(_, role)| concepts.any_satisfies(&role.outputs, needed))
+            .map(|(name, _)| *name),
+    };
+    let takes = own
+        .inputs
+        .iter()
+        .map(|&input| format!("{} from {}", concepts.name(input), source(input, place).unwrap_or("nobody")));
+    let later = leads[place + 1..]
+        .iter()
+        .flat_map(|(name, role)| role.inputs.iter().map(move |&input| (input, *name)));
+    let wanted = need.outputs.iter().map(|&output| (output, "the request")).chain(later);
+    let gives = wanted.filter_map(|(needed, to)| {
+        let output = *own.outputs.iter().find(|&&output| concepts.satisfies(output, needed))?;
+        let kind =
+            if output == needed { String::new() } else { format!(" (a kind of {})", concepts.name(needed)) };
+        source(needed, place).is_none().then(|| (to, format!("{}{kind}", concepts.name(output))))
+    });
+    let gives: Vec<_> = gives.collect();
+    let gives = gives
+        .chunk_by(|one, other| one.0 == other.0)
+        .map(|run| format!("{} to {}", listed(run.iter().map(|(_, what)| what.clone()).collect()), run[0].0));
+    let lacks = need.outputs.iter().filter(|&&output| {
+        need.strategy != Matching::Cooperative && !concepts.any_satisfies(&own.outputs, output)
+    });
+    let constraints = |is_met: bool| {
+        let judged = need
+            .constraints
+            .iter()
+            .filter_map(|(name, wanted)| Some((name, own.constraints.get(name)?, wanted)));
+        judged
+            .filter(|(_, own, wanted)| own.meets(wanted) == is_met)
+            .map(|(name, own, wanted)| format!("{name} {wanted} with {own}"))
+            .collect()
+    };
+    let clauses: [(&str, Vec<String>); 5] = [
+        ("takes", takes.collect()),
+        ("gives", gives.collect()),
+        ("lacks", lacks.map(|&output| concepts.name(output).to_owned()).collect()),
+        ("meets", constraints(true)),
+        ("misses", constraints(false)),
+    ];
+    let clauses = clauses
+        .into_iter()
+        .filter(|(_, items)| !items.is_empty())
+        .map(|(verb, items)| format!("{verb} {}", listed(items)));
+    clauses.collect::<Vec<_>>().join("; ")
+}
+
+pub(crate) fn tree(ontology: &Ontology, need: &Need, team: &Appraisal) -> Vec<String> {
+    let member = |place: usize, candidate: &Candidate| {
+        let rate = |name: &str, rate: Rate| {
+            if rate.weight > 0.0 { format!(", {name} {:.2}", rate.estimate) } else { String::new() }
+        };
+        let rates = [rate("reliability", candidate.reliability), rate("quality", candidate.quality)].concat();
+        let reason = of_member(ontology, need, team, place, candidate);
+        let heading =
+            format!("{} as {}: cost {}{rates}", candidate.name, candidate.role, candidate.advert.cost);
+        [heading].into_iter().chain((!reason.is_empty()).then(|| format!("  {reason}"))).collect()
+    };
+    let slot = |(place, slot): (usize, &Vec<Candidate>)| {
+        branch("OR", slot.iter().map(|candidate| member(place, candidate)).collect())
+    };
+    branch("AND", team.slots.iter().enumerate().map(slot).collect())
+}
+
+fn branch(operator: &str, mut children: Vec<Vec<String>>) -> Vec<String> {
+    if children.len() <= 1 {
+        return children.pop().unwrap_or_else(|| vec!["The request brings all that it asks for.".to_owned()]);
+    }
+    let mut lines = vec![operator.to_owned()];
+    for (number, child) in children.iter().enumerate() {
+        let (first, rest) =
+            if number + 1 == children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+        lines.extend(
+            child
+                .iter()
+                .enumerate()
+                .map(|(row, line)| format!("{}{line}", if row == 0 { first } else { rest })),
+        );
+    }
+    lines
+}
+
+/// Why there is no team.
+pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, missing: &[String]) -> Vec<String> {
+    let is_wanted =
+        |name: &String| ontology.concepts().id(name).is_some_and(|concept| need.outputs.contains(&concept));
+    let (wanted, on_the_way): (Vec<String>, Vec<String>) = missing.iter().cloned().partition(is_wanted);
+    let mut lines = vec!["No team can meet the request.".to_owned()];
+    lines.extend((!wanted.is_empty()).then(|| format!("  Wanted, and not to be had: {}", wanted.join(", "))));
+    lines.extend(
+        (!on_the_way.is_empty())
+            .then(|| format!("  Needed on the way, and supplied by nobody: {}", on_the_way.join(", "))),
+    );
+    lines.extend(
+        (!need.constraints.is_empty())
+            .then(|| "  The request's constraints may rule some providers out.".to_owned()),
+    );
+    lines.extend(missing.is_empty().then(|| match need.strategy {
+        Matching::Cooperative => {
+            "  Every concept has a supplier, but one provider would have to fill two slots.".to_owned()
+        }
+        _ => "  No one provider matches. Try strategy = \"cooperative\" or \"partial\".".to_owned(),
+    }));
+    lines
+}
+
+pub(crate) fn of_relation(relation: &Relation) -> Option<[String; 2]> {
+    let (kind, sentence) = match relation {
+        Relation::Identical { roles: [one, other] } => {
+            ("identical", format!("{one} and {other} can each stand in for the other"))
+        }
+        Relation::Sub { role, of } => {
+            ("sub", format!("{role} is a sub-role of {of}, which can stand in for it"))
+        }
+        Relation::Substitute { role, of } => ("substitute", format!("{role} can stand in for {of}")),
+        Relation::PartialSubstitute { roles: [one, other] } => {
+            ("partial substitute", format!("{one} and {other} have some work in common"))
+        }
+        Relation::Reciprocal { roles: [one, other], with } => {
+            ("reciprocal", format!("{one} and {other} together do the work of {with}"))
+        }
+        _ => return None,
+    };
+    Some([kind.to_owned(), sentence])
+}

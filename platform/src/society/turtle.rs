@@ -1,0 +1,161 @@
+//! Concepts from an ontology in Turtle.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use greenroom_agents::runtime::Document;
+use greenroom_world::{Location, Problem};
+use oxrdf::{NamedOrBlankNode, Term};
+use oxttl::TurtleParser;
+
+const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+const RDFS: &str = "http://www.w3.org/2000/01/rdf-schema#";
+const OWL: &str = "http://www.w3.org/2002/07/owl#";
+const SKOS: &str = "http://www.w3.org/2004/02/skos/core#";
+
+#[derive(Default)]
+pub(super) struct Terms {
+    pub(super) parents: BTreeMap<String, Vec<String>>,
+    pub(super) synonyms: BTreeMap<String, String>,
+}
+
+/// What the triples say, by full address.
+#[derive(Default)]
+struct Graph {
+    terms: BTreeSet<String>,
+    /// Each child and its parent.
+    links: Vec<(String, String)>,
+    /// Leads from a term towards the one that stands for all its equals.
+    equals: BTreeMap<String, String>,
+}
+
+pub(super) fn read(file: &Document) -> Result<Terms, Problem> {
+    let parser = TurtleParser::new().with_base_iri("file:///").map_err(Problem::new)?;
+    let (mut triples, mut graph) = (parser.for_slice(&file.text), Graph::default());
+    for triple in &mut triples {
+        let triple = triple.map_err(|error| {
+            let number = error.location().start.line as usize;
+            Problem::new(format!("this is not valid Turtle: {}", error.message()))
+                .help("look here and just above: each statement ends in a full stop, and each prefix is declared")
+                .at(Location::line(&file.source, number + 1, file.text.lines().nth(number).unwrap_or_default()))
+        })?;
+        if let (NamedOrBlankNode::NamedNode(subject), Term::NamedNode(object)) =
+            (triple.subject, triple.object)
+        {
+            graph.add(subject.into_string(), triple.predicate.as_str(), object.into_string());
+        }
+    }
+    if graph.terms.is_empty() {
+        let help = "use rdfs:subClassOf or skos:broader, or declare an owl:Class or a skos:Concept";
+        return Err(Problem::new("this ontology has no concepts")
+            .help(help)
+            .at(Location::whole(&file.source)));
+    }
+    Ok(graph.name(&triples.prefixes().collect::<Vec<_>>()))
+}
+
+impl Graph {
+    fn add(&mut self, subject: String, predicate: &str, object: String) {
+        let is = |address: &str, space: &str, name: &str| address.strip_prefix(space) == Some(name);
+        if is(predicate, RDFS, "subClassOf") || is(predicate, SKOS, "broader") {
+            self.links.push((subject.clone(), object.clone()));
+        } else if is(predicate, SKOS, "narrower") {
+            self.links.push((object.clone(), subject.clone()));
+        } else if is(predicate, OWL, "equivalentClass") || is(predicate, SKOS, "exactMatch") {
+            let (own, other) = (self.leader(&subject).to_owned(), self.leader(&object).to_owned());
+            self.equals.extend((own != other).then_some((other, own)));
+        } else {
+            let is_class =
+                is(&object, OWL, "Class") || is(&object, RDFS, "Class") || is(&object, SKOS, "Concept");
+            return self.terms.extend((is(predicate, RDF, "type") && is_class).then_some(subject));
+        }
+        self.terms.extend([subject, object]);
+    }
+
+    fn leader<'a>(&'a self, mut term: &'a str) -> &'a str {
+        while let Some(next) = self.equals.get(term) {
+            term = next;
+        }
+        term
+    }
+
+    /// A term goes by the last part of its address, and with its prefix too if another has the same.
+    fn name(&self, prefixes: &[(&str, &str)]) -> Terms {
+        fn last_part(address: &str) -> &str {
+            address.trim_end_matches(['#', '/']).rsplit(['#', '/', ':']).next().unwrap_or(address)
+        }
+        let mut meanings: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for term in &self.terms {
+            meanings.entry(last_part(term)).or_default().insert(self.leader(term));
+        }
+        let name = |term: &str| {
+            let prefixed =
+                prefixes.iter().filter_map(|(prefix, space)| Some((term.strip_prefix(space)?, prefix)));
+            match (
+                meanings[last_part(term)].len(),
+                prefixed.min_by_key(|(rest, prefix)| (rest.len(), **prefix)),
+            ) {
+                (1, _) => last_part(term).to_owned(),
+                (_, Some((rest, prefix))) => format!("{prefix}:{rest}"),
+                _ => term.to_owned(),
+            }
+        };
+        let mut terms = Terms::default();
+        for term in &self.terms {
+            let (own, meant) = (name(term), name(self.leader(term)));
+            terms.synonyms.extend((own != meant).then(|| (own, meant.clone())));
+            terms.parents.entry(meant).or_default();
+        }
+        for (child, parent) in &self.links {
+            let (child, parent) = (name(self.leader(child)), name(self.leader(parent)));
+            // That a class is its own subclass is true, and often spelled out.
+            let parents = terms.parents.entry(child.clone()).or_default();
+            parents.extend((child != parent && !parents.contains(&parent)).then_some(parent));
+        }
+        terms
+    }
+}
+
+/// The line that begins the statement about a concept, or else the first to mention it.
+pub(super) fn locate(file: &Document, concept: &str) -> Location {
+    let name = concept.rsplit(':').next().unwrap_or(concept);
+    let has_name = |text: &str| {
+        text.split([':', '#', '/', '>', ' ', '\t', ',', ';']).any(|word| word.trim_end_matches('.') == name)
+    };
+    let lines = || file.text.lines().enumerate();
+    let as_subject = lines().find(|(_, line)| line.split_whitespace().next().is_some_and(has_name));
+    let found = as_subject.or_else(|| lines().find(|(_, line)| has_name(line)));
+    found.map_or_else(
+        || Location::whole(&file.source),
+        |(number, line)| Location::line(&file.source, number + 1, line),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_equals_and_clashing_names_become_concepts() {
+        let text = format!(
+            "@prefix : <http://a.example/#> . PREFIX b: <http://b.example/> @prefix r: <{RDFS}> . @prefix s: <{SKOS}> .
+            :Bow r:subClassOf :Weapon, :Bow, [ a :Restriction ] . :Weapon s:narrower :Axe, :Bow . b:Bow a s:Concept .
+            :Axe s:exactMatch b:Hatchet, b:Axe . <Tomahawk> s:broader b:Hatchet . :ada a :Archer ."
+        );
+        let Terms { parents, synonyms } = read(&Document::new("arms.ttl".into(), text)).unwrap();
+        let expected = r#"{":Bow": ["Weapon"], "Axe": ["Weapon"], "Tomahawk": ["Axe"], "Weapon": [], "b:Bow": []} {"Hatchet": "Axe"}"#;
+        assert_eq!(format!("{parents:?} {synonyms:?}"), expected);
+    }
+
+    #[test]
+    #[ignore = "reads outside data"]
+    fn published_ontologies_have_the_links_that_rdflib_counts() {
+        let open = |name: &str| {
+            let path = format!("{}/../../shared/data/ontologies/{name}.ttl", env!("CARGO_MANIFEST_DIR"));
+            read(&Document::new(name.into(), crate::files::read_text(path.as_ref()).unwrap()))
+        };
+        for (name, links) in [("steam", 134), ("scoro", 15), ("GeologicSpecimenMaterialTypes", 11)] {
+            assert_eq!(open(name).unwrap().parents.values().map(Vec::len).sum::<usize>(), links, "{name}");
+        }
+        assert!(matches!(open("spsocposition").err().unwrap().location().unwrap().line, Some((5..=6, _))));
+    }
+}

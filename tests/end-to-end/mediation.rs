@@ -1,0 +1,122 @@
+//! The mediator in whole societies: learning, open markets, and its work with the press.
+
+use crate::desk::Desk;
+
+fn metric(desk: &Desk, arguments: &str, name: &str) -> f64 {
+    desk.json(&format!("run --quiet {arguments}"))["metrics"][name].as_f64().unwrap()
+}
+
+#[test]
+fn the_sports_question_is_worked_out_from_what_the_requester_gives() {
+    let desk = Desk::new();
+    let printed = desk.run("run sports");
+    assert!(printed.contains("atlas-2 as atlas") && printed.contains("best-city: Melbourne"), "{printed}");
+    assert!(
+        desk.run("run sports --set agents.interface.given.seasons=[2019,2019]").contains("best-city: Sydney")
+    );
+    assert!(desk.run("run sports --set agents.afl.quality=0").contains("No answer"));
+}
+
+#[test]
+fn a_learner_beats_chance_and_what_it_learned_helps_another_run_from_the_start() {
+    let desk = Desk::new();
+    let late = |settings: &str| metric(&desk, &format!("bazaar {settings}"), "teams.late_success");
+    assert!(late("") > late("--set agents.mediator.scorer=random --out watched") + 0.1);
+    let brief = "bazaar --set world.duration=200s --set agents.mediator.exploration=0";
+    let taught = metric(
+        &desk,
+        &format!("{brief} --set agents.mediator.experience=watched/experience.jsonl"),
+        "teams.success",
+    );
+    assert!(taught > metric(&desk, brief, "teams.success"));
+    desk.write("later.jsonl", desk.read("watched/experience.jsonl").replace("\"format\":1", "\"format\":2"));
+    assert!(
+        desk.attempt("check bazaar --set agents.mediator.experience=later.jsonl")
+            .stderr
+            .contains("later version")
+    );
+}
+
+#[test]
+fn under_churn_and_a_bad_network_nobody_is_booked_twice_and_threads_change_nothing() {
+    let desk = Desk::new();
+    desk.write("busy.toml", r#"
+        extends = "bazaar"
+        world.duration = "200s"
+        network = { loss = 0.05, jitter = "300ms" }
+        agents.customer = { count = 4, every = "1s", choose = ["mediator", "mediator", "likeliest", "cheapest"] }
+        agents.mediator.alternates = 2
+        agents.cutters = { churn = { stay = "10s", away = "3s" }, advert.cost = { uniform = [1, 3] } }"#);
+    let digest = |threads: u32| {
+        desk.json(&format!("run busy.toml --threads {threads} --trace --out {threads}"))["digest"].take()
+    };
+    assert_eq!(digest(1), digest(3));
+    let (mut booked, mut replaced) = (std::collections::BTreeMap::new(), 0);
+    for team in desk.lines("1/teams.jsonl").iter().filter(|team| team["terms"].is_object()) {
+        replaced += usize::from(team["terms"]["replaced"].is_array());
+        for member in team["terms"]["members"].as_array().unwrap() {
+            let from = member["from"].as_f64().or(team["terms"]["from"].as_f64()).unwrap();
+            assert!(
+                booked
+                    .insert(member["agent"].to_string(), team["ended"].as_f64().unwrap())
+                    .is_none_or(|until| until <= from),
+                "{team}"
+            );
+        }
+    }
+    assert!(replaced > 0 && booked.len() > 10);
+    let kinds: Vec<_> =
+        desk.lines("1/messages.jsonl").into_iter().map(|mut message| message["kind"].take()).collect();
+    assert!(
+        ["advertise", "recommend", "recruit", "sorry"].iter().all(|kind| kinds.contains(&(*kind).into()))
+    );
+}
+
+#[test]
+fn the_press_is_all_that_a_mediator_with_press_evidence_knows() {
+    let desk = Desk::new();
+    let raids = |evidence: &str, reporters: u32| {
+        let out = format!("{evidence}{reporters}");
+        desk.run(&format!("run -q --set world.duration=10m --set agents.mediator.evidence={evidence} --set agents.reporters.count={reporters} --out {out}"));
+        let teams = desk.lines(&format!("{out}/teams.jsonl"));
+        ["believed", "outcome"].map(|key| {
+            teams.iter().filter(|team| team["request"] == "raid" && team[key] == "succeeded").count()
+        })
+    };
+    assert!(matches!(raids("press", 0), [0, 1..]));
+    assert!(matches!(raids("press", 4), [1.., 1..]));
+    assert!(matches!(raids("truth", 0), [believed, real] if believed == real && real > 0));
+}
+
+#[test]
+fn a_mediated_editor_gets_crews_and_the_mediator_learns_to_pass_over_a_reporter_that_never_answers() {
+    let desk = Desk::new();
+    let settings = "--set agents.editor.strategy=mediated --set agents.reporters.count=5 --set agents.reporters.reliability=[0,1,1,1,1]";
+    assert!(metric(&desk, &format!("{settings} --out run"), "coverage.reports") > 0.75);
+    let crews: Vec<_> =
+        desk.lines("run/teams.jsonl").into_iter().filter(|team| team["request"] == "crew").collect();
+    assert!(crews.iter().filter(|crew| crew["outcome"] == "succeeded").count() > 6);
+    assert_eq!(crews[0]["candidates"][0]["roles"][1], serde_json::json!(["pursuer", "pursuer"]));
+    let leads = |crew: &serde_json::Value| {
+        crew["candidates"][0]["slots"]
+            .as_array()
+            .is_some_and(|slots| slots.iter().any(|slot| slot[0] == "reporters-1"))
+    };
+    assert!(leads(&crews[0]) && !crews.iter().rev().take(4).any(leads));
+}
+
+#[test]
+fn requests_and_adverts_that_make_no_sense_are_refused() {
+    let desk = Desk::new();
+    for (settings, part) in [
+        ("bazaar --set agents.cutters.quality=1.2", "from 0 to 1"),
+        ("bazaar --set agents.cutters.advert.reliability=2", "agents.cutters.advert.reliability"),
+        ("bazaar --set agents.cutters.answers.joined=1", "choose from: cut"),
+        ("bazaar --set agents.customer.request=jbo", "did you mean `job`"),
+        ("bazaar --set requests.job.inputs=[cut,joined,painted]", "no team is needed"),
+        ("bazaar --set agents.mediator.smoothing=0", "out of range"),
+        ("newsroom --set requests.raid.judge=deliveries", "would not be used"),
+    ] {
+        desk.refuses(&format!("run {settings}"), &[part]);
+    }
+}

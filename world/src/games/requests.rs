@@ -1,0 +1,122 @@
+//! Requests for teams.
+
+use std::collections::BTreeMap;
+
+use greenroom_ontology::{Constraints, Matching, NeedSpec, RoleSpec};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Rulebook;
+use crate::{Name, Span};
+
+/// What settles how a team has done.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Judge {
+    /// The events that `success` and `failure` name.
+    #[default]
+    Events,
+    /// Each member is asked for its role's outputs, which go to the next and at last to the requester.
+    Deliveries,
+    /// The requester gives a verdict on each member.
+    Requester,
+}
+
+/// A request for a team, as a game or a society's `[requests]` declares it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RequestSpec {
+    /// The concepts that the requester brings.
+    pub inputs: Vec<String>,
+    /// The concepts that the team must supply.
+    pub outputs: Vec<String>,
+    /// What must be true of its members' roles.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub constraints: Constraints,
+    /// How roles are matched with it.
+    pub strategy: Matching,
+    /// The least share of the request that a partial match must meet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_degree: Option<f64>,
+    /// What settles how the team has done.
+    pub judge: Judge,
+    /// The team succeeds if an event of this kind names a member in time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub success: Option<Name>,
+    /// The team fails if an event of this kind happens in time to the request's subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Name>,
+    /// How long the team has.
+    pub deadline: Span,
+    /// How long the mediator waits for any one answer, besides the network's delay.
+    pub answer_within: Span,
+    /// How often the mediator asks members whether they are still there. By default it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roll_call: Option<Span>,
+}
+
+impl Default for RequestSpec {
+    fn default() -> Self {
+        Self {
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            constraints: Constraints::new(),
+            strategy: Matching::default(),
+            min_degree: None,
+            judge: Judge::default(),
+            success: None,
+            failure: None,
+            deadline: Span::seconds(60),
+            answer_within: Span::seconds(1),
+            roll_call: None,
+        }
+    }
+}
+
+impl RequestSpec {
+    /// The part of it that matchmaking reads.
+    pub fn need(&self) -> NeedSpec {
+        let Self { inputs, outputs, constraints, strategy, min_degree, .. } = self.clone();
+        NeedSpec { inputs, outputs, constraints, strategy, min_degree }
+    }
+
+    /// A request for a team that brings about an event of `kind`.
+    pub fn to_achieve(kind: Name, outputs: &[&str], deadline: Span) -> Self {
+        let outputs = outputs.iter().map(|&concept| concept.to_owned()).collect();
+        Self { outputs, success: Some(kind), deadline, ..Self::default() }
+    }
+
+    /// A request for a team that keeps an event of `kind` from happening.
+    pub fn to_prevent(kind: Name, outputs: &[&str], deadline: Span) -> Self {
+        Self { success: None, failure: Some(kind), ..Self::to_achieve(kind, outputs, deadline) }
+    }
+}
+
+/// The team that an editor can ask for to cover one place.
+#[derive(Debug)]
+pub struct Crew;
+
+impl Crew {
+    /// The request.
+    pub const REQUEST: Name = Name::fixed("crew");
+    /// The role that keeps the place in view.
+    pub const WATCHER: Name = Name::fixed("watcher");
+    /// The role that follows what is taken from there.
+    pub const PURSUER: Name = Name::fixed("pursuer");
+
+    /// Gives a game with places worth watching the request and its roles, unless it has such a request.
+    pub fn add_to(rulebook: &mut Rulebook) {
+        if rulebook.watch.is_empty() || rulebook.requests.contains_key(Self::REQUEST.as_str()) {
+            return;
+        }
+        let (watched, pursued) = ("place-watched", "object-pursued");
+        rulebook.concepts.extend([watched, pursued].map(|concept| (concept.to_owned(), Vec::new())));
+        rulebook.roles.entry(Self::WATCHER.to_string()).or_insert(RoleSpec::new(&[], &[watched]));
+        rulebook.roles.entry(Self::PURSUER.to_string()).or_insert(RoleSpec::new(&[watched], &[pursued]));
+        let (outputs, deadline) = (vec![watched.to_owned(), pursued.to_owned()], Span::seconds(180));
+        let request = RequestSpec { outputs, judge: Judge::Requester, deadline, ..RequestSpec::default() };
+        rulebook.requests.insert(Self::REQUEST.to_string(), request);
+    }
+}
