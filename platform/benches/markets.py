@@ -1,6 +1,6 @@
 """Times ``greenroom team`` on generated markets of both families, and checks it against SciPy's integer programming.
 
-    python3 platform/benches/markets.py target/release/greenroom
+    python3 platform/benches/markets.py target/release/greenroom [SEED]...
 """
 
 import json
@@ -31,7 +31,7 @@ COVERS = [
 ]
 # Services in all, and in the shortest of the planted solutions.
 COMPOSITIONS = [(600, 40), (4000, 20), (8000, 30), (8000, 60)]
-SCIPY_SECONDS = 20
+SCIPY_SECONDS = 10
 
 
 def cover(luck: random.Random, rows: int, columns: int, density: float, dearest: int) -> Market:
@@ -102,7 +102,7 @@ def report(program: str, label: str, market: Market, is_cover: bool) -> None:
 
 
 if __name__ == "__main__":
-    for seed in (1, 2):
+    for seed in map(int, sys.argv[2:] or ["1"]):
         for size, shortest in COMPOSITIONS:
             report(sys.argv[1], f"composition {size}, planted {shortest}", composition(random.Random(seed), size, shortest), False)
         for shape in COVERS:

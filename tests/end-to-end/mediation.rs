@@ -83,8 +83,8 @@ fn the_press_is_all_that_a_mediator_with_press_evidence_knows() {
             teams.iter().filter(|team| team["request"] == "raid" && team[key] == "succeeded").count()
         })
     };
-    assert!(matches!(raids("press", 0), [0, 1..]));
-    assert!(matches!(raids("press", 4), [1.., 1..]));
+    assert!(matches!(raids("press", 0), [0, (1..)]));
+    assert!(matches!(raids("press", 4), [(1..), (1..)]));
     assert!(matches!(raids("truth", 0), [believed, real] if believed == real && real > 0));
 }
 

@@ -23,7 +23,7 @@ pub struct MediatorConfig {
     pub silence: Silence,
     /// How many may stand by in each slot.
     pub alternates: usize,
-    /// How far it tries teams that may be better than they seem. By default 1 with naive-bayes, and else 0.
+    /// How far it tries teams that may be better than they seem. By default 0.7 with naive-bayes, and else 0.
     pub exploration: Option<f64>,
     /// The probability of accepting a team of which nothing is known.
     pub prior: f64,

@@ -33,8 +33,9 @@ impl Scorer for NaiveBayes {
         }
     }
 
+    /// A little short of true Thompson sampling, which over a thousand requests goes on exploring for too long.
     fn exploration(&self) -> f64 {
-        1.0
+        0.7
     }
 }
 

@@ -1,10 +1,14 @@
 //! Naive Bayes for a yes or a no, on features whose values are labels.
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 /// The weight of the noes, and of the yeses.
 type Counts = [f64; 2];
+type Values = IndexMap<String, Counts, FxBuildHasher>;
+
+const SAFE_ODDS: std::ops::Range<f64> = 1e-100..1e100;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,7 +22,7 @@ pub(super) struct Classifier {
 struct Feature {
     /// Of the examples that had this feature at all.
     classes: Counts,
-    values: IndexMap<String, Counts>,
+    values: Values,
 }
 
 impl Classifier {
@@ -41,30 +45,22 @@ impl Classifier {
         }
     }
 
-    /// The probability of a yes, with `smoothing` added to every count. A value that it has never seen is no evidence.
-    /// Each feature leaves room for one such value, or the only provider ever tried could not differ from a stranger.
-    pub(super) fn posterior<'a>(
-        &self,
-        features: impl IntoIterator<Item = (&'a str, &'a str)>,
-        smoothing: f64,
-    ) -> f64 {
-        let log_ratio = |[no, yes]: Counts, added: f64| libm::log((yes + added) / (no + added));
-        let evidence = features.into_iter().filter_map(|(name, value)| {
-            let feature = self.features.get(name)?;
-            let own = log_ratio(*feature.values.get(value)?, smoothing);
-            Some(own - log_ratio(feature.classes, smoothing * (feature.values.len() + 1) as f64))
+    /// Makes it ready to classify, with `smoothing` added to every count.
+    pub(super) fn fitted(&self, smoothing: f64) -> Fitted<'_> {
+        // Each feature leaves room for one unseen value, or the only provider ever tried could not differ from a stranger.
+        let features = self.features.iter().map(|(name, feature)| {
+            (
+                name.as_str(),
+                &feature.values,
+                ratio(feature.classes, smoothing * (feature.values.len() + 1) as f64),
+            )
         });
-        1.0 / (1.0 + libm::exp(-log_ratio(self.classes, smoothing) - evidence.sum::<f64>()))
+        Fitted { prior: ratio(self.classes, smoothing), features: features.collect(), smoothing }
     }
 
     /// The noes and yeses of all examples.
     pub(super) fn classes(&self) -> Counts {
         self.classes
-    }
-
-    /// The noes and yeses of the examples with this value.
-    pub(super) fn counts(&self, name: &str, value: &str) -> Option<Counts> {
-        self.features.get(name)?.values.get(value).copied()
     }
 
     pub(super) fn absorb(&mut self, other: &Self) {
@@ -89,6 +85,40 @@ impl Classifier {
     }
 }
 
+/// A classifier with all that is the same for every example worked out.
+pub(super) struct Fitted<'a> {
+    prior: f64,
+    /// Each with its name, its counts, and the ratio of its totals.
+    features: Vec<(&'a str, &'a Values, f64)>,
+    smoothing: f64,
+}
+
+impl Fitted<'_> {
+    /// The probability of a yes, and the counts of the first feature's value. A value never seen is no evidence.
+    pub(super) fn posterior<'a>(
+        &self,
+        features: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> (f64, Counts) {
+        // The odds are `odds` times e to the `log_odds`. Logarithms are slow, so one is taken only when it is needed.
+        let (mut odds, mut log_odds, mut first) = (self.prior, 0.0, None);
+        for (name, value) in features {
+            let feature = self.features.iter().find(|(known, ..)| *known == name);
+            let found = feature.and_then(|(_, values, totals)| Some((*values.get(value)?, totals)));
+            odds *= found.map_or(1.0, |(counts, totals)| ratio(counts, self.smoothing) / totals);
+            if !SAFE_ODDS.contains(&odds) {
+                (odds, log_odds) = (1.0, log_odds + libm::log(odds));
+            }
+            first.get_or_insert(found.map(|(counts, _)| counts).unwrap_or_default());
+        }
+        let against = if log_odds == 0.0 { 1.0 / odds } else { libm::exp(-log_odds - libm::log(odds)) };
+        (1.0 / (1.0 + against), first.unwrap_or_default())
+    }
+}
+
+fn ratio([no, yes]: Counts, added: f64) -> f64 {
+    (yes + added) / (no + added)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -104,9 +134,12 @@ mod tests {
         }
         let (yes, no) = (4.0 / 6.0 * (3.0 / 7.0) * (4.0 / 6.0), 2.0 / 6.0 * (1.0 / 5.0) * (1.0 / 4.0));
         assert!(
-            (classifier.posterior([("who", "ada"), ("arms", "bow")], 1.0) - yes / (yes + no)).abs() < 1e-15
+            (classifier.fitted(1.0).posterior([("who", "ada"), ("arms", "bow")]).0 - yes / (yes + no)).abs()
+                < 1e-15
         );
-        assert!((classifier.posterior([("who", "new"), ("hat", "red")], 1.0) - 4.0 / 6.0).abs() < 1e-15);
+        assert!(
+            (classifier.fitted(1.0).posterior([("who", "new"), ("hat", "red")]).0 - 4.0 / 6.0).abs() < 1e-15
+        );
     }
 
     #[test]
@@ -114,7 +147,7 @@ mod tests {
         let after_a_change = |forgetting| {
             let mut classifier = Classifier::default();
             (0..120).for_each(|turn| classifier.learn([("who", "ada")], turn < 100, forgetting));
-            classifier.posterior([("who", "ada")], 1.0)
+            classifier.fitted(1.0).posterior([("who", "ada")]).0
         };
         assert!(after_a_change(0.0) > 0.8 && after_a_change(0.1) < 0.2);
     }
@@ -127,7 +160,8 @@ mod tests {
         classifier.learn(all("good"), true, 0.0);
         classifier.learn(all("bad"), false, 0.0);
         assert!(
-            (classifier.posterior(all("good").take(1_500).chain(all("bad").skip(1_500)), 1.0) - 0.5).abs()
+            (classifier.fitted(1.0).posterior(all("good").take(1_500).chain(all("bad").skip(1_500))).0 - 0.5)
+                .abs()
                 < 1e-9
         );
     }

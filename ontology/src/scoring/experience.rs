@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::classifier::Classifier;
+use super::classifier::{Classifier, Fitted};
 use super::{Candidate, Rate};
 use crate::{Advert, Ontology, Provider};
 
@@ -145,28 +145,23 @@ impl Experience {
 
 /// One classifier of one role, ready to rate many providers.
 struct Judge<'a> {
-    classifier: Option<&'a Classifier>,
+    classifier: Option<Fitted<'a>>,
     usual: f64,
-    smoothing: f64,
 }
 
 impl<'a> Judge<'a> {
     fn new(classifier: Option<&'a Classifier>, usual: f64, smoothing: f64) -> Self {
-        let classifier = classifier.filter(|classifier| classifier.classes() != [0.0; 2]);
-        Self {
-            classifier,
-            usual: classifier.map_or(usual, |classifier| classifier.posterior([], smoothing)),
-            smoothing,
-        }
+        let classifier = classifier
+            .filter(|classifier| classifier.classes() != [0.0; 2])
+            .map(|classifier| classifier.fitted(smoothing));
+        Self { usual: classifier.as_ref().map_or(usual, |classifier| classifier.posterior([]).0), classifier }
     }
 
     fn rate(&self, name: &str, advert: &Advert, stated: Option<f64>) -> Rate {
-        let [no, yes] =
-            self.classifier.and_then(|classifier| classifier.counts(WHO, name)).unwrap_or_default();
-        let has_evidence = no + yes > 0.0 || !advert.features.is_empty();
-        let classifier = self.classifier.filter(|_| has_evidence);
-        let learned = classifier
-            .map_or(self.usual, |classifier| classifier.posterior(features(name, advert), self.smoothing));
+        let (learned, [no, yes]) = self
+            .classifier
+            .as_ref()
+            .map_or((self.usual, [0.0; 2]), |classifier| classifier.posterior(features(name, advert)));
         let (estimate, weight) = match stated {
             Some(stated) => (
                 stated + (learned - stated) * (no + yes) / (no + yes + STATED_TRIALS),

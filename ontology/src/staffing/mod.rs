@@ -78,9 +78,10 @@ struct Ranked {
 impl<'a> Broker<'a> {
     /// Composes teams that meet the need, and ranks them.
     pub fn recommend(&self, need: &Need, providers: &[Provider<'a>], luck: &mut Luck) -> Recommendation {
-        let mut degrees: BTreeMap<RoleId, Option<f64>> =
-            providers.iter().map(|provider| (provider.role, None)).collect();
-        degrees.iter_mut().for_each(|(&role, degree)| *degree = self.ontology.degree(role, need));
+        let mut degrees: BTreeMap<RoleId, Option<f64>> = BTreeMap::new();
+        for &Provider { role, .. } in providers {
+            degrees.entry(role).or_insert_with(|| self.ontology.degree(role, need));
+        }
         let mut roles: Vec<RoleId> =
             degrees.iter().filter_map(|(&role, degree)| degree.map(|_| role)).collect();
         let task = match (need.strategy == Matching::Cooperative)
@@ -256,8 +257,9 @@ impl<'a> Broker<'a> {
                 luck().clamp(1e-9, 1.0 - 1e-9),
                 (rate.estimate * (1.0 - rate.estimate) / (rate.weight + 3.0)).sqrt(),
             );
-            // The logistic distribution, scaled to a standard deviation of 1.
-            let shift = self.exploration * error * 0.5513 * libm::log(share / (1.0 - share));
+            // A bell curve with a standard deviation of 1, which needs no logarithm.
+            let shift =
+                self.exploration * error * 1.596 * (share - 0.5) / (share * (1.0 - share)).sqrt().sqrt();
             let shifted = |value: f64| (value + shift).clamp(1e-3, 1.0 - 1e-3);
             Rate {
                 estimate: shifted(rate.estimate),

@@ -22,8 +22,13 @@ pub(super) fn warnings(society: &Society) -> Vec<String> {
         .requests
         .values()
         .any(|request| [request.success, request.failure].contains(&Some(Event::KILL)));
-    if by_kills || setting.stage.rulebook.key_events().any(|kind| kind == Event::KILL) {
-        warnings.push("no built-in role claims a `kill`: kills will go unreported, and a mediator will not hear of them".into());
+    let is_in_the_dark =
+        |agent: &Profile| agent.offers.contains(&Offer::MEDIATOR) && !agent.offers.contains(&Offer::TRUTH);
+    if by_kills && society.agents().any(is_in_the_dark) {
+        warnings.push("no built-in role claims a `kill`, so a mediator will not hear of kills unless its evidence is \"truth\"".into());
+    }
+    if setting.stage.rulebook.key_events().any(|kind| kind == Event::KILL) {
+        warnings.push("no built-in role claims a `kill`, so kills will go unreported".into());
     }
     warnings
 }
