@@ -64,6 +64,21 @@ impl Constraint {
         }
     }
 
+    /// The values that suit both, if there are any.
+    pub(crate) fn common(&self, other: &Self) -> Option<Self> {
+        let bound = |value: f64| (value.abs() < f64::MAX).then_some(value);
+        self.meets(other).then(|| match self.range().zip(other.range()) {
+            _ if other.includes(self) => self.clone(),
+            _ if self.includes(other) => other.clone(),
+            Some((own, other)) => {
+                Self::Range { min: bound(own.0.max(other.0)), max: bound(own.1.min(other.1)) }
+            }
+            None => Self::Words(
+                self.words().iter().filter(|word| other.words().contains(word)).cloned().collect(),
+            ),
+        })
+    }
+
     /// Whether every value that suits the other suits this.
     pub(crate) fn includes(&self, other: &Self) -> bool {
         match self.range().zip(other.range()) {

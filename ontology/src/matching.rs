@@ -76,6 +76,17 @@ impl Ontology {
                 "add `constraints`, or choose another strategy",
             );
         }
+        if let Some(name) = spec
+            .constraints
+            .keys()
+            .find(|name| !self.roles().any(|role| role.constraints.contains_key(*name)))
+        {
+            return refuse(
+                &format!("constraints.{name}"),
+                "no role has this constraint",
+                "check its spelling, or give it to a role",
+            );
+        }
         match spec.min_degree {
             Some(_) if spec.strategy != Matching::Partial => refuse(
                 "min_degree",

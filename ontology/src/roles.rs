@@ -97,11 +97,11 @@ impl Ontology {
         // A whole has more parts than any of its parts, so this order does parts first.
         let mut composite: Vec<usize> = (0..parts.len()).filter(|&role| !parts[role].is_empty()).collect();
         composite.sort_by_key(|&role| ontology.wholes[role].len());
-        composite.into_iter().for_each(|role| ontology.compose(role));
+        composite.into_iter().try_for_each(|role| ontology.compose(role))?;
         Ok(ontology)
     }
 
-    fn compose(&mut self, role: usize) {
+    fn compose(&mut self, role: usize) -> Result<(), OntologyError> {
         let mut whole = self.roles[role].clone();
         let mut waiting: Vec<&RoleDescription> = whole.parts.iter().map(|&part| self.role(part)).collect();
         let mut available = whole.inputs.clone();
@@ -123,8 +123,17 @@ impl Ontology {
             whole.inputs.extend(&lacking);
             available.extend(lacking.iter().chain(&part.outputs));
             whole.outputs.extend(&part.outputs);
-            for (name, constraint) in &part.constraints {
-                whole.constraints.entry(name.clone()).or_insert_with(|| constraint.clone());
+            for (name, theirs) in
+                part.constraints.iter().filter(|(name, _)| !self.roles[role].constraints.contains_key(*name))
+            {
+                let clash = || {
+                    let (key, message) =
+                        (format!("roles.{}.parts", whole.name), format!("its parts disagree on `{name}`"));
+                    OntologyError::invalid(key, message, "give the role that constraint itself")
+                };
+                let common =
+                    whole.constraints.get(name).unwrap_or(theirs).common(theirs).ok_or_else(clash)?;
+                whole.constraints.insert(name.clone(), common);
             }
         }
         for concepts in [&mut whole.inputs, &mut whole.outputs] {
@@ -132,6 +141,7 @@ impl Ontology {
             concepts.dedup();
         }
         self.roles[role] = whole;
+        Ok(())
     }
 
     /// The hierarchy of concepts.
@@ -181,6 +191,25 @@ mod tests {
             concepts.iter().map(|&id| ontology.concepts().name(id)).collect::<String>()
         };
         assert_eq!([names(&whole.inputs), names(&whole.outputs)], ["ad", "bce"]);
+    }
+
+    #[test]
+    fn a_whole_has_what_its_parts_constraints_have_in_common() {
+        use crate::Constraint::{Number, Range};
+        let whole = |constraints: [crate::Constraint; 2]| {
+            let mut roles = roles("x: ->; y: ->; z = x y");
+            roles
+                .values_mut()
+                .zip(constraints)
+                .for_each(|(role, constraint)| role.constraints = [("range".into(), constraint)].into());
+            Ontology::new(Concepts::default(), &roles)
+                .map(|ontology| ontology.roles[2].constraints["range"].to_string())
+        };
+        assert_eq!(
+            whole([Range { min: Some(1.0), max: None }, Range { min: None, max: Some(5.0) }]).unwrap(),
+            "1 to 5"
+        );
+        assert!(whole([Number(1.0), Number(2.0)]).is_err());
     }
 
     #[test]

@@ -73,6 +73,16 @@ fn under_churn_and_a_bad_network_nobody_is_booked_twice_and_threads_change_nothi
 }
 
 #[test]
+fn requesters_who_all_choose_the_same_team_each_get_one_like_it() {
+    let settings =
+        "bazaar --set world.duration=1s --set agents.customer.count=3 --set agents.customer.choose=likeliest";
+    let sure = ["cutters", "joiners", "painters"]
+        .map(|group| format!("--set agents.{group}.reliability=1"))
+        .join(" ");
+    assert_eq!(metric(&Desk::new(), &format!("{settings} {sure}"), "teams.formed"), 3.0);
+}
+
+#[test]
 fn the_press_is_all_that_a_mediator_with_press_evidence_knows() {
     let desk = Desk::new();
     let raids = |evidence: &str, reporters: u32| {
@@ -96,13 +106,14 @@ fn a_mediated_editor_gets_crews_and_the_mediator_learns_to_pass_over_a_reporter_
     let crews: Vec<_> =
         desk.lines("run/teams.jsonl").into_iter().filter(|team| team["request"] == "crew").collect();
     assert!(crews.iter().filter(|crew| crew["outcome"] == "succeeded").count() > 6);
-    assert_eq!(crews[0]["candidates"][0]["roles"][1], serde_json::json!(["pursuer", "pursuer"]));
+    let first = crews.iter().min_by(|one, other| one["team"].as_u64().cmp(&other["team"].as_u64())).unwrap();
+    assert_eq!(first["candidates"][0]["roles"][1], serde_json::json!(["pursuer", "pursuer"]));
     let leads = |crew: &serde_json::Value| {
         crew["candidates"][0]["slots"]
             .as_array()
             .is_some_and(|slots| slots.iter().any(|slot| slot[0] == "reporters-1"))
     };
-    assert!(leads(&crews[0]) && !crews.iter().rev().take(4).any(leads));
+    assert!(leads(first) && !crews.iter().rev().take(4).any(leads));
 }
 
 #[test]

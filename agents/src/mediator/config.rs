@@ -110,6 +110,9 @@ impl MediatorConfig {
             .set(setup.parts.scorers.get(&self.scorer).map_err(|problem| problem.at_key("scorer"))?.clone());
         if let Some(file) = &self.experience {
             self.lessons = Arc::new(Lessons::read(&setup.loader.read("experience", file)?)?);
+            if !self.lessons.of(None).roles().any(|role| setup.setting.ontology.role_id(role).is_some()) {
+                tracing::warn!("{file:?} has no record of any role of this society");
+            }
         }
         setup.offers.extend(match self.evidence {
             Evidence::Members => None,

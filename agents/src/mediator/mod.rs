@@ -107,11 +107,13 @@ impl On<Recruit> for Mediator {
     fn on(&mut self, recruit: &Recruit, from: AgentId, cx: &mut Context) {
         let Some(side) = cx.directory().profile(from).map(|profile| profile.side) else { return };
         let found = match recruit.choice {
-            Some(_) => self.shortlists.remove(&(from, recruit.request)).unwrap_or_default(),
+            Some(choice) => {
+                let shortlist = self.shortlists.remove(&(from, recruit.request)).unwrap_or_default();
+                self.office.renew(shortlist, choice, recruit.request, side, cx)
+            }
             None => self.office.recommend(recruit.request, side, cx),
         };
-        let (number, chosen) =
-            (cx.next_number(), found.teams.get(recruit.choice.unwrap_or(found.chosen)).cloned());
+        let (number, chosen) = (cx.next_number(), found.teams.get(found.chosen).cloned());
         let log = TeamLog {
             proved_cheapest: found.cheapest.is_some_and(|cheapest| cheapest.proved),
             candidates: found.teams,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_ontology::scoring::{Experience, Scorer};
-use greenroom_ontology::{Advert, Broker, Provider, Recommendation, RoleId};
+use greenroom_ontology::{Advert, Broker, Provider, Recommendation, RoleId, Team};
 use greenroom_world::games::Judge;
 use greenroom_world::{AgentId, Name, Side};
 
@@ -102,6 +102,38 @@ impl Office {
             exploration: self.config.exploration.unwrap_or_else(|| self.scorer.exploration()),
         };
         broker.recommend(&need, &providers, &mut || cx.rng().unit())
+    }
+
+    /// The shortlist with a requester's choice marked. If a slot of that team has been booked out since, it is a
+    /// fresh list, with the best team of the same roles marked.
+    pub(super) fn renew(
+        &mut self,
+        mut shortlist: Recommendation,
+        choice: usize,
+        request: Name,
+        side: Side,
+        cx: &mut Context,
+    ) -> Recommendation {
+        let has_somebody = |(names, roles): (&Vec<String>, &Vec<String>)| {
+            names
+                .iter()
+                .zip(roles)
+                .any(|(name, role)| self.is_free(&Member::new(AgentId::new(name), Name::new(role)), cx))
+        };
+        let Some(stale) =
+            shortlist.teams.get(choice).filter(|team| !team.slots.iter().zip(&team.roles).all(has_somebody))
+        else {
+            shortlist.chosen = choice;
+            return shortlist;
+        };
+        let mut fresh = self.recommend(request, side, cx);
+        let lead_roles = |team: &Team| team.roles.iter().map(|roles| roles[0].clone()).collect::<Vec<_>>();
+        fresh.chosen = fresh
+            .teams
+            .iter()
+            .position(|team| lead_roles(team) == lead_roles(stale))
+            .unwrap_or(fresh.teams.len());
+        fresh
     }
 
     pub(super) fn experience(&mut self, cx: &Context) -> &mut Experience {

@@ -26,6 +26,10 @@ impl Scorer for Random {
         luck()
     }
 
+    fn chooses_by_lot(&self) -> bool {
+        true
+    }
+
     fn accept(&self, inquiry: &Inquiry, _: &[Slot]) -> f64 {
         inquiry.prior
     }

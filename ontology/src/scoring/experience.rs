@@ -76,6 +76,11 @@ impl Experience {
         self.requests.entry(request.to_owned()).or_default().learn([], succeeded, learning.forgetting);
     }
 
+    /// The roles of which it has a record.
+    pub fn roles(&self) -> impl Iterator<Item = &str> {
+        self.roles.keys().map(String::as_str)
+    }
+
     /// Adds another's counts to its own.
     pub fn absorb(&mut self, other: &Self) {
         other

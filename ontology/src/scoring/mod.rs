@@ -87,6 +87,11 @@ pub trait Scorer {
         0.0
     }
 
+    /// Whether a mediator is to invite a team by merit and lot alone, whatever it costs.
+    fn chooses_by_lot(&self) -> bool {
+        false
+    }
+
     /// A team ended, for a scorer that learns more than its mediator does. Each member is a role and its provider.
     fn finished(&mut self, _request: &str, _members: &[(&str, &str)], _succeeded: bool) {}
 }

@@ -11,7 +11,7 @@ use super::cover::{self, Ending};
 use super::{Budget, Reach, Step, Task, total};
 
 /// The best plan found, and a cost that no plan is below. They are equal if it is proved cheapest.
-pub(super) fn cheapest(task: &Task, costs: &[f64], budget: &mut Budget) -> (Vec<Step>, f64) {
+pub(crate) fn cheapest(task: &Task, costs: &[f64], budget: &mut Budget) -> (Vec<Step>, f64) {
     let mut reach = Reach::new(task);
     let first = greedy(task, costs, &mut reach).unwrap_or_default();
     let (mut best, mut bound) = (reach.prune(&first, costs), 0.0_f64);

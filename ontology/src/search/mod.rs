@@ -10,6 +10,7 @@ pub(crate) mod tests;
 
 use std::collections::BTreeSet;
 
+pub(crate) use landmarks::cheapest;
 pub(crate) use task::{Fact, Reach, Step, Task};
 
 /// How many sets of roles the listing of all plans may look at.
@@ -33,7 +34,7 @@ impl Budget {
     }
 
     /// Lets some work have a share of what is left.
-    fn lend<T>(&mut self, share: f64, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn lend<T>(&mut self, share: f64, work: impl FnOnce(&mut Self) -> T) -> T {
         let mut loan = Self((self.0 as f64 * share) as usize);
         self.0 -= loan.0;
         let done = work(&mut loan);

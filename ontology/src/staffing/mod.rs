@@ -1,6 +1,8 @@
 //! From a request and adverts to ranked teams.
 
+mod clashes;
 mod line_ups;
+mod ranking;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -9,11 +11,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use self::line_ups::{LineUp, Roster, cast};
+use self::ranking::{Field, describe, tidy};
 use self::shapes::Shape;
 use crate::scoring::{Candidate, Experience, Inquiry, Learning, Luck, Rate, Scorer, Slot};
 use crate::search::{self, Budget, Reach, Task};
-use crate::{ConceptId, Matching, Need, Ontology, Provider, RoleId, Team, team};
+use crate::{ConceptId, Matching, Need, Ontology, Provider, RoleId, Team};
 
 /// All that goes into a recommendation besides the request and the adverts.
 #[derive(Clone, Copy)]
@@ -51,6 +53,8 @@ pub struct Recommendation {
     /// The concepts that nobody can supply. Empty with no teams means that no role matches, or that there are
     /// too few providers to go round.
     pub missing: Vec<String>,
+    /// Whether there may be a team, although the search found none within its steps.
+    pub gave_up: bool,
     /// What is known of the least cost, if there is a team.
     pub cheapest: Option<Cheapest>,
 }
@@ -65,14 +69,6 @@ pub struct Cheapest {
     pub proved: bool,
     /// A cost that no team is below.
     pub bound: f64,
-}
-
-#[derive(Clone)]
-struct Ranked {
-    line_up: LineUp,
-    degree: Option<f64>,
-    accept: f64,
-    cost: f64,
 }
 
 impl<'a> Broker<'a> {
@@ -126,7 +122,26 @@ impl<'a> Broker<'a> {
                 (single_shapes(need, &roles, &degrees), costs.iter().copied().fold(f64::INFINITY, f64::min))
             }
         };
-        self.staff(&shapes, &providers, &candidates, &inquiry, bound, luck)
+        let mut field =
+            Field { providers: &providers, candidates: &candidates, inquiry, shapes, known: None, bound };
+        let found = self.staff(&field, luck);
+        let offers_several = || {
+            providers.iter().map(|provider| provider.name).collect::<BTreeSet<_>>().len() < providers.len()
+        };
+        if task.is_none() || found.cheapest.is_some_and(|cheapest| cheapest.proved) || !offers_several() {
+            return found;
+        }
+        let resolved = clashes::resolve(
+            self.ontology,
+            need,
+            &providers,
+            &mut Budget::new(self.search_steps / 2 + 100_000),
+        );
+        if resolved.leads.is_none() {
+            return Recommendation { gave_up: found.teams.is_empty() && resolved.bound.is_finite(), ..found };
+        }
+        (field.known, field.bound) = (resolved.leads, bound.max(resolved.bound));
+        self.staff(&field, luck)
     }
 
     fn lacking(&self, missing: Vec<ConceptId>) -> Recommendation {
@@ -159,129 +174,9 @@ impl<'a> Broker<'a> {
         )
     }
 
-    fn staff(
-        &self,
-        shapes: &[Shape],
-        providers: &[Provider],
-        candidates: &[Candidate],
-        inquiry: &Inquiry,
-        bound: f64,
-        luck: &mut Luck,
-    ) -> Recommendation {
-        let depth =
-            shapes.iter().map(|shape| shape.slots.len()).max().unwrap_or(0) * (self.alternates + 1) + 2;
-        let rank = |candidates: &[Candidate], merits: Vec<f64>| {
-            let roster = Roster::new(providers, merits, depth);
-            let of_shape = |shape: &Shape| {
-                let degree = shape.degree;
-                roster
-                    .line_ups(shape, self.alternates)
-                    .into_iter()
-                    .map(move |line_up| self.judge(line_up, degree, candidates, inquiry))
-            };
-            let mut ranked: Vec<Ranked> = shapes.iter().flat_map(of_shape).collect();
-            ranked.sort_by(Ranked::order);
-            ranked
-        };
-        let merits = |candidates: &[Candidate], luck: &mut Luck| {
-            candidates.iter().map(|one| self.scorer.merit(inquiry, one, luck)).collect()
-        };
-        let mut ranked = rank(candidates, merits(candidates, luck));
-        if providers.windows(2).any(|pair| pair[0].advert.cost != pair[1].advert.cost) {
-            ranked.extend(
-                rank(candidates, vec![0.0; providers.len()])
-                    .into_iter()
-                    .min_by(|one, other| one.cost.total_cmp(&other.cost)),
-            );
-            ranked.sort_by(Ranked::order);
-        }
-        let Some(cheapest) = ranked.iter().min_by(|one, other| one.cost.total_cmp(&other.cost)).cloned()
-        else {
-            return Recommendation::default();
-        };
-        let chosen = match self.exploration > 0.0 && inquiry.is_informed {
-            true => {
-                let hopeful: Vec<Candidate> =
-                    candidates.iter().map(|candidate| self.shaken(candidate, luck)).collect();
-                let Ranked { line_up, degree, .. } = rank(&hopeful, merits(&hopeful, luck)).swap_remove(0);
-                self.judge(line_up, degree, candidates, inquiry)
-            }
-            false => ranked[0].clone(),
-        };
-        let best = shortlist(ranked, self.teams, [&cheapest, &chosen], providers);
-        let proved = cheapest.cost <= bound * (1.0 + 1e-9);
-        Recommendation {
-            chosen: best.iter().position(|team| team.line_up == chosen.line_up).unwrap_or(0),
-            teams: best
-                .iter()
-                .map(|team| Team {
-                    degree: team.degree,
-                    ..describe(&cast(&team.line_up, candidates), team.accept)
-                })
-                .collect(),
-            missing: Vec::new(),
-            cheapest: Some(Cheapest {
-                cost: cheapest.cost,
-                proved,
-                bound: if proved { cheapest.cost } else { bound },
-            }),
-        }
-    }
-
-    fn judge(
-        &self,
-        line_up: LineUp,
-        degree: Option<f64>,
-        candidates: &[Candidate],
-        inquiry: &Inquiry,
-    ) -> Ranked {
-        let slots = cast(&line_up, candidates);
-        Ranked {
-            accept: tidy(self.scorer.accept(inquiry, &slots)).min(1.0),
-            cost: cost(&slots),
-            degree,
-            line_up,
-        }
-    }
-
     /// A team that somebody else has composed. Its `accept` is above 1 if the inquiry's frequency is too low.
     pub fn appraise(&self, inquiry: &Inquiry, slots: &[Slot]) -> Team {
         describe(slots, tidy(self.scorer.accept(inquiry, slots)))
-    }
-
-    /// Thompson sampling: each estimate is drawn afresh from about what its record leaves possible, so that a
-    /// provider is tried as often as it may be the best.
-    fn shaken<'b>(&self, candidate: &Candidate<'b>, luck: &mut Luck) -> Candidate<'b> {
-        let mut shake = |rate: Rate| {
-            let (share, error) = (
-                luck().clamp(1e-9, 1.0 - 1e-9),
-                (rate.estimate * (1.0 - rate.estimate) / (rate.weight + 3.0)).sqrt(),
-            );
-            // A bell curve with a standard deviation of 1, which needs no logarithm.
-            let shift =
-                self.exploration * error * 1.596 * (share - 0.5) / (share * (1.0 - share)).sqrt().sqrt();
-            let shifted = |value: f64| (value + shift).clamp(1e-3, 1.0 - 1e-3);
-            Rate {
-                estimate: shifted(rate.estimate),
-                counted: Some(shifted(rate.counted.unwrap_or(0.5))),
-                ..rate
-            }
-        };
-        Candidate {
-            reliability: shake(candidate.reliability),
-            quality: shake(candidate.quality),
-            ..*candidate
-        }
-    }
-}
-
-impl Ranked {
-    fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let degree = |team: &Self| team.degree.unwrap_or(1.0);
-        degree(other)
-            .total_cmp(&degree(self))
-            .then(other.accept.total_cmp(&self.accept))
-            .then(self.cost.total_cmp(&other.cost))
     }
 }
 
@@ -293,58 +188,5 @@ fn single_shapes(need: &Need, roles: &[RoleId], degrees: &BTreeMap<RoleId, Optio
             let degree = |role| degrees[role].filter(|_| strategy == Matching::Partial);
             roles.iter().map(|role| Shape { slots: vec![vec![*role]], degree: degree(role) }).collect()
         }
-    }
-}
-
-/// The best teams that differ in more than their order, and those that must be there.
-fn shortlist(
-    ranked: Vec<Ranked>,
-    size: usize,
-    required: [&Ranked; 2],
-    providers: &[Provider],
-) -> Vec<Ranked> {
-    let members = |team: &Ranked| {
-        let sorted =
-            |slot: &Vec<usize>| slot.iter().map(|&place| providers[place].name).collect::<BTreeSet<_>>();
-        team.line_up.iter().map(sorted).collect::<BTreeSet<_>>()
-    };
-    let mut seen = BTreeSet::new();
-    let mut best: Vec<Ranked> =
-        ranked.into_iter().filter(|team| seen.insert(members(team))).take(size).collect();
-    for team in required {
-        best.extend(best.iter().all(|known| known.line_up != team.line_up).then(|| team.clone()));
-    }
-    best.sort_by(Ranked::order);
-    best
-}
-
-fn cost(slots: &[Slot]) -> f64 {
-    tidy(slots.iter().map(|slot| slot[0].advert.cost).sum())
-}
-
-/// Drops the last few bits, so that numbers which differ only by the order of a sum or product are a tie.
-fn tidy(number: f64) -> f64 {
-    match number {
-        1e-290..1e290 => {
-            let scale = libm::exp10(12.0 - libm::log10(number).floor());
-            if scale >= 1.0 { (number * scale).round() / scale } else { number }
-        }
-        _ => 0.0,
-    }
-}
-
-fn describe(slots: &[Slot], accept: f64) -> Team {
-    let words = |word: fn(&Candidate) -> String| {
-        slots.iter().map(|slot| slot.iter().map(word).collect()).collect::<Vec<_>>()
-    };
-    let (names, roles) =
-        (words(|candidate| candidate.name.to_owned()), words(|candidate| candidate.role.to_owned()));
-    Team {
-        expression: team::expression(&names),
-        cost: cost(slots),
-        accept,
-        degree: None,
-        slots: names,
-        roles,
     }
 }

@@ -25,7 +25,7 @@ impl Shape {
         let mut is_wanted: Vec<bool> = (0..task.facts()).map(|fact| fact < task.goals).collect();
         plan.iter().flat_map(|&step| &task.needs[step]).for_each(|&fact| is_wanted[fact] = true);
         let gives = |step: Step, fact: &Fact| task.gives[step].binary_search(fact).is_ok();
-        let (mut is_sure, mut slots) = (vec![false; task.facts()], Vec::new());
+        let (mut is_sure, mut slots, mut has_surplus) = (vec![false; task.facts()], Vec::new(), false);
         for (place, &own) in plan.iter().enumerate() {
             let owed: Vec<Fact> =
                 task.gives[own].iter().copied().filter(|&fact| is_wanted[fact] && !is_sure[fact]).collect();
@@ -41,6 +41,10 @@ impl Shape {
                 .copied()
                 .filter(can_fill)
                 .collect();
+            // Stand-ins that give more than is owed could, in two slots at once, leave a third with nothing to do.
+            let gives_more =
+                |&other: &Step| task.gives[other].iter().any(|fact| is_wanted[*fact] && !gives(own, fact));
+            others.retain(|other| !has_surplus || !gives_more(other));
             others.sort_by(|&one, &other| costs[one].total_cmp(&costs[other]));
             others.truncate(MAX_STAND_INS);
             others.retain(|&other| {
@@ -50,6 +54,7 @@ impl Shape {
                     || (budget.spend(std::mem::take(&mut reach.work))
                         && reach.prune(&swapped(), costs).len() == plan.len())
             });
+            has_surplus |= others.iter().any(gives_more);
             for fact in task.gives[own].iter().filter(|fact| others.iter().all(|&other| gives(other, fact))) {
                 is_sure[*fact] = true;
             }

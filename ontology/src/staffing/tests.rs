@@ -130,12 +130,37 @@ fn a_record_changes_the_ranking_and_exploration_still_tries_a_newcomer() {
 fn the_random_baseline_follows_its_luck() {
     let mut draws = [0.1, 0.9, 0.5].into_iter();
     let found = ask(
-        "ada tank, bo tank, cy tank",
+        "ada tank, bo tank 9, cy tank",
         &Experience::default(),
         |broker| broker.scorer = &Random,
         &mut || draws.next().unwrap(),
     );
-    assert_eq!(found.teams[0].expression, "OR(bo, cy, ada)");
+    assert_eq!(found.teams[found.chosen].expression, "OR(bo, cy, ada)");
+}
+
+#[test]
+fn one_provider_that_offers_every_role_does_not_hide_the_team_of_specialists() {
+    let list = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(";");
+    let ontology =
+        ontology(&list(|n| format!("c{n}")), &list(|n| format!("any{n}: -> c{n}; own{n}: -> c{n}")));
+    let (free, usual, experience) =
+        (Advert { cost: 0.0, ..Advert::default() }, Advert::default(), Experience::default());
+    let offer = |(place, role): (usize, &'_ crate::RoleDescription)| (role.name.clone(), RoleId(place));
+    let offers: Vec<_> = ontology.roles().enumerate().map(offer).collect();
+    let providers = offers.iter().map(|(name, role)| {
+        if name.starts_with("any") {
+            Provider::new("omni", *role, &free)
+        } else {
+            Provider::new(name, *role, &usual)
+        }
+    });
+    let need = need(&ontology, &format!("-> {}", list(|n| format!("c{n}")).replace(';', " ")));
+    let found = broker(&ontology, &experience, &NaiveBayes).recommend(
+        &need,
+        &providers.collect::<Vec<_>>(),
+        &mut luck(),
+    );
+    assert_eq!(found.cheapest, Some(Cheapest { cost: 9.0, proved: true, bound: 9.0 }));
 }
 
 fn names(sizes: std::ops::Range<usize>) -> impl Strategy<Value = String> {
@@ -153,32 +178,40 @@ proptest! {
     fn every_choice_from_every_team_works_and_the_cheapest_is_what_brute_force_finds(
         roles in vec((names(0..3), names(1..3)), 6),
         offers in vec((0..6_usize, 0..5_u8, probability(), probability()), 1..9),
+        people in 2..12_usize,
         wanted in names(1..4),
         (scorer, prior, shares_outcome) in (0..5_usize, proptest::sample::select(vec![0.0, 0.5, 1.0]), any::<bool>()),
     ) {
         let roles: Vec<_> = roles.iter().enumerate().map(|(number, (inputs, outputs))| format!("{number}: {inputs} -> {outputs}")).collect();
         let ontology = ontology("a; b: a; c; d; e: c d", &roles.join(";"));
         let (need, experience) = (need(&ontology, &format!("-> {wanted}")), Experience::default());
+        let mut seen = BTreeSet::new();
+        prop_assume!(offers.iter().enumerate().all(|(place, offer)| seen.insert((place % people, offer.0))));
         let state = |&(_, cost, reliability, quality): &(usize, u8, _, _)| Advert { cost: cost.into(), reliability, quality, ..Advert::default() };
-        let (adverts, names): (Vec<_>, Vec<_>) = offers.iter().map(state).zip((0..).map(|number: u8| number.to_string())).unzip();
+        let (adverts, names): (Vec<_>, Vec<_>) = offers.iter().map(state).zip((0..).map(|number| (number % people).to_string())).unzip();
         let providers: Vec<_> = (0..offers.len()).map(|place| Provider::new(&names[place], RoleId(offers[place].0), &adverts[place])).collect();
         let scorer = [&NaiveBayes as &dyn Scorer, &Lu, &Oracle, &FirstFit, &Random][scorer];
         let learning = Learning { prior, ..Learning::default() };
         let found = Broker { learning, shares_outcome, exploration: 1.0, ..broker(&ontology, &experience, scorer) }.recommend(&need, &providers, &mut luck());
 
-        let succeed = |members: &[usize]| works(&ontology, &need, &members.iter().map(|&place| providers[place].role).collect::<Vec<_>>());
+        let succeed = |members: &[usize]| {
+            members.iter().map(|&place| providers[place].name).collect::<BTreeSet<_>>().len() == members.len()
+                && works(&ontology, &need, &members.iter().map(|&place| providers[place].role).collect::<Vec<_>>())
+        };
+        let offer = |name: &str, role: &str| providers.iter().position(|provider| provider.name == name && provider.role.0.to_string() == role).unwrap();
         let subsets = (0..1_usize << offers.len()).map(|bits| (0..offers.len()).filter(|place| bits >> place & 1 == 1).collect::<Vec<_>>());
         let least = subsets.filter(|members| succeed(members)).map(|members| members.iter().map(|&place| adverts[place].cost).sum()).reduce(f64::min);
         prop_assert_eq!(found.cheapest.map(|cheapest| (cheapest.cost, cheapest.proved)), least.map(|least| (least, true)));
         prop_assert_eq!(found.teams.iter().map(|team| team.cost).reduce(f64::min), least);
-        prop_assert_eq!(found.missing.is_empty(), least.is_some());
+        prop_assert_eq!(found.missing.is_empty(), works(&ontology, &need, &providers.iter().map(|provider| provider.role).collect::<Vec<_>>()));
         prop_assert!(found.teams.is_sorted_by(|one, other| (one.accept, -one.cost) >= (other.accept, -other.cost)));
         for team in &found.teams {
             prop_assert!((0.0..=1.0).contains(&team.accept));
-            let extend = |choices: Vec<Vec<usize>>, slot: &Vec<String>| {
-                choices.iter().flat_map(|choice| slot.iter().map(move |name| [&choice[..], &[name.parse().unwrap()]].concat())).collect()
+            let extend = |choices: Vec<Vec<usize>>, (names, roles): (&Vec<String>, &Vec<String>)| {
+                let slot: Vec<usize> = names.iter().zip(roles).map(|(name, role)| offer(name, role)).collect();
+                choices.iter().flat_map(|choice| slot.iter().map(move |&place| [&choice[..], &[place]].concat())).collect()
             };
-            let choices = team.slots.iter().fold(vec![Vec::new()], extend);
+            let choices = team.slots.iter().zip(&team.roles).fold(vec![Vec::new()], extend);
             for choice in &choices {
                 let mut had = Vec::new();
                 for role in choice.iter().map(|&place| ontology.role(providers[place].role)) {

@@ -89,7 +89,7 @@ fn teams(market: &Market) -> Result<Output, Problem> {
         lines.extend(
             teams
                 .is_empty()
-                .then(|| reasons::of_shortage(&market.ontology, need, &found.missing))
+                .then(|| reasons::of_shortage(&market.ontology, need, &found))
                 .into_iter()
                 .flatten(),
         );

@@ -36,7 +36,7 @@ fn outline(ontology: &Ontology) -> BTreeMap<ConceptId, (usize, usize)> {
 pub(crate) fn draw(ontology: &Ontology) -> String {
     let (concepts, places) = (ontology.concepts(), outline(ontology));
     let label = |concept: ConceptId| printable(concepts.name(concept));
-    let end = |concept: ConceptId| places[&concept].0 + 12 + LETTER * label(concept).chars().count();
+    let end = |concept: ConceptId| places[&concept].0 + 18 + LETTER * label(concept).chars().count();
     let shore = concepts.all().map(end).max().unwrap_or(LEFT) + 10;
     let caption = |role: &RoleDescription| {
         let parts: Vec<&str> = role.parts.iter().map(|&part| ontology.role(part).name.as_str()).collect();

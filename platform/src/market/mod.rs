@@ -1,6 +1,7 @@
 //! Market files: matchmaking and team formation without a world.
 
 pub(crate) mod drawing;
+mod listed;
 pub(crate) mod reasons;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,9 +10,7 @@ use std::path::Path;
 use greenroom_agents::mediator::{Lessons, MediatorConfig};
 use greenroom_agents::runtime::Loader;
 use greenroom_ontology::scoring::{Candidate, Experience, Inquiry, Learning, Scorer, Slot};
-use greenroom_ontology::{
-    Advert, Broker, Matching, Need, NeedSpec, Ontology, Provider, Recommendation, RoleId, Team,
-};
+use greenroom_ontology::{Advert, Broker, Need, NeedSpec, Ontology, Provider, Recommendation, RoleId, Team};
 use greenroom_world::{Problem, Rng};
 use serde::Deserialize;
 
@@ -43,13 +42,6 @@ impl Default for Settings {
             (MediatorConfig::default(), 400_000_000);
         Self { scorer, prior, smoothing, experience: None, alternates: 7, best: 5, search_steps, seed: 1 }
     }
-}
-
-/// A team that the file gives to be ranked.
-#[derive(Deserialize)]
-struct Listed {
-    slots: Vec<Vec<String>>,
-    frequency: Option<f64>,
 }
 
 pub(crate) struct Market {
@@ -182,85 +174,6 @@ impl Market {
         };
         let teams = found.teams.iter().map(appraise).collect();
         Ok((found, teams))
-    }
-
-    fn rank_listed<'a>(
-        &'a self,
-        listed: &Node,
-        need: &Need,
-        inquiry: &Inquiry,
-        candidates: &[Candidate<'a>],
-    ) -> Result<Vec<Appraisal<'a>>, Problem> {
-        let Value::List(tables) = &listed.value else {
-            return Err(listed.is_not("a [[teams]] table, with two brackets, for each team"));
-        };
-        let appraise = |table: &Node| {
-            let Listed { slots, frequency } = Reader::new(table).read()?;
-            Problem::unless_within("frequency", frequency.unwrap_or(1.0), 0.0..=1.0)?;
-            let find = |name: &String| {
-                let unknown =
-                    || Problem::unknown("provider", name, candidates.iter().map(|candidate| candidate.name));
-                candidates.iter().find(|candidate| candidate.name == name).copied().ok_or_else(unknown)
-            };
-            let slots: Vec<Slot> =
-                slots.iter().map(|slot| slot.iter().map(find).collect()).collect::<Result<_, _>>()?;
-            self.check_valid(&slots, need)?;
-            let mut inquiry = *inquiry;
-            inquiry.frequency = frequency;
-            let team = self.broker().appraise(&inquiry, &slots);
-            if team.accept > 1.0 || frequency == Some(0.0) {
-                let problem = Problem::new("this frequency would make the team's probability more than 1");
-                return Err(problem.help("raise it, or leave it out").at_key("frequency"));
-            }
-            Ok(Appraisal { reason: self.scorer.explain(&inquiry, &slots), team, slots })
-        };
-        let located = |table: &Node| {
-            appraise(table).map_err(|problem: Problem| {
-                let place = problem.key().and_then(|key| table.get(key)).unwrap_or(table).location();
-                problem.at(place)
-            })
-        };
-        let mut teams: Vec<Appraisal> = tables.iter().map(located).collect::<Result<_, _>>()?;
-        teams.sort_by(|one, other| {
-            other.team.accept.total_cmp(&one.team.accept).then(one.team.cost.total_cmp(&other.team.cost))
-        });
-        Ok(teams)
-    }
-
-    /// Checks that any choice of one provider from each slot, in this order, meets the need.
-    fn check_valid(&self, slots: &[Slot], need: &Need) -> Result<(), Problem> {
-        let (concepts, mut names) = (self.ontology.concepts(), BTreeSet::new());
-        let wrong = |message: String| {
-            Err(Problem::new(message)
-                .help("list slots of different providers that meet the request in that order"))
-        };
-        if need.strategy != Matching::Cooperative || slots.iter().any(Vec::is_empty) {
-            return wrong("a listed team needs a cooperative request, and a provider in each slot".into());
-        }
-        let mut sure = need.inputs.clone();
-        for slot in slots {
-            let roles: Vec<RoleId> =
-                slot.iter().filter_map(|candidate| self.ontology.role_id(candidate.role)).collect();
-            for (candidate, &role) in slot.iter().zip(&roles) {
-                let can_work = self.ontology.degree(role, need).is_some()
-                    && concepts.cover(&sure, &self.ontology.role(role).inputs);
-                if !can_work || !names.insert(candidate.name) {
-                    return wrong(format!(
-                        "`{}` comes twice, lacks an input, or goes against a constraint",
-                        candidate.name
-                    ));
-                }
-            }
-            let given =
-                self.ontology.role(roles[0]).outputs.iter().flat_map(|&output| concepts.lineage(output));
-            sure.extend(
-                given.filter(|&concept| roles.iter().all(|&role| self.ontology.supplies(role, concept))),
-            );
-        }
-        match need.outputs.iter().find(|&&output| !concepts.any_satisfies(&sure, output)) {
-            Some(&output) => wrong(format!("this team is not sure to supply `{}`", concepts.name(output))),
-            None => Ok(()),
-        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A team as a tree, with the reason for each member, and a market's relations and shortages in words.
 
 use greenroom_ontology::scoring::{Candidate, Rate};
-use greenroom_ontology::{ConceptId, Matching, Need, Ontology, Relation, RoleDescription};
+use greenroom_ontology::{ConceptId, Matching, Need, Ontology, Recommendation, Relation, RoleDescription};
 
 use super::Appraisal;
 
@@ -113,7 +113,11 @@ fn branch(operator: &str, mut children: Vec<Vec<String>>) -> Vec<String> {
 }
 
 /// Why there is no team.
-pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, missing: &[String]) -> Vec<String> {
+pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, found: &Recommendation) -> Vec<String> {
+    if found.gave_up {
+        return vec!["No team was found. More `search_steps` may find one.".to_owned()];
+    }
+    let missing = &found.missing;
     let is_wanted =
         |name: &String| ontology.concepts().id(name).is_some_and(|concept| need.outputs.contains(&concept));
     let (wanted, on_the_way): (Vec<String>, Vec<String>) = missing.iter().cloned().partition(is_wanted);

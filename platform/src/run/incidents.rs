@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use greenroom_agents::runtime::{Incident, MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK, Profile, Refusal};
-use greenroom_world::{Name, Span, Time};
+use greenroom_world::{AgentId, Name, Span, Time};
 use serde_json::json;
 
 use super::Failure;
@@ -42,6 +42,8 @@ pub(super) struct Incidents {
     /// Each group is warned about once for each thing, since the same may happen in every tick.
     warned: BTreeSet<(Name, &'static str)>,
     metrics: BTreeSet<Name>,
+    /// Those who have just left, and when. Nobody could have known not to write to them.
+    leavers: Vec<(AgentId, u64)>,
 }
 
 impl Incidents {
@@ -93,6 +95,8 @@ impl Incidents {
             }
             Incident::Left => {
                 change("left");
+                self.leavers.retain(|(_, left)| left + 1 >= tick);
+                self.leavers.push((agent.id, tick));
                 ("agents.left", 1)
             }
             Incident::Restarted(cause) => {
@@ -104,6 +108,11 @@ impl Incidents {
                 self.failures.push(Failure { agent: Some(agent.id), tick, cause: cause.clone() });
                 change("retired");
                 (RETIRED, 1)
+            }
+            Incident::Undeliverable(_, receiver)
+                if self.leavers.contains(&(*receiver, tick.wrapping_sub(1))) =>
+            {
+                (UNDELIVERABLE, 1)
             }
             Incident::Undeliverable(kind, receiver) => {
                 self.warn(agent, tick, kind.as_str(), || {

@@ -18,6 +18,11 @@ pub(super) fn warnings(society: &Society) -> Vec<String> {
         society.cast.agents.iter().filter(is_late).map(|agent| agent.profile.group).collect();
     warnings.extend(late.iter().map(|group| format!("the run ends before some of the group `{group}` join")));
 
+    if society.agents().any(|agent| agent.offers.contains(&Offer::READER))
+        && !everybody(society).any(|agent| agent.offers.contains(&Offer::EDITOR))
+    {
+        warnings.push("there is no editor, so whoever relies on the press will hear nothing".into());
+    }
     let by_kills = setting
         .requests
         .values()

@@ -25,16 +25,22 @@ pub(crate) fn build(
     mut parents: BTreeMap<String, Vec<String>>,
     roles: &BTreeMap<String, RoleSpec>,
 ) -> Result<Ontology, Problem> {
-    let (mut synonyms, mut sources): (BTreeMap<String, String>, _) =
-        (optional(tree, "synonyms")?, Vec::new());
-    for name in optional::<Vec<String>>(tree, "ontologies")? {
-        let file = loader.read("ontologies", &name)?;
-        let terms = turtle::read(&file)?;
-        terms.parents.iter().for_each(|(concept, theirs)| {
-            parents.entry(concept.clone()).or_default().extend(theirs.iter().cloned())
-        });
-        synonyms.extend(terms.synonyms);
-        sources.push((file, terms.parents));
+    let files: Vec<String> = optional(tree, "ontologies")?;
+    let files = files.iter().map(|name| loader.read("ontologies", name)).collect::<Result<Vec<_>, _>>()?;
+    let turtle::Terms { parents: theirs, mut synonyms } = turtle::read(&files)?;
+    theirs.into_iter().for_each(|(concept, theirs)| parents.entry(concept).or_default().extend(theirs));
+    for (synonym, meaning) in &synonyms {
+        let written = parents.remove(synonym).unwrap_or_default();
+        parents.entry(meaning.clone()).or_default().extend(written);
+    }
+    for (synonym, meaning) in optional::<BTreeMap<String, String>>(tree, "synonyms")? {
+        let meaning = synonyms.get(&meaning).cloned().unwrap_or(meaning);
+        if let Some(other) =
+            synonyms.insert(synonym.clone(), meaning.clone()).filter(|other| *other != meaning)
+        {
+            let problem = Problem::new(format!("an ontology already makes this a synonym of `{other}`"));
+            return Err(problem.help("choose another name").at_key(&format!("synonyms.{synonym}")));
+        }
     }
     let explain = |error: OntologyError| match &error {
         OntologyError::Cycle(ring) => {
@@ -42,8 +48,8 @@ pub(crate) fn build(
             let written = ring
                 .iter()
                 .find(|concept| tree.get("concepts").and_then(|table| table.get(concept)).is_some());
-            match (written, sources.iter().find(|(_, concepts)| concepts.contains_key(&ring[0]))) {
-                (None, Some((file, _))) => problem.at(turtle::locate(file, &ring[0])),
+            match (written, files.iter().find_map(|file| turtle::locate(file, &ring[0]))) {
+                (None, Some(place)) => problem.at(place),
                 _ => problem.at_key(&format!("concepts.{}", written.unwrap_or(&ring[0]))),
             }
         }

@@ -26,11 +26,21 @@ struct Graph {
     links: Vec<(String, String)>,
     /// Leads from a term towards the one that stands for all its equals.
     equals: BTreeMap<String, String>,
+    prefixes: BTreeSet<(String, String)>,
+    /// How many triples were about concepts.
+    statements: usize,
 }
 
-pub(super) fn read(file: &Document) -> Result<Terms, Problem> {
+/// The files are one graph, so that a term has one name in all of them.
+pub(super) fn read(files: &[Document]) -> Result<Terms, Problem> {
+    let mut graph = Graph::default();
+    files.iter().try_for_each(|file| parse(file, &mut graph))?;
+    Ok(graph.name())
+}
+
+fn parse(file: &Document, graph: &mut Graph) -> Result<(), Problem> {
     let parser = TurtleParser::new().with_base_iri("file:///").map_err(Problem::new)?;
-    let (mut triples, mut graph) = (parser.for_slice(&file.text), Graph::default());
+    let (mut triples, known) = (parser.for_slice(&file.text), graph.statements);
     for triple in &mut triples {
         let triple = triple.map_err(|error| {
             let number = error.location().start.line as usize;
@@ -44,13 +54,14 @@ pub(super) fn read(file: &Document) -> Result<Terms, Problem> {
             graph.add(subject.into_string(), triple.predicate.as_str(), object.into_string());
         }
     }
-    if graph.terms.is_empty() {
+    if graph.statements == known {
         let help = "use rdfs:subClassOf or skos:broader, or declare an owl:Class or a skos:Concept";
         return Err(Problem::new("this ontology has no concepts")
             .help(help)
             .at(Location::whole(&file.source)));
     }
-    Ok(graph.name(&triples.prefixes().collect::<Vec<_>>()))
+    graph.prefixes.extend(triples.prefixes().map(|(prefix, space)| (prefix.to_owned(), space.to_owned())));
+    Ok(())
 }
 
 impl Graph {
@@ -66,8 +77,11 @@ impl Graph {
         } else {
             let is_class =
                 is(&object, OWL, "Class") || is(&object, RDFS, "Class") || is(&object, SKOS, "Concept");
-            return self.terms.extend((is(predicate, RDF, "type") && is_class).then_some(subject));
+            let declared = (is(predicate, RDF, "type") && is_class).then_some(subject);
+            self.statements += usize::from(declared.is_some());
+            return self.terms.extend(declared);
         }
+        self.statements += 1;
         self.terms.extend([subject, object]);
     }
 
@@ -79,7 +93,7 @@ impl Graph {
     }
 
     /// A term goes by the last part of its address, and with its prefix too if another has the same.
-    fn name(&self, prefixes: &[(&str, &str)]) -> Terms {
+    fn name(&self) -> Terms {
         fn last_part(address: &str) -> &str {
             address.trim_end_matches(['#', '/']).rsplit(['#', '/', ':']).next().unwrap_or(address)
         }
@@ -87,6 +101,16 @@ impl Graph {
         for term in &self.terms {
             meanings.entry(last_part(term)).or_default().insert(self.leader(term));
         }
+        // Two files may give one prefix different meanings.
+        let is_unique = |(prefix, _): &&(String, String)| {
+            self.prefixes.iter().filter(|(other, _)| other == prefix).count() == 1
+        };
+        let prefixes: Vec<(&str, &str)> = self
+            .prefixes
+            .iter()
+            .filter(is_unique)
+            .map(|(prefix, space)| (prefix.as_str(), space.as_str()))
+            .collect();
         let name = |term: &str| {
             let prefixed =
                 prefixes.iter().filter_map(|(prefix, space)| Some((term.strip_prefix(space)?, prefix)));
@@ -116,7 +140,7 @@ impl Graph {
 }
 
 /// The line that begins the statement about a concept, or else the first to mention it.
-pub(super) fn locate(file: &Document, concept: &str) -> Location {
+pub(super) fn locate(file: &Document, concept: &str) -> Option<Location> {
     let name = concept.rsplit(':').next().unwrap_or(concept);
     let has_name = |text: &str| {
         text.split([':', '#', '/', '>', ' ', '\t', ',', ';']).any(|word| word.trim_end_matches('.') == name)
@@ -124,10 +148,7 @@ pub(super) fn locate(file: &Document, concept: &str) -> Location {
     let lines = || file.text.lines().enumerate();
     let as_subject = lines().find(|(_, line)| line.split_whitespace().next().is_some_and(has_name));
     let found = as_subject.or_else(|| lines().find(|(_, line)| has_name(line)));
-    found.map_or_else(
-        || Location::whole(&file.source),
-        |(number, line)| Location::line(&file.source, number + 1, line),
-    )
+    found.map(|(number, line)| Location::line(&file.source, number + 1, line))
 }
 
 #[cfg(test)]
@@ -141,9 +162,23 @@ mod tests {
             :Bow r:subClassOf :Weapon, :Bow, [ a :Restriction ] . :Weapon s:narrower :Axe, :Bow . b:Bow a s:Concept .
             :Axe s:exactMatch b:Hatchet, b:Axe . <Tomahawk> s:broader b:Hatchet . :ada a :Archer ."
         );
-        let Terms { parents, synonyms } = read(&Document::new("arms.ttl".into(), text)).unwrap();
+        let Terms { parents, synonyms } = read(&[Document::new("arms.ttl".into(), text)]).unwrap();
         let expected = r#"{":Bow": ["Weapon"], "Axe": ["Weapon"], "Tomahawk": ["Axe"], "Weapon": [], "b:Bow": []} {"Hatchet": "Axe"}"#;
         assert_eq!(format!("{parents:?} {synonyms:?}"), expected);
+    }
+
+    #[test]
+    fn terms_of_one_name_in_two_files_stay_apart() {
+        let file = |prefix: &str| {
+            Document::new(
+                prefix.into(),
+                format!("@prefix {prefix}: <http://{prefix}.example/> . {prefix}:Bank a <{OWL}Class> ."),
+            )
+        };
+        assert_eq!(
+            read(&[file("fin"), file("geo")]).unwrap().parents.into_keys().collect::<Vec<_>>(),
+            ["fin:Bank", "geo:Bank"]
+        );
     }
 
     #[test]
@@ -151,7 +186,7 @@ mod tests {
     fn published_ontologies_have_the_links_that_rdflib_counts() {
         let open = |name: &str| {
             let path = format!("{}/../../shared/data/ontologies/{name}.ttl", env!("CARGO_MANIFEST_DIR"));
-            read(&Document::new(name.into(), crate::files::read_text(path.as_ref()).unwrap()))
+            read(&[Document::new(name.into(), crate::files::read_text(path.as_ref()).unwrap())])
         };
         for (name, links) in [("steam", 134), ("scoro", 15), ("GeologicSpecimenMaterialTypes", 11)] {
             assert_eq!(open(name).unwrap().parents.values().map(Vec::len).sum::<usize>(), links, "{name}");

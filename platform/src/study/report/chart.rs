@@ -42,6 +42,8 @@ pub(super) struct Chart {
 
 pub(super) struct Series {
     pub(super) label: String,
+    /// Its place among the colours and markers, which it keeps where another series is left out.
+    pub(super) style: usize,
     /// One for each place along the x axis.
     pub(super) estimates: Vec<Estimate>,
     /// The intercept and slope of a line to draw through it.
@@ -116,18 +118,18 @@ impl Chart {
         let heading = if self.legend.is_empty() { String::new() } else { fitted(&self.legend, 240.0) + ":" };
         let (mut x, mut y) = (left + width(&heading), top + LINE_HEIGHT / 2.0);
         let mut keys = vec![html! { text x=(at(left)) y=(at(y + 4.5)) fill=(FAINT) { (heading) } }];
-        for (number, series) in self.series.iter().enumerate() {
+        for series in &self.series {
             let label = fitted(&series.label, 260.0);
             if x + 34.0 + width(&label) > RIGHT {
                 (x, y) = (left, y + LINE_HEIGHT);
             }
             keys.push(html! {
-                g fill=(COLOURS[number]) stroke=(COLOURS[number]) {
+                g fill=(COLOURS[series.style]) stroke=(COLOURS[series.style]) {
                     @if self.kind == Kind::Bar {
                         rect x=(at(x + 14.0)) y=(at(y - 6.0)) width="14" height="12" {}
                     } @else {
-                        path d={ "M" (at(x)) " " (at(y)) "h28" } stroke-width="2" stroke-dasharray=(DASHES[number % DASHES.len()]) {}
-                        (marker(number, x + 14.0, y))
+                        path d={ "M" (at(x)) " " (at(y)) "h28" } stroke-width="2" stroke-dasharray=(DASHES[series.style % DASHES.len()]) {}
+                        (marker(series.style, x + 14.0, y))
                     }
                 }
                 text x=(at(x + 33.0)) y=(at(y + 4.5)) { (label) }
@@ -243,8 +245,8 @@ impl<'a> Frame<'a> {
         }
         line.extend(series.fit.map(|fit| self.fitted_line(fit)));
         html! {
-            g fill=(COLOURS[number]) stroke=(COLOURS[number]) {
-                @if !line.is_empty() { path d=(line) fill="none" stroke-width="2" stroke-dasharray=(DASHES[number % DASHES.len()]) {} }
+            g fill=(COLOURS[series.style]) stroke=(COLOURS[series.style]) {
+                @if !line.is_empty() { path d=(line) fill="none" stroke-width="2" stroke-dasharray=(DASHES[series.style % DASHES.len()]) {} }
                 @if points.len() <= MAX_MARKED {
                     @for (x, place, estimate) in points { (self.point(number, x, spacing, place, estimate)) }
                 } @else {
@@ -284,7 +286,7 @@ impl<'a> Frame<'a> {
                     path d={ "M" (at(x)) " " (at(self.y(low))) "m-3 0h6m-3 0" "V" (at(self.y(high))) "m-3 0h6" } fill="none"
                         stroke=[is_bar.then_some(INK)] stroke-width="1.2" stroke-opacity=[(chart.kind == Kind::Scatter).then_some("0.3")] {}
                 }
-                @if !is_bar { (marker(number, x, y)) }
+                @if !is_bar { (marker(chart.series[number].style, x, y)) }
             }
         }
     }

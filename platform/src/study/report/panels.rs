@@ -69,7 +69,7 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
     };
     let estimates = if looks.difference { &findings.differences } else { &findings.estimates };
     let along = figure.levels(grid, figure.x);
-    let series = |label: String, start: Spot| {
+    let series = |label: String, style: usize, start: Spot| {
         let estimate = |spot: Spot| estimates[&figure.y[spot.metric].1][spot.condition];
         let trend = findings.trends.iter().find(|trend| {
             (Dimension::Factor(trend.factor), trend.condition) == (figure.x, start.condition)
@@ -77,6 +77,7 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
         });
         Series {
             label,
+            style,
             estimates: (0..along.len()).map(|place| estimate(start.moved(grid, figure.x, place))).collect(),
             fit: trend
                 .filter(|_| figure.kind == Kind::Scatter && !looks.difference)
@@ -84,9 +85,9 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
         }
     };
     let all_series = match figure.series {
-        None => vec![series(String::new(), corner)],
+        None => vec![series(String::new(), 0, corner)],
         Some(dimension) => (figure.levels(grid, dimension).into_iter().enumerate())
-            .map(|(place, (label, _))| series(label, corner.moved(grid, dimension, place)))
+            .map(|(place, (label, _))| series(label, place, corner.moved(grid, dimension, place)))
             .collect(),
     };
     let has_several =
