@@ -1,6 +1,6 @@
-"""Times ``greenroom team`` on generated markets of both families, and checks it against SciPy's integer programming.
+"""Times ``greenroom team`` on generated markets, beside SciPy's integer programming.
 
-    python3 platform/benches/markets.py target/release/greenroom [SEED]...
+python3 platform/benches/markets.py target/release/greenroom [SEED]...
 """
 
 import json
@@ -37,13 +37,14 @@ SCIPY_SECONDS = 10
 def cover(luck: random.Random, rows: int, columns: int, density: float, dearest: int) -> Market:
     needs = [f"need{row}" for row in range(rows)]
     services: list[Service] = [
-        ([], [need for need in needs if luck.random() < density], luck.randint(1, dearest)) for _ in range(columns)
+        ([], [need for need in needs if luck.random() < density], luck.randint(1, dearest))
+        for _ in range(columns)
     ]
     return {need: [] for need in needs}, services, [], needs
 
 
 def composition(luck: random.Random, size: int, shortest: int) -> Market:
-    """Four solutions, each step of which several services can do, hidden among services that do other things."""
+    """Four solutions, with several services for each step, among services that do other things."""
     concepts: dict[str, list[str]] = {}
 
     def family() -> list[str]:
@@ -91,7 +92,13 @@ def by_scipy(market: Market) -> str:
     columns = [set(outputs) for _, outputs, _ in services]
     rows = LinearConstraint([[need in column for column in columns] for need in needs], lb=1)
     costs, start = [cost for _, _, cost in services], time.perf_counter()
-    found = milp(costs, constraints=rows, integrality=1, bounds=Bounds(0, 1), options={"time_limit": SCIPY_SECONDS})
+    found = milp(
+        costs,
+        constraints=rows,
+        integrality=[1 for _ in costs],
+        bounds=Bounds(0, 1),
+        options={"time_limit": SCIPY_SECONDS},
+    )
     return f"SciPy {found.fun:.0f}{' proved' * (found.status == 0)} in {time.perf_counter() - start:.1f} s"
 
 
@@ -104,6 +111,11 @@ def report(program: str, label: str, market: Market, is_cover: bool) -> None:
 if __name__ == "__main__":
     for seed in map(int, sys.argv[2:] or ["1"]):
         for size, shortest in COMPOSITIONS:
-            report(sys.argv[1], f"composition {size}, planted {shortest}", composition(random.Random(seed), size, shortest), False)
+            report(
+                sys.argv[1],
+                f"composition {size}, planted {shortest}",
+                composition(random.Random(seed), size, shortest),
+                False,
+            )
         for shape in COVERS:
             report(sys.argv[1], f"cover {shape}", cover(random.Random(seed), *shape), True)

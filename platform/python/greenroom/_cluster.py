@@ -52,7 +52,7 @@ class _Luggage:
 def play_on_cluster(
     cluster: distributed.Client | str, program: Program, plan: Json, arguments: list[str], tasks: int | None
 ) -> None:
-    """Plays the runs that ``--dry-run`` gave as waiting in `plan`, and adds them to its folder as they come."""
+    """Plays the runs that ``--dry-run`` gave as waiting, and adds them to the folder as they come."""
     with contextlib.ExitStack() as stack:
         client = (
             stack.enter_context(distributed.Client(cluster, set_as_default=False))
@@ -62,15 +62,26 @@ def play_on_cluster(
         threads = max(sum(client.nthreads().values()), _FEWEST_THREADS)
         waiting = plan["waiting"]
         count = min(len(waiting), tasks or _TASKS_PER_THREAD * threads)
-        shares = [waiting[len(waiting) * task // count : len(waiting) * (task + 1) // count] for task in range(count)]
+        shares = [
+            waiting[len(waiting) * task // count : len(waiting) * (task + 1) // count]
+            for task in range(count)
+        ]
         # As a task's result, the luggage is sent to each worker once, and made again if its holders die.
         luggage = client.submit(_keep, _Luggage.pack(plan["files"]), pure=False)
-        playing = {client.submit(_play, program, arguments, luggage, json.dumps(share), pure=False) for share in shares}
+        playing = {
+            client.submit(_play, program, arguments, luggage, json.dumps(share), pure=False)
+            for share in shares
+        }
         stack.callback(lambda: client.cancel(list(playing)))
         mixing = [flag for flag in arguments if flag == "--mix-builds"]
         for batch in distributed.as_completed(list(playing), loop=client.loop).batches():
             playing.difference_update(batch)
-            _merge(program, [task.result() for task in batch if task.status == "finished"], plan["folder"], mixing)
+            _merge(
+                program,
+                [task.result() for task in batch if task.status == "finished"],
+                plan["folder"],
+                mixing,
+            )
             for failed in (task for task in batch if task.status != "finished"):
                 failed.result()
             print(f"{count - len(playing)}/{count} tasks", file=sys.stderr)

@@ -97,7 +97,9 @@ def test_regressions_agree_with_scipy(studied):
         runs = frame[frame.condition == row["condition"]].dropna(subset=[row["metric"]])
         assert_fit(row, runs[COUNT], runs[row["metric"]])
         if len(runs) == 27:
-            slopes = [stats.linregress(own[COUNT], own[row["metric"]]).slope for _, own in runs.groupby("seed")]
+            slopes = [
+                stats.linregress(own[COUNT], own[row["metric"]]).slope for _, own in runs.groupby("seed")
+            ]
             test = stats.ttest_1samp(slopes, 0)
             by_seed = [row[f"by_seed_{name}"] for name in ("p", "ci_low", "ci_high")]
             assert by_seed == close([test.pvalue, *test.confidence_interval()])
