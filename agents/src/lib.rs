@@ -1,6 +1,6 @@
 //! The actor runtime, the messages, and the built-in roles.
 //!
-//! This crate knows nothing of files, sockets or the command line. A [`Role`] is plain synchronous code,
+//! This crate knows nothing of files, sockets or the command line. A [`runtime::Role`] is plain synchronous code,
 //! and the runtime wraps each one in an actix actor.
 
 mod command;

@@ -43,7 +43,11 @@ fn parse(file: &Document, graph: &mut Graph) -> Result<(), Problem> {
     let (mut triples, known) = (parser.for_slice(&file.text), graph.statements);
     for triple in &mut triples {
         let triple = triple.map_err(|error| {
-            let number = error.location().start.line as usize;
+            let start = error.location().start;
+            // A missing full stop is noticed only where the next statement begins.
+            let is_missed_above = start.column == 0 && error.message().contains("dot is expected");
+            let above = file.text.lines().enumerate().take(start.line as usize).filter(|(_, line)| !line.trim().is_empty());
+            let number = above.last().filter(|_| is_missed_above).map_or(start.line as usize, |(number, _)| number);
             Problem::new(format!("this is not valid Turtle: {}", error.message()))
                 .help("look here and just above: each statement ends in a full stop, and each prefix is declared")
                 .at(Location::line(&file.source, number + 1, file.text.lines().nth(number).unwrap_or_default()))
@@ -191,6 +195,6 @@ mod tests {
         for (name, links) in [("steam", 134), ("scoro", 15), ("GeologicSpecimenMaterialTypes", 11)] {
             assert_eq!(open(name).unwrap().parents.values().map(Vec::len).sum::<usize>(), links, "{name}");
         }
-        assert!(matches!(open("spsocposition").err().unwrap().location().unwrap().line, Some((5..=6, _))));
+        assert!(matches!(open("spsocposition").err().unwrap().location().unwrap().line, Some((5, _))));
     }
 }
