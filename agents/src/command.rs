@@ -28,6 +28,16 @@ pub enum Command {
         /// How near is near enough, in metres.
         within: Option<f32>,
     },
+    /// [`Context::walk`].
+    Walk,
+    /// [`Context::jump`].
+    Jump,
+    /// [`Context::wield`].
+    Wield(String),
+    /// [`Context::say`].
+    Say(String),
+    /// [`Context::say_to_side`].
+    SayToSide(String),
     /// [`Context::look_along`].
     LookAlong(#[serde(deserialize_with = "vector")] Vec3),
     /// [`Context::look_at`].
@@ -144,6 +154,11 @@ impl Puppet {
                         None => cx.move_along(Vec3::NAN),
                     }
                 }
+                Command::Walk => cx.walk(),
+                Command::Jump => cx.jump(),
+                Command::Wield(weapon) => cx.wield(name(&weapon)?),
+                Command::Say(text) => cx.say(&text),
+                Command::SayToSide(text) => cx.say_to_side(&text),
                 Command::LookAlong(direction) => cx.look_along(direction),
                 Command::LookAt(point) => cx.look_at(point),
                 Command::FireAt(point) => cx.fire_at(point),

@@ -55,11 +55,11 @@ impl Navigator {
             self.route.reverse();
         }
         self.expected_at = now + Span::TICK;
-        self.follow(cx, here);
+        self.follow(cx, here, body.top_speed);
         false
     }
 
-    fn follow(&mut self, cx: &mut Context, here: Vec3) {
+    fn follow(&mut self, cx: &mut Context, here: Vec3, top_speed: f32) {
         let (now, space) = (cx.time(), cx.space());
         while let [.., after, next] = self.route[..] {
             let distance = space.offset(here, next).truncate().length();
@@ -80,7 +80,7 @@ impl Navigator {
             self.sidestep = Some((direction, now + Span::millis(200 + 100 * cx.rng().below(4) as u64)));
             self.route.clear();
         }
-        let pace = (offset.length() / cx.setting().stage.physics.stride()).min(1.0);
+        let pace = (offset.length() / (top_speed * Span::TICK.as_seconds() as f32).max(0.01)).min(1.0);
         cx.move_along(around_bodies(cx, here, offset) * pace);
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use greenroom_world::{Action, AgentId, Name, OwnBody, Percept, Rng, Side, Span};
+use greenroom_world::{Action, AgentId, Held, Name, OwnBody, Percept, Rng, Side, Span};
 
 use crate::runtime::{Context, Directory, Envelope, Message, On, Outbox, Profile, Role, Setting};
 
@@ -30,6 +30,8 @@ impl<R: Role> Rehearsal<R> {
         let mut percept = Percept::default();
         let start = setting.stage.space.points().first().copied().unwrap_or(Vec3::ZERO);
         percept.body = R::body(config).map(|_| OwnBody::new(profile.id, profile.side, start));
+        let first_weapon = setting.stage.rulebook.weapons.first().filter(|_| percept.body.is_some());
+        percept.weapons.extend(first_weapon.map(|weapon| Held { name: weapon.name, ammo: None }));
         profile.has_body = percept.body.is_some();
         let (profile, directory) = (Arc::new(profile), Arc::new(Directory::default()));
         directory.add(&profile);
@@ -104,7 +106,7 @@ impl<R: Role> Rehearsal<R> {
 
     /// What the body tried to do in the last step.
     pub fn action(&self) -> Action {
-        self.action
+        self.action.clone()
     }
 
     /// Takes the messages of type `M` that were sent since this was last asked, each with its receivers.

@@ -1,11 +1,13 @@
 //! Reading the text files that users write, however their editors save them.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use greenroom_world::{Location, Problem};
 use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::Error;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -17,6 +19,22 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
     }
     let text = decode(fs::read(path).map_err(|error| cannot_read(path, error))?, path)?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Writes a file that must not be there yet.
+pub(crate) fn create(path: &Path, contents: &[u8]) -> Result<(), Error> {
+    let mut file = fs::File::create_new(path).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            Problem::new(format!("`{}` already exists", path.display())).help("choose another name")
+        }
+        _ => Problem::new(format!("cannot make `{}`: {error}", path.display()))
+            .help("choose a folder that exists and can be written"),
+    })?;
+    file.write_all(contents).map_err(Error::writing(path))
+}
+
+pub(crate) fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 /// Hashes a file of any kind and size.

@@ -18,6 +18,7 @@ mod error;
 mod files;
 mod links;
 mod macros;
+mod maps;
 mod market;
 mod outlets;
 mod records;
@@ -55,10 +56,10 @@ pub use {schemars, serde, serde_json};
 /// What an agent can sense and know, and what an observer can see.
 pub mod world {
     pub use greenroom_agents::runtime::{Directory, Profile, Setting};
-    pub use greenroom_world::bodies::{Body, Physics};
+    pub use greenroom_world::bodies::{Body, Gait, Item, Physics, Projectile, Strike, Weapon};
     pub use greenroom_world::{
-        Action, Deed, Event, Object, ObjectState, OwnBody, Rng, Scene, Scores, SeenObject, Sighting, Sound,
-        Stage,
+        Action, Channel, Deed, Event, Held, Leader, Object, ObjectState, OwnBody, Phase, Remark, Rng, Scene,
+        Scores, SeenObject, Sighting, Sound, Stage, Utterance, Warning,
     };
 }
 
@@ -73,7 +74,7 @@ pub mod seams {
     pub use greenroom_world::games::{
         EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,
     };
-    pub use greenroom_world::spaces::{Mark, Space};
+    pub use greenroom_world::spaces::{Extent, Mark, Space};
 
     pub use crate::outlets::{Dispatch, Outlet};
     pub use crate::records::{Observer, Records};

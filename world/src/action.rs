@@ -3,21 +3,29 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::Name;
+use crate::{Name, Utterance};
 
 /// A body's attempt for one tick. The default is to stand still.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Action {
     /// The direction to move in. A length of 1 or more is top speed.
     pub movement: Vec3,
+    /// Whether to walk, which is slow and silent, and stops at a ledge.
+    pub walk: bool,
+    /// Whether to jump. A body in the air cannot.
+    pub jump: bool,
     /// The direction to turn towards. Without one, a body faces the way it moves.
     pub look: Option<Vec3>,
+    /// The weapon to take in hand, if the body has it.
+    pub weapon: Option<Name>,
     /// The point to shoot at. The body must be facing it.
     pub fire: Option<Vec3>,
-    /// A verb of the game to use.
+    /// A verb of the game to use. That takes both hands, so the body does not fire.
     pub deed: Option<Deed>,
+    /// A line of chat.
+    pub say: Option<Utterance>,
 }
 
 impl Action {

@@ -34,6 +34,6 @@ impl Handler<Advance> for WorldActor {
         advance.leaving.into_iter().for_each(|agent| self.0.leave(agent));
         let events = self.0.advance(&advance.actions);
         advance.joining.into_iter().for_each(|(agent, side, plan)| self.0.join(agent, side, plan));
-        MessageResult(self.0.publish(events))
+        MessageResult(Outcome { scene: self.0.publish(), events, failure: self.0.failure() })
     }
 }

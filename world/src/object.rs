@@ -14,6 +14,8 @@ impl ObjectState {
     pub const HOME: Name = Name::fixed("home");
     /// In somebody's hands.
     pub const CARRIED: Name = Name::fixed("carried");
+    /// Out of play, where nobody can see it.
+    pub const STOWED: Name = Name::fixed("stowed");
     /// Lying away from home.
     pub const DROPPED: Name = Name::fixed("dropped");
 }
@@ -57,6 +59,11 @@ impl Object {
     /// Leaves it where it is.
     pub fn drop_here(&mut self) {
         (self.state, self.carrier) = (ObjectState::DROPPED, None);
+    }
+
+    /// Takes it out of play.
+    pub fn stow(&mut self) {
+        (self.state, self.carrier) = (ObjectState::STOWED, None);
     }
 
     /// Sends it home at once.

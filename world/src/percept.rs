@@ -3,9 +3,10 @@
 use glam::Vec3;
 use serde::Serialize;
 
-use crate::{AgentId, Deed, Name, Object, Scores, Side, Time};
+use crate::bodies::{Body, BodyPlan, Gait, Item, Physics, Skill, Strike};
+use crate::{AgentId, Deed, Name, Object, Phase, Remark, Scores, Side, Time};
 
-/// All that an agent senses in one tick. Without a living body, that is the time and the scores.
+/// All that an agent senses in one tick. Without a living body, that is the time and the scoreboard.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Percept {
@@ -13,17 +14,44 @@ pub struct Percept {
     pub time: Time,
     /// The scoreboard.
     pub scores: Scores,
+    /// The part of the game that is being played, which the scoreboard shows.
+    pub phase: Option<Phase>,
+    /// Whether the game has been decided before its time is up.
+    pub is_over: bool,
     /// The agent's own body, while it is alive.
     pub body: Option<OwnBody>,
+    /// The weapons that the body can fire.
+    pub weapons: Vec<Held>,
     /// The bodies in sight, nearest first.
     pub sightings: Vec<Sighting>,
+    /// The bodies in sight that have just died.
+    pub fallen: Vec<Sighting>,
+    /// The places of pick-ups that are in sight.
+    pub items: Vec<Item>,
     /// The objects in sight, and any that this body carries.
     pub objects: Vec<SeenObject>,
     /// What can be heard, through walls too.
     pub sounds: Vec<Sound>,
+    /// What was said to it, or within earshot.
+    pub chat: Vec<Remark>,
+    /// What it ran into, and what is flying at it.
+    pub warnings: Vec<Warning>,
 }
 
 impl Percept {
+    /// Leaves nothing that takes a body to sense.
+    pub(crate) fn clear(&mut self) {
+        self.body = None;
+        self.weapons.clear();
+        self.sightings.clear();
+        self.fallen.clear();
+        self.items.clear();
+        self.objects.clear();
+        self.sounds.clear();
+        self.chat.clear();
+        self.warnings.clear();
+    }
+
     /// The nearest body in sight whose identity is known.
     pub fn nearest_known(&self) -> Option<AgentId> {
         self.sightings.iter().find_map(|sighting| sighting.id)
@@ -49,28 +77,65 @@ pub struct OwnBody {
     pub velocity: Vec3,
     /// The level direction that it faces, of length 1.
     pub facing: Vec3,
+    /// How it is getting about.
+    pub gait: Gait,
+    /// How fast it runs, in metres a second.
+    pub top_speed: f32,
+    /// How well it aims.
+    pub skill: Skill,
     /// From 1, unhurt, down to 0.
     pub health: f32,
+    /// From 0 to 1.
+    pub armour: f32,
+    /// The weapon in its hand.
+    pub weapon: Option<Name>,
     /// Its own points, which are not its side's score.
     pub points: i64,
     /// The direction from which it was hit in the last tick.
     pub hit_from: Option<Vec3>,
+    /// Whom it hit in the last tick.
+    pub struck: Option<Strike>,
+    /// The verb that it used in the last tick, on a target within reach.
+    pub deed: Option<Deed>,
 }
 
 impl OwnBody {
     /// An unhurt body at rest, facing along `x`.
     pub fn new(id: AgentId, side: Side, position: Vec3) -> Self {
+        Self { position, ..Self::of(&Body::new(id, side, BodyPlan::default()), &Physics::default()) }
+    }
+
+    pub(crate) fn of(body: &Body, physics: &Physics) -> Self {
+        let Body { id, side, position, velocity, facing, gait, skill, .. } = *body;
+        let Body { health, armour, weapon, points, hit_from, struck, deed, .. } = *body;
+        let top_speed = body.top_speed(physics);
         Self {
             id,
             side,
             position,
-            velocity: Vec3::ZERO,
-            facing: Vec3::X,
-            health: 1.0,
-            points: 0,
-            hit_from: None,
+            velocity,
+            facing,
+            gait,
+            top_speed,
+            skill,
+            health,
+            armour,
+            weapon,
+            points,
+            hit_from,
+            struck,
+            deed,
         }
     }
+}
+
+/// A weapon that a body has.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Held {
+    /// Its kind.
+    pub name: Name,
+    /// The shots that are left, or `None` if it never runs out.
+    pub ammo: Option<u16>,
 }
 
 /// Another body in sight.
@@ -87,10 +152,16 @@ pub struct Sighting {
     pub offset: Vec3,
     /// How it is moving, in metres a second.
     pub velocity: Vec3,
+    /// The level direction that it faces.
+    pub facing: Vec3,
     /// How far away it is, in metres.
     pub distance: f32,
     /// Its health, if it is on the viewer's side.
     pub health: Option<f32>,
+    /// The weapon in its hand.
+    pub weapon: Option<Name>,
+    /// Whether it fired in the last tick.
+    pub is_firing: bool,
     /// The verb that it used in the last tick.
     pub deed: Option<Deed>,
 }
@@ -105,8 +176,11 @@ impl Sighting {
             position,
             offset,
             velocity: Vec3::ZERO,
+            facing: Vec3::X,
             distance: offset.length(),
             health: None,
+            weapon: None,
+            is_firing: false,
             deed: None,
         }
     }
@@ -156,4 +230,48 @@ pub struct Sound {
 impl Sound {
     /// A weapon was fired.
     pub const SHOT: Name = Name::fixed("shot");
+    /// A projectile burst.
+    pub const BLAST: Name = Name::fixed("blast");
+    /// A player who is not an ally is running. It is faint.
+    pub const STEP: Name = Name::fixed("step");
+    /// Somebody jumped. It is faint.
+    pub const JUMP: Name = Name::fixed("jump");
+    /// An item was taken. It is faint.
+    pub const PICK_UP: Name = Name::fixed("pick-up");
+
+    /// A sound from `position`.
+    pub fn new(kind: Name, position: Vec3) -> Self {
+        Self { kind, position }
+    }
+}
+
+/// Something that calls for a quick answer.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Warning {
+    /// A projectile in sight will pass near enough to hurt.
+    Incoming {
+        /// The direction that it comes from.
+        from: Vec3,
+        /// How soon.
+        seconds: f32,
+    },
+    /// The body ran into another, or another into it.
+    Bump {
+        /// The other's side.
+        side: Side,
+        /// The direction to it.
+        direction: Vec3,
+    },
+    /// The body ran into a wall, or a rise that is too high.
+    Wall {
+        /// The direction to it.
+        direction: Vec3,
+    },
+    /// The body came to a drop.
+    Ledge {
+        /// Whether it went over. A walker does not.
+        fell: bool,
+    },
 }

@@ -92,6 +92,12 @@ impl Problem {
         self
     }
 
+    /// Says what was being done when it came up.
+    pub fn within(mut self, context: impl Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
     /// Adds another remedy to the help.
     pub fn also(mut self, remedy: impl Display) -> Self {
         self.0.help =
@@ -105,6 +111,14 @@ impl Problem {
             self.0.key = Some(self.0.key.map_or_else(|| key.to_owned(), |inner| format!("{key}.{inner}")));
         }
         self
+    }
+
+    /// Moves its key into its words, for a key that is not one of the society's.
+    pub fn settled(mut self) -> Self {
+        match self.0.key.take() {
+            Some(key) if self.0.location.is_some() => self.within(key),
+            _ => self,
+        }
     }
 
     /// Says where, unless that is known already.

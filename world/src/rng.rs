@@ -2,7 +2,7 @@
 
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::Rng as _;
-use xxhash_rust::xxh3::xxh3_128_with_seed;
+use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use crate::Time;
 
@@ -22,6 +22,13 @@ impl Rng {
             0 => Self::stream(seed, purpose, owner),
             tick => Self::stream(seed, &format!("{purpose} from {tick}"), owner),
         }
+    }
+
+    /// The stream of how `viewer` sees `thing` in one spell of time. It takes no allocation.
+    pub(crate) fn glimpse(seed: u64, viewer: &str, thing: &str, spell: u64) -> Self {
+        let of_viewer = xxh3_64_with_seed(viewer.as_bytes(), seed);
+        let of_thing = xxh3_64_with_seed(thing.as_bytes(), of_viewer);
+        Self(Pcg64Mcg::new(xxh3_128_with_seed(&spell.to_le_bytes(), of_thing)))
     }
 
     /// 64 random bits.

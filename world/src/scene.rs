@@ -1,7 +1,23 @@
 //! The whole truth at one tick.
 
-use crate::bodies::Body;
-use crate::{AgentId, Object, Scores, Sound, Time};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::bodies::{Body, Item, Physics, Projectile};
+use crate::neighbours::Grid;
+use crate::{AgentId, Name, Object, Remark, Scores, Sound, Time};
+
+/// A part of a game, such as one side's turn to attack.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Phase {
+    /// What the game calls it.
+    pub name: Name,
+    /// When it began.
+    pub since: Time,
+    /// When it will end at the latest, if that is known.
+    pub until: Option<Time>,
+}
 
 /// The state of the world at one tick. Observers see it; a role sees only its percept of it.
 #[derive(Debug, Clone, Default)]
@@ -11,12 +27,28 @@ pub struct Scene {
     pub time: Time,
     /// The scoreboard.
     pub scores: Scores,
+    /// The part of the game that is being played.
+    pub phase: Option<Phase>,
+    /// Whether the game has been decided before its time is up.
+    pub is_over: bool,
+    /// What bodies can do now.
+    pub physics: Physics,
     /// Every body, alive or waiting to respawn, in order of name.
     pub bodies: Vec<Body>,
     /// Every object.
     pub objects: Vec<Object>,
     /// The noises of the last tick.
     pub sounds: Vec<Sound>,
+    /// Every pick-up.
+    pub items: Vec<Item>,
+    /// The shots in flight.
+    pub projectiles: Vec<Projectile>,
+    /// What was said in the last tick.
+    pub chat: Vec<Remark>,
+    /// The source of the noise on senses.
+    pub(crate) seed: u64,
+    /// Where the bodies are, while none has moved, joined or left since it was made.
+    pub(crate) grid: Option<Arc<Grid>>,
 }
 
 impl Scene {

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Name;
+use crate::{AgentId, Name};
 
 /// A side. Never a team, which is what a mediator forms.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -55,14 +55,32 @@ impl fmt::Display for Side {
 
 /// The scoreboard, which every agent can read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Scores {
     /// Red's score.
     pub red: i64,
     /// Blue's score.
     pub blue: i64,
+    /// In a free-for-all, the one player who has most points.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub best: Option<Leader>,
+}
+
+/// A player who is ahead of all others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Leader {
+    /// Who.
+    pub player: AgentId,
+    /// Its points.
+    pub points: i64,
 }
 
 impl Scores {
+    /// A scoreboard of two sides.
+    pub const fn new(red: i64, blue: i64) -> Self {
+        Self { red, blue, best: None }
+    }
+
     /// One side's score. Green's is always 0.
     pub const fn of(self, side: Side) -> i64 {
         match side {
@@ -75,8 +93,8 @@ impl Scores {
     /// Adds to a playing side's score.
     pub const fn add(&mut self, side: Side, amount: i64) {
         match side {
-            Side::Red => self.red += amount,
-            Side::Blue => self.blue += amount,
+            Side::Red => self.red = self.red.saturating_add(amount),
+            Side::Blue => self.blue = self.blue.saturating_add(amount),
             Side::Green => {}
         }
     }

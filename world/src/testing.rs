@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::bodies::{BodyPlan, Physics};
-use crate::games::{Ctf, CtfConfig, Game};
-use crate::spaces::Arena;
+use crate::games::{Ctf, CtfConfig, Field, Game};
+use crate::spaces::{Arena, Space};
 use crate::{Action, AgentId, Percept, Side, Span, Stage, World, maps};
 
 /// The middle of a cell at ground level.
@@ -24,29 +24,29 @@ pub(crate) fn arena(map: &str) -> Arena {
 
 /// Round numbers of their own, so that calibrating the defaults changes no test.
 fn physics() -> Physics {
-    let (reload, respawn) = (Span::millis(400), Span::seconds(5));
-    Physics {
-        speed: 4.5,
-        sight: 25.0,
-        recognition: 15.0,
-        damage: 0.25,
-        reload,
-        respawn,
-        ..Physics::default()
-    }
+    Physics { speed: 4.5, sight: 25.0, recognition: 15.0, respawn: Span::seconds(5), ..Physics::default() }
 }
 
-/// Capture the Flag on a given map. Bodies take their side from their name, and face along `x`.
+/// A game on a given map. Bodies take their side from their name, and face along `x`.
 pub(crate) struct Pitch {
     pub(crate) world: World,
-    stage: Arc<Stage>,
+    pub(crate) stage: Arc<Stage>,
 }
 
 impl Pitch {
     pub(crate) fn new(map: &str, bodies: &[(&str, Vec3)]) -> Self {
-        let config = CtfConfig::default();
-        let stage = Arc::new(Stage::new(Arc::new(arena(map)), physics(), Ctf::rulebook(&config)).unwrap());
-        let mut world = World::new(stage.clone(), Box::new(Ctf::new(&config)), 1);
+        Self::playing::<Ctf>(&CtfConfig::default(), Arc::new(arena(map)), bodies)
+    }
+
+    pub(crate) fn playing<G: Game>(
+        config: &G::Config,
+        space: Arc<dyn Space>,
+        bodies: &[(&str, Vec3)],
+    ) -> Self {
+        let mut rulebook = G::rulebook(config);
+        (rulebook.weapons[0].damage, rulebook.weapons[0].reload) = (0.25, Span::millis(400));
+        let stage = Arc::new(Stage::new(space, physics(), rulebook).unwrap());
+        let mut world = World::new(stage.clone(), Box::new(G::new(config)), 1);
         for &(name, position) in bodies {
             let side = name.split('-').next().and_then(Side::named).unwrap();
             world.join(AgentId::new(name), side, BodyPlan::default());
@@ -57,13 +57,27 @@ impl Pitch {
 
     /// Plays one tick, and gives each event as `kind subject player`.
     pub(crate) fn act(&mut self, actions: &[(&str, Action)]) -> Vec<String> {
-        let actions: Vec<_> = actions.iter().map(|&(name, action)| (AgentId::new(name), action)).collect();
+        let actions: Vec<_> =
+            actions.iter().map(|(name, action)| (AgentId::new(name), action.clone())).collect();
         let events = self.world.advance(&actions).into_iter();
         events
             .map(|event| {
                 format!("{} {} {}", event.kind, event.subject, event.player.map_or("-", AgentId::as_str))
             })
             .collect()
+    }
+
+    /// Plays so many ticks in which nobody acts.
+    pub(crate) fn wait(&mut self, ticks: usize) -> Vec<String> {
+        (0..ticks).flat_map(|_| self.act(&[])).collect()
+    }
+
+    pub(crate) fn field(&mut self) -> &mut Field {
+        &mut self.world.field
+    }
+
+    pub(crate) fn physics(&mut self) -> &mut Physics {
+        self.field().physics()
     }
 
     pub(crate) fn body(&self, name: &str) -> &crate::bodies::Body {

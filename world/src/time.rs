@@ -41,6 +41,9 @@ impl Span {
     /// One tick.
     pub const TICK: Self = Self(100);
 
+    /// The longest that a run may last.
+    pub const LONGEST_RUN: Self = Self::seconds(30 * 86_400);
+
     /// So many milliseconds.
     pub const fn millis(millis: u64) -> Self {
         Self(millis)
@@ -54,6 +57,11 @@ impl Span {
     /// This length times a factor, rounded up to a whole number of ticks.
     pub fn scaled(self, factor: f64) -> Self {
         Self::TICK * (self.0 as f64 * factor / Self::TICK.0 as f64).ceil() as u64
+    }
+
+    /// The length in ticks, rounded up.
+    pub const fn ticks(self) -> u64 {
+        self.0.div_ceil(Self::TICK.0)
     }
 
     /// The length in seconds.

@@ -58,6 +58,12 @@ pub struct Callout {
     pub position: Option<Vec3>,
     /// What it is doing.
     pub task: Task,
+    /// The object that its task is about.
+    #[serde(default)]
+    pub target: Option<Name>,
+    /// Where it sees an opponent.
+    #[serde(default)]
+    pub foe: Option<Vec3>,
     /// What it has seen of the game's objects since its last callout.
     pub traces: Vec<Trace>,
 }

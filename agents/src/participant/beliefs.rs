@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use greenroom_world::bodies::Body;
-use greenroom_world::{AgentId, Name, ObjectState, Percept, Scores, SeenObject, Span, Time};
+use greenroom_world::{AgentId, Name, ObjectState, Percept, Phase, Scores, SeenObject, Sound, Span, Time};
 
 use super::Task;
-use super::playbook::Playbook;
+use super::choice::Plan;
+use super::playbook::{Playbook, Target};
 use crate::messages::{Callout, Trace, Whereabouts};
 use crate::runtime::Context;
 
@@ -16,13 +17,17 @@ const STALE_AFTER: Span = Span::seconds(30);
 const DEADLOCK_AFTER: Span = Span::seconds(50);
 const MATE_LOST_AFTER: Span = Span::seconds(3);
 const THREAT_LASTS: Span = Span::seconds(4);
+const LEAD_LASTS: Span = Span::seconds(10);
+/// An item that takes longer to reach is across water or up a ledge, and is given up for a while.
+const FETCH_WITHIN: Span = Span::seconds(7);
+const GIVE_UP_FOR: Span = Span::seconds(20);
 /// A body that is hit from out of sight supposes the shooter to be this far off.
 const UNSEEN_SHOOTER_METRES: f32 = 10.0;
 
 #[derive(Debug)]
 struct Tracked {
     trace: Trace,
-    home: Vec3,
+    target: Target,
     /// Seen first hand since the last callout.
     is_news: bool,
 }
@@ -32,15 +37,24 @@ struct Tracked {
 pub(super) struct Mate {
     pub(super) position: Vec3,
     pub(super) task: Task,
+    pub(super) target: Option<Name>,
     heard_at: Time,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Beliefs {
     objects: Vec<Tracked>,
     mates: BTreeMap<AgentId, Mate>,
     threat: Option<(Vec3, Time)>,
+    /// Where an enemy was lately seen or heard, by anybody of the side.
+    lead: Option<(Vec3, Time)>,
+    /// The item that it is after, and since when.
+    sought: Option<(Name, Time)>,
+    given_up: Vec<(Name, Time)>,
+    /// Chooses among equal errands. It is drawn again for each phase.
+    whim: usize,
     scores: Option<Scores>,
+    phase: Option<Phase>,
     was_alive: bool,
     /// When any object was last believed to be away from home.
     last_stir: Time,
@@ -48,22 +62,11 @@ pub(super) struct Beliefs {
 
 impl Beliefs {
     pub(super) fn new(playbook: &Playbook) -> Self {
-        let mut objects: Vec<Tracked> = Vec::new();
-        for errand in &playbook.errands {
-            if objects.iter().all(|tracked| tracked.trace.object != errand.object) {
-                let trace =
-                    Trace { object: errand.object, time: Time::START, whereabouts: at_home(errand.home) };
-                objects.push(Tracked { trace, home: errand.home, is_news: false });
-            }
-        }
-        Self {
-            objects,
-            mates: BTreeMap::new(),
-            threat: None,
-            scores: None,
-            was_alive: false,
-            last_stir: Time::START,
-        }
+        let track = |&target: &Target| {
+            let trace = Trace { object: target.id, time: Time::START, whereabouts: as_at_first(target) };
+            Tracked { trace, target, is_news: false }
+        };
+        Self { objects: playbook.targets.iter().map(track).collect(), ..Self::default() }
     }
 
     /// The latest word of an object. `None` means that it is away, nobody knows where.
@@ -89,49 +92,102 @@ impl Beliefs {
         self.threat.filter(|(_, time)| now - *time < THREAT_LASTS).map(|(position, _)| position)
     }
 
+    /// Where to look for an enemy.
+    pub(super) fn lead(&self, now: Time) -> Option<Vec3> {
+        self.lead.filter(|(_, time)| now - *time < LEAD_LASTS).map(|(position, _)| position)
+    }
+
+    pub(super) fn whim(&self) -> usize {
+        self.whim
+    }
+
+    pub(super) fn has_given_up(&self, item: Name, now: Time) -> bool {
+        self.given_up.iter().any(|&(id, time)| id == item && now - time < GIVE_UP_FOR)
+    }
+
     /// Takes in a percept. True if that calls for thinking again and telling the side.
-    pub(super) fn observe(&mut self, cx: &Context, playbook: &Playbook) -> bool {
+    pub(super) fn observe(&mut self, cx: &mut Context, plan: Plan) -> bool {
         let percept = cx.percept();
         let is_alive = percept.body.is_some();
-        let mut changed = std::mem::replace(&mut self.was_alive, is_alive) != is_alive;
+        let is_new_phase = std::mem::replace(&mut self.phase, percept.phase) != percept.phase;
+        if is_new_phase {
+            (self.whim, self.threat, self.lead) = (cx.rng().below(1 << 16), None, None);
+        }
+        let has_moved_on = self.watch_objects(percept, cx.id(), is_new_phase);
+        let is_done = self.watch_item(percept, plan);
+        self.watch_foes(cx);
+        std::mem::replace(&mut self.was_alive, is_alive) != is_alive
+            || is_new_phase
+            || has_moved_on
+            || is_done
+    }
+
+    /// True if an object's state is not what was believed.
+    fn watch_objects(&mut self, percept: &Percept, me: AgentId, is_new_phase: bool) -> bool {
+        let (now, mut changed) = (percept.time, false);
         let before = self.scores.replace(percept.scores).unwrap_or(percept.scores);
         for tracked in &mut self.objects {
-            let state = tracked.state();
-            let errand = playbook.errands.iter().find(|errand| errand.object == tracked.trace.object);
-            let scorer = errand.and_then(|errand| errand.destination).map(|(_, side)| side);
-            let delivered = scorer.is_some_and(|side| percept.scores.of(side) > before.of(side));
-            if delivered
-                || state != Some(ObjectState::HOME) && percept.time - tracked.trace.time > STALE_AFTER
-            {
-                (tracked.trace.whereabouts, tracked.trace.time) = (at_home(tracked.home), percept.time);
+            let (state, target) = (tracked.state(), tracked.target);
+            let is_back = match target.destination {
+                Some((_, side)) if percept.scores.of(side) > before.of(side) => true,
+                Some(_) => state != Some(ObjectState::HOME) && now - tracked.trace.time > STALE_AFTER,
+                None => target.is_portable && is_new_phase,
+            };
+            if is_back {
+                (tracked.trace.whereabouts, tracked.trace.time) = (as_at_first(target), now);
             }
-            if let Some(whereabouts) = tracked.look(percept, cx.id()) {
-                (tracked.trace.whereabouts, tracked.trace.time, tracked.is_news) =
-                    (whereabouts, percept.time, true);
+            if let Some(whereabouts) = tracked.look(percept, me) {
+                (tracked.trace.whereabouts, tracked.trace.time, tracked.is_news) = (whereabouts, now, true);
             }
             changed |= tracked.state() != state;
-            if tracked.state() != Some(ObjectState::HOME) {
-                self.last_stir = percept.time;
+            if target.is_portable && tracked.state() != Some(ObjectState::HOME) {
+                self.last_stir = now;
             }
         }
-        let Some(body) = percept.body else {
-            self.threat = None;
-            return changed;
+        changed
+    }
+
+    /// True if the item that it is after has gone, or is taking too long.
+    fn watch_item(&mut self, percept: &Percept, plan: Plan) -> bool {
+        let now = percept.time;
+        self.sought =
+            plan.item.map(|item| self.sought.filter(|(id, _)| *id == item.id).unwrap_or((item.id, now)));
+        let is_gone = |id| percept.items.iter().any(|item| item.id == id && !item.is_there);
+        let Some((id, _)) = self.sought.take_if(|(id, since)| is_gone(*id) || now - *since > FETCH_WITHIN)
+        else {
+            return false;
         };
-        let seen = percept.sightings.iter().find(|sighting| Some(sighting.side) == body.side.opponent());
-        let felt = || body.hit_from.map(|direction| body.position + direction * UNSEEN_SHOOTER_METRES);
+        self.given_up.retain(|(_, time)| now - *time < GIVE_UP_FOR);
+        self.given_up.push((id, now));
+        true
+    }
+
+    fn watch_foes(&mut self, cx: &Context) {
+        let (percept, rulebook) = (cx.percept(), &cx.setting().stage.rulebook);
+        let Some(body) = percept.body else { return self.threat = None };
+        let seen = percept.sightings.iter().find(|sighting| rulebook.are_foes(body.side, sighting.side));
+        let felt =
+            || body.hit_from.map(|direction| body.position + direction.with_z(0.0) * UNSEEN_SHOOTER_METRES);
         if let Some(position) = seen.map(|enemy| enemy.position).or_else(felt) {
             self.threat = Some((position, percept.time));
         }
-        changed
+        let heard = || percept.sounds.iter().find(|sound| [Sound::SHOT, Sound::STEP].contains(&sound.kind));
+        self.lead.take_if(|(place, _)| place.distance(body.position) < Body::AWARENESS);
+        let sign = seen.map(|enemy| enemy.position).or_else(|| heard().map(|sound| sound.position));
+        self.lead = sign.map(|place| (place, percept.time)).or(self.lead);
     }
 
     /// Takes in a teammate's callout. True if an object's state is not what was believed.
     pub(super) fn hear(&mut self, callout: &Callout, from: AgentId, now: Time) -> bool {
         match callout.position {
-            Some(position) => self.mates.insert(from, Mate { position, task: callout.task, heard_at: now }),
+            Some(position) => self
+                .mates
+                .insert(from, Mate { position, task: callout.task, target: callout.target, heard_at: now }),
             None => self.mates.remove(&from),
         };
+        if let Some(foe) = callout.foe.filter(|_| self.threat(now).is_none()) {
+            self.lead = Some((foe, now));
+        }
         let mut changed = false;
         for trace in &callout.traces {
             let is_older = |tracked: &&mut Tracked| {
@@ -172,7 +228,10 @@ impl Tracked {
         if let Some(&SeenObject { state, position, carrier, .. }) = percept.object(self.trace.object) {
             return Some(Some(Whereabouts { state, position, carrier }));
         }
-        let believed = self.trace.whereabouts;
+        let (believed, home) = (self.trace.whereabouts, self.target.home);
+        if !self.target.is_portable || self.state() == Some(ObjectState::STOWED) {
+            return None;
+        }
         let Some(body) = percept.body else {
             let held = believed.filter(|believed| believed.carrier == Some(me))?;
             return Some(Some(Whereabouts { state: ObjectState::DROPPED, carrier: None, ..held }));
@@ -180,16 +239,15 @@ impl Tracked {
         let is_at = |place: Vec3| body.position.distance(place) < Body::AWARENESS / 2.0;
         match believed {
             Some(lying) if lying.state == ObjectState::DROPPED => {
-                is_at(lying.position).then(|| at_home(self.home))
+                is_at(lying.position).then(|| as_at_first(self.target))
             }
             Some(held) if held.state == ObjectState::CARRIED => None,
             // Whatever else stands at its home shows that its home is in view.
-            _ => (is_at(self.home) || percept.objects.iter().any(|other| other.position == self.home))
-                .then_some(None),
+            _ => (is_at(home) || percept.objects.iter().any(|other| other.position == home)).then_some(None),
         }
     }
 }
 
-fn at_home(position: Vec3) -> Option<Whereabouts> {
-    Some(Whereabouts { state: ObjectState::HOME, position, carrier: None })
+fn as_at_first(target: Target) -> Option<Whereabouts> {
+    Some(Whereabouts { state: target.first_state, position: target.home, carrier: None })
 }

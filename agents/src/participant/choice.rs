@@ -1,14 +1,14 @@
 //! What a participant could do now, the features of each option, and the choice among them.
 
 use glam::Vec3;
+use greenroom_world::bodies::Item;
 use greenroom_world::games::Goal;
 use greenroom_world::spaces::Space;
-use greenroom_world::{AgentId, Name, ObjectState, OwnBody, Problem, Time};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use greenroom_world::{AgentId, Name, ObjectState, OwnBody, Percept, Sighting, Span, Stage, Time};
 
 use super::beliefs::Beliefs;
-use super::playbook::{Errand, Playbook};
+use super::playbook::{Errand, Playbook, Target};
+use super::{Task, Weights};
 use crate::messages::Muster;
 use crate::runtime::Context;
 use crate::{Membership, terrain, weights};
@@ -16,96 +16,28 @@ use crate::{Membership, terrain, weights};
 const INERTIA: f32 = 0.1;
 /// Closeness falls to nothing at this distance, for an object that nobody carries anywhere.
 const DEFAULT_SPAN_METRES: f32 = 60.0;
+const FETCH_WITHIN_METRES: f32 = 14.0;
+/// A place of its side's that nobody has seen for this long may have been lost.
+const DOUBT_AFTER: Span = Span::seconds(15);
 
-/// What a participant is doing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Task {
-    /// Fetching what its side must carry, and bringing it in.
-    Attack,
-    /// Standing guard over what its side must hold.
-    Defend,
-    /// Staying with its side's carrier.
-    Escort,
-    /// Hunting the enemy's carrier.
-    Chase,
-    /// Running to touch something, such as its own dropped flag.
-    Return,
-    /// Hiding from an enemy while hurt.
-    Cover,
-    /// Wandering, for want of anything that it cares to do.
-    Roam,
-}
-
-impl Task {
-    pub(super) const ALL: [Self; 7] =
-        [Self::Attack, Self::Defend, Self::Escort, Self::Chase, Self::Return, Self::Cover, Self::Roam];
-
-    pub(super) fn name(self) -> &'static str {
-        ["attack", "defend", "escort", "chase", "return", "cover", "roam"][self as usize]
-    }
-}
-
-/// The weight of each feature. The first six belong to one task each; `team` to whichever is the duty.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Weights {
-    /// For going after the enemy's flag.
-    pub attack: f32,
-    /// For guarding its own.
-    pub defend: f32,
-    /// For staying with its side's carrier.
-    pub escort: f32,
-    /// For hunting the enemy's carrier.
-    pub chase: f32,
-    /// For returning its own dropped flag.
-    pub r#return: f32,
-    /// For hiding when hurt.
-    pub cover: f32,
-    /// For doing what its team asks of it.
-    pub team: f32,
-}
-
-impl Default for Weights {
-    fn default() -> Self {
-        Self { attack: 0.7, defend: 0.6, escort: 0.6, chase: 0.9, r#return: 1.0, cover: 0.9, team: 0.3 }
-    }
-}
-
-/// The place of `team` among the features. The others are in the order of [`Task`].
-const TEAM: usize = 6;
-
-impl Weights {
-    fn vector(&self) -> [f32; 7] {
-        [self.attack, self.defend, self.escort, self.chase, self.r#return, self.cover, self.team]
-    }
-
-    pub(super) fn check(&self) -> Result<(), Problem> {
-        let names = Task::ALL[..TEAM].iter().map(|task| task.name()).chain(["team"]);
-        names
-            .zip(self.vector())
-            .try_for_each(|(name, weight)| Problem::unless_within(name, weight, 0.0..=100.0))
-    }
-}
-
-/// A task, and the errand of the playbook that it serves.
+/// A task, and the errand of the playbook that it serves or the item that it is after.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Plan {
     pub(super) task: Task,
     pub(super) errand: Option<usize>,
+    pub(super) item: Option<Item>,
 }
 
 impl Plan {
-    pub(super) const IDLE: Self = Self { task: Task::Roam, errand: None };
+    pub(super) const IDLE: Self = Self { task: Task::Roam, errand: None, item: None };
 }
 
 /// All that bears on a living participant's choice in one tick.
 pub(super) struct Situation<'a> {
-    pub(super) me: AgentId,
     pub(super) now: Time,
     pub(super) body: OwnBody,
+    pub(super) percept: &'a Percept,
+    pub(super) stage: &'a Stage,
     pub(super) space: &'a dyn Space,
     pub(super) playbook: &'a Playbook,
     pub(super) beliefs: &'a Beliefs,
@@ -120,73 +52,122 @@ impl<'a> Situation<'a> {
         beliefs: &'a Beliefs,
         membership: &'a Membership,
     ) -> Self {
-        let now = cx.time();
-        Self { me: cx.id(), now, body, space: cx.space(), playbook, beliefs, duty: membership.duty(now) }
+        let (now, percept, stage) = (cx.time(), cx.percept(), cx.setting().stage.as_ref());
+        Self { now, body, percept, stage, space: cx.space(), playbook, beliefs, duty: membership.duty(now) }
     }
 
     pub(super) fn choose(&self, weights: &Weights, held: Plan) -> Plan {
-        // Whatever its weights, a carrier runs for home.
-        let carries = |errand: &Errand| matches!(errand.goal, Goal::Carry { .. }) && self.carries(errand);
-        if let Some(errand) = self.playbook.errands.iter().position(carries) {
-            return Plan { task: Task::Attack, errand: Some(errand) };
+        let errands = self.playbook.errands.iter().enumerate().filter(|(_, errand)| self.is_in_force(errand));
+        // Whatever its weights, a carrier delivers.
+        let deliveries = errands.clone().filter(|(_, errand)| self.carries_for(errand));
+        if let Some((errand, _)) = deliveries.clone().nth(self.beliefs.whim() % deliveries.count().max(1)) {
+            return Plan { task: Task::Attack, errand: Some(errand), item: None };
         }
-        let option = |task: Task, errand: Option<usize>, appeal: f32, is_duty: bool| {
-            let mut features = [0.0; 7];
-            (features[task as usize], features[TEAM]) = (appeal, f32::from(is_duty));
-            (Plan { task, errand }, features)
+        let option = |plan: Plan, appeal: f32, is_duty: bool| {
+            let mut features = [0.0; 10];
+            (features[plan.task as usize], features[Weights::TEAM]) = (appeal, f32::from(is_duty));
+            (plan, features)
         };
-        let errands = self.playbook.errands.iter().enumerate().filter_map(|(number, errand)| {
+        let errands = errands.filter_map(|(number, errand)| {
             let (task, appeal) = self.appeal(errand)?;
-            Some(option(
-                task,
-                Some(number),
-                appeal,
-                self.duty.is_some_and(|(role, _)| errand.roles.contains(&role)),
-            ))
+            Some(option(Plan { task, errand: Some(number), item: None }, appeal, self.is_duty(errand)))
         });
-        let cover = self.need_for_cover().map(|need| option(Task::Cover, None, need, false));
-        weights::choose(&weights.vector(), errands.chain(cover), INERTIA, |plan| *plan == held)
+        let items = self.percept.items.iter().chain(&held.item).filter_map(|item| {
+            let plan = Plan { task: Task::Collect, errand: None, item: Some(*item) };
+            Some(option(plan, self.use_for(item, held.item == Some(*item))?, false))
+        });
+        let cover =
+            self.need_for_cover().map(|need| option(Plan { task: Task::Cover, ..Plan::IDLE }, need, false));
+        weights::choose(&weights.vector(), errands.chain(items).chain(cover), INERTIA, |plan| *plan == held)
             .unwrap_or(Plan::IDLE)
     }
 
-    pub(super) fn carries(&self, errand: &Errand) -> bool {
-        self.beliefs.whereabouts(errand.object).is_some_and(|(object, _)| object.carrier == Some(self.me))
+    /// The opponents in sight, nearest first.
+    pub(super) fn foes(&self) -> impl Iterator<Item = &'a Sighting> + Clone {
+        let (rulebook, side) = (&self.stage.rulebook, self.body.side);
+        self.percept.sightings.iter().filter(move |other| rulebook.are_foes(side, other.side))
     }
 
-    /// Whom to escort: the carrier, or before there is one, the teammate who is to fetch the object.
+    pub(super) fn carries_for(&self, errand: &Errand) -> bool {
+        let load = errand.objective.goal.load().and_then(|load| self.beliefs.whereabouts(load));
+        load.is_some_and(|(object, _)| object.carrier == Some(self.body.id))
+    }
+
+    /// An object that has not been seen since the phase began may be in any state.
+    fn is_in_force(&self, Errand { objective, target, .. }: &Errand) -> bool {
+        let phase = self.percept.phase;
+        let may_be_in = |state| {
+            let belief = target.and_then(|target| self.beliefs.whereabouts(target.id));
+            belief.is_none_or(|(object, time)| {
+                object.state == state || phase.is_some_and(|phase| time < phase.since)
+            })
+        };
+        objective.phase.is_none_or(|name| phase.is_some_and(|phase| phase.name == name))
+            && objective.state.is_none_or(may_be_in)
+    }
+
+    /// Where its role could work on several objects, the team's request says which.
+    fn is_duty(&self, errand: &Errand) -> bool {
+        let Some((role, muster)) = self.duty else { return false };
+        let is_named = |errand: &Errand| errand.target.map(|target| target.subject) == muster.recruit.subject;
+        let mut of_role = self.playbook.errands.iter().filter(|errand| errand.roles.contains(&role));
+        errand.roles.contains(&role) && (is_named(errand) || !of_role.any(is_named))
+    }
+
+    /// Whom to stay with: the carrier, or else the teammate who is doing the team's main work.
     pub(super) fn ward(&self, errand: &Errand) -> Option<(AgentId, Vec3)> {
-        if let Some((object, _)) = self.beliefs.whereabouts(errand.object)
+        if let Some((object, _)) = errand.target.and_then(|target| self.beliefs.whereabouts(target.id))
             && let Some(carrier) = object.carrier
         {
             return Some((carrier, object.position));
         }
-        let (_, muster) = self.duty.filter(|(role, _)| errand.roles.contains(role))?;
-        let mut mates = self.beliefs.mates(self.now);
-        let (runner, mate) =
-            mates.find(|(id, mate)| mate.task == Task::Attack && muster.terms.role_of(*id).is_some())?;
+        let (_, muster) = self.duty.filter(|_| self.is_duty(errand))?;
+        let mut team = self.beliefs.mates(self.now).filter(|(id, _)| muster.terms.role_of(*id).is_some());
+        let Some(target) = errand.target else {
+            return team.find(|(_, mate)| mate.task != Task::Escort).map(|(id, mate)| (id, mate.position));
+        };
+        let (runner, mate) = team.find(|(_, mate)| mate.task == Task::Attack)?;
         // An escort that is well ahead gains nothing by turning back.
-        let lead = self.space.distance(errand.home, mate.position)
-            - self.space.distance(errand.home, self.body.position);
+        let lead = self.space.distance(target.home, mate.position)
+            - self.space.distance(target.home, self.body.position);
         (lead < 10.0).then_some((runner, mate.position))
+    }
+
+    /// From 1 at a place down to 0 a whole journey away.
+    fn closeness(&self, place: Vec3, target: Option<Target>) -> f32 {
+        let journey = target.and_then(|target| Some(self.space.distance(target.home, target.destination?.0)));
+        (1.0 - self.space.distance(place, self.body.position) / journey.unwrap_or(DEFAULT_SPAN_METRES))
+            .max(0.0)
     }
 
     /// The task that the errand calls for now, and how strongly, from 0 to 1.
     fn appeal(&self, errand: &Errand) -> Option<(Task, f32)> {
-        let object = self.beliefs.whereabouts(errand.object).map(|(object, _)| object);
+        match (errand.objective.goal, errand.target) {
+            (Goal::Escort { .. } | Goal::Support, target) => {
+                self.ward(errand).map(|(_, place)| (Task::Escort, 0.5 + 0.5 * self.closeness(place, target)))
+            }
+            (Goal::Eliminate, _) if self.foes().next().is_some() => Some((Task::Hunt, 1.0)),
+            (Goal::Eliminate, _) => {
+                let lead = self.beliefs.lead(self.now);
+                Some((Task::Hunt, lead.map_or(0.3, |place| 0.4 + 0.4 * self.closeness(place, None))))
+            }
+            (goal, Some(target)) if target.is_portable => self.appeal_of_load(goal, target),
+            (goal, Some(target)) => self.appeal_of_place(errand, goal, target),
+            (_, None) => None,
+        }
+    }
+
+    fn appeal_of_load(&self, goal: Goal, target: Target) -> Option<(Task, f32)> {
+        let object = self.beliefs.whereabouts(target.id).map(|(object, _)| object);
         let state = object.map(|object| object.state);
-        let span =
-            errand.destination.map_or(DEFAULT_SPAN_METRES, |(to, _)| self.space.distance(errand.home, to));
-        let closeness = |place: Vec3| (1.0 - self.space.distance(place, self.body.position) / span).max(0.0);
-        let near = closeness(object.map_or(errand.home, |object| object.position));
-        match errand.goal {
+        let near = self.closeness(object.map_or(target.home, |object| object.position), Some(target));
+        match goal {
+            _ if state == Some(ObjectState::STOWED) => None,
             Goal::Carry { .. } if state == Some(ObjectState::DROPPED) => {
                 Some((Task::Attack, 0.8 + 0.2 * near))
             }
             Goal::Carry { .. } if state != Some(ObjectState::CARRIED) => {
                 Some((Task::Attack, 0.6 + 0.4 * near))
-            }
-            Goal::Escort { .. } => {
-                self.ward(errand).map(|(_, place)| (Task::Escort, 0.5 + 0.5 * closeness(place)))
             }
             Goal::Hold { .. } if state == Some(ObjectState::HOME) => {
                 let guards =
@@ -200,11 +181,58 @@ impl<'a> Situation<'a> {
                 Some((Task::Defend, 0.3 + 0.2 * near + need))
             }
             Goal::Hold { .. } if state != Some(ObjectState::DROPPED) => Some((Task::Chase, 0.8 + 0.2 * near)),
-            Goal::Reach { state: wanted, .. } if state == Some(wanted) => {
-                Some((Task::Return, 0.7 + 0.3 * near))
-            }
+            Goal::Reach { when, .. } if state == Some(when) => Some((Task::Return, 0.7 + 0.3 * near)),
             _ => None,
         }
+    }
+
+    fn appeal_of_place(&self, errand: &Errand, goal: Goal, target: Target) -> Option<(Task, f32)> {
+        let (object, seen_at) = self.beliefs.whereabouts(target.id)?;
+        let (near, own_way) =
+            (self.closeness(object.position, None), self.space.distance(object.position, self.body.position));
+        // Only those who are nearer count, so that two do not both give way.
+        let ahead = (self.beliefs.mates(self.now))
+            .filter(|(_, mate)| {
+                mate.target == Some(target.id)
+                    && self.space.distance(object.position, mate.position) < own_way
+            })
+            .count() as f32;
+        let certainty =
+            if errand.objective.state.is_some_and(|state| state != object.state) { 0.8 } else { 1.0 };
+        let is_ours = object.state == self.body.side.name();
+        let (task, appeal) = match goal {
+            Goal::Control { .. } if is_ours && self.now - seen_at < DOUBT_AFTER => {
+                (Task::Defend, 0.25 + 0.2 * near + 0.3 / (1.0 + 3.0 * ahead))
+            }
+            Goal::Control { .. } if is_ours => (Task::Attack, (0.4 + 0.3 * near) / (1.0 + 0.5 * ahead)),
+            Goal::Control { .. } => (Task::Attack, (0.6 + 0.4 * near) / (1.0 + 0.25 * ahead)),
+            Goal::Hold { .. } => (Task::Defend, 0.35 + 0.2 * near + 0.45 / (1.0 + 2.0 * ahead)),
+            Goal::Reach { when, .. } if object.state == when => {
+                (Task::Return, (0.7 + 0.3 * near) / (1.0 + ahead))
+            }
+            Goal::Use { holding: None, .. } => {
+                let calm = if self.foes().next().is_some() { 0.7 } else { 1.0 };
+                (Task::Use, (0.75 + 0.25 * near) * calm)
+            }
+            _ => return None,
+        };
+        Some((task, appeal * certainty))
+    }
+
+    /// An item that it has set out for keeps its appeal, since the way there may lead away from it.
+    fn use_for(&self, item: &Item, is_sought: bool) -> Option<f32> {
+        let need = match item.kind {
+            Item::HEALTH => 1.4 * (1.0 - self.body.health),
+            Item::ARMOUR => 0.8 * (1.0 - self.body.armour),
+            kind => {
+                let held = self.percept.weapons.iter().find(|held| held.name == kind);
+                held.map_or(0.9, |held| if held.ammo.is_some_and(|left| left < 5) { 0.6 } else { 0.0 })
+            }
+        };
+        let far =
+            if is_sought { 0.0 } else { item.position.distance(self.body.position) / FETCH_WITHIN_METRES };
+        (need > 0.3 && far < 1.0 && item.is_there && !self.beliefs.has_given_up(item.id, self.now))
+            .then_some(need.min(1.0) * (1.0 - far * far))
     }
 
     /// Full at a quarter of health, and nothing where there is no threat or nowhere to hide.

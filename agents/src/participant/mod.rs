@@ -2,26 +2,29 @@
 
 mod beliefs;
 mod choice;
+mod combat;
 mod playbook;
 mod tactics;
+mod talk;
+mod tasks;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use greenroom_world::bodies::{BodyPlan, Skill};
-use greenroom_world::{AgentId, Name, Problem, Span, Time};
+use greenroom_world::{AgentId, ObjectState, Problem, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use choice::{Task, Weights};
+pub use tasks::{Task, Weights};
 
 use self::beliefs::Beliefs;
 use self::choice::{Plan, Situation};
 use self::playbook::Playbook;
 use self::tactics::Tactics;
+use self::talk::Talk;
 use crate::messages::{Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
-use crate::runtime::{Context, Maker, Offer, On, Prepared, Role, Routes, Setup};
+use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, Offer, On, Prepared, Role, Routes, Setup};
 use crate::{Membership, Teammate};
 
 const RETHINK_EVERY: Span = Span::millis(500);
@@ -30,17 +33,21 @@ const CALL_EVERY: Span = Span::seconds(1);
 /// a side's requests do not all come at once.
 const ASK_AFTER_SECONDS: (f32, f32) = (1.0, 15.0);
 
-/// Plays the game: attacks, defends, escorts, chases, returns and seeks cover, by its weights.
+/// Plays any game by its objectives: attacks, defends, escorts, hunts, collects and so on, by its weights.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ParticipantConfig {
     /// How well it aims.
     pub skill: Skill,
+    /// Its speed, as a multiple of the world's.
+    pub pace: f32,
     /// How much it cares for each feature of a choice.
     pub weights: Weights,
     /// The share of a mediator's invitations that it answers.
     pub reliability: f64,
+    /// Whether it chats about its plans and its kills.
+    pub chats: bool,
     #[serde(skip)]
     playbook: Prepared<Arc<Playbook>>,
     #[serde(skip)]
@@ -50,7 +57,7 @@ pub struct ParticipantConfig {
 impl Default for ParticipantConfig {
     fn default() -> Self {
         let (skill, weights, playbook, inference) = Default::default();
-        Self { skill, weights, reliability: 1.0, playbook, inference }
+        Self { skill, pace: 1.0, weights, reliability: 1.0, chats: true, playbook, inference }
     }
 }
 
@@ -64,11 +71,12 @@ pub struct Participant {
     inference: Box<dyn Inference>,
     membership: Membership,
     tactics: Tactics,
+    talk: Option<Talk>,
     plan: Plan,
     rethink_at: Time,
     call_at: Time,
     ask_at: Option<Time>,
-    ticks_by_task: BTreeMap<Task, u32>,
+    ticks_by_task: [u32; Task::NAMES.len()],
 }
 
 impl Role for Participant {
@@ -84,6 +92,7 @@ impl Role for Participant {
         }
         config.weights.check().map_err(|problem| problem.at_key("weights"))?;
         Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
+        BodyPlan::check_pace(config.pace)?;
         let playbook = Playbook::new(setup.setting, setup.side);
         setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
         config.playbook.set(Arc::new(playbook));
@@ -92,7 +101,7 @@ impl Role for Participant {
     }
 
     fn body(config: &ParticipantConfig) -> Option<BodyPlan> {
-        Some(config.skill.into())
+        Some(BodyPlan::new(config.skill, config.pace))
     }
 
     fn new(config: &ParticipantConfig) -> Self {
@@ -104,11 +113,12 @@ impl Role for Participant {
             inference: config.inference.get()(),
             membership: Membership::default(),
             tactics: Tactics::default(),
+            talk: config.chats.then(Talk::default),
             plan: Plan::IDLE,
             rethink_at: Time::START,
             call_at: Time::START,
             ask_at: None,
-            ticks_by_task: BTreeMap::new(),
+            ticks_by_task: Default::default(),
         }
     }
 
@@ -122,7 +132,7 @@ impl Role for Participant {
         claims.iter().for_each(|claim| self.membership.witnessed(claim, cx));
         self.membership.report_death(cx);
 
-        let news = self.beliefs.observe(cx, &self.playbook);
+        let news = self.beliefs.observe(cx, self.plan);
         let Some(body) = cx.percept().body else {
             if news {
                 self.tactics = Tactics::default();
@@ -140,7 +150,8 @@ impl Role for Participant {
             tracing::debug!(task = ?self.plan.task, "takes up a task");
         }
         self.tactics.act(cx, self.plan, &situation);
-        *self.ticks_by_task.entry(self.plan.task).or_default() += 1;
+        self.talk.iter_mut().for_each(|talk| talk.remark(cx, self.plan, self.plan != before, &situation));
+        self.ticks_by_task[self.plan.task as usize] += 1;
         if news || self.plan != before || cx.time() >= self.call_at {
             self.call_out(cx);
         }
@@ -148,9 +159,13 @@ impl Role for Participant {
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        for task in Task::ALL {
-            let ticks = self.ticks_by_task.get(&task).copied().unwrap_or(0);
-            cx.count(&format!("ticks.{}", task.name()), f64::from(ticks));
+        let is_listed = cx.directory().population() <= MAX_LISTED_AGENTS;
+        for (task, ticks) in Task::NAMES.into_iter().zip(self.ticks_by_task) {
+            cx.count(&format!("ticks.{task}"), f64::from(ticks));
+            // An agent that has its group's name is listed as that group.
+            if is_listed && cx.id().name() != cx.me().group {
+                cx.count(&format!("ticks.{task}.{}", cx.id()), f64::from(ticks));
+            }
         }
     }
 }
@@ -158,12 +173,21 @@ impl Role for Participant {
 impl Participant {
     fn call_out(&mut self, cx: &mut Context) {
         let (me, players) = (cx.me(), cx.directory().offering(Offer::PARTICIPANT));
-        let side = players
-            .iter()
-            .filter(|player| player.side == me.side && player.id != me.id)
-            .map(|player| player.id);
-        let position = cx.percept().body.map(|body| body.position);
-        cx.send_all(side, Callout { position, task: self.plan.task, traces: self.beliefs.take_news() });
+        let (percept, rulebook) = (cx.percept(), &cx.setting().stage.rulebook);
+        let allies =
+            players.iter().filter(|player| rulebook.are_allies(player.side, me.side) && player.id != me.id);
+        let callout = Callout {
+            position: percept.body.map(|body| body.position),
+            task: self.plan.task,
+            target: self.playbook.errand(self.plan).and_then(|errand| errand.target).map(|target| target.id),
+            foe: percept
+                .sightings
+                .iter()
+                .find(|other| rulebook.are_foes(me.side, other.side))
+                .map(|foe| foe.position),
+            traces: self.beliefs.take_news(),
+        };
+        cx.send_all(allies.map(|player| player.id), callout);
         self.call_at = cx.time() + CALL_EVERY;
     }
 
@@ -182,10 +206,22 @@ impl Participant {
         }
         self.ask_at = None;
         let Some((errand, mediator)) = self.playbook.errand(self.plan).zip(cx.mediator()) else { return };
-        if let Some(&request) = cx.rng().pick::<Name>(&errand.requests) {
+        let suits = |&&(_, is_to_prevent): &&(_, bool)| is_to_prevent == (self.plan.task == Task::Defend);
+        let suitable: Vec<_> = errand.requests.iter().filter(suits).copied().collect();
+        if let Some(&(request, _)) =
+            cx.rng().pick(if suitable.is_empty() { &errand.requests } else { &suitable })
+        {
+            let place = errand
+                .target
+                .filter(|target| target.first_state != ObjectState::STOWED)
+                .map(|target| target.home);
             cx.send(
                 mediator,
-                Recruit { subject: Some(errand.subject), place: Some(errand.home), ..Recruit::new(request) },
+                Recruit {
+                    subject: errand.target.map(|target| target.subject),
+                    place,
+                    ..Recruit::new(request)
+                },
             );
         }
     }

@@ -7,31 +7,49 @@ use greenroom_world::{Name, Side};
 use super::choice::Plan;
 use crate::runtime::Setting;
 
+/// An object that an objective is about.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Target {
+    pub(super) id: Name,
+    /// What events about it give as their subject.
+    pub(super) subject: Name,
+    pub(super) home: Vec3,
+    pub(super) first_state: Name,
+    /// Whether any side's players carry it about.
+    pub(super) is_portable: bool,
+    /// Where whoever takes it will bring it, and that side.
+    pub(super) destination: Option<(Vec3, Side)>,
+}
+
 /// One objective, ready to play.
 #[derive(Debug)]
 pub(super) struct Errand {
-    pub(super) goal: Goal,
-    pub(super) object: Name,
-    /// What events about the object give as their subject.
-    pub(super) subject: Name,
-    pub(super) home: Vec3,
-    /// Where whoever takes the object will bring it, and that side.
-    pub(super) destination: Option<(Vec3, Side)>,
+    pub(super) objective: Objective,
+    pub(super) target: Option<Target>,
     /// The roles whose players work on it.
     pub(super) roles: Vec<Name>,
-    /// The requests for teams that work on it.
-    pub(super) requests: Vec<Name>,
+    /// The requests for teams that work on it, each with whether it is to prevent something.
+    pub(super) requests: Vec<(Name, bool)>,
 }
 
 #[derive(Debug)]
 pub(super) struct Playbook {
     pub(super) errands: Vec<Errand>,
+    /// Every object that the errands name, once.
+    pub(super) targets: Vec<Target>,
 }
 
 impl Playbook {
     pub(super) fn new(setting: &Setting, side: Side) -> Self {
         let own = setting.stage.rulebook.objectives.iter().filter(|objective| objective.side == side);
-        Self { errands: own.filter_map(|objective| errand(setting, objective)).collect() }
+        let errands: Vec<Errand> = own.filter_map(|objective| errand(setting, objective)).collect();
+        let mut targets: Vec<Target> = Vec::new();
+        for goal in errands.iter().map(|errand| errand.objective.goal) {
+            for id in [goal.object(), goal.load()].into_iter().flatten() {
+                targets.extend(target(setting, id).filter(|_| targets.iter().all(|known| known.id != id)));
+            }
+        }
+        Self { errands, targets }
     }
 
     pub(super) fn errand(&self, plan: Plan) -> Option<&Errand> {
@@ -44,35 +62,38 @@ impl Playbook {
     }
 }
 
-fn errand(setting: &Setting, objective: &Objective) -> Option<Errand> {
-    let (stage, concepts) = (&setting.stage, setting.ontology.concepts());
-    let (Goal::Carry { object, .. }
-    | Goal::Escort { object }
-    | Goal::Hold { object }
-    | Goal::Reach { object, .. }) = objective.goal
-    else {
-        return None;
-    };
-    let destination = stage.rulebook.objectives.iter().find_map(|other| match other.goal {
-        Goal::Carry { object: carried, to } if carried == object => {
-            Some((stage.object(to)?.home, other.side))
-        }
+fn target(setting: &Setting, id: Name) -> Option<Target> {
+    let (stage, at_start) = (&setting.stage, setting.stage.object(id)?);
+    let objectives = || stage.rulebook.objectives.iter();
+    let destination = objectives().find_map(|objective| match objective.goal {
+        Goal::Carry { object, to } if object == id => Some((stage.object(to)?.home, objective.side)),
         _ => None,
     });
+    Some(Target {
+        id,
+        subject: at_start.subject(),
+        home: at_start.home,
+        first_state: at_start.state,
+        is_portable: objectives().any(|objective| objective.goal.load() == Some(id)),
+        destination,
+    })
+}
+
+fn errand(setting: &Setting, objective: &Objective) -> Option<Errand> {
+    let concepts = setting.ontology.concepts();
     let concept = objective.concept.and_then(|concept| concepts.id(concept.as_str()));
     let works_on_it = |output| concept.is_some_and(|concept| concepts.satisfies(output, concept));
     let roles = setting.ontology.roles().filter(|role| role.outputs.iter().copied().any(works_on_it));
     let requests = (setting.requests.iter()).filter(|(_, request)| {
         request.outputs.iter().filter_map(|output| concepts.id(output)).any(works_on_it)
     });
-    let at_start = stage.object(object)?;
     Some(Errand {
-        goal: objective.goal,
-        object,
-        subject: at_start.subject(),
-        home: at_start.home,
-        destination,
+        objective: objective.clone(),
+        target: match objective.goal.object() {
+            Some(object) => Some(target(setting, object)?),
+            None => None,
+        },
         roles: roles.map(|role| Name::new(&role.name)).collect(),
-        requests: requests.map(|(name, _)| *name).collect(),
+        requests: requests.map(|(name, request)| (*name, request.success.is_none())).collect(),
     })
 }

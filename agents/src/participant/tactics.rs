@@ -1,11 +1,12 @@
-//! Carrying out a plan: where to walk, where to look, and whom to shoot.
+//! Carrying out a plan: where to walk, and what to do there.
 
 use glam::Vec3;
-use greenroom_world::bodies::Body;
-use greenroom_world::{ObjectState, Sighting, Span, Time};
+use greenroom_world::games::Goal;
+use greenroom_world::{Name, Span, Time};
 
-use super::choice::{Plan, Situation, Task};
-use super::playbook::Errand;
+use super::choice::{Plan, Situation};
+use super::playbook::{Errand, Target};
+use super::{Task, combat};
 use crate::runtime::Context;
 use crate::{Navigator, terrain};
 
@@ -18,7 +19,10 @@ const HOLD_POST_FOR: Span = Span::seconds(8);
 const TRAIL_COLD_AFTER: Span = Span::millis(1500);
 const LIE_LOW_FOR: Span = Span::seconds(12);
 const SNEAK_CHANCE: f64 = 0.5;
-const SAFE_MARGIN_METRES: f32 = 0.6;
+/// A hunter closes to this, and then circles. Near where an unseen enemy was, it goes quietly.
+const DUEL_METRES: f32 = 8.0;
+const STALK_METRES: f32 = 6.0;
+const WEAVE_TICKS: u64 = 12;
 const GLANCE_TICKS: u64 = 15;
 
 #[derive(Debug, Default)]
@@ -35,32 +39,91 @@ pub(super) struct Tactics {
 impl Tactics {
     pub(super) fn act(&mut self, cx: &mut Context, plan: Plan, situation: &Situation) {
         let errand = situation.playbook.errand(plan);
-        let leg = Some((plan, errand.is_some_and(|errand| situation.carries(errand))));
-        let is_new = std::mem::replace(&mut self.leg, leg) != leg;
+        let carries = errand.is_some_and(|errand| situation.carries_for(errand));
+        let is_new = self.leg.replace((plan, carries)) != Some((plan, carries));
         if is_new {
             self.spot = None;
         }
-        match (plan.task, errand) {
-            (Task::Attack, Some(errand)) => self.attack(cx, errand, situation, is_new),
-            (Task::Defend, Some(errand)) => self.guard(cx, errand.home),
-            (Task::Escort, Some(errand)) => self.escort(cx, errand, situation),
-            (Task::Chase, Some(errand)) => self.chase(cx, errand, situation),
-            (Task::Return, Some(errand)) => {
-                self.navigator.go_to(cx, believed_place(errand, situation), TOUCH_METRES);
+        match (plan.task, errand.and_then(|errand| Some((errand.objective.goal, errand.target?)))) {
+            (Task::Escort, _) => errand.into_iter().for_each(|errand| self.escort(cx, errand, situation)),
+            (_, Some((Goal::Control { radius, .. }, target))) => self.stand_at(cx, target.home, 0.6 * radius),
+            (_, Some((Goal::Use { verb, .. }, target))) => self.work(cx, verb, target, carries, situation),
+            (Task::Attack, Some((_, target))) => self.attack(cx, target, carries, situation, is_new),
+            (Task::Defend, Some((_, target))) => self.guard(cx, target.home),
+            (Task::Chase, Some((_, target))) => self.chase(cx, target, situation),
+            (Task::Return, Some((_, target))) => {
+                self.stand_at(cx, believed_place(target, situation), TOUCH_METRES)
             }
+            (Task::Collect, _) => {
+                plan.item.into_iter().for_each(|item| self.stand_at(cx, item.position, TOUCH_METRES))
+            }
+            (Task::Hunt, _) => self.hunt(cx, situation),
             (Task::Cover, _) => self.hide(cx, situation),
             _ => self.wander(cx),
         }
-        engage(cx, situation);
+        combat::engage(cx, situation);
+    }
+
+    fn stand_at(&mut self, cx: &mut Context, place: Vec3, within: f32) {
+        if self.navigator.go_to(cx, place, within) {
+            scan(cx);
+        }
+    }
+
+    /// One player works while any other stands guard. A carrier has time to fight first.
+    fn work(&mut self, cx: &mut Context, verb: Name, target: Target, carries: bool, situation: &Situation) {
+        let Situation { percept, body, stage, .. } = situation;
+        let mut friends = percept.sightings.iter().filter(|other| other.side == body.side);
+        if body.deed.is_none()
+            && friends.any(|friend| friend.deed.is_some_and(|deed| deed.target == target.id))
+        {
+            return self.guard(cx, target.home);
+        }
+        let (place, reach) =
+            (believed_place(target, situation), stage.rulebook.verb(verb).map_or(1.0, |verb| verb.reach));
+        if self.navigator.go_to(cx, place, 0.6 * reach) || body.deed.is_some() {
+            scan(cx);
+            if !carries || situation.foes().next().is_none() {
+                cx.use_verb(verb, target.id);
+            }
+        }
+    }
+
+    fn hunt(&mut self, cx: &mut Context, situation: &Situation) {
+        let here = situation.body.position;
+        if let Some(enemy) = situation.foes().next() {
+            if self.navigator.go_to(cx, enemy.position, DUEL_METRES) {
+                let sign = if (cx.time().tick() / WEAVE_TICKS).is_multiple_of(2) { 1.0 } else { -1.0 };
+                let across = enemy.offset.cross(Vec3::Z).normalize_or_zero() * sign;
+                if cx.space().can_walk(here, here + across) {
+                    cx.move_along(across);
+                }
+            }
+        } else if let Some(lead) = situation.beliefs.lead(cx.time())
+            && !self.navigator.go_to(cx, lead, 1.0)
+        {
+            if lead.distance(here) < STALK_METRES {
+                cx.walk();
+            }
+        } else {
+            self.wander(cx);
+        }
     }
 
     /// Goes out and comes back by ways chosen at random, so that the enemy cannot count on one.
-    fn attack(&mut self, cx: &mut Context, errand: &Errand, situation: &Situation, is_new: bool) {
-        let (space, here, carries) = (cx.space(), situation.body.position, situation.carries(errand));
-        let destination = errand.destination.map_or(errand.home, |(place, _)| place);
-        let goal = if carries { destination } else { believed_place(errand, situation) };
+    fn attack(
+        &mut self,
+        cx: &mut Context,
+        target: Target,
+        carries: bool,
+        situation: &Situation,
+        is_new: bool,
+    ) {
+        let (space, here) = (cx.space(), situation.body.position);
+        let destination = target.destination.map_or(target.home, |(place, _)| place);
+        let goal = if carries { destination } else { believed_place(target, situation) };
         if is_new {
-            self.spot = terrain::halfway(space, errand.home, destination, cx.rng());
+            self.spot = terrain::halfway(space, target.home, destination, cx.rng());
             let is_setting_out = space.distance(destination, here) < 0.25 * space.distance(destination, goal);
             let sneaks =
                 is_setting_out && situation.beliefs.is_deadlocked(cx.time()) && cx.rng().chance(SNEAK_CHANCE);
@@ -70,14 +133,12 @@ impl Tactics {
             return;
         }
         let is_ahead = |spot: &Vec3| space.distance(goal, here) > space.distance(goal, *spot) + FOLLOW_METRES;
-        self.spot = self.spot.filter(|spot| (carries || goal == errand.home) && is_ahead(spot));
+        self.spot = self.spot.filter(|spot| (carries || goal == target.home) && is_ahead(spot));
         match self.spot {
             Some(spot) if !self.navigator.go_to(cx, spot, FOLLOW_METRES) => {}
             _ => {
                 self.spot = None;
-                if self.navigator.go_to(cx, goal, TOUCH_METRES) {
-                    scan(cx);
-                }
+                self.stand_at(cx, goal, TOUCH_METRES);
             }
         }
     }
@@ -111,18 +172,14 @@ impl Tactics {
     fn escort(&mut self, cx: &mut Context, errand: &Errand, situation: &Situation) {
         let Some((ward, called_from)) = situation.ward(errand) else { return };
         let seen = cx.percept().sightings.iter().find(|sighting| sighting.id == Some(ward));
-        if self.navigator.go_to(cx, seen.map_or(called_from, |ward| ward.position), FOLLOW_METRES) {
-            scan(cx);
-        }
+        self.stand_at(cx, seen.map_or(called_from, |ward| ward.position), FOLLOW_METRES);
     }
 
     /// Runs at the carrier while the trail is warm, and otherwise makes for where it must be going.
-    fn chase(&mut self, cx: &mut Context, errand: &Errand, situation: &Situation) {
-        let trail = situation
-            .beliefs
-            .whereabouts(errand.object)
-            .filter(|(_, time)| cx.time() - *time < TRAIL_COLD_AFTER);
-        match (trail, errand.destination) {
+    fn chase(&mut self, cx: &mut Context, target: Target, situation: &Situation) {
+        let trail =
+            situation.beliefs.whereabouts(target.id).filter(|(_, time)| cx.time() - *time < TRAIL_COLD_AFTER);
+        match (trail, target.destination) {
             (Some((object, _)), _) => {
                 self.navigator.go_to(cx, object.position, FOLLOW_METRES);
             }
@@ -140,16 +197,21 @@ impl Tactics {
         cx.look_at(threat);
     }
 
+    /// Half the time to where a pick-up lies, since that is where others go too.
     fn wander(&mut self, cx: &mut Context) {
-        let spot = *self.spot.get_or_insert_with(|| cx.space().anywhere(cx.rng()));
+        let spot = *self.spot.get_or_insert_with(|| {
+            let item = cx.setting().stage.items.as_slice();
+            let item = cx.rng().pick(item).map(|item| item.position).filter(|_| cx.rng().chance(0.5));
+            item.unwrap_or_else(|| cx.space().anywhere(cx.rng()))
+        });
         if self.navigator.go_to(cx, spot, FOLLOW_METRES) {
             self.spot = None;
         }
     }
 }
 
-fn believed_place(errand: &Errand, situation: &Situation) -> Vec3 {
-    situation.beliefs.whereabouts(errand.object).map_or(errand.home, |(object, _)| object.position)
+fn believed_place(target: Target, situation: &Situation) -> Vec3 {
+    situation.beliefs.whereabouts(target.id).map_or(target.home, |(object, _)| object.position)
 }
 
 /// Turns on the spot, a full circle in about a second and a half.
@@ -157,36 +219,4 @@ fn scan(cx: &mut Context) {
     if let Some(body) = cx.percept().body {
         cx.look_along(body.facing.rotate_z(0.4));
     }
-}
-
-/// Shoots while walking: at an enemy carrier first, then at the nearest enemy. Never at green.
-fn engage(cx: &mut Context, situation: &Situation) {
-    let percept = cx.percept();
-    let enemies =
-        percept.sightings.iter().filter(|sighting| Some(sighting.side) == situation.body.side.opponent());
-    let carries = |place| {
-        percept.objects.iter().any(|object| object.state == ObjectState::CARRIED && object.position == place)
-    };
-    if let Some(enemy) = enemies.min_by_key(|enemy| !carries(enemy.position)) {
-        match has_friend_in_line(cx, situation, enemy) {
-            true => cx.look_at(enemy.position),
-            false => cx.fire_at(enemy.position + Body::CHEST),
-        }
-    } else if let Some(direction) = situation.body.hit_from {
-        cx.look_along(direction);
-    } else if let Some(threat) = situation.beliefs.threat(cx.time()) {
-        cx.look_at(threat);
-    } else if let Some(sound) = percept.sounds.first() {
-        cx.look_at(sound.position);
-    }
-}
-
-/// Players take care for their own side only: as in Fielding et al., reporters get hit by accident.
-fn has_friend_in_line(cx: &Context, situation: &Situation, enemy: &Sighting) -> bool {
-    let offset =
-        |sighting: &Sighting| cx.space().offset(situation.body.position, sighting.position).truncate();
-    let line = offset(enemy).normalize_or_zero();
-    let nearer = cx.percept().sightings.iter().take_while(|sighting| sighting.distance < enemy.distance);
-    let mut friends = nearer.filter(|sighting| sighting.side == situation.body.side).map(offset);
-    friends.any(|friend| friend.dot(line) > 0.0 && friend.perp_dot(line).abs() < SAFE_MARGIN_METRES)
 }

@@ -1,7 +1,7 @@
 //! A red participant in a hall, with its own base at the left end and the blue one at the right.
 
 use glam::Vec3;
-use greenroom_world::{ObjectState, OwnBody, SeenObject, Side, Sighting};
+use greenroom_world::{Name, ObjectState, OwnBody, SeenObject, Side, Sighting};
 use serde_json::{Value, json};
 
 use super::*;
@@ -81,7 +81,10 @@ fn it_learns_of_an_unseen_theft_only_from_a_teammate() {
     assert_eq!(play(&mut player).0, Task::Attack);
     let whereabouts = Some(Whereabouts { state: ObjectState::CARRIED, position: at(5.0), carrier: None });
     let traces = vec![Trace { object: "red-flag".into(), time: player.percept.time, whereabouts }];
-    player.receive("red-2", Callout { position: Some(at(2.0)), task: Task::Chase, traces });
+    player.receive(
+        "red-2",
+        Callout { position: Some(at(2.0)), task: Task::Chase, target: None, foe: None, traces },
+    );
     assert_eq!(play(&mut player), (Task::Chase, -1.0));
     assert!(player.sent::<Callout>().iter().all(|(to, _)| *to == [AgentId::new("red-2")]));
 }

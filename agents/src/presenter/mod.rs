@@ -1,5 +1,6 @@
 //! The presenter: turns stories and the scoreboard into commentary for an outlet.
 
+mod scoreline;
 mod wording;
 
 use std::collections::VecDeque;
@@ -9,6 +10,7 @@ use greenroom_world::{AgentId, Name, Problem, Scores, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::scoreline::Ending;
 use self::wording::Wording;
 use crate::messages::{Bulletin, Story};
 use crate::runtime::{Context, On, Role, Routes, Setup};
@@ -41,6 +43,7 @@ pub struct Presenter {
     told: VecDeque<Story>,
     speak_at: Time,
     announced: Scores,
+    announced_at: Option<Time>,
     /// The scoreboard when it last spoke. A score is announced a turn late, after the story behind it.
     last_seen: Scores,
 }
@@ -64,6 +67,7 @@ impl Role for Presenter {
             told: VecDeque::new(),
             speak_at: Time::START,
             announced: Scores::default(),
+            announced_at: None,
             last_seen: Scores::default(),
         }
     }
@@ -79,13 +83,7 @@ impl Role for Presenter {
         if cx.time() >= self.speak_at {
             self.speak_at = cx.time() + SPEAK_EVERY;
             self.tell_stories(cx);
-            if self.last_seen != self.announced {
-                self.say(
-                    wording::score(self.announced, self.last_seen, &cx.setting().stage.rulebook.sides),
-                    cx,
-                );
-                self.announced = self.last_seen;
-            }
+            self.tell_score(cx);
             self.last_seen = cx.percept().scores;
         }
         cx.sleep_until(self.speak_at);
@@ -93,8 +91,12 @@ impl Role for Presenter {
 
     fn finish(&mut self, cx: &mut Context) {
         self.tell_stories(cx);
-        let is_full_time = cx.time() >= Time::START + cx.setting().duration;
-        self.say(wording::closing(cx.percept().scores, &cx.setting().stage.rulebook.sides, is_full_time), cx);
+        let ending = match cx.time() >= Time::START + cx.setting().duration {
+            true => Ending::FullTime,
+            false if cx.percept().is_over => Ending::Decided,
+            false => Ending::CutShort,
+        };
+        self.say(scoreline::closing(cx.percept().scores, &cx.setting().stage.rulebook, ending), cx);
     }
 }
 
@@ -114,6 +116,15 @@ impl Presenter {
                 }
             };
             sentence.into_iter().for_each(|sentence| self.say(sentence, cx));
+        }
+    }
+
+    fn tell_score(&mut self, cx: &mut Context) {
+        let (rulebook, before, now) = (&cx.setting().stage.rulebook, self.announced, self.last_seen);
+        let is_due = self.announced_at.is_none_or(|time| cx.time() - time >= rulebook.score_every);
+        if now != before && (is_due || scoreline::has_new_leader(before, now, rulebook)) {
+            self.say(scoreline::update(before, now, rulebook), cx);
+            (self.announced, self.announced_at) = (now, Some(cx.time()));
         }
     }
 

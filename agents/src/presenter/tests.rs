@@ -54,7 +54,7 @@ fn a_story_is_told_once_and_corrected_only_if_its_facts_change() {
 fn the_score_is_told_even_with_no_stories() {
     let mut presenter = presenter();
     let mut score = |red, blue| {
-        presenter.percept.scores = Scores { red, blue };
+        presenter.percept.scores = Scores::new(red, blue);
         said(&mut presenter)
     };
     assert_eq!(score(1, 0), ["Red open the scoring: 1-0."]);

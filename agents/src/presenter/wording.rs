@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use greenroom_world::games::EventKind;
-use greenroom_world::{Name, Scores, Side, Stage, Time};
+use greenroom_world::{Name, Side, Stage, Time};
+use serde_json::Value;
 
 use crate::messages::{Basis, Claim, Standing, Story};
 use crate::runtime::{Context, Setting};
@@ -38,7 +39,8 @@ impl Wording {
     /// What to say when a story that was told has changed, if the change is one that a listener would mind.
     pub(super) fn correction(&mut self, told: &Story, story: &Story, cx: &mut Context) -> Option<String> {
         let (before, now) = (&told.claim, &story.claim);
-        let what = format!("{} {}", before.subject, before.kind.as_str().replace('-', " "));
+        let stage = &cx.setting().stage;
+        let what = format!("{} {}", subject(before, stage), stage.rulebook.call(before.kind));
         if story.withdrawn {
             (!told.withdrawn).then(|| format!("We withdraw our story of the {what}."))
         } else if (before.kind, before.subject) != (now.kind, now.subject) {
@@ -54,41 +56,60 @@ impl Wording {
     fn sentence(&mut self, claim: &Claim, cx: &mut Context) -> String {
         let (stage, plain) = (&cx.setting().stage, EventKind::new(claim.kind));
         let named = claim.player.is_some();
-        let sentences =
-            |event: &'_ EventKind| if named { event.named.clone() } else { event.unnamed.clone() };
+        let value = |blank: &str| blank_value(blank, claim, stage);
+        // One that speaks of what the claim does not say is passed over.
+        let sentences = |event: &EventKind| -> Vec<String> {
+            let templates = if named { &event.named } else { &event.unnamed };
+            templates.iter().filter_map(|template| fill(template, value)).collect()
+        };
         let own = stage.rulebook.event(claim.kind).map(sentences).filter(|sentences| !sentences.is_empty());
-        let sentences = own.unwrap_or_else(|| sentences(&plain));
+        let mut sentences = own.unwrap_or_else(|| sentences(&plain));
+        sentences.extend(sentences.is_empty().then(|| format!("{}: {}.", claim.subject, claim.kind)));
         let last =
             self.last_used.entry((claim.kind, named)).or_insert_with(|| cx.rng().below(sentences.len()));
         *last = (*last + 1 + cx.rng().below(sentences.len() - 1)) % sentences.len();
-
-        let opponent = Side::named(claim.subject.as_str()).and_then(Side::opponent);
-        let opponent = opponent.map_or("their opponents", |side| side.name().as_str());
-        fill(&sentences[*last], |blank| match blank {
-            "player" => claim.player.map(|player| player.to_string()),
-            "subject" => Some(claim.subject.to_string()),
-            "Subject" => Some(capital(claim.subject.as_str())),
-            "opponent" => Some(opponent.to_owned()),
-            "Opponent" => Some(capital(opponent)),
-            "place" => Some(claim.place.map_or("somewhere".into(), |place| describe(place, stage))),
-            _ => None,
-        })
+        sentences.swap_remove(*last)
     }
 }
 
-/// Fills each `{blank}` once, so that a value with braces in it stays text.
-fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
+fn blank_value(blank: &str, claim: &Claim, stage: &Stage) -> Option<String> {
+    match blank {
+        "player" => claim.player.map(|player| player.to_string()),
+        "subject" => Some(subject(claim, stage)),
+        "opponent" => {
+            let opponent = Side::named(claim.subject.as_str()).and_then(Side::opponent);
+            Some(opponent.map_or("their opponents".into(), |side| side.to_string()))
+        }
+        "place" => Some(claim.place.map_or("somewhere".into(), |place| describe(place, stage))),
+        _ if blank.to_lowercase() != blank => {
+            blank_value(&blank.to_lowercase(), claim, stage).map(|value| capital(&value))
+        }
+        _ => match claim.data.get(blank)? {
+            Value::String(text) => Some(stage.rulebook.names.get(text).unwrap_or(text).clone()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        },
+    }
+}
+
+/// An object is called what the theme calls it. Any other subject, such as a player, keeps its name.
+fn subject(claim: &Claim, stage: &Stage) -> String {
+    stage
+        .object(claim.subject)
+        .map_or_else(|| claim.subject.to_string(), |object| stage.rulebook.call(object.id))
+}
+
+/// Fills each `{blank}` once, so that a value with braces in it stays text. `None` if one has no value.
+fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> Option<String> {
     let mut pieces = template.split('{');
     let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(start, |text, piece| {
-        match piece.split_once('}').and_then(|(blank, rest)| Some((value(blank)?, rest))) {
-            Some((value, rest)) => text + &value + rest,
-            None => text + "{" + piece,
-        }
+    pieces.try_fold(start, |text, piece| match piece.split_once('}') {
+        Some((blank, rest)) => Some(text + value(blank)?.as_str() + rest),
+        None => Some(text + "{" + piece),
     })
 }
 
-fn capital(word: &str) -> String {
+pub(super) fn capital(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
@@ -99,11 +120,11 @@ fn describe(place: Vec3, stage: &Stage) -> String {
     let mut by_distance: Vec<_> =
         landmarks.map(|object| (stage.space.distance(object.home, place), object)).collect();
     by_distance.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let name = |id: Name| id.as_str().replace('-', " ");
+    let name = |id: Name| stage.rulebook.call_the(id);
     match by_distance[..] {
-        [(metres, nearest), ..] if metres < AT_A_PLACE_METRES => format!("right by the {}", name(nearest.id)),
+        [(metres, nearest), ..] if metres < AT_A_PLACE_METRES => format!("right by {}", name(nearest.id)),
         [(near, _), (far, _), ..] if near > 0.6 * far => "in midfield".into(),
-        [(metres, nearest), ..] => format!("{metres:.0} metres from the {}", name(nearest.id)),
+        [(metres, nearest), ..] => format!("{metres:.0} metres from {}", name(nearest.id)),
         [] => "out in the field".into(),
     }
 }
@@ -111,38 +132,4 @@ fn describe(place: Vec3, stage: &Stage) -> String {
 pub(super) fn opening(setting: &Setting) -> String {
     let clock = Time::START + setting.duration;
     format!("Welcome to {}. The clock runs to {clock}, and we are under way.", setting.stage.rulebook.title)
-}
-
-pub(super) fn score(before: Scores, now: Scores, sides: &[Side]) -> String {
-    if let [only] = sides {
-        return format!("That makes {} so far.", now.of(*only));
-    }
-    let Some(leader) = now.leader() else { return format!("All square at {} each.", now.red) };
-    let (name, tally) = (capital(leader.name().as_str()), tally(now));
-    let margin = |scores: Scores| (scores.red - scores.blue).abs();
-    match before.leader() {
-        None if before == Scores::default() => format!("{name} open the scoring: {tally}."),
-        Some(same) if same == leader && margin(now) > margin(before) => {
-            format!("{name} stretch their lead to {tally}.")
-        }
-        Some(same) if same == leader => format!("{name} still lead, but it is {tally} now."),
-        _ => format!("{name} go ahead, {tally}."),
-    }
-}
-
-pub(super) fn closing(scores: Scores, sides: &[Side], is_full_time: bool) -> String {
-    if sides.len() < 2 {
-        let total =
-            sides.first().map(|side| format!(", with a score of {}", scores.of(*side))).unwrap_or_default();
-        return format!("{}{total}.", if is_full_time { "Time is up" } else { "We must leave it there" });
-    }
-    match (scores.leader(), is_full_time) {
-        (Some(winner), true) => format!("Full time, and {winner} win it {}.", tally(scores)),
-        (None, true) => format!("Full time, and it ends level at {} each.", scores.red),
-        (_, false) => format!("We must leave it there, at red {}, blue {}.", scores.red, scores.blue),
-    }
-}
-
-fn tally(scores: Scores) -> String {
-    format!("{}-{}", scores.red.max(scores.blue), scores.red.min(scores.blue))
 }

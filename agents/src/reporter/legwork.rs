@@ -3,6 +3,7 @@
 use glam::Vec3;
 use greenroom_world::{Name, ObjectState, SeenObject, Span, Time};
 
+use super::shadowing::Shadowing;
 use crate::messages::Assignment;
 use crate::runtime::Context;
 use crate::{Navigator, terrain};
@@ -20,6 +21,7 @@ pub(super) struct Legwork {
     pursuit: Option<(SeenObject, Time)>,
     /// The places to walk to for the assignment, the next one last.
     stops: Vec<Vec3>,
+    shadowing: Shadowing,
     navigator: Navigator,
 }
 
@@ -60,9 +62,18 @@ impl Legwork {
             cx.look_at(object.position);
         } else if let Some(place) = watched {
             self.watch(cx, place);
+        } else if let Some((place, within)) = self.fighting(cx) {
+            self.stops.clear();
+            self.navigator.go_to(cx, place, within);
+            cx.look_at(place);
         } else {
             self.roam(cx, body.position);
         }
+    }
+
+    fn fighting(&mut self, cx: &Context) -> Option<(Vec3, f32)> {
+        let rulebook = &cx.setting().stage.rulebook;
+        (rulebook.armed && rulebook.watch.is_empty()).then(|| self.shadowing.lead(cx.percept()))?
     }
 
     fn update_pursuit(&mut self, cx: &Context) {

@@ -3,13 +3,14 @@
 
 mod inference;
 mod legwork;
+mod shadowing;
 
 use greenroom_world::games::Crew;
 use greenroom_world::{AgentId, Name, Problem, Side, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use inference::{CtfInference, Inference, Plain};
+pub use inference::{BombInference, CtfInference, DeathInference, DominationInference, Inference, Plain};
 
 use self::legwork::Legwork;
 use crate::messages::{Assign, Report, Status};

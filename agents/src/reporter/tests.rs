@@ -37,7 +37,7 @@ fn doing(reporter: &mut Rehearsal<Reporter>, objects: &[SeenObject]) -> Assignme
 fn walk(reporter: &mut Rehearsal<Reporter>, ticks: usize) -> Vec<Vec3> {
     let stage = testkit::hall().stage.clone();
     let mut stride = || {
-        let step = reporter.step().action().movement.clamp_length_max(1.0) * stage.physics.stride();
+        let step = reporter.step().action().movement.clamp_length_max(1.0) * stage.physics.speed / 10.0;
         let body = reporter.percept.body.as_mut().unwrap();
         body.position = stage.space.travel(body.position, step);
         body.position

@@ -9,17 +9,16 @@ use greenroom_world::{Advance, Scene, Span, Time, World, WorldActor};
 use super::company::Company;
 use super::{Cast, Setting, Tick};
 
-/// The game's rules or the space panicked, which ends the run.
-#[derive(Debug, Clone, Copy)]
-pub struct WorldFailed(pub Time);
+/// The game's rules or the space failed, which ends the run.
+#[derive(Debug, Clone)]
+pub struct WorldFailed {
+    time: Time,
+    cause: String,
+}
 
 impl fmt::Display for WorldFailed {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "the world failed at tick {}: the game's rules or its space panicked",
-            self.0.tick()
-        )
+        write!(formatter, "the world failed at tick {}: {}", self.time.tick(), self.cause)
     }
 }
 
@@ -46,7 +45,7 @@ impl Clock {
         company.admit(Time::START, &mut Tick::default(), &mut founding);
         founding.joining.into_iter().for_each(|(agent, side, plan)| world.join(agent, side, plan));
 
-        let last = Tick { scene: Arc::new(world.scene().clone()), ..Tick::default() };
+        let last = Tick { scene: world.publish(), ..Tick::default() };
         let world = system.block_on(async { WorldActor(world).start() });
         Self { company, world, last, arbiters, system }
     }
@@ -64,7 +63,12 @@ impl Clock {
             let (mut tick, mut advance) = company.hear(last, false).await;
             company.admit(now + Span::TICK, &mut tick, &mut advance);
             company.dispatch(now, &mut tick);
-            let outcome = world.send(advance).await.map_err(|_| WorldFailed(now))?;
+            let failed = |cause| WorldFailed { time: now, cause };
+            let outcome = world
+                .send(advance)
+                .await
+                .map_err(|_| failed("the game's rules or its space panicked".into()))?;
+            outcome.failure.map_or(Ok(()), |cause| Err(failed(cause)))?;
             (tick.scene, tick.events) = (outcome.scene, outcome.events);
             Ok(tick)
         })?;

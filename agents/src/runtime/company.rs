@@ -217,6 +217,10 @@ impl Company {
             outbox.action.deed.filter(|deed| self.commons.setting.stage.rulebook.verb(deed.verb).is_none())
         {
             refusals.push(Refusal::Verb(deed.verb));
+        } else if let Some(weapon) = (outbox.action.weapon).filter(|&name| {
+            self.commons.setting.stage.rulebook.weapons.iter().all(|weapon| weapon.name != name)
+        }) {
+            refusals.push(Refusal::Weapon(weapon));
         } else if outbox.action != Action::default() {
             advance.actions.push((me.id, outbox.action));
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use greenroom_world::spaces::Space;
-use greenroom_world::{AgentId, Deed, Name, Percept, Rng, Span, Time};
+use greenroom_world::{AgentId, Channel, Deed, Name, Percept, Rng, Span, Time, Utterance};
 
 use super::{AnyMessage, Directory, Envelope, Message, Offer, Outbox, Profile, Setting, Wake};
 use crate::messages::{Claim, Report, Story};
@@ -97,6 +97,31 @@ impl Context<'_> {
     /// Moves in a direction. A length of 1 or more is top speed.
     pub fn move_along(&mut self, direction: Vec3) {
         self.outbox.action.movement = direction;
+    }
+
+    /// Makes this tick's move a walk: at half speed, without a sound, and stopping at a ledge.
+    pub fn walk(&mut self) {
+        self.outbox.action.walk = true;
+    }
+
+    /// Jumps, unless the body is in the air.
+    pub fn jump(&mut self) {
+        self.outbox.action.jump = true;
+    }
+
+    /// Takes a weapon in hand, if the body has it.
+    pub fn wield(&mut self, weapon: Name) {
+        self.outbox.action.weapon = Some(weapon);
+    }
+
+    /// Says a line to everybody within earshot. A body says one line a tick, the last.
+    pub fn say(&mut self, text: &str) {
+        self.outbox.action.say = Some(Utterance { channel: Channel::Global, text: text.into() });
+    }
+
+    /// Says a line to its side, anywhere. Whoever is within earshot overhears it.
+    pub fn say_to_side(&mut self, text: &str) {
+        self.outbox.action.say = Some(Utterance { channel: Channel::Side, text: text.into() });
     }
 
     /// Turns towards a direction, whichever way the body moves.

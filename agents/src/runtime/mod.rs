@@ -23,7 +23,7 @@ pub use clock::{Clock, WorldFailed};
 pub use context::Context;
 pub use directory::{Directory, Offer, Profile};
 pub use network::Network;
-pub use outbox::{MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK};
+pub use outbox::{MAX_CLAIMS_PER_TICK, MAX_LISTED_AGENTS, MAX_MESSAGES_PER_TICK};
 pub(crate) use outbox::{Outbox, Wake};
 pub use parts::{Catalogue, Maker, Parts};
 pub use population::{Churn, Presence};

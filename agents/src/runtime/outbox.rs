@@ -11,6 +11,9 @@ pub const MAX_MESSAGES_PER_TICK: usize = 1000;
 /// Reports and stories are kept for the whole run, so their cap is lower.
 pub const MAX_CLAIMS_PER_TICK: usize = 50;
 
+/// In a society of more agents than this, metrics are not given for each.
+pub const MAX_LISTED_AGENTS: usize = 1000;
+
 /// When an agent next takes a step. A message always wakes it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Wake {

@@ -51,14 +51,19 @@ impl Setting {
 
     /// The facts that a script or a process is given.
     pub fn describe(&self) -> Value {
-        let Stage { space, physics, rulebook, objects, .. } = &*self.stage;
+        let Stage { space, physics, rulebook, objects, items, .. } = &*self.stage;
         json!({
             "game": self.game,
             "duration": self.duration.as_seconds(),
             "sides": rulebook.sides,
             "key_events": rulebook.key_events().collect::<Vec<_>>(),
             "verbs": rulebook.verbs.iter().map(|verb| json!({ "name": verb.name, "reach": verb.reach })).collect::<Vec<_>>(),
+            "free_for_all": rulebook.free_for_all,
+            "objectives": rulebook.objectives,
             "objects": objects,
+            "items": items,
+            "weapons": rulebook.weapons,
+            "names": rulebook.names,
             "watch": rulebook.watch,
             "requests": self.requests,
             "bodies": physics,

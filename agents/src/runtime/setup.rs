@@ -4,15 +4,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_ontology::Advert;
-use greenroom_world::{Name, Problem, Side};
+use greenroom_world::{Event, Name, Problem, Side};
 
 use super::{Maker, Parts, Setting};
-use crate::reporter::{Inference, Plain};
+use crate::reporter::{DeathInference, Inference, Plain};
 
 /// The one way to a file. It resolves paths, records a hash of what was read, and enforces `--trust`.
 pub trait Loader {
     /// Reads the file that the society names in `key`, relative to wherever that key was written.
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem>;
+
+    /// Reads a file that the file in `key` names, by its `path` from that file's folder.
+    fn read_beside(&self, key: &str, name: &str, path: &str) -> Result<Document, Problem> {
+        let folder = std::path::Path::new(name).parent().unwrap_or("".as_ref());
+        self.read(key, &folder.join(path).to_string_lossy())
+    }
 
     /// Checks the command that the society gives in `key`: that it is trusted, and that its program exists.
     fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem>;
@@ -81,12 +87,20 @@ impl<'a> Setup<'a> {
 
     /// The game's own inference, with the one that works for any game for whatever that leaves out.
     pub fn inference(&self) -> Maker<dyn Inference> {
-        let added = self.setting.added_events.clone();
-        match self.parts.inferences.get(self.setting.game.as_str()).cloned() {
-            Ok(own) if added.is_empty() => own,
-            Ok(own) => Arc::new(move || Box::new((own(), Plain::only(added.clone())))),
-            Err(_) => Arc::new(|| Box::new(Plain::default())),
-        }
+        let Setting { game, stage, requests, added_events, .. } = &**self.setting;
+        let (own, added) = (self.parts.inferences.get(game.as_str()).ok().cloned(), added_events.clone());
+        let kills_matter = stage.rulebook.key_events().any(|kind| kind == Event::KILL)
+            || requests
+                .values()
+                .any(|request| [request.success, request.failure].contains(&Some(Event::KILL)));
+        Arc::new(move || {
+            let mut all = vec![own.as_ref().map_or_else(|| Box::new(Plain::default()) as _, |make| make())];
+            all.extend(
+                (own.is_some() && !added.is_empty()).then(|| Box::new(Plain::only(added.clone())) as _),
+            );
+            all.extend(kills_matter.then(|| Box::new(DeathInference::of_kills()) as _));
+            Box::new(all)
+        })
     }
 }
 

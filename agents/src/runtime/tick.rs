@@ -54,6 +54,8 @@ pub enum Refusal {
     Bodiless,
     /// Use a verb that the game does not have.
     Verb(Name),
+    /// An action with a weapon that the world does not have.
+    Weapon(Name),
     /// Add a number that is not finite to a metric.
     Metric,
     /// Send so many messages over the caps.

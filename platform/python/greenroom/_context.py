@@ -32,7 +32,7 @@ class Context:
     """The agent's own seeded stream."""
     tick: int
     percept: dict[str, Json]
-    """``time``, ``scores``, ``body`` (``None`` unless alive), ``sightings``, ``objects``, ``sounds``."""
+    """``time``, ``scores``, ``body`` (``None`` unless alive), ``sightings``, ``objects`` and so on."""
     arrived: bool
     """Whether the last step's `go_to` had nothing left to do."""
     agents: dict[str, dict[str, Json]]
@@ -86,6 +86,26 @@ class Context:
     def go_to(self, goal: Vector, within: float = 1.0) -> None:
         """Takes one step along the route to a place. Call it in every step until `arrived`."""
         self._commands.append({"go_to": {"to": _vector(goal), "within": within}})
+
+    def walk(self) -> None:
+        """Makes this step's move a walk: at half speed, without a sound, and stopping at a ledge."""
+        self._commands.append("walk")
+
+    def jump(self) -> None:
+        """Jumps, unless the body is in the air."""
+        self._commands.append("jump")
+
+    def wield(self, weapon: str) -> None:
+        """Takes a weapon in hand, if the body has it."""
+        self._commands.append({"wield": weapon})
+
+    def say(self, text: str) -> None:
+        """Says a line to everybody within earshot."""
+        self._commands.append({"say": text})
+
+    def say_to_side(self, text: str) -> None:
+        """Says a line to its side, anywhere. Whoever is within earshot overhears it."""
+        self._commands.append({"say_to_side": text})
 
     def look_along(self, direction: Vector) -> None:
         """Turns towards a direction, whichever way the body moves."""

@@ -2,30 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::Args;
-use greenroom_world::bodies::Physics;
-use greenroom_world::games::{Ctf, CtfConfig, Game};
-use greenroom_world::spaces::{Arena, Space};
-use greenroom_world::{Problem, Stage, maps};
+use greenroom_world::Problem;
+use greenroom_world::spaces::Survey;
 use serde_json::json;
 
 use super::Changes;
 use super::output::{Output, table};
 use crate::files::read_text;
+use crate::maps::is_map;
 use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
-    /// A society, a study or a market, or a map if its name ends in .map; or the name of a built-in one
+    /// A society, a study or a market, or a map if its name ends in .map or .tmx; or the name of a built-in one
     file: PathBuf,
     #[command(flatten)]
     changes: Changes,
-}
-
-pub(super) fn is_map(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"))
 }
 
 /// What a TOML file, or a built-in name, is meant as.
@@ -77,8 +71,12 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
                 .help(format!("check it in a society: greenroom check newsroom --set world.map={label}"))
                 .into());
         }
-        let text = built_in_map.map_or_else(|| read_text(&args.file), |text| Ok((*text).to_owned()))?;
-        return Ok(check_map(&label, &text)?);
+        let map = super::map::read(platform, &label)?;
+        let survey = Survey::of(map.clone())?;
+        return match survey.faults.first() {
+            Some(fault) => Err(fault.clone().into()),
+            None => Ok(super::map::describe(platform, &label, &map, &survey)),
+        };
     }
     match FileKind::of(platform, &args.file) {
         FileKind::Study => return super::study::check(platform, &args.file, args.changes),
@@ -103,40 +101,4 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
     );
     let json = json!({ "valid": true, "warnings": society.warnings(), "agents": society.agents().collect::<Vec<_>>(), "society": society.resolved });
     Ok(Output::new([headline].into_iter().chain(table("  ", &rows)).collect(), json))
-}
-
-fn check_map(label: &str, text: &str) -> Result<Output, Problem> {
-    let map = maps::parse(label, text)?;
-    let (columns, rows) = (map.columns(), map.rows());
-    let arena = Arena::new(map)?;
-    // The default game is the one that a map's bases are for.
-    let rulebook = Ctf::rulebook(&CtfConfig::default());
-    if let Err(lack) = Stage::new(Arc::new(arena.clone()), Physics::default(), rulebook) {
-        tracing::warn!("{label}: {}", lack.to_string().replace("\n  help:", ";"));
-    }
-    let marks: Vec<_> = arena
-        .marks()
-        .iter()
-        .map(|mark| json!({ "kind": mark.kind, "side": mark.side, "place": mark.position }))
-        .collect();
-    let mut lines = vec![format!(
-        "{label} is a valid map: {columns} by {rows} cells, with {} navigation points",
-        arena.points().len()
-    )];
-    let bases: Vec<_> = arena
-        .marks()
-        .iter()
-        .filter(|mark| mark.kind == greenroom_world::spaces::Mark::BASE)
-        .map(|mark| mark.position)
-        .collect();
-    if let [first, second] = bases[..] {
-        let cell = |place: glam::Vec3| format!("row {}, column {}", place.y.ceil(), place.x.ceil());
-        lines.push(format!(
-            "  bases at {} and at {}, {:.0} m apart by route",
-            cell(first),
-            cell(second),
-            arena.distance(first, second)
-        ));
-    }
-    Ok(Output::new(lines, json!({ "valid": true, "columns": columns, "rows": rows, "marks": marks })))
 }

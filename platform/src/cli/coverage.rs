@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
+use greenroom_world::games::Rulebook;
 use greenroom_world::{AgentId, Name, Problem, Span, Time};
 use serde_json::json;
 
@@ -40,11 +41,16 @@ pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Outpu
             false => Err(Problem::new("`at` is later than `time`")
                 .help("a thing is noticed no later than it is claimed")),
         })?;
-    let key_kinds: Vec<Name> =
-        platform.games.iter().flat_map(|(.., game)| game.standard.key_events()).collect();
+    let is_there = |kind: Name| events.iter().chain(&claims).any(|entry| entry.kind == kind);
+    let games = || platform.games.iter().map(|(.., game)| &*game.standard);
+    let key_kinds: Vec<Name> = games().flat_map(Rulebook::key_events).collect();
     let kinds: Vec<Name> = match &args.kinds {
         Some(kinds) => {
             kinds.iter().map(|kind| kind.trim()).filter(|kind| !kind.is_empty()).map(Name::new).collect()
+        }
+        // A game of which neither file has anything would add only empty rows.
+        None if key_kinds.iter().copied().any(is_there) => {
+            games().filter(|game| game.key_events().any(is_there)).flat_map(Rulebook::key_events).collect()
         }
         None => key_kinds.clone(),
     };
@@ -54,10 +60,7 @@ pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Outpu
             .into());
     }
     warn_of_look_alikes(&events, &claims);
-    let occurs = |kind: &&Name| {
-        key_kinds.contains(kind) || events.iter().chain(&claims).any(|entry| entry.kind == **kind)
-    };
-    for kind in kinds.iter().filter(|kind| !occurs(kind)) {
+    for kind in kinds.iter().filter(|&&kind| !key_kinds.contains(&kind) && !is_there(kind)) {
         tracing::warn!("neither file has anything of the kind `{}`", crate::files::printable(kind.as_str()));
     }
     let scored = coverage::score(&events, &claims, &kinds, args.window.unwrap_or(coverage::WINDOW));

@@ -23,6 +23,7 @@ enum Kind {
     Games,
     Mutators,
     Maps,
+    Themes,
     Societies,
     Studies,
     Markets,
@@ -58,6 +59,11 @@ pub(super) fn list(platform: &Platform, args: &ListArgs) -> Result<Output, Error
         lines.extend((!item.keys.is_empty() || !item.lists.is_empty()).then(String::new));
     }
     lines.extend(items.is_empty().then(|| "None is registered. A plug-in can add some.".to_owned()));
+    lines.extend(match kind {
+        Kind::Mutators => Some("\nEach also takes `start`, the time at which it comes into force. One of your own takes its `file`."),
+        Kind::Maps => Some("\nThe map `generated` is made from `size` and `map_seed`. `greenroom map NAME` draws any of them."),
+        _ => None,
+    }.into_iter().flat_map(str::lines).map(str::to_owned));
     let common = match kind {
         Kind::Roles => Some(("Every group also has:", GroupKeys::described())),
         Kind::Games | Kind::Spaces => Some((
@@ -100,11 +106,12 @@ fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
                 "team_roles": rulebook.roles.keys().collect::<Vec<_>>(),
                 "requests": rulebook.requests.keys().collect::<Vec<_>>(),
             });
-            (Some(&game.keys), lists)
+            (Some(&*game.keys), lists)
         }),
-        Kind::Mutators => detailed(&platform.mutators, |mutator| (Some(&mutator.keys), Value::Null)),
+        Kind::Mutators => detailed(&platform.mutators, |mutator| (Some(&*mutator.keys), Value::Null)),
         Kind::Spaces => detailed(&platform.spaces, |space| (Some(&space.keys), Value::Null)),
         Kind::Maps => plain(&platform.maps),
+        Kind::Themes => plain(&platform.themes),
         Kind::Societies => plain(&platform.societies),
         Kind::Studies => plain(&platform.studies),
         Kind::Markets => plain(&platform.markets),

@@ -3,6 +3,7 @@
 mod check;
 mod coverage;
 mod list;
+mod map;
 mod new;
 mod output;
 mod progress;
@@ -28,6 +29,8 @@ use crate::{Error, Platform, Recipe, Society};
 const EXAMPLES: &str = "Examples:
   greenroom                                     play the built-in newsroom society
   greenroom run --seed 3 --set agents.reporters.count=2
+  greenroom run --set world.game=bomb --set world.map=warren
+  greenroom map terraces                        check and draw a map
   greenroom new mine.toml                       start a society of your own
   greenroom run mine.toml --out results
   greenroom study coverage --seeds 10           many runs, with statistics and figures
@@ -55,11 +58,13 @@ enum Command {
     Merge(study::MergeArgs),
     /// Form and rank teams from a market of providers, without a world
     Team(team::TeamArgs),
+    /// Check and draw a map, or find the shortest routes on it
+    Map(map::MapArgs),
     /// Check a society, a study, a market or a map without running it
     Check(check::CheckArgs),
     /// List the roles, games, maps and the rest that a society can name
     List(list::ListArgs),
-    /// Start a society, a study, a market or a map from a built-in one
+    /// Start a society, a study, a market, a theme, a map or a game from a built-in one
     New(new::NewArgs),
     /// Score reports or stories against events
     Coverage(coverage::CoverageArgs),
@@ -90,9 +95,17 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 
 impl Changes {
     fn prepare(&self, platform: &Platform, society: PathBuf) -> Result<Society, Problem> {
-        if check::is_map(&society) {
+        if crate::maps::is_map(&society) {
             let problem = Problem::new(format!("`{}` is a map, not a society", society.display()));
             return Err(problem.help(format!("play on it with --set world.map={}", society.display())));
+        }
+        if crate::script::is_script(&society) {
+            let problem = Problem::new(format!("`{}` is a script, not a society", society.display()));
+            let help =
+                format!("use it in one, as a game with: newsroom --set world.game={}", society.display());
+            return Err(problem
+                .help(help)
+                .also("or as the `file` of a mutator or of a group whose role is script"));
         }
         if let Some((kind, command)) = FileKind::of(platform, &society).elsewhere() {
             let problem = Problem::new(format!("`{}` is a {kind}, not a society", society.display()));
@@ -131,6 +144,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Study(args) => study::study(platform, args, cli.json),
         Command::Merge(args) => study::merge(&args, cli.json),
         Command::Team(args) => team::team(platform, &args),
+        Command::Map(args) => map::map(platform, &args),
         Command::Worker => crate::study::worker::serve(platform).map(|()| Output::new(Vec::new(), ().into())),
         Command::Check(args) => check::check(platform, args),
         Command::List(args) => list::list(platform, &args),

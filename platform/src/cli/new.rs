@@ -1,50 +1,76 @@
 //! `greenroom new`.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 use greenroom_agents::runtime::Catalogue;
-use greenroom_world::Problem;
+use greenroom_world::{Problem, maps};
 use serde_json::json;
 
-use super::check::is_map;
 use super::output::Output;
+use crate::files::{create, has_extension};
+use crate::maps::{GENERATED, USUAL_SIZE, is_map};
+use crate::script::is_script;
 use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct NewArgs {
-    /// The file to write: a society, a study or a market, or a map if its name ends in .map
+    /// The file to write: a society, a study, a market or a theme; a map if its name ends in .map or .tmx;
+    /// a game or a mutator if in .rhai
     file: PathBuf,
-    /// The built-in to start from [default: newsroom, or bastion for a map]
+    /// The built-in to start from [default: newsroom, or bastion for a map, or king-of-the-hill for a script]
     #[arg(long, value_name = "NAME")]
     from: Option<String>,
 }
 
-pub(super) fn new(platform: &Platform, args: &NewArgs) -> Result<Output, Error> {
-    let path = args.file.display();
-    let has = |catalogue: &Catalogue<_>| args.from.as_ref().is_some_and(|from| catalogue.get(from).is_ok());
-    let kinds = [(&platform.societies, "run"), (&platform.studies, "study"), (&platform.markets, "team")];
-    let (catalogue, command) = kinds.into_iter().find(|(catalogue, _)| has(catalogue)).unwrap_or(kinds[0]);
-    let (built_ins, usual, next_step) = match is_map(&args.file) {
-        true => (&platform.maps, "bastion", format!("greenroom run --set world.map={path}")),
-        false => (catalogue, "newsroom", format!("greenroom {command} {path}")),
-    };
-    let from = args.from.as_deref().unwrap_or(usual);
-    let text = built_ins.get(from).map_err(|problem| match platform.maps.get(from) {
-        Ok(_) => problem.also("or end the file's name in .map to start from that map"),
-        Err(_) if is_map(&args.file) => problem,
-        Err(_) => problem.also("`greenroom list` has studies and markets to start from"),
-    })?;
-    let mut file = File::create_new(&args.file).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => {
-            Problem::new(format!("`{path}` already exists")).help("choose another name")
+pub(super) fn new(platform: &Platform, NewArgs { file, from }: &NewArgs) -> Result<Output, Error> {
+    let path = file.display();
+    let (from, next_step) = if is_map(file) {
+        let from = from.as_deref().unwrap_or("bastion");
+        let text = if from == GENERATED {
+            maps::generate(USUAL_SIZE, 1)?
+        } else {
+            (*platform.maps.get(from)?).to_owned()
+        };
+        match has_extension(file, "map") {
+            true => create(file, text.as_bytes())?,
+            false => super::map::write(&maps::parse(from, &text)?, file)?,
         }
-        _ => Problem::new(format!("cannot make `{path}`: {error}"))
-            .help("choose a folder that exists and can be written"),
-    })?;
-    file.write_all(text.as_bytes()).map_err(Error::writing(&args.file))?;
-    let line = format!("Wrote {path} from {from}. Edit it, then: {next_step}");
+        (from, format!("run --set world.map={path}"))
+    } else if is_script(file) {
+        let from = from.as_deref().unwrap_or("king-of-the-hill");
+        create(file, platform.scripts.get(from)?.as_bytes())?;
+        let key = if platform.games.get(from).is_ok() { "game" } else { "mutators.mine.file" };
+        (from, format!("run --set world.{key}={path}"))
+    } else {
+        let from = from.as_deref().unwrap_or("newsroom");
+        let (catalogue, command) = toml_kind(platform, from)?;
+        create(file, catalogue.get(from)?.as_bytes())?;
+        (from, format!("{command}{path}"))
+    };
+    let line = format!("Wrote {path} from {from}. Edit it, then: greenroom {next_step}");
     Ok(Output::new(vec![line], json!({ "file": path.to_string(), "from": from })))
+}
+
+/// The built-ins that have this name among them, and how the command that uses one begins.
+fn toml_kind<'a>(
+    platform: &'a Platform,
+    name: &str,
+) -> Result<(&'a Catalogue<&'static str>, &'static str), Problem> {
+    let kinds = [
+        (&platform.societies, "run "),
+        (&platform.studies, "study "),
+        (&platform.markets, "team "),
+        (&platform.themes, "run --set world.theme="),
+    ];
+    let kind = kinds.into_iter().find(|(catalogue, _)| catalogue.get(name).is_ok()).unwrap_or(kinds[0]);
+    kind.0.get(name).map(|_| kind).map_err(|problem| match () {
+        () if platform.maps.get(name).is_ok() => {
+            problem.also("or end the file's name in .map to start from that map")
+        }
+        () if platform.scripts.get(name).is_ok() => {
+            problem.also("or end the file's name in .rhai to start from that script")
+        }
+        () => problem.also("`greenroom list` has studies, markets and themes to start from"),
+    })
 }

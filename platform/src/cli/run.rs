@@ -8,7 +8,7 @@ use serde_json::json;
 use super::output::{Output, table};
 use super::{Changes, note, signals};
 use crate::records::Folder;
-use crate::report::{clock, percent};
+use crate::report::{clock, percent, standings};
 use crate::run::is_roles_metric;
 use crate::{Console, Error, Platform, Run, RunOptions, Society, Summary};
 
@@ -84,7 +84,7 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
     };
     let rulebook = &society.setting().stage.rulebook;
     let scores: Vec<String> =
-        rulebook.sides.iter().map(|side| format!("{side} {}", count(&format!("score.{side}")))).collect();
+        standings(society, summary).iter().map(|(name, score)| format!("{name} {score}")).collect();
     let teams = ["requested", "formed", "succeeded"]
         .map(|stage| format!("{} {stage}", count(&format!("teams.{stage}"))));
     let has_news = rulebook.key_events().next().is_some();

@@ -36,6 +36,8 @@ pub(crate) struct ProcessConfig {
     body: Option<bool>,
     /// How well its body aims.
     skill: Skill,
+    /// Its body's speed, as a multiple of the world's.
+    pace: f32,
     /// How long it may take over one step, the first included, by the wall clock.
     timeout: Span,
     #[serde(skip)]
@@ -45,7 +47,7 @@ pub(crate) struct ProcessConfig {
 impl Default for ProcessConfig {
     fn default() -> Self {
         let (command, params, skill, launch) = Default::default();
-        Self { command, params, body: None, skill, timeout: Span::seconds(5), launch }
+        Self { command, params, body: None, skill, pace: 1.0, timeout: Span::seconds(5), launch }
     }
 }
 
@@ -73,12 +75,13 @@ impl Link for Process {
     fn prepare(config: &mut ProcessConfig, setup: &mut Setup) -> Result<(), Problem> {
         Problem::unless_within("timeout", config.timeout, Span::millis(1)..=Span::seconds(86_400))?;
         config.launch.set(Arc::new(setup.loader.command("command", &config.command)?));
+        BodyPlan::check_pace(config.pace)?;
         config.body.get_or_insert_with(|| has_body_by_default(setup));
         Ok(())
     }
 
     fn body(config: &ProcessConfig) -> Option<BodyPlan> {
-        (config.body == Some(true)).then(|| config.skill.into())
+        (config.body == Some(true)).then(|| BodyPlan::new(config.skill, config.pace))
     }
 
     fn new(config: &ProcessConfig) -> Self {

@@ -1,9 +1,12 @@
-//! What really happened: events, scores, and the digest of every scene.
+//! What really happened: events, scores, chat, and the digest of every scene.
 
-use greenroom_world::{Event, Scene, Scores, Side, Time};
+use std::collections::BTreeMap;
+
+use greenroom_world::{Event, Name, Remark, Scene, Scores, Side, Time};
 use serde::{Deserialize, Serialize};
 
 use super::{Observer, Records};
+use crate::Society;
 
 /// A line of `scores.jsonl`: the scoreboard at the start, and at each change.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -13,8 +16,17 @@ pub(crate) struct ScoreLine {
     pub(crate) scores: Scores,
 }
 
+#[derive(Serialize)]
+struct ChatLine<'a> {
+    time: Time,
+    #[serde(flatten)]
+    remark: &'a Remark,
+}
+
 #[derive(Default)]
 pub(crate) struct History {
+    /// How many there have been of each kind of event that is not scored.
+    minor_events: BTreeMap<Name, u32>,
     scores: Option<Scores>,
     deaths: [u32; 3],
     bytes: Vec<u8>,
@@ -22,9 +34,17 @@ pub(crate) struct History {
 
 const SIDES: [Side; 3] = [Side::Red, Side::Blue, Side::Green];
 
+impl History {
+    pub(crate) fn new(society: &Society) -> Self {
+        let minor = society.setting.stage.rulebook.events.iter().filter(|event| !event.key);
+        Self { minor_events: minor.map(|event| (event.name, 0)).collect(), ..Self::default() }
+    }
+}
+
 impl Observer for History {
     fn event(&mut self, event: &Event, records: &mut Records) {
         records.write("events", event);
+        self.minor_events.entry(event.kind).and_modify(|count| *count += 1);
         if event.kind == Event::KILL
             && let Some(side) = SIDES.iter().position(|side| event.data["side"] == side.name().as_str())
         {
@@ -35,6 +55,9 @@ impl Observer for History {
     fn scene(&mut self, scene: &Scene, records: &mut Records) {
         if self.scores.replace(scene.scores) != Some(scene.scores) {
             records.write("scores", &ScoreLine { time: scene.time, scores: scene.scores });
+        }
+        for remark in &scene.chat {
+            records.write("chat", &ChatLine { time: scene.time, remark });
         }
         self.bytes.clear();
         self.bytes.extend([scene.scores.red, scene.scores.blue].map(i64::to_le_bytes).as_flattened());
@@ -52,6 +75,9 @@ impl Observer for History {
     }
 
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
+        self.minor_events
+            .iter()
+            .for_each(|(kind, count)| records.set(&format!("events.{kind}"), f64::from(*count)));
         for side in Side::PLAYING {
             records.set(&format!("score.{side}"), scene.scores.of(side) as f64);
         }

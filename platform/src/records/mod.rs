@@ -5,6 +5,7 @@ mod folder;
 mod history;
 pub(crate) mod lines;
 mod news;
+mod statistics;
 mod teams;
 mod tracer;
 
@@ -19,6 +20,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 pub(crate) use folder::Folder;
 pub(crate) use history::{History, ScoreLine};
 pub(crate) use news::News;
+pub(crate) use statistics::Statistics;
 pub(crate) use teams::{TeamLine, Teams};
 pub(crate) use tracer::Tracer;
 

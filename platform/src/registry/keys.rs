@@ -24,7 +24,10 @@ impl Keys {
     pub(crate) fn of<T: JsonSchema>() -> Self {
         let generator =
             SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
-        let schema = generator.into_root_schema_for::<T>().to_value();
+        Self::from_schema(generator.into_root_schema_for::<T>().to_value())
+    }
+
+    pub(crate) fn from_schema(schema: Value) -> Self {
         Self { about: description(&schema), schema }
     }
 

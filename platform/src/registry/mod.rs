@@ -5,12 +5,12 @@ mod keys;
 mod schema;
 
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use greenroom_agents::editor::Strategy;
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{
-    Blueprint, Catalogue, Lexicon, Link, Loader, Maker, Parts, Profile, Remote, Role, Routes, Setup,
+    Blueprint, Catalogue, Document, Lexicon, Link, Loader, Maker, Parts, Profile, Remote, Role, Routes, Setup,
 };
 use greenroom_ontology::scoring::Scorer;
 use greenroom_world::games::{Game, Mutator, Rulebook, Rules};
@@ -23,7 +23,9 @@ pub(crate) use keys::{Key, Keys};
 
 use crate::outlets::Outlet;
 use crate::records::Observer;
-use crate::society::Reader;
+use crate::script::RulesScript;
+use crate::society::tree::{Node, Source};
+use crate::society::{BUILT_IN, Reader};
 use crate::{Recipe, RunOptions, Society};
 
 /// The registry of roles, games and the rest, and the way into the command line.
@@ -47,6 +49,9 @@ pub struct Platform {
     pub(crate) outlets: Vec<(Name, OutletMaker)>,
     pub(crate) observers: Vec<ObserverMaker>,
     pub(crate) maps: Catalogue<&'static str>,
+    pub(crate) themes: Catalogue<&'static str>,
+    /// The source of each game and mutator that is a script.
+    pub(crate) scripts: Catalogue<&'static str>,
     pub(crate) societies: Catalogue<&'static str>,
     pub(crate) studies: Catalogue<&'static str>,
     pub(crate) markets: Catalogue<&'static str>,
@@ -56,7 +61,10 @@ pub struct Platform {
 pub(crate) type OutletMaker = Arc<dyn Fn(&RunOptions) -> Box<dyn Outlet> + Send + Sync>;
 pub(crate) type ObserverMaker = Arc<dyn Fn(&Society) -> Box<dyn Observer> + Send + Sync>;
 pub(crate) type RulesMaker = Maker<dyn Rules>;
-type PreparedGame = (Rulebook, RulesMaker);
+type GameBuilder = Box<dyn Fn(&Node) -> Result<(Rulebook, RulesMaker), Problem> + Send + Sync>;
+type MutatorBuilder = Box<dyn Fn(&Node, &mut Rulebook) -> Result<RulesMaker, Problem> + Send + Sync>;
+/// A script is compiled only when it is used or listed.
+type Lazy<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 type SpaceBuilder = Box<dyn Fn(Reader, &dyn Loader, u64) -> Result<Arc<dyn Space>, Problem> + Send + Sync>;
 
 pub(crate) struct RoleEntry {
@@ -70,15 +78,15 @@ pub(crate) struct RoleEntry {
 }
 
 pub(crate) struct GameEntry {
-    pub(crate) keys: Keys,
+    pub(crate) keys: Lazy<Keys>,
     /// The rulebook under the default keys.
-    pub(crate) standard: Rulebook,
-    pub(crate) prepare: fn(Reader) -> Result<PreparedGame, Problem>,
+    pub(crate) standard: Lazy<Rulebook>,
+    pub(crate) prepare: GameBuilder,
 }
 
 pub(crate) struct MutatorEntry {
-    pub(crate) keys: Keys,
-    pub(crate) prepare: fn(Reader, &mut Rulebook) -> Result<RulesMaker, Problem>,
+    pub(crate) keys: Lazy<Keys>,
+    pub(crate) prepare: MutatorBuilder,
 }
 
 pub(crate) struct SpaceEntry {
@@ -104,6 +112,8 @@ impl Platform {
             outlets: Vec::new(),
             observers: Vec::new(),
             maps: Catalogue::new("built-in map"),
+            themes: Catalogue::new("built-in theme"),
+            scripts: Catalogue::new("built-in script"),
             societies: Catalogue::new("built-in society"),
             studies: Catalogue::new("built-in study"),
             markets: Catalogue::new("built-in market"),
@@ -132,31 +142,53 @@ impl Platform {
 
     /// Adds a game, for `world.game`.
     pub fn game<G: Game>(mut self, name: &str) -> Self {
-        let keys = Keys::of::<G::Config>();
         let entry = GameEntry {
-            keys: keys.clone(),
-            standard: G::rulebook(&G::Config::default()),
-            prepare: |reader| {
-                let config: G::Config = reader.read()?;
+            keys: lazy(Keys::of::<G::Config>),
+            standard: lazy(|| G::rulebook(&G::Config::default())),
+            prepare: Box::new(|table| {
+                let config: G::Config = Reader::new(table).read()?;
+                G::check(&config)?;
                 Ok((G::rulebook(&config), Arc::new(move || Box::new(G::new(&config)))))
-            },
+            }),
         };
-        self.games.add(name, &keys.about, entry);
+        self.games.add(name, &entry.keys.about.clone(), entry);
+        self
+    }
+
+    /// Adds a game that is written in Rhai. A first line that is a comment describes it.
+    pub fn game_script(mut self, name: &str, text: &'static str) -> Self {
+        let (keys, load) = built_in_script(name, text);
+        let prepare = move |table: &Node| load()?.prepare_game(table);
+        let (by_default, no_keys) =
+            (prepare.clone(), || Node::from_json(&serde_json::json!({}), &Source::trusted(String::new())));
+        let standard = lazy(move || by_default(&no_keys()).map(|(rulebook, _)| rulebook).unwrap_or_default());
+        self.games.add(name, headline(text, "//"), GameEntry { keys, standard, prepare: Box::new(prepare) });
+        self.scripts.add(name, "", text);
         self
     }
 
     /// Adds a mutator, for `[world.mutators.NAME]`.
     pub fn mutator<M: Mutator>(mut self, name: &str) -> Self {
-        let keys = Keys::of::<M::Config>();
         let entry = MutatorEntry {
-            keys: keys.clone(),
-            prepare: |reader, rulebook| {
-                let config: M::Config = reader.read()?;
+            keys: lazy(Keys::of::<M::Config>),
+            prepare: Box::new(|table, rulebook| {
+                let config: M::Config = Reader::new(table).read()?;
+                M::check(&config)?;
                 M::amend(&config, rulebook);
                 Ok(Arc::new(move || Box::new(M::new(&config))))
-            },
+            }),
         };
-        self.mutators.add(name, &keys.about, entry);
+        self.mutators.add(name, &entry.keys.about.clone(), entry);
+        self
+    }
+
+    /// Adds a mutator that is written in Rhai. A first line that is a comment describes it.
+    pub fn mutator_script(mut self, name: &str, text: &'static str) -> Self {
+        let (keys, load) = built_in_script(name, text);
+        let prepare: MutatorBuilder =
+            Box::new(move |table, rulebook| load()?.prepare_mutator(table, rulebook));
+        self.mutators.add(name, headline(text, "//"), MutatorEntry { keys, prepare });
+        self.scripts.add(name, "", text);
         self
     }
 
@@ -224,6 +256,12 @@ impl Platform {
         self
     }
 
+    /// Adds a built-in theme, for `world.theme`. A first line that is a comment describes it.
+    pub fn theme(mut self, name: &str, text: &'static str) -> Self {
+        self.themes.add(name, headline(text, "#"), text);
+        self
+    }
+
     /// Adds a built-in society. A first line that is a comment describes it.
     pub fn society(mut self, name: &str, text: &'static str) -> Self {
         self.societies.add(name, headline(text, "#"), text);
@@ -262,6 +300,20 @@ impl Platform {
     pub fn main(self) -> ExitCode {
         crate::cli::main(&self)
     }
+}
+
+fn lazy<T>(make: impl FnOnce() -> T + Send + 'static) -> Lazy<T> {
+    LazyLock::new(Box::new(make))
+}
+
+/// A script that does not load is listed with no keys, and says why when a society uses it.
+fn built_in_script(
+    name: &str,
+    text: &'static str,
+) -> (Lazy<Keys>, impl Fn() -> Result<RulesScript, Problem> + Clone + use<>) {
+    let name = Name::new(name);
+    let load = move || RulesScript::load(Document::new(format!("{name}{BUILT_IN}"), text.to_owned()));
+    (lazy(move || load().map_or_else(|_| Keys::of::<()>(), |script| script.keys())), load)
 }
 
 fn headline<'a>(text: &'a str, comment: &str) -> &'a str {

@@ -38,23 +38,34 @@ pub(super) fn society(platform: &Platform) -> Value {
 
 fn world(platform: &Platform) -> Value {
     let mut keys = properties(WorldKeys::described());
-    keys["game"]["enum"] = names(&platform.games);
+    keys["game"]["anyOf"] = json!([{ "enum": names(&platform.games) }, { "pattern": "\\.rhai$" }]);
     keys["space"]["enum"] = names(&platform.spaces);
-    keys.extend(platform.spaces.iter().flat_map(|(.., space)| properties(&space.keys)));
+    for (key, schema) in platform.spaces.iter().flat_map(|(.., space)| properties(&space.keys)) {
+        let shared = keys.get(&key).map(|other| json!({ "anyOf": [other, schema] }));
+        keys.insert(key, shared.unwrap_or(schema));
+    }
     if let Some(map) = keys.get_mut("map") {
         map["examples"] = names(&platform.maps);
     }
-    let games = platform.games.iter().map(|(.., game)| table(properties(&game.keys)));
-    keys.insert(
-        "rules".into(),
-        json!({ "description": "The game's own keys.", "anyOf": games.collect::<Vec<_>>() }),
-    );
-    let mutators = platform
-        .mutators
-        .iter()
-        .map(|(name, _, mutator)| (name.to_string(), table(properties(&mutator.keys))));
+    keys["theme"]["examples"] = names(&platform.themes);
+    // The keys of a script in a file are not known here.
+    let games = platform.games.iter().map(|(name, _, game)| {
+        json!({ "if": { "properties": { "game": { "const": name } }, "required": ["game"] }, "then": { "properties": { "rules": table(properties(&game.keys)) } } })
+    });
+    keys.insert("rules".into(), json!({ "type": "object", "description": "The game's own keys." }));
+    let common = fields(json!({
+        "start": { "type": "string", "description": "When it comes into force." },
+        "file": { "type": "string", "description": "Its script, in Rhai." },
+    }));
+    let mutators = platform.mutators.iter().map(|(name, _, mutator)| {
+        (name.to_string(), table(properties(&mutator.keys).into_iter().chain(common.clone()).collect()))
+    });
     keys.insert("mutators".into(), table(mutators.collect()));
-    table(keys)
+    keys["mutators"]["additionalProperties"] =
+        json!({ "type": "object", "properties": common, "required": ["file"] });
+    let mut world = table(keys);
+    world["allOf"] = games.collect();
+    world
 }
 
 /// A group that names its role has that role's keys. One that inherits its role may have any role's.

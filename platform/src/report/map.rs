@@ -1,13 +1,12 @@
 //! The map from above, with the key events on it.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use glam::Vec2;
-use greenroom_world::maps::{Cell, Map};
 use maud::{Markup, html};
 
 use super::{Account, marker};
+use crate::maps::picture;
 
 const WIDTH: f32 = 960.0;
 const MAX_HEIGHT: f32 = 720.0;
@@ -43,8 +42,7 @@ pub(super) fn draw(account: &Account) -> Option<Markup> {
             svg.chart.map viewBox={ "-8 -8 " (size.x + 16.0) " " (size.y + 16.0) } style={ "max-width:" (size.x + 16.0) "px" }
                 role="img" aria-label="The map, with the key events where they happened" {
                 g transform={ "scale(" (scale) ")" } shape-rendering="crispEdges" {
-                    rect width=(map.columns()) height=(map.rows()) fill="#4a5059" {}
-                    @for (colour, outline) in outlines(map) { path fill=(colour) d=(outline) {} }
+                    (picture::terrain(map))
                 }
                 @for object in &landmarks {
                     circle class={ "landmark " (object.subject()) } cx=(object.home.x * scale) cy=(object.home.y * scale) r="44" {
@@ -55,31 +53,4 @@ pub(super) fn draw(account: &Account) -> Option<Markup> {
             }
         }
     })
-}
-
-/// One path for each colour, with a rectangle for each run of like cells in a row.
-fn outlines(map: &Map) -> BTreeMap<String, String> {
-    let mut outlines: BTreeMap<String, String> = BTreeMap::new();
-    for row in 0..map.rows() as i32 {
-        let cells: Vec<Cell> = (0..map.columns() as i32).map(|column| map.cell(column, row)).collect();
-        let mut column = 0;
-        for run in cells.chunk_by(PartialEq::eq) {
-            if let Some(colour) = colour(run[0]) {
-                let _ = write!(outlines.entry(colour).or_default(), "M{column} {row}h{0}v1h-{0}z", run.len());
-            }
-            column += run.len();
-        }
-    }
-    outlines
-}
-
-/// `None` for a wall, which is the background.
-fn colour(cell: Cell) -> Option<String> {
-    match cell {
-        Cell { walkable: true, height, .. } => {
-            Some(format!("hsl(45 35% {:.0}%)", (96.0 - 10.0 * height).max(55.0)))
-        }
-        Cell { height: 0.0, .. } => Some("#b5d3e3".into()),
-        Cell { height, .. } => height.is_finite().then(|| "#a4896b".into()),
-    }
 }

@@ -15,6 +15,8 @@ use crate::records::lines::{ReportLine, StoryLine};
 use crate::records::{Folder, ScoreLine, TeamLine};
 use crate::{Error, Society, Summary};
 
+const MAX_STANDINGS: usize = 8;
+
 /// A run as its folder has it. The page is made from the records, so it shows nothing that they lack.
 struct Account<'a> {
     society: &'a Society,
@@ -62,6 +64,7 @@ fn layout(account: &Account) -> String {
                 (drawing)
             }
         }
+        @if society.setting.stage.rulebook.armed { section { h2 { "Players" } (tables::players(account)) } }
         section { h2 { "Coverage by kind" } (tables::coverage(account)) }
         section { h2 { "Teams" } (tables::teams(account)) }
         section { h2 { "Stories" } (tables::stories(account)) }
@@ -107,6 +110,9 @@ fn masthead(account: &Account, title: &str) -> Markup {
             }
             h1 { @match society.setting.stage.rulebook.sides[..] {
                 [] => (society.name),
+                _ if society.setting.stage.rulebook.free_for_all => {
+                    @for (place, (player, points)) in standings(society, summary).iter().take(3).enumerate() { @if place > 0 { " · " } (player) " " (points) }
+                },
                 [side] => span class=(side) { "Score " (count(&format!("score.{side}"))) },
                 _ => { span.red { "Red " (count("score.red")) } " – " span.blue { (count("score.blue")) " Blue" } },
             } }
@@ -117,6 +123,24 @@ fn masthead(account: &Account, title: &str) -> Markup {
             dl.figures { @for (value, label) in figures { div { dt { (label) } dd { (value) } } } }
         }
     }
+}
+
+/// Each side's score, or in a free-for-all the points of the best few players.
+pub(crate) fn standings(society: &Society, summary: &Summary) -> Vec<(String, f64)> {
+    let (rulebook, metrics) = (&society.setting.stage.rulebook, &summary.metrics);
+    if !rulebook.free_for_all {
+        return rulebook
+            .sides
+            .iter()
+            .map(|side| (side.to_string(), metrics.count(&format!("score.{side}"))))
+            .collect();
+    }
+    let points =
+        metrics.iter().filter_map(|(name, value)| Some((name.strip_prefix("points.")?.to_owned(), value?)));
+    let mut players: Vec<(String, f64)> = points.collect();
+    players.sort_by(|a, b| b.1.total_cmp(&a.1));
+    players.truncate(MAX_STANDINGS);
+    players
 }
 
 /// The time at which the run ended.

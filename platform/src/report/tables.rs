@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use greenroom_agents::messages::TeamOutcome;
+use greenroom_agents::runtime::Profile;
 use maud::{Markup, html};
 use serde::Serialize;
 
@@ -41,6 +42,30 @@ pub(super) fn coverage(account: &Account) -> Markup {
             tbody { @for kind in kinds { (row(kind.as_str(), &by_reports.by_kind[kind], &by_stories.by_kind[kind])) } }
             tfoot { (row("All", &by_reports.all, &by_stories.all)) }
         } }
+    }
+}
+
+pub(super) fn players(account: &Account) -> Markup {
+    let metrics = &account.summary.metrics;
+    let value = |metric: &str, agent: &Profile| metrics.get(&format!("{metric}.{}", agent.id));
+    let mut players: Vec<&Profile> =
+        account.society.agents().filter(|agent| value("kills", agent).is_some()).collect();
+    players.sort_by(|a, b| value("points", b).unwrap_or(0.0).total_cmp(&value("points", a).unwrap_or(0.0)));
+    html! {
+        @if players.is_empty() { p.note { "Nobody played, or too many did to list." } } @else {
+            div.scroll { table {
+                thead { tr {
+                    th { "Player" }
+                    @for heading in ["Points", "Kills", "Deaths", "Shots", "Accuracy", "Mean speed"] { th.number { (heading) } }
+                } }
+                tbody { @for player in players.into_iter().take(MAX_ROWS) { tr {
+                    td class=(player.side) { (player.id) }
+                    @for metric in ["points", "kills", "deaths", "actions.fire"] { td.number { (value(metric, player).unwrap_or(0.0)) } }
+                    td.number { (percent(value("accuracy", player))) }
+                    td.number { (format!("{:.1} m/s", value("speed", player).unwrap_or(0.0))) }
+                } } }
+            } }
+        }
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) fn draw(account: &Account) -> Markup {
     let all_scores = || account.scores.iter().flat_map(|line| Side::PLAYING.map(|side| line.scores.of(side)));
     let (least, most) = (all_scores().fold(0, i64::min), all_scores().fold(1, i64::max));
     let y = |score: i64| {
-        SCORE_BOTTOM - (SCORE_BOTTOM - SCORE_TOP) * (score - least) as f32 / (most - least) as f32
+        SCORE_BOTTOM - (SCORE_BOTTOM - SCORE_TOP) * score.abs_diff(least) as f32 / most.abs_diff(least) as f32
     };
     let lane = |number: usize| SCORE_BOTTOM + LANE_HEIGHT * (number + 1) as f32;
     let bottom = lane(account.kinds.len()) - LANE_HEIGHT / 2.0;

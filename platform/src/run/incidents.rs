@@ -16,7 +16,9 @@ const REJECTED: &str = "agents.rejected";
 const UNDELIVERABLE: &str = "messages.undeliverable";
 const DROPPED: &str = "messages.dropped";
 /// The first words of the platform's own metrics, to which no role may add.
-pub(crate) const PLATFORM_METRICS: [&str; 15] = [
+pub(crate) const PLATFORM_METRICS: [&str; 19] = [
+    "accuracy",
+    "actions",
     "agents",
     "bodies",
     "bulletins",
@@ -24,12 +26,14 @@ pub(crate) const PLATFORM_METRICS: [&str; 15] = [
     "deaths",
     "events",
     "false",
+    "kills",
     "messages",
     "misnamed",
     "net",
     "points",
     "reports",
     "score",
+    "speed",
     "stories",
     "teams",
 ];
@@ -136,6 +140,9 @@ impl Incidents {
             Refusal::Bodiless => warn("bodiless", &|| "tried to act, but has no body".into()),
             Refusal::Verb(verb) => warn("verb", &|| {
                 format!("used the verb `{verb}`, which the game does not have; the action was dropped")
+            }),
+            Refusal::Weapon(weapon) => warn("weapon", &|| {
+                format!("tried to wield `{weapon}`, which is no weapon of this world; the action was dropped")
             }),
             Refusal::Metric => {
                 warn("metric", &|| "counted a number that is not finite, which was dropped".into())

@@ -107,7 +107,7 @@ impl<'a> Run<'a> {
     pub fn tick(&mut self) -> Result<bool, Error> {
         let world_has_failed =
             self.audience.incidents.failures.last().is_some_and(|failure| failure.agent.is_none());
-        if self.time_is_up() || world_has_failed {
+        if self.is_over() || world_has_failed {
             return Ok(false);
         }
         let (_in_run, number) = (self.span.enter(), self.clock.scene().time.tick());
@@ -131,9 +131,9 @@ impl<'a> Run<'a> {
         self.finish()
     }
 
-    /// Ends the run and completes its records. Before the time is up, that marks it as cut short.
+    /// Ends the run and completes its records. Before the game is over, that marks it as cut short.
     pub fn finish(mut self) -> Result<Summary, Error> {
-        let (ticks, cut_short) = (self.scene().time.tick(), !self.time_is_up());
+        let (ticks, cut_short) = (self.scene().time.tick(), !self.is_over());
         self.audience.hear(self.clock.close(), ticks);
         let Audience { observers, mut records, incidents, .. } = self.audience;
         observers.into_iter().for_each(|mut observer| observer.finish(self.clock.scene(), &mut records));
@@ -161,8 +161,8 @@ impl<'a> Run<'a> {
         Ok(summary)
     }
 
-    fn time_is_up(&self) -> bool {
-        self.scene().time >= Time::START + self.society.setting.duration
+    fn is_over(&self) -> bool {
+        self.scene().is_over || self.scene().time >= Time::START + self.society.setting.duration
     }
 }
 

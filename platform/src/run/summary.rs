@@ -26,7 +26,7 @@ pub struct Summary {
     pub ticks: u64,
     /// Whether the same society and seed give the same run, as far as this one went.
     pub reproducible: bool,
-    /// Whether the run stopped before its time was up.
+    /// Whether the run stopped before its time was up or its game was decided.
     pub cut_short: bool,
     /// A hash of the world's history and of every report, story and team.
     pub digest: String,

@@ -15,14 +15,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::sandbox::nests_within;
+use super::sandbox::to_json;
 
 /// Enough to go over the cap on messages, so that it is the one that a storm meets.
 const MAX_COMMANDS: usize = 100 * MAX_MESSAGES_PER_TICK;
 const MAX_BYTES_SENT_PER_TICK: usize = 4 << 20;
-const MAX_BODY_NESTING: usize = 32;
 
-type Outcome<T> = Result<T, Box<EvalAltResult>>;
+pub(super) type Outcome<T> = Result<T, Box<EvalAltResult>>;
 
 #[derive(Clone)]
 pub(super) struct Handle(Rc<RefCell<Frame>>);
@@ -74,12 +73,8 @@ impl Handle {
         }
     }
 
-    /// By way of JSON, so that a whole number will do where a fraction is expected.
     fn outgoing<T: DeserializeOwned>(&self, value: &Dynamic) -> Outcome<T> {
-        if !nests_within(value, MAX_BODY_NESTING) {
-            return Err(format!("a value that is sent may nest at most {MAX_BODY_NESTING} deep").into());
-        }
-        let json: Value = rhai::serde::from_dynamic(value)?;
+        let json = to_json(value)?;
         let sent = &mut self.0.borrow_mut().bytes_sent;
         *sent += json.to_string().len();
         if *sent > MAX_BYTES_SENT_PER_TICK {
@@ -109,12 +104,12 @@ pub(super) fn to_dynamic(value: &impl Serialize) -> Dynamic {
     rhai::serde::to_dynamic(value).unwrap_or_default()
 }
 
-fn number(value: &Dynamic) -> Outcome<FLOAT> {
+pub(super) fn number(value: &Dynamic) -> Outcome<FLOAT> {
     let either = value.as_float().or_else(|_| value.as_int().map(|whole| whole as FLOAT));
     either.map_err(|given| format!("expected a number, not {given}").into())
 }
 
-fn vector(parts: &Array) -> Outcome<Vec3> {
+pub(super) fn vector(parts: &Array) -> Outcome<Vec3> {
     match parts.iter().map(|part| number(part).map(|part| part as f32)).collect::<Outcome<Vec<f32>>>()?[..] {
         [x, y] => Ok(Vec3::new(x, y, 0.0)),
         [x, y, z] => Ok(Vec3::new(x, y, z)),
@@ -143,12 +138,13 @@ pub(super) fn module() -> Module {
     module
 }
 
-/// Adds methods of `cx`.
+/// Adds methods of `cx` or `field`.
 macro_rules! methods {
     ($module:ident: $($name:literal => $function:expr,)+) => {
         $(FuncRegistration::new($name).with_volatility(true).set_into_module($module, $function);)+
     };
 }
+pub(super) use methods;
 
 fn add_knowledge(module: &mut Module) {
     let mut property = |name: &str, read: fn(&Frame) -> Dynamic| {
@@ -189,6 +185,11 @@ fn add_commands(module: &mut Module) {
         "move_along" => |cx: &mut Handle, direction: Array| cx.command(Command::MoveAlong(vector(&direction)?)),
         "go_to" => |cx: &mut Handle, to: Array| cx.command(Command::GoTo { to: vector(&to)?, within: Some(1.0) }),
         "go_to" => |cx: &mut Handle, to: Array, within: Dynamic| cx.command(Command::GoTo { to: vector(&to)?, within: Some(number(&within)? as f32) }),
+        "walk" => |cx: &mut Handle| cx.command(Command::Walk),
+        "jump" => |cx: &mut Handle| cx.command(Command::Jump),
+        "wield" => |cx: &mut Handle, weapon: String| cx.command(Command::Wield(weapon)),
+        "say" => |cx: &mut Handle, text: Dynamic| cx.command(Command::Say(cx.outgoing(&text)?)),
+        "say_to_side" => |cx: &mut Handle, text: Dynamic| cx.command(Command::SayToSide(cx.outgoing(&text)?)),
         "look_along" => |cx: &mut Handle, direction: Array| cx.command(Command::LookAlong(vector(&direction)?)),
         "look_at" => |cx: &mut Handle, point: Array| cx.command(Command::LookAt(vector(&point)?)),
         "fire_at" => |cx: &mut Handle, point: Array| cx.command(Command::FireAt(vector(&point)?)),

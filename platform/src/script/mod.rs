@@ -1,6 +1,7 @@
 //! `role = "script"`: a role written in Rhai. `docs/scripts.md` describes what a script can call.
 
 mod api;
+mod rules;
 mod sandbox;
 
 use std::sync::Arc;
@@ -13,9 +14,26 @@ use rhai::{Dynamic, Map};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use rules::RulesScript;
+
 use self::api::Handle;
-use self::sandbox::{Budget, Sandbox, on_deep_stack};
+use self::sandbox::{Budget, Hooks, Sandbox, on_deep_stack};
 use crate::links::has_body_by_default;
+
+const HOOKS: Hooks = Hooks {
+    named: &[
+        ("start", &["cx"]),
+        ("step", &["cx"]),
+        ("finish", &["cx"]),
+        ("on", &["cx", "kind", "body", "from"]),
+    ],
+    handler: &["cx", "body", "from"],
+    help: "give it `fn step(cx)`, `fn start(cx)`, `fn finish(cx)` or `fn on_KIND(cx, body, from)`",
+};
+
+pub(crate) fn is_script(path: &std::path::Path) -> bool {
+    crate::files::has_extension(path, "rhai")
+}
 
 /// A role written in Rhai, with no access to files, the network or the clock.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -31,6 +49,8 @@ pub(crate) struct ScriptConfig {
     body: Option<bool>,
     /// How well its body aims.
     skill: Skill,
+    /// Its body's speed, as a multiple of the world's.
+    pace: f32,
     /// How many operations it may use in one tick.
     max_operations: u64,
     /// How many items any one value may hold, its memory included. Text may have 16 bytes for each.
@@ -42,13 +62,23 @@ pub(crate) struct ScriptConfig {
 impl Default for ScriptConfig {
     fn default() -> Self {
         let (file, code, params, skill, source) = Default::default();
-        Self { file, code, params, body: None, skill, max_operations: 100_000, max_items: 10_000, source }
+        Self {
+            file,
+            code,
+            params,
+            body: None,
+            skill,
+            pace: 1.0,
+            max_operations: 100_000,
+            max_items: 10_000,
+            source,
+        }
     }
 }
 
 impl ScriptConfig {
     fn budget(&self) -> Budget {
-        Budget { operations: self.max_operations, items: self.max_items }
+        Budget { operations: self.max_operations, items: self.max_items, is_fixed: false }
     }
 }
 
@@ -77,19 +107,21 @@ impl Role for Script {
         };
         Problem::unless_within("max_operations", config.max_operations, 1..=1_000_000_000)?;
         Problem::unless_within("max_items", config.max_items, 1..=10_000_000)?;
+        BodyPlan::check_pace(config.pace)?;
         let source = Arc::new(source);
-        on_deep_stack(|| Sandbox::load(&source, config.budget())).map_err(|problem| problem.at_key(key))?;
+        on_deep_stack(|| Sandbox::load(&source, config.budget(), &HOOKS))
+            .map_err(|problem| problem.at_key(key))?;
         config.source.set(source);
         config.body.get_or_insert_with(|| has_body_by_default(setup));
         Ok(())
     }
 
     fn body(config: &ScriptConfig) -> Option<BodyPlan> {
-        (config.body == Some(true)).then(|| config.skill.into())
+        (config.body == Some(true)).then(|| BodyPlan::new(config.skill, config.pace))
     }
 
     fn new(config: &ScriptConfig) -> Self {
-        let sandbox = on_deep_stack(|| Sandbox::load(config.source.get(), config.budget()));
+        let sandbox = on_deep_stack(|| Sandbox::load(config.source.get(), config.budget(), &HOOKS));
         let params = config.params.clone().into();
         Self {
             sandbox,
@@ -153,13 +185,14 @@ impl Script {
         let handle = self.handle.get_or_insert_with(|| Handle::new(cx, &self.params));
         let began = self.began.replace(cx.time());
         if began != Some(cx.time()) {
-            sandbox.begin_tick(cx.id());
+            sandbox.begin_tick(Some(cx.id()));
             handle.begin_tick(cx.percept(), self.puppet.has_arrived());
         }
         if began.is_none() {
-            sandbox.call("start", &mut self.memory, handle, Vec::new())?;
+            sandbox.call("start", &mut self.memory, vec![Dynamic::from(handle.clone())])?;
         }
-        let exists = sandbox.call(function, &mut self.memory, handle, arguments)?;
+        let arguments = [Dynamic::from(handle.clone())].into_iter().chain(arguments).collect();
+        let exists = sandbox.call(function, &mut self.memory, arguments)?.is_some();
         self.puppet
             .obey(handle.take_commands(), cx)
             .map_err(|cause| format!("{}: {cause}", sandbox.source_name()))?;

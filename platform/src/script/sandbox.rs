@@ -11,7 +11,9 @@ use greenroom_world::{AgentId, Location, Problem};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Module, OptimizationLevel, Position, Scope};
 
-use super::api::{self, Handle};
+use serde_json::Value;
+
+use super::{api, rules};
 use crate::files::printable;
 
 const BYTES_PER_ITEM: usize = 16;
@@ -24,7 +26,7 @@ const MAX_PRINTS_PER_TICK: u64 = 20;
 
 thread_local! {
     /// Building these takes far longer than compiling a script, so a thread's agents share them.
-    static LIBRARIES: [Rc<Module>; 2] = [StandardPackage::new().as_shared_module(), api::module().into()];
+    static LIBRARIES: [Rc<Module>; 3] = [StandardPackage::new().as_shared_module(), api::module().into(), rules::module().into()];
     /// Rhai copies and drops values by recursion, and within its budget a script can nest one tens of
     /// thousands deep. Pages of this stack cost nothing until they are touched.
     static DEEP_STACK: RefCell<Option<DefaultStack>> = RefCell::new(DefaultStack::new(DEEP_STACK_BYTES).ok());
@@ -34,6 +36,16 @@ thread_local! {
 pub(super) struct Budget {
     pub(super) operations: u64,
     pub(super) items: usize,
+    /// Whether there are no keys to raise it with.
+    pub(super) is_fixed: bool,
+}
+
+/// The functions that are called in one kind of script, with their parameters.
+pub(super) struct Hooks {
+    pub(super) named: &'static [(&'static str, &'static [&'static str])],
+    /// Those of every `on_KIND`.
+    pub(super) handler: &'static [&'static str],
+    pub(super) help: &'static str,
 }
 
 /// What has been used in this tick.
@@ -50,6 +62,7 @@ pub(super) struct Sandbox {
     engine: Engine,
     ast: AST,
     functions: Vec<String>,
+    constants: Rc<Module>,
     source: Arc<Document>,
     budget: Budget,
     meter: Rc<Meter>,
@@ -57,15 +70,16 @@ pub(super) struct Sandbox {
 
 impl Sandbox {
     /// Compiles the script and runs its top level, whose variables become constants for its functions.
-    pub(super) fn load(source: &Arc<Document>, budget: Budget) -> Result<Self, Problem> {
+    pub(super) fn load(source: &Arc<Document>, budget: Budget, hooks: &Hooks) -> Result<Self, Problem> {
         let meter = Rc::new(Meter::default());
         let engine = engine(budget, &meter, &source.source);
         let ast = engine
             .compile(&source.text)
             .map_err(|error| Problem::new(error.err_type()).at(line_at(source, error.position())))?;
-        check_hooks(&ast, source)?;
+        check_hooks(&ast, source, hooks)?;
         let functions = ast.iter_functions().map(|function| function.name.to_owned()).collect();
-        let mut sandbox = Self { engine, ast, functions, source: source.clone(), budget, meter };
+        let mut sandbox =
+            Self { engine, ast, functions, constants: Rc::default(), source: source.clone(), budget, meter };
 
         let (mut scope, mut constants) = (Scope::new(), Module::new());
         sandbox.engine.run_ast_with_scope(&mut scope, &sandbox.ast).map_err(|error| {
@@ -81,8 +95,33 @@ impl Sandbox {
             }
             constants.set_var(name, value.into_read_only());
         }
-        sandbox.engine.register_global_module(constants.into());
+        sandbox.constants = constants.into();
+        sandbox.engine.register_global_module(sandbox.constants.clone());
         Ok(sandbox)
+    }
+
+    /// One of the variables of the script's top level.
+    pub(super) fn constant(&self, name: &str) -> Option<Result<Value, String>> {
+        self.constants.get_var(name).map(|value| to_json(&value))
+    }
+
+    /// Gives the script's functions another constant.
+    pub(super) fn define(&mut self, name: &str, value: Dynamic) {
+        let mut module = Module::new();
+        module.set_var(name, value.into_read_only());
+        self.engine.register_global_module(module.into());
+    }
+
+    /// Refuses an `on_KIND` for any kind but these, since it would never be called.
+    pub(super) fn check_handlers(&self, kinds: &[String]) -> Result<(), Problem> {
+        let mut handled =
+            self.functions.iter().filter_map(|function| Some((function, function.strip_prefix("on_")?)));
+        match handled.find(|(_, kind)| !kinds.iter().any(|known| known == kind)) {
+            Some((function, kind)) => {
+                Err(Problem::unknown("kind of event", kind, kinds).at(heading(&self.source, function)))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn source_name(&self) -> &str {
@@ -93,24 +132,22 @@ impl Sandbox {
         self.functions.iter().any(|name| name == function)
     }
 
-    pub(super) fn begin_tick(&self, agent: AgentId) {
-        self.meter.agent.set(Some(agent));
+    pub(super) fn begin_tick(&self, agent: Option<AgentId>) {
+        self.meter.agent.set(agent);
         self.meter.operations.set(0);
         self.meter.prints.set(0);
     }
 
-    /// Calls `function(cx, arguments...)` with `memory` as `this`. False if the script has no such function.
+    /// Calls a function with `memory` as `this`. `None` if the script has no such function.
     pub(super) fn call(
         &self,
         function: &str,
         memory: &mut Dynamic,
-        cx: &Handle,
-        mut arguments: Vec<Dynamic>,
-    ) -> Result<bool, String> {
+        arguments: Vec<Dynamic>,
+    ) -> Result<Option<Dynamic>, String> {
         if !self.has(function) {
-            return Ok(false);
+            return Ok(None);
         }
-        arguments.insert(0, Dynamic::from(cx.clone()));
         let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(memory);
         let called = self.engine.call_fn_with_options::<Dynamic>(
             options,
@@ -119,11 +156,11 @@ impl Sandbox {
             function,
             arguments,
         );
-        let checked = called.and_then(|_| match nests_within(memory, MAX_NESTING) {
-            true => self.engine.ensure_data_size_within_limits(memory),
+        let checked = called.and_then(|answer| match nests_within(memory, MAX_NESTING) {
+            true => self.engine.ensure_data_size_within_limits(memory).map(|()| Some(answer)),
             false => Err(format!("`this` nests more than {MAX_NESTING} deep, or holds a closure").into()),
         });
-        checked.map(|()| true).map_err(|error| {
+        checked.map_err(|error| {
             let ran_out = matches!(error.unwrap_inner(), EvalAltResult::ErrorTerminated(..));
             let (position, message) = self.explain(*error);
             let (file, heading) = (&self.source.source, line_of(&self.source, function).unwrap_or(1));
@@ -142,15 +179,17 @@ impl Sandbox {
             (error, position) = (*inner, at.or_else(position));
         }
         let position = error.take_position().or_else(position);
-        let Budget { operations, items } = self.budget;
+        let Budget { operations, items, is_fixed } = self.budget;
+        let or_raise = |key| if is_fixed { String::new() } else { format!(", or raise `{key}`") };
         let message = match error {
             EvalAltResult::ErrorTerminated(..) => {
                 format!(
-                    "the script used more than {operations} operations in one tick; end the loop, or raise `max_operations`"
+                    "the script used more than {operations} operations in one tick; end the loop{}",
+                    or_raise("max_operations")
                 )
             }
             EvalAltResult::ErrorDataTooLarge(..) => {
-                format!("a value grew beyond {items} items; keep less, or raise `max_items`")
+                format!("a value grew beyond {items} items; keep less{}", or_raise("max_items"))
             }
             EvalAltResult::ErrorStackOverflow(..) => format!("calls nest more than {MAX_CALL_LEVELS} deep"),
             EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
@@ -201,32 +240,32 @@ fn engine(budget: Budget, meter: &Rc<Meter>, name: &str) -> Engine {
 }
 
 /// A hook with the wrong parameters would otherwise fail only when its first message came.
-fn check_hooks(ast: &AST, source: &Document) -> Result<(), Problem> {
+fn check_hooks(ast: &AST, source: &Document, hooks: &Hooks) -> Result<(), Problem> {
     let mut has_hook = false;
     for function in ast.iter_functions() {
-        let parameters: &[&str] = match function.name {
-            "start" | "step" | "finish" => &["cx"],
-            "on" => &["cx", "kind", "body", "from"],
-            name if name.starts_with("on_") => &["cx", "body", "from"],
-            _ => continue,
+        let named =
+            hooks.named.iter().find(|(name, _)| *name == function.name).map(|(_, parameters)| *parameters);
+        let Some(parameters) = named.or(function.name.starts_with("on_").then_some(hooks.handler)) else {
+            continue;
         };
         has_hook = true;
         if function.params.len() != parameters.len() {
             let problem =
                 Problem::new(format!("`{}` takes {} parameters here", function.name, function.params.len()));
-            let line = line_of(source, function.name)
-                .map_or(Position::NONE, |line| Position::new(line.min(u16::MAX.into()) as u16, 0));
-            return Err(problem
-                .help(format!("write fn {}({})", function.name, parameters.join(", ")))
-                .at(line_at(source, line)));
+            let help = format!("write fn {}({})", function.name, parameters.join(", "));
+            return Err(problem.help(help).at(heading(source, function.name)));
         }
     }
-    let help = "give it `fn step(cx)`, `fn start(cx)`, `fn finish(cx)` or `fn on_KIND(cx, body, from)`";
     has_hook.then_some(()).ok_or_else(|| {
         Problem::new("nothing in the script would ever be called")
-            .help(help)
+            .help(hooks.help)
             .at(Location::whole(&source.source))
     })
+}
+
+fn heading(source: &Document, function: &str) -> Location {
+    let line = line_of(source, function).map(|line| Position::new(line.min(u16::MAX.into()) as u16, 0));
+    line_at(source, line.unwrap_or(Position::NONE))
 }
 
 fn line_of(source: &Document, function: &str) -> Option<usize> {
@@ -262,6 +301,14 @@ fn line_at(source: &Document, position: Position) -> Location {
         }
         None => Location::whole(&source.source),
     }
+}
+
+/// By way of JSON a whole number will do where a fraction is expected.
+pub(super) fn to_json(value: &Dynamic) -> Result<Value, String> {
+    if !nests_within(value, MAX_NESTING) {
+        return Err(format!("a value that is passed on may nest at most {MAX_NESTING} deep"));
+    }
+    rhai::serde::from_dynamic(value).map_err(|error| error.to_string())
 }
 
 /// A closure that has captured variables fails too, since it can hold itself and hides what it holds.

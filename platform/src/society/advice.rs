@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use greenroom_agents::runtime::{Blueprint, Directory, Offer, Profile};
 use greenroom_ontology::Matching;
-use greenroom_world::{Event, Name, Time};
+use greenroom_world::bodies::Weapon;
+use greenroom_world::{Name, Span, Time};
 
 use super::Society;
+use crate::script::is_script;
 
 pub(super) fn warnings(society: &Society) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -23,19 +25,31 @@ pub(super) fn warnings(society: &Society) -> Vec<String> {
     {
         warnings.push("there is no editor, so whoever relies on the press will hear nothing".into());
     }
-    let by_kills = setting
-        .requests
-        .values()
-        .any(|request| [request.success, request.failure].contains(&Some(Event::KILL)));
-    let is_in_the_dark =
-        |agent: &Profile| agent.offers.contains(&Offer::MEDIATOR) && !agent.offers.contains(&Offer::TRUTH);
-    if by_kills && society.agents().any(is_in_the_dark) {
-        warnings.push("no built-in role claims a `kill`, so a mediator will not hear of kills unless its evidence is \"truth\"".into());
-    }
-    if setting.stage.rulebook.key_events().any(|kind| kind == Event::KILL) {
-        warnings.push("no built-in role claims a `kill`, so kills will go unreported".into());
-    }
+    idle_world_keys(society, &mut warnings);
     warnings
+}
+
+/// Mutators that never start, and weapons that nobody can get.
+fn idle_world_keys(society: &Society, warnings: &mut Vec<String>) {
+    let (world, stage) = (&society.resolved["world"], &society.setting.stage);
+    let mutators = || world["mutators"].as_object().into_iter().flatten();
+    for (name, keys) in mutators() {
+        if keys["start"].as_str().and_then(|start| start.parse::<Span>().ok())
+            > Some(society.setting.duration)
+        {
+            warnings.push(format!("the run ends before the mutator `{name}` starts"));
+        }
+    }
+    // A script may hand weapons out.
+    let has_own_script = is_script(society.setting.game.as_str().as_ref())
+        || mutators().any(|(_, keys)| keys.get("file").is_some());
+    for name in world["weapons"].as_object().into_iter().flat_map(|weapons| weapons.keys()) {
+        let is_found =
+            Weapon::PISTOL.name == name.as_str() || stage.items.iter().any(|item| item.kind == name.as_str());
+        if !stage.rulebook.armed || !is_found && !has_own_script {
+            warnings.push(format!("nobody can get the weapon `{name}`: that takes a game with weapons, and a `{name}` mark on the map"));
+        }
+    }
 }
 
 /// Editors that no reporter turns to, and mediators that nobody does.

@@ -5,6 +5,7 @@ use greenroom_world::Problem;
 use super::loader::Files;
 use super::tree::{Node, Value};
 use super::{Change, GroupKeys, Reader, Recipe, WorldKeys, variation};
+use crate::maps::GENERATED;
 
 pub(super) fn stack(recipe: &Recipe, files: &Files) -> Result<Node, Problem> {
     let (identity, source) = files.society(&recipe.society, recipe.study.as_deref())?;
@@ -50,7 +51,7 @@ pub(super) fn merge(base: Node, over: Node) -> Node {
     over.with(Value::Table(entries))
 }
 
-/// Where a layer changes a role, game or space, drops the inherited keys that belonged to the old one.
+/// Where a layer changes a role, game, space or generated map, drops the inherited keys that belonged to the old one.
 fn drop_superseded(mut base: Node, layer: &Node) -> Node {
     let changes = |base: &Node, over: &Node, key: &str, default: Option<&str>| {
         over.get(key).is_some_and(|new| new.text() != base.get(key).and_then(Node::text).or(default))
@@ -75,7 +76,12 @@ fn drop_superseded(mut base: Node, layer: &Node) -> Node {
                     *section = section.filtered(WorldKeys::has);
                 }
                 if changes(section, over, "game", Some(&standard.game)) {
-                    *section = section.filtered(|key| key != "rules" && key != "key_events");
+                    *section = section.filtered(|key| !["rules", "key_events", "score_limit"].contains(&key));
+                }
+                if section.get("map").and_then(Node::text) == Some(GENERATED)
+                    && changes(section, over, "map", None)
+                {
+                    *section = section.filtered(|key| key != "size" && key != "map_seed");
                 }
             }
             _ => {}

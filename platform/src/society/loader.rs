@@ -178,7 +178,9 @@ struct Within<'a> {
 impl Loader for Within<'_> {
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem> {
         let written = self.written(key);
-        let built_in = (key == "map").then_some(&self.files.platform.maps);
+        let Platform { maps, themes, .. } = self.files.platform;
+        let built_in =
+            [("map", maps), ("theme", themes)].into_iter().find(|(own, _)| *own == key).map(|(_, all)| all);
         let opened = self.files.open(name.as_ref(), Some(&written.source), built_in);
         opened.map(|(_, document)| document).map_err(|problem| problem.at_key(key))
     }

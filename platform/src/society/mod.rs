@@ -8,6 +8,8 @@ mod layers;
 mod loader;
 pub(crate) mod ontology;
 mod reader;
+mod rules;
+mod theme;
 pub(crate) mod tree;
 mod turtle;
 mod variation;
@@ -27,6 +29,7 @@ pub(crate) use change::Change;
 pub(crate) use group_keys::GroupKeys;
 pub(crate) use loader::{BUILT_IN, Files};
 pub(crate) use reader::Reader;
+pub(crate) use rules::MUTATOR_KEYS;
 pub(crate) use world::WorldKeys;
 
 use self::tree::{Node, Source};

@@ -3,41 +3,48 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use greenroom_world::bodies::Physics;
+use greenroom_agents::runtime::Loader;
+use greenroom_world::bodies::{Physics, WeaponKeys};
 use greenroom_world::games::{Crew, Rulebook};
 use greenroom_world::{Name, Problem, Span, Stage};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Reader;
 use super::loader::Files;
 use super::tree::Node;
+use super::{Reader, check_name, rules, theme};
 use crate::Platform;
 use crate::registry::{Keys, RulesMaker};
 
 const DELEGATED: [&str; 2] = ["rules", "mutators"];
-const MAX_DURATION: Span = Span::seconds(30 * 86_400);
 
 /// The keys that every world has. `rules` is the game's, `mutators` theirs, and any other key the space's.
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct WorldKeys {
-    /// The rules in force. See `greenroom list games`.
+    /// The rules in force: one of `greenroom list games`, or a .rhai file.
     pub(super) game: String,
     /// Where bodies are. See `greenroom list spaces`.
     pub(super) space: String,
     /// How long the run lasts, in simulated time.
     duration: Span,
+    /// The score that ends the game early: a side's, or in a free-for-all a player's points.
+    score_limit: Option<i64>,
+    /// What things are called: one of `greenroom list themes`, or a file.
+    theme: String,
     /// Kinds of event to score, besides the game's key events.
     key_events: Vec<Name>,
     bodies: Physics,
+    /// Changes to the weapons, and new ones: [world.weapons.NAME] takes damage, reload, speed, blast and ammo.
+    weapons: BTreeMap<String, WeaponKeys>,
 }
 
 impl Default for WorldKeys {
     fn default() -> Self {
         let (game, space, duration) = ("ctf".into(), "arena".into(), Span::seconds(20 * 60));
-        Self { game, space, duration, key_events: Vec::new(), bodies: Physics::default() }
+        let (score_limit, key_events, bodies, weapons) = Default::default();
+        Self { game, space, duration, score_limit, theme: "arena".into(), key_events, bodies, weapons }
     }
 }
 
@@ -66,25 +73,21 @@ pub(super) struct World {
 pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u64) -> Result<World, Problem> {
     let keys: WorldKeys =
         Reader::new(&table.filtered(|key| !DELEGATED.contains(&key) && WorldKeys::has(key))).read()?;
-    let game = platform.games.get(&keys.game).map_err(|problem| problem.at_key("game"))?;
     let space = platform.spaces.get(&keys.space).map_err(|problem| problem.at_key("space"))?;
     table.check_keys(WorldKeys::described().names().chain(DELEGATED).chain(space.keys.names()))?;
-    Problem::unless_within("duration", keys.duration, Span::TICK..=MAX_DURATION)?;
+    Problem::unless_within("duration", keys.duration, Span::TICK..=Span::LONGEST_RUN)?;
     keys.bodies.check().map_err(|problem| problem.at_key("bodies"))?;
 
-    let (mut rulebook, rules) =
-        (game.prepare)(Reader::new(&table.table("rules"))).map_err(|problem| problem.at_key("rules"))?;
-    let (mut rules, own_events, mut resolved) = (vec![rules], rulebook.events.len(), table.to_json());
-    let mutators = table.table("mutators");
-    mutators.check_table().map_err(|problem| problem.at_key("mutators"))?;
-    // In order of name, since the order of a file must change nothing.
-    for (name, keys) in mutators.entries().iter().map(|(name, keys)| (name, keys)).collect::<BTreeMap<_, _>>()
-    {
-        let at_key = |problem: Problem| problem.at_key(name).at_key("mutators");
-        let mutator = platform.mutators.get(name).map_err(at_key)?;
-        rules.push((mutator.prepare)(Reader::new(keys), &mut rulebook).map_err(at_key)?);
-        mutator.keys.fill(&mut resolved["mutators"][name]);
+    let mut resolved = table.to_json();
+    let (mut rulebook, own_rules) = rules::game(platform, &keys.game, table, files, &mut resolved["rules"])?;
+    apply_keys(&keys, &mut rulebook)?;
+    let (mut rules, own_events) = (vec![own_rules], rulebook.events.len());
+    if let Some(mutators) = table.get("mutators") {
+        let added = rules::mutators(platform, mutators, files, &mut rulebook, &mut resolved["mutators"]);
+        rules.extend(added.map_err(|problem| problem.at_key("mutators"))?);
     }
+    theme::apply(platform, files.within(table).read("theme", &keys.theme)?, &mut rulebook)
+        .map_err(Problem::settled)?;
     Crew::add_to(&mut rulebook);
     let added_events = rulebook.events.iter().skip(own_events).map(|event| event.name).collect();
     add_key_events(&mut rulebook, &keys.key_events).map_err(|problem| problem.at_key("key_events"))?;
@@ -93,10 +96,8 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
     let lacking = if table.get("map").is_some() { "map" } else { "game" };
     let stage = Stage::new(built, keys.bodies, rulebook).map_err(|problem| problem.at_key(lacking))?;
 
-    resolved["rules"] = table.table("rules").to_json();
     WorldKeys::described().fill(&mut resolved);
     space.keys.fill(&mut resolved);
-    game.keys.fill(&mut resolved["rules"]);
     Ok(World {
         game: Name::new(&keys.game),
         duration: keys.duration,
@@ -105,6 +106,18 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
         added_events,
         resolved,
     })
+}
+
+fn apply_keys(keys: &WorldKeys, rulebook: &mut Rulebook) -> Result<(), Problem> {
+    if let Some(limit) = keys.score_limit {
+        Problem::unless_within("score_limit", limit, 1..=1_000_000_000)?;
+        rulebook.score_limit = Some(limit);
+    }
+    for (name, changes) in &keys.weapons {
+        let applied = check_name(name).and_then(|()| changes.apply(Name::new(name), &mut rulebook.weapons));
+        applied.map_err(|problem| problem.at_key(name).at_key("weapons"))?;
+    }
+    Ok(())
 }
 
 fn add_key_events(rulebook: &mut Rulebook, kinds: &[Name]) -> Result<(), Problem> {

@@ -1,17 +1,27 @@
 //! Bodies: how they move, shoot and sense.
 
+mod arsenal;
+pub(crate) mod items;
 pub(crate) mod motion;
+mod noise;
 mod physics;
+mod projectiles;
 mod senses;
 pub(crate) mod weapons;
+pub(crate) mod wounds;
 
 use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use arsenal::{Weapon, WeaponKeys};
+pub use items::Item;
+pub use motion::Gait;
 pub use physics::Physics;
+pub use projectiles::Projectile;
+pub use wounds::Strike;
 
-use crate::{AgentId, Deed, Rng, Side, Time};
+use crate::{AgentId, Deed, Name, Problem, Rng, Side, Time, Warning};
 
 /// A body as it really is: an upright cylinder.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,22 +31,46 @@ pub struct Body {
     pub id: AgentId,
     /// Its side.
     pub side: Side,
+    /// How well it aims.
+    pub skill: Skill,
+    /// Its speed, as a multiple of the world's.
+    pub pace: f32,
     /// Where its feet are, in metres. `z` is up.
     pub position: Vec3,
     /// How it moved in the last tick, in metres a second.
     pub velocity: Vec3,
     /// The level direction that it faces, of length 1.
     pub facing: Vec3,
+    /// How it is getting about.
+    pub gait: Gait,
     /// From 1, unhurt, down to 0, dead.
     pub health: f32,
+    /// From 0 to 1. It takes half of a weapon's damage.
+    pub armour: f32,
+    /// The weapon in its hand.
+    pub weapon: Option<Name>,
     /// Its own points, which are not its side's score.
     pub points: i64,
     /// The direction from which it was hit in the last tick.
     pub hit_from: Option<Vec3>,
+    /// Whether it fired in the last tick.
+    pub is_firing: bool,
+    /// Whether it jumped in the last tick.
+    pub has_jumped: bool,
+    /// Whom it hit in the last tick.
+    pub struck: Option<Strike>,
+    /// Whether it hit an opponent in the last tick.
+    pub hit_a_foe: bool,
     /// The verb that it used in the last tick, on a target within reach.
     pub deed: Option<Deed>,
     /// How many times it has tried to move for five seconds on end and got nowhere.
     pub times_stuck: u32,
+    /// When it died, while it is dead.
+    pub died_at: Option<Time>,
+    /// What it ran into in the last tick.
+    pub(crate) knock: Option<Warning>,
+    /// Its shots for each of the rulebook's weapons. One that never runs out stays at 1.
+    pub(crate) ammo: [u16; Weapon::MAX_KINDS],
 }
 
 impl Body {
@@ -51,19 +85,42 @@ impl Body {
     /// The greatest rise that a body can walk up, in metres.
     pub const STEP: f32 = 0.55;
 
-    pub(crate) fn new(id: AgentId, side: Side) -> Self {
+    pub(crate) fn new(id: AgentId, side: Side, BodyPlan { skill, pace }: BodyPlan) -> Self {
         Self {
             id,
             side,
+            skill,
+            pace,
             position: Vec3::ZERO,
             velocity: Vec3::ZERO,
             facing: Vec3::X,
+            gait: Gait::Stand,
             health: 1.0,
+            armour: 0.0,
+            weapon: None,
             points: 0,
             hit_from: None,
+            is_firing: false,
+            has_jumped: false,
+            struck: None,
+            hit_a_foe: false,
             deed: None,
             times_stuck: 0,
+            died_at: None,
+            knock: None,
+            ammo: [0; Weapon::MAX_KINDS],
         }
+    }
+
+    /// Forgets what lasts only one tick.
+    pub(crate) fn begin_tick(&mut self) {
+        (self.hit_from, self.struck, self.knock) = (None, None, None);
+        (self.is_firing, self.has_jumped, self.hit_a_foe) = (false, false, false);
+    }
+
+    /// How fast it runs, in metres a second.
+    pub fn top_speed(&self, physics: &Physics) -> f32 {
+        (physics.speed * self.pace).clamp(0.0, Physics::MAX_SPEED)
     }
 
     /// A dead body is not in the way of anything, and cannot be seen.
@@ -120,40 +177,54 @@ impl Skill {
 }
 
 /// The body that a role asks for.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct BodyPlan {
     /// How well it aims.
     pub skill: Skill,
+    /// Its speed, as a multiple of the world's.
+    pub pace: f32,
+}
+
+impl BodyPlan {
+    /// A body of this skill and pace.
+    pub fn new(skill: Skill, pace: f32) -> Self {
+        Self { skill, pace }
+    }
+
+    /// Refuses a pace that no body may have.
+    pub fn check_pace(pace: f32) -> Result<(), Problem> {
+        Problem::unless_within("pace", pace, 0.25..=2.5)
+    }
+}
+
+impl Default for BodyPlan {
+    fn default() -> Self {
+        Skill::default().into()
+    }
 }
 
 impl From<Skill> for BodyPlan {
     fn from(skill: Skill) -> Self {
-        Self { skill }
+        Self { skill, pace: 1.0 }
     }
 }
 
 /// What the world keeps of a body beyond the scene.
 #[derive(Debug)]
 pub(crate) struct Inner {
-    pub(crate) skill: Skill,
     pub(crate) rng: Rng,
     pub(crate) reloaded_at: Time,
     pub(crate) last_hit_at: Time,
-    pub(crate) respawn_at: Option<Time>,
+    /// How fast it rises while in the air, in metres a second.
+    pub(crate) rise: f32,
     /// Where and when it last made headway or stood still by choice.
     pub(crate) last_free: (Vec3, Time),
 }
 
 impl Inner {
-    pub(crate) fn new(plan: BodyPlan, rng: Rng) -> Self {
-        Self {
-            skill: plan.skill,
-            rng,
-            reloaded_at: Time::START,
-            last_hit_at: Time::START,
-            respawn_at: None,
-            last_free: (Vec3::ZERO, Time::START),
-        }
+    pub(crate) fn new(rng: Rng) -> Self {
+        let start = Time::START;
+        Self { rng, reloaded_at: start, last_hit_at: start, rise: 0.0, last_free: (Vec3::ZERO, start) }
     }
 }

@@ -1,88 +1,188 @@
-//! Deriving one body's percept from the scene.
+//! From the scene to one body's percept: sight, hearing, chat and warnings.
+
+use std::cell::RefCell;
 
 use glam::Vec3;
 
-use super::Body;
-use crate::{AgentId, OwnBody, Percept, Scene, SeenObject, Sighting, Stage};
+use super::{Body, Gait, Projectile};
+use crate::{
+    AgentId, Channel, Held, ObjectState, OwnBody, Percept, Remark, Scene, SeenObject, Side, Sighting, Sound,
+    Span, Stage, Warning,
+};
 
 /// From the ground to the middle of an object, which low cover can hide.
 const OBJECT_MIDDLE: Vec3 = Vec3::new(0.0, 0.0, 0.5);
+const FAINT_SHARE: f32 = 1.0 / 3.0;
+/// A projectile is a threat if it will pass this near, besides its blast.
+const CLOSE_SHAVE_METRES: f32 = 1.0;
+
+thread_local! {
+    /// The bodies around a viewer. The buffer is kept, since every body needs one in every tick.
+    static AROUND: RefCell<Vec<(usize, Vec3)>> = RefCell::default();
+}
 
 impl Body {
     /// Within this many metres a body notices things whichever way it faces.
     pub const AWARENESS: f32 = 2.0;
+    /// How long a dead body lies where it fell.
+    pub const LIES_FOR: Span = Span::seconds(5);
 }
 
-/// One body's eyes for one tick.
-struct View<'a> {
-    scene: &'a Scene,
+/// One body's senses for one tick.
+pub(super) struct View<'a> {
+    pub(super) scene: &'a Scene,
     stage: &'a Stage,
-    viewer: &'a Body,
+    pub(super) viewer: &'a Body,
     /// The cosine of half the field of view.
     edge: f32,
+    /// The other bodies that are near enough to see or hear, the dead too, with the offset to each.
+    around: &'a [(usize, Vec3)],
 }
 
 impl Scene {
     /// Fills `percept` with what the agent senses, reusing its buffers.
     pub fn perceive(&self, agent: AgentId, stage: &Stage, percept: &mut Percept) {
-        (percept.time, percept.scores, percept.body) = (self.time, self.scores, None);
-        percept.sightings.clear();
-        percept.objects.clear();
-        percept.sounds.clear();
+        percept.clear();
+        (percept.time, percept.scores) = (self.time, self.scores);
+        (percept.phase, percept.is_over) = (self.phase, self.is_over);
         let Some(viewer) = self.body(agent).filter(|body| body.is_alive()) else { return };
-        let Body { side, position, velocity, facing, health, points, hit_from, .. } = *viewer;
-        percept.body =
-            Some(OwnBody { id: agent, side, position, velocity, facing, health, points, hit_from });
+        percept.body = Some(OwnBody::of(viewer, &self.physics));
+        let loaded = stage.rulebook.weapons.iter().zip(viewer.ammo).filter(|(_, ammo)| *ammo > 0);
+        percept.weapons.extend(
+            loaded.map(|(weapon, ammo)| Held { name: weapon.name, ammo: (weapon.ammo > 0).then_some(ammo) }),
+        );
 
         // Rounding must not leave a blind spot right behind a body that sees all round.
-        let half_view = stage.physics.field_of_view / 2.0;
+        let half_view = self.physics.field_of_view / 2.0;
         let edge = if half_view < 180.0 { libm::cosf(half_view.to_radians()) } else { -2.0 };
-        let view = View { scene: self, stage, viewer, edge };
-        view.look(percept);
-        let heard = |from: Vec3| {
-            from != position && stage.space.offset(position, from).length() <= stage.physics.hearing
-        };
-        percept.sounds.extend(self.sounds.iter().filter(|sound| heard(sound.position)));
+        let reach = self.physics.sight.max(self.physics.hearing * FAINT_SHARE);
+        AROUND.with_borrow_mut(|around| {
+            around.clear();
+            let others = self.around(stage.space.as_ref(), viewer.position, reach);
+            others
+                .filter(|(place, _)| !std::ptr::eq(&self.bodies[*place], viewer))
+                .for_each(|other| around.push(other));
+            let view = View { scene: self, stage, viewer, edge, around };
+            view.see_bodies(percept);
+            view.see_things(percept);
+            view.listen(percept);
+            percept.warnings.extend(viewer.knock);
+            percept.warnings.extend(self.projectiles.iter().filter_map(|shot| view.incoming(shot)));
+        });
     }
 }
 
 impl View<'_> {
-    fn look(&self, percept: &mut Percept) {
-        let Self { scene, stage, viewer, .. } = self;
+    fn see_bodies(&self, percept: &mut Percept) {
+        let Self { scene, viewer, .. } = self;
         let held_by = |agent| scene.objects.iter().filter(move |object| object.carrier == Some(agent));
         percept.objects.extend(held_by(viewer.id).map(SeenObject::from));
-
-        for (place, offset) in scene.near(stage, viewer.position, stage.physics.sight) {
+        for &(place, offset) in self.around {
             let other = &scene.bodies[place];
-            if std::ptr::eq(other, *viewer) || !self.sees(offset, Body::EYE, Some(place)) {
-                continue;
+            if other.is_alive() && self.sees(offset, Body::EYE, Some(place)) {
+                let sighting = self.sighting(other, offset, self.blur(other.id.name(), offset));
+                let Sighting { id: carrier, position, .. } = sighting;
+                percept.sightings.push(sighting);
+                percept.objects.extend(held_by(other.id).map(|held| SeenObject {
+                    carrier,
+                    position,
+                    ..held.into()
+                }));
+            } else if other.died_at.is_some_and(|time| scene.time - time < Body::LIES_FOR)
+                && self.sees(offset, OBJECT_MIDDLE, None)
+            {
+                percept.fallen.push(self.sighting(other, offset, Vec3::ZERO));
             }
-            let distance = offset.length();
-            let id = (other.side == viewer.side || distance <= stage.physics.recognition).then_some(other.id);
-            let Body { side, position, velocity, deed, .. } = *other;
-            let health = (side == viewer.side).then_some(other.health);
-            percept.sightings.push(Sighting { id, side, position, offset, velocity, distance, health, deed });
-            percept
-                .objects
-                .extend(held_by(other.id).map(|object| SeenObject { carrier: id, ..object.into() }));
         }
         percept.sightings.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    }
 
-        // A flag on its base is one look, not two.
-        let mut last_look = (Vec3::NAN, false);
-        for object in scene.objects.iter().filter(|object| object.carrier.is_none()) {
-            if object.position != last_look.0 {
-                let offset = stage.space.offset(viewer.position, object.position);
-                let in_range = offset.length_squared() <= stage.physics.sight * stage.physics.sight;
-                last_look = (object.position, in_range && self.sees(offset, OBJECT_MIDDLE, None));
-            }
-            percept.objects.extend(last_look.1.then(|| SeenObject::from(object)));
+    fn sighting(&self, other: &Body, offset: Vec3, error: Vec3) -> Sighting {
+        let is_ally = self.stage.rulebook.are_allies(self.viewer.side, other.side);
+        let Body { side, velocity, facing, weapon, is_firing, deed, .. } = *other;
+        Sighting {
+            id: if is_ally { Some(other.id) } else { self.recognise(other, offset.length()) },
+            side,
+            position: other.position + error,
+            offset: offset + error,
+            velocity,
+            facing,
+            distance: (offset + error).length(),
+            health: is_ally.then_some(other.health),
+            weapon,
+            is_firing,
+            deed,
         }
     }
 
-    /// Whether the point `height` above `offset` is in the field of view, with nothing in between.
+    fn see_things(&self, percept: &mut Percept) {
+        // A flag on its base is one look, not two.
+        let mut last_look = (Vec3::NAN, false);
+        let mut sees = |place: Vec3| {
+            if place != last_look.0 {
+                last_look = (place, self.sees(self.offset_to(place), OBJECT_MIDDLE, None));
+            }
+            last_look.1
+        };
+        let lying = (self.scene.objects.iter())
+            .filter(|object| object.carrier.is_none() && object.state != ObjectState::STOWED);
+        percept.objects.extend(lying.filter(|object| sees(object.position)).map(SeenObject::from));
+        percept.items.extend(self.scene.items.iter().filter(|item| sees(item.position)));
+    }
+
+    fn listen(&self, percept: &mut Percept) {
+        let Self { scene, stage, viewer, .. } = self;
+        let (loud, faint) = (scene.physics.hearing, scene.physics.hearing * FAINT_SHARE);
+        let heard = |kind, position: Vec3, offset| Sound::new(kind, position + self.blur(kind, offset));
+        for &Sound { kind, position } in scene.sounds.iter().filter(|sound| sound.position != viewer.position)
+        {
+            let (offset, is_faint) =
+                (self.offset_to(position), [Sound::JUMP, Sound::PICK_UP].contains(&kind));
+            if offset.length() <= if is_faint { faint } else { loud } {
+                percept.sounds.push(heard(kind, position, offset));
+            }
+        }
+        for &(place, offset) in
+            self.around.iter().filter(|(_, offset)| offset.length_squared() <= faint * faint)
+        {
+            let Body { side, gait, position, .. } = scene.bodies[place];
+            let is_stranger = side != Side::Green && !stage.rulebook.are_allies(viewer.side, side);
+            if is_stranger && matches!(gait, Gait::Run | Gait::Strafe) {
+                percept.sounds.push(heard(Sound::STEP, position, offset));
+            }
+        }
+        for remark in scene.chat.iter().filter(|remark| remark.speaker != viewer.id) {
+            let near = (remark.place.map(|place| (place, self.offset_to(place))))
+                .filter(|(_, offset)| offset.length() <= scene.physics.earshot);
+            if near.is_some()
+                || remark.channel == Channel::Side && stage.rulebook.are_allies(viewer.side, remark.side)
+            {
+                let place = near.map(|(place, offset)| place + self.blur(remark.speaker.name(), offset));
+                percept.chat.push(Remark { place, ..remark.clone() });
+            }
+        }
+    }
+
+    fn incoming(&self, shot: &Projectile) -> Option<Warning> {
+        let offset = self.offset_to(shot.position);
+        let seconds = (Body::CHEST - offset).dot(shot.velocity) / shot.velocity.length_squared();
+        let miss = (offset + shot.velocity * seconds).distance(Body::CHEST);
+        let is_threat =
+            shot.shooter != self.viewer.id && seconds > 0.0 && miss <= CLOSE_SHAVE_METRES + shot.weapon.blast;
+        (is_threat && self.sees(offset, Vec3::ZERO, None))
+            .then(|| Warning::Incoming { from: -shot.velocity.normalize(), seconds })
+    }
+
+    fn offset_to(&self, place: Vec3) -> Vec3 {
+        self.stage.space.offset(self.viewer.position, place)
+    }
+
+    /// Whether the point `height` above `offset` is in range and in the field of view, with nothing in between.
     fn sees(&self, offset: Vec3, height: Vec3, target: Option<usize>) -> bool {
-        let Self { scene, stage, viewer, edge } = self;
+        let Self { scene, stage, viewer, edge, around } = self;
+        if offset.length_squared() > scene.physics.sight * scene.physics.sight {
+            return false;
+        }
         let level_distance = offset.truncate().length();
         if level_distance > Body::AWARENESS && offset.dot(viewer.facing) < edge * level_distance {
             return false;
@@ -91,14 +191,15 @@ impl View<'_> {
         // A body that stands on a thing, or against the viewer, hides nothing. The rule is the same
         // from either end, which keeps the line of sight symmetric.
         let apart = |between: Vec3| between.truncate().length_squared() > 4.0 * Body::RADIUS * Body::RADIUS;
-        let hides = |(place, between): (usize, Vec3)| {
+        let hides = |&(place, between): &(usize, Vec3)| {
             Some(place) != target
                 && Body::met_by(ray, between - Body::EYE).is_some()
+                && scene.bodies[place].is_alive()
                 && apart(between)
                 && apart(between - offset)
         };
         stage.space.is_clear(viewer.eye(), viewer.position + offset + height)
-            && !(stage.physics.solid && scene.near(stage, viewer.position, offset.length()).any(hides))
+            && !(scene.physics.solid && around.iter().any(hides))
     }
 }
 
@@ -153,10 +254,15 @@ mod tests {
     }
 
     #[test]
-    fn the_dead_sense_nothing_and_are_not_seen() {
+    fn the_dead_sense_nothing_and_lie_in_sight_for_a_while() {
         let mut pitch = Pitch::new(FIELD, &[("red-1", at(1, 1)), ("blue-1", at(2, 1))]);
         pitch.world.body_mut("blue-1").health = 0.0;
         assert!(pitch.percept("red-1").sightings.is_empty());
         assert_eq!(pitch.percept("blue-1"), crate::Percept::default());
+        pitch.physics().respawn = crate::Span::seconds(60);
+        pitch.wait(50);
+        assert_eq!(pitch.percept("red-1").fallen[0].id, Some(AgentId::new("blue-1")));
+        pitch.wait(1);
+        assert_eq!(pitch.percept("red-1").fallen, []);
     }
 }

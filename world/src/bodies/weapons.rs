@@ -1,111 +1,86 @@
-//! Shots, wounds and deaths. Shots hit at once, and hit friends too.
+//! Choosing a weapon, aiming and firing.
 
 use glam::Vec3;
-use serde_json::json;
 
-use super::{Body, Inner, Physics};
-use crate::{Action, Event, Rng, Scene, Side, Sound, Span, Stage, Time};
+use super::wounds::{self, Wound};
+use super::{Body, Projectile, Weapon, projectiles};
+use crate::games::Field;
+use crate::spaces::Space;
+use crate::{Action, AgentId, Scene, Side, Sound};
 
 /// The cosine of the widest angle between facing and aim, about 25 degrees.
 const AIM_CONE: f32 = 0.9;
-const RECOVERY_DELAY: Span = Span::seconds(4);
-const POINTS_FOR_OPPONENT: i64 = 1;
-const POINTS_FOR_FRIEND: i64 = -1;
-const POINTS_FOR_NEUTRAL: i64 = -3;
-
-struct Hit {
-    shooter: usize,
-    victim: usize,
-    direction: Vec3,
-}
 
 /// All shots fly before any wound counts, so two bodies can kill each other.
-pub(crate) fn resolve(
-    scene: &mut Scene,
-    inner: &mut [Inner],
-    actions: &[Action],
-    stage: &Stage,
-    referee: &mut Rng,
-    events: &mut Vec<Event>,
-) {
-    scene.sounds.clear();
-    let mut hits = Vec::new();
-    for (shooter, action) in actions.iter().enumerate() {
-        scene.bodies[shooter].hit_from = None;
-        let body = &scene.bodies[shooter];
-        let Some(direction) =
-            action.fire.and_then(|target| aim(body, &mut inner[shooter], target, scene.time, stage))
-        else {
-            continue;
-        };
-        scene.sounds.push(Sound { kind: Sound::SHOT, position: body.position });
-        hits.extend(first_in_line(scene, shooter, direction, stage).map(|victim| Hit {
-            shooter,
-            victim,
-            direction,
-        }));
-    }
-    hits.sort_by_key(|hit| hit.victim);
-    for volley in hits.chunk_by(|a, b| a.victim == b.victim) {
-        let Some(credited) = referee.pick(volley) else { continue };
-        let victim = &mut scene.bodies[credited.victim];
-        // Without the margin, rounding would let ten hits of a tenth leave a body alive.
-        let left = victim.health - stage.physics.damage * volley.len() as f32;
-        victim.health = if left > 1e-4 { left } else { 0.0 };
-        victim.hit_from = Some(-credited.direction);
-        inner[credited.victim].last_hit_at = scene.time;
-        if !victim.is_alive() {
-            events.push(credit_kill(scene, credited));
+pub(crate) fn resolve(field: &mut Field, actions: &[&Action]) {
+    let (stage, mut wounds) = (field.stage.clone(), Vec::new());
+    projectiles::fly(field, &mut wounds);
+    for (shooter, action) in actions.iter().enumerate().filter(|_| stage.rulebook.armed) {
+        let Some((weapon, direction)) = pull_trigger(field, shooter, action) else { continue };
+        let Body { id, side, position, .. } = field.scene.bodies[shooter];
+        let (eye, range, space) = (position + Body::EYE, field.scene.physics.sight, stage.space.as_ref());
+        field.sound(Sound::SHOT, position);
+        if weapon.speed > 0.0 {
+            let velocity = direction * weapon.speed;
+            let shot = Projectile { shooter: id, side, weapon, position: eye, velocity, metres_left: range };
+            field.scene.projectiles.push(shot);
+        } else if let Some((share, victim)) = first_in_line(&field.scene, space, id, eye, direction * range)
+            && space.is_clear(eye, eye + direction * range * share)
+        {
+            let Weapon { name: cause, damage, .. } = weapon;
+            wounds.push(Wound { victim, by: Some((id, side)), cause, damage, from: -direction });
         }
     }
+    wounds::by_weapons(field, wounds);
 }
 
-/// Pulls the trigger if the body can, and gives the direction in which the shot really flies.
-fn aim(body: &Body, inner: &mut Inner, target: Vec3, now: Time, stage: &Stage) -> Option<Vec3> {
+/// Fires if the body can, and gives the direction in which the shot really flies.
+fn pull_trigger(field: &mut Field, shooter: usize, action: &Action) -> Option<(Weapon, Vec3)> {
+    let Field { scene, inner, stage, .. } = field;
+    let (body, inner, weapons) = (&mut scene.bodies[shooter], &mut inner[shooter], &stage.rulebook.weapons);
+    let loaded = |ammo: [u16; Weapon::MAX_KINDS]| (0..weapons.len()).filter(move |&kind| ammo[kind] > 0);
+    let find = |ammo, name| loaded(ammo).find(|&kind| weapons[kind].name == name);
+    if let Some(wanted) = action.weapon.filter(|&wanted| find(body.ammo, wanted).is_some()) {
+        body.weapon = Some(wanted);
+    }
+    let target = action.fire.filter(|_| body.side != Side::Green && body.deed.is_none())?;
     let wanted = stage.space.offset(body.eye(), target).try_normalize()?;
     let across = wanted.cross(Vec3::Z).try_normalize()?;
-    let facing_it = Vec3::Z.cross(across).dot(body.facing) >= AIM_CONE;
-    if body.side == Side::Green || !stage.rulebook.armed || now < inner.reloaded_at || !facing_it {
+    if scene.time < inner.reloaded_at || Vec3::Z.cross(across).dot(body.facing) < AIM_CONE {
         return None;
     }
-    inner.reloaded_at = now + stage.physics.reload;
-    let mut error = || inner.rng.normal() as f32 * inner.skill.aim_error_radians();
-    Some((wanted + across * error() + across.cross(wanted) * error()).normalize())
+    let kind = body.weapon.and_then(|held| find(body.ammo, held)).or_else(|| loaded(body.ammo).next())?;
+    let weapon = weapons[kind];
+    body.ammo[kind] -= u16::from(weapon.ammo > 0);
+    let next = Some(kind).filter(|&kind| body.ammo[kind] > 0).or_else(|| loaded(body.ammo).next());
+    (body.weapon, body.is_firing) = (next.map(|kind| weapons[kind].name), true);
+    inner.reloaded_at = scene.time + weapon.reload;
+
+    let spread = body.skill.aim_error_radians() * scene.physics.aim_noise;
+    let mut error = || inner.rng.normal() as f32 * spread;
+    Some((weapon, (wanted + across * error() + across.cross(wanted) * error()).normalize()))
 }
 
-fn first_in_line(scene: &Scene, shooter: usize, direction: Vec3, stage: &Stage) -> Option<usize> {
-    let (body, range) = (&scene.bodies[shooter], stage.physics.sight);
-    let ray = direction * range;
-    let (share, victim) = (scene.near(stage, body.position, range).filter(|(place, _)| *place != shooter))
-        .filter_map(|(place, offset)| Some((Body::met_by(ray, offset - Body::EYE)?, place)))
-        .min_by(|a, b| a.0.total_cmp(&b.0))?;
-    stage.space.is_clear(body.eye(), body.eye() + ray * share).then_some(victim)
-}
-
-fn credit_kill(scene: &mut Scene, hit: &Hit) -> Event {
-    let Body { id, side, position, .. } = scene.bodies[hit.victim];
-    let killer = &mut scene.bodies[hit.shooter];
-    killer.points += match side {
-        Side::Green => POINTS_FOR_NEUTRAL,
-        _ if side == killer.side => POINTS_FOR_FRIEND,
-        _ => POINTS_FOR_OPPONENT,
-    };
-    let kill = Event::new(scene.time, Event::KILL, id.name(), Some(killer.id));
-    Event { place: Some(position), data: json!({ "side": side }), ..kill }
-}
-
-pub(crate) fn recover(body: &mut Body, inner: &Inner, now: Time, physics: &Physics) {
-    if now - inner.last_hit_at >= RECOVERY_DELAY {
-        body.health = (body.health + physics.recovery * Span::TICK.as_seconds() as f32).min(1.0);
-    }
+/// The first body that `ray` meets, walls or not, with the share of the ray before it.
+pub(super) fn first_in_line(
+    scene: &Scene,
+    space: &dyn Space,
+    shooter: AgentId,
+    start: Vec3,
+    ray: Vec3,
+) -> Option<(f32, usize)> {
+    (scene.near(space, start, ray.length() + Body::HEIGHT + Body::RADIUS))
+        .filter_map(|(place, offset)| Some((Body::met_by(ray, offset)?, place)))
+        .filter(|&(_, place)| scene.bodies[place].id != shooter)
+        .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::AgentId;
     use crate::bodies::{BodyPlan, Skill};
     use crate::testing::{Pitch, at};
+    use crate::{Name, Warning};
 
     const RANGE: &str = "R..............B\n................\n.....o....#.....";
 
@@ -162,6 +137,84 @@ mod tests {
             Pitch::new(RANGE, &[("red-1", at(3, 1)), ("green-1", at(4, 1)), ("blue-1", at(6, 1))]);
         assert_eq!(duel(&mut pitch, &[("red-1", "blue-1")], 13), ["kill green-1 red-1"]);
         assert_eq!((pitch.body("red-1").points, pitch.body("blue-1").health), (-3, 1.0));
+    }
+
+    #[test]
+    fn without_friendly_fire_a_friend_stops_a_shot_unhurt() {
+        for (friendly_fire, health) in [(true, 0.75), (false, 1.0)] {
+            let bodies = [("red-1", at(3, 1)), ("red-2", at(4, 1)), ("blue-1", at(6, 1))];
+            let mut pitch = Pitch::new(RANGE, &bodies);
+            pitch.physics().friendly_fire = friendly_fire;
+            duel(&mut pitch, &[("red-1", "blue-1")], 1);
+            assert_eq!((pitch.body("red-2").health, pitch.body("blue-1").health), (health, 1.0));
+        }
+    }
+
+    #[test]
+    fn armour_takes_half_of_each_hit_while_it_lasts() {
+        let mut pitch = Pitch::new(RANGE, &[("red-1", at(3, 1)), ("blue-1", at(4, 1))]);
+        pitch.world.body_mut("blue-1").armour = 0.125;
+        duel(&mut pitch, &[("red-1", "blue-1")], 5);
+        assert_eq!((pitch.body("blue-1").health, pitch.body("blue-1").armour), (0.625, 0.0));
+    }
+
+    #[test]
+    fn aim_is_perfect_without_noise_and_follows_a_change_of_skill() {
+        let hits = |noise, skill| {
+            let mut pitch = Pitch::new(RANGE, &[("red-1", at(0, 1)), ("blue-1", at(15, 1))]);
+            (pitch.physics().aim_noise, pitch.physics().damage) = (noise, 0.0);
+            pitch.world.body_mut("red-1").skill = skill;
+            let mut shot = || (duel(&mut pitch, &[("red-1", "blue-1")], 1), pitch.body("red-1").struck).1;
+            (0..800).filter_map(|_| shot()).count()
+        };
+        assert_eq!(hits(0.0, Skill::Novice), 200);
+        assert!(hits(1.0, Skill::Novice) + 20 < hits(1.0, Skill::Expert));
+    }
+
+    fn armed_with(weapon: &'static str, bodies: &[(&str, Vec3)]) -> Pitch {
+        let (mut pitch, weapon) = (Pitch::new(RANGE, bodies), Name::fixed(weapon));
+        pitch.physics().aim_noise = 0.0;
+        pitch.field().give(AgentId::new("red-1"), weapon).unwrap();
+        pitch.act(&[("red-1", Action { weapon: Some(weapon), ..Action::default() })]);
+        pitch
+    }
+
+    #[test]
+    fn an_empty_weapon_gives_way_to_the_pistol() {
+        let mut pitch = armed_with("rifle", &[("red-1", at(3, 1)), ("blue-1", at(9, 1))]);
+        pitch.physics().damage = 0.0;
+        duel(&mut pitch, &[("red-1", "blue-1")], 4 * 19);
+        assert_eq!(pitch.percept("red-1").weapons[1].ammo, Some(1));
+        duel(&mut pitch, &[("red-1", "blue-1")], 1);
+        assert_eq!(pitch.body("red-1").weapon, Some(Weapon::PISTOL.name));
+    }
+
+    #[test]
+    fn a_projectile_gives_warning_takes_its_time_and_hurts_those_around() {
+        let bodies = [("red-1", at(1, 1)), ("blue-1", at(9, 1)), ("blue-2", at(9, 0)), ("blue-3", at(13, 1))];
+        let mut pitch = armed_with("launcher", &bodies);
+        pitch.world.body_mut("blue-1").facing = -Vec3::X;
+        duel(&mut pitch, &[("red-1", "blue-1")], 1);
+        let [Warning::Incoming { from, seconds }] = pitch.percept("blue-1").warnings[..] else { panic!() };
+        assert!(from.x < -0.99 && (seconds - 0.5).abs() < 0.01);
+        assert_eq!(pitch.percept("blue-2").warnings, [], "it has its back turned");
+        pitch.wait(4);
+        assert_eq!(pitch.body("blue-1").health, 1.0);
+        pitch.wait(1);
+        let [direct, near, far] = ["blue-1", "blue-2", "blue-3"].map(|name| pitch.body(name).health);
+        assert!((direct - 0.2).abs() < 1e-6 && near > direct && near < 1.0 && far == 1.0, "{near} {far}");
+    }
+
+    #[test]
+    fn a_projectile_can_be_sidestepped_and_a_wall_shields_from_its_blast() {
+        let mut pitch = armed_with("launcher", &[("red-1", at(1, 1)), ("blue-1", at(9, 1))]);
+        duel(&mut pitch, &[("red-1", "blue-1")], 1);
+        (0..20).for_each(|_| drop(pitch.act(&[("blue-1", crate::testing::walk(-Vec3::Y))])));
+        assert!(pitch.body("blue-1").health == 1.0 && pitch.world.scene().projectiles.is_empty());
+
+        let mut pitch = armed_with("launcher", &[("red-1", at(9, 2)), ("blue-1", at(11, 2))]);
+        duel(&mut pitch, &[("red-1", "blue-1")], 2);
+        assert!(pitch.body("blue-1").health == 1.0 && pitch.body("red-1").health < 0.5);
     }
 
     #[test]

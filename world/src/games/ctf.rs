@@ -1,6 +1,5 @@
 //! Capture the Flag, with the five flag events of Fielding et al., section 5.
 
-use greenroom_ontology::RoleSpec;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -137,20 +136,16 @@ impl Game for Ctf {
                 (Goal::Carry { object: prize, to: base.id() }, Some("flag-carried")),
                 (Goal::Escort { object: prize }, Some("carrier-covered")),
                 (Goal::Hold { object: flag.id() }, Some("base-held")),
-                (Goal::Reach { object: flag.id(), state: ObjectState::DROPPED }, None),
+                (Goal::Reach { object: flag.id(), when: ObjectState::DROPPED }, None),
             ];
             rulebook
                 .objectives
                 .extend(goals.map(|(goal, concept)| Objective::new(side, goal, concept.map(Name::fixed))));
         }
         rulebook.events.extend(flag_events());
-        rulebook.concepts =
-            ["flag-carried", "carrier-covered", "base-held"].map(|name| (name.into(), Vec::new())).into();
-        rulebook.roles.extend([
-            ("runner".into(), RoleSpec::new(&[], &["flag-carried"])),
-            ("escort".into(), RoleSpec::new(&["flag-carried"], &["carrier-covered"])),
-            ("guard".into(), RoleSpec::new(&[], &["base-held"])),
-        ]);
+        rulebook.add_role("runner", &[], &["flag-carried"]);
+        rulebook.add_role("escort", &["flag-carried"], &["carrier-covered"]);
+        rulebook.add_role("guard", &[], &["base-held"]);
         let raid =
             RequestSpec::to_achieve(Self::CAPTURE, &["flag-carried", "carrier-covered"], Span::seconds(90));
         let defence = RequestSpec::to_prevent(Self::CAPTURE, &["base-held"], Span::seconds(60));
@@ -249,7 +244,7 @@ mod tests {
         let mut pitch = pitch();
         assert_eq!(put(&mut pitch, "red-1", BLUE_BASE), ["flag-take blue red-1"]);
         assert_eq!(put(&mut pitch, "red-1", RED_BASE), ["flag-capture blue red-1"]);
-        assert_eq!(pitch.world.scene().scores, Scores { red: 1, blue: 0 });
+        assert_eq!(pitch.world.scene().scores, Scores::new(1, 0));
         assert_eq!(pitch.world.scene().objects[2].position, BLUE_BASE);
     }
 

@@ -1,20 +1,53 @@
 //! The world as a game's rules see and change it.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use crate::bodies::Body;
-use crate::{AgentId, Deed, Event, Name, Object, Rng, Scene, Side, Time};
+use crate::bodies::wounds::{self, Wound};
+use crate::bodies::{Body, BodyPlan, Gait, Inner, Physics};
+use crate::{AgentId, Deed, Event, Name, Object, Phase, Rng, Scene, Side, Sound, Span, Stage, Time};
 
 /// What rules may read and change in a tick.
-pub struct Field<'a> {
-    scene: &'a mut Scene,
-    events: &'a mut Vec<Event>,
-    referee: &'a mut Rng,
+pub struct Field {
+    pub(crate) stage: Arc<Stage>,
+    pub(crate) scene: Scene,
+    /// What does not show of each body, in the order of the scene's.
+    pub(crate) inner: Vec<Inner>,
+    pub(crate) events: Vec<Event>,
+    /// Settles ties, so that names never do.
+    pub(crate) referee: Rng,
+    pub(crate) failure: Option<String>,
 }
 
-impl<'a> Field<'a> {
-    pub(crate) fn new(scene: &'a mut Scene, events: &'a mut Vec<Event>, referee: &'a mut Rng) -> Self {
-        Self { scene, events, referee }
+impl Field {
+    pub(crate) fn new(stage: Arc<Stage>, scene: Scene, referee: Rng) -> Self {
+        Self { stage, scene, inner: Vec::new(), events: Vec::new(), referee, failure: None }
+    }
+
+    /// An empty field to swap with this one, for rules that must own what they work on, as a script's do.
+    pub fn stand_in(&self) -> Self {
+        Self::new(self.stage.clone(), Scene::default(), self.referee.clone())
+    }
+
+    /// The map and the rules.
+    pub fn stage(&self) -> &Arc<Stage> {
+        &self.stage
+    }
+
+    /// The whole world, to read.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// What has happened so far in this tick, kills included.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// What bodies can do. Keep it within what [`Physics::check`] allows.
+    pub fn physics(&mut self) -> &mut Physics {
+        &mut self.scene.physics
     }
 
     /// Now.
@@ -24,7 +57,7 @@ impl<'a> Field<'a> {
 
     /// The game's random stream.
     pub fn rng(&mut self) -> &mut Rng {
-        self.referee
+        &mut self.referee
     }
 
     /// Every object, in the order of the rulebook's fixtures.
@@ -39,13 +72,25 @@ impl<'a> Field<'a> {
 
     /// An agent's body, while it is alive.
     pub fn body(&mut self, agent: AgentId) -> Option<&mut Body> {
+        self.any_body(agent).filter(|body| body.is_alive())
+    }
+
+    /// An agent's body, alive or not. To bring one back, use [`respawn`](Self::respawn).
+    pub fn any_body(&mut self, agent: AgentId) -> Option<&mut Body> {
         let place = self.scene.place_of(agent).ok()?;
-        Some(&mut self.scene.bodies[place]).filter(|body| body.is_alive())
+        Some(&mut self.scene.bodies[place])
     }
 
     /// The living bodies that play. Green is left out, since it can take nothing.
     pub fn players(&self) -> impl Iterator<Item = &Body> {
         self.scene.living().map(|(_, body)| body).filter(|body| body.side != Side::Green)
+    }
+
+    /// The players within `reach` of `place`, each with its distance.
+    pub fn players_near(&self, place: Vec3, reach: f32) -> impl Iterator<Item = (&Body, f32)> {
+        (self.scene.near(self.stage.space.as_ref(), place, reach))
+            .map(|(place, offset)| (&self.scene.bodies[place], offset.length()))
+            .filter(|(body, _)| body.side != Side::Green)
     }
 
     /// The nearest player within `reach` of `place` that `wanted` accepts. A tie is drawn by lot.
@@ -55,12 +100,8 @@ impl<'a> Field<'a> {
         reach: f32,
         wanted: impl Fn(&Body) -> bool,
     ) -> Option<(AgentId, Side)> {
-        let within = |body: &&Body| body.position.distance_squared(place) <= reach * reach && wanted(body);
-        let mut near: Vec<(f32, AgentId, Side)> = self
-            .players()
-            .filter(within)
-            .map(|body| (body.position.distance(place), body.id, body.side))
-            .collect();
+        let wanted = self.players_near(place, reach).filter(|(body, _)| wanted(body));
+        let mut near: Vec<_> = wanted.map(|(body, distance)| (distance, body.id, body.side)).collect();
         let least = near.iter().map(|player| player.0).min_by(f32::total_cmp)?;
         near.retain(|player| player.0 == least);
         self.referee.pick(&near).map(|&(_, agent, side)| (agent, side))
@@ -83,6 +124,61 @@ impl<'a> Field<'a> {
     /// Adds to a side's score.
     pub fn score(&mut self, side: Side, amount: i64) {
         self.scene.scores.add(side, amount);
+    }
+
+    /// Starts a part of the game, which every agent reads on the scoreboard.
+    pub fn begin_phase(&mut self, name: Name, lasts: Option<Span>) {
+        let since = self.time();
+        self.scene.phase = Some(Phase { name, since, until: lasts.map(|span| since + span) });
+    }
+
+    /// Ends the game after this tick.
+    pub fn end(&mut self) {
+        self.scene.is_over = true;
+    }
+
+    /// Says that the rules cannot go on. The run ends as a failure.
+    pub fn fail(&mut self, cause: impl std::fmt::Display) {
+        self.failure.get_or_insert_with(|| cause.to_string());
+    }
+
+    /// Makes a noise, which carries as far as a shot.
+    pub fn sound(&mut self, kind: Name, place: Vec3) {
+        self.scene.sounds.push(Sound::new(kind, place));
+    }
+
+    /// Takes health from a living body, whatever its armour. A death is a `kill` with this `cause`.
+    pub fn hurt(&mut self, agent: AgentId, damage: f32, cause: Name, by: Option<AgentId>) {
+        let by = by.and_then(|agent| self.scene.body(agent)).map(|body| (body.id, body.side));
+        let victim = self.scene.place_of(agent).ok().filter(|&place| self.scene.bodies[place].is_alive());
+        let wound = victim.map(|victim| Wound { victim, by, cause, damage, from: Vec3::Z });
+        wounds::inflict(self, wound.into_iter().collect());
+    }
+
+    /// Gives a living body what an item of this kind would. `None` if there is no such body or kind.
+    pub fn give(&mut self, agent: AgentId, kind: Name) -> Option<()> {
+        let stage = self.stage.clone();
+        self.body(agent)?.receive(kind, &stage.rulebook.weapons).map(drop)
+    }
+
+    /// Starts a body afresh at one of its spawn points, whether it is alive or not.
+    pub fn respawn(&mut self, agent: AgentId) {
+        if let Ok(place) = self.scene.place_of(agent) {
+            self.spawn(place);
+        }
+    }
+
+    pub(crate) fn spawn(&mut self, place: usize) {
+        let (body, rng, stage) = (&mut self.scene.bodies[place], &mut self.inner[place].rng, &self.stage);
+        let Body { id, side, skill, pace, points, times_stuck, .. } = *body;
+        *body = Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace }) };
+        (body.position, body.gait) = (stage.spawn_point(side, rng), Gait::Stand);
+        body.facing = Vec3::X.rotate_z(rng.between(0.0, std::f32::consts::TAU));
+        if stage.rulebook.armed && side != Side::Green {
+            body.weapon = stage.rulebook.weapons.first().map(|first| first.name);
+            body.weapon.and_then(|first| body.receive(first, &stage.rulebook.weapons));
+        }
+        self.scene.grid = None;
     }
 
     /// Records that something happened now.

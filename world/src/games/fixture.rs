@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::spaces::{Mark, Space};
-use crate::{Name, Object, Problem, Rng, Side};
+use crate::{Name, Object, ObjectState, Problem, Rng, Side};
 
 /// Some objects of one kind.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -17,6 +17,7 @@ pub struct Fixture {
 enum Placing {
     OnMarks(Name),
     Scattered(usize),
+    Stowed,
 }
 
 impl Fixture {
@@ -30,22 +31,43 @@ impl Fixture {
         Self { kind, side: None, placing: Placing::Scattered(count) }
     }
 
-    /// The object's id, such as `red-flag`. Several of them are numbered from 1.
+    /// One object that is out of play until the rules bring it in.
+    pub fn stowed(kind: Name) -> Self {
+        Self { kind, side: None, placing: Placing::Stowed }
+    }
+
+    /// Whether agents know of its objects from the start, so that an objective can name them.
+    pub fn is_known(&self) -> bool {
+        !matches!(self.placing, Placing::Scattered(_))
+    }
+
+    /// The object's id, such as `red-flag`. Several of them are numbered from 1, and a rulebook
+    /// that gives this id means each.
     pub fn id(&self) -> Name {
         self.side.map_or(self.kind, |side| Name::new(&format!("{side}-{}", self.kind)))
     }
 
-    pub(crate) fn on_marks(&self, marks: &[Mark], game: &str) -> Result<Vec<Object>, Problem> {
-        let Placing::OnMarks(mark) = self.placing else { return Ok(Vec::new()) };
+    pub(crate) fn lay_out(&self, marks: &[Mark], game: &str) -> Result<Vec<Object>, Problem> {
+        let mark = match self.placing {
+            Placing::OnMarks(mark) => mark,
+            Placing::Scattered(_) => return Ok(Vec::new()),
+            Placing::Stowed => {
+                let object = Object::new(self.id(), self.kind, None, Vec3::ZERO);
+                return Ok(vec![Object { state: ObjectState::STOWED, ..object }]);
+            }
+        };
         let places = marks.iter().filter(|place| place.kind == mark && place.side == self.side);
         let objects = self.at(&places.map(|place| place.position).collect::<Vec<_>>());
         if objects.is_empty() {
             let wanted = self.side.map_or(mark.to_string(), |side| format!("{mark} {side}"));
-            let help = match (mark, self.side) {
+            let in_text = match (mark, self.side) {
                 (Mark::BASE, Some(Side::Red)) => "put an R on the grid".to_owned(),
                 (Mark::BASE, Some(Side::Blue)) => "put a B on the grid".to_owned(),
-                _ => format!("choose another map, or add the line `X = {wanted}` and put an X on the grid"),
+                _ => format!("add the line `X = {wanted}` and put an X on the grid"),
             };
+            let help = format!(
+                "in a text map, {in_text}; in Tiled, add an object of the class `{wanted}`; or choose another map"
+            );
             return Err(Problem::new(format!("{game} needs a map with a `{wanted}` mark")).help(help));
         }
         Ok(objects)

@@ -1,26 +1,41 @@
 //! Games: rules that run, and a [`Rulebook`] that roles read so that they need know no game.
 
+mod bomb;
 mod ctf;
+mod deathmatch;
+mod domination;
 mod field;
 mod fixture;
 mod free;
+mod objectives;
 mod requests;
 mod rulebook;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+pub use bomb::{Attackers, Bomb, BombConfig};
 pub use ctf::{Ctf, CtfConfig};
+pub use deathmatch::{Deathmatch, DeathmatchConfig};
+pub use domination::{Domination, DominationConfig};
 pub use field::Field;
 pub use fixture::Fixture;
 pub use free::{Free, FreeConfig};
+pub use objectives::{Goal, Objective};
 pub use requests::{Crew, Judge, RequestSpec};
-pub use rulebook::{EventKind, Goal, Objective, Rulebook, Verb};
+pub use rulebook::{EventKind, Rulebook, Verb};
+
+use crate::Problem;
 
 /// A game that a society can name in `world.game`.
 pub trait Game: Rules + Sized {
     /// The keys of `[world.rules]`. Its doc comment describes the game in `greenroom list games`.
     type Config: DeserializeOwned + JsonSchema + Default + Send + Sync + 'static;
+
+    /// Refuses keys that make no sense.
+    fn check(_config: &Self::Config) -> Result<(), Problem> {
+        Ok(())
+    }
 
     /// The game as data.
     fn rulebook(config: &Self::Config) -> Rulebook;
@@ -33,6 +48,11 @@ pub trait Game: Rules + Sized {
 pub trait Mutator: Rules + Sized {
     /// The keys of that table. Its doc comment describes the mutator in `greenroom list mutators`.
     type Config: DeserializeOwned + JsonSchema + Send + Sync + 'static;
+
+    /// Refuses keys that make no sense.
+    fn check(_config: &Self::Config) -> Result<(), Problem> {
+        Ok(())
+    }
 
     /// Adds verbs, objects, kinds of event, team roles or requests to the game.
     fn amend(config: &Self::Config, rulebook: &mut Rulebook);

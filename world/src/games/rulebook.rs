@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use greenroom_ontology::RoleSpec;
 
-use super::{Fixture, RequestSpec};
-use crate::{Event, Name, Side};
+use super::{Fixture, Objective, RequestSpec};
+use crate::bodies::{Item, Weapon};
+use crate::{Event, Name, Side, Span};
 
 /// All that participants, mediators, editors and presenters know of a game.
 #[derive(Debug, Clone, Default)]
@@ -15,8 +16,20 @@ pub struct Rulebook {
     pub title: String,
     /// The sides that play.
     pub sides: Vec<Side>,
+    /// Whether every player is against every other, whatever its side.
+    pub free_for_all: bool,
+    /// Whether a dead player stays so until the rules bring it back.
+    pub in_rounds: bool,
+    /// The score at which the game ends: a side's, or in a free-for-all a player's points.
+    pub score_limit: Option<i64>,
+    /// The least time between two mentions of the score, unless the lead changes hands.
+    pub score_every: Span,
     /// Whether those who play can shoot.
     pub armed: bool,
+    /// The kinds of weapon. Players start with the first.
+    pub weapons: Vec<Weapon>,
+    /// What the theme calls things, where that is not their name.
+    pub names: BTreeMap<String, String>,
     /// The objects, and where each starts.
     pub fixtures: Vec<Fixture>,
     /// What a body can do besides move, look and fire.
@@ -38,16 +51,58 @@ pub struct Rulebook {
 impl Rulebook {
     /// An empty rulebook for these sides.
     pub fn new(title: &str, sides: &[Side]) -> Self {
-        let kill = EventKind::new(Event::KILL)
-            .minor()
-            .worded(&["{player} kills {subject}."], &["{subject} is killed."]);
+        let kill = EventKind::new(Event::KILL).minor().worded(
+            &["{player} kills {subject}.", "{subject} falls to the {cause} of {player}."],
+            &["{subject} is killed."],
+        );
         Self {
             title: title.to_owned(),
             sides: sides.to_vec(),
             armed: true,
+            weapons: Weapon::STANDARD.into(),
             events: vec![kill],
             ..Self::default()
         }
+    }
+
+    /// Whether two bodies of these sides know each other, and share a channel.
+    pub fn are_allies(&self, one: Side, other: Side) -> bool {
+        one == other && (one == Side::Green || !self.free_for_all)
+    }
+
+    /// Whether two bodies of these sides play against each other.
+    pub fn are_foes(&self, one: Side, other: Side) -> bool {
+        one != Side::Green && other != Side::Green && !self.are_allies(one, other)
+    }
+
+    /// The kinds of pick-up: health, armour and each weapon.
+    pub fn item_kinds(&self) -> impl Iterator<Item = Name> {
+        [Item::HEALTH, Item::ARMOUR].into_iter().chain(self.weapons.iter().map(|weapon| weapon.name))
+    }
+
+    /// What to call an item, an object or a kind of event: `red-flag` is "red flag", or a theme's "red banner".
+    pub fn call(&self, name: Name) -> String {
+        let own = |word: &str| self.names.get(word).cloned();
+        let by_word = || name.as_str().split('-').map(|word| own(word).unwrap_or_else(|| word.to_owned()));
+        own(name.as_str()).unwrap_or_else(|| by_word().collect::<Vec<_>>().join(" "))
+    }
+
+    /// The same with its article, which a numbered object does without: "the red flag", but "site 2".
+    pub fn call_the(&self, name: Name) -> String {
+        let called = self.call(name);
+        if called.ends_with(|letter: char| letter.is_ascii_digit()) {
+            called
+        } else {
+            format!("the {called}")
+        }
+    }
+
+    /// Declares a role for teams, and the concepts that it needs and supplies.
+    pub fn add_role(&mut self, name: &str, inputs: &[&str], outputs: &[&str]) {
+        for &concept in inputs.iter().chain(outputs) {
+            self.concepts.entry(concept.to_owned()).or_default();
+        }
+        self.roles.insert(name.to_owned(), RoleSpec::new(inputs, outputs));
     }
 
     /// The kind of event with this name.
@@ -78,58 +133,9 @@ pub struct Verb {
 
 impl Verb {
     /// A verb that works within `reach` metres.
-    pub fn new(name: Name, reach: f32) -> Self {
+    pub const fn new(name: Name, reach: f32) -> Self {
         Self { name, reach }
     }
-}
-
-/// One thing that a side is trying to do.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Objective {
-    /// Whose objective it is.
-    pub side: Side,
-    /// What is to be done.
-    pub goal: Goal,
-    /// The concept that a team member supplies by working on it.
-    pub concept: Option<Name>,
-}
-
-impl Objective {
-    /// An objective of `side`.
-    pub fn new(side: Side, goal: Goal, concept: Option<Name>) -> Self {
-        Self { side, goal, concept }
-    }
-}
-
-/// The shapes that an objective can take. Objects are given by id.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub enum Goal {
-    /// Touch an object to take it, and bring it to the home of another.
-    Carry {
-        /// What to carry.
-        object: Name,
-        /// Where to bring it.
-        to: Name,
-    },
-    /// Keep alive whoever carries the object.
-    Escort {
-        /// What they carry.
-        object: Name,
-    },
-    /// Keep opponents from an object, and hunt whoever takes it.
-    Hold {
-        /// What to keep.
-        object: Name,
-    },
-    /// Touch an object whenever it is in a given state.
-    Reach {
-        /// What to touch.
-        object: Name,
-        /// When to.
-        state: Name,
-    },
 }
 
 /// A kind of event: where it can come in its subject's life, and how to word it.
@@ -160,13 +166,22 @@ impl EventKind {
         Self { key: false, ..self }
     }
 
-    /// Says that it takes its subject from one state to another.
+    /// Whether it is the event for this change of state.
+    pub fn is_change(&self, before: Name, after: Name) -> bool {
+        let fits = |pattern: Name, state: Name| {
+            pattern == state || pattern == "any" || pattern == "side" && Side::named(state.as_str()).is_some()
+        };
+        before != after && self.change.is_some_and(|(from, to)| fits(from, before) && fits(to, after))
+    }
+
+    /// Says that it takes its subject from one state to another. `any` stands for every state, and `side`
+    /// for the name of either side.
     pub fn changing(self, from: Name, to: Name) -> Self {
         Self { change: Some((from, to)), ..self }
     }
 
     /// Sets the sentences. They may hold `{player}`, `{subject}`, `{opponent}` (of a subject that is a
-    /// side) and `{place}`; `{Subject}` and `{Opponent}` begin with a capital.
+    /// side), `{place}`, and any key of the claim's data. `{Subject}` and the like begin with a capital.
     pub fn worded(self, named: &[&str], unnamed: &[&str]) -> Self {
         let owned = |sentences: &[&str]| sentences.iter().map(|&sentence| sentence.to_owned()).collect();
         Self { named: owned(named), unnamed: owned(unnamed), ..self }

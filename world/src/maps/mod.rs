@@ -1,15 +1,29 @@
 //! Maps: grids of one-metre cells with heights, and the files that hold them.
 
+mod generate;
 mod movingai;
 mod text;
+mod tiled;
 
 use glam::Vec3;
+
+pub use generate::generate;
+pub use movingai::{Journey, parse_scenario};
+pub use text::to_text;
+pub use tiled::{TILESET_IMAGE, to_tiled};
 
 use crate::spaces::Mark;
 use crate::{Location, Problem};
 
 /// The most cells that a map may have.
 pub const MAX_CELLS: usize = 2048 * 2048;
+
+/// Each level of floor is this much higher than the last: one step of a ramp.
+const METRES_PER_LEVEL: f32 = 0.5;
+const COVER_METRES: f32 = 1.2;
+
+/// Gives what to call, and the text of, a file that a map names by its path from the map's own folder.
+pub type Opener<'a> = &'a dyn Fn(&str) -> Result<(String, String), Problem>;
 
 /// One square metre of a map.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,6 +42,21 @@ impl Cell {
     pub(crate) const fn floor(height: f32) -> Self {
         Self { height, walkable: true }
     }
+
+    const fn cover(floor: f32) -> Self {
+        Self { height: floor + COVER_METRES, walkable: false }
+    }
+
+    /// Whether it is low cover: neither floor, nor wall, nor water.
+    pub fn is_cover(self) -> bool {
+        !self.walkable && self != Self::WALL && self != Self::WATER
+    }
+
+    /// The nearest level, from 0 to 9, to its floor.
+    fn level(self) -> usize {
+        let floor = if self.is_cover() { self.height - COVER_METRES } else { self.height };
+        ((floor / METRES_PER_LEVEL).round() as usize).min(9)
+    }
 }
 
 /// A grid of cells. `x` counts columns from the left and `y` rows from the top; all outside is wall.
@@ -37,9 +66,25 @@ pub struct Map {
     pub(crate) columns: usize,
     pub(crate) cells: Vec<Cell>,
     pub(crate) marks: Vec<Mark>,
+    /// Marks that may not be meant for any game, and so are left out where they cannot be reached.
+    pub(crate) loose_marks: Vec<Mark>,
+    /// Whether bases and the rest are placed for it if it has no bases.
+    pub(crate) may_gain_marks: bool,
+    /// What is allowed, but most likely not what its author meant.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Map {
+    fn new(source: &str, columns: usize, cells: Vec<Cell>) -> Self {
+        let (marks, loose_marks, notes) = Default::default();
+        Self { source: source.to_owned(), columns, cells, marks, loose_marks, may_gain_marks: true, notes }
+    }
+
+    /// The same map with these marks.
+    pub fn with_marks(&self, marks: &[Mark]) -> Self {
+        Self { marks: marks.to_vec(), loose_marks: Vec::new(), ..self.clone() }
+    }
+
     /// Its size along `x`.
     pub fn columns(&self) -> usize {
         self.columns
@@ -80,18 +125,36 @@ pub(crate) fn whole(coordinate: f32) -> i32 {
     if coordinate >= 0.0 { coordinate as i32 } else { -1 }
 }
 
-/// Reads a map in Greenroom's text format or Moving AI's, told apart by the first line.
-/// `source` names the file in errors.
+/// Reads a map that needs no other file.
 pub fn parse(source: &str, text: &str) -> Result<Map, Problem> {
-    let lines = text.trim_start_matches('\u{feff}').lines().enumerate();
-    let lines: Vec<Line> = (lines.map(|(index, text)| Line { source, number: index + 1, text: text.trim() }))
-        .filter(|line| !line.text.is_empty())
-        .collect();
-    let map = match lines.first() {
-        Some(first) if first.text.to_lowercase().starts_with("type ") => movingai::parse(source, &lines),
-        _ => text::parse(source, &lines),
+    parse_with(source, text, &|path| Err(Problem::new(format!("`{path}` cannot be opened from here"))))
+}
+
+/// Reads a map in Greenroom's text format, Moving AI's or Tiled's, told apart by how they begin.
+/// `source` names the file in errors.
+pub fn parse_with(source: &str, text: &str, open: Opener) -> Result<Map, Problem> {
+    let text = text.trim_start_matches('\u{feff}');
+    let map = match text.trim_start() {
+        start if start.starts_with(['<', '{']) => tiled::parse(source, text, open),
+        start if start.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("type ")) => {
+            movingai::parse(source, &lines(source, text))
+        }
+        _ => text::parse(source, &lines(source, text)),
     };
     map.map_err(|problem| problem.at(Location::whole(source)))
+}
+
+fn lines<'a>(source: &'a str, text: &'a str) -> Vec<Line<'a>> {
+    let all = text.lines().zip(1..).map(|(text, number)| Line { source, number, text: text.trim() });
+    all.filter(|line| !line.text.is_empty()).collect()
+}
+
+fn check_size(columns: usize, rows: usize) -> Result<(), Problem> {
+    if rows.saturating_mul(columns) > MAX_CELLS {
+        let problem = Problem::new(format!("a map of {columns} by {rows} cells is too large"));
+        return Err(problem.help(format!("a map may have at most {MAX_CELLS} cells")));
+    }
+    Ok(())
 }
 
 /// A line that is not blank, without the space around it.
@@ -115,10 +178,7 @@ fn read_grid<T>(
     legend: &str,
     meaning: impl Fn(char) -> Option<T>,
 ) -> Result<Vec<T>, Problem> {
-    if rows.len().saturating_mul(columns) > MAX_CELLS {
-        let problem = Problem::new(format!("a map of {columns} by {} cells is too large", rows.len()));
-        return Err(problem.help(format!("a map may have at most {MAX_CELLS} cells")));
-    }
+    check_size(columns, rows.len())?;
     let mut cells = Vec::new();
     for row in rows {
         for (column, symbol) in row.text.chars().enumerate() {

@@ -2,13 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::{Cell, Line, Map, read_grid};
+use super::{Cell, Line, METRES_PER_LEVEL, Map, read_grid};
 use crate::spaces::Mark;
 use crate::{Name, Problem, Side};
 
-/// Each digit is this much higher than the last: one step of a ramp.
-const METRES_PER_LEVEL: f32 = 0.5;
-const COVER_METRES: f32 = 1.2;
+/// The letters that built-in and generated maps give to marks.
+pub(super) const STANDARD_LEGEND: [(char, &str); 7] = [
+    ('P', "point"),
+    ('S', "site"),
+    ('H', "hill"),
+    ('h', "health"),
+    ('a', "armour"),
+    ('f', "rifle"),
+    ('l', "launcher"),
+];
 
 type Legend = BTreeMap<char, (Name, Option<Side>)>;
 
@@ -44,15 +51,12 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
 
     let plain =
         symbols.iter().map(|symbol| if let Symbol::Plain(cell) = symbol { *cell } else { Cell::WALL });
-    let floors = Map { source: source.to_owned(), columns, cells: plain.collect(), marks: Vec::new() };
+    let floors = Map::new(source, columns, plain.collect());
     let mut map = floors.clone();
     for (index, symbol) in symbols.into_iter().enumerate() {
         match symbol {
             Symbol::Plain(_) => {}
-            Symbol::Cover => {
-                map.cells[index] =
-                    Cell { height: floor_beside(&floors, index) + COVER_METRES, walkable: false };
-            }
+            Symbol::Cover => map.cells[index] = Cell::cover(floor_beside(&floors, index)),
             Symbol::Mark(kind, side) => {
                 if kind == Mark::BASE && map.marks.iter().any(|mark| (mark.kind, mark.side) == (kind, side)) {
                     let problem = rows[index / columns]
@@ -65,6 +69,43 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
         }
     }
     Ok(map)
+}
+
+/// A map in this format. Heights go to the nearest level, and a cell shows only the last of its marks.
+pub fn to_text(map: &Map) -> String {
+    let symbol = |&cell: &Cell| match cell {
+        Cell::WALL => '#',
+        Cell::WATER => '~',
+        _ if cell.is_cover() => 'o',
+        _ => char::from_digit(cell.level() as u32, 10).filter(|&digit| digit != '0').unwrap_or('.'),
+    };
+    let mut symbols: Vec<char> = map.cells.iter().map(symbol).collect();
+    let fixed = [('R', "base red"), ('B', "base blue"), ('r', "spawn red"), ('b', "spawn blue")];
+    let mut letters: Vec<(char, String)> =
+        fixed.into_iter().chain(STANDARD_LEGEND).map(|(letter, label)| (letter, label.to_owned())).collect();
+    let mut text = String::new();
+    let mut defined = fixed.map(|(letter, _)| letter).to_vec();
+    for mark in map.marks.iter().chain(&map.loose_marks) {
+        let label = mark.label();
+        let is_free = |letter: &char| {
+            letter.is_alphabetic() && *letter != 'o' && letters.iter().all(|(taken, _)| taken != letter)
+        };
+        let known = letters.iter().find(|(_, known)| *known == label).map(|(letter, _)| *letter);
+        let (Some(letter), Some(cell)) =
+            (known.or_else(|| ('A'..).find(is_free)), map.index_at(mark.position))
+        else {
+            continue;
+        };
+        if !defined.contains(&letter) {
+            text.push_str(&format!("{letter} = {label}\n"));
+            defined.push(letter);
+            letters.push((letter, label));
+        }
+        symbols[cell] = letter;
+    }
+    text.extend((!text.is_empty()).then_some('\n'));
+    text.extend(symbols.chunks(map.columns).flat_map(|row| row.iter().copied().chain(['\n'])));
+    text
 }
 
 fn legend(definitions: &[Line]) -> Result<Legend, Problem> {

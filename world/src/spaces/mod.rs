@@ -3,9 +3,9 @@
 mod arena;
 mod plane;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-pub use arena::Arena;
+pub use arena::{Arena, Pathfinder, Survey};
 pub use plane::Plane;
 
 use crate::maps::Map;
@@ -18,7 +18,13 @@ pub trait Space: Send + Sync + 'static {
         to - from
     }
 
-    /// Where a body ends up when it tries to take `step`.
+    /// Its size along `x` and `y`, if `offset` is the plain difference or the shortest across wrapped
+    /// edges. With it, finding a body's neighbours does not take a look at every other.
+    fn extent(&self) -> Option<Extent> {
+        None
+    }
+
+    /// The ground on which a body ends up when it tries to take `step`.
     fn travel(&self, from: Vec3, step: Vec3) -> Vec3;
 
     /// Whether nothing fixed lies between two points. The answer is the same from either end.
@@ -61,6 +67,15 @@ pub trait Space: Send + Sync + 'static {
     }
 }
 
+/// The rectangle that a space fills, from the origin.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Extent {
+    /// In metres.
+    pub size: Vec2,
+    /// Whether opposite edges join.
+    pub wraps: bool,
+}
+
 /// A place that a map names.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -79,8 +94,20 @@ impl Mark {
     /// A place where a side's bodies appear.
     pub const SPAWN: Name = Name::fixed("spawn");
 
+    /// A control point.
+    pub const POINT: Name = Name::fixed("point");
+    /// A place where a bomb can be planted.
+    pub const SITE: Name = Name::fixed("site");
+    /// The one place that all want to hold.
+    pub const HILL: Name = Name::fixed("hill");
+
     /// A mark at `position`.
     pub fn new(kind: Name, side: Option<Side>, position: Vec3) -> Self {
         Self { kind, side, position }
+    }
+
+    /// Its kind and any side, as a map's file gives them: `base red`.
+    pub fn label(&self) -> String {
+        self.side.map_or(self.kind.to_string(), |side| format!("{} {side}", self.kind))
     }
 }

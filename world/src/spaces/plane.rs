@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::Space;
+use super::{Extent, Space};
 use crate::Rng;
 
 /// A square with nothing on it. What leaves by one edge comes back by the opposite one.
@@ -32,6 +32,10 @@ impl Space for Plane {
             _ => self.wrap(direct + half) - half,
         };
         Vec3::new(shortest(to.x - from.x), shortest(to.y - from.y), to.z - from.z)
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        Some(Extent { size: Vec2::splat(self.side), wraps: true })
     }
 
     fn travel(&self, from: Vec3, step: Vec3) -> Vec3 {

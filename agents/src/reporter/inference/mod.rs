@@ -1,11 +1,20 @@
 //! From percepts to claims: the only code in this crate that knows a game.
 
+mod bomb;
 mod ctf;
+mod deaths;
+mod domination;
 mod plain;
+#[cfg(test)]
+mod tests;
+mod tracks;
 
 use greenroom_world::{Percept, Stage};
 
+pub use bomb::BombInference;
 pub use ctf::CtfInference;
+pub use deaths::DeathInference;
+pub use domination::DominationInference;
 pub use plain::Plain;
 
 use crate::messages::Claim;
@@ -19,15 +28,13 @@ pub trait Inference {
     fn forget(&mut self);
 }
 
-/// A game's own inference, and a plain one for what mutators added.
-impl Inference for (Box<dyn Inference>, Plain) {
+/// Several inferences, each for its own kinds of event.
+impl Inference for Vec<Box<dyn Inference>> {
     fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
-        self.0.observe(percept, stage, claims);
-        self.1.observe(percept, stage, claims);
+        self.iter_mut().for_each(|inference| inference.observe(percept, stage, claims));
     }
 
     fn forget(&mut self) {
-        self.0.forget();
-        self.1.forget();
+        self.iter_mut().for_each(|inference| inference.forget());
     }
 }

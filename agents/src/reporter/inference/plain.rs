@@ -2,22 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_world::{AgentId, Deed, Name, Percept, SeenObject, Span, Stage, Time};
+use greenroom_world::{AgentId, Deed, Name, Percept, SeenObject, Side, Span, Stage, Time};
+use serde_json::json;
 
 use super::Inference;
+use super::tracks::Tracks;
 use crate::messages::{Basis, Claim};
 
 /// A verb that is used again within this time is the same deed going on.
 const SAME_DEED_WITHIN: Span = Span::seconds(1);
+const TAKER_METRES: f32 = 8.0;
 
 /// Reports the verbs and the changes of state that it sees.
 ///
 /// A verb is claimed as the event of the same name, with its target as the subject. A change of state is
-/// claimed as the event that the rulebook gives for that change.
+/// claimed as the event that the rulebook gives for that change. An object that takes a side's name as its
+/// state is put down to that side's nearest player.
 #[derive(Debug, Default)]
 pub struct Plain {
     objects: BTreeMap<Name, (SeenObject, Time)>,
     deeds: Vec<(Deed, Time)>,
+    tracks: Tracks,
     /// The kinds that it claims, if not all.
     only: Option<Vec<Name>>,
 }
@@ -40,7 +45,8 @@ impl Inference for Plain {
             ..Claim::new(kind, subject, player)
         };
         self.deeds.retain(|(_, time)| now - *time <= SAME_DEED_WITHIN);
-        let deeds = percept.sightings.iter().filter_map(|sighting| Some((sighting, sighting.deed?)));
+        self.tracks.follow(percept);
+        let deeds = self.tracks.players().iter().filter_map(|sighting| Some((sighting, sighting.deed?)));
         for (doer, deed) in deeds.clone() {
             let goes_on = self.deeds.iter().any(|(earlier, _)| *earlier == deed);
             self.deeds.push((deed, now));
@@ -57,9 +63,9 @@ impl Inference for Plain {
         }
         for object in &percept.objects {
             let Some((before, seen_at)) = self.objects.insert(object.id, (*object, now)) else { continue };
-            let change = Some((before.state, object.state));
+            let mut events = stage.rulebook.events.iter();
             let Some(event) =
-                stage.rulebook.events.iter().find(|event| event.change == change && is_ours(event.name))
+                events.find(|event| event.is_change(before.state, object.state) && is_ours(event.name))
             else {
                 continue;
             };
@@ -67,14 +73,13 @@ impl Inference for Plain {
                 continue;
             }
             let doer = deeds.clone().find(|(_, deed)| deed.target == object.id).and_then(|(doer, _)| doer.id);
+            let owner = Side::named(object.state.as_str());
+            let taker = || self.tracks.player_at(owner?, object.position, TAKER_METRES)?;
+            let player = doer.or(object.carrier).or(before.carrier).or_else(taker);
             let basis = if now - seen_at == Span::TICK { Basis::Witnessed } else { Basis::Inferred };
-            claims.push(claim(
-                event.name,
-                object.subject(),
-                doer.or(object.carrier).or(before.carrier),
-                basis,
-                object.position,
-            ));
+            let data = owner.map(|side| json!({ "side": side })).unwrap_or_default();
+            claims
+                .push(Claim { data, ..claim(event.name, object.subject(), player, basis, object.position) });
         }
     }
 

@@ -36,26 +36,27 @@ pub(super) fn cell_under(map: &Map, point: Vec3) -> Option<usize> {
     Some([middle].into_iter().chain(beside).find(bears).unwrap_or(middle))
 }
 
-/// Moves along one axis, then the other, stopping at whatever is too high. A body drops off a ledge.
+/// Moves along one axis, then the other, stopping at whatever is too high. Gives the ground at the end.
 pub(super) fn travel(map: &Map, from: Vec3, step: Vec3) -> Vec3 {
-    let mut position = from;
+    let (mut position, mut top, mut underfoot) = (from.truncate(), from.z, None);
     // The longer part goes first, which favours no direction.
     for axis in if step.x.abs() >= step.y.abs() { [0, 1] } else { [1, 0] } {
-        let mut wanted = position.truncate();
+        let mut wanted = position;
         wanted[axis] += step[axis];
         let (_, height) = ground(map, wanted);
-        if height <= position.z + Body::STEP {
-            position = wanted.extend(height);
+        if height <= top + Body::STEP {
+            (position, top, underfoot) = (wanted, top.max(height), Some(height));
         } else {
             let (sign, clearance) = (step[axis].signum(), Body::RADIUS + SKIN_METRES);
             let edge = ((position[axis] * sign + Body::RADIUS).ceil() - clearance) * sign;
             if (edge - position[axis]) * sign > 0.0 && (wanted[axis] - edge) * sign > 0.0 {
-                position[axis] = edge;
-                position.z = ground(map, position.truncate()).1;
+                (position[axis], underfoot) = (edge, None);
             }
         }
     }
-    position
+    // Only a game's rules can put a body in a wall, and there it keeps its height.
+    let height = underfoot.unwrap_or_else(|| ground(map, position).1);
+    position.extend(if height.is_finite() { height } else { from.z })
 }
 
 /// Whether the straight line needs no climb, and passes no drop, of more than a step.

@@ -110,6 +110,17 @@ impl Graph {
         }
     }
 
+    /// For each cell, a number that it shares with just those joined to it, whichever way.
+    pub(super) fn pieces(&self) -> Vec<u32> {
+        let (mut seen, mut pieces) = (vec![false; self.exits.len()], vec![0; self.exits.len()]);
+        for start in 0..self.exits.len() {
+            self.flood(start, Way::Either, &mut seen)
+                .into_iter()
+                .for_each(|cell| pieces[cell] = start as u32);
+        }
+        pieces
+    }
+
     /// Marks and returns the cells not yet seen that can be reached from `start`.
     fn flood(&self, start: usize, way: Way, seen: &mut [bool]) -> Vec<usize> {
         let mut found = Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some(start));

@@ -3,17 +3,23 @@
 mod bases;
 mod footing;
 mod graph;
+mod landmarks;
+mod pathfinder;
 mod points;
 mod routes;
 mod sight;
+mod survey;
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
+
+pub use pathfinder::Pathfinder;
+pub use survey::Survey;
 
 use self::graph::Graph;
 use self::routes::Router;
-use super::{Mark, Space};
+use super::{Extent, Mark, Space};
 use crate::maps::Map;
 use crate::{Location, Problem, Rng, Side};
 
@@ -31,26 +37,58 @@ struct Ground {
     graph: Graph,
     router: Router,
     points: Vec<Vec3>,
+    /// For each cell, whether it can be walked to and back from.
+    playable: Vec<bool>,
 }
 
 impl Arena {
-    /// Derives routes and navigation points, and places bases if the map names none.
+    /// Derives routes and navigation points, and places bases and the rest if the map names none.
     pub fn new(map: Map) -> Result<Self, Problem> {
+        let (arena, faults) = Self::lay_out(map)?;
+        faults.into_iter().next().map_or(Ok(arena), Err)
+    }
+
+    /// Gives too a problem for each mark that is cut off.
+    fn lay_out(map: Map) -> Result<(Self, Vec<Problem>), Problem> {
         let graph = Graph::new(&map);
         let in_file = |problem: Problem| problem.at(Location::whole(&map.source));
         let mut marks = map.marks.clone();
-        let bases_were_placed = !marks.iter().any(|mark| mark.kind == Mark::BASE);
-        let first_mark = marks.first().and_then(|mark| map.index_at(mark.position));
-        let playable = first_mark.map_or_else(|| graph.largest_region(&map), |cell| graph.region(cell));
+        let base = marks.iter().find(|mark| mark.kind == Mark::BASE).copied();
+        let anchor = base.or(marks.first().copied());
+        let playable = (anchor.and_then(|mark| map.index_at(mark.position)))
+            .map_or_else(|| graph.largest_region(&map), |cell| graph.region(cell));
+        let is_playable = |mark: &&Mark| map.index_at(mark.position).is_some_and(|cell| playable[cell]);
+        let faults = (marks.iter().filter(|mark| !is_playable(mark)))
+            .filter_map(|mark| Some(in_file(cut_off(&anchor?, mark))))
+            .collect();
+        marks.extend(map.loose_marks.iter().filter(is_playable));
+
+        let points = points::derive(&map, &graph, &playable);
+        let bases_were_placed = base.is_none() && map.may_gain_marks;
         if bases_were_placed {
             let cells = bases::place(&map, &graph, &playable).map_err(in_file)?;
             let base = |(side, cell)| Mark::new(Mark::BASE, Some(side), map.centre(cell));
             marks.extend(Side::PLAYING.into_iter().zip(cells).map(base));
+            let is_lacking = |placed: &Mark| map.marks.iter().all(|mark| mark.kind != placed.kind);
+            marks.extend(landmarks::place(&map, &graph, &points, cells).into_iter().filter(is_lacking));
+        } else if points.is_empty() {
+            return Err(in_file(
+                Problem::new("the map has no floor").help("leave some cells free of walls and water"),
+            ));
         }
-        check_connected(&map, &marks, &playable).map_err(in_file)?;
         let router = Router::new(&map, &graph, &marks, &playable);
-        let points = points::derive(&map, &graph, &playable);
-        Ok(Self { ground: Arc::new(Ground { map, graph, router, points }), marks, bases_were_placed })
+        let ground = Arc::new(Ground { map, graph, router, points, playable });
+        Ok((Self { ground, marks, bases_were_placed }, faults))
+    }
+
+    /// Whether the map names no bases, so that they and whatever else it lacks were placed for it.
+    pub fn was_completed(&self) -> bool {
+        self.bases_were_placed
+    }
+
+    /// Whether a body can walk to the cell in this column and row, and back.
+    pub fn is_playable(&self, column: i32, row: i32) -> bool {
+        self.ground.map.index(column, row).is_some_and(|cell| self.ground.playable[cell])
     }
 
     /// The arena for one run. No placing of bases on an uneven map is perfectly fair, so the seed
@@ -66,23 +104,26 @@ impl Arena {
     }
 }
 
-fn check_connected(map: &Map, marks: &[Mark], playable: &[bool]) -> Result<(), Problem> {
-    let describe = |mark: &Mark| {
+fn cut_off(anchor: &Mark, mark: &Mark) -> Problem {
+    let [anchor, mark] = [anchor, mark].map(|mark| {
         let side = mark.side.map(|side| format!("{side} ")).unwrap_or_default();
-        format!("the {side}{} (row {}, column {})", mark.kind, mark.position.y.ceil(), mark.position.x.ceil())
-    };
-    match marks.iter().find(|mark| !map.index_at(mark.position).is_some_and(|cell| playable[cell])) {
-        None => Ok(()),
-        Some(cut_off) => {
-            let message =
-                format!("no route runs both ways between {} and {}", describe(&marks[0]), describe(cut_off));
-            Err(Problem::new(message)
-                .help("open a gap in the wall, or add a ramp: a body climbs one level at a time"))
-        }
-    }
+        format!("the {side}{} ({})", mark.kind, whereabouts(mark.position))
+    });
+    Problem::new(format!("no route runs both ways between {anchor} and {mark}"))
+        .help("open a gap in the wall, or add a ramp: a body climbs one level at a time")
+}
+
+/// As a text editor counts, from 1.
+fn whereabouts(place: Vec3) -> String {
+    format!("row {}, column {}", place.y.ceil(), place.x.ceil())
 }
 
 impl Space for Arena {
+    fn extent(&self) -> Option<Extent> {
+        let map = &self.ground.map;
+        Some(Extent { size: Vec2::new(map.columns() as f32, map.rows() as f32), wraps: false })
+    }
+
     fn travel(&self, from: Vec3, step: Vec3) -> Vec3 {
         footing::travel(&self.ground.map, from, step)
     }

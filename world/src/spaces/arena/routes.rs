@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::{Graph, UNITS_PER_DIAGONAL, UNITS_PER_METRE, UNREACHABLE, Way};
+use super::graph::{Graph, UNITS_PER_DIAGONAL, UNITS_PER_METRE, Way};
 use crate::maps::Map;
 use crate::spaces::Mark;
 
@@ -17,6 +17,8 @@ const LANDMARKS: usize = 8;
 pub(super) struct Router {
     /// Each cell's distance from each landmark, as if ledges could be climbed, so never too long.
     from_landmarks: Vec<[u32; LANDMARKS]>,
+    /// Which piece of floor each cell is in, so that a goal that is walled in takes no search.
+    pieces: Vec<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,7 +58,7 @@ impl Router {
             let lengths = graph.lengths_from(landmark, Way::Either);
             from_landmarks.iter_mut().zip(lengths).for_each(|(cell, length)| cell[number] = length);
         }
-        Self { from_landmarks }
+        Self { from_landmarks, pieces: graph.pieces() }
     }
 
     /// A lower bound on the length of a route. It is vast where there is none.
@@ -79,8 +81,7 @@ impl Router {
         goal: usize,
         salt: u64,
     ) -> Option<Vec<usize>> {
-        let is_cut_off = |cell: usize| self.from_landmarks[cell][0] == UNREACHABLE;
-        if is_cut_off(start) != is_cut_off(goal) {
+        if self.pieces[start] != self.pieces[goal] {
             return None;
         }
         let (goal_column, goal_row) = map.column_and_row(goal);

@@ -1,0 +1,196 @@
+//! `greenroom map`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use greenroom_agents::runtime::Loader;
+use greenroom_world::bodies::Physics;
+use greenroom_world::maps::{self, Map};
+use greenroom_world::spaces::{Pathfinder, Space, Survey};
+use greenroom_world::{Problem, Stage};
+use serde_json::{Value, json};
+
+use super::output::{Output, table};
+use crate::files::{create, has_extension, read_text};
+use crate::maps::{GENERATED, USUAL_SIZE, picture};
+use crate::society::Files;
+use crate::society::tree::{Node, Source};
+use crate::{Error, Platform, Recipe};
+
+/// Scenarios give their lengths to two decimal places.
+const TOLERANCE: f64 = 0.01;
+const MAX_ROUTES_SHOWN: usize = 20;
+
+#[derive(Args)]
+pub(super) struct MapArgs {
+    /// A .map or .tmx file, the name of a built-in map, or "generated"
+    map: String,
+    /// Give the length of the shortest route for each row of a Moving AI scenario
+    #[arg(long, value_name = "SCEN", conflicts_with = "out")]
+    routes: Option<PathBuf>,
+    /// Write it to a new file: a picture if the name ends in .svg, or a map if in .map or .tmx
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// The width of a generated map, in metres [default: 80]
+    #[arg(long, value_name = "METRES")]
+    size: Option<usize>,
+    /// The seed of a generated map [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+pub(super) fn map(platform: &Platform, args: &MapArgs) -> Result<Output, Error> {
+    let map = match (args.map.as_str(), args.size, args.seed) {
+        (GENERATED, size, seed) => {
+            maps::parse(GENERATED, &maps::generate(size.unwrap_or(USUAL_SIZE), seed.unwrap_or(1))?)?
+        }
+        (name, None, None) => read(platform, name)?,
+        _ => {
+            let problem = Problem::new("--size and --seed are for a generated map");
+            return Err(problem.help(format!("leave them out, or use: greenroom map {GENERATED}")).into());
+        }
+    };
+    if let Some(scenario) = &args.routes {
+        return Ok(routes(map, scenario)?);
+    }
+    let survey = Survey::of(map.clone())?;
+    let (mut output, marked) =
+        (describe(platform, &args.map, &map, &survey), map.with_marks(survey.arena.marks()));
+    match &args.out {
+        Some(path) if has_extension(path, "svg") => {
+            create(path, picture::svg(&survey.arena, &map).as_bytes())?
+        }
+        Some(path) => write(&marked, path)?,
+        None => drop(output.lines.splice(0..0, picture::text(&marked).into_iter().chain([String::new()]))),
+    }
+    output.lines.extend(args.out.as_ref().map(|path| format!("Wrote {}", path.display())));
+    Ok(output)
+}
+
+/// A map that the user names on the command line, with any tilesets and templates.
+pub(super) fn read(platform: &Platform, name: &str) -> Result<Map, Problem> {
+    if name == GENERATED {
+        return maps::parse(GENERATED, &maps::generate(USUAL_SIZE, 1)?);
+    }
+    let (files, table) = (
+        Files::new(platform, &Recipe::new("")),
+        Node::from_json(&json!({}), &Source::trusted(String::new())),
+    );
+    let loader = files.within(&table);
+    let file = loader.read("map", name).map_err(Problem::settled)?;
+    let open = |path: &str| {
+        loader.read_beside("map", name, path).map(|part| (part.source, part.text)).map_err(Problem::settled)
+    };
+    maps::parse_with(&file.source, &file.text, &open)
+}
+
+/// A map for Tiled gets its tileset's picture beside it, unless that is there.
+pub(super) fn write(map: &Map, path: &Path) -> Result<(), Error> {
+    if has_extension(path, "map") {
+        return create(path, maps::to_text(map).as_bytes());
+    }
+    if !has_extension(path, "tmx") {
+        let problem =
+            Problem::new(format!("`{}` is not a kind of file that a map can be written as", path.display()));
+        return Err(problem.help("end its name in .svg, .map or .tmx").into());
+    }
+    create(path, maps::to_tiled(map).as_bytes())?;
+    match path.with_file_name(maps::TILESET_IMAGE) {
+        image if image.exists() => Ok(()),
+        image => create(&image, include_bytes!("../../assets/maps/greenroom-tiles.png")),
+    }
+}
+
+pub(super) fn describe(platform: &Platform, label: &str, map: &Map, survey: &Survey) -> Output {
+    let Survey { arena, faults, unfairness, notes, .. } = survey;
+    let one_line = |problem: &Problem| problem.to_string().replace("\n  help:", ";");
+    let (mut games, mut lacks) = (Vec::new(), serde_json::Map::new());
+    for (name, _, game) in platform.games.iter().filter(|_| faults.is_empty()) {
+        match Stage::new(Arc::new(arena.clone()), Physics::default(), game.standard.clone()) {
+            Ok(_) => games.push(name.as_str()),
+            Err(lack) => drop(lacks.insert(name.to_string(), one_line(&lack).into())),
+        }
+    }
+    let is_fair = survey.territory.map(|_| unfairness.is_empty());
+    let verdict = if faults.is_empty() { "is a valid map" } else { "cannot be played" };
+    let (columns, rows, playable) = (map.columns(), map.rows(), survey.playable_cells);
+    let mut lines =
+        vec![format!("{label} {verdict}: {columns} by {rows} cells, of which {playable} can be walked to")];
+    let mut facts: Vec<(&str, String)> = faults.iter().map(|fault| ("Fault", one_line(fault))).collect();
+    facts.extend((!games.is_empty()).then(|| ("Games", games.join(", "))));
+    facts.extend(lacks.values().filter_map(Value::as_str).map(|lack| ("Lacks", lack.to_owned())));
+    facts.extend(
+        arena
+            .was_completed()
+            .then(|| ("Placed", "it names no bases, so they and what else the games need are placed".into())),
+    );
+    let routes = survey.metres.iter().map(|(kind, [red, blue])| format!("{kind} {red:.0} and {blue:.0}"));
+    facts.extend(
+        is_fair.map(|_| {
+            ("Metres", format!("from red and from blue: {}", routes.collect::<Vec<_>>().join(", ")))
+        }),
+    );
+    facts
+        .extend((is_fair == Some(true)).then(|| {
+            ("Fair", if survey.is_mirrored { "yes, it is mirrored" } else { "near enough" }.into())
+        }));
+    facts.extend(unfairness.iter().map(|way| ("Unfair", way.clone())));
+    facts.extend(notes.iter().map(|note| ("Note", note.clone())));
+    lines.extend(table(
+        "  ",
+        &facts.into_iter().map(|(label, fact)| vec![label.to_owned(), fact]).collect::<Vec<_>>(),
+    ));
+
+    let marks: Vec<Value> = arena
+        .marks()
+        .iter()
+        .map(|mark| json!({ "kind": mark.kind, "side": mark.side, "place": mark.position }))
+        .collect();
+    let json = json!({
+        "valid": faults.is_empty(), "columns": columns, "rows": rows, "playable": playable, "marks": marks,
+        "games": games, "lacks": lacks, "faults": faults.iter().map(one_line).collect::<Vec<_>>(),
+        "fair": is_fair, "mirrored": survey.is_mirrored, "unfairness": unfairness,
+        "territory": survey.territory, "metres": survey.metres, "notes": notes,
+    });
+    Output { lines, json, is_success: faults.is_empty() }
+}
+
+fn routes(map: Map, scenario: &Path) -> Result<Output, Problem> {
+    let journeys = maps::parse_scenario(&scenario.display().to_string(), &read_text(scenario)?, &map)?;
+    let size = (map.columns() as i32, map.rows() as i32);
+    if let Some((columns, rows)) =
+        journeys.iter().map(|journey| journey.map_size).find(|&stated| stated != size)
+    {
+        tracing::warn!(
+            "the scenario is for a map of {columns} by {rows}, and this one is {} by {}",
+            size.0,
+            size.1
+        );
+    }
+    let pathfinder = Pathfinder::new(map);
+    let lengths: Vec<Option<f64>> =
+        journeys.iter().map(|journey| pathfinder.length(journey.from, journey.to)).collect();
+
+    let shown = |length: Option<f64>| length.map_or("none".to_owned(), |length| format!("{length:.2}"));
+    let mut rows = vec![["from", "to", "length", "stated"].map(String::from).to_vec()];
+    rows.extend(journeys.iter().zip(&lengths).take(MAX_ROUTES_SHOWN).map(|(journey, &length)| {
+        let [from, to] = [journey.from, journey.to].map(|(x, y)| format!("{x}, {y}"));
+        vec![from, to, shown(length), shown(journey.length)]
+    }));
+    let agrees = |(journey, length): &(&maps::Journey, &Option<f64>)| match journey.length.zip(**length) {
+        Some((stated, length)) => (stated - length).abs() <= TOLERANCE,
+        None => journey.length == **length,
+    };
+    let (count, agreeing) = (lengths.len(), journeys.iter().zip(&lengths).filter(agrees).count());
+    let mut lines = table("", &rows);
+    lines.extend(
+        (count > MAX_ROUTES_SHOWN)
+            .then(|| format!("... and {} more, which --json gives", count - MAX_ROUTES_SHOWN)),
+    );
+    lines.push(format!(
+        "{} of {count} have a route, and {agreeing} are as the scenario states",
+        lengths.iter().flatten().count()
+    ));
+    Ok(Output::new(lines, json!({ "lengths": lengths })))
+}

@@ -1,0 +1,131 @@
+//! Games and mutators written in Rhai. `docs/games.md` describes what such a script holds.
+
+mod field;
+mod keys;
+mod rulebook;
+
+use std::sync::Arc;
+
+use greenroom_agents::runtime::Document;
+use greenroom_world::games::{Field, Rulebook, Rules};
+use greenroom_world::{Location, Problem, Side};
+use rhai::{Dynamic, Map};
+use serde_json::Value;
+
+pub(super) use field::module;
+
+use self::field::FieldHandle;
+use self::keys::Declared;
+use self::rulebook::Additions;
+use super::api::to_dynamic;
+use super::sandbox::{Budget, Hooks, Sandbox, on_deep_stack, to_json};
+use crate::registry::{Keys, RulesMaker};
+use crate::society::Reader;
+use crate::society::tree::{Node, Source};
+
+/// Rules look at every body, so they get more than a role does.
+const BUDGET: Budget = Budget { operations: 1_000_000, items: 100_000, is_fixed: true };
+const HOOKS: Hooks = Hooks {
+    named: &[("check", &[]), ("rulebook", &[]), ("start", &["field"]), ("tick", &["field"])],
+    handler: &["field", "event"],
+    help: "give it `fn tick(field)`, `fn start(field)`, `fn on_KIND(field, event)` or `fn rulebook()`",
+};
+
+/// A script that compiles, with the keys that it declares.
+pub(crate) struct RulesScript {
+    source: Arc<Document>,
+    declared: Declared,
+}
+
+impl RulesScript {
+    pub(crate) fn load(source: Document) -> Result<Self, Problem> {
+        let source = Arc::new(source);
+        let declared = on_deep_stack(|| {
+            Declared::read(&source, Sandbox::load(&source, BUDGET, &HOOKS)?.constant("KEYS"))
+        })?;
+        Ok(Self { source, declared })
+    }
+
+    pub(crate) fn keys(&self) -> Keys {
+        self.declared.keys()
+    }
+
+    pub(crate) fn prepare_game(&self, keys: &Node) -> Result<(Rulebook, RulesMaker), Problem> {
+        let name = self.source.source.rsplit(['/', '\\']).next().unwrap_or_default();
+        let mut rulebook = Rulebook::new(name.trim_end_matches(".rhai"), &Side::PLAYING);
+        let rules = self.prepare_mutator(keys, &mut rulebook)?;
+        Ok((rulebook, rules))
+    }
+
+    pub(crate) fn prepare_mutator(
+        &self,
+        keys: &Node,
+        rulebook: &mut Rulebook,
+    ) -> Result<RulesMaker, Problem> {
+        let (source, keys) = (self.source.clone(), self.declared.values(keys)?);
+        let additions = on_deep_stack(|| {
+            let sandbox = open(&source, &keys)?;
+            let call = |function| {
+                sandbox.call(function, &mut Dynamic::UNIT.clone(), Vec::new()).map_err(Problem::new)
+            };
+            call("check")?;
+            let given = call("rulebook")?.map(|given| to_json(&given)).transpose();
+            given.map_err(|why| Problem::new(why).at(Location::whole(&source.source)))
+        })?;
+        if let Some(additions) = additions {
+            let tree =
+                Node::from_json(&additions, &Source::trusted(format!("{}: `rulebook()`", source.source)));
+            let added = Reader::new(&tree).read().and_then(|additions: Additions| additions.add_to(rulebook));
+            added.map_err(|problem| problem.at(tree.location()).settled())?;
+        }
+        let kinds: Vec<String> =
+            rulebook.events.iter().map(|event| event.name.as_str().replace('-', "_")).collect();
+        on_deep_stack(|| open(&source, &keys)?.check_handlers(&kinds))?;
+        Ok(Arc::new(move || {
+            let sandbox = on_deep_stack(|| open(&source, &keys));
+            Box::new(ScriptedRules { sandbox, memory: Map::new().into(), handle: None })
+        }))
+    }
+}
+
+fn open(source: &Arc<Document>, keys: &Value) -> Result<Sandbox, Problem> {
+    let mut sandbox = Sandbox::load(source, BUDGET, &HOOKS)?;
+    sandbox.define("keys", to_dynamic(keys));
+    Ok(sandbox)
+}
+
+struct ScriptedRules {
+    /// The same source has been loaded before, so an error here is a surprise.
+    sandbox: Result<Sandbox, Problem>,
+    /// What the script knows as `this`.
+    memory: Dynamic,
+    /// `None` until the script has started.
+    handle: Option<FieldHandle>,
+}
+
+impl Rules for ScriptedRules {
+    fn tick(&mut self, field: &mut Field) {
+        let played = on_deep_stack(|| self.play(field).inspect_err(|_| self.memory = Dynamic::UNIT));
+        played.unwrap_or_else(|cause| field.fail(cause));
+    }
+}
+
+impl ScriptedRules {
+    fn play(&mut self, field: &mut Field) -> Result<(), String> {
+        let sandbox = self.sandbox.as_ref().map_err(Problem::to_string)?;
+        let mut calls = Vec::from_iter(self.handle.is_none().then(|| ("start".to_owned(), None)));
+        for event in field.events() {
+            let handler = format!("on_{}", event.kind.as_str().replace('-', "_"));
+            calls.extend(sandbox.has(&handler).then(|| (handler, Some(to_dynamic(event)))));
+        }
+        calls.extend(sandbox.has("tick").then(|| ("tick".to_owned(), None)));
+        let handle = self.handle.get_or_insert_with(|| FieldHandle::new(field));
+        sandbox.begin_tick(None);
+        handle.borrowing(field, || {
+            calls.into_iter().try_for_each(|(function, event)| {
+                let arguments = [Dynamic::from(handle.clone())].into_iter().chain(event).collect();
+                sandbox.call(&function, &mut self.memory, arguments).map(drop)
+            })
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! What a script's `rulebook()` gives: additions to the game's data.
+
+use std::collections::BTreeMap;
+
+use greenroom_ontology::RoleSpec;
+use greenroom_world::games::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook, Verb};
+use greenroom_world::{Name, Problem, Side, Span};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+const MAX_SCATTERED: usize = 10_000;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Additions {
+    title: Option<String>,
+    sides: Option<Vec<Side>>,
+    armed: Option<bool>,
+    free_for_all: Option<bool>,
+    in_rounds: Option<bool>,
+    score_every: Option<Span>,
+    objects: Vec<Objects>,
+    watch: Vec<Name>,
+    /// Each verb with its reach.
+    verbs: BTreeMap<String, f32>,
+    objectives: Vec<Map<String, Value>>,
+    events: Vec<Event>,
+    roles: BTreeMap<String, RoleSpec>,
+    requests: BTreeMap<String, RequestSpec>,
+}
+
+/// With neither a mark nor a count, one object that is stowed.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Objects {
+    kind: Name,
+    side: Option<Side>,
+    mark: Option<Name>,
+    count: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Event {
+    kind: Name,
+    key: Option<bool>,
+    change: Option<[Name; 2]>,
+    named: Option<Vec<String>>,
+    unnamed: Option<Vec<String>>,
+}
+
+/// The keys of an objective that are not its goal's.
+#[derive(Deserialize)]
+struct Conditions {
+    side: Option<Side>,
+    concept: Option<Name>,
+    phase: Option<Name>,
+    state: Option<Name>,
+}
+
+impl Additions {
+    pub(super) fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
+        rulebook.title = self.title.unwrap_or_else(|| rulebook.title.clone());
+        rulebook.sides = self.sides.unwrap_or_else(|| rulebook.sides.clone());
+        if !matches!(rulebook.sides[..], [] | [Side::Red] | [Side::Blue] | [Side::Red, Side::Blue]) {
+            return Err(Problem::new("these sides cannot play")
+                .help(r#"give ["red", "blue"], one of them, or none"#)
+                .at_key("sides"));
+        }
+        rulebook.armed = self.armed.unwrap_or(rulebook.armed);
+        rulebook.free_for_all = self.free_for_all.unwrap_or(rulebook.free_for_all);
+        rulebook.in_rounds = self.in_rounds.unwrap_or(rulebook.in_rounds);
+        rulebook.score_every = self.score_every.unwrap_or(rulebook.score_every);
+        self.objects
+            .into_iter()
+            .try_for_each(|objects| objects.add_to(rulebook))
+            .map_err(|problem| problem.at_key("objects"))?;
+        self.watch
+            .iter()
+            .try_for_each(|&id| check_object(rulebook, id))
+            .map_err(|problem| problem.at_key("watch"))?;
+        rulebook.watch.extend(self.watch);
+        for (verb, reach) in self.verbs {
+            Problem::unless_within(&verb, reach, 0.0..=10_000.0)
+                .map_err(|problem| problem.at_key("verbs"))?;
+            rulebook.verbs.push(Verb::new(Name::new(&verb), reach));
+        }
+        for (name, role) in self.roles {
+            rulebook.concepts.extend(
+                role.inputs
+                    .iter()
+                    .chain(&role.outputs)
+                    .filter(|concept| !rulebook.concepts.contains_key(*concept))
+                    .map(|concept| (concept.clone(), Vec::new()))
+                    .collect::<Vec<_>>(),
+            );
+            rulebook.roles.insert(name, role);
+        }
+        for keys in self.objectives {
+            add_objective(keys, rulebook).map_err(|problem| problem.at_key("objectives"))?;
+        }
+        self.events
+            .into_iter()
+            .try_for_each(|event| event.add_to(rulebook))
+            .map_err(|problem| problem.at_key("events"))?;
+        rulebook.requests.extend(self.requests);
+        Ok(())
+    }
+}
+
+impl Objects {
+    fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
+        let fixture = match (self.mark, self.count, self.side) {
+            (Some(mark), None, side) => Fixture::new(self.kind, side, mark),
+            (None, Some(count), None) => Problem::unless_within("count", count, 0..=MAX_SCATTERED)
+                .map(|()| Fixture::scattered(self.kind, count))?,
+            (None, None, None) => Fixture::stowed(self.kind),
+            _ => {
+                let problem = Problem::new(format!("`{}` cannot be placed so", self.kind));
+                return Err(
+                    problem.help("give a `mark` and perhaps a `side`, or a `count` to scatter, or neither")
+                );
+            }
+        };
+        if rulebook.fixtures.iter().any(|other| other.id() == fixture.id()) {
+            return Err(Problem::new(format!("the game has a `{}` already", fixture.id()))
+                .help("choose another kind"));
+        }
+        rulebook.fixtures.push(fixture);
+        Ok(())
+    }
+}
+
+impl Event {
+    fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
+        if rulebook.event(self.kind).is_some() {
+            return Err(
+                Problem::new(format!("the game has a `{}` already", self.kind)).help("choose another kind")
+            );
+        }
+        let mut event = EventKind::new(self.kind);
+        (event.key, event.change) = (self.key.unwrap_or(true), self.change.map(Into::into));
+        event.named = self.named.unwrap_or(event.named);
+        event.unnamed = self.unnamed.unwrap_or(event.unnamed);
+        rulebook.events.push(event);
+        Ok(())
+    }
+}
+
+/// Without a side, it is every side's.
+fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Result<(), Problem> {
+    let Conditions { side, concept, phase, state } =
+        serde_json::from_value(keys.clone().into()).map_err(Problem::new)?;
+    keys.retain(|key, _| !["side", "concept", "phase", "state"].contains(&key.as_str()));
+    let goal: Goal = serde_json::from_value(keys.into()).map_err(Problem::new)?;
+    let destination = if let Goal::Carry { to, .. } = goal { Some(to) } else { None };
+    [goal.object(), goal.load(), destination]
+        .into_iter()
+        .flatten()
+        .try_for_each(|id| check_object(rulebook, id))?;
+    if let Goal::Use { verb, .. } = goal
+        && rulebook.verb(verb).is_none()
+    {
+        return Err(Problem::unknown("verb", verb.as_str(), rulebook.verbs.iter().map(|verb| verb.name)));
+    }
+    if let Some(concept) = concept.filter(|concept| !rulebook.concepts.contains_key(concept.as_str())) {
+        return Err(Problem::unknown("concept", concept.as_str(), rulebook.concepts.keys())
+            .also("or make it an output of one of `roles`"));
+    }
+    for side in side.map_or_else(|| rulebook.sides.clone(), |side| vec![side]) {
+        let mut objective = Objective::new(side, goal, concept);
+        (objective.phase, objective.state) = (phase, state);
+        rulebook.objectives.push(objective);
+    }
+    Ok(())
+}
+
+fn check_object(rulebook: &Rulebook, id: Name) -> Result<(), Problem> {
+    let mut known = rulebook.fixtures.iter().filter(|fixture| fixture.is_known()).map(Fixture::id);
+    let unknown = Problem::unknown("object with a known place", id.as_str(), known.clone());
+    known.any(|known| known == id).then_some(()).ok_or(unknown)
+}

@@ -1,0 +1,108 @@
+//! `world.game` and `[world.mutators]`: from names and files to a rulebook and the rules that run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use greenroom_agents::runtime::Loader;
+use greenroom_world::games::{Field, Rulebook, Rules};
+use greenroom_world::{Problem, Span, Time};
+use serde_json::Value;
+
+use super::Reader;
+use super::loader::Files;
+use super::tree::Node;
+use crate::Platform;
+use crate::registry::{Keys, RulesMaker};
+use crate::script::{RulesScript, is_script};
+
+/// The keys of a mutator's table that are not the mutator's own.
+pub(crate) const MUTATOR_KEYS: [&str; 2] = ["start", "file"];
+
+/// `world` is the `[world]` table. The defaults of the game's keys are added to `resolved`.
+pub(super) fn game(
+    platform: &Platform,
+    name: &str,
+    world: &Node,
+    files: &Files,
+    resolved: &mut Value,
+) -> Result<(Rulebook, RulesMaker), Problem> {
+    let keys = world.table("rules");
+    *resolved = keys.to_json();
+    if is_script(name.as_ref()) {
+        let script = RulesScript::load(files.within(world).read("game", name)?)
+            .map_err(|problem| problem.at_key("game"))?;
+        script.keys().fill(resolved);
+        return script.prepare_game(&keys).map_err(|problem| problem.at_key("rules"));
+    }
+    let game =
+        platform.games.get(name).map_err(|problem| problem.also("or give a .rhai file").at_key("game"))?;
+    game.keys.fill(resolved);
+    (game.prepare)(&keys).map_err(|problem| problem.at_key("rules"))
+}
+
+/// In order of name, since the order of a file must change nothing.
+pub(super) fn mutators(
+    platform: &Platform,
+    table: &Node,
+    files: &Files,
+    rulebook: &mut Rulebook,
+    resolved: &mut Value,
+) -> Result<Vec<RulesMaker>, Problem> {
+    table.check_table()?;
+    let by_name: BTreeMap<&String, &Node> = table.entries().iter().map(|(name, keys)| (name, keys)).collect();
+    let prepare = |(name, keys): (&String, &Node)| {
+        mutator(platform, name, keys, files, rulebook, &mut resolved[name])
+            .map_err(|problem| problem.at_key(name))
+    };
+    by_name.into_iter().map(prepare).collect()
+}
+
+fn mutator(
+    platform: &Platform,
+    name: &str,
+    table: &Node,
+    files: &Files,
+    rulebook: &mut Rulebook,
+    resolved: &mut Value,
+) -> Result<RulesMaker, Problem> {
+    table.check_table()?;
+    let [start, file] = MUTATOR_KEYS.map(|key| table.get(key).map(Reader::new));
+    let start: Option<Span> =
+        start.map(Reader::read).transpose().map_err(|problem| problem.at_key("start"))?;
+    let file: Option<String> =
+        file.map(Reader::read).transpose().map_err(|problem| problem.at_key("file"))?;
+    let own = table.filtered(|key| !MUTATOR_KEYS.contains(&key));
+    let mut admit = |keys: &Keys| {
+        keys.fill(resolved);
+        if keys.are_open() { Ok(()) } else { table.check_keys(keys.names().chain(MUTATOR_KEYS)) }
+    };
+    let make = match file {
+        Some(file) => {
+            let script = RulesScript::load(files.within(table).read("file", &file)?)
+                .map_err(|problem| problem.at_key("file"))?;
+            admit(&script.keys()).and_then(|()| script.prepare_mutator(&own, rulebook))?
+        }
+        None => {
+            let known =
+                platform.mutators.get(name).map_err(|problem| problem.also("or give it a `file` in Rhai"))?;
+            admit(&known.keys).and_then(|()| (known.prepare)(&own, rulebook))?
+        }
+    };
+    Ok(match start {
+        Some(start) => Arc::new(move || Box::new(Delayed { until: Time::START + start, rules: make() })),
+        None => make,
+    })
+}
+
+struct Delayed {
+    until: Time,
+    rules: Box<dyn Rules>,
+}
+
+impl Rules for Delayed {
+    fn tick(&mut self, field: &mut Field) {
+        if field.time() >= self.until {
+            self.rules.tick(field);
+        }
+    }
+}

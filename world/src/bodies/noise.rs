@@ -1,0 +1,77 @@
+//! Mistakes of the senses. Each is a function of the seed, the viewer, the thing and the time, so it is
+//! the same on any thread, and lasts long enough that a second look does not average it away.
+
+use glam::Vec3;
+
+use super::Body;
+use super::senses::View;
+use crate::{AgentId, Name, Rng};
+
+const BLUR_LASTS_TICKS: u64 = 5;
+const MISTAKE_LASTS_TICKS: u64 = 20;
+/// `position_noise` is the error at this distance.
+const NOISE_AT_METRES: f32 = 10.0;
+
+impl View<'_> {
+    /// The error in where a thing at `offset` seems to be.
+    pub(super) fn blur(&self, thing: Name, offset: Vec3) -> Vec3 {
+        if self.scene.physics.position_noise == 0.0 {
+            return Vec3::ZERO;
+        }
+        let spread = self.scene.physics.position_noise * offset.length() / NOISE_AT_METRES;
+        let mut rng = self.glimpse(thing, self.scene.time.tick() / BLUR_LASTS_TICKS);
+        Vec3::new(rng.normal() as f32, rng.normal() as f32, 0.0) * spread
+    }
+
+    /// Whom the viewer takes a stranger for.
+    pub(super) fn recognise(&self, other: &Body, distance: f32) -> Option<AgentId> {
+        let physics = &self.scene.physics;
+        if distance > physics.recognition || physics.recognition_noise == 0.0 {
+            return (distance <= physics.recognition).then_some(other.id);
+        }
+        // Counted down from the top, so that no spell has the stream of a blur.
+        let mut rng = self.glimpse(other.id.name(), !(self.scene.time.tick() / MISTAKE_LASTS_TICKS));
+        if !rng.chance((physics.recognition_noise * distance / physics.recognition).into()) {
+            return Some(other.id);
+        }
+        let mut alike = (self.scene.bodies.iter())
+            .filter(|body| body.side == other.side && body.id != other.id && body.id != self.viewer.id);
+        alike.nth(rng.below(alike.clone().count())).map(|body| body.id)
+    }
+
+    fn glimpse(&self, thing: Name, spell: u64) -> Rng {
+        Rng::glimpse(self.scene.seed, self.viewer.id.as_str(), thing.as_str(), spell)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Sighting;
+    use crate::testing::{Pitch, at};
+
+    /// What red sees of a blue body ten metres off, once in each of a thousand spells.
+    fn looks(position_noise: f32, recognition_noise: f32) -> Vec<Sighting> {
+        let bodies = [("red-1", at(2, 1)), ("blue-1", at(12, 1)), ("blue-2", at(39, 1))];
+        let mut pitch = Pitch::new(&format!("R{0}B\n.{0}.", ".".repeat(38)), &bodies);
+        (pitch.physics().position_noise, pitch.physics().recognition_noise) =
+            (position_noise, recognition_noise);
+        (0..1000).map(|_| (pitch.wait(20), pitch.percept("red-1").sightings[0]).1).collect()
+    }
+
+    #[test]
+    fn positions_err_by_the_stated_spread_and_the_same_again_with_the_seed() {
+        let errors: Vec<f32> = looks(0.5, 0.0).iter().map(|seen| seen.position.y - 1.5).collect();
+        let spread = (errors.iter().map(|error| error * error).sum::<f32>() / 1000.0).sqrt();
+        assert!((spread - 0.5).abs() < 0.04, "{spread}");
+        assert_eq!(looks(0.5, 0.0), looks(0.5, 0.0));
+        assert!(looks(0.0, 0.0).iter().all(|seen| seen.position == at(12, 1)));
+    }
+
+    #[test]
+    fn a_stranger_is_taken_for_another_of_its_side_more_often_with_distance() {
+        let mistakes =
+            |noise| looks(0.0, noise).iter().filter(|seen| seen.id.unwrap().as_str() == "blue-2").count();
+        assert!((160..240).contains(&mistakes(0.3)), "two thirds of the way to the limit");
+        assert_eq!(mistakes(0.0), 0);
+    }
+}

@@ -1,0 +1,170 @@
+//! Whether a map can be played, and whether it is fair.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::graph::{UNITS_PER_METRE, UNREACHABLE, Way};
+use super::{Arena, Ground, whereabouts};
+use crate::maps::Map;
+use crate::spaces::Mark;
+use crate::{Name, Problem, Side};
+
+/// A side may have this much more of the floor than half, and be this much nearer to a kind of mark.
+const TERRITORY_TOLERANCE: f32 = 0.06;
+const DISTANCE_TOLERANCE: f32 = 0.15;
+const DISTANCE_TOLERANCE_METRES: f32 = 3.0;
+
+/// What is known of a map. Pairs are red's, then blue's.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The map as it would be played, were there no faults.
+    pub arena: Arena,
+    /// Each mark that cannot be reached and left. With any, the map cannot be played.
+    pub faults: Vec<Problem>,
+    /// Each way in which one side has the better of it.
+    pub unfairness: Vec<String>,
+    /// What else its author may want to know.
+    pub notes: Vec<String>,
+    /// How many cells can be walked to and back from.
+    pub playable_cells: usize,
+    /// How many can be walked into, and not back from.
+    pub trapping_cells: usize,
+    /// How many cells of floor cannot be walked to.
+    pub unreachable_cells: usize,
+    /// Whether a reflection or a half turn swaps the sides and changes nothing else.
+    pub is_mirrored: bool,
+    /// The share of the floor that is nearer to each base.
+    pub territory: Option<[f32; 2]>,
+    /// The mean length of the routes from each base to the other, and to the marks of each kind.
+    pub metres: BTreeMap<Name, [f32; 2]>,
+}
+
+impl Survey {
+    /// Fails only for a map with too little floor to say anything about.
+    pub fn of(map: Map) -> Result<Self, Problem> {
+        let (arena, faults) = Arena::lay_out(map)?;
+        let Ground { map, graph, playable, .. } = &*arena.ground;
+        let start = playable.iter().position(|&is_playable| is_playable).unwrap_or(0);
+        let reached = graph.lengths_from(start, Way::Forward);
+        let outside = || (0..playable.len()).filter(|&cell| map.cells[cell].walkable && !playable[cell]);
+        let traps = || outside().filter(|&cell| reached[cell] != UNREACHABLE);
+        let trap = traps().next().map(|cell| {
+            let place = whereabouts(map.centre(cell));
+            format!("a body that drops to {place} cannot walk back: add a ramp, or wall it off")
+        });
+        let mut survey = Self {
+            faults,
+            unfairness: Vec::new(),
+            notes: map.notes.iter().cloned().chain(trap).collect(),
+            playable_cells: playable.iter().filter(|&&is_playable| is_playable).count(),
+            trapping_cells: traps().count(),
+            unreachable_cells: outside().count() - traps().count(),
+            is_mirrored: is_mirrored(map, &arena.marks),
+            territory: None,
+            metres: BTreeMap::new(),
+            arena: arena.clone(),
+        };
+        if survey.faults.is_empty() {
+            survey.measure(&arena);
+            survey.judge();
+        }
+        Ok(survey)
+    }
+
+    fn measure(&mut self, arena: &Arena) -> Option<()> {
+        let Ground { map, graph, playable, .. } = &*arena.ground;
+        let base = |side| arena.marks.iter().find(|mark| (mark.kind, mark.side) == (Mark::BASE, Some(side)));
+        let [red, blue] = Side::PLAYING
+            .map(|side| Some(graph.lengths_from(map.index_at(base(side)?.position)?, Way::Forward)));
+        let lengths = [red?, blue?];
+        let floor = || (0..playable.len()).filter(|&cell| playable[cell]);
+        let [red, blue] = [0, 1]
+            .map(|own| floor().filter(|&cell| lengths[own][cell] < lengths[1 - own][cell]).count() as f32);
+        self.territory = Some([red, blue].map(|own| own / (red + blue).max(1.0)));
+        for kind in arena.marks.iter().map(|mark| mark.kind).collect::<std::collections::BTreeSet<_>>() {
+            let mean = |own: usize| {
+                // It is the other side's base that a side must reach, and its own of anything else.
+                let side = Side::PLAYING[if kind == Mark::BASE { 1 - own } else { own }];
+                let marks = arena
+                    .marks
+                    .iter()
+                    .filter(|mark| mark.kind == kind && mark.side.is_none_or(|whose| whose == side));
+                let cells: Vec<usize> = marks.filter_map(|mark| map.index_at(mark.position)).collect();
+                let sum: f32 =
+                    cells.iter().map(|&cell| lengths[own][cell] as f32 / UNITS_PER_METRE as f32).sum();
+                (!cells.is_empty()).then(|| sum / cells.len() as f32)
+            };
+            self.metres.extend(mean(0).zip(mean(1)).map(|(red, blue)| (kind, [red, blue])));
+        }
+        Some(())
+    }
+
+    fn judge(&mut self) {
+        for (own, side) in Side::PLAYING.into_iter().enumerate() {
+            if let Some(share) =
+                self.territory.map(|shares| shares[own]).filter(|&share| share > 0.5 + TERRITORY_TOLERANCE)
+            {
+                self.unfairness
+                    .push(format!("{:.0}% of the floor is nearer to the {side} base", 100.0 * share));
+            }
+            for (kind, metres) in &self.metres {
+                let (near, far) = (metres[own], metres[1 - own]);
+                if far - near > DISTANCE_TOLERANCE_METRES.max(DISTANCE_TOLERANCE * far) {
+                    self.unfairness.push(format!(
+                        "{side} has {near:.0} m to a {kind} on average, and its opponent {far:.0} m"
+                    ));
+                }
+            }
+        }
+    }
+}
+
+fn is_mirrored(map: &Map, marks: &[Mark]) -> bool {
+    let size = Vec3::new(map.columns() as f32, map.rows() as f32, 0.0);
+    [(true, false), (false, true), (true, true)].into_iter().any(|(across, down)| {
+        let image = |place: Vec3| Vec3::select(glam::BVec3::new(across, down, false), size - place, place);
+        let has_twin = |mark: &Mark| {
+            marks.contains(&Mark::new(mark.kind, mark.side.and_then(Side::opponent), image(mark.position)))
+        };
+        let is_alike = |cell: usize| {
+            map.index_at(image(map.centre(cell))).is_some_and(|twin| map.cells[twin] == map.cells[cell])
+        };
+        marks.iter().all(has_twin) && (0..map.cells.len()).all(is_alike)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maps::parse;
+
+    fn survey(text: &str) -> Survey {
+        Survey::of(parse("my.map", text).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn every_mark_that_is_cut_off_is_named() {
+        let faults = survey("S = site\nS#R....B#S").faults;
+        assert_eq!(faults.len(), 2);
+        assert!(faults[1].to_string().contains("the site (row 1, column 10)"), "{}", faults[1]);
+    }
+
+    #[test]
+    fn a_side_that_has_more_floor_or_a_shorter_way_is_named() {
+        assert!(survey("H = hill\nR.....H.....B").unfairness.is_empty());
+        assert_eq!(
+            survey("H = hill\nR..H........B").unfairness,
+            ["red has 3 m to a hill on average, and its opponent 9 m"]
+        );
+        assert_eq!(survey("R..B......").unfairness, ["80% of the floor is nearer to the blue base"]);
+    }
+
+    #[test]
+    fn a_pit_is_a_trap_and_a_half_turn_is_a_mirror() {
+        let pit = survey("3R33B3\n33..33\n333333");
+        assert!(pit.is_mirrored && pit.trapping_cells == 2 && pit.notes[0].contains("row 2, column 3"));
+        assert!(survey("R.#.\n....\n.#.B").is_mirrored && !survey("R.#.\n....\n...B").is_mirrored);
+    }
+}

@@ -1,0 +1,90 @@
+//! A game laid out in a space.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::bodies::{Item, Physics};
+use crate::games::{Goal, Objective, Rulebook};
+use crate::spaces::{Mark, Space};
+use crate::{Name, Object, Problem, Rng, Side};
+
+/// Spawn points are this far from a base, by route, where a map names none.
+const SPAWN_METRES: std::ops::Range<f32> = 3.0..12.0;
+
+/// What stays the same through a run, and what every agent may know: the map and the rules.
+pub struct Stage {
+    /// Where bodies are.
+    pub space: Arc<dyn Space>,
+    /// What bodies can do when the run starts.
+    pub physics: Physics,
+    /// The game, as data. Its objectives and its places to watch name single objects.
+    pub rulebook: Rulebook,
+    /// The objects that stand on the map's marks or are stowed, as they start. Scattered ones must be found.
+    pub objects: Vec<Object>,
+    /// The pick-ups, as they start.
+    pub items: Vec<Item>,
+    red_spawns: Vec<Vec3>,
+    blue_spawns: Vec<Vec3>,
+}
+
+impl Stage {
+    /// Lays a game out in a space, or says what the space lacks.
+    pub fn new(space: Arc<dyn Space>, physics: Physics, mut rulebook: Rulebook) -> Result<Self, Problem> {
+        let mut objects = Vec::new();
+        for fixture in rulebook.fixtures.clone() {
+            let own = fixture.lay_out(space.marks(), &rulebook.title)?;
+            if own.len() > 1 {
+                spell_out(&mut rulebook, fixture.id(), &own);
+            }
+            objects.extend(own);
+        }
+        let items = Item::on_marks(space.marks(), &rulebook);
+        let [red_spawns, blue_spawns] = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
+        Ok(Self { space, physics, rulebook, objects, items, red_spawns, blue_spawns })
+    }
+
+    /// The object with this id, as it starts.
+    pub fn object(&self, id: Name) -> Option<&Object> {
+        self.objects.iter().find(|object| object.id == id)
+    }
+
+    /// Green appears near either base, as the reporters of Fielding et al. do. In a free-for-all, all appear anywhere.
+    pub(crate) fn spawn_point(&self, side: Side, rng: &mut Rng) -> Vec3 {
+        let red = side == Side::Red || side == Side::Green && rng.chance(0.5);
+        let points = if red { &self.red_spawns } else { &self.blue_spawns };
+        let own = rng.pick(points).filter(|_| !self.rulebook.free_for_all);
+        own.copied().unwrap_or_else(|| self.space.anywhere(rng))
+    }
+}
+
+/// A rulebook is written before the map is known, so it names a fixture where it means each of its objects.
+fn spell_out(rulebook: &mut Rulebook, fixture: Name, objects: &[Object]) {
+    let meant = |name: Name| {
+        if name == fixture { objects.iter().map(|object| object.id).collect() } else { vec![name] }
+    };
+    rulebook.watch = rulebook.watch.iter().copied().flat_map(meant).collect();
+    let each = |objective: &Objective| -> Vec<Objective> {
+        let goals: Vec<Goal> = match objective.goal.object() {
+            Some(object) => meant(object).into_iter().map(|object| objective.goal.about(object)).collect(),
+            None => vec![objective.goal],
+        };
+        goals.into_iter().map(|goal| Objective { goal, ..objective.clone() }).collect()
+    };
+    rulebook.objectives = rulebook.objectives.iter().flat_map(each).collect();
+}
+
+fn spawn_points(space: &dyn Space, side: Side) -> Vec<Vec3> {
+    let marked = |kind| {
+        space.marks().iter().filter(move |mark| mark.kind == kind && mark.side.is_none_or(|own| own == side))
+    };
+    let mut points: Vec<Vec3> = marked(Mark::SPAWN).map(|mark| mark.position).collect();
+    if let (true, Some(base)) = (points.is_empty(), marked(Mark::BASE).next()) {
+        let near = |point: &&Vec3| SPAWN_METRES.contains(&space.distance(base.position, **point));
+        points.extend(space.points().iter().filter(near));
+        if points.is_empty() {
+            points.push(base.position);
+        }
+    }
+    points
+}
