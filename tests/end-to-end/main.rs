@@ -7,7 +7,9 @@ mod commands;
 mod desk;
 mod determinism;
 mod examples;
+mod games;
 mod manual;
+mod maps;
 mod markets;
 mod matches;
 mod mediation;
@@ -15,6 +17,8 @@ mod open_societies;
 #[cfg(unix)]
 mod processes;
 mod records;
+mod referee;
+mod rules;
 mod scripts;
 mod society;
 mod studies;

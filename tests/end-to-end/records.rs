@@ -138,7 +138,7 @@ fn added_key_events_are_scored() {
         number(&metrics["events.kill"]) > 0.0
             && number(&metrics["events.key"]) > number(&metrics["events.kill"])
     );
-    assert_eq!(metrics["coverage.kill.reports"], 0);
+    assert!(number(&metrics["coverage.kill.reports"]) > 0.1);
 }
 
 #[test]

@@ -85,14 +85,16 @@ impl Grid {
         Self { axes, starts, places }
     }
 
-    fn candidates(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> {
+    /// Gives `visit` every body that may be within `radius`.
+    fn candidates(&self, centre: Vec3, radius: f32, visit: &mut impl FnMut(usize)) {
         let (across, down) = (self.axes[0].runs(centre.x, radius), self.axes[1].runs(centre.y, radius));
-        down.into_iter().flatten().flat_map(move |row| {
+        for row in down.into_iter().flatten() {
             let starts = &self.starts[row * self.axes[0].squares as usize..];
-            let of_run =
-                move |run: Range<usize>| &self.places[starts[run.start] as usize..starts[run.end] as usize];
-            across.clone().into_iter().flat_map(of_run).map(|&place| place as usize)
-        })
+            for run in &across {
+                let places = &self.places[starts[run.start] as usize..starts[run.end] as usize];
+                places.iter().for_each(|&place| visit(place as usize));
+            }
+        }
     }
 }
 
@@ -104,28 +106,38 @@ impl Scene {
         }
     }
 
-    /// The bodies within `radius` of `centre`, alive or not: each one's place, and the offset to it.
-    pub(crate) fn around<'a>(
-        &'a self,
-        space: &'a dyn Space,
+    /// Gives `visit` each body within `radius` of `centre`, alive or not: its place, and the offset to it.
+    pub(crate) fn around(
+        &self,
+        space: &dyn Space,
         centre: Vec3,
         radius: f32,
-    ) -> impl Iterator<Item = (usize, Vec3)> + 'a {
-        let everybody = 0..if self.grid.is_some() { 0 } else { self.bodies.len() };
-        let by_grid = self.grid.iter().flat_map(move |grid| grid.candidates(centre, radius));
-        (everybody.chain(by_grid))
-            .map(move |place| (place, space.offset(centre, self.bodies[place].position)))
-            .filter(move |(_, offset)| offset.length_squared() <= radius * radius)
+        mut visit: impl FnMut(usize, Vec3),
+    ) {
+        let mut consider = |place: usize| {
+            let offset = self.offset(space, centre, self.bodies[place].position);
+            if offset.length_squared() <= radius * radius {
+                visit(place, offset);
+            }
+        };
+        match &self.grid {
+            Some(grid) => grid.candidates(centre, radius, &mut consider),
+            None => (0..self.bodies.len()).for_each(consider),
+        }
     }
 
-    /// The same for the living.
-    pub(crate) fn near<'a>(
-        &'a self,
-        space: &'a dyn Space,
-        centre: Vec3,
-        radius: f32,
-    ) -> impl Iterator<Item = (usize, Vec3)> + 'a {
-        self.around(space, centre, radius).filter(|(place, _)| self.bodies[*place].is_alive())
+    /// The same for the living, as a list. It is seldom that anybody is near.
+    pub(crate) fn near(&self, space: &dyn Space, centre: Vec3, radius: f32) -> Vec<(usize, Vec3)> {
+        let mut found = Vec::new();
+        self.around(space, centre, radius, |place, offset| {
+            found.extend(self.bodies[place].is_alive().then_some((place, offset)))
+        });
+        found
+    }
+
+    /// [`Space::offset`], without the cost of a call where that is a plain difference.
+    pub(crate) fn offset(&self, space: &dyn Space, from: Vec3, to: Vec3) -> Vec3 {
+        if self.is_plain { to - from } else { space.offset(from, to) }
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Phase {
     /// When it began.
     pub since: Time,
     /// When it will end at the latest, if that is known.
-    pub until: Option<Time>,
+    pub ends: Option<Time>,
 }
 
 /// The state of the world at one tick. Observers see it; a role sees only its percept of it.
@@ -47,6 +47,8 @@ pub struct Scene {
     pub chat: Vec<Remark>,
     /// The source of the noise on senses.
     pub(crate) seed: u64,
+    /// Whether the way between two points is their difference.
+    pub(crate) is_plain: bool,
     /// Where the bodies are, while none has moved, joined or left since it was made.
     pub(crate) grid: Option<Arc<Grid>>,
 }

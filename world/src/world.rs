@@ -33,8 +33,14 @@ impl World {
         let scattered =
             stage.rulebook.fixtures.iter().flat_map(|fixture| fixture.by_chance(stage.space.as_ref(), seed));
         let objects = stage.objects.iter().copied().chain(scattered).collect();
-        let scene =
-            Scene { objects, items: stage.items.clone(), physics: stage.physics, seed, ..Scene::default() };
+        let scene = Scene {
+            objects,
+            items: stage.items.clone(),
+            physics: stage.physics,
+            seed,
+            is_plain: stage.space.extent().is_some_and(|extent| !extent.wraps),
+            ..Scene::default()
+        };
         Self { field: Field::new(stage, scene, Rng::stream(seed, "referee", "")), rules }
     }
 

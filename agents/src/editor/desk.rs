@@ -19,12 +19,15 @@ struct File {
     expected: Vec<Name>,
     reports: Vec<(AgentId, Claim)>,
     published: Option<Story>,
+    /// How many files were opened before it, which orders the stories of one moment.
+    number: u64,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Desk {
     /// Each subject's recent files, in order of `at`.
     files: BTreeMap<Name, Vec<File>>,
+    opened: u64,
     has_news: bool,
 }
 
@@ -52,8 +55,10 @@ impl Desk {
                     expected: can_follow.map(|event| event.name).collect(),
                     reports: Vec::new(),
                     published: None,
+                    number: self.opened,
                 },
             );
+            self.opened += 1;
             next
         });
         files[place].at = files[place].at.min(at);
@@ -68,13 +73,13 @@ impl Desk {
             for file in self.files.values_mut().flatten() {
                 let story = file.story(file.published.as_ref().map_or_else(&mut next_id, |story| story.id));
                 if file.published != story {
-                    changed.extend(story.clone());
+                    changed.extend(story.clone().map(|story| (file.number, story)));
                     file.published = story;
                 }
             }
         }
-        changed.sort_by_key(|story| (story.claim.at, story.id));
-        changed
+        changed.sort_by_key(|(number, story)| (story.claim.at, *number));
+        changed.into_iter().map(|(_, story)| story).collect()
     }
 }
 

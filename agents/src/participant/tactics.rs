@@ -34,6 +34,8 @@ pub(super) struct Tactics {
     spot: Option<Vec3>,
     hideout: Option<Vec3>,
     move_on_at: Time,
+    /// Until when it leaves the work to a friend whom it has seen at it.
+    relieved_until: Time,
 }
 
 impl Tactics {
@@ -77,6 +79,9 @@ impl Tactics {
         if body.deed.is_none()
             && friends.any(|friend| friend.deed.is_some_and(|deed| deed.target == target.id))
         {
+            self.relieved_until = cx.time() + HOLD_POST_FOR;
+        }
+        if cx.time() < self.relieved_until {
             return self.guard(cx, target.home);
         }
         let (place, reach) =

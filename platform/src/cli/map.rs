@@ -168,7 +168,7 @@ fn routes(map: Map, scenario: &Path) -> Result<Output, Problem> {
             size.1
         );
     }
-    let pathfinder = Pathfinder::new(map);
+    let pathfinder = Pathfinder::new(map, journeys.len());
     let lengths: Vec<Option<f64>> =
         journeys.iter().map(|journey| pathfinder.length(journey.from, journey.to)).collect();
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_world::{Event, Name, Remark, Scene, Scores, Side, Time};
+use greenroom_world::{AgentId, Event, Name, Remark, Scene, Scores, Side, Time};
 use serde::{Deserialize, Serialize};
 
 use super::{Observer, Records};
@@ -29,6 +29,8 @@ pub(crate) struct History {
     minor_events: BTreeMap<Name, u32>,
     scores: Option<Scores>,
     deaths: [u32; 3],
+    /// How often each body has been stuck, of those that have.
+    stuck: BTreeMap<AgentId, u32>,
     bytes: Vec<u8>,
 }
 
@@ -63,6 +65,10 @@ impl Observer for History {
         self.bytes.extend([scene.scores.red, scene.scores.blue].map(i64::to_le_bytes).as_flattened());
         for body in &scene.bodies {
             let [x, y, z] = body.position.to_array();
+            if body.times_stuck > 0 && self.stuck.insert(body.id, body.times_stuck) != Some(body.times_stuck)
+            {
+                tracing::info!("at tick {}, {} is stuck at {x:.1}, {y:.1}", scene.time.tick(), body.id);
+            }
             self.bytes.extend(
                 [x, y, z, body.facing.x, body.facing.y, body.health].map(f32::to_le_bytes).as_flattened(),
             );

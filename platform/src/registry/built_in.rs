@@ -90,6 +90,8 @@ pub(super) fn register(platform: Platform) -> Platform {
         .market("lu", include_str!("../../assets/markets/lu.toml"))
         .study("calibration", include_str!("../../assets/studies/calibration.toml"))
         .study("coverage", include_str!("../../assets/studies/coverage.toml"))
+        .study("fairness", include_str!("../../assets/studies/fairness.toml"))
+        .study("games", include_str!("../../assets/studies/games.toml"))
         .study("rivalry", include_str!("../../assets/studies/rivalry.toml"))
         .study("teams", include_str!("../../assets/studies/teams.toml"))
         .study("together", include_str!("../../assets/studies/together.toml"))

@@ -156,9 +156,9 @@ fn deflect(scene: &mut Scene, wanted: &[Vec2], space: &dyn Space) -> Vec<Vec2> {
     let near = Vec2::new(touching + 2.0 * longest, Body::HEIGHT).length();
     let (mut steps, mut bumps) = (wanted.to_vec(), Vec::new());
     for (first, body) in scene.living() {
-        for (second, offset) in scene.near(space, body.position, near) {
-            if second <= first || offset.z.abs() >= Body::HEIGHT {
-                continue;
+        scene.around(space, body.position, near, |second, offset| {
+            if second <= first || offset.z.abs() >= Body::HEIGHT || !scene.bodies[second].is_alive() {
+                return;
             }
             let (gap, closing) = (offset.truncate(), wanted[first] - wanted[second]);
             if let Some(share) = first_contact(gap, closing, touching) {
@@ -175,7 +175,7 @@ fn deflect(scene: &mut Scene, wanted: &[Vec2], space: &dyn Space) -> Vec<Vec2> {
                 steps[first] -= ease;
                 steps[second] += ease;
             }
-        }
+        });
     }
     for (place, other, direction) in bumps {
         let side = scene.bodies[other].side;

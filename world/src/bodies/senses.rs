@@ -58,10 +58,9 @@ impl Scene {
         let reach = self.physics.sight.max(self.physics.hearing * FAINT_SHARE);
         AROUND.with_borrow_mut(|around| {
             around.clear();
-            let others = self.around(stage.space.as_ref(), viewer.position, reach);
-            others
-                .filter(|(place, _)| !std::ptr::eq(&self.bodies[*place], viewer))
-                .for_each(|other| around.push(other));
+            self.around(stage.space.as_ref(), viewer.position, reach, |place, offset| {
+                around.extend((!std::ptr::eq(&self.bodies[place], viewer)).then_some((place, offset)));
+            });
             let view = View { scene: self, stage, viewer, edge, around };
             view.see_bodies(percept);
             view.see_things(percept);
@@ -174,7 +173,7 @@ impl View<'_> {
     }
 
     fn offset_to(&self, place: Vec3) -> Vec3 {
-        self.stage.space.offset(self.viewer.position, place)
+        self.scene.offset(self.stage.space.as_ref(), self.viewer.position, place)
     }
 
     /// Whether the point `height` above `offset` is in range and in the field of view, with nothing in between.

@@ -69,7 +69,7 @@ pub(super) fn first_in_line(
     start: Vec3,
     ray: Vec3,
 ) -> Option<(f32, usize)> {
-    (scene.near(space, start, ray.length() + Body::HEIGHT + Body::RADIUS))
+    (scene.near(space, start, ray.length() + Body::HEIGHT + Body::RADIUS).into_iter())
         .filter_map(|(place, offset)| Some((Body::met_by(ray, offset)?, place)))
         .filter(|&(_, place)| scene.bodies[place].id != shooter)
         .min_by(|a, b| a.0.total_cmp(&b.0))

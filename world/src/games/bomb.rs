@@ -167,6 +167,10 @@ impl Bomb {
     fn attack(&mut self, field: &mut Field, attackers: Side, defenders: Side) {
         if is_wiped_out(field, attackers) {
             return self.end_round(field, defenders, "elimination");
+        } else if is_wiped_out(field, defenders) {
+            return self.end_round(field, attackers, "elimination");
+        } else if is_time_up(field) {
+            return self.end_round(field, defenders, "time");
         }
         Self::follow_bomb(field, attackers);
         let carrier = Self::bomb(field).carrier;
@@ -179,10 +183,6 @@ impl Bomb {
             field.happened(Self::PLANTING, site.id, Some(planter), site.home);
             field.begin_phase(Self::phases(attackers)[1], Some(self.config.fuse));
             self.play = Play::Planted { attackers, site, planter };
-        } else if is_wiped_out(field, defenders) {
-            self.end_round(field, attackers, "elimination");
-        } else if is_time_up(field) {
-            self.end_round(field, defenders, "time");
         }
     }
 
@@ -225,7 +225,7 @@ impl Bomb {
 }
 
 fn is_time_up(field: &Field) -> bool {
-    field.scene().phase.and_then(|phase| phase.until).is_none_or(|until| field.time() >= until)
+    field.scene().phase.and_then(|phase| phase.ends).is_none_or(|ends| field.time() >= ends)
 }
 
 /// A side that has no players is not, so that the other can practise.

@@ -88,7 +88,7 @@ impl Field {
 
     /// The players within `reach` of `place`, each with its distance.
     pub fn players_near(&self, place: Vec3, reach: f32) -> impl Iterator<Item = (&Body, f32)> {
-        (self.scene.near(self.stage.space.as_ref(), place, reach))
+        (self.scene.near(self.stage.space.as_ref(), place, reach).into_iter())
             .map(|(place, offset)| (&self.scene.bodies[place], offset.length()))
             .filter(|(body, _)| body.side != Side::Green)
     }
@@ -129,7 +129,7 @@ impl Field {
     /// Starts a part of the game, which every agent reads on the scoreboard.
     pub fn begin_phase(&mut self, name: Name, lasts: Option<Span>) {
         let since = self.time();
-        self.scene.phase = Some(Phase { name, since, until: lasts.map(|span| since + span) });
+        self.scene.phase = Some(Phase { name, since, ends: lasts.map(|span| since + span) });
     }
 
     /// Ends the game after this tick.

@@ -64,7 +64,7 @@ proptest! {
             // A projectile may be beyond an edge.
             let centre = centre + Vec3::X * SIZE * laps as f32;
             let is_near = |&place: &usize| space.offset(centre, places[place]).length_squared() <= radius * radius;
-            let mut found: Vec<usize> = scene.near(space, centre, radius).map(|(place, _)| place).collect();
+            let mut found: Vec<usize> = scene.near(space, centre, radius).into_iter().map(|(place, _)| place).collect();
             found.sort_unstable();
             prop_assert_eq!(found, (0..places.len()).filter(is_near).collect::<Vec<_>>());
         }

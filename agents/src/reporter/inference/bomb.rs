@@ -139,7 +139,7 @@ impl Round {
         let (attackers, (site, place)) = (planters(phase)?, self.site?);
         let (kind, (player, basis)) = match winners == attackers {
             false => (Bomb::DEFUSAL, self.doer(now).unwrap_or_default()),
-            true if phase.until == Some(now) => (Bomb::EXPLOSION, self.planter),
+            true if phase.ends == Some(now) => (Bomb::EXPLOSION, self.planter),
             true => return None,
         };
         Some(Claim { basis, place: Some(place), ..Claim::new(kind, site, player) })

@@ -10,7 +10,8 @@ use super::tracks::Tracks;
 use crate::messages::{Basis, Claim};
 
 /// A projectile may be this long on its way.
-const SHOT_COUNTS_FOR: Span = Span::millis(1200);
+const SHOT_COUNTS_FOR: Span = Span::seconds(2);
+const FLIGHT_ERROR_SECONDS: f32 = 0.3;
 /// The cosine of how far a shooter may face away from its victim, about 12 degrees.
 const AIMED_AT: f32 = 0.978;
 const SAME_SPOT_METRES: f32 = 1.5;
@@ -70,7 +71,7 @@ impl DeathInference {
         Some(())
     }
 
-    fn note_fallen(&mut self, mut fallen: Sighting, now: Time) {
+    fn note_fallen(&mut self, mut fallen: Sighting, now: Time, stage: &Stage) {
         let alive = self.tracks.just_seen(&fallen).copied();
         fallen.id = fallen.id.or(alive.and_then(|alive| alive.id));
         let is_same = |death: &&mut Death| match death.victim.id.zip(fallen.id) {
@@ -85,9 +86,17 @@ impl DeathInference {
             (death.victim.id, death.victim.position) = (death.victim.id.or(fallen.id), fallen.position);
             return;
         }
-        let aimed_here = |(shooter, _): &&(Sighting, Time)| {
+        let aimed_here = |(shooter, time): &&(Sighting, Time)| {
             let line = (fallen.position - shooter.position).with_z(0.0);
-            line.length() > 2.0 * Body::RADIUS && line.normalize().dot(shooter.facing) >= AIMED_AT
+            let weapon = stage.rulebook.weapons.iter().find(|weapon| Some(weapon.name) == shooter.weapon);
+            let flight =
+                weapon.filter(|weapon| weapon.speed > 0.0).map(|weapon| line.length() / weapon.speed);
+            let is_timely = flight.map_or(*time == now, |seconds| {
+                ((now - *time).as_seconds() as f32 - seconds).abs() < FLIGHT_ERROR_SECONDS
+            });
+            is_timely
+                && (shooter.id.is_none() || shooter.id != fallen.id)
+                && line.normalize_or_zero().dot(shooter.facing) >= AIMED_AT
         };
         let killer = self.shots.iter().rev().find(aimed_here).map(|(shooter, _)| *shooter);
         self.deaths.push(Death {
@@ -135,7 +144,7 @@ impl Inference for DeathInference {
         );
         self.deaths.retain(|death| now - death.noticed_at <= Body::LIES_FOR);
         self.note_own_kill(percept);
-        percept.fallen.iter().for_each(|&fallen| self.note_fallen(fallen, now));
+        percept.fallen.iter().for_each(|&fallen| self.note_fallen(fallen, now, stage));
         // The subject is the victim, so a claim waits until that can be named.
         for place in 0..self.deaths.len() {
             if let Some(victim) = self.deaths[place].victim.id.filter(|_| !self.deaths[place].is_told) {

@@ -32,6 +32,8 @@ pub(super) struct Graph {
     entrances: Vec<u8>,
     /// For each cell, how many rings of level floor surround it.
     room: Vec<u8>,
+    /// For each cell, a number that it shares with just those joined to it, whichever way.
+    pieces: Vec<u32>,
     strides: [isize; 8],
 }
 
@@ -45,8 +47,8 @@ impl Graph {
                 entrances[cell.wrapping_add_signed(strides[direction])] |= 1 << (direction ^ 1);
             }
         }
-        let mut graph = Self { exits, entrances, room: Vec::new(), strides };
-        graph.room = graph.measure_room(map);
+        let mut graph = Self { exits, entrances, room: Vec::new(), pieces: Vec::new(), strides };
+        (graph.room, graph.pieces) = (graph.measure_room(map), graph.find_pieces());
         graph
     }
 
@@ -110,8 +112,20 @@ impl Graph {
         }
     }
 
-    /// For each cell, a number that it shares with just those joined to it, whichever way.
-    pub(super) fn pieces(&self) -> Vec<u32> {
+    /// False for a cell that is walled off from the other, which so takes no search.
+    pub(super) fn are_joined(&self, one: usize, other: usize) -> bool {
+        self.pieces[one] == self.pieces[other]
+    }
+
+    /// A cell of the largest piece of floor.
+    pub(super) fn in_largest_piece(&self) -> usize {
+        let mut sizes = vec![0_u32; self.pieces.len()];
+        self.pieces.iter().for_each(|&piece| sizes[piece as usize] += 1);
+        (0..sizes.len()).max_by_key(|&cell| sizes[cell]).unwrap_or(0)
+    }
+
+    /// A piece's number is that of its first cell.
+    fn find_pieces(&self) -> Vec<u32> {
         let (mut seen, mut pieces) = (vec![false; self.exits.len()], vec![0; self.exits.len()]);
         for start in 0..self.exits.len() {
             self.flood(start, Way::Either, &mut seen)

@@ -11,14 +11,10 @@ use super::graph::{Graph, UNITS_PER_DIAGONAL, UNITS_PER_METRE, Way};
 use crate::maps::Map;
 use crate::spaces::Mark;
 
-const LANDMARKS: usize = 8;
-
 #[derive(Debug)]
-pub(super) struct Router {
+pub(super) struct Router<const LANDMARKS: usize = 8> {
     /// Each cell's distance from each landmark, as if ledges could be climbed, so never too long.
     from_landmarks: Vec<[u32; LANDMARKS]>,
-    /// Which piece of floor each cell is in, so that a goal that is walled in takes no search.
-    pieces: Vec<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -33,7 +29,7 @@ thread_local! {
     static VISITS: RefCell<(u64, Vec<Visit>)> = RefCell::default();
 }
 
-impl Router {
+impl<const LANDMARKS: usize> Router<LANDMARKS> {
     /// Bases come first, since most routes end at one. The rest lie at the map's extremes.
     pub(super) fn new(map: &Map, graph: &Graph, marks: &[Mark], playable: &[bool]) -> Self {
         let bases = marks
@@ -53,12 +49,29 @@ impl Router {
                     .max_by(|a, b| reach(a).total_cmp(&reach(b)))
             },
         );
-        let mut from_landmarks = vec![[0; LANDMARKS]; map.cells.len()];
+        let mut router = Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()] };
         for (number, landmark) in bases.chain(extremes.into_iter().flatten()).take(LANDMARKS).enumerate() {
-            let lengths = graph.lengths_from(landmark, Way::Either);
-            from_landmarks.iter_mut().zip(lengths).for_each(|(cell, length)| cell[number] = length);
+            router.measure_from(graph, landmark, number);
         }
-        Self { from_landmarks, pieces: graph.pieces() }
+        router
+    }
+
+    /// So many landmarks in the piece of floor around `start`, each the farthest cell from those before it.
+    pub(super) fn spread(map: &Map, graph: &Graph, start: usize, count: usize) -> Self {
+        let mut router = Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()] };
+        let mut landmark = start;
+        for number in 0..count.min(LANDMARKS) {
+            router.measure_from(graph, landmark, number);
+            let apart = |cell: &usize| router.from_landmarks[*cell][..=number].iter().min().copied();
+            let piece = (0..map.cells.len()).filter(|&cell| graph.are_joined(start, cell));
+            landmark = piece.max_by_key(apart).unwrap_or(start);
+        }
+        router
+    }
+
+    fn measure_from(&mut self, graph: &Graph, landmark: usize, number: usize) {
+        let lengths = graph.lengths_from(landmark, Way::Either);
+        self.from_landmarks.iter_mut().zip(lengths).for_each(|(cell, length)| cell[number] = length);
     }
 
     /// A lower bound on the length of a route. It is vast where there is none.
@@ -81,7 +94,7 @@ impl Router {
         goal: usize,
         salt: u64,
     ) -> Option<Vec<usize>> {
-        if self.pieces[start] != self.pieces[goal] {
+        if !graph.are_joined(start, goal) {
             return None;
         }
         let (goal_column, goal_row) = map.column_and_row(goal);

@@ -72,6 +72,17 @@ proptest! {
     }
 
     #[test]
+    fn the_pathfinder_agrees_with_dijkstra_whatever_its_landmarks(arena in rough_arena(), start in 0..SIZE * SIZE, questions in 0..200_usize) {
+        let Ground { map, graph, .. } = &*arena.ground;
+        let (pathfinder, lengths) = (Pathfinder::new(map.clone(), questions), graph.lengths_from(start, Way::Forward));
+        for (goal, length) in lengths.into_iter().enumerate() {
+            let found = pathfinder.length(map.column_and_row(start), map.column_and_row(goal));
+            prop_assert_eq!(found.is_some(), length != UNREACHABLE && map.cells[start].walkable);
+            prop_assert!(found.is_none_or(|found| (found - f64::from(length) / f64::from(UNITS_PER_METRE)).abs() < 0.001));
+        }
+    }
+
+    #[test]
     fn following_a_route_reaches_every_navigation_point(arena in rough_arena()) {
         let mut position = at(0, 0);
         for &goal in arena.points() {

@@ -1,0 +1,148 @@
+//! Games and mutators in Rhai.
+
+use serde_json::Value;
+
+use crate::desk::Desk;
+
+fn with_mutator(script: &str, keys: &str) -> Desk {
+    let desk = Desk::new();
+    let society = format!(
+        "extends = 'newsroom'\nworld.duration = '1m'\n[world.mutators.mine]\nfile = 'mine.rhai'\n{keys}"
+    );
+    desk.write("my.toml", society).write("mine.rhai", script);
+    desk
+}
+
+#[test]
+fn a_mutator_changes_nothing_until_it_starts() {
+    let desk = Desk::new();
+    desk.run("run -q --out plain --set world.duration=4m");
+    let before = |folder: &str, seconds| -> Vec<Value> {
+        desk.lines(&format!("{folder}/events.jsonl"))
+            .into_iter()
+            .filter(|event| event["time"].as_f64() < Some(seconds))
+            .collect()
+    };
+    for mutator in ["low-gravity", "one-hit-kills", "set-skill"] {
+        desk.run(&format!(
+            "run -q --out {mutator} --set world.duration=4m --set world.mutators.{mutator}.start=1m"
+        ));
+        assert_eq!(before(mutator, 60.0), before("plain", 60.0));
+        assert_ne!(before(mutator, 240.0), before("plain", 240.0), "{mutator}");
+    }
+}
+
+#[test]
+fn with_one_hit_kills_every_hit_is_a_kill() {
+    let keys = "--set world.game=deathmatch --set world.mutators.one-hit-kills={} --set world.duration=5m --set agents.red.count=1";
+    let metrics =
+        Desk::new().json(&format!("run -q {keys} --set agents.red.weights.collect=0"))["metrics"].take();
+    let value = |name: &str| metrics[format!("{name}.red-1")].as_f64().unwrap();
+    assert!(
+        value("kills") > 3.0 && (value("accuracy") * value("actions.fire") - value("kills")).abs() < 1.5,
+        "{metrics}"
+    );
+}
+
+#[test]
+fn a_copy_of_the_scripted_game_plays_as_the_built_in_one_does() {
+    let desk = Desk::new();
+    desk.run("new mine.rhai");
+    let play = |game| {
+        desk.json(&format!(
+            "run -q --set world.game={game} --set world.rules.radius=3 --set world.duration=3m"
+        ))
+    };
+    let (own, built_in) = (play("mine.rhai"), play("king-of-the-hill"));
+    assert_eq!(own["digest"], built_in["digest"]);
+    assert!(
+        own["inputs"]["mine.rhai"].is_string() && own["society"]["world"]["rules"]["score_every"] == "5s"
+    );
+    assert!(desk.run("list games").contains("How near the middle of the hill"));
+}
+
+#[test]
+fn a_script_can_work_every_lever_of_the_field() {
+    let script = r#"
+        const KEYS = #{ prize: 2, after: "10s" };
+        fn rulebook() { #{ objects: [#{ kind: "crown" }], events: [#{ kind: "crowning" }] } }
+        fn start(field) {
+            field.begin_phase("reign", 30);
+            field.give_to("crown", "red-1");
+            field.give("red-1", "armour");
+            field.set_pace("red-1", 2);
+            field.hurt("red-2", 0.75);
+            field.heal("red-2", 0.25);
+            field.move_body("red-3", [30, 17]);
+            this.seen = [field.body("red-1").armour, field.body("red-2").health, field.body("red-3").position[0], field.phase.ends];
+            field.hurt("blue-1", 1, "red-1");
+        }
+        fn on_kill(field, event) { this.killer = event.player; field.respawn(event.subject); }
+        fn tick(field) {
+            if field.time < keys.after { return; }
+            field.score("blue", keys.prize);
+            field.happened(#{ kind: "crowning", subject: "crown", player: field.object("crown").carrier, data: this.seen });
+            field.end();
+        }
+    "#;
+    let desk = with_mutator(script, "prize = 7\nafter = '2s'");
+    let summary = desk.json("run my.toml -q --out out");
+    assert_eq!(
+        [&summary["ticks"], &summary["metrics"]["score.blue"], &summary["metrics"]["kills.red-1"]],
+        [20, 7, 1]
+    );
+    let crowning = desk.lines("out/events.jsonl").pop().unwrap();
+    assert_eq!(
+        (&crowning["player"], &crowning["data"]),
+        (&"red-1".into(), &serde_json::json!([0.5, 0.5, 30.0, 30.1]))
+    );
+    assert!(summary["metrics"]["actions.run.blue-1"].as_u64() > Some(0), "it was brought back at once");
+}
+
+#[test]
+fn mistakes_in_a_script_are_refused_before_the_run() {
+    let book = |inside: &str| format!("fn rulebook() {{ #{{ {inside} }} }}");
+    for (script, keys, parts) in [
+        ("fn tick(field) {\n let = 1; }".into(), "", &["mine.rhai:2"][..]),
+        ("fn step(cx) {}".into(), "", &["nothing in the script would ever be called", "fn tick(field)"]),
+        ("\nfn on_kil(field, event) {}".into(), "", &["mine.rhai:2", "did you mean `kill`"]),
+        (
+            "const KEYS = #{ size: 1 }; fn tick(f) {}".into(),
+            "sise = 2",
+            &["my.toml:5", "did you mean `size`"],
+        ),
+        ("const KEYS = #{ size: 1 }; fn tick(f) {}".into(), "size = 'big'", &["my.toml:5", "mine.size"]),
+        ("fn check() {\n throw \"too big\"; }".into(), "", &["mine.rhai:2: too big"]),
+        (book("titel: \"x\""), "", &["mine.rhai", "did you mean `title`"]),
+        (book("watch: [\"hil\"]"), "", &["mine.rhai", "watch", "`hil`"]),
+        (book("objectives: [#{ goal: \"dance\" }]"), "", &["mine.rhai", "objectives", "`dance`"]),
+        (book("objects: [#{ kind: \"well\", mark: \"well\" }]"), "", &["needs a map with a `well` mark"]),
+    ] {
+        with_mutator(&script, keys).refuses("run my.toml", parts);
+    }
+    Desk::new()
+        .refuses("run --set world.mutators.low-gravity.gravity=0", &["low-gravity", "from 0.5 to 100"]);
+}
+
+#[test]
+fn a_script_that_fails_in_play_ends_the_run_with_its_line_and_keeps_the_records() {
+    for (line, cause) in [
+        ("loop { this.x = 1; }", "operations in one tick"),
+        ("field.set_physics(\"speed\", 0.0 / 0.0);", "invalid type"),
+        ("field.set_physics(\"speed\", 99);", "from 0.5 to 10"),
+        ("field.move_body(\"red-1\", [0, 0]);", "no body can stand"),
+        ("field.happened(#{ kind: \"flag-tak\", subject: \"red\" });", "did you mean `flag-take`"),
+        ("field.hurt(\"red-9\", 1);", "no body named `red-9`"),
+    ] {
+        let desk = with_mutator(&format!("fn tick(field) {{\n{line}\n}}"), "start = '5s'");
+        let finished = desk.attempt("run my.toml -q --out out");
+        assert!(
+            finished.status == Some(1)
+                && finished.stdout.contains("tick 49: mine.rhai:2: ")
+                && finished.stdout.contains(cause),
+            "{}",
+            finished.stdout
+        );
+        assert!(desk.path("out/report.html").exists());
+    }
+}
