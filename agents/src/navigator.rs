@@ -2,13 +2,15 @@
 
 use glam::Vec3;
 use greenroom_world::bodies::Body;
-use greenroom_world::{Span, Time};
+use greenroom_world::{Sighting, Span, Time};
 
 use crate::runtime::Context;
 
 /// A goal may move by this share of its distance before the route is planned again.
 const DRIFT: f32 = 0.25;
 const STALLED_AFTER: Span = Span::millis(600);
+const PINNED_AFTER: Span = Span::millis(1500);
+const PINNED_WITHIN_METRES: f32 = 0.6;
 const RETRY_AFTER: Span = Span::seconds(2);
 const ELBOW_ROOM_METRES: f32 = 0.9;
 const AVOID_WITHIN_METRES: f32 = 1.6;
@@ -25,6 +27,8 @@ pub struct Navigator {
     closest: (f32, Time),
     sidestep: Option<(Vec3, Time)>,
     no_route_until: Time,
+    /// Where it has been trying to get away from, since when, and when it last tried.
+    anchor: (Vec3, Time, Time),
 }
 
 impl Navigator {
@@ -34,13 +38,18 @@ impl Navigator {
         let Some(body) = cx.percept().body else { return true };
         let (now, here, space) = (cx.time(), body.position, cx.space());
         let remaining = space.offset(here, goal).length();
-        if remaining <= within && space.is_clear(here + Body::EYE, goal + Body::EYE) {
-            give_way(cx, here);
-            return true;
+        let has_arrived = remaining <= within && space.is_clear(here + Body::EYE, goal + Body::EYE);
+        let crowding = cx.percept().sightings.first().filter(|other| other.distance < ELBOW_ROOM_METRES);
+        if (!has_arrived || crowding.is_some()) && self.is_pinned(here, now) {
+            self.step_aside(cx);
         }
         if let Some((direction, _)) = self.sidestep.filter(|(_, until)| now < *until) {
             cx.move_along(direction);
-            return false;
+            return has_arrived;
+        }
+        if has_arrived {
+            crowding.into_iter().for_each(|other| give_way(cx, other));
+            return true;
         }
         let moved = self.goal.distance(goal) > DRIFT * remaining;
         if !moved && now < self.no_route_until {
@@ -59,6 +68,22 @@ impl Navigator {
         false
     }
 
+    /// Whether it has got nowhere for a while. A goal that keeps changing hides that from the route.
+    fn is_pinned(&mut self, here: Vec3, now: Time) -> bool {
+        let (place, since, last) = self.anchor;
+        let stays = now - last <= Span::TICK && place.distance(here) < PINNED_WITHIN_METRES;
+        let is_pinned = stays && now - since >= PINNED_AFTER;
+        self.anchor = if stays && !is_pinned { (place, since, now) } else { (here, now, now) };
+        is_pinned
+    }
+
+    /// By chance, so that two bodies that block each other do not go on mirroring each other.
+    fn step_aside(&mut self, cx: &mut Context) {
+        let direction = Vec3::X.rotate_z(cx.rng().between(0.0, std::f32::consts::TAU));
+        self.sidestep = Some((direction, cx.time() + Span::millis(200 + 100 * cx.rng().below(4) as u64)));
+        self.route.clear();
+    }
+
     fn follow(&mut self, cx: &mut Context, here: Vec3, top_speed: f32) {
         let (now, space) = (cx.time(), cx.space());
         while let [.., after, next] = self.route[..] {
@@ -75,10 +100,7 @@ impl Navigator {
         if offset.length() < self.closest.0 - 0.1 {
             self.closest = (offset.length(), now);
         } else if now - self.closest.1 >= STALLED_AFTER {
-            // By chance, so that two bodies that block each other do not go on mirroring each other.
-            let direction = Vec3::X.rotate_z(cx.rng().between(0.0, std::f32::consts::TAU));
-            self.sidestep = Some((direction, now + Span::millis(200 + 100 * cx.rng().below(4) as u64)));
-            self.route.clear();
+            self.step_aside(cx);
         }
         let pace = (offset.length() / (top_speed * Span::TICK.as_seconds() as f32).max(0.01)).min(1.0);
         cx.move_along(around_bodies(cx, here, offset) * pace);
@@ -86,12 +108,9 @@ impl Navigator {
 }
 
 /// A body that stands still steps back from any that crowds it. Otherwise two or three block a doorway.
-fn give_way(cx: &mut Context, here: Vec3) {
-    if let Some(other) = cx.percept().sightings.first().filter(|other| other.distance < ELBOW_ROOM_METRES) {
-        let away = cx.space().offset(other.position, here).normalize_or(Vec3::X);
-        let direction = away.rotate_z(cx.rng().between(-1.0, 1.0));
-        cx.move_along(direction);
-    }
+fn give_way(cx: &mut Context, other: &Sighting) {
+    let direction = (-other.offset).normalize_or(Vec3::X).rotate_z(cx.rng().between(-1.0, 1.0));
+    cx.move_along(direction);
 }
 
 /// The direction of `offset`, bent away from the nearest body that stands in the way.

@@ -32,6 +32,7 @@ impl<R: Role> Rehearsal<R> {
         percept.body = R::body(config).map(|_| OwnBody::new(profile.id, profile.side, start));
         let first_weapon = setting.stage.rulebook.weapons.first().filter(|_| percept.body.is_some());
         percept.weapons.extend(first_weapon.map(|weapon| Held { name: weapon.name, ammo: None }));
+        percept.friendly_fire = setting.stage.physics.friendly_fire;
         profile.has_body = percept.body.is_some();
         let (profile, directory) = (Arc::new(profile), Arc::new(Directory::default()));
         directory.add(&profile);

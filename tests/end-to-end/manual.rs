@@ -37,7 +37,8 @@ fn the_tutorial_shows_its_files_as_they_are_and_each_role_has_at_most_thirty_lin
 #[test]
 fn the_manuals_files_are_valid_and_draw_no_warning() {
     let desk = Desk::new();
-    for society in ["societies", "studies", "teams", "world", "games"].map(|page| blocks(page, "toml")).concat()
+    for society in
+        ["societies", "studies", "teams", "world", "games"].map(|page| blocks(page, "toml")).concat()
     {
         let finished = desk.write("my.toml", &society).attempt("check my.toml");
         assert_eq!((finished.status, finished.stderr.as_str()), (Some(0), ""), "{society}");

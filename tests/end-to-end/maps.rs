@@ -174,7 +174,10 @@ fn every_published_tiled_map_loads_if_its_cells_are_square() {
     let drawings = ["csv", "base64", "base64_gzip", "base64_zlib", "base64_zstandard"].map(drawing);
     assert!(drawings[0].contains("####") && drawings.iter().all(|drawing| *drawing == drawings[0]));
     let xml = maps.iter().find(|map| map.ends_with("tiled_xml.tmx")).unwrap();
-    assert_eq!(drawing("xml").matches('#').count(), std::fs::read_to_string(xml).unwrap().matches("<tile gid=").count());
+    assert_eq!(
+        drawing("xml").matches('#').count(),
+        std::fs::read_to_string(xml).unwrap().matches("<tile gid=").count()
+    );
 }
 
 fn is_square(map: &Path) -> bool {

@@ -113,7 +113,8 @@ fn a_mediated_editor_gets_crews_and_the_mediator_learns_to_pass_over_a_reporter_
             .as_array()
             .is_some_and(|slots| slots.iter().any(|slot| slot[0] == "reporters-1"))
     };
-    assert!(leads(first) && !crews.iter().rev().take(4).any(leads));
+    // Of three who are free, two lead, so by chance it would lead two crews in three.
+    assert!(leads(first) && 3 * crews.iter().filter(|crew| leads(crew)).count() < crews.len());
 }
 
 #[test]

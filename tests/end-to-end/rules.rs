@@ -76,8 +76,8 @@ fn a_script_can_work_every_lever_of_the_field() {
             field.move_body("red-3", [30, 17]);
             this.seen = [field.body("red-1").armour, field.body("red-2").health, field.body("red-3").position[0], field.phase.ends];
             field.hurt("blue-1", 1, "red-1");
+            field.respawn("blue-1");
         }
-        fn on_kill(field, event) { this.killer = event.player; field.respawn(event.subject); }
         fn tick(field) {
             if field.time < keys.after { return; }
             field.score("blue", keys.prize);
@@ -100,6 +100,54 @@ fn a_script_can_work_every_lever_of_the_field() {
 }
 
 #[test]
+fn a_mutators_kill_scores_in_the_game_and_false_turns_a_mutator_off() {
+    let desk = with_mutator(r#"fn start(field) { field.hurt("blue-1", 1, "red-1"); }"#, "");
+    let score = |keys| {
+        desk.json(&format!("run my.toml -q --set world.game=deathmatch --set world.duration=2s {keys}"))["metrics"]["score.red"].take()
+    };
+    assert_eq!([score(""), score("--set world.mutators.mine=false")], [1, 0]);
+}
+
+#[test]
+fn a_script_is_told_of_each_event_once() {
+    let desk = with_mutator("fn on_kill(field, event) { field.score(event.data.side, 1000); }", "");
+    let metrics = desk.json("run my.toml -q --set world.duration=3m")["metrics"].take();
+    let [score, deaths] = ["score.red", "deaths.red"].map(|metric| metrics[metric].as_u64().unwrap());
+    assert!(deaths > 0 && score / 1000 == deaths, "{score} {deaths}");
+}
+
+#[test]
+fn participants_find_scattered_things_and_bring_them_to_their_own_sides_place() {
+    let game = r#"
+        fn rulebook() { #{
+            objects: [#{ kind: "gem", count: 12 }, #{ kind: "bank", side: "red", mark: "base" }, #{ kind: "bank", side: "blue", mark: "base" }],
+            watch: ["bank"],
+            armed: false,
+            objectives: ["red", "blue"].map(|side| #{ goal: "carry", object: "gem", to: side + "-bank", side: side }),
+        } }
+        fn tick(field) {
+            for gem in field.objects.filter(|object| object.kind == "gem" && object.state != "stowed") {
+                let near = field.players_near(gem.position, 1);
+                if gem.carrier == () {
+                    if near.len() > 0 { field.give_to(gem.id, near[0].id); }
+                    continue;
+                }
+                let side = field.body(gem.carrier).side;
+                if field.distance(gem.position, field.object(side + "-bank").position) < 2.0 {
+                    field.set_state(gem.id, "stowed");
+                    field.score(side, 1);
+                }
+            }
+        }
+    "#;
+    let desk = Desk::new();
+    let keys = "--set world.game=gems.rhai --set world.map=meadow --set world.duration=3m";
+    let metrics = desk.write("gems.rhai", game).json(&format!("run -q {keys}"))["metrics"].take();
+    let [red, blue] = ["score.red", "score.blue"].map(|score| metrics[score].as_u64().unwrap());
+    assert!(red > 1 && blue > 1 && red + blue == 12, "{red} {blue}");
+}
+
+#[test]
 fn mistakes_in_a_script_are_refused_before_the_run() {
     let book = |inside: &str| format!("fn rulebook() {{ #{{ {inside} }} }}");
     for (script, keys, parts) in [
@@ -112,7 +160,15 @@ fn mistakes_in_a_script_are_refused_before_the_run() {
             &["my.toml:5", "did you mean `size`"],
         ),
         ("const KEYS = #{ size: 1 }; fn tick(f) {}".into(), "size = 'big'", &["my.toml:5", "mine.size"]),
-        ("fn check() {\n throw \"too big\"; }".into(), "", &["mine.rhai:2: too big"]),
+        ("fn check() {\n throw \"too big\"; }".into(), "", &["mine.rhai:2", "too big"]),
+        ("fn start(field) {}\nfn tik(field) {}".into(), "", &["mine.rhai:2", "did you mean `tick`"]),
+        (
+            "const KEYS = #{ gems: 1 };\nfn tick(f) { keys.gem }".into(),
+            "",
+            &["mine.rhai:2", "did you mean `gems`"],
+        ),
+        (book("armed: false"), "start = '5s'", &["mine.start", "whole run"]),
+        (book("events: [#{ kind: \"x\", named: [\"{playr}\"] }]"), "", &["did you mean `player`"]),
         (book("titel: \"x\""), "", &["mine.rhai", "did you mean `title`"]),
         (book("watch: [\"hil\"]"), "", &["mine.rhai", "watch", "`hil`"]),
         (book("objectives: [#{ goal: \"dance\" }]"), "", &["mine.rhai", "objectives", "`dance`"]),
@@ -130,7 +186,7 @@ fn a_script_that_fails_in_play_ends_the_run_with_its_line_and_keeps_the_records(
         ("loop { this.x = 1; }", "operations in one tick"),
         ("field.set_physics(\"speed\", 0.0 / 0.0);", "invalid type"),
         ("field.set_physics(\"speed\", 99);", "from 0.5 to 10"),
-        ("field.move_body(\"red-1\", [0, 0]);", "no body can stand"),
+        ("field.move_body(\"red-1\", [0, 0]);", "no floor to stand on"),
         ("field.happened(#{ kind: \"flag-tak\", subject: \"red\" });", "did you mean `flag-take`"),
         ("field.hurt(\"red-9\", 1);", "no body named `red-9`"),
     ] {

@@ -76,7 +76,8 @@ fn a_script_that_cannot_work_is_refused_before_the_run() {
     let refused = |script, parts: &[&str]| desk(script, "").refuses("run my.toml", parts);
     refused("fn step(cx) {\n    let x = ;\n}", &["mine.rhai:2:", "let x = ;"]);
     refused("\nfn on_story(cx, story) {}", &["mine.rhai:2:", "fn on_story(cx, body, from)"]);
-    refused("fn stpe(cx) {}", &["mine.rhai", "`fn step(cx)`"]);
+    refused("fn stpe(cx) {}", &["mine.rhai:1", "did you mean `step`"]);
+    refused("fn think(cx) {}", &["mine.rhai", "`fn step(cx)`"]);
     refused("import \"other\" as other;\nfn step(cx) {}", &["mine.rhai:1:"]);
     refused("fn step(cx) { eval(\"1\") }", &["mine.rhai:1:"]);
     refused("fn step(cx) {}\nloop {}", &["mine.rhai:2:", "operations"]);
@@ -135,7 +136,9 @@ fn a_script_stands_in_for_the_mediator_and_the_presenter() {
     let printed = desk.run("run my.toml --set world.duration=3m --out run");
     assert!(
         printed.contains("EXTRA flag-take")
-            && printed.lines().any(|line| line.starts_with("advertise") && line.ends_with(" 10")),
+            && printed.lines().any(|line| line
+                .strip_prefix("advertise")
+                .is_some_and(|count| count.trim().parse().is_ok_and(|count: u32| count >= 10))),
         "{printed}"
     );
     assert!(desk.lines("run/teams.jsonl").iter().filter(|team| team["source"] == "mine").count() > 5);

@@ -16,6 +16,8 @@ pub struct Percept {
     pub scores: Scores,
     /// The part of the game that is being played, which the scoreboard shows.
     pub phase: Option<Phase>,
+    /// Whether shots hurt the shooter's own side.
+    pub friendly_fire: bool,
     /// Whether the game has been decided before its time is up.
     pub is_over: bool,
     /// The agent's own body, while it is alive.
@@ -225,6 +227,9 @@ pub struct Sound {
     pub kind: Name,
     /// Where it came from.
     pub position: Vec3,
+    /// Nobody listens to its own noise.
+    #[serde(skip)]
+    pub(crate) maker: Option<AgentId>,
 }
 
 impl Sound {
@@ -241,7 +246,11 @@ impl Sound {
 
     /// A sound from `position`.
     pub fn new(kind: Name, position: Vec3) -> Self {
-        Self { kind, position }
+        Self { kind, position, maker: None }
+    }
+
+    pub(crate) fn by(maker: AgentId, kind: Name, position: Vec3) -> Self {
+        Self { kind, position, maker: Some(maker) }
     }
 }
 

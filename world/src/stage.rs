@@ -5,12 +5,14 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::bodies::{Item, Physics};
-use crate::games::{Goal, Objective, Rulebook};
+use crate::games::{Fixture, Objective, Rulebook};
 use crate::spaces::{Mark, Space};
 use crate::{Name, Object, Problem, Rng, Side};
 
 /// Spawn points are this far from a base, by route, where a map names none.
 const SPAWN_METRES: std::ops::Range<f32> = 3.0..12.0;
+
+const MAX_OBJECTIVES: usize = 2000;
 
 /// What stays the same through a run, and what every agent may know: the map and the rules.
 pub struct Stage {
@@ -34,11 +36,9 @@ impl Stage {
         let mut objects = Vec::new();
         for fixture in rulebook.fixtures.clone() {
             let own = fixture.lay_out(space.marks(), &rulebook.title)?;
-            if own.len() > 1 {
-                spell_out(&mut rulebook, fixture.id(), &own);
-            }
             objects.extend(own);
         }
+        spell_out(&mut rulebook, &objects)?;
         let items = Item::on_marks(space.marks(), &rulebook);
         let [red_spawns, blue_spawns] = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
         Ok(Self { space, physics, rulebook, objects, items, red_spawns, blue_spawns })
@@ -47,6 +47,11 @@ impl Stage {
     /// The object with this id, as it starts.
     pub fn object(&self, id: Name) -> Option<&Object> {
         self.objects.iter().find(|object| object.id == id)
+    }
+
+    /// Whether this is the id of an object whose place the seed decides.
+    pub fn is_scattered(&self, id: Name) -> bool {
+        self.rulebook.fixtures.iter().flat_map(Fixture::scattered_ids).any(|own| own == id)
     }
 
     /// Green appears near either base, as the reporters of Fielding et al. do. In a free-for-all, all appear anywhere.
@@ -58,20 +63,43 @@ impl Stage {
     }
 }
 
-/// A rulebook is written before the map is known, so it names a fixture where it means each of its objects.
-fn spell_out(rulebook: &mut Rulebook, fixture: Name, objects: &[Object]) {
-    let meant = |name: Name| {
-        if name == fixture { objects.iter().map(|object| object.id).collect() } else { vec![name] }
-    };
-    rulebook.watch = rulebook.watch.iter().copied().flat_map(meant).collect();
-    let each = |objective: &Objective| -> Vec<Objective> {
-        let goals: Vec<Goal> = match objective.goal.object() {
-            Some(object) => meant(object).into_iter().map(|object| objective.goal.about(object)).collect(),
-            None => vec![objective.goal],
+/// A rulebook is written before the map is known, so it may name a kind, or a side's objects of a kind,
+/// where it means each of them.
+fn spell_out(rulebook: &mut Rulebook, laid_out: &[Object]) -> Result<(), Problem> {
+    let scattered = rulebook.fixtures.iter().flat_map(|fixture| {
+        fixture.scattered_ids().map(|id| Object::new(id, fixture.id(), None, Vec3::ZERO))
+    });
+    let all: Vec<Object> = laid_out.iter().copied().chain(scattered).collect();
+    let meant = |name: Name, among: &[Object]| -> Result<Vec<Name>, Problem> {
+        let of_side = |object: &Object| {
+            object.side.is_some_and(|side| name == format!("{side}-{}", object.kind).as_str())
         };
-        goals.into_iter().map(|goal| Objective { goal, ..objective.clone() }).collect()
+        let ids: Vec<Name> = among
+            .iter()
+            .filter(|object| [object.id, object.kind].contains(&name) || of_side(object))
+            .map(|object| object.id)
+            .collect();
+        let unknown = || {
+            Problem::unknown("object", name.as_str(), among.iter().map(|object| object.id))
+                .within(&rulebook.title)
+        };
+        if ids.is_empty() { Err(unknown()) } else { Ok(ids) }
     };
-    rulebook.objectives = rulebook.objectives.iter().flat_map(each).collect();
+    let watch = rulebook.watch.iter().map(|&name| meant(name, laid_out)).collect::<Result<Vec<_>, _>>()?;
+    let mut objectives = Vec::new();
+    for objective in &rulebook.objectives {
+        for goal in objective.goal.for_each_object(|name| meant(name, &all))? {
+            objectives.push(Objective { goal, ..objective.clone() });
+        }
+        if objectives.len() > MAX_OBJECTIVES {
+            let problem =
+                Problem::new(format!("{} has more than {MAX_OBJECTIVES} objectives here", rulebook.title));
+            return Err(problem
+                .help("there is one for each side and each object that they name, so use fewer objects"));
+        }
+    }
+    (rulebook.watch, rulebook.objectives) = (watch.concat(), objectives);
+    Ok(())
 }
 
 fn spawn_points(space: &dyn Space, side: Side) -> Vec<Vec3> {

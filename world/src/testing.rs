@@ -46,7 +46,7 @@ impl Pitch {
         let mut rulebook = G::rulebook(config);
         (rulebook.weapons[0].damage, rulebook.weapons[0].reload) = (0.25, Span::millis(400));
         let stage = Arc::new(Stage::new(space, physics(), rulebook).unwrap());
-        let mut world = World::new(stage.clone(), Box::new(G::new(config)), 1);
+        let mut world = World::new(stage.clone(), vec![Box::new(G::new(config))], 1);
         for &(name, position) in bodies {
             let side = name.split('-').next().and_then(Side::named).unwrap();
             world.join(AgentId::new(name), side, BodyPlan::default());

@@ -24,12 +24,13 @@ pub struct Outcome {
 /// The world, as plain synchronous code.
 pub struct World {
     pub(crate) field: Field,
-    rules: Box<dyn Rules>,
+    /// The game's and then each mutator's, with what has happened after its turn.
+    rules: Vec<(Box<dyn Rules>, Vec<Event>)>,
 }
 
 impl World {
     /// A world with its objects at home and no bodies.
-    pub fn new(stage: Arc<Stage>, rules: Box<dyn Rules>, seed: u64) -> Self {
+    pub fn new(stage: Arc<Stage>, rules: Vec<Box<dyn Rules>>, seed: u64) -> Self {
         let scattered =
             stage.rulebook.fixtures.iter().flat_map(|fixture| fixture.by_chance(stage.space.as_ref(), seed));
         let objects = stage.objects.iter().copied().chain(scattered).collect();
@@ -41,6 +42,7 @@ impl World {
             is_plain: stage.space.extent().is_some_and(|extent| !extent.wraps),
             ..Scene::default()
         };
+        let rules = rules.into_iter().map(|rules| (rules, Vec::new())).collect();
         Self { field: Field::new(stage, scene, Rng::stream(seed, "referee", "")), rules }
     }
 
@@ -94,11 +96,23 @@ impl World {
         motion::travel(field, &actions);
         field.scene.grid = None;
         self.carry_objects();
-        self.rules.tick(&mut self.field);
+        self.apply_rules();
         self.carry_objects();
         self.revive();
         self.keep_score();
         std::mem::take(&mut self.field.events)
+    }
+
+    /// A mutator's kill comes after the game's turn, so the game hears of it in the next tick.
+    fn apply_rules(&mut self) {
+        let mut turns_ended_at = Vec::new();
+        for (rules, missed) in &mut self.rules {
+            self.field.turn_of(rules.as_mut(), std::mem::take(missed));
+            turns_ended_at.push(self.field.events.len());
+        }
+        for ((_, missed), end) in self.rules.iter_mut().zip(turns_ended_at) {
+            missed.extend_from_slice(&self.field.events[end..]);
+        }
     }
 
     /// One action for each body, in the scene's order.

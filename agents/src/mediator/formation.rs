@@ -1,8 +1,8 @@
 //! The life of one team, from the first invitation to its dismissal.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use greenroom_ontology::Team;
+use greenroom_ontology::{Advert, Team};
 use greenroom_world::games::{Judge, RequestSpec};
 use greenroom_world::{AgentId, Name, Span, Time};
 
@@ -26,6 +26,8 @@ pub(super) struct Formation {
     log: TeamLog,
     request: RequestSpec,
     slots: Vec<Vacancy>,
+    /// Each member's, when it joined.
+    adverts: BTreeMap<AgentId, Advert>,
     goods: Goods,
     /// The outcome, once evidence has settled it, and whom that evidence names.
     verdict: Option<(TeamOutcome, Option<AgentId>)>,
@@ -45,6 +47,7 @@ impl Formation {
         Self {
             slots: slots.map(|(providers, roles)| Vacancy::new(providers, roles)).collect(),
             goods: Goods::given(&cx.setting().ontology, &request.inputs, &log.recruit.given),
+            adverts: BTreeMap::new(),
             log,
             request,
             verdict: None,
@@ -88,6 +91,7 @@ impl Formation {
 
     fn seat(&mut self, place: usize, mut member: Member, office: &mut Office, cx: &mut Context) {
         member.from = self.log.terms.as_ref().map(|_| cx.time());
+        self.adverts.insert(member.agent, office.advert(&member));
         let slot = &mut self.slots[place];
         (slot.wants_relief, self.has_changed) = (false, true);
         let Some(old) = slot.holder.replace(member) else { return };
@@ -318,7 +322,7 @@ impl Formation {
             .filter(|_| judge != Judge::Deliveries)
             .map(|member| (*member, Some(member.agent) == hero));
         for (member, went_well) in present.chain(replaced) {
-            office.served(&member, went_well, cx);
+            office.served(&member, &self.adverts[&member.agent], went_well, cx);
             let is_its_yes = |invitation: &&mut Invitation| {
                 invitation.agent == member.agent && invitation.answer == Answer::Accepted
             };

@@ -145,12 +145,13 @@ impl Office {
         self.experience(cx).asked(member.role.as_str(), member.agent.as_str(), &advert, answered, learning);
     }
 
-    pub(super) fn served(&mut self, member: &Member, went_well: bool, cx: &Context) {
-        let (advert, learning) = (self.advert(member), self.config.learning());
-        self.experience(cx).served(member.role.as_str(), member.agent.as_str(), &advert, went_well, learning);
+    /// `advert` is the one on which the member was taken on, since it may say otherwise by now.
+    pub(super) fn served(&mut self, member: &Member, advert: &Advert, went_well: bool, cx: &Context) {
+        let learning = self.config.learning();
+        self.experience(cx).served(member.role.as_str(), member.agent.as_str(), advert, went_well, learning);
     }
 
-    fn advert(&self, member: &Member) -> Advert {
+    pub(super) fn advert(&self, member: &Member) -> Advert {
         self.listings.get(&member.agent).map(|listing| listing.advert.clone()).unwrap_or_default()
     }
 }

@@ -129,7 +129,8 @@ impl Beliefs {
         for tracked in &mut self.objects {
             let (state, target) = (tracked.state(), tracked.target);
             let is_back = match target.destination {
-                Some((_, side)) if percept.scores.of(side) > before.of(side) => true,
+                _ if !target.is_known => false,
+                Some((_, side)) if target.is_sole_prize && percept.scores.of(side) > before.of(side) => true,
                 Some(_) => state != Some(ObjectState::HOME) && now - tracked.trace.time > STALE_AFTER,
                 None => target.is_portable && is_new_phase,
             };
@@ -223,14 +224,23 @@ impl Tracked {
         trace.whereabouts.is_some() || self.state().is_none_or(|state| state == ObjectState::HOME)
     }
 
+    /// Whether an object that is not in sight should be: its place is right here, or it was in hand.
+    fn miss(&self, percept: &Percept, me: AgentId) -> bool {
+        let is_here = |place: Vec3| {
+            percept.body.is_some_and(|body| body.position.distance(place) < Body::AWARENESS / 2.0)
+        };
+        (self.trace.whereabouts.filter(|believed| believed.state != ObjectState::STOWED))
+            .is_some_and(|believed| believed.carrier == Some(me) || is_here(believed.position))
+    }
+
     /// What this percept shows of the object, if anything.
     fn look(&self, percept: &Percept, me: AgentId) -> Option<Option<Whereabouts>> {
         if let Some(&SeenObject { state, position, carrier, .. }) = percept.object(self.trace.object) {
             return Some(Some(Whereabouts { state, position, carrier }));
         }
         let (believed, home) = (self.trace.whereabouts, self.target.home);
-        if !self.target.is_portable || self.state() == Some(ObjectState::STOWED) {
-            return None;
+        if !self.target.is_known || !self.target.is_portable || self.state() == Some(ObjectState::STOWED) {
+            return self.miss(percept, me).then_some(None);
         }
         let Some(body) = percept.body else {
             let held = believed.filter(|believed| believed.carrier == Some(me))?;
@@ -241,6 +251,8 @@ impl Tracked {
             Some(lying) if lying.state == ObjectState::DROPPED => {
                 is_at(lying.position).then(|| as_at_first(self.target))
             }
+            // It has been delivered, or taken from its hands.
+            Some(held) if held.carrier == Some(me) => Some(as_at_first(self.target)),
             Some(held) if held.state == ObjectState::CARRIED => None,
             // Whatever else stands at its home shows that its home is in view.
             _ => (is_at(home) || percept.objects.iter().any(|other| other.position == home)).then_some(None),
@@ -249,5 +261,5 @@ impl Tracked {
 }
 
 fn as_at_first(target: Target) -> Option<Whereabouts> {
-    Some(Whereabouts { state: target.first_state, position: target.home, carrier: None })
+    target.is_known.then_some(Whereabouts { state: target.first_state, position: target.home, carrier: None })
 }

@@ -16,6 +16,7 @@ use crate::{Membership, terrain, weights};
 const INERTIA: f32 = 0.1;
 /// Closeness falls to nothing at this distance, for an object that nobody carries anywhere.
 const DEFAULT_SPAN_METRES: f32 = 60.0;
+const JOIN_WITHIN_METRES: f32 = 15.0;
 const FETCH_WITHIN_METRES: f32 = 14.0;
 /// A place of its side's that nobody has seen for this long may have been lost.
 const DOUBT_AFTER: Span = Span::seconds(15);
@@ -60,7 +61,15 @@ impl<'a> Situation<'a> {
         let errands = self.playbook.errands.iter().enumerate().filter(|(_, errand)| self.is_in_force(errand));
         // Whatever its weights, a carrier delivers.
         let deliveries = errands.clone().filter(|(_, errand)| self.carries_for(errand));
-        if let Some((errand, _)) = deliveries.clone().nth(self.beliefs.whim() % deliveries.count().max(1)) {
+        let way = |(_, errand): &(usize, &Errand)| {
+            Some(self.space.distance(errand.target?.destination?.0, self.body.position))
+        };
+        let nearest = deliveries
+            .clone()
+            .filter(|delivery| way(delivery).is_some())
+            .min_by(|a, b| way(a).partial_cmp(&way(b)).unwrap_or(std::cmp::Ordering::Equal));
+        let by_whim = deliveries.clone().nth(self.beliefs.whim() % deliveries.count().max(1));
+        if let Some((errand, _)) = nearest.or(by_whim) {
             return Plan { task: Task::Attack, errand: Some(errand), item: None };
         }
         let option = |plan: Plan, appeal: f32, is_duty: bool| {
@@ -68,9 +77,17 @@ impl<'a> Situation<'a> {
             (features[plan.task as usize], features[Weights::TEAM]) = (appeal, f32::from(is_duty));
             (plan, features)
         };
-        let errands = errands.filter_map(|(number, errand)| {
-            let (task, appeal) = self.appeal(errand)?;
-            Some(option(Plan { task, errand: Some(number), item: None }, appeal, self.is_duty(errand)))
+        let open: Vec<_> =
+            errands.filter_map(|(number, errand)| Some((number, errand, self.appeal(errand)?))).collect();
+        // A raid can wait while the side has something of its own to get back.
+        let is_urgent = open.iter().any(|(.., (task, _))| [Task::Chase, Task::Return].contains(task));
+        let errands = open.into_iter().map(|(number, errand, (task, appeal))| {
+            let is_put_off = is_urgent && [Task::Attack, Task::Escort].contains(&task);
+            option(
+                Plan { task, errand: Some(number), item: None },
+                appeal,
+                self.is_duty(errand) && !is_put_off,
+            )
         });
         let items = self.percept.items.iter().chain(&held.item).filter_map(|item| {
             let plan = Plan { task: Task::Collect, errand: None, item: Some(*item) };
@@ -127,10 +144,11 @@ impl<'a> Situation<'a> {
             return team.find(|(_, mate)| mate.task != Task::Escort).map(|(id, mate)| (id, mate.position));
         };
         let (runner, mate) = team.find(|(_, mate)| mate.task == Task::Attack)?;
-        // An escort that is well ahead gains nothing by turning back.
+        // An escort gains nothing by turning back, or by crossing the map to a runner who has nothing yet.
         let lead = self.space.distance(target.home, mate.position)
             - self.space.distance(target.home, self.body.position);
-        (lead < 10.0).then_some((runner, mate.position))
+        (lead < 3.0 && self.space.distance(mate.position, self.body.position) < JOIN_WITHIN_METRES)
+            .then_some((runner, mate.position))
     }
 
     /// From 1 at a place down to 0 a whole journey away.
@@ -162,7 +180,7 @@ impl<'a> Situation<'a> {
         let state = object.map(|object| object.state);
         let near = self.closeness(object.map_or(target.home, |object| object.position), Some(target));
         match goal {
-            _ if state == Some(ObjectState::STOWED) => None,
+            _ if state == Some(ObjectState::STOWED) || state.is_none() && !target.is_known => None,
             Goal::Carry { .. } if state == Some(ObjectState::DROPPED) => {
                 Some((Task::Attack, 0.8 + 0.2 * near))
             }

@@ -95,9 +95,9 @@ fn dodge(cx: &mut Context, situation: &Situation) {
 
 /// Those of its own side in sight whom its shots could hurt.
 fn friends<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a Sighting> {
-    let (stage, side) = (situation.stage, situation.body.side);
+    let (stage, side, can_hurt) = (situation.stage, situation.body.side, situation.percept.friendly_fire);
     let sightings = situation.percept.sightings.iter();
-    sightings.filter(move |other| stage.physics.friendly_fire && stage.rulebook.are_allies(side, other.side))
+    sightings.filter(move |other| can_hurt && stage.rulebook.are_allies(side, other.side))
 }
 
 /// Players take care for their own side only: as in Fielding et al., reporters get hit by accident.

@@ -3,6 +3,7 @@
 mod beliefs;
 mod choice;
 mod combat;
+mod listing;
 mod playbook;
 mod tactics;
 mod talk;
@@ -10,6 +11,7 @@ mod tasks;
 
 use std::sync::Arc;
 
+use greenroom_ontology::Advert;
 use greenroom_world::bodies::{BodyPlan, Skill};
 use greenroom_world::{AgentId, ObjectState, Problem, Span, Time};
 use schemars::JsonSchema;
@@ -19,10 +21,11 @@ pub use tasks::{Task, Weights};
 
 use self::beliefs::Beliefs;
 use self::choice::{Plan, Situation};
+use self::listing::Listing;
 use self::playbook::Playbook;
 use self::tactics::Tactics;
 use self::talk::Talk;
-use crate::messages::{Callout, Claim, Muster, Recruit};
+use crate::messages::{Advertise, Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
 use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, Offer, On, Prepared, Role, Routes, Setup};
 use crate::{Membership, Teammate};
@@ -49,6 +52,8 @@ pub struct ParticipantConfig {
     /// Whether it chats about its plans and its kills.
     pub chats: bool,
     #[serde(skip)]
+    advert: Advert,
+    #[serde(skip)]
     playbook: Prepared<Arc<Playbook>>,
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
@@ -56,8 +61,8 @@ pub struct ParticipantConfig {
 
 impl Default for ParticipantConfig {
     fn default() -> Self {
-        let (skill, weights, playbook, inference) = Default::default();
-        Self { skill, pace: 1.0, weights, reliability: 1.0, chats: true, playbook, inference }
+        let (skill, weights, advert, playbook, inference) = Default::default();
+        Self { skill, pace: 1.0, weights, reliability: 1.0, chats: true, advert, playbook, inference }
     }
 }
 
@@ -70,6 +75,7 @@ pub struct Participant {
     /// Works out what happened, as a reporter would, to tell the mediator how the team has done.
     inference: Box<dyn Inference>,
     membership: Membership,
+    listing: Listing,
     tactics: Tactics,
     talk: Option<Talk>,
     plan: Plan,
@@ -88,7 +94,12 @@ impl Role for Participant {
             let sides: Vec<String> = rulebook.sides.iter().map(|side| format!("side = \"{side}\"")).collect();
             let problem =
                 Problem::new(format!("a participant cannot play {} as {}", rulebook.title, setup.side));
-            return Err(problem.help(format!("give the group {}", sides.join(" or "))).at_key("side"));
+            let help = if sides.is_empty() {
+                "this game has no sides: set the group's `count` to 0, or give it another role".into()
+            } else {
+                format!("give the group {}", sides.join(" or "))
+            };
+            return Err(problem.help(help).at_key("side"));
         }
         config.weights.check().map_err(|problem| problem.at_key("weights"))?;
         Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
@@ -96,6 +107,7 @@ impl Role for Participant {
         let playbook = Playbook::new(setup.setting, setup.side);
         setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
         config.playbook.set(Arc::new(playbook));
+        config.advert = setup.advert.clone();
         config.inference.set(setup.inference());
         Ok(())
     }
@@ -112,6 +124,7 @@ impl Role for Participant {
             beliefs: Beliefs::new(config.playbook.get()),
             inference: config.inference.get()(),
             membership: Membership::default(),
+            listing: Listing::new(config.advert.clone()),
             tactics: Tactics::default(),
             talk: config.chats.then(Talk::default),
             plan: Plan::IDLE,
@@ -123,7 +136,7 @@ impl Role for Participant {
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.on::<Callout>().sends::<Callout>().teams();
+        routes.on::<Callout>().sends::<Callout>().sends::<Advertise>().teams();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -131,6 +144,7 @@ impl Role for Participant {
         self.inference.observe(cx.percept(), &cx.setting().stage, &mut claims);
         claims.iter().for_each(|claim| self.membership.witnessed(claim, cx));
         self.membership.report_death(cx);
+        self.listing.keep_current(cx);
 
         let news = self.beliefs.observe(cx, self.plan);
         let Some(body) = cx.percept().body else {

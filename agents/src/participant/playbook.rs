@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use greenroom_world::games::{Goal, Objective};
-use greenroom_world::{Name, Side};
+use greenroom_world::{Name, Object, Side};
 
 use super::choice::Plan;
 use crate::runtime::Setting;
@@ -17,7 +17,11 @@ pub(super) struct Target {
     pub(super) first_state: Name,
     /// Whether any side's players carry it about.
     pub(super) is_portable: bool,
-    /// Where whoever takes it will bring it, and that side.
+    /// Whether only one side carries it, and that side nothing else, so that a score shows it delivered.
+    pub(super) is_sole_prize: bool,
+    /// Whether its place is known from the start. A scattered object must be found.
+    pub(super) is_known: bool,
+    /// Where whoever takes it will bring it, and that side. Of an errand to carry it, this is the errand's own.
     pub(super) destination: Option<(Vec3, Side)>,
 }
 
@@ -63,7 +67,9 @@ impl Playbook {
 }
 
 fn target(setting: &Setting, id: Name) -> Option<Target> {
-    let (stage, at_start) = (&setting.stage, setting.stage.object(id)?);
+    let (stage, at_start) = (&setting.stage, setting.stage.object(id));
+    let unknown = || stage.is_scattered(id).then(|| Object::new(id, id, None, Vec3::ZERO));
+    let (is_known, at_start) = (at_start.is_some(), at_start.copied().or_else(unknown)?);
     let objectives = || stage.rulebook.objectives.iter();
     let destination = objectives().find_map(|objective| match objective.goal {
         Goal::Carry { object, to } if object == id => Some((stage.object(to)?.home, objective.side)),
@@ -75,6 +81,13 @@ fn target(setting: &Setting, id: Name) -> Option<Target> {
         home: at_start.home,
         first_state: at_start.state,
         is_portable: objectives().any(|objective| objective.goal.load() == Some(id)),
+        is_sole_prize: destination.is_some_and(|(_, side)| {
+            objectives()
+                .filter(|other| other.goal.load().is_some_and(|load| load == id || other.side == side))
+                .count()
+                == 1
+        }),
+        is_known,
         destination,
     })
 }
@@ -89,9 +102,13 @@ fn errand(setting: &Setting, objective: &Objective) -> Option<Errand> {
     });
     Some(Errand {
         objective: objective.clone(),
-        target: match objective.goal.object() {
-            Some(object) => Some(target(setting, object)?),
-            None => None,
+        target: match (objective.goal, objective.goal.object()) {
+            (Goal::Carry { object, to }, _) => Some(Target {
+                destination: Some((setting.stage.object(to)?.home, objective.side)),
+                ..target(setting, object)?
+            }),
+            (_, Some(object)) => Some(target(setting, object)?),
+            (_, None) => None,
         },
         roles: roles.map(|role| Name::new(&role.name)).collect(),
         requests: requests.map(|(name, request)| (*name, request.success.is_none())).collect(),

@@ -48,10 +48,12 @@ impl Tactics {
         }
         match (plan.task, errand.and_then(|errand| Some((errand.objective.goal, errand.target?)))) {
             (Task::Escort, _) => errand.into_iter().for_each(|errand| self.escort(cx, errand, situation)),
-            (_, Some((Goal::Control { radius, .. }, target))) => self.stand_at(cx, target.home, 0.6 * radius),
+            (_, Some((Goal::Control { radius, .. }, target))) => {
+                self.stand_at(cx, believed_place(target, situation), 0.6 * radius)
+            }
             (_, Some((Goal::Use { verb, .. }, target))) => self.work(cx, verb, target, carries, situation),
             (Task::Attack, Some((_, target))) => self.attack(cx, target, carries, situation, is_new),
-            (Task::Defend, Some((_, target))) => self.guard(cx, target.home),
+            (Task::Defend, Some((_, target))) => self.guard(cx, believed_place(target, situation)),
             (Task::Chase, Some((_, target))) => self.chase(cx, target, situation),
             (Task::Return, Some((_, target))) => {
                 self.stand_at(cx, believed_place(target, situation), TOUCH_METRES)
@@ -82,7 +84,7 @@ impl Tactics {
             self.relieved_until = cx.time() + HOLD_POST_FOR;
         }
         if cx.time() < self.relieved_until {
-            return self.guard(cx, target.home);
+            return self.guard(cx, believed_place(target, situation));
         }
         let (place, reach) =
             (believed_place(target, situation), stage.rulebook.verb(verb).map_or(1.0, |verb| verb.reach));

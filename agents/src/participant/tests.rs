@@ -137,6 +137,23 @@ fn it_declines_while_dead_or_in_another_team() {
 }
 
 #[test]
+fn it_withdraws_its_advert_while_it_is_dead() {
+    let mut player = player(json!({}), 10.0);
+    let body = player.step().percept.body.take();
+    assert!(matches!(&player.step().step().sent::<Advertise>()[..], [(_, only)] if only.roles.is_empty()));
+    player.percept.body = body;
+    assert_eq!(player.step().step().sent::<Advertise>().len(), 1);
+}
+
+#[test]
+fn a_raider_turns_back_for_its_own_flag() {
+    let mut player = player(json!({}), 30.0);
+    join(&mut player, "raid", "runner");
+    see_flag(&mut player, "red-flag", ObjectState::CARRIED, 24.0, Some("blue-1"));
+    assert_eq!(play(&mut player), (Task::Chase, -1.0));
+}
+
+#[test]
 fn it_asks_for_the_team_that_suits_its_task() {
     let request = |weights| player(weights, 15.0).wait(Span::seconds(16)).sent::<Recruit>().remove(0).1;
     assert_eq!(request(json!({ "defend": 0 })).request, "raid");

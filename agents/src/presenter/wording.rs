@@ -45,6 +45,10 @@ impl Wording {
             (!told.withdrawn).then(|| format!("We withdraw our story of the {what}."))
         } else if (before.kind, before.subject) != (now.kind, now.subject) {
             Some(format!("A correction: {}", self.sentence(now, cx)))
+        } else if cx.directory().profile(now.subject.into()).is_some() && now.player != before.player {
+            // "The red-1 frag was blue-2" would not say who did what to whom.
+            let opening = if before.player.is_some() { "A correction" } else { "We now hear more" };
+            now.player.map(|_| format!("{opening}: {}", self.sentence(now, cx)))
         } else {
             now.player.filter(|_| now.player != before.player).map(|player| match before.player {
                 Some(wrong) => format!("A correction: that {what} was {player}, not {wrong}."),
@@ -124,7 +128,7 @@ fn describe(place: Vec3, stage: &Stage) -> String {
     match by_distance[..] {
         [(metres, nearest), ..] if metres < AT_A_PLACE_METRES => format!("right by {}", name(nearest.id)),
         [(near, _), (far, _), ..] if near > 0.6 * far => "in midfield".into(),
-        [(metres, nearest), ..] => format!("{metres:.0} metres from {}", name(nearest.id)),
+        [(metres, nearest), ..] => format!("some {metres:.0} metres from {}", name(nearest.id)),
         [] => "out in the field".into(),
     }
 }

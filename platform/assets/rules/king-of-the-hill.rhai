@@ -43,7 +43,12 @@ fn start(field) {
 }
 
 fn tick(field) {
-    let hill = field.object("hill");
+    for hill in field.objects {
+        if hill.kind == "hill" { this.contest(field, hill); }
+    }
+}
+
+fn contest(field, hill) {
     let near = field.players_near(hill.position, keys.radius);
     if near.is_empty() { return; }
     let king = near[0];
@@ -51,9 +56,9 @@ fn tick(field) {
         if player.side != king.side { return; }
     }
     if hill.state != king.side {
-        field.set_state("hill", king.side);
+        field.set_state(hill.id, king.side);
         field.add_points(king.id, 2);
-        field.happened(#{ kind: "hill-take", subject: "hill", player: king.id, place: hill.position, data: #{ side: king.side } });
+        field.happened(#{ kind: "hill-take", subject: hill.id, player: king.id, place: hill.position, data: #{ side: king.side } });
     }
     this.ticks[king.side] += 1;
     if this.ticks[king.side] / 10.0 >= keys.score_every {

@@ -19,5 +19,5 @@ fn start(field) {
             found = true;
         }
     }
-    if !found { throw `no player is ${keys.who}`; }
+    if !found { throw `no player is ${keys.who}: give a side, a group or an agent that is playing by then`; }
 }

@@ -41,6 +41,23 @@ def test_a_python_editor_and_rhai_reporters_cover_a_match_reproducibly():
     assert {story["source"] for story in first.stories} == {"editor"}
 
 
+def test_a_role_can_jump_walk_and_chat(tmp_path):
+    methods = """
+        def step(self, cx):
+            cx.move_along([1, 0])
+            cx.walk()
+            cx.wield("pistol")
+            if cx.tick == 10:
+                cx.jump()
+                cx.say("all")
+            if cx.tick == 11:
+                cx.say_to_side("ours")
+    """
+    metrics = play(tmp_path, methods, side="red").metrics
+    assert [metrics[f"actions.{action}.mine"] for action in ("jump", "say", "run")] == [1, 2, 0]
+    assert metrics["actions.walk.mine"] > 0 == metrics["agents.rejected"]
+
+
 def test_an_error_shows_its_traceback_from_the_users_code(tmp_path):
     methods = """
         def step(self, cx):

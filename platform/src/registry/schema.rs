@@ -57,12 +57,16 @@ fn world(platform: &Platform) -> Value {
         "start": { "type": "string", "description": "When it comes into force." },
         "file": { "type": "string", "description": "Its script, in Rhai." },
     }));
+    let or_off = |keys: Value| json!({ "anyOf": [keys, { "const": false }] });
     let mutators = platform.mutators.iter().map(|(name, _, mutator)| {
-        (name.to_string(), table(properties(&mutator.keys).into_iter().chain(common.clone()).collect()))
+        (
+            name.to_string(),
+            or_off(table(properties(&mutator.keys).into_iter().chain(common.clone()).collect())),
+        )
     });
     keys.insert("mutators".into(), table(mutators.collect()));
     keys["mutators"]["additionalProperties"] =
-        json!({ "type": "object", "properties": common, "required": ["file"] });
+        or_off(json!({ "type": "object", "properties": common, "required": ["file"] }));
     let mut world = table(keys);
     world["allOf"] = games.collect();
     world

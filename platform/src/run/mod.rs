@@ -86,7 +86,7 @@ impl<'a> Run<'a> {
         let span = tracing::debug_span!("run", seed = society.seed);
         let world = World::new(
             society.setting.stage.clone(),
-            Box::new(society.rules.iter().map(|make| make()).collect::<Vec<_>>()),
+            society.rules.iter().map(|make| make()).collect(),
             society.seed,
         );
         let clock = span.in_scope(|| {

@@ -73,9 +73,11 @@ impl Sandbox {
     pub(super) fn load(source: &Arc<Document>, budget: Budget, hooks: &Hooks) -> Result<Self, Problem> {
         let meter = Rc::new(Meter::default());
         let engine = engine(budget, &meter, &source.source);
-        let ast = engine
-            .compile(&source.text)
-            .map_err(|error| Problem::new(error.err_type()).at(line_at(source, error.position())))?;
+        let ast = engine.compile(&source.text).map_err(|error| {
+            let column =
+                error.position().position().map(|column| format!(", in column {column}")).unwrap_or_default();
+            Problem::new(format!("{}{column}", error.err_type())).at(line_at(source, error.position()))
+        })?;
         check_hooks(&ast, source, hooks)?;
         let functions = ast.iter_functions().map(|function| function.name.to_owned()).collect();
         let mut sandbox =
@@ -110,6 +112,41 @@ impl Sandbox {
         let mut module = Module::new();
         module.set_var(name, value.into_read_only());
         self.engine.register_global_module(module.into());
+    }
+
+    /// Refuses a `keys.NAME` that is not one of `keys`, since Rhai would quietly give `()`.
+    pub(super) fn check_keys(&self, keys: &Value) -> Result<(), Problem> {
+        let is_in_a_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        for (line, number) in self.source.text.lines().zip(1..) {
+            let code = line.split("//").next().unwrap_or_default();
+            for (at, _) in code
+                .match_indices("keys.")
+                .filter(|(at, _)| !code[..*at].ends_with(|letter| is_in_a_word(letter) || letter == '.'))
+            {
+                let rest = &code[at + "keys.".len()..];
+                let (key, after) =
+                    rest.split_at(rest.find(|letter| !is_in_a_word(letter)).unwrap_or(rest.len()));
+                if !key.is_empty() && !after.starts_with('(') && keys.get(key).is_none() {
+                    let known = keys.as_object().into_iter().flat_map(|keys| keys.keys());
+                    return Err(Problem::unknown("key", key, known).at(Location::line(
+                        &self.source.source,
+                        number,
+                        line,
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls a function that takes nothing, before a run.
+    pub(super) fn call_alone(&self, function: &str) -> Result<Option<Dynamic>, Problem> {
+        let options = CallFnOptions::new().eval_ast(false);
+        let call = || self.engine.call_fn_with_options(options, &mut Scope::new(), &self.ast, function, ());
+        self.has(function).then(call).transpose().map_err(|error| {
+            let (position, message) = self.explain(*error);
+            Problem::new(message).at(line_at(&self.source, position))
+        })
     }
 
     /// Refuses an `on_KIND` for any kind but these, since it would never be called.
@@ -246,6 +283,7 @@ fn check_hooks(ast: &AST, source: &Document, hooks: &Hooks) -> Result<(), Proble
         let named =
             hooks.named.iter().find(|(name, _)| *name == function.name).map(|(_, parameters)| *parameters);
         let Some(parameters) = named.or(function.name.starts_with("on_").then_some(hooks.handler)) else {
+            check_not_a_slip(function.name, source, hooks)?;
             continue;
         };
         has_hook = true;
@@ -261,6 +299,17 @@ fn check_hooks(ast: &AST, source: &Document, hooks: &Hooks) -> Result<(), Proble
             .help(hooks.help)
             .at(Location::whole(&source.source))
     })
+}
+
+/// A function that nothing calls, and whose name is nearly a hook's, was meant as that hook.
+fn check_not_a_slip(function: &str, source: &Document, hooks: &Hooks) -> Result<(), Problem> {
+    let names: Vec<String> = hooks.named.iter().map(|(name, _)| (*name).to_owned()).collect();
+    match Problem::nearest(function, &names).filter(|_| source.text.matches(function).count() == 1) {
+        Some(hook) => Err(Problem::new(format!("nothing calls `{function}`"))
+            .help(format!("did you mean `{hook}`?"))
+            .at(heading(source, function))),
+        None => Ok(()),
+    }
 }
 
 fn heading(source: &Document, function: &str) -> Location {

@@ -30,7 +30,7 @@ pub(crate) use group_keys::GroupKeys;
 pub(crate) use loader::{BUILT_IN, Files};
 pub(crate) use reader::Reader;
 pub(crate) use rules::MUTATOR_KEYS;
-pub(crate) use world::WorldKeys;
+pub(crate) use world::{WorldKeys, check_event};
 
 use self::tree::{Node, Source};
 use crate::Platform;

@@ -40,7 +40,7 @@ pub(super) fn game(
     (game.prepare)(&keys).map_err(|problem| problem.at_key("rules"))
 }
 
-/// In order of name, since the order of a file must change nothing.
+/// In order of name, since the order of a file must change nothing. One that is `false` is left out.
 pub(super) fn mutators(
     platform: &Platform,
     table: &Node,
@@ -54,7 +54,7 @@ pub(super) fn mutators(
         mutator(platform, name, keys, files, rulebook, &mut resolved[name])
             .map_err(|problem| problem.at_key(name))
     };
-    by_name.into_iter().map(prepare).collect()
+    by_name.into_iter().filter(|(_, keys)| keys.to_json() != false).map(prepare).collect()
 }
 
 fn mutator(
@@ -76,6 +76,8 @@ fn mutator(
         keys.fill(resolved);
         if keys.are_open() { Ok(()) } else { table.check_keys(keys.names().chain(MUTATOR_KEYS)) }
     };
+    let outline = |book: &Rulebook| (book.armed, book.free_for_all, book.in_rounds, book.sides.clone());
+    let before = outline(rulebook);
     let make = match file {
         Some(file) => {
             let script = RulesScript::load(files.within(table).read("file", &file)?)
@@ -88,6 +90,12 @@ fn mutator(
             admit(&known.keys).and_then(|()| (known.prepare)(&own, rulebook))?
         }
     };
+    if start.is_some() && outline(rulebook) != before {
+        let problem = Problem::new(
+            "this mutator changes `armed`, `free_for_all`, `in_rounds` or `sides`, which hold for a whole run",
+        );
+        return Err(problem.help("remove `start`").at_key("start"));
+    }
     Ok(match start {
         Some(start) => Arc::new(move || Box::new(Delayed { until: Time::START + start, rules: make() })),
         None => make,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use greenroom_agents::runtime::Document;
 use greenroom_world::games::Rulebook;
-use greenroom_world::{Name, Problem};
+use greenroom_world::{Name, Problem, Side};
 use serde::Deserialize;
 
 use super::Reader;
@@ -41,6 +41,11 @@ pub(super) fn apply(platform: &Platform, file: Document, rulebook: &mut Rulebook
         let known: std::collections::BTreeSet<Name> = known().collect();
         return Err(tree.locate(Problem::unknown("kind of event", kind, known).at_key(kind).at_key("events")));
     }
+    if let Some(side) = theme.names.keys().find(|word| Side::named(word).is_some()) {
+        let problem =
+            Problem::new("a side cannot be renamed").help("name the groups instead, as in [agents.pirates]");
+        return Err(tree.locate(problem.at_key(side).at_key("names")));
+    }
     rulebook.title = theme.reword(&rulebook.title);
     for event in &mut rulebook.events {
         let own = theme.events.get(event.name.as_str());
@@ -48,6 +53,9 @@ pub(super) fn apply(platform: &Platform, file: Document, rulebook: &mut Rulebook
             |sentences: &[String]| sentences.iter().map(|sentence| theme.reword(sentence)).collect();
         event.named = own.and_then(|own| own.named.clone()).unwrap_or_else(|| reworded(&event.named));
         event.unnamed = own.and_then(|own| own.unnamed.clone()).unwrap_or_else(|| reworded(&event.unnamed));
+        event
+            .check_sentences()
+            .map_err(|problem| tree.locate(problem.at_key(event.name.as_str()).at_key("events")))?;
     }
     rulebook.names.extend(theme.names);
     Ok(())

@@ -94,7 +94,13 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
     let built =
         (space.build)(Reader::new(&table.filtered(|key| !WorldKeys::has(key))), &files.within(table), seed)?;
     let lacking = if table.get("map").is_some() { "map" } else { "game" };
-    let stage = Stage::new(built, keys.bodies, rulebook).map_err(|problem| problem.at_key(lacking))?;
+    let has_no_map = built.map().is_none();
+    let stage = Stage::new(built, keys.bodies, rulebook).map_err(|problem| match has_no_map {
+        true => problem
+            .help("this space has no marks: choose the space `arena`, or a game that needs none")
+            .at_key("space"),
+        false => problem.at_key(lacking),
+    })?;
 
     WorldKeys::described().fill(&mut resolved);
     space.keys.fill(&mut resolved);
@@ -128,7 +134,7 @@ fn add_key_events(rulebook: &mut Rulebook, kinds: &[Name]) -> Result<(), Problem
     Ok(())
 }
 
-pub(super) fn check_event(rulebook: &Rulebook, kind: Name) -> Result<(), Problem> {
+pub(crate) fn check_event(rulebook: &Rulebook, kind: Name) -> Result<(), Problem> {
     let unknown =
         || Problem::unknown("kind of event", kind.as_str(), rulebook.events.iter().map(|event| event.name));
     rulebook.event(kind).map(drop).ok_or_else(unknown)

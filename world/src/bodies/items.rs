@@ -91,7 +91,7 @@ pub(crate) fn hand_out(field: &mut Field) {
             continue;
         };
         field.body(taker).and_then(|body| body.receive(kind, weapons));
-        field.sound(Sound::PICK_UP, position);
+        field.scene.sounds.push(Sound::by(taker, Sound::PICK_UP, position));
         let item = &mut field.scene.items[place];
         (item.is_there, item.back_at) = (false, now + field.scene.physics.restock);
     }

@@ -134,8 +134,15 @@ impl Body {
 
     /// The share of `ray` after which it enters a body whose feet are at `offset` from the ray's start.
     pub(crate) fn met_by(ray: Vec3, offset: Vec3) -> Option<f32> {
-        let share = first_contact(offset.truncate(), ray.truncate(), Self::RADIUS)?;
-        (offset.z..=offset.z + Self::HEIGHT).contains(&(ray.z * share)).then_some(share)
+        let (level, centre) = (ray.truncate(), offset.truncate());
+        let enters = first_contact(centre, level, Self::RADIUS)?;
+        let heights = offset.z..=offset.z + Self::HEIGHT;
+        if heights.contains(&(ray.z * enters)) {
+            return Some(enters);
+        }
+        // A steep ray may yet come in by the head or the feet.
+        let share = (ray.z * enters).clamp(*heights.start(), *heights.end()) / ray.z;
+        ((enters..=1.0).contains(&share) && (level * share).distance(centre) <= Self::RADIUS).then_some(share)
     }
 }
 

@@ -70,7 +70,7 @@ pub(crate) fn travel(field: &mut Field, actions: &[&Action]) {
         let step = if body.is_alive() { steps[place].clamp_length_max(stride(body)) } else { Vec2::ZERO };
         if action.jump && body.gait != Gait::Air && body.is_alive() {
             (body.gait, body.has_jumped, inner.rise) = (Gait::Air, true, physics.jump);
-            scene.sounds.push(Sound::new(Sound::JUMP, from));
+            scene.sounds.push(Sound::by(body.id, Sound::JUMP, from));
         }
         if body.gait != Gait::Air {
             go_on_foot(body, inner, step, action, space);

@@ -45,6 +45,7 @@ impl Scene {
         percept.clear();
         (percept.time, percept.scores) = (self.time, self.scores);
         (percept.phase, percept.is_over) = (self.phase, self.is_over);
+        percept.friendly_fire = self.physics.friendly_fire;
         let Some(viewer) = self.body(agent).filter(|body| body.is_alive()) else { return };
         percept.body = Some(OwnBody::of(viewer, &self.physics));
         let loaded = stage.rulebook.weapons.iter().zip(viewer.ammo).filter(|(_, ammo)| *ammo > 0);
@@ -133,7 +134,8 @@ impl View<'_> {
         let Self { scene, stage, viewer, .. } = self;
         let (loud, faint) = (scene.physics.hearing, scene.physics.hearing * FAINT_SHARE);
         let heard = |kind, position: Vec3, offset| Sound::new(kind, position + self.blur(kind, offset));
-        for &Sound { kind, position } in scene.sounds.iter().filter(|sound| sound.position != viewer.position)
+        for &Sound { kind, position, .. } in
+            scene.sounds.iter().filter(|sound| sound.maker != Some(viewer.id))
         {
             let (offset, is_faint) =
                 (self.offset_to(position), [Sound::JUMP, Sound::PICK_UP].contains(&kind));
@@ -257,7 +259,7 @@ mod tests {
         let mut pitch = Pitch::new(FIELD, &[("red-1", at(1, 1)), ("blue-1", at(2, 1))]);
         pitch.world.body_mut("blue-1").health = 0.0;
         assert!(pitch.percept("red-1").sightings.is_empty());
-        assert_eq!(pitch.percept("blue-1"), crate::Percept::default());
+        assert_eq!(pitch.percept("blue-1"), crate::Percept { friendly_fire: true, ..Default::default() });
         pitch.physics().respawn = crate::Span::seconds(60);
         pitch.wait(50);
         assert_eq!(pitch.percept("red-1").fallen[0].id, Some(AgentId::new("blue-1")));

@@ -19,7 +19,7 @@ pub(crate) fn resolve(field: &mut Field, actions: &[&Action]) {
         let Some((weapon, direction)) = pull_trigger(field, shooter, action) else { continue };
         let Body { id, side, position, .. } = field.scene.bodies[shooter];
         let (eye, range, space) = (position + Body::EYE, field.scene.physics.sight, stage.space.as_ref());
-        field.sound(Sound::SHOT, position);
+        field.scene.sounds.push(Sound::by(id, Sound::SHOT, position));
         if weapon.speed > 0.0 {
             let velocity = direction * weapon.speed;
             let shot = Projectile { shooter: id, side, weapon, position: eye, velocity, metres_left: range };
@@ -215,6 +215,22 @@ mod tests {
         let mut pitch = armed_with("launcher", &[("red-1", at(9, 2)), ("blue-1", at(11, 2))]);
         duel(&mut pitch, &[("red-1", "blue-1")], 2);
         assert!(pitch.body("blue-1").health == 1.0 && pitch.body("red-1").health < 0.5);
+    }
+
+    #[test]
+    fn a_shot_from_above_hits_and_is_heard_by_all_but_its_shooter() {
+        let mut pitch = Pitch::new(
+            "R.....B\n999....",
+            &[("red-1", at(2, 1).with_z(4.5) + Vec3::X * 0.6), ("blue-1", at(4, 1))],
+        );
+        pitch.physics().aim_noise = 0.0;
+        let (name, fire) = shoot(&pitch, "red-1", "blue-1");
+        pitch.act(&[(name, Action { movement: -Vec3::X, ..fire })]);
+        assert_eq!(pitch.body("blue-1").health, 0.75);
+        assert_eq!(
+            (pitch.percept("red-1").sounds.len(), pitch.percept("blue-1").sounds[0].kind),
+            (0, Sound::SHOT)
+        );
     }
 
     #[test]

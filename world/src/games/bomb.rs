@@ -323,7 +323,7 @@ fn events() -> [EventKind; 6] {
         EventKind::new(Bomb::DROP).changing(carried, dropped).worded(
             &[
                 "{player} is down, and the bomb lies {place}.",
-                "{player} falls {place}, and with that the bomb.",
+                "{player} falls {place}, and the bomb is loose.",
             ],
             &["The bomb is on the ground {place}."],
         ),
@@ -348,7 +348,7 @@ fn events() -> [EventKind; 6] {
         ),
         EventKind::new(Bomb::ROUND)
             .minor()
-            .worded(&[], &["{Subject} take the round.", "That round goes to {subject}."]),
+            .worded(&[], &["{Subject} take the round, by {by}.", "That round goes to {subject}, by {by}."]),
     ]
 }
 

@@ -26,15 +26,14 @@ impl Deathmatch {
 
 impl Rules for Deathmatch {
     fn tick(&mut self, field: &mut Field) {
-        let kills: Vec<Event> =
-            field.events().iter().filter(|event| event.kind == Event::KILL).cloned().collect();
+        let kills: Vec<Event> = field.events().filter(|event| event.kind == Event::KILL).cloned().collect();
         for kill in kills {
             let body = |agent| field.scene().body(agent);
             let Some((killer, victim)) = kill.player.and_then(body).zip(body(kill.subject.into())) else {
                 continue;
             };
             if killer.id != victim.id && field.stage().rulebook.are_foes(killer.side, victim.side) {
-                let (side, place) = (killer.side, victim.position);
+                let (side, place) = (killer.side, kill.place.unwrap_or(victim.position));
                 field.score(side, 1);
                 field.happened(Self::FRAG, kill.subject, kill.player, place).data = kill.data;
             }

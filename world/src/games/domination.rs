@@ -138,6 +138,13 @@ mod tests {
     }
 
     #[test]
+    fn a_point_is_not_taken_through_a_wall() {
+        let map = Arc::new(arena("P = point\nR...#P....B\n..........."));
+        let bodies = [("red-1", at(3, 0) + Vec3::X * 0.25)];
+        assert_eq!(Pitch::playing::<Domination>(&DominationConfig::default(), map, &bodies).wait(2), [""; 0]);
+    }
+
+    #[test]
     fn a_point_with_both_sides_on_it_stays_as_it_is() {
         let mut pitch = pitch(&[("red-1", at(4, 0)), ("blue-1", at(10, 0))]);
         pitch.act(&[]);

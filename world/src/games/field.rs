@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::Rules;
 use crate::bodies::wounds::{self, Wound};
 use crate::bodies::{Body, BodyPlan, Gait, Inner, Physics};
 use crate::{AgentId, Deed, Event, Name, Object, Phase, Rng, Scene, Side, Sound, Span, Stage, Time};
@@ -15,6 +16,9 @@ pub struct Field {
     /// What does not show of each body, in the order of the scene's.
     pub(crate) inner: Vec<Inner>,
     pub(crate) events: Vec<Event>,
+    /// The last tick's events that the rules in play have not seen, and how many of this tick's came before their turn.
+    missed: Vec<Event>,
+    events_before: usize,
     /// Settles ties, so that names never do.
     pub(crate) referee: Rng,
     pub(crate) failure: Option<String>,
@@ -22,7 +26,16 @@ pub struct Field {
 
 impl Field {
     pub(crate) fn new(stage: Arc<Stage>, scene: Scene, referee: Rng) -> Self {
-        Self { stage, scene, inner: Vec::new(), events: Vec::new(), referee, failure: None }
+        Self {
+            stage,
+            scene,
+            inner: Vec::new(),
+            events: Vec::new(),
+            missed: Vec::new(),
+            events_before: 0,
+            referee,
+            failure: None,
+        }
     }
 
     /// An empty field to swap with this one, for rules that must own what they work on, as a script's do.
@@ -40,9 +53,15 @@ impl Field {
         &self.scene
     }
 
-    /// What has happened so far in this tick, kills included.
-    pub fn events(&self) -> &[Event] {
-        &self.events
+    /// What has happened since these rules last ran, kills included.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.missed.iter().chain(&self.events[..self.events_before])
+    }
+
+    /// Lets some rules take their turn. `missed` is what happened after their last one.
+    pub(crate) fn turn_of(&mut self, rules: &mut dyn Rules, missed: Vec<Event>) {
+        (self.missed, self.events_before) = (missed, self.events.len());
+        rules.tick(self);
     }
 
     /// What bodies can do. Keep it within what [`Physics::check`] allows.
@@ -86,9 +105,11 @@ impl Field {
         self.scene.living().map(|(_, body)| body).filter(|body| body.side != Side::Green)
     }
 
-    /// The players within `reach` of `place`, each with its distance.
+    /// The players within `reach` of `place` with no wall in between, each with its distance.
     pub fn players_near(&self, place: Vec3, reach: f32) -> impl Iterator<Item = (&Body, f32)> {
-        (self.scene.near(self.stage.space.as_ref(), place, reach).into_iter())
+        let space = self.stage.space.as_ref();
+        (self.scene.near(space, place, reach).into_iter())
+            .filter(move |(_, offset)| space.is_clear(place + Body::EYE, place + *offset + Body::EYE))
             .map(|(place, offset)| (&self.scene.bodies[place], offset.length()))
             .filter(|(body, _)| body.side != Side::Green)
     }

@@ -21,7 +21,7 @@ enum Placing {
 }
 
 impl Fixture {
-    /// An object on each of the map's marks of the kind `mark` and of that side. Every agent knows where.
+    /// An object on each of the map's marks of the kind `mark`, and of the side if one is given. Every agent knows where.
     pub fn new(kind: Name, side: Option<Side>, mark: Name) -> Self {
         Self { kind, side, placing: Placing::OnMarks(mark) }
     }
@@ -36,9 +36,19 @@ impl Fixture {
         Self { kind, side: None, placing: Placing::Stowed }
     }
 
-    /// Whether agents know of its objects from the start, so that an objective can name them.
-    pub fn is_known(&self) -> bool {
-        !matches!(self.placing, Placing::Scattered(_))
+    /// The ids of its objects, if they are scattered.
+    pub fn scattered_ids(&self) -> impl Iterator<Item = Name> {
+        let count = if let Placing::Scattered(count) = self.placing { count } else { 0 };
+        (1..=count).map(move |number| self.numbered(number, count))
+    }
+
+    /// What its objects are.
+    pub fn kind(&self) -> Name {
+        self.kind
+    }
+
+    fn numbered(&self, number: usize, of: usize) -> Name {
+        if of == 1 { self.id() } else { Name::new(&format!("{}-{number}", self.id())) }
     }
 
     /// The object's id, such as `red-flag`. Several of them are numbered from 1, and a rulebook
@@ -56,7 +66,9 @@ impl Fixture {
                 return Ok(vec![Object { state: ObjectState::STOWED, ..object }]);
             }
         };
-        let places = marks.iter().filter(|place| place.kind == mark && place.side == self.side);
+        let places = marks
+            .iter()
+            .filter(|place| place.kind == mark && self.side.is_none_or(|side| place.side == Some(side)));
         let objects = self.at(&places.map(|place| place.position).collect::<Vec<_>>());
         if objects.is_empty() {
             let wanted = self.side.map_or(mark.to_string(), |side| format!("{mark} {side}"));
@@ -68,7 +80,13 @@ impl Fixture {
             let help = format!(
                 "in a text map, {in_text}; in Tiled, add an object of the class `{wanted}`; or choose another map"
             );
-            return Err(Problem::new(format!("{game} needs a map with a `{wanted}` mark")).help(help));
+            let labels: Vec<String> =
+                marks.iter().filter(|other| other.kind != mark).map(Mark::label).collect();
+            let slip = Problem::nearest(&wanted, &labels)
+                .map(|label| format!("is `{label}` a slip for it? "))
+                .unwrap_or_default();
+            return Err(Problem::new(format!("{game} needs a map with a `{wanted}` mark"))
+                .help(format!("{slip}{help}")));
         }
         Ok(objects)
     }
@@ -80,13 +98,12 @@ impl Fixture {
     }
 
     fn at(&self, places: &[Vec3]) -> Vec<Object> {
-        let id = |number| {
-            if places.len() == 1 { self.id() } else { Name::new(&format!("{}-{number}", self.id())) }
-        };
         places
             .iter()
             .zip(1..)
-            .map(|(&place, number)| Object::new(id(number), self.kind, self.side, place))
+            .map(|(&place, number)| {
+                Object::new(self.numbered(number, places.len()), self.kind, self.side, place)
+            })
             .collect()
     }
 }

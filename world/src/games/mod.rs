@@ -66,9 +66,3 @@ pub trait Rules: 'static {
     /// Runs once a tick, after bodies have shot and moved.
     fn tick(&mut self, field: &mut Field);
 }
-
-impl Rules for Vec<Box<dyn Rules>> {
-    fn tick(&mut self, field: &mut Field) {
-        self.iter_mut().for_each(|rules| rules.tick(field));
-    }
-}

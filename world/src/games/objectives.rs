@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Name, Side};
 
+/// More than any stage allows, and few enough to hold.
+const MOST_CHOICES: usize = 100_000;
+
 /// One thing that a side is trying to do.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -92,7 +95,7 @@ pub enum Goal {
 impl Goal {
     /// The object that it is about.
     pub fn object(mut self) -> Option<Name> {
-        self.object_mut().copied()
+        self.objects_mut()[0].take().copied()
     }
 
     /// What a player must be carrying to complete it.
@@ -104,21 +107,39 @@ impl Goal {
         }
     }
 
-    /// The same goal, about another object.
-    pub(crate) fn about(mut self, other: Name) -> Self {
-        self.object_mut().into_iter().for_each(|object| *object = other);
-        self
+    /// The same goal for every choice among what `meant` gives for the objects that it names.
+    pub(crate) fn for_each_object<E>(
+        self,
+        meant: impl Fn(Name) -> Result<Vec<Name>, E>,
+    ) -> Result<Vec<Self>, E> {
+        let mut goals = vec![self];
+        for (place, name) in
+            { self }.objects_mut().into_iter().enumerate().filter_map(|(place, name)| Some((place, *name?)))
+        {
+            let ids = meant(name)?;
+            let about = |mut goal: Self, id| {
+                goal.objects_mut()[place].take().into_iter().for_each(|name| *name = id);
+                goal
+            };
+            goals = goals
+                .into_iter()
+                .flat_map(|goal| ids.iter().map(move |&id| about(goal, id)))
+                .take(MOST_CHOICES)
+                .collect();
+        }
+        Ok(goals)
     }
 
-    fn object_mut(&mut self) -> Option<&mut Name> {
+    /// Its object, and any other that it names.
+    fn objects_mut(&mut self) -> [Option<&mut Name>; 2] {
         match self {
-            Self::Carry { object, .. }
-            | Self::Escort { object }
+            Self::Carry { object, to } => [Some(object), Some(to)],
+            Self::Use { object, holding, .. } => [Some(object), holding.as_mut()],
+            Self::Escort { object }
             | Self::Hold { object }
             | Self::Reach { object, .. }
-            | Self::Control { object, .. }
-            | Self::Use { object, .. } => Some(object),
-            Self::Eliminate | Self::Support => None,
+            | Self::Control { object, .. } => [Some(object), None],
+            Self::Eliminate | Self::Support => [None, None],
         }
     }
 }

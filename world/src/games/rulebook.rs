@@ -6,7 +6,7 @@ use greenroom_ontology::RoleSpec;
 
 use super::{Fixture, Objective, RequestSpec};
 use crate::bodies::{Item, Weapon};
-use crate::{Event, Name, Side, Span};
+use crate::{Event, Name, Problem, Side, Span};
 
 /// All that participants, mediators, editors and presenters know of a game.
 #[derive(Debug, Clone, Default)]
@@ -159,6 +159,22 @@ impl EventKind {
     pub fn new(name: Name) -> Self {
         let named = vec![format!("{{player}}: {name}, {{subject}}.")];
         Self { name, key: true, change: None, named, unnamed: vec![format!("{{subject}}: {name}.")] }
+    }
+
+    /// Refuses a blank that is a slip for one of the usual ones. Any other may be a key of a claim's data.
+    pub fn check_sentences(&self) -> Result<(), Problem> {
+        let usual = ["player", "subject", "opponent", "place", "side", "cause"].map(String::from);
+        let sentences = self.named.iter().chain(&self.unnamed);
+        let blanks = sentences
+            .flat_map(|sentence| sentence.split('{').skip(1))
+            .filter_map(|rest| Some(rest.split_once('}')?.0));
+        let is_slip = |blank: &&str| {
+            !usual.contains(&blank.to_lowercase())
+                && usual.iter().any(|known| {
+                    strsim::damerau_levenshtein(&blank.to_lowercase(), known) == 1 && blank.len() > 4
+                })
+        };
+        blanks.into_iter().find(is_slip).map_or(Ok(()), |blank| Err(Problem::unknown("blank", blank, &usual)))
     }
 
     /// Makes it an event that is recorded but not scored.

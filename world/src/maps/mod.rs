@@ -189,7 +189,9 @@ fn read_grid<T>(
         let length = row.text.chars().count();
         if length != columns {
             let problem = row.problem(format!("this row has {length} cells, but the map is {columns} wide"));
-            return Err(problem.help(format!("make every row {columns} cells long")));
+            let is_last = rows.last().is_some_and(|last| last.number == row.number) && length < columns;
+            let guess = if is_last { "the file may be cut short; " } else { "" };
+            return Err(problem.help(format!("{guess}make every row {columns} cells long")));
         }
     }
     Ok(cells)

@@ -36,7 +36,7 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
     };
     let letters: String = legend.keys().collect();
     let known = format!(
-        "`#` wall, `.` floor, `0` to `9` floor by level, `o` low cover, `~` water, or a mark: {letters}"
+        "`#` wall, `.` floor, `0` to `9` floor by level, `o` low cover, `~` water, or a mark: {letters}; a line such as `X = hill` defines another"
     );
     let symbols = read_grid(&rows, columns, &known, |symbol| match symbol {
         '#' => Some(Symbol::Plain(Cell::WALL)),
@@ -118,7 +118,7 @@ fn legend(definitions: &[Line]) -> Result<Legend, Problem> {
     for line in definitions {
         let wrong = |message: String| {
             line.problem(message)
-                .help("define a mark as a free letter, `=`, a kind and perhaps a side: `S = site red`")
+                .help("define a mark as a free letter, `=`, a kind and perhaps a side: `W = well red`")
         };
         let (symbol, meaning) = line.text.split_once('=').unwrap_or_default();
         let letter =

@@ -8,6 +8,7 @@ use glam::{Vec2, Vec3};
 pub use arena::{Arena, Pathfinder, Survey};
 pub use plane::Plane;
 
+use crate::bodies::{Item, Weapon};
 use crate::maps::Map;
 use crate::{Name, Rng, Side};
 
@@ -100,6 +101,12 @@ impl Mark {
     pub const SITE: Name = Name::fixed("site");
     /// The one place that all want to hold.
     pub const HILL: Name = Name::fixed("hill");
+
+    /// The kinds that the built-in games and pick-ups use.
+    pub(crate) fn built_in_kinds() -> impl Iterator<Item = Name> {
+        let own = [Self::BASE, Self::SPAWN, Self::POINT, Self::SITE, Self::HILL, Item::HEALTH, Item::ARMOUR];
+        own.into_iter().chain(Weapon::STANDARD.map(|weapon| weapon.name))
+    }
 
     /// A mark at `position`.
     pub fn new(kind: Name, side: Option<Side>, position: Vec3) -> Self {

@@ -7,6 +7,8 @@ use greenroom_world::{
     AgentId, Name, ObjectState, Percept, Phase, Scores, SeenObject, Side, Span, Stage, Time,
 };
 
+use serde_json::json;
+
 use super::Inference;
 use super::tracks::Tracks;
 use crate::messages::{Basis, Claim};
@@ -45,7 +47,12 @@ impl Inference for BombInference {
         let winners = Side::PLAYING.into_iter().find(|&side| percept.scores.of(side) > scores.of(side));
         if let Some((winners, phase)) = winners.zip(before) {
             claims.extend(self.round.ending(phase, winners, now));
-            claims.push(Claim { basis: Basis::Witnessed, ..Claim::new(Bomb::ROUND, winners.name(), None) });
+            let data = json!({ "by": manner(phase, winners, now) });
+            claims.push(Claim {
+                basis: Basis::Witnessed,
+                data,
+                ..Claim::new(Bomb::ROUND, winners.name(), None)
+            });
             self.round = Round::default();
         } else if let Some(phase) = percept.phase.filter(|&phase| planters(phase).is_some()) {
             if before != percept.phase {
@@ -68,6 +75,16 @@ impl Inference for BombInference {
 /// The side that has planted the bomb, in a phase after that.
 fn planters(phase: Phase) -> Option<Side> {
     Side::PLAYING.into_iter().find(|&side| Bomb::phases(side)[1] == phase.name)
+}
+
+/// How a round was won, which the scoreboard gives away: after a planting, the defenders win only by defusing.
+fn manner(phase: Phase, winners: Side, now: Time) -> &'static str {
+    match (planters(phase), phase.ends == Some(now)) {
+        (Some(attackers), _) if attackers != winners => "defusal",
+        (Some(_), true) => "explosion",
+        (None, true) => "time",
+        (_, false) => "elimination",
+    }
 }
 
 impl Round {
@@ -134,13 +151,12 @@ impl Round {
         })
     }
 
-    /// After a planting, the defenders win only by defusing, and the fuse is on the scoreboard.
     fn ending(&self, phase: Phase, winners: Side, now: Time) -> Option<Claim> {
-        let (attackers, (site, place)) = (planters(phase)?, self.site?);
-        let (kind, (player, basis)) = match winners == attackers {
-            false => (Bomb::DEFUSAL, self.doer(now).unwrap_or_default()),
-            true if phase.ends == Some(now) => (Bomb::EXPLOSION, self.planter),
-            true => return None,
+        let (site, place) = self.site?;
+        let (kind, (player, basis)) = match manner(phase, winners, now) {
+            "defusal" => (Bomb::DEFUSAL, self.doer(now).unwrap_or_default()),
+            "explosion" => (Bomb::EXPLOSION, self.planter),
+            _ => return None,
         };
         Some(Claim { basis, place: Some(place), ..Claim::new(kind, site, player) })
     }

@@ -46,7 +46,7 @@ fn watch<G: Game>(
     (physics.aim_noise, physics.recognition, physics.damage) = (0.0, 8.0, 3.0);
     let stage = Arc::new(Stage::new(arena, physics, G::rulebook(config)).unwrap());
     let rules: Vec<Box<dyn Rules>> = vec![Box::new(Choreography(places.clone())), Box::new(G::new(config))];
-    let mut world = World::new(stage.clone(), Box::new(rules), 1);
+    let mut world = World::new(stage.clone(), rules, 1);
     for (_, name, _) in places {
         world.join(
             AgentId::new(name),

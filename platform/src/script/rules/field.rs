@@ -1,6 +1,6 @@
 //! The `field` that a game's script is given: the whole world, to read and to change.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use greenroom_world::bodies::{Body, BodyPlan, Physics, Skill};
@@ -18,8 +18,9 @@ const MAX_NAME_BYTES: usize = 100;
 const MAX_EVENTS_PER_TICK: usize = 10_000;
 const MAX_DATA_BYTES: usize = 4096;
 
+/// The field, and how many events the script has made in this tick.
 #[derive(Clone)]
-pub(super) struct FieldHandle(Rc<RefCell<Field>>);
+pub(super) struct FieldHandle(Rc<RefCell<Field>>, Rc<Cell<usize>>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,12 +35,13 @@ struct Happening {
 
 impl FieldHandle {
     pub(super) fn new(field: &Field) -> Self {
-        Self(Rc::new(RefCell::new(field.stand_in())))
+        Self(Rc::new(RefCell::new(field.stand_in())), Rc::default())
     }
 
     /// A script's values cannot borrow, so the field is moved in for the call and out again.
     pub(super) fn borrowing<T>(&self, field: &mut Field, work: impl FnOnce() -> T) -> T {
         std::mem::swap(field, &mut self.0.borrow_mut());
+        self.1.set(0);
         let result = work();
         std::mem::swap(field, &mut self.0.borrow_mut());
         result
@@ -73,7 +75,7 @@ impl FieldHandle {
         let floor = space.travel(point.with_z(f32::MAX), glam::Vec3::ZERO);
         (floor.z < f32::MAX)
             .then_some(floor)
-            .ok_or_else(|| format!("no body can stand at {}, {}", point.x, point.y).into())
+            .ok_or_else(|| format!("there is no floor to stand on at {}, {}", point.x, point.y).into())
     }
 
     fn happened(&self, event: &Dynamic) -> Outcome<()> {
@@ -87,7 +89,8 @@ impl FieldHandle {
         let unknown =
             || wrong(Problem::unknown("kind of event", &kind, kinds()).also("or declare it in `rulebook()`"));
         let kind = kinds().find(|known| *known == kind.as_str()).ok_or_else(unknown)?;
-        if field.events().len() >= MAX_EVENTS_PER_TICK || data.to_string().len() > MAX_DATA_BYTES {
+        if self.1.replace(self.1.get() + 1) >= MAX_EVENTS_PER_TICK || data.to_string().len() > MAX_DATA_BYTES
+        {
             return Err(format!(
                 "a tick may have {MAX_EVENTS_PER_TICK} events, each with {MAX_DATA_BYTES} bytes of data"
             )
@@ -222,7 +225,8 @@ fn add_knowledge(module: &mut Module) {
 
 fn add_changes(module: &mut Module) {
     methods! { module:
-        "score" => |field: &mut FieldHandle, side: &str, amount: INT| -> Outcome<()> {
+        "score" => |field: &mut FieldHandle, side: &str, amount: Dynamic| -> Outcome<()> {
+            let amount = amount.as_int().map_err(|_| "a score goes by whole numbers")?;
             let sides = field.0.borrow().stage().rulebook.sides.clone();
             let unknown = || wrong(Problem::unknown("side", side, sides.iter().map(|side| side.name())));
             let side = Side::named(side).filter(|side| sides.contains(side)).ok_or_else(unknown)?;

@@ -65,11 +65,8 @@ impl RulesScript {
         let (source, keys) = (self.source.clone(), self.declared.values(keys)?);
         let additions = on_deep_stack(|| {
             let sandbox = open(&source, &keys)?;
-            let call = |function| {
-                sandbox.call(function, &mut Dynamic::UNIT.clone(), Vec::new()).map_err(Problem::new)
-            };
-            call("check")?;
-            let given = call("rulebook")?.map(|given| to_json(&given)).transpose();
+            sandbox.call_alone("check")?;
+            let given = sandbox.call_alone("rulebook")?.map(|given| to_json(&given)).transpose();
             given.map_err(|why| Problem::new(why).at(Location::whole(&source.source)))
         })?;
         if let Some(additions) = additions {
@@ -91,6 +88,7 @@ impl RulesScript {
 fn open(source: &Arc<Document>, keys: &Value) -> Result<Sandbox, Problem> {
     let mut sandbox = Sandbox::load(source, BUDGET, &HOOKS)?;
     sandbox.define("keys", to_dynamic(keys));
+    sandbox.check_keys(keys)?;
     Ok(sandbox)
 }
 

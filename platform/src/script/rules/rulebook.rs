@@ -8,6 +8,9 @@ use greenroom_world::{Name, Problem, Side, Span};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::society::check_event;
+
+const GOALS: [&str; 8] = ["carry", "escort", "hold", "reach", "control", "use", "eliminate", "support"];
 const MAX_SCATTERED: usize = 10_000;
 
 #[derive(Default, Deserialize)]
@@ -77,7 +80,7 @@ impl Additions {
             .map_err(|problem| problem.at_key("objects"))?;
         self.watch
             .iter()
-            .try_for_each(|&id| check_object(rulebook, id))
+            .try_for_each(|&id| check_object(rulebook, id, false))
             .map_err(|problem| problem.at_key("watch"))?;
         rulebook.watch.extend(self.watch);
         for (verb, reach) in self.verbs {
@@ -86,14 +89,9 @@ impl Additions {
             rulebook.verbs.push(Verb::new(Name::new(&verb), reach));
         }
         for (name, role) in self.roles {
-            rulebook.concepts.extend(
-                role.inputs
-                    .iter()
-                    .chain(&role.outputs)
-                    .filter(|concept| !rulebook.concepts.contains_key(*concept))
-                    .map(|concept| (concept.clone(), Vec::new()))
-                    .collect::<Vec<_>>(),
-            );
+            for concept in role.inputs.iter().chain(&role.outputs) {
+                rulebook.concepts.entry(concept.clone()).or_default();
+            }
             rulebook.roles.insert(name, role);
         }
         for keys in self.objectives {
@@ -103,6 +101,12 @@ impl Additions {
             .into_iter()
             .try_for_each(|event| event.add_to(rulebook))
             .map_err(|problem| problem.at_key("events"))?;
+        for (name, request) in &self.requests {
+            let mut kinds = [request.success, request.failure].into_iter().flatten();
+            kinds
+                .try_for_each(|kind| check_event(rulebook, kind))
+                .map_err(|problem| problem.at_key(name).at_key("requests"))?;
+        }
         rulebook.requests.extend(self.requests);
         Ok(())
     }
@@ -142,6 +146,7 @@ impl Event {
         (event.key, event.change) = (self.key.unwrap_or(true), self.change.map(Into::into));
         event.named = self.named.unwrap_or(event.named);
         event.unnamed = self.unnamed.unwrap_or(event.unnamed);
+        event.check_sentences()?;
         rulebook.events.push(event);
         Ok(())
     }
@@ -152,12 +157,13 @@ fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Resul
     let Conditions { side, concept, phase, state } =
         serde_json::from_value(keys.clone().into()).map_err(Problem::new)?;
     keys.retain(|key, _| !["side", "concept", "phase", "state"].contains(&key.as_str()));
+    if let Some(unknown) = keys.get("goal").and_then(Value::as_str).filter(|goal| !GOALS.contains(goal)) {
+        return Err(Problem::unknown("goal", unknown, GOALS));
+    }
     let goal: Goal = serde_json::from_value(keys.into()).map_err(Problem::new)?;
     let destination = if let Goal::Carry { to, .. } = goal { Some(to) } else { None };
-    [goal.object(), goal.load(), destination]
-        .into_iter()
-        .flatten()
-        .try_for_each(|id| check_object(rulebook, id))?;
+    [goal.object(), goal.load()].into_iter().flatten().try_for_each(|id| check_object(rulebook, id, true))?;
+    destination.into_iter().try_for_each(|id| check_object(rulebook, id, false))?;
     if let Goal::Use { verb, .. } = goal
         && rulebook.verb(verb).is_none()
     {
@@ -175,8 +181,19 @@ fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Resul
     Ok(())
 }
 
-fn check_object(rulebook: &Rulebook, id: Name) -> Result<(), Problem> {
-    let mut known = rulebook.fixtures.iter().filter(|fixture| fixture.is_known()).map(Fixture::id);
-    let unknown = Problem::unknown("object with a known place", id.as_str(), known.clone());
-    known.any(|known| known == id).then_some(()).ok_or(unknown)
+/// The map decides how many objects stand on marks, so a number is checked only once that is known.
+fn check_object(rulebook: &Rulebook, id: Name, may_be_scattered: bool) -> Result<(), Problem> {
+    let unnumbered =
+        id.as_str().trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end_matches('-');
+    let is_it = |fixture: &&Fixture| {
+        [fixture.id(), fixture.kind()].iter().any(|name| *name == id || *name == unnumbered)
+    };
+    match rulebook.fixtures.iter().find(is_it) {
+        None => Err(Problem::unknown("object", id.as_str(), rulebook.fixtures.iter().map(Fixture::id))),
+        Some(fixture) if !may_be_scattered && fixture.scattered_ids().next().is_some() => {
+            Err(Problem::new(format!("`{id}` is scattered, so nobody knows where it is"))
+                .help("put it on a `mark`"))
+        }
+        Some(_) => Ok(()),
+    }
 }

@@ -15,6 +15,8 @@ pub(super) enum Stroke {
     Shape { outline: Outline, meaning: Meaning },
 }
 
+const MAX_NOTES: usize = 10;
+
 type Spot = (i64, i64);
 
 impl Stroke {
@@ -138,6 +140,9 @@ impl Canvas {
             Some(Class::Other(kind)) => {
                 let cell = self.index(spot(outline.middle())).filter(|&cell| self.map.cells[cell].walkable);
                 let mark = cell.map(|cell| Mark::new(kind, meaning.side, self.map.centre(cell)));
+                let (x, y) = spot(outline.middle());
+                let note = || format!("the `{kind}` at tile {x}, {y} is not on the floor, and is left out");
+                self.map.notes.extend((mark.is_none() && self.map.notes.len() < MAX_NOTES).then(note));
                 self.map.loose_marks.extend(mark);
             }
             _ => {}

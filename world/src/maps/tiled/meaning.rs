@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use roxmltree::Node;
 
 use super::xml::{File, children};
-use crate::bodies::{Item, Weapon};
+use crate::bodies::Item;
 use crate::spaces::Mark;
 use crate::{Name, Problem, Side};
 
@@ -72,9 +72,7 @@ impl Meaning {
         let words = lower.split([' ', '-', '_']).filter(|word| !word.is_empty());
         let side = words.clone().find_map(Side::named);
         let rest = words.filter(|word| Side::named(word).is_none()).collect::<Vec<_>>().join("-");
-        let marks =
-            [Mark::BASE, Mark::SPAWN, Mark::POINT, Mark::SITE, Mark::HILL, Item::HEALTH, Item::ARMOUR];
-        let mut known = marks.into_iter().chain(Weapon::STANDARD.map(|weapon| weapon.name));
+        let mut known = Mark::built_in_kinds();
         let word = rest.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-');
         let class = match word.strip_suffix('s').unwrap_or(word) {
             "floor" => Some(Class::Floor),

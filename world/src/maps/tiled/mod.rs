@@ -104,6 +104,9 @@ impl<'a> Reading<'a> {
     }
 
     fn tile_layer(&mut self, layer: Node<'a, 'a>, meaning: Meaning, offset: DVec2) -> Result<(), Problem> {
+        // Layers of art are often called Base or Hills, and none is meant as a mark in every cell.
+        let meaning =
+            Meaning { class: meaning.class.filter(|class| !matches!(class, Class::Known(_))), ..meaning };
         let (file, shift) = (self.file, (offset / self.tile_size).round().as_ivec2());
         tiles::read(file, layer, |patch| {
             self.tiles += patch.len();

@@ -69,7 +69,7 @@ fn every_encoding_and_every_flip_gives_the_same_map() {
 fn a_tile_speaks_before_its_layer_and_a_layer_before_its_group() {
     let inner =
         layer(r#"name="rocks""#, "1,0,0,0,0,0,0,0") + &layer(r#"name="x" class="cover""#, "0,1,2,0,0,0,0,0");
-    let art = layer(r#"name="art""#, "0,0,0,0,1,3,4,0");
+    let art = layer(r#"name="Base""#, "0,0,0,0,1,3,4,0");
     assert_eq!(
         drawn(&format!(r#"<group name="walls"><group visible="0">{inner}</group></group>{art}"#)),
         "#o~.|.R2."

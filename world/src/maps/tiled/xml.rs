@@ -83,7 +83,8 @@ impl<'a> File<'a> {
     /// A whole number above 0.
     pub(super) fn required(self, node: Node, name: &str) -> Result<usize, Problem> {
         self.number(node, name)?.filter(|&number| number > 0).ok_or_else(|| {
-            let problem = self.problem(node, format!("this <{}> has no `{name}`", node.tag_name().name()));
+            let problem =
+                self.problem(node, format!("this <{}> has no `{name}` that will do", node.tag_name().name()));
             problem.help("give it a whole number above 0")
         })
     }

@@ -66,7 +66,15 @@ impl Arena {
         let points = points::derive(&map, &graph, &playable);
         let bases_were_placed = base.is_none() && map.may_gain_marks;
         if bases_were_placed {
-            let cells = bases::place(&map, &graph, &playable).map_err(in_file)?;
+            let mut cells = bases::place(&map, &graph, &playable).map_err(in_file)?;
+            let from_spawns = |[red, blue]: [usize; 2]| -> f32 {
+                let own_base = |side| map.centre(if side == Side::Red { red } else { blue });
+                let spawns = marks.iter().filter(|mark| mark.kind == Mark::SPAWN);
+                spawns.filter_map(|spawn| Some(spawn.position.distance(own_base(spawn.side?)))).sum()
+            };
+            if from_spawns([cells[1], cells[0]]) < from_spawns(cells) {
+                cells.reverse();
+            }
             let base = |(side, cell)| Mark::new(Mark::BASE, Some(side), map.centre(cell));
             marks.extend(Side::PLAYING.into_iter().zip(cells).map(base));
             let is_lacking = |placed: &Mark| map.marks.iter().all(|mark| mark.kind != placed.kind);

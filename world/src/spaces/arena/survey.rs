@@ -1,6 +1,6 @@
 //! Whether a map can be played, and whether it is fair.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
@@ -57,7 +57,7 @@ impl Survey {
         let mut survey = Self {
             faults,
             unfairness: Vec::new(),
-            notes: map.notes.iter().cloned().chain(trap).collect(),
+            notes: map.notes.iter().cloned().chain(trap).chain(slips(&arena.marks)).collect(),
             playable_cells: playable.iter().filter(|&&is_playable| is_playable).count(),
             trapping_cells: traps().count(),
             unreachable_cells: outside().count() - traps().count(),
@@ -83,7 +83,7 @@ impl Survey {
         let [red, blue] = [0, 1]
             .map(|own| floor().filter(|&cell| lengths[own][cell] < lengths[1 - own][cell]).count() as f32);
         self.territory = Some([red, blue].map(|own| own / (red + blue).max(1.0)));
-        for kind in arena.marks.iter().map(|mark| mark.kind).collect::<std::collections::BTreeSet<_>>() {
+        for kind in arena.marks.iter().map(|mark| mark.kind).collect::<BTreeSet<_>>() {
             let mean = |own: usize| {
                 // It is the other side's base that a side must reach, and its own of anything else.
                 let side = Side::PLAYING[if kind == Mark::BASE { 1 - own } else { own }];
@@ -121,12 +121,27 @@ impl Survey {
     }
 }
 
+/// Marks of no built-in kind whose names are nearly those of one.
+fn slips(marks: &[Mark]) -> BTreeSet<String> {
+    let words = ["wall", "water", "cover", "floor", "base-red", "base-blue", "spawn-red", "spawn-blue"]
+        .map(Name::fixed);
+    let known: Vec<String> = Mark::built_in_kinds().chain(words).map(|kind| kind.to_string()).collect();
+    let kinds: BTreeSet<Name> = marks.iter().map(|mark| mark.kind).collect();
+    let slip = |kind: Name| {
+        let meant = Problem::nearest(kind.as_str(), &known).filter(|meant| kind != *meant)?;
+        Some(format!("`{kind}` is taken for a mark of your own: is it a slip for `{meant}`?"))
+    };
+    kinds.into_iter().filter_map(slip).collect()
+}
+
 fn is_mirrored(map: &Map, marks: &[Mark]) -> bool {
+    let key = |kind, side, place: Vec3| (kind, side, map.index_at(place));
+    let all: BTreeSet<_> = marks.iter().map(|mark| key(mark.kind, mark.side, mark.position)).collect();
     let size = Vec3::new(map.columns() as f32, map.rows() as f32, 0.0);
     [(true, false), (false, true), (true, true)].into_iter().any(|(across, down)| {
         let image = |place: Vec3| Vec3::select(glam::BVec3::new(across, down, false), size - place, place);
         let has_twin = |mark: &Mark| {
-            marks.contains(&Mark::new(mark.kind, mark.side.and_then(Side::opponent), image(mark.position)))
+            all.contains(&key(mark.kind, mark.side.and_then(Side::opponent), image(mark.position)))
         };
         let is_alike = |cell: usize| {
             map.index_at(image(map.centre(cell))).is_some_and(|twin| map.cells[twin] == map.cells[cell])
@@ -159,6 +174,16 @@ mod tests {
             ["red has 3 m to a hill on average, and its opponent 9 m"]
         );
         assert_eq!(survey("R..B......").unfairness, ["80% of the floor is nearer to the blue base"]);
+    }
+
+    #[test]
+    fn a_slip_in_a_mark_is_noted_and_placed_bases_go_by_their_own_spawns() {
+        assert!(survey("A = armor\nR..A..B").notes[0].contains("a slip for `armour`"));
+        for (text, is_red_first) in [("r............b", true), ("b............r", false)] {
+            let arena = survey(text).arena;
+            let red = arena.marks.iter().find(|mark| mark.label() == "base red").unwrap();
+            assert_eq!(red.position.x < 7.0, is_red_first);
+        }
     }
 
     #[test]
