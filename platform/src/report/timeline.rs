@@ -6,8 +6,8 @@ use maud::{Markup, html};
 use super::{Account, clock, marker};
 
 const WIDTH: f32 = 960.0;
-const LEFT: f32 = 100.0;
-const RIGHT: f32 = WIDTH - 60.0;
+const LEFT: f32 = 130.0;
+const RIGHT: f32 = WIDTH - 84.0;
 const SCORE_TOP: f32 = 12.0;
 const SCORE_BOTTOM: f32 = 140.0;
 const LANE_HEIGHT: f32 = 26.0;

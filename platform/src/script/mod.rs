@@ -3,6 +3,7 @@
 mod api;
 mod rules;
 mod sandbox;
+mod source;
 
 use std::sync::Arc;
 
@@ -17,7 +18,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use rules::RulesScript;
 
 use self::api::Handle;
-use self::sandbox::{Budget, Hooks, Sandbox, on_deep_stack};
+use self::sandbox::{Budget, Sandbox, on_deep_stack};
+use self::source::Hooks;
 use crate::links::has_body_by_default;
 
 const HOOKS: Hooks = Hooks {

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{Cast, Network, Profile, Role, Setting, Setup};
-use greenroom_world::{Name, Problem, Side};
+use greenroom_world::{AgentId, Name, Problem, Side};
 use serde_json::{Value, json};
 
 pub(crate) use change::Change;
@@ -128,6 +128,11 @@ impl Society {
     /// The agents that the society names, in order of name, whenever they join.
     pub fn agents(&self) -> impl Iterator<Item = &Profile> {
         self.cast.agents.iter().map(|agent| &agent.profile)
+    }
+
+    pub(crate) fn agent(&self, id: AgentId) -> Option<&Profile> {
+        let place = self.cast.agents.binary_search_by_key(&id, |agent| agent.profile.id).ok()?;
+        Some(&self.cast.agents[place].profile)
     }
 
     /// What is allowed, but most likely not what was meant.

@@ -1,11 +1,13 @@
 //! Rounds of plant and defuse, as in Machado et al., "Characterizing and Modeling Agents in Digital Games",
 //! section 5.2.
 
+mod rulebook;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{EventKind, Field, Fixture, Game, Goal, Objective, RequestSpec, Rulebook, Rules, Verb};
+use super::{Field, Game, Rulebook, Rules, Verb};
 use crate::spaces::Mark;
 use crate::{AgentId, Deed, Name, Object, ObjectState, Problem, Side, Span, Time};
 
@@ -269,87 +271,8 @@ impl Game for Bomb {
     }
 
     fn rulebook(_: &BombConfig) -> Rulebook {
-        let mut rulebook = Rulebook::new("Bomb", &Side::PLAYING);
-        rulebook.in_rounds = true;
-        rulebook.fixtures = vec![Fixture::stowed(Self::BOMB), Fixture::new(Mark::SITE, None, Mark::SITE)];
-        rulebook.watch.push(Mark::SITE);
-        rulebook.verbs.extend([Self::PLANT, Self::DEFUSE]);
-        rulebook
-            .objectives
-            .extend([[Side::Red, Side::Blue], [Side::Blue, Side::Red]].into_iter().flat_map(objectives));
-        rulebook.events.extend(events());
-        rulebook.add_role("planter", &[], &["bomb-planted"]);
-        rulebook.add_role("escort", &["bomb-planted"], &["carrier-covered"]);
-        rulebook.add_role("guard", &[], &["site-held"]);
-        rulebook.add_role("defuser", &[], &["bomb-defused"]);
-        rulebook.add_role("wingman", &["bomb-defused"], &["defuser-covered"]);
-        let deadline = Span::seconds(30);
-        rulebook.requests.extend([
-            (
-                "push".into(),
-                RequestSpec::to_achieve(Self::PLANTING, &["bomb-planted", "carrier-covered"], deadline),
-            ),
-            ("defence".into(), RequestSpec::to_prevent(Self::PLANTING, &["site-held"], deadline)),
-            (
-                "retake".into(),
-                RequestSpec::to_achieve(Self::DEFUSAL, &["bomb-defused", "defuser-covered"], deadline),
-            ),
-        ]);
-        rulebook
+        rulebook::write()
     }
-}
-
-fn objectives([attackers, defenders]: [Side; 2]) -> Vec<Objective> {
-    let ([before, after], site, bomb) = (Bomb::phases(attackers), Mark::SITE, Bomb::BOMB);
-    let new =
-        |side, goal, concept: Option<&'static str>| Objective::new(side, goal, concept.map(Name::fixed));
-    let plant = Goal::Use { verb: Bomb::PLANT.name, object: site, holding: Some(bomb) };
-    let defuse = Goal::Use { verb: Bomb::DEFUSE.name, object: site, holding: None };
-    vec![
-        new(attackers, plant, Some("bomb-planted")).during(before),
-        new(attackers, Goal::Escort { object: bomb }, Some("carrier-covered")).during(before),
-        new(attackers, Goal::Reach { object: bomb, when: ObjectState::DROPPED }, None).during(before),
-        new(attackers, Goal::Hold { object: site }, None).during(after).while_in(Bomb::PLANTED),
-        new(attackers, Goal::Eliminate, None),
-        new(defenders, Goal::Hold { object: site }, Some("site-held")).during(before),
-        new(defenders, defuse, Some("bomb-defused")).during(after).while_in(Bomb::PLANTED),
-        new(defenders, Goal::Support, Some("defuser-covered")).during(after),
-    ]
-}
-
-fn events() -> [EventKind; 6] {
-    let (home, carried, dropped) = (ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED);
-    [
-        EventKind::new(Bomb::DROP).changing(carried, dropped).worded(
-            &[
-                "{player} is down, and the bomb lies {place}.",
-                "{player} falls {place}, and the bomb is loose.",
-            ],
-            &["The bomb is on the ground {place}."],
-        ),
-        EventKind::new(Bomb::PICKUP).changing(dropped, carried).worded(
-            &["{player} picks the bomb up {place}.", "The bomb is moving again, with {player}."],
-            &["Somebody has picked the bomb up."],
-        ),
-        EventKind::new(Bomb::PLANTING).changing(home, Bomb::PLANTED).worded(
-            &["{player} plants the bomb at {subject}!", "The bomb is ticking at {subject}, set by {player}."],
-            &["The bomb has been planted at {subject}!"],
-        ),
-        EventKind::new(Bomb::DEFUSAL).changing(Bomb::PLANTED, home).worded(
-            &[
-                "{player} defuses the bomb at {subject}!",
-                "{player} cuts the right wire, and {subject} is safe.",
-            ],
-            &["The bomb at {subject} has been defused!"],
-        ),
-        EventKind::new(Bomb::EXPLOSION).changing(Bomb::PLANTED, home).worded(
-            &["The bomb that {player} planted goes off at {subject}!"],
-            &["The bomb goes off at {subject}!", "Nobody could stop it, and {subject} goes up!"],
-        ),
-        EventKind::new(Bomb::ROUND)
-            .minor()
-            .worded(&[], &["{Subject} take the round, by {by}.", "That round goes to {subject}, by {by}."]),
-    ]
 }
 
 #[cfg(test)]

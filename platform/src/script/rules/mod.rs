@@ -18,7 +18,8 @@ use self::field::FieldHandle;
 use self::keys::Declared;
 use self::rulebook::Additions;
 use super::api::to_dynamic;
-use super::sandbox::{Budget, Hooks, Sandbox, on_deep_stack, to_json};
+use super::sandbox::{Budget, Sandbox, on_deep_stack, to_json};
+use super::source::{Hooks, check_keys};
 use crate::registry::{Keys, RulesMaker};
 use crate::society::Reader;
 use crate::society::tree::{Node, Source};
@@ -88,7 +89,7 @@ impl RulesScript {
 fn open(source: &Arc<Document>, keys: &Value) -> Result<Sandbox, Problem> {
     let mut sandbox = Sandbox::load(source, BUDGET, &HOOKS)?;
     sandbox.define("keys", to_dynamic(keys));
-    sandbox.check_keys(keys)?;
+    check_keys(source, keys)?;
     Ok(sandbox)
 }
 
