@@ -49,6 +49,25 @@ fn king_of_the_hill_plays_on_every_map() {
 }
 
 #[test]
+fn a_hunter_that_stalks_to_a_ledge_goes_over_it() {
+    let desk = Desk::new();
+    let society = r#"
+        world = { game = "deathmatch", map = "ledge.map", duration = "8s", bodies = { sight = 0 } }
+        agents.red = { role = "participant", side = "red" }
+        [agents.blue]
+        role = "script"
+        side = "blue"
+        code = 'fn step(cx) { cx.fire_at([30, 0.5, 1.6]); }'
+    "#;
+    desk.write("my.toml", society).write("ledge.map", "3R3r33...b..B\n3###########.\n3333333333321");
+    let metrics = desk.json("run my.toml --out out")["metrics"].take();
+    assert!(
+        metrics["actions.walk.red"].as_u64() > Some(0) && metrics["actions.air.red"].as_u64() > Some(0),
+        "{metrics}"
+    );
+}
+
+#[test]
 fn every_key_event_of_bomb_happens_and_is_reported_and_every_request_is_met() {
     let desk = Desk::new();
     let metrics = &desk

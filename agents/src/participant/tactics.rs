@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use greenroom_world::games::Goal;
-use greenroom_world::{Name, Span, Time};
+use greenroom_world::{Name, Span, Time, Warning};
 
 use super::choice::{Plan, Situation};
 use super::playbook::{Errand, Target};
@@ -109,7 +109,9 @@ impl Tactics {
         } else if let Some(lead) = situation.beliefs.lead(cx.time())
             && !self.navigator.go_to(cx, lead, 1.0)
         {
-            if lead.distance(here) < STALK_METRES {
+            // A walker stops at a ledge, and the route may go over it.
+            let is_at_a_ledge = situation.percept.warnings.contains(&Warning::Ledge { fell: false });
+            if lead.distance(here) < STALK_METRES && !is_at_a_ledge {
                 cx.walk();
             }
         } else {
