@@ -110,7 +110,10 @@ fn a_mutators_kill_scores_in_the_game_and_false_turns_a_mutator_off() {
 
 #[test]
 fn a_script_is_told_of_each_event_once() {
-    let desk = with_mutator("fn on_kill(field, event) { field.score(event.data.side, 1000); }", "");
+    let desk = with_mutator(
+        "fn on_kill(field, event) { if event.data.side == \"red\" { field.score(\"red\", 1000); } }",
+        "",
+    );
     let metrics = desk.json("run my.toml -q --set world.duration=3m")["metrics"].take();
     let [score, deaths] = ["score.red", "deaths.red"].map(|metric| metrics[metric].as_u64().unwrap());
     assert!(deaths > 0 && score / 1000 == deaths, "{score} {deaths}");
