@@ -202,7 +202,10 @@ fn a_file_that_changes_midway_stops_the_study_and_spoils_no_run() {
             .spawn()
             .unwrap();
         wait_for(|| stored(&desk, &format!("{file}.out")) > 0);
-        desk.write(file, "fn (");
+        // It keeps its old time, as a file does for a moment while it is being overwritten.
+        let time = std::fs::metadata(desk.path(file)).unwrap().modified().unwrap();
+        std::fs::File::create(desk.path("empty")).unwrap().set_modified(time).unwrap();
+        std::fs::rename(desk.path("empty"), desk.path(file)).unwrap();
         let stopped = running.wait_with_output().unwrap();
         assert!(
             String::from_utf8_lossy(&stopped.stderr)

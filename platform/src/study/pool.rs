@@ -47,8 +47,8 @@ struct Worker {
 pub(super) struct Pool<'a> {
     study: &'a Study,
     size: usize,
-    /// When each file of the study was last changed, as the study began.
-    stamps: Vec<Option<SystemTime>>,
+    /// Each file's time and length, as the study began.
+    stamps: Vec<Option<(SystemTime, u64)>>,
     /// By a number that is never used again.
     workers: BTreeMap<u64, Worker>,
     started: u64,
@@ -212,8 +212,10 @@ impl Drop for Worker {
     }
 }
 
-fn stamps(study: &Study) -> impl Iterator<Item = Option<SystemTime>> {
-    study.provenance.inputs.keys().map(|file| std::fs::metadata(file).and_then(|file| file.modified()).ok())
+/// The time alone would not do: a file that is being overwritten can be read as empty before its time changes.
+fn stamps(study: &Study) -> impl Iterator<Item = Option<(SystemTime, u64)>> {
+    let stamp = |file: std::fs::Metadata| Some((file.modified().ok()?, file.len()));
+    study.provenance.inputs.keys().map(move |file| std::fs::metadata(file).ok().and_then(stamp))
 }
 
 fn relay(pipe: impl Read, longest: u64, number: u64, sender: &SyncSender<(u64, Event)>) {
