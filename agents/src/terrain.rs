@@ -12,7 +12,7 @@ const DETOUR: f32 = 1.4;
 const DETOUR_TRIES: usize = 60;
 const HIDE_WITHIN_METRES: f32 = 8.0;
 /// Lower than any object's middle, so that a vantage point sees whatever lies there.
-const GROUND: Vec3 = Vec3::new(0.0, 0.0, 0.3);
+pub(crate) const GROUND: Vec3 = Vec3::new(0.0, 0.0, 0.3);
 
 /// A random point about half way along some fair route, so that walkers use all of a map's routes.
 pub(crate) fn halfway(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec3> {
@@ -23,14 +23,19 @@ pub(crate) fn halfway(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) ->
     })
 }
 
+/// Points at most `metres` apart along a route.
+pub(crate) fn paces(from: Vec3, corners: &[Vec3], metres: f32) -> Vec<Vec3> {
+    let along = |leg: &[Vec3]| {
+        let (start, end, looks) = (leg[0], leg[1], (leg[0].distance(leg[1]) / metres).ceil());
+        (0..looks as u32).map(move |look| start.lerp(end, look as f32 / looks))
+    };
+    [[from].as_slice(), corners].concat().windows(2).flat_map(along).collect()
+}
+
 /// A random point off the first half of the way from `from` to `to` that cannot be seen from that way.
 pub(crate) fn hideout(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec3> {
     let (direct, corners) = (space.distance(from, to), space.route(from, to, rng)?);
-    let along = |leg: &[Vec3]| {
-        let (start, end, looks) = (leg[0], leg[1], (leg[0].distance(leg[1]) / 2.0).ceil());
-        (0..looks as u32).map(move |look| start.lerp(end, look as f32 / looks))
-    };
-    let way: Vec<Vec3> = [[from].as_slice(), &corners].concat().windows(2).flat_map(along).collect();
+    let way = paces(from, &corners, 2.0);
     (0..4 * DETOUR_TRIES).map(|_| space.anywhere(rng)).find(|&point| {
         let (first, second) = (space.distance(from, point), space.distance(point, to));
         first + second <= DETOUR * direct

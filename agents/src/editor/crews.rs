@@ -11,13 +11,10 @@ use crate::runtime::Context;
 
 /// Longer than a crew takes to form, so that no place is asked for twice.
 const ASK_EVERY: Span = Span::seconds(10);
-/// A reporter that misses two statuses running is out of touch.
-const SILENCE: Span = Span::seconds(5);
 
 #[derive(Default)]
 pub(super) struct Crews {
     by_place: BTreeMap<Name, Shift>,
-    heard_at: BTreeMap<AgentId, Time>,
     ask_at: Time,
     has_warned: bool,
 }
@@ -32,10 +29,6 @@ struct Shift {
 }
 
 impl Crews {
-    pub(super) fn heard_from(&mut self, reporter: AgentId, now: Time) {
-        self.heard_at.insert(reporter, now);
-    }
-
     pub(super) fn mustered(&mut self, muster: &Muster, mediator: AgentId) {
         let Some(place) = muster.recruit.subject.filter(|_| muster.recruit.request == Crew::REQUEST) else {
             return;
@@ -53,11 +46,7 @@ impl Crews {
         let now = cx.time();
         for shift in self.by_place.values_mut() {
             let is_on_duty = |agent: &AgentId| {
-                reporters.iter().any(|reporter| reporter.id == *agent && reporter.status.position.is_some())
-                    && self
-                        .heard_at
-                        .get(agent)
-                        .is_some_and(|&heard| now <= heard + SILENCE + cx.latency(*agent))
+reporters.iter().any(|reporter| reporter.id == *agent && reporter.status.position.is_some() && !reporter.is_silent)
             };
             shift
                 .lapsed

@@ -1,47 +1,77 @@
-//! The editor of Fielding et al., section 5.3: merges reports into stories, and deploys reporters.
+//! The editor of Fielding et al., section 5.3: verifies reports, publishes stories, and deploys reporters.
 
 mod crews;
-mod desk;
+mod embargo;
+mod picture;
+mod predictive;
+mod staff;
 mod strategy;
+#[cfg(test)]
+mod tests;
+mod verification;
+
+use std::sync::Arc;
 
 use greenroom_world::bodies::BodyPlan;
-use greenroom_world::{AgentId, Problem};
+use greenroom_world::{AgentId, Name, Problem, Span, Stage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use picture::{Belief, Picture};
+pub use predictive::Predictive;
 pub use strategy::{Correspondent, Dynamic, Mediated, Newsroom, Roam, Static, Strategy};
+pub use verification::Verification;
 
 use self::crews::Crews;
-use self::desk::Desk;
-use crate::messages::{Assign, Muster, Recruit, Report, Sorry, Status, Story, Verdict};
-use crate::runtime::{Context, Maker, Offer, On, Prepared, Role, Routes, Setup};
+use self::embargo::Embargo;
+use self::staff::Staff;
+use self::verification::Verifier;
+use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
+use crate::runtime::{Context, MAX_CLAIMS_PER_TICK, Maker, Offer, On, Prepared, Role, Routes, Setup};
 
-/// Merges reports into stories, and tells reporters where to go.
+/// Verifies reports, publishes them as stories, and tells reporters where to go.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EditorConfig {
     /// How it deploys reporters. See `greenroom list strategies`.
     pub strategy: String,
+    /// When it publishes.
+    pub verification: Verification,
+    /// The kinds that it asks for and publishes, if not the game's own. `key` stands for the key events, and
+    /// reporters can add `kill`, `quote` and `gathering`.
+    pub wants: Option<Vec<Name>>,
+    /// The players, or groups of them, whose every death it wants.
+    pub players_of_interest: Vec<Name>,
+    /// For how long it holds each story back.
+    pub embargo: Span,
+    /// The groups of editors whose stories it takes, as it takes reports.
+    pub sources: Vec<Name>,
     #[serde(skip)]
     make_strategy: Prepared<Maker<dyn Strategy>>,
+    #[serde(skip)]
+    stage: Prepared<Arc<Stage>>,
 }
 
 impl Default for EditorConfig {
     fn default() -> Self {
-        Self { strategy: "dynamic".into(), make_strategy: Prepared::default() }
+        let (verification, wants, players_of_interest, embargo, sources, make_strategy, stage) = Default::default();
+        Self { strategy: "dynamic".into(), verification, wants, players_of_interest, embargo, sources, make_strategy, stage }
     }
 }
 
 /// The `editor` role.
 pub struct Editor {
-    desk: Desk,
-    crews: Crews,
+    verifier: Verifier,
+    embargo: Embargo,
+    /// Stories are numbered in order, so one with a higher number than this is new.
+    last_story: u64,
+    wants: Option<Vec<Name>>,
+    players_of_interest: Vec<Name>,
+    picture: Picture,
     strategy: Box<dyn Strategy>,
-    /// Those who have sent a status, in order of name.
-    reporters: Vec<Correspondent>,
-    /// Those whose latest status shows an order that is not the one in force.
-    to_remind: Vec<AgentId>,
+    staff: Staff,
+    crews: Crews,
 }
 
 impl Role for Editor {
@@ -51,6 +81,11 @@ impl Role for Editor {
         let maker =
             setup.parts.strategies.get(&config.strategy).map_err(|problem| problem.at_key("strategy"))?;
         config.make_strategy.set(maker.clone());
+        config.stage.set(setup.setting.stage.clone());
+        let spelled_out = config.wants.as_ref().map(|kinds| setup.setting.spell_out_kinds(kinds));
+        config.wants = spelled_out.transpose().map_err(|problem| problem.at_key("wants"))?;
+        setup.mention_players("players_of_interest", &config.players_of_interest);
+        setup.sources.clone_from(&config.sources);
         Ok(())
     }
 
@@ -59,45 +94,72 @@ impl Role for Editor {
     }
 
     fn new(config: &EditorConfig) -> Self {
-        let strategy = config.make_strategy.get()();
         Self {
-            desk: Desk::default(),
+            verifier: Verifier::new(config.verification, config.stage.get()),
+            embargo: Embargo::new(config.embargo),
+            last_story: 0,
+            wants: config.wants.clone(),
+            players_of_interest: config.players_of_interest.clone(),
+            picture: Picture::new(config.stage.get()),
+            strategy: config.make_strategy.get()(),
+            staff: Staff::default(),
             crews: Crews::default(),
-            strategy,
-            reporters: Vec::new(),
-            to_remind: Vec::new(),
         }
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.on::<Report>().on::<Status>().sends::<Story>().sends::<Assign>();
+        routes.on::<Report>().on::<Notes>().on::<Status>().on::<Story>();
+        routes.sends::<Story>().sends::<Assign>().sends::<Brief>();
         routes.on::<Muster>().on::<Sorry>().sends::<Recruit>().sends::<Verdict>();
     }
 
     fn step(&mut self, cx: &mut Context) {
-        self.finish(cx);
-        let present = cx.directory().offering(Offer::REPORTER);
-        self.reporters
-            .retain(|reporter| present.binary_search_by_key(&reporter.id, |profile| profile.id).is_ok());
-        let shift_ends =
-            self.strategy.wants_crews().then(|| self.crews.keep(&mut self.reporters, cx)).flatten();
-        let before: Vec<_> = self.reporters.iter().map(|reporter| reporter.order).collect();
+        self.publish(cx, false);
         let (time, stage) = (cx.time(), cx.setting().stage.as_ref());
-        self.strategy.deploy(&mut Newsroom { time, stage, reporters: &mut self.reporters });
-        for (reporter, order) in self.reporters.iter().zip(before) {
-            if reporter.order != order || self.to_remind.contains(&reporter.id) {
-                cx.send(reporter.id, Assign { assignment: reporter.order });
+        self.staff.call_the_roll(cx);
+        self.picture.refresh(cx.percept(), stage);
+        let reporters = &mut self.staff.reporters;
+        let shift_ends = self.strategy.wants_crews().then(|| self.crews.keep(reporters, cx)).flatten();
+        self.strategy.deploy(&mut Newsroom { time, stage, picture: &self.picture, reporters });
+        for place in self.verifier.take_doubts() {
+            if self.staff.send_to_look(place, cx) {
+                cx.count("editor.checks", 1.0);
             }
         }
-        self.to_remind.clear();
-        match shift_ends {
+        self.staff.send_orders(cx);
+        match [shift_ends, self.verifier.due(), self.embargo.due()].into_iter().flatten().min() {
             Some(time) => cx.sleep_until(time),
             None => cx.sleep(),
         }
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        self.desk.take_changed(|| cx.next_number()).into_iter().for_each(|story| cx.publish(story));
+        self.publish(cx, true);
+    }
+}
+
+impl Editor {
+    fn publish(&mut self, cx: &mut Context, is_end: bool) {
+        let (now, stage, newest) = (cx.time(), &cx.setting().stage, self.last_story);
+        self.verifier.read_scoreboard(cx.percept());
+        for story in self.verifier.take_changed(now, is_end, stage, &mut || cx.next_number()) {
+            self.last_story = self.last_story.max(story.id);
+            let is_of_interest = || cx.directory().is_among(story.claim.subject.into(), &self.players_of_interest);
+            if self.wants.as_ref().is_none_or(|kinds| kinds.contains(&story.claim.kind)) || is_of_interest() {
+                let is_new = story.id > newest;
+                self.embargo.hold(story, is_new, now);
+            }
+        }
+        let most = if is_end { usize::MAX } else { MAX_CLAIMS_PER_TICK };
+        self.embargo.release(now, is_end, most).into_iter().for_each(|story| cx.publish(story));
+    }
+
+    fn brief(&self, cx: &Context) -> Brief {
+        let everybody = cx.directory().offering(Offer::PARTICIPANT);
+        let of_groups = everybody.iter().filter(|player| self.players_of_interest.contains(&player.group));
+        let mut players: Vec<AgentId> = self.players_of_interest.iter().map(|&name| name.into()).collect();
+        players.extend(of_groups.map(|player| player.id));
+        Brief { kinds: self.wants.clone(), players, notes: self.verifier.wants_notes() || self.strategy.wants_notes() }
     }
 }
 
@@ -113,25 +175,37 @@ impl On<Sorry> for Editor {
 }
 
 impl On<Report> for Editor {
-    fn on(&mut self, report: &Report, from: AgentId, cx: &mut Context) {
-        self.desk.file(&report.0, from, cx.time(), &cx.setting().stage.rulebook);
+    fn on(&mut self, Report(claim): &Report, from: AgentId, cx: &mut Context) {
+        let (now, stage) = (cx.time(), &cx.setting().stage);
+        self.verifier.read_scoreboard(cx.percept());
+        self.verifier.report(claim, from, now, stage);
+        if self.verifier.trusts(from) {
+            self.picture.take_report(claim, now, stage);
+        }
+    }
+}
+
+impl On<Notes> for Editor {
+    fn on(&mut self, notes: &Notes, from: AgentId, cx: &mut Context) {
+        notes.spells.iter().for_each(|spell| self.verifier.note(spell, from, cx.time()));
+        if self.verifier.trusts(from) {
+            self.picture.take_notes(notes, from, cx.time());
+        }
+    }
+}
+
+impl On<Story> for Editor {
+    fn on(&mut self, story: &Story, from: AgentId, cx: &mut Context) {
+        self.verifier.read_scoreboard(cx.percept());
+        self.verifier.relay(story, from, cx.time(), &cx.setting().stage);
     }
 }
 
 impl On<Status> for Editor {
     fn on(&mut self, status: &Status, from: AgentId, cx: &mut Context) {
-        self.crews.heard_from(from, cx.time());
-        let place =
-            self.reporters.binary_search_by_key(&from, |reporter| reporter.id).unwrap_or_else(|place| {
-                self.reporters.insert(
-                    place,
-                    Correspondent { id: from, status: *status, order: status.assigned, post: None },
-                );
-                place
-            });
-        self.reporters[place].status = *status;
-        if status.assigned != self.reporters[place].order {
-            self.to_remind.push(from);
+        self.staff.hear(*status, from, cx);
+        if status.needs_brief {
+            cx.send(from, self.brief(cx));
         }
     }
 }

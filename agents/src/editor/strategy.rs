@@ -1,17 +1,23 @@
 //! The three ways of deploying reporters that Fielding et al. compare, and one that asks a mediator.
 
 use greenroom_world::games::Crew;
-use greenroom_world::{AgentId, Name, Stage, Time};
+use greenroom_world::{AgentId, Name, Span, Stage, Time};
 
-use crate::messages::{Assignment, Status};
+use super::Picture;
+use crate::messages::{Assignment, Directions, Status};
 
 /// How an editor deploys reporters.
 pub trait Strategy {
-    /// Sets each reporter's `order`. It runs whenever the editor hears from anybody.
+    /// Sets each reporter's `order`, and its `directions` if it likes. It runs whenever the editor hears from anybody.
     fn deploy(&mut self, newsroom: &mut Newsroom);
 
     /// Whether the editor is to keep a crew from the mediator for each place worth watching.
     fn wants_crews(&self) -> bool {
+        false
+    }
+
+    /// Whether reporters are to send notes, without which the [`Picture`] has only their reports to go by.
+    fn wants_notes(&self) -> bool {
         false
     }
 }
@@ -23,6 +29,8 @@ pub struct Newsroom<'a> {
     pub time: Time,
     /// The map and the rules.
     pub stage: &'a Stage,
+    /// Where things seem to be.
+    pub picture: &'a Picture,
     /// The editor's reporters, in order of name.
     pub reporters: &'a mut [Correspondent],
 }
@@ -37,14 +45,24 @@ pub struct Correspondent {
     pub status: Status,
     /// The job that the editor wants of it. A change is sent to it.
     pub order: Assignment,
+    /// How to go about it. A watcher that has directions gives chase only when it is told to.
+    pub directions: Option<Directions>,
+    /// Whether it has missed two statuses running.
+    pub is_silent: bool,
+    /// The longest that the network may hold up a message to or from it.
+    pub latency: Span,
     /// The place and its role, if it is in a crew.
     pub post: Option<(Name, Name)>,
 }
 
 impl Correspondent {
-    /// Alive, and not off on a pursuit.
+    pub(super) fn new(id: AgentId, status: Status) -> Self {
+        Self { id, status, order: status.assigned, directions: None, is_silent: false, latency: Span::default(), post: None }
+    }
+
+    /// Alive, not healing, and not off on a pursuit.
     pub fn is_available(&self) -> bool {
-        self.status.position.is_some() && !matches!(self.status.doing, Assignment::Pursue(_))
+        self.status.position.is_some() && !self.status.is_recovering && !matches!(self.status.doing, Assignment::Pursue(_))
     }
 }
 
@@ -159,17 +177,12 @@ mod tests {
         let status = |x| Status { position: Some(Vec3::new(x, 4.5, 0.0)), ..Status::default() };
         places
             .iter()
-            .map(|&x| Correspondent {
-                id: AgentId::new("reporter"),
-                status: status(x),
-                order: ROAM,
-                post: None,
-            })
+            .map(|&x| Correspondent::new(AgentId::new("reporter"), status(x)))
             .collect()
     }
 
     fn deploy(mut strategy: impl Strategy, reporters: &mut [Correspondent]) -> Vec<Assignment> {
-        strategy.deploy(&mut Newsroom { time: Time::START, stage: &testkit::hall().stage, reporters });
+        strategy.deploy(&mut Newsroom { time: Time::START, stage: &testkit::hall().stage, picture: &Picture::default(), reporters });
         reporters.iter().map(|reporter| reporter.order).collect()
     }
 

@@ -1,13 +1,15 @@
 //! The messages that built-in roles exchange. A plug-in may send and take any of them.
 
 mod news;
+mod notes;
 mod orders;
 mod team_log;
 mod teams;
 mod terms;
 
 pub use news::{Basis, Bulletin, Claim, Report, Standing, Story};
-pub use orders::{Assign, Assignment, Callout, Spawned, Status, Trace, Whereabouts};
+pub use notes::{Brief, Notes, Spell};
+pub use orders::{Assign, Assignment, Callout, Directions, Spawned, Status, Trace, Whereabouts};
 pub use team_log::{Answer, Invitation, Learned, TeamLog};
 pub use teams::{
     Accept, Advertise, Ask, Deliver, Dismiss, Invite, Muster, Recommend, Recruit, Shortlist, Sorry, Tell,

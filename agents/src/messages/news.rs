@@ -33,6 +33,11 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// The kind for a line of chat. The speaker is the player, its side the subject, and `data` has the `text`.
+    pub const QUOTE: Name = Name::fixed("quote");
+    /// The kind for players who stay together. The subject is their side or `rival`, and `data` has their `count`.
+    pub const GATHERING: Name = Name::fixed("gathering");
+
     /// A claim with no place, inferred just now.
     pub fn new(kind: Name, subject: Name, player: Option<AgentId>) -> Self {
         Self { at: None, kind, subject, player, basis: Basis::Inferred, place: None, data: Value::Null }

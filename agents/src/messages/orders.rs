@@ -1,7 +1,7 @@
 //! Who is doing what: an editor's orders to reporters, and participants' calls to their side.
 
 use glam::Vec3;
-use greenroom_world::{AgentId, Name, Time};
+use greenroom_world::{AgentId, Name, ObjectState, SeenObject, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::participant::Task;
@@ -32,9 +32,37 @@ pub enum Assignment {
 
 /// From an editor: this is your job from now on.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Assign {
     /// The job.
     pub assignment: Assignment,
+    /// How to go about it, unless that is left to the reporter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directions: Option<Directions>,
+}
+
+impl Assign {
+    /// A job with no directions.
+    pub fn new(assignment: Assignment) -> Self {
+        Self { assignment, directions: None }
+    }
+}
+
+/// Where a reporter is to be while it has nothing in sight to follow.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Directions {
+    /// Where to stand.
+    pub go: Vec3,
+    /// What to face.
+    pub look: Vec3,
+}
+
+impl Directions {
+    /// Stand at `go`, facing `look`.
+    pub fn new(go: Vec3, look: Vec3) -> Self {
+        Self { go, look }
+    }
 }
 
 /// From a reporter to its editor, on every change and every two seconds.
@@ -48,6 +76,10 @@ pub struct Status {
     pub assigned: Assignment,
     /// What it is doing, which may be a pursuit of its own.
     pub doing: Assignment,
+    /// Whether it has fallen back to heal.
+    pub is_recovering: bool,
+    /// Whether it asks for a [`Brief`](super::Brief).
+    pub needs_brief: bool,
 }
 
 /// From a participant to its side, on every change and every second.
@@ -90,4 +122,18 @@ pub struct Whereabouts {
     pub position: Vec3,
     /// Who holds it, if that is known.
     pub carrier: Option<AgentId>,
+}
+
+impl Whereabouts {
+    /// Whether nothing need have happened between the two. Only what is carried moves without an event.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        (self.state, self.carrier) == (other.state, other.carrier)
+            && (self.state == ObjectState::CARRIED || self.position == other.position)
+    }
+}
+
+impl From<&SeenObject> for Whereabouts {
+    fn from(&SeenObject { state, position, carrier, .. }: &SeenObject) -> Self {
+        Self { state, position, carrier }
+    }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use greenroom_world::{Name, ObjectState, SeenObject, Span, Time};
 
 use super::shadowing::Shadowing;
-use crate::messages::Assignment;
+use crate::messages::{Assign, Assignment, Directions};
 use crate::runtime::Context;
 use crate::{Navigator, terrain};
 
@@ -18,6 +18,7 @@ const LOST_AFTER: Span = Span::seconds(3);
 pub(super) struct Legwork {
     watchers_pursue: bool,
     assigned: Assignment,
+    directions: Option<Directions>,
     pursuit: Option<(SeenObject, Time)>,
     /// The places to walk to for the assignment, the next one last.
     stops: Vec<Vec3>,
@@ -38,7 +39,10 @@ impl Legwork {
         self.pursuit.map_or(self.assigned, |(object, _)| Assignment::Pursue(object.id))
     }
 
-    pub(super) fn assign(&mut self, assignment: Assignment) {
+    pub(super) fn assign(&mut self, Assign { assignment, directions }: Assign) {
+        self.directions = directions;
+        let is_called_off = |(object, _): &mut (SeenObject, Time)| ![Assignment::Roam, Assignment::Pursue(object.id)].contains(&assignment);
+        self.pursuit.take_if(|pursuit| directions.is_some() && is_called_off(pursuit));
         if std::mem::replace(&mut self.assigned, assignment) != assignment {
             self.stops.clear();
         }
@@ -46,7 +50,7 @@ impl Legwork {
 
     /// Death costs a reporter its pursuit and its route, but not its orders.
     pub(super) fn forget(&mut self) {
-        *self = Self { assigned: self.assigned, ..Self::new(self.watchers_pursue) };
+        *self = Self { assigned: self.assigned, directions: self.directions, ..Self::new(self.watchers_pursue) };
     }
 
     pub(super) fn step(&mut self, cx: &mut Context) {
@@ -58,16 +62,31 @@ impl Legwork {
         };
         if let Some((object, seen_at)) = self.pursuit {
             self.stops.clear();
-            self.navigator.go_to(cx, object.position, if seen_at == cx.time() { FOLLOW_METRES } else { 1.0 });
+            let is_close = self.directions.is_some() && self.assigned != Assignment::Roam;
+            let behind = if is_close { crate::knob("TAIL", 3.5) } else { FOLLOW_METRES };
+            self.navigator.go_to(cx, object.position, if seen_at == cx.time() { behind } else { 1.0 });
             cx.look_at(object.position);
+        } else if let Some(directions) = self.directions.filter(|_| self.assigned != Assignment::Roam) {
+            self.follow(cx, directions);
         } else if let Some(place) = watched {
             self.watch(cx, place);
         } else if let Some((place, within)) = self.fighting(cx) {
             self.stops.clear();
             self.navigator.go_to(cx, place, within);
             cx.look_at(place);
+        } else if let Some(directions) = self.directions {
+            self.stops.clear();
+            self.follow(cx, directions);
         } else {
             self.roam(cx, body.position);
+        }
+    }
+
+    fn follow(&mut self, cx: &mut Context, Directions { go, look }: Directions) {
+        let has_arrived = self.navigator.go_to(cx, go, 0.6);
+        let sight = cx.setting().stage.physics.sight;
+        if has_arrived || cx.percept().body.is_some_and(|body| body.position.distance(look) < sight) {
+            cx.look_at(look);
         }
     }
 
@@ -83,6 +102,8 @@ impl Legwork {
             |object: &&SeenObject| [ObjectState::CARRIED, ObjectState::DROPPED].contains(&object.state);
         let may_follow = |object: &&SeenObject| match self.assigned {
             Assignment::Roam => true,
+            // An editor that gives directions also says who is to give chase.
+            Assignment::Watch(_) if self.directions.is_some() => false,
             Assignment::Watch(place) => self.watchers_pursue && home_of(object.id, cx) == home_of(place, cx),
             Assignment::Pursue(wanted) => object.id == wanted,
         };
@@ -92,8 +113,10 @@ impl Legwork {
         match percept.objects.iter().filter(is_away).filter(may_follow).max_by_key(interest) {
             Some(object) => self.pursuit = Some((*object, now)),
             None => {
+                let is_steered = self.directions.is_some() && self.assigned != Assignment::Roam;
+                let patience = if is_steered { Span::millis(crate::knob("LOST", 1500.0) as u64) } else { LOST_AFTER };
                 self.pursuit.take_if(|(object, seen_at)| {
-                    percept.object(object.id).is_some() || now - *seen_at > LOST_AFTER
+                    percept.object(object.id).is_some() || now - *seen_at > patience
                 });
             }
         }

@@ -17,7 +17,7 @@ fn reporter(keys: serde_json::Value, assignment: Assignment) -> Rehearsal<Report
     let mut reporter = testkit::rehearse::<Reporter>("reporter", Side::Green, keys);
     reporter.percept.body =
         Some(OwnBody::new(AgentId::new("reporter"), Side::Green, Vec3::new(20.5, 5.5, 0.0)));
-    reporter.meet("desk", Offer::EDITOR, Side::Green).receive("desk", Assign { assignment });
+    reporter.meet("desk", Offer::EDITOR, Side::Green).receive("desk", Assign::new(assignment));
     reporter
 }
 

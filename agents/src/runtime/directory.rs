@@ -29,6 +29,8 @@ impl Offer {
     pub const MEDIATOR: Name = Name::fixed("mediator");
     /// Takes stories, and presents none.
     pub const READER: Name = Name::fixed("reader");
+    /// Is not to be named in any story.
+    pub const ANONYMOUS: Name = Name::fixed("anonymous");
     /// Is told each event. The society file must name it.
     pub const TRUTH: Name = Name::fixed("truth");
 }
@@ -59,6 +61,9 @@ pub struct Profile {
     /// The group that it turns to for an offer, where the society file says.
     #[serde(skip)]
     pub contacts: BTreeMap<Name, Name>,
+    /// The groups of editors whose stories an editor takes.
+    #[serde(skip)]
+    pub sources: Vec<Name>,
 }
 
 impl Profile {
@@ -73,7 +78,7 @@ impl Profile {
             has_body: false,
             offers: vec![role],
             latency: Span::default(),
-            contacts: BTreeMap::new(),
+            contacts: BTreeMap::new(), sources: Vec::new(),
         }
     }
 
@@ -109,6 +114,11 @@ impl Directory {
     /// An agent's profile, while it is in the society.
     pub fn profile(&self, agent: AgentId) -> Option<Arc<Profile>> {
         self.profiles.get(&agent).map(|profile| profile.clone())
+    }
+
+    /// Whether `names` has the agent's name, or that of its group.
+    pub fn is_among(&self, agent: AgentId, names: &[Name]) -> bool {
+        names.contains(&agent.name()) || !names.is_empty() && self.profile(agent).is_some_and(|profile| names.contains(&profile.group))
     }
 
     /// Everybody, in order of name.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use greenroom_ontology::Ontology;
 use greenroom_world::games::RequestSpec;
-use greenroom_world::{Name, Span, Stage};
+use greenroom_world::{Event, Name, Problem, Span, Stage};
 use serde_json::{Value, json};
 
 use super::Lexicon;
+use crate::messages::Claim;
 
 /// The unchanging facts of a run: the map, the rules, and the society's vocabulary.
 #[non_exhaustive]
@@ -30,6 +31,31 @@ pub struct Setting {
 }
 
 impl Setting {
+    /// Whether deaths are scored, or decide how a team has done.
+    pub(crate) fn kills_matter(&self) -> bool {
+        let decides = |request: &RequestSpec| [request.success, request.failure].contains(&Some(Event::KILL));
+        self.stage.rulebook.key_events().any(|kind| kind == Event::KILL) || self.requests.values().any(decides)
+    }
+
+    /// The kinds that a story can have: the game's, and those that reporters notice in any game.
+    pub fn story_kinds(&self) -> impl Iterator<Item = Name> {
+        self.stage.rulebook.events.iter().map(|event| event.name).chain([Claim::QUOTE, Claim::GATHERING])
+    }
+
+    /// Checks a user's list of kinds of story, and puts the key events in the place of `key`.
+    pub(crate) fn spell_out_kinds(&self, kinds: &[Name]) -> Result<Vec<Name>, Problem> {
+        const KEY: Name = Name::fixed("key");
+        let mut all = Vec::new();
+        for &kind in kinds {
+            match kind {
+                KEY => all.extend(self.stage.rulebook.key_events()),
+                _ if self.story_kinds().any(|known| known == kind) => all.push(kind),
+                _ => return Err(Problem::unknown("kind of story", kind.as_str(), self.story_kinds().chain([KEY]))),
+            }
+        }
+        Ok(all)
+    }
+
     /// Gathers the parts.
     pub fn new(
         game: Name,

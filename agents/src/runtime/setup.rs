@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_ontology::Advert;
-use greenroom_world::{Event, Name, Problem, Side};
+use greenroom_world::{Name, Problem, Side};
 
 use super::{Maker, Parts, Setting};
 use crate::reporter::{DeathInference, Inference, Plain};
@@ -69,6 +69,10 @@ pub struct Setup<'a> {
     pub group_offers: Vec<Name>,
     /// What the agent says of itself to a mediator. It starts as the group's `advert`.
     pub advert: Advert,
+    /// The groups of editors whose stories the agent is sent, besides its own editor's.
+    pub sources: Vec<Name>,
+    /// The names that its keys give as players, each with its key. They are checked once all groups are known.
+    pub players: Vec<(&'static str, Name)>,
 }
 
 impl<'a> Setup<'a> {
@@ -81,18 +85,20 @@ impl<'a> Setup<'a> {
             loader,
             offers: Vec::new(),
             group_offers: Vec::new(),
-            advert: Advert::default(),
+            advert: Advert::default(), sources: Vec::new(), players: Vec::new(),
         }
+    }
+
+    /// Has the platform check that each name in `key` is that of a player, or of a group of players.
+    pub fn mention_players(&mut self, key: &'static str, names: &[Name]) {
+        self.players.extend(names.iter().map(|&name| (key, name)));
     }
 
     /// The game's own inference, with the one that works for any game for whatever that leaves out.
     pub fn inference(&self) -> Maker<dyn Inference> {
-        let Setting { game, stage, requests, added_events, .. } = &**self.setting;
+        let Setting { game, added_events, .. } = &**self.setting;
         let (own, added) = (self.parts.inferences.get(game.as_str()).ok().cloned(), added_events.clone());
-        let kills_matter = stage.rulebook.key_events().any(|kind| kind == Event::KILL)
-            || requests
-                .values()
-                .any(|request| [request.success, request.failure].contains(&Some(Event::KILL)));
+        let kills_matter = self.setting.kills_matter();
         Arc::new(move || {
             let mut all = vec![own.as_ref().map_or_else(|| Box::new(Plain::default()) as _, |make| make())];
             all.extend(

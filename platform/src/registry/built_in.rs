@@ -1,12 +1,12 @@
 //! What Greenroom ships.
 
-use greenroom_agents::editor::{Dynamic, Editor, Mediated, Roam, Static};
+use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
 use greenroom_agents::mediator::Mediator;
 use greenroom_agents::participant::Participant;
 use greenroom_agents::presenter::Presenter;
 use greenroom_agents::provider::Provider;
 use greenroom_agents::reporter::{
-    BombInference, CtfInference, DeathInference, DominationInference, Reporter,
+    BombInference, CtfInference, DeathInference, DominationInference, Omniscient, Reporter,
 };
 use greenroom_agents::requester::Requester;
 use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
@@ -28,6 +28,7 @@ pub(super) fn register(platform: Platform) -> Platform {
     platform
         .role::<Participant>("participant")
         .role::<Reporter>("reporter")
+        .role::<Omniscient>("omniscient")
         .role::<Editor>("editor")
         .role::<Presenter>("presenter")
         .role::<Mediator>("mediator")
@@ -58,6 +59,7 @@ pub(super) fn register(platform: Platform) -> Platform {
             "dynamic",
             "When a watcher dies or gives chase, the closest idle reporter takes over.",
         )
+        .strategy::<Predictive>("predictive", "Tracks where the action is, and shares out posts and pursuits among all reporters at once.")
         .strategy::<Mediated>(
             "mediated",
             "The mediator forms a crew of a watcher and a pursuer for each place.",

@@ -20,6 +20,8 @@ use crate::Platform;
 use crate::registry::RoleEntry;
 
 const MAX_AGENTS: usize = 1_000_000;
+/// A file that gives a group this role has said plainly enough that it is to be told the truth.
+const ALL_SEEING_ROLE: &str = "omniscient";
 
 /// What it takes to turn groups into agents.
 struct Casting<'a> {
@@ -136,6 +138,7 @@ impl<'a> Casting<'a> {
         if offers.contains(&Offer::TRUTH)
             && !group_offers.contains(&Offer::TRUTH)
             && !group.own.holds(Offer::TRUTH.as_str())
+            && group.size.role != ALL_SEEING_ROLE
         {
             let problem = Problem::new(format!("the role `{}` asks to be told the truth", group.size.role));
             return Err(problem.help("add \"truth\" to the group's `offers` if you allow it"));

@@ -157,7 +157,7 @@ impl Game for Ctf {
 fn flag_events() -> [EventKind; 5] {
     let (home, carried, dropped) = (ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED);
     [
-        EventKind::new(Ctf::TAKE).changing(home, carried).worded(
+        EventKind::new(Ctf::TAKE).changing(home, carried).of_importance(0.7).worded(
             &[
                 "{player} has the {subject} flag!",
                 "{player} snatches the {subject} flag and turns for home.",
@@ -196,7 +196,7 @@ fn flag_events() -> [EventKind; 5] {
             ],
             &["The {subject} flag is back on its stand.", "{Subject} have their flag back."],
         ),
-        EventKind::new(Ctf::CAPTURE).changing(carried, home).worded(
+        EventKind::new(Ctf::CAPTURE).changing(carried, home).scoring().worded(
             &[
                 "{player} captures the {subject} flag!",
                 "{player} brings it all the way home for {opponent}!",

@@ -93,7 +93,7 @@ impl Game for Domination {
                 .objectives
                 .extend(Side::PLAYING.map(|side| Objective::new(side, goal, Some(concept.into()))));
         }
-        rulebook.events.push(EventKind::new(Self::CAPTURE).worded(
+        rulebook.events.push(EventKind::new(Self::CAPTURE).changing("any".into(), "side".into()).worded(
             &[
                 "{player} takes {subject} for {side}.",
                 "{Subject} turns {side}, thanks to {player}.",

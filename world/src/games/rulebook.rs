@@ -148,6 +148,10 @@ pub struct EventKind {
     pub key: bool,
     /// The states of the subject before and after, which give the legal order of events.
     pub change: Option<(Name, Name)>,
+    /// Whether it always changes the score, so that the scoreboard bears a claim out or refutes it.
+    pub scores: bool,
+    /// How much an audience cares, from 0 to 1.
+    pub importance: f32,
     /// Sentences for when the player is known. See [`EventKind::worded`].
     pub named: Vec<String>,
     /// Sentences for when the player is not.
@@ -158,7 +162,8 @@ impl EventKind {
     /// A key event with plain wording.
     pub fn new(name: Name) -> Self {
         let named = vec![format!("{{player}}: {name}, {{subject}}.")];
-        Self { name, key: true, change: None, named, unnamed: vec![format!("{{subject}}: {name}.")] }
+        let unnamed = vec![format!("{{subject}}: {name}.")];
+Self { name, key: true, change: None, scores: false, importance: 0.5, named, unnamed }
     }
 
     /// Refuses a blank that is a slip for one of the usual ones. Any other may be a key of a claim's data.
@@ -179,7 +184,17 @@ impl EventKind {
 
     /// Makes it an event that is recorded but not scored.
     pub fn minor(self) -> Self {
-        Self { key: false, ..self }
+        Self { key: false, importance: 0.2, ..self }
+    }
+
+    /// Says that it always changes the score, which makes it as important as can be.
+    pub fn scoring(self) -> Self {
+        Self { scores: true, importance: 1.0, ..self }
+    }
+
+    /// Sets how much an audience cares, from 0 to 1.
+    pub fn of_importance(self, importance: f32) -> Self {
+        Self { importance, ..self }
     }
 
     /// Whether it is the event for this change of state.

@@ -48,6 +48,9 @@ struct Event {
     kind: Name,
     key: Option<bool>,
     change: Option<[Name; 2]>,
+    #[serde(default)]
+    scores: bool,
+    importance: Option<f32>,
     named: Option<Vec<String>>,
     unnamed: Option<Vec<String>>,
 }
@@ -143,7 +146,10 @@ impl Event {
             );
         }
         let mut event = EventKind::new(self.kind);
-        (event.key, event.change) = (self.key.unwrap_or(true), self.change.map(Into::into));
+        event = if self.key == Some(false) { event.minor() } else { event };
+        event = if self.scores { event.scoring() } else { event };
+        (event.change, event.importance) = (self.change.map(Into::into), self.importance.unwrap_or(event.importance));
+        Problem::unless_within("importance", event.importance, 0.0..=1.0)?;
         event.named = self.named.unwrap_or(event.named);
         event.unnamed = self.unnamed.unwrap_or(event.unnamed);
         event.check_sentences()?;

@@ -67,22 +67,22 @@ fn events() -> [EventKind; 6] {
             &["{player} picks the bomb up {place}.", "The bomb is moving again, with {player}."],
             &["Somebody has picked the bomb up."],
         ),
-        EventKind::new(Bomb::PLANTING).changing(home, Bomb::PLANTED).worded(
+        EventKind::new(Bomb::PLANTING).changing(home, Bomb::PLANTED).of_importance(0.7).worded(
             &["{player} plants the bomb at {subject}!", "The bomb is ticking at {subject}, set by {player}."],
             &["The bomb has been planted at {subject}!"],
         ),
-        EventKind::new(Bomb::DEFUSAL).changing(Bomb::PLANTED, home).worded(
+        EventKind::new(Bomb::DEFUSAL).changing(Bomb::PLANTED, home).scoring().worded(
             &[
                 "{player} defuses the bomb at {subject}!",
                 "{player} cuts the right wire, and {subject} is safe.",
             ],
             &["The bomb at {subject} has been defused!"],
         ),
-        EventKind::new(Bomb::EXPLOSION).changing(Bomb::PLANTED, home).worded(
+        EventKind::new(Bomb::EXPLOSION).changing(Bomb::PLANTED, home).scoring().worded(
             &["The bomb that {player} planted goes off at {subject}!"],
             &["The bomb goes off at {subject}!", "Nobody could stop it, and {subject} goes up!"],
         ),
-        EventKind::new(Bomb::ROUND)
+        EventKind::new(Bomb::ROUND).scoring()
             .minor()
             .worded(&[], &["{Subject} take the round, by {by}.", "That round goes to {subject}, by {by}."]),
     ]

@@ -9,6 +9,9 @@ use crate::messages::{Basis, Claim, Standing, Story};
 
 /// A report may come this long after a story and still be about its event.
 const OPEN_FOR: Span = Span::seconds(30);
+/// Another editor may still reword a story this long after it came.
+const RELAYED_OPEN_FOR: Span = Span::seconds(120);
+const SAME_GATHERING_METRES: f32 = 10.0;
 
 /// The reports of one event.
 #[derive(Debug)]
@@ -18,7 +21,10 @@ struct File {
     /// The kinds that can follow the subject's last story, by the game's legal order.
     expected: Vec<Name>,
     reports: Vec<(AgentId, Claim)>,
-    published: Option<Story>,
+    /// The id of each other editor's story that is among the reports, and when it came.
+    relayed: Vec<(AgentId, u64, Time)>,
+    /// The last version that was given out, and whether that was published.
+    latest: Option<(Story, bool)>,
     /// How many files were opened before it, which orders the stories of one moment.
     number: u64,
 }
@@ -33,9 +39,29 @@ pub(super) struct Desk {
 
 impl Desk {
     pub(super) fn file(&mut self, claim: &Claim, reporter: AgentId, now: Time, rulebook: &Rulebook) {
+        self.open(claim, reporter, now, rulebook);
+    }
+
+    /// Files another editor's story, in place of its last version.
+    pub(super) fn relay(&mut self, story: &Story, editor: AgentId, now: Time, rulebook: &Rulebook) {
+        self.has_news = true;
+        let is_earlier = |&(source, id, _): &(AgentId, u64, Time)| (source, id) == (editor, story.id);
+        let mut files = self.files.get_mut(&story.claim.subject).into_iter().flatten();
+        if let Some(file) = files.find(|file| file.relayed.iter().any(is_earlier)) {
+            file.reports.retain(|(source, _)| *source != editor);
+            file.reports.extend((!story.withdrawn).then(|| (editor, story.claim.clone())));
+        } else if !story.withdrawn {
+            self.open(&story.claim, editor, now, rulebook).relayed.push((editor, story.id, now));
+        }
+    }
+
+    fn open(&mut self, claim: &Claim, reporter: AgentId, now: Time, rulebook: &Rulebook) -> &mut File {
         let at = claim.noticed(now);
         let files = self.files.entry(claim.subject).or_default();
-        files.retain(|file| now - file.at <= OPEN_FOR || file.published.is_none());
+        files.retain(|file| {
+            let is_relayed = file.relayed.iter().any(|(.., came)| now - *came <= RELAYED_OPEN_FOR);
+            now - file.at <= OPEN_FOR || is_relayed || file.latest.is_none()
+        });
         // A reporter tells how things stand, so it can only mean the last event before it looked, or
         // else one that a quicker colleague noticed later but reported first.
         let next = files.partition_point(|file| file.at <= at);
@@ -54,7 +80,7 @@ impl Desk {
                     at,
                     expected: can_follow.map(|event| event.name).collect(),
                     reports: Vec::new(),
-                    published: None,
+                    relayed: Vec::new(), latest: None,
                     number: self.opened,
                 },
             );
@@ -64,22 +90,30 @@ impl Desk {
         files[place].at = files[place].at.min(at);
         files[place].reports.push((reporter, claim.clone()));
         self.has_news = true;
+        &mut files[place]
     }
 
-    /// The stories that are new or have changed, oldest first.
-    pub(super) fn take_changed(&mut self, mut next_id: impl FnMut() -> u64) -> Vec<Story> {
-        let mut changed = Vec::new();
+    /// The stories that are new or have changed, oldest first: those to publish, and those that do not pass.
+    pub(super) fn take_changed(&mut self, passes: impl Fn(&Story) -> bool, next_id: &mut dyn FnMut() -> u64) -> (Vec<Story>, Vec<Story>) {
+        let (mut changed, mut held) = (Vec::new(), Vec::new());
         if std::mem::take(&mut self.has_news) {
             for file in self.files.values_mut().flatten() {
-                let story = file.story(file.published.as_ref().map_or_else(&mut next_id, |story| story.id));
-                if file.published != story {
-                    changed.extend(story.clone().map(|story| (file.number, story)));
-                    file.published = story;
+                let (last, is_out) = file.latest.as_ref().map_or((None, false), |(story, is_out)| (Some(story), *is_out));
+                let withdrawn = || last.map(|last| Story { withdrawn: true, ..last.clone() });
+                let story = file.story(last.map_or(0, |last| last.id)).or_else(withdrawn);
+                let Some(mut story) = story.filter(|story| Some(story) != last) else { continue };
+                let goes_out = is_out || !story.withdrawn && passes(&story);
+                if goes_out {
+                    story.id = if is_out { story.id } else { next_id() };
+                    changed.push((file.number, story.clone()));
+                } else {
+                    held.push(story.clone());
                 }
+                file.latest = Some((story, goes_out));
             }
         }
         changed.sort_by_key(|(number, story)| (story.claim.at, *number));
-        changed.into_iter().map(|(_, story)| story).collect()
+        (changed.into_iter().map(|(_, story)| story).collect(), held)
     }
 }
 
@@ -91,7 +125,12 @@ impl File {
             let guessed = claim.basis == Basis::Guessed || earlier.basis == Basis::Guessed;
             let mistaken =
                 guessed && leads_to(claim.kind).is_some() && leads_to(claim.kind) == leads_to(earlier.kind);
-            *source != reporter && (earlier.kind == claim.kind || mistaken)
+            let is_another = match claim.kind {
+                Claim::QUOTE => (claim.player, &claim.data) != (earlier.player, &earlier.data),
+                Claim::GATHERING => claim.place.zip(earlier.place).is_some_and(|(one, other)| one.distance(other) > SAME_GATHERING_METRES),
+                _ => false,
+            };
+            *source != reporter && !is_another && (earlier.kind == claim.kind || mistaken)
         };
         // What somebody saw happen cannot have been noticed before.
         let witnessed = |claim: &Claim| claim.basis == Basis::Witnessed;
@@ -100,7 +139,8 @@ impl File {
         } else {
             at < self.at && self.reports.iter().any(|(_, claim)| witnessed(claim))
         };
-        !too_late && self.reports.iter().all(agrees)
+        let is_near = (at - self.at).max(self.at - at) <= OPEN_FOR;
+!too_late && is_near && !self.reports.is_empty() && self.reports.iter().all(agrees)
     }
 
     /// Takes the kind and the player from the best-founded report, then by the legal order, then by numbers.
@@ -153,7 +193,7 @@ mod tests {
                 &setting.stage.rulebook,
             );
             latest
-                .extend(desk.take_changed(|| ids.next().unwrap()).into_iter().map(|story| (story.id, story)));
+                .extend(desk.take_changed(|_| true, &mut || ids.next().unwrap()).0.into_iter().map(|story| (story.id, story)));
         }
         let line = |Story { claim, status, .. }: Story| {
             format!(

@@ -1,0 +1,139 @@
+//! From reports to stories, by one of three policies (Fielding et al., sections 3.2 and 5.3).
+
+mod chronicle;
+mod desk;
+mod gaps;
+mod record;
+mod scoreboard;
+#[cfg(test)]
+mod tests;
+mod timeline;
+
+use glam::Vec3;
+use greenroom_world::{AgentId, Percept, Stage, Time};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) use chronicle::state_after;
+
+use self::chronicle::Chronicle;
+use self::desk::Desk;
+use self::record::Records;
+use self::scoreboard::Scoreboard;
+use crate::messages::{Claim, Spell, Standing, Story};
+use crate::subjects::subjects;
+
+/// When an editor publishes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verification {
+    /// As soon as one reporter says so.
+    AtOnce,
+    /// Once two reporters agree.
+    Confirmation,
+    /// What must have happened, by the game's rules, the scoreboard and all that trusted reporters saw.
+    #[default]
+    Logic,
+}
+
+pub(super) struct Verifier {
+    policy: Verification,
+    /// For every report that no chronicle takes.
+    desk: Desk,
+    chronicles: Vec<Chronicle>,
+    scoreboard: Scoreboard,
+    records: Records,
+    /// Where a look might settle something.
+    doubts: Vec<Vec3>,
+}
+
+/// What a chronicle checks its evidence against.
+#[derive(Clone, Copy)]
+struct Checks<'a> {
+    stage: &'a Stage,
+    scoreboard: &'a Scoreboard,
+    records: &'a Records,
+}
+
+impl Verifier {
+    pub(super) fn new(policy: Verification, stage: &Stage) -> Self {
+        let followed = subjects(stage).into_iter().filter(|_| policy == Verification::Logic);
+        let (desk, scoreboard, records, doubts) = Default::default();
+        Self { policy, desk, chronicles: followed.map(Chronicle::new).collect(), scoreboard, records, doubts }
+    }
+
+    pub(super) fn wants_notes(&self) -> bool {
+        !self.chronicles.is_empty()
+    }
+
+    pub(super) fn trusts(&self, reporter: AgentId) -> bool {
+        self.records.trusts(reporter)
+    }
+
+    /// Call it before anything else in a tick.
+    pub(super) fn read_scoreboard(&mut self, percept: &Percept) {
+        self.scoreboard.read(percept);
+    }
+
+    pub(super) fn report(&mut self, claim: &Claim, reporter: AgentId, now: Time, stage: &Stage) {
+        let kind = stage.rulebook.event(claim.kind);
+        if self.policy == Verification::Logic && kind.is_some_and(|kind| kind.scores) {
+            let is_borne_out = self.scoreboard.put_down_to(claim.noticed(now));
+            self.records.judge(reporter, is_borne_out);
+            if !is_borne_out {
+                return;
+            }
+        }
+        let mut chronicles = self.chronicles.iter_mut();
+        if !kind.is_some_and(|kind| chronicles.any(|chronicle| chronicle.report(claim, kind, reporter, now))) {
+            self.desk.file(claim, reporter, now, &stage.rulebook);
+        }
+    }
+
+    pub(super) fn note(&mut self, spell: &Spell, reporter: AgentId, now: Time) {
+        if let Some(chronicle) = self.chronicles.iter_mut().find(|chronicle| chronicle.is_about(spell.object)) {
+            chronicle.note(spell, reporter, now, &mut self.records);
+        }
+    }
+
+    /// Takes another editor's story as one more source.
+    pub(super) fn relay(&mut self, story: &Story, editor: AgentId, now: Time, stage: &Stage) {
+        let scores = stage.rulebook.event(story.claim.kind).is_some_and(|kind| kind.scores);
+        if self.policy != Verification::Logic || !scores || self.scoreboard.put_down_to(story.claim.noticed(now)) {
+            self.desk.relay(story, editor, now, &stage.rulebook);
+        }
+    }
+
+    /// The stories that are new, changed or withdrawn, oldest first. At the end nothing waits for more evidence.
+    pub(super) fn take_changed(&mut self, now: Time, is_end: bool, stage: &Stage, next_id: &mut dyn FnMut() -> u64) -> Vec<Story> {
+        let Self { policy, desk, chronicles, scoreboard, records, doubts } = self;
+        let mut changed = Vec::new();
+        for chronicle in chronicles.iter_mut().filter(|chronicle| is_end || chronicle.due().is_some_and(|due| due <= now)) {
+            chronicle.judge(now, records, doubts);
+            changed.extend(chronicle.revise(now, is_end, Checks { stage, scoreboard, records }, next_id));
+        }
+        let passes = |story: &Story| match policy {
+            Verification::AtOnce => true,
+            Verification::Confirmation => story.status == Standing::Confirmed,
+            Verification::Logic => story.reporters.iter().any(|&reporter| records.trusts(reporter)),
+        };
+        let (filed, held) = desk.take_changed(passes, next_id);
+        changed.extend(filed);
+        changed.sort_by_key(|story| story.claim.at);
+        if *policy != Verification::AtOnce {
+            let disputed = changed.iter().filter(|story| story.status == Standing::Conflicting);
+            doubts.extend(disputed.chain(&held).filter_map(|story| story.claim.place));
+        }
+        changed
+    }
+
+    /// When to call [`take_changed`](Self::take_changed) again, even if nothing more comes in.
+    pub(super) fn due(&self) -> Option<Time> {
+        self.chronicles.iter().filter_map(Chronicle::due).min()
+    }
+
+    pub(super) fn take_doubts(&mut self) -> Vec<Vec3> {
+        std::mem::take(&mut self.doubts)
+    }
+}
