@@ -23,8 +23,3 @@ pub mod weights;
 pub use command::{Command, Puppet};
 pub use membership::{Membership, Teammate};
 pub use navigator::Navigator;
-
-pub(crate) fn knob(name: &'static str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect());
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

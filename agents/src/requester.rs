@@ -23,8 +23,8 @@ pub struct RequesterConfig {
     pub given: Map<String, Value>,
     /// Who chooses the team, or how the requester does.
     pub choose: Choose,
-    /// Where to say what was delivered. See `greenroom list outlets`.
-    pub outlet: Option<Name>,
+    /// Whether it tells its group's `outlet` what was delivered.
+    pub announces: bool,
 }
 
 impl Default for RequesterConfig {
@@ -34,7 +34,7 @@ impl Default for RequesterConfig {
             every: Span::seconds(10),
             given: Map::new(),
             choose: Choose::Mediator,
-            outlet: None,
+            announces: false,
         }
     }
 }
@@ -63,9 +63,6 @@ impl Role for Requester {
 
     fn prepare(config: &mut RequesterConfig, setup: &mut Setup) -> Result<(), Problem> {
         Problem::unless_within("every", config.every, Span::TICK..=Span::seconds(30 * 86_400))?;
-        if let Some(outlet) = config.outlet {
-            setup.parts.outlets.get(outlet.as_str()).map_err(|problem| problem.at_key("outlet"))?;
-        }
         let requests =
             || setup.setting.requests.iter().filter(|(_, request)| request.judge != Judge::Requester);
         let Some((&name, request)) =
@@ -122,7 +119,9 @@ impl Requester {
     }
 
     fn say(&self, text: String, cx: &mut Context) {
-        self.config.outlet.into_iter().for_each(|outlet| cx.record(Bulletin::new(outlet, text.clone())));
+        if self.config.announces {
+            cx.record(Bulletin::new(&text));
+        }
     }
 }
 

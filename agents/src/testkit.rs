@@ -143,6 +143,7 @@ mod fixtures {
     use greenroom_world::{Problem, Stage, maps};
 
     use super::*;
+    use crate::editor::{Dynamic, Predictive, Roam};
     use crate::reporter::CtfInference;
     use crate::runtime::{Document, Loader, Parts, Setup};
 
@@ -182,7 +183,9 @@ mod fixtures {
         let (setting, mut parts) = (hall(), Parts::default());
         parts.inferences.add("ctf", "", Arc::new(|| Box::new(CtfInference::default())));
         parts.scorers.add("naive-bayes", "", Arc::new(|| Box::new(NaiveBayes)));
-        parts.outlets.add("console", "", ());
+        parts.strategies.add("roam", "", Arc::new(|| Box::new(Roam)));
+        parts.strategies.add("dynamic", "", Arc::new(|| Box::new(Dynamic)));
+        parts.strategies.add("predictive", "", Arc::new(|| Box::new(Predictive::default())));
         let mut config = serde_json::from_value(keys).unwrap();
         R::prepare(&mut config, &mut Setup::new(&setting, side, &parts, &NoFiles)).unwrap();
         Rehearsal::new(

@@ -29,6 +29,7 @@ mod script;
 mod society;
 mod study;
 pub mod testkit;
+mod tournament;
 
 pub use error::Error;
 pub use outlets::Console;
@@ -66,7 +67,7 @@ pub mod world {
 /// The seams besides roles: what else can be registered with a [`Platform`].
 pub mod seams {
     pub use greenroom_agents::Command;
-    pub use greenroom_agents::editor::{Correspondent, Newsroom, Strategy};
+    pub use greenroom_agents::editor::{Belief, Correspondent, Newsroom, Picture, Strategy};
     pub use greenroom_agents::reporter::Inference;
     pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, Launch, Link, Loader, Maker, Reply};
     pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
@@ -76,6 +77,6 @@ pub mod seams {
     };
     pub use greenroom_world::spaces::{Extent, Mark, Space};
 
-    pub use crate::outlets::{Dispatch, Outlet};
+    pub use crate::outlets::{Dispatch, Outlet, Setback, Venue};
     pub use crate::records::{Observer, Records};
 }

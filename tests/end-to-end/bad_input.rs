@@ -39,7 +39,7 @@ fn unknown_names() {
     refuses("[world]\nkey_events = ['goal']", &["my.toml:3:", "`goal`", "kill"]);
     refuses(
         "[agents.editor]\nstrategy = 'psychic'",
-        &["my.toml:3:", "`psychic`", "dynamic, mediated, roam, static"],
+        &["my.toml:3:", "`psychic`", "dynamic, mediated, predictive, roam, static"],
     );
     refuses(
         "[agents.red]\nskill = 'godlike'",

@@ -38,7 +38,7 @@ fn list_shows_each_roles_keys_defaults_and_messages() {
         "skill = \"adept\"",
         "weights.attack = 0.7 ",
         "novice, average",
-        "takes: report, status",
+        "takes: report, notes, status",
         "max_restarts = 5",
     ] {
         assert!(roles.contains(part), "`{part}` is not in:\n{roles}");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -62,7 +63,7 @@ impl Desk {
         Self::finish(shell)
     }
 
-    fn finish(mut command: Command) -> Finished {
+    pub fn finish(mut command: Command) -> Finished {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Finished { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
@@ -94,5 +95,13 @@ impl Desk {
         for part in parts {
             assert!(stderr.contains(part), "`{part}` is not in:\n{stderr}");
         }
+    }
+}
+
+pub fn wait_for(mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline);
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -8,12 +8,16 @@ mod desk;
 mod determinism;
 mod examples;
 mod games;
+#[cfg(unix)]
+mod irc;
 mod manual;
 mod maps;
 mod markets;
 mod matches;
 mod mediation;
+mod newsroom;
 mod open_societies;
+mod outlets;
 #[cfg(unix)]
 mod processes;
 mod records;
@@ -24,3 +28,4 @@ mod society;
 mod studies;
 mod study_faults;
 mod study_files;
+mod tournaments;

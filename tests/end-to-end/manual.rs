@@ -37,12 +37,17 @@ fn the_tutorial_shows_its_files_as_they_are_and_each_role_has_at_most_thirty_lin
 #[test]
 fn the_manuals_files_are_valid_and_draw_no_warning() {
     let desk = Desk::new();
-    for society in
-        ["societies", "studies", "teams", "world", "games"].map(|page| blocks(page, "toml")).concat()
+    for society in ["societies", "studies", "teams", "world", "games", "newsroom", "presenters"]
+        .map(|page| blocks(page, "toml"))
+        .concat()
     {
         let finished = desk.write("my.toml", &society).attempt("check my.toml");
         assert_eq!((finished.status, finished.stderr.as_str()), (Some(0), ""), "{society}");
     }
+    let [wording, outlets] = &blocks("presenters", "text")[..] else { panic!("the page has changed") };
+    desk.write("words.toml", wording).run("check newsroom --set agents.commentary.wording=words.toml");
+    desk.write("my.toml", format!("extends = 'newsroom'\n{outlets}"))
+        .refuses("check my.toml --trust", &["`DISCORD_WEBHOOK` is not set"]);
     desk.write("my.map", &blocks("maps", "text")[0]).run("check newsroom --set world.map=my.map");
     desk.write("vampires.rhai", &blocks("games", "rhai")[0]);
     desk.run("run -q --set world.mutators.vampires.file=vampires.rhai --set world.duration=2m");

@@ -127,7 +127,7 @@ fn a_script_stands_in_for_the_mediator_and_the_presenter() {
                         cx.record(\"team-log\", #{ time: cx.time, team: cx.tick, requester: from, side: cx.profile(from).side,\n\
                                                    request: recruit.request, believed: \"no-team\" });\n\
                     }\n\
-                    fn on_story(cx, story, from) { cx.record(\"bulletin\", #{ outlet: \"console\", text: `EXTRA ${story.kind}` }); }\n\
+                    fn on_story(cx, story, from) { cx.record(\"bulletin\", #{ text: `EXTRA ${story.kind}` }); }\n\
                     fn on(cx, kind, body, from) { cx.count(kind, 1); }";
     let desk = desk(
         mediator,

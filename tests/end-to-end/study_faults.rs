@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use greenroom::world::Rng;
 
-use crate::desk::Desk;
+use crate::desk::{Desk, wait_for};
 use crate::studies::{SMALL, desk};
 
 fn start(desk: &Desk, arguments: &str) -> Child {
@@ -18,14 +18,6 @@ fn stored(desk: &Desk, folder: &str) -> u64 {
     let count =
         || rusqlite::Connection::open(&path)?.query_row("SELECT count(*) FROM runs", [], |row| row.get(0));
     if path.exists() { count().unwrap_or(0) } else { 0 }
-}
-
-fn wait_for(mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !condition() {
-        assert!(Instant::now() < deadline);
-        std::thread::sleep(Duration::from_millis(2));
-    }
 }
 
 #[test]

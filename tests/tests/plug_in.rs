@@ -2,8 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::mpsc;
 
 use greenroom::messages::{Assignment, Claim, Story};
 use greenroom::prelude::*;
@@ -170,17 +170,29 @@ fn a_users_observer_sees_the_truth_and_a_users_outlet_gets_the_commentary() {
             records.set("body-ticks", self.0);
         }
     }
-    struct Pipe(mpsc::Sender<String>);
-    impl Outlet for Pipe {
-        fn deliver(&mut self, dispatch: &Dispatch) -> std::io::Result<()> {
-            self.0.send(dispatch.text.clone()).map_err(std::io::Error::other)
+    static LINES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    config! {
+        /// A list of lines.
+        struct PipeConfig {
+            /// What each line starts with.
+            prefix: String = String::new(),
         }
     }
-    let (sender, lines) = mpsc::channel();
-    let platform = platform().observer(|_| Census(0.0)).outlet("pipe", "", move |_| Pipe(sender.clone()));
-    let summary = play(platform, "agents.commentary.outlet = 'pipe'", 1);
+    struct Pipe(String);
+    impl Outlet for Pipe {
+        type Config = PipeConfig;
+        fn new(config: &PipeConfig, _: &Venue) -> Self {
+            Self(config.prefix.clone())
+        }
+        fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback> {
+            LINES.lock().unwrap().push(format!("{}{}", self.0, waiting[0].text));
+            Ok(1)
+        }
+    }
+    let platform = platform().observer(|_| Census(0.0)).outlet::<Pipe>("pipe");
+    let summary = play(platform, "agents.commentary = { outlet = 'pipe', delivery.prefix = '> ' }", 1);
     assert_eq!(metric(&summary, "body-ticks"), 10.0 * 1201.0);
-    assert!(lines.try_iter().last().unwrap().starts_with("Full time"));
+    assert!(LINES.lock().unwrap().last().unwrap().starts_with("> Full time"));
 }
 
 #[test]

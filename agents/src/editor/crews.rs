@@ -46,7 +46,9 @@ impl Crews {
         let now = cx.time();
         for shift in self.by_place.values_mut() {
             let is_on_duty = |agent: &AgentId| {
-reporters.iter().any(|reporter| reporter.id == *agent && reporter.status.position.is_some() && !reporter.is_silent)
+                reporters.iter().any(|reporter| {
+                    reporter.id == *agent && reporter.status.position.is_some() && !reporter.is_silent
+                })
             };
             shift
                 .lapsed

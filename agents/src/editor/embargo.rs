@@ -35,7 +35,11 @@ impl Embargo {
     /// The stories whose time has come, or all of them at the end.
     pub(super) fn release(&mut self, now: Time, is_end: bool, most: usize) -> Vec<Story> {
         let due = self.held.iter().take_while(|held| is_end || held.until <= now).take(most).count();
-        self.held.drain(..due).filter(|held| !(held.is_new && held.story.withdrawn)).map(|held| held.story).collect()
+        self.held
+            .drain(..due)
+            .filter(|held| !(held.is_new && held.story.withdrawn))
+            .map(|held| held.story)
+            .collect()
     }
 
     pub(super) fn due(&self) -> Option<Time> {

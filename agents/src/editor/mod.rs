@@ -1,5 +1,6 @@
 //! The editor of Fielding et al., section 5.3: verifies reports, publishes stories, and deploys reporters.
 
+mod chief;
 mod crews;
 mod embargo;
 mod picture;
@@ -17,6 +18,7 @@ use greenroom_world::{AgentId, Name, Problem, Span, Stage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use chief::{Chief, MatchFile, Placing};
 pub use picture::{Belief, Picture};
 pub use predictive::Predictive;
 pub use strategy::{Correspondent, Dynamic, Mediated, Newsroom, Roam, Static, Strategy};
@@ -55,8 +57,18 @@ pub struct EditorConfig {
 
 impl Default for EditorConfig {
     fn default() -> Self {
-        let (verification, wants, players_of_interest, embargo, sources, make_strategy, stage) = Default::default();
-        Self { strategy: "dynamic".into(), verification, wants, players_of_interest, embargo, sources, make_strategy, stage }
+        let (verification, wants, players_of_interest, embargo, sources, make_strategy, stage) =
+            Default::default();
+        Self {
+            strategy: "dynamic".into(),
+            verification,
+            wants,
+            players_of_interest,
+            embargo,
+            sources,
+            make_strategy,
+            stage,
+        }
     }
 }
 
@@ -144,7 +156,8 @@ impl Editor {
         self.verifier.read_scoreboard(cx.percept());
         for story in self.verifier.take_changed(now, is_end, stage, &mut || cx.next_number()) {
             self.last_story = self.last_story.max(story.id);
-            let is_of_interest = || cx.directory().is_among(story.claim.subject.into(), &self.players_of_interest);
+            let is_of_interest =
+                || cx.directory().is_among(story.claim.subject.into(), &self.players_of_interest);
             if self.wants.as_ref().is_none_or(|kinds| kinds.contains(&story.claim.kind)) || is_of_interest() {
                 let is_new = story.id > newest;
                 self.embargo.hold(story, is_new, now);
@@ -159,7 +172,11 @@ impl Editor {
         let of_groups = everybody.iter().filter(|player| self.players_of_interest.contains(&player.group));
         let mut players: Vec<AgentId> = self.players_of_interest.iter().map(|&name| name.into()).collect();
         players.extend(of_groups.map(|player| player.id));
-        Brief { kinds: self.wants.clone(), players, notes: self.verifier.wants_notes() || self.strategy.wants_notes() }
+        Brief {
+            kinds: self.wants.clone(),
+            players,
+            notes: self.verifier.wants_notes() || self.strategy.wants_notes(),
+        }
     }
 }
 

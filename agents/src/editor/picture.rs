@@ -37,7 +37,12 @@ pub struct Belief {
 impl Picture {
     pub(super) fn new(stage: &Stage) -> Self {
         let objects = subjects(stage).into_iter().map(|subject| subject.object);
-        let belief = |object: greenroom_world::Object| Belief { object: object.id, state: object.state, position: object.home, time: Time::START };
+        let belief = |object: greenroom_world::Object| Belief {
+            object: object.id,
+            state: object.state,
+            position: object.home,
+            time: Time::START,
+        };
         Self { objects: objects.map(belief).collect(), ..Self::default() }
     }
 
@@ -57,7 +62,8 @@ impl Picture {
         if let Some(phase) = percept.phase.filter(|phase| self.phase_since != Some(phase.since)) {
             self.phase_since = Some(phase.since);
             for (belief, first) in self.objects.iter_mut().zip(Self::new(stage).objects) {
-                *belief = if belief.time < phase.since { Belief { time: phase.since, ..first } } else { *belief };
+                *belief =
+                    if belief.time < phase.since { Belief { time: phase.since, ..first } } else { *belief };
             }
         }
     }
@@ -68,20 +74,31 @@ impl Picture {
         }
         for spell in &notes.spells {
             let (time, mut beliefs) = (spell.until.min(now), self.objects.iter_mut());
-            let Some(belief) = beliefs.find(|belief| belief.object == spell.object && belief.time <= time) else { continue };
+            let Some(belief) = beliefs.find(|belief| belief.object == spell.object && belief.time <= time)
+            else {
+                continue;
+            };
             match spell.whereabouts {
-                Some(seen) => *belief = Belief { state: seen.state, position: seen.position, time, ..*belief },
-                None if belief.state == ObjectState::HOME && belief.time < time => belief.state = ObjectState::CARRIED,
+                Some(seen) => {
+                    *belief = Belief { state: seen.state, position: seen.position, time, ..*belief }
+                }
+                None if belief.state == ObjectState::HOME && belief.time < time => {
+                    belief.state = ObjectState::CARRIED
+                }
                 None => {}
             }
         }
     }
 
     pub(super) fn take_report(&mut self, claim: &Claim, now: Time, stage: &Stage) {
-        let Some(state) = stage.rulebook.event(claim.kind).and_then(|kind| state_after(claim, kind)) else { return };
+        let Some(state) = stage.rulebook.event(claim.kind).and_then(|kind| state_after(claim, kind)) else {
+            return;
+        };
         let time = claim.noticed(now);
         for belief in self.objects.iter_mut().filter(|belief| belief.time <= time) {
-            if let Some(object) = stage.object(belief.object).filter(|object| object.subject() == claim.subject) {
+            if let Some(object) =
+                stage.object(belief.object).filter(|object| object.subject() == claim.subject)
+            {
                 let place = if state == ObjectState::HOME { Some(object.home) } else { claim.place };
                 *belief = Belief { state, position: place.unwrap_or(belief.position), time, ..*belief };
             }

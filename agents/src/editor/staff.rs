@@ -34,13 +34,22 @@ struct Line {
 
 impl Staff {
     pub(super) fn hear(&mut self, status: Status, id: AgentId, cx: &Context) {
-        let place = self.reporters.binary_search_by_key(&id, |reporter| reporter.id).unwrap_or_else(|place| {
-            self.reporters.insert(place, Correspondent { latency: cx.latency(id), ..Correspondent::new(id, status) });
-            place
-        });
+        let place =
+            self.reporters.binary_search_by_key(&id, |reporter| reporter.id).unwrap_or_else(|place| {
+                self.reporters.insert(
+                    place,
+                    Correspondent { latency: cx.latency(id), ..Correspondent::new(id, status) },
+                );
+                place
+            });
         self.reporters[place].status = status;
         let sent = (Assign::new(status.assigned), cx.time());
-        let line = self.lines.entry(id).or_insert(Line { heard_at: cx.time(), sent, needs_reminding: false, errand: None });
+        let line = self.lines.entry(id).or_insert(Line {
+            heard_at: cx.time(),
+            sent,
+            needs_reminding: false,
+            errand: None,
+        });
         line.heard_at = cx.time();
         line.needs_reminding |= status.assigned != self.reporters[place].order;
     }
@@ -64,10 +73,14 @@ impl Staff {
             return false;
         }
         let is_idle = |(reporter, line): &(&Correspondent, &mut Line)| {
-            reporter.order == Assignment::Roam && reporter.is_available() && !reporter.is_silent && line.errand.is_none()
+            reporter.order == Assignment::Roam
+                && reporter.is_available()
+                && !reporter.is_silent
+                && line.errand.is_none()
         };
         let idle = self.reporters.iter().zip(self.lines.values_mut()).filter(is_idle);
-        let by_distance = idle.filter_map(|(reporter, line)| Some((space.distance(reporter.status.position?, place), line)));
+        let by_distance = idle
+            .filter_map(|(reporter, line)| Some((space.distance(reporter.status.position?, place), line)));
         let in_time = physics.sight + physics.speed * ERRAND_FOR.as_seconds() as f32;
         let nearest = by_distance.filter(|(metres, _)| *metres < in_time).min_by(|a, b| a.0.total_cmp(&b.0));
         nearest.map(|(_, line)| line.errand = Some((place, cx.time() + ERRAND_FOR))).is_some()

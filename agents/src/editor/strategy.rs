@@ -57,12 +57,22 @@ pub struct Correspondent {
 
 impl Correspondent {
     pub(super) fn new(id: AgentId, status: Status) -> Self {
-        Self { id, status, order: status.assigned, directions: None, is_silent: false, latency: Span::default(), post: None }
+        Self {
+            id,
+            status,
+            order: status.assigned,
+            directions: None,
+            is_silent: false,
+            latency: Span::default(),
+            post: None,
+        }
     }
 
     /// Alive, not healing, and not off on a pursuit.
     pub fn is_available(&self) -> bool {
-        self.status.position.is_some() && !self.status.is_recovering && !matches!(self.status.doing, Assignment::Pursue(_))
+        self.status.position.is_some()
+            && !self.status.is_recovering
+            && !matches!(self.status.doing, Assignment::Pursue(_))
     }
 }
 
@@ -175,14 +185,16 @@ mod tests {
     /// Reporters along the hall, whose red base is at 0 and whose blue base is at 40.
     fn crew(places: &[f32]) -> Vec<Correspondent> {
         let status = |x| Status { position: Some(Vec3::new(x, 4.5, 0.0)), ..Status::default() };
-        places
-            .iter()
-            .map(|&x| Correspondent::new(AgentId::new("reporter"), status(x)))
-            .collect()
+        places.iter().map(|&x| Correspondent::new(AgentId::new("reporter"), status(x))).collect()
     }
 
     fn deploy(mut strategy: impl Strategy, reporters: &mut [Correspondent]) -> Vec<Assignment> {
-        strategy.deploy(&mut Newsroom { time: Time::START, stage: &testkit::hall().stage, picture: &Picture::default(), reporters });
+        strategy.deploy(&mut Newsroom {
+            time: Time::START,
+            stage: &testkit::hall().stage,
+            picture: &Picture::default(),
+            reporters,
+        });
         reporters.iter().map(|reporter| reporter.order).collect()
     }
 

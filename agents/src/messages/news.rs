@@ -108,19 +108,23 @@ pub enum Standing {
     Conflicting,
 }
 
-/// A presenter's words. Once [recorded](crate::runtime::Context::record), they go to the outlet.
+/// A presenter's words. Once [recorded](crate::runtime::Context::record), they go to its group's outlet.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bulletin {
-    /// The registered name of the outlet.
-    pub outlet: Name,
-    /// Plain text.
+    /// One line of plain text.
     pub text: String,
+    /// The story that it tells, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub story: Option<Story>,
 }
 
 impl Bulletin {
-    /// Text for an outlet.
-    pub fn new(outlet: Name, text: String) -> Self {
-        Self { outlet, text }
+    /// A bulletin of `text`, with a space for whatever could break a line, act on a terminal or reorder the text.
+    pub fn new(text: &str) -> Self {
+        let acts = |letter: char| {
+            letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        };
+        Self { text: text.replace(acts, " ").trim().to_owned(), story: None }
     }
 }

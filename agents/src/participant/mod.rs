@@ -5,6 +5,7 @@ mod choice;
 mod combat;
 mod listing;
 mod playbook;
+mod press;
 mod tactics;
 mod talk;
 mod tasks;
@@ -17,12 +18,14 @@ use greenroom_world::{AgentId, ObjectState, Problem, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use press::Attitude;
 pub use tasks::{Task, Weights};
 
 use self::beliefs::Beliefs;
 use self::choice::{Plan, Situation};
 use self::listing::Listing;
 use self::playbook::Playbook;
+use self::press::Press;
 use self::tactics::Tactics;
 use self::talk::Talk;
 use crate::messages::{Advertise, Callout, Claim, Muster, Recruit};
@@ -51,6 +54,8 @@ pub struct ParticipantConfig {
     pub reliability: f64,
     /// Whether it chats about its plans and its kills.
     pub chats: bool,
+    /// What it does about a reporter that it sees.
+    pub press: Attitude,
     #[serde(skip)]
     advert: Advert,
     #[serde(skip)]
@@ -61,8 +66,8 @@ pub struct ParticipantConfig {
 
 impl Default for ParticipantConfig {
     fn default() -> Self {
-        let (skill, weights, advert, playbook, inference) = Default::default();
-        Self { skill, pace: 1.0, weights, reliability: 1.0, chats: true, advert, playbook, inference }
+        let (skill, weights, press, advert, playbook, inference) = Default::default();
+        Self { skill, pace: 1.0, weights, reliability: 1.0, chats: true, press, advert, playbook, inference }
     }
 }
 
@@ -78,6 +83,7 @@ pub struct Participant {
     listing: Listing,
     tactics: Tactics,
     talk: Option<Talk>,
+    press: Press,
     plan: Plan,
     rethink_at: Time,
     call_at: Time,
@@ -100,6 +106,11 @@ impl Role for Participant {
                 format!("give the group {}", sides.join(" or "))
             };
             return Err(problem.help(help).at_key("side"));
+        }
+        if config.press == Attitude::Attack && !rulebook.armed {
+            let problem =
+                Problem::new(format!("nobody can `attack` in {}, which has no weapons", rulebook.title));
+            return Err(problem.help("choose ignore, shun or court").at_key("press"));
         }
         config.weights.check().map_err(|problem| problem.at_key("weights"))?;
         Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
@@ -127,6 +138,7 @@ impl Role for Participant {
             listing: Listing::new(config.advert.clone()),
             tactics: Tactics::default(),
             talk: config.chats.then(Talk::default),
+            press: Press::new(config.press),
             plan: Plan::IDLE,
             rethink_at: Time::START,
             call_at: Time::START,
@@ -164,7 +176,10 @@ impl Role for Participant {
             tracing::debug!(task = ?self.plan.task, "takes up a task");
         }
         self.tactics.act(cx, self.plan, &situation);
-        self.talk.iter_mut().for_each(|talk| talk.remark(cx, self.plan, self.plan != before, &situation));
+        self.press.react(cx, self.plan.task, &situation);
+        if let Some(talk) = self.talk.as_mut().filter(|_| !self.press.keeps_quiet(cx.time())) {
+            talk.remark(cx, self.plan, self.plan != before, &situation);
+        }
         self.ticks_by_task[self.plan.task as usize] += 1;
         if news || self.plan != before || cx.time() >= self.call_at {
             self.call_out(cx);

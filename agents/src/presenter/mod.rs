@@ -1,17 +1,28 @@
-//! The presenter: turns stories and the scoreboard into commentary for an outlet.
+//! The presenter: turns stories and the scoreboard into words for an audience (Fielding et al., section 3.3).
 
+mod alerts;
+mod audience;
+mod config;
+mod recap;
 mod scoreline;
+mod templates;
 mod wording;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use greenroom_world::bodies::BodyPlan;
-use greenroom_world::{AgentId, Name, Problem, Scores, Span, Time};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use greenroom_world::{AgentId, Problem, Rng, Scores, Span, Time};
 
+pub use config::{Format, PresenterConfig, When};
+pub(crate) use recap::{Account, Deeds};
+pub use templates::STANDARD_WORDING;
+pub(crate) use templates::Templates;
+pub(crate) use wording::Wording;
+
+use self::alerts::Limiter;
+use self::audience::{Audience, importance};
 use self::scoreline::Ending;
-use self::wording::Wording;
 use crate::messages::{Bulletin, Story};
 use crate::runtime::{Context, On, Role, Routes, Setup};
 
@@ -19,40 +30,52 @@ use crate::runtime::{Context, On, Role, Routes, Setup};
 const SPEAK_EVERY: Span = Span::seconds(1);
 /// A story is corrected only while listeners may still remember it.
 const RECALL_STORIES: usize = 8;
-
-/// Words the editor's stories as running commentary, and delivers it to an outlet.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct PresenterConfig {
-    /// Where it delivers. See `greenroom list outlets`.
-    pub outlet: Name,
-}
-
-impl Default for PresenterConfig {
-    fn default() -> Self {
-        Self { outlet: Name::fixed("console") }
-    }
-}
+/// An older story is told with its time.
+const FRESH_FOR: Span = Span::seconds(10);
 
 /// The `presenter` role.
 pub struct Presenter {
-    outlet: Name,
-    wording: Wording,
-    waiting: Vec<Story>,
+    format: Format,
+    is_live: bool,
+    audience: Audience,
+    templates: Arc<Templates>,
+    /// Made in its first step.
+    wording: Option<Wording>,
+    /// The latest version of each story that is yet to be dealt with, by editor and id.
+    waiting: BTreeMap<(AgentId, u64), Story>,
     told: VecDeque<Story>,
+    limiter: Option<Limiter>,
     speak_at: Time,
     announced: Scores,
     announced_at: Option<Time>,
     /// The scoreboard when it last spoke. A score is announced a turn late, after the story behind it.
     last_seen: Scores,
+    /// Each change of the scoreboard, if it speaks after the match.
+    history: Vec<(Time, Scores)>,
+}
+
+/// A story to tell, with the version of it that the audience has heard.
+struct Item {
+    story: Story,
+    earlier: Option<Story>,
+    importance: f32,
+}
+
+impl Item {
+    /// Whether it says anything that the audience does not know.
+    fn is_news(&self) -> bool {
+        let facts = |story: &Story| {
+            (!story.withdrawn).then_some((story.claim.kind, story.claim.subject, story.claim.player))
+        };
+        facts(&self.story) != self.earlier.as_ref().and_then(facts)
+    }
 }
 
 impl Role for Presenter {
     type Config = PresenterConfig;
 
     fn prepare(config: &mut PresenterConfig, setup: &mut Setup) -> Result<(), Problem> {
-        setup.parts.outlets.get(config.outlet.as_str()).copied().map_err(|problem| problem.at_key("outlet"))
+        config.prepare(setup)
     }
 
     fn body(_: &PresenterConfig) -> Option<BodyPlan> {
@@ -61,14 +84,19 @@ impl Role for Presenter {
 
     fn new(config: &PresenterConfig) -> Self {
         Self {
-            outlet: config.outlet,
-            wording: Wording::default(),
-            waiting: Vec::new(),
+            format: config.format,
+            is_live: config.is_live(),
+            audience: config.audience(),
+            templates: config.templates.get().clone(),
+            wording: None,
+            waiting: BTreeMap::new(),
             told: VecDeque::new(),
+            limiter: config.alert_every().map(Limiter::new),
             speak_at: Time::START,
             announced: Scores::default(),
             announced_at: None,
             last_seen: Scores::default(),
+            history: Vec::new(),
         }
     }
 
@@ -77,68 +105,180 @@ impl Role for Presenter {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        if cx.time() == Time::START {
-            self.say(wording::opening(cx.setting()), cx);
-        }
         if cx.time() >= self.speak_at {
             self.speak_at = cx.time() + SPEAK_EVERY;
-            self.tell_stories(cx);
-            self.tell_score(cx);
-            self.last_seen = cx.percept().scores;
+            self.speak(cx, |presenter, wording, cx| match presenter.is_live {
+                true => presenter.tell_live(wording, cx),
+                false => presenter.note_score(cx),
+            });
         }
         cx.sleep_until(self.speak_at);
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        self.tell_stories(cx);
-        let ending = match cx.time() >= Time::START + cx.setting().duration {
-            true => Ending::FullTime,
-            false if cx.percept().is_over => Ending::Decided,
-            false => Ending::CutShort,
-        };
-        self.say(scoreline::closing(cx.percept().scores, &cx.setting().stage.rulebook, ending), cx);
+        self.speak(cx, |presenter, wording, cx| {
+            match presenter.is_live {
+                true => presenter.tell_stories(wording, cx),
+                false => presenter.tell_afterwards(wording, cx),
+            }
+            let ending = match cx.time() >= Time::START + cx.setting().duration {
+                true => Ending::FullTime,
+                false if cx.percept().is_over => Ending::Decided,
+                false => Ending::CutShort,
+            };
+            presenter.say(&wording.closing(ending), None, cx);
+        });
     }
 }
 
 impl Presenter {
-    fn tell_stories(&mut self, cx: &mut Context) {
-        for story in std::mem::take(&mut self.waiting) {
+    /// Does something with its wording, brought up to date.
+    fn speak(&mut self, cx: &mut Context, work: impl FnOnce(&mut Self, &mut Wording, &mut Context)) {
+        let mut wording = self.wording.take().unwrap_or_else(|| {
+            let rng = Rng::stream(cx.rng().bits(), "wording", "");
+            Wording::new(self.templates.clone(), cx.setting().stage.clone(), rng)
+        });
+        (wording.now, wording.scores) = (cx.time(), cx.percept().scores);
+        wording.anonymous = cx.directory().anonymous();
+        work(self, &mut wording, cx);
+        self.wording = Some(wording);
+    }
+
+    fn tell_live(&mut self, wording: &mut Wording, cx: &mut Context) {
+        if cx.time() == Time::START && self.format == Format::Commentary {
+            self.say(
+                &wording.line("opening", &[("duration", &(Time::START + cx.setting().duration))]),
+                None,
+                cx,
+            );
+        }
+        self.tell_stories(wording, cx);
+        let (rulebook, before, now) = (&cx.setting().stage.rulebook, self.announced, self.last_seen);
+        let is_due = self.announced_at.is_none_or(|time| cx.time() - time >= rulebook.score_every);
+        if self.format == Format::Commentary
+            && now != before
+            && (is_due || scoreline::has_new_leader(before, now, rulebook))
+        {
+            self.say(&wording.score_update(before, now), None, cx);
+            (self.announced, self.announced_at) = (now, Some(cx.time()));
+        }
+        self.last_seen = cx.percept().scores;
+    }
+
+    fn take_waiting(&mut self) -> Vec<Story> {
+        let mut stories: Vec<Story> = std::mem::take(&mut self.waiting).into_values().collect();
+        stories.sort_by_key(|story| story.claim.at);
+        stories
+    }
+
+    fn tell_stories(&mut self, wording: &mut Wording, cx: &mut Context) {
+        for story in self.take_waiting() {
             // A change to a story that has slipped from memory is not news.
             let is_old = self.told.len() == RECALL_STORIES
                 && self.told.iter().all(|told| told.claim.at > story.claim.at);
-            let sentence = match self.told.iter_mut().find(|told| told.id == story.id) {
-                Some(told) => self.wording.correction(&std::mem::replace(told, story.clone()), &story, cx),
-                None if is_old || story.withdrawn => None,
-                None => {
-                    self.told.truncate(RECALL_STORIES - 1);
-                    self.told.push_front(story.clone());
-                    Some(self.wording.story(&story, cx))
-                }
-            };
-            sentence.into_iter().for_each(|sentence| self.say(sentence, cx));
+            let earlier = self.told.iter().find(|told| told.id == story.id).cloned();
+            if earlier.is_none() && (is_old || !self.audience.cares_for(&story.claim, cx)) {
+                continue;
+            }
+            let item = Item { importance: importance(&story.claim, &cx.setting().stage), story, earlier };
+            match &mut self.limiter {
+                Some(limiter) => limiter.offer(item),
+                None => self.tell(item, wording, cx),
+            }
+        }
+        if let Some(item) = self.limiter.as_mut().and_then(|limiter| limiter.take(cx.time())) {
+            self.tell(item, wording, cx);
         }
     }
 
-    fn tell_score(&mut self, cx: &mut Context) {
-        let (rulebook, before, now) = (&cx.setting().stage.rulebook, self.announced, self.last_seen);
-        let is_due = self.announced_at.is_none_or(|time| cx.time() - time >= rulebook.score_every);
-        if now != before && (is_due || scoreline::has_new_leader(before, now, rulebook)) {
-            self.say(scoreline::update(before, now, rulebook), cx);
-            (self.announced, self.announced_at) = (now, Some(cx.time()));
+    fn tell(&mut self, item: Item, wording: &mut Wording, cx: &mut Context) {
+        if !item.is_news() {
+            return;
+        }
+        let Item { story, earlier, .. } = item;
+        let time = story.claim.noticed(cx.time());
+        let mut sentence = match &earlier {
+            _ if self.format == Format::Ticker => ticker_line(&story, earlier.is_some(), time, wording),
+            Some(earlier) => wording.correction(earlier, &story),
+            None => wording.story(&story),
+        };
+        if self.format != Format::Ticker
+            && earlier.is_none()
+            && !sentence.is_empty()
+            && (!self.is_live || cx.time() - time > FRESH_FOR)
+        {
+            let line = if self.is_live { "earlier" } else { "logged" };
+            sentence = wording.line(line, &[("time", &time), ("sentence", &sentence)]);
+        }
+        if self.format == Format::Alerts && !sentence.is_empty() {
+            let room =
+                alerts::MAX_CHARS.saturating_sub(wording.line("alert", &[("sentence", &"")]).chars().count());
+            sentence = wording.line("alert", &[("sentence", &alerts::shorten(&sentence, room))]);
+        }
+        self.say(&sentence, Some(&story), cx);
+        self.told.retain(|told| told.id != story.id);
+        self.told.truncate(RECALL_STORIES - 1);
+        self.told.push_front(story);
+    }
+
+    fn note_score(&mut self, cx: &Context) {
+        if std::mem::replace(&mut self.last_seen, cx.percept().scores) != self.last_seen {
+            self.history.push((cx.time(), self.last_seen));
         }
     }
 
-    fn say(&self, text: String, cx: &mut Context) {
-        cx.record(Bulletin::new(self.outlet, text));
+    fn tell_afterwards(&mut self, wording: &mut Wording, cx: &mut Context) {
+        self.note_score(cx);
+        let mut stories = self.take_waiting();
+        stories.retain(|story| !story.withdrawn && self.audience.cares_for(&story.claim, cx));
+        if self.format == Format::Recap {
+            let (stage, stories) = (&cx.setting().stage, stories.iter().map(|story| &story.claim).collect());
+            let title = wording.line("recap-title", &[]);
+            let paragraphs = wording.recap(&Account { stage, stories, scores: &self.history });
+            return [title].into_iter().chain(paragraphs).for_each(|text| self.say(&text, None, cx));
+        }
+        for story in stories {
+            let known = self
+                .history
+                .partition_point(|(time, _)| *time < story.claim.noticed(cx.time()) + SPEAK_EVERY);
+            wording.scores = known.checked_sub(1).map(|last| self.history[last].1).unwrap_or_default();
+            self.tell(Item { story, earlier: None, importance: 0.0 }, wording, cx);
+        }
+        wording.scores = cx.percept().scores;
+    }
+
+    fn say(&self, text: &str, story: Option<&Story>, cx: &mut Context) {
+        let mut bulletin = Bulletin::new(text);
+        if self.format == Format::Alerts {
+            bulletin.text = alerts::shorten(&bulletin.text, alerts::MAX_CHARS);
+        }
+        if !bulletin.text.is_empty() {
+            cx.record(Bulletin { story: story.cloned(), ..bulletin });
+        }
+    }
+}
+
+fn ticker_line(story: &Story, is_correction: bool, time: Time, wording: &mut Wording) -> String {
+    let (what, player) = (wording.what(&story.claim), story.claim.player.map(|player| player.to_string()));
+    let line = if player.is_some() { "ticker" } else { "ticker-unnamed" };
+    let sentence =
+        wording.line(line, &[("time", &time), ("what", &what), ("player", &player.unwrap_or_default())]);
+    match (story.withdrawn, is_correction) {
+        (true, _) => wording.line("ticker-withdrawal", &[("sentence", &sentence)]),
+        (false, true) => wording.line("ticker-correction", &[("sentence", &sentence)]),
+        (false, false) => sentence,
     }
 }
 
 impl On<Story> for Presenter {
-    fn on(&mut self, story: &Story, _: AgentId, _: &mut Context) {
-        match self.waiting.iter_mut().find(|waiting| waiting.id == story.id) {
-            Some(waiting) => *waiting = story.clone(),
-            None => self.waiting.push(story.clone()),
-        }
+    fn on(&mut self, story: &Story, editor: AgentId, cx: &mut Context) {
+        let known = self
+            .waiting
+            .get(&(editor, story.id))
+            .or_else(|| self.told.iter().find(|told| told.id == story.id));
+        let mut story = story.clone();
+        story.claim.at = story.claim.at.or(known.and_then(|known| known.claim.at)).or(Some(cx.time()));
+        self.waiting.insert((editor, story.id), story);
     }
 }
 

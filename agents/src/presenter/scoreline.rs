@@ -1,9 +1,9 @@
 //! Sentences about the scoreboard.
 
 use greenroom_world::games::Rulebook;
-use greenroom_world::{Leader, Scores};
+use greenroom_world::{Leader, Name, Scores};
 
-use super::wording::capital;
+use super::wording::Wording;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Ending {
@@ -13,58 +13,63 @@ pub(super) enum Ending {
     CutShort,
 }
 
-pub(super) fn has_new_leader(before: Scores, now: Scores, rulebook: &Rulebook) -> bool {
+/// The side that is ahead, or in a free-for-all the player.
+pub(super) fn leader(scores: Scores, rulebook: &Rulebook) -> Option<Name> {
     match rulebook.free_for_all {
-        true => now.best.is_some_and(|best| before.best.is_none_or(|last| last.player != best.player)),
-        false => now.leader().is_some() && now.leader() != before.leader(),
+        true => scores.best.map(|best| best.player.name()),
+        false => scores.leader().map(|side| side.name()),
     }
 }
 
-pub(super) fn update(before: Scores, now: Scores, rulebook: &Rulebook) -> String {
-    if rulebook.free_for_all {
-        return match now.best {
-            Some(Leader { player, points }) if has_new_leader(before, now, rulebook) => {
-                format!("{player} goes top, with {points}.")
-            }
-            Some(Leader { player, points }) => format!("{player} still leads, with {points}."),
-            None => "Nobody is clear at the top.".into(),
+pub(super) fn has_new_leader(before: Scores, now: Scores, rulebook: &Rulebook) -> bool {
+    leader(now, rulebook).is_some() && leader(now, rulebook) != leader(before, rulebook)
+}
+
+impl Wording {
+    pub(super) fn score_update(&mut self, before: Scores, now: Scores) -> String {
+        let stage = self.stage.clone();
+        if stage.rulebook.free_for_all {
+            let Some(Leader { player, points }) = now.best else { return self.line("nobody-top", &[]) };
+            let line = if has_new_leader(before, now, &stage.rulebook) { "goes-top" } else { "stays-top" };
+            return self.line(line, &[("player", &self.name(player)), ("points", &points)]);
+        }
+        if let [only] = stage.rulebook.sides[..] {
+            return self.line("running-total", &[("points", &now.of(only))]);
+        }
+        let Some(leader) = now.leader() else { return self.line("level", &[("points", &now.red)]) };
+        let margin = |scores: Scores| scores.red.abs_diff(scores.blue);
+        let line = match before.leader() {
+            None if before == Scores::default() => "first-score",
+            Some(same) if same == leader && margin(now) > margin(before) => "lead-grows",
+            Some(same) if same == leader => "lead-shrinks",
+            _ => "lead-taken",
         };
+        self.line(line, &[("side", &leader), ("tally", &tally(now))])
     }
-    if let [only] = rulebook.sides[..] {
-        return format!("That makes {} so far.", now.of(only));
-    }
-    let Some(leader) = now.leader() else { return format!("All square at {} each.", now.red) };
-    let (name, tally) = (capital(leader.name().as_str()), tally(now));
-    let margin = |scores: Scores| scores.red.abs_diff(scores.blue);
-    match before.leader() {
-        None if before == Scores::default() => format!("{name} open the scoring: {tally}."),
-        Some(same) if same == leader && margin(now) > margin(before) => {
-            format!("{name} stretch their lead to {tally}.")
-        }
-        Some(same) if same == leader => format!("{name} still lead, but it is {tally} now."),
-        _ => format!("{name} go ahead, {tally}."),
-    }
-}
 
-pub(super) fn closing(scores: Scores, rulebook: &Rulebook, ending: Ending) -> String {
-    let (opening, is_whole) = match ending {
-        Ending::FullTime if rulebook.sides.len() < 2 => ("Time is up", true),
-        Ending::FullTime => ("Full time", true),
-        Ending::Decided => ("It is all over", true),
-        Ending::CutShort => ("We must leave it there", false),
-    };
-    let result = match (&rulebook.sides[..], scores.best, scores.leader()) {
-        (_, Some(Leader { player, points }), _) => {
-            format!(", and {player} {} with {points}", if is_whole { "wins" } else { "leads" })
-        }
-        _ if rulebook.free_for_all => ", with nobody clear at the top".into(),
-        ([], ..) => String::new(),
-        ([only], ..) => format!(", with a score of {}", scores.of(*only)),
-        _ if !is_whole => format!(", at red {}, blue {}", scores.red, scores.blue),
-        (.., Some(winner)) => format!(", and {winner} win it {}", tally(scores)),
-        (.., None) => format!(", and it ends level at {} each", scores.red),
-    };
-    format!("{opening}{result}.")
+    pub(super) fn closing(&mut self, ending: Ending) -> String {
+        let (scores, stage) = (self.scores, self.stage.clone());
+        let (rulebook, is_whole) = (&stage.rulebook, ending != Ending::CutShort);
+        let result = match (&rulebook.sides[..], scores.best, scores.leader()) {
+            (_, Some(Leader { player, points }), _) => {
+                let line = if is_whole { "player-wins" } else { "player-leads" };
+                self.line(line, &[("player", &self.name(player)), ("points", &points)])
+            }
+            _ if rulebook.free_for_all => self.line("nobody-wins", &[]),
+            ([], ..) => String::new(),
+            ([only], ..) => self.line("total", &[("points", &scores.of(*only))]),
+            _ if !is_whole => self.line("unfinished", &[]),
+            (.., Some(winner)) => self.line("side-wins", &[("side", &winner), ("tally", &tally(scores))]),
+            (.., None) => self.line("drawn", &[("points", &scores.red)]),
+        };
+        let line = match ending {
+            Ending::FullTime if rulebook.sides.len() < 2 => "time-up",
+            Ending::FullTime => "full-time",
+            Ending::Decided => "decided",
+            Ending::CutShort => "cut-short",
+        };
+        self.line(line, &[("result", &result)])
+    }
 }
 
 fn tally(scores: Scores) -> String {

@@ -1,139 +1,174 @@
-//! Sentences. Those about events come from the rulebook, so a presenter knows no game.
+//! Sentences, from templates. Those about events come from the rulebook, so a presenter knows no game.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::Arc;
 
 use glam::Vec3;
 use greenroom_world::games::EventKind;
-use greenroom_world::{Name, Side, Stage, Time};
+use greenroom_world::{AgentId, Name, Rng, Scores, Side, Stage, Time};
 use serde_json::Value;
 
+use super::templates::{Templates, fill};
 use crate::messages::{Basis, Claim, Standing, Story};
-use crate::runtime::{Context, Setting};
 
 const AT_A_PLACE_METRES: f32 = 8.0;
 
-#[derive(Debug, Default)]
-pub(super) struct Wording {
+pub(crate) struct Wording {
+    templates: Arc<Templates>,
+    pub(super) stage: Arc<Stage>,
+    rng: Rng,
     /// The sentence last used for each kind, named or not, so that none comes twice running.
     last_used: BTreeMap<(Name, bool), usize>,
+    /// What the blanks of any line are filled from.
+    pub(super) now: Time,
+    pub(super) scores: Scores,
+    /// The players whom the scoreboard names, but a presenter must not.
+    pub(super) anonymous: Vec<AgentId>,
 }
 
 impl Wording {
-    pub(super) fn story(&mut self, story: &Story, cx: &mut Context) -> String {
-        let sentence = self.sentence(&story.claim, cx);
+    pub(crate) fn new(templates: Arc<Templates>, stage: Arc<Stage>, rng: Rng) -> Self {
+        let (last_used, now, scores, anonymous) = Default::default();
+        Self { templates, stage, rng, last_used, now, scores, anonymous }
+    }
+
+    pub(super) fn line(&mut self, key: &str, blanks: &[(&str, &dyn Display)]) -> String {
+        let choice = self.rng.below(self.templates.line(key).len());
+        self.filled(key, choice, blanks)
+    }
+
+    fn filled(&self, key: &str, choice: usize, blanks: &[(&str, &dyn Display)]) -> String {
+        let value = |blank: &str| match (blanks.iter().find(|(name, _)| *name == blank), blank) {
+            (Some((_, value)), _) => Some(value.to_string()),
+            (None, "game") => Some(self.stage.rulebook.title.clone()),
+            (None, "clock") => Some(self.now.to_string()),
+            (None, "score") => Some(self.scoreline()),
+            _ => None,
+        };
+        self.templates.line(key).get(choice).and_then(|template| fill(template, &value)).unwrap_or_default()
+    }
+
+    fn scoreline(&self) -> String {
+        let Scores { red, blue, best, .. } = self.scores;
+        match (&self.stage.rulebook.sides[..], best) {
+            (_, Some(best)) => format!("{} {}", self.name(best.player), best.points),
+            _ if self.stage.rulebook.free_for_all => "-".into(),
+            ([only], _) => self.scores.of(*only).to_string(),
+            _ => self.filled("scoreline", 0, &[("red", &red), ("blue", &blue), ("score", &"")]),
+        }
+    }
+
+    pub(super) fn name(&self, player: AgentId) -> String {
+        match self.anonymous.contains(&player) {
+            true => self.filled("unnamed-player", 0, &[("score", &"")]),
+            false => player.to_string(),
+        }
+    }
+
+    /// The sentence for a story, with a word on how sure it is.
+    pub(super) fn story(&mut self, story: &Story) -> String {
+        let sentence = self.sentence(&story.claim);
         match (story.status, story.claim.basis) {
+            _ if sentence.is_empty() => sentence,
             (_, Basis::Witnessed) => sentence,
-            (Standing::Conflicting, _) => format!("{sentence} Our reporters differ on that."),
-            (Standing::Unconfirmed, Basis::Guessed) => {
-                let hedges = [
-                    "That is unconfirmed.",
-                    "Or so our reporter believes.",
-                    "We have one reporter's word for it.",
-                ];
-                format!("{sentence} {}", hedges[cx.rng().below(hedges.len())])
-            }
+            (Standing::Conflicting, _) => self.line("disputed", &[("sentence", &sentence)]),
+            (Standing::Unconfirmed, Basis::Guessed) => self.line("doubtful", &[("sentence", &sentence)]),
             _ => sentence,
         }
     }
 
-    /// What to say when a story that was told has changed, if the change is one that a listener would mind.
-    pub(super) fn correction(&mut self, told: &Story, story: &Story, cx: &mut Context) -> Option<String> {
-        let (before, now) = (&told.claim, &story.claim);
-        let stage = &cx.setting().stage;
-        let what = format!("{} {}", subject(before, stage), stage.rulebook.call(before.kind));
+    /// What to say of a story that was told, and whose facts have changed.
+    pub(super) fn correction(&mut self, told: &Story, story: &Story) -> String {
+        let (before, now, what) = (&told.claim, &story.claim, self.what(&told.claim));
         if story.withdrawn {
-            (!told.withdrawn).then(|| format!("We withdraw our story of the {what}."))
-        } else if (before.kind, before.subject) != (now.kind, now.subject) {
-            Some(format!("A correction: {}", self.sentence(now, cx)))
-        } else if cx.directory().profile(now.subject.into()).is_some() && now.player != before.player {
-            // "The red-1 frag was blue-2" would not say who did what to whom.
-            let opening = if before.player.is_some() { "A correction" } else { "We now hear more" };
-            now.player.map(|_| format!("{opening}: {}", self.sentence(now, cx)))
-        } else {
-            now.player.filter(|_| now.player != before.player).map(|player| match before.player {
-                Some(wrong) => format!("A correction: that {what} was {player}, not {wrong}."),
-                None => format!("We now hear that the {what} was {player}."),
-            })
+            return self.line("withdrawal", &[("what", &what)]);
+        }
+        // "The red-1 frag was blue-2" would not say who did what to whom.
+        let is_about_a_thing = self.stage.objects.iter().any(|object| object.subject() == now.subject);
+        let is_same_event = !told.withdrawn && (before.kind, before.subject) == (now.kind, now.subject);
+        match (before.player, now.player) {
+            (Some(wrong), Some(player)) if is_same_event && is_about_a_thing => {
+                self.line("renamed", &[("what", &what), ("player", &player), ("wrong", &wrong)])
+            }
+            (None, Some(player)) if is_same_event && is_about_a_thing => {
+                self.line("named", &[("what", &what), ("player", &player)])
+            }
+            (wrong, _) => {
+                let sentence = self.sentence(now);
+                self.line(
+                    if is_same_event && wrong.is_none() { "addition" } else { "correction" },
+                    &[("sentence", &sentence)],
+                )
+            }
         }
     }
 
-    fn sentence(&mut self, claim: &Claim, cx: &mut Context) -> String {
-        let (stage, plain) = (&cx.setting().stage, EventKind::new(claim.kind));
-        let named = claim.player.is_some();
-        let value = |blank: &str| blank_value(blank, claim, stage);
+    /// A few words for the event, such as "blue flag take".
+    pub(super) fn what(&self, claim: &Claim) -> String {
+        format!("{} {}", self.subject(claim), self.stage.rulebook.call(claim.kind))
+    }
+
+    pub(crate) fn sentence(&mut self, claim: &Claim) -> String {
+        let is_named = claim.player.is_some();
         // One that speaks of what the claim does not say is passed over.
-        let sentences = |event: &EventKind| -> Vec<String> {
-            let templates = if named { &event.named } else { &event.unnamed };
-            templates.iter().filter_map(|template| fill(template, value)).collect()
+        let filled = |templates: &[String]| -> Option<Vec<String>> {
+            let sentences =
+                templates.iter().filter_map(|template| fill(template, &|blank| self.value(blank, claim)));
+            Some(sentences.collect::<Vec<_>>()).filter(|sentences| !sentences.is_empty())
         };
-        let own = stage.rulebook.event(claim.kind).map(sentences).filter(|sentences| !sentences.is_empty());
-        let mut sentences = own.unwrap_or_else(|| sentences(&plain));
-        sentences.extend(sentences.is_empty().then(|| format!("{}: {}.", claim.subject, claim.kind)));
+        let of_kind = |kind: &EventKind| filled(if is_named { &kind.named } else { &kind.unnamed });
+        let mut sentences = (self.templates.sentences(claim.kind, is_named).and_then(filled))
+            .or_else(|| of_kind(self.stage.rulebook.event(claim.kind)?))
+            .or_else(|| of_kind(&EventKind::new(claim.kind)))
+            .unwrap_or_else(|| vec![format!("{}: {}.", claim.subject, claim.kind)]);
         let last =
-            self.last_used.entry((claim.kind, named)).or_insert_with(|| cx.rng().below(sentences.len()));
-        *last = (*last + 1 + cx.rng().below(sentences.len() - 1)) % sentences.len();
+            self.last_used.entry((claim.kind, is_named)).or_insert_with(|| self.rng.below(sentences.len()));
+        *last = (*last + 1 + self.rng.below(sentences.len() - 1)) % sentences.len();
         sentences.swap_remove(*last)
     }
-}
 
-fn blank_value(blank: &str, claim: &Claim, stage: &Stage) -> Option<String> {
-    match blank {
-        "player" => claim.player.map(|player| player.to_string()),
-        "subject" => Some(subject(claim, stage)),
-        "opponent" => {
-            let opponent = Side::named(claim.subject.as_str()).and_then(Side::opponent);
-            Some(opponent.map_or("their opponents".into(), |side| side.to_string()))
+    fn value(&self, blank: &str, claim: &Claim) -> Option<String> {
+        match blank {
+            "player" => claim.player.map(|player| player.to_string()),
+            "subject" => Some(self.subject(claim)),
+            "opponent" => {
+                let opponent = Side::named(claim.subject.as_str()).and_then(Side::opponent);
+                Some(opponent.map_or_else(|| self.filled("opponents", 0, &[]), |side| side.to_string()))
+            }
+            "place" => {
+                Some(claim.place.map_or_else(|| self.filled("somewhere", 0, &[]), |place| self.place(place)))
+            }
+            _ => match claim.data.get(blank)? {
+                Value::String(text) if claim.kind == Claim::QUOTE => Some(text.clone()),
+                Value::String(text) => Some(self.stage.rulebook.names.get(text).unwrap_or(text).clone()),
+                Value::Number(number) => Some(number.to_string()),
+                _ => None,
+            },
         }
-        "place" => Some(claim.place.map_or("somewhere".into(), |place| describe(place, stage))),
-        _ if blank.to_lowercase() != blank => {
-            blank_value(&blank.to_lowercase(), claim, stage).map(|value| capital(&value))
-        }
-        _ => match claim.data.get(blank)? {
-            Value::String(text) => Some(stage.rulebook.names.get(text).unwrap_or(text).clone()),
-            Value::Number(number) => Some(number.to_string()),
-            _ => None,
-        },
     }
-}
 
-/// An object is called what the theme calls it. Any other subject, such as a player, keeps its name.
-fn subject(claim: &Claim, stage: &Stage) -> String {
-    stage
-        .object(claim.subject)
-        .map_or_else(|| claim.subject.to_string(), |object| stage.rulebook.call(object.id))
-}
-
-/// Fills each `{blank}` once, so that a value with braces in it stays text. `None` if one has no value.
-fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let mut pieces = template.split('{');
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.try_fold(start, |text, piece| match piece.split_once('}') {
-        Some((blank, rest)) => Some(text + value(blank)?.as_str() + rest),
-        None => Some(text + "{" + piece),
-    })
-}
-
-pub(super) fn capital(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// A place, by the nearest of those worth watching.
-fn describe(place: Vec3, stage: &Stage) -> String {
-    let landmarks = stage.rulebook.watch.iter().filter_map(|&id| stage.object(id));
-    let mut by_distance: Vec<_> =
-        landmarks.map(|object| (stage.space.distance(object.home, place), object)).collect();
-    by_distance.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let name = |id: Name| stage.rulebook.call_the(id);
-    match by_distance[..] {
-        [(metres, nearest), ..] if metres < AT_A_PLACE_METRES => format!("right by {}", name(nearest.id)),
-        [(near, _), (far, _), ..] if near > 0.6 * far => "in midfield".into(),
-        [(metres, nearest), ..] => format!("some {metres:.0} metres from {}", name(nearest.id)),
-        [] => "out in the field".into(),
+    /// An object is called what the theme calls it. Any other subject, such as a player, keeps its name.
+    fn subject(&self, claim: &Claim) -> String {
+        let object = self.stage.object(claim.subject);
+        object.map_or_else(|| claim.subject.to_string(), |object| self.stage.rulebook.call(object.id))
     }
-}
 
-pub(super) fn opening(setting: &Setting) -> String {
-    let clock = Time::START + setting.duration;
-    format!("Welcome to {}. The clock runs to {clock}, and we are under way.", setting.stage.rulebook.title)
+    /// A place, by the nearest of those worth watching.
+    fn place(&self, place: Vec3) -> String {
+        let stage = &self.stage;
+        let landmarks = stage.rulebook.watch.iter().filter_map(|&id| stage.object(id));
+        let mut by_distance: Vec<_> =
+            landmarks.map(|object| (stage.space.distance(object.home, place), object.id)).collect();
+        by_distance.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let Some(&(metres, nearest)) = by_distance.first() else {
+            return self.filled("in-the-field", 0, &[]);
+        };
+        let line = match by_distance.get(1) {
+            _ if metres < AT_A_PLACE_METRES => "at-a-place",
+            Some((far, _)) if metres > 0.6 * far => "midfield",
+            _ => "near-a-place",
+        };
+        self.filled(line, 0, &[("landmark", &stage.rulebook.call_the(nearest)), ("metres", &metres.round())])
+    }
 }

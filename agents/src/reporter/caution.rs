@@ -1,22 +1,23 @@
 //! How a reporter looks after itself and keeps out of the way (Fielding et al., section 3.1).
 
 use glam::Vec3;
-use greenroom_world::{OwnBody, Side, Sighting, Span, Time, Warning};
+use greenroom_world::{OwnBody, Side, Sighting, Sound, Span, Time, Warning};
 
 use crate::runtime::Context;
 use crate::{Navigator, terrain};
 
 /// How near a line of fire is too near.
 const LINE_METRES: f32 = 1.5;
+const STRIDE_METRES: f32 = 0.8;
 const FIRE_LASTS: Span = Span::seconds(1);
 /// It goes back to work with this much more health than it fell back at.
 const MENDED_BY: f32 = 0.3;
 
 #[derive(Debug, Default)]
 pub(super) struct Caution {
-    pub(super) avoids_fire: bool,
-    pub(super) falls_back_at: f32,
-    pub(super) keeps_clear: f32,
+    avoids_fire: bool,
+    falls_back_at: f32,
+    keeps_clear: f32,
     /// The last line of fire that came near: a point on it, its direction, and when.
     fire: Option<(Vec3, Vec3, Time)>,
     /// Where it is falling back to.
@@ -41,11 +42,14 @@ impl Caution {
         };
         self.fall_back(cx, &body);
         let dodge = self.avoids_fire.then(|| self.out_of_fire(cx, &body)).flatten();
-        let Some(away) = dodge.or_else(|| self.out_of_the_way(cx)) else { return };
-        let is_open = |way: &Vec3| cx.space().can_walk(body.position, body.position + *way);
-        if let Some(way) = [0.0, 0.8, -0.8].map(|turn| away.rotate_z(turn)).into_iter().find(is_open) {
-            cx.move_along(way);
-        }
+        let Some(away) = dodge.or_else(|| self.out_of_the_way(cx)) else { return self.hold_back(cx) };
+        let space = cx.space();
+        let is_open = |way: &Vec3| space.can_walk(body.position, body.position + *way);
+        // It keeps its eyes on its work, or else on the way that it was going.
+        cx.look_along(cx.outbox.action.look.unwrap_or(body.facing));
+        cx.move_along(
+            [0.0, 0.8, -0.8].map(|turn| away.rotate_z(turn)).into_iter().find(is_open).unwrap_or_default(),
+        );
     }
 
     fn fall_back(&mut self, cx: &mut Context, body: &OwnBody) {
@@ -73,17 +77,42 @@ impl Caution {
             Warning::Incoming { from, .. } => Some(from),
             _ => None,
         });
-        let felt = body.hit_from.or(incoming).and_then(|from| Some((here, from.with_z(0.0).try_normalize()?)));
+        let felt =
+            body.hit_from.or(incoming).and_then(|from| Some((here, from.with_z(0.0).try_normalize()?)));
         let points_here = |shooter: &&Sighting| {
             shooter.is_firing
                 && shooter.offset.dot(shooter.facing) < 0.0
                 && aside(shooter.position, shooter.facing).length() < LINE_METRES
         };
-        let seen = percept.sightings.iter().find(points_here).map(|shooter| (shooter.position, shooter.facing));
-        self.fire = seen.or(felt).map(|(origin, along)| (origin, along, percept.time)).or(self.fire);
+        let seen =
+            percept.sightings.iter().find(points_here).map(|shooter| (shooter.position, shooter.facing));
+        // A shot from behind is most likely meant for the player in front.
+        let target = percept.sightings.iter().find(|other| other.side != Side::Green);
+        let heard = percept.sounds.iter().filter(|sound| sound.kind == Sound::SHOT).find_map(|shot| {
+            let along = (target?.position - shot.position).with_z(0.0).try_normalize()?;
+            let is_behind = (shot.position - here).dot(body.facing) < 0.0;
+            (is_behind && aside(shot.position, along).length() < LINE_METRES).then_some((shot.position, along))
+        });
+        self.fire = seen.or(heard).or(felt).map(|(origin, along)| (origin, along, percept.time)).or(self.fire);
         let (origin, along, _) = self.fire.filter(|(.., time)| percept.time - *time <= FIRE_LASTS)?;
         let aside = aside(origin, along);
         (aside.length() < LINE_METRES).then(|| aside.normalize_or(along.cross(Vec3::Z)))
+    }
+
+    /// It waits rather than walk into a player's room, out of which it would only have to step again.
+    fn hold_back(&self, cx: &mut Context) {
+        let mut near = cx
+            .percept()
+            .sightings
+            .iter()
+            .take_while(|other| other.distance < self.keeps_clear + STRIDE_METRES);
+        let heading = cx.outbox.action.movement;
+        if self.keeps_clear > 0.0
+            && near.any(|other| other.side != Side::Green && other.offset.dot(heading) > 0.0)
+        {
+            cx.look_along(cx.outbox.action.look.unwrap_or(heading));
+            cx.move_along(Vec3::ZERO);
+        }
     }
 
     /// It steps across the path of a player who is coming at it, since it cannot outrun one.

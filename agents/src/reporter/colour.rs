@@ -30,14 +30,24 @@ impl Colour {
         self.deaths.iter_mut().for_each(Inference::forget);
     }
 
-    pub(super) fn observe(&mut self, percept: &Percept, stage: &Stage, brief: &Brief, is_pursuing: bool) -> Vec<Claim> {
+    pub(super) fn observe(
+        &mut self,
+        percept: &Percept,
+        stage: &Stage,
+        brief: &Brief,
+        is_pursuing: bool,
+    ) -> Vec<Claim> {
         let wants = |kind| brief.kinds.as_ref().is_some_and(|kinds| kinds.contains(&kind));
         let mut claims = Vec::new();
-        if let Some(deaths) = self.deaths.as_mut().filter(|_| wants(Event::KILL) || !brief.players.is_empty()) {
+        if let Some(deaths) = self.deaths.as_mut().filter(|_| wants(Event::KILL) || !brief.players.is_empty())
+        {
             deaths.observe(percept, stage, &mut claims);
             // Fielding et al., section 5.2.4. Where there is nothing to pursue, any death will do.
-            let any_will_do = || is_pursuing || stage.rulebook.objectives.iter().all(|own| own.goal.load().is_none());
-            claims.retain(|death| brief.players.contains(&death.subject.into()) || wants(Event::KILL) && any_will_do());
+            let any_will_do =
+                || is_pursuing || stage.rulebook.objectives.iter().all(|own| own.goal.load().is_none());
+            claims.retain(|death| {
+                brief.players.contains(&death.subject.into()) || wants(Event::KILL) && any_will_do()
+            });
         }
         if wants(Claim::QUOTE) {
             let by_players = percept.chat.iter().filter(|remark| remark.side != Side::Green);
@@ -63,7 +73,9 @@ impl Colour {
         let middle = players().find(|&player| around(player).count() >= GATHERING_PLAYERS);
         self.together_since = middle.and(self.together_since.or(Some(percept.time)));
         let is_fresh = self.gathering_told_at.is_none_or(|time| percept.time - time > SAME_GATHERING_FOR);
-        let middle = middle.filter(|_| is_fresh && self.together_since.is_some_and(|since| percept.time - since >= GATHERED_AFTER))?;
+        let middle = middle.filter(|_| {
+            is_fresh && self.together_since.is_some_and(|since| percept.time - since >= GATHERED_AFTER)
+        })?;
         self.gathering_told_at = Some(percept.time);
         let count = around(middle).count();
         let is_one_side = around(middle).all(|other| other.side == middle.side);

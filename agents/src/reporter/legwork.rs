@@ -13,6 +13,10 @@ const FOLLOW_METRES: f32 = 6.0;
 const PASS_WITHIN_METRES: f32 = 4.0;
 /// A pursuit ends when its object has been out of sight for this long.
 const LOST_AFTER: Span = Span::seconds(3);
+/// A return comes within a second of a drop, and only a reporter this close sees it round a corner.
+const STEERED_FOLLOW_METRES: f32 = 2.0;
+/// By then the editor has a better guess than the place of the last sighting.
+const STEERED_LOST_AFTER: Span = Span::millis(700);
 
 #[derive(Debug, Default)]
 pub(super) struct Legwork {
@@ -41,7 +45,9 @@ impl Legwork {
 
     pub(super) fn assign(&mut self, Assign { assignment, directions }: Assign) {
         self.directions = directions;
-        let is_called_off = |(object, _): &mut (SeenObject, Time)| ![Assignment::Roam, Assignment::Pursue(object.id)].contains(&assignment);
+        let is_called_off = |(object, _): &mut (SeenObject, Time)| {
+            ![Assignment::Roam, Assignment::Pursue(object.id)].contains(&assignment)
+        };
         self.pursuit.take_if(|pursuit| directions.is_some() && is_called_off(pursuit));
         if std::mem::replace(&mut self.assigned, assignment) != assignment {
             self.stops.clear();
@@ -50,7 +56,8 @@ impl Legwork {
 
     /// Death costs a reporter its pursuit and its route, but not its orders.
     pub(super) fn forget(&mut self) {
-        *self = Self { assigned: self.assigned, directions: self.directions, ..Self::new(self.watchers_pursue) };
+        *self =
+            Self { assigned: self.assigned, directions: self.directions, ..Self::new(self.watchers_pursue) };
     }
 
     pub(super) fn step(&mut self, cx: &mut Context) {
@@ -62,11 +69,10 @@ impl Legwork {
         };
         if let Some((object, seen_at)) = self.pursuit {
             self.stops.clear();
-            let is_close = self.directions.is_some() && self.assigned != Assignment::Roam;
-            let behind = if is_close { crate::knob("TAIL", 3.5) } else { FOLLOW_METRES };
+            let behind = if self.is_steered() { STEERED_FOLLOW_METRES } else { FOLLOW_METRES };
             self.navigator.go_to(cx, object.position, if seen_at == cx.time() { behind } else { 1.0 });
             cx.look_at(object.position);
-        } else if let Some(directions) = self.directions.filter(|_| self.assigned != Assignment::Roam) {
+        } else if let Some(directions) = self.directions.filter(|_| self.is_steered()) {
             self.follow(cx, directions);
         } else if let Some(place) = watched {
             self.watch(cx, place);
@@ -80,6 +86,11 @@ impl Legwork {
         } else {
             self.roam(cx, body.position);
         }
+    }
+
+    /// Whether its editor says not only what to do, but where to be.
+    fn is_steered(&self) -> bool {
+        self.directions.is_some() && self.assigned != Assignment::Roam
     }
 
     fn follow(&mut self, cx: &mut Context, Directions { go, look }: Directions) {
@@ -113,8 +124,7 @@ impl Legwork {
         match percept.objects.iter().filter(is_away).filter(may_follow).max_by_key(interest) {
             Some(object) => self.pursuit = Some((*object, now)),
             None => {
-                let is_steered = self.directions.is_some() && self.assigned != Assignment::Roam;
-                let patience = if is_steered { Span::millis(crate::knob("LOST", 1500.0) as u64) } else { LOST_AFTER };
+                let patience = if self.is_steered() { STEERED_LOST_AFTER } else { LOST_AFTER };
                 self.pursuit.take_if(|(object, seen_at)| {
                     percept.object(object.id).is_some() || now - *seen_at > patience
                 });

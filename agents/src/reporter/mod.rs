@@ -55,7 +55,17 @@ pub struct ReporterConfig {
 
 impl Default for ReporterConfig {
     fn default() -> Self {
-        Self { watchers_pursue: true, avoids_fire: false, falls_back_at: 0.0, keeps_clear: 0.0, obeys: true, pace: 1.0, reliability: 1.0, inference: Prepared::default(), kills_are_told: false }
+        Self {
+            watchers_pursue: true,
+            avoids_fire: false,
+            falls_back_at: 0.0,
+            keeps_clear: 0.0,
+            obeys: true,
+            pace: 1.0,
+            reliability: 1.0,
+            inference: Prepared::default(),
+            kills_are_told: false,
+        }
     }
 }
 
@@ -134,7 +144,9 @@ impl Role for Reporter {
         self.caution.step(cx);
         self.membership.report_death(cx);
         let has_sent_status = self.send_status(cx);
-        if let Some(notes) = self.notebook.as_mut().and_then(|book| book.observe(cx.percept(), has_sent_status)) {
+        if let Some(notes) =
+            self.notebook.as_mut().and_then(|book| book.observe(cx.percept(), has_sent_status))
+        {
             cx.send_all(cx.editor(), notes);
         }
     }
@@ -145,7 +157,10 @@ impl Reporter {
         let (percept, stage, mut claims) = (cx.percept(), &cx.setting().stage, Vec::new());
         self.inference.observe(percept, stage, &mut claims);
         if let Some((brief, _)) = &self.brief {
-            claims.retain(|claim| brief.kinds.as_ref().is_none_or(|kinds| kinds.contains(&claim.kind)) || brief.players.contains(&claim.subject.into()));
+            claims.retain(|claim| {
+                brief.kinds.as_ref().is_none_or(|kinds| kinds.contains(&claim.kind))
+                    || brief.players.contains(&claim.subject.into())
+            });
             let is_pursuing = matches!(self.legwork.doing(), Assignment::Pursue(_));
             claims.extend(self.colour.observe(percept, stage, brief, is_pursuing));
         }
@@ -160,7 +175,8 @@ impl Reporter {
             is_recovering: self.caution.is_recovering(),
             needs_brief: false,
         };
-        let gist = |status: Status| Status { position: status.position.map(|_| Default::default()), ..status };
+        let gist =
+            |status: Status| Status { position: status.position.map(|_| Default::default()), ..status };
         let is_due = |(last, sent)| gist(last) != gist(status) || cx.time() - sent >= STATUS_EVERY;
         if !self.last_status.is_none_or(is_due) {
             return false;

@@ -1,11 +1,11 @@
 //! The assignments of Fielding et al., section 5.2.4, in a hall with the red base at its left end.
 
 use glam::Vec3;
-use greenroom_world::{Name, ObjectState, OwnBody, SeenObject};
+use greenroom_world::{Name, ObjectState, OwnBody, SeenObject, Sighting};
 use serde_json::json;
 
 use super::*;
-use crate::messages::Assignment;
+use crate::messages::Directions;
 use crate::runtime::Offer;
 use crate::testkit::{self, Rehearsal};
 
@@ -100,10 +100,115 @@ fn a_killed_reporter_tells_its_editor_and_forgets_all_but_its_orders() {
     doing(&mut watcher, &[]);
     assert_eq!(
         watcher.sent::<Status>().pop().unwrap().1,
-        Status { position: None, assigned: WATCH_RED, doing: WATCH_RED }
+        Status {
+            position: None,
+            assigned: WATCH_RED,
+            doing: WATCH_RED,
+            needs_brief: true,
+            is_recovering: false
+        }
     );
 
     watcher.percept.body = body;
     doing(&mut watcher, &[flag(RED_FLAG, ObjectState::HOME, 0.5)]);
     assert_eq!(watcher.sent::<Report>(), [], "with its memory it would have claimed a return");
+}
+
+fn player(name: &str, x: f32, y: f32) -> Sighting {
+    let side = Side::named(name.split('-').next().unwrap()).unwrap();
+    Sighting::new(Some(AgentId::new(name)), side, Vec3::new(x, y, 0.0), Vec3::new(20.5, 5.5, 0.0))
+}
+
+fn briefed(kinds: &[&str], players: &[&str], notes: bool) -> Rehearsal<Reporter> {
+    let mut reporter = reporter(json!({}), Assignment::Roam);
+    let (kinds, players) = (
+        kinds.iter().map(|&kind| kind.into()).collect(),
+        players.iter().map(|name| AgentId::new(name)).collect(),
+    );
+    reporter.receive("desk", Brief { kinds: Some(kinds), players, notes });
+    reporter
+}
+
+fn claims(reporter: &mut Rehearsal<Reporter>) -> Vec<String> {
+    reporter
+        .sent::<Report>()
+        .into_iter()
+        .map(|(_, Report(claim))| format!("{} {}", claim.kind, claim.subject))
+        .collect()
+}
+
+#[test]
+fn it_asks_to_be_briefed_until_it_is_and_then_sends_notes_as_what_it_sees_changes() {
+    let asks = |reporter: &mut Rehearsal<Reporter>| reporter.step().sent::<Status>()[0].1.needs_brief;
+    let mut reporter = briefed(&[], &[], true);
+    assert!(asks(&mut self::reporter(json!({}), Assignment::Roam)) && !asks(&mut reporter));
+    reporter.percept.objects = vec![flag(BLUE_FLAG, ObjectState::HOME, 40.5)];
+    reporter.wait(Span::seconds(1)).percept.objects = vec![flag("blue-base".into(), ObjectState::HOME, 40.5)];
+    let spells = reporter.step().sent::<Notes>().into_iter().flat_map(|(_, notes)| notes.spells);
+    let spells: Vec<_> =
+        spells.map(|spell| (spell.since.tick(), spell.until.tick(), spell.whereabouts.is_some())).collect();
+    assert_eq!(spells, [(1, 1, true), (2, 10, true), (11, 11, false)]);
+}
+
+#[test]
+fn it_reports_deaths_during_a_pursuit_and_those_of_players_of_interest() {
+    let deaths = |mut reporter: Rehearsal<Reporter>, is_pursuing: bool| {
+        reporter.percept.objects.extend(is_pursuing.then(|| flag(BLUE_FLAG, ObjectState::CARRIED, 25.0)));
+        reporter.step().percept.fallen = vec![player("red-1", 24.0, 5.5), player("blue-2", 28.0, 5.5)];
+        claims(reporter.step())
+    };
+    assert_eq!(deaths(briefed(&["kill"], &[], false), true), ["kill red-1", "kill blue-2"]);
+    assert_eq!(deaths(briefed(&["kill"], &[], false), false), [""; 0]);
+    assert_eq!(deaths(briefed(&[], &["blue-2"], false), false), ["kill blue-2"]);
+}
+
+#[test]
+fn it_tells_of_players_who_stay_together_once() {
+    let mut reporter = briefed(&["gathering"], &[], false);
+    reporter.percept.sightings =
+        vec![player("red-1", 24.0, 5.5), player("red-2", 25.0, 4.0), player("red-3", 32.0, 5.5)];
+    assert_eq!(claims(reporter.wait(Span::seconds(5))), [""; 0]);
+    reporter.percept.sightings[2] = player("red-3", 26.0, 5.5);
+    assert_eq!(claims(reporter.wait(Span::seconds(1))), [""; 0]);
+    assert_eq!(claims(reporter.wait(Span::seconds(10))), ["gathering red"]);
+}
+
+#[test]
+fn with_directions_it_stands_where_it_is_told_and_gives_chase_only_on_orders() {
+    let mut reporter = reporter(json!({}), WATCH_RED);
+    let directions = Some(Directions::new(Vec3::new(6.5, 2.5, 0.0), Vec3::new(0.5, 4.5, 0.0)));
+    reporter.receive("desk", Assign { assignment: WATCH_RED, directions });
+    assert!(walk(&mut reporter, 60)[59].distance(Vec3::new(6.5, 2.5, 0.0)) < 0.7);
+    assert_eq!(doing(&mut reporter, &[flag(RED_FLAG, ObjectState::CARRIED, 3.0)]), WATCH_RED);
+    assert_eq!(doing(&mut self::reporter(json!({ "obeys": false }), WATCH_RED), &[]), Assignment::Roam);
+}
+
+#[test]
+fn it_steps_out_of_a_line_of_fire_and_out_of_a_players_way_if_told_to() {
+    let sideways = |keys: serde_json::Value, other: Sighting| {
+        let mut reporter = reporter(keys, Assignment::Pursue(BLUE_FLAG));
+        reporter.percept.objects = vec![flag(BLUE_FLAG, ObjectState::DROPPED, 23.5)];
+        reporter.percept.sightings = vec![other];
+        reporter.step().action().movement.y
+    };
+    let (mut shooter, mut runner) = (player("red-1", 28.5, 5.0), player("red-1", 22.0, 5.4));
+    (shooter.is_firing, shooter.facing, runner.velocity) = (true, -Vec3::X, -Vec3::X * 4.0);
+    assert!(
+        sideways(json!({ "avoids_fire": true }), shooter) > 0.9
+            && sideways(json!({ "keeps_clear": 2 }), runner) > 0.9
+    );
+    assert_eq!((sideways(json!({}), shooter), sideways(json!({}), runner)), (0.0, 0.0));
+}
+
+#[test]
+fn it_falls_back_when_hurt_and_says_so_until_it_has_healed() {
+    let mut reporter = reporter(json!({ "falls_back_at": 0.5 }), WATCH_RED);
+    let mut is_recovering = |health, hit_from| {
+        let body = reporter.percept.body.as_mut().unwrap();
+        (body.health, body.hit_from) = (health, hit_from);
+        reporter.wait(Span::seconds(2)).sent::<Status>().pop().unwrap().1.is_recovering
+    };
+    let course = [(0.6, Some(Vec3::X)), (0.4, Some(Vec3::X)), (0.7, None), (0.85, None)]
+        .map(|(health, from)| is_recovering(health, from));
+    assert_eq!(course, [false, true, true, false]);
 }

@@ -121,6 +121,7 @@ impl<R: Role> Handler<Step> for Agent<R> {
     type Result = ();
 
     fn handle(&mut self, step: Step, actor: &mut Self::Context) {
+        self.mind.outbox.is_last = step.is_last;
         let waiting = self.play(&step.scene, |role, cx| {
             if step.is_last {
                 role.finish(cx)

@@ -60,7 +60,7 @@ impl Clock {
         let Self { company, world, last, system, .. } = self;
         *last = system.block_on(async {
             let now = last.scene.time;
-            let (mut tick, mut advance) = company.hear(last, false).await;
+            let (mut tick, mut advance) = company.hear(last).await;
             company.admit(now + Span::TICK, &mut tick, &mut advance);
             company.dispatch(now, &mut tick);
             let failed = |cause| WorldFailed { time: now, cause };
@@ -77,7 +77,7 @@ impl Clock {
 
     /// Delivers the last mail and lets every role finish. The world stands still.
     pub fn close(&mut self) -> &Tick {
-        (self.last, _) = self.system.block_on(self.company.hear(&mut self.last, true));
+        self.last = self.system.block_on(self.company.close(&mut self.last));
         &self.last
     }
 }

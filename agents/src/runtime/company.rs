@@ -1,5 +1,6 @@
 //! The agents who are in the society now: delivering their mail, stepping them, and taking their answers.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use actix::ArbiterHandle;
@@ -47,6 +48,24 @@ impl Seat {
     fn is_leaving(&self, now: Time) -> bool {
         self.leaves_at.is_some_and(|time| time <= now)
     }
+}
+
+/// Those of the agents yet to finish who wait for none of the others.
+fn next_to_finish(waiting: Vec<&Profile>) -> BTreeSet<AgentId> {
+    let editors: BTreeSet<_> = waiting
+        .iter()
+        .filter(|agent| agent.offers.contains(&Offer::EDITOR))
+        .map(|agent| agent.group)
+        .collect();
+    let rank = |agent: &Profile| match () {
+        () if agent.offers.contains(&Offer::EDITOR) => {
+            1 + u8::from(agent.sources.iter().any(|source| editors.contains(source)))
+        }
+        () if agent.offers.contains(&Offer::PRESENTER) => 3,
+        () => 0,
+    };
+    let first = waiting.iter().map(|agent| rank(agent)).min();
+    waiting.iter().filter(|agent| Some(rank(agent)) == first).map(|agent| agent.id).collect()
 }
 
 impl Company {
@@ -113,8 +132,49 @@ impl Company {
     }
 
     /// Delivers the mail, steps whoever is awake, and gathers the answers in order of name.
-    pub(super) async fn hear(&mut self, last: &mut Tick, is_closing: bool) -> (Tick, Advance) {
-        let (now, mut advance) = (last.scene.time, Advance::default());
+    pub(super) async fn hear(&mut self, last: &mut Tick) -> (Tick, Advance) {
+        let (mut tick, now) = (self.deliver_all(last), last.scene.time);
+        let turn = |seat: &Seat| {
+            let is_awake = seat.wake == Wake::NextTick || matches!(seat.wake, Wake::At(time) if time <= now);
+            (is_awake || seat.is_leaving(now)).then_some(seat.is_leaving(now))
+        };
+        let advance = self.step(&mut tick, false, turn).await;
+        (tick, advance)
+    }
+
+    /// Lets every role finish: editors after their reporters and sources, and presenters last, so that the last
+    /// of the news still reaches its audience.
+    pub(super) async fn close(&mut self, last: &mut Tick) -> Tick {
+        let (mut tick, mut finished) = (self.deliver_all(last), BTreeSet::new());
+        loop {
+            let waiting =
+                self.seats.iter().map(|seat| &*seat.profile).filter(|agent| !finished.contains(&agent.id));
+            let (wave, sent) = (next_to_finish(waiting.collect()), tick.mail.len());
+            if wave.is_empty() {
+                return tick;
+            }
+            self.step(&mut tick, true, |seat| wave.contains(&seat.profile.id).then_some(true)).await;
+            finished.extend(wave);
+            for mut envelope in tick.mail[sent..].to_vec() {
+                // There is no time left for a slow or faulty network to carry anything.
+                let is_direct = |to: AgentId| {
+                    self.wires
+                        .as_ref()
+                        .is_none_or(|wires| wires.between(envelope.from.id, to) == Network::default())
+                };
+                envelope.to = envelope
+                    .to
+                    .iter()
+                    .copied()
+                    .filter(|&to| !finished.contains(&to) && is_direct(to))
+                    .collect();
+                self.deliver(&envelope, &mut tick);
+            }
+        }
+    }
+
+    fn deliver_all(&mut self, last: &mut Tick) -> Tick {
+        let now = last.scene.time;
         let mut tick = Tick { scene: last.scene.clone(), ..Tick::default() };
         let mail = std::mem::take(&mut last.mail);
         let mail = self.wires.as_mut().map_or(mail, |wires| wires.due(now));
@@ -128,10 +188,19 @@ impl Company {
             }
         }
 
-        let mut asked = 0;
+        tick
+    }
+
+    /// `turn` says whether a seat takes a step, and if so whether it is its last.
+    async fn step(
+        &mut self,
+        tick: &mut Tick,
+        is_closing: bool,
+        turn: impl Fn(&Seat) -> Option<bool>,
+    ) -> Advance {
+        let (now, mut advance, mut asked) = (tick.scene.time, Advance::default(), 0);
         for (place, seat) in self.seats.iter().enumerate() {
-            let is_last = is_closing || seat.is_leaving(now);
-            if is_last || seat.wake == Wake::NextTick || matches!(seat.wake, Wake::At(time) if time <= now) {
+            if let Some(is_last) = turn(seat) {
                 seat.mailbox.step(Step { seat: place, scene: tick.scene.clone(), is_last });
                 asked += 1;
             }
@@ -149,7 +218,7 @@ impl Company {
                 // There is no later step in which to try again.
                 self.seats[place].resident.restarts_left = 0;
             }
-            match self.settle(place, outbox, &mut tick, &mut advance) {
+            match self.settle(place, outbox, tick, &mut advance) {
                 Some(cause) => departures.push((place, Incident::Retired(cause))),
                 None => departures.extend(was_last.then_some((place, Incident::Left))),
             }
@@ -165,7 +234,7 @@ impl Company {
             advance.leaving.push(profile.id);
             tick.incidents.push((profile, incident));
         }
-        (tick, advance)
+        advance
     }
 
     fn deliver(&mut self, envelope: &Envelope, tick: &mut Tick) {

@@ -6,7 +6,7 @@ use glam::Vec3;
 use greenroom_world::spaces::Space;
 use greenroom_world::{AgentId, Channel, Deed, Name, Percept, Rng, Span, Time, Utterance};
 
-use super::{AnyMessage, Directory, Envelope, Message, Offer, Outbox, Profile, Setting, Wake};
+use super::{AnyMessage, Directory, Envelope, Message, Offer, Outbox, Profile, Setting, Wake, privacy};
 use crate::messages::{Claim, Report, Story};
 
 /// What a role knows and can do in one tick. There is no way from here to the scene.
@@ -178,15 +178,24 @@ impl Context<'_> {
 
     /// Files a report, which is scored and goes to this agent's editor.
     pub fn report(&mut self, claim: Claim) {
-        self.send_all(self.editor(), Report(claim));
+        // The editor gets it a tick later at best, and could not tell when it was noticed.
+        let at = Some(claim.noticed(self.time()));
+        self.send_all(self.editor(), Report(Claim { at, ..claim }));
     }
 
-    /// Publishes a story, or rewords the one with the same id. It is scored and goes to presenters and readers.
+    /// Publishes a story, or rewords the one with the same id. It is scored, and goes to presenters, readers and
+    /// the editors that have this one as a source. Anonymous players are taken out of it first.
     pub fn publish(&mut self, story: Story) {
         let mut readers = [self.staff(Offer::PRESENTER), self.staff(Offer::READER)].concat();
+        let editors = self.directory.offering(Offer::EDITOR);
+        readers.extend(
+            editors.iter().filter(|editor| editor.sources.contains(&self.me.group)).map(|editor| editor.id),
+        );
         readers.sort();
         readers.dedup();
-        self.send_all(readers, story);
+        let anonymous = self.directory.anonymous();
+        let story = if anonymous.is_empty() { Some(story) } else { privacy::redact(story, &anonymous) };
+        story.into_iter().for_each(|story| self.send_all(readers.iter().copied(), story));
     }
 
     /// Adds to one of the run's metrics.

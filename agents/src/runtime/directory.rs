@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use dashmap::DashMap;
+use dashmap::{DashMap, DashSet};
 use greenroom_world::{AgentId, Name, Side, Span};
 use serde::Serialize;
 use uuid::Uuid;
@@ -29,8 +29,6 @@ impl Offer {
     pub const MEDIATOR: Name = Name::fixed("mediator");
     /// Takes stories, and presents none.
     pub const READER: Name = Name::fixed("reader");
-    /// Is not to be named in any story.
-    pub const ANONYMOUS: Name = Name::fixed("anonymous");
     /// Is told each event. The society file must name it.
     pub const TRUTH: Name = Name::fixed("truth");
 }
@@ -53,6 +51,9 @@ pub struct Profile {
     /// Whether it is in the world.
     #[serde(rename = "body")]
     pub has_body: bool,
+    /// Whether it has opted out of being named in stories.
+    #[serde(rename = "anonymous", skip_serializing_if = "std::ops::Not::not")]
+    pub is_anonymous: bool,
     /// What it offers to do: its role, and any finer ones.
     pub offers: Vec<Name>,
     /// The longest that its network holds up a message.
@@ -76,9 +77,11 @@ impl Profile {
             role,
             side,
             has_body: false,
+            is_anonymous: false,
             offers: vec![role],
             latency: Span::default(),
-            contacts: BTreeMap::new(), sources: Vec::new(),
+            contacts: BTreeMap::new(),
+            sources: Vec::new(),
         }
     }
 
@@ -99,6 +102,7 @@ impl Profile {
 pub struct Directory {
     profiles: DashMap<AgentId, Arc<Profile>>,
     by_offer: DashMap<Name, Arc<Vec<Arc<Profile>>>>,
+    anonymous: DashSet<AgentId>,
     joined: AtomicUsize,
     left: AtomicUsize,
 }
@@ -118,7 +122,8 @@ impl Directory {
 
     /// Whether `names` has the agent's name, or that of its group.
     pub fn is_among(&self, agent: AgentId, names: &[Name]) -> bool {
-        names.contains(&agent.name()) || !names.is_empty() && self.profile(agent).is_some_and(|profile| names.contains(&profile.group))
+        names.contains(&agent.name())
+            || !names.is_empty() && self.profile(agent).is_some_and(|profile| names.contains(&profile.group))
     }
 
     /// Everybody, in order of name.
@@ -126,6 +131,13 @@ impl Directory {
         let mut profiles: Vec<_> = self.profiles.iter().map(|profile| profile.clone()).collect();
         profiles.sort_by_key(|profile| profile.id);
         profiles
+    }
+
+    /// Those who are not to be named, in order of name. It holds after they have left.
+    pub fn anonymous(&self) -> Vec<AgentId> {
+        let mut names: Vec<AgentId> = self.anonymous.iter().map(|name| *name).collect();
+        names.sort();
+        names
     }
 
     /// How many agents there are.
@@ -154,6 +166,9 @@ impl Directory {
     pub(crate) fn add(&self, profile: &Arc<Profile>) {
         let is_new = self.profiles.insert(profile.id, profile.clone()).is_none();
         self.joined.fetch_add(is_new.into(), Ordering::Relaxed);
+        if profile.is_anonymous {
+            self.anonymous.insert(profile.id);
+        }
         for &offer in &profile.offers {
             let mut entry = self.by_offer.entry(offer).or_default();
             let profiles = Arc::make_mut(&mut entry);

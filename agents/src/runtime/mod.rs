@@ -12,6 +12,7 @@ mod outbox;
 mod parts;
 mod population;
 mod post;
+mod privacy;
 mod remote;
 mod role;
 mod setting;

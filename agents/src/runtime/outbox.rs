@@ -10,6 +10,8 @@ use crate::messages::{Report, Story};
 pub const MAX_MESSAGES_PER_TICK: usize = 1000;
 /// Reports and stories are kept for the whole run, so their cap is lower.
 pub const MAX_CLAIMS_PER_TICK: usize = 50;
+/// An agent's last step has the caps of so many ticks.
+const LAST_STEP_TICKS: usize = 200;
 
 /// In a society of more agents than this, metrics are not given for each.
 pub const MAX_LISTED_AGENTS: usize = 1000;
@@ -39,6 +41,8 @@ pub(crate) struct Outbox {
     pub(crate) failure: Option<String>,
     /// Whether the wall clock had a say in this answer.
     pub(crate) is_live: bool,
+    /// In its last step an agent may have a whole match's stories to release or tell.
+    pub(crate) is_last: bool,
     deliveries: usize,
     claims: usize,
 }
@@ -47,7 +51,8 @@ impl Outbox {
     pub(crate) fn post(&mut self, envelope: Envelope, population: usize) {
         let deliveries = self.deliveries + envelope.to.len().max(1);
         let claims = self.claims + usize::from(envelope.kind == Report::KIND || envelope.kind == Story::KIND);
-        if deliveries > MAX_MESSAGES_PER_TICK + population || claims > MAX_CLAIMS_PER_TICK {
+        let ticks = if self.is_last { LAST_STEP_TICKS } else { 1 };
+        if deliveries > ticks * MAX_MESSAGES_PER_TICK + population || claims > ticks * MAX_CLAIMS_PER_TICK {
             self.dropped += envelope.to.len().max(1);
         } else {
             (self.deliveries, self.claims) = (deliveries, claims);

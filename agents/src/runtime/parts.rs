@@ -50,8 +50,6 @@ pub struct Parts {
     pub scorers: Catalogue<Maker<dyn Scorer>>,
     /// How percepts become claims, by the name of the game.
     pub inferences: Catalogue<Maker<dyn Inference>>,
-    /// Where a presenter can deliver. Only the names are here, since delivery is the platform's job.
-    pub outlets: Catalogue<()>,
 }
 
 impl Default for Parts {
@@ -60,7 +58,6 @@ impl Default for Parts {
             strategies: Catalogue::new("strategy"),
             scorers: Catalogue::new("scorer"),
             inferences: Catalogue::new("inference"),
-            outlets: Catalogue::new("outlet"),
         }
     }
 }

@@ -34,7 +34,8 @@ impl Setting {
     /// Whether deaths are scored, or decide how a team has done.
     pub(crate) fn kills_matter(&self) -> bool {
         let decides = |request: &RequestSpec| [request.success, request.failure].contains(&Some(Event::KILL));
-        self.stage.rulebook.key_events().any(|kind| kind == Event::KILL) || self.requests.values().any(decides)
+        self.stage.rulebook.key_events().any(|kind| kind == Event::KILL)
+            || self.requests.values().any(decides)
     }
 
     /// The kinds that a story can have: the game's, and those that reporters notice in any game.
@@ -50,7 +51,13 @@ impl Setting {
             match kind {
                 KEY => all.extend(self.stage.rulebook.key_events()),
                 _ if self.story_kinds().any(|known| known == kind) => all.push(kind),
-                _ => return Err(Problem::unknown("kind of story", kind.as_str(), self.story_kinds().chain([KEY]))),
+                _ => {
+                    return Err(Problem::unknown(
+                        "kind of story",
+                        kind.as_str(),
+                        self.story_kinds().chain([KEY]),
+                    ));
+                }
             }
         }
         Ok(all)

@@ -22,6 +22,21 @@ pub trait Loader {
 
     /// Checks the command that the society gives in `key`: that it is trusted, and that its program exists.
     fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem>;
+
+    /// Checks that the user has passed `--trust`, without which the society may not do what `key` asks.
+    /// `wish` completes "this society wants to".
+    fn permit(&self, key: &str, wish: &str) -> Result<(), Problem> {
+        Err(Problem::new(format!("this society wants to {wish}"))
+            .help("pass --trust if you trust it")
+            .at_key(key))
+    }
+
+    /// Reads the environment variable that the society names in `key`, which takes `--trust`. Keep its value
+    /// out of messages and errors.
+    fn secret(&self, key: &str, variable: &str) -> Result<String, Problem> {
+        self.permit(key, &format!("read the environment variable `{variable}`"))?;
+        Err(Problem::new("there is no environment to read").at_key(key))
+    }
 }
 
 /// A command that may be started.
@@ -85,7 +100,9 @@ impl<'a> Setup<'a> {
             loader,
             offers: Vec::new(),
             group_offers: Vec::new(),
-            advert: Advert::default(), sources: Vec::new(), players: Vec::new(),
+            advert: Advert::default(),
+            sources: Vec::new(),
+            players: Vec::new(),
         }
     }
 

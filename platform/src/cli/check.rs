@@ -16,7 +16,7 @@ use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
-    /// A society, a study or a market, or a map if its name ends in .map or .tmx; or the name of a built-in one
+    /// A society, a study, a tournament or a market, or a map if its name ends in .map or .tmx; or the name of a built-in one
     file: PathBuf,
     #[command(flatten)]
     changes: Changes,
@@ -27,6 +27,7 @@ pub(super) struct CheckArgs {
 pub(super) enum FileKind {
     Society,
     Study,
+    Tournament,
     Market,
 }
 
@@ -36,6 +37,7 @@ impl FileKind {
         let built_ins = [
             (&platform.societies, Self::Society),
             (&platform.studies, Self::Study),
+            (&platform.tournaments, Self::Tournament),
             (&platform.markets, Self::Market),
         ];
         if let Some((_, kind)) = built_ins.into_iter().find(|(catalogue, _)| catalogue.get(&name).is_ok()) {
@@ -45,6 +47,7 @@ impl FileKind {
         let has = |keys: &[&str]| keys.iter().any(|key| table.contains_key(*key));
         match () {
             () if has(&["extends", "world", "agents"]) => Self::Society,
+            () if has(&["lineups"]) => Self::Tournament,
             () if has(&["society", "seeds", "vary", "conditions", "factors", "sample"]) => Self::Study,
             () if has(&["providers", "request"]) => Self::Market,
             () => Self::Society,
@@ -56,6 +59,7 @@ impl FileKind {
         match self {
             Self::Society => None,
             Self::Study => Some(("study", "study")),
+            Self::Tournament => Some(("tournament", "tournament")),
             Self::Market => Some(("market", "team")),
         }
     }
@@ -80,6 +84,7 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
     }
     match FileKind::of(platform, &args.file) {
         FileKind::Study => return super::study::check(platform, &args.file, args.changes),
+        FileKind::Tournament => return super::tournament::check(platform, &args.file, &args.changes),
         FileKind::Market => return super::team::check(platform, &args.file, &args.changes),
         FileKind::Society => {}
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::output::{Output, table};
+use crate::outlets::Limits;
 use crate::registry::{Key, Keys};
 use crate::society::{GroupKeys, WorldKeys};
 use crate::{Error, Platform};
@@ -26,6 +27,7 @@ enum Kind {
     Themes,
     Societies,
     Studies,
+    Tournaments,
     Markets,
     Spaces,
     Strategies,
@@ -64,7 +66,9 @@ pub(super) fn list(platform: &Platform, args: &ListArgs) -> Result<Output, Error
         Kind::Maps => Some("\nThe map `generated` is made from `size` and `map_seed`. `greenroom map NAME` draws any of them."),
         _ => None,
     }.into_iter().flat_map(str::lines).map(str::to_owned));
+    let limits = Keys::of::<Limits>();
     let common = match kind {
+        Kind::Outlets => Some(("An outlet's keys go in its group's `delivery`, which also has:", &limits)),
         Kind::Roles => Some(("Every group also has:", GroupKeys::described())),
         Kind::Games | Kind::Spaces => Some((
             "A game's keys go in [world.rules], and a space's in [world], which also has:",
@@ -114,10 +118,11 @@ fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
         Kind::Themes => plain(&platform.themes),
         Kind::Societies => plain(&platform.societies),
         Kind::Studies => plain(&platform.studies),
+        Kind::Tournaments => plain(&platform.tournaments),
         Kind::Markets => plain(&platform.markets),
         Kind::Strategies => plain(&platform.parts.strategies),
         Kind::Scorers => plain(&platform.parts.scorers),
-        Kind::Outlets => plain(&platform.parts.outlets),
+        Kind::Outlets => detailed(&platform.outlets, |outlet| (Some(&outlet.keys), Value::Null)),
     }
 }
 

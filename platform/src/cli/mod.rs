@@ -11,6 +11,7 @@ mod run;
 mod signals;
 mod study;
 mod team;
+mod tournament;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -34,6 +35,8 @@ const EXAMPLES: &str = "Examples:
   greenroom new mine.toml                       start a society of your own
   greenroom run mine.toml --out results
   greenroom study coverage --seeds 10           many runs, with statistics and figures
+  greenroom run broadcast                       a ticker, alerts, a web page and a recap
+  greenroom tournament cup                      line-ups play one another
   greenroom team lu                             rank the teams of a market
   greenroom coverage results/events.jsonl results/stories.jsonl";
 
@@ -50,21 +53,23 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Play one run, as fast as it goes
+    /// Play one run
     Run(run::RunArgs),
     /// Play many runs over seeds and conditions, with statistics and figures
     Study(study::StudyArgs),
     /// Join the shards of a study
     Merge(study::MergeArgs),
+    /// Play line-ups against one another, with standings and highlights
+    Tournament(tournament::TournamentArgs),
     /// Form and rank teams from a market of providers, without a world
     Team(team::TeamArgs),
     /// Check and draw a map, or find the shortest routes on it
     Map(map::MapArgs),
-    /// Check a society, a study, a market or a map without running it
+    /// Check a society, a study, a tournament, a market or a map without running it
     Check(check::CheckArgs),
     /// List the roles, games, maps and the rest that a society can name
     List(list::ListArgs),
-    /// Start a society, a study, a market, a theme, a map or a game from a built-in one
+    /// Start a society, a study, a map or any other file from a built-in one
     New(new::NewArgs),
     /// Score reports or stories against events
     Coverage(coverage::CoverageArgs),
@@ -83,7 +88,7 @@ struct Changes {
     /// Set a dotted key, such as agents.reporters.count=2. A path is relative to the current folder
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_and_value)]
     settings: Vec<(String, String)>,
-    /// Let the society start commands, and read files outside its own folder and the current one
+    /// Let the society start commands, use network outlets, and read files outside its own folder and the current one
     #[arg(long)]
     trust: bool,
 }
@@ -143,6 +148,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Run(args) => run::run(platform, args, cli.json),
         Command::Study(args) => study::study(platform, args, cli.json),
         Command::Merge(args) => study::merge(&args, cli.json),
+        Command::Tournament(args) => tournament::tournament(platform, args, cli.json),
         Command::Team(args) => team::team(platform, &args),
         Command::Map(args) => map::map(platform, &args),
         Command::Worker => crate::study::worker::serve(platform).map(|()| Output::new(Vec::new(), ().into())),

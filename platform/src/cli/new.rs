@@ -15,7 +15,7 @@ use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct NewArgs {
-    /// The file to write: a society, a study, a market or a theme; a map if its name ends in .map or .tmx;
+    /// The file to write: a society, a study, a tournament, a market, a theme or a presenter's wording; a map if its name ends in .map or .tmx;
     /// a game or a mutator if in .rhai
     file: PathBuf,
     /// The built-in to start from [default: newsroom, or bastion for a map, or king-of-the-hill for a script]
@@ -61,7 +61,9 @@ fn toml_kind<'a>(
         (&platform.societies, "run "),
         (&platform.studies, "study "),
         (&platform.markets, "team "),
+        (&platform.tournaments, "tournament "),
         (&platform.themes, "run --set world.theme="),
+        (&platform.wordings, "run --set agents.commentary.wording="),
     ];
     let kind = kinds.into_iter().find(|(catalogue, _)| catalogue.get(name).is_ok()).unwrap_or(kinds[0]);
     kind.0.get(name).map(|_| kind).map_err(|problem| match () {
@@ -71,6 +73,6 @@ fn toml_kind<'a>(
         () if platform.scripts.get(name).is_ok() => {
             problem.also("or end the file's name in .rhai to start from that script")
         }
-        () => problem.also("`greenroom list` has studies, markets and themes to start from"),
+        () => problem.also("`greenroom list` has studies, tournaments, markets and themes to start from"),
     })
 }

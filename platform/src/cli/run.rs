@@ -1,6 +1,7 @@
 //! `greenroom run`.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use serde_json::json;
@@ -29,9 +30,19 @@ pub(super) struct RunArgs {
     /// Record every message in messages.jsonl
     #[arg(long)]
     trace: bool,
+    /// Keep to so many times real time, for a live audience [default: as fast as it goes]
+    #[arg(long, value_name = "X", value_parser = speed, allow_negative_numbers = true)]
+    speed: Option<f64>,
     /// Leave out the console commentary
     #[arg(long, short)]
     quiet: bool,
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|speed| (0.1..=10_000.0).contains(speed))
+        .ok_or("give a number from 0.1 to 10000")
 }
 
 pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<Output, Error> {
@@ -53,9 +64,16 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
         .console(console);
 
     let mut run = Run::start(&society, options)?;
-    while run.tick()? {
-        if signals::is_interrupted() {
-            break;
+    if args.speed.is_some() {
+        note(&format!("Records go to {}", folder.display()));
+    }
+    let started = Instant::now();
+    while run.tick()? && !signals::is_interrupted() {
+        if let Some(speed) = args.speed {
+            std::thread::sleep(
+                Duration::from_secs_f64(run.scene().time.as_seconds() / speed)
+                    .saturating_sub(started.elapsed()),
+            );
         }
     }
     let summary = run.finish()?;
@@ -106,7 +124,7 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
         ("Undeliverable", "messages.undeliverable"),
         ("Over the cap", "messages.dropped"),
         ("Lost in transit", "messages.lost"),
-        ("Lost bulletins", "bulletins.undelivered"),
+        ("Not delivered", "bulletins.undelivered"),
     ] {
         rows.extend((count(metric) > 0.0).then(|| (label, count(metric).to_string())));
     }

@@ -1,11 +1,13 @@
 //! The terminal as an outlet.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use greenroom_world::AgentId;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::{Dispatch, Outlet};
-use crate::files::printable;
+use super::{Dispatch, Outlet, Setback, Venue};
 
 /// Where the `console` outlet prints.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -20,27 +22,47 @@ pub enum Console {
     Stderr,
 }
 
+/// The terminal.
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct ConsoleConfig {}
+
 pub(crate) struct ConsoleOutlet {
     console: Console,
-    /// The first to speak. Any other presenter's lines carry its name.
+    is_shared: bool,
+    /// The first to speak. If it was to be the only one, its lines do not carry its name.
     host: Option<AgentId>,
 }
 
-impl ConsoleOutlet {
-    pub(crate) fn new(console: Console) -> Self {
-        Self { console, host: None }
-    }
-}
-
 impl Outlet for ConsoleOutlet {
-    fn deliver(&mut self, Dispatch { time, source, text }: &Dispatch) -> io::Result<()> {
-        let speaker =
-            if self.host.get_or_insert(*source) == source { String::new() } else { format!("[{source}] ") };
-        let line = format!("{time}  {speaker}{}\n", printable(text));
-        match self.console {
+    type Config = ConsoleConfig;
+
+    /// A pager reads at its reader's pace.
+    const PATIENCE: Option<Duration> = None;
+
+    fn new(_: &ConsoleConfig, venue: &Venue) -> Self {
+        Self { console: venue.console, is_shared: venue.is_shared, host: None }
+    }
+
+    fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback> {
+        let line = |Dispatch { time, source, text, .. }: &Dispatch| match self.host.get_or_insert(*source)
+            == source
+            && !self.is_shared
+        {
+            true => format!("{time}  {text}\n"),
+            false => format!("{time}  [{source}] {text}\n"),
+        };
+        let lines: String = waiting.iter().map(line).collect();
+        let written = match self.console {
             Console::Off => Ok(()),
-            Console::Stdout => io::stdout().write_all(line.as_bytes()),
-            Console::Stderr => io::stderr().write_all(line.as_bytes()),
+            Console::Stdout => io::stdout().write_all(lines.as_bytes()),
+            Console::Stderr => io::stderr().write_all(lines.as_bytes()),
+        };
+        match written {
+            // Whoever closed the pipe has read all that they want to.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Setback::Hopeless(error.to_string()))
+            }
+            _ => Ok(waiting.len()),
         }
     }
 }

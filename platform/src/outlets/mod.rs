@@ -1,89 +1,132 @@
-//! Delivery. Each outlet drains a bounded queue on a thread of its own, and never answers into the run.
+//! Outlets: where bulletins go. Each drains a bounded queue on a thread of its own, and never answers into the run.
 
 mod console;
+mod courier;
+mod delivery;
+mod irc;
+mod page;
+mod tls;
+mod webhook;
 
-use std::collections::BTreeMap;
-use std::io;
-use std::sync::mpsc::{self, SyncSender};
-use std::thread::{self, JoinHandle};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
-use greenroom_agents::messages::Bulletin;
-use greenroom_agents::runtime::Envelope;
-use greenroom_world::{AgentId, Name, Scene, Time};
+use greenroom_agents::messages::Story;
+use greenroom_agents::runtime::Loader;
+use greenroom_world::{AgentId, Problem, Scores, Time};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 
 pub use console::Console;
 pub(crate) use console::ConsoleOutlet;
+pub(crate) use courier::Limits;
+pub(crate) use delivery::{Delivery, Route};
+pub(crate) use irc::Irc;
+pub(crate) use page::Page;
+pub(crate) use webhook::Webhook;
 
-use crate::records::{Observer, Records};
-use crate::registry::OutletMaker;
-use crate::{RunOptions, Society};
+use self::courier::Courier;
+use crate::registry::Keys;
+use crate::society::Reader;
 
-/// About a day's commentary. When an outlet is this far behind, bulletins are dropped and counted.
-const QUEUE_LENGTH: usize = 16_384;
+/// Where a presenter's words go. All but [`prepare`](Outlet::prepare) runs on the outlet's own thread, and may block.
+pub trait Outlet: Sized + 'static {
+    /// The keys of a group's `delivery` table. Its doc comments appear in `greenroom list outlets`.
+    type Config: DeserializeOwned + JsonSchema + Send + Sync + 'static;
 
-/// Where a presenter's words go.
-pub trait Outlet: Send + 'static {
-    /// Delivers one bulletin. It may block. An error is counted, and the next bulletin is still tried.
-    fn deliver(&mut self, dispatch: &Dispatch) -> io::Result<()>;
+    /// How long the end of a run waits for it, unless `delivery.patience` says. `None` is as long as it takes.
+    const PATIENCE: Option<Duration> = Some(Duration::from_secs(10));
+
+    /// Checks and completes the config before a run. One that uses the network asks `loader` for a permit.
+    /// Neither this nor the rest is called in a study or a tournament.
+    fn prepare(_config: &mut Self::Config, _loader: &dyn Loader) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    /// Makes the outlet, at the first bulletin. It connects in `deliver`, where a failure is retried.
+    fn new(config: &Self::Config, venue: &Venue) -> Self;
+
+    /// Delivers the first of the bulletins that are waiting, or the first few, and says how many.
+    fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback>;
+
+    /// Runs about once a second while there is nothing to deliver.
+    fn idle(&mut self) {}
+
+    /// Runs once all is delivered and the run is over.
+    fn close(&mut self) {}
 }
 
 /// A bulletin on its way out.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Dispatch {
+    /// Its place among this outlet's bulletins, from 1.
+    pub number: u64,
     /// When it was said.
     pub time: Time,
     /// The presenter.
     pub source: AgentId,
-    /// Plain text, which the outlet must keep plain.
+    /// One line with no control characters. It may hold anything else, and the outlet must keep it plain.
     pub text: String,
+    /// The story that it tells, if any.
+    pub story: Option<Story>,
+    /// The scoreboard then.
+    pub scores: Scores,
 }
 
-/// The observer that hands bulletins to their outlets.
-pub(crate) struct Delivery {
-    makers: Vec<(Name, OutletMaker)>,
-    options: RunOptions,
-    /// Each open outlet's queue, and its thread, which returns how many it delivered.
-    open: BTreeMap<Name, (SyncSender<Dispatch>, JoinHandle<usize>)>,
-    bulletins: usize,
+/// Why a delivery failed. The cause is logged, so it must hold no secret.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Setback {
+    /// It may work later. It is tried again after a pause that doubles each time.
+    Down(String),
+    /// The far end has asked for a pause of this long.
+    Busy(Duration),
+    /// So many of the waiting bulletins will never be taken.
+    Refused(usize, String),
+    /// Nothing will be delivered in this run.
+    Hopeless(String),
 }
 
-impl Delivery {
-    pub(crate) fn new(society: &Society, options: RunOptions) -> Self {
-        Self { makers: society.outlets.clone(), options, open: BTreeMap::new(), bulletins: 0 }
-    }
+/// What an outlet may know of its run.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Venue {
+    /// What commentary calls the game.
+    pub title: String,
+    /// The run's folder, if it has one.
+    pub folder: Option<PathBuf>,
+    /// Where the console prints.
+    pub console: Console,
+    /// Whether several presenters share the outlet.
+    pub is_shared: bool,
+    /// Whether the scoreboard is that of red against blue.
+    pub has_two_sides: bool,
 }
 
-impl Observer for Delivery {
-    fn message(&mut self, envelope: &Envelope, _: &mut Records) {
-        let Some(bulletin) = envelope.open::<Bulletin>() else { return };
-        self.bulletins += 1;
-        let Some((name, make)) = self.makers.iter().find(|(name, _)| *name == bulletin.outlet) else {
-            return;
-        };
-        let (queue, _) = self.open.entry(*name).or_insert_with(|| {
-            let ((queue, waiting), mut outlet) = (mpsc::sync_channel(QUEUE_LENGTH), make(&self.options));
-            (
-                queue,
-                thread::spawn(move || {
-                    waiting.iter().filter(|dispatch| outlet.deliver(dispatch).is_ok()).count()
-                }),
-            )
-        });
-        // What a full queue refuses shows in the count at the end.
-        let _ = queue.try_send(Dispatch {
-            time: envelope.time,
-            source: envelope.from.id,
-            text: bulletin.text.clone(),
-        });
-    }
+/// Starts an outlet's thread.
+pub(crate) type Opener = Arc<dyn Fn(&Venue, Limits) -> Courier + Send + Sync>;
 
-    fn finish(&mut self, _: &Scene, records: &mut Records) {
-        let mut delivered = 0;
-        for (queue, thread) in std::mem::take(&mut self.open).into_values() {
-            drop(queue);
-            delivered += thread.join().unwrap_or(0);
+/// A registered outlet.
+pub(crate) struct OutletEntry {
+    pub(crate) keys: Keys,
+    /// Reads its keys without preparing it.
+    pub(crate) check: fn(Reader) -> Result<(), Problem>,
+    pub(crate) prepare: fn(Reader, &dyn Loader) -> Result<Opener, Problem>,
+}
+
+impl OutletEntry {
+    pub(crate) fn of<O: Outlet>() -> Self {
+        Self {
+            keys: Keys::of::<O::Config>(),
+            check: |reader| reader.read::<O::Config>().map(drop),
+            prepare: |reader, loader| {
+                let mut config: O::Config = reader.read().map_err(|problem| problem.at_key("delivery"))?;
+                O::prepare(&mut config, loader)?;
+                let config = Arc::new(config);
+                Ok(Arc::new(move |venue, limits| Courier::start::<O>(config.clone(), venue.clone(), limits)))
+            },
         }
-        records.set("bulletins.undelivered", (self.bulletins - delivered) as f64);
     }
 }

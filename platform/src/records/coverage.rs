@@ -47,6 +47,9 @@ pub(crate) struct Coverage {
     /// The places of the claims that matched nothing.
     #[serde(skip)]
     pub(crate) false_claims: Vec<usize>,
+    /// The mean time from an event to the first claim that earns anything for it, in seconds.
+    #[serde(skip)]
+    pub(crate) delay: Option<f64>,
 }
 
 /// Scores the claims of the given kinds against the events of those kinds.
@@ -54,7 +57,7 @@ pub(crate) fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: 
     let mut by_kind: BTreeMap<Name, Measures> =
         kinds.iter().map(|&kind| (kind, Measures::default())).collect();
     let (mut credits, mut false_claims) = (vec![0.0_f64; events.len()], Vec::new());
-    let mut unmatched = Matcher::new(events, window);
+    let (mut unmatched, mut delays) = (Matcher::new(events, window), BTreeMap::<usize, Span>::new());
 
     let mut in_order: Vec<usize> = (0..claims.len()).collect();
     in_order.sort_by_key(|&place| (claims[place].noticed(), claims[place].player.is_none()));
@@ -70,6 +73,8 @@ pub(crate) fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: 
         measures.misnamed += usize::from(!same_player && claim.player.is_some());
         if !claim.withdrawn {
             credits[event] = credits[event].max(if same_player { 1.0 } else { 0.5 });
+            let delay = claim.time - events[event].time;
+            delays.entry(event).and_modify(|least| *least = delay.min(*least)).or_insert(delay);
         }
     }
     for (event, credit) in events.iter().zip(&credits) {
@@ -84,7 +89,9 @@ pub(crate) fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: 
         all.absorb(measures);
     }
     all.conclude();
-    Coverage { all, by_kind, credits, false_claims }
+    let delay = (!delays.is_empty())
+        .then(|| delays.values().map(|delay| delay.as_seconds()).sum::<f64>() / delays.len() as f64);
+    Coverage { all, by_kind, credits, false_claims, delay }
 }
 
 impl Measures {

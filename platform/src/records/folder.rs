@@ -19,7 +19,7 @@ pub(crate) struct Folder {
 
 impl Folder {
     /// Takes a folder that is new or empty.
-    pub(super) fn claim(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn claim(path: &Path) -> Result<Self, Error> {
         let refuse = |why: String| {
             Problem::new(format!("cannot put results in `{}`: {why}", path.display()))
                 .help("give --out a new or empty folder")
@@ -27,8 +27,13 @@ impl Folder {
         fs::create_dir_all(path).map_err(|error| refuse(error.to_string()))?;
         match fs::read_dir(path).map_err(|error| refuse(error.to_string()))?.next() {
             Some(_) => Err(refuse("it already holds files".into()).into()),
-            None => Ok(Self { path: path.to_owned(), streams: BTreeMap::new() }),
+            None => Ok(Self::existing(path)),
         }
+    }
+
+    /// A folder to read from.
+    pub(crate) fn existing(path: &Path) -> Self {
+        Self { path: path.to_owned(), streams: BTreeMap::new() }
     }
 
     /// Makes `PARENT/NAME`, or else `NAME-2` and so on. Making it is the test, so two runs never get the same.

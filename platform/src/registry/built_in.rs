@@ -3,7 +3,7 @@
 use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
 use greenroom_agents::mediator::Mediator;
 use greenroom_agents::participant::Participant;
-use greenroom_agents::presenter::Presenter;
+use greenroom_agents::presenter::{Presenter, STANDARD_WORDING};
 use greenroom_agents::provider::Provider;
 use greenroom_agents::reporter::{
     BombInference, CtfInference, DeathInference, DominationInference, Omniscient, Reporter,
@@ -17,10 +17,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Platform;
-use crate::RunOptions;
 use crate::links::Process;
 use crate::maps::ArenaCache;
-use crate::records::{History, News, Statistics, Teams};
+use crate::outlets::{ConsoleOutlet, Irc, Page, Webhook};
+use crate::records::{History, News, Privacy, Statistics, Teams};
 use crate::script::Script;
 
 pub(super) fn register(platform: Platform) -> Platform {
@@ -59,7 +59,10 @@ pub(super) fn register(platform: Platform) -> Platform {
             "dynamic",
             "When a watcher dies or gives chase, the closest idle reporter takes over.",
         )
-        .strategy::<Predictive>("predictive", "Tracks where the action is, and shares out posts and pursuits among all reporters at once.")
+        .strategy::<Predictive>(
+            "predictive",
+            "Tracks where the action is, and shares out posts and pursuits among all reporters at once.",
+        )
         .strategy::<Mediated>(
             "mediated",
             "The mediator forms a crew of a watcher and a pursuer for each place.",
@@ -75,10 +78,15 @@ pub(super) fn register(platform: Platform) -> Platform {
         )
         .scorer::<FirstFit>("first-fit", "A baseline: takes the cheapest providers, in order of name.")
         .scorer::<Random>("random", "A baseline: takes providers at random.")
-        .outlet("console", "The terminal.", RunOptions::console_outlet)
+        .outlet::<ConsoleOutlet>("console")
+        .outlet::<Page>("page")
+        .outlet::<Webhook>("webhook")
+        .outlet::<Irc>("irc")
+        .wording("wording", STANDARD_WORDING)
         .observer(History::new)
         .observer(Statistics::new)
         .observer(News::new)
+        .observer(Privacy::new)
         .observer(Teams::new)
         .map("bastion", include_str!("../../assets/maps/bastion.map"))
         .map("meadow", include_str!("../../assets/maps/meadow.map"))
@@ -87,13 +95,19 @@ pub(super) fn register(platform: Platform) -> Platform {
         .map("frontier", include_str!("../../assets/maps/frontier.map"))
         .society("newsroom", include_str!("../../assets/societies/newsroom.toml"))
         .society("bazaar", include_str!("../../assets/societies/bazaar.toml"))
+        .society("broadcast", include_str!("../../assets/societies/broadcast.toml"))
         .society("rivals", include_str!("../../assets/societies/rivals.toml"))
         .society("sports", include_str!("../../assets/societies/sports.toml"))
+        .tournament("cup", include_str!("../../assets/tournaments/cup.toml"))
         .market("lu", include_str!("../../assets/markets/lu.toml"))
         .study("calibration", include_str!("../../assets/studies/calibration.toml"))
         .study("coverage", include_str!("../../assets/studies/coverage.toml"))
         .study("fairness", include_str!("../../assets/studies/fairness.toml"))
         .study("games", include_str!("../../assets/studies/games.toml"))
+        .study("newsroom-strategies", include_str!("../../assets/studies/newsroom-strategies.toml"))
+        .study("noisy-senses", include_str!("../../assets/studies/noisy-senses.toml"))
+        .study("predictive", include_str!("../../assets/studies/predictive.toml"))
+        .study("privacy", include_str!("../../assets/studies/privacy.toml"))
         .study("rivalry", include_str!("../../assets/studies/rivalry.toml"))
         .study("teams", include_str!("../../assets/studies/teams.toml"))
         .study("together", include_str!("../../assets/studies/together.toml"))

@@ -21,12 +21,12 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use keys::{Key, Keys};
 
-use crate::outlets::Outlet;
+use crate::outlets::{Outlet, OutletEntry};
 use crate::records::Observer;
 use crate::script::RulesScript;
 use crate::society::tree::{Node, Source};
 use crate::society::{BUILT_IN, Reader};
-use crate::{Recipe, RunOptions, Society};
+use crate::{Recipe, Society};
 
 /// The registry of roles, games and the rest, and the way into the command line.
 ///
@@ -46,7 +46,7 @@ pub struct Platform {
     pub(crate) mutators: Catalogue<MutatorEntry>,
     pub(crate) spaces: Catalogue<SpaceEntry>,
     pub(crate) parts: Parts,
-    pub(crate) outlets: Vec<(Name, OutletMaker)>,
+    pub(crate) outlets: Catalogue<OutletEntry>,
     pub(crate) observers: Vec<ObserverMaker>,
     pub(crate) maps: Catalogue<&'static str>,
     pub(crate) themes: Catalogue<&'static str>,
@@ -54,11 +54,12 @@ pub struct Platform {
     pub(crate) scripts: Catalogue<&'static str>,
     pub(crate) societies: Catalogue<&'static str>,
     pub(crate) studies: Catalogue<&'static str>,
+    pub(crate) tournaments: Catalogue<&'static str>,
+    pub(crate) wordings: Catalogue<&'static str>,
     pub(crate) markets: Catalogue<&'static str>,
     pub(crate) default_society: Name,
 }
 
-pub(crate) type OutletMaker = Arc<dyn Fn(&RunOptions) -> Box<dyn Outlet> + Send + Sync>;
 pub(crate) type ObserverMaker = Arc<dyn Fn(&Society) -> Box<dyn Observer> + Send + Sync>;
 pub(crate) type RulesMaker = Maker<dyn Rules>;
 type GameBuilder = Box<dyn Fn(&Node) -> Result<(Rulebook, RulesMaker), Problem> + Send + Sync>;
@@ -109,13 +110,15 @@ impl Platform {
             mutators: Catalogue::new("mutator"),
             spaces: Catalogue::new("space"),
             parts: Parts::default(),
-            outlets: Vec::new(),
+            outlets: Catalogue::new("outlet"),
             observers: Vec::new(),
             maps: Catalogue::new("built-in map"),
             themes: Catalogue::new("built-in theme"),
             scripts: Catalogue::new("built-in script"),
             societies: Catalogue::new("built-in society"),
             studies: Catalogue::new("built-in study"),
+            tournaments: Catalogue::new("built-in tournament"),
+            wordings: Catalogue::new("built-in wording"),
             markets: Catalogue::new("built-in market"),
             default_society: Name::fixed("newsroom"),
         })
@@ -228,16 +231,10 @@ impl Platform {
         self
     }
 
-    /// Adds a place to deliver to, for a presenter's `outlet`. It is opened for a run's first bulletin.
-    pub fn outlet<O: Outlet>(
-        mut self,
-        name: &str,
-        about: &str,
-        open: impl Fn(&RunOptions) -> O + Send + Sync + 'static,
-    ) -> Self {
-        self.parts.outlets.add(name, about, ());
-        self.outlets.retain(|(known, _)| *known != name);
-        self.outlets.push((Name::new(name), Arc::new(move |options| Box::new(open(options)))));
+    /// Adds a place to deliver to, for a group's `outlet`.
+    pub fn outlet<O: Outlet>(mut self, name: &str) -> Self {
+        let entry = OutletEntry::of::<O>();
+        self.outlets.add(name, &entry.keys.about.clone(), entry);
         self
     }
 
@@ -271,6 +268,18 @@ impl Platform {
     /// Adds a built-in study. A first line that is a comment describes it.
     pub fn study(mut self, name: &str, text: &'static str) -> Self {
         self.studies.add(name, headline(text, "#"), text);
+        self
+    }
+
+    /// Adds a built-in tournament. A first line that is a comment describes it.
+    pub fn tournament(mut self, name: &str, text: &'static str) -> Self {
+        self.tournaments.add(name, headline(text, "#"), text);
+        self
+    }
+
+    /// Adds built-in templates, for a presenter's `wording`. A first line that is a comment describes them.
+    pub fn wording(mut self, name: &str, text: &'static str) -> Self {
+        self.wordings.add(name, headline(text, "#"), text);
         self
     }
 

@@ -8,6 +8,7 @@ use greenroom_world::games::RequestSpec;
 use serde_json::{Map, Value, json};
 
 use super::{Keys, Platform};
+use crate::outlets::Limits;
 use crate::society::{GroupKeys, WorldKeys};
 
 pub(super) fn society(platform: &Platform) -> Value {
@@ -78,10 +79,12 @@ fn group(platform: &Platform) -> Value {
     let choices = BTreeMap::from([
         (("editor", "strategy"), names(&parts.strategies)),
         (("mediator", "scorer"), names(&parts.scorers)),
-        (("presenter", "outlet"), names(&parts.outlets)),
     ]);
     let mut common = properties(GroupKeys::described());
     common["role"]["enum"] = names(&platform.roles);
+    common["outlet"]["enum"] = names(&platform.outlets);
+    let outlets = platform.outlets.iter().flat_map(|(.., outlet)| properties(&outlet.keys));
+    common["delivery"] = table(outlets.chain(properties(&Keys::of::<Limits>())).collect());
     common.iter_mut().filter(|(key, _)| !GroupKeys::is_shared(key)).for_each(|(_, schema)| let_vary(schema));
 
     let shape = |(name, about, role): (greenroom_world::Name, &str, &super::RoleEntry)| {

@@ -76,11 +76,16 @@ fn layout(account: &Account) -> String {
 
 /// A whole page, with its style inside it.
 pub(crate) fn document(title: &str, body: &Markup) -> String {
+    document_with_head(title, &html! {}, body)
+}
+
+pub(crate) fn document_with_head(title: &str, head: &Markup, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
+                (head)
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) " · Greenroom" }
                 style { (PreEscaped(include_str!("../../assets/web/report.css"))) }

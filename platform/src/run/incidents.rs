@@ -16,7 +16,7 @@ const REJECTED: &str = "agents.rejected";
 const UNDELIVERABLE: &str = "messages.undeliverable";
 const DROPPED: &str = "messages.dropped";
 /// The first words of the platform's own metrics, to which no role may add.
-pub(crate) const PLATFORM_METRICS: [&str; 19] = [
+pub(crate) const PLATFORM_METRICS: [&str; 23] = [
     "accuracy",
     "actions",
     "agents",
@@ -24,12 +24,16 @@ pub(crate) const PLATFORM_METRICS: [&str; 19] = [
     "bulletins",
     "coverage",
     "deaths",
+    "delay",
     "events",
+    "exposure",
     "false",
     "kills",
     "messages",
     "misnamed",
+    "named",
     "net",
+    "obstruction",
     "points",
     "reports",
     "score",

@@ -42,7 +42,9 @@ pub(crate) fn plain_number(value: f64) -> serde_json::Value {
 
 /// Whether a plug-in made this metric, which is then most likely what its user came to see.
 pub(crate) fn is_roles_metric(name: &str) -> bool {
-    !name.starts_with("ticks.") && !PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
+    !name.starts_with("ticks.")
+        && !name.starts_with("editor.")
+        && !PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
 }
 
 impl Serialize for Metrics {

@@ -15,7 +15,7 @@ pub(crate) use metrics::{Tally, is_roles_metric, plain_number};
 pub use summary::{Failure, Summary};
 
 use self::incidents::Incidents;
-use crate::outlets::{Console, ConsoleOutlet, Delivery};
+use crate::outlets::{Console, Delivery};
 use crate::records::{Observer, Records, Tracer};
 use crate::{Error, Society, report};
 
@@ -53,10 +53,6 @@ impl RunOptions {
     pub fn console(self, console: Console) -> Self {
         Self { console, ..self }
     }
-
-    pub(crate) fn console_outlet(&self) -> ConsoleOutlet {
-        ConsoleOutlet::new(self.console)
-    }
 }
 
 /// A run in progress. It stays on the thread that started it; start several for work in parallel.
@@ -81,8 +77,7 @@ impl<'a> Run<'a> {
         let mut records = Records::new(options.out.as_deref())?;
         let mut observers: Vec<_> = society.observers.iter().map(|make| make(society)).collect();
         observers.extend(options.trace.then(|| Box::new(Tracer) as Box<dyn Observer>));
-        observers.push(Box::new(Delivery::new(society, options.clone())));
-
+        observers.push(Box::new(Delivery::new(society, options.out.as_deref(), options.console)));
         let span = tracing::debug_span!("run", seed = society.seed);
         let world = World::new(
             society.setting.stage.clone(),

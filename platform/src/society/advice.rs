@@ -75,7 +75,7 @@ fn idle_helpers(society: &Society, warnings: &mut Vec<String>) {
         for idle in directory
             .offering(offer)
             .iter()
-            .filter(|helper| !clients.is_empty() && !busy.contains(&helper.id))
+            .filter(|helper| !clients.is_empty() && !busy.contains(&helper.id) && helper.sources.is_empty())
         {
             let remedy = format!(
                 "give each {offer} a group of its own that is green or on its clients' side, and choose with `{offer} = \"GROUP\"`"

@@ -7,6 +7,7 @@ use greenroom_ontology::Advert;
 use greenroom_world::{Name, Problem, Side, Span, Time};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::registry::Keys;
 
@@ -31,7 +32,7 @@ impl Size {
 
 /// The keys that every group has. Any other key belongs to the role.
 #[derive(Deserialize, JsonSchema)]
-#[expect(dead_code, reason = "`Size` reads the first three, which are here to be described")]
+#[expect(dead_code, reason = "the keys that `is_shared` are read elsewhere, and are here to be described")]
 pub(crate) struct GroupKeys {
     /// What its agents do.
     role: String,
@@ -50,6 +51,15 @@ pub(crate) struct GroupKeys {
     editor: Option<Name>,
     /// The group whose mediator serves them, where there are several.
     mediator: Option<Name>,
+    /// Where their bulletins go, if not to the console. See `greenroom list outlets`.
+    #[schemars(with = "Option<String>")]
+    outlet: Option<IgnoredAny>,
+    /// The keys of that outlet.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    delivery: Option<IgnoredAny>,
+    /// Whether they opt out of being named in any story.
+    #[serde(default)]
+    anonymous: bool,
     /// When they join, if not at the start.
     join: Option<Span>,
     /// When they leave for good.
@@ -82,7 +92,11 @@ impl GroupKeys {
 
     /// Whether the key has one value for the whole group.
     pub(crate) fn is_shared(key: &str) -> bool {
-        Size::has(key)
+        Size::has(key) || Self::is_about_outlet(key)
+    }
+
+    pub(super) fn is_about_outlet(key: &str) -> bool {
+        ["outlet", "delivery"].contains(&key)
     }
 
     /// Gives the agent its contacts, its times and its network.
@@ -92,6 +106,11 @@ impl GroupKeys {
             .profile
             .contacts
             .extend(contacts.into_iter().filter_map(|(offer, group)| Some((offer, group?))));
+        if self.anonymous && !agent.profile.has_body {
+            let problem = Problem::new("an agent with no body is in no story");
+            return Err(problem.help("give the key to a group of players").at_key("anonymous"));
+        }
+        agent.profile.is_anonymous = self.anonymous;
         agent.max_restarts = self.max_restarts;
         agent.network = self.network.unwrap_or_default();
         agent.profile.latency = agent.network.latency();

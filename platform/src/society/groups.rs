@@ -1,22 +1,25 @@
 //! The `[agents]` table: from groups to agents.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use greenroom_agents::messages::{Invite, Recruit, Report, Story};
 use greenroom_agents::runtime::{
     AnyMessage, Blueprint, Cast, Message, Nursery, Offer, Profile, Setting, Setup,
 };
-use greenroom_world::{AgentId, Event, Name, Problem, Side};
+use greenroom_world::{AgentId, Event, Name, Problem};
 use serde_json::Value;
 
 use super::group_keys::Size;
 use super::layers::merge;
 use super::loader::Files;
+use super::references::Mention;
 use super::tree::Node;
 use super::variation::Individual;
-use super::{GroupKeys, Reader, check_name, ontology};
+use super::{GroupKeys, Reader, check_name, ontology, references, routes};
 use crate::Platform;
+use crate::outlets::Route;
 use crate::registry::RoleEntry;
 
 const MAX_AGENTS: usize = 1_000_000;
@@ -30,6 +33,7 @@ struct Casting<'a> {
     files: &'a Files<'a>,
     seed: u64,
     all_groups: &'a Node,
+    mentions: RefCell<BTreeSet<Mention>>,
 }
 
 struct Group<'a> {
@@ -41,7 +45,7 @@ struct Group<'a> {
     own: Node,
 }
 
-/// Gives the cast, and the groups with their defaults filled in. `network` is the society's table.
+/// Gives the cast, its outlets, and the groups with their defaults filled in. `network` is the society's table.
 pub(super) fn prepare(
     platform: &Platform,
     table: &Node,
@@ -49,9 +53,9 @@ pub(super) fn prepare(
     setting: &Arc<Setting>,
     files: &Files,
     seed: u64,
-) -> Result<(Cast, Value), Problem> {
+) -> Result<(Cast, Vec<Route>, Value), Problem> {
     table.check_table()?;
-    let casting = Casting { platform, setting, files, seed, all_groups: table };
+    let casting = Casting { platform, setting, files, seed, all_groups: table, mentions: RefCell::default() };
     let mut groups = Vec::new();
     for (name, keys) in table.entries() {
         check_name(name).map_err(|problem| problem.at(keys.location()))?;
@@ -59,9 +63,12 @@ pub(super) fn prepare(
     }
     check_size(&groups)?;
 
-    let (mut cast, mut resolved) = (Cast::default(), table.to_json());
+    let (mut cast, mut routes, mut resolved) = (Cast::default(), Vec::new(), table.to_json());
     for group in &groups {
         casting.cast(group, &mut cast).map_err(|problem| problem.at_key(group.name.as_str()))?;
+        let is_on = files.has_audience && group.size.count() + group.size.spawn_limit > 0;
+        routes::add(&mut routes, (group.name, group.role, &group.common), is_on, platform, files)
+            .map_err(|problem| problem.at_key(group.name.as_str()))?;
         GroupKeys::described().fill(&mut resolved[group.name.as_str()]);
         group.role.keys.fill(&mut resolved[group.name.as_str()]);
     }
@@ -70,9 +77,8 @@ pub(super) fn prepare(
         return Err(Problem::new("the society has no agents").help(help));
     }
     cast.agents.sort_by_key(|agent| agent.profile.id);
-    check_collisions(&cast.agents)?;
-    check_contacts(&cast.agents)?;
-    Ok((cast, resolved))
+    references::check(&cast, &casting.mentions.borrow())?;
+    Ok((cast, routes, resolved))
 }
 
 impl<'a> Casting<'a> {
@@ -133,8 +139,9 @@ impl<'a> Casting<'a> {
         let profile = Profile::new(self.seed, id, group.name, Name::new(&group.size.role), keys.side);
         let mut agent = (group.role.prepare)(Reader::for_agent(&group.own, individual), &mut setup, profile)?;
 
-        let Setup { mut offers, group_offers, advert, .. } = setup;
-        agent.advert = advert;
+        let Setup { mut offers, group_offers, advert, sources, players, .. } = setup;
+        (agent.advert, agent.profile.sources) = (advert, sources);
+        self.mentions.borrow_mut().extend(players.into_iter().map(|(key, name)| (group.name, key, name)));
         if offers.contains(&Offer::TRUTH)
             && !group_offers.contains(&Offer::TRUTH)
             && !group.own.holds(Offer::TRUTH.as_str())
@@ -212,46 +219,6 @@ impl<'a> Casting<'a> {
             problem.also(format!("or change one of the groups {}", others.join(", ")))
         }
     }
-}
-
-/// No agent may have the name of another, nor of another group.
-fn check_collisions(agents: &[Blueprint]) -> Result<(), Problem> {
-    let groups: std::collections::BTreeSet<Name> = agents.iter().map(|agent| agent.profile.group).collect();
-    let collides =
-        |profile: &&Profile| profile.id.name() != profile.group && groups.contains(&profile.id.name());
-    match agents.iter().map(|agent| &agent.profile).find(collides) {
-        Some(Profile { id, group, .. }) => {
-            let problem =
-                Problem::new(format!("the name `{id}` collides with an agent of the group `{group}`"));
-            Err(problem.help("rename one of the two groups").at_key(id.as_str()))
-        }
-        None => Ok(()),
-    }
-}
-
-fn check_contacts(agents: &[Blueprint]) -> Result<(), Problem> {
-    let profiles = || agents.iter().map(|agent| &agent.profile);
-    for offer in [Offer::EDITOR, Offer::MEDIATOR] {
-        let offering: Vec<&Profile> = profiles().filter(|profile| profile.offers.contains(&offer)).collect();
-        for client in profiles() {
-            let Some(chosen) = client.contacts.get(&offer) else { continue };
-            if offering.iter().any(|profile| profile.can_serve(client, offer)) {
-                continue;
-            }
-            let sides: BTreeMap<Name, Side> =
-                offering.iter().map(|profile| (profile.group, profile.side)).collect();
-            let problem = match sides.get(chosen) {
-                Some(side) => Problem::new(format!(
-                    "`{chosen}` serves only {side}, and {} is {}",
-                    client.id, client.side
-                ))
-                .help(format!("choose another group, or remove the `side` of `{chosen}`")),
-                None => Problem::unknown(&format!("group of {offer}s"), chosen.as_str(), sides.keys()),
-            };
-            return Err(problem.at_key(&format!("{}.{offer}", client.group)));
-        }
-    }
-    Ok(())
 }
 
 /// Blames the largest group, which is not always the one that tips the sum over.

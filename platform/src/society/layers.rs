@@ -3,6 +3,7 @@
 use greenroom_world::Problem;
 
 use super::loader::Files;
+use super::routes::USUAL_OUTLET;
 use super::tree::{Node, Value};
 use super::{Change, GroupKeys, Reader, Recipe, WorldKeys, variation};
 use crate::maps::GENERATED;
@@ -51,7 +52,7 @@ pub(super) fn merge(base: Node, over: Node) -> Node {
     over.with(Value::Table(entries))
 }
 
-/// Where a layer changes a role, game, space or generated map, drops the inherited keys that belonged to the old one.
+/// Where a layer changes a role, outlet, game, space or generated map, drops the inherited keys that belonged to the old one.
 fn drop_superseded(mut base: Node, layer: &Node) -> Node {
     let changes = |base: &Node, over: &Node, key: &str, default: Option<&str>| {
         over.get(key).is_some_and(|new| new.text() != base.get(key).and_then(Node::text).or(default))
@@ -66,7 +67,11 @@ fn drop_superseded(mut base: Node, layer: &Node) -> Node {
                         .get(name)
                         .is_some_and(|over| group.get("role").is_some() && changes(group, over, "role", None))
                     {
-                        *group = group.filtered(GroupKeys::has);
+                        *group =
+                            group.filtered(|key| GroupKeys::has(key) && !GroupKeys::is_about_outlet(key));
+                    }
+                    if over.get(name).is_some_and(|over| changes(group, over, "outlet", Some(USUAL_OUTLET))) {
+                        *group = group.filtered(|key| key != "delivery");
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! The one way from a society to a file.
+//! The one way from a society to a file, a command, the network or a secret.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -22,6 +22,8 @@ pub(crate) struct Files<'a> {
     platform: &'a Platform,
     /// The folders that an untrusted file may read from, or `None` if it may read from any.
     allowed: Option<Vec<PathBuf>>,
+    /// False for one of the many runs of a study or a tournament, whose outlets stay off.
+    pub(super) has_audience: bool,
     hashes: RefCell<BTreeMap<String, String>>,
 }
 
@@ -30,7 +32,12 @@ impl<'a> Files<'a> {
         let own_folder = recipe.study.as_ref().map_or(recipe.society.parent(), |study| Some(&study.folder));
         let own_folder = rooted(&Path::new(".").join(own_folder.unwrap_or(Path::new(""))));
         let folders = [own_folder, ".".into()].into_iter().filter_map(|folder| folder.canonicalize().ok());
-        Self { platform, allowed: (!recipe.trust).then(|| folders.collect()), hashes: RefCell::default() }
+        Self {
+            platform,
+            allowed: (!recipe.trust).then(|| folders.collect()),
+            has_audience: recipe.study.is_none(),
+            hashes: RefCell::default(),
+        }
     }
 
     pub(crate) fn hashes(&self) -> BTreeMap<String, String> {
@@ -178,15 +185,42 @@ struct Within<'a> {
 impl Loader for Within<'_> {
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem> {
         let written = self.written(key);
-        let Platform { maps, themes, .. } = self.files.platform;
-        let built_in =
-            [("map", maps), ("theme", themes)].into_iter().find(|(own, _)| *own == key).map(|(_, all)| all);
+        let Platform { maps, themes, wordings, .. } = self.files.platform;
+        let built_in = [("map", maps), ("theme", themes), ("wording", wordings)]
+            .into_iter()
+            .find(|(own, _)| *own == key)
+            .map(|(_, all)| all);
         let opened = self.files.open(name.as_ref(), Some(&written.source), built_in);
         opened.map(|(_, document)| document).map_err(|problem| problem.at_key(key))
     }
 
     fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem> {
         self.files.launch(words, &self.written(key).source).map_err(|problem| problem.at_key(key))
+    }
+
+    fn permit(&self, key: &str, wish: &str) -> Result<(), Problem> {
+        let refusal = || {
+            Problem::new(format!("this society wants to {wish}"))
+                .help("pass --trust if you trust it")
+                .at_key(key)
+        };
+        self.files.allowed.as_ref().map_or(Ok(()), |_| Err(refusal()))
+    }
+
+    fn secret(&self, key: &str, variable: &str) -> Result<String, Problem> {
+        if variable.is_empty()
+            || !variable.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        {
+            let problem = Problem::new("this is not the name of an environment variable");
+            return Err(problem
+                .help("keep the secret itself in a variable, and give only its name here")
+                .at_key(key));
+        }
+        self.permit(key, &format!("read the environment variable `{variable}`"))?;
+        std::env::var(variable).ok().filter(|secret| !secret.is_empty()).ok_or_else(|| {
+            let problem = Problem::new(format!("the environment variable `{variable}` is not set"));
+            problem.help(format!("set it first, as with: export {variable}=...")).at_key(key)
+        })
     }
 }
 

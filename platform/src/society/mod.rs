@@ -8,6 +8,8 @@ mod layers;
 mod loader;
 pub(crate) mod ontology;
 mod reader;
+mod references;
+mod routes;
 mod rules;
 mod theme;
 pub(crate) mod tree;
@@ -22,7 +24,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{Cast, Network, Profile, Role, Setting, Setup};
-use greenroom_world::{AgentId, Name, Problem, Side};
+use greenroom_world::{AgentId, Problem, Side};
 use serde_json::{Value, json};
 
 pub(crate) use change::Change;
@@ -34,7 +36,8 @@ pub(crate) use world::{WorldKeys, check_event};
 
 use self::tree::{Node, Source};
 use crate::Platform;
-use crate::registry::{ObserverMaker, OutletMaker, RulesMaker};
+use crate::outlets::Route;
+use crate::registry::{ObserverMaker, RulesMaker};
 
 const TOP_KEYS: [&str; 10] = [
     "extends",
@@ -87,7 +90,7 @@ impl Recipe {
         self
     }
 
-    /// Whether the society may start commands, and read files outside its own folder and the current one.
+    /// Whether the society may start commands, use network outlets and secrets, and read files outside its own folder and the current one.
     pub fn trust(mut self, trust: bool) -> Self {
         self.trust = trust;
         self
@@ -111,7 +114,7 @@ pub struct Society {
     /// The hash of each file that was read.
     pub(crate) inputs: BTreeMap<String, String>,
     pub(crate) observers: Vec<ObserverMaker>,
-    pub(crate) outlets: Vec<(Name, OutletMaker)>,
+    pub(crate) routes: Vec<Route>,
 }
 
 impl Society {
@@ -170,7 +173,7 @@ impl Society {
             .read()
             .and_then(|network: Network| network.check().map(|()| network))
             .map_err(|problem| problem.at_key("network"))?;
-        let (cast, groups) =
+        let (cast, routes, groups) =
             groups::prepare(platform, &tree.table("agents"), &network, &setting, files, seed)
                 .map_err(|problem| problem.at_key("agents"))?;
 
@@ -186,7 +189,7 @@ impl Society {
             resolved,
             inputs: files.hashes(),
             observers: platform.observers.clone(),
-            outlets: platform.outlets.clone(),
+            routes,
         })
     }
 }

@@ -129,7 +129,7 @@ fn play(mut society: Society, threads: usize) -> Result<(Summary, Transcript), S
     society.cast.agents.push(Blueprint::new::<Heckler>(profile, ()));
     // The first failure then shows in the summary, with its cause.
     society.cast.agents.iter_mut().for_each(|agent| agent.max_restarts = 0);
-    society.outlets.clear();
+    society.routes.clear();
     let transcript = Arc::new(Mutex::new(Transcript::default()));
     let shared = transcript.clone();
     society.observers.push(Arc::new(move |_| Box::new(Scribe(shared.clone()))));

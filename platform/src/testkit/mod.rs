@@ -14,7 +14,7 @@
 //! }
 //!
 //! let mut agent = rehearse::<Obedient>(&Platform::new(), &greenroom::Recipe::new("newsroom"), Side::Green, "")?;
-//! agent.receive("editor", Assign { assignment: Assignment::Roam }).step();
+//! agent.receive("editor", Assign::new(Assignment::Roam)).step();
 //! assert_eq!(agent.sent::<Status>()[0].0, [AgentId::new("editor")]);
 //! # Ok::<(), Problem>(())
 //! ```

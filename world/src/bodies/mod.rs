@@ -68,7 +68,7 @@ pub struct Body {
     /// When it died, while it is dead.
     pub died_at: Option<Time>,
     /// What it ran into in the last tick.
-    pub(crate) knock: Option<Warning>,
+    pub knock: Option<Warning>,
     /// Its shots for each of the rulebook's weapons. One that never runs out stays at 1.
     pub(crate) ammo: [u16; Weapon::MAX_KINDS],
 }

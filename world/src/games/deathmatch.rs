@@ -51,7 +51,7 @@ impl Game for Deathmatch {
     fn rulebook(config: &DeathmatchConfig) -> Rulebook {
         let mut rulebook = Rulebook::new("Deathmatch", &Side::PLAYING);
         (rulebook.free_for_all, rulebook.score_every) = (config.free_for_all, Span::seconds(60));
-        rulebook.events.push(EventKind::new(Self::FRAG).scoring().of_importance(0.5).worded(
+        rulebook.events.push(EventKind::new(Self::FRAG).deadly().scoring().of_importance(0.5).worded(
             &[
                 "{player} takes out {subject}.",
                 "{subject} is down, and that is one for {player}.",

@@ -51,7 +51,7 @@ pub struct Rulebook {
 impl Rulebook {
     /// An empty rulebook for these sides.
     pub fn new(title: &str, sides: &[Side]) -> Self {
-        let kill = EventKind::new(Event::KILL).minor().worded(
+        let kill = EventKind::new(Event::KILL).minor().deadly().worded(
             &["{player} kills {subject}.", "{subject} falls to the {cause} of {player}."],
             &["{subject} is killed."],
         );
@@ -150,6 +150,8 @@ pub struct EventKind {
     pub change: Option<(Name, Name)>,
     /// Whether it always changes the score, so that the scoreboard bears a claim out or refutes it.
     pub scores: bool,
+    /// Whether its subject is a player who dies of it, which cannot happen twice in quick succession.
+    pub is_death: bool,
     /// How much an audience cares, from 0 to 1.
     pub importance: f32,
     /// Sentences for when the player is known. See [`EventKind::worded`].
@@ -163,7 +165,16 @@ impl EventKind {
     pub fn new(name: Name) -> Self {
         let named = vec![format!("{{player}}: {name}, {{subject}}.")];
         let unnamed = vec![format!("{{subject}}: {name}.")];
-Self { name, key: true, change: None, scores: false, importance: 0.5, named, unnamed }
+        Self {
+            name,
+            key: true,
+            change: None,
+            scores: false,
+            is_death: false,
+            importance: 0.5,
+            named,
+            unnamed,
+        }
     }
 
     /// Refuses a blank that is a slip for one of the usual ones. Any other may be a key of a claim's data.
@@ -190,6 +201,11 @@ Self { name, key: true, change: None, scores: false, importance: 0.5, named, unn
     /// Says that it always changes the score, which makes it as important as can be.
     pub fn scoring(self) -> Self {
         Self { scores: true, importance: 1.0, ..self }
+    }
+
+    /// Says that its subject is a player who dies of it.
+    pub fn deadly(self) -> Self {
+        Self { is_death: true, ..self }
     }
 
     /// Sets how much an audience cares, from 0 to 1.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use greenroom_world::{AgentId, Span, Stage, Time};
+use greenroom_world::{AgentId, Span, Time};
 
 use crate::editor::Correspondent;
 use crate::messages::Assignment;
@@ -12,7 +12,9 @@ use crate::messages::Assignment;
 const PATIENCE: Span = Span::seconds(6);
 /// One that fails is left out for this long, and twice as long at each failure in a row.
 const REST: Span = Span::seconds(15);
+const FORGIVEN_AFTER: Span = Span::seconds(60);
 const HEADWAY_METRES: f32 = 1.5;
+const FOLLOWING_METRES: f32 = 8.0;
 const ARRIVED_METRES: f32 = 3.0;
 
 #[derive(Default)]
@@ -26,19 +28,28 @@ struct Conduct {
     moved: (Vec3, Time),
     rests_until: Time,
     failures: u32,
+    was_silent: bool,
 }
 
 impl Fitness {
     /// Whether each can be given a job.
-    pub(super) fn review(&mut self, reporters: &[Correspondent], now: Time, _: &Stage) -> Vec<bool> {
+    pub(super) fn review(&mut self, reporters: &[Correspondent], now: Time) -> Vec<bool> {
         self.0.retain(|id, _| reporters.binary_search_by_key(id, |reporter| reporter.id).is_ok());
-        reporters.iter().map(|reporter| self.0.entry(reporter.id).or_default().review(reporter, now)).collect()
+        reporters
+            .iter()
+            .map(|reporter| self.0.entry(reporter.id).or_insert_with(|| Conduct { obeyed_at: now, moved: (Vec3::ZERO, now), ..Conduct::default() }).review(reporter, now))
+            .collect()
     }
 }
 
 impl Conduct {
     fn review(&mut self, reporter: &Correspondent, now: Time) -> bool {
         let Correspondent { status, order, directions, latency, .. } = *reporter;
+        // One whose line is bad is heard now and then, and would take jobs that it never hears of.
+        if reporter.is_silent && !std::mem::replace(&mut self.was_silent, true) {
+            self.fail(now);
+        }
+        self.was_silent = reporter.is_silent;
         let Some(here) = status.position.filter(|_| !reporter.is_silent && !status.is_recovering) else {
             (self.obeyed_at, self.moved.1) = (now, now);
             return false;
@@ -46,18 +57,27 @@ impl Conduct {
         if status.assigned == order {
             self.obeyed_at = now;
         }
-        let is_in_place = directions.is_none_or(|directions| here.distance(directions.go) <= ARRIVED_METRES);
+        let near = if status.doing == order && matches!(order, Assignment::Pursue(_)) {
+            FOLLOWING_METRES
+        } else {
+            ARRIVED_METRES
+        };
+        let is_in_place = directions.is_none_or(|directions| here.distance(directions.go) <= near);
         let has_moved = here.distance(self.moved.0) >= HEADWAY_METRES;
-        if is_in_place || has_moved || order == Assignment::Roam || matches!(status.doing, Assignment::Pursue(_)) && status.doing == order && here.distance(directions.map_or(here, |own| own.go)) < 8.0 {
+        if is_in_place || has_moved || order == Assignment::Roam {
             self.moved = (here, now);
         }
-        if has_moved && status.assigned == order && order != Assignment::Roam {
+        if now > self.rests_until + FORGIVEN_AFTER {
             self.failures = 0;
         }
         if now > self.obeyed_at.min(self.moved.1) + PATIENCE + latency * 2 {
-            self.rests_until = now + REST * (1 << self.failures.min(6));
-            (self.obeyed_at, self.moved.1, self.failures) = (now, now, self.failures + 1);
+            self.fail(now);
         }
         now >= self.rests_until
+    }
+
+    fn fail(&mut self, now: Time) {
+        self.rests_until = now + REST * (1 << self.failures.min(5));
+        (self.obeyed_at, self.moved.1, self.failures) = (now, now, self.failures + 1);
     }
 }

@@ -3,22 +3,30 @@
 mod chase;
 mod fitness;
 mod posts;
-#[cfg(test)]
-mod tests;
 
 use glam::Vec3;
-use greenroom_world::{ObjectState, Span, Time};
+use greenroom_world::{Name, ObjectState, Span, Time};
 use pathfinding::kuhn_munkres::kuhn_munkres;
 use pathfinding::matrix::Matrix;
 
 use self::chase::Chase;
 use self::fitness::Fitness;
 use super::{Belief, Correspondent, Newsroom, Strategy};
-use crate::knob;
 use crate::messages::{Assignment, Directions};
 use crate::subjects::{Subject, subjects};
 
 const PLAN_EVERY: Span = Span::millis(500);
+/// For the first and the second pursuer, where watching an object at home is worth 1.
+const PURSUIT_WORTHS: [f32; 2] = [2.0, 0.7];
+const PURSUIT_METRES: f32 = 6.0;
+/// A drop and its return are soon over, while a take can be inferred for as long as the carrier runs.
+const PURSUIT_WINDOW: f32 = 8.0;
+const WATCH_WINDOW: f32 = 25.0;
+/// The time out of sight that halves the worth of a pursuit.
+const TRAIL_SECONDS: f32 = 15.0;
+/// These keep reporters from swapping jobs for next to no gain.
+const BONUS_FOR_OWN_JOB: f32 = 0.05;
+const BONUS_FOR_SIGHT: f32 = 0.1;
 /// Players within this distance of one another are one scene to cover.
 const SCENE_METRES: f32 = 8.0;
 const MAX_SCENES: usize = 16;
@@ -38,7 +46,7 @@ struct Beat {
     posts: Vec<Directions>,
     chase: Chase,
     /// Its state at the last plan.
-    state: greenroom_world::Name,
+    state: Name,
 }
 
 /// Something for one reporter to do.
@@ -48,7 +56,7 @@ struct Job {
     directions: Directions,
     /// What it is worth to a reporter that is there already.
     worth: f32,
-    /// The seconds in which what there is to see fades to about a third.
+    /// The seconds of travel that halve it, since what there is to see does not last.
     window: f32,
     /// How near is near enough to be doing it, in metres.
     reach: f32,
@@ -58,16 +66,27 @@ impl Strategy for Predictive {
     fn deploy(&mut self, newsroom: &mut Newsroom) {
         let Newsroom { time, stage, picture, .. } = *newsroom;
         let beats = self.beats.get_or_insert_with(|| {
-            let beat = |subject: Subject| Beat { subject, posts: posts::choose(stage, &subject), chase: Chase::default(), state: subject.object.state };
+            let beat = |subject: Subject| Beat {
+                subject,
+                posts: posts::choose(stage, &subject),
+                chase: Chase::default(),
+                state: subject.object.state,
+            };
             subjects(stage).into_iter().map(beat).collect()
         });
-        let is_able = self.fitness.review(newsroom.reporters, time, stage);
+        let is_able = self.fitness.review(newsroom.reporters, time);
         let has_news = beats.iter().zip(picture.objects()).any(|(beat, belief)| beat.state != belief.state);
         if !has_news && self.planned_at.is_some_and(|planned| time - planned < PLAN_EVERY) {
             return;
         }
         self.planned_at = Some(time);
-        let able: Vec<Correspondent> = newsroom.reporters.iter().zip(&is_able).filter(|(_, is_able)| **is_able).map(|(reporter, _)| *reporter).collect();
+        let able: Vec<Correspondent> = newsroom
+            .reporters
+            .iter()
+            .zip(&is_able)
+            .filter(|(_, is_able)| **is_able)
+            .map(|(reporter, _)| *reporter)
+            .collect();
         let mut jobs = Vec::new();
         for (beat, belief) in beats.iter_mut().zip(picture.objects()) {
             beat.add_jobs(belief, newsroom, &able, &mut jobs);
@@ -78,7 +97,8 @@ impl Strategy for Predictive {
         let mut shares = share_out(&jobs, &able, newsroom).into_iter();
         for (reporter, is_able) in newsroom.reporters.iter_mut().zip(is_able) {
             let job = is_able.then(|| shares.next()).flatten().flatten();
-            (reporter.order, reporter.directions) = job.map_or((Assignment::Roam, None), |job| (job.order, Some(job.directions)));
+            (reporter.order, reporter.directions) =
+                job.map_or((Assignment::Roam, None), |job| (job.order, Some(job.directions)));
         }
     }
 
@@ -88,27 +108,46 @@ impl Strategy for Predictive {
 }
 
 impl Beat {
-    fn add_jobs(&mut self, belief: &Belief, newsroom: &Newsroom, able: &[Correspondent], jobs: &mut Vec<Job>) {
+    fn add_jobs(
+        &mut self,
+        belief: &Belief,
+        newsroom: &Newsroom,
+        able: &[Correspondent],
+        jobs: &mut Vec<Job>,
+    ) {
         self.state = belief.state;
-        let is_away = self.subject.is_load && [ObjectState::CARRIED, ObjectState::DROPPED].contains(&belief.state);
+        let is_away =
+            self.subject.is_load && [ObjectState::CARRIED, ObjectState::DROPPED].contains(&belief.state);
         let unseen = (newsroom.time - belief.time).as_seconds() as f32;
         if is_away {
             let order = Assignment::Pursue(belief.object);
             let directions = self.chase.directions(&self.subject, belief, newsroom, able);
             // A trail goes cold, and the object may be home again.
-            let warmth = 1.0 / (1.0 + unseen / knob("COLD", 15.0));
-            let job = Job { order, directions, worth: knob("FOLLOW", 2.0) * warmth, window: knob("WFOLLOW", 8.0), reach: knob("REACH", 6.0) };
-            jobs.extend([job, Job { worth: knob("SECOND", 0.3) * warmth, ..job }]);
+            let warmth = 1.0 / (1.0 + unseen / TRAIL_SECONDS);
+            let job = Job {
+                order,
+                directions,
+                worth: PURSUIT_WORTHS[0] * warmth,
+                window: PURSUIT_WINDOW,
+                reach: PURSUIT_METRES,
+            };
+            jobs.extend([job, Job { worth: PURSUIT_WORTHS[1] * warmth, ..job }]);
         }
         let Some(place) = self.subject.place else { return };
-        let first = match belief.state {
-            ObjectState::CARRIED if is_away => knob("HCARRIED", 0.5),
-            ObjectState::DROPPED if is_away => knob("HDROPPED", 0.7),
-            _ => 1.0,
+        // The sooner it may be back, the more its home is worth.
+        let worths = match belief.state {
+            ObjectState::CARRIED if is_away => [0.5, 0.02],
+            ObjectState::DROPPED if is_away => [0.7, 0.02],
+            _ => [1.0, 0.15],
         };
-        let worths = [first, if is_away { 0.02 } else { knob("HSECOND", 0.15) }];
         for (&directions, worth) in self.posts.iter().zip(worths) {
-            jobs.push(Job { order: Assignment::Watch(place), directions, worth, window: knob("WHOME", 25.0), reach: 0.0 });
+            jobs.push(Job {
+                order: Assignment::Watch(place),
+                directions,
+                worth,
+                window: WATCH_WINDOW,
+                reach: 0.0,
+            });
         }
     }
 }
@@ -120,7 +159,13 @@ fn scenes(players: impl Iterator<Item = Vec3>) -> Vec<Job> {
         let has_room = jobs.len() < MAX_SCENES;
         match jobs.iter_mut().find(|job| job.directions.go.distance(place) < SCENE_METRES) {
             Some(job) => job.worth += 0.5,
-            None if has_room => jobs.push(Job { order: Assignment::Roam, directions: Directions::new(place, place), worth: 0.5, window: 6.0, reach: SCENE_METRES }),
+            None if has_room => jobs.push(Job {
+                order: Assignment::Roam,
+                directions: Directions::new(place, place),
+                worth: 0.5,
+                window: 6.0,
+                reach: SCENE_METRES,
+            }),
             None => {}
         }
     }
@@ -134,20 +179,31 @@ fn share_out(jobs: &[Job], reporters: &[Correspondent], newsroom: &Newsroom) -> 
         let Some(here) = reporter.status.position else { return 0 };
         let metres = stage.space.distance(here, job.directions.go);
         let seconds = (metres - job.reach).max(0.1 * metres) / stage.physics.speed;
-        // Changing jobs costs a moment's attention.
-        let is_own = reporter.order == job.order && (job.reach > 0.0 || reporter.directions == Some(job.directions));
-        let has_it_in_sight = matches!(job.order, Assignment::Pursue(_)) && reporter.status.doing == job.order;
-        let bonus = 1.0 + knob("STICK", 0.05) * f32::from(u8::from(is_own)) + knob("SIGHT", 0.1) * f32::from(u8::from(has_it_in_sight));
+        let is_own =
+            reporter.order == job.order && (job.reach > 0.0 || reporter.directions == Some(job.directions));
+        let has_it_in_sight =
+            matches!(job.order, Assignment::Pursue(_)) && reporter.status.doing == job.order;
+        let bonus = 1.0
+            + BONUS_FOR_OWN_JOB * f32::from(u8::from(is_own))
+            + BONUS_FOR_SIGHT * f32::from(u8::from(has_it_in_sight));
         (1e6 * job.worth * bonus / (1.0 + seconds / job.window)) as i64
     };
     let mut shares = vec![None; reporters.len()];
     // The method needs no more rows than columns.
     if reporters.len() <= jobs.len() {
-        let gains = Matrix::from_fn(reporters.len(), jobs.len(), |(reporter, job)| gain(&jobs[job], &reporters[reporter]));
+        let gains = Matrix::from_fn(reporters.len(), jobs.len(), |(reporter, job)| {
+            gain(&jobs[job], &reporters[reporter])
+        });
         shares.iter_mut().zip(kuhn_munkres(&gains).1).for_each(|(share, job)| *share = Some(jobs[job]));
     } else if !jobs.is_empty() {
-        let gains = Matrix::from_fn(jobs.len(), reporters.len(), |(job, reporter)| gain(&jobs[job], &reporters[reporter]));
-        kuhn_munkres(&gains).1.into_iter().zip(jobs).for_each(|(reporter, job)| shares[reporter] = Some(*job));
+        let gains = Matrix::from_fn(jobs.len(), reporters.len(), |(job, reporter)| {
+            gain(&jobs[job], &reporters[reporter])
+        });
+        kuhn_munkres(&gains)
+            .1
+            .into_iter()
+            .zip(jobs)
+            .for_each(|(reporter, job)| shares[reporter] = Some(*job));
     }
     shares
 }

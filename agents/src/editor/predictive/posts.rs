@@ -4,12 +4,18 @@ use glam::Vec3;
 use greenroom_world::Stage;
 use greenroom_world::bodies::Body;
 
-use crate::knob;
 use crate::messages::Directions;
 use crate::subjects::Subject;
 use crate::terrain::GROUND;
 
 const POSTS: usize = 2;
+/// Any nearer, and it would be in the fight.
+const NEAREST_METRES: f32 = 2.5;
+/// Of the range of recognition.
+const FURTHEST_SHARE: f32 = 0.6;
+/// Against a merit of 1 for seeing all the ground around the place.
+const MERIT_OF_A_METRE_AHEAD: f32 = 0.07;
+const COST_OF_A_METRE_AWAY: f32 = 0.05;
 const APART_METRES: f32 = 3.0;
 
 /// The best few posts. Each has the place in view, and as much as it can of the ground on which players come
@@ -33,11 +39,13 @@ pub(super) fn choose(stage: &Stage, subject: &Subject) -> Vec<Directions> {
                 && space.is_clear(post + Body::EYE, **point + Body::EYE)
         };
         let view = ground.iter().filter(sees).count() as f32 / ground.len() as f32;
-        let head_start = subject.destination.map_or(0.0, |goal| space.distance(home, goal) - space.distance(post, goal));
-        knob("VIEW", 1.0) * view + knob("AHEAD", 0.1) * head_start - knob("NEAR", 0.05) * post.distance(home)
+        let head_start =
+            subject.destination.map_or(0.0, |goal| space.distance(home, goal) - space.distance(post, goal));
+        view + MERIT_OF_A_METRE_AHEAD * head_start - COST_OF_A_METRE_AWAY * post.distance(home)
     };
     let suits = |point: &&Vec3| {
-        (knob("PMIN", 2.5)..=knob("PMAX", 0.6) * reach).contains(&point.distance(home)) && space.is_clear(**point + Body::EYE, home + GROUND)
+        (NEAREST_METRES..=FURTHEST_SHARE * reach).contains(&point.distance(home))
+            && space.is_clear(**point + Body::EYE, home + GROUND)
     };
     let mut ranked: Vec<(f32, Vec3)> = ground.iter().filter(suits).map(|&post| (merit(post), post)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -48,7 +56,8 @@ pub(super) fn choose(stage: &Stage, subject: &Subject) -> Vec<Directions> {
         }
     }
     // A space with no navigation points is open ground.
-    let beside = || Some(home + Vec3::X * reach / 3.0).filter(|&post| space.can_walk(home, post)).unwrap_or(home);
+    let beside =
+        || Some(home + Vec3::X * reach / 3.0).filter(|&post| space.can_walk(home, post)).unwrap_or(home);
     posts.extend(posts.is_empty().then(|| Directions::new(beside(), home)));
     posts
 }

@@ -51,7 +51,9 @@ impl Chronicle {
     /// False if the claim is not about a change in this object's state.
     pub(super) fn report(&mut self, claim: &Claim, kind: &EventKind, reporter: AgentId, now: Time) -> bool {
         let object = self.subject.object;
-        let Some(state) = state_after(claim, kind).filter(|_| claim.subject == object.subject()) else { return false };
+        let Some(state) = state_after(claim, kind).filter(|_| claim.subject == object.subject()) else {
+            return false;
+        };
         let place = if state == ObjectState::HOME { Some(object.home) } else { claim.place };
         let look = Look {
             reporter,
@@ -84,7 +86,9 @@ impl Chronicle {
             records.named(reporter, until + Span::TICK - look.since);
         }
         let last = self.looks.iter_mut().rfind(|last| last.reporter == reporter && last.report.is_none());
-        let Some(last) = last.filter(|last| last.state == look.state && look.since == last.until + Span::TICK) else {
+        let Some(last) =
+            last.filter(|last| last.state == look.state && look.since == last.until + Span::TICK)
+        else {
             return self.add(look, now);
         };
         if last.holder.zip(look.holder).is_some_and(|(before, now)| before != now) {
@@ -113,9 +117,11 @@ impl Chronicle {
         self.due = Some(self.due.map_or(time, |due| due.min(time)));
     }
 
-    /// Puts each report that is old enough on its reporter's record, if anybody else could see.
-    pub(super) fn judge(&mut self, now: Time, records: &mut Records, doubts: &mut Vec<Vec3>) {
+    /// The reporter of each report that others' sightings have just borne out or refuted. With a refuted one
+    /// comes the place where the object was.
+    pub(super) fn judge(&mut self, now: Time, checks: Checks) -> Vec<(AgentId, Option<Vec3>)> {
         self.due = None;
+        let mut verdicts = Vec::new();
         for place in 0..self.looks.len() {
             let look = &self.looks[place];
             if look.is_judged {
@@ -124,30 +130,51 @@ impl Chronicle {
                 self.look_again_at(look.since + JUDGED_AFTER);
                 continue;
             }
-            let bears_out = |other: &Look| other.reporter != look.reporter && other.state == look.state && other.since == look.since;
-            if let Some(other) = self.refutation(look, records) {
-                records.judge(look.reporter, false);
-                doubts.push(other.places.map_or(self.subject.object.home, |[_, last]| last));
+            let bears_out = |other: &Look| {
+                other.reporter != look.reporter && other.state == look.state && other.since == look.since
+            };
+            if let Some(other) = self.refutation(look, checks) {
+                verdicts.push((
+                    look.reporter,
+                    Some(other.places.map_or(self.subject.object.home, |[_, last]| last)),
+                ));
             } else if self.looks.iter().any(bears_out) {
-                records.judge(look.reporter, true);
+                verdicts.push((look.reporter, None));
             }
             self.looks[place].is_judged = true;
         }
+        verdicts
     }
 
-    /// A spell that shows the object in another state at the time of a report, or still lying where it lay.
-    fn refutation(&self, look: &Look, records: &Records) -> Option<&Look> {
-        let claim = look.report.as_ref()?;
+    /// A spell that shows the object in another state at the time of a report. One that it went home is also
+    /// refuted by finding it where it lay, or further from home than it could have been carried since.
+    fn refutation(&self, look: &Look, checks: Checks) -> Option<&Look> {
+        let (claim, went_home) = (look.report.as_ref()?, look.state == Some(ObjectState::HOME));
+        if checks.stage.rulebook.event(claim.kind)?.scores {
+            return None;
+        }
         let refutes = |spell: &&Look| {
-            let differs = spell.state.map_or(look.state == Some(ObjectState::HOME), |state| Some(state) != look.state);
-            let lies_there = spell.state == Some(ObjectState::DROPPED) && spell.places.map(|[place, _]| place) == claim.place;
-            differs && spell.until >= look.since && (spell.since <= look.since || lies_there && look.state == Some(ObjectState::HOME))
+            let place = spell.places.map(|[place, _]| place);
+            let lies_there = || spell.state == Some(ObjectState::DROPPED) && place == claim.place;
+            let is_too_far = || {
+                spell.since - look.since
+                    < checks.travel(Some(self.subject.object.home), place).min(JUDGED_AFTER)
+            };
+            spell.state.map_or(went_home, |state| Some(state) != look.state)
+                && (spell.since <= look.since || went_home && (lies_there() || is_too_far()))
+                && checks.records.trusts(spell.reporter)
         };
-        self.looks.iter().filter(|other| other.report.is_none() && records.trusts(other.reporter)).find(refutes)
+        self.looks.iter().filter(|other| other.report.is_none() && other.until >= look.since).find(refutes)
     }
 
     /// The stories that are new, changed or withdrawn.
-    pub(super) fn revise(&mut self, now: Time, is_end: bool, checks: Checks, next_id: &mut dyn FnMut() -> u64) -> Vec<Story> {
+    pub(super) fn revise(
+        &mut self,
+        now: Time,
+        is_end: bool,
+        checks: Checks,
+        next_id: &mut dyn FnMut() -> u64,
+    ) -> Vec<Story> {
         let is_open = |story: &Story| now - story.claim.noticed(now) <= OPEN_FOR;
         let forgotten = self.looks.extract_if(.., |look| now - look.until > KEPT_FOR);
         self.begins = forgotten.map(|look| look.until).fold(self.begins, Time::max);
@@ -157,7 +184,10 @@ impl Chronicle {
         let mut pairs: Vec<(Draft, Option<Story>)> = drafts.into_iter().map(|draft| (draft, None)).collect();
         for fits in [Draft::is_same, Draft::is_redated, Draft::is_relabelled] {
             for (draft, earlier) in pairs.iter_mut().filter(|(_, earlier)| earlier.is_none()) {
-                *earlier = unmatched.iter().position(|story| fits(draft, story, checks)).map(|place| unmatched.remove(place));
+                *earlier = unmatched
+                    .iter()
+                    .position(|story| fits(draft, story, checks))
+                    .map(|place| unmatched.remove(place));
             }
         }
         let mut changed = Vec::new();
@@ -191,7 +221,8 @@ impl Chronicle {
     }
 
     fn drafts(&self, now: Time, checks: Checks) -> Vec<Draft> {
-        let is_sound = |look: &&Look| checks.records.trusts(look.reporter) && self.refutation(look, checks.records).is_none();
+        let is_sound =
+            |look: &&Look| checks.records.trusts(look.reporter) && self.refutation(look, checks).is_none();
         let mut looks: Vec<&Look> = self.looks.iter().filter(is_sound).collect();
         looks.sort_by_key(|look| (look.since, look.state.is_none(), look.report.is_none(), look.reporter));
         let object = self.subject.object;
@@ -203,9 +234,16 @@ impl Chronicle {
         for pair in stints.windows(2).filter(|pair| now - pair[1].first <= OPEN_FOR + NEWS_FOR) {
             let (before, after) = (&pair[0], &pair[1]);
             for story in (Gap { subject: &self.subject, before, after, looks: &looks, checks }).stories() {
-                let may_get_name = story.claim.player.is_none() && after.state == Some(ObjectState::CARRIED) && now - after.last <= Span::seconds(1);
+                let may_get_name = story.claim.player.is_none()
+                    && after.state == Some(ObjectState::CARRIED)
+                    && now - after.last <= Span::seconds(1);
                 let ready_at = after.first + if may_get_name { WAITS_FOR_NAME } else { SETTLES_IN };
-                drafts.push(Draft { story, after: before.last, until: after.last.max(after.first), ready_at });
+                drafts.push(Draft {
+                    story,
+                    after: before.last,
+                    until: after.last.max(after.first),
+                    ready_at,
+                });
             }
         }
         drafts
@@ -228,13 +266,16 @@ impl Draft {
 
     /// Late evidence has shown that it was noticed at another time.
     fn is_redated(&self, story: &Story, _: Checks) -> bool {
-        self.story.claim.kind == story.claim.kind && story.claim.at.is_some_and(|at| at > self.after && at - self.until <= NEWS_FOR)
+        self.story.claim.kind == story.claim.kind
+            && story.claim.at.is_some_and(|at| at > self.after && at - self.until <= NEWS_FOR)
     }
 
     /// It was another kind of event that leaves the same state.
     fn is_relabelled(&self, story: &Story, checks: Checks) -> bool {
-        let leaves = |claim: &Claim| checks.stage.rulebook.event(claim.kind).and_then(|kind| state_after(claim, kind));
-        leaves(&self.story.claim) == leaves(&story.claim) && story.claim.at.is_some_and(|at| at > self.after && at <= self.until)
+        let leaves =
+            |claim: &Claim| checks.stage.rulebook.event(claim.kind).and_then(|kind| state_after(claim, kind));
+        leaves(&self.story.claim) == leaves(&story.claim)
+            && story.claim.at.is_some_and(|at| at > self.after && at <= self.until)
     }
 }
 

@@ -42,6 +42,22 @@ impl Desk {
         self.open(claim, reporter, now, rulebook);
     }
 
+    /// Adds a report to the file of one of the same kind that was noticed `within` so long of it, if there is one.
+    pub(super) fn join(&mut self, claim: &Claim, reporter: AgentId, at: Time, within: Span) -> bool {
+        let is_same = |file: &&mut File| {
+            (at - file.at).max(file.at - at) < within
+                && file.reports.iter().any(|(_, other)| other.kind == claim.kind)
+        };
+        let Some(file) = self.files.get_mut(&claim.subject).into_iter().flatten().find(is_same) else {
+            return false;
+        };
+        if file.reports.iter().all(|(source, _)| *source != reporter) {
+            file.reports.push((reporter, claim.clone()));
+            self.has_news = true;
+        }
+        true
+    }
+
     /// Files another editor's story, in place of its last version.
     pub(super) fn relay(&mut self, story: &Story, editor: AgentId, now: Time, rulebook: &Rulebook) {
         self.has_news = true;
@@ -80,7 +96,8 @@ impl Desk {
                     at,
                     expected: can_follow.map(|event| event.name).collect(),
                     reports: Vec::new(),
-                    relayed: Vec::new(), latest: None,
+                    relayed: Vec::new(),
+                    latest: None,
                     number: self.opened,
                 },
             );
@@ -94,11 +111,16 @@ impl Desk {
     }
 
     /// The stories that are new or have changed, oldest first: those to publish, and those that do not pass.
-    pub(super) fn take_changed(&mut self, passes: impl Fn(&Story) -> bool, next_id: &mut dyn FnMut() -> u64) -> (Vec<Story>, Vec<Story>) {
+    pub(super) fn take_changed(
+        &mut self,
+        passes: impl Fn(&Story) -> bool,
+        next_id: &mut dyn FnMut() -> u64,
+    ) -> (Vec<Story>, Vec<Story>) {
         let (mut changed, mut held) = (Vec::new(), Vec::new());
         if std::mem::take(&mut self.has_news) {
             for file in self.files.values_mut().flatten() {
-                let (last, is_out) = file.latest.as_ref().map_or((None, false), |(story, is_out)| (Some(story), *is_out));
+                let (last, is_out) =
+                    file.latest.as_ref().map_or((None, false), |(story, is_out)| (Some(story), *is_out));
                 let withdrawn = || last.map(|last| Story { withdrawn: true, ..last.clone() });
                 let story = file.story(last.map_or(0, |last| last.id)).or_else(withdrawn);
                 let Some(mut story) = story.filter(|story| Some(story) != last) else { continue };
@@ -127,7 +149,10 @@ impl File {
                 guessed && leads_to(claim.kind).is_some() && leads_to(claim.kind) == leads_to(earlier.kind);
             let is_another = match claim.kind {
                 Claim::QUOTE => (claim.player, &claim.data) != (earlier.player, &earlier.data),
-                Claim::GATHERING => claim.place.zip(earlier.place).is_some_and(|(one, other)| one.distance(other) > SAME_GATHERING_METRES),
+                Claim::GATHERING => claim
+                    .place
+                    .zip(earlier.place)
+                    .is_some_and(|(one, other)| one.distance(other) > SAME_GATHERING_METRES),
                 _ => false,
             };
             *source != reporter && !is_another && (earlier.kind == claim.kind || mistaken)
@@ -140,7 +165,7 @@ impl File {
             at < self.at && self.reports.iter().any(|(_, claim)| witnessed(claim))
         };
         let is_near = (at - self.at).max(self.at - at) <= OPEN_FOR;
-!too_late && is_near && !self.reports.is_empty() && self.reports.iter().all(agrees)
+        !too_late && is_near && !self.reports.is_empty() && self.reports.iter().all(agrees)
     }
 
     /// Takes the kind and the player from the best-founded report, then by the legal order, then by numbers.
@@ -192,8 +217,12 @@ mod tests {
                 Time::START + Span::seconds(second),
                 &setting.stage.rulebook,
             );
-            latest
-                .extend(desk.take_changed(|_| true, &mut || ids.next().unwrap()).0.into_iter().map(|story| (story.id, story)));
+            latest.extend(
+                desk.take_changed(|_| true, &mut || ids.next().unwrap())
+                    .0
+                    .into_iter()
+                    .map(|story| (story.id, story)),
+            );
         }
         let line = |Story { claim, status, .. }: Story| {
             format!(

@@ -10,7 +10,7 @@ mod tests;
 mod timeline;
 
 use glam::Vec3;
-use greenroom_world::{AgentId, Percept, Stage, Time};
+use greenroom_world::{AgentId, Percept, Span, Stage, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ pub(super) use chronicle::state_after;
 use self::chronicle::Chronicle;
 use self::desk::Desk;
 use self::record::Records;
-use self::scoreboard::Scoreboard;
+use self::scoreboard::{NOTICED_WITHIN, Scoreboard};
 use crate::messages::{Claim, Spell, Standing, Story};
 use crate::subjects::subjects;
 
@@ -56,6 +56,16 @@ struct Checks<'a> {
     records: &'a Records,
 }
 
+impl Checks<'_> {
+    /// The least time in which a player gets from one place to another, allowing for error and for fast players.
+    fn travel(&self, from: Option<Vec3>, to: Option<Vec3>) -> Span {
+        let (space, physics) = (&self.stage.space, &self.stage.physics);
+        let slack = 2.0 + 4.0 * physics.position_noise;
+        let metres = from.zip(to).map_or(0.0, |(from, to)| space.distance(from, to) - slack);
+        Span::millis((1000.0 * metres / (1.1 * physics.speed)) as u64)
+    }
+}
+
 impl Verifier {
     pub(super) fn new(policy: Verification, stage: &Stage) -> Self {
         let followed = subjects(stage).into_iter().filter(|_| policy == Verification::Logic);
@@ -85,14 +95,20 @@ impl Verifier {
                 return;
             }
         }
-        let mut chronicles = self.chronicles.iter_mut();
-        if !kind.is_some_and(|kind| chronicles.any(|chronicle| chronicle.report(claim, kind, reporter, now))) {
+        let is_taken = kind.filter(|_| self.policy == Verification::Logic).is_some_and(|kind| {
+            // Nobody dies twice before coming back, however many find the body.
+            let same_death = stage.physics.respawn.min(NOTICED_WITHIN + Span::TICK);
+            kind.is_death && self.desk.join(claim, reporter, claim.noticed(now), same_death)
+                || self.chronicles.iter_mut().any(|chronicle| chronicle.report(claim, kind, reporter, now))
+        });
+        if !is_taken {
             self.desk.file(claim, reporter, now, &stage.rulebook);
         }
     }
 
     pub(super) fn note(&mut self, spell: &Spell, reporter: AgentId, now: Time) {
-        if let Some(chronicle) = self.chronicles.iter_mut().find(|chronicle| chronicle.is_about(spell.object)) {
+        if let Some(chronicle) = self.chronicles.iter_mut().find(|chronicle| chronicle.is_about(spell.object))
+        {
             chronicle.note(spell, reporter, now, &mut self.records);
         }
     }
@@ -100,17 +116,31 @@ impl Verifier {
     /// Takes another editor's story as one more source.
     pub(super) fn relay(&mut self, story: &Story, editor: AgentId, now: Time, stage: &Stage) {
         let scores = stage.rulebook.event(story.claim.kind).is_some_and(|kind| kind.scores);
-        if self.policy != Verification::Logic || !scores || self.scoreboard.put_down_to(story.claim.noticed(now)) {
+        if self.policy != Verification::Logic
+            || !scores
+            || self.scoreboard.put_down_to(story.claim.noticed(now))
+        {
             self.desk.relay(story, editor, now, &stage.rulebook);
         }
     }
 
     /// The stories that are new, changed or withdrawn, oldest first. At the end nothing waits for more evidence.
-    pub(super) fn take_changed(&mut self, now: Time, is_end: bool, stage: &Stage, next_id: &mut dyn FnMut() -> u64) -> Vec<Story> {
+    pub(super) fn take_changed(
+        &mut self,
+        now: Time,
+        is_end: bool,
+        stage: &Stage,
+        next_id: &mut dyn FnMut() -> u64,
+    ) -> Vec<Story> {
         let Self { policy, desk, chronicles, scoreboard, records, doubts } = self;
         let mut changed = Vec::new();
-        for chronicle in chronicles.iter_mut().filter(|chronicle| is_end || chronicle.due().is_some_and(|due| due <= now)) {
-            chronicle.judge(now, records, doubts);
+        for chronicle in
+            chronicles.iter_mut().filter(|chronicle| is_end || chronicle.due().is_some_and(|due| due <= now))
+        {
+            for (reporter, refuted_at) in chronicle.judge(now, Checks { stage, scoreboard, records }) {
+                records.judge(reporter, refuted_at.is_none());
+                doubts.extend(refuted_at);
+            }
             changed.extend(chronicle.revise(now, is_end, Checks { stage, scoreboard, records }, next_id));
         }
         let passes = |story: &Story| match policy {

@@ -26,7 +26,9 @@ impl Records {
 
     /// Until at least three of its claims, and more than one in three of those that could be checked, were refuted.
     pub(super) fn trusts(&self, reporter: AgentId) -> bool {
-        self.0.get(&reporter).is_none_or(|record| record.refuted < 3 || 2 * record.refuted <= record.borne_out)
+        self.0
+            .get(&reporter)
+            .is_none_or(|record| record.refuted < 3 || 2 * record.refuted <= record.borne_out)
     }
 
     /// It has had a name on a carrier for so long.

@@ -42,7 +42,10 @@ impl Scoreboard {
     /// Puts a change down to an event that was noticed `at` some time. False if there was no change then.
     pub(super) fn put_down_to(&mut self, at: Time) -> bool {
         let change = self.changes.iter_mut().find(|change| change.after < at);
-        change.filter(|change| at - change.by <= NOTICED_WITHIN).map(|change| change.is_explained = true).is_some()
+        change
+            .filter(|change| at - change.by <= NOTICED_WITHIN)
+            .map(|change| change.is_explained = true)
+            .is_some()
     }
 
     /// Whether the score may have changed between two times, for a reason that nobody has given.

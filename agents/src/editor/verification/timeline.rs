@@ -12,6 +12,8 @@ use crate::messages::{Basis, Claim};
 
 /// The weight by which two names must each lead the other before they are taken for two carriers: 200 to 1.
 const SURE_OF_A_NAME: f32 = 5.3;
+/// Things seldom change hands in so short a time out of sight, so that takes twice the weight.
+const BRIEFLY: Span = Span::seconds(3);
 
 /// One piece of evidence: a spell from a reporter's notes, or a report, which shows the state that follows it.
 #[derive(Debug, Clone)]
@@ -42,7 +44,14 @@ pub(super) struct Stint<'a> {
 
 impl<'a> Stint<'a> {
     pub(super) fn new(state: Option<Name>, time: Time, place: Option<Vec3>) -> Self {
-        Self { state, first: time, last: time, places: [place; 2], looks: Vec::new(), unnamed: Default::default() }
+        Self {
+            state,
+            first: time,
+            last: time,
+            places: [place; 2],
+            looks: Vec::new(),
+            unnamed: Default::default(),
+        }
     }
 
     pub(super) fn reports(&self) -> impl Iterator<Item = (&'a Look, &'a Claim)> {
@@ -51,8 +60,10 @@ impl<'a> Stint<'a> {
 
     /// The report that settles how it began: one that the scoreboard bears out, or else a witness's.
     pub(super) fn lead(&self, checks: Checks) -> Option<&'a Claim> {
-        let is_witness = |(look, claim): &(&Look, &Claim)| claim.basis == Basis::Witnessed && look.since == self.first;
-        let scoring = self.reports().filter(|(_, claim)| scores(claim, checks)).max_by_key(|(_, claim)| claim.basis);
+        let is_witness =
+            |(look, claim): &(&Look, &Claim)| claim.basis == Basis::Witnessed && look.since == self.first;
+        let scoring =
+            self.reports().filter(|(_, claim)| scores(claim, checks)).max_by_key(|(_, claim)| claim.basis);
         scoring.or_else(|| self.reports().find(is_witness)).map(|(_, claim)| claim)
     }
 
@@ -74,7 +85,12 @@ impl<'a> Stint<'a> {
         let glimpse = |time: Time| time.tick() / GLIMPSE.ticks();
         let looks = self.looks.iter().filter(|look| look.holder == Some(name));
         let glimpses: BTreeSet<(AgentId, u64)> = looks
-            .flat_map(|look| (glimpse(look.since)..=glimpse(look.until)).rev().take(30).map(|number| (look.reporter, number)))
+            .flat_map(|look| {
+                (glimpse(look.since)..=glimpse(look.until))
+                    .rev()
+                    .take(30)
+                    .map(|number| (look.reporter, number))
+            })
             .collect();
         glimpses.into_iter().map(|(reporter, _)| records.weight(reporter)).sum()
     }
@@ -101,8 +117,12 @@ impl<'a> Stint<'a> {
 
     /// Whether a later sight of a carried object shows the same run.
     fn is_carried_on_by(&self, next: &Self, checks: Checks) -> bool {
-        let lead = |stint: &Self, own, other| stint.support(own, checks.records) - stint.support(other, checks.records);
-        let differ = |(one, other)| lead(self, one, other).min(lead(next, other, one)) >= SURE_OF_A_NAME;
+        let lead = |stint: &Self, own, other| {
+            stint.support(own, checks.records) - stint.support(other, checks.records)
+        };
+        let needed = SURE_OF_A_NAME * if next.first - self.last < BRIEFLY { 2.0 } else { 1.0 };
+        let differ =
+            |(one, other)| one != other && lead(self, one, other).min(lead(next, other, one)) >= needed;
         [self.state, next.state] == [Some(ObjectState::CARRIED); 2]
             && next.lead(checks).is_none()
             && !self.holder(checks.records).zip(next.holder(checks.records)).is_some_and(differ)
@@ -113,7 +133,8 @@ impl<'a> Stint<'a> {
         if self.named_until().is_none() {
             self.unnamed[0] = longer(self.unnamed[0]);
         }
-        self.unnamed[1] = if next.named_until().is_some() { Span::default() } else { longer(self.unnamed[1]) };
+        self.unnamed[1] =
+            if next.named_until().is_some() { Span::default() } else { longer(self.unnamed[1]) };
         (self.last, self.places[1]) = (next.last, next.places[1]);
         self.looks.extend(next.looks);
     }
@@ -134,7 +155,11 @@ pub(super) fn stints<'a>(origin: Stint<'a>, looks: &[&'a Look], checks: Checks) 
         if look.state.is_none() {
             if current.state == Some(ObjectState::HOME) && look.since > current.last {
                 // Somebody has had it, but at what time since it was last at home is anybody's guess.
-                let taken = Stint { last: current.last, looks: vec![look], ..Stint::new(Some(ObjectState::CARRIED), look.since, None) };
+                let taken = Stint {
+                    last: current.last,
+                    looks: vec![look],
+                    ..Stint::new(Some(ObjectState::CARRIED), look.since, None)
+                };
                 pieces.push(std::mem::replace(&mut current, taken));
             }
             continue;

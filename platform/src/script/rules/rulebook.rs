@@ -148,7 +148,8 @@ impl Event {
         let mut event = EventKind::new(self.kind);
         event = if self.key == Some(false) { event.minor() } else { event };
         event = if self.scores { event.scoring() } else { event };
-        (event.change, event.importance) = (self.change.map(Into::into), self.importance.unwrap_or(event.importance));
+        (event.change, event.importance) =
+            (self.change.map(Into::into), self.importance.unwrap_or(event.importance));
         Problem::unless_within("importance", event.importance, 0.0..=1.0)?;
         event.named = self.named.unwrap_or(event.named);
         event.unnamed = self.unnamed.unwrap_or(event.unnamed);

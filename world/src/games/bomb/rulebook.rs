@@ -82,7 +82,8 @@ fn events() -> [EventKind; 6] {
             &["The bomb that {player} planted goes off at {subject}!"],
             &["The bomb goes off at {subject}!", "Nobody could stop it, and {subject} goes up!"],
         ),
-        EventKind::new(Bomb::ROUND).scoring()
+        EventKind::new(Bomb::ROUND)
+            .scoring()
             .minor()
             .worded(&[], &["{Subject} take the round, by {by}.", "That round goes to {subject}, by {by}."]),
     ]

@@ -1,0 +1,94 @@
+//! The observer that hands bulletins to their outlets, and counts what did not get through.
+
+use std::path::Path;
+use std::time::Instant;
+
+use greenroom_agents::messages::Bulletin;
+use greenroom_agents::runtime::{Envelope, Offer};
+use greenroom_world::{Name, Scene, Scores};
+
+use super::courier::Courier;
+use super::{Console, Dispatch, Limits, Opener, Venue};
+use crate::Society;
+use crate::files::printable;
+use crate::records::{Observer, Records};
+
+/// One outlet with its keys. Groups that name the same share it, which keeps their words in order.
+#[derive(Clone)]
+pub(crate) struct Route {
+    pub(crate) outlet: Name,
+    pub(crate) keys: serde_json::Value,
+    pub(crate) groups: Vec<Name>,
+    pub(crate) limits: Limits,
+    pub(crate) open: Opener,
+}
+
+pub(crate) struct Delivery {
+    /// Each is opened for its first bulletin.
+    routes: Vec<(Route, Venue, Option<Courier>)>,
+    scores: Scores,
+}
+
+impl Delivery {
+    pub(crate) fn new(society: &Society, folder: Option<&Path>, console: Console) -> Self {
+        let rulebook = &society.setting.stage.rulebook;
+        let venue = |route: &Route| {
+            let presenters = society.agents().filter(|agent| agent.offers.contains(&Offer::PRESENTER));
+            Venue {
+                title: rulebook.title.clone(),
+                folder: folder.map(Path::to_owned),
+                console,
+                is_shared: presenters.filter(|presenter| route.groups.contains(&presenter.group)).count() > 1,
+                has_two_sides: rulebook.sides.len() == 2 && !rulebook.free_for_all,
+            }
+        };
+        let routes = society.routes.iter().map(|route| (route.clone(), venue(route), None)).collect();
+        Self { routes, scores: Scores::default() }
+    }
+}
+
+impl Observer for Delivery {
+    fn message(&mut self, envelope: &Envelope, _: &mut Records) {
+        let Some(bulletin) = envelope.open::<Bulletin>() else { return };
+        let Some((route, venue, courier)) =
+            self.routes.iter_mut().find(|(route, ..)| route.groups.contains(&envelope.from.group))
+        else {
+            return;
+        };
+        courier.get_or_insert_with(|| (route.open)(venue, route.limits)).send(Dispatch {
+            number: 0,
+            time: envelope.time,
+            source: envelope.from.id,
+            // A script's bulletin comes as it was written.
+            text: Bulletin::new(&bulletin.text).text,
+            story: bulletin.story.clone(),
+            scores: self.scores,
+        });
+    }
+
+    fn scene(&mut self, scene: &Scene, _: &mut Records) {
+        self.scores = scene.scores;
+    }
+
+    fn finish(&mut self, _: &Scene, records: &mut Records) {
+        let (since, mut delivered, mut undelivered) = (Instant::now(), 0, 0);
+        self.routes.iter_mut().filter_map(|(.., courier)| courier.as_mut()).for_each(Courier::close_queue);
+        for (route, _, courier) in std::mem::take(&mut self.routes) {
+            let Some(receipt) = courier.map(|courier| courier.finish(since)) else { continue };
+            (delivered, undelivered) = (delivered + receipt.delivered, undelivered + receipt.undelivered);
+            if receipt.undelivered > 0 {
+                let groups: Vec<&str> = route.groups.iter().map(|group| group.as_str()).collect();
+                tracing::warn!(
+                    "the outlet `{}` of `{}` did not get {} of {} bulletins: {}",
+                    route.outlet,
+                    groups.join("`, `"),
+                    receipt.undelivered,
+                    receipt.delivered + receipt.undelivered,
+                    printable(&receipt.cause)
+                );
+            }
+        }
+        records.set("bulletins.delivered", delivered as f64);
+        records.set("bulletins.undelivered", undelivered as f64);
+    }
+}

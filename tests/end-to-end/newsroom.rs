@@ -1,0 +1,256 @@
+//! Whole matches: strategies, verification, privacy and layers of editors.
+
+use serde_json::Value;
+
+use crate::desk::Desk;
+use crate::referee::{mean, play};
+
+const PREDICTIVE: (&str, &str) = ("agents.editor.strategy", "predictive");
+const SHORT: (&str, &str) = ("world.duration", "8m");
+
+/// Plays five minutes of the newsroom with more keys, into the folder `run`. Gives what it printed, and its metrics.
+fn run(desk: &Desk, keys: &str) -> (String, Value) {
+    let _ = std::fs::remove_dir_all(desk.path("run"));
+    let printed = desk
+        .write("my.toml", format!("extends = 'newsroom'\nworld.duration = '5m'\n{keys}"))
+        .run("run my.toml --out run");
+    (printed, serde_json::from_str::<Value>(&desk.read("run/run.json")).unwrap()["metrics"].take())
+}
+
+fn number(metrics: &Value, name: &str) -> f64 {
+    metrics[name].as_f64().unwrap_or_else(|| panic!("no metric {name}"))
+}
+
+#[test]
+fn three_predictive_reporters_beat_four_dynamic_ones_and_four_miss_under_half_as_much() {
+    let map = ("world.map", "generated");
+    let [dynamic, four, three] =
+        [&[map][..], &[map, PREDICTIVE], &[map, PREDICTIVE, ("agents.reporters.count", "3")]]
+            .map(|keys| play(4, keys));
+    let missed = |runs| 1.0 - mean(runs, "net.stories");
+    assert!(missed(&four) <= missed(&dynamic) / 2.0 && missed(&three) < missed(&dynamic));
+    assert!(
+        [&dynamic, &four, &three]
+            .iter()
+            .all(|runs| mean(runs, "false.stories") <= 0.25 && mean(runs, "bodies.stuck") == 0.0)
+    );
+}
+
+#[test]
+fn predictive_covers_every_game_with_any_number_of_reporters() {
+    for (game, count, least) in [
+        ("domination", "4", 0.9),
+        ("bomb", "3", 0.85),
+        ("deathmatch", "4", 0.45),
+        ("king-of-the-hill", "1", 0.6),
+        ("ctf", "12", 0.9),
+    ] {
+        let runs = play(1, &[SHORT, PREDICTIVE, ("world.game", game), ("agents.reporters.count", count)]);
+        assert!(
+            mean(&runs, "net.stories") > least && mean(&runs, "agents.restarts") == 0.0,
+            "{game}: {}",
+            mean(&runs, "net.stories")
+        );
+    }
+}
+
+#[test]
+fn predictive_works_round_reporters_that_disobey_or_cannot_be_heard() {
+    let extras = "[agents.editor]\nstrategy = 'predictive'\n[agents.reporters]\ncount = 3\n\
+                  [agents.rebel]\nrole = 'reporter'\nobeys = false\n[agents.faint]\nrole = 'reporter'\nnetwork.loss = 0.95";
+    assert!(number(&run(&Desk::new(), extras).1, "net.stories") > 0.93);
+}
+
+#[test]
+fn logic_keeps_out_the_false_stories_that_noisy_senses_cause() {
+    let noisy = |policy| {
+        play(2, &[SHORT, ("world.bodies.recognition_noise", "0.3"), ("agents.editor.verification", policy)])
+    };
+    let (at_once, logic) = (noisy("at-once"), noisy("logic"));
+    assert!(mean(&at_once, "false.stories") > 10.0 && mean(&logic, "false.stories") <= 1.0);
+    assert!(
+        mean(&logic, "misnamed.stories") < mean(&at_once, "misnamed.stories")
+            && mean(&logic, "net.stories") > 0.8
+    );
+}
+
+#[test]
+fn a_reporter_that_makes_things_up_is_found_out() {
+    let desk = Desk::new();
+    desk.write("liar.rhai", "fn step(cx) { if cx.tick % 50 == 1 { cx.report(#{ kind: [\"flag-take\", \"flag-capture\", \"flag-drop\"][cx.tick / 50 % 3], subject: \"blue\", player: \"red-1\", basis: \"witnessed\" }); } }");
+    let false_stories = |policy| {
+        number(&run(&desk, &format!("agents.editor.verification = '{policy}'\n[agents.liar]\nrole = 'script'\nfile = 'liar.rhai'")).1, "false.stories")
+    };
+    assert!(false_stories("at-once") > 30.0 && false_stories("logic") <= 3.0);
+}
+
+#[test]
+fn an_omniscient_reporter_misses_nothing_and_leaves_no_privacy() {
+    for game in ["ctf", "deathmatch", "domination", "bomb", "king-of-the-hill"] {
+        let metrics = run(
+            &Desk::new(),
+            &format!("world.game = '{game}'\nagents.reporters = {{ role = 'omniscient', count = 1 }}"),
+        )
+        .1;
+        assert_eq!(
+            ["net.reports", "net.stories", "exposure", "obstruction.seconds"]
+                .map(|name| number(&metrics, name)),
+            [1.0, 1.0, 1.0, 0.0],
+            "{game}"
+        );
+    }
+}
+
+#[test]
+fn players_can_shun_attack_or_court_reporters() {
+    let press = |attitude| play(3, &[SHORT, ("agents.red.press", attitude), ("agents.blue.press", attitude)]);
+    let [ignore, shun, attack, court] = ["ignore", "shun", "attack", "court"].map(press);
+    assert!(
+        mean(&shun, "actions.say.red-1") < mean(&ignore, "actions.say.red-1")
+            && mean(&shun, "exposure") < mean(&court, "exposure")
+    );
+    assert!(
+        mean(&attack, "deaths.green") > 10.0 + mean(&ignore, "deaths.green")
+            && mean(&attack, "net.stories") < mean(&ignore, "net.stories")
+    );
+    assert!(mean(&court, "actions.say.red-1") > mean(&ignore, "actions.say.red-1"));
+}
+
+#[test]
+fn careful_reporters_are_hit_and_bumped_into_less() {
+    let careful = [
+        ("agents.reporters.avoids_fire", "true"),
+        ("agents.reporters.keeps_clear", "1.5"),
+        ("agents.reporters.falls_back_at", "0.5"),
+    ];
+    let (plain, careful) =
+        (play(3, &[SHORT, PREDICTIVE]), play(3, &[&[SHORT, PREDICTIVE], &careful[..]].concat()));
+    for name in ["obstruction.hits", "obstruction.seconds"] {
+        assert!(
+            mean(&careful, name) < 0.75 * mean(&plain, name),
+            "{name}: {} and {}",
+            mean(&careful, name),
+            mean(&plain, name)
+        );
+    }
+    assert!(mean(&careful, "net.stories") > 0.9 && mean(&careful, "bodies.stuck") == 0.0);
+}
+
+#[test]
+fn a_player_who_opts_out_is_named_in_no_story_and_by_no_presenter() {
+    let desk = Desk::new();
+    let press = "agents.editor.wants = ['key', 'kill', 'quote']\n[agents.recap]\nrole = 'presenter'\nformat = 'recap'";
+    for game in ["", "world.game = 'deathmatch'\nworld.rules.free_for_all = true\n"] {
+        let said = |opts_out: &str| {
+            let (printed, metrics) = run(
+                &desk,
+                &format!("{game}agents.red.anonymous = {opts_out}\nagents.red.skill = 'expert'\n{press}"),
+            );
+            (
+                printed.split("\nPlayed").next().unwrap().to_owned()
+                    + desk.read("run/stories.jsonl").as_str(),
+                number(&metrics, "named.red-1"),
+            )
+        };
+        let ((open, named), (shy, unnamed)) = (said("false"), said("[true, true, false]"));
+        assert!(open.contains("red-1") && open.contains("\"quote\"") && named > 0.0);
+        assert!(
+            !shy.contains("red-1") && !shy.contains("red-2") && shy.contains("red-3") && unnamed == 0.0,
+            "{shy}"
+        );
+    }
+}
+
+#[test]
+fn an_embargo_delays_every_story_and_loses_none_even_if_it_outlasts_the_match() {
+    let desk = Desk::new();
+    let whole_match = |embargo: &str| {
+        run(
+            &desk,
+            &format!(
+                "agents.editor.embargo = '{embargo}'\nagents.editor.wants = ['key', 'quote']\n[agents.log]\nrole = 'presenter'\nformat = 'ticker'"
+            ),
+        )
+    };
+    let plain = whole_match("0s").1;
+    whole_match("45s");
+    assert!(
+        desk.lines("run/stories.jsonl")
+            .iter()
+            .all(|story| number(story, "time") >= 300_f64.min(number(story, "at") + 45.0 - 1e-6))
+    );
+    let (printed, held) = whole_match("1h");
+    assert!(
+        number(&held, "stories") > 50.0
+            && held["net.stories"] == plain["net.stories"]
+            && number(&held, "delay.stories") > 60.0
+    );
+    assert_eq!(printed.matches("05:00  [log] red ").count() as f64, number(&held, "stories"));
+}
+
+#[test]
+fn a_chief_editor_knows_what_either_of_its_desks_does() {
+    let layers = "[agents]\nreporters = { count = 2, editor = 'north' }\nothers = { role = 'reporter', count = 2, editor = 'south' }\n\
+                  north = { role = 'editor', strategy = 'roam' }\nsouth = { role = 'editor', strategy = 'static' }\n\
+                  editor.sources = ['north', 'south']\ncommentary.editor = 'editor'";
+    let desk = Desk::new();
+    let (printed, metrics) = run(&desk, layers);
+    let [north, south, chief] =
+        ["north", "south", "editor"].map(|group| number(&metrics, &format!("coverage.stories.{group}")));
+    assert!(
+        chief > north
+            && chief >= south
+            && number(&metrics, "false.stories.editor") <= 2.0
+            && printed.contains("flag"),
+        "{north} {south} {chief}"
+    );
+    assert_eq!(desk.attempt("check my.toml").stderr, "");
+}
+
+#[test]
+fn a_users_wording_replaces_the_standard_one() {
+    let desk = Desk::new();
+    desk.run("new all.toml --from wording");
+    desk.write("words.toml", "[lines]\nopening = 'Willkommen: {game}'\nfirst-score = ''\n[events.flag-take]\nnamed = '{player} hat sie!'");
+    assert_eq!(run(&desk, "agents.commentary.wording = 'all.toml'").0, run(&desk, "").0);
+    let printed = run(&desk, "agents.commentary.wording = 'words.toml'").0;
+    assert!(
+        printed.starts_with("00:00  Willkommen: Capture the Flag\n")
+            && printed.contains(" hat sie!")
+            && !printed.contains("open the scoring")
+    );
+}
+
+#[test]
+fn each_mistake_in_the_newsroom_is_named_with_a_remedy() {
+    let desk = Desk::new();
+    for (keys, parts) in [
+        ("editor.verification = 'logik'", ["my.toml:3", "logic"]),
+        ("editor.wants = ['quotes']", ["wants", "`quote`"]),
+        ("editor.players_of_interest = ['red-9']", ["players_of_interest", "red-1"]),
+        ("editor.sources = ['desk']", ["sources", "desk"]),
+        (
+            "editor.sources = ['other']\nother = { role = 'editor', sources = ['editor'] }",
+            ["sources", "ring"],
+        ),
+        ("editor.anonymous = true", ["no body", "players"]),
+        ("commentary.sides = ['green']", ["sides", "red"]),
+        ("commentary.players = ['reporters']", ["players", "red-1"]),
+        ("commentary.alert_every = '5s'", ["alert_every", "format = \"alerts\""]),
+        ("commentary = { format = 'recap', when = 'live' }", ["when", "leave"]),
+        ("commentary.least_importance = 7", ["least_importance", "1"]),
+        ("reporters.falls_back_at = 50", ["falls_back_at", "1"]),
+    ] {
+        desk.write("my.toml", format!("extends = 'newsroom'\n[agents]\n{keys}"))
+            .refuses("run my.toml", &parts);
+    }
+    for (text, parts) in [
+        ("[lines]\nopenning = 'x'", ["words.toml:2", "`opening`"]),
+        ("[lines]\n\nlevel = '{point}'", ["words.toml:3", "`points`"]),
+        ("[lines]\nlevel = 3", ["words.toml:2", "a text"]),
+        ("[events.flag-steal]\nnamed = 'x'", ["words.toml:1", "flag-take"]),
+        ("[line]", ["words.toml:1", "--from wording"]),
+    ] {
+        desk.write("words.toml", text).refuses("run --set agents.commentary.wording=words.toml", &parts);
+    }
+}
