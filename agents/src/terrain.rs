@@ -10,6 +10,7 @@ use greenroom_world::spaces::Space;
 /// A way round may be this many times as long as the shortest route.
 const DETOUR: f32 = 1.4;
 const DETOUR_TRIES: usize = 60;
+const MAX_PACES: usize = 10_000;
 const HIDE_WITHIN_METRES: f32 = 8.0;
 /// Lower than any object's middle, so that a vantage point sees whatever lies there.
 pub(crate) const GROUND: Vec3 = Vec3::new(0.0, 0.0, 0.3);
@@ -23,13 +24,13 @@ pub(crate) fn halfway(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) ->
     })
 }
 
-/// Points at most `metres` apart along a route.
+/// Points at most `metres` apart along a route, or along the start of one that is absurdly long.
 pub(crate) fn paces(from: Vec3, corners: &[Vec3], metres: f32) -> Vec<Vec3> {
     let along = |leg: &[Vec3]| {
         let (start, end, looks) = (leg[0], leg[1], (leg[0].distance(leg[1]) / metres).ceil());
         (0..looks as u32).map(move |look| start.lerp(end, look as f32 / looks))
     };
-    [[from].as_slice(), corners].concat().windows(2).flat_map(along).collect()
+    [[from].as_slice(), corners].concat().windows(2).flat_map(along).take(MAX_PACES).collect()
 }
 
 /// A random point off the first half of the way from `from` to `to` that cannot be seen from that way.

@@ -101,6 +101,7 @@ impl<R: Role> Rehearsal<R> {
 
     /// Ends the run.
     pub fn finish(&mut self) -> &mut Self {
+        self.outbox.is_run_over = true;
         self.play(R::finish);
         self
     }

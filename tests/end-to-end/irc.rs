@@ -19,13 +19,14 @@ struct Server {
 
 impl Server {
     fn stopped() -> Self {
-        let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-        let (folder, ports) = (Desk::new(), listeners.map(|listener| listener.local_addr().unwrap().port()));
+        let folder = Desk::new();
         let made = folder.shell(
             "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 2 -subj /CN=test \
              -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE && chmod -R a+rX .",
         );
         assert_eq!(made.status, Some(0), "{}", made.stderr);
+        let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let ports = listeners.map(|listener| listener.local_addr().unwrap().port());
         let [cert, key] = ["cert.pem", "key.pem"].map(|name| folder.path(name).display().to_string());
         folder.write("ngircd.conf", format!(
             "[Global]\nName = irc.test\nInfo = test\nListen = 127.0.0.1\nPorts = {}\nPassword = {PASSWORD}\nMotdPhrase = hello\n\
@@ -113,7 +114,7 @@ fn the_channel_hears_every_line_with_mischief_kept_plain_over_either_kind_of_con
 fn a_long_line_is_split_between_characters_and_a_flood_is_paced() {
     let server = Server::started();
     let (mut listener, desk) =
-        (server.listener(), desk(&server.keys(false, "channel = '#match'").replace("'0s'", "'300ms'")));
+        (server.listener(), desk(&server.keys(false, "channel = '#match'").replace("'0s'", "'1s'")));
     desk.write(
         "rascal.rhai",
         format!(
@@ -125,7 +126,7 @@ fn a_long_line_is_split_between_characters_and_a_flood_is_paced() {
     assert_eq!(tally(&play(&desk, &[("PASS", PASSWORD)]).1), [4, 0]);
     let heard = listener.until("The match is over");
     assert_eq!(heard.concat().matches('語').count(), 560);
-    assert!(heard.len() >= 8 && started.elapsed() >= Duration::from_millis(1200));
+    assert!(heard.len() >= 8 && started.elapsed() >= Duration::from_secs(4));
 }
 
 #[test]
@@ -158,4 +159,21 @@ fn a_wrong_password_a_muted_channel_or_a_strange_certificate_is_counted_and_expl
             "{printed}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs ngircd"]
+fn it_stays_out_of_a_channel_that_it_is_kicked_from() {
+    let server = Server::started();
+    let (mut operator, desk) = (server.listener(), desk(&server.keys(false, "channel = '#match'")));
+    desk.write("rascal.rhai", "fn step(cx) {}");
+    let printed = std::thread::scope(|scope| {
+        let mut command = desk.command("run my.toml --trust --speed 1 --set world.duration=8s");
+        command.env("PASS", PASSWORD);
+        let running = scope.spawn(|| Desk::finish(command));
+        operator.until("Welcome");
+        write!(operator.0.get_mut(), "KICK #match greenroo1 :hush\r\n").unwrap();
+        running.join().unwrap().stderr
+    });
+    assert!(printed.contains("kicked out"), "{printed}");
 }

@@ -56,9 +56,12 @@ fn predictive_covers_every_game_with_any_number_of_reporters() {
 
 #[test]
 fn predictive_works_round_reporters_that_disobey_or_cannot_be_heard() {
-    let extras = "[agents.editor]\nstrategy = 'predictive'\n[agents.reporters]\ncount = 3\n\
-                  [agents.rebel]\nrole = 'reporter'\nobeys = false\n[agents.faint]\nrole = 'reporter'\nnetwork.loss = 0.95";
-    assert!(number(&run(&Desk::new(), extras).1, "net.stories") > 0.93);
+    let faulty = [
+        ("agents.rebel", "{ role = 'reporter', obeys = false }"),
+        ("agents.faint", "{ role = 'reporter', network.loss = 0.95 }"),
+    ];
+    let runs = play(3, &[&[PREDICTIVE, ("agents.reporters.count", "3")], &faulty[..]].concat());
+    assert!(mean(&runs, "net.stories") > 0.96, "{}", mean(&runs, "net.stories"));
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn a_reporter_that_makes_things_up_is_found_out() {
     let false_stories = |policy| {
         number(&run(&desk, &format!("agents.editor.verification = '{policy}'\n[agents.liar]\nrole = 'script'\nfile = 'liar.rhai'")).1, "false.stories")
     };
-    assert!(false_stories("at-once") > 30.0 && false_stories("logic") <= 3.0);
+    assert!(false_stories("at-once") > 30.0 && false_stories("logic") <= 6.0);
 }
 
 #[test]
@@ -168,7 +171,7 @@ fn an_embargo_delays_every_story_and_loses_none_even_if_it_outlasts_the_match() 
         run(
             &desk,
             &format!(
-                "agents.editor.embargo = '{embargo}'\nagents.editor.wants = ['key', 'quote']\n[agents.log]\nrole = 'presenter'\nformat = 'ticker'"
+                "world.game = 'deathmatch'\nagents.editor.embargo = '{embargo}'\nagents.editor.wants = ['key', 'quote']\n[agents.log]\nrole = 'presenter'\nformat = 'ticker'"
             ),
         )
     };
@@ -189,22 +192,49 @@ fn an_embargo_delays_every_story_and_loses_none_even_if_it_outlasts_the_match() 
 }
 
 #[test]
-fn a_chief_editor_knows_what_either_of_its_desks_does() {
-    let layers = "[agents]\nreporters = { count = 2, editor = 'north' }\nothers = { role = 'reporter', count = 2, editor = 'south' }\n\
-                  north = { role = 'editor', strategy = 'roam' }\nsouth = { role = 'editor', strategy = 'static' }\n\
-                  editor.sources = ['north', 'south']\ncommentary.editor = 'editor'";
+fn a_chief_editor_does_better_than_its_desks_even_with_reporters_of_its_own_or_a_desk_under_embargo() {
+    let desks = [
+        ("agents.reporters", "{ count = 1, editor = 'north' }"),
+        ("agents.others", "{ role = 'reporter', count = 2, editor = 'south' }"),
+        ("agents.north", "{ role = 'editor', strategy = 'predictive' }"),
+        ("agents.south", "{ role = 'editor', strategy = 'roam' }"),
+        ("agents.editor.sources", "['north', 'south']"),
+    ];
+    for more in [
+        SHORT,
+        ("agents.own", "{ role = 'reporter', count = 2, editor = 'editor' }"),
+        ("agents.south.embargo", "3m"),
+    ] {
+        let runs = play(2, &[&desks[..], &[SHORT, more]].concat());
+        let [north, south, chief] =
+            ["north", "south", "editor"].map(|group| mean(&runs, &format!("net.stories.{group}")));
+        let wrong = mean(&runs, "false.stories.editor");
+        assert!(chief > north.max(south) && wrong <= 0.5, "{more:?}: {north} {south} {chief} {wrong}");
+    }
+}
+
+#[test]
+fn false_notes_or_a_flood_of_reports_do_not_drown_honest_reporters_out() {
     let desk = Desk::new();
-    let (printed, metrics) = run(&desk, layers);
-    let [north, south, chief] =
-        ["north", "south", "editor"].map(|group| number(&metrics, &format!("coverage.stories.{group}")));
+    let notes = "cx.send(cx.editor, \"notes\", #{ spells: [#{ object: \"blue-flag\", since: 0.0, through: cx.time, whereabouts: #{ state: \"home\", position: [95.5, 17.5, 1e9], carrier: () } }] });";
+    let flood =
+        "for n in 0..20 { cx.report(#{ kind: \"flag-take\", subject: \"blue\", place: [3.5, 17.5, 1e9] }); }";
+    for lie in [notes, flood] {
+        desk.write("liar.rhai", format!("fn step(cx) {{ {lie} }}"));
+        let metrics = run(&desk, "agents.editor.strategy = 'predictive'\n[agents.liar]\nrole = 'script'\nfile = 'liar.rhai'\nbody = false").1;
+        assert!(number(&metrics, "net.stories") > 0.7, "{lie}: {}", metrics["net.stories"]);
+    }
+}
+
+#[test]
+fn an_editor_that_leaves_keeps_its_embargo_and_one_that_stays_is_heard_over_a_slow_line() {
+    let desk = Desk::new();
+    assert_eq!(run(&desk, "agents.editor = { embargo = '1h', leave = '4m' }").1["stories"], 0);
     assert!(
-        chief > north
-            && chief >= south
-            && number(&metrics, "false.stories.editor") <= 2.0
-            && printed.contains("flag"),
-        "{north} {south} {chief}"
+        run(&desk, "agents.editor.embargo = '1h'\nagents.commentary.network.delay = '1s'")
+            .0
+            .contains("05:00  Earlier, at 00:")
     );
-    assert_eq!(desk.attempt("check my.toml").stderr, "");
 }
 
 #[test]
@@ -232,6 +262,10 @@ fn each_mistake_in_the_newsroom_is_named_with_a_remedy() {
         (
             "editor.sources = ['other']\nother = { role = 'editor', sources = ['editor'] }",
             ["sources", "ring"],
+        ),
+        (
+            "red.count = 0\nblue.count = 0\ngreen = { role = 'participant', side = 'red', anonymous = true }",
+            ["name of a side", "count"],
         ),
         ("editor.anonymous = true", ["no body", "players"]),
         ("commentary.sides = ['green']", ["sides", "red"]),

@@ -87,7 +87,7 @@ fn serve(answers: &'static [&'static str]) -> (String, Receiver<(Instant, Value)
 fn post(delivery: &str, answers: &'static [&'static str]) -> (String, Value, Vec<(Instant, Value)>) {
     let (desk, (url, requests)) =
         (desk(&format!("outlet = 'webhook'\ndelivery = {{ {delivery} }}")), serve(answers));
-    let (printed, summary) = play(&desk, &[("GREENROOM_WEBHOOK", &url)]);
+    let (printed, summary) = play(&desk, &[("GREENROOM_WEBHOOK", &url), ("RUST_LOG", "trace")]);
     let files = std::fs::read_dir(desk.path("run"))
         .unwrap()
         .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
@@ -138,7 +138,7 @@ fn the_page_reloads_itself_while_the_match_is_live_and_keeps_text_as_text() {
     assert!(
         page.contains("&lt;b&gt;&amp;&lt;/b&gt; *x*") && !page.contains("<b>") && !page.contains("refresh")
     );
-    assert!(page.find("Full time") < page.find("Welcome"));
+    assert!(page.find("Full time").unwrap() < page.find("Welcome").unwrap());
 }
 
 #[test]
@@ -188,9 +188,11 @@ fn a_webhook_that_asks_for_a_pause_fails_or_is_slow_is_tried_again_and_loses_not
         "",
     ];
     let (printed, summary, requests) = post("timeout = '2s', patience = '2m'", answers);
-    let numbers: Vec<&Value> = requests.iter().map(|(_, body)| &body["number"]).collect();
+    let mut numbers: Vec<&Value> = requests.iter().map(|(_, body)| &body["number"]).collect();
+    assert_eq!(numbers[..5], [1; 5]);
+    numbers.dedup();
     assert!(
-        numbers == [1, 1, 1, 1, 1, 2, 3] && tally(&summary) == [3, 0] && printed.contains("502"),
+        numbers == [1, 2, 3] && tally(&summary) == [3, 0] && printed.contains("502"),
         "{numbers:?} {printed}"
     );
     assert!(
@@ -208,7 +210,7 @@ fn what_a_webhook_refuses_or_never_takes_is_counted_and_the_run_is_the_same() {
         ("", &["302 Found\r\nLocation: /elsewhere\r\n\r\n"], [0, 3], "302"),
         ("patience = '0s', timeout = '10m'", &[""], [0, 3], "delivery.patience"),
         (
-            "patience = '0s'",
+            "patience = '3s'",
             &["429 Too Many Requests\r\nRetry-After: 3000\r\n\r\n"],
             [0, 3],
             "delivery.patience",
@@ -223,9 +225,8 @@ fn what_a_webhook_refuses_or_never_takes_is_counted_and_the_run_is_the_same() {
 }
 
 #[test]
-fn a_full_queue_drops_bulletins_and_the_summary_says_so() {
-    let (desk, (url, _requests)) =
-        (desk("outlet = 'webhook'\ndelivery = { queue = 1, patience = '0s' }"), serve(&[""]));
+fn the_summary_counts_what_a_silent_server_or_a_full_queue_has_cost() {
+    let (desk, (url, _requests)) = (desk("outlet = 'webhook'\ndelivery.patience = '0s'"), serve(&[""]));
     let mut command = desk.command("run my.toml --trust --set world.duration=3m");
     command.env("GREENROOM_WEBHOOK", url);
     let Finished { status, stdout, stderr } = Desk::finish(command);

@@ -104,7 +104,7 @@ impl Chief {
         if let Some((moment, winner)) = account.turning_point().zip(scores.leader()) {
             let sentence = moment.cause.map(|claim| wording.sentence(claim)).unwrap_or_default();
             let words = format!(
-                "The latest winner ({in_match}): {}, playing {winner}, go ahead for good at {}. {sentence}",
+                "The longest in doubt ({in_match}): {}, playing {winner}, go ahead for good at {}. {sentence}",
                 file.lineup(winner),
                 moment.time
             );
@@ -150,12 +150,7 @@ impl Chief {
 
     /// The tournament's best moments, and its best player.
     pub fn highlights(&mut self) -> Vec<String> {
-        let best = self
-            .deeds
-            .iter()
-            .rev()
-            .max_by(|a, b| a.1.merit().total_cmp(&b.1.merit()))
-            .zip(self.wording.as_mut());
+        let best = Deeds::best(&self.deeds).zip(self.wording.as_mut());
         let best = best.map(|((player, deeds), wording)| {
             format!("The best player, by our stories: {player}, with {}.", wording.deeds(deeds))
         });

@@ -11,6 +11,7 @@ mod strategy;
 mod tests;
 mod verification;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use greenroom_world::bodies::BodyPlan;
@@ -29,7 +30,9 @@ use self::embargo::Embargo;
 use self::staff::Staff;
 use self::verification::Verifier;
 use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
-use crate::runtime::{Context, MAX_CLAIMS_PER_TICK, Maker, Offer, On, Prepared, Role, Routes, Setup};
+use crate::runtime::{
+    Context, MAX_CLAIMS_PER_TICK, Maker, Message, Offer, On, Prepared, Role, Routes, Setup,
+};
 
 /// Verifies reports, publishes them as stories, and tells reporters where to go.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -76,8 +79,8 @@ impl Default for EditorConfig {
 pub struct Editor {
     verifier: Verifier,
     embargo: Embargo,
-    /// Stories are numbered in order, so one with a higher number than this is new.
-    last_story: u64,
+    /// The ids of the stories that have gone to the embargo.
+    passed: BTreeSet<u64>,
     wants: Option<Vec<Name>>,
     players_of_interest: Vec<Name>,
     picture: Picture,
@@ -109,7 +112,7 @@ impl Role for Editor {
         Self {
             verifier: Verifier::new(config.verification, config.stage.get()),
             embargo: Embargo::new(config.embargo),
-            last_story: 0,
+            passed: BTreeSet::new(),
             wants: config.wants.clone(),
             players_of_interest: config.players_of_interest.clone(),
             picture: Picture::new(config.stage.get()),
@@ -151,20 +154,25 @@ impl Role for Editor {
 }
 
 impl Editor {
-    fn publish(&mut self, cx: &mut Context, is_end: bool) {
-        let (now, stage, newest) = (cx.time(), &cx.setting().stage, self.last_story);
+    fn publish(&mut self, cx: &mut Context, is_last: bool) {
+        let (now, stage) = (cx.time(), &cx.setting().stage);
         self.verifier.read_scoreboard(cx.percept());
-        for story in self.verifier.take_changed(now, is_end, stage, &mut || cx.next_number()) {
-            self.last_story = self.last_story.max(story.id);
-            let is_of_interest =
-                || cx.directory().is_among(story.claim.subject.into(), &self.players_of_interest);
-            if self.wants.as_ref().is_none_or(|kinds| kinds.contains(&story.claim.kind)) || is_of_interest() {
-                let is_new = story.id > newest;
+        if !cx.me().sources.is_empty() {
+            self.verifier.count_among_sources(cx.id());
+        }
+        for mut story in self.verifier.take_changed(now, is_last, stage, &mut || cx.next_number()) {
+            let is_death = stage.rulebook.event(story.claim.kind).is_some_and(|kind| kind.is_death);
+            let is_wanted = self.wants.as_ref().is_none_or(|kinds| kinds.contains(&story.claim.kind))
+                || is_death && cx.directory().is_among(story.claim.subject.into(), &self.players_of_interest);
+            // One that was passed, and has turned out to be of another kind, must not stand.
+            story.withdrawn |= !is_wanted;
+            if is_wanted || self.passed.contains(&story.id) {
+                let is_new = self.passed.insert(story.id);
                 self.embargo.hold(story, is_new, now);
             }
         }
-        let most = if is_end { usize::MAX } else { MAX_CLAIMS_PER_TICK };
-        self.embargo.release(now, is_end, most).into_iter().for_each(|story| cx.publish(story));
+        let most = if is_last { usize::MAX } else { MAX_CLAIMS_PER_TICK };
+        self.embargo.release(now, cx.is_run_over(), most).into_iter().for_each(|story| cx.publish(story));
     }
 
     fn brief(&self, cx: &Context) -> Brief {
@@ -213,6 +221,10 @@ impl On<Notes> for Editor {
 
 impl On<Story> for Editor {
     fn on(&mut self, story: &Story, from: AgentId, cx: &mut Context) {
+        // One that has just left can no longer be looked up.
+        if cx.directory().profile(from).is_some_and(|sender| !cx.me().sources.contains(&sender.group)) {
+            return cx.ignore(Name::fixed(Story::KIND), from);
+        }
         self.verifier.read_scoreboard(cx.percept());
         self.verifier.relay(story, from, cx.time(), &cx.setting().stage);
     }

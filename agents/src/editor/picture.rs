@@ -73,7 +73,7 @@ impl Picture {
             self.players.insert(reporter, (notes.players.clone(), now));
         }
         for spell in &notes.spells {
-            let (time, mut beliefs) = (spell.until.min(now), self.objects.iter_mut());
+            let (time, mut beliefs) = (spell.through.min(now), self.objects.iter_mut());
             let Some(belief) = beliefs.find(|belief| belief.object == spell.object && belief.time <= time)
             else {
                 continue;

@@ -98,7 +98,7 @@ fn predictive_sends_the_watcher_after_a_flag_and_hands_the_pursuit_to_one_that_i
     crew.play(2, Some);
     assert_eq!(crew.sees_carrier(38.0).play(1, Some), [PURSUE, RED]);
     crew.places[0] = at(39.0);
-    assert_eq!(crew.sees_carrier(8.0).play(1, Some), [BLUE, PURSUE]);
+    assert_eq!(crew.sees_carrier(8.0).play(1, Some), [RED, PURSUE]);
 }
 
 #[test]
@@ -187,6 +187,7 @@ fn an_embargo_holds_a_story_which_goes_out_as_last_worded_and_at_the_latest_at_t
 #[test]
 fn other_editors_stories_merge_and_their_corrections_and_withdrawals_carry_through() {
     let mut chief = editor(json!({}));
+    assert_eq!(stories(chief.receive("a", Story::new(1, take("red-1"))).step()), [], "it is no source");
     let story = |id, player| Story::new(id, Claim { at: Some(Time::START), ..take(player) });
     let mut told = |from, story| {
         stories(chief.receive(from, story).step())

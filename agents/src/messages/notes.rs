@@ -41,7 +41,7 @@ pub struct Spell {
     /// The first moment.
     pub since: Time,
     /// The last moment.
-    pub until: Time,
+    pub through: Time,
     /// How it was last seen, or `None` if what was seen is its home without it.
     #[serde(default)]
     pub whereabouts: Option<Whereabouts>,
@@ -50,7 +50,7 @@ pub struct Spell {
 impl Spell {
     /// A spell of one moment.
     pub fn new(object: Name, time: Time, whereabouts: Option<Whereabouts>) -> Self {
-        Self { object, since: time, until: time, whereabouts }
+        Self { object, since: time, through: time, whereabouts }
     }
 
     /// Whether `next` carries on from it with no break, and shows the same.
@@ -59,6 +59,6 @@ impl Spell {
             (Some(one), Some(other)) => one.is_like(&other),
             (one, other) => one == other,
         };
-        self.object == next.object && next.since - self.until <= greenroom_world::Span::TICK && is_alike
+        self.object == next.object && next.since - self.through <= greenroom_world::Span::TICK && is_alike
     }
 }

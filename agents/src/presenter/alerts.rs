@@ -21,16 +21,19 @@ impl Limiter {
     pub(super) fn offer(&mut self, mut item: Item) {
         match self.waiting.take() {
             // The audience has yet to hear the version that this one corrects.
-            Some(waiting) if waiting.story.id == item.story.id => {
+            Some(waiting) if waiting.key == item.key => {
                 item.earlier = waiting.earlier;
                 self.waiting = Some(item).filter(Item::is_news);
             }
-            Some(waiting) if waiting.importance > item.importance => self.waiting = Some(waiting),
-            _ => self.waiting = Some(item),
+            Some(waiting) if waiting.importance > item.importance || !item.is_news() => {
+                self.waiting = Some(waiting)
+            }
+            _ => self.waiting = Some(item).filter(Item::is_news),
         }
     }
 
     pub(super) fn take(&mut self, now: Time) -> Option<Item> {
+        self.waiting.take_if(|item| item.stale_at.is_some_and(|time| now > time));
         let item = self.waiting.take_if(|_| now >= self.next_at)?;
         self.next_at = now + self.every;
         Some(item)

@@ -28,7 +28,8 @@ pub struct PresenterConfig {
     pub players: Vec<Name>,
     /// The kinds of story that its audience cares for, if not all. `key` stands for the key events.
     pub kinds: Vec<Name>,
-    /// How important a story must be, from 0 to 1. By default 0, or 0.7 for alerts with no `kinds` or `players`.
+    /// How important a story must be, from 0 to 1. By default 0, or for alerts with no `kinds` or `players` 0.7, or
+    /// the most that the game has.
     pub least_importance: Option<f32>,
     /// The least time between two alerts. By default 30s.
     pub alert_every: Option<Span>,
@@ -91,6 +92,18 @@ impl PresenterConfig {
         }
         Problem::unless_within("least_importance", self.least_importance.unwrap_or(0.0), 0.0..=1.0)?;
         self.kinds = setup.setting.spell_out_kinds(&self.kinds).map_err(|problem| problem.at_key("kinds"))?;
+        // Whoever names what it wants alerts of means to get them.
+        if self.format == Format::Alerts && self.kinds.is_empty() && self.players.is_empty() {
+            let importances = setup
+                .setting
+                .stage
+                .rulebook
+                .events
+                .iter()
+                .filter(|kind| kind.key)
+                .map(|kind| kind.importance);
+            self.least_importance.get_or_insert(importances.fold(0.0, f32::max).min(USUAL_ALERT_IMPORTANCE));
+        }
         setup.mention_players("players", &self.players);
         let own = |file: &str| Templates::read(&setup.loader.read("wording", file)?, setup.setting);
         self.templates.set(Arc::new(self.wording.as_deref().map_or_else(|| Ok(Templates::standard()), own)?));
@@ -106,18 +119,7 @@ impl PresenterConfig {
     }
 
     pub(super) fn audience(&self) -> Audience {
-        // Whoever names what it wants alerts of means to get them.
-        let is_usual_alert =
-            self.format == Format::Alerts && self.kinds.is_empty() && self.players.is_empty();
-        Audience {
-            sides: self.sides.clone(),
-            players: self.players.clone(),
-            kinds: self.kinds.clone(),
-            least_importance: self.least_importance.unwrap_or(if is_usual_alert {
-                USUAL_ALERT_IMPORTANCE
-            } else {
-                0.0
-            }),
-        }
+        let (sides, players, kinds) = (self.sides.clone(), self.players.clone(), self.kinds.clone());
+        Audience { sides, players, kinds, least_importance: self.least_importance.unwrap_or(0.0) }
     }
 }

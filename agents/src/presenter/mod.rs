@@ -8,7 +8,7 @@ mod scoreline;
 mod templates;
 mod wording;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use greenroom_world::bodies::BodyPlan;
@@ -29,7 +29,7 @@ use crate::runtime::{Context, On, Role, Routes, Setup};
 /// The presenter speaks this often, which gives the reports of one moment time to merge.
 const SPEAK_EVERY: Span = Span::seconds(1);
 /// A story is corrected only while listeners may still remember it.
-const RECALL_STORIES: usize = 8;
+const RECALL_STORIES: usize = 16;
 /// An older story is told with its time.
 const FRESH_FOR: Span = Span::seconds(10);
 
@@ -41,9 +41,11 @@ pub struct Presenter {
     templates: Arc<Templates>,
     /// Made in its first step.
     wording: Option<Wording>,
-    /// The latest version of each story that is yet to be dealt with, by editor and id.
-    waiting: BTreeMap<(AgentId, u64), Story>,
-    told: VecDeque<Story>,
+    /// The latest version of each story that is yet to be dealt with.
+    waiting: BTreeMap<Key, Story>,
+    told: BTreeSet<Key>,
+    /// The last few that it told, as it told them.
+    recent: VecDeque<(Key, Story)>,
     limiter: Option<Limiter>,
     speak_at: Time,
     announced: Scores,
@@ -54,11 +56,17 @@ pub struct Presenter {
     history: Vec<(Time, Scores)>,
 }
 
+/// A story's editor and id.
+type Key = (AgentId, u64);
+
 /// A story to tell, with the version of it that the audience has heard.
 struct Item {
+    key: Key,
     story: Story,
     earlier: Option<Story>,
     importance: f32,
+    /// When it is no longer worth an alert. A score always is.
+    stale_at: Option<Time>,
 }
 
 impl Item {
@@ -90,7 +98,8 @@ impl Role for Presenter {
             templates: config.templates.get().clone(),
             wording: None,
             waiting: BTreeMap::new(),
-            told: VecDeque::new(),
+            told: BTreeSet::new(),
+            recent: VecDeque::new(),
             limiter: config.alert_every().map(Limiter::new),
             speak_at: Time::START,
             announced: Scores::default(),
@@ -165,22 +174,22 @@ impl Presenter {
         self.last_seen = cx.percept().scores;
     }
 
-    fn take_waiting(&mut self) -> Vec<Story> {
-        let mut stories: Vec<Story> = std::mem::take(&mut self.waiting).into_values().collect();
-        stories.sort_by_key(|story| story.claim.at);
+    fn take_waiting(&mut self) -> Vec<(Key, Story)> {
+        let mut stories = Vec::from_iter(std::mem::take(&mut self.waiting));
+        stories.sort_by_key(|(_, story)| story.claim.at);
         stories
     }
 
     fn tell_stories(&mut self, wording: &mut Wording, cx: &mut Context) {
-        for story in self.take_waiting() {
+        for (key, story) in self.take_waiting() {
+            let earlier = self.recent.iter().find(|(told, _)| *told == key).map(|(_, story)| story.clone());
             // A change to a story that has slipped from memory is not news.
-            let is_old = self.told.len() == RECALL_STORIES
-                && self.told.iter().all(|told| told.claim.at > story.claim.at);
-            let earlier = self.told.iter().find(|told| told.id == story.id).cloned();
-            if earlier.is_none() && (is_old || !self.audience.cares_for(&story.claim, cx)) {
+            if earlier.is_none() && (self.told.contains(&key) || !self.audience.cares_for(&story.claim, cx)) {
                 continue;
             }
-            let item = Item { importance: importance(&story.claim, &cx.setting().stage), story, earlier };
+            let importance = importance(&story.claim, &cx.setting().stage);
+            let stale_at = (importance < 1.0 && earlier.is_none()).then(|| cx.time() + FRESH_FOR);
+            let item = Item { key, story, earlier, importance, stale_at };
             match &mut self.limiter {
                 Some(limiter) => limiter.offer(item),
                 None => self.tell(item, wording, cx),
@@ -195,7 +204,7 @@ impl Presenter {
         if !item.is_news() {
             return;
         }
-        let Item { story, earlier, .. } = item;
+        let Item { key, story, earlier, .. } = item;
         let time = story.claim.noticed(cx.time());
         let mut sentence = match &earlier {
             _ if self.format == Format::Ticker => ticker_line(&story, earlier.is_some(), time, wording),
@@ -216,9 +225,10 @@ impl Presenter {
             sentence = wording.line("alert", &[("sentence", &alerts::shorten(&sentence, room))]);
         }
         self.say(&sentence, Some(&story), cx);
-        self.told.retain(|told| told.id != story.id);
-        self.told.truncate(RECALL_STORIES - 1);
-        self.told.push_front(story);
+        self.told.insert(key);
+        self.recent.retain(|(told, _)| *told != key);
+        self.recent.truncate(RECALL_STORIES - 1);
+        self.recent.push_front((key, story));
     }
 
     fn note_score(&mut self, cx: &Context) {
@@ -230,19 +240,20 @@ impl Presenter {
     fn tell_afterwards(&mut self, wording: &mut Wording, cx: &mut Context) {
         self.note_score(cx);
         let mut stories = self.take_waiting();
-        stories.retain(|story| !story.withdrawn && self.audience.cares_for(&story.claim, cx));
+        stories.retain(|(_, story)| !story.withdrawn && self.audience.cares_for(&story.claim, cx));
         if self.format == Format::Recap {
-            let (stage, stories) = (&cx.setting().stage, stories.iter().map(|story| &story.claim).collect());
+            let (stage, stories) =
+                (&cx.setting().stage, stories.iter().map(|(_, story)| &story.claim).collect());
             let title = wording.line("recap-title", &[]);
             let paragraphs = wording.recap(&Account { stage, stories, scores: &self.history });
             return [title].into_iter().chain(paragraphs).for_each(|text| self.say(&text, None, cx));
         }
-        for story in stories {
+        for (key, story) in stories {
             let known = self
                 .history
                 .partition_point(|(time, _)| *time < story.claim.noticed(cx.time()) + SPEAK_EVERY);
             wording.scores = known.checked_sub(1).map(|last| self.history[last].1).unwrap_or_default();
-            self.tell(Item { story, earlier: None, importance: 0.0 }, wording, cx);
+            self.tell(Item { key, story, earlier: None, importance: 0.0, stale_at: None }, wording, cx);
         }
         wording.scores = cx.percept().scores;
     }
@@ -259,10 +270,20 @@ impl Presenter {
 }
 
 fn ticker_line(story: &Story, is_correction: bool, time: Time, wording: &mut Wording) -> String {
-    let (what, player) = (wording.what(&story.claim), story.claim.player.map(|player| player.to_string()));
-    let line = if player.is_some() { "ticker" } else { "ticker-unnamed" };
+    let claim = &story.claim;
+    // A few words do for what befalls an object. They would not say who killed whom, or what was said.
+    let is_simple =
+        claim.data.is_null() && wording.stage.objects.iter().any(|object| object.subject() == claim.subject);
+    let (what, sentence) =
+        (wording.what(claim), if is_simple { String::new() } else { wording.sentence(claim) });
+    let line = match claim.player {
+        _ if !is_simple => "ticker-sentence",
+        Some(_) => "ticker",
+        None => "ticker-unnamed",
+    };
+    let player = claim.player.map_or("", AgentId::as_str);
     let sentence =
-        wording.line(line, &[("time", &time), ("what", &what), ("player", &player.unwrap_or_default())]);
+        wording.line(line, &[("time", &time), ("what", &what), ("player", &player), ("sentence", &sentence)]);
     match (story.withdrawn, is_correction) {
         (true, _) => wording.line("ticker-withdrawal", &[("sentence", &sentence)]),
         (false, true) => wording.line("ticker-correction", &[("sentence", &sentence)]),
@@ -272,13 +293,12 @@ fn ticker_line(story: &Story, is_correction: bool, time: Time, wording: &mut Wor
 
 impl On<Story> for Presenter {
     fn on(&mut self, story: &Story, editor: AgentId, cx: &mut Context) {
-        let known = self
-            .waiting
-            .get(&(editor, story.id))
-            .or_else(|| self.told.iter().find(|told| told.id == story.id));
+        let key = (editor, story.id);
+        let known =
+            self.waiting.get(&key).or_else(|| Some(&self.recent.iter().find(|(told, _)| *told == key)?.1));
         let mut story = story.clone();
         story.claim.at = story.claim.at.or(known.and_then(|known| known.claim.at)).or(Some(cx.time()));
-        self.waiting.insert((editor, story.id), story);
+        self.waiting.insert(key, story);
     }
 }
 

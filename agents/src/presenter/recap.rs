@@ -37,27 +37,40 @@ impl<'a> Account<'a> {
         leader(scores, &self.stage.rulebook)
     }
 
+    /// Where no event scores, points come with time, and a level score is only passed through.
+    fn has_scoring_kinds(&self) -> bool {
+        self.stage.rulebook.events.iter().any(|kind| kind.scores)
+    }
+
     fn moments(&self) -> Vec<Moment<'a>> {
         let befores = [Scores::default()].into_iter().chain(self.scores.iter().map(|(_, scores)| *scores));
         let changes = befores
             .zip(self.scores)
             .filter(|(before, (_, after))| self.leader(*before) != self.leader(*after));
         changes
-            .map(|(before, &(time, after))| Moment { time, before, after, cause: self.cause(time) })
+            .map(|(before, &(time, after))| Moment {
+                time,
+                before,
+                after,
+                cause: self.cause(time, before, after),
+            })
             .collect()
     }
 
-    /// The story of the score itself, or in a game that has none, the last key event before it.
-    fn cause(&self, time: Time) -> Option<&'a Claim> {
-        let rulebook = &self.stage.rulebook;
-        let has_scoring_kinds = rulebook.events.iter().any(|kind| kind.scores);
+    /// The story of the score itself, or in a game that has none, the last thing that the gaining side took.
+    fn cause(&self, time: Time, before: Scores, after: Scores) -> Option<&'a Claim> {
+        let (rulebook, has_scoring_kinds) = (&self.stage.rulebook, self.has_scoring_kinds());
+        let gainer =
+            Scores::new(after.red.saturating_sub(before.red), after.blue.saturating_sub(before.blue))
+                .leader();
+        let is_gainers =
+            |claim: &Claim| gainer.is_some_and(|side| claim.data["side"] == side.name().as_str());
         let within = if has_scoring_kinds { Body::LIES_FOR } else { CAUSE_WITHIN };
         let at = |claim: &Claim| claim.at.unwrap_or_default();
         let fits = |claim: &&Claim| {
-            rulebook
-                .event(claim.kind)
-                .is_some_and(|kind| if has_scoring_kinds { kind.scores } else { kind.key })
-                && at(claim) <= time
+            rulebook.event(claim.kind).is_some_and(|kind| {
+                if has_scoring_kinds { kind.scores } else { kind.key && is_gainers(claim) }
+            }) && at(claim) <= time
                 && time - at(claim) <= within
         };
         self.stories.iter().copied().filter(fits).max_by_key(|claim| (at(claim), claim.player.is_some()))
@@ -115,8 +128,15 @@ impl Deeds {
         other.0.iter().for_each(|(&kind, &(count, importance))| self.add(kind, count, importance));
     }
 
+    /// The player who did more than any other.
+    pub(crate) fn best(players: &BTreeMap<AgentId, Self>) -> Option<(AgentId, &Self)> {
+        let (&player, most) = players.iter().max_by(|a, b| a.1.merit().total_cmp(&b.1.merit()))?;
+        (players.values().filter(|deeds| deeds.merit() >= most.merit()).count() == 1)
+            .then_some((player, most))
+    }
+
     /// The fourth power lets one capture outweigh several takes.
-    pub(crate) fn merit(&self) -> f32 {
+    fn merit(&self) -> f32 {
         self.0.values().map(|&(count, importance)| count as f32 * importance.powi(4)).sum()
     }
 }
@@ -126,6 +146,12 @@ impl Wording {
     pub(super) fn recap(&mut self, account: &Account) -> Vec<String> {
         let (mut moments, turning_point) = (account.moments(), account.turning_point());
         moments.truncate(moments.len() - usize::from(turning_point.is_some()));
+        if !account.has_scoring_kinds() {
+            let mut last = None;
+            moments.retain(|moment| {
+                account.leader(moment.after).is_some_and(|leader| last.replace(leader) != Some(leader))
+            });
+        }
         // Where there were many, how it began and how it ended say most.
         moments.drain(
             moments.len().min(2)..moments.len().saturating_sub(MOST_MOMENTS - 2).max(moments.len().min(2)),
@@ -142,9 +168,8 @@ impl Wording {
         paragraphs.extend(turning_point.map(|moment| self.moment("recap-turning-point", &moment)));
         let count = account.lead_changes();
         paragraphs.extend((count > 1).then(|| self.line("recap-changes", &[("count", &count)])));
-        let best = account.deeds().into_iter().rev().max_by(|a, b| a.1.merit().total_cmp(&b.1.merit()));
-        if let Some((player, deeds)) = best {
-            let deeds = self.deeds(&deeds);
+        if let Some((player, deeds)) = Deeds::best(&account.deeds()) {
+            let deeds = self.deeds(deeds);
             paragraphs.push(self.line("recap-best-player", &[("player", &player), ("deeds", &deeds)]));
         }
         paragraphs

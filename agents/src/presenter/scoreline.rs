@@ -3,6 +3,7 @@
 use greenroom_world::games::Rulebook;
 use greenroom_world::{Leader, Name, Scores};
 
+use super::templates::capital;
 use super::wording::Wording;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,7 +32,8 @@ impl Wording {
         if stage.rulebook.free_for_all {
             let Some(Leader { player, points }) = now.best else { return self.line("nobody-top", &[]) };
             let line = if has_new_leader(before, now, &stage.rulebook) { "goes-top" } else { "stays-top" };
-            return self.line(line, &[("player", &self.name(player)), ("points", &points)]);
+            let sentence = self.line(line, &[("player", &self.name(player)), ("points", &points)]);
+            return if self.anonymous.contains(&player) { capital(&sentence) } else { sentence };
         }
         if let [only] = stage.rulebook.sides[..] {
             return self.line("running-total", &[("points", &now.of(only))]);

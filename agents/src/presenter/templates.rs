@@ -152,7 +152,7 @@ pub(super) fn fill(template: &str, value: &dyn Fn(&str) -> Option<String>) -> Op
     })
 }
 
-fn capital(word: &str) -> String {
+pub(super) fn capital(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

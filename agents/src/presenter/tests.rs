@@ -48,7 +48,7 @@ fn a_story_is_told_once_and_corrected_only_if_its_facts_change() {
     assert!(matches!(&said(&mut presenter)[..], [only] if only.contains("red-1")));
     assert_eq!(said(presenter.receive("editor", story(1, "flag-take", Some("red-1")))), [""; 0]);
     let corrected = said(presenter.receive("editor", story(1, "flag-take", Some("red-2"))));
-    assert_eq!(corrected, ["A correction: that blue flag take was red-2, not red-1."]);
+    assert_eq!(corrected, ["A correction: the blue flag take at 00:02 was red-2, not red-1."]);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_recap_has_the_changes_of_lead_the_comeback_the_turning_point_and_the_best_p
         ("Red are 2 down at 03:02", "come back."),
         ("At 05:02", "All square at 3 each."),
         ("The turning point comes at 06:02", "Red go ahead, 4-3. That lead is never lost."),
-        ("The lead changes hands 2 times", "."),
+        ("There are 2 changes of lead", "."),
         ("The best player", "is red-1, with 5 flag captures."),
         ("We must leave it there", "red 5, blue 3."),
     ];
@@ -172,4 +172,26 @@ fn a_late_story_is_told_with_its_time() {
     assert!(
         said(presenter.wait(Span::seconds(30)).receive("editor", old))[0].starts_with("Earlier, at 00:00: ")
     );
+}
+
+#[test]
+fn a_story_that_comes_after_many_newer_ones_is_still_told() {
+    let mut presenter = presenter();
+    (2..40).for_each(|id| _ = presenter.receive("editor", story(id, "flag-drop", None)));
+    said(&mut presenter);
+    let mut capture = story(1, "flag-capture", Some("red-1"));
+    capture.claim.at = Some(Time::START);
+    assert_eq!(said(presenter.receive("editor", capture)).len(), 1);
+    assert_eq!(said(presenter.receive("editor", story(2, "flag-drop", Some("red-1")))), [""; 0]);
+}
+
+#[test]
+fn neither_a_mere_confirmation_nor_stale_news_takes_up_an_alert() {
+    let mut alerts = with(json!({ "format": "alerts" }));
+    let take = story(1, "flag-take", Some("red-1"));
+    said(alerts.receive("editor", take.clone()));
+    alerts.receive("editor", Story { status: crate::messages::Standing::Confirmed, ..take });
+    said(alerts.receive("editor", story(2, "flag-take", Some("blue-1"))));
+    assert!(alerts.wait(Span::seconds(30)).sent::<Bulletin>().is_empty());
+    assert_eq!(said(alerts.receive("editor", story(3, "flag-capture", None))).len(), 1);
 }

@@ -38,6 +38,12 @@ impl Wording {
         self.filled(key, choice, blanks)
     }
 
+    /// A line that goes into another's blank. Where there are several texts, the clock chooses.
+    fn phrase(&self, key: &str, blanks: &[(&str, &dyn Display)]) -> String {
+        let choice = (self.now.as_seconds() as usize).checked_rem(self.templates.line(key).len());
+        self.filled(key, choice.unwrap_or_default(), blanks)
+    }
+
     fn filled(&self, key: &str, choice: usize, blanks: &[(&str, &dyn Display)]) -> String {
         let value = |blank: &str| match (blanks.iter().find(|(name, _)| *name == blank), blank) {
             (Some((_, value)), _) => Some(value.to_string()),
@@ -52,16 +58,19 @@ impl Wording {
     fn scoreline(&self) -> String {
         let Scores { red, blue, best, .. } = self.scores;
         match (&self.stage.rulebook.sides[..], best) {
-            (_, Some(best)) => format!("{} {}", self.name(best.player), best.points),
-            _ if self.stage.rulebook.free_for_all => "-".into(),
+            (_, Some(best)) => self.phrase(
+                "top-score",
+                &[("player", &self.name(best.player)), ("points", &best.points), ("score", &"")],
+            ),
+            _ if self.stage.rulebook.free_for_all => self.phrase("no-top-score", &[("score", &"")]),
             ([only], _) => self.scores.of(*only).to_string(),
-            _ => self.filled("scoreline", 0, &[("red", &red), ("blue", &blue), ("score", &"")]),
+            _ => self.phrase("scoreline", &[("red", &red), ("blue", &blue), ("score", &"")]),
         }
     }
 
     pub(super) fn name(&self, player: AgentId) -> String {
         match self.anonymous.contains(&player) {
-            true => self.filled("unnamed-player", 0, &[("score", &"")]),
+            true => self.phrase("unnamed-player", &[("score", &"")]),
             false => player.to_string(),
         }
     }
@@ -81,18 +90,18 @@ impl Wording {
     /// What to say of a story that was told, and whose facts have changed.
     pub(super) fn correction(&mut self, told: &Story, story: &Story) -> String {
         let (before, now, what) = (&told.claim, &story.claim, self.what(&told.claim));
+        let time = before.noticed(self.now);
         if story.withdrawn {
-            return self.line("withdrawal", &[("what", &what)]);
+            return self.line("withdrawal", &[("what", &what), ("time", &time)]);
         }
         // "The red-1 frag was blue-2" would not say who did what to whom.
         let is_about_a_thing = self.stage.objects.iter().any(|object| object.subject() == now.subject);
         let is_same_event = !told.withdrawn && (before.kind, before.subject) == (now.kind, now.subject);
         match (before.player, now.player) {
-            (Some(wrong), Some(player)) if is_same_event && is_about_a_thing => {
-                self.line("renamed", &[("what", &what), ("player", &player), ("wrong", &wrong)])
-            }
+            (Some(wrong), Some(player)) if is_same_event && is_about_a_thing => self
+                .line("renamed", &[("what", &what), ("time", &time), ("player", &player), ("wrong", &wrong)]),
             (None, Some(player)) if is_same_event && is_about_a_thing => {
-                self.line("named", &[("what", &what), ("player", &player)])
+                self.line("named", &[("what", &what), ("time", &time), ("player", &player)])
             }
             (wrong, _) => {
                 let sentence = self.sentence(now);
@@ -104,9 +113,11 @@ impl Wording {
         }
     }
 
-    /// A few words for the event, such as "blue flag take".
+    /// A few words for the event, such as "blue flag take" or "point 2 capture".
     pub(super) fn what(&self, claim: &Claim) -> String {
-        format!("{} {}", self.subject(claim), self.stage.rulebook.call(claim.kind))
+        let (subject, kind) = (self.subject(claim), self.stage.rulebook.call(claim.kind));
+        let new_words = kind.split(' ').skip_while(|word| subject.split(' ').any(|own| own == *word));
+        [subject.as_str()].into_iter().chain(new_words).collect::<Vec<_>>().join(" ")
     }
 
     pub(crate) fn sentence(&mut self, claim: &Claim) -> String {
@@ -134,10 +145,10 @@ impl Wording {
             "subject" => Some(self.subject(claim)),
             "opponent" => {
                 let opponent = Side::named(claim.subject.as_str()).and_then(Side::opponent);
-                Some(opponent.map_or_else(|| self.filled("opponents", 0, &[]), |side| side.to_string()))
+                Some(opponent.map_or_else(|| self.phrase("opponents", &[]), |side| side.to_string()))
             }
             "place" => {
-                Some(claim.place.map_or_else(|| self.filled("somewhere", 0, &[]), |place| self.place(place)))
+                Some(claim.place.map_or_else(|| self.phrase("somewhere", &[]), |place| self.place(place)))
             }
             _ => match claim.data.get(blank)? {
                 Value::String(text) if claim.kind == Claim::QUOTE => Some(text.clone()),
@@ -162,13 +173,13 @@ impl Wording {
             landmarks.map(|object| (stage.space.distance(object.home, place), object.id)).collect();
         by_distance.sort_by(|a, b| a.0.total_cmp(&b.0));
         let Some(&(metres, nearest)) = by_distance.first() else {
-            return self.filled("in-the-field", 0, &[]);
+            return self.phrase("in-the-field", &[]);
         };
         let line = match by_distance.get(1) {
             _ if metres < AT_A_PLACE_METRES => "at-a-place",
             Some((far, _)) if metres > 0.6 * far => "midfield",
             _ => "near-a-place",
         };
-        self.filled(line, 0, &[("landmark", &stage.rulebook.call_the(nearest)), ("metres", &metres.round())])
+        self.phrase(line, &[("landmark", &stage.rulebook.call_the(nearest)), ("metres", &metres.round())])
     }
 }

@@ -91,9 +91,11 @@ impl Caution {
         let heard = percept.sounds.iter().filter(|sound| sound.kind == Sound::SHOT).find_map(|shot| {
             let along = (target?.position - shot.position).with_z(0.0).try_normalize()?;
             let is_behind = (shot.position - here).dot(body.facing) < 0.0;
-            (is_behind && aside(shot.position, along).length() < LINE_METRES).then_some((shot.position, along))
+            (is_behind && aside(shot.position, along).length() < LINE_METRES)
+                .then_some((shot.position, along))
         });
-        self.fire = seen.or(heard).or(felt).map(|(origin, along)| (origin, along, percept.time)).or(self.fire);
+        self.fire =
+            seen.or(heard).or(felt).map(|(origin, along)| (origin, along, percept.time)).or(self.fire);
         let (origin, along, _) = self.fire.filter(|(.., time)| percept.time - *time <= FIRE_LASTS)?;
         let aside = aside(origin, along);
         (aside.length() < LINE_METRES).then(|| aside.normalize_or(along.cross(Vec3::Z)))

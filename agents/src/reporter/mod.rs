@@ -97,7 +97,8 @@ impl Role for Reporter {
         Problem::unless_within("falls_back_at", config.falls_back_at, 0.0..=1.0)?;
         Problem::unless_within("keeps_clear", config.keeps_clear, 0.0..=100.0)?;
         BodyPlan::check_pace(config.pace)?;
-        config.kills_are_told = setup.setting.kills_matter();
+        let deaths_are_key = setup.setting.stage.rulebook.events.iter().any(|kind| kind.key && kind.is_death);
+        config.kills_are_told = deaths_are_key || setup.setting.kills_matter();
         let is_described = |role: &Name| setup.setting.ontology.role_id(role.as_str()).is_some();
         setup.offers.extend([Crew::WATCHER, Crew::PURSUER].into_iter().filter(is_described));
         config.inference.set(setup.inference());
@@ -159,7 +160,8 @@ impl Reporter {
         if let Some((brief, _)) = &self.brief {
             claims.retain(|claim| {
                 brief.kinds.as_ref().is_none_or(|kinds| kinds.contains(&claim.kind))
-                    || brief.players.contains(&claim.subject.into())
+                    || stage.rulebook.event(claim.kind).is_some_and(|kind| kind.is_death)
+                        && brief.players.contains(&claim.subject.into())
             });
             let is_pursuing = matches!(self.legwork.doing(), Assignment::Pursue(_));
             claims.extend(self.colour.observe(percept, stage, brief, is_pursuing));

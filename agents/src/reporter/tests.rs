@@ -146,7 +146,7 @@ fn it_asks_to_be_briefed_until_it_is_and_then_sends_notes_as_what_it_sees_change
     reporter.wait(Span::seconds(1)).percept.objects = vec![flag("blue-base".into(), ObjectState::HOME, 40.5)];
     let spells = reporter.step().sent::<Notes>().into_iter().flat_map(|(_, notes)| notes.spells);
     let spells: Vec<_> =
-        spells.map(|spell| (spell.since.tick(), spell.until.tick(), spell.whereabouts.is_some())).collect();
+        spells.map(|spell| (spell.since.tick(), spell.through.tick(), spell.whereabouts.is_some())).collect();
     assert_eq!(spells, [(1, 1, true), (2, 10, true), (11, 11, false)]);
 }
 

@@ -57,6 +57,7 @@ pub(super) struct Step {
     pub(super) seat: usize,
     pub(super) scene: Arc<Scene>,
     pub(super) is_last: bool,
+    pub(super) is_run_over: bool,
 }
 
 impl actix::Message for Step {
@@ -121,7 +122,7 @@ impl<R: Role> Handler<Step> for Agent<R> {
     type Result = ();
 
     fn handle(&mut self, step: Step, actor: &mut Self::Context) {
-        self.mind.outbox.is_last = step.is_last;
+        (self.mind.outbox.is_last, self.mind.outbox.is_run_over) = (step.is_last, step.is_run_over);
         let waiting = self.play(&step.scene, |role, cx| {
             if step.is_last {
                 role.finish(cx)

@@ -61,7 +61,7 @@ fn next_to_finish(waiting: Vec<&Profile>) -> BTreeSet<AgentId> {
         () if agent.offers.contains(&Offer::EDITOR) => {
             1 + u8::from(agent.sources.iter().any(|source| editors.contains(source)))
         }
-        () if agent.offers.contains(&Offer::PRESENTER) => 3,
+        () if [Offer::PRESENTER, Offer::READER].iter().any(|offer| agent.offers.contains(offer)) => 3,
         () => 0,
     };
     let first = waiting.iter().map(|agent| rank(agent)).min();
@@ -142,7 +142,7 @@ impl Company {
         (tick, advance)
     }
 
-    /// Lets every role finish: editors after their reporters and sources, and presenters last, so that the last
+    /// Lets every role finish: editors after their reporters and sources, and their readers last, so that the last
     /// of the news still reaches its audience.
     pub(super) async fn close(&mut self, last: &mut Tick) -> Tick {
         let (mut tick, mut finished) = (self.deliver_all(last), BTreeSet::new());
@@ -156,17 +156,15 @@ impl Company {
             self.step(&mut tick, true, |seat| wave.contains(&seat.profile.id).then_some(true)).await;
             finished.extend(wave);
             for mut envelope in tick.mail[sent..].to_vec() {
-                // There is no time left for a slow or faulty network to carry anything.
-                let is_direct = |to: AgentId| {
-                    self.wires
-                        .as_ref()
-                        .is_none_or(|wires| wires.between(envelope.from.id, to) == Network::default())
+                // The clock has stopped, so only a line that is cut altogether holds anything up.
+                let is_open = |to: AgentId| {
+                    self.wires.as_ref().is_none_or(|wires| wires.between(envelope.from.id, to).loss < 1.0)
                 };
                 envelope.to = envelope
                     .to
                     .iter()
                     .copied()
-                    .filter(|&to| !finished.contains(&to) && is_direct(to))
+                    .filter(|&to| !finished.contains(&to) && is_open(to))
                     .collect();
                 self.deliver(&envelope, &mut tick);
             }
@@ -201,7 +199,12 @@ impl Company {
         let (now, mut advance, mut asked) = (tick.scene.time, Advance::default(), 0);
         for (place, seat) in self.seats.iter().enumerate() {
             if let Some(is_last) = turn(seat) {
-                seat.mailbox.step(Step { seat: place, scene: tick.scene.clone(), is_last });
+                seat.mailbox.step(Step {
+                    seat: place,
+                    scene: tick.scene.clone(),
+                    is_last,
+                    is_run_over: is_closing,
+                });
                 asked += 1;
             }
         }

@@ -37,6 +37,11 @@ impl<'a> Context<'a> {
         self.percept.time
     }
 
+    /// In [`finish`](super::Role::finish), whether the whole run is ending, rather than this agent leaving.
+    pub fn is_run_over(&self) -> bool {
+        self.outbox.is_run_over
+    }
+
     /// What the agent senses in this tick.
     pub fn percept(&self) -> &'a Percept {
         self.percept
@@ -156,14 +161,23 @@ impl Context<'_> {
     /// Sends one message to several agents. Observers see it once, even if it goes to nobody.
     pub fn send_all<M: Message>(&mut self, to: impl IntoIterator<Item = AgentId>, message: M) {
         let envelope = Envelope::new(self.time(), self.me.clone(), to.into_iter().collect(), message);
-        self.outbox.post(envelope, self.directory.population());
+        self.post(envelope);
     }
 
     /// Sends a message that is given as JSON. It fails if the kind has a Rust type that the body does not fit.
     pub fn send_json(&mut self, to: Vec<AgentId>, message: AnyMessage) -> Result<(), String> {
         let envelope = Envelope::from_json(self.time(), self.me.clone(), to, message, &self.setting.lexicon)?;
-        self.outbox.post(envelope, self.directory.population());
+        self.post(envelope);
         Ok(())
+    }
+
+    /// Anonymous agents are taken out of any story, however it is sent.
+    fn post(&mut self, mut envelope: Envelope) {
+        if let Some(story) = envelope.open::<Story>() {
+            let Some(story) = privacy::redact(story.clone(), &self.directory.anonymous()) else { return };
+            envelope = Envelope::new(envelope.time, envelope.from, envelope.to, story);
+        }
+        self.outbox.post(envelope, self.directory.population());
     }
 
     /// Says that a message which came as an [`AnyMessage`] was of no use, so that it counts as undeliverable.
@@ -184,7 +198,7 @@ impl Context<'_> {
     }
 
     /// Publishes a story, or rewords the one with the same id. It is scored, and goes to presenters, readers and
-    /// the editors that have this one as a source. Anonymous players are taken out of it first.
+    /// the editors that have this one as a source.
     pub fn publish(&mut self, story: Story) {
         let mut readers = [self.staff(Offer::PRESENTER), self.staff(Offer::READER)].concat();
         let editors = self.directory.offering(Offer::EDITOR);
@@ -193,9 +207,7 @@ impl Context<'_> {
         );
         readers.sort();
         readers.dedup();
-        let anonymous = self.directory.anonymous();
-        let story = if anonymous.is_empty() { Some(story) } else { privacy::redact(story, &anonymous) };
-        story.into_iter().for_each(|story| self.send_all(readers.iter().copied(), story));
+        self.send_all(readers, story);
     }
 
     /// Adds to one of the run's metrics.

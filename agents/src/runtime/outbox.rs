@@ -43,6 +43,7 @@ pub(crate) struct Outbox {
     pub(crate) is_live: bool,
     /// In its last step an agent may have a whole match's stories to release or tell.
     pub(crate) is_last: bool,
+    pub(crate) is_run_over: bool,
     deliveries: usize,
     claims: usize,
 }

@@ -116,6 +116,19 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
     ];
     let mut rows: Vec<_> =
         rows.into_iter().filter_map(|(applies, label, value)| applies.then_some((label, value))).collect();
+    // Together, several editors are scored as the best of them on each event, which no audience hears.
+    let editors: Vec<&str> =
+        metrics.iter().filter_map(|(name, _)| name.strip_prefix("net.stories.")).collect();
+    if let Some(place) =
+        rows.iter().position(|(label, _)| *label == "Stories").filter(|_| !editors.is_empty())
+    {
+        rows.splice(
+            place..=place,
+            editors
+                .iter()
+                .map(|group| ("Stories", format!("{} ({group})", claims(&format!("stories.{group}"))))),
+        );
+    }
     for (label, metric) in [
         ("Restarts", "agents.restarts"),
         ("Joined", "agents.joined"),

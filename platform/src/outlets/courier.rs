@@ -19,13 +19,13 @@ const IDLE_EVERY: Duration = Duration::from_secs(1);
 const MOST_IN_HAND: usize = 64;
 
 /// The keys of `delivery` that every outlet has.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Limits {
     /// How many bulletins may wait. Any more are dropped, and counted.
     queue: usize,
-    /// For how long the end of a run waits for the rest to be delivered, in real time. By default 10s, but the
-    /// console is always waited for.
+    /// For how long the end of a run waits for the rest to be delivered, in real time. By default 10s, or 1m
+    /// for IRC. The console is always waited for.
     patience: Option<Span>,
 }
 
@@ -86,13 +86,24 @@ impl Courier {
         });
         started.err().into_iter().for_each(|error| progress.note(error.to_string()));
         let patience = limits.patience.map(|span| Duration::from_secs_f64(span.as_seconds())).or(O::PATIENCE);
-        Self { queue: Some(queue), _keep_going: keep_going, ended, progress, patience, sent: 0, overflowed: 0 }
+        Self {
+            queue: Some(queue),
+            _keep_going: keep_going,
+            ended,
+            progress,
+            patience,
+            sent: 0,
+            overflowed: 0,
+        }
     }
 
     /// It never waits. What a full queue refuses shows in the receipt.
     pub(super) fn send(&mut self, dispatch: Dispatch) {
         self.sent += 1;
-        let refusal = self.queue.as_ref().and_then(|queue| queue.try_send(Dispatch { number: self.sent, ..dispatch }).err());
+        let refusal = self
+            .queue
+            .as_ref()
+            .and_then(|queue| queue.try_send(Dispatch { number: self.sent, ..dispatch }).err());
         self.overflowed += u64::from(matches!(refusal, Some(TrySendError::Full(_))));
     }
 
@@ -112,9 +123,16 @@ impl Courier {
         let delivered = self.progress.delivered.load(Ordering::SeqCst);
         let trouble = self.progress.last_trouble.lock().unwrap_or_else(PoisonError::into_inner).take();
         let cause = match (trouble, is_late) {
-            _ if self.overflowed == self.sent - delivered => "its queue was full; raise `delivery.queue`".into(),
+            _ if self.overflowed == self.sent - delivered => {
+                "its queue was full; raise `delivery.queue`".into()
+            }
             (Some(trouble), _) => trouble,
-            (None, true) => "it was still busy; raise `delivery.patience`, or slow the run with --speed".into(),
+            (None, true) if delivered == 0 => {
+                "it had not answered yet; check its keys, or raise `delivery.patience`".into()
+            }
+            (None, true) => {
+                "it was still busy; raise `delivery.patience`, or slow the run with --speed".into()
+            }
             (None, false) => "it crashed".into(),
         };
         Receipt { delivered, undelivered: self.sent - delivered, cause }
@@ -137,15 +155,17 @@ struct Round {
 impl Round {
     fn run(&self, outlet: &mut impl Outlet) {
         let (mut in_hand, mut pause, mut has_warned) = (Vec::new(), FIRST_PAUSE, false);
+        // A success shows that other trouble is over, but what was refused stays so.
+        let mut refusal: Option<String> = None;
         while self.give_up.try_recv() != Err(TryRecvError::Disconnected) {
             if in_hand.is_empty() {
                 match self.waiting.recv_timeout(IDLE_EVERY) {
                     Ok(dispatch) => in_hand.push(dispatch),
                     Err(RecvTimeoutError::Disconnected) => return outlet.close(),
-                    Err(RecvTimeoutError::Timeout) => {
-                        outlet.idle();
-                        continue;
-                    }
+                    Err(RecvTimeoutError::Timeout) => match outlet.idle() {
+                        Err(Setback::Hopeless(cause)) => return self.progress.note(cause),
+                        _ => continue,
+                    },
                 }
             }
             in_hand.extend(self.waiting.try_iter().take(MOST_IN_HAND - in_hand.len()));
@@ -153,6 +173,8 @@ impl Round {
                 Ok(count) => {
                     let count = count.clamp(1, in_hand.len());
                     self.progress.delivered.fetch_add(count as u64, Ordering::SeqCst);
+                    *self.progress.last_trouble.lock().unwrap_or_else(PoisonError::into_inner) =
+                        refusal.clone();
                     pause = FIRST_PAUSE;
                     (count, Duration::ZERO)
                 }
@@ -170,7 +192,7 @@ impl Round {
                     (0, wait)
                 }
                 Err(Setback::Refused(count, cause)) => {
-                    self.progress.note(cause);
+                    self.progress.note(refusal.insert(cause).clone());
                     (count.clamp(1, in_hand.len()), Duration::ZERO)
                 }
                 Err(Setback::Hopeless(cause)) => return self.progress.note(cause),

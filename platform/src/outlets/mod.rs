@@ -50,8 +50,10 @@ pub trait Outlet: Sized + 'static {
     /// Delivers the first of the bulletins that are waiting, or the first few, and says how many.
     fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback>;
 
-    /// Runs about once a second while there is nothing to deliver.
-    fn idle(&mut self) {}
+    /// Runs about once a second while there is nothing to deliver. Only a hopeless setback has any effect.
+    fn idle(&mut self) -> Result<(), Setback> {
+        Ok(())
+    }
 
     /// Runs once all is delivered and the run is over.
     fn close(&mut self) {}

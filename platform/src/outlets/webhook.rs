@@ -106,7 +106,7 @@ impl Outlet for Webhook {
         std::thread::sleep(self.next_at.saturating_duration_since(Instant::now()));
         let (body, count) = self.shape.body(waiting);
         let request = self.agent.post(self.url.clone()).content_type("application/json");
-        let mut answer = request.send(body.to_string()).map_err(|error| Setback::Down(describe(&error)))?;
+        let mut answer = request.send(body.to_string()).map_err(|error| setback(&error))?;
         let text = answer.body_mut().with_config().limit(1 << 16).read_to_string().unwrap_or_default();
         let (status, headers) = (answer.status(), answer.headers());
         let is_spent = headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0");
@@ -201,16 +201,16 @@ fn seconds(seconds: f64) -> Option<Duration> {
 }
 
 /// Some of the client's own messages quote the address, so only those that cannot are passed on.
-fn describe(error: &ureq::Error) -> String {
-    match error {
+fn setback(error: &ureq::Error) -> Setback {
+    Setback::Down(match error {
         ureq::Error::Io(cause) if cause.kind() == std::io::ErrorKind::InvalidData => {
-            "the secure connection failed; check the server's certificate".into()
+            return Setback::Hopeless("the secure connection failed; check the server's certificate".into());
         }
         ureq::Error::Io(cause) => format!("the webhook cannot be reached: {}", cause.kind()),
         ureq::Error::Timeout(_) => "the webhook did not answer within `delivery.timeout`".into(),
         ureq::Error::HostNotFound => "the webhook's host was not found".into(),
         _ => "the request to the webhook failed".into(),
-    }
+    })
 }
 
 #[cfg(test)]

@@ -62,11 +62,10 @@ impl News {
         let distinct: BTreeSet<Name> = groups.values().copied().collect();
         for group in distinct.iter().filter(|_| distinct.len() > 1) {
             let own = |claim: &&Entry| claim.source.and_then(|source| groups.get(&source)) == Some(group);
-            put(
-                &score(&claims.iter().filter(own).copied().collect::<Vec<_>>()),
-                &format!("{stream}.{group}"),
-                records,
-            );
+            let (own, suffix) =
+                (Vec::from_iter(claims.iter().filter(own).copied()), format!("{stream}.{group}"));
+            put(&score(&own), &suffix, records);
+            records.set(&suffix, own.len() as f64);
         }
     }
 }

@@ -110,6 +110,13 @@ impl GroupKeys {
             let problem = Problem::new("an agent with no body is in no story");
             return Err(problem.help("give the key to a group of players").at_key("anonymous"));
         }
+        if self.anonymous && Side::named(agent.profile.id.as_str()).is_some() {
+            let problem = Problem::new(format!(
+                "`{}` is also the name of a side, which stories must use",
+                agent.profile.id
+            ));
+            return Err(problem.help("give the group a `count`, or another name").at_key("anonymous"));
+        }
         agent.profile.is_anonymous = self.anonymous;
         agent.max_restarts = self.max_restarts;
         agent.network = self.network.unwrap_or_default();

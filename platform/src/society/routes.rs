@@ -38,7 +38,9 @@ pub(super) fn add(
     let own = delivery.filtered(|key| !Limits::has(key));
     let read_limits = || {
         delivery.check_table()?;
-        delivery.check_keys(entry.keys.names().chain(Keys::of::<Limits>().names()))?;
+        delivery
+            .check_keys(entry.keys.names().chain(Keys::of::<Limits>().names()))
+            .map_err(|problem| problem.also(format!("the group's `outlet` is `{outlet}`")))?;
         (entry.check)(Reader::new(&own))?;
         Reader::new(&delivery.filtered(Limits::has))
             .read()
@@ -46,11 +48,21 @@ pub(super) fn add(
     };
     let limits = if table.get("delivery").is_some() { read_limits() } else { Ok(Limits::default()) };
     let limits = limits.map_err(|problem| problem.at_key("delivery"))?;
-    let (outlet, mut keys) = (Name::new(&outlet), delivery.to_json());
+    let (outlet, mut keys) = (Name::new(&outlet), own.to_json());
     entry.keys.fill(&mut keys);
     match routes.iter_mut().find(|route| (route.outlet, &route.keys) == (outlet, &keys)) {
         _ if !is_on => {}
-        Some(route) => route.groups.push(name),
+        Some(route)
+            if route.limits != limits && route.limits != Limits::default() && limits != Limits::default() =>
+        {
+            let problem =
+                Problem::new("another group has the same outlet, with another `queue` or `patience`");
+            return Err(problem.help("give both the same").at_key("delivery"));
+        }
+        Some(route) => {
+            route.groups.push(name);
+            route.limits = if limits == Limits::default() { route.limits } else { limits };
+        }
         None => {
             let open = (entry.prepare)(Reader::new(&own), &files.within(table))?;
             routes.push(Route { outlet, keys, groups: vec![name], limits, open });

@@ -204,7 +204,7 @@ fn flag_events() -> [EventKind; 5] {
             ],
             &[
                 "{Opponent} capture the {subject} flag!",
-                "{Opponent} score, though nobody saw who carried it in.",
+                "{Opponent} bring the {subject} flag all the way home!",
             ],
         ),
     ]

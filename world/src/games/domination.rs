@@ -97,9 +97,9 @@ impl Game for Domination {
             &[
                 "{player} takes {subject} for {side}.",
                 "{Subject} turns {side}, thanks to {player}.",
-                "{player} steps onto {subject}, and it changes hands.",
+                "{player} steps onto {subject}, and it turns {side}.",
             ],
-            &["{Subject} is {side} now.", "{Subject} has changed hands."],
+            &["{Subject} is {side} now.", "{Subject} has gone over to {side}."],
         ));
         rulebook.add_role("holder", &[], &["point-held"]);
         rulebook.add_role("wingman", &["point-held"], &["holder-covered"]);

@@ -37,7 +37,16 @@ impl Fitness {
         self.0.retain(|id, _| reporters.binary_search_by_key(id, |reporter| reporter.id).is_ok());
         reporters
             .iter()
-            .map(|reporter| self.0.entry(reporter.id).or_insert_with(|| Conduct { obeyed_at: now, moved: (Vec3::ZERO, now), ..Conduct::default() }).review(reporter, now))
+            .map(|reporter| {
+                self.0
+                    .entry(reporter.id)
+                    .or_insert_with(|| Conduct {
+                        obeyed_at: now,
+                        moved: (Vec3::ZERO, now),
+                        ..Conduct::default()
+                    })
+                    .review(reporter, now)
+            })
             .collect()
     }
 }

@@ -8,6 +8,7 @@ use greenroom_world::games::EventKind;
 use greenroom_world::{AgentId, Name, ObjectState, Side, Span, Time};
 
 use super::Checks;
+use super::disputes::refutations;
 use super::gaps::{Gap, NEWS_FOR};
 use super::record::Records;
 use super::timeline::{Look, Stint, stints};
@@ -15,7 +16,7 @@ use crate::messages::{Claim, Spell, Story};
 use crate::subjects::Subject;
 
 /// A story waits this long, for what others saw of the same moment.
-const SETTLES_IN: Span = Span::millis(500);
+pub(super) const SETTLES_IN: Span = Span::millis(500);
 /// It waits this long for a name, while its carrier is still in sight.
 const WAITS_FOR_NAME: Span = Span::seconds(3);
 const JUDGED_AFTER: Span = Span::seconds(2);
@@ -24,7 +25,9 @@ const OPEN_FOR: Span = Span::seconds(45);
 /// Enough to work out every story that is open.
 const KEPT_FOR: Span = Span::seconds(90);
 /// A bound on the work that one reporter can cause.
-const MAX_LOOKS: usize = 2000;
+const MAX_LOOKS_EACH: usize = 200;
+/// Notes are sent every two seconds, so a spell that is much longer was not seen.
+const LONGEST_SPELL: Span = Span::seconds(15);
 
 pub(super) struct Chronicle {
     subject: Subject,
@@ -64,23 +67,25 @@ impl Chronicle {
             holder: claim.player.filter(|_| state == ObjectState::CARRIED),
             report: Some(claim.clone()),
             // The scoreboard has done that.
-            is_judged: kind.scores,
+            judged_until: kind.scores.then_some(now),
+            is_refuted: false,
         };
         self.add(look, now);
         true
     }
 
     pub(super) fn note(&mut self, spell: &Spell, reporter: AgentId, now: Time, records: &mut Records) {
-        let (seen, until) = (spell.whereabouts, spell.until.min(now));
+        let (seen, until) = (spell.whereabouts, spell.through.min(now));
         let look = Look {
             reporter,
-            since: spell.since.min(until),
+            since: if until - spell.since > LONGEST_SPELL { until } else { spell.since.min(until) },
             until,
             state: seen.map(|seen| seen.state),
             places: seen.map(|seen| [seen.position; 2]),
             holder: seen.and_then(|seen| seen.carrier),
             report: None,
-            is_judged: true,
+            judged_until: None,
+            is_refuted: false,
         };
         if look.holder.is_some() {
             records.named(reporter, until + Span::TICK - look.since);
@@ -107,7 +112,7 @@ impl Chronicle {
     }
 
     fn add(&mut self, look: Look, now: Time) {
-        if self.looks.len() < MAX_LOOKS {
+        if self.looks.iter().filter(|other| other.reporter == look.reporter).count() < MAX_LOOKS_EACH {
             self.looks.push(look);
         }
         self.look_again_at(now + SETTLES_IN);
@@ -117,14 +122,24 @@ impl Chronicle {
         self.due = Some(self.due.map_or(time, |due| due.min(time)));
     }
 
-    /// The reporter of each report that others' sightings have just borne out or refuted. With a refuted one
-    /// comes the place where the object was.
+    /// Puts the evidence in order and marks what is refuted. Gives the reporter of each piece that has just been
+    /// borne out or refuted, and with a refuted one the place where the object was.
     pub(super) fn judge(&mut self, now: Time, checks: Checks) -> Vec<(AgentId, Option<Vec3>)> {
         self.due = None;
+        let forgotten = self.looks.extract_if(.., |look| now - look.until > KEPT_FOR);
+        self.begins = forgotten.map(|look| look.until).fold(self.begins, Time::max);
+        self.looks
+            .sort_by_key(|look| (look.since, look.state.is_none(), look.report.is_none(), look.reporter));
+        let home = self.subject.object.home;
+        let place_of = |spell: Option<&Look>| Some(spell?.places.map_or(home, |[_, last]| last));
+        let refuted_at: Vec<Option<Vec3>> =
+            refutations(&self.looks, home, checks).into_iter().map(place_of).collect();
         let mut verdicts = Vec::new();
-        for place in 0..self.looks.len() {
+        for (place, refuted_at) in refuted_at.into_iter().enumerate() {
+            self.looks[place].is_refuted = refuted_at.is_some();
             let look = &self.looks[place];
-            if look.is_judged {
+            // A spell counts only against its reporter, since most say that nothing is happening.
+            if look.judged_until >= Some(look.until) || look.report.is_none() && refuted_at.is_none() {
                 continue;
             } else if now - look.since < JUDGED_AFTER {
                 self.look_again_at(look.since + JUDGED_AFTER);
@@ -133,41 +148,16 @@ impl Chronicle {
             let bears_out = |other: &Look| {
                 other.reporter != look.reporter && other.state == look.state && other.since == look.since
             };
-            if let Some(other) = self.refutation(look, checks) {
-                verdicts.push((
-                    look.reporter,
-                    Some(other.places.map_or(self.subject.object.home, |[_, last]| last)),
-                ));
-            } else if self.looks.iter().any(bears_out) {
-                verdicts.push((look.reporter, None));
-            }
-            self.looks[place].is_judged = true;
+            verdicts.extend(
+                (refuted_at.is_some() || self.looks.iter().any(bears_out))
+                    .then_some((look.reporter, refuted_at)),
+            );
+            self.looks[place].judged_until = Some(self.looks[place].until);
         }
         verdicts
     }
 
-    /// A spell that shows the object in another state at the time of a report. One that it went home is also
-    /// refuted by finding it where it lay, or further from home than it could have been carried since.
-    fn refutation(&self, look: &Look, checks: Checks) -> Option<&Look> {
-        let (claim, went_home) = (look.report.as_ref()?, look.state == Some(ObjectState::HOME));
-        if checks.stage.rulebook.event(claim.kind)?.scores {
-            return None;
-        }
-        let refutes = |spell: &&Look| {
-            let place = spell.places.map(|[place, _]| place);
-            let lies_there = || spell.state == Some(ObjectState::DROPPED) && place == claim.place;
-            let is_too_far = || {
-                spell.since - look.since
-                    < checks.travel(Some(self.subject.object.home), place).min(JUDGED_AFTER)
-            };
-            spell.state.map_or(went_home, |state| Some(state) != look.state)
-                && (spell.since <= look.since || went_home && (lies_there() || is_too_far()))
-                && checks.records.trusts(spell.reporter)
-        };
-        self.looks.iter().filter(|other| other.report.is_none() && other.until >= look.since).find(refutes)
-    }
-
-    /// The stories that are new, changed or withdrawn.
+    /// The stories that are new, changed or withdrawn, by the evidence as it was last judged.
     pub(super) fn revise(
         &mut self,
         now: Time,
@@ -176,8 +166,6 @@ impl Chronicle {
         next_id: &mut dyn FnMut() -> u64,
     ) -> Vec<Story> {
         let is_open = |story: &Story| now - story.claim.noticed(now) <= OPEN_FOR;
-        let forgotten = self.looks.extract_if(.., |look| now - look.until > KEPT_FOR);
-        self.begins = forgotten.map(|look| look.until).fold(self.begins, Time::max);
         let (drafts, mut unmatched) = (self.drafts(now, checks), std::mem::take(&mut self.published));
         unmatched.retain(|story| now - story.claim.noticed(now) <= KEPT_FOR);
         // The surest matches go first, so that a story is not taken by its neighbour's draft.
@@ -221,10 +209,11 @@ impl Chronicle {
     }
 
     fn drafts(&self, now: Time, checks: Checks) -> Vec<Draft> {
-        let is_sound =
-            |look: &&Look| checks.records.trusts(look.reporter) && self.refutation(look, checks).is_none();
-        let mut looks: Vec<&Look> = self.looks.iter().filter(is_sound).collect();
-        looks.sort_by_key(|look| (look.since, look.state.is_none(), look.report.is_none(), look.reporter));
+        let looks: Vec<&Look> = self
+            .looks
+            .iter()
+            .filter(|look| !look.is_refuted && checks.records.trusts(look.reporter))
+            .collect();
         let object = self.subject.object;
         let origin = match self.begins {
             Time::START => Stint::new(Some(object.state), Time::START, Some(object.home)),

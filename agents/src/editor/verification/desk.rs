@@ -1,6 +1,6 @@
 //! Deciding which reports tell of the same event, and what the story of that event says.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_world::games::Rulebook;
 use greenroom_world::{AgentId, Name, Span, Time};
@@ -9,8 +9,8 @@ use crate::messages::{Basis, Claim, Standing, Story};
 
 /// A report may come this long after a story and still be about its event.
 const OPEN_FOR: Span = Span::seconds(30);
-/// Another editor may still reword a story this long after it came.
-const RELAYED_OPEN_FOR: Span = Span::seconds(120);
+/// Another editor's stories may come at any time, held up by its embargo. So many are kept for each subject.
+const RELAYED_KEPT: usize = 2000;
 const SAME_GATHERING_METRES: f32 = 10.0;
 
 /// The reports of one event.
@@ -21,8 +21,9 @@ struct File {
     /// The kinds that can follow the subject's last story, by the game's legal order.
     expected: Vec<Name>,
     reports: Vec<(AgentId, Claim)>,
-    /// The id of each other editor's story that is among the reports, and when it came.
-    relayed: Vec<(AgentId, u64, Time)>,
+    /// The id of each other editor's story that is among the reports.
+    relayed: Vec<(AgentId, u64)>,
+    has_news: bool,
     /// The last version that was given out, and whether that was published.
     latest: Option<(Story, bool)>,
     /// How many files were opened before it, which orders the stories of one moment.
@@ -34,80 +35,125 @@ pub(super) struct Desk {
     /// Each subject's recent files, in order of `at`.
     files: BTreeMap<Name, Vec<File>>,
     opened: u64,
-    has_news: bool,
+    /// The subjects of the files that have news.
+    changed: BTreeSet<Name>,
+    tidied_at: Time,
 }
 
 impl Desk {
     pub(super) fn file(&mut self, claim: &Claim, reporter: AgentId, now: Time, rulebook: &Rulebook) {
-        self.open(claim, reporter, now, rulebook);
-    }
-
-    /// Adds a report to the file of one of the same kind that was noticed `within` so long of it, if there is one.
-    pub(super) fn join(&mut self, claim: &Claim, reporter: AgentId, at: Time, within: Span) -> bool {
-        let is_same = |file: &&mut File| {
-            (at - file.at).max(file.at - at) < within
-                && file.reports.iter().any(|(_, other)| other.kind == claim.kind)
-        };
-        let Some(file) = self.files.get_mut(&claim.subject).into_iter().flatten().find(is_same) else {
-            return false;
-        };
-        if file.reports.iter().all(|(source, _)| *source != reporter) {
-            file.reports.push((reporter, claim.clone()));
-            self.has_news = true;
-        }
-        true
-    }
-
-    /// Files another editor's story, in place of its last version.
-    pub(super) fn relay(&mut self, story: &Story, editor: AgentId, now: Time, rulebook: &Rulebook) {
-        self.has_news = true;
-        let is_earlier = |&(source, id, _): &(AgentId, u64, Time)| (source, id) == (editor, story.id);
-        let mut files = self.files.get_mut(&story.claim.subject).into_iter().flatten();
-        if let Some(file) = files.find(|file| file.relayed.iter().any(is_earlier)) {
-            file.reports.retain(|(source, _)| *source != editor);
-            file.reports.extend((!story.withdrawn).then(|| (editor, story.claim.clone())));
-        } else if !story.withdrawn {
-            self.open(&story.claim, editor, now, rulebook).relayed.push((editor, story.id, now));
-        }
-    }
-
-    fn open(&mut self, claim: &Claim, reporter: AgentId, now: Time, rulebook: &Rulebook) -> &mut File {
         let at = claim.noticed(now);
-        let files = self.files.entry(claim.subject).or_default();
-        files.retain(|file| {
-            let is_relayed = file.relayed.iter().any(|(.., came)| now - *came <= RELAYED_OPEN_FOR);
-            now - file.at <= OPEN_FOR || is_relayed || file.latest.is_none()
-        });
-        // A reporter tells how things stand, so it can only mean the last event before it looked, or
-        // else one that a quicker colleague noticed later but reported first.
+        let files = self.files_on(claim.subject, now);
         let next = files.partition_point(|file| file.at <= at);
         let fits =
             |place: &usize| files.get(*place).is_some_and(|file| file.takes(claim, at, reporter, rulebook));
-        let place = next.checked_sub(1).into_iter().chain([next]).find(fits).unwrap_or_else(|| {
+        // A reporter tells how things stand, so it can only mean the last event before it looked, or
+        // else one that a quicker colleague noticed later but reported first.
+        let place = match claim.kind {
+            Claim::QUOTE | Claim::GATHERING => (0..files.len()).rfind(fits),
+            _ => next.checked_sub(1).into_iter().chain([next]).find(fits),
+        };
+        self.add(place, claim, reporter, at, rulebook);
+    }
+
+    /// Files a report of something that is the same event as any other of its kind `within` so long, and as no other.
+    pub(super) fn file_by_time(
+        &mut self,
+        claim: &Claim,
+        reporter: AgentId,
+        now: Time,
+        within: Span,
+        rulebook: &Rulebook,
+    ) {
+        let (at, files) = (claim.noticed(now), self.files_on(claim.subject, now));
+        let is_same = |file: &File| {
+            file.apart_from(at) < within && file.reports.iter().any(|(_, other)| other.kind == claim.kind)
+        };
+        let place = files.iter().position(is_same);
+        if place.is_none_or(|place| files[place].reports.iter().all(|(source, _)| *source != reporter)) {
+            self.add(place, claim, reporter, at, rulebook);
+        }
+    }
+
+    /// Files another editor's story, in place of its last version. An editor tells each event once, and perhaps
+    /// late, so its story goes with the likeliest that lacks one of its own.
+    pub(super) fn relay(&mut self, story: &Story, editor: AgentId, now: Time, rulebook: &Rulebook) {
+        let (at, key) = (story.claim.noticed(now), (editor, story.id));
+        let (claim, files) =
+            (Claim { at: Some(at), ..story.claim.clone() }, self.files_on(story.claim.subject, now));
+        if let Some(file) = files.iter_mut().rfind(|file| file.relayed.contains(&key)) {
+            file.reports.retain(|(source, _)| *source != editor);
+            file.reports.extend((!story.withdrawn).then_some((editor, claim)));
+            file.at = file.reports.iter().filter_map(|(_, claim)| claim.at).min().unwrap_or(file.at);
+            file.has_news = true;
+            files.sort_by_key(|file| file.at);
+        } else if !story.withdrawn {
+            let has_other_name = |file: &File| {
+                file.reports
+                    .iter()
+                    .any(|(_, other)| other.player.zip(claim.player).is_some_and(|(one, other)| one != other))
+            };
+            let fitting =
+                files.iter().enumerate().filter(|(_, file)| file.takes(&claim, at, editor, rulebook));
+            let place = fitting
+                .min_by_key(|(_, file)| (file.at != at, has_other_name(file), file.apart_from(at)))
+                .map(|(place, _)| place);
+            self.add(place, &claim, editor, at, rulebook).relayed.push(key);
+        }
+    }
+
+    /// A subject's files that are still open, about to be changed.
+    fn files_on(&mut self, subject: Name, now: Time) -> &mut Vec<File> {
+        let close = |files: &mut Vec<File>| {
+            let mut surplus = files.len().saturating_sub(RELAYED_KEPT);
+            files.retain(|file| {
+                let is_kept = !file.relayed.is_empty() && surplus == 0;
+                surplus = surplus.saturating_sub(1);
+                now - file.at <= OPEN_FOR || is_kept || file.has_news
+            });
+        };
+        if now - self.tidied_at > OPEN_FOR {
+            self.tidied_at = now;
+            self.files.values_mut().for_each(close);
+            self.files.retain(|_, files| !files.is_empty());
+        }
+        self.changed.insert(subject);
+        let files = self.files.entry(subject).or_default();
+        close(files);
+        files
+    }
+
+    /// Adds a claim to the file at `place`, or else to a new one.
+    fn add(
+        &mut self,
+        place: Option<usize>,
+        claim: &Claim,
+        source: AgentId,
+        at: Time,
+        rulebook: &Rulebook,
+    ) -> &mut File {
+        let files = self.files.entry(claim.subject).or_default();
+        let place = place.unwrap_or_else(|| {
+            let next = files.partition_point(|file| file.at <= at);
             let last_kind = next.checked_sub(1).and_then(|last| Some(files[last].story(0)?.claim.kind));
             let state = last_kind.and_then(|kind| rulebook.event(kind)?.change).map(|(_, after)| after);
             let can_follow = rulebook
                 .events
                 .iter()
                 .filter(|event| event.change.is_some_and(|(before, _)| Some(before) == state));
+            let (expected, (reports, relayed, latest)) =
+                (can_follow.map(|event| event.name).collect(), Default::default());
             files.insert(
                 next,
-                File {
-                    at,
-                    expected: can_follow.map(|event| event.name).collect(),
-                    reports: Vec::new(),
-                    relayed: Vec::new(),
-                    latest: None,
-                    number: self.opened,
-                },
+                File { at, expected, reports, relayed, has_news: true, latest, number: self.opened },
             );
             self.opened += 1;
             next
         });
-        files[place].at = files[place].at.min(at);
-        files[place].reports.push((reporter, claim.clone()));
-        self.has_news = true;
-        &mut files[place]
+        let file = &mut files[place];
+        (file.at, file.has_news) = (file.at.min(at), true);
+        file.reports.push((source, claim.clone()));
+        file
     }
 
     /// The stories that are new or have changed, oldest first: those to publish, and those that do not pass.
@@ -117,8 +163,9 @@ impl Desk {
         next_id: &mut dyn FnMut() -> u64,
     ) -> (Vec<Story>, Vec<Story>) {
         let (mut changed, mut held) = (Vec::new(), Vec::new());
-        if std::mem::take(&mut self.has_news) {
-            for file in self.files.values_mut().flatten() {
+        for subject in std::mem::take(&mut self.changed) {
+            for file in self.files.get_mut(&subject).into_iter().flatten().filter(|file| file.has_news) {
+                file.has_news = false;
                 let (last, is_out) =
                     file.latest.as_ref().map_or((None, false), |(story, is_out)| (Some(story), *is_out));
                 let withdrawn = || last.map(|last| Story { withdrawn: true, ..last.clone() });
@@ -140,6 +187,10 @@ impl Desk {
 }
 
 impl File {
+    fn apart_from(&self, time: Time) -> Span {
+        (time - self.at).max(self.at - time)
+    }
+
     fn takes(&self, claim: &Claim, at: Time, reporter: AgentId, rulebook: &Rulebook) -> bool {
         let leads_to = |kind| rulebook.event(kind).and_then(|event| event.change).map(|(_, state)| state);
         let agrees = |(source, earlier): &(AgentId, Claim)| {
@@ -164,8 +215,10 @@ impl File {
         } else {
             at < self.at && self.reports.iter().any(|(_, claim)| witnessed(claim))
         };
-        let is_near = (at - self.at).max(self.at - at) <= OPEN_FOR;
-        !too_late && is_near && !self.reports.is_empty() && self.reports.iter().all(agrees)
+        !too_late
+            && self.apart_from(at) <= OPEN_FOR
+            && !self.reports.is_empty()
+            && self.reports.iter().all(agrees)
     }
 
     /// Takes the kind and the player from the best-founded report, then by the legal order, then by numbers.

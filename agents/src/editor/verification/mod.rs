@@ -2,6 +2,7 @@
 
 mod chronicle;
 mod desk;
+mod disputes;
 mod gaps;
 mod record;
 mod scoreboard;
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use chronicle::state_after;
 
-use self::chronicle::Chronicle;
+use self::chronicle::{Chronicle, SETTLES_IN};
 use self::desk::Desk;
 use self::record::Records;
 use self::scoreboard::{NOTICED_WITHIN, Scoreboard};
@@ -41,7 +42,11 @@ pub(super) struct Verifier {
     policy: Verification,
     /// For every report that no chronicle takes.
     desk: Desk,
+    /// Under `logic` the desk's stories wait as long as a chronicle's, so that those of one moment stay in order.
+    desk_due: Option<Time>,
     chronicles: Vec<Chronicle>,
+    /// Where other editors are sources, its own chronicles are merged with them under this name.
+    among_sources: Option<AgentId>,
     scoreboard: Scoreboard,
     records: Records,
     /// Where a look might settle something.
@@ -70,7 +75,21 @@ impl Verifier {
     pub(super) fn new(policy: Verification, stage: &Stage) -> Self {
         let followed = subjects(stage).into_iter().filter(|_| policy == Verification::Logic);
         let (desk, scoreboard, records, doubts) = Default::default();
-        Self { policy, desk, chronicles: followed.map(Chronicle::new).collect(), scoreboard, records, doubts }
+        Self {
+            policy,
+            desk,
+            desk_due: None,
+            among_sources: None,
+            chronicles: followed.map(Chronicle::new).collect(),
+            scoreboard,
+            records,
+            doubts,
+        }
+    }
+
+    /// Says that the editor of this name takes other editors' stories.
+    pub(super) fn count_among_sources(&mut self, own_name: AgentId) {
+        self.among_sources = Some(own_name);
     }
 
     pub(super) fn wants_notes(&self) -> bool {
@@ -95,13 +114,21 @@ impl Verifier {
                 return;
             }
         }
-        let is_taken = kind.filter(|_| self.policy == Verification::Logic).is_some_and(|kind| {
-            // Nobody dies twice before coming back, however many find the body.
+        if self.policy != Verification::Logic {
+            return self.desk.file(claim, reporter, now, &stage.rulebook);
+        }
+        let mut chronicles = self.chronicles.iter_mut();
+        let is_taken =
+            kind.is_some_and(|kind| chronicles.any(|chronicle| chronicle.report(claim, kind, reporter, now)));
+        if is_taken || !self.records.trusts(reporter) {
+            return;
+        }
+        self.desk_due.get_or_insert(now + SETTLES_IN);
+        if kind.is_some_and(|kind| kind.is_death) {
+            // Nobody dies twice before coming back, and no body lies for longer than this.
             let same_death = stage.physics.respawn.min(NOTICED_WITHIN + Span::TICK);
-            kind.is_death && self.desk.join(claim, reporter, claim.noticed(now), same_death)
-                || self.chronicles.iter_mut().any(|chronicle| chronicle.report(claim, kind, reporter, now))
-        });
-        if !is_taken {
+            self.desk.file_by_time(claim, reporter, now, same_death, &stage.rulebook);
+        } else {
             self.desk.file(claim, reporter, now, &stage.rulebook);
         }
     }
@@ -132,7 +159,7 @@ impl Verifier {
         stage: &Stage,
         next_id: &mut dyn FnMut() -> u64,
     ) -> Vec<Story> {
-        let Self { policy, desk, chronicles, scoreboard, records, doubts } = self;
+        let Self { policy, desk, desk_due, chronicles, scoreboard, records, doubts, among_sources } = self;
         let mut changed = Vec::new();
         for chronicle in
             chronicles.iter_mut().filter(|chronicle| is_end || chronicle.due().is_some_and(|due| due <= now))
@@ -143,12 +170,14 @@ impl Verifier {
             }
             changed.extend(chronicle.revise(now, is_end, Checks { stage, scoreboard, records }, next_id));
         }
-        let passes = |story: &Story| match policy {
-            Verification::AtOnce => true,
-            Verification::Confirmation => story.status == Standing::Confirmed,
-            Verification::Logic => story.reporters.iter().any(|&reporter| records.trusts(reporter)),
-        };
-        let (filed, held) = desk.take_changed(passes, next_id);
+        if let Some(own_name) = *among_sources {
+            changed.drain(..).for_each(|story| desk.relay(&story, own_name, now, &stage.rulebook));
+        }
+        desk_due.take_if(|due| is_end || *due <= now);
+        let passes =
+            |story: &Story| *policy != Verification::Confirmation || story.status == Standing::Confirmed;
+        let (filed, held) =
+            if desk_due.is_none() { desk.take_changed(passes, next_id) } else { Default::default() };
         changed.extend(filed);
         changed.sort_by_key(|story| story.claim.at);
         if *policy != Verification::AtOnce {
@@ -160,7 +189,7 @@ impl Verifier {
 
     /// When to call [`take_changed`](Self::take_changed) again, even if nothing more comes in.
     pub(super) fn due(&self) -> Option<Time> {
-        self.chronicles.iter().filter_map(Chronicle::due).min()
+        self.chronicles.iter().filter_map(Chronicle::due).chain(self.desk_due).min()
     }
 
     pub(super) fn take_doubts(&mut self) -> Vec<Vec3> {

@@ -31,6 +31,12 @@ impl Records {
             .is_none_or(|record| record.refuted < 3 || 2 * record.refuted <= record.borne_out)
     }
 
+    /// The chance that its next claim is borne out.
+    pub(super) fn credit(&self, reporter: AgentId) -> f32 {
+        let Record { borne_out, refuted, .. } = self.0.get(&reporter).copied().unwrap_or_default();
+        (borne_out as f32 + 1.0) / (borne_out as f32 + refuted as f32 + 2.0)
+    }
+
     /// It has had a name on a carrier for so long.
     pub(super) fn named(&mut self, reporter: AgentId, time: Span) {
         self.0.entry(reporter).or_default().glimpses += (time.as_seconds() / GLIMPSE.as_seconds()) as f32;

@@ -54,7 +54,7 @@ fn edit(policy: Verification, words: &[Word], delay: impl Fn(usize) -> f64) -> (
                         carrier: named(holder),
                     };
                     let spell = Spell {
-                        until: time(until),
+                        through: time(until),
                         ..Spell::new(FLAG, time(since), (state != "gone").then_some(seen))
                     };
                     verifier.note(&spell, AgentId::new(reporter), now);
@@ -131,7 +131,7 @@ fn a_guess_is_put_right_if_the_base_was_seen_empty_and_held_if_nobody_can_tell()
     let guess = Says("b", 20.0, "take", "red-2", Guessed);
     assert_eq!(by_logic(&[&start[..], &[guess]].concat()), ["5 take red-1", "10 drop red-1"]);
     assert_eq!(
-        by_logic(&[&start[..], &[guess, Saw("c", [9.0, 25.0], "gone", 0.0, "?")]].concat())[2],
+        by_logic(&[&start[..], &[guess, Saw("c", [9.0, 20.0], "gone", 0.0, "?")]].concat())[2],
         "20 pickup red-2"
     );
     assert_eq!(

@@ -27,7 +27,9 @@ pub(super) struct Look {
     pub(super) places: Option<[Vec3; 2]>,
     pub(super) holder: Option<AgentId>,
     pub(super) report: Option<Claim>,
-    pub(super) is_judged: bool,
+    /// How much of it has gone on its reporter's record.
+    pub(super) judged_until: Option<Time>,
+    pub(super) is_refuted: bool,
 }
 
 #[derive(Debug, Clone)]

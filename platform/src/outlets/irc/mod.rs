@@ -73,6 +73,9 @@ pub(crate) struct Irc {
 impl Outlet for Irc {
     type Config = IrcConfig;
 
+    /// Enough for a recap, at the usual pace.
+    const PATIENCE: Option<Duration> = Some(Duration::from_secs(60));
+
     fn prepare(config: &mut IrcConfig, loader: &dyn Loader) -> Result<(), Problem> {
         let refuse = |key: &str, message: &str, help: &str| {
             Err(Problem::new(message).help(help).at_key(key).at_key("delivery"))
@@ -152,8 +155,8 @@ impl Outlet for Irc {
         Ok(count)
     }
 
-    fn idle(&mut self) {
-        self.session.take_if(|session| session.catch_up().is_err());
+    fn idle(&mut self) -> Result<(), Setback> {
+        self.session.as_mut().map_or(Ok(()), Session::catch_up).inspect_err(|_| self.session = None)
     }
 
     fn close(&mut self) {

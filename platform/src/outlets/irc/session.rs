@@ -12,6 +12,7 @@ use crate::outlets::{Setback, tls};
 
 /// A server may spend some seconds looking a newcomer up.
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
+const HANDSHAKE_WITHIN: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(50);
 const LONGEST_LINE: usize = 16 << 10;
 const WELCOME: &str = "001";
@@ -25,6 +26,7 @@ pub(super) struct Session {
     /// As much of the next line as has come.
     partial: Vec<u8>,
     nick: String,
+    channel: String,
     tries: usize,
 }
 
@@ -36,8 +38,13 @@ impl Session {
             )),
             _ => down(error),
         })?;
-        let mut session =
-            Self { wire: BufReader::new(wire), partial: Vec::new(), nick: config.nick.clone(), tries: 0 };
+        let mut session = Self {
+            wire: BufReader::new(wire),
+            partial: Vec::new(),
+            nick: config.nick.clone(),
+            channel: config.channel().to_owned(),
+            tries: 0,
+        };
         config.password.iter().try_for_each(|password| session.send(&format!("PASS :{password}")))?;
         session.send(&format!("NICK {}", config.nick))?;
         session.send("USER greenroom 0 * :Greenroom")?;
@@ -95,26 +102,30 @@ impl Session {
         let (command, rest) = body.split_once(' ').unwrap_or((body, ""));
         let said =
             || format!("the IRC server says: {}", rest.split_once(':').map_or(rest, |(_, words)| words));
-        let is_about_me = || rest.split(' ').nth(1).is_some_and(|who| who.eq_ignore_ascii_case(&self.nick));
+        let is_about = |name: &str| rest.split(' ').nth(1).is_some_and(|own| own.eq_ignore_ascii_case(name));
+        let is_error = command.len() == 3 && command.starts_with(['4', '5']);
         match command {
             "PING" => self.send(&format!("PONG {rest}"))?,
             // The name is taken.
             "433" | "436" | "437" if self.tries < 9 => {
                 self.tries += 1;
                 // Nine characters is all that a server must allow.
-                self.nick = format!("{:.8}{}", self.nick, self.tries);
+                self.nick = format!(
+                    "{:.8}{}",
+                    &self.nick[..self.nick.len() - usize::from(self.tries > 1)],
+                    self.tries
+                );
                 self.send(&format!("NICK {}", self.nick))?;
             }
-            "KICK" if is_about_me() => {
+            "KICK" if is_about(&self.nick) => {
                 return Err(Setback::Hopeless("it was kicked out of the IRC channel".into()));
             }
             "ERROR" if rest.to_lowercase().contains("password") => return Err(Setback::Hopeless(said())),
             // Hanging up, try again, no free name, or a full channel.
             "ERROR" | "263" | "433" | "436" | "437" | "439" | "471" => return Err(Setback::Down(said())),
-            // No such channel, no right to speak or join, a bad name or password, or a ban.
-            "403" | "404" | "405" | "432" | "464" | "465" | "473" | "474" | "475" | "476" | "477" => {
-                return Err(Setback::Hopeless(said()));
-            }
+            // A bad name or password, or a ban.
+            "432" | "464" | "465" => return Err(Setback::Hopeless(said())),
+            _ if is_error && is_about(&self.channel) => return Err(Setback::Hopeless(said())),
             _ => {}
         }
         Ok(Some(command.to_owned()))
@@ -138,8 +149,11 @@ fn connect(config: &IrcConfig) -> io::Result<Box<dyn Wire>> {
     let client = builder.map_err(io::Error::other)?.with_root_certificates(roots).with_no_client_auth();
     let name = host.to_owned().try_into().map_err(|error| io::Error::new(ErrorKind::InvalidInput, error))?;
     let mut connection = ClientConnection::new(Arc::new(client), name).map_err(io::Error::other)?;
-    socket.set_read_timeout(Some(ANSWER_WITHIN))?;
-    connection.complete_io(&mut socket)?;
+    socket.set_read_timeout(Some(HANDSHAKE_WITHIN))?;
+    connection.complete_io(&mut socket).map_err(|error| match is_timeout(&error) {
+        true => io::Error::other("it does not answer in TLS; for a plain port set `delivery.tls` to false"),
+        false => error,
+    })?;
     socket.set_read_timeout(Some(POLL))?;
     Ok(Box::new(StreamOwned::new(connection, socket)))
 }
