@@ -155,7 +155,8 @@ impl Company {
             }
             self.step(&mut tick, true, |seat| wave.contains(&seat.profile.id).then_some(true)).await;
             finished.extend(wave);
-            for mut envelope in tick.mail[sent..].to_vec() {
+            for place in sent..tick.mail.len() {
+                let mut envelope = tick.mail[place].clone();
                 // The clock has stopped, so only a line that is cut altogether holds anything up.
                 let is_open = |to: AgentId| {
                     self.wires.as_ref().is_none_or(|wires| wires.between(envelope.from.id, to).loss < 1.0)
