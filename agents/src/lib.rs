@@ -10,6 +10,7 @@ mod membership;
 pub mod messages;
 mod navigator;
 pub mod participant;
+pub mod person;
 pub mod presenter;
 pub mod provider;
 pub mod reporter;

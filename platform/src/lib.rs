@@ -23,6 +23,7 @@ mod market;
 mod outlets;
 mod records;
 mod registry;
+mod replay;
 mod report;
 mod run;
 mod script;
@@ -30,6 +31,7 @@ mod society;
 mod study;
 pub mod testkit;
 mod tournament;
+mod web;
 
 pub use error::Error;
 pub use outlets::Console;
@@ -41,7 +43,7 @@ pub use society::{Recipe, Society};
 pub mod prelude {
     pub use glam::Vec3;
     pub use greenroom_agents::runtime::{
-        AnyMessage, Context, Message, Offer, On, Prepared, Role, Routes, Setup,
+        AnyMessage, Context, Message, Notion, Offer, On, Prepared, Role, Routes, Setup, Thoughts,
     };
     pub use greenroom_agents::{Membership, Navigator, Teammate};
     pub use greenroom_world::bodies::{BodyPlan, Skill};

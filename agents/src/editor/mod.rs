@@ -31,7 +31,7 @@ use self::staff::Staff;
 use self::verification::Verifier;
 use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
 use crate::runtime::{
-    Context, MAX_CLAIMS_PER_TICK, Maker, Message, Offer, On, Prepared, Role, Routes, Setup,
+    Context, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, On, Prepared, Role, Routes, Setup, Thoughts,
 };
 
 /// Verifies reports, publishes them as stories, and tells reporters where to go.
@@ -146,6 +146,12 @@ impl Role for Editor {
             Some(time) => cx.sleep_until(time),
             None => cx.sleep(),
         }
+    }
+
+    fn explain(&self, _: &Context) -> Thoughts {
+        let orders = self.staff.reporters.iter().take(16).map(|reporter| format!("{} to {}", reporter.id, reporter.order));
+        let notion = |belief: &Belief| Notion::new(belief.object, belief.state, Some(belief.position)).as_of(belief.time);
+        Thoughts { beliefs: self.picture.objects().iter().take(16).map(notion).collect(), ..Thoughts::doing(orders.collect::<Vec<_>>().join("; ")) }
     }
 
     fn finish(&mut self, cx: &mut Context) {

@@ -30,6 +30,16 @@ pub enum Assignment {
     Pursue(Name),
 }
 
+impl std::fmt::Display for Assignment {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Roam => write!(formatter, "roam"),
+            Self::Watch(place) => write!(formatter, "watch {place}"),
+            Self::Pursue(object) => write!(formatter, "pursue {object}"),
+        }
+    }
+}
+
 /// From an editor: this is your job from now on.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -10,7 +10,7 @@ use super::Task;
 use super::choice::Plan;
 use super::playbook::{Playbook, Target};
 use crate::messages::{Callout, Trace, Whereabouts};
-use crate::runtime::Context;
+use crate::runtime::{Context, Notion};
 
 /// With no word of an object for this long, it has most likely gone home.
 const STALE_AFTER: Span = Span::seconds(30);
@@ -95,6 +95,15 @@ impl Beliefs {
     /// Where to look for an enemy.
     pub(super) fn lead(&self, now: Time) -> Option<Vec3> {
         self.lead.filter(|(_, time)| now - *time < LEAD_LASTS).map(|(position, _)| position)
+    }
+
+    pub(super) fn notions(&self, now: Time) -> Vec<Notion> {
+        let object = |Tracked { trace, .. }: &Tracked| {
+            let state = trace.whereabouts.map_or(Name::fixed("missing"), |seen| seen.state);
+            Notion::new(trace.object, state, trace.whereabouts.map(|seen| seen.position)).as_of(trace.time)
+        };
+        let threat = self.threat(now).map(|place| Notion::new(Name::fixed("an enemy"), Name::fixed("near"), Some(place)));
+        self.objects.iter().take(16).map(object).chain(threat).collect()
     }
 
     pub(super) fn whim(&self) -> usize {

@@ -58,9 +58,14 @@ impl<'a> Situation<'a> {
     }
 
     pub(super) fn choose(&self, weights: &Weights, held: Plan) -> Plan {
+        let best = || weights::choose(&weights.vector(), self.options(held), INERTIA, |plan| *plan == held);
+        self.delivery().or_else(best).unwrap_or(Plan::IDLE)
+    }
+
+    /// Whatever its weights, a carrier delivers.
+    pub(super) fn delivery(&self) -> Option<Plan> {
         let errands = self.playbook.errands.iter().enumerate().filter(|(_, errand)| self.is_in_force(errand));
-        // Whatever its weights, a carrier delivers.
-        let deliveries = errands.clone().filter(|(_, errand)| self.carries_for(errand));
+        let deliveries = errands.filter(|(_, errand)| self.carries_for(errand));
         let way = |(_, errand): &(usize, &Errand)| {
             Some(self.space.distance(errand.target?.destination?.0, self.body.position))
         };
@@ -69,9 +74,12 @@ impl<'a> Situation<'a> {
             .filter(|delivery| way(delivery).is_some())
             .min_by(|a, b| way(a).partial_cmp(&way(b)).unwrap_or(std::cmp::Ordering::Equal));
         let by_whim = deliveries.clone().nth(self.beliefs.whim() % deliveries.count().max(1));
-        if let Some((errand, _)) = nearest.or(by_whim) {
-            return Plan { task: Task::Attack, errand: Some(errand), item: None };
-        }
+        nearest.or(by_whim).map(|(errand, _)| Plan { task: Task::Attack, errand: Some(errand), item: None })
+    }
+
+    /// Each plan that is open to it, with its features.
+    pub(super) fn options(&self, held: Plan) -> Vec<(Plan, [f32; 10])> {
+        let errands = self.playbook.errands.iter().enumerate().filter(|(_, errand)| self.is_in_force(errand));
         let option = |plan: Plan, appeal: f32, is_duty: bool| {
             let mut features = [0.0; 10];
             (features[plan.task as usize], features[Weights::TEAM]) = (appeal, f32::from(is_duty));
@@ -95,8 +103,7 @@ impl<'a> Situation<'a> {
         });
         let cover =
             self.need_for_cover().map(|need| option(Plan { task: Task::Cover, ..Plan::IDLE }, need, false));
-        weights::choose(&weights.vector(), errands.chain(items).chain(cover), INERTIA, |plan| *plan == held)
-            .unwrap_or(Plan::IDLE)
+        errands.chain(items).chain(cover).collect()
     }
 
     /// The opponents in sight, nearest first.

@@ -4,6 +4,7 @@ mod beliefs;
 mod choice;
 mod combat;
 mod listing;
+mod orders;
 mod playbook;
 mod press;
 mod tactics;
@@ -24,13 +25,14 @@ pub use tasks::{Task, Weights};
 use self::beliefs::Beliefs;
 use self::choice::{Plan, Situation};
 use self::listing::Listing;
+use self::orders::Orders;
 use self::playbook::Playbook;
 use self::press::Press;
 use self::tactics::Tactics;
 use self::talk::Talk;
 use crate::messages::{Advertise, Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
-use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, Offer, On, Prepared, Role, Routes, Setup};
+use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, Offer, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::{Membership, Teammate};
 
 const RETHINK_EVERY: Span = Span::millis(500);
@@ -84,6 +86,7 @@ pub struct Participant {
     tactics: Tactics,
     talk: Option<Talk>,
     press: Press,
+    orders: Orders,
     plan: Plan,
     rethink_at: Time,
     call_at: Time,
@@ -139,6 +142,7 @@ impl Role for Participant {
             tactics: Tactics::default(),
             talk: config.chats.then(Talk::default),
             press: Press::new(config.press),
+            orders: Orders::default(),
             plan: Plan::IDLE,
             rethink_at: Time::START,
             call_at: Time::START,
@@ -180,11 +184,33 @@ impl Role for Participant {
         if let Some(talk) = self.talk.as_mut().filter(|_| !self.press.keeps_quiet(cx.time())) {
             talk.remark(cx, self.plan, self.plan != before, &situation);
         }
+        self.orders.heed(cx, &situation);
         self.ticks_by_task[self.plan.task as usize] += 1;
         if news || self.plan != before || cx.time() >= self.call_at {
             self.call_out(cx);
         }
         self.ask_for_team(cx);
+    }
+
+    fn explain(&self, cx: &Context) -> Thoughts {
+        let Some(body) = cx.percept().body else { return Thoughts::doing("waiting to come back") };
+        let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
+        let name = |plan: Plan| {
+            let target = self.playbook.errand(plan).and_then(|errand| Some(errand.target?.id)).or(plan.item.map(|item| item.name));
+            let task = Task::NAMES[plan.task as usize];
+            target.map_or(task.to_owned(), |target| format!("{task}: {target}"))
+        };
+        let mut thoughts = match (situation.delivery(), self.orders.standing()) {
+            (Some(_), _) => Thoughts::doing("delivering what it carries, as a carrier always does"),
+            (None, Some((order, giver))) => Thoughts::doing(format!("heeding {giver}: {order}")),
+            (None, None) => {
+                let worth = |features: [f32; 10]| self.weights.vector().iter().zip(features).map(|(weight, feature)| weight * feature).sum();
+                let options = situation.options(self.plan).into_iter().map(|(plan, features)| (name(plan), worth(features)));
+                Thoughts { options: options.collect(), ..Thoughts::doing(name(self.plan)) }
+            }
+        };
+        thoughts.beliefs = self.beliefs.notions(cx.time());
+        thoughts
     }
 
     fn finish(&mut self, cx: &mut Context) {

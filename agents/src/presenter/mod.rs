@@ -16,6 +16,7 @@ use greenroom_world::{AgentId, Problem, Rng, Scores, Span, Time};
 
 pub use config::{Format, PresenterConfig, When};
 pub(crate) use recap::{Account, Deeds};
+pub use wording::Narrator;
 pub use templates::STANDARD_WORDING;
 pub(crate) use templates::Templates;
 pub(crate) use wording::Wording;

@@ -183,3 +183,20 @@ impl Wording {
         self.phrase(line, &[("landmark", &stage.rulebook.call_the(nearest)), ("metres", &metres.round())])
     }
 }
+
+/// Words stories for a viewer, which is no agent.
+pub struct Narrator(Wording);
+
+impl Narrator {
+    /// One with the standard wording.
+    pub fn new(stage: Arc<Stage>) -> Self {
+        Self(Wording::new(Arc::new(Templates::standard()), stage, Rng::stream(0, "narrator", "")))
+    }
+
+    /// A sentence for the claim, and its importance. The same claim always gets the same sentence.
+    pub fn tell(&mut self, claim: &Claim) -> (String, f32) {
+        self.0.rng = Rng::stream(claim.at.unwrap_or_default().tick(), "narrator", "");
+        self.0.last_used.clear();
+        (self.0.sentence(claim), super::importance(claim, &self.0.stage))
+    }
+}

@@ -23,7 +23,7 @@ use self::colour::Colour;
 use self::legwork::Legwork;
 use self::notebook::Notebook;
 use crate::messages::{Assign, Assignment, Brief, Notes, Report, Status};
-use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup};
+use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::{Membership, Teammate};
 
 const STATUS_EVERY: Span = Span::seconds(2);
@@ -150,6 +150,17 @@ impl Role for Reporter {
         {
             cx.send_all(cx.editor(), notes);
         }
+    }
+
+    fn explain(&self, cx: &Context) -> Thoughts {
+        let (assigned, doing) = (self.legwork.assigned(), self.legwork.doing());
+        let doing = match () {
+            () if cx.percept().body.is_none() => "waiting to come back".into(),
+            () if self.caution.is_recovering() => "falling back to heal".into(),
+            () if doing == assigned => format!("{assigned}, as assigned"),
+            () => format!("{doing}, since it saw it go, though assigned to {assigned}"),
+        };
+        Thoughts { beliefs: self.inference.beliefs(&cx.setting().stage), ..Thoughts::doing(doing) }
     }
 }
 

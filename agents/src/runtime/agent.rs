@@ -26,17 +26,18 @@ pub(super) struct Mind {
     numbers: u64,
     percept: Percept,
     perceived_at: Option<Time>,
+    explained_in: Option<u64>,
     outbox: Outbox,
 }
 
 impl Mind {
     pub(super) fn new(profile: Arc<Profile>, commons: Arc<Commons>, rng: Rng, numbers: u64) -> Self {
         let (percept, outbox) = Default::default();
-        Self { profile, commons, rng, numbers, percept, perceived_at: None, outbox }
+        Self { profile, commons, rng, numbers, percept, perceived_at: None, explained_in: None, outbox }
     }
 
     fn context(&mut self, scene: &Scene) -> Context<'_> {
-        let Self { profile, commons, rng, numbers, percept, perceived_at, outbox } = self;
+        let Self { profile, commons, rng, numbers, percept, perceived_at, outbox, .. } = self;
         if perceived_at.replace(scene.time) != Some(scene.time) {
             scene.perceive(profile.id, &commons.setting.stage, percept);
         }
@@ -58,6 +59,8 @@ pub(super) struct Step {
     pub(super) scene: Arc<Scene>,
     pub(super) is_last: bool,
     pub(super) is_run_over: bool,
+    /// An agent explains itself in its first step of each round of questions.
+    pub(super) round: Option<u64>,
 }
 
 impl actix::Message for Step {
@@ -100,7 +103,13 @@ impl<R: Role> Agent<R> {
     }
 
     fn answer(&mut self, step: &Step) {
-        let outbox = std::mem::take(&mut self.mind.outbox);
+        let mut outbox = std::mem::take(&mut self.mind.outbox);
+        let is_asked = step.round.is_some() && std::mem::replace(&mut self.mind.explained_in, step.round) != step.round;
+        if let Some(role) = self.role.as_ref().filter(|_| is_asked && outbox.failure.is_none()) {
+            // Being watched must not change a run, so a panic here is no failure of the agent's.
+            let cx = self.mind.context(&step.scene);
+            outbox.thoughts = guarded(|| Box::new(role.explain(&cx).seeing(cx.percept()))).ok();
+        }
         if outbox.failure.is_some() || step.is_last {
             // A broken role may panic again as it is dropped; the first cause is the one to tell.
             let _ = guarded(|| drop(self.role.take()));

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use actix::{Actor, Addr, Arbiter, System, SystemRunner};
-use greenroom_world::{Advance, Scene, Span, Time, World, WorldActor};
+use greenroom_world::{Advance, AgentId, Scene, Span, Time, World, WorldActor};
 
 use super::company::Company;
-use super::{Cast, Setting, Tick};
+use super::{Blueprint, Cast, Setting, Tick};
 
 /// The game's rules or the space failed, which ends the run.
 #[derive(Debug, Clone)]
@@ -53,6 +53,21 @@ impl Clock {
     /// The world as it is now.
     pub fn scene(&self) -> &Scene {
         &self.last.scene
+    }
+
+    /// Has each agent that is awake [explain](super::Role::explain) itself so often.
+    pub fn ask_thoughts_every(&mut self, span: Span) {
+        self.company.ask_every = Some(span.ticks().max(1));
+    }
+
+    /// Has an agent from outside the cast join after the next tick. False if its name is in use.
+    pub fn admit(&mut self, agent: Blueprint) -> bool {
+        self.company.invite(agent, self.last.scene.time)
+    }
+
+    /// Has such an agent leave in the next tick.
+    pub fn dismiss(&mut self, agent: AgentId) {
+        self.company.dismiss(agent, self.last.scene.time);
     }
 
     /// Plays one tick.

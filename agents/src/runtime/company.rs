@@ -10,7 +10,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use super::agent::{Commons, Mailbox, Mind, Step, Turn};
 use super::network::Wires;
 use super::population::{Population, Resident};
-use super::{
+use super::{Blueprint, 
     Cast, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Refusal, Setting, Tick, Wake,
 };
 use crate::messages::{Advertise, Spawned};
@@ -28,6 +28,8 @@ pub(super) struct Company {
     wires: Option<Wires>,
     arbiters: Vec<ArbiterHandle>,
     started: usize,
+    /// How many ticks pass between two rounds of asking agents for their thoughts, if anybody asks.
+    pub(super) ask_every: Option<u64>,
     seed: u64,
 }
 
@@ -82,13 +84,26 @@ impl Company {
             turns,
             wires,
             arbiters,
-            started: 0,
+            started: 0, ask_every: None,
             seed,
         }
     }
 
     fn seat(&self, agent: AgentId) -> Result<usize, usize> {
         self.seats.binary_search_by_key(&agent, |seat| seat.profile.id)
+    }
+
+    /// Has an agent from outside the cast join after the tick that starts `now`. False if its name is in use.
+    pub(super) fn invite(&mut self, agent: Blueprint, now: Time) -> bool {
+        self.seat(agent.profile.id).is_err() && self.population.invite(agent, now)
+    }
+
+    /// Has such an agent leave, or never join.
+    pub(super) fn dismiss(&mut self, agent: AgentId, now: Time) {
+        self.population.uninvite(agent);
+        if let Ok(place) = self.seat(agent) {
+            (self.seats[place].leaves_at, self.seats[place].leaves_for_good) = (Some(now), true);
+        }
     }
 
     /// Starts those who take their first step at `time`.
@@ -198,13 +213,14 @@ impl Company {
         turn: impl Fn(&Seat) -> Option<bool>,
     ) -> Advance {
         let (now, mut advance, mut asked) = (tick.scene.time, Advance::default(), 0);
+        let round = self.ask_every.map(|every| now.tick() / every);
         for (place, seat) in self.seats.iter().enumerate() {
             if let Some(is_last) = turn(seat) {
                 seat.mailbox.step(Step {
                     seat: place,
                     scene: tick.scene.clone(),
                     is_last,
-                    is_run_over: is_closing,
+                    is_run_over: is_closing, round,
                 });
                 asked += 1;
             }
@@ -273,6 +289,7 @@ impl Company {
         if let Some(advert) = outbox.mail.iter().rev().find_map(Envelope::open::<Advertise>) {
             seat.own_advert = Some(advert.clone());
         }
+        tick.thoughts.extend(outbox.thoughts.map(|thoughts| (me.id, thoughts)));
         tick.mail.extend(outbox.mail);
         for (kind, sender) in outbox.ignored {
             self.commons

@@ -17,6 +17,7 @@ mod remote;
 mod role;
 mod setting;
 mod setup;
+mod thoughts;
 mod tick;
 
 pub use blueprint::{Blueprint, Cast, Nursery};
@@ -33,4 +34,5 @@ pub use remote::{Cue, Fault, Link, Remote, Reply};
 pub use role::{On, Role, Routes, Waiting};
 pub use setting::Setting;
 pub use setup::{Document, Launch, Loader, Prepared, Setup};
+pub use thoughts::{Notion, Thoughts};
 pub use tick::{Incident, Refusal, Tick};

@@ -2,7 +2,7 @@
 
 use greenroom_world::{Action, AgentId, Name, Time};
 
-use super::{Envelope, Message};
+use super::{Envelope, Message, Thoughts};
 use crate::messages::{Report, Story};
 
 /// An agent may send this many messages in a tick, counted by receiver, and one more for each agent
@@ -37,6 +37,7 @@ pub(crate) struct Outbox {
     pub(crate) ignored: Vec<(Name, AgentId)>,
     /// How many messages were over a cap.
     pub(crate) dropped: usize,
+    pub(crate) thoughts: Option<Box<Thoughts>>,
     /// Why it failed. All the rest is then void.
     pub(crate) failure: Option<String>,
     /// Whether the wall clock had a say in this answer.

@@ -115,6 +115,18 @@ impl Population {
         }
     }
 
+    /// Adds an agent from outside the cast. False if its name is in use.
+    pub(super) fn invite(&mut self, agent: Blueprint, time: Time) -> bool {
+        let id = agent.profile.id;
+        let is_free = !self.reserved.contains(&id) && self.waiting.keys().all(|(_, other)| *other != id);
+        self.waiting.extend(is_free.then(|| ((time, id), Resident::new(agent, None, self.seed))));
+        is_free
+    }
+
+    pub(super) fn uninvite(&mut self, agent: AgentId) {
+        self.waiting.retain(|(_, other), _| *other != agent);
+    }
+
     /// Whether agents may spawn into the group, and so retire its members.
     pub(super) fn is_open(&self, group: Name) -> bool {
         self.broods.contains_key(&group)

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::agent::{Courier, courier, json_courier};
-use super::{AnyMessage, Context, Lexicon, Message, Setup};
+use super::{AnyMessage, Context, Lexicon, Message, Setup, Thoughts};
 
 /// An agent's behaviour.
 ///
@@ -42,6 +42,11 @@ pub trait Role: Sized + 'static {
 
     /// Runs in place of the agent's last step, when it leaves or the run ends.
     fn finish(&mut self, _cx: &mut Context) {}
+
+    /// What it would say if asked what it is doing and why, for the viewer. It is asked after some of its steps.
+    fn explain(&self, _cx: &Context) -> Thoughts {
+        Thoughts::default()
+    }
 
     /// What the rest of this tick waits for. Implement [`Link`](super::Link) rather than this.
     #[doc(hidden)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use greenroom_world::{AgentId, Event, Name, Scene};
 
-use super::{Envelope, Profile};
+use super::{Envelope, Profile, Thoughts};
 
 /// Everything that happened in one tick, in an order that depends only on agents' names.
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub struct Tick {
     pub mail: Vec<Envelope>,
     /// What agents added to metrics.
     pub counts: Vec<(Arc<Profile>, Name, f64)>,
+    /// What agents said of themselves, if they were asked.
+    pub thoughts: Vec<(AgentId, Box<Thoughts>)>,
     /// What befell agents.
     pub incidents: Vec<(Arc<Profile>, Incident)>,
     /// What happened in the world.

@@ -8,6 +8,7 @@ mod new;
 mod output;
 mod progress;
 mod run;
+mod serve;
 mod signals;
 mod study;
 mod team;
@@ -31,6 +32,7 @@ const EXAMPLES: &str = "Examples:
   greenroom                                     play the built-in newsroom society
   greenroom run --seed 3 --set agents.reporters.count=2
   greenroom run --set world.game=bomb --set world.map=warren
+  greenroom serve                               watch it, or play, in a browser
   greenroom map terraces                        check and draw a map
   greenroom new mine.toml                       start a society of your own
   greenroom run mine.toml --out results
@@ -55,6 +57,10 @@ struct Cli {
 enum Command {
     /// Play one run
     Run(run::RunArgs),
+    /// Play one run in real time, to watch or join in a browser
+    Serve(serve::ServeArgs),
+    /// Open a recorded run in a browser
+    Replay(serve::ReplayArgs),
     /// Play many runs over seeds and conditions, with statistics and figures
     Study(study::StudyArgs),
     /// Join the shards of a study
@@ -146,12 +152,14 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
 
     let output = match cli.command.unwrap_or_else(|| Command::Run(run::RunArgs::default())) {
         Command::Run(args) => run::run(platform, args, cli.json),
+        Command::Serve(args) => serve::serve(platform, args, cli.json),
+        Command::Replay(args) => serve::replay(&args, cli.json),
         Command::Study(args) => study::study(platform, args, cli.json),
         Command::Merge(args) => study::merge(&args, cli.json),
         Command::Tournament(args) => tournament::tournament(platform, args, cli.json),
         Command::Team(args) => team::team(platform, &args),
         Command::Map(args) => map::map(platform, &args),
-        Command::Worker => crate::study::worker::serve(platform).map(|()| Output::new(Vec::new(), ().into())),
+        Command::Worker => crate::study::worker::serve(platform).map(|()| Output::nothing()),
         Command::Check(args) => check::check(platform, args),
         Command::List(args) => list::list(platform, &args),
         Command::New(args) => new::new(platform, &args),

@@ -20,8 +20,14 @@ impl Output {
         Self { lines, json, is_success: true }
     }
 
+    /// For a command that has already said all that it has to.
+    pub(super) fn nothing() -> Self {
+        Self::new(Vec::new(), Value::Null)
+    }
+
     pub(super) fn print(self, as_json: bool) -> Result<ExitCode, Error> {
         let text: String = match as_json {
+            true if self.json.is_null() => String::new(),
             true => format!("{:#}\n", self.json),
             false => self.lines.iter().map(|line| printable(line) + "\n").collect(),
         };

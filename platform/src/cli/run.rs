@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use greenroom_world::Problem;
 use serde_json::json;
 
 use super::output::{Output, table};
@@ -30,9 +31,12 @@ pub(super) struct RunArgs {
     /// Record every message in messages.jsonl
     #[arg(long)]
     trace: bool,
-    /// Keep to so many times real time, for a live audience [default: as fast as it goes]
+    /// Keep to so many times real time, for a live audience [default: as fast as it goes; for serve, 1]
     #[arg(long, value_name = "X", value_parser = speed, allow_negative_numbers = true)]
-    speed: Option<f64>,
+    pub(super) speed: Option<f64>,
+    /// Record no replay, which saves time
+    #[arg(long)]
+    no_replay: bool,
     /// Leave out the console commentary
     #[arg(long, short)]
     quiet: bool,
@@ -41,28 +45,33 @@ pub(super) struct RunArgs {
 fn speed(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
-        .filter(|speed| (0.1..=10_000.0).contains(speed))
+        .filter(|speed| crate::web::SPEEDS.contains(speed))
         .ok_or("give a number from 0.1 to 10000")
 }
 
-pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<Output, Error> {
-    let society = args
-        .changes
-        .prepare(platform, args.society.unwrap_or_else(|| platform.default_society.as_str().into()))?;
-    signals::listen();
-    let unused = || Folder::make_unused("runs".as_ref(), &format!("{}-seed{}", society.name, society.seed));
-    let folder = args.out.map_or_else(unused, Ok)?;
-    let console = match (args.quiet, as_json) {
-        (true, _) => Console::Off,
-        (false, true) => Console::Stderr,
-        (false, false) => Console::Stdout,
-    };
-    let options = RunOptions::new()
-        .out(&folder)
-        .threads(args.threads.unwrap_or(1).into())
-        .trace(args.trace)
-        .console(console);
+impl RunArgs {
+    pub(super) fn prepare(&self, platform: &Platform) -> Result<Society, Problem> {
+        self.changes.prepare(platform, self.society.clone().unwrap_or_else(|| platform.default_society.as_str().into()))
+    }
 
+    /// The run's folder, which this makes unless the user named one, and its options.
+    pub(super) fn options(&self, society: &Society, as_json: bool) -> Result<(PathBuf, RunOptions), Error> {
+        let unused = || Folder::make_unused("runs".as_ref(), &format!("{}-seed{}", society.name, society.seed));
+        let folder = self.out.clone().map_or_else(unused, Ok)?;
+        let console = match (self.quiet, as_json) {
+            (true, _) => Console::Off,
+            (false, true) => Console::Stderr,
+            (false, false) => Console::Stdout,
+        };
+        let options = RunOptions::new().out(&folder).threads(self.threads.unwrap_or(1).into()).trace(self.trace);
+        Ok((folder, options.replay(!self.no_replay).console(console)))
+    }
+}
+
+pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<Output, Error> {
+    let society = args.prepare(platform)?;
+    signals::listen();
+    let (folder, options) = args.options(&society, as_json)?;
     let mut run = Run::start(&society, options)?;
     if args.speed.is_some() {
         note(&format!("Records go to {}", folder.display()));
@@ -70,21 +79,19 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
     let started = Instant::now();
     while run.tick()? && !signals::is_interrupted() {
         if let Some(speed) = args.speed {
-            std::thread::sleep(
-                Duration::from_secs_f64(run.scene().time.as_seconds() / speed)
-                    .saturating_sub(started.elapsed()),
-            );
+            let due = Duration::from_secs_f64(run.scene().time.as_seconds() / speed);
+            std::thread::sleep(due.saturating_sub(started.elapsed()));
         }
     }
     let summary = run.finish()?;
     if as_json && !args.quiet {
         note(&format!("Records are in {}", folder.display()));
     }
-    Ok(Output {
-        lines: describe(&society, &summary, &folder),
-        json: json!(summary),
-        is_success: summary.is_whole(),
-    })
+    Ok(conclude(&society, &summary, &folder))
+}
+
+pub(super) fn conclude(society: &Society, summary: &Summary, folder: &Path) -> Output {
+    Output { lines: describe(society, summary, folder), json: json!(summary), is_success: summary.is_whole() }
 }
 
 fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> {
@@ -160,7 +167,7 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
             .then(|| ("...", format!("{} more metrics in run.json", own.len() - MAX_OWN_METRICS))),
     );
     rows.push(("Digest", format!("{} (seed {})", summary.digest, summary.seed)));
-    rows.push(("Records", format!("{} (open report.html)", folder.display())));
+    rows.push(("Records", format!("{} (open report.html{})", folder.display(), if folder.join(crate::replay::FILE).exists() { ", or give it to `greenroom replay`" } else { "" })));
     let rows: Vec<Vec<String>> =
         rows.into_iter().map(|(label, value)| vec![label.to_owned(), value]).collect();
     [String::new()].into_iter().chain(table("", &rows)).collect()

@@ -13,8 +13,8 @@ mod tracer;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use greenroom_agents::runtime::Envelope;
-use greenroom_world::{Event, Name, Scene};
+use greenroom_agents::runtime::{Envelope, Thoughts};
+use greenroom_world::{AgentId, Event, Name, Scene};
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -38,6 +38,9 @@ const DIGESTED: [&str; 4] = ["events", "reports", "stories", "teams"];
 pub trait Observer {
     /// A message was sent.
     fn message(&mut self, _envelope: &Envelope, _records: &mut Records) {}
+
+    /// An agent gave an account of itself. Agents are asked only while a run is recorded for replay, or served.
+    fn thoughts(&mut self, _agent: AgentId, _thoughts: &Thoughts, _records: &mut Records) {}
 
     /// Something happened in the world.
     fn event(&mut self, _event: &Event, _records: &mut Records) {}
@@ -86,8 +89,13 @@ impl Records {
         }
         let written =
             encoded.and_then(|()| self.folder.iter_mut().try_for_each(|folder| folder.append(stream, &line)));
-        self.first_error = self.first_error.take().or(written.err());
+        self.note(written);
         self.line = line;
+    }
+
+    /// Keeps the first failure to write, which ends the run.
+    pub(crate) fn note(&mut self, written: Result<(), Error>) {
+        self.first_error = self.first_error.take().or(written.err());
     }
 
     /// Sets a metric. `None` means that it has no value in this run.

@@ -6,8 +6,8 @@ mod summary;
 
 use std::path::PathBuf;
 
-use greenroom_agents::runtime::{Clock, Tick};
-use greenroom_world::{Scene, Time, World};
+use greenroom_agents::runtime::{Blueprint, Clock, Tick};
+use greenroom_world::{AgentId, Scene, Span, Time, World};
 
 pub(crate) use incidents::PLATFORM_METRICS;
 pub use metrics::Metrics;
@@ -17,6 +17,7 @@ pub use summary::{Failure, Summary};
 use self::incidents::Incidents;
 use crate::outlets::{Console, Delivery};
 use crate::records::{Observer, Records, Tracer};
+use crate::replay::{MAX_EXPLAINED_AGENTS, Recorder};
 use crate::{Error, Society, report};
 
 /// How to run a society. None of it changes the result.
@@ -25,6 +26,7 @@ pub struct RunOptions {
     out: Option<PathBuf>,
     threads: usize,
     trace: bool,
+    skips_replay: bool,
     console: Console,
 }
 
@@ -47,6 +49,11 @@ impl RunOptions {
     /// Also writes every message to the folder's `messages.jsonl`.
     pub fn trace(self, trace: bool) -> Self {
         Self { trace, ..self }
+    }
+
+    /// Whether the folder gets a replay, as it does by default.
+    pub fn replay(self, replay: bool) -> Self {
+        Self { skips_replay: !replay, ..self }
     }
 
     /// Says where the `console` outlet prints.
@@ -90,7 +97,31 @@ impl<'a> Run<'a> {
         observers.iter_mut().for_each(|observer| observer.scene(clock.scene(), &mut records));
         let audience =
             Audience { observers, incidents: Incidents::new(&mut records), records, was_live: false };
-        Ok(Self { society, clock, audience, span })
+        let mut run = Self { society, clock, audience, span };
+        if let Some(folder) = options.out.filter(|_| !options.skips_replay) {
+            run.add_viewer(Box::new(Recorder::new(society, &folder)?));
+        }
+        Ok(run)
+    }
+
+    /// Adds an observer that also wants agents' thoughts.
+    pub(crate) fn add_viewer(&mut self, mut viewer: Box<dyn Observer>) {
+        viewer.scene(self.clock.scene(), &mut self.audience.records);
+        self.audience.observers.push(viewer);
+        if self.society.cast.agents.len() <= MAX_EXPLAINED_AGENTS {
+            self.clock.ask_thoughts_every(Span::seconds(1));
+        }
+    }
+
+    /// Lets in an agent from outside the society, after which the run cannot be repeated. False if its name is in use.
+    pub(crate) fn admit(&mut self, agent: Blueprint) -> bool {
+        let is_admitted = self.clock.admit(agent);
+        self.audience.was_live |= is_admitted;
+        is_admitted
+    }
+
+    pub(crate) fn dismiss(&mut self, agent: AgentId) {
+        self.clock.dismiss(agent);
     }
 
     /// The whole truth of the world now.
@@ -171,6 +202,9 @@ impl Audience {
             .for_each(|(agent, metric, amount)| incidents.count(agent, *metric, *amount, number, records));
         for envelope in &tick.mail {
             observers.iter_mut().for_each(|observer| observer.message(envelope, records));
+        }
+        for (agent, thoughts) in &tick.thoughts {
+            observers.iter_mut().for_each(|observer| observer.thoughts(*agent, thoughts, records));
         }
     }
 

@@ -6,6 +6,7 @@ use greenroom_world::{AgentId, Name, ObjectState, Percept, Scores, SeenObject, S
 
 use super::Inference;
 use crate::messages::{Basis, Claim};
+use crate::runtime::Notion;
 
 /// How long a claim about a carrier waits for the carrier to come near enough to be recognised.
 const WAIT_FOR_NAME: Span = Span::seconds(3);
@@ -62,6 +63,21 @@ impl Inference for CtfInference {
     /// The scoreboard is always in view, so it is not forgotten.
     fn forget(&mut self) {
         self.flags = Side::PLAYING.map(Flag::unknown);
+    }
+
+    fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
+        let notion = |flag: &Flag| {
+            let object = stage.objects.iter().find(|object| (object.kind, object.side) == (Ctf::FLAG, Some(flag.owner)))?;
+            let (state, place) = match flag.state {
+                State::Unknown => return None,
+                State::Home => (ObjectState::HOME, Some(object.home)),
+                State::Missing => (Name::fixed("missing"), None),
+                State::Carried => (ObjectState::CARRIED, None),
+                State::Dropped(place) => (ObjectState::DROPPED, Some(place)),
+            };
+            Some(Notion::new(object.id, state, place))
+        };
+        self.flags.iter().filter_map(notion).collect()
     }
 }
 

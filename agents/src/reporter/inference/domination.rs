@@ -10,6 +10,7 @@ use serde_json::json;
 use super::Inference;
 use super::tracks::Tracks;
 use crate::messages::{Basis, Claim};
+use crate::runtime::Notion;
 
 /// A change that may be older than this is no longer news, unless its taker seems to be still there.
 const NEWS_FOR: Span = Span::seconds(30);
@@ -53,6 +54,11 @@ impl Inference for DominationInference {
                 ..claim
             });
         }
+    }
+
+    fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
+        let home = |point| stage.object(point).map(|object| object.home);
+        self.points.iter().take(16).map(|(&point, &(state, time))| Notion::new(point, state, home(point)).as_of(time)).collect()
     }
 
     fn forget(&mut self) {

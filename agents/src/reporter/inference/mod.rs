@@ -18,6 +18,7 @@ pub use domination::DominationInference;
 pub use plain::Plain;
 
 use crate::messages::Claim;
+use crate::runtime::Notion;
 
 /// Works out what has happened by comparing percepts with memory.
 pub trait Inference {
@@ -26,6 +27,11 @@ pub trait Inference {
 
     /// The observer was killed, and forgets what it had seen.
     fn forget(&mut self);
+
+    /// What it remembers, for the viewer.
+    fn beliefs(&self, _stage: &Stage) -> Vec<Notion> {
+        Vec::new()
+    }
 }
 
 /// Several inferences, each for its own kinds of event.
@@ -36,5 +42,9 @@ impl Inference for Vec<Box<dyn Inference>> {
 
     fn forget(&mut self) {
         self.iter_mut().for_each(|inference| inference.forget());
+    }
+
+    fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
+        self.iter().flat_map(|inference| inference.beliefs(stage)).collect()
     }
 }

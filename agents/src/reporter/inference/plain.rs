@@ -8,6 +8,7 @@ use serde_json::json;
 use super::Inference;
 use super::tracks::Tracks;
 use crate::messages::{Basis, Claim};
+use crate::runtime::Notion;
 
 /// A verb that is used again within this time is the same deed going on.
 const SAME_DEED_WITHIN: Span = Span::seconds(1);
@@ -81,6 +82,10 @@ impl Inference for Plain {
             claims
                 .push(Claim { data, ..claim(event.name, object.subject(), player, basis, object.position) });
         }
+    }
+
+    fn beliefs(&self, _: &Stage) -> Vec<Notion> {
+        self.objects.values().take(16).map(|(object, time)| Notion::new(object.id, object.state, Some(object.position)).as_of(*time)).collect()
     }
 
     fn forget(&mut self) {

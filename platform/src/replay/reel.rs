@@ -1,0 +1,216 @@
+//! Turning a run into the JSON that the viewer reads, a stretch at a time, for a replay or for a live page.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use greenroom_agents::messages::{Advertise, Report, Story, TeamLog};
+use greenroom_agents::presenter::Narrator;
+use greenroom_agents::runtime::{Envelope, Notion, Thoughts};
+use greenroom_world::{AgentId, Event, Name, Phase, Scene, Scores, Side};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::Society;
+
+const MOST_RECEIVERS: usize = 12;
+const MOST_BODY_BYTES: usize = 4000;
+
+/// How much of a stretch's mail is kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Detail {
+    pub(crate) messages: usize,
+    pub(crate) bodies_of_a_kind: usize,
+    /// Whether thoughts that have not changed are left out. A stretch then does not stand alone.
+    pub(crate) skips_repeats: bool,
+}
+
+/// One thing that happened, which a viewer must not miss as it may miss a frame.
+pub(crate) struct Entry {
+    pub(crate) json: String,
+    /// What the audience is told of it.
+    pub(crate) public: Option<String>,
+}
+
+pub(crate) struct Reel {
+    detail: Detail,
+    narrator: Narrator,
+    editor: Value,
+    frames: List,
+    mail: List,
+    thoughts: List,
+    log: Vec<Entry>,
+    /// The stretch's last frame, from which the next is told as differences.
+    last: Option<State>,
+    bodies_kept: BTreeMap<Name, usize>,
+    last_thoughts: BTreeMap<AgentId, Vec<u8>>,
+}
+
+/// A JSON array that is being written.
+#[derive(Default)]
+struct List {
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+#[derive(Default)]
+struct State {
+    cast: Vec<AgentId>,
+    bodies: Vec<i32>,
+    objects: Vec<ObjectRow>,
+    items: Vec<(Name, [i32; 3])>,
+    board: (Scores, Option<Phase>),
+}
+
+type ObjectRow = (Name, Name, Option<Side>, Name, Option<AgentId>, Option<[i32; 3]>);
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    tick: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cast: Option<&'a Vec<AgentId>>,
+    bodies: Vec<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objects: Option<&'a Vec<ObjectRow>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    items: Option<&'a Vec<(Name, [i32; 3])>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    board: Option<&'a (Scores, Option<Phase>)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    shots: Vec<[i32; 3]>,
+}
+
+impl List {
+    fn push(&mut self, item: &impl Serialize) {
+        self.bytes.extend((self.length > 0).then_some(b','));
+        self.length += 1;
+        // Writing plain data to memory cannot fail.
+        let _ = serde_json::to_writer(&mut self.bytes, item);
+    }
+
+    fn take(&mut self) -> String {
+        String::from_utf8(std::mem::take(self).bytes).unwrap_or_default()
+    }
+}
+
+fn decimetres(point: Vec3) -> [i32; 3] {
+    (point * 10.0).round().as_ivec3().to_array()
+}
+
+impl Reel {
+    pub(crate) fn new(society: &Society, header: &Value, detail: Detail) -> Self {
+        let (frames, mail, thoughts, log, last, bodies_kept, last_thoughts) = Default::default();
+        let (narrator, editor) = (Narrator::new(society.setting.stage.clone()), header["editor"].clone());
+        Self { detail, narrator, editor, frames, mail, thoughts, log, last, bodies_kept, last_thoughts }
+    }
+
+    pub(crate) fn frame(&mut self, scene: &Scene) {
+        let mut now = State { board: (scene.scores, scene.phase), ..State::default() };
+        for body in &scene.bodies {
+            let side = [Side::Red, Side::Blue].iter().position(|side| *side == body.side).unwrap_or(2) as i32;
+            let marks = side | i32::from(body.is_firing) << 2 | i32::from(body.hit_from.is_some()) << 3;
+            let degrees = libm::atan2f(body.facing.y, body.facing.x).to_degrees().round() as i32;
+            now.cast.push(body.id);
+            now.bodies.extend(decimetres(body.position).into_iter().chain([degrees, (body.health * 100.0).ceil() as i32, marks]));
+        }
+        let lying = |object: &greenroom_world::Object| object.carrier.is_none().then(|| decimetres(object.position));
+        now.objects.extend(scene.objects.iter().map(|own| (own.id, own.kind, own.side, own.state, own.carrier, lying(own))));
+        now.items.extend(scene.items.iter().filter(|item| item.is_there).map(|item| (item.kind, decimetres(item.position))));
+        let last = self.last.as_ref();
+        let same_cast = last.filter(|last| last.cast == now.cast);
+        let differences = |last: &State| now.bodies.iter().zip(&last.bodies).map(|(now, before)| now.wrapping_sub(*before)).collect();
+        self.frames.push(&Frame {
+            tick: scene.time.tick(),
+            cast: same_cast.is_none().then_some(&now.cast),
+            bodies: same_cast.map_or_else(|| now.bodies.clone(), differences),
+            objects: last.is_none_or(|last| last.objects != now.objects).then_some(&now.objects),
+            items: last.is_none_or(|last| last.items != now.items).then_some(&now.items),
+            board: last.is_none_or(|last| last.board != now.board).then_some(&now.board),
+            shots: scene.projectiles.iter().map(|shot| decimetres(shot.position)).collect(),
+        });
+        self.last = Some(now);
+    }
+
+    pub(crate) fn chat(&mut self, scene: &Scene) {
+        for remark in scene.chat.iter().take(20) {
+            self.log("chat", scene.time.tick(), remark.speaker.name(), json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }), false);
+        }
+    }
+
+    pub(crate) fn event(&mut self, event: &Event) {
+        self.log("event", event.time.tick(), Name::fixed("world"), json!(event), false);
+    }
+
+    pub(crate) fn message(&mut self, envelope: &Envelope) {
+        let (tick, from) = (envelope.time.tick(), envelope.from.id.name());
+        if let Some(story) = envelope.open::<Story>() {
+            let mut body = json!(story);
+            let (text, importance) = self.narrator.tell(&story.claim);
+(body["text"], body["importance"]) = (json!(text), json!(importance));
+            self.log("story", tick, from, body, self.editor == from.as_str());
+        } else if envelope.open::<Report>().is_some() || envelope.open::<TeamLog>().is_some() || envelope.open::<Advertise>().is_some() {
+            self.log(envelope.kind.as_str(), tick, from, envelope.to_json().unwrap_or_default(), false);
+        }
+        if self.mail.length < self.detail.messages && !envelope.to.is_empty() {
+            let kept = self.bodies_kept.entry(envelope.kind).or_default();
+            *kept += 1;
+            let body = (*kept <= self.detail.bodies_of_a_kind).then(|| envelope.to_json().ok()).flatten().map(|body| rounded(body).to_string());
+            let receivers = &envelope.to[..envelope.to.len().min(MOST_RECEIVERS)];
+            self.mail.push(&(tick, from, receivers, envelope.kind, body.filter(|body| body.len() <= MOST_BODY_BYTES)));
+        }
+    }
+
+    pub(crate) fn thoughts(&mut self, tick: u64, agent: AgentId, thoughts: &Thoughts) {
+        let notions = |notions: &[Notion]| {
+            let age = |time: greenroom_world::Time| tick.saturating_sub(time.tick()) / 10;
+            let metres = |place: Vec3| [place.x as i32, place.y as i32];
+            Vec::from_iter(notions.iter().map(|own| (own.about, own.state, own.place.map(metres), own.time.map(age))))
+        };
+        let options = Vec::from_iter(thoughts.options.iter().map(|(what, worth)| (what, (worth * 100.0).round() as i32)));
+        let account = (&thoughts.doing, options, notions(&thoughts.beliefs), notions(&thoughts.sights));
+        if self.detail.skips_repeats && thoughts.options.is_empty() {
+            let written = serde_json::to_vec(&account).unwrap_or_default();
+            if self.last_thoughts.insert(agent, written.clone()) == Some(written) {
+                return;
+            }
+        } else {
+            self.last_thoughts.remove(&agent);
+        }
+        self.thoughts.push(&(tick, agent, account.0, account.1, account.2, account.3));
+    }
+
+    fn log(&mut self, kind: &str, tick: u64, from: Name, body: Value, is_public: bool) {
+        let body = rounded(body);
+        let public = is_public.then(|| Entry::public(&json!([tick, kind, from, body]))).flatten();
+        self.log.push(Entry { json: json!([tick, kind, from, body]).to_string(), public });
+    }
+
+    pub(crate) fn take_log(&mut self) -> Vec<Entry> {
+        std::mem::take(&mut self.log)
+    }
+
+    /// Ends the stretch. Gives its keys, to go between braces.
+    pub(crate) fn take_stretch(&mut self) -> String {
+        (self.last, self.bodies_kept) = Default::default();
+        format!("\"frames\":[{}],\"mail\":[{}],\"thoughts\":[{}]", self.frames.take(), self.mail.take(), self.thoughts.take())
+    }
+}
+
+impl Entry {
+    /// A story as the audience gets it, from its entry in the log.
+    pub(crate) fn public(entry: &Value) -> Option<String> {
+        let story = entry.get(3).filter(|_| entry[1] == "story")?;
+        let keys = ["id", "at", "kind", "subject", "player", "status", "withdrawn", "text", "importance"];
+        let kept: Value = keys.into_iter().filter_map(|key| Some((key.to_owned(), story.get(key)?.clone()))).collect();
+        Some(json!([entry[0], "story", "editor", kept]).to_string())
+    }
+}
+
+/// Three decimal places do for a viewer, and the rest would be most of the file.
+fn rounded(value: Value) -> Value {
+    match value {
+        Value::Number(number) if number.is_f64() => json!(number.as_f64().map(|number| (number * 1000.0).round() / 1000.0)),
+        Value::Array(items) => items.into_iter().map(rounded).collect(),
+        Value::Object(entries) => entries.into_iter().map(|(key, item)| (key, rounded(item))).collect(),
+        other => other,
+    }
+}

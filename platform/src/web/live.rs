@@ -1,0 +1,178 @@
+//! A run in real time: keeping the pace, taking requests between ticks, and publishing what happens.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use greenroom_agents::person::{Person, Seat};
+use greenroom_agents::runtime::{Blueprint, Envelope, Offer, Profile, Thoughts};
+use greenroom_world::{AgentId, Event, Name, Problem, Scene, Side, Span};
+use serde_json::json;
+
+use super::hub::{Control, Hub, Latest, Request, Source};
+use super::{Listener, Server};
+use crate::records::{Observer, Records};
+use crate::replay::{self, Detail, Reel};
+use crate::society::{check_name, prepare_role};
+use crate::{Error, Platform, Run, RunOptions, Society, Summary};
+
+pub(crate) const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=10_000.0;
+/// However fast the run, a page needs no more than this.
+const PUBLISH_EVERY: Duration = Duration::from_millis(45);
+/// A run that has fallen further behind does not race to catch up.
+const MOST_LAG: Duration = Duration::from_millis(250);
+const DETAIL: Detail = Detail { messages: 100, bodies_of_a_kind: 20, skips_repeats: false };
+const MAX_PEOPLE: usize = 32;
+/// Names are kept for the life of the process.
+const MAX_NAMES: usize = 1000;
+const PEOPLE: Name = Name::fixed("people");
+
+/// How a live run starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub(crate) speed: f64,
+    pub(crate) is_paused: bool,
+}
+
+pub(crate) struct Live<'a> {
+    platform: &'a Platform,
+    society: &'a Society,
+    run: Run<'a>,
+    feed: Feed,
+    hub: Arc<Hub>,
+    requests: Receiver<Request>,
+    server: Server,
+    pace: Pace,
+    people: BTreeSet<AgentId>,
+    names: BTreeSet<AgentId>,
+}
+
+/// The observer through which the run reaches the page.
+#[derive(Clone)]
+struct Feed(Rc<RefCell<(Reel, u64)>>);
+
+impl<'a> Live<'a> {
+    pub(crate) fn start(platform: &'a Platform, society: &'a Society, options: RunOptions, listener: Listener, pace: Pace) -> Result<Self, Error> {
+        let (header, (sender, requests)) = (replay::header(society), mpsc::sync_channel(256));
+        let feed = Feed(Rc::new(RefCell::new((Reel::new(society, &header, DETAIL), 0))));
+        let mut run = Run::start(society, options)?;
+        run.add_viewer(Box::new(feed.clone()));
+        let hub = Arc::new(Hub::new(header, Source::Live { stage: replay::stage_header(society), requests: sender }));
+        let (server, (people, names)) = (listener.serve(hub.clone())?, Default::default());
+        Ok(Self { platform, society, run, feed, hub, requests, server, pace, people, names })
+    }
+
+    pub(crate) fn play(mut self, is_interrupted: fn() -> bool) -> Result<Summary, Error> {
+        let (mut due, mut published_at, mut is_stale) = (Instant::now(), None::<Instant>, true);
+        while !is_interrupted() {
+            let now = Instant::now();
+            if is_stale && published_at.is_none_or(|time| now - time >= PUBLISH_EVERY) {
+                publish(&self.hub, &self.feed, self.run.scene(), self.pace, false);
+                (published_at, is_stale) = (Some(now), false);
+            }
+            let wait = if self.pace.is_paused { PUBLISH_EVERY } else { due.saturating_duration_since(Instant::now()).min(PUBLISH_EVERY) };
+            let request = self.requests.recv_timeout(wait).ok();
+            is_stale |= request.is_some();
+            let steps = request.is_some_and(|request| self.take(request, &mut due));
+            if steps || !self.pace.is_paused && Instant::now() >= due {
+                if !self.run.tick()? {
+                    break;
+                }
+                let earliest = Instant::now().checked_sub(MOST_LAG).unwrap_or(due);
+                (due, is_stale) = (due.max(earliest) + Duration::from_secs_f64(Span::TICK.as_seconds() / self.pace.speed), true);
+            }
+        }
+        let scene = self.run.scene().clone();
+        let summary = self.run.finish();
+        publish(&self.hub, &self.feed, &scene, self.pace, true);
+        self.server.stop();
+        summary
+    }
+
+    /// True if it asks for one tick.
+    fn take(&mut self, request: Request, due: &mut Instant) -> bool {
+        match request {
+            Request::Control(control) => {
+                *due = Instant::now();
+                match control {
+                    Control::Pause(is_paused) => self.pace.is_paused = is_paused,
+                    Control::Speed(speed) => self.pace.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
+                    Control::Step => return std::mem::replace(&mut self.pace.is_paused, true),
+                }
+            }
+            Request::Join { name, side, seat, answer } => {
+                // The connection may have gone while it waited.
+                if let Err(Ok(agent)) = answer.send(self.admit(&name, side, seat).map_err(|problem| problem.to_string())) {
+                    self.take(Request::Leave(agent), due);
+                }
+            }
+            Request::Leave(agent) => {
+                self.people.remove(&agent);
+                self.run.dismiss(agent);
+            }
+        }
+        false
+    }
+
+    fn admit(&mut self, name: &str, side: Side, seat: Arc<Seat>) -> Result<AgentId, Problem> {
+        check_name(name)?;
+        if side != Side::Green && !self.society.setting.stage.rulebook.sides.contains(&side) {
+            return Err(Problem::new(format!("{side} does not play this game")).help("choose another side"));
+        }
+        let is_known = self.names.iter().any(|known| known.as_str() == name);
+        if self.people.len() >= MAX_PEOPLE || self.names.len() >= MAX_NAMES && !is_known {
+            return Err(Problem::new("the match is full").help(format!("it takes {MAX_PEOPLE} people at once")));
+        }
+        let taken = || Problem::new(format!("the name `{name}` is taken")).help("choose another");
+        // A group that can grow numbers its newcomers after itself.
+        let is_a_groups = |group: Name| name.strip_prefix(group.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
+        let groups = self.society.agents().map(|agent| agent.group).chain(self.society.cast.nurseries.iter().map(|nursery| nursery.group));
+        let objects = self.run.scene().objects.iter().map(|object| object.id);
+        if Side::named(name).is_some() || groups.chain(objects).any(is_a_groups) {
+            return Err(taken());
+        }
+        let mut config = prepare_role::<Person>(self.platform, self.society, side, "")?;
+        config.seat = seat;
+        let (agent, role) = (AgentId::new(name), Name::fixed("person"));
+        let mut profile = Profile::new(self.society.seed, agent, PEOPLE, role, side);
+        profile.offers.extend((side == Side::Green).then_some(Offer::REPORTER));
+        if !self.run.admit(Blueprint::new::<Person>(profile, config)) {
+            return Err(taken());
+        }
+        self.people.insert(agent);
+        self.names.insert(agent);
+        Ok(agent)
+    }
+}
+
+fn publish(hub: &Hub, feed: &Feed, scene: &Scene, Pace { speed, is_paused }: Pace, is_over: bool) {
+    let (reel, _) = &mut *feed.0.borrow_mut();
+    reel.frame(scene);
+    let stretch = format!("{{{},\"paused\":{is_paused},\"speed\":{speed},\"over\":{is_over}}}", reel.take_stretch());
+    let board = json!({ "tick": scene.time.tick(), "red": scene.scores.red, "blue": scene.scores.blue, "over": is_over });
+    hub.publish(reel.take_log(), Latest { stretch: stretch.into(), board: board.to_string().into(), is_over });
+}
+
+impl Observer for Feed {
+    fn message(&mut self, envelope: &Envelope, _: &mut Records) {
+        self.0.borrow_mut().0.message(envelope);
+    }
+
+    fn thoughts(&mut self, agent: AgentId, thoughts: &Thoughts, _: &mut Records) {
+        let (reel, tick) = &mut *self.0.borrow_mut();
+        reel.thoughts(*tick, agent, thoughts);
+    }
+
+    fn event(&mut self, event: &Event, _: &mut Records) {
+        self.0.borrow_mut().0.event(event);
+    }
+
+    fn scene(&mut self, scene: &Scene, _: &mut Records) {
+        let (reel, tick) = &mut *self.0.borrow_mut();
+        *tick = scene.time.tick();
+        reel.chat(scene);
+    }
+}

@@ -1,0 +1,89 @@
+// Starting Greenroom and Chromium for the tests and the benchmark.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const BINARY = resolve(
+  process.env.GREENROOM_BIN ?? fileURLToPath(new URL("../../target/debug/greenroom", import.meta.url)),
+);
+export const folder = mkdtempSync(join(tmpdir(), "greenroom-"));
+const running = new Set();
+process.on("exit", () => {
+  for (const child of running) child.kill("SIGKILL");
+  rmSync(folder, { recursive: true, force: true });
+});
+
+/** Runs a command to its end, and gives its JSON. The arguments are split at spaces. */
+export function run(line) {
+  return JSON.parse(
+    execFileSync(BINARY, [...line.split(" "), "--json"], {
+      cwd: folder,
+      stdio: ["ignore", "pipe", "ignore"],
+      maxBuffer: 1e8,
+    }),
+  );
+}
+
+/** Starts `serve` or `replay`, and returns once it is listening. */
+export async function start(line, port = 0) {
+  const child = spawn(BINARY, [...line.split(" "), "--json", "--port", String(port)], { cwd: folder });
+  const [ended, errors] = [once(child, "close").then(([status]) => (running.delete(child), status)), []];
+  running.add(child);
+  child.stderr.on("data", (text) => errors.push(text));
+  const failed = ended.then(() => [JSON.stringify({ error: errors.join("") })]);
+  const hello = JSON.parse((await Promise.race([once(createInterface(child.stdout), "line"), failed]))[0]);
+  if (hello.error !== undefined) throw new Error(hello.error);
+  const stop = (signal = "SIGINT") => (child.kill(signal), ended);
+  return {
+    ...hello,
+    url: `http://${hello.web}`,
+    port: Number(hello.web.split(":").at(-1)),
+    pid: child.pid,
+    ended,
+    stop,
+    errors: () => errors.join(""),
+  };
+}
+
+export function launch() {
+  const paths = process.env.PATH.split(delimiter).flatMap((path) =>
+    ["chromium", "google-chrome"].map((name) => join(path, name)),
+  );
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM ?? paths.find(existsSync),
+    args: ["--disable-quic", "--enable-unsafe-swiftshader"],
+  });
+}
+
+/** A page whose errors, and requests to anywhere but its own server, are gathered in `faults`. */
+export async function open(browser, url, viewport = { width: 1100, height: 700 }) {
+  const page = await browser.newPage({ viewport });
+  page.setDefaultTimeout(60000);
+  page.faults = [];
+  page.on("pageerror", (error) => page.faults.push(error.stack));
+  page.on("console", (line) => /Content Security Policy/.test(line.text()) && page.faults.push(line.text()));
+  page.on(
+    "request",
+    (request) => new URL(request.url()).origin !== new URL(url).origin && page.faults.push(request.url()),
+  );
+  await page.goto(url);
+  return page;
+}
+
+/** Waits until a condition holds. */
+export async function until(condition) {
+  for (const deadline = Date.now() + 90000; Date.now() < deadline;) {
+    const value = await condition();
+    if (value) return value;
+    await new Promise((wake) => setTimeout(wake, 25));
+  }
+  throw new Error(`it never came about that ${condition}`);
+}
+
+export const tickOf = async (page) => Number(await page.getAttribute("#clock", "data-tick"));
