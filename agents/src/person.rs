@@ -58,7 +58,13 @@ impl Seat {
     pub fn press(&self, now: Controls) {
         let (held, pressed) = &mut *self.controls.lock().unwrap_or_else(PoisonError::into_inner);
         let Controls { jump, fire, weapon, say, .. } = std::mem::take(pressed);
-        *pressed = Controls { jump: jump || now.jump, fire: fire || now.fire, weapon: now.weapon.or(weapon), say: now.say.clone().or(say), ..now.clone() };
+        *pressed = Controls {
+            jump: jump || now.jump,
+            fire: fire || now.fire,
+            weapon: now.weapon.or(weapon),
+            say: now.say.clone().or(say),
+            ..now.clone()
+        };
         *held = Controls { weapon: None, say: None, ..now };
     }
 
@@ -100,7 +106,12 @@ impl Role for Person {
     }
 
     fn new(config: &PersonConfig) -> Self {
-        Self { seat: config.seat.clone(), inference: config.inference.get()(), view: View::default(), call_at: Time::START }
+        Self {
+            seat: config.seat.clone(),
+            inference: config.inference.get()(),
+            view: View::default(),
+            call_at: Time::START,
+        }
     }
 
     fn routes(routes: &mut Routes<Self>) {
@@ -115,7 +126,8 @@ impl Role for Person {
         if cx.me().side == Side::Green {
             self.report(is_calling, cx);
         } else if is_calling {
-            let (players, rulebook) = (cx.directory().offering(Offer::PARTICIPANT), &cx.setting().stage.rulebook);
+            let (players, rulebook) =
+                (cx.directory().offering(Offer::PARTICIPANT), &cx.setting().stage.rulebook);
             let allies = players.iter().filter(|player| rulebook.are_allies(player.side, cx.me().side));
             let position = percept.body.map(|body| body.position);
             let callout = Callout { position, task: Task::Roam, target: None, foe: None, traces: Vec::new() };
@@ -139,7 +151,12 @@ impl Person {
         self.inference.observe(percept, stage, &mut claims);
         for claim in claims {
             let by = claim.player.map(|player| format!(", by {player}")).unwrap_or_default();
-            self.view.filed.push(format!("{} {} {}{by}", percept.time, claim.subject, stage.rulebook.call(claim.kind)));
+            self.view.filed.push(format!(
+                "{} {} {}{by}",
+                percept.time,
+                claim.subject,
+                stage.rulebook.call(claim.kind)
+            ));
             self.view.filed.drain(..self.view.filed.len().saturating_sub(5));
             cx.report(claim);
         }
@@ -159,7 +176,10 @@ impl On<Assign> for Person {
 
 fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
     let (percept, stage) = (cx.percept(), &cx.setting().stage);
-    let facing = controls.facing.filter(|angle| angle.is_finite()).map_or(body.facing, |angle| Vec2::from_angle(angle).extend(0.0));
+    let facing = controls
+        .facing
+        .filter(|angle| angle.is_finite())
+        .map_or(body.facing, |angle| Vec2::from_angle(angle).extend(0.0));
     let [forwards, right] = controls.movement.map(|share| share.clamp(-1.0, 1.0));
     cx.look_along(facing);
     // `y` runs down the map, so the right hand is a turn from `x` towards it.
@@ -174,8 +194,12 @@ fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
         cx.wield(held.name);
     }
     if controls.fire && !percept.weapons.is_empty() {
-        let ahead = percept.sightings.iter().find(|other| other.offset.with_z(0.0).normalize_or_zero().dot(facing) >= LINED_UP);
-        let (metres, rise) = ahead.map_or((stage.physics.sight, 0.0), |other| (other.offset.truncate().length(), other.offset.z));
+        let ahead = percept
+            .sightings
+            .iter()
+            .find(|other| other.offset.with_z(0.0).normalize_or_zero().dot(facing) >= LINED_UP);
+        let (metres, rise) = ahead
+            .map_or((stage.physics.sight, 0.0), |other| (other.offset.truncate().length(), other.offset.z));
         cx.fire_at(body.position + facing * metres + Vec3::Z * rise + Body::CHEST);
     }
     if let Some((verb, target)) = controls.r#use.then(|| deed(percept, body, cx)).flatten() {
@@ -187,9 +211,14 @@ fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
 /// The nearest thing that one of its side's objectives has a verb for, or else the game's first verb on the nearest body.
 fn deed(percept: &Percept, body: &OwnBody, cx: &Context) -> Option<(Name, Name)> {
     let rulebook = &cx.setting().stage.rulebook;
-    let in_force = rulebook.objectives.iter().filter(|own| own.side == body.side && own.phase.is_none_or(|name| percept.phase.is_some_and(|phase| phase.name == name)));
+    let in_force = rulebook.objectives.iter().filter(|own| {
+        own.side == body.side
+            && own.phase.is_none_or(|name| percept.phase.is_some_and(|phase| phase.name == name))
+    });
     let uses = in_force.filter_map(|objective| match objective.goal {
-        greenroom_world::games::Goal::Use { verb, object, .. } => Some((percept.object(object)?.position.distance(body.position), verb, object)),
+        greenroom_world::games::Goal::Use { verb, object, .. } => {
+            Some((percept.object(object)?.position.distance(body.position), verb, object))
+        }
         _ => None,
     });
     let nearest = uses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, verb, object)| (verb, object));

@@ -22,6 +22,7 @@ mod outlets;
 mod processes;
 mod records;
 mod referee;
+mod replays;
 mod rules;
 mod scripts;
 mod society;

@@ -149,9 +149,19 @@ impl Role for Editor {
     }
 
     fn explain(&self, _: &Context) -> Thoughts {
-        let orders = self.staff.reporters.iter().take(16).map(|reporter| format!("{} to {}", reporter.id, reporter.order));
-        let notion = |belief: &Belief| Notion::new(belief.object, belief.state, Some(belief.position)).as_of(belief.time);
-        Thoughts { beliefs: self.picture.objects().iter().take(16).map(notion).collect(), ..Thoughts::doing(orders.collect::<Vec<_>>().join("; ")) }
+        let orders = self
+            .staff
+            .reporters
+            .iter()
+            .take(16)
+            .map(|reporter| format!("{} to {}", reporter.id, reporter.order));
+        let notion = |belief: &Belief| {
+            Notion::new(belief.object, belief.state, Some(belief.position)).as_of(belief.time)
+        };
+        Thoughts {
+            beliefs: self.picture.objects().iter().take(16).map(notion).collect(),
+            ..Thoughts::doing(orders.collect::<Vec<_>>().join("; "))
+        }
     }
 
     fn finish(&mut self, cx: &mut Context) {

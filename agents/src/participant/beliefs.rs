@@ -102,7 +102,9 @@ impl Beliefs {
             let state = trace.whereabouts.map_or(Name::fixed("missing"), |seen| seen.state);
             Notion::new(trace.object, state, trace.whereabouts.map(|seen| seen.position)).as_of(trace.time)
         };
-        let threat = self.threat(now).map(|place| Notion::new(Name::fixed("an enemy"), Name::fixed("near"), Some(place)));
+        let threat = self
+            .threat(now)
+            .map(|place| Notion::new(Name::fixed("an enemy"), Name::fixed("near"), Some(place)));
         self.objects.iter().take(16).map(object).chain(threat).collect()
     }
 

@@ -196,7 +196,11 @@ impl Role for Participant {
         let Some(body) = cx.percept().body else { return Thoughts::doing("waiting to come back") };
         let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
         let name = |plan: Plan| {
-            let target = self.playbook.errand(plan).and_then(|errand| Some(errand.target?.id)).or(plan.item.map(|item| item.name));
+            let target = self
+                .playbook
+                .errand(plan)
+                .and_then(|errand| Some(errand.target?.id))
+                .or(plan.item.map(|item| item.name));
             let task = Task::NAMES[plan.task as usize];
             target.map_or(task.to_owned(), |target| format!("{task}: {target}"))
         };
@@ -204,8 +208,13 @@ impl Role for Participant {
             (Some(_), _) => Thoughts::doing("delivering what it carries, as a carrier always does"),
             (None, Some((order, giver))) => Thoughts::doing(format!("heeding {giver}: {order}")),
             (None, None) => {
-                let worth = |features: [f32; 10]| self.weights.vector().iter().zip(features).map(|(weight, feature)| weight * feature).sum();
-                let options = situation.options(self.plan).into_iter().map(|(plan, features)| (name(plan), worth(features)));
+                let worth = |features: [f32; 10]| {
+                    self.weights.vector().iter().zip(features).map(|(weight, feature)| weight * feature).sum()
+                };
+                let options = situation
+                    .options(self.plan)
+                    .into_iter()
+                    .map(|(plan, features)| (name(plan), worth(features)));
                 Thoughts { options: options.collect(), ..Thoughts::doing(name(self.plan)) }
             }
         };

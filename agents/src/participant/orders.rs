@@ -51,7 +51,9 @@ impl Orders {
     /// Overrules where its task would take it, unless it has something to deliver. It fights as ever.
     pub(super) fn heed(&mut self, cx: &mut Context, situation: &Situation) {
         self.listen(cx, situation);
-        self.standing.take_if(|standing| situation.now >= standing.until || cx.directory().profile(standing.giver).is_none());
+        self.standing.take_if(|standing| {
+            situation.now >= standing.until || cx.directory().profile(standing.giver).is_none()
+        });
         let Some(standing) = &mut self.standing else { return };
         if situation.percept.objects.iter().any(|object| object.carrier == Some(situation.body.id)) {
             return;
@@ -59,7 +61,8 @@ impl Orders {
         if standing.order == Order::Cover {
             let seen = situation.percept.sightings.iter().find(|other| other.id == Some(standing.giver));
             let called = situation.beliefs.mates(situation.now).find(|(mate, _)| *mate == standing.giver);
-            standing.place = seen.map(|giver| giver.position).or(called.map(|(_, mate)| mate.position)).or(standing.place);
+            standing.place =
+                seen.map(|giver| giver.position).or(called.map(|(_, mate)| mate.position)).or(standing.place);
         }
         let within = if standing.order == Order::Hold { 1.0 } else { 3.5 };
         if standing.place.is_some_and(|place| self.navigator.go_to(cx, place, within)) {
@@ -67,18 +70,40 @@ impl Orders {
         }
     }
 
-    fn listen(&mut self, cx: &mut Context, Situation { percept, body, stage, playbook, space, now, .. }: &Situation) {
-        for remark in percept.chat.iter().filter(|remark| remark.channel == Channel::Side && stage.rulebook.are_allies(remark.side, body.side)) {
+    fn listen(
+        &mut self,
+        cx: &mut Context,
+        Situation { percept, body, stage, playbook, space, now, .. }: &Situation,
+    ) {
+        for remark in percept.chat.iter().filter(|remark| {
+            remark.channel == Channel::Side && stage.rulebook.are_allies(remark.side, body.side)
+        }) {
             let said = remark.text.trim().trim_end_matches(['!', '.']);
-            let Some((order, words, answer)) = ORDERS.into_iter().find(|(_, words, _)| said.eq_ignore_ascii_case(words)) else { continue };
-            let to_keep = playbook.errands.iter().filter(|errand| matches!(errand.objective.goal, Goal::Hold { .. } | Goal::Control { .. }));
+            let Some((order, words, answer)) =
+                ORDERS.into_iter().find(|(_, words, _)| said.eq_ignore_ascii_case(words))
+            else {
+                continue;
+            };
+            let to_keep = playbook
+                .errands
+                .iter()
+                .filter(|errand| matches!(errand.objective.goal, Goal::Hold { .. } | Goal::Control { .. }));
             let way = |place: &Vec3| space.distance(*place, body.position);
             let place = match order {
-                Order::Defend => to_keep.filter_map(|errand| Some(errand.target?.home)).min_by(|a, b| way(a).total_cmp(&way(b))).or(Some(body.position)),
+                Order::Defend => to_keep
+                    .filter_map(|errand| Some(errand.target?.home))
+                    .min_by(|a, b| way(a).total_cmp(&way(b)))
+                    .or(Some(body.position)),
                 Order::Hold => Some(body.position),
                 Order::Cover | Order::CarryOn => remark.place,
             };
-            self.standing = (order != Order::CarryOn).then_some(Standing { order, words, giver: remark.speaker, place, until: *now + STANDS_FOR });
+            self.standing = (order != Order::CarryOn).then_some(Standing {
+                order,
+                words,
+                giver: remark.speaker,
+                place,
+                until: *now + STANDS_FOR,
+            });
             cx.say_to_side(answer);
         }
     }

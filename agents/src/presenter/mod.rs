@@ -16,9 +16,9 @@ use greenroom_world::{AgentId, Problem, Rng, Scores, Span, Time};
 
 pub use config::{Format, PresenterConfig, When};
 pub(crate) use recap::{Account, Deeds};
-pub use wording::Narrator;
 pub use templates::STANDARD_WORDING;
 pub(crate) use templates::Templates;
+pub use wording::Narrator;
 pub(crate) use wording::Wording;
 
 use self::alerts::Limiter;

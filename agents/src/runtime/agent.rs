@@ -104,7 +104,8 @@ impl<R: Role> Agent<R> {
 
     fn answer(&mut self, step: &Step) {
         let mut outbox = std::mem::take(&mut self.mind.outbox);
-        let is_asked = step.round.is_some() && std::mem::replace(&mut self.mind.explained_in, step.round) != step.round;
+        let is_asked =
+            step.round.is_some() && std::mem::replace(&mut self.mind.explained_in, step.round) != step.round;
         if let Some(role) = self.role.as_ref().filter(|_| is_asked && outbox.failure.is_none()) {
             // Being watched must not change a run, so a panic here is no failure of the agent's.
             let cx = self.mind.context(&step.scene);

@@ -10,8 +10,9 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use super::agent::{Commons, Mailbox, Mind, Step, Turn};
 use super::network::Wires;
 use super::population::{Population, Resident};
-use super::{Blueprint, 
-    Cast, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Refusal, Setting, Tick, Wake,
+use super::{
+    Blueprint, Cast, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Refusal, Setting, Tick,
+    Wake,
 };
 use crate::messages::{Advertise, Spawned};
 
@@ -84,7 +85,8 @@ impl Company {
             turns,
             wires,
             arbiters,
-            started: 0, ask_every: None,
+            started: 0,
+            ask_every: None,
             seed,
         }
     }
@@ -220,7 +222,8 @@ impl Company {
                     seat: place,
                     scene: tick.scene.clone(),
                     is_last,
-                    is_run_over: is_closing, round,
+                    is_run_over: is_closing,
+                    round,
                 });
                 asked += 1;
             }

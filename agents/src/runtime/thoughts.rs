@@ -51,9 +51,17 @@ impl Thoughts {
 
     pub(super) fn seeing(mut self, percept: &Percept) -> Self {
         let bodies = percept.sightings.iter().take(32).map(|body| {
-            Notion::new(body.id.map_or(Name::fixed("?"), |id| id.name()), body.side.name(), Some(body.position))
+            Notion::new(
+                body.id.map_or(Name::fixed("?"), |id| id.name()),
+                body.side.name(),
+                Some(body.position),
+            )
         });
-        let objects = percept.objects.iter().take(32).map(|object| Notion::new(object.id, object.state, Some(object.position)));
+        let objects = percept
+            .objects
+            .iter()
+            .take(32)
+            .map(|object| Notion::new(object.id, object.state, Some(object.position)));
         self.sights = objects.chain(bodies).collect();
         self
     }

@@ -1,6 +1,7 @@
 // One agent: what it is doing and why, what it sees against what it believes, its team and its messages.
 
 import { clock, html, meter, nothing, offer, part, percent, show } from "./dom.js";
+import { ROUTINE } from "./messages-panel.js";
 import { countUpTo } from "./store.js";
 
 /** @import {Store} from "./store.js" */
@@ -37,6 +38,8 @@ export function drawAgent(store, tick, scene, name) {
     )
     .slice(-3000)
     .filter(([, from, to]) => from === name || to.includes(name));
+  const latest = ROUTINE.map((kind) => mail.findLast((own) => own[3] === kind));
+  const notable = mail.filter((own) => !ROUTINE.includes(own[3]) || latest.includes(own));
   show(
     part("agent-details"),
     html("p", { class: "faint" }, facts.filter(Boolean).join(" · ")),
@@ -74,7 +77,7 @@ export function drawAgent(store, tick, scene, name) {
       : html(
           "table",
           {},
-          mail
+          notable
             .slice(-MESSAGES_SHOWN)
             .reverse()
             .map(([when, from, to, kind, text]) =>
@@ -132,6 +135,6 @@ function comparison(sights, beliefs, scene) {
         ),
         rows,
       ),
-    nothing(others.length ? `In sight: ${others.join(", ")}.` : "Nothing else is in sight."),
+    nothing(others.length ? `In sight: ${others.join(", ")}.` : `Nothing ${rows.length ? "else " : ""}is in sight.`),
   );
 }

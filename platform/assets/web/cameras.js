@@ -10,7 +10,7 @@ import { isHidden } from "./world-view.js";
 /** A story is the top one for at most this long, and its importance fades meanwhile. */
 const STORY_TICKS = 150;
 const FLYING_METRES_A_SECOND = 14;
-const BEHIND_METRES = 7.5;
+const BEHIND_METRES = 13;
 
 /**
  * @param {Claim[]} stories
@@ -19,7 +19,10 @@ const BEHIND_METRES = 7.5;
 export function topStory(stories, tick) {
   /** @param {Claim} story */
   const worth = (story) => (story.importance ?? 0) * (1 - (tick - story.tick) / STORY_TICKS);
-  return stories.filter((story) => !story.withdrawn && worth(story) > 0).sort((a, b) => worth(b) - worth(a))[0];
+  return stories
+    .filter((story) => !story.withdrawn && worth(story) > 0)
+    .reverse()
+    .sort((a, b) => worth(b) - worth(a))[0];
 }
 
 export class Cameras {
@@ -86,8 +89,8 @@ export class Cameras {
         (part) => part * BEHIND_METRES,
       );
     /** @param {number[]} away */
-    const from = (away) => ({ ...camera, x: body.x - away[0], y: body.y - away[1], z: body.z + 1.4 - away[2] });
-    const clear = [-0.5, -0.75, -1].find((pitch) => !isHidden(terrain, from(way(pitch)), way(pitch))) ?? -1.3;
+    const from = (away) => ({ ...camera, x: body.x - away[0], y: body.y - away[1], z: body.z + 1 - away[2] });
+    const clear = [-0.7, -0.9, -1.1].find((pitch) => !isHidden(terrain, from(way(pitch)), way(pitch))) ?? -1.3;
     camera.pitch += Math.min(1, 2 * share) * (clear - camera.pitch);
     return Object.assign(camera, from(way(camera.pitch)));
   }

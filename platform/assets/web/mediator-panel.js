@@ -47,7 +47,7 @@ export function drawMediator(store, tick) {
 
 /** @param {any} request */
 function drawRequest({ time, request, requester, candidates, chosen, believed, terms, missing }) {
-  const outcome = believed ?? (terms ? "at work" : "forming");
+  const outcome = believed?.replace("-", " ") ?? (terms ? "at work" : "forming");
   return html(
     "section",
     { class: "card" },
@@ -57,8 +57,7 @@ function drawRequest({ time, request, requester, candidates, chosen, believed, t
       html("span", {}, html("b", {}, request), ` for ${requester}, ${clock(time * 10)}`),
       html("span", { class: { succeeded: "told", failed: "missed" }[String(outcome)] ?? "faint" }, outcome),
     ),
-    candidates.length === 0 &&
-      nothing(missing.length ? `Nobody free supplies ${missing.join(", ")}.` : "Too few are free."),
+    missing.length > 0 && nothing(`Nobody free supplies ${missing.join(", ")}.`),
     candidates
       .slice(0, 3)
       .map((/** @type {any} */ team) =>

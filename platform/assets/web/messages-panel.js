@@ -9,7 +9,7 @@ import { countUpTo } from "./store.js";
 const MESSAGES_SHOWN = 24;
 const MOST_LANES = 14;
 /** These go out every second or two, and would hide the rest. */
-const ROUTINE = ["callout", "status", "notes"];
+export const ROUTINE = ["callout", "status", "notes"];
 
 export class MessagesPanel {
   constructor() {
@@ -71,7 +71,7 @@ export class MessagesPanel {
  */
 function diagram(mail, width) {
   const lanes = [...new Set(mail.flatMap(([, from, to]) => [from, ...to]).reverse())].slice(0, MOST_LANES).sort();
-  const [margin, head, line] = [44, 64, 22];
+  const [margin, head, line] = [44, 76, 22];
   /** @param {string} name */
   const x = (name) => Math.round(margin + ((lanes.indexOf(name) + 0.4) * (width - margin - 26)) / lanes.length);
   const height = head + mail.length * line + 6;

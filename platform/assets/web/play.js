@@ -144,7 +144,7 @@ class Player {
   perceive(percept, assignment, filed) {
     const { body, weapons, chat, scores, time } = percept;
     if (!this.percept) notify("");
-    if (body && !this.percept?.body) this.yaw = Math.atan2(body.facing[1], body.facing[0]);
+    if (body && !this.percept?.body) this.faceTheOpen(body.position);
     [this.percept, this.heardAt] = [percept, performance.now()];
     for (const remark of chat) this.quote(remark);
     if (this.header)
@@ -178,6 +178,14 @@ class Player {
       hit: String(Boolean(body?.hit_from)),
       place: body?.position.join(" ") ?? "",
     });
+  }
+
+  /** @param {number[]} position Nobody wants to come on facing a wall. */
+  faceTheOpen([x, y]) {
+    /** @param {number} angle */
+    const room = (angle) => this.world.terrain?.reach(x, y, angle, 30) ?? 0;
+    this.yaw = Array.from({ length: 16 }, (_, step) => (step * Math.PI) / 8).sort((a, b) => room(b) - room(a))[0];
+    this.pitch = 0;
   }
 
   /** @param {{speaker: string, side: string, text: string}} remark */

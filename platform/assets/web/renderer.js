@@ -43,14 +43,15 @@ const FACES = [
  * @param {number[]} size
  * @param {number[]} colour From 0 to 255.
  * @param {number} yaw
+ * @param {number} top How well its top is lit.
  */
-export function addBox(mesh, [x, y, z], [length, width, height], colour, yaw = 0) {
+export function addBox(mesh, [x, y, z], [length, width, height], colour, yaw = 0, top = 1) {
   const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
   for (const [[a, b, c, d], light] of FACES) {
     for (const corner of [a, b, c, a, c, d]) {
       const [along, across] = [((corner & 1) - 0.5) * length, (((corner >> 1) & 1) - 0.5) * width];
       mesh.push(x + along * cos - across * sin, y + along * sin + across * cos, z + (corner >> 2) * height);
-      for (const part of colour) mesh.push((part / 255) * light);
+      for (const part of colour) mesh.push((part / 255) * (light === 1 ? top : light));
     }
   }
 }

@@ -119,8 +119,15 @@ function ground(terrain, camera) {
     for (let start = left, end = left; start < right; start = end) {
       const cell = terrain.cell(start, y);
       while (end < right && terrain.cell(end, y) === cell) end++;
-      const colour = cell.kind === "wall" ? WALL : cell.colour.map((part) => part * 1.35);
-      addBox(mesh, [(start + end) / 2, y + 0.5, -1], [end - start, 1, cell.height + 1], colour);
+      const colour = cell.kind === "wall" ? WALL : cell.colour.map((part) => part * 1.6);
+      addBox(
+        mesh,
+        [(start + end) / 2, y + 0.5, -1],
+        [end - start, 1, cell.height + 1],
+        colour,
+        0,
+        cell.kind === "wall" ? 0.22 : 1,
+      );
     }
   }
   return mesh;

@@ -51,19 +51,24 @@ fn speed(text: &str) -> Result<f64, &'static str> {
 
 impl RunArgs {
     pub(super) fn prepare(&self, platform: &Platform) -> Result<Society, Problem> {
-        self.changes.prepare(platform, self.society.clone().unwrap_or_else(|| platform.default_society.as_str().into()))
+        self.changes.prepare(
+            platform,
+            self.society.clone().unwrap_or_else(|| platform.default_society.as_str().into()),
+        )
     }
 
     /// The run's folder, which this makes unless the user named one, and its options.
     pub(super) fn options(&self, society: &Society, as_json: bool) -> Result<(PathBuf, RunOptions), Error> {
-        let unused = || Folder::make_unused("runs".as_ref(), &format!("{}-seed{}", society.name, society.seed));
+        let unused =
+            || Folder::make_unused("runs".as_ref(), &format!("{}-seed{}", society.name, society.seed));
         let folder = self.out.clone().map_or_else(unused, Ok)?;
         let console = match (self.quiet, as_json) {
             (true, _) => Console::Off,
             (false, true) => Console::Stderr,
             (false, false) => Console::Stdout,
         };
-        let options = RunOptions::new().out(&folder).threads(self.threads.unwrap_or(1).into()).trace(self.trace);
+        let options =
+            RunOptions::new().out(&folder).threads(self.threads.unwrap_or(1).into()).trace(self.trace);
         Ok((folder, options.replay(!self.no_replay).console(console)))
     }
 }
@@ -167,7 +172,14 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
             .then(|| ("...", format!("{} more metrics in run.json", own.len() - MAX_OWN_METRICS))),
     );
     rows.push(("Digest", format!("{} (seed {})", summary.digest, summary.seed)));
-    rows.push(("Records", format!("{} (open report.html{})", folder.display(), if folder.join(crate::replay::FILE).exists() { ", or give it to `greenroom replay`" } else { "" })));
+    rows.push((
+        "Records",
+        format!(
+            "{} (open report.html{})",
+            folder.display(),
+            if folder.join(crate::replay::FILE).exists() { ", or give it to `greenroom replay`" } else { "" }
+        ),
+    ));
     let rows: Vec<Vec<String>> =
         rows.into_iter().map(|(label, value)| vec![label.to_owned(), value]).collect();
     [String::new()].into_iter().chain(table("", &rows)).collect()

@@ -48,7 +48,10 @@ pub(super) struct ReplayArgs {
 pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Result<Output, Error> {
     let society = args.run.prepare(platform)?;
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
-    let (welcome, pace) = (welcome(&listener, true, as_json), Pace { speed: args.run.speed.unwrap_or(1.0), is_paused: args.paused });
+    let (welcome, pace) = (
+        welcome(&listener, true, as_json),
+        Pace { speed: args.run.speed.unwrap_or(1.0), is_paused: args.paused },
+    );
     signals::listen();
     let (folder, options) = args.run.options(&society, as_json)?;
     let live = Live::start(platform, &society, options, listener, pace)?;
@@ -88,11 +91,20 @@ fn welcome(Listener { address, tokens, .. }: &Listener, is_live: bool, as_json: 
         return line.to_string();
     }
     // After the `#`, a token is never part of the request for a page.
-    let [watch, play] = tokens.as_ref().map(|tokens| [&tokens.watch, &tokens.play].map(|token| format!("#token={token}"))).unwrap_or_default();
+    let [watch, play] = tokens
+        .as_ref()
+        .map(|tokens| [&tokens.watch, &tokens.play].map(|token| format!("#token={token}")))
+        .unwrap_or_default();
     let mut lines = vec![format!("Watch     http://{address}/{watch}")];
     lines.extend(is_live.then(|| format!("Play      http://{address}/play{play}")));
     lines.push(format!("Audience  http://{address}/audience"));
-    lines.extend(address.ip().is_unspecified().then(|| format!("From another device, put this machine's address in the place of {}.", address.ip())));
-    lines.extend(tokens.is_some().then(|| "The connection is not encrypted, so use a network that you trust.".to_owned()));
+    lines.extend(address.ip().is_unspecified().then(|| {
+        format!("From another device, put this machine's address in the place of {}.", address.ip())
+    }));
+    lines.extend(
+        tokens
+            .is_some()
+            .then(|| "The connection is not encrypted, so use a network that you trust.".to_owned()),
+    );
     lines.join("\n") + "\nCtrl-C stops it.\n"
 }

@@ -33,19 +33,28 @@ pub(crate) fn stage_header(society: &Society) -> Value {
 pub(crate) fn header(society: &Society) -> Value {
     let mut header = stage_header(society);
     // The editor whom the audience hears, or else the one at the top.
-    let directory = Directory::listing(society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned());
+    let directory =
+        Directory::listing(society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned());
     let presenter = society.agents().find(|agent| agent.offers.contains(&Offer::PRESENTER));
-    let top = || directory.everybody().iter().rev().max_by_key(|editor| editor.sources.len()).map(|editor| editor.id);
-    header["editor"] = json!(presenter.and_then(|presenter| directory.contact(presenter, Offer::EDITOR)).or_else(top));
+    let top = || {
+        directory.everybody().iter().rev().max_by_key(|editor| editor.sources.len()).map(|editor| editor.id)
+    };
+    header["editor"] =
+        json!(presenter.and_then(|presenter| directory.contact(presenter, Offer::EDITOR)).or_else(top));
     (header["name"], header["seed"]) = (json!(society.name), json!(society.seed));
-    let agents = society.agents().map(|agent| json!({ "name": agent.id, "role": agent.role, "side": agent.side, "offers": agent.offers }));
+    let agents = society.agents().map(
+        |agent| json!({ "name": agent.id, "role": agent.role, "side": agent.side, "offers": agent.offers }),
+    );
     header["agents"] = agents.collect();
     header
 }
 
 /// The part of a header that the audience gets.
 pub(crate) fn public_header(header: &Value) -> Value {
-    ["title", "ticks", "sides", "free_for_all", "kinds"].into_iter().map(|key| (key.to_owned(), header[key].clone())).collect()
+    ["title", "ticks", "sides", "free_for_all", "kinds"]
+        .into_iter()
+        .map(|key| (key.to_owned(), header[key].clone()))
+        .collect()
 }
 
 fn rows(map: &Map) -> Vec<String> {
@@ -56,5 +65,7 @@ fn rows(map: &Map) -> Vec<String> {
         _ if cell.height.is_finite() => '~',
         _ => '#',
     };
-    (0..map.rows() as i32).map(|row| (0..map.columns() as i32).map(|column| symbol(map.cell(column, row))).collect()).collect()
+    (0..map.rows() as i32)
+        .map(|row| (0..map.columns() as i32).map(|column| symbol(map.cell(column, row))).collect())
+        .collect()
 }

@@ -37,18 +37,35 @@ impl Replay {
         let file = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
         let refuse = |why: &str, help: &str| Problem::new(format!("`{}` {why}", file.display())).help(help);
         let opened = file.is_file().then(|| std::fs::File::open(&file).ok()).flatten();
-        let opened = opened.ok_or_else(|| refuse("cannot be read", "give the folder of a run that was recorded without --no-replay"))?;
+        let opened = opened.ok_or_else(|| {
+            refuse("cannot be read", "give the folder of a run that was recorded without --no-replay")
+        })?;
         let mut bytes = Vec::new();
         // What came before the damage is still in the buffer.
         let _ = MultiGzDecoder::new(opened).take(MAX_BYTES).read_to_end(&mut bytes);
-        let is_sound = |line: &&[u8]| line.ends_with(b"\n") && str::from_utf8(line).is_ok_and(|line| serde_json::from_str::<IgnoredAny>(line).is_ok());
-        bytes.truncate(bytes.split_inclusive(|&byte| byte == b'\n').take_while(is_sound).map(<[u8]>::len).sum());
+        let is_sound = |line: &&[u8]| {
+            line.ends_with(b"\n")
+                && str::from_utf8(line).is_ok_and(|line| serde_json::from_str::<IgnoredAny>(line).is_ok())
+        };
+        bytes.truncate(
+            bytes.split_inclusive(|&byte| byte == b'\n').take_while(is_sound).map(<[u8]>::len).sum(),
+        );
         let text = String::from_utf8(bytes).unwrap_or_default();
-        let header: Value = text.lines().next().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
+        let header: Value =
+            text.lines().next().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
         match header["format"].as_u64() {
-            None => Err(refuse("is not a replay, or is cut off before its start", "give the folder of a run")),
-            Some(format) if format > FORMAT => Err(refuse(&format!("has the format {format}, and this version reads up to {FORMAT}"), "use a newer Greenroom")),
-            Some(_) => Ok(Self { is_whole: text.lines().last().is_some_and(|line| line.starts_with("{\"end\"")), header, text }),
+            None => {
+                Err(refuse("is not a replay, or is cut off before its start", "give the folder of a run"))
+            }
+            Some(format) if format > FORMAT => Err(refuse(
+                &format!("has the format {format}, and this version reads up to {FORMAT}"),
+                "use a newer Greenroom",
+            )),
+            Some(_) => Ok(Self {
+                is_whole: text.lines().last().is_some_and(|line| line.starts_with("{\"end\"")),
+                header,
+                text,
+            }),
         }
     }
 }

@@ -32,7 +32,8 @@ impl Recorder {
     pub(crate) fn new(society: &Society, folder: &Path) -> Result<Self, Error> {
         let (path, header) = (folder.join(super::FILE), super::header(society));
         let file = File::create_new(&path).map_err(Error::writing(&path))?;
-        let mut recorder = Self { path, file, reel: Reel::new(society, &header, DETAIL), tick: 0, framed: None };
+        let mut recorder =
+            Self { path, file, reel: Reel::new(society, &header, DETAIL), tick: 0, framed: None };
         recorder.write(&header.to_string()).map_err(Error::writing(&recorder.path))?;
         Ok(recorder)
     }
@@ -67,7 +68,9 @@ impl Observer for Recorder {
     fn scene(&mut self, scene: &Scene, records: &mut Records) {
         self.tick = scene.time.tick();
         self.reel.chat(scene);
-        if self.framed.is_none_or(|framed| self.tick - framed >= scene.bodies.len().div_ceil(BODIES_A_TICK).min(50) as u64) {
+        if self.framed.is_none_or(|framed| {
+            self.tick - framed >= scene.bodies.len().div_ceil(BODIES_A_TICK).min(50) as u64
+        }) {
             self.framed = Some(self.tick);
             self.reel.frame(scene);
         }

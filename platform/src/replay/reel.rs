@@ -110,14 +110,29 @@ impl Reel {
             let marks = side | i32::from(body.is_firing) << 2 | i32::from(body.hit_from.is_some()) << 3;
             let degrees = libm::atan2f(body.facing.y, body.facing.x).to_degrees().round() as i32;
             now.cast.push(body.id);
-            now.bodies.extend(decimetres(body.position).into_iter().chain([degrees, (body.health * 100.0).ceil() as i32, marks]));
+            now.bodies.extend(decimetres(body.position).into_iter().chain([
+                degrees,
+                (body.health * 100.0).ceil() as i32,
+                marks,
+            ]));
         }
-        let lying = |object: &greenroom_world::Object| object.carrier.is_none().then(|| decimetres(object.position));
-        now.objects.extend(scene.objects.iter().map(|own| (own.id, own.kind, own.side, own.state, own.carrier, lying(own))));
-        now.items.extend(scene.items.iter().filter(|item| item.is_there).map(|item| (item.kind, decimetres(item.position))));
+        let lying =
+            |object: &greenroom_world::Object| object.carrier.is_none().then(|| decimetres(object.position));
+        now.objects.extend(
+            scene.objects.iter().map(|own| (own.id, own.kind, own.side, own.state, own.carrier, lying(own))),
+        );
+        now.items.extend(
+            scene
+                .items
+                .iter()
+                .filter(|item| item.is_there)
+                .map(|item| (item.kind, decimetres(item.position))),
+        );
         let last = self.last.as_ref();
         let same_cast = last.filter(|last| last.cast == now.cast);
-        let differences = |last: &State| now.bodies.iter().zip(&last.bodies).map(|(now, before)| now.wrapping_sub(*before)).collect();
+        let differences = |last: &State| {
+            now.bodies.iter().zip(&last.bodies).map(|(now, before)| now.wrapping_sub(*before)).collect()
+        };
         self.frames.push(&Frame {
             tick: scene.time.tick(),
             cast: same_cast.is_none().then_some(&now.cast),
@@ -132,7 +147,13 @@ impl Reel {
 
     pub(crate) fn chat(&mut self, scene: &Scene) {
         for remark in scene.chat.iter().take(20) {
-            self.log("chat", scene.time.tick(), remark.speaker.name(), json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }), false);
+            self.log(
+                "chat",
+                scene.time.tick(),
+                remark.speaker.name(),
+                json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }),
+                false,
+            );
         }
     }
 
@@ -145,17 +166,29 @@ impl Reel {
         if let Some(story) = envelope.open::<Story>() {
             let mut body = json!(story);
             let (text, importance) = self.narrator.tell(&story.claim);
-(body["text"], body["importance"]) = (json!(text), json!(importance));
+            (body["text"], body["importance"]) = (json!(text), json!(importance));
             self.log("story", tick, from, body, self.editor == from.as_str());
-        } else if envelope.open::<Report>().is_some() || envelope.open::<TeamLog>().is_some() || envelope.open::<Advertise>().is_some() {
+        } else if envelope.open::<Report>().is_some()
+            || envelope.open::<TeamLog>().is_some()
+            || envelope.open::<Advertise>().is_some()
+        {
             self.log(envelope.kind.as_str(), tick, from, envelope.to_json().unwrap_or_default(), false);
         }
         if self.mail.length < self.detail.messages && !envelope.to.is_empty() {
             let kept = self.bodies_kept.entry(envelope.kind).or_default();
             *kept += 1;
-            let body = (*kept <= self.detail.bodies_of_a_kind).then(|| envelope.to_json().ok()).flatten().map(|body| rounded(body).to_string());
+            let body = (*kept <= self.detail.bodies_of_a_kind)
+                .then(|| envelope.to_json().ok())
+                .flatten()
+                .map(|body| rounded(body).to_string());
             let receivers = &envelope.to[..envelope.to.len().min(MOST_RECEIVERS)];
-            self.mail.push(&(tick, from, receivers, envelope.kind, body.filter(|body| body.len() <= MOST_BODY_BYTES)));
+            self.mail.push(&(
+                tick,
+                from,
+                receivers,
+                envelope.kind,
+                body.filter(|body| body.len() <= MOST_BODY_BYTES),
+            ));
         }
     }
 
@@ -163,9 +196,13 @@ impl Reel {
         let notions = |notions: &[Notion]| {
             let age = |time: greenroom_world::Time| tick.saturating_sub(time.tick()) / 10;
             let metres = |place: Vec3| [place.x as i32, place.y as i32];
-            Vec::from_iter(notions.iter().map(|own| (own.about, own.state, own.place.map(metres), own.time.map(age))))
+            Vec::from_iter(
+                notions.iter().map(|own| (own.about, own.state, own.place.map(metres), own.time.map(age))),
+            )
         };
-        let options = Vec::from_iter(thoughts.options.iter().map(|(what, worth)| (what, (worth * 100.0).round() as i32)));
+        let options = Vec::from_iter(
+            thoughts.options.iter().map(|(what, worth)| (what, (worth * 100.0).round() as i32)),
+        );
         let account = (&thoughts.doing, options, notions(&thoughts.beliefs), notions(&thoughts.sights));
         if self.detail.skips_repeats && thoughts.options.is_empty() {
             let written = serde_json::to_vec(&account).unwrap_or_default();
@@ -191,7 +228,12 @@ impl Reel {
     /// Ends the stretch. Gives its keys, to go between braces.
     pub(crate) fn take_stretch(&mut self) -> String {
         (self.last, self.bodies_kept) = Default::default();
-        format!("\"frames\":[{}],\"mail\":[{}],\"thoughts\":[{}]", self.frames.take(), self.mail.take(), self.thoughts.take())
+        format!(
+            "\"frames\":[{}],\"mail\":[{}],\"thoughts\":[{}]",
+            self.frames.take(),
+            self.mail.take(),
+            self.thoughts.take()
+        )
     }
 }
 
@@ -200,7 +242,8 @@ impl Entry {
     pub(crate) fn public(entry: &Value) -> Option<String> {
         let story = entry.get(3).filter(|_| entry[1] == "story")?;
         let keys = ["id", "at", "kind", "subject", "player", "status", "withdrawn", "text", "importance"];
-        let kept: Value = keys.into_iter().filter_map(|key| Some((key.to_owned(), story.get(key)?.clone()))).collect();
+        let kept: Value =
+            keys.into_iter().filter_map(|key| Some((key.to_owned(), story.get(key)?.clone()))).collect();
         Some(json!([entry[0], "story", "editor", kept]).to_string())
     }
 }
@@ -208,7 +251,9 @@ impl Entry {
 /// Three decimal places do for a viewer, and the rest would be most of the file.
 fn rounded(value: Value) -> Value {
     match value {
-        Value::Number(number) if number.is_f64() => json!(number.as_f64().map(|number| (number * 1000.0).round() / 1000.0)),
+        Value::Number(number) if number.is_f64() => {
+            json!(number.as_f64().map(|number| (number * 1000.0).round() / 1000.0))
+        }
         Value::Array(items) => items.into_iter().map(rounded).collect(),
         Value::Object(entries) => entries.into_iter().map(|(key, item)| (key, rounded(item))).collect(),
         other => other,

@@ -73,18 +73,37 @@ impl Hub {
         #[serde(default)]
         struct Stretch {
             log: Vec<Value>,
+            frames: Vec<Frame>,
         }
-        let log = text.lines().skip(1).flat_map(|line| serde_json::from_str::<Stretch>(line).unwrap_or_default().log);
-        let stories: Vec<String> = log.filter(|entry| entry[2] == header["editor"]).filter_map(|entry| Entry::public(&entry)).collect();
+        #[derive(Deserialize)]
+        struct Frame {
+            board: Option<Value>,
+        }
+        let (mut stories, mut scores) = (Vec::new(), Value::Null);
+        for Stretch { log, frames } in
+            text.lines().skip(1).map(|line| serde_json::from_str(line).unwrap_or_default())
+        {
+            stories.extend(log.iter().filter(|entry| entry[2] == header["editor"]).filter_map(Entry::public));
+            scores = frames
+                .into_iter()
+                .rev()
+                .find_map(|frame| frame.board)
+                .map_or(scores, |board| board[0].clone());
+        }
         let hub = Self::new(header, Source::Replay(text.into()));
         stories.into_iter().for_each(|story| hub.log(true).push(story));
-        hub.latest.send_replace(Latest { board: json!({ "over": true }).to_string().into(), is_over: true, ..Latest::default() });
+        hub.latest.send_replace(Latest {
+            board: json!({ "red": scores["red"], "blue": scores["blue"], "over": true }).to_string().into(),
+            is_over: true,
+            ..Latest::default()
+        });
         hub
     }
 
     /// The first message of a connection.
     pub(super) fn greeting(&self, is_public: bool) -> String {
-        json!({ "header": if is_public { public_header(&self.header) } else { self.header.clone() } }).to_string()
+        json!({ "header": if is_public { public_header(&self.header) } else { self.header.clone() } })
+            .to_string()
     }
 
     pub(super) fn publish(&self, entries: Vec<Entry>, latest: Latest) {

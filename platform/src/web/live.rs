@@ -1,7 +1,7 @@
 //! A run in real time: keeping the pace, taking requests between ticks, and publishing what happens.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -25,6 +25,7 @@ const PUBLISH_EVERY: Duration = Duration::from_millis(45);
 /// A run that has fallen further behind does not race to catch up.
 const MOST_LAG: Duration = Duration::from_millis(250);
 const DETAIL: Detail = Detail { messages: 100, bodies_of_a_kind: 20, skips_repeats: false };
+const THOUGHTS_LAST_TICKS: u64 = 50;
 const MAX_PEOPLE: usize = 32;
 /// Names are kept for the life of the process.
 const MAX_NAMES: usize = 1000;
@@ -52,15 +53,37 @@ pub(crate) struct Live<'a> {
 
 /// The observer through which the run reaches the page.
 #[derive(Clone)]
-struct Feed(Rc<RefCell<(Reel, u64)>>);
+struct Feed(Rc<RefCell<Footage>>);
+
+struct Footage {
+    reel: Reel,
+    tick: u64,
+    published_tick: u64,
+    /// Each agent's last, for a page that opens while the run is paused.
+    thoughts: BTreeMap<AgentId, (u64, Thoughts)>,
+}
 
 impl<'a> Live<'a> {
-    pub(crate) fn start(platform: &'a Platform, society: &'a Society, options: RunOptions, listener: Listener, pace: Pace) -> Result<Self, Error> {
+    pub(crate) fn start(
+        platform: &'a Platform,
+        society: &'a Society,
+        options: RunOptions,
+        listener: Listener,
+        pace: Pace,
+    ) -> Result<Self, Error> {
         let (header, (sender, requests)) = (replay::header(society), mpsc::sync_channel(256));
-        let feed = Feed(Rc::new(RefCell::new((Reel::new(society, &header, DETAIL), 0))));
+        let feed = Feed(Rc::new(RefCell::new(Footage {
+            reel: Reel::new(society, &header, DETAIL),
+            tick: 0,
+            published_tick: 0,
+            thoughts: BTreeMap::new(),
+        })));
         let mut run = Run::start(society, options)?;
         run.add_viewer(Box::new(feed.clone()));
-        let hub = Arc::new(Hub::new(header, Source::Live { stage: replay::stage_header(society), requests: sender }));
+        let hub = Arc::new(Hub::new(
+            header,
+            Source::Live { stage: replay::stage_header(society), requests: sender },
+        ));
         let (server, (people, names)) = (listener.serve(hub.clone())?, Default::default());
         Ok(Self { platform, society, run, feed, hub, requests, server, pace, people, names })
     }
@@ -73,7 +96,11 @@ impl<'a> Live<'a> {
                 publish(&self.hub, &self.feed, self.run.scene(), self.pace, false);
                 (published_at, is_stale) = (Some(now), false);
             }
-            let wait = if self.pace.is_paused { PUBLISH_EVERY } else { due.saturating_duration_since(Instant::now()).min(PUBLISH_EVERY) };
+            let wait = if self.pace.is_paused {
+                PUBLISH_EVERY
+            } else {
+                due.saturating_duration_since(Instant::now()).min(PUBLISH_EVERY)
+            };
             let request = self.requests.recv_timeout(wait).ok();
             is_stale |= request.is_some();
             let steps = request.is_some_and(|request| self.take(request, &mut due));
@@ -82,7 +109,10 @@ impl<'a> Live<'a> {
                     break;
                 }
                 let earliest = Instant::now().checked_sub(MOST_LAG).unwrap_or(due);
-                (due, is_stale) = (due.max(earliest) + Duration::from_secs_f64(Span::TICK.as_seconds() / self.pace.speed), true);
+                (due, is_stale) = (
+                    due.max(earliest) + Duration::from_secs_f64(Span::TICK.as_seconds() / self.pace.speed),
+                    true,
+                );
             }
         }
         let scene = self.run.scene().clone();
@@ -105,7 +135,9 @@ impl<'a> Live<'a> {
             }
             Request::Join { name, side, seat, answer } => {
                 // The connection may have gone while it waited.
-                if let Err(Ok(agent)) = answer.send(self.admit(&name, side, seat).map_err(|problem| problem.to_string())) {
+                if let Err(Ok(agent)) =
+                    answer.send(self.admit(&name, side, seat).map_err(|problem| problem.to_string()))
+                {
                     self.take(Request::Leave(agent), due);
                 }
             }
@@ -124,12 +156,20 @@ impl<'a> Live<'a> {
         }
         let is_known = self.names.iter().any(|known| known.as_str() == name);
         if self.people.len() >= MAX_PEOPLE || self.names.len() >= MAX_NAMES && !is_known {
-            return Err(Problem::new("the match is full").help(format!("it takes {MAX_PEOPLE} people at once")));
+            return Err(
+                Problem::new("the match is full").help(format!("it takes {MAX_PEOPLE} people at once"))
+            );
         }
         let taken = || Problem::new(format!("the name `{name}` is taken")).help("choose another");
         // A group that can grow numbers its newcomers after itself.
-        let is_a_groups = |group: Name| name.strip_prefix(group.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
-        let groups = self.society.agents().map(|agent| agent.group).chain(self.society.cast.nurseries.iter().map(|nursery| nursery.group));
+        let is_a_groups = |group: Name| {
+            name.strip_prefix(group.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+        };
+        let groups = self
+            .society
+            .agents()
+            .map(|agent| agent.group)
+            .chain(self.society.cast.nurseries.iter().map(|nursery| nursery.group));
         let objects = self.run.scene().objects.iter().map(|object| object.id);
         if Side::named(name).is_some() || groups.chain(objects).any(is_a_groups) {
             return Err(taken());
@@ -149,29 +189,38 @@ impl<'a> Live<'a> {
 }
 
 fn publish(hub: &Hub, feed: &Feed, scene: &Scene, Pace { speed, is_paused }: Pace, is_over: bool) {
-    let (reel, _) = &mut *feed.0.borrow_mut();
+    let Footage { reel, thoughts, published_tick, .. } = &mut *feed.0.borrow_mut();
+    // However fast the run, one account from each agent is enough.
+    let unsent = thoughts.iter().filter(|(_, (tick, _))| is_paused || *tick >= *published_tick);
+    unsent.for_each(|(agent, (tick, own))| reel.thoughts(*tick, *agent, own));
+    *published_tick = scene.time.tick();
+    thoughts.retain(|_, (tick, _)| scene.time.tick() - *tick <= THOUGHTS_LAST_TICKS);
     reel.frame(scene);
-    let stretch = format!("{{{},\"paused\":{is_paused},\"speed\":{speed},\"over\":{is_over}}}", reel.take_stretch());
+    let stretch =
+        format!("{{{},\"paused\":{is_paused},\"speed\":{speed},\"over\":{is_over}}}", reel.take_stretch());
     let board = json!({ "tick": scene.time.tick(), "red": scene.scores.red, "blue": scene.scores.blue, "over": is_over });
-    hub.publish(reel.take_log(), Latest { stretch: stretch.into(), board: board.to_string().into(), is_over });
+    hub.publish(
+        reel.take_log(),
+        Latest { stretch: stretch.into(), board: board.to_string().into(), is_over },
+    );
 }
 
 impl Observer for Feed {
     fn message(&mut self, envelope: &Envelope, _: &mut Records) {
-        self.0.borrow_mut().0.message(envelope);
+        self.0.borrow_mut().reel.message(envelope);
     }
 
     fn thoughts(&mut self, agent: AgentId, thoughts: &Thoughts, _: &mut Records) {
-        let (reel, tick) = &mut *self.0.borrow_mut();
-        reel.thoughts(*tick, agent, thoughts);
+        let footage = &mut *self.0.borrow_mut();
+        footage.thoughts.insert(agent, (footage.tick, thoughts.clone()));
     }
 
     fn event(&mut self, event: &Event, _: &mut Records) {
-        self.0.borrow_mut().0.event(event);
+        self.0.borrow_mut().reel.event(event);
     }
 
     fn scene(&mut self, scene: &Scene, _: &mut Records) {
-        let (reel, tick) = &mut *self.0.borrow_mut();
+        let Footage { reel, tick, .. } = &mut *self.0.borrow_mut();
         *tick = scene.time.tick();
         reel.chat(scene);
     }

@@ -44,8 +44,10 @@ pub(crate) struct Server {
 impl Listener {
     pub(crate) fn bind(wanted: SocketAddr) -> Result<Self, Problem> {
         let refuse = |error: io::Error| match error.kind() {
-            ErrorKind::AddrInUse => Problem::new(format!("port {} is in use", wanted.port())).help("choose another with --port, or --port 0 for any that is free"),
-            _ => Problem::new(format!("cannot listen on {wanted}: {error}")).help("give --host an address of this machine, and --port a number from 1024"),
+            ErrorKind::AddrInUse => Problem::new(format!("port {} is in use", wanted.port()))
+                .help("choose another with --port, or --port 0 for any that is free"),
+            _ => Problem::new(format!("cannot listen on {wanted}: {error}"))
+                .help("give --host an address of this machine, and --port a number from 1024"),
         };
         let socket = TcpListener::bind(wanted).map_err(refuse)?;
         let address = socket.local_addr().map_err(refuse)?;
@@ -57,11 +59,17 @@ impl Listener {
     }
 
     fn serve(self, hub: Arc<Hub>) -> Result<Server, Error> {
-        let (site, (started, start)) = (web::Data::new(Site { hub: hub.clone(), tokens: self.tokens }), mpsc::channel());
+        let (site, (started, start)) =
+            (web::Data::new(Site { hub: hub.clone(), tokens: self.tokens }), mpsc::channel());
         let thread = thread::spawn(move || {
             rt::System::new().block_on(async move {
-                let app = move || App::new().app_data(site.clone()).default_service(web::get().to(routes::answer));
-                let server = HttpServer::new(app).workers(1).max_connections(MAX_CONNECTIONS).disable_signals().listen(self.socket);
+                let app =
+                    move || App::new().app_data(site.clone()).default_service(web::get().to(routes::answer));
+                let server = HttpServer::new(app)
+                    .workers(1)
+                    .max_connections(MAX_CONNECTIONS)
+                    .disable_signals()
+                    .listen(self.socket);
                 match server.map(HttpServer::run) {
                     Ok(server) => {
                         let _ = started.send(Ok(server.handle()));
@@ -71,7 +79,10 @@ impl Listener {
                 }
             })
         });
-        let failed = |why: String| Error::Stopped { cause: format!("the web server could not start: {why}"), remedy: "try another --port".into() };
+        let failed = |why: String| Error::Stopped {
+            cause: format!("the web server could not start: {why}"),
+            remedy: "try another --port".into(),
+        };
         let handle = start.recv().map_err(|error| error.to_string()).flatten().map_err(failed)?;
         Ok(Server { hub, handle, thread })
     }

@@ -19,10 +19,27 @@ macro_rules! embedded {
 }
 
 const FILES: &[(&str, &str)] = &embedded![
-    "watch.html", "play.html", "audience.html", "viewer.css",
-    "watch.js", "play.js", "audience.js", "dom.js", "link.js", "store.js", "scoring.js", "transport.js", "terrain.js",
-    "map-view.js", "world-view.js", "renderer.js", "cameras.js",
-    "agent-panel.js", "newsroom-panel.js", "mediator-panel.js", "messages-panel.js",
+    "watch.html",
+    "play.html",
+    "audience.html",
+    "viewer.css",
+    "watch.js",
+    "play.js",
+    "audience.js",
+    "dom.js",
+    "link.js",
+    "store.js",
+    "scoring.js",
+    "transport.js",
+    "terrain.js",
+    "map-view.js",
+    "world-view.js",
+    "renderer.js",
+    "cameras.js",
+    "agent-panel.js",
+    "newsroom-panel.js",
+    "mediator-panel.js",
+    "messages-panel.js",
 ];
 
 pub(super) struct Site {
@@ -30,7 +47,11 @@ pub(super) struct Site {
     pub(super) tokens: Option<Tokens>,
 }
 
-pub(super) async fn answer(request: HttpRequest, body: web::Payload, site: web::Data<Site>) -> actix_web::Result<HttpResponse> {
+pub(super) async fn answer(
+    request: HttpRequest,
+    body: web::Payload,
+    site: web::Data<Site>,
+) -> actix_web::Result<HttpResponse> {
     let (path, hub) = (request.path(), site.hub.clone());
     let right = match path {
         "/watch/socket" | "/watch/access" | "/replay" => Right::Watch,
@@ -51,8 +72,14 @@ pub(super) async fn answer(request: HttpRequest, body: web::Payload, site: web::
         return Ok(response);
     }
     let name = match (path, &hub.source) {
-        ("/watch/access" | "/play/access", _) => return Ok(typed(HttpResponse::Ok(), "application/json").body(json!({ "live": is_live }).to_string())),
-        ("/replay", Source::Replay(text)) => return Ok(typed(HttpResponse::Ok(), "application/jsonl").body(text.clone())),
+        ("/watch/access" | "/play/access", _) => {
+            return Ok(
+                typed(HttpResponse::Ok(), "application/json").body(json!({ "live": is_live }).to_string())
+            );
+        }
+        ("/replay", Source::Replay(text)) => {
+            return Ok(typed(HttpResponse::Ok(), "application/jsonl").body(text.clone()));
+        }
         ("/", _) => "watch.html",
         ("/play", _) => "play.html",
         ("/audience", _) => "audience.html",
@@ -71,7 +98,12 @@ pub(super) async fn answer(request: HttpRequest, body: web::Payload, site: web::
 
 fn typed(mut response: HttpResponseBuilder, kind: &str) -> HttpResponseBuilder {
     response.content_type(format!("{kind}; charset=utf-8"));
-    let headers = [("Content-Security-Policy", POLICY), ("X-Content-Type-Options", "nosniff"), ("Referrer-Policy", "no-referrer"), ("Cache-Control", "no-store")];
+    let headers = [
+        ("Content-Security-Policy", POLICY),
+        ("X-Content-Type-Options", "nosniff"),
+        ("Referrer-Policy", "no-referrer"),
+        ("Cache-Control", "no-store"),
+    ];
     headers.into_iter().for_each(|header| _ = response.insert_header(header));
     response
 }

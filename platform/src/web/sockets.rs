@@ -36,14 +36,21 @@ async fn hear<T: DeserializeOwned>(stream: &mut MessageStream, session: &mut Ses
                 Ok(message) => return Ok(message),
                 Err(_) => tokio::task::yield_now().await,
             },
-            Message::Ping(bytes) => timeout(STALLED_AFTER, session.pong(&bytes)).await.map_err(|_| Gone)?.map_err(|_| Gone)?,
+            Message::Ping(bytes) => {
+                timeout(STALLED_AFTER, session.pong(&bytes)).await.map_err(|_| Gone)?.map_err(|_| Gone)?
+            }
             Message::Close(_) => return Err(Gone),
             _ => tokio::task::yield_now().await,
         }
     }
 }
 
-pub(super) async fn spectate(hub: Arc<Hub>, is_public: bool, mut session: Session, mut stream: MessageStream) {
+pub(super) async fn spectate(
+    hub: Arc<Hub>,
+    is_public: bool,
+    mut session: Session,
+    mut stream: MessageStream,
+) {
     let mut answers = session.clone();
     let tell = async {
         let (mut latest, mut next) = (hub.latest.subscribe(), 0);
@@ -53,7 +60,9 @@ pub(super) async fn spectate(hub: Arc<Hub>, is_public: bool, mut session: Sessio
             while let Some(news) = hub.news(is_public, &mut next) {
                 send(&mut session, news).await?;
             }
-            if let Some(text) = Some(if is_public { now.board } else { now.stretch }).filter(|text| !text.is_empty()) {
+            if let Some(text) =
+                Some(if is_public { now.board } else { now.stretch }).filter(|text| !text.is_empty())
+            {
                 send(&mut session, text).await?;
             }
             if now.is_over {
@@ -99,13 +108,21 @@ pub(super) async fn play(hub: Arc<Hub>, mut session: Session, mut stream: Messag
     let _ = timeout(STALLED_AFTER, session.close(None)).await;
 }
 
-async fn take_seat(stage: &Value, requests: &SyncSender<Request>, session: &mut Session, stream: &mut MessageStream) -> Result<(), Gone> {
+async fn take_seat(
+    stage: &Value,
+    requests: &SyncSender<Request>,
+    session: &mut Session,
+    stream: &mut MessageStream,
+) -> Result<(), Gone> {
     send(session, json!({ "header": stage }).to_string()).await?;
     let seat = Arc::new(Seat::default());
     let agent = loop {
         let (Joining { name, side }, (answer, answered)) = (hear(stream, session).await?, oneshot::channel());
         let _ = requests.try_send(Request::Join { name, side, seat: seat.clone(), answer });
-        match answered.await.unwrap_or_else(|_| Err("The match is too busy to take anybody in; try again.".into())) {
+        match answered
+            .await
+            .unwrap_or_else(|_| Err("The match is too busy to take anybody in; try again.".into()))
+        {
             Ok(agent) => break agent,
             Err(why) => send(session, json!({ "refused": why }).to_string()).await?,
         }

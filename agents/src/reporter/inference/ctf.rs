@@ -67,7 +67,10 @@ impl Inference for CtfInference {
 
     fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
         let notion = |flag: &Flag| {
-            let object = stage.objects.iter().find(|object| (object.kind, object.side) == (Ctf::FLAG, Some(flag.owner)))?;
+            let object = stage
+                .objects
+                .iter()
+                .find(|object| (object.kind, object.side) == (Ctf::FLAG, Some(flag.owner)))?;
             let (state, place) = match flag.state {
                 State::Unknown => return None,
                 State::Home => (ObjectState::HOME, Some(object.home)),

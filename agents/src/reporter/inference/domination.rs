@@ -58,7 +58,11 @@ impl Inference for DominationInference {
 
     fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
         let home = |point| stage.object(point).map(|object| object.home);
-        self.points.iter().take(16).map(|(&point, &(state, time))| Notion::new(point, state, home(point)).as_of(time)).collect()
+        self.points
+            .iter()
+            .take(16)
+            .map(|(&point, &(state, time))| Notion::new(point, state, home(point)).as_of(time))
+            .collect()
     }
 
     fn forget(&mut self) {

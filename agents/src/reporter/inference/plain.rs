@@ -85,7 +85,11 @@ impl Inference for Plain {
     }
 
     fn beliefs(&self, _: &Stage) -> Vec<Notion> {
-        self.objects.values().take(16).map(|(object, time)| Notion::new(object.id, object.state, Some(object.position)).as_of(*time)).collect()
+        self.objects
+            .values()
+            .take(16)
+            .map(|(object, time)| Notion::new(object.id, object.state, Some(object.position)).as_of(*time))
+            .collect()
     }
 
     fn forget(&mut self) {

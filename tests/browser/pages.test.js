@@ -1,0 +1,284 @@
+// The pages, in a real browser.
+
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { folder, launch, open, run, start, tickOf, until } from "./support.js";
+
+const MISCHIEF = "<img src=x onerror=alert(1)> & <b>bold</b>";
+let browser, recorded, replay;
+const pages = [];
+
+before(async () => {
+  browser = await launch();
+  recorded = run(
+    "run -q --set world.duration=6m --set agents.editor.verification=at-once --set agents.reporters.count=2 --out recorded",
+  );
+  replay = await start("replay recorded");
+});
+afterEach(async () => {
+  for (const page of pages.splice(0)) {
+    await page.close();
+    assert.deepEqual(page.faults, []);
+  }
+});
+after(() => Promise.all([browser.close(), replay.stop()]));
+
+async function visit(url, viewport) {
+  pages.push(await open(browser, url, viewport));
+  return pages.at(-1);
+}
+
+/** Only the map is shown, since drawing in 3D without a graphics card is slow. */
+async function watch(server) {
+  const page = await visit(server.url);
+  await page.check("[name=view][value=map]");
+  await page.waitForSelector("#clock[data-tick]");
+  return page;
+}
+
+async function seek(page, tick) {
+  if ((await page.textContent("#pause")) === "Pause") await page.click("#pause");
+  await page.fill("#seek", String(tick));
+  await until(async () => (await tickOf(page)) === tick);
+}
+
+const shows = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
+const picture = (page, id) => page.locator(id).screenshot();
+
+test("a live run is watched, paused, stepped and sped up, and ends as it would have unwatched", async () => {
+  const server = await start("serve -q --paused --set world.duration=1m --out watched");
+  const page = await watch(server);
+  const first = await picture(page, "#map");
+  await shows(page, "#pause", "Play");
+  await page.click("#step");
+  await until(async () => (await tickOf(page)) === 1);
+  await page.click("#pause");
+  await until(async () => (await tickOf(page)) > 10);
+  await page.click("#pause");
+  await shows(page, "#pause", "Play");
+  const late = await watch(server);
+  assert.equal(await tickOf(late), await tickOf(page));
+  await late.check("[value=agent]");
+  await late.selectOption("#agent-name", "red-1");
+  await late.waitForSelector("#doing");
+  assert.notDeepEqual(await picture(page, "#map"), first);
+  await page.selectOption("#speed", "64");
+  await page.click("#pause");
+  await shows(page, "#notice", "The run has ended");
+  assert.equal(await server.ended, 0);
+  const summary = JSON.parse(readFileSync(join(folder, "watched/run.json")));
+  assert.deepEqual([summary.digest, summary.reproducible], [run("run -q --set world.duration=1m").digest, true]);
+});
+
+test("a replay seeks both ways, and at its end the page's figures are the run's", async () => {
+  const [page, { metrics }] = [await watch(replay), recorded];
+  await seek(page, 300);
+  const early = await picture(page, "#map");
+  await seek(page, 3600);
+  await shows(page, "#figures b", new RegExp(`^${metrics["events.key"]}$`));
+  const shares = ["reports", "stories"].map((name) => `${Math.round(100 * metrics[`coverage.${name}`])}%`);
+  assert.deepEqual((await page.locator("#figures b").allTextContents()).slice(1), [
+    ...shares,
+    String(metrics["false.stories"]),
+  ]);
+  assert.equal(await page.textContent("#score"), `red ${metrics["score.red"]}blue ${metrics["score.blue"]}`);
+  assert.equal(await page.locator("#marks line").count(), metrics["events.key"]);
+  assert.equal(
+    await page.locator("#truth td.false:not(:empty)").count(),
+    metrics["false.reports"] + metrics["false.stories"],
+  );
+  assert.ok((await page.locator("#truth td.missed").count()) > 0);
+  const plain = await picture(page, "#map");
+  await page.check("#show-missed");
+  assert.notDeepEqual(await picture(page, "#map"), plain);
+  await page.uncheck("#show-missed");
+  await seek(page, 300);
+  await until(async () => (await picture(page, "#map")).equals(early));
+  await page.keyboard.press("Comma");
+  await until(async () => (await tickOf(page)) === 299);
+});
+
+test("an agent, the mediator and the messages can be inspected", async () => {
+  const page = await watch(replay);
+  await seek(page, 50);
+  await page.check("[value=agent]");
+  await page.selectOption("#agent-name", "red-1");
+  await shows(page, "#agent tr.chosen", /attack|defend|escort|collect/);
+  await shows(page, "#agent tr", /blue-flag.*home.*home/);
+  await page.selectOption("#agent-name", "reporters-1");
+  await shows(page, "#doing", /watch (red|blue)-base, as assigned/);
+  await seek(page, 2000);
+  await page.check("[value=mediator]");
+  await shows(page, ".candidate", /(red|blue)-\d · (guard|runner).*\d+%/);
+  await page.waitForSelector("#mediator .spark");
+  await page.check("[value=messages]");
+  await page.selectOption("#mail-kind", "report");
+  await page.selectOption("#mail-agent", "reporters-2");
+  await until(
+    async () => (await page.locator("#diagram text[transform]").allTextContents()).join() === "editor,reporters-2",
+  );
+  await page.locator("#diagram g[data-kind=report] rect").last().click({ force: true });
+  await shows(page, "#mail-body pre", '"kind": "flag-');
+});
+
+test("a click on a body chooses it", async () => {
+  writeFileSync(join(folder, "cell.map"), "#######\n#..r..#\n#R...B#\n#######");
+  run(
+    "run -q --set world.map=cell.map --set world.duration=1s --set agents.red.count=1 --set agents.blue.count=0 --set agents.reporters.count=0 --out cell",
+  );
+  const server = await start("replay cell");
+  const page = await watch(server);
+  await seek(page, 0);
+  const { width, height } = await page.locator("#map").boundingBox();
+  await page.click("#map", { position: { x: width / 2, y: height / 2 - 0.49 * Math.min(width / 7, height / 4) } });
+  await shows(page, "#agent-details", "participant · red");
+  await server.stop();
+});
+
+test("the 3D view cuts to the top story, follows an agent, and can be flown", async () => {
+  const page = await visit(replay.url, { width: 940, height: 520 });
+  const story = JSON.parse(
+    readFileSync(join(folder, "recorded/stories.jsonl"), "utf8")
+      .split("\n")
+      .find((line) => /flag-capture.*"player":"/.test(line)),
+  );
+  await page.check("[name=view][value=world]");
+  await seek(page, Math.round(story.time * 10) + 2);
+  await shows(page, "#caption", story.player);
+  const seen = [await picture(page, "#world")];
+  await page.check("[value=agent]");
+  await page.selectOption("#agent-name", "reporters-1");
+  await page.selectOption("#camera", "follow");
+  await shows(page, "#caption", "reporters-1");
+  seen.push(await picture(page, "#world"));
+  await page.hover("#labels");
+  await page.mouse.wheel(0, -400);
+  await shows(page, "#caption", "Drag to look");
+  seen.push(await picture(page, "#world"));
+  assert.ok(
+    seen.every((image) => image.length > 15000),
+    "a view with nothing in it packs into less",
+  );
+});
+
+test("the news is read aloud only when that is asked for", async () => {
+  const page = await watch(replay);
+  await page.evaluate(() => (speechSynthesis.speak = ({ text }) => (window.spoken ??= []).push(text)));
+  await page.selectOption("#speed", "16");
+  await shows(page, "#ticker", "flag");
+  assert.equal(await page.evaluate(() => window.spoken), undefined);
+  await page.check("#aloud");
+  await page.selectOption("#speed", "4");
+  await page.waitForFunction(() => window.spoken?.length > 0);
+});
+
+test("a person joins, moves, gives an order that is heeded, and chats in plain text", async () => {
+  const server = await start(
+    "serve -q --speed 2 --set agents.blue.count=0 --set agents.red.weights.attack=0 --set world.bodies.earshot=500 --set agents.editor.wants=[quote]",
+  );
+  const [page, watcher, audience] = [
+    await visit(`${server.url}/play`, { width: 700, height: 420 }),
+    await watch(server),
+    await visit(`${server.url}/audience`),
+  ];
+  await page.fill("#name", "red-1");
+  await page.click("#join button");
+  await shows(page, "#refusal", "is taken");
+  await page.fill("#name", "ada");
+  await page.click("#join button");
+  const place = async () => (await page.getAttribute("body", "data-place"))?.split(" ").map(Number);
+  const [x, y] = await until(place);
+  await page.keyboard.down("KeyW");
+  await until(async () => Math.hypot((await place())[0] - x, (await place())[1] - y) > 2);
+  await page.keyboard.up("KeyW");
+  await page.keyboard.press("KeyC");
+  await shows(page, "#chat", "I have your back");
+  await watcher.check("[value=agent]");
+  await watcher.selectOption("#agent-name", "red-1");
+  await shows(watcher, "#doing", "heeding ada: cover me");
+  await page.keyboard.press("Enter");
+  await page.fill("#line", MISCHIEF);
+  await page.keyboard.press("Enter");
+  for (const [own, selector] of [
+    [page, "#chat"],
+    [watcher, "#ticker"],
+    [audience, "#stories"],
+  ]) {
+    await shows(own, selector, MISCHIEF);
+    assert.equal(await own.locator("img").count(), 0);
+  }
+  await server.stop();
+  await shows(page, "#notice", "The match is over");
+});
+
+test("the audience's page filters by interest, and no page overflows a phone", async () => {
+  const phone = { width: 360, height: 700 };
+  const page = await visit(`${replay.url}/audience`, phone);
+  await until(async () => (await page.locator("#stories time").count()) === recorded.metrics.stories);
+  await page.selectOption("#kind", "flag-capture");
+  await until(async () => (await page.locator("#stories li").count()) === recorded.metrics["events.flag-capture"]);
+  await page.selectOption("#kind", "");
+  await page.selectOption("#who", "red-1");
+  await until(async () =>
+    (await page.locator("#stories li").allTextContents()).every((text) => text.includes("red-1")),
+  );
+  const main = await visit(replay.url, phone);
+  await seek(main, 2000);
+  for (const panel of ["newsroom", "agent", "mediator", "messages"]) {
+    await main.check(`[value=${panel}]`);
+    await main.waitForSelector(`#${panel}`);
+    for (const own of [page, main])
+      assert.ok(await own.evaluate(() => document.documentElement.scrollWidth <= innerWidth), panel);
+  }
+});
+
+test("a page finds its server again by itself, and a player gets its seat back", async () => {
+  const first = await start("serve -q --seed 1");
+  const [page, player] = [await watch(first), await visit(`${first.url}/play`, { width: 500, height: 400 })];
+  await player.fill("#name", "ada");
+  await player.click("#join button");
+  await player.waitForSelector("body[data-place]");
+  await first.stop("SIGKILL");
+  await shows(page, "#notice", "Trying again");
+  const second = await start("serve -q --seed 2", first.port);
+  await shows(page, "#title", "seed 2");
+  await page.waitForSelector("#notice", { state: "hidden" });
+  await page.check("[value=agent]");
+  await page.waitForSelector("#agent-name option[value=ada]", { state: "attached" });
+  await second.stop();
+});
+
+test("a truncated replay plays as far as it goes, and says so", async () => {
+  const whole = readFileSync(join(folder, "recorded/replay.jsonl.gz"));
+  mkdirSync(join(folder, "torn"));
+  writeFileSync(join(folder, "torn/replay.jsonl.gz"), whole.subarray(0, whole.length / 2));
+  const server = await start("replay torn");
+  const page = await watch(server);
+  await shows(page, "#notice", "cut off");
+  const last = Number(await page.getAttribute("#seek", "max"));
+  assert.ok(last > 1200 && last < 2400, String(last));
+  await seek(page, last);
+  await server.stop();
+  assert.match(server.errors(), /cut off/);
+});
+
+test("every game and space can be watched", async () => {
+  const sets = ["bomb", "domination", "king-of-the-hill", "deathmatch --set world.rules.free_for_all=true"].map(
+    (game) => `newsroom --set world.game=${game}`,
+  );
+  for (const [number, society] of [...sets, "sports"].entries()) {
+    run(`run ${society} -q --set world.duration=40s --out game-${number}`);
+    const server = await start(`replay game-${number}`);
+    const page = await visit(server.url, { width: 940, height: 520 });
+    await seek(page, 390);
+    for (const panel of ["agent", "mediator", "messages", "newsroom"]) {
+      await page.check(`[value=${panel}]`);
+      await page.waitForSelector(`#${panel}`);
+    }
+    await pages.pop().close();
+    assert.deepEqual(page.faults, [], society);
+    await server.stop();
+  }
+});

@@ -1,0 +1,135 @@
+// The server's doors: who is let in, and what each kind of connection is told.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { test } from "node:test";
+import WebSocket from "ws";
+import { folder, start, until } from "./support.js";
+
+async function status(server, path, headers = {}) {
+  const [answer] = await once(get({ host: "127.0.0.1", port: server.port, path, headers, agent: false }), "response");
+  answer.resume();
+  return answer.statusCode;
+}
+
+/** A socket that gathers what it hears, or null if it is refused. */
+async function socket(server, path, options = {}) {
+  const own = Object.assign(new WebSocket(`ws://127.0.0.1:${server.port}${path}`, options), { heard: [] });
+  own.on("message", (text) => own.heard.push(JSON.parse(text)));
+  own.say = (message) => own.send(JSON.stringify(message));
+  own.last = (key) => own.heard.findLast((message) => key in message)?.[key];
+  return once(own, "open").then(
+    () => own.on("error", () => {}),
+    () => null,
+  );
+}
+
+async function joined(server, name, side) {
+  const player = await socket(server, "/play/socket");
+  player.say({ name, side });
+  await until(() => player.last("percept") ?? player.last("refused"));
+  return player;
+}
+
+test("on the loopback address it refuses another site's origin or host", async () => {
+  const server = await start("serve -q --paused");
+  assert.match(server.web, /^127\.0\.0\.1:/);
+  assert.equal(await status(server, "/", { Host: `localhost:${server.port}` }), 200);
+  assert.equal(await status(server, "/../Cargo.toml"), 404);
+  for (const host of ["evil.test", `127.0.0.1.evil.test:${server.port}`])
+    assert.equal(await status(server, "/", { Host: host }), 403);
+  for (const page of ["watch", "play", "audience"]) {
+    for (const origin of ["http://evil.test", "null", "http://127.0.0.1:1"])
+      assert.equal(await socket(server, `/${page}/socket`, { origin }), null);
+    assert.ok(await socket(server, `/${page}/socket`, { origin: server.url }));
+  }
+  await server.stop();
+});
+
+test("on any other address only the audience needs no token, and a player's token shows no more than play", async () => {
+  const server = await start("serve -q --paused --host 0.0.0.0 --out open");
+  const doors = (token) =>
+    Promise.all(
+      ["watch", "play", "audience"].map(async (page) =>
+        Boolean(await socket(server, `/${page}/socket?token=${token}`)),
+      ),
+    );
+  assert.deepEqual(await doors("guess"), [false, false, true]);
+  assert.deepEqual(await doors(server.play_token), [false, true, true]);
+  assert.deepEqual(await doors(server.token), [true, true, true]);
+  await server.stop();
+  const replay = await start("replay open --host 0.0.0.0");
+  assert.deepEqual(
+    [await status(replay, "/replay"), await status(replay, `/replay?token=${replay.token}`)],
+    [403, 200],
+  );
+  await replay.stop();
+});
+
+test("the audience gets stories and the score, and has no say over the clock", async () => {
+  const server = await start("serve -q --speed 40 --set world.duration=3m --set agents.red.anonymous=true");
+  const audience = await socket(server, "/audience/socket");
+  audience.say({ pause: true });
+  await until(() => audience.last("over"));
+  const entries = audience.heard.flatMap((message) => message.log ?? []);
+  assert.ok(entries.length > 5 && entries.every(([, kind]) => kind === "story"));
+  assert.doesNotMatch(JSON.stringify(audience.heard), /"frames"|"place"|"seed"|reporters|red-\d/);
+  assert.equal(await server.ended, 0);
+});
+
+test("a player is sent its own percepts and nothing else, and leaves with its connection", async () => {
+  const server = await start("serve -q --speed 4 --out played");
+  const [ada, watcher] = [await joined(server, "ada", "red"), await socket(server, "/watch/socket")];
+  await until(() => ada.heard.length > 20);
+  const keys = new Set(ada.heard.flatMap(Object.keys));
+  assert.deepEqual([...keys].sort(), ["assignment", "filed", "header", "joined", "percept"]);
+  const percepts = ada.heard.flatMap((message) => message.percept ?? []);
+  assert.ok(
+    percepts.every(({ body, sightings }) => body.id === "ada" && sightings.every((seen) => seen.distance <= 20)),
+  );
+  assert.doesNotMatch(JSON.stringify(ada.heard.slice(0, 20)), /blue-\d|"seed"/);
+  for (const name of ["ada", "red-1", "red", "blue-flag", "<b>", "a b", ""]) {
+    assert.match((await joined(server, name, "blue")).last("refused"), /taken|will not do/, name);
+  }
+  ada.terminate();
+  await until(() => !watcher.last("frames")[0].cast.includes("ada"));
+  assert.equal((await joined(server, "ada", "green")).last("percept").body.side, "green");
+  await server.stop();
+  assert.equal(JSON.parse(readFileSync(join(folder, "played/run.json"))).reproducible, false);
+});
+
+test("a person who reports is deployed, and files what comes into view", async () => {
+  const server = await start("serve -q --speed 100 --set agents.reporters.count=1");
+  const lois = await joined(server, "lois", "green");
+  await until(() => lois.last("assignment")?.watch && lois.last("filed").some((line) => line.includes("flag capture")));
+  await server.stop();
+});
+
+test("nonsense, a flood and an oversized message harm nobody", async () => {
+  const server = await start("serve -q --speed 10");
+  const [rogue, vandal, watcher] = [
+    await joined(server, "rogue", "red"),
+    await socket(server, "/watch/socket"),
+    await socket(server, "/watch/socket"),
+  ];
+  for (const text of [
+    "{",
+    "[]",
+    '{"speed":"x"}',
+    '{"speed":-1e308}',
+    '{"speed":10}',
+    '{"facing":1e300,"movement":[1e300,-1e300],"weapon":99}',
+  ]) {
+    for (const own of [rogue, vandal]) own.send(text);
+  }
+  for (let count = 0; count < 5000; count++) rogue.say({ movement: [1, 0], say: { channel: "global", text: "x" } });
+  vandal.send("x".repeat(100000));
+  await once(vandal, "close");
+  const tick = await until(() => watcher.last("frames")?.[0].tick);
+  await until(() => watcher.last("frames")[0].tick > tick + 50 && rogue.last("percept").time * 10 > tick + 50);
+  await server.stop();
+  assert.doesNotMatch(server.errors(), /panic|Restarts|Refused/);
+});
