@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { folder, launch, open, run, start, tickOf, until } from "./support.js";
 
 const MISCHIEF = "<img src=x onerror=alert(1)> & <b>bold</b>";
@@ -281,4 +282,18 @@ test("every game and space can be watched", async () => {
     assert.deepEqual(page.faults, [], society);
     await server.stop();
   }
+});
+
+test("a stored replay of format 1 opens whole", async () => {
+  const server = await start(`replay ${fileURLToPath(new URL("samples/format-1.jsonl.gz", import.meta.url))}`);
+  const page = await watch(server);
+  await seek(page, 400);
+  await shows(page, "#truth", /blue flag takeby red-1✓ ×\d✓/);
+  await page.check("[value=agent]");
+  await page.selectOption("#agent-name", "red-1");
+  await shows(page, "#doing", "delivering");
+  await page.check("[value=mediator]");
+  await shows(page, ".candidate", "guard");
+  assert.equal(await page.isHidden("#notice"), true);
+  await server.stop();
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -81,7 +81,9 @@ test("the audience gets stories and the score, and has no say over the clock", a
 });
 
 test("a player is sent its own percepts and nothing else, and leaves with its connection", async () => {
-  const server = await start("serve -q --speed 4 --out played");
+  const server = await start(
+    "serve -q --speed 4 --set world.map=frontier --set agents.blue.pace=0.25 --set agents.red.pace=0.25 --out played",
+  );
   const [ada, watcher] = [await joined(server, "ada", "red"), await socket(server, "/watch/socket")];
   await until(() => ada.heard.length > 20);
   const keys = new Set(ada.heard.flatMap(Object.keys));
@@ -91,7 +93,7 @@ test("a player is sent its own percepts and nothing else, and leaves with its co
     percepts.every(({ body, sightings }) => body.id === "ada" && sightings.every((seen) => seen.distance <= 20)),
   );
   assert.doesNotMatch(JSON.stringify(ada.heard.slice(0, 20)), /blue-\d|"seed"/);
-  for (const name of ["ada", "red-1", "red", "blue-flag", "<b>", "a b", ""]) {
+  for (const name of ["ada", "red-1", "red", "blue-flag", "world", "<b>", "a b", ""]) {
     assert.match((await joined(server, name, "blue")).last("refused"), /taken|will not do/, name);
   }
   ada.terminate();
@@ -102,7 +104,7 @@ test("a player is sent its own percepts and nothing else, and leaves with its co
 });
 
 test("a person who reports is deployed, and files what comes into view", async () => {
-  const server = await start("serve -q --speed 100 --set agents.reporters.count=1");
+  const server = await start("serve -q --speed 100 --set agents.reporters.count=1 --set world.duration=10h");
   const lois = await joined(server, "lois", "green");
   await until(() => lois.last("assignment")?.watch && lois.last("filed").some((line) => line.includes("flag capture")));
   await server.stop();
@@ -132,4 +134,64 @@ test("nonsense, a flood and an oversized message harm nobody", async () => {
   await until(() => watcher.last("frames")[0].tick > tick + 50 && rogue.last("percept").time * 10 > tick + 50);
   await server.stop();
   assert.doesNotMatch(server.errors(), /panic|Restarts|Refused/);
+});
+
+test("the audience of a free-for-all is told the leader, unless that has opted out", async () => {
+  const game = "--set world.game=deathmatch --set world.rules.free_for_all=true --set world.duration=10h";
+  for (const [isAnonymous, name] of [
+    [false, /^(red|blue)-\d$/],
+    [true, /^Somebody$/],
+  ]) {
+    const server = await start(
+      `serve -q --speed 200 ${game} --set agents.red.anonymous=${isAnonymous} --set agents.blue.anonymous=${isAnonymous}`,
+    );
+    const audience = await socket(server, "/audience/socket");
+    assert.match((await until(() => audience.last("best"))).player, name);
+    await server.stop();
+  }
+});
+
+test("a spectator that never reads is cut off", { skip: process.platform !== "linux" }, async () => {
+  const server = await start(
+    "serve -q --no-replay --speed 5 --set world.duration=10h --set agents.red.count=30 --set agents.blue.count=30",
+  );
+  const sleeper = await socket(server, "/watch/socket");
+  sleeper.pause();
+  const port = server.port.toString(16).toUpperCase().padStart(4, "0");
+  const isHeld = () => new RegExp(`: 0100007F:${port} 0100007F:\\w+ 01 `).test(readFileSync("/proc/net/tcp", "utf8"));
+  assert.ok(isHeld());
+  await until(() => !isHeld());
+  await server.stop();
+});
+
+test("a person can shoot an opponent, and plant the bomb", async () => {
+  writeFileSync(join(folder, "range.map"), "X = site\n\n#########\n#R.rX.bB#\n#########");
+  const server = await start(
+    "serve -q --speed 5 --set world.map=range.map --set world.game=bomb --set world.duration=10h --set agents.red.count=0 --set agents.blue.count=0 --set agents.reporters.count=0",
+  );
+  const [ada, bob] = [await joined(server, "ada", "red"), await joined(server, "bob", "blue")];
+  const steer = (player, controls) =>
+    player.on("message", () => player.last("percept").body && player.say(controls(player.last("percept"))));
+  for (const player of [ada, bob])
+    steer(player, ({ body }) => ({
+      facing: 0,
+      movement: [Math.max(-1, Math.min(1, 0.4 * (4.5 - body.position[0]))), 0],
+      use: true,
+    }));
+  await until(
+    () =>
+      ada.last("percept").phase?.name.includes("defuse") ||
+      ada.last("percept").objects.some(({ state }) => state === "planted"),
+  );
+  await server.stop();
+
+  const range = await start(
+    "serve -q --speed 5 --set world.map=range.map --set agents.red.count=0 --set agents.blue.count=0 --set agents.reporters.count=0",
+  );
+  const [shooter] = [await joined(range, "ada", "red"), await joined(range, "bob", "blue")];
+  shooter.say({ facing: 0, fire: true });
+  await until(() =>
+    shooter.heard.some(({ percept }) => percept?.body?.struck?.killed && percept.body.struck.id === "bob"),
+  );
+  await range.stop();
 });

@@ -10,7 +10,7 @@ use greenroom_world::{AgentId, Name, Rng, Scores, Side, Stage, Time};
 use serde_json::Value;
 
 use super::templates::{Templates, fill};
-use crate::messages::{Basis, Claim, Standing, Story};
+use crate::messages::{Basis, Bulletin, Claim, Standing, Story};
 
 const AT_A_PLACE_METRES: f32 = 8.0;
 
@@ -197,6 +197,6 @@ impl Narrator {
     pub fn tell(&mut self, claim: &Claim) -> (String, f32) {
         self.0.rng = Rng::stream(claim.at.unwrap_or_default().tick(), "narrator", "");
         self.0.last_used.clear();
-        (self.0.sentence(claim), super::importance(claim, &self.0.stage))
+        (Bulletin::new(&self.0.sentence(claim)).text, super::importance(claim, &self.0.stage))
     }
 }

@@ -89,11 +89,16 @@ impl Lexicon {
 
 trait Contents: Any + Send + Sync {
     fn to_json(&self) -> serde_json::Result<Value>;
+    fn to_text(&self) -> serde_json::Result<String>;
 }
 
 impl<M: Message> Contents for M {
     fn to_json(&self) -> serde_json::Result<Value> {
         serde_json::to_value(self)
+    }
+
+    fn to_text(&self) -> serde_json::Result<String> {
+        serde_json::to_string(self)
     }
 }
 
@@ -159,6 +164,12 @@ impl Envelope {
     /// The message as JSON.
     pub fn to_json(&self) -> serde_json::Result<Value> {
         self.open::<AnyMessage>().map_or_else(|| self.contents.to_json(), |message| Ok(message.body.clone()))
+    }
+
+    /// The same as text, which is much quicker to make.
+    pub fn to_json_text(&self) -> serde_json::Result<String> {
+        self.open::<AnyMessage>()
+            .map_or_else(|| self.contents.to_text(), |message| Ok(message.body.to_string()))
     }
 
     pub(super) fn share<M: Message>(&self) -> Option<Arc<M>> {

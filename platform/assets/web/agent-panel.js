@@ -108,12 +108,12 @@ function comparison(sights, beliefs, scene) {
       "tr",
       {},
       html("td", {}, about),
-      html("td", {}, sights.find(([seen]) => seen === about)?.[1] ?? "–"),
+      html("td", {}, truth && (sights.find(([seen]) => seen === about)?.[1] ?? "–")),
       html("td", {}, state, Boolean(age) && html("span", { class: "faint" }, ` ${age} s ago`)),
       html(
         "td",
         { class: isRight ? undefined : "missed" },
-        truth?.state ?? "–",
+        truth?.state,
         gap > NEAR_ENOUGH_METRES && `, ${Math.round(gap)} m off`,
       ),
     );

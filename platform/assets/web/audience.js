@@ -29,7 +29,7 @@ function draw() {
   /** @type {(names: Iterable<string>, label: (name: string) => string) => [string, string][]} */
   const choices = (names, label) => [...new Set(names)].map((name) => [name, label(name)]);
   const players = stories.flatMap((story) => story.player ?? []).sort();
-  offer(who, [["", "Everybody"], ...choices([...store.header.sides, ...players], String)]);
+  offer(who, [["", "Everybody"], ...choices([...store.header.sides, ...players], (name) => `About ${name}`)]);
   offer(kind, [
     ["", "Any news"],
     ...choices(stories.map((story) => story.kind).sort(), (own) => store?.nameOfKind(own) ?? own),

@@ -9,7 +9,7 @@ export const query = token ? `?token=${encodeURIComponent(token)}` : "";
 /**
  * Asks whether this page is let in, since a refused WebSocket does not say why. Null if it is not.
  * @param {"watch" | "play"} page
- * @returns {Promise<{live: boolean} | null>}
+ * @returns {Promise<{live: boolean, play_token: string | null} | null>}
  */
 export async function access(page) {
   const answer = await fetch(`/${page}/access${query}`).catch(() => null);

@@ -31,6 +31,8 @@ export class MapView {
     this.world = null;
     /** @type {Body[]} */
     this.bodies = [];
+    /** @type {number[][]} Where this frame has labels, so that none is written over another. */
+    this.labels = [];
     this.zoom = 1;
     this.panX = 0;
     this.panY = 0;
@@ -87,7 +89,7 @@ export class MapView {
     this.scale = 0.98 * this.zoom * Math.min(canvas.clientWidth / terrain.width, canvas.clientHeight / terrain.depth);
     this.left = this.panX + (canvas.clientWidth - terrain.width * this.scale) / 2;
     this.top = this.panY + (canvas.clientHeight - terrain.depth * this.scale) / 2;
-    this.bodies = scene.bodies;
+    [this.bodies, this.labels] = [scene.bodies, []];
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     pen.clearRect(0, 0, canvas.width, canvas.height);
     pen.translate(this.left, this.top);
@@ -118,8 +120,9 @@ export class MapView {
         this.body(body, body.name === overlay.chosen);
     }
     for (const thing of scene.things.filter((own) => own.isCarried)) this.thing(thing);
-    for (const [about, , place] of overlay.beliefs ?? []) {
-      if (!place) continue;
+    for (const [about, , place, age] of overlay.beliefs ?? []) {
+      // What it has in view just now needs no mark.
+      if (!place || age === 0) continue;
       this.disc(place[0] + 0.5, place[1] + 0.5, 13, null, "#ffffff", [3, 3]);
       this.label(`${about}?`, place[0] + 0.5, place[1] + 0.5, 26, "#ffffff");
     }
@@ -170,6 +173,10 @@ export class MapView {
     const half = pen.measureText(text).width / 2;
     const middle = Math.min(Math.max(x * scale, half - this.left), this.canvas.clientWidth - this.left - half);
     if (Math.abs(middle - x * scale) > half) return;
+    const top = y * scale + below;
+    if (this.labels.some(([other, up, reach]) => Math.abs(other - middle) < reach + half && Math.abs(up - top) < 11))
+      return;
+    this.labels.push([middle, top, half]);
     pen.strokeText(text, middle, y * scale + below);
     pen.fillText(text, middle, y * scale + below);
   }
@@ -231,11 +238,12 @@ export class MapView {
           this.world?.header.objects.find((object) => object.id === id)?.name ?? id,
           x,
           y,
-          -1.6 * this.scale - 5,
+          y < 5 ? 1.6 * this.scale + 13 : -1.6 * this.scale - 5,
           colour,
         );
       return;
     }
+    if (kind !== "flag") return this.disc(x, y - 9 / this.scale, 5, colour, "#ffffff");
     const { pen, scale } = this;
     pen.beginPath();
     for (const [right, up] of [
@@ -293,8 +301,8 @@ export class MapView {
       2,
     );
     // The press is hollow, so that colour is not all that tells it from the players.
-    this.disc(x, y, pixels, "#10141b", colour);
-    this.disc(x, y, pixels * (side === "green" ? 0.3 : Math.sqrt(health)), isHit ? "#ffffff" : colour);
+    this.disc(x, y, pixels, "#10141b", isHit ? "#ffffff" : colour);
+    this.disc(x, y, pixels * (side === "green" ? 0.3 : Math.sqrt(health)), colour);
     if (side !== "green" || isChosen) this.label(name, x, y, pixels + 12, isChosen ? "#ffffff" : colour);
   }
 }

@@ -29,6 +29,9 @@ export function drawMediator(store, tick) {
   show(
     part("mediator-details"),
     html("h2", {}, "Latest requests"),
+    nothing(
+      "Each team has the chance that it is accepted and does well. The mediator sometimes explores another than the best.",
+    ),
     requests.length ? requests.slice(-REQUESTS_SHOWN).reverse().map(drawRequest) : nothing("None yet."),
     html("h2", {}, "What it has learned"),
     learning(requests, Math.max(tick, 1)),
@@ -57,6 +60,7 @@ function drawRequest({ time, request, requester, candidates, chosen, believed, t
       html("span", {}, html("b", {}, request), ` for ${requester}, ${clock(time * 10)}`),
       html("span", { class: { succeeded: "told", failed: "missed" }[String(outcome)] ?? "faint" }, outcome),
     ),
+    terms && nothing(`Joined: ${terms.members.map((/** @type {any} */ member) => member.agent).join(", ")}`),
     missing.length > 0 && nothing(`Nobody free supplies ${missing.join(", ")}.`),
     candidates
       .slice(0, 3)
@@ -70,6 +74,7 @@ function drawRequest({ time, request, requester, candidates, chosen, believed, t
             { class: "number", title: "The chance that it is accepted" },
             meter(team.accept),
             percent(team.accept),
+            html("div", { class: "faint" }, team.expression === chosen && "chosen, ", `cost ${team.cost}`),
           ),
         ),
       ),

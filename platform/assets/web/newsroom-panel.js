@@ -17,7 +17,7 @@ export const GRACE_TICKS = 40;
  */
 export function drawNewsroom(store, tick, { events, byReports, byStories }) {
   const figures = [
-    [events.length, "key events"],
+    [events.length, store.since ? `since ${clock(store.since)}` : "key events"],
     [percent(byReports.coverage), "reported"],
     [percent(byStories.coverage), "published"],
     [byStories.falsehoods.length, "false stories"],
@@ -29,8 +29,8 @@ export function drawNewsroom(store, tick, { events, byReports, byStories }) {
 
   /** @param {Claim} claim */
   const what = (claim) => [
-    `${claim.subject} ${store.nameOfKind(claim.kind)}`,
-    claim.player && html("div", { class: "faint" }, claim.player),
+    store.describe(claim),
+    claim.player && html("div", { class: "faint" }, `by ${claim.player}`),
   ];
   /** @type {(event: Claim, scoring: News["byStories"], told: string) => HTMLElement} */
   const verdict = (event, scoring, told) => {
@@ -48,10 +48,8 @@ export function drawNewsroom(store, tick, { events, byReports, byStories }) {
   /** @type {(claim: Claim, column: number) => HTMLElement} */
   const falsehood = (claim, column) =>
     row(claim, [
-      html("td", { class: "faint" }, "nothing"),
-      ...[0, 1].map((own) =>
-        html("td", { class: "false", title: claim.source }, own === column && ["false: ", ...what(claim)]),
-      ),
+      html("td", { class: "faint" }, html("s", {}, what(claim))),
+      ...[0, 1].map((own) => html("td", { class: "false", title: claim.source }, own === column && "false")),
     ]);
   const rows = [
     ...events.map((event) => ({
@@ -59,8 +57,8 @@ export function drawNewsroom(store, tick, { events, byReports, byStories }) {
       make: () =>
         row(event, [
           html("td", {}, what(event)),
-          verdict(event, byReports, `✓ by ${byReports.matches.get(event)?.length}`),
-          verdict(event, byStories, "✓"),
+          verdict(event, byReports, `✓ ×${byReports.matches.get(event)?.length}`),
+          verdict(event, byStories, byReports.credit(event) < 1 ? "✓ inferred" : "✓"),
         ]),
     })),
     ...[byReports, byStories].flatMap(({ falsehoods }, column) =>

@@ -38,6 +38,7 @@ class Player {
     this.pitch = 0;
     this.isFiring = false;
     this.sent = "";
+    this.hasPlayed = false;
     this.keys = heldKeys();
     this.map = new MapView(part("map", HTMLCanvasElement));
     this.world = new WorldView(part("world", HTMLCanvasElement), part("labels", HTMLCanvasElement));
@@ -124,13 +125,16 @@ class Player {
       ]);
       if (this.joining) this.send(this.joining);
     }
-    if (joined || refused) {
+    // After a lost connection its old body may still be leaving.
+    if (refused && this.hasPlayed) setTimeout(() => this.percept || this.send(this.joining), 2000);
+    else if (joined || refused) {
+      this.hasPlayed = Boolean(joined);
       part("join").hidden = Boolean(joined);
-      show(part("refusal"), refused);
-      notify(joined ? "You will come on with the next tick of the match." : "");
+      show(part("refusal"), refused && `Sorry, ${refused.replaceAll("`", "").replace(/\s*help: /, ": ")}.`);
+      notify(joined ? "You are in. If nothing happens, the match is paused." : "");
     }
     if (over) {
-      notify("The match is over.");
+      notify("The match is over, with the score above.");
       document.exitPointerLock();
     }
     if (percept) this.perceive(percept, assignment, filed);
@@ -148,16 +152,25 @@ class Player {
     [this.percept, this.heardAt] = [percept, performance.now()];
     for (const remark of chat) this.quote(remark);
     if (this.header)
-      show(part("score"), scoreline(this.header, scores), html("span", { class: "faint" }, clock(time * 10)));
+      show(part("score"), scoreline(this.header, scores), html("span", { class: "faint" }, clock(time * 10 + 1)));
     const held = percept.objects
       .filter((/** @type {any} */ object) => body && object.carrier === body.id)
       .map((/** @type {any} */ object) => `You have the ${object.id.replaceAll("-", " ")}`);
-    const job = typeof assignment === "string" ? assignment : assignment && Object.entries(assignment)[0].join(" ");
+    const job =
+      typeof assignment === "string"
+        ? assignment
+        : assignment && Object.entries(assignment)[0].join(" the ").replaceAll("-", " ");
     show(
       part("vitals"),
       body
         ? [
-            html("span", {}, meter(body.health), `${Math.ceil(body.health * 100)} health`),
+            html(
+              "span",
+              {},
+              meter(body.health),
+              `${Math.ceil(body.health * 100)} health`,
+              body.armour > 0 && `, ${Math.ceil(body.armour * 100)} armour`,
+            ),
             ...weapons.map((/** @type {any} */ { name, ammo }, /** @type {number} */ place) =>
               html(
                 "span",

@@ -1,6 +1,6 @@
 // Scoring claims against events, by the rules of docs/records.md, so that it can be shown for any moment.
 
-import { listIn } from "./store.js";
+import { countUpTo, listIn } from "./store.js";
 
 /** @import {Claim} from "./types.js" */
 
@@ -12,8 +12,9 @@ const milliseconds = (claim) => Math.round(claim.at * 1000);
 /**
  * @param {Claim[]} events Key events, in order.
  * @param {Claim[]} claims Claims of key events.
+ * @param {number} since The tick before which events have been forgotten.
  */
-export function score(events, claims) {
+function score(events, claims, since) {
   /** @type {Map<string, Claim[]>} */
   const series = new Map();
   for (const event of events) listIn(series, `${event.kind} ${event.subject}`).push(event);
@@ -24,12 +25,14 @@ export function score(events, claims) {
   for (const claim of [...claims].sort(
     (a, b) => milliseconds(a) - milliseconds(b) || Number(!a.player) - Number(!b.player),
   )) {
-    const open = (series.get(`${claim.kind} ${claim.subject}`) ?? []).filter((event) => {
-      const age = milliseconds(claim) - milliseconds(event);
-      return age >= 0 && age <= WINDOW_MS && !matches.get(event)?.some((other) => other.source === claim.source);
-    });
+    const alike = series.get(`${claim.kind} ${claim.subject}`) ?? [];
+    const [first, end] = [WINDOW_MS + 1, 0].map((age) => countUpTo(alike, milliseconds(claim) - age, milliseconds));
+    const open = alike
+      .slice(first, end)
+      .filter((event) => !matches.get(event)?.some((other) => other.source === claim.source));
     const event = open.findLast((own) => own.player === claim.player) ?? open.at(-1);
-    (event ? matches.get(event) : falsehoods)?.push(claim);
+    if (event) matches.get(event)?.push(claim);
+    else if (since === 0 || milliseconds(claim) > 100 * since + WINDOW_MS) falsehoods.push(claim);
   }
   /** @param {Claim} event */
   const credit = (event) =>
@@ -54,8 +57,8 @@ export function newsAt(store, tick) {
   return {
     events,
     stories,
-    byReports: score(events, key(store.claims("report", tick))),
-    byStories: score(events, key(stories)),
+    byReports: score(events, key(store.claims("report", tick)), store.since),
+    byStories: score(events, key(stories), store.since),
   };
 }
 

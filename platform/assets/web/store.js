@@ -6,7 +6,7 @@
 const SIDES = ["red", "blue", "green"];
 const NUMBERS_A_BODY = 6;
 /** A live page keeps only so much, so that it can stay open for good. */
-const KEPT = { frames: 400, mail: 4000, thoughts: 20, entries: 20000 };
+const KEPT = { frames: 400, mail: 4000, thoughts: 20, entries: 5000 };
 /** Between two frames, a body that moved further than this a tick has respawned or crossed an edge. */
 const LEAP_METRES = 1.5;
 
@@ -38,6 +38,8 @@ export class Store {
   constructor(header, isLive) {
     this.header = header;
     this.isLive = isLive;
+    /** The tick from which the log is whole. */
+    this.since = 0;
     /** @type {Frame[]} */
     this.frames = [];
     /** @type {Mail[]} */
@@ -55,7 +57,7 @@ export class Store {
   }
 
   /** @param {Stretch} stretch */
-  add({ frames = [], mail = [], thoughts = [], log = [] }) {
+  add({ frames = [], mail = [], thoughts = [], log = [], gap = false }) {
     for (const frame of frames) {
       const last = /** @type {Frame} */ (this.frames.at(-1));
       const bodies = Int32Array.from(frame.bodies, (number, place) =>
@@ -66,8 +68,25 @@ export class Store {
     }
     for (const message of mail) this.keep(this.mail, message, KEPT.mail);
     for (const own of thoughts) this.keep(listIn(this.thoughts, own[1]), own, KEPT.thoughts);
-    for (const entry of log) this.keep(listIn(this.log, entry[1]), entry, KEPT.entries);
+    if (gap) this.forget(log[0][0] + 1);
+    for (const entry of log) {
+      const list = listIn(this.log, entry[1]);
+      if (list.push(entry) > KEPT.entries && this.isLive && entry[1] !== "advertise")
+        this.forget(list[KEPT.entries / 5][0] + 1);
+    }
     if (this.isLive) this.frames.splice(0, this.frames.length - KEPT.frames);
+  }
+
+  /** @param {number} tick All kinds go together, or claims would outlast their events. */
+  forget(tick) {
+    this.since = tick;
+    for (const [kind, list] of this.log) {
+      const latest = kind === "advertise" ? new Set(new Map(list.map((entry) => [entry[2], entry])).values()) : null;
+      this.log.set(
+        kind,
+        list.filter((entry) => entry[0] >= tick || latest?.has(entry)),
+      );
+    }
   }
 
   /**
@@ -139,11 +158,15 @@ export class Store {
    * @param {number} tick
    */
   entries(kind, tick) {
-    const all = this.log.get(kind) ?? [];
-    return all.slice(
-      0,
-      countUpTo(all, tick, (entry) => entry[0]),
-    );
+    return this.log.get(kind)?.slice(0, this.countOf(kind, tick)) ?? [];
+  }
+
+  /**
+   * @param {string} kind
+   * @param {number} tick
+   */
+  countOf(kind, tick) {
+    return countUpTo(this.log.get(kind) ?? [], tick, (entry) => entry[0]);
   }
 
   /**
@@ -210,6 +233,13 @@ export class Store {
    */
   names(tick) {
     return [...new Set([...this.agents.keys(), ...(this.frames[this.placeOfFrame(tick)]?.cast ?? [])])];
+  }
+
+  /** @param {Claim} claim In a few words, such as "point 2 capture". */
+  describe({ kind, subject }) {
+    if (this.header.kinds.some((own) => own.kind === kind && own.death)) return `${subject} is killed`;
+    const words = (this.header.objects.find(({ id }) => id === subject)?.name ?? subject).split(" ");
+    return [...new Set([...words, ...this.nameOfKind(kind).split(" ")])].join(" ");
   }
 
   /** @param {string} kind */

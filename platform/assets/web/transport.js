@@ -87,23 +87,23 @@ export class Transport {
   }
 
   /**
-   * Marks the key events: tall where the score changed, and in another colour where the news fell short.
+   * Marks the key events: tall where they score, and in another colour where the news fell short.
    * @param {Store} store
    * @param {News} news
    */
   mark(store, { events, byStories }) {
-    const marks = events.slice(-1500).map((event) => {
-      const [before, after] = [event.tick - 1, event.tick].map(
-        (tick) => store.frames[store.placeOfFrame(tick)]?.board[0],
-      );
-      const isGoal = before?.red !== after?.red || before?.blue !== after?.blue;
+    const scoring = store.header.kinds.filter(({ scores }) => scores).map(({ kind }) => kind);
+    const rounds = store
+      .claims("event", Infinity)
+      .filter(({ kind }) => scoring.includes(kind) && !store.keyKinds.has(kind));
+    const marks = [...rounds.slice(-500), ...events.slice(-1500)].map((event) => {
+      const [isGoal, isMissed] = [
+        scoring.includes(event.kind),
+        store.keyKinds.has(event.kind) && byStories.credit(event) < 1,
+      ];
       const x = `${((100 * event.tick) / this.length(store)).toFixed(2)}%`;
-      const title = svg("title", {}, `${clock(event.tick)} ${event.subject} ${store.nameOfKind(event.kind)}`);
-      return svg(
-        "line",
-        { x1: x, x2: x, y1: isGoal ? 0 : 7, y2: 14, class: byStories.credit(event) < 1 ? "missed" : "told" },
-        title,
-      );
+      const title = svg("title", {}, `${clock(event.tick)} ${store.describe(event)}`);
+      return svg("line", { x1: x, x2: x, y1: isGoal ? 0 : 7, y2: 14, class: isMissed ? "missed" : "told" }, title);
     });
     show(part("marks"), svg("svg", { width: "100%", height: 14 }, marks));
   }

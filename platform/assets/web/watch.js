@@ -37,7 +37,7 @@ class Page {
     this.store = null;
     /** @type {string | null} */
     this.chosen = null;
-    /** @type {{news: News, teams: string[][]} | null} */
+    /** @type {{news: News, edition: string, teams: string[][]} | null} */
     this.lately = null;
     this.drawnAt = 0;
     this.writtenAt = 0;
@@ -103,10 +103,15 @@ class Page {
    * @param {number} now
    */
   write(store, tick, scene, now) {
-    const [news, panel] = [newsAt(store, tick), picked("panel")];
-    if (store.isLive || !this.lately) this.transport.mark(store, store.isLive ? news : newsAt(store, Infinity));
+    const [edition, panel] = [
+      ["event", "report", "story"].map((kind) => store.countOf(kind, tick)).join(),
+      picked("panel"),
+    ];
+    const news = this.lately?.edition === edition ? this.lately.news : newsAt(store, tick);
+    if (store.isLive ? news !== this.lately?.news : !this.lately)
+      this.transport.mark(store, store.isLive ? news : newsAt(store, Infinity));
     const teams = store.teams(tick).map((team) => team.terms.members.map((/** @type {any} */ member) => member.agent));
-    [this.lately, this.writtenAt] = [{ news, teams }, now];
+    [this.lately, this.writtenAt] = [{ news, edition, teams }, now];
     Object.assign(document.body.dataset, { view: picked("view"), panel });
     const [scores, phase] = store.frames[store.placeOfFrame(tick)].board;
     show(
@@ -162,7 +167,8 @@ class Page {
   drawWorld(tick, scene, seconds) {
     const [{ terrain }, mode] = [this.world, this.camera.value];
     if (!terrain) return;
-    const story = topStory(this.lately?.news.stories ?? [], tick);
+    const phaseBegan = this.store?.frames[this.store.placeOfFrame(tick)].board[1]?.since ?? 0;
+    const story = topStory(this.lately?.news.stories.filter(({ at }) => at >= phaseBegan) ?? [], tick);
     const followed = scene.bodies.find((body) => body.name === this.chosen);
     if (mode === "free") this.cameras.free(seconds);
     else if (mode === "follow") this.cameras.follow(followed, terrain, seconds);
@@ -177,7 +183,8 @@ class Page {
   }
 }
 
-function watchLive() {
+/** @param {string | null} playToken */
+function watchLive(playToken) {
   const send = connect("watch", (message) => {
     if (message.header) page.open(message.header, true);
     page.store?.add(message);
@@ -187,7 +194,7 @@ function watchLive() {
     show(part("source"), "Ended");
   });
   const page = new Page(new Transport(send));
-  part("play-link", HTMLAnchorElement).hash = location.hash;
+  part("play-link", HTMLAnchorElement).hash = playToken ? `token=${playToken}` : "";
 }
 
 async function watchReplay() {
@@ -199,5 +206,5 @@ async function watchReplay() {
 }
 
 const source = await access("watch");
-if (source?.live) watchLive();
+if (source?.live) watchLive(source.play_token);
 else if (source) await watchReplay().catch((error) => notify(`This replay cannot be read: ${error.message}`));

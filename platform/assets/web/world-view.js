@@ -71,6 +71,8 @@ export class WorldView {
     this.renderer.load("figures", figures({ ...scene, bodies: near }, this.terrain));
     const view = optics(camera, this.canvas, degrees);
     this.renderer.draw(view);
+    /** @type {number[][]} */
+    const labelled = [];
     for (const body of near.filter((own) => own.name && own.health > 0 && gap(own) < LABELLED_METRES).slice(0, 30)) {
       const away = [body.x - camera.x, body.y - camera.y, body.z + 2.1 - camera.z];
       const [across, up, depth] = [view.right, view.up, view.ahead].map((axis) =>
@@ -81,6 +83,8 @@ export class WorldView {
         (height / 2) * (1 - (up / depth) * view.lens[1]),
       ];
       if (depth < 0.5 || isHidden(this.terrain, camera, away)) continue;
+      if (labelled.some(([x, y]) => Math.abs(x - left) < 60 && Math.abs(y - top) < 13)) continue;
+      labelled.push([left, top]);
       pen.fillStyle = COLOURS[body.side];
       pen.strokeText(body.name, left, top);
       pen.fillText(body.name, left, top);
@@ -126,7 +130,7 @@ function ground(terrain, camera) {
         [end - start, 1, cell.height + 1],
         colour,
         0,
-        cell.kind === "wall" ? 0.22 : 1,
+        cell.kind === "wall" ? 0.42 : 1,
       );
     }
   }
@@ -141,7 +145,7 @@ function figures({ bodies, things, items, shots }, terrain) {
   /** @type {number[]} */
   const mesh = [];
   for (const { x, y, z, facing, side, health, isHit, isFiring } of bodies) {
-    const colour = isHit ? [255, 255, 255] : parts(COLOURS[side]);
+    const colour = parts(COLOURS[side]).map((part) => (isHit ? (part + 255) / 2 : part));
     /** @type {(ahead: number, up: number) => number[]} */
     const at = (ahead, up) => [x + Math.cos(facing) * ahead, y + Math.sin(facing) * ahead, z + up];
     if (health <= 0) {

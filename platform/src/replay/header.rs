@@ -1,6 +1,7 @@
 //! What the viewer is told before the first frame.
 
 use greenroom_agents::runtime::{Directory, Offer};
+use greenroom_world::games::EventKind;
 use greenroom_world::maps::{Cell, Map};
 use serde_json::{Value, json};
 
@@ -12,7 +13,8 @@ pub(crate) fn stage_header(society: &Society) -> Value {
     let rulebook = &stage.rulebook;
     let extent = stage.space.extent().map(|extent| extent.size);
     let objects = stage.objects.iter().map(|object| json!({ "id": object.id, "kind": object.kind, "side": object.side, "home": object.home, "name": rulebook.call(object.id) }));
-    let kinds = setting.story_kinds().map(|kind| json!({ "kind": kind, "name": rulebook.call(kind), "key": rulebook.event(kind).is_some_and(|event| event.key) }));
+    let is = |kind, test: fn(&EventKind) -> bool| rulebook.event(kind).is_some_and(test);
+    let kinds = setting.story_kinds().map(|kind| json!({ "kind": kind, "name": rulebook.call(kind), "key": is(kind, |event| event.key), "scores": is(kind, |event| event.scores), "death": is(kind, |event| event.is_death) }));
     json!({
         "format": super::FORMAT,
         "version": env!("CARGO_PKG_VERSION"),
@@ -43,7 +45,7 @@ pub(crate) fn header(society: &Society) -> Value {
         json!(presenter.and_then(|presenter| directory.contact(presenter, Offer::EDITOR)).or_else(top));
     (header["name"], header["seed"]) = (json!(society.name), json!(society.seed));
     let agents = society.agents().map(
-        |agent| json!({ "name": agent.id, "role": agent.role, "side": agent.side, "offers": agent.offers }),
+        |agent| json!({ "name": agent.id, "role": agent.role, "side": agent.side, "offers": agent.offers, "anonymous": agent.is_anonymous }),
     );
     header["agents"] = agents.collect();
     header

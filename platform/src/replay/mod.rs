@@ -54,7 +54,7 @@ impl Replay {
         let header: Value =
             text.lines().next().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
         match header["format"].as_u64() {
-            None => {
+            None | Some(0) => {
                 Err(refuse("is not a replay, or is cut off before its start", "give the folder of a run"))
             }
             Some(format) if format > FORMAT => Err(refuse(

@@ -79,6 +79,14 @@ struct Frame<'a> {
     shots: Vec<[i32; 3]>,
 }
 
+#[derive(Serialize)]
+struct Told<'a> {
+    #[serde(flatten)]
+    story: &'a Story,
+    text: String,
+    importance: f32,
+}
+
 impl List {
     fn push(&mut self, item: &impl Serialize) {
         self.bytes.extend((self.length > 0).then_some(b','));
@@ -151,36 +159,45 @@ impl Reel {
                 "chat",
                 scene.time.tick(),
                 remark.speaker.name(),
-                json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }),
+                &json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }).to_string(),
                 false,
             );
         }
     }
 
     pub(crate) fn event(&mut self, event: &Event) {
-        self.log("event", event.time.tick(), Name::fixed("world"), json!(event), false);
+        self.log(
+            "event",
+            event.time.tick(),
+            Name::fixed("world"),
+            &serde_json::to_string(event).unwrap_or("null".into()),
+            false,
+        );
     }
 
     pub(crate) fn message(&mut self, envelope: &Envelope) {
         let (tick, from) = (envelope.time.tick(), envelope.from.id.name());
         if let Some(story) = envelope.open::<Story>() {
-            let mut body = json!(story);
             let (text, importance) = self.narrator.tell(&story.claim);
-            (body["text"], body["importance"]) = (json!(text), json!(importance));
-            self.log("story", tick, from, body, self.editor == from.as_str());
+            let body = serde_json::to_string(&Told { story, text, importance }).unwrap_or("null".into());
+            self.log("story", tick, from, &body, self.editor == from.as_str());
         } else if envelope.open::<Report>().is_some()
             || envelope.open::<TeamLog>().is_some()
             || envelope.open::<Advertise>().is_some()
         {
-            self.log(envelope.kind.as_str(), tick, from, envelope.to_json().unwrap_or_default(), false);
+            self.log(
+                envelope.kind.as_str(),
+                tick,
+                from,
+                &envelope.to_json_text().unwrap_or("null".into()),
+                false,
+            );
         }
         if self.mail.length < self.detail.messages && !envelope.to.is_empty() {
             let kept = self.bodies_kept.entry(envelope.kind).or_default();
             *kept += 1;
-            let body = (*kept <= self.detail.bodies_of_a_kind)
-                .then(|| envelope.to_json().ok())
-                .flatten()
-                .map(|body| rounded(body).to_string());
+            let body =
+                (*kept <= self.detail.bodies_of_a_kind).then(|| envelope.to_json_text().ok()).flatten();
             let receivers = &envelope.to[..envelope.to.len().min(MOST_RECEIVERS)];
             self.mail.push(&(
                 tick,
@@ -215,10 +232,11 @@ impl Reel {
         self.thoughts.push(&(tick, agent, account.0, account.1, account.2, account.3));
     }
 
-    fn log(&mut self, kind: &str, tick: u64, from: Name, body: Value, is_public: bool) {
-        let body = rounded(body);
-        let public = is_public.then(|| Entry::public(&json!([tick, kind, from, body]))).flatten();
-        self.log.push(Entry { json: json!([tick, kind, from, body]).to_string(), public });
+    /// `body` is JSON.
+    fn log(&mut self, kind: &str, tick: u64, from: Name, body: &str, is_public: bool) {
+        let json = format!("[{tick},\"{kind}\",{},{body}]", json!(from));
+        let public = is_public.then(|| Entry::public(&serde_json::from_str(&json).ok()?)).flatten();
+        self.log.push(Entry { json, public });
     }
 
     pub(crate) fn take_log(&mut self) -> Vec<Entry> {
@@ -245,17 +263,5 @@ impl Entry {
         let kept: Value =
             keys.into_iter().filter_map(|key| Some((key.to_owned(), story.get(key)?.clone()))).collect();
         Some(json!([entry[0], "story", "editor", kept]).to_string())
-    }
-}
-
-/// Three decimal places do for a viewer, and the rest would be most of the file.
-fn rounded(value: Value) -> Value {
-    match value {
-        Value::Number(number) if number.is_f64() => {
-            json!(number.as_f64().map(|number| (number * 1000.0).round() / 1000.0))
-        }
-        Value::Array(items) => items.into_iter().map(rounded).collect(),
-        Value::Object(entries) => entries.into_iter().map(|(key, item)| (key, rounded(item))).collect(),
-        other => other,
     }
 }

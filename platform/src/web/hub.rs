@@ -93,7 +93,7 @@ impl Hub {
         let hub = Self::new(header, Source::Replay(text.into()));
         stories.into_iter().for_each(|story| hub.log(true).push(story));
         hub.latest.send_replace(Latest {
-            board: json!({ "red": scores["red"], "blue": scores["blue"], "over": true }).to_string().into(),
+            board: hub.public_board(&scores, 0, true),
             is_over: true,
             ..Latest::default()
         });
@@ -104,6 +104,21 @@ impl Hub {
     pub(super) fn greeting(&self, is_public: bool) -> String {
         json!({ "header": if is_public { public_header(&self.header) } else { self.header.clone() } })
             .to_string()
+    }
+
+    /// The scoreboard as the audience gets it, which does not name a leader who has opted out.
+    pub(super) fn public_board(&self, scores: &Value, tick: u64, is_over: bool) -> ByteString {
+        let (mut board, best) = (
+            json!({ "tick": tick, "red": scores["red"], "blue": scores["blue"], "over": is_over }),
+            &scores["best"],
+        );
+        if !best.is_null() {
+            let mut agents = self.header["agents"].as_array().into_iter().flatten();
+            let may_be_named =
+                agents.any(|agent| agent["name"] == best["player"] && agent["anonymous"] == false);
+            board["best"] = json!({ "player": if may_be_named { best["player"].clone() } else { json!("Somebody") }, "points": best["points"] });
+        }
+        board.to_string().into()
     }
 
     pub(super) fn publish(&self, entries: Vec<Entry>, latest: Latest) {
@@ -117,12 +132,13 @@ impl Hub {
     /// A message with some of the entries from the `next` on, which it moves past them.
     pub(super) fn news(&self, is_public: bool, next: &mut usize) -> Option<String> {
         let (log, mut batch) = (self.log(is_public), String::new());
+        let has_gap = *next < log.dropped;
         *next = log.dropped.max(*next);
         while let Some(entry) = log.entries.get(*next - log.dropped).filter(|_| batch.len() < BATCH_BYTES) {
             batch.extend([if batch.is_empty() { "" } else { "," }, entry]);
             *next += 1;
         }
-        (!batch.is_empty()).then(|| format!("{{\"log\":[{batch}]}}"))
+        (!batch.is_empty()).then(|| format!("{{\"log\":[{batch}],\"gap\":{has_gap}}}"))
     }
 
     fn log(&self, is_public: bool) -> std::sync::MutexGuard<'_, Log> {

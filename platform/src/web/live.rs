@@ -38,6 +38,12 @@ pub(crate) struct Pace {
     pub(crate) is_paused: bool,
 }
 
+impl Pace {
+    fn period(self) -> Duration {
+        Duration::from_secs_f64(Span::TICK.as_seconds() / self.speed)
+    }
+}
+
 pub(crate) struct Live<'a> {
     platform: &'a Platform,
     society: &'a Society,
@@ -109,10 +115,7 @@ impl<'a> Live<'a> {
                     break;
                 }
                 let earliest = Instant::now().checked_sub(MOST_LAG).unwrap_or(due);
-                (due, is_stale) = (
-                    due.max(earliest) + Duration::from_secs_f64(Span::TICK.as_seconds() / self.pace.speed),
-                    true,
-                );
+                (due, is_stale) = (due.max(earliest) + self.pace.period(), true);
             }
         }
         let scene = self.run.scene().clone();
@@ -126,10 +129,15 @@ impl<'a> Live<'a> {
     fn take(&mut self, request: Request, due: &mut Instant) -> bool {
         match request {
             Request::Control(control) => {
-                *due = Instant::now();
+                if self.pace.is_paused {
+                    *due = Instant::now();
+                }
                 match control {
                     Control::Pause(is_paused) => self.pace.is_paused = is_paused,
-                    Control::Speed(speed) => self.pace.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
+                    Control::Speed(speed) => {
+                        self.pace.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end());
+                        *due = (Instant::now() + self.pace.period()).min(*due);
+                    }
                     Control::Step => return std::mem::replace(&mut self.pace.is_paused, true),
                 }
             }
@@ -171,7 +179,10 @@ impl<'a> Live<'a> {
             .map(|agent| agent.group)
             .chain(self.society.cast.nurseries.iter().map(|nursery| nursery.group));
         let objects = self.run.scene().objects.iter().map(|object| object.id);
-        if Side::named(name).is_some() || groups.chain(objects).any(is_a_groups) {
+        if Side::named(name).is_some()
+            || [PEOPLE.as_str(), "world"].contains(&name)
+            || groups.chain(objects).any(is_a_groups)
+        {
             return Err(taken());
         }
         let mut config = prepare_role::<Person>(self.platform, self.society, side, "")?;
@@ -198,11 +209,8 @@ fn publish(hub: &Hub, feed: &Feed, scene: &Scene, Pace { speed, is_paused }: Pac
     reel.frame(scene);
     let stretch =
         format!("{{{},\"paused\":{is_paused},\"speed\":{speed},\"over\":{is_over}}}", reel.take_stretch());
-    let board = json!({ "tick": scene.time.tick(), "red": scene.scores.red, "blue": scene.scores.blue, "over": is_over });
-    hub.publish(
-        reel.take_log(),
-        Latest { stretch: stretch.into(), board: board.to_string().into(), is_over },
-    );
+    let board = hub.public_board(&json!(scene.scores), scene.time.tick(), is_over);
+    hub.publish(reel.take_log(), Latest { stretch: stretch.into(), board, is_over });
 }
 
 impl Observer for Feed {

@@ -25,6 +25,7 @@ use crate::Error;
 use crate::replay::Replay;
 
 const MAX_CONNECTIONS: usize = 900;
+const SEND_BUFFER_BYTES: usize = 128 << 10;
 /// How long pages get to hear of the end.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
@@ -50,6 +51,11 @@ impl Listener {
                 .help("give --host an address of this machine, and --port a number from 1024"),
         };
         let socket = TcpListener::bind(wanted).map_err(refuse)?;
+        // Connections inherit these. A page that stops reading then soon shows it, and the system cuts it off.
+        let options = socket2::SockRef::from(&socket);
+        options.set_send_buffer_size(SEND_BUFFER_BYTES).map_err(refuse)?;
+        #[cfg(target_os = "linux")]
+        options.set_tcp_user_timeout(Some(sockets::STALLED_AFTER)).map_err(refuse)?;
         let address = socket.local_addr().map_err(refuse)?;
         Ok(Self { socket, address, tokens: Tokens::for_address(address)? })
     }
@@ -59,8 +65,10 @@ impl Listener {
     }
 
     fn serve(self, hub: Arc<Hub>) -> Result<Server, Error> {
-        let (site, (started, start)) =
-            (web::Data::new(Site { hub: hub.clone(), tokens: self.tokens }), mpsc::channel());
+        let (site, (started, start)) = (
+            web::Data::new(Site { hub: hub.clone(), tokens: self.tokens, audience: Arc::default() }),
+            mpsc::channel(),
+        );
         let thread = thread::spawn(move || {
             rt::System::new().block_on(async move {
                 let app =

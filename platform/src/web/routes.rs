@@ -11,6 +11,8 @@ use super::sockets;
 
 /// A page's longest message is a line of chat.
 const MAX_MESSAGE_BYTES: usize = 4096;
+/// The rest of the connections are kept for those with a token.
+const MAX_AUDIENCE: usize = 700;
 /// Nothing is fetched from elsewhere, no text can run as a script, and no other site can frame a page.
 const POLICY: &str = "default-src 'self'; connect-src 'self' ws: wss:; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
@@ -45,6 +47,8 @@ const FILES: &[(&str, &str)] = &embedded![
 pub(super) struct Site {
     pub(super) hub: Arc<Hub>,
     pub(super) tokens: Option<Tokens>,
+    /// Each of the audience's sockets holds a copy, which counts them.
+    pub(super) audience: Arc<()>,
 }
 
 pub(super) async fn answer(
@@ -63,19 +67,27 @@ pub(super) async fn answer(
     }
     let is_live = matches!(hub.source, Source::Live { .. });
     if path == "/audience/socket" || is_live && ["/watch/socket", "/play/socket"].contains(&path) {
+        let seat = (right == Right::Public).then(|| site.audience.clone());
+        if seat.as_ref().is_some_and(|seat| Arc::strong_count(seat) > MAX_AUDIENCE + 1) {
+            return Ok(typed(HttpResponse::ServiceUnavailable(), "text/plain").body("The audience is full."));
+        }
         let (response, session, stream) = actix_ws::handle(&request, body)?;
         let stream = stream.max_frame_size(MAX_MESSAGE_BYTES);
         match right {
             Right::Play => rt::spawn(sockets::play(hub, session, stream)),
-            _ => rt::spawn(sockets::spectate(hub, right == Right::Public, session, stream)),
+            _ => rt::spawn(async move {
+                sockets::spectate(hub, seat.is_some(), session, stream).await;
+                drop(seat);
+            }),
         };
         return Ok(response);
     }
     let name = match (path, &hub.source) {
         ("/watch/access" | "/play/access", _) => {
-            return Ok(
-                typed(HttpResponse::Ok(), "application/json").body(json!({ "live": is_live }).to_string())
-            );
+            return Ok(typed(HttpResponse::Ok(), "application/json").body(
+                json!({ "live": is_live, "play_token": site.tokens.as_ref().map(|tokens| &tokens.play) })
+                    .to_string(),
+            ));
         }
         ("/replay", Source::Replay(text)) => {
             return Ok(typed(HttpResponse::Ok(), "application/jsonl").body(text.clone()));

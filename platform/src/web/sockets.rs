@@ -17,7 +17,7 @@ use tokio::time::{sleep, timeout};
 use super::hub::{Hub, Request, Source};
 
 /// A connection that takes nothing for this long is given up. A page reconnects by itself.
-const STALLED_AFTER: Duration = Duration::from_secs(20);
+pub(super) const STALLED_AFTER: Duration = Duration::from_secs(20);
 /// A page sends its controls at least every second, so this is a player who has gone.
 const SILENT_AFTER: Duration = Duration::from_secs(90);
 
