@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import WebSocket from "ws";
-import { launch, open, start, tickOf, until } from "./support.js";
+import { launch, open, run, start, tickOf, until } from "./support.js";
 
 const SECONDS = 30;
 const pause = (seconds) => new Promise((wake) => setTimeout(wake, 1000 * seconds));
@@ -53,14 +53,18 @@ for (const [label, keys] of [
   console.log(`  ratio ${(watched / alone).toFixed(3)}`);
 }
 
-const [server, browser] = [await start(`serve -q ${THOUSAND}`), await launch()];
+// A replay, because it brings ten ticks a second however long the crowd took to play them.
+run(`run -q --out crowd --set world.duration=20s ${THOUSAND}`);
+const [server, browser] = [await start("replay crowd"), await launch()];
 const page = await open(browser, server.url, { width: 1440, height: 860 });
 await page.check("[name=view][value=map]");
-await until(async () => (await tickOf(page)) > 200);
+await until(async () => (await tickOf(page)) > 20);
+const firstTick = await tickOf(page);
 const frames = await page.evaluate(async () => {
   const times = [];
   while (times.length < 2 || times.at(-1) - times[0] < 10000) times.push(await new Promise(requestAnimationFrame));
   return (1000 * (times.length - 1)) / (times.at(-1) - times[0]);
 });
-console.log(`The map with 1,000 bodies, live: ${frames.toFixed(0)} frames a second`);
+const ticks = (await tickOf(page)) - firstTick;
+console.log(`The map with 1,000 bodies: ${frames.toFixed(0)} frames a second, over ${ticks} ticks`);
 await Promise.all([browser.close(), server.stop("SIGKILL")]);

@@ -167,7 +167,7 @@ test("a spectator that never reads is cut off", { skip: process.platform !== "li
 test("a person can shoot an opponent, and plant the bomb", async () => {
   writeFileSync(join(folder, "range.map"), "X = site\n\n#########\n#R.rX.bB#\n#########");
   const server = await start(
-    "serve -q --speed 5 --set world.map=range.map --set world.game=bomb --set world.duration=10h --set agents.red.count=0 --set agents.blue.count=0 --set agents.reporters.count=0",
+    "serve -q --speed 5 --set world.map=range.map --set world.game=bomb --set world.rules.round=20s --set world.duration=10h --set agents.red.count=0 --set agents.blue.count=0 --set agents.reporters.count=0",
   );
   const [ada, bob] = [await joined(server, "ada", "red"), await joined(server, "bob", "blue")];
   const steer = (player, controls) =>

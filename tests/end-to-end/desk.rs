@@ -105,3 +105,13 @@ pub fn wait_for(mut condition: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(2));
     }
 }
+
+/// A record's text, unpacked if it is compressed.
+pub fn text_of(path: &std::path::Path) -> String {
+    let file = std::fs::File::open(path).unwrap();
+    if path.extension().is_some_and(|extension| extension == "gz") {
+        std::io::read_to_string(flate2::read::MultiGzDecoder::new(file)).unwrap()
+    } else {
+        std::io::read_to_string(file).unwrap()
+    }
+}

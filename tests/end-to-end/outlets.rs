@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::desk::{Desk, Finished};
+use crate::desk::{Desk, Finished, text_of};
 
 const SECRET: &str = "s3cret-token";
 /// What the rascal says, as it is to be read.
@@ -88,9 +88,7 @@ fn post(delivery: &str, answers: &'static [&'static str]) -> (String, Value, Vec
     let (desk, (url, requests)) =
         (desk(&format!("outlet = 'webhook'\ndelivery = {{ {delivery} }}")), serve(answers));
     let (printed, summary) = play(&desk, &[("GREENROOM_WEBHOOK", &url), ("RUST_LOG", "trace")]);
-    let files = std::fs::read_dir(desk.path("run"))
-        .unwrap()
-        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    let files = std::fs::read_dir(desk.path("run")).unwrap().map(|file| text_of(&file.unwrap().path()));
     assert!(files.chain([printed.clone()]).all(|text| !text.contains(SECRET)));
     (printed, summary, requests.try_iter().collect())
 }

@@ -1,16 +1,13 @@
 //! The replay file, `serve` as a command, and the stock orders. The pages and sockets are tested in `tests/browser`.
 
-use std::io::Read;
 use std::net::TcpListener;
 
 use serde_json::Value;
 
-use crate::desk::Desk;
+use crate::desk::{Desk, text_of};
 
 fn lines(desk: &Desk, folder: &str) -> Vec<Value> {
-    let (file, mut text) =
-        (std::fs::File::open(desk.path(folder).join("replay.jsonl.gz")).unwrap(), String::new());
-    flate2::read::MultiGzDecoder::new(file).read_to_string(&mut text).unwrap();
+    let text = text_of(&desk.path(folder).join("replay.jsonl.gz"));
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
