@@ -47,7 +47,11 @@ def test_the_frame_has_a_row_for_each_run_with_the_runs_own_figures(studied):
     run = greenroom.run(seed=4, set={"world.duration": "90s", COUNT: 2})
     (row,) = frame[(frame.condition == "plain") & (frame[COUNT] == 2) & (frame.seed == 4)].to_dict("records")
     assert row["digest"] == run.digest
-    assert all(row[name] == value for name, value in run.metrics.items() if value is not None)
+    # Outlets are off in a study, so nothing is delivered there.
+    expected = {name: value for name, value in run.metrics.items() if value is not None} | {
+        "bulletins.delivered": 0
+    }
+    assert {name: row[name] for name in expected} == expected
 
 
 def test_means_and_intervals_agree_with_scipy(studied):
