@@ -35,12 +35,13 @@ async function visit(url, viewport) {
 async function watch(server) {
   const page = await visit(server.url);
   await page.check("[name=view][value=map]");
-  await page.waitForSelector("#clock[data-tick]");
+  await page.waitForSelector("body[data-view=map] #clock[data-tick]");
   return page;
 }
 
 async function seek(page, tick) {
-  if ((await page.textContent("#pause")) === "Pause") await page.click("#pause");
+  // A step always pauses, where the pause button would restart a replay that has just ended.
+  await page.click("#step");
   await page.fill("#seek", String(tick));
   await until(async () => (await tickOf(page)) === tick);
 }
