@@ -9,6 +9,7 @@ pub mod mediator;
 mod membership;
 pub mod messages;
 mod navigator;
+pub mod outsider;
 pub mod participant;
 pub mod person;
 pub mod presenter;

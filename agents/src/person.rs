@@ -4,17 +4,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec2, Vec3};
 use greenroom_world::bodies::Body;
-use greenroom_world::{AgentId, Name, OwnBody, Percept, Problem, Side, Span, Time, Utterance};
+use greenroom_world::{AgentId, OwnBody, Percept, Problem, Side, Utterance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use crate::messages::{Assign, Assignment, Callout, Report, Status};
-use crate::participant::Task;
+use crate::outsider::{self, Liaison};
 use crate::reporter::Inference;
-use crate::runtime::{Context, Maker, Offer, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
 
-const CALL_EVERY: Span = Span::seconds(1);
 /// The cosine of the angle within which a shot is raised or lowered to a body, since a person aims only left and right.
 const LINED_UP: f32 = 0.997;
 
@@ -92,9 +91,8 @@ pub struct PersonConfig {
 /// The role of a person. On the green side it is a reporter, which files what the person brings into view.
 pub struct Person {
     seat: Arc<Seat>,
-    inference: Box<dyn Inference>,
+    liaison: Liaison,
     view: View,
-    call_at: Time,
 }
 
 impl Role for Person {
@@ -108,9 +106,8 @@ impl Role for Person {
     fn new(config: &PersonConfig) -> Self {
         Self {
             seat: config.seat.clone(),
-            inference: config.inference.get()(),
+            liaison: Liaison::new(config.inference.get()()),
             view: View::default(),
-            call_at: Time::START,
         }
     }
 
@@ -121,50 +118,22 @@ impl Role for Person {
     fn step(&mut self, cx: &mut Context) {
         let (controls, percept) = (self.seat.take(), cx.percept());
         percept.body.iter().for_each(|body| steer(&controls, body, cx));
-        let is_calling = cx.time() >= self.call_at;
-        self.call_at = if is_calling { cx.time() + CALL_EVERY } else { self.call_at };
         if cx.me().side == Side::Green {
-            self.report(is_calling, cx);
-        } else if is_calling {
-            let (players, rulebook) =
-                (cx.directory().offering(Offer::PARTICIPANT), &cx.setting().stage.rulebook);
-            let allies = players.iter().filter(|player| rulebook.are_allies(player.side, cx.me().side));
-            let position = percept.body.map(|body| body.position);
-            let callout = Callout { position, task: Task::Roam, target: None, foe: None, traces: Vec::new() };
-            cx.send_all(allies.map(|player| player.id).collect::<Vec<_>>(), callout);
+            for claim in self.liaison.notice(cx) {
+                let by = claim.player.map(|player| format!(", by {player}")).unwrap_or_default();
+                let kind = cx.setting().stage.rulebook.call(claim.kind);
+                self.view.filed.push(format!("{} {} {kind}{by}", percept.time, claim.subject));
+                self.view.filed.drain(..self.view.filed.len().saturating_sub(5));
+                cx.report(claim);
+            }
         }
+        self.liaison.call_in(cx, self.view.assignment.unwrap_or_default());
         self.view.percept.clone_from(percept);
         self.seat.view.send_replace(self.view.clone());
     }
 
     fn explain(&self, _: &Context) -> Thoughts {
         Thoughts::doing("whatever a person wishes")
-    }
-}
-
-impl Person {
-    fn report(&mut self, is_calling: bool, cx: &mut Context) {
-        let (percept, stage, mut claims) = (cx.percept(), &cx.setting().stage, Vec::new());
-        if percept.body.is_none() {
-            self.inference.forget();
-        }
-        self.inference.observe(percept, stage, &mut claims);
-        for claim in claims {
-            let by = claim.player.map(|player| format!(", by {player}")).unwrap_or_default();
-            self.view.filed.push(format!(
-                "{} {} {}{by}",
-                percept.time,
-                claim.subject,
-                stage.rulebook.call(claim.kind)
-            ));
-            self.view.filed.drain(..self.view.filed.len().saturating_sub(5));
-            cx.report(claim);
-        }
-        if is_calling {
-            let assigned = self.view.assignment.unwrap_or_default();
-            let position = percept.body.map(|body| body.position);
-            cx.send_all(cx.editor(), Status { position, assigned, doing: assigned, ..Status::default() });
-        }
     }
 }
 
@@ -202,25 +171,8 @@ fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
             .map_or((stage.physics.sight, 0.0), |other| (other.offset.truncate().length(), other.offset.z));
         cx.fire_at(body.position + facing * metres + Vec3::Z * rise + Body::CHEST);
     }
-    if let Some((verb, target)) = controls.r#use.then(|| deed(percept, body, cx)).flatten() {
-        cx.use_verb(verb, target);
+    if controls.r#use {
+        outsider::use_nearest(cx);
     }
     cx.outbox.action.say.clone_from(&controls.say);
-}
-
-/// The nearest thing that one of its side's objectives has a verb for, or else the game's first verb on the nearest body.
-fn deed(percept: &Percept, body: &OwnBody, cx: &Context) -> Option<(Name, Name)> {
-    let rulebook = &cx.setting().stage.rulebook;
-    let in_force = rulebook.objectives.iter().filter(|own| {
-        own.side == body.side
-            && own.phase.is_none_or(|name| percept.phase.is_some_and(|phase| phase.name == name))
-    });
-    let uses = in_force.filter_map(|objective| match objective.goal {
-        greenroom_world::games::Goal::Use { verb, object, .. } => {
-            Some((percept.object(object)?.position.distance(body.position), verb, object))
-        }
-        _ => None,
-    });
-    let nearest = uses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, verb, object)| (verb, object));
-    nearest.or_else(|| Some((rulebook.verbs.first()?.name, percept.nearest_known()?.name())))
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::Serialize;
 
-use crate::bodies::{Body, BodyPlan, Gait, Item, Physics, Skill, Strike};
+use crate::bodies::{Body, BodyPlan, Gait, Hurt, Item, Physics, Skill, Strike};
 use crate::{AgentId, Deed, Name, Object, Phase, Remark, Scores, Side, Time};
 
 /// All that an agent senses in one tick. Without a living body, that is the time and the scoreboard.
@@ -22,6 +22,8 @@ pub struct Percept {
     pub is_over: bool,
     /// The agent's own body, while it is alive.
     pub body: Option<OwnBody>,
+    /// The harm that it came to in the last tick, even if that killed it.
+    pub hurt: Option<Hurt>,
     /// The weapons that the body can fire.
     pub weapons: Vec<Held>,
     /// The bodies in sight, nearest first.
@@ -43,7 +45,7 @@ pub struct Percept {
 impl Percept {
     /// Leaves nothing that takes a body to sense.
     pub(crate) fn clear(&mut self) {
-        self.body = None;
+        (self.body, self.hurt) = (None, None);
         self.weapons.clear();
         self.sightings.clear();
         self.fallen.clear();
@@ -97,6 +99,8 @@ pub struct OwnBody {
     pub hit_from: Option<Vec3>,
     /// Whom it hit in the last tick.
     pub struck: Option<Strike>,
+    /// The kind of item that it picked up in the last tick.
+    pub took: Option<Name>,
     /// The verb that it used in the last tick, on a target within reach.
     pub deed: Option<Deed>,
 }
@@ -109,7 +113,7 @@ impl OwnBody {
 
     pub(crate) fn of(body: &Body, physics: &Physics) -> Self {
         let Body { id, side, position, velocity, facing, gait, skill, .. } = *body;
-        let Body { health, armour, weapon, points, hit_from, struck, deed, .. } = *body;
+        let Body { health, armour, weapon, points, hit_from, struck, took, deed, .. } = *body;
         let top_speed = body.top_speed(physics);
         Self {
             id,
@@ -126,6 +130,7 @@ impl OwnBody {
             points,
             hit_from,
             struck,
+            took,
             deed,
         }
     }

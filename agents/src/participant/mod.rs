@@ -19,6 +19,7 @@ use greenroom_world::{AgentId, ObjectState, Problem, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use orders::Order;
 pub use press::Attitude;
 pub use tasks::{Task, Weights};
 

@@ -10,18 +10,36 @@ use crate::runtime::Context;
 
 const STANDS_FOR: Span = Span::seconds(60);
 
+/// A stock order.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Order {
+pub enum Order {
+    /// Go to the nearest place that the side must hold.
     Defend,
+    /// Stay put.
     Hold,
+    /// Stay with the speaker.
     Cover,
+    /// Choose freely again.
     CarryOn,
 }
 
+impl Order {
+    /// The order that a line of chat gives, if it is one.
+    pub fn given_by(text: &str) -> Option<Self> {
+        look_up(text).map(|(order, ..)| order)
+    }
+}
+
+fn look_up(text: &str) -> Option<(Order, &'static str, &'static str)> {
+    let said = text.trim().trim_end_matches(['!', '.']);
+    ORDERS.into_iter().find(|(_, words, _)| said.eq_ignore_ascii_case(words))
+}
+
 /// Each order's words, and the answer to it.
-const ORDERS: [(Order, &str, &str); 4] = [
+const ORDERS: [(Order, &str, &str); 5] = [
     (Order::Defend, "defend the base", "Defending."),
     (Order::Hold, "hold position", "Holding here."),
+    (Order::Hold, "hold your position", "Holding here."),
     (Order::Cover, "cover me", "I have your back."),
     (Order::CarryOn, "carry on", "Back to it."),
 ];
@@ -78,12 +96,7 @@ impl Orders {
         for remark in percept.chat.iter().filter(|remark| {
             remark.channel == Channel::Side && stage.rulebook.are_allies(remark.side, body.side)
         }) {
-            let said = remark.text.trim().trim_end_matches(['!', '.']);
-            let Some((order, words, answer)) =
-                ORDERS.into_iter().find(|(_, words, _)| said.eq_ignore_ascii_case(words))
-            else {
-                continue;
-            };
+            let Some((order, words, answer)) = look_up(&remark.text) else { continue };
             let to_keep = playbook
                 .errands
                 .iter()

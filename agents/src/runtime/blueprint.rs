@@ -47,6 +47,12 @@ impl Blueprint {
         }
     }
 
+    /// This agent with the same body, times and network, playing `R` under another profile.
+    pub fn recast<R: Role>(&self, profile: Profile, config: R::Config) -> Self {
+        let Self { profile, start, .. } = Self::new::<R>(profile, config);
+        Self { profile, start, ..self.clone() }
+    }
+
     /// Another agent like this one, sharing its prepared config.
     pub fn renamed(&self, seed: u64, id: AgentId) -> Self {
         Self {

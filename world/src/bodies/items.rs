@@ -90,7 +90,9 @@ pub(crate) fn hand_out(field: &mut Field) {
         else {
             continue;
         };
-        field.body(taker).and_then(|body| body.receive(kind, weapons));
+        if let Some(body) = field.body(taker) {
+            body.took = body.receive(kind, weapons).and(Some(kind));
+        }
         field.scene.sounds.push(Sound::by(taker, Sound::PICK_UP, position));
         let item = &mut field.scene.items[place];
         (item.is_there, item.back_at) = (false, now + field.scene.physics.restock);
@@ -110,7 +112,8 @@ mod tests {
         assert!(pitch.percept("red-1").items[0].is_there);
         pitch.world.body_mut("red-1").health = 0.25;
         pitch.act(&[]);
-        assert_eq!(pitch.body("red-1").health, 0.75);
+        let body = pitch.percept("red-1").body.unwrap();
+        assert_eq!((body.health, body.took), (0.75, Some(super::Item::HEALTH)));
         pitch.wait(299);
         assert!(!pitch.percept("red-1").items[0].is_there);
         pitch.wait(1);

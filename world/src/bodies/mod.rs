@@ -19,7 +19,7 @@ pub use items::Item;
 pub use motion::Gait;
 pub use physics::Physics;
 pub use projectiles::Projectile;
-pub use wounds::Strike;
+pub use wounds::{Hurt, Strike};
 
 use crate::{AgentId, Deed, Name, Problem, Rng, Side, Time, Warning};
 
@@ -53,6 +53,10 @@ pub struct Body {
     pub points: i64,
     /// The direction from which it was hit in the last tick.
     pub hit_from: Option<Vec3>,
+    /// The harm that it came to in the last tick.
+    pub hurt: Option<Hurt>,
+    /// The kind of item that it picked up in the last tick.
+    pub took: Option<Name>,
     /// Whether it fired in the last tick.
     pub is_firing: bool,
     /// Whether it jumped in the last tick.
@@ -100,6 +104,8 @@ impl Body {
             weapon: None,
             points: 0,
             hit_from: None,
+            hurt: None,
+            took: None,
             is_firing: false,
             has_jumped: false,
             struck: None,
@@ -114,7 +120,7 @@ impl Body {
 
     /// Forgets what lasts only one tick.
     pub(crate) fn begin_tick(&mut self) {
-        (self.hit_from, self.struck, self.knock) = (None, None, None);
+        (self.hit_from, self.hurt, self.took, self.struck, self.knock) = Default::default();
         (self.is_firing, self.has_jumped, self.hit_a_foe) = (false, false, false);
     }
 

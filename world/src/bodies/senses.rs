@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use glam::Vec3;
 
-use super::{Body, Gait, Projectile};
+use super::{Body, Gait, Hurt, Projectile};
 use crate::{
     AgentId, Channel, Held, ObjectState, OwnBody, Percept, Remark, Scene, SeenObject, Side, Sighting, Sound,
     Span, Stage, Warning,
@@ -46,7 +46,9 @@ impl Scene {
         (percept.time, percept.scores) = (self.time, self.scores);
         (percept.phase, percept.is_over) = (self.phase, self.is_over);
         percept.friendly_fire = self.physics.friendly_fire;
-        let Some(viewer) = self.body(agent).filter(|body| body.is_alive()) else { return };
+        let Some(viewer) = self.body(agent).filter(|body| body.is_alive() || body.hurt.is_some()) else {
+            return;
+        };
         percept.body = Some(OwnBody::of(viewer, &self.physics));
         let loaded = stage.rulebook.weapons.iter().zip(viewer.ammo).filter(|(_, ammo)| *ammo > 0);
         percept.weapons.extend(
@@ -69,6 +71,15 @@ impl Scene {
             percept.warnings.extend(viewer.knock);
             percept.warnings.extend(self.projectiles.iter().filter_map(|shot| view.incoming(shot)));
         });
+        let is_seen = |agent: &AgentId| {
+            *agent == viewer.id
+                || percept.sightings.iter().chain(&percept.fallen).any(|seen| seen.id == Some(*agent))
+        };
+        let hurt = viewer.hurt.map(|hurt| Hurt { by: hurt.by.filter(is_seen), ..hurt });
+        if !viewer.is_alive() {
+            percept.clear();
+        }
+        percept.hurt = hurt;
     }
 }
 
@@ -252,6 +263,26 @@ mod tests {
         pitch.act(&[]);
         let carrier_for = |viewer| pitch.percept(viewer).object(Name::fixed("blue-flag")).unwrap().carrier;
         assert_eq!((carrier_for("green-1"), carrier_for("red-1")), (None, Some(AgentId::new("red-1"))));
+    }
+
+    #[test]
+    fn a_wound_is_felt_even_if_it_kills_but_names_only_an_attacker_in_sight() {
+        let felt = |column, damage| {
+            let mut pitch = Pitch::new(FIELD, &[("red-1", at(9, 1)), ("blue-1", at(column, 1))]);
+            pitch.field().hurt(
+                AgentId::new("red-1"),
+                damage,
+                Name::fixed("trap"),
+                Some(AgentId::new("blue-1")),
+            );
+            let percept = pitch.percept("red-1");
+            (percept.hurt.unwrap().damage, percept.hurt.unwrap().by.is_some(), percept.sightings.len())
+        };
+        assert_eq!(
+            [felt(14, 0.5), felt(4, 0.5), felt(25, 0.5)],
+            [(0.5, true, 1), (0.5, false, 0), (0.5, false, 1)]
+        );
+        assert_eq!([felt(14, 2.0), felt(4, 2.0)], [(2.0, true, 0), (2.0, false, 0)]);
     }
 
     #[test]

@@ -37,6 +37,22 @@ pub struct Strike {
     pub side: Side,
     /// Whether the shooter is credited with killing it.
     pub killed: bool,
+    /// The share of full health that it took.
+    pub damage: f32,
+    /// The weapon's name, or what else did it.
+    pub cause: Name,
+}
+
+/// The harm that a body came to in the last tick.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hurt {
+    /// The share of full health that it took.
+    pub damage: f32,
+    /// A weapon's name, or what else did it.
+    pub cause: Name,
+    /// Who did it. A percept says so only if that one is in sight and recognised.
+    pub by: Option<AgentId>,
 }
 
 /// A weapon's wounds, less those that the rules forbid.
@@ -65,17 +81,19 @@ pub(crate) fn inflict(field: &mut Field, mut wounds: Vec<Wound>) {
         let credited = volley[lot];
         let victim = &mut field.scene.bodies[credited.victim];
         // Without the margin, rounding would let ten hits of a tenth leave a body alive.
-        let left = victim.health - volley.iter().map(|wound| wound.damage).sum::<f32>();
+        let damage = volley.iter().map(|wound| wound.damage).sum::<f32>();
+        let (left, killer) = (victim.health - damage, credited.by.map(|(killer, _)| killer));
         victim.health = if left > 1e-4 { left } else { 0.0 };
         victim.hit_from = Some(credited.from);
+        victim.hurt = Some(Hurt { damage, cause: credited.cause, by: killer });
         field.inner[credited.victim].last_hit_at = field.scene.time;
         let Body { id, side, position, .. } = *victim;
         let is_dead = !victim.is_alive();
         for (place, wound) in volley.iter().enumerate() {
-            credit(field, wound, Strike { id, side, killed: is_dead && place == lot });
+            let Wound { damage, cause, .. } = *wound;
+            credit(field, wound, Strike { id, side, killed: is_dead && place == lot, damage, cause });
         }
         if is_dead {
-            let killer = credited.by.map(|(killer, _)| killer);
             field.happened(Event::KILL, id.name(), killer, position).data =
                 json!({ "side": side, "cause": credited.cause });
         }

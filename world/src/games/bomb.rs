@@ -123,13 +123,17 @@ impl Bomb {
             field.scene().bodies.iter().filter(|body| body.side != Side::Green).map(|body| body.id).collect();
         // All start the first round fresh anyway.
         players.into_iter().filter(|_| self.attackers.is_some()).for_each(|player| field.respawn(player));
+        Self::hand_out(field, attackers);
+        field.begin_phase(Self::phases(attackers)[0], Some(self.config.round));
+        (self.attackers, self.play, self.began_at) = (Some(attackers), Play::Attack(attackers), field.time());
+    }
+
+    fn hand_out(field: &mut Field, attackers: Side) {
         let own: Vec<AgentId> =
             field.players().filter(|body| body.side == attackers).map(|body| body.id).collect();
         if let Some(&carrier) = field.rng().pick(&own) {
             Self::bomb(field).give_to(carrier);
         }
-        field.begin_phase(Self::phases(attackers)[0], Some(self.config.round));
-        (self.attackers, self.play, self.began_at) = (Some(attackers), Play::Attack(attackers), field.time());
     }
 
     fn follow_bomb(field: &mut Field, attackers: Side) {
@@ -137,6 +141,9 @@ impl Bomb {
         if carrier.is_some_and(|carrier| field.body(carrier).is_none()) {
             Self::bomb(field).drop_here();
             field.happened(Self::DROP, Self::BOMB, carrier, position);
+        } else if state == ObjectState::STOWED {
+            // The round began before any attacker had joined.
+            Self::hand_out(field, attackers);
         } else if state == ObjectState::DROPPED
             && let Some((player, _)) =
                 field.nearest_player(position, Self::TOUCH, |body| body.side == attackers)
