@@ -14,6 +14,7 @@
 //! To add a role, implement [`Role`](prelude::Role) and register it with [`Platform::role`].
 
 mod cli;
+mod environment;
 mod error;
 mod files;
 mod links;
@@ -59,7 +60,7 @@ pub use {schemars, serde, serde_json};
 /// What an agent can sense and know, and what an observer can see.
 pub mod world {
     pub use greenroom_agents::runtime::{Directory, Profile, Setting};
-    pub use greenroom_world::bodies::{Body, Gait, Item, Physics, Projectile, Strike, Weapon};
+    pub use greenroom_world::bodies::{Body, Gait, Hurt, Item, Physics, Projectile, Strike, Weapon};
     pub use greenroom_world::{
         Action, Channel, Deed, Event, Held, Leader, Object, ObjectState, OwnBody, Phase, Remark, Rng, Scene,
         Scores, SeenObject, Sighting, Sound, Stage, Utterance, Warning,

@@ -32,7 +32,8 @@ export function run(line) {
 
 /** Starts `serve` or `replay`, and returns once it is listening. */
 export async function start(line, port = 0) {
-  const child = spawn(BINARY, [...line.split(" "), "--json", "--port", String(port)], { cwd: folder });
+  const ports = `--port ${port}` + (line.startsWith("serve") ? " --bot-port 0 --viz-port 0" : "");
+  const child = spawn(BINARY, `${line} --json ${ports}`.split(" "), { cwd: folder });
   const [ended, errors] = [once(child, "close").then(([status]) => (running.delete(child), status)), []];
   running.add(child);
   child.stderr.on("data", (text) => errors.push(text));

@@ -7,6 +7,7 @@ mod commands;
 mod desk;
 mod determinism;
 mod examples;
+mod gamebots;
 mod games;
 #[cfg(unix)]
 mod irc;

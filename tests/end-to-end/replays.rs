@@ -35,7 +35,8 @@ fn neither_recording_nor_serving_changes_a_run_and_threads_change_no_replay() {
     let digest = &desk.json(&format!("run {keys} --no-replay --out bare"))["digest"];
     assert!(!desk.path("bare/replay.jsonl.gz").exists());
     assert_eq!(desk.json(&format!("run {keys} --threads 3 --out three"))["digest"], *digest);
-    let hello = desk.json(&format!("serve {keys} --port 0 --speed 10000 --out served"));
+    let hello =
+        desk.json(&format!("serve {keys} --port 0 --bot-port 0 --viz-port 0 --speed 10000 --out served"));
     assert!(hello["web"].as_str().unwrap().starts_with("127.0.0.1:") && hello["token"].is_null());
     assert!(
         desk.read("served/run.json").contains(digest.as_str().unwrap())

@@ -31,14 +31,12 @@ def call(
     Its progress and warnings are passed on as they come. `root` and `folder` are for files that
     have travelled: where they were unpacked, and the current folder among them.
     """
-    # A role's `python3` is then this one, which has this package.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    environment = {**os.environ, "PATH": path} | ({"GREENROOM_ROOT": str(root)} if root else {})
-    command = [_find(program), arguments[0], "--json", *arguments[1:]]
+    variables = environment() | ({"GREENROOM_ROOT": str(root)} if root else {})
+    command = [find(program), arguments[0], "--json", *arguments[1:]]
     error = ""
     with tempfile.TemporaryFile() as output:
         with subprocess.Popen(
-            command, stdout=output, stderr=subprocess.PIPE, cwd=folder, env=environment
+            command, stdout=output, stderr=subprocess.PIPE, cwd=folder, env=variables
         ) as process:
             try:
                 for line in (raw.decode(errors="replace") for raw in process.stderr or ()):
@@ -62,11 +60,17 @@ def call(
     return json.loads(printed), process.returncode == 0
 
 
+def environment() -> dict[str, str]:
+    # A role's `python3` is then this one, which has this package.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    return {**os.environ, "PATH": path}
+
+
 def settings(keys: Mapping[str, Json] | None) -> list[str]:
-    return [f"--set={key}={_toml(value)}" for key, value in (keys or {}).items()]
+    return [f"--set={key}={to_toml(value)}" for key, value in (keys or {}).items()]
 
 
-def _find(program: Program) -> str:
+def find(program: Program) -> str:
     wanted = os.fspath(program or os.environ.get("GREENROOM_BIN") or "greenroom")
     if found := shutil.which(wanted):
         return str(Path(found).absolute())
@@ -74,13 +78,13 @@ def _find(program: Program) -> str:
     raise GreenroomError(f"there is no program `{wanted}`: {remedy}")
 
 
-def _toml(value: Json) -> str:
+def to_toml(value: Json) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_toml(str(key))} = {_toml(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{to_toml(str(key))} = {to_toml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
+        return "[" + ", ".join(map(to_toml, value)) + "]"
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if not isinstance(value, str | int | float):

@@ -57,7 +57,7 @@ struct Cli {
 enum Command {
     /// Play one run
     Run(run::RunArgs),
-    /// Play one run in real time, to watch or join in a browser
+    /// Play one run in real time, to watch or join in a browser, or with Gamebots clients
     Serve(serve::ServeArgs),
     /// Open a recorded run in a browser
     Replay(serve::ReplayArgs),
@@ -83,6 +83,8 @@ enum Command {
     Schema,
     #[command(name = crate::study::worker::COMMAND, hide = true)]
     Worker,
+    #[command(name = crate::environment::COMMAND, hide = true)]
+    Environment,
 }
 
 /// The flags that change a society.
@@ -160,6 +162,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Team(args) => team::team(platform, &args),
         Command::Map(args) => map::map(platform, &args),
         Command::Worker => crate::study::worker::serve(platform).map(|()| Output::nothing()),
+        Command::Environment => crate::environment::serve(platform).map(|()| Output::nothing()),
         Command::Check(args) => check::check(platform, args),
         Command::List(args) => list::list(platform, &args),
         Command::New(args) => new::new(platform, &args),

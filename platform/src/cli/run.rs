@@ -31,7 +31,7 @@ pub(super) struct RunArgs {
     /// Record every message in messages.jsonl
     #[arg(long)]
     trace: bool,
-    /// Keep to so many times real time, for a live audience [default: as fast as it goes; for serve, 1]
+    /// Keep to so many times real time, for a live audience [default: as fast as it goes; for serve, 1 unless in lock-step]
     #[arg(long, value_name = "X", value_parser = speed, allow_negative_numbers = true)]
     pub(super) speed: Option<f64>,
     /// Record no replay, which saves time

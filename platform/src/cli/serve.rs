@@ -6,14 +6,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use greenroom_world::Span;
 use serde_json::json;
 
 use super::output::Output;
 use super::run::RunArgs;
 use super::{note, signals};
+use crate::links::gamebots::{Listeners, MAX_BOTS, Terms};
 use crate::replay::Replay;
-use crate::web::{Listener, Live, Pace, Tokens};
+use crate::web::{Listener, Live, Pace, SPEEDS, Tokens};
 use crate::{Error, Platform};
+
+const USUAL_DEADLINE: Span = Span::seconds(2);
 
 #[derive(Args)]
 pub(super) struct Address {
@@ -34,6 +38,39 @@ pub(super) struct ServeArgs {
     /// Wait at the start until the page says to go
     #[arg(long)]
     paused: bool,
+    #[command(flatten)]
+    bots: BotArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Gamebots")]
+struct BotArgs {
+    /// The port for bots; 0 picks a free one [default: 3000, or any if that is in use]
+    #[arg(long, value_name = "N")]
+    bot_port: Option<u16>,
+    /// The port for viewers; 0 picks a free one [default: 3001, or any if that is in use]
+    #[arg(long, value_name = "N")]
+    viz_port: Option<u16>,
+    /// The address of both. The protocol has no authentication
+    #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    bot_host: IpAddr,
+    /// Wait at the start until so many bots have joined [default: 0; in lock-step, 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=MAX_BOTS as i64))]
+    wait_for: Option<u16>,
+    /// Play each tick as soon as every bot has sent DONE, and no sooner
+    #[arg(long)]
+    lock_step: bool,
+    /// In lock-step, how long to wait for DONE [default: 2s]
+    #[arg(long, value_name = "TIME", requires = "lock_step", value_parser = deadline)]
+    deadline: Option<Span>,
+    /// Record every line to and from each bot, in the run's wire/ folder
+    #[arg(long)]
+    wire_log: bool,
+}
+
+fn deadline(text: &str) -> Result<Span, String> {
+    let is_fit = |span: &Span| (Span::millis(1)..=Span::seconds(86_400)).contains(span);
+    Some(text.parse()?).filter(is_fit).ok_or_else(|| "give a time from 1ms to 24h".into())
 }
 
 #[derive(Args)]
@@ -48,14 +85,26 @@ pub(super) struct ReplayArgs {
 pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Result<Output, Error> {
     let society = args.run.prepare(platform)?;
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
-    let (welcome, pace) = (
-        welcome(&listener, true, as_json),
-        Pace { speed: args.run.speed.unwrap_or(1.0), is_paused: args.paused },
-    );
+    let BotArgs { bot_port, viz_port, bot_host, wait_for, lock_step, deadline, wire_log } = args.bots;
+    let ports = Listeners::bind(bot_host, bot_port, viz_port)?;
+    let (welcome, usual_speed) =
+        (welcome(&listener, Some(&ports), as_json), if lock_step { *SPEEDS.end() } else { 1.0 });
+    let pace = Pace { speed: args.run.speed.unwrap_or(usual_speed), is_paused: args.paused };
     signals::listen();
     let (folder, options) = args.run.options(&society, as_json)?;
-    let live = Live::start(platform, &society, options, listener, pace)?;
+    let wait_for = wait_for.unwrap_or(lock_step.into()).into();
+    let deadline = lock_step.then(|| deadline.unwrap_or(USUAL_DEADLINE));
+    let terms = Terms {
+        wait_for,
+        deadline,
+        logs: wire_log.then(|| folder.join("wire")),
+        is_interrupted: signals::is_interrupted,
+    };
+    let live = Live::start(platform, &society, options, listener, (ports, terms), pace)?;
     let _ = writeln!(std::io::stdout(), "{welcome}");
+    if wait_for > 0 {
+        note(&format!("Waiting for {wait_for} {} to join.", if wait_for == 1 { "bot" } else { "bots" }));
+    }
     let summary = live.play(signals::is_interrupted)?;
     let output = super::run::conclude(&society, &summary, &folder);
     if as_json {
@@ -71,7 +120,7 @@ pub(super) fn replay(args: &ReplayArgs, as_json: bool) -> Result<Output, Error> 
         tracing::warn!("the replay is cut off or damaged, and plays as far as it goes");
     }
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
-    let welcome = welcome(&listener, false, as_json);
+    let welcome = welcome(&listener, None, as_json);
     signals::listen();
     let server = listener.replay(replay)?;
     let _ = writeln!(std::io::stdout(), "{welcome}");
@@ -82,9 +131,12 @@ pub(super) fn replay(args: &ReplayArgs, as_json: bool) -> Result<Output, Error> 
     Ok(Output::nothing())
 }
 
-fn welcome(Listener { address, tokens, .. }: &Listener, is_live: bool, as_json: bool) -> String {
+fn welcome(Listener { address, tokens, .. }: &Listener, ports: Option<&Listeners>, as_json: bool) -> String {
     if as_json {
         let mut line = json!({ "web": address });
+        if let Some(ports) = ports {
+            (line["bots"], line["viz"]) = (json!(ports.bots), json!(ports.viewers));
+        }
         if let Some(Tokens { watch, play }) = tokens {
             (line["token"], line["play_token"]) = (json!(watch), json!(play));
         }
@@ -96,8 +148,11 @@ fn welcome(Listener { address, tokens, .. }: &Listener, is_live: bool, as_json: 
         .map(|tokens| [&tokens.watch, &tokens.play].map(|token| format!("#token={token}")))
         .unwrap_or_default();
     let mut lines = vec![format!("Watch     http://{address}/{watch}")];
-    lines.extend(is_live.then(|| format!("Play      http://{address}/play{play}")));
+    lines.extend(ports.map(|_| format!("Play      http://{address}/play{play}")));
     lines.push(format!("Audience  http://{address}/audience"));
+    lines.extend(
+        ports.map(|ports| format!("Gamebots  {} for bots, {} for viewers", ports.bots, ports.viewers)),
+    );
     lines.extend(address.ip().is_unspecified().then(|| {
         format!("From another device, put this machine's address in the place of {}.", address.ip())
     }));

@@ -1,6 +1,7 @@
 //! The far ends of remote agents.
 
 mod child;
+pub(crate) mod gamebots;
 mod process;
 
 use greenroom_agents::runtime::{Offer, Setup};

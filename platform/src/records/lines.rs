@@ -38,7 +38,7 @@ fn stamped(claim: &Claim, time: Time) -> Claim {
 }
 
 impl ReportLine {
-    pub(super) fn new(claim: &Claim, envelope: &Envelope) -> Self {
+    pub(crate) fn new(claim: &Claim, envelope: &Envelope) -> Self {
         Self { time: envelope.time, claim: stamped(claim, envelope.time), source: envelope.from.id.name() }
     }
 }

@@ -1,5 +1,6 @@
 //! One society with one seed, advancing a tick at a time.
 
+mod guests;
 mod incidents;
 mod metrics;
 mod summary;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use greenroom_agents::runtime::{Blueprint, Clock, Tick};
 use greenroom_world::{AgentId, Scene, Span, Time, World};
 
+pub(crate) use guests::Guests;
 pub(crate) use incidents::PLATFORM_METRICS;
 pub use metrics::Metrics;
 pub(crate) use metrics::{Tally, is_roles_metric, plain_number};
@@ -104,20 +106,27 @@ impl<'a> Run<'a> {
         Ok(run)
     }
 
+    pub(crate) fn add_observer(&mut self, mut observer: Box<dyn Observer>) {
+        observer.scene(self.clock.scene(), &mut self.audience.records);
+        self.audience.observers.push(observer);
+    }
+
     /// Adds an observer that also wants agents' thoughts.
-    pub(crate) fn add_viewer(&mut self, mut viewer: Box<dyn Observer>) {
-        viewer.scene(self.clock.scene(), &mut self.audience.records);
-        self.audience.observers.push(viewer);
+    pub(crate) fn add_viewer(&mut self, viewer: Box<dyn Observer>) {
+        self.add_observer(viewer);
         if self.society.cast.agents.len() <= MAX_EXPLAINED_AGENTS {
             self.clock.ask_thoughts_every(Span::seconds(1));
         }
     }
 
-    /// Lets in an agent from outside the society, after which the run cannot be repeated. False if its name is in use.
+    /// Lets in an agent from outside the society. False if its name is in use.
     pub(crate) fn admit(&mut self, agent: Blueprint) -> bool {
-        let is_admitted = self.clock.admit(agent);
-        self.audience.was_live |= is_admitted;
-        is_admitted
+        self.clock.admit(agent)
+    }
+
+    /// Notes that the wall clock has had a say, so that the run cannot be repeated.
+    pub(crate) fn mark_live_if(&mut self, is_live: bool) {
+        self.audience.was_live |= is_live;
     }
 
     pub(crate) fn dismiss(&mut self, agent: AgentId) {
@@ -187,7 +196,7 @@ impl<'a> Run<'a> {
         Ok(summary)
     }
 
-    fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         self.scene().is_over || self.scene().time >= Time::START + self.society.setting.duration
     }
 }

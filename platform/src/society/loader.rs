@@ -22,7 +22,7 @@ pub(crate) struct Files<'a> {
     platform: &'a Platform,
     /// The folders that an untrusted file may read from, or `None` if it may read from any.
     allowed: Option<Vec<PathBuf>>,
-    /// False for one of the many runs of a study or a tournament, whose outlets stay off.
+    /// False for one of the many runs of a study, a tournament or an environment, whose outlets stay off.
     pub(super) has_audience: bool,
     hashes: RefCell<BTreeMap<String, String>>,
 }
@@ -35,7 +35,7 @@ impl<'a> Files<'a> {
         Self {
             platform,
             allowed: (!recipe.trust).then(|| folders.collect()),
-            has_audience: recipe.study.is_none(),
+            has_audience: recipe.has_audience,
             hashes: RefCell::default(),
         }
     }

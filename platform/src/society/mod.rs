@@ -60,6 +60,7 @@ pub struct Recipe {
     seed: Option<u64>,
     settings: Vec<(String, String)>,
     trust: bool,
+    has_audience: bool,
     /// The study that names the society, and what it changes.
     study: Option<Arc<Source>>,
     written: Vec<Change>,
@@ -73,6 +74,7 @@ impl Recipe {
             seed: None,
             settings: Vec::new(),
             trust: false,
+            has_audience: true,
             study: None,
             written: Vec::new(),
         }
@@ -96,9 +98,14 @@ impl Recipe {
         self
     }
 
+    /// Makes it one of many runs, whose outlets stay off.
+    pub(crate) fn without_audience(self) -> Self {
+        Self { has_audience: false, ..self }
+    }
+
     /// Makes it one condition of a study, from whose folder the society's path starts.
     pub(crate) fn within_study(self, study: &Arc<Source>, written: Vec<Change>) -> Self {
-        Self { study: Some(study.clone()), written, ..self }
+        Self { study: Some(study.clone()), written, ..self.without_audience() }
     }
 }
 

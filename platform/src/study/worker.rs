@@ -22,7 +22,7 @@ use crate::{Console, Error, Failure, Platform, Run, RunOptions};
 /// The hidden command that starts one.
 pub(crate) const COMMAND: &str = "study-worker";
 /// What an answer starts with, since a role may print too.
-pub(super) const MARK: &str = "\u{1e}greenroom ";
+pub(crate) const MARK: &str = "\u{1e}greenroom ";
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 const IDLE: u64 = u64::MAX;
 

@@ -8,15 +8,16 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use greenroom_agents::person::{Person, Seat};
-use greenroom_agents::runtime::{Blueprint, Envelope, Offer, Profile, Thoughts};
+use greenroom_agents::runtime::{Envelope, Thoughts};
 use greenroom_world::{AgentId, Event, Name, Problem, Scene, Side, Span};
 use serde_json::json;
 
 use super::hub::{Control, Hub, Latest, Request, Source};
 use super::{Listener, Server};
+use crate::links::gamebots::{Host, Listeners, Terms};
 use crate::records::{Observer, Records};
 use crate::replay::{self, Detail, Reel};
-use crate::society::{check_name, prepare_role};
+use crate::run::Guests;
 use crate::{Error, Platform, Run, RunOptions, Society, Summary};
 
 pub(crate) const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=10_000.0;
@@ -27,9 +28,6 @@ const MOST_LAG: Duration = Duration::from_millis(250);
 const DETAIL: Detail = Detail { messages: 100, bodies_of_a_kind: 20, skips_repeats: false };
 const THOUGHTS_LAST_TICKS: u64 = 50;
 const MAX_PEOPLE: usize = 32;
-/// Names are kept for the life of the process.
-const MAX_NAMES: usize = 1000;
-const PEOPLE: Name = Name::fixed("people");
 
 /// How a live run starts.
 #[derive(Clone, Copy)]
@@ -45,7 +43,6 @@ impl Pace {
 }
 
 pub(crate) struct Live<'a> {
-    platform: &'a Platform,
     society: &'a Society,
     run: Run<'a>,
     feed: Feed,
@@ -54,7 +51,8 @@ pub(crate) struct Live<'a> {
     server: Server,
     pace: Pace,
     people: BTreeSet<AgentId>,
-    names: BTreeSet<AgentId>,
+    guests: Guests<'a>,
+    bots: Host<'a>,
 }
 
 /// The observer through which the run reaches the page.
@@ -75,6 +73,7 @@ impl<'a> Live<'a> {
         society: &'a Society,
         options: RunOptions,
         listener: Listener,
+        (ports, terms): (Listeners, Terms),
         pace: Pace,
     ) -> Result<Self, Error> {
         let (header, (sender, requests)) = (replay::header(society), mpsc::sync_channel(256));
@@ -90,8 +89,10 @@ impl<'a> Live<'a> {
             header,
             Source::Live { stage: replay::stage_header(society), requests: sender },
         ));
-        let (server, (people, names)) = (listener.serve(hub.clone())?, Default::default());
-        Ok(Self { platform, society, run, feed, hub, requests, server, pace, people, names })
+        let (server, bots) =
+            (listener.serve(hub.clone())?, Host::start(platform, society, &run, ports, terms)?);
+        let guests = Guests::new(platform, society, Name::fixed("people"), Name::fixed("person"));
+        Ok(Self { society, run, feed, hub, requests, server, pace, people: BTreeSet::new(), guests, bots })
     }
 
     pub(crate) fn play(mut self, is_interrupted: fn() -> bool) -> Result<Summary, Error> {
@@ -102,7 +103,9 @@ impl<'a> Live<'a> {
                 publish(&self.hub, &self.feed, self.run.scene(), self.pace, false);
                 (published_at, is_stale) = (Some(now), false);
             }
-            let wait = if self.pace.is_paused {
+            let is_ready = self.bots.attend(&mut self.run);
+            due = if is_ready { due } else { now };
+            let wait = if self.pace.is_paused || !is_ready {
                 PUBLISH_EVERY
             } else {
                 due.saturating_duration_since(Instant::now()).min(PUBLISH_EVERY)
@@ -110,7 +113,7 @@ impl<'a> Live<'a> {
             let request = self.requests.recv_timeout(wait).ok();
             is_stale |= request.is_some();
             let steps = request.is_some_and(|request| self.take(request, &mut due));
-            if steps || !self.pace.is_paused && Instant::now() >= due {
+            if steps || is_ready && !self.pace.is_paused && Instant::now() >= due {
                 if !self.run.tick()? {
                     break;
                 }
@@ -118,8 +121,10 @@ impl<'a> Live<'a> {
                 (due, is_stale) = (due.max(earliest) + self.pace.period(), true);
             }
         }
-        let scene = self.run.scene().clone();
+        let (scene, ports) = (self.run.scene().clone(), self.bots.close(&mut self.run));
         let summary = self.run.finish();
+        // A client that is sent `FIN` may go straight on to read the records.
+        ports.stop();
         publish(&self.hub, &self.feed, &scene, self.pace, true);
         self.server.stop();
         summary
@@ -158,43 +163,18 @@ impl<'a> Live<'a> {
     }
 
     fn admit(&mut self, name: &str, side: Side, seat: Arc<Seat>) -> Result<AgentId, Problem> {
-        check_name(name)?;
         if side != Side::Green && !self.society.setting.stage.rulebook.sides.contains(&side) {
             return Err(Problem::new(format!("{side} does not play this game")).help("choose another side"));
         }
-        let is_known = self.names.iter().any(|known| known.as_str() == name);
-        if self.people.len() >= MAX_PEOPLE || self.names.len() >= MAX_NAMES && !is_known {
+        if self.people.len() >= MAX_PEOPLE {
             return Err(
                 Problem::new("the match is full").help(format!("it takes {MAX_PEOPLE} people at once"))
             );
         }
-        let taken = || Problem::new(format!("the name `{name}` is taken")).help("choose another");
-        // A group that can grow numbers its newcomers after itself.
-        let is_a_groups = |group: Name| {
-            name.strip_prefix(group.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
-        };
-        let groups = self
-            .society
-            .agents()
-            .map(|agent| agent.group)
-            .chain(self.society.cast.nurseries.iter().map(|nursery| nursery.group));
-        let objects = self.run.scene().objects.iter().map(|object| object.id);
-        if Side::named(name).is_some()
-            || [PEOPLE.as_str(), "world"].contains(&name)
-            || groups.chain(objects).any(is_a_groups)
-        {
-            return Err(taken());
-        }
-        let mut config = prepare_role::<Person>(self.platform, self.society, side, "")?;
-        config.seat = seat;
-        let (agent, role) = (AgentId::new(name), Name::fixed("person"));
-        let mut profile = Profile::new(self.society.seed, agent, PEOPLE, role, side);
-        profile.offers.extend((side == Side::Green).then_some(Offer::REPORTER));
-        if !self.run.admit(Blueprint::new::<Person>(profile, config)) {
-            return Err(taken());
-        }
+        let pattern = self.guests.pattern::<Person>(side, |config| config.seat = seat)?;
+        let agent = self.guests.admit(&mut self.run, name, &pattern)?;
+        self.run.mark_live_if(true);
         self.people.insert(agent);
-        self.names.insert(agent);
         Ok(agent)
     }
 }

@@ -1,0 +1,70 @@
+"""A ``greenroom`` process that stays, and answers one request at a time."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import weakref
+from typing import cast
+
+from greenroom._context import Json
+from greenroom._program import GreenroomError, InputError, Program, environment, find
+
+# What an answer starts with, since a role may print too.
+_MARK = b"\x1egreenroom "
+
+
+class Worker:
+    def __init__(self, program: Program, command: str) -> None:
+        # In a session of its own, it outlives the Ctrl-C that stops a notebook's cell.
+        self._process = subprocess.Popen(
+            [find(program), command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment(),
+            start_new_session=True,
+        )
+        self._input = cast(io.BufferedWriter, self._process.stdin)
+        self._output = cast(io.BufferedReader, self._process.stdout)
+        self._unanswered = 0
+        self._end = weakref.finalize(self, _end, self._process, os.getpid())
+
+    def ask(self, request: Json) -> tuple[Json, bytearray]:
+        if not self._end.alive:
+            raise GreenroomError("the environment is closed: make another")
+        self._unanswered += 1
+        with contextlib.suppress(BrokenPipeError):
+            self._input.write(json.dumps(request).encode() + b"\n")
+            self._input.flush()
+        # An interrupt may have left the answer to an earlier request unread.
+        while self._unanswered:
+            answer, data = self._read()
+        if "error" in answer:
+            raise (InputError if answer["is_input"] else GreenroomError)(answer["error"])
+        return answer, data
+
+    def close(self) -> None:
+        self._end()
+
+    def _read(self) -> tuple[Json, bytearray]:
+        for line in self._output:
+            if (start := line.rfind(_MARK)) >= 0:
+                self._unanswered -= 1
+                answer = json.loads(line[start + len(_MARK) :])
+                data = bytearray(answer["bytes"])
+                if self._output.readinto(data) == len(data):
+                    return answer, data
+        self.close()
+        raise GreenroomError(f"the program ended with {self._process.returncode}: see what it printed")
+
+
+def _end(process: "subprocess.Popen[bytes]", owner: int) -> None:
+    if os.getpid() != owner:
+        return
+    # A forked child may hold the pipe open too, so the end is said rather than left to be seen.
+    with process, contextlib.suppress(subprocess.TimeoutExpired):
+        try:
+            process.communicate(b"null\n", timeout=30)
+        finally:
+            process.kill()

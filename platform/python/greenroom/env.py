@@ -1,0 +1,176 @@
+"""Any society as a PettingZoo environment. It needs ``pip install greenroom[pettingzoo]``."""
+
+import itertools
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+try:
+    import numpy as np
+    from gymnasium import spaces
+    from gymnasium.utils import EzPickle
+    from numpy.typing import ArrayLike, NDArray
+    from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
+except ModuleNotFoundError as error:
+    remedy = 'install it with `pip install "./platform/python[pettingzoo]"` in Greenroom\'s folder'
+    raise ModuleNotFoundError(f"greenroom.env needs {error.name}: {remedy}", name=error.name) from error
+
+from greenroom._context import Json
+from greenroom._program import GreenroomError, InputError, Program, to_toml
+from greenroom._worker import Worker
+
+__all__ = ["SocietyEnv", "parallel_env"]
+
+Observations = dict[str, NDArray[np.float32]]
+Infos = dict[str, dict[str, Json]]
+
+_PROTOCOL = 1
+_CHOICES = 4
+
+
+class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  # type: ignore[misc]
+    """A society in which you control some groups, and the rest stay as they are.
+
+    Args:
+        society: A file, or a built-in name. The default is ``newsroom``.
+        groups: The groups to control. Those on the green side are reporters, and the others players.
+        set: Dotted keys and their values, such as ``{"world.duration": "2m"}``.
+        repeat: How many ticks, of a tenth of a second, each step lasts.
+        nearest: How many bodies or items of each sort an observation has room for.
+        claims: Whether reporters choose what to report, and not only where to go and look.
+        render_mode: ``"rgb_array"``, for `render`.
+        trust: Lets the society start commands, and read files anywhere.
+        program: As for `greenroom.run`.
+
+    Attributes:
+        features: For each agent, the name of each number of its observations.
+        claims: The kind and subject that each of a reporter's last choices reports, after 0 for none.
+    """
+
+    metadata = {"name": "greenroom_v0", "render_modes": ["rgb_array"], "render_fps": 10}
+
+    def __init__(
+        self,
+        society: str | os.PathLike[str] | None = None,
+        *,
+        groups: str | Sequence[str],
+        set: Mapping[str, Json] | None = None,
+        repeat: int = 1,
+        nearest: int = 3,
+        claims: bool = False,
+        render_mode: str | None = None,
+        trust: bool = False,
+        program: Program = None,
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f'there is no render_mode {render_mode!r}: give "rgb_array", or none')
+        keys: dict[str, Json] = {
+            "groups": [groups] if isinstance(groups, str) else [str(group) for group in groups],
+            "repeat": _whole("repeat", repeat, 32),
+            "nearest": _whole("nearest", nearest, 32),
+            "claims": bool(claims),
+            "trust": bool(trust),
+        }
+        EzPickle.__init__(self, society, set=set, render_mode=render_mode, program=program, **keys)
+        settings = [(key, to_toml(value)) for key, value in (set or {}).items()]
+        self._worker = Worker(program, "environment-worker")
+        brief = {"protocol": _PROTOCOL, "society": society and os.fspath(society), "set": settings, **keys}
+        agents = {agent["name"]: agent for agent in self._worker.ask(brief)[0]["agents"]}
+
+        self.render_mode = render_mode
+        self.metadata = {**self.metadata, "render_fps": 10 / repeat}
+        self.possible_agents = list(agents)
+        self.agents: list[str] = []
+        self.features: dict[str, list[str]] = {name: agent["features"] for name, agent in agents.items()}
+        self.claims: list[tuple[str, str]] = next(
+            ([(kind, about) for kind, about in one["claims"]] for one in agents.values() if one["claims"]), []
+        )
+        self.observation_spaces = {
+            name: spaces.Box(-1, 1, (len(names),), np.float32) for name, names in self.features.items()
+        }
+        self._choices: dict[str, list[int]] = {name: agent["choices"] for name, agent in agents.items()}
+        self.action_spaces = {name: spaces.MultiDiscrete(sizes) for name, sizes in self._choices.items()}
+        ends = [0, *itertools.accumulate(map(len, self.features.values()))]
+        self._slices = dict(zip(agents, map(slice, ends, ends[1:])))
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        """Starts a run. Without a seed it takes the one after the last, and at first the society's.
+
+        ``options={"out": FOLDER}`` keeps its records and its replay, in a new or empty folder.
+        """
+        out, self.agents = (options or {}).get("out"), []
+        request = {"seed": None if seed is None else _whole("seed", seed, 64), "out": out and os.fspath(out)}
+        _, numbers = self._worker.ask({"reset": request})
+        self.agents = list(self.possible_agents)
+        return self._observations(numbers), {agent: {} for agent in self.agents}
+
+    def step(
+        self, actions: dict[str, ArrayLike]
+    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Plays one step. An agent that is given no action stands still."""
+        if strangers := actions.keys() - self._choices.keys():
+            raise InputError(f"{min(map(repr, strangers))} is not one of {', '.join(self.possible_agents)}")
+        agents = self.possible_agents
+        answer, numbers = self._worker.ask(
+            {"step": [self._choice(name, actions.get(name)) for name in agents]}
+        )
+        summary, is_decided = answer.get("summary", {}), answer.get("is_decided", False)
+        if summary:
+            self.agents = []
+            if failures := summary.pop("failures"):
+                causes = (f"{one['agent'] or 'the world'} failed: {one['cause']}" for one in failures)
+                raise GreenroomError("\n".join(causes))
+        return (
+            self._observations(numbers),
+            dict(zip(agents, answer["rewards"])),
+            dict.fromkeys(agents, is_decided),
+            dict.fromkeys(agents, bool(summary) and not is_decided),
+            {agent: dict(summary) for agent in agents},
+        )
+
+    def percept(self, agent: str) -> dict[str, Json]:
+        """All that an agent senses now, for features or rewards of your own."""
+        if agent not in self._choices:
+            raise InputError(f"{agent!r} is not one of {', '.join(self.possible_agents)}")
+        return dict(self._worker.ask({"percept": self.possible_agents.index(agent)})[0]["percept"])
+
+    def render(self) -> NDArray[np.uint8] | None:
+        """The whole world from above, as rows of RGB pixels. Without a `render_mode`, nothing."""
+        if self.render_mode is None:
+            return None
+        answer, pixels = self._worker.ask("render")
+        return np.frombuffer(pixels, np.uint8).reshape(answer["shape"])
+
+    def close(self) -> None:
+        self.agents = []
+        self._worker.close()
+
+    def _observations(self, numbers: bytearray) -> Observations:
+        row = np.frombuffer(numbers, "<f4")
+        return {agent: row[part] for agent, part in self._slices.items()}
+
+    def _choice(self, agent: str, action: ArrayLike | None) -> list[int]:
+        sizes = self._choices[agent]
+        given = [0] * len(sizes) if action is None else np.asarray(action).ravel().tolist()
+        if len(given) != len(sizes) or not all(part in range(size) for part, size in zip(given, sizes)):
+            raise InputError(
+                f"the action of {agent} is {action!r}: give whole numbers from 0 and below {sizes}"
+            )
+        return [*map(int, given), 0][:_CHOICES]
+
+
+def _whole(name: str, value: int, bits: int) -> int:
+    if not isinstance(value, int | np.integer) or not 0 <= value < 2**bits:
+        raise InputError(f"`{name}` is {value!r}: give a whole number that is not negative or huge")
+    return int(value)
+
+
+parallel_env = SocietyEnv

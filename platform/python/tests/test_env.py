@@ -1,0 +1,187 @@
+"""The PettingZoo environment."""
+
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+import greenroom
+from greenroom.env import parallel_env
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "learning"
+GAMES = ["ctf", "deathmatch", "domination", "bomb", "king-of-the-hill"]
+NOBODY = {f"agents.{group}.count": 0 for group in ["reporters", "editor", "mediator", "commentary"]}
+
+
+def play(env, policy, seed=1, **options):
+    """Gives each agent's total reward, and the last step."""
+    observations, _ = env.reset(seed=seed, options=options)
+    totals = dict.fromkeys(env.agents, 0.0)
+    while env.agents:
+        seen = {name: dict(zip(env.features[name], row)) for name, row in observations.items()}
+        observations, rewards, *rest = env.step({name: policy(name, seen[name]) for name in env.agents})
+        assert all(env.observation_space(name).contains(row) for name, row in observations.items())
+        totals = {name: total + rewards[name] for name, total in totals.items()}
+    return totals, rest
+
+
+def towards(seen, place):
+    ahead, right = seen[f"{place}.route-ahead"], seen[f"{place}.route-right"]
+    turn = 0 if ahead > 0.99 else (1 if ahead > 0.8 else 3) + (right < 0)
+    return [1 if ahead > 0.8 else 0, 0, turn]
+
+
+def runner(_, seen):
+    return [*towards(seen, "own-base" if seen["self.carrying"] else "foe-base"), int(seen["foe-1.seen"])]
+
+
+def duel(tmp_path, rows, **keys):
+    (tmp_path / "duel.map").write_text("\n".join(rows))
+    sides = {"agents.red.count": 1, "agents.blue.count": 1, "world.map": tmp_path / "duel.map"}
+    return parallel_env(groups=["red", "blue"], set=NOBODY | sides | keys)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_pettingzoos_own_tests_pass(game):
+    keys = {"world.game": game, "world.duration": "20s", "world.map": "generated"}
+
+    def make():
+        return parallel_env(groups=["red", "reporters"], set=keys, claims=game in GAMES[:3])
+
+    parallel_api_test(make(), num_cycles=300)
+    parallel_seed_test(make)
+
+
+def test_a_seed_gives_one_episode_and_the_next_reset_takes_the_next_seed():
+    env = parallel_env(groups="red", set={"world.duration": "30s"}, repeat=2)
+    digests = [play(env, runner, seed)[1][2]["red-1"]["digest"] for seed in (None, None, 8, 7)]
+    assert digests[0] == digests[3] != digests[1] == digests[2]
+    assert play(pickle.loads(pickle.dumps(env)), runner, 7)[1][2]["red-1"]["digest"] == digests[0]
+
+
+def test_players_earn_their_sides_lead_and_one_policy_serves_either_side(tmp_path):
+    for side, other in [("red", "blue"), ("blue", "red")]:
+        env = parallel_env(groups=["red", "blue"], set={"world.duration": "3m"})
+        totals, (terminated, truncated, infos) = play(
+            env,
+            lambda name, seen, side=side: runner(name, seen) if name == f"{side}-1" else None,
+            out=tmp_path / side,
+        )
+        metrics = infos["red-1"]["metrics"]
+        assert totals[f"{side}-2"] == -totals[f"{other}-1"] == metrics[f"score.{side}"] >= 2
+        assert all(truncated.values()) and not any(terminated.values())
+        assert (tmp_path / side / "replay.jsonl.gz").exists()
+
+
+def test_in_a_free_for_all_a_player_earns_its_own_points_and_a_decided_game_terminates(tmp_path):
+    keys = {"world.game": "deathmatch", "world.rules.free_for_all": True, "world.score_limit": 2}
+    env = duel(tmp_path, ["Rr...bB"], **keys)
+    totals, (terminated, truncated, _) = play(
+        env, lambda name, seen: [0, 0, int(seen["foe-1.ahead"] <= 0.02) * 3, 1] if name == "red-1" else None
+    )
+    assert totals == {"red-1": 2, "blue-1": 0} and all(terminated.values()) and not any(truncated.values())
+
+
+@pytest.mark.parametrize("claims", [False, True])
+def test_reporters_rewards_add_up_to_net_coverage(claims):
+    env = parallel_env(groups="reporters", set={"world.duration": "4m"}, claims=claims)
+    rng = np.random.default_rng(1)
+
+    def watcher(name, seen):
+        move = towards(seen, "red-base" if name[-1] in "12" else "blue-base")
+        return move + [
+            rng.integers(1, 1 + len(env.claims)) if rng.random() < 0.02 else 0 for _ in range(claims)
+        ]
+
+    totals, (*_, infos) = play(env, watcher)
+    metrics = infos["reporters-1"]["metrics"]
+    assert totals["reporters-3"] == pytest.approx(metrics["net.reports"] * metrics["events.key"])
+    assert metrics["coverage.reports"] > 0.2 and (totals["reporters-1"] < 0) == claims
+
+
+def test_an_observation_is_the_same_whatever_goes_on_beyond_the_percept(tmp_path):
+    rows = ["R.r..#..b.B", ".....#.....", ".....#.....", ".....#.....", "..........."]
+    env = duel(tmp_path, rows, **{"world.bodies.hearing": 0, "world.duration": "2s"})
+
+    def history(blues):
+        env.reset(seed=1)
+        steps = [env.step({"red-1": [0, 0, 3, 0], "blue-1": blues})[0] for _ in range(20)]
+        return {name: np.array([step[name] for step in steps]) for name in env.possible_agents}
+
+    idle, busy = history([0, 0, 0, 0]), history([1, 0, 3, 1])
+    assert (idle["red-1"] == busy["red-1"]).all() and (idle["blue-1"] != busy["blue-1"]).any()
+    assert env.percept("red-1")["sightings"] == [] and env.features["red-1"] == env.features["blue-1"]
+
+
+def test_an_agent_that_is_not_there_yet_sees_only_the_scoreboard():
+    env = parallel_env(groups="red", set={"agents.red.join": "1s"}, repeat=10)
+    assert not env.reset()[0]["red-1"].any()
+    assert env.step({})[0]["red-1"][env.features["red-1"].index("self.alive")] == 1
+
+
+def test_a_rendering_shows_the_bodies_where_they_are():
+    env = parallel_env(groups="red", render_mode="rgb_array")
+    env.reset()
+    picture, (x, y, _) = env.render(), env.percept("red-1")["body"]["position"]
+    assert picture.shape == (35 * 8, 99 * 8, 3) and picture.dtype == np.uint8
+    assert picture[int(8 * y), int(8 * x)].tolist() == [200, 55, 45]
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"groups": "rde"}, "name some of: blue, red, reporters"),
+        ({"groups": "editor"}, "with bodies"),
+        ({"groups": []}, "no group"),
+        ({"groups": "red", "repeat": 0}, "repeat"),
+        ({"groups": "red", "nearest": 1.5}, "nearest"),
+        ({"groups": "red", "claims": True}, "for reporters"),
+        ({"groups": "red", "render_mode": "human"}, "rgb_array"),
+        ({"groups": "red", "set": {"world.gaem": "ctf"}}, "game"),
+        ({"groups": "red", "set": {"agents.red.spawn_limit": 1}}, "spawn_limit"),
+    ],
+)
+def test_a_bad_argument_is_refused_with_a_remedy(keys, words):
+    with pytest.raises(greenroom.InputError, match=words):
+        parallel_env(**keys)
+
+
+def test_a_bad_call_is_refused_and_the_environment_goes_on(tmp_path):
+    env = parallel_env(groups="red")
+    with pytest.raises(greenroom.InputError, match="reset"):
+        env.step({})
+    (tmp_path / "mine").write_text("keep")
+    with pytest.raises(greenroom.InputError, match="empty"):
+        env.reset(options={"out": tmp_path})
+    env.reset()
+    for actions in [
+        {"red-9": [0] * 4},
+        {"red-1": [0] * 3},
+        {"red-1": [3, 0, 0, 0]},
+        {"red-1": [0.5, 0, 0, 0]},
+    ]:
+        with pytest.raises(greenroom.InputError, match="red-"):
+            env.step(actions)
+    env.step({})
+    assert env.percept("red-1")["time"] == 0.1
+    env.close()
+    with pytest.raises(greenroom.GreenroomError, match="closed"):
+        env.reset()
+
+
+def test_the_manuals_example_runs(capsys):
+    exec((EXAMPLE.parents[2] / "docs" / "learning.md").read_text().split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out.endswith("(280, 792, 3)\n")
+
+
+def test_the_example_learns():
+    printed = subprocess.run(
+        [sys.executable, EXAMPLE / "train.py"], capture_output=True, text=True, check=True
+    )
+    for line in printed.stdout.splitlines()[-2:]:
+        untrained, trained = (float(word) for word in line.split() if word[0].isdigit())
+        assert trained > 5 * max(untrained, 1), line

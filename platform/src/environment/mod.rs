@@ -1,0 +1,134 @@
+//! The far end of the Python package's PettingZoo environment. `docs/learning.md` describes what a learner gets.
+//!
+//! It reads a [`Brief`] and then [`Request`]s, as lines of JSON. Each answer is a marked line of JSON, followed by
+//! as many `bytes` as that says.
+
+mod compass;
+mod episode;
+mod learner;
+mod observation;
+mod picture;
+mod rewards;
+
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+
+use greenroom_world::Problem;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use self::compass::Compass;
+use self::episode::Episode;
+use self::learner::{Choice, Seat};
+use crate::study::worker::MARK;
+use crate::{Error, Platform, Recipe, Society};
+
+/// The hidden command that starts one.
+pub(crate) const COMMAND: &str = "environment-worker";
+const PROTOCOL: u32 = 1;
+
+#[derive(Deserialize)]
+struct Brief {
+    protocol: u32,
+    society: Option<PathBuf>,
+    set: Vec<(String, String)>,
+    trust: bool,
+    groups: Vec<String>,
+    /// The ticks that a step lasts.
+    repeat: u32,
+    /// How many bodies or items of each sort an observation has room for.
+    nearest: usize,
+    /// Whether reporters choose their own claims.
+    claims: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Request {
+    Reset { seed: Option<u64>, out: Option<PathBuf> },
+    Step(Vec<Choice>),
+    Percept(usize),
+    Render,
+}
+
+type Answer = (Value, Vec<u8>);
+
+pub(crate) fn serve(platform: &Platform) -> Result<(), Error> {
+    let Some(brief) = receive::<Brief>()? else { return Ok(()) };
+    let opened = prepare(platform, &brief, None).and_then(|society| {
+        society.warnings().iter().for_each(|warning| tracing::warn!("{}", crate::files::printable(warning)));
+        Ok((society.seed, learner::seats(&society, &brief)?))
+    });
+    let (mut next_seed, seats) = match opened {
+        Ok(opened) => opened,
+        Err(problem) => return send(Err(problem.into())),
+    };
+    send(Ok((json!({ "agents": seats.iter().map(Seat::describe).collect::<Vec<_>>() }), Vec::new())))?;
+    let (mut compass, mut request) = (Compass::default(), receive()?);
+    while let Some(asked) = request.take() {
+        let played = match asked {
+            Request::Reset { seed, out } => {
+                let seed = seed.unwrap_or(next_seed);
+                next_seed = seed.wrapping_add(1);
+                prepare(platform, &brief, Some(seed)).map_err(Error::from).and_then(|mut society| {
+                    learner::recast(platform, &mut society, &seats)?;
+                    play(Episode::start(&society, &seats, &mut compass, brief.repeat, out)?)
+                })
+            }
+            _ => Err(episode::needs_reset().into()),
+        };
+        request = played.or_else(|error| send(Err(error)).and_then(|()| receive()))?;
+    }
+    Ok(())
+}
+
+fn prepare(platform: &Platform, brief: &Brief, seed: Option<u64>) -> Result<Society, Problem> {
+    if brief.protocol != PROTOCOL {
+        return Err(Problem::new("the Python package is newer than this program")
+            .help("install both from one checkout"));
+    }
+    Problem::unless_within("repeat", brief.repeat, 1..=10_000)?;
+    Problem::unless_within("nearest", brief.nearest, 1..=100)?;
+    let recipe =
+        Recipe::new(brief.society.clone().unwrap_or_else(|| platform.default_society.as_str().into()));
+    let recipe = brief.set.iter().fold(recipe, |recipe, (key, value)| recipe.set(key, value));
+    platform.prepare(&seed.into_iter().fold(recipe.trust(brief.trust).without_audience(), Recipe::seed))
+}
+
+/// Gives the request that ends the episode, if there is one.
+fn play(mut episode: Episode) -> Result<Option<Request>, Error> {
+    send(Ok(episode.observe(json!({}))))?;
+    loop {
+        match receive()? {
+            Some(Request::Step(choices)) => send(episode.step(&choices))?,
+            Some(Request::Percept(seat)) => {
+                send(Ok((json!({ "percept": episode.percept(seat) }), Vec::new())))?
+            }
+            Some(Request::Render) => send(Ok(episode.draw()))?,
+            last => return episode.abandon().map(|()| last),
+        }
+    }
+}
+
+fn receive<T: DeserializeOwned>() -> Result<Option<T>, Error> {
+    let mut line = String::new();
+    if io::stdin().lock().read_line(&mut line).unwrap_or(0) == 0 {
+        return Ok(None);
+    }
+    let stray = |error| {
+        Problem::new(format!("this is no request of the Python package's: {error}"))
+            .help("use `greenroom.env`")
+    };
+    Ok(serde_json::from_str(&line).map_err(stray)?)
+}
+
+fn send(answer: Result<Answer, Error>) -> Result<(), Error> {
+    let failure = |error: Error| {
+        (json!({ "is_input": matches!(error, Error::Input(_)), "error": error.to_string() }), Vec::new())
+    };
+    let (mut head, bytes) = answer.unwrap_or_else(failure);
+    head["bytes"] = bytes.len().into();
+    let (whole, mut output) = ([format!("{MARK}{head}\n").into_bytes(), bytes].concat(), io::stdout().lock());
+    output.write_all(&whole).and_then(|()| output.flush()).map_err(Error::writing("standard output".as_ref()))
+}
