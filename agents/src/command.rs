@@ -32,6 +32,8 @@ pub enum Command {
     Walk,
     /// [`Context::jump`].
     Jump,
+    /// [`Context::ask_world`].
+    AskWorld,
     /// [`Context::wield`].
     Wield(String),
     /// [`Context::say`].
@@ -156,6 +158,7 @@ impl Puppet {
                 }
                 Command::Walk => cx.walk(),
                 Command::Jump => cx.jump(),
+                Command::AskWorld => cx.ask_world(),
                 Command::Wield(weapon) => cx.wield(name(&weapon)?),
                 Command::Say(text) => cx.say(&text),
                 Command::SayToSide(text) => cx.say_to_side(&text),

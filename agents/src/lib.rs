@@ -3,6 +3,7 @@
 //! This crate knows nothing of files, sockets or the command line. A [`runtime::Role`] is plain synchronous code,
 //! and the runtime wraps each one in an actix actor.
 
+pub mod character;
 mod command;
 pub mod editor;
 pub mod mediator;

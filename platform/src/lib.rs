@@ -22,6 +22,7 @@ mod macros;
 mod maps;
 mod market;
 mod outlets;
+mod play;
 mod records;
 mod registry;
 mod replay;
@@ -57,9 +58,17 @@ pub use greenroom_agents::messages;
 // For the macros, and for plug-ins that want no dependencies of their own.
 pub use {schemars, serde, serde_json};
 
+/// Choosing by a weighted sum of named features, for any role.
+pub mod weights {
+    pub use greenroom_agents::weights::{Choice, Even, Model, Weight, Weights};
+}
+
 /// What an agent can sense and know, and what an observer can see.
 pub mod world {
     pub use greenroom_agents::runtime::{Directory, Profile, Setting};
+    pub use greenroom_world::annotations::{
+        Act, Advice, Annotation, Counsel, Emotion, Meaning, Move, Reading, Standing,
+    };
     pub use greenroom_world::bodies::{Body, Gait, Hurt, Item, Physics, Projectile, Strike, Weapon};
     pub use greenroom_world::{
         Action, Channel, Deed, Event, Held, Leader, Object, ObjectState, OwnBody, Phase, Remark, Rng, Scene,
@@ -75,10 +84,11 @@ pub mod seams {
     pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, Launch, Link, Loader, Maker, Reply};
     pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
     pub use greenroom_ontology::{Advert, Constraint, Matching, RoleSpec, Team};
+    pub use greenroom_world::annotations::Advisor;
     pub use greenroom_world::games::{
         EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,
     };
-    pub use greenroom_world::spaces::{Extent, Mark, Space};
+    pub use greenroom_world::spaces::{Exit, Extent, Mark, Space};
 
     pub use crate::outlets::{Dispatch, Outlet, Setback, Venue};
     pub use crate::records::{Observer, Records};

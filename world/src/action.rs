@@ -26,6 +26,8 @@ pub struct Action {
     pub deed: Option<Deed>,
     /// A line of chat.
     pub say: Option<Utterance>,
+    /// Whether to ask for the annotations of where it is. From then on they come unasked, but for a game's.
+    pub ask: bool,
 }
 
 impl Action {

@@ -5,6 +5,7 @@
 
 mod action;
 mod actor;
+pub mod annotations;
 pub mod bodies;
 mod chat;
 mod event;

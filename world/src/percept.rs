@@ -3,6 +3,7 @@
 use glam::Vec3;
 use serde::Serialize;
 
+use crate::annotations::Reading;
 use crate::bodies::{Body, BodyPlan, Gait, Hurt, Item, Physics, Skill, Strike};
 use crate::{AgentId, Deed, Name, Object, Phase, Remark, Scores, Side, Time};
 
@@ -40,6 +41,8 @@ pub struct Percept {
     pub chat: Vec<Remark>,
     /// What it ran into, and what is flying at it.
     pub warnings: Vec<Warning>,
+    /// What the world says of where it is, once it has asked.
+    pub annotations: Vec<Reading>,
 }
 
 impl Percept {
@@ -54,6 +57,7 @@ impl Percept {
         self.sounds.clear();
         self.chat.clear();
         self.warnings.clear();
+        self.annotations.clear();
     }
 
     /// The nearest body in sight whose identity is known.

@@ -1,9 +1,11 @@
 //! The whole truth at one tick.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::annotations::Reading;
 use crate::bodies::{Body, Item, Physics, Projectile};
 use crate::neighbours::Grid;
 use crate::{AgentId, Name, Object, Remark, Scores, Sound, Time};
@@ -45,6 +47,8 @@ pub struct Scene {
     pub projectiles: Vec<Projectile>,
     /// What was said in the last tick.
     pub chat: Vec<Remark>,
+    /// The annotations of where each agent is, for those who have asked.
+    pub(crate) readings: BTreeMap<AgentId, Arc<[Reading]>>,
     /// The source of the noise on senses.
     pub(crate) seed: u64,
     /// Whether the way between two points is their difference.

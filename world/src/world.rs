@@ -134,6 +134,13 @@ impl World {
         scene.time = scene.time + Span::TICK;
         scene.sounds.clear();
         scene.chat.clear();
+        self.field.askers = scene
+            .bodies
+            .iter()
+            .zip(actions)
+            .filter(|(_, action)| action.ask)
+            .map(|(body, _)| body.id)
+            .collect();
         for (place, action) in actions.iter().enumerate() {
             let deed = action.deed.filter(|deed| self.can_do(place, deed));
             let Scene { bodies, chat, .. } = &mut self.field.scene;

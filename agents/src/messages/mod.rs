@@ -1,5 +1,6 @@
 //! The messages that built-in roles exchange. A plug-in may send and take any of them.
 
+mod gesture;
 mod news;
 mod notes;
 mod orders;
@@ -7,6 +8,7 @@ mod team_log;
 mod teams;
 mod terms;
 
+pub use gesture::Gesture;
 pub use news::{Basis, Bulletin, Claim, Report, Standing, Story};
 pub use notes::{Brief, Notes, Spell};
 pub use orders::{Assign, Assignment, Callout, Directions, Spawned, Status, Trace, Whereabouts};

@@ -8,10 +8,11 @@ use greenroom_world::{AgentId, Name, ObjectState, OwnBody, Percept, Sighting, Sp
 
 use super::beliefs::Beliefs;
 use super::playbook::{Errand, Playbook, Target};
-use super::{Task, Weights};
+use super::{Player, Task};
 use crate::messages::Muster;
 use crate::runtime::Context;
-use crate::{Membership, terrain, weights};
+use crate::weights::{Choice, Weights};
+use crate::{Membership, terrain};
 
 const INERTIA: f32 = 0.1;
 /// Closeness falls to nothing at this distance, for an object that nobody carries anywhere.
@@ -57,9 +58,13 @@ impl<'a> Situation<'a> {
         Self { now, body, percept, stage, space: cx.space(), playbook, beliefs, duty: membership.duty(now) }
     }
 
-    pub(super) fn choose(&self, weights: &Weights, held: Plan) -> Plan {
-        let best = || weights::choose(&weights.vector(), self.options(held), INERTIA, |plan| *plan == held);
-        self.delivery().or_else(best).unwrap_or(Plan::IDLE)
+    /// The plan, and the choice if its weights had a say.
+    pub(super) fn choose(&self, weights: &Weights<Player>, held: Plan) -> (Plan, Option<Choice<Plan>>) {
+        if let Some(delivery) = self.delivery() {
+            return (delivery, None);
+        }
+        let choice = weights.choose(self.options(held), INERTIA, |plan| *plan == held);
+        (choice.as_ref().map_or(Plan::IDLE, |choice| choice.option), choice)
     }
 
     /// Whatever its weights, a carrier delivers.
@@ -78,12 +83,10 @@ impl<'a> Situation<'a> {
     }
 
     /// Each plan that is open to it, with its features.
-    pub(super) fn options(&self, held: Plan) -> Vec<(Plan, [f32; 10])> {
+    pub(super) fn options(&self, held: Plan) -> Vec<(Plan, [(&'static str, f32); 2])> {
         let errands = self.playbook.errands.iter().enumerate().filter(|(_, errand)| self.is_in_force(errand));
         let option = |plan: Plan, appeal: f32, is_duty: bool| {
-            let mut features = [0.0; 10];
-            (features[plan.task as usize], features[Weights::TEAM]) = (appeal, f32::from(is_duty));
-            (plan, features)
+            (plan, [(Task::NAMES[plan.task as usize], appeal), ("team", f32::from(is_duty))])
         };
         let open: Vec<_> =
             errands.filter_map(|(number, errand)| Some((number, errand, self.appeal(errand)?))).collect();

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use orders::Order;
 pub use press::Attitude;
-pub use tasks::{Task, Weights};
+pub use tasks::{Player, Task};
 
 use self::beliefs::Beliefs;
 use self::choice::{Plan, Situation};
@@ -34,6 +34,7 @@ use self::talk::Talk;
 use crate::messages::{Advertise, Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
 use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, Offer, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::weights::{Choice, Even, Weights};
 use crate::{Membership, Teammate};
 
 const RETHINK_EVERY: Span = Span::millis(500);
@@ -52,7 +53,9 @@ pub struct ParticipantConfig {
     /// Its speed, as a multiple of the world's.
     pub pace: f32,
     /// How much it cares for each feature of a choice.
-    pub weights: Weights,
+    pub weights: Weights<Player>,
+    /// The lead at which it stops trying to win, so that the match stays even. Its `drive` falls on the way there.
+    pub keeps_even: Option<f32>,
     /// The share of a mediator's invitations that it answers.
     pub reliability: f64,
     /// Whether it chats about its plans and its kills.
@@ -70,14 +73,28 @@ pub struct ParticipantConfig {
 impl Default for ParticipantConfig {
     fn default() -> Self {
         let (skill, weights, press, advert, playbook, inference) = Default::default();
-        Self { skill, pace: 1.0, weights, reliability: 1.0, chats: true, press, advert, playbook, inference }
+        Self {
+            skill,
+            pace: 1.0,
+            weights,
+            keeps_even: None,
+            reliability: 1.0,
+            chats: true,
+            press,
+            advert,
+            playbook,
+            inference,
+        }
     }
 }
 
 /// The `participant` role.
 pub struct Participant {
     reliability: f64,
-    weights: Weights,
+    weights: Weights<Player>,
+    adapter: Option<Even>,
+    /// Why it took up its plan.
+    reason: Option<Choice<Plan>>,
     playbook: Arc<Playbook>,
     beliefs: Beliefs,
     /// Works out what happened, as a reporter would, to tell the mediator how the team has done.
@@ -116,7 +133,10 @@ impl Role for Participant {
                 Problem::new(format!("nobody can `attack` in {}, which has no weapons", rulebook.title));
             return Err(problem.help("choose ignore, shun or court").at_key("press"));
         }
-        config.weights.check().map_err(|problem| problem.at_key("weights"))?;
+        config
+            .keeps_even
+            .into_iter()
+            .try_for_each(|lead| Problem::unless_within("keeps_even", lead, 1.0..=1e6))?;
         Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
         BodyPlan::check_pace(config.pace)?;
         let playbook = Playbook::new(setup.setting, setup.side);
@@ -134,7 +154,9 @@ impl Role for Participant {
     fn new(config: &ParticipantConfig) -> Self {
         Self {
             reliability: config.reliability,
-            weights: config.weights,
+            weights: config.weights.clone(),
+            adapter: config.keeps_even.map(|margin| Even::new(&config.weights, "drive", margin)),
+            reason: None,
             playbook: config.playbook.get().clone(),
             beliefs: Beliefs::new(config.playbook.get()),
             inference: config.inference.get()(),
@@ -174,11 +196,13 @@ impl Role for Participant {
         let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
         let before = self.plan;
         if news || cx.time() >= self.rethink_at {
-            self.plan = situation.choose(&self.weights, self.plan);
+            self.adapter.iter().for_each(|adapter| adapter.adapt(&mut self.weights, cx.percept()));
+            let (plan, reason) = situation.choose(&self.weights, self.plan);
+            if plan != before {
+                tracing::debug!(task = ?plan.task, why = reason.as_ref().map(Choice::to_string), "takes up a task");
+                (self.plan, self.reason) = (plan, reason);
+            }
             self.rethink_at = cx.time() + RETHINK_EVERY;
-        }
-        if self.plan != before {
-            tracing::debug!(task = ?self.plan.task, "takes up a task");
         }
         self.tactics.act(cx, self.plan, &situation);
         self.press.react(cx, self.plan.task, &situation);
@@ -209,14 +233,12 @@ impl Role for Participant {
             (Some(_), _) => Thoughts::doing("delivering what it carries, as a carrier always does"),
             (None, Some((order, giver))) => Thoughts::doing(format!("heeding {giver}: {order}")),
             (None, None) => {
-                let worth = |features: [f32; 10]| {
-                    self.weights.vector().iter().zip(features).map(|(weight, feature)| weight * feature).sum()
-                };
+                let why = self.reason.as_ref().map(|reason| format!(", for {reason}")).unwrap_or_default();
                 let options = situation
                     .options(self.plan)
                     .into_iter()
-                    .map(|(plan, features)| (name(plan), worth(features)));
-                Thoughts { options: options.collect(), ..Thoughts::doing(name(self.plan)) }
+                    .map(|(plan, features)| (name(plan), self.weights.worth(&features)));
+                Thoughts { options: options.collect(), ..Thoughts::doing(name(self.plan) + &why) }
             }
         };
         thoughts.beliefs = self.beliefs.notions(cx.time());

@@ -1,8 +1,8 @@
 //! What a participant can be doing, and how much it cares for each.
 
-use greenroom_world::Problem;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::weights::{Model, Weight};
 
 /// What a participant is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,63 +36,34 @@ impl Task {
         ["attack", "defend", "escort", "chase", "return", "use", "hunt", "collect", "cover", "roam"];
 }
 
-/// The weight of each feature. Each belongs to one task, but for `team`, which goes to whichever is the duty.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Weights {
-    /// For going after the enemy's flag, or a place that is not its side's.
-    pub attack: f32,
-    /// For guarding what is its side's.
-    pub defend: f32,
-    /// For staying with its side's carrier, or with its team.
-    pub escort: f32,
-    /// For hunting the enemy's carrier.
-    pub chase: f32,
-    /// For reaching its own dropped flag or bomb.
-    pub r#return: f32,
-    /// For using one of the game's verbs, such as defusing.
-    pub r#use: f32,
-    /// For seeking opponents out, in a game where that is an objective.
-    pub hunt: f32,
-    /// For fetching the pick-ups that it sees and needs.
-    pub collect: f32,
-    /// For hiding when hurt.
-    pub cover: f32,
-    /// For doing what its team asks of it.
-    pub team: f32,
-}
+/// A participant's weights. Each feature belongs to one task, but for `team`, which goes to whichever is the duty.
+#[derive(Debug)]
+pub struct Player;
 
-impl Default for Weights {
-    fn default() -> Self {
-        Self {
-            attack: 0.7,
-            defend: 0.6,
-            escort: 0.6,
-            chase: 0.9,
-            r#return: 1.0,
-            r#use: 0.9,
-            hunt: 0.7,
-            collect: 0.9,
-            cover: 0.9,
-            team: 0.3,
-        }
-    }
-}
-
-impl Weights {
-    /// The place of `team` among the features. The others are in the order of [`Task`].
-    pub(super) const TEAM: usize = 9;
-
-    pub(super) fn vector(&self) -> [f32; 10] {
-        let Self { attack, defend, escort, chase, r#return, r#use, hunt, collect, cover, team } = *self;
-        [attack, defend, escort, chase, r#return, r#use, hunt, collect, cover, team]
-    }
-
-    pub(super) fn check(&self) -> Result<(), Problem> {
-        let names = Task::NAMES[..Self::TEAM].iter().copied().chain(["team"]);
-        names
-            .zip(self.vector())
-            .try_for_each(|(name, weight)| Problem::unless_within(name, weight, 0.0..=100.0))
-    }
+impl Model for Player {
+    const WEIGHTS: &'static [Weight] = &[
+        Weight::new("attack", 0.7, "For going after the enemy's flag, or a place that is not its side's.")
+            .under("aggression"),
+        Weight::new("defend", 0.6, "For guarding what is its side's.").under("duty"),
+        Weight::new("escort", 0.6, "For staying with its side's carrier, or with its team.").under("loyalty"),
+        Weight::new("chase", 0.9, "For hunting the enemy's carrier.").under("aggression"),
+        Weight::new("return", 1.0, "For reaching its own dropped flag or bomb.").under("duty"),
+        Weight::new("use", 0.9, "For using one of the game's verbs, such as defusing.").under("duty"),
+        Weight::new("hunt", 0.7, "For seeking opponents out, in a game where that is an objective.")
+            .under("aggression"),
+        Weight::new("collect", 0.9, "For fetching the pick-ups that it sees and needs.").under("caution"),
+        Weight::new("cover", 0.9, "For hiding when hurt.").under("caution"),
+        Weight::new("team", 0.3, "For doing what its team asks of it.").under("loyalty"),
+        Weight::new("aggression", 1.0, "For going after the enemy.").under("drive"),
+        Weight::new("duty", 1.0, "For looking after what is its side's.").under("drive"),
+        Weight::new("loyalty", 1.0, "For working with others.").under("drive"),
+        Weight::new("caution", 1.0, "For looking after itself."),
+        Weight::new("drive", 1.0, "For all that wins the game."),
+    ];
+    const PRESETS: &'static [(&'static str, &'static [(&'static str, f32)])] = &[
+        ("raider", &[("aggression", 1.5), ("defend", 0.2), ("caution", 0.5)]),
+        ("guard", &[("duty", 1.5), ("attack", 0.2)]),
+        ("wingman", &[("loyalty", 2.0)]),
+        ("survivor", &[("caution", 2.0)]),
+    ];
 }

@@ -129,6 +129,11 @@ impl Context<'_> {
         self.outbox.action.say = Some(Utterance { channel: Channel::Side, text: text.into() });
     }
 
+    /// Asks for the annotations of where it is. They are in each percept from the next on, and a game's in that one alone.
+    pub fn ask_world(&mut self) {
+        self.outbox.action.ask = true;
+    }
+
     /// Turns towards a direction, whichever way the body moves.
     pub fn look_along(&mut self, direction: Vec3) {
         self.outbox.action.look = Some(direction);

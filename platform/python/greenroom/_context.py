@@ -95,6 +95,10 @@ class Context:
         """Jumps, unless the body is in the air."""
         self._commands.append("jump")
 
+    def ask_world(self) -> None:
+        """Asks for the annotations of where it is, which come in its next percepts."""
+        self._commands.append("ask_world")
+
     def wield(self, weapon: str) -> None:
         """Takes a weapon in hand, if the body has it."""
         self._commands.append({"wield": weapon})

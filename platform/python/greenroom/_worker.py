@@ -27,18 +27,19 @@ class Worker:
         )
         self._input = cast(io.BufferedWriter, self._process.stdin)
         self._output = cast(io.BufferedReader, self._process.stdout)
-        self._unanswered = 0
+        self._number = 0
         self._end = weakref.finalize(self, _end, self._process, os.getpid())
 
     def ask(self, request: Json) -> tuple[Json, bytearray]:
         if not self._end.alive:
             raise GreenroomError("the environment is closed: make another")
-        self._unanswered += 1
+        self._number += 1
         with contextlib.suppress(BrokenPipeError):
-            self._input.write(json.dumps(request).encode() + b"\n")
+            self._input.write(json.dumps([self._number, request]).encode() + b"\n")
             self._input.flush()
         # An interrupt may have left the answer to an earlier request unread.
-        while self._unanswered:
+        answer, data = self._read()
+        while answer["number"] != self._number:
             answer, data = self._read()
         if "error" in answer:
             raise (InputError if answer["is_input"] else GreenroomError)(answer["error"])
@@ -50,7 +51,6 @@ class Worker:
     def _read(self) -> tuple[Json, bytearray]:
         for line in self._output:
             if (start := line.rfind(_MARK)) >= 0:
-                self._unanswered -= 1
                 answer = json.loads(line[start + len(_MARK) :])
                 data = bytearray(answer["bytes"])
                 if self._output.readinto(data) == len(data):
@@ -65,6 +65,6 @@ def _end(process: "subprocess.Popen[bytes]", owner: int) -> None:
     # A forked child may hold the pipe open too, so the end is said rather than left to be seen.
     with process, contextlib.suppress(subprocess.TimeoutExpired):
         try:
-            process.communicate(b"null\n", timeout=30)
+            process.communicate(b"[0, null]\n", timeout=30)
         finally:
             process.kill()

@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 try:
@@ -65,12 +66,14 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         if render_mode not in (None, "rgb_array"):
             raise InputError(f'there is no render_mode {render_mode!r}: give "rgb_array", or none')
         keys: dict[str, Json] = {
-            "groups": [groups] if isinstance(groups, str) else [str(group) for group in groups],
+            "groups": [groups] if isinstance(groups, str) else [str(group) for group in groups or ()],
             "repeat": _whole("repeat", repeat, 32),
             "nearest": _whole("nearest", nearest, 32),
             "claims": bool(claims),
             "trust": bool(trust),
         }
+        if society is not None and Path(society).is_file() and Path(society).suffix:
+            society = Path(society).absolute()  # A copy may be made in another folder.
         EzPickle.__init__(self, society, set=set, render_mode=render_mode, program=program, **keys)
         settings = [(key, to_toml(value)) for key, value in (set or {}).items()]
         self._worker = Worker(program, "environment-worker")
@@ -107,7 +110,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         ``options={"out": FOLDER}`` keeps its records and its replay, in a new or empty folder.
         """
         out, self.agents = (options or {}).get("out"), []
-        request = {"seed": None if seed is None else _whole("seed", seed, 64), "out": out and os.fspath(out)}
+        request = {"seed": None if seed is None else _whole("seed", seed, 64), "out": out and str(Path(out).absolute())}
         _, numbers = self._worker.ask({"reset": request})
         self.agents = list(self.possible_agents)
         return self._observations(numbers), {agent: {} for agent in self.agents}
@@ -116,6 +119,8 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         self, actions: dict[str, ArrayLike]
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         """Plays one step. An agent that is given no action stands still."""
+        if not isinstance(actions, Mapping):
+            raise InputError("give the actions as a dict, by the agents' names")
         if strangers := actions.keys() - self._choices.keys():
             raise InputError(f"{min(map(repr, strangers))} is not one of {', '.join(self.possible_agents)}")
         agents = self.possible_agents

@@ -1,5 +1,6 @@
 """The PettingZoo environment."""
 
+import contextlib
 import pickle
 import subprocess
 import sys
@@ -170,6 +171,32 @@ def test_a_bad_call_is_refused_and_the_environment_goes_on(tmp_path):
     assert env.percept("red-1")["time"] == 0.1
     env.close()
     with pytest.raises(greenroom.GreenroomError, match="closed"):
+        env.reset()
+
+
+def test_an_interrupt_at_any_point_of_a_step_leaves_it_ready_for_a_reset():
+    env = parallel_env(groups="red")
+    first = env.reset(seed=1)[0]["red-1"]
+    for lines in range(1, 30):
+        left = iter(range(lines))
+
+        def interrupt(frame, event, _, left=left):
+            if event == "line" and frame.f_code.co_filename.endswith("_worker.py") and next(left, None) is None:
+                raise KeyboardInterrupt
+            return interrupt
+
+        sys.settrace(interrupt)
+        with contextlib.suppress(KeyboardInterrupt):
+            env.step({})
+        sys.settrace(None)
+        assert (env.reset(seed=1)[0]["red-1"] == first).all()
+
+
+def test_a_file_that_changes_between_episodes_is_refused(tmp_path):
+    (tmp_path / "my.toml").write_text("extends = 'newsroom'")
+    env = parallel_env(tmp_path / "my.toml", groups="red")
+    (tmp_path / "my.toml").write_text("extends = 'newsroom'\nagents.red.count = 1")
+    with pytest.raises(greenroom.InputError, match="has changed"):
         env.reset()
 
 

@@ -46,7 +46,7 @@ impl FileKind {
         let table: toml::Table = read_text(path).ok().and_then(|text| text.parse().ok()).unwrap_or_default();
         let has = |keys: &[&str]| keys.iter().any(|key| table.contains_key(*key));
         match () {
-            () if has(&["extends", "world", "agents"]) => Self::Society,
+            () if has(&["extends", "world", "agents", "adventure"]) => Self::Society,
             () if has(&["lineups"]) => Self::Tournament,
             () if has(&["society", "seeds", "vary", "conditions", "factors", "sample"]) => Self::Study,
             () if has(&["providers", "request"]) => Self::Market,

@@ -32,6 +32,7 @@ enum Kind {
     Spaces,
     Strategies,
     Scorers,
+    Advisors,
     Outlets,
 }
 
@@ -121,6 +122,7 @@ fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
         Kind::Tournaments => plain(&platform.tournaments),
         Kind::Markets => plain(&platform.markets),
         Kind::Strategies => plain(&platform.parts.strategies),
+        Kind::Advisors => plain(&platform.advisors),
         Kind::Scorers => plain(&platform.parts.scorers),
         Kind::Outlets => detailed(&platform.outlets, |outlet| (Some(&outlet.keys), Value::Null)),
     }

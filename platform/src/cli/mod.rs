@@ -6,6 +6,7 @@ mod list;
 mod map;
 mod new;
 mod output;
+mod play;
 mod progress;
 mod run;
 mod serve;
@@ -39,6 +40,7 @@ const EXAMPLES: &str = "Examples:
   greenroom study coverage --seeds 10           many runs, with statistics and figures
   greenroom run broadcast                       a ticker, alerts, a web page and a recap
   greenroom tournament cup                      line-ups play one another
+  greenroom play tomb                           a text adventure
   greenroom team lu                             rank the teams of a market
   greenroom coverage results/events.jsonl results/stories.jsonl";
 
@@ -61,6 +63,8 @@ enum Command {
     Serve(serve::ServeArgs),
     /// Open a recorded run in a browser
     Replay(serve::ReplayArgs),
+    /// Play a text adventure, with a character for company
+    Play(play::PlayArgs),
     /// Play many runs over seeds and conditions, with statistics and figures
     Study(study::StudyArgs),
     /// Join the shards of a study
@@ -156,6 +160,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Run(args) => run::run(platform, args, cli.json),
         Command::Serve(args) => serve::serve(platform, args, cli.json),
         Command::Replay(args) => serve::replay(&args, cli.json),
+        Command::Play(args) => play::play(platform, args, cli.json),
         Command::Study(args) => study::study(platform, args, cli.json),
         Command::Merge(args) => study::merge(&args, cli.json),
         Command::Tournament(args) => tournament::tournament(platform, args, cli.json),

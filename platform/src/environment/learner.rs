@@ -186,6 +186,7 @@ impl Role for Learner {
             _ if is_player => self.liaison.call_in(cx, Assignment::default()),
             Some(claims) => last
                 .checked_sub(1)
+                .filter(|_| cx.percept().body.is_some())
                 .and_then(|place| claims.get(place))
                 .into_iter()
                 .for_each(|&claim| file(claim, cx)),

@@ -1,7 +1,7 @@
 //! The far end of the Python package's PettingZoo environment. `docs/learning.md` describes what a learner gets.
 //!
-//! It reads a [`Brief`] and then [`Request`]s, as lines of JSON. Each answer is a marked line of JSON, followed by
-//! as many `bytes` as that says.
+//! It reads a [`Brief`] and then [`Request`]s, each a line of JSON with a number. An answer is a marked line of JSON
+//! with that `number`, followed by as many `bytes` as it says.
 
 mod compass;
 mod episode;
@@ -12,6 +12,7 @@ mod rewards;
 
 use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use greenroom_world::Problem;
 use serde::Deserialize;
@@ -27,6 +28,9 @@ use crate::{Error, Platform, Recipe, Society};
 /// The hidden command that starts one.
 pub(crate) const COMMAND: &str = "environment-worker";
 const PROTOCOL: u32 = 1;
+
+/// The number of the request in hand.
+static NUMBER: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Deserialize)]
 struct Brief {
@@ -58,9 +62,9 @@ pub(crate) fn serve(platform: &Platform) -> Result<(), Error> {
     let Some(brief) = receive::<Brief>()? else { return Ok(()) };
     let opened = prepare(platform, &brief, None).and_then(|society| {
         society.warnings().iter().for_each(|warning| tracing::warn!("{}", crate::files::printable(warning)));
-        Ok((society.seed, learner::seats(&society, &brief)?))
+        Ok((society.seed, learner::seats(&society, &brief)?, society.inputs))
     });
-    let (mut next_seed, seats) = match opened {
+    let (mut next_seed, seats, inputs) = match opened {
         Ok(opened) => opened,
         Err(problem) => return send(Err(problem.into())),
     };
@@ -72,6 +76,13 @@ pub(crate) fn serve(platform: &Platform) -> Result<(), Error> {
                 let seed = seed.unwrap_or(next_seed);
                 next_seed = seed.wrapping_add(1);
                 prepare(platform, &brief, Some(seed)).map_err(Error::from).and_then(|mut society| {
+                    if let Some((file, _)) =
+                        inputs.iter().find(|(file, hash)| society.inputs.get(*file) != Some(hash))
+                    {
+                        let problem =
+                            Problem::new(format!("`{file}` has changed since the environment was made"));
+                        return Err(problem.help("undo that, or make a new environment").into());
+                    }
                     learner::recast(platform, &mut society, &seats)?;
                     play(Episode::start(&society, &seats, &mut compass, brief.repeat, out)?)
                 })
@@ -120,7 +131,9 @@ fn receive<T: DeserializeOwned>() -> Result<Option<T>, Error> {
         Problem::new(format!("this is no request of the Python package's: {error}"))
             .help("use `greenroom.env`")
     };
-    Ok(serde_json::from_str(&line).map_err(stray)?)
+    let (number, request) = serde_json::from_str(&line).map_err(stray)?;
+    NUMBER.store(number, Ordering::Relaxed);
+    Ok(request)
 }
 
 fn send(answer: Result<Answer, Error>) -> Result<(), Error> {
@@ -128,7 +141,7 @@ fn send(answer: Result<Answer, Error>) -> Result<(), Error> {
         (json!({ "is_input": matches!(error, Error::Input(_)), "error": error.to_string() }), Vec::new())
     };
     let (mut head, bytes) = answer.unwrap_or_else(failure);
-    head["bytes"] = bytes.len().into();
+    (head["number"], head["bytes"]) = (NUMBER.load(Ordering::Relaxed).into(), bytes.len().into());
     let (whole, mut output) = ([format!("{MARK}{head}\n").into_bytes(), bytes].concat(), io::stdout().lock());
     output.write_all(&whole).and_then(|()| output.flush()).map_err(Error::writing("standard output".as_ref()))
 }

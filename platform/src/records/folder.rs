@@ -17,12 +17,16 @@ pub(crate) struct Folder {
     streams: BTreeMap<&'static str, BufWriter<File>>,
 }
 
+fn file_of(folder: &Path, stream: &str) -> PathBuf {
+    folder.join(if stream.ends_with(".csv") { stream.to_owned() } else { format!("{stream}.jsonl") })
+}
+
 impl Folder {
     /// Takes a folder that is new or empty.
     pub(crate) fn claim(path: &Path) -> Result<Self, Error> {
         let refuse = |why: String| {
             Problem::new(format!("cannot put results in `{}`: {why}", path.display()))
-                .help("give --out a new or empty folder")
+                .help("name a new or empty folder, as with --out")
         };
         fs::create_dir_all(path).map_err(|error| refuse(error.to_string()))?;
         match fs::read_dir(path).map_err(|error| refuse(error.to_string()))?.next() {
@@ -52,8 +56,9 @@ impl Folder {
         Ok(path)
     }
 
+    /// A stream's file is `STREAM.jsonl`, unless it has an extension of its own.
     pub(super) fn append(&mut self, stream: &'static str, bytes: &[u8]) -> Result<(), Error> {
-        let path = || self.path.join(format!("{stream}.jsonl"));
+        let path = || file_of(&self.path, stream);
         let file = match self.streams.entry(stream) {
             Entry::Occupied(open) => open.into_mut(),
             Entry::Vacant(new) => {
@@ -64,7 +69,7 @@ impl Folder {
     }
 
     pub(super) fn flush(&mut self) -> Result<(), Error> {
-        let path = |stream| self.path.join(format!("{stream}.jsonl"));
+        let path = |stream| file_of(&self.path, stream);
         self.streams
             .iter_mut()
             .try_for_each(|(stream, file)| file.flush().map_err(Error::writing(&path(stream))))

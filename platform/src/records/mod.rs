@@ -1,5 +1,6 @@
 //! Observers, and the records and metrics that they make.
 
+pub(crate) mod behaviour;
 pub(crate) mod coverage;
 mod folder;
 mod history;
@@ -91,6 +92,16 @@ impl Records {
             encoded.and_then(|()| self.folder.iter_mut().try_for_each(|folder| folder.append(stream, &line)));
         self.note(written);
         self.line = line;
+    }
+
+    /// Whether the run has a folder.
+    fn are_kept(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    fn append(&mut self, file: &'static str, bytes: &[u8]) {
+        let written = self.folder.iter_mut().try_for_each(|folder| folder.append(file, bytes));
+        self.note(written);
     }
 
     /// Keeps the first failure to write, which ends the run.

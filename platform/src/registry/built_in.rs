@@ -1,5 +1,6 @@
 //! What Greenroom ships.
 
+use greenroom_agents::character::Character;
 use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
 use greenroom_agents::mediator::Mediator;
 use greenroom_agents::participant::Participant;
@@ -11,6 +12,7 @@ use greenroom_agents::reporter::{
 use greenroom_agents::requester::Requester;
 use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
 use greenroom_world::Problem;
+use greenroom_world::annotations::Coach;
 use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free};
 use greenroom_world::spaces::Plane;
 use schemars::JsonSchema;
@@ -20,6 +22,7 @@ use super::Platform;
 use crate::links::Process;
 use crate::maps::ArenaCache;
 use crate::outlets::{ConsoleOutlet, Irc, Page, Webhook};
+use crate::records::behaviour::Behaviour;
 use crate::records::{History, News, Privacy, Statistics, Teams};
 use crate::script::Script;
 
@@ -34,6 +37,7 @@ pub(super) fn register(platform: Platform) -> Platform {
         .role::<Mediator>("mediator")
         .role::<Provider>("provider")
         .role::<Requester>("requester")
+        .role::<Character>("character")
         .role::<Script>("script")
         .link::<Process>("process")
         .game::<Ctf>("ctf")
@@ -78,6 +82,10 @@ pub(super) fn register(platform: Platform) -> Platform {
         )
         .scorer::<FirstFit>("first-fit", "A baseline: takes the cheapest providers, in order of name.")
         .scorer::<Random>("random", "A baseline: takes providers at random.")
+        .advisor::<Coach>(
+            "coach",
+            "Suggests a move for each of the game's objectives, and says how the score stands.",
+        )
         .outlet::<ConsoleOutlet>("console")
         .outlet::<Page>("page")
         .outlet::<Webhook>("webhook")
@@ -85,6 +93,7 @@ pub(super) fn register(platform: Platform) -> Platform {
         .wording("wording", STANDARD_WORDING)
         .observer(History::new)
         .observer(Statistics::new)
+        .observer(Behaviour::new)
         .observer(News::new)
         .observer(Privacy::new)
         .observer(Teams::new)
@@ -98,10 +107,14 @@ pub(super) fn register(platform: Platform) -> Platform {
         .society("broadcast", include_str!("../../assets/societies/broadcast.toml"))
         .society("rivals", include_str!("../../assets/societies/rivals.toml"))
         .society("sports", include_str!("../../assets/societies/sports.toml"))
+        .society("tomb", include_str!("../../assets/societies/tomb.toml"))
+        .society("ferry", include_str!("../../assets/societies/ferry.toml"))
+        .society("troupe", include_str!("../../assets/societies/troupe.toml"))
         .tournament("cup", include_str!("../../assets/tournaments/cup.toml"))
         .market("lu", include_str!("../../assets/markets/lu.toml"))
         .study("calibration", include_str!("../../assets/studies/calibration.toml"))
         .study("coverage", include_str!("../../assets/studies/coverage.toml"))
+        .study("defuse", include_str!("../../assets/studies/defuse.toml"))
         .study("fairness", include_str!("../../assets/studies/fairness.toml"))
         .study("games", include_str!("../../assets/studies/games.toml"))
         .study("newsroom-strategies", include_str!("../../assets/studies/newsroom-strategies.toml"))

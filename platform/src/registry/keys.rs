@@ -80,10 +80,15 @@ fn choices(key: &Value) -> Vec<String> {
 
 fn fill(schema: &Value, table: &mut Value) {
     let Some(table) = table.as_object_mut() else { return };
+    // A preset has defaults of its own, and one that varies between agents has none to give.
+    let preset = schema.get("x-presets").zip(table.get("preset"));
+    let preset = preset.map(|(presets, name)| &presets[name.as_str().unwrap_or_default()]);
     for (name, key) in properties(schema) {
         if let Some(value) = table.get_mut(name) {
             fill(key, value);
-        } else if let Some(default) = default(key) {
+        } else if let Some(default) =
+            preset.map_or_else(|| default(key), |preset| preset.get(name).cloned().map(as_written))
+        {
             table.insert(name.clone(), default);
         }
     }

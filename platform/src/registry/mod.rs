@@ -13,6 +13,7 @@ use greenroom_agents::runtime::{
     Blueprint, Catalogue, Document, Lexicon, Link, Loader, Maker, Parts, Profile, Remote, Role, Routes, Setup,
 };
 use greenroom_ontology::scoring::Scorer;
+use greenroom_world::annotations::Advisor;
 use greenroom_world::games::{Game, Mutator, Rulebook, Rules};
 use greenroom_world::spaces::Space;
 use greenroom_world::{Name, Problem};
@@ -46,6 +47,7 @@ pub struct Platform {
     pub(crate) mutators: Catalogue<MutatorEntry>,
     pub(crate) spaces: Catalogue<SpaceEntry>,
     pub(crate) parts: Parts,
+    pub(crate) advisors: Catalogue<Maker<dyn Advisor>>,
     pub(crate) outlets: Catalogue<OutletEntry>,
     pub(crate) observers: Vec<ObserverMaker>,
     pub(crate) maps: Catalogue<&'static str>,
@@ -110,6 +112,7 @@ impl Platform {
             mutators: Catalogue::new("mutator"),
             spaces: Catalogue::new("space"),
             parts: Parts::default(),
+            advisors: Catalogue::new("advisor"),
             outlets: Catalogue::new("outlet"),
             observers: Vec::new(),
             maps: Catalogue::new("built-in map"),
@@ -228,6 +231,12 @@ impl Platform {
     /// Adds a way of ranking teams, for a mediator's `scorer`.
     pub fn scorer<S: Scorer + Default + 'static>(mut self, name: &str, about: &str) -> Self {
         self.parts.scorers.add(name, about, Arc::new(|| Box::new(S::default())));
+        self
+    }
+
+    /// Adds a way of working out a game-playing annotation, for its `game.advisor`.
+    pub fn advisor<A: Advisor + Default>(mut self, name: &str, about: &str) -> Self {
+        self.advisors.add(name, about, Arc::new(|| Box::new(A::default())));
         self
     }
 

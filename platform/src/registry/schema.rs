@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use greenroom_agents::runtime::{Catalogue, Network};
 use greenroom_ontology::RoleSpec;
-use greenroom_world::games::RequestSpec;
+use greenroom_world::annotations::Annotation;
+use greenroom_world::games::{Adventure, RequestSpec};
 use serde_json::{Map, Value, json};
 
 use super::{Keys, Platform};
@@ -19,6 +20,7 @@ pub(super) fn society(platform: &Platform) -> Value {
     ));
     (distribution["minProperties"], distribution["maxProperties"]) = (1.into(), 1.into());
 
+    let off = json!({ "const": false });
     let mut schema = table(fields(json!({
         "extends": { "type": "string", "description": "A built-in society, or a file, to build on.", "examples": names(&platform.societies) },
         "seed": { "type": "integer", "minimum": 0, "description": "The source of all chance in the run." },
@@ -28,6 +30,8 @@ pub(super) fn society(platform: &Platform) -> Value {
         "concepts": { "type": "object", "description": "Each concept with its parents.", "additionalProperties": { "type": "array", "items": { "type": "string" } } },
         "ontologies": { "type": "array", "description": "Turtle files to take concepts from.", "items": { "type": "string" } },
         "synonyms": { "type": "object", "description": "Other names, each with the concept that it means.", "additionalProperties": { "type": "string" } },
+        "adventure": table(properties(&Keys::of::<Adventure>())),
+        "annotations": { "anyOf": [off, { "type": "object", "additionalProperties": { "anyOf": [off, table(properties(&Keys::of::<Annotation>()))] } }] },
         "roles": each(Keys::of::<RoleSpec>()),
         "requests": each(Keys::of::<RequestSpec>()),
     })));

@@ -187,6 +187,7 @@ fn add_commands(module: &mut Module) {
         "go_to" => |cx: &mut Handle, to: Array, within: Dynamic| cx.command(Command::GoTo { to: vector(&to)?, within: Some(number(&within)? as f32) }),
         "walk" => |cx: &mut Handle| cx.command(Command::Walk),
         "jump" => |cx: &mut Handle| cx.command(Command::Jump),
+        "ask_world" => |cx: &mut Handle| cx.command(Command::AskWorld),
         "wield" => |cx: &mut Handle, weapon: String| cx.command(Command::Wield(weapon)),
         "say" => |cx: &mut Handle, text: Dynamic| cx.command(Command::Say(cx.outgoing(&text)?)),
         "say_to_side" => |cx: &mut Handle, text: Dynamic| cx.command(Command::SayToSide(cx.outgoing(&text)?)),

@@ -1,5 +1,6 @@
 //! `role = "script"`: a role written in Rhai. `docs/scripts.md` describes what a script can call.
 
+pub(crate) mod advisor;
 mod api;
 mod rules;
 mod sandbox;

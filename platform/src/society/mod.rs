@@ -1,6 +1,7 @@
 //! Society files: from text to agents that are ready to start.
 
 mod advice;
+mod annotations;
 mod change;
 mod group_keys;
 mod groups;
@@ -24,6 +25,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{Cast, Network, Profile, Role, Setting, Setup};
+use greenroom_world::games::Adventure;
 use greenroom_world::{AgentId, Problem, Side};
 use serde_json::{Value, json};
 
@@ -34,12 +36,13 @@ pub(crate) use reader::Reader;
 pub(crate) use rules::MUTATOR_KEYS;
 pub(crate) use world::{WorldKeys, check_event};
 
+use self::annotations::Annotations;
 use self::tree::{Node, Source};
 use crate::Platform;
 use crate::outlets::Route;
 use crate::registry::{ObserverMaker, RulesMaker};
 
-const TOP_KEYS: [&str; 10] = [
+const TOP_KEYS: [&str; 12] = [
     "extends",
     "seed",
     "world",
@@ -50,6 +53,8 @@ const TOP_KEYS: [&str; 10] = [
     "synonyms",
     "roles",
     "requests",
+    "annotations",
+    "adventure",
 ];
 const DEFAULT_SEED: u64 = 1;
 
@@ -115,6 +120,7 @@ pub struct Society {
     pub(crate) seed: u64,
     pub(crate) setting: Arc<Setting>,
     pub(crate) rules: Vec<RulesMaker>,
+    pub(crate) adventure: Option<Arc<Adventure>>,
     pub(crate) cast: Cast,
     /// Every key with its value, after `extends`, `--set` and defaults.
     pub(crate) resolved: Value,
@@ -161,13 +167,26 @@ impl Society {
         let written_seed = tree.get("seed").map(|seed| Reader::new(seed).read()).transpose();
         let seed =
             recipe.seed.or(written_seed.map_err(|problem| problem.at_key("seed"))?).unwrap_or(DEFAULT_SEED);
-        let world = world::prepare(platform, &tree.table("world"), files, seed).map_err(|problem| {
-            match problem.location() {
-                // A mistake inside the map's own file is told in terms of that file alone.
-                Some(_) if problem.key().is_none() => problem,
-                _ => problem.at_key("world"),
-            }
-        })?;
+        let adventure =
+            tree.get("adventure").map(|table| Reader::new(table).read().map(Arc::new)).transpose();
+        let adventure: Option<Arc<Adventure>> = adventure.map_err(|problem| problem.at_key("adventure"))?;
+        let prepare_arena = || {
+            world::prepare(platform, &tree.table("world"), files, seed).map_err(|problem| {
+                match problem.location() {
+                    // A mistake inside the map's own file is told in terms of that file alone.
+                    Some(_) if problem.key().is_none() => problem,
+                    _ => problem.at_key("world"),
+                }
+            })
+        };
+        let mut world = adventure
+            .as_ref()
+            .map_or_else(prepare_arena, |own| world::of_adventure(own, &tree.table("world")))?;
+        let annotations = Annotations::read(platform, &tree.table("annotations"), &world.stage, files)?;
+        if adventure.as_ref().map(|own| own.check_puzzles(&annotations.all)).transpose()? == Some(false) {
+            tracing::warn!("the adventure has too many states to check that it can be solved");
+        }
+        world.rules.push(annotations.into_rules());
         let words = vocabulary::prepare(tree, &files.within(tree), &world.stage.rulebook)?;
         let mut setting =
             Setting::new(world.game, world.stage, world.duration, words.ontology, words.requests);
@@ -187,7 +206,11 @@ impl Society {
         let mut resolved =
             json!({ "seed": seed, "world": world.resolved, "agents": groups, "network": usual_network });
         words.resolved.into_iter().for_each(|(key, table)| resolved[key] = table);
+        for key in ["adventure", "annotations"] {
+            tree.get(key).into_iter().for_each(|table| resolved[key] = table.to_json());
+        }
         Ok(Self {
+            adventure,
             name: recipe.society.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             seed,
             setting,

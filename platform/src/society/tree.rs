@@ -220,11 +220,17 @@ impl Node {
         self.source.location(self.offset)
     }
 
-    /// Gives a problem the place of its key, or of the nearest table around it that was written.
+    /// Gives a problem the place of its key, or of the nearest table around it that was written. A list's items count from 1.
     pub(crate) fn locate(&self, problem: Problem) -> Problem {
         let mut node = self;
         for key in problem.key().into_iter().flat_map(|key| key.split('.')) {
-            let Some(inner) = node.get(key) else { break };
+            let item = match &node.value {
+                Value::List(items) => {
+                    key.parse::<usize>().ok().and_then(|number| items.get(number.checked_sub(1)?))
+                }
+                _ => None,
+            };
+            let Some(inner) = item.or(node.get(key)) else { break };
             node = inner;
         }
         let place =

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use greenroom_agents::runtime::Loader;
 use greenroom_world::bodies::{Physics, WeaponKeys};
-use greenroom_world::games::{Crew, Rulebook};
+use greenroom_world::games::{Adventure, Crew, Rulebook};
 use greenroom_world::{Name, Problem, Span, Stage};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -110,6 +110,28 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
         stage: Arc::new(stage),
         rules,
         added_events,
+        resolved,
+    })
+}
+
+/// An adventure is its own game and its own space.
+pub(super) fn of_adventure(adventure: &Arc<Adventure>, table: &Node) -> Result<World, Problem> {
+    let keys = table
+        .check_keys(["duration"])
+        .map_err(|problem| problem.also("an adventure's world has no other key"));
+    let keys = keys.and_then(|()| Reader::new(table).read::<WorldKeys>());
+    let WorldKeys { duration, bodies, .. } = keys.map_err(|problem| problem.at_key("world"))?;
+    Problem::unless_within("world.duration", duration, Span::TICK..=Span::LONGEST_RUN)?;
+    let (stage, own) =
+        (adventure.stage(bodies).map_err(|problem| problem.at_key("adventure"))?, adventure.clone());
+    let (rules, resolved): (RulesMaker, _) =
+        (Arc::new(move || own.rules()), serde_json::json!({ "duration": duration }));
+    Ok(World {
+        game: Adventure::GAME,
+        duration,
+        stage: Arc::new(stage),
+        rules: vec![rules],
+        added_events: Vec::new(),
         resolved,
     })
 }

@@ -114,6 +114,7 @@ impl<'a> Live<'a> {
             is_stale |= request.is_some();
             let steps = request.is_some_and(|request| self.take(request, &mut due));
             if steps || is_ready && !self.pace.is_paused && Instant::now() >= due {
+                self.bots.begin_tick(self.pace.period());
                 if !self.run.tick()? {
                     break;
                 }

@@ -99,8 +99,10 @@ fn clients_that_never_send_init_get_no_body_and_cannot_keep_a_bot_out() {
     assert!(oldest.read_to("VMS")["String"].contains("too many connections"));
     server.join("{Name keen}").look();
     let mut viewer = server.connect("viz");
-    viewer.look();
-    assert!(viewer.all("PLR").len() <= 1);
+    while viewer.all("PLR").is_empty() {
+        viewer.look();
+    }
+    assert_eq!(viewer.all("PLR").len(), 1);
 }
 
 #[test]

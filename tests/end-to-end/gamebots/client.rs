@@ -102,7 +102,7 @@ impl Server {
 
     /// It has read its greeting.
     pub fn connect(&self, port: &str) -> Bot {
-        let mut bot = Bot::on(self.socket(port));
+        let mut bot = Bot { is_viewer: port == "viz", ..Bot::on(self.socket(port)) };
         assert_eq!(bot.read().kind, "NFO");
         bot
     }
@@ -217,11 +217,18 @@ pub struct Bot {
     pub batch: Vec<Message>,
     pub news: Vec<Message>,
     is_in_batch: bool,
+    is_viewer: bool,
 }
 
 impl Bot {
     fn on(socket: TcpStream) -> Self {
-        Self { socket: BufReader::new(socket), batch: Vec::new(), news: Vec::new(), is_in_batch: false }
+        Self {
+            socket: BufReader::new(socket),
+            batch: Vec::new(),
+            news: Vec::new(),
+            is_in_batch: false,
+            is_viewer: false,
+        }
     }
 
     pub fn send(&mut self, line: &str) {
@@ -245,7 +252,10 @@ impl Bot {
             self.batch.clear();
         }
         let is_synchronous = GRAMMAR[..10].iter().any(|(kind, _)| *kind == message.kind);
-        assert!(is_synchronous == self.is_in_batch || message.kind == "GAM", "{line} is out of place");
+        assert!(
+            is_synchronous == self.is_in_batch || self.is_viewer && message.kind == "GAM",
+            "{line} is out of place"
+        );
         (if self.is_in_batch { &mut self.batch } else { &mut self.news }).push(message.clone());
         self.is_in_batch &= message.kind != "END";
         message

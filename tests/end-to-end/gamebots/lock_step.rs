@@ -44,6 +44,14 @@ fn the_world_waits_for_the_last_bot_and_a_done_for_an_earlier_batch_does_not_cou
 }
 
 #[test]
+fn a_crowd_that_comes_into_sight_at_once_costs_no_batch() {
+    let keys =
+        "--set agents.red.count=400 --set world.bodies.field_of_view=360 --set world.bodies.solid=false";
+    let (_server, [bot]) = Server::with_bots(HALL, keys, [0]);
+    assert!(bot.heard("SEE").len() == 400 && &bot.one("END")["Time"] == "0.100000");
+}
+
+#[test]
 fn a_bot_that_keeps_missing_the_deadline_is_told_why_it_must_go_and_the_run_is_marked() {
     let mut server = Server::start(HALL, "--lock-step --deadline 20ms --set world.duration=5s");
     let mut bot = server.join("{Name sleepy}");
@@ -74,7 +82,7 @@ fn the_wire_log_has_both_ways_and_says_why_a_command_did_nothing() {
         "> INIT {Name a}",
         "< SLF {",
         "> RUNTO {Target nowhere}\n",
-        "! RUNTO did nothing: it has no Target",
+        "! RUNTO came to nothing: it has no Target",
         "! that is no command",
         "< FIN",
     ];

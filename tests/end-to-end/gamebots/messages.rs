@@ -36,6 +36,7 @@ fn items_have_the_names_that_the_original_clients_look_for() {
     assert_eq!(red.heard("CWP")[1], "CWP {Id test.GooWand0} {Class Greenroom.goowand}");
 
     blue.send(WEST);
+    play([&mut red, &mut blue], 5);
     red.send(&format!("CHANGEWEAPON {{Id launcher}}\r\nSHOOT {{Target {}}}\r\nSTOPSHOOT", &blue.me()["Id"]));
     play([&mut red, &mut blue], 10);
     let warning = blue.news.iter().rfind(|news| news.kind == "PRJ").unwrap();
@@ -60,6 +61,7 @@ fn a_fight_is_told_to_each_as_it_senses_it_and_the_dead_come_back_unasked() {
     );
     red.send("SHOOT {Target test.RemoteBot1}");
     play([&mut red, &mut blue, &mut green], 1);
+    blue.send("SHOOT {Location -1000 0 9999}");
     blue.send(WEST);
     play([&mut red, &mut blue, &mut green], 10);
     assert_eq!(&blue.me()["Health"], "30");
@@ -82,6 +84,8 @@ fn a_fight_is_told_to_each_as_it_senses_it_and_the_dead_come_back_unasked() {
         "no batch while dead"
     );
     assert!(&blue.me()["Health"] == "100" && blue.heard("AIN").len() == 2);
+    play([&mut red, &mut blue, &mut green], 1);
+    assert!(red.all("PLR").iter().all(|player| &player["Firing"] == "0"), "its commands died with it");
     assert_eq!(red.heard("KIL"), ["KIL {Id test.RemoteBot1} {Killer test.RemoteBot0} {DamageType shot}"]);
     assert_eq!(green.heard("KIL"), ["KIL {Id test.RemoteBot1} {Killer None} {DamageType None}"]);
     assert_eq!(&red.one("GAM")["PlayerScores"], "{test.RemoteBot0 1}");
@@ -202,4 +206,12 @@ fn a_distant_stranger_has_an_id_that_can_be_shot_at_but_gives_no_name_away() {
     assert!(
         red.one("PLR")["Id"] == stranger["Id"] && red.heard("SEE").len() == 1 && &blue.me()["Health"] == "65"
     );
+    play([&mut red, &mut blue], 12);
+    let told: Vec<_> = red
+        .news
+        .iter()
+        .filter(|news| ["HIT", "KIL"].contains(&news.kind.as_str()))
+        .map(|news| &news["Id"])
+        .collect();
+    assert_eq!(told, [&stranger["Id"]; 4]);
 }

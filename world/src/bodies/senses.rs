@@ -50,6 +50,10 @@ impl Scene {
             return;
         };
         percept.body = Some(OwnBody::of(viewer, &self.physics));
+        self.readings
+            .get(&agent)
+            .into_iter()
+            .for_each(|readings| percept.annotations.extend_from_slice(readings));
         let loaded = stage.rulebook.weapons.iter().zip(viewer.ammo).filter(|(_, ammo)| *ammo > 0);
         percept.weapons.extend(
             loaded.map(|(weapon, ammo)| Held { name: weapon.name, ammo: (weapon.ammo > 0).then_some(ammo) }),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::Rules;
+use crate::annotations::Annotation;
 use crate::bodies::wounds::{self, Wound};
 use crate::bodies::{Body, BodyPlan, Gait, Inner, Physics};
 use crate::{AgentId, Deed, Event, Name, Object, Phase, Rng, Scene, Side, Sound, Span, Stage, Time};
@@ -22,6 +23,9 @@ pub struct Field {
     /// Settles ties, so that names never do.
     pub(crate) referee: Rng,
     pub(crate) failure: Option<String>,
+    /// Who asks for annotations in this tick, and the changes to them that are still to be made.
+    pub(crate) askers: Vec<AgentId>,
+    pub(crate) edits: Vec<(Name, Option<Annotation>)>,
 }
 
 impl Field {
@@ -35,6 +39,8 @@ impl Field {
             events_before: 0,
             referee,
             failure: None,
+            askers: Vec::new(),
+            edits: Vec::new(),
         }
     }
 
@@ -151,6 +157,11 @@ impl Field {
     pub fn begin_phase(&mut self, name: Name, lasts: Option<Span>) {
         let since = self.time();
         self.scene.phase = Some(Phase { name, since, ends: lasts.map(|span| since + span) });
+    }
+
+    /// Adds an annotation, or replaces the one of that name, or with `None` removes it.
+    pub fn annotate(&mut self, id: Name, annotation: Option<Annotation>) {
+        self.edits.push((id, annotation));
     }
 
     /// Ends the game after this tick.

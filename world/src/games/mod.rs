@@ -1,5 +1,6 @@
 //! Games: rules that run, and a [`Rulebook`] that roles read so that they need know no game.
 
+mod adventure;
 mod bomb;
 mod ctf;
 mod deathmatch;
@@ -14,6 +15,7 @@ mod rulebook;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+pub use adventure::{Adventure, Lock, Place, Rule, Thing};
 pub use bomb::{Attackers, Bomb, BombConfig};
 pub use ctf::{Ctf, CtfConfig};
 pub use deathmatch::{Deathmatch, DeathmatchConfig};

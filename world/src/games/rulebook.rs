@@ -87,10 +87,11 @@ impl Rulebook {
         own(name.as_str()).unwrap_or_else(|| by_word().collect::<Vec<_>>().join(" "))
     }
 
-    /// The same with its article, which a numbered object does without: "the red flag", but "site 2".
+    /// The same with its article, which a numbered object or a proper name does without: "the red flag", but "site 2".
     pub fn call_the(&self, name: Name) -> String {
         let called = self.call(name);
-        if called.ends_with(|letter: char| letter.is_ascii_digit()) {
+        if called.ends_with(|letter: char| letter.is_ascii_digit()) || called.starts_with(char::is_uppercase)
+        {
             called
         } else {
             format!("the {called}")

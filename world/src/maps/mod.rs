@@ -72,17 +72,32 @@ pub struct Map {
     pub(crate) may_gain_marks: bool,
     /// What is allowed, but most likely not what its author meant.
     pub(crate) notes: Vec<String>,
+    pub(crate) annotations: String,
 }
 
 impl Map {
     fn new(source: &str, columns: usize, cells: Vec<Cell>) -> Self {
-        let (marks, loose_marks, notes) = Default::default();
-        Self { source: source.to_owned(), columns, cells, marks, loose_marks, may_gain_marks: true, notes }
+        let (marks, loose_marks, notes, annotations) = Default::default();
+        Self {
+            source: source.to_owned(),
+            columns,
+            cells,
+            marks,
+            loose_marks,
+            may_gain_marks: true,
+            notes,
+            annotations,
+        }
     }
 
     /// The same map with these marks.
     pub fn with_marks(&self, marks: &[Mark]) -> Self {
         Self { marks: marks.to_vec(), loose_marks: Vec::new(), ..self.clone() }
+    }
+
+    /// What its file is called, and its annotations: TOML in which each line has the number that it has there.
+    pub fn annotations(&self) -> (&str, &str) {
+        (&self.source, &self.annotations)
     }
 
     /// Its size along `x`.

@@ -27,8 +27,12 @@ enum Symbol {
 }
 
 pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
+    let (annotations, rest): (Vec<Line>, Vec<Line>) = lines
+        .iter()
+        .filter(|line| !line.text.starts_with("//"))
+        .partition(|line| line.text.starts_with("@ "));
     let (definitions, rows): (Vec<Line>, Vec<Line>) =
-        lines.iter().filter(|line| !line.text.starts_with("//")).partition(|line| line.text.contains('='));
+        rest.into_iter().partition(|line| line.text.contains('='));
     let legend = legend(&definitions)?;
     let Some(columns) = usual_length(&rows) else {
         return Err(Problem::new("the map has no grid")
@@ -52,7 +56,11 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
     let plain =
         symbols.iter().map(|symbol| if let Symbol::Plain(cell) = symbol { *cell } else { Cell::WALL });
     let floors = Map::new(source, columns, plain.collect());
-    let mut map = floors.clone();
+    let (mut map, mut last_number) = (floors.clone(), 1);
+    for line in annotations {
+        map.annotations += &"\n".repeat(line.number - std::mem::replace(&mut last_number, line.number));
+        map.annotations += &line.text[2..];
+    }
     for (index, symbol) in symbols.into_iter().enumerate() {
         match symbol {
             Symbol::Plain(_) => {}

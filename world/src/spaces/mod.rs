@@ -1,11 +1,14 @@
 //! Where bodies are.
 
 mod arena;
+mod places;
 mod plane;
 
 use glam::{Vec2, Vec3};
 
 pub use arena::{Arena, Pathfinder, Survey};
+pub use places::Exit;
+pub(crate) use places::Places;
 pub use plane::Plane;
 
 use crate::bodies::{Item, Weapon};
@@ -59,6 +62,11 @@ pub trait Space: Send + Sync + 'static {
 
     /// The places that games build on, such as bases.
     fn marks(&self) -> &[Mark] {
+        &[]
+    }
+
+    /// The ways between its places, if it is made of linked ones.
+    fn exits(&self) -> &[Exit] {
         &[]
     }
 

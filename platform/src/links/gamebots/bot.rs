@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use greenroom_agents::messages::{Assign, Assignment, Callout, Claim, Report, Status};
 use greenroom_agents::outsider::Liaison;
@@ -23,8 +23,8 @@ use super::pilot::Pilot;
 use super::wire::Lines;
 use super::{batch, questions};
 
-/// More wait for the next tick, since a route takes a search.
-const MAX_PATHS_PER_TICK: usize = 8;
+/// More must wait, since a route takes a search.
+const MAX_PATHS_AT_ONCE: usize = 4;
 const MAX_UNSAID_LINES: usize = 16;
 /// Reports are kept for the whole run, so a bot earns the right to one with each half second, and can save up.
 const REPORT_COSTS_TICKS: u32 = 5;
@@ -47,6 +47,17 @@ pub(super) struct Berth {
     pub(super) init: Init,
     /// In lock-step, how long the world waits for it.
     pub(super) deadline: Option<Span>,
+    /// In real time, until when an answer to this tick's batch still counts for this tick.
+    pub(super) listens_until: Arc<Mutex<Option<Instant>>>,
+}
+
+impl Berth {
+    fn listens_until(&self) -> Option<Instant> {
+        self.listens_until
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .filter(|time| *time > Instant::now())
+    }
 }
 
 pub(super) struct Bot {
@@ -116,7 +127,8 @@ impl Role for Bot {
         if !is_reporter || takes_assignments {
             self.liaison.call_in(cx, self.assignment);
         }
-        self.is_awaited = deadline.is_some() && cx.percept().body.is_some();
+        self.is_awaited =
+            (deadline.is_some() || helm.berth.listens_until().is_some()) && cx.percept().body.is_some();
         if !self.is_awaited {
             helm.act(cx);
         }
@@ -124,9 +136,14 @@ impl Role for Bot {
 
     fn wait(&mut self) -> Option<Waiting<Self>> {
         let helm = std::mem::take(&mut self.is_awaited).then(|| self.helm.clone())?;
-        let Berth { connection, deadline, .. } = helm.borrow().berth.clone();
-        let deadline = deadline?;
+        let berth = helm.borrow().berth.clone();
+        let act: Box<dyn FnOnce(&mut Self, &mut Context)> = Box::new(|bot, cx| bot.helm.borrow_mut().act(cx));
         Some(Box::pin(async move {
+            let Berth { connection, deadline: Some(deadline), .. } = berth else {
+                tokio::time::sleep_until(berth.listens_until().unwrap_or_else(Instant::now).into()).await;
+                helm.borrow_mut().take_commands();
+                return act;
+            };
             let turn = async {
                 while let Some(command) = connection.next_command().await
                     && !helm.borrow_mut().obey(command)
@@ -138,8 +155,7 @@ impl Role for Bot {
             let is_in_time =
                 tokio::time::timeout(Duration::from_secs_f64(deadline.as_seconds()), turn).await.is_ok();
             helm.borrow_mut().note_turn(is_in_time, deadline);
-            Box::new(|bot: &mut Self, cx: &mut Context| bot.helm.borrow_mut().act(cx))
-                as Box<dyn FnOnce(&mut Self, &mut Context)>
+            act
         }))
     }
 
@@ -159,13 +175,12 @@ impl On<Assign> for Bot {
 
 impl Helm {
     fn show(&mut self, notices: &mut Notices, cx: &Context) {
-        let (mut news, mut batch) = (Lines::default(), Lines::default());
-        notices.tell(&mut self.outlook, cx, &mut news);
-        self.berth.connection.send(&news);
+        let mut lines = Lines::default();
+        notices.tell(&mut self.outlook, cx, &mut lines);
         if let Some(body) = cx.percept().body.filter(|_| self.berth.connection.is_keeping_up()) {
-            batch::write(&self.outlook, &body, self.pilot.pitch, &mut batch);
-            self.berth.connection.send_batch(&batch);
+            batch::write(&self.outlook, &body, self.pilot.pitch, &mut lines);
         }
+        self.berth.connection.send_batch(&lines);
     }
 
     fn take_commands(&mut self) {
@@ -174,7 +189,7 @@ impl Helm {
             let Some(command) = self.berth.connection.take_command() else { return };
             paths += usize::from(matches!(command, Command::GetPath { .. }));
             self.obey(command);
-            if paths == MAX_PATHS_PER_TICK {
+            if paths == MAX_PATHS_AT_ONCE {
                 return;
             }
         }
@@ -210,7 +225,9 @@ impl Helm {
             order => self.pilot.obey(order, &self.outlook),
         };
         self.berth.connection.send(&answer);
-        outcome.unwrap_or_else(|why| self.berth.connection.remark(format_args!("{name} did nothing: {why}")));
+        outcome.unwrap_or_else(|why| {
+            self.berth.connection.remark(format_args!("{name} came to nothing: {why}"))
+        });
         false
     }
 

@@ -1,7 +1,8 @@
 //! What is done for the Gamebots ports between ticks: letting bots in and out, and feeding the viewers.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use greenroom_world::{AgentId, Name, Problem, Side, Span, Time};
 
@@ -17,6 +18,12 @@ use crate::{Error, Platform, Run, Society};
 
 pub(crate) const MAX_BOTS: usize = 512;
 const MAX_NAME_BYTES: usize = 48;
+/// In real time a tick waits this share of its length, at most so long, for quick answers to its batches. Otherwise a
+/// bot would see what it did only in the batch after next.
+const LISTENING_SHARE: f64 = 0.3;
+const LONGEST_LISTEN: Duration = Duration::from_millis(30);
+/// A timer cannot keep to less.
+const SHORTEST_LISTEN: Duration = Duration::from_millis(2);
 const GROUP: Name = Name::fixed("bots");
 const ROLE: Name = Name::fixed("bot");
 
@@ -40,6 +47,7 @@ pub(crate) struct Host<'a> {
     guests: Guests<'a>,
     present: Vec<(AgentId, Side, Arc<Connection>)>,
     viewers: Viewers,
+    listens_until: Arc<Mutex<Option<Instant>>>,
 }
 
 impl<'a> Host<'a> {
@@ -54,7 +62,16 @@ impl<'a> Host<'a> {
         let ports =
             listeners.serve(atlas.greeting(society, MAX_BOTS), terms.logs.clone(), terms.is_interrupted)?;
         let guests = Guests::new(platform, society, GROUP, ROLE);
-        Ok(Self { society, terms, ports, atlas, guests, present: Vec::new(), viewers: Viewers::default() })
+        Ok(Self {
+            society,
+            terms,
+            ports,
+            atlas,
+            guests,
+            present: Vec::new(),
+            viewers: Viewers::default(),
+            listens_until: Arc::default(),
+        })
     }
 
     /// To be called before each tick. False while the run is to wait for more bots.
@@ -80,6 +97,14 @@ impl<'a> Host<'a> {
         has_begun || self.present.len() >= self.terms.wait_for
     }
 
+    /// To be called as a tick begins, with its length by the wall clock.
+    pub(crate) fn begin_tick(&self, period: Duration) {
+        let span =
+            Some(period.mul_f64(LISTENING_SHARE).min(LONGEST_LISTEN)).filter(|span| *span >= SHORTEST_LISTEN);
+        *self.listens_until.lock().unwrap_or_else(PoisonError::into_inner) =
+            span.map(|span| Instant::now() + span);
+    }
+
     fn admit(&mut self, run: &mut Run, connection: &Arc<Connection>, init: Init) -> Result<(), Problem> {
         if self.present.len() >= MAX_BOTS {
             return Err(Problem::new(format!("the match takes {MAX_BOTS} bots at once")));
@@ -93,10 +118,14 @@ impl<'a> Host<'a> {
             atlas,
             init: Init { side: Some(side), ..init },
             deadline,
+            listens_until: self.listens_until.clone(),
         };
         let pattern = self.guests.pattern::<Bot>(side, |config| config.berth.set(berth))?;
-        let agent =
-            self.guests.admit_as_any(run, if name.is_empty() { ROLE.as_str() } else { &name }, &pattern)?;
+        let agent = self.guests.admit_as_any(
+            run,
+            if ["", wire::NONE, "Unknown"].contains(&name.as_str()) { ROLE.as_str() } else { &name },
+            &pattern,
+        )?;
         connection.join_as(agent);
         self.present.push((agent, side, connection.clone()));
         Ok(())

@@ -25,10 +25,12 @@ impl Notices {
     pub(super) fn tell(&mut self, outlook: &mut Outlook, cx: &Context, lines: &mut Lines) {
         let (atlas, percept) = (outlook.atlas.clone(), cx.percept());
         self.comings_and_goings(&atlas, cx, lines);
-        own_fortunes(&atlas, &outlook.percept, percept, lines);
+        let victim = percept.body.and_then(|body| outlook.victim(&body));
+        let victim = victim.as_deref().unwrap_or(NONE);
+        own_fortunes(&atlas, &outlook.percept, percept, victim, lines);
         let ended = outlook.update(percept);
         let Some(body) = &percept.body else { return };
-        self.deaths(outlook, body, ended, lines);
+        self.deaths(outlook, body, victim, ended, lines);
         for track in outlook.tracks.iter().filter(|track| track.is_new) {
             batch::player(
                 &mut lines.add("SEE"),
@@ -67,11 +69,18 @@ impl Notices {
         self.company = Some((edition, now));
     }
 
-    fn deaths(&mut self, outlook: &mut Outlook, body: &OwnBody, mut ended: Vec<Track>, lines: &mut Lines) {
+    fn deaths(
+        &mut self,
+        outlook: &mut Outlook,
+        body: &OwnBody,
+        victim: &str,
+        mut ended: Vec<Track>,
+        lines: &mut Lines,
+    ) {
         let (atlas, now, mut own_kill) =
             (outlook.atlas.clone(), outlook.percept.time, body.struck.filter(|strike| strike.killed));
         if let Some(strike) = own_kill {
-            let (victim, killer) = (atlas.player(strike.id).id, atlas.player(body.id).id);
+            let killer = atlas.player(body.id).id;
             lines
                 .add("KIL")
                 .with("Id", victim)
@@ -95,7 +104,7 @@ impl Notices {
     }
 }
 
-fn own_fortunes(atlas: &Atlas, before: &Percept, now: &Percept, lines: &mut Lines) {
+fn own_fortunes(atlas: &Atlas, before: &Percept, now: &Percept, victim: &str, lines: &mut Lines) {
     let attacker = now.hurt.and_then(|hurt| hurt.by).map(|agent| atlas.player(agent).id);
     let damage_type = now.hurt.map_or(NONE.into(), |hurt| atlas.damage_type(hurt.cause));
     if let Some(hurt) = now.hurt.filter(|hurt| hurt.damage > 0.0) {
@@ -116,7 +125,7 @@ fn own_fortunes(atlas: &Atlas, before: &Percept, now: &Percept, lines: &mut Line
         return;
     };
     if let Some(strike) = body.struck {
-        let (victim, damage) = (atlas.player(strike.id).id, wire::points(strike.damage));
+        let damage = wire::points(strike.damage);
         lines
             .add("HIT")
             .with("Id", victim)

@@ -165,6 +165,16 @@ impl Outlook {
         }
     }
 
+    /// The id that the last batch gave to whom the body has just hit: its own, or that of the stranger most in its line of fire.
+    pub(super) fn victim(&self, body: &OwnBody) -> Option<Arc<str>> {
+        let strike = body.struck?;
+        let known = self.tracks.iter().find(|track| track.seen.id == Some(strike.id));
+        let ahead = |track: &&Track| track.seen.offset.normalize_or_zero().dot(body.facing);
+        let strangers =
+            self.tracks.iter().filter(|track| track.seen.id.is_none() && track.seen.side == strike.side);
+        known.or(strangers.max_by(|a, b| ahead(a).total_cmp(&ahead(b)))).map(|track| track.player.id.clone())
+    }
+
     /// Whether a straight run gets there.
     pub(super) fn can_reach(&self, place: Vec3) -> bool {
         let space = &self.atlas.stage.space;

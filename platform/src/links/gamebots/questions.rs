@@ -23,7 +23,7 @@ pub(super) fn path(
     line.with("ID", id);
     let (space, start) = (&atlas.stage.space, outlook.percept.body.ok_or("the bot is dead")?.position);
     let target = aim.target.as_deref().and_then(|id| outlook.find_on_map(id));
-    let goal = aim.location.map(|location| atlas.feet(location)).or(target);
+    let goal = target.or(aim.location.map(|location| atlas.feet(location)));
     let goal = goal.ok_or("it has no valid Location, and no Target on the map")?;
     let cell = |place: Vec3| (place.x.floor() as i32, place.y.floor() as i32);
     let ground = space.map().map(|map| map.cell(cell(goal).0, cell(goal).1)).filter(|cell| cell.walkable);

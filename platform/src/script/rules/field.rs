@@ -239,6 +239,10 @@ fn add_changes(module: &mut Module) {
             let lasts: Span = Time::from_seconds(number(&seconds)?).ok_or("expected seconds, 0 or more")? - Time::START;
             name(phase).map(|phase| field.0.borrow_mut().begin_phase(phase, Some(lasts)))
         },
+        "annotate" => |field: &mut FieldHandle, id: &str, annotation: Dynamic| -> Outcome<()> {
+            let annotation = (!annotation.is_unit()).then(|| incoming(&annotation)).transpose()?;
+            name(id).map(|id| field.0.borrow_mut().annotate(id, annotation))
+        },
         "end" => |field: &mut FieldHandle| field.0.borrow_mut().end(),
         "set_physics" => |field: &mut FieldHandle, key: &str, value: Dynamic| field.set_physics(key, &value),
 

@@ -1,0 +1,155 @@
+//! `behaviour.csv`: what somebody who watched the whole match could note of each player, once a second.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use glam::Vec3;
+use greenroom_agents::runtime::MAX_LISTED_AGENTS;
+use greenroom_world::bodies::Body;
+use greenroom_world::games::{Goal, Objective};
+use greenroom_world::spaces::Mark;
+use greenroom_world::{AgentId, ObjectState, Scene, Side, Stage};
+
+use super::{Observer, Records};
+use crate::Society;
+
+const FILE: &str = "behaviour.csv";
+const EVERY_TICKS: u64 = 10;
+/// The columns after `time`, `agent` and `side`.
+pub(crate) const OWN_COLUMNS: [&str; 9] =
+    ["x", "y", "health", "points", "score", "shots", "using", "carrying", "foes"];
+/// What there is to go for, and then the two bases.
+pub(crate) const WAYS: [&str; 10] = [
+    "to_attack",
+    "to_defend",
+    "to_escort",
+    "to_chase",
+    "to_return",
+    "to_use",
+    "to_foe",
+    "to_item",
+    "to_own_base",
+    "to_foe_base",
+];
+const ATTACK: usize = 0;
+const DEFEND: usize = 1;
+const ESCORT: usize = 2;
+const CHASE: usize = 3;
+const RETURN: usize = 4;
+const USE: usize = 5;
+
+pub(crate) struct Behaviour {
+    stage: Arc<Stage>,
+    is_listed: bool,
+    /// Each player's since its last row.
+    shots: BTreeMap<AgentId, u32>,
+    rows: String,
+}
+
+impl Behaviour {
+    pub(crate) fn new(society: &Society) -> Self {
+        let rows = format!("time,agent,side,{},{}\n", OWN_COLUMNS.join(","), WAYS.join(","));
+        let is_listed = society.agents().count() <= MAX_LISTED_AGENTS;
+        Self { stage: society.setting.stage.clone(), is_listed, shots: BTreeMap::new(), rows }
+    }
+
+    fn add_row(&mut self, body: &Body, scene: &Scene) {
+        let (Stage { space, rulebook, .. }, here) = (&*self.stage, body.position);
+        let foes = scene.bodies.iter().filter(|other| {
+            other.id != body.id && other.is_alive() && rulebook.are_foes(body.side, other.side)
+        });
+        let is_in_view = |place: Vec3| {
+            space.offset(here, place).length() <= scene.physics.sight
+                && space.is_clear(here + Body::EYE, place + Body::EYE)
+        };
+        let is_carrying = scene.objects.iter().any(|object| object.carrier == Some(body.id));
+        let _ = write!(
+            self.rows,
+            "{},{},{},{},{},{},{},{},{},{},{},{}",
+            scene.time.tick() / EVERY_TICKS,
+            body.id,
+            body.side,
+            Tenths(here.x),
+            Tenths(here.y),
+            (body.health * 100.0).ceil() as u32,
+            body.points,
+            scene.scores.of(body.side),
+            self.shots.remove(&body.id).unwrap_or(0),
+            u8::from(body.deed.is_some()),
+            u8::from(is_carrying),
+            foes.clone().filter(|foe| body.is_alive() && is_in_view(foe.position)).count(),
+        );
+        let mut ways = [f32::INFINITY; WAYS.len()];
+        let mut note = |(way, place): (usize, Vec3)| ways[way] = ways[way].min(space.distance(place, here));
+        if body.is_alive() {
+            let own = rulebook.objectives.iter().filter(|objective| objective.side == body.side);
+            own.filter_map(|objective| opening(objective, body, scene)).for_each(&mut note);
+            foes.for_each(|foe| note((USE + 1, foe.position)));
+            scene.items.iter().filter(|item| item.is_there).for_each(|item| note((USE + 2, item.position)));
+            let bases = space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
+            bases.for_each(|base| note((USE + 3 + usize::from(base.side != Some(body.side)), base.position)));
+        }
+        for metres in ways {
+            let _ = if metres.is_finite() {
+                write!(self.rows, ",{}", Tenths(metres))
+            } else {
+                write!(self.rows, ",")
+            };
+        }
+        self.rows.push('\n');
+    }
+}
+
+/// What an objective gives a player to go for now, and where that is.
+fn opening(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, Vec3)> {
+    let find =
+        |id| scene.objects.iter().find(|object| object.id == id && object.state != ObjectState::STOWED);
+    let object = find(objective.goal.object()?)?;
+    let is_in_force = objective.phase.is_none_or(|name| scene.phase.is_some_and(|phase| phase.name == name))
+        && objective.state.is_none_or(|state| state == object.state);
+    let way = match (objective.goal, object.carrier) {
+        (Goal::Carry { .. }, None) => ATTACK,
+        (Goal::Escort { .. }, Some(carrier)) if carrier != body.id => ESCORT,
+        (Goal::Hold { .. }, Some(_)) => CHASE,
+        (Goal::Hold { .. }, None) if object.state != ObjectState::DROPPED => DEFEND,
+        (Goal::Reach { when, .. }, _) if object.state == when => RETURN,
+        (Goal::Control { .. }, _) if object.state == body.side.name() => DEFEND,
+        (Goal::Control { .. }, _) => ATTACK,
+        (Goal::Use { holding: None, .. }, _) => USE,
+        _ => return None,
+    };
+    is_in_force.then_some((way, object.position))
+}
+
+/// Much quicker to write than a float.
+struct Tenths(f32);
+
+impl std::fmt::Display for Tenths {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let tenths = (self.0.abs() * 10.0).round() as u64;
+        write!(formatter, "{}{}.{}", if self.0 <= -0.05 { "-" } else { "" }, tenths / 10, tenths % 10)
+    }
+}
+
+impl Observer for Behaviour {
+    fn scene(&mut self, scene: &Scene, records: &mut Records) {
+        if !self.is_listed || !records.are_kept() {
+            return;
+        }
+        scene
+            .bodies
+            .iter()
+            .filter(|body| body.is_firing)
+            .for_each(|body| *self.shots.entry(body.id).or_default() += 1);
+        if scene.time.tick().is_multiple_of(EVERY_TICKS) {
+            scene
+                .bodies
+                .iter()
+                .filter(|body| body.side != Side::Green)
+                .for_each(|body| self.add_row(body, scene));
+            records.append(FILE, self.rows.as_bytes());
+            self.rows.clear();
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! A text adventure, all of it data. `docs/characters.md` describes the file.
+//!
+//! Everybody in it travels together, so how it stands is one place and the state of each thing.
+
+mod check;
+mod play;
+mod solve;
+mod state;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::play::Play;
+use super::{EventKind, Rulebook, Rules, Verb};
+use crate::annotations::{Act, Conditions};
+use crate::bodies::Physics;
+use crate::spaces::{Exit, Mark, Places};
+use crate::{Name, Object, ObjectState, Problem, Side, Stage};
+
+/// Places, things, and rules for what happens when something is done to them.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Adventure {
+    /// What it is called.
+    pub title: String,
+    /// What is told at the start.
+    #[serde(default)]
+    pub intro: String,
+    /// What is told once it is solved.
+    #[serde(default)]
+    pub ending: String,
+    /// The place where everybody starts.
+    pub start: Name,
+    /// The states of things that solve it.
+    pub goal: Conditions,
+    /// Other words for the verbs of its rules.
+    #[serde(default)]
+    pub synonyms: BTreeMap<Name, Vec<String>>,
+    /// By id.
+    pub places: BTreeMap<Name, Place>,
+    /// By id.
+    pub things: BTreeMap<Name, Thing>,
+    /// The first that fits a deed is the one that applies.
+    #[serde(default)]
+    pub rules: Vec<Rule>,
+}
+
+/// Somewhere to be.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Place {
+    /// What it is called, with no article.
+    pub name: String,
+    /// Its description.
+    pub text: String,
+    /// Each direction, with the place that it leads to.
+    #[serde(default)]
+    pub exits: BTreeMap<Name, Name>,
+    /// The directions that are not always open.
+    #[serde(default)]
+    pub locks: BTreeMap<Name, Lock>,
+}
+
+/// What keeps an exit shut.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Lock {
+    /// The states in which it is open.
+    pub opens: Conditions,
+    /// What is told to one who tries it while it is shut.
+    pub text: String,
+}
+
+/// Something to look at, carry or use.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Thing {
+    /// What it is called, with no article. By default, its id.
+    pub name: Option<String>,
+    /// Its description.
+    pub text: String,
+    /// Other descriptions, by state.
+    #[serde(default)]
+    pub texts: BTreeMap<Name, String>,
+    /// The place where it starts, or "held".
+    pub place: Name,
+    /// Its first state. While that is "stowed", it is nowhere to be seen.
+    #[serde(default = "home")]
+    pub state: Name,
+    /// Whether it can be taken.
+    #[serde(default)]
+    pub portable: bool,
+}
+
+/// What comes of a deed.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Rule {
+    /// A verb and a thing.
+    pub r#do: Act,
+    /// The states that things must be in.
+    #[serde(default)]
+    pub when: Conditions,
+    /// The states that it puts things in. "held" puts one in the doer's hands, and "stowed" out of play.
+    #[serde(default)]
+    pub set: BTreeMap<Name, Name>,
+    /// What is told of it.
+    pub text: String,
+    /// A kind of event that it gives rise to, for annotations and reporters.
+    pub event: Option<Name>,
+}
+
+const fn home() -> Name {
+    ObjectState::HOME
+}
+
+impl Adventure {
+    /// The name of the game.
+    pub const GAME: Name = Name::fixed("adventure");
+    /// Looks at a thing.
+    pub const EXAMINE: Name = Name::fixed("examine");
+    /// Takes a thing, from where it lies or from a companion.
+    pub const TAKE: Name = Name::fixed("take");
+    /// Puts a thing down.
+    pub const DROP: Name = Name::fixed("drop");
+    /// Hands a thing to a companion.
+    pub const GIVE: Name = Name::fixed("give");
+    /// Somebody tried something. The data have the `verb`, the `text` that is told, and whether it `worked`.
+    pub const DEED: Name = Name::fixed("deed");
+    /// The goal was reached.
+    pub const SOLVED: Name = Name::fixed("solved");
+    /// The kind of an exit's object.
+    pub const EXIT: Name = Name::fixed("exit");
+
+    /// Checks it, and lays it out.
+    pub fn stage(&self, physics: Physics) -> Result<Stage, Problem> {
+        self.check()?;
+        let position = |place| Places::position(self.number(place).unwrap_or_default());
+        let mut rulebook = Rulebook::new(&self.title, &[Side::Red]);
+        rulebook.armed = false;
+        rulebook.verbs = self.verbs().into_iter().map(|verb| Verb::new(verb, 1.0)).collect();
+        let mut kinds: Vec<Name> = self.rules.iter().filter_map(|rule| rule.event).collect();
+        kinds.sort();
+        kinds.dedup();
+        rulebook.events.extend([EventKind::new(Self::DEED).minor(), EventKind::new(Self::SOLVED).scoring()]);
+        rulebook.events.extend(kinds.into_iter().map(EventKind::new));
+        let things = self.things.iter().filter_map(|(id, thing)| Some((*id, thing.name.clone()?)));
+        let places = self.places.iter().map(|(id, place)| (*id, place.name.clone()));
+        let directions = self.exits().map(|(id, _, direction, _)| (id, direction.to_string()));
+        rulebook.names =
+            things.chain(places).chain(directions).map(|(id, name)| (id.to_string(), name)).collect();
+
+        let marks = self.places.keys().map(|&place| Mark::new(place, None, position(place))).collect();
+        let exits: Vec<Exit> = self
+            .exits()
+            .map(|(id, from, _, to)| Exit { id, from: position(from), to: position(to) })
+            .collect();
+        let doors: Vec<Object> =
+            exits.iter().map(|exit| Object::new(exit.id, Self::EXIT, None, exit.from)).collect();
+        let mut stage =
+            Stage::new(Arc::new(Places { marks, exits, start: position(self.start) }), physics, rulebook)?;
+        let object = |(&id, thing): (&Name, &Thing)| {
+            let place = if thing.place == Conditions::HELD { self.start } else { thing.place };
+            Object { state: thing.state, ..Object::new(id, id, None, position(place)) }
+        };
+        stage.objects = self.things.iter().map(object).chain(doors).collect();
+        Ok(stage)
+    }
+
+    /// Its rules at the start of a run.
+    pub fn rules(self: &Arc<Self>) -> Box<dyn Rules> {
+        Box::new(Play::new(self.clone()))
+    }
+
+    /// The place in which a body stands.
+    pub fn place_at(&self, position: Vec3) -> Option<&Place> {
+        self.places.values().nth(Places::number(position))
+    }
+
+    fn number(&self, place: Name) -> Option<usize> {
+        self.places.keys().position(|own| *own == place)
+    }
+
+    fn verbs(&self) -> Vec<Name> {
+        let built_in = [Act::GO, Self::EXAMINE, Self::TAKE, Self::DROP, Self::GIVE];
+        let mut verbs: Vec<Name> =
+            built_in.into_iter().chain(self.rules.iter().map(|rule| rule.r#do.verb)).collect();
+        verbs.sort();
+        verbs.dedup();
+        verbs
+    }
+
+    /// Each one's id, place, direction and destination. No thing's id can have a dot.
+    fn exits(&self) -> impl Iterator<Item = (Name, Name, Name, Name)> {
+        self.places.iter().flat_map(|(&from, place)| {
+            place.exits.iter().map(move |(&direction, &to)| {
+                (Name::new(&format!("{from}.{direction}")), from, direction, to)
+            })
+        })
+    }
+}
