@@ -14,9 +14,11 @@
 //! To add a role, implement [`Role`](prelude::Role) and register it with [`Platform::role`].
 
 mod cli;
+mod compare;
 mod environment;
 mod error;
 mod files;
+mod infer;
 mod links;
 mod macros;
 mod maps;
@@ -30,6 +32,7 @@ mod report;
 mod run;
 mod script;
 mod society;
+mod spreadsheet;
 mod study;
 pub mod testkit;
 mod tournament;

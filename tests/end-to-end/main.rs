@@ -3,7 +3,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod bad_input;
+mod characters;
 mod commands;
+mod comparisons;
 mod desk;
 mod determinism;
 mod examples;
@@ -16,6 +18,7 @@ mod maps;
 mod markets;
 mod matches;
 mod mediation;
+mod models;
 mod newsroom;
 mod open_societies;
 mod outlets;

@@ -9,7 +9,7 @@ fn read(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)).unwrap()
 }
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = read(&format!("docs/{page}.md"));
     let blocks: Vec<String> = text
         .split("```")
@@ -37,9 +37,10 @@ fn the_tutorial_shows_its_files_as_they_are_and_each_role_has_at_most_thirty_lin
 #[test]
 fn the_manuals_files_are_valid_and_draw_no_warning() {
     let desk = Desk::new();
-    for society in ["societies", "studies", "teams", "world", "games", "newsroom", "presenters"]
-        .map(|page| blocks(page, "toml"))
-        .concat()
+    for society in
+        ["societies", "studies", "teams", "world", "games", "newsroom", "presenters", "models", "characters"]
+            .map(|page| blocks(page, "toml"))
+            .concat()
     {
         let finished = desk.write("my.toml", &society).attempt("check my.toml");
         assert_eq!((finished.status, finished.stderr.as_str()), (Some(0), ""), "{society}");

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_world::annotations::{Advice, Move, Reading};
-use greenroom_world::{Name, Percept, Span, Time};
+use greenroom_world::annotations::{Act, Advice, Meaning, Move, Reading};
+use greenroom_world::{Name, Percept, Span, Stage, Time};
 
 /// An event calls for an answer only for so long.
 const FRESH_FOR: Span = Span::seconds(3);
@@ -29,7 +29,7 @@ pub(super) struct Progress {
 }
 
 impl Memory {
-    pub(super) fn take_in(&mut self, percept: &Percept, keeps_for: Span, has_company: bool) {
+    pub(super) fn take_in(&mut self, percept: &Percept, stage: &Stage, keeps_for: Span, has_company: bool) {
         let (now, others_act) = (percept.time, percept.sightings.iter().any(|other| other.deed.is_some()));
         self.prompts.retain(|(_, time)| now - *time < FRESH_FOR);
         // A deed is for the spot where it was suggested, and a post can be gone back to.
@@ -40,7 +40,7 @@ impl Memory {
             match reading.advice {
                 Advice::Response { .. } if reading.is_passing => self.prompts.push((reading.clone(), now)),
                 Advice::Role { role, next } => _ = self.jobs.insert(reading.id, (role, next, now)),
-                Advice::Problem { step, .. } => {
+                Advice::Problem { step, ref hints, .. } => {
                     let fresh = |is_leading| Progress { step, since: now, hints_given: 0, is_leading };
                     let progress = self.puzzles.entry(reading.id).or_insert(fresh(false));
                     let is_by_another = others_act && has_company;
@@ -48,9 +48,18 @@ impl Memory {
                         self.saw_progress_at = (is_by_another && step > progress.step).then_some(now);
                         *progress = fresh(progress.is_leading && !is_by_another);
                     }
+                    let untold = hints.iter().skip(progress.hints_given);
+                    progress.hints_given +=
+                        untold.take_while(|hint| is_to_come_here(hint, percept, stage)).count();
                 }
                 _ => {}
             }
         }
     }
+}
+
+fn is_to_come_here(hint: &Meaning, percept: &Percept, stage: &Stage) -> bool {
+    let (Meaning::Try(Act { verb, target }), Some(body)) = (hint, percept.body) else { return false };
+    *verb == Act::GO
+        && stage.space.marks().iter().any(|mark| mark.kind == *target && mark.position == body.position)
 }

@@ -161,7 +161,7 @@ impl Role for Character {
     fn step(&mut self, cx: &mut Context) {
         let (percept, has_company) = (cx.percept(), has_company(cx));
         self.feelings.take_in(percept, &self.personality);
-        self.memory.take_in(percept, self.keeps_for, has_company);
+        self.memory.take_in(percept, &cx.setting().stage, self.keeps_for, has_company);
         self.membership.report_death(cx);
         let Some(body) = &percept.body else { return self.course = None };
         self.is_spoken_to |= percept.chat.iter().any(|remark| !is_character(remark.speaker, cx));

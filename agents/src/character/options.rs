@@ -82,7 +82,9 @@ impl Situation<'_> {
         let lasting = self.percept.annotations.iter().filter(|reading| !reading.is_passing);
         lasting.chain(prompts).for_each(|reading| self.advised(reading, &mut options));
         for (&id, &(role, duty, _)) in self.memory.jobs.iter().filter(|_| self.has_initiative()) {
-            let zeal = if self.duty == Some(role) { 1.0 } else { 0.5 };
+            // A post that no team needs it at is barely better than looking about.
+            let unasked = if duty.is_some_and(|duty| duty.deed.is_some()) { 0.5 } else { 0.25 };
+            let zeal = if self.duty == Some(role) { 1.0 } else { unasked };
             options.extend(duty.map(|duty| idea(("work", Some(id)), Some(duty), None, "work", zeal)));
             let is_untold = duty.is_some() && !self.last.contains_key(&("role", Some(role)));
             options.extend(
@@ -164,8 +166,11 @@ impl Situation<'_> {
                     (now - progress.since >= self.patience).then(|| say("offer", "offer", "solve", 1.1)),
                 );
                 let is_due = now - progress.since >= HINT_EVERY && self.has_rested(("hint", id), HINT_EVERY);
-                // With its hints used up, it says what is to be done next.
-                let plainest = || next.and_then(|next| next.deed).map(Meaning::Try).or(hints.last().cloned());
+                // With its hints used up, it says what is to be done next, but only if it is asked.
+                let plainest = || {
+                    let deed = next.and_then(|next| next.deed).map(Meaning::Try);
+                    deed.or(hints.last().cloned()).filter(|_| self.is_spoken_to)
+                };
                 let hint = hints
                     .get(progress.hints_given)
                     .cloned()

@@ -110,7 +110,10 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         ``options={"out": FOLDER}`` keeps its records and its replay, in a new or empty folder.
         """
         out, self.agents = (options or {}).get("out"), []
-        request = {"seed": None if seed is None else _whole("seed", seed, 64), "out": out and str(Path(out).absolute())}
+        request = {
+            "seed": None if seed is None else _whole("seed", seed, 64),
+            "out": out and str(Path(out).absolute()),
+        }
         _, numbers = self._worker.ask({"reset": request})
         self.agents = list(self.possible_agents)
         return self._observations(numbers), {agent: {} for agent in self.agents}

@@ -181,7 +181,11 @@ def test_an_interrupt_at_any_point_of_a_step_leaves_it_ready_for_a_reset():
         left = iter(range(lines))
 
         def interrupt(frame, event, _, left=left):
-            if event == "line" and frame.f_code.co_filename.endswith("_worker.py") and next(left, None) is None:
+            if (
+                event == "line"
+                and frame.f_code.co_filename.endswith("_worker.py")
+                and next(left, None) is None
+            ):
                 raise KeyboardInterrupt
             return interrupt
 

@@ -1,7 +1,9 @@
 //! The command line. It parses and prints, and leaves the work to the rest of the crate.
 
 mod check;
+mod compare;
 mod coverage;
+mod infer;
 mod list;
 mod map;
 mod new;
@@ -40,6 +42,7 @@ const EXAMPLES: &str = "Examples:
   greenroom study coverage --seeds 10           many runs, with statistics and figures
   greenroom run broadcast                       a ticker, alerts, a web page and a recap
   greenroom tournament cup                      line-ups play one another
+  greenroom infer results                       each player's weights, from its behaviour
   greenroom play tomb                           a text adventure
   greenroom team lu                             rank the teams of a market
   greenroom coverage results/events.jsonl results/stories.jsonl";
@@ -83,6 +86,10 @@ enum Command {
     New(new::NewArgs),
     /// Score reports or stories against events
     Coverage(coverage::CoverageArgs),
+    /// Estimate players' weights from what they did in a match
+    Infer(infer::InferArgs),
+    /// Say which agent has the stronger preference, from indicators over time
+    Compare(compare::CompareArgs),
     /// Print the JSON Schema of society files, for an editor to complete and check them
     Schema,
     #[command(name = crate::study::worker::COMMAND, hide = true)]
@@ -171,6 +178,8 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Check(args) => check::check(platform, args),
         Command::List(args) => list::list(platform, &args),
         Command::New(args) => new::new(platform, &args),
+        Command::Infer(args) => infer::infer(&args),
+        Command::Compare(args) => compare::compare(args),
         Command::Schema => {
             let schema = platform.schema();
             Ok(Output::new(format!("{schema:#}").lines().map(str::to_owned).collect(), schema))

@@ -132,7 +132,7 @@ fn label(stage: &Stage, viewer: Side) -> Vec<(String, Object)> {
     objects.sort_by(|a, b| class(a).cmp(&class(b)).then(metres(a).total_cmp(&metres(b))));
     let name = |(object, rank): (&Object, usize)| {
         let owner = object.side.map(|side| format!("{}-", sorts(viewer)[owner(side)])).unwrap_or_default();
-        let rank = (object.side.is_none() || rank > 1).then(|| format!("-{rank}")).unwrap_or_default();
+        let rank = if object.side.is_none() || rank > 1 { format!("-{rank}") } else { String::new() };
         (format!("{owner}{}{rank}", object.kind), *object)
     };
     objects.chunk_by(|a, b| class(a) == class(b)).flat_map(|alike| alike.iter().zip(1..).map(name)).collect()

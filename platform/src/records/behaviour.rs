@@ -17,8 +17,7 @@ use crate::Society;
 const FILE: &str = "behaviour.csv";
 const EVERY_TICKS: u64 = 10;
 /// The columns after `time`, `agent` and `side`.
-pub(crate) const OWN_COLUMNS: [&str; 9] =
-    ["x", "y", "health", "points", "score", "shots", "using", "carrying", "foes"];
+const OWN_COLUMNS: [&str; 9] = ["x", "y", "health", "points", "score", "shots", "using", "carrying", "foes"];
 /// What there is to go for, and then the two bases.
 pub(crate) const WAYS: [&str; 10] = [
     "to_attack",

@@ -81,7 +81,11 @@ impl Server {
         let (mut child, mut line) =
             (command.stdout(Stdio::piped()).stderr(errors).spawn().unwrap(), String::new());
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self { hello: serde_json::from_str(&line).expect(&desk.read("errors")), desk, child }
+        Self {
+            hello: serde_json::from_str(&line).unwrap_or_else(|_| panic!("{}", desk.read("errors"))),
+            desk,
+            child,
+        }
     }
 
     /// In lock-step, with a bot of each of these teams that has read its first batch. They are named a, b and so on.

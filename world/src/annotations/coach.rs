@@ -46,8 +46,10 @@ impl Advisor for Coach {
                 && objective.phase.is_none_or(|name| percept.phase.is_some_and(|phase| phase.name == name))
         };
         let objectives = stage.rulebook.objectives.iter().filter(is_in_force);
+        let is_hunt = objectives.clone().any(|objective| objective.goal == Goal::Eliminate);
         let moves = objectives.filter_map(|objective| memory.suggest(objective, body, percept, stage));
-        let scouting = memory.beat.map(|beat| Move::to(beat, 1.0).rated(0.2, 0.3));
+        let scouting =
+            memory.beat.map(|beat| Move::to(beat, 1.0).rated(if is_hunt { 0.3 } else { 0.2 }, 0.3));
         Ok(Counsel::new(standing(percept, body, stage), moves.chain(scouting).collect()))
     }
 }

@@ -111,6 +111,7 @@ pub fn to_text(map: &Map) -> String {
         }
         symbols[cell] = letter;
     }
+    text.extend(map.annotations.lines().filter(|line| !line.is_empty()).map(|line| format!("@ {line}\n")));
     text.extend((!text.is_empty()).then_some('\n'));
     text.extend(symbols.chunks(map.columns).flat_map(|row| row.iter().copied().chain(['\n'])));
     text

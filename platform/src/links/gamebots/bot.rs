@@ -135,9 +135,10 @@ impl Role for Bot {
     }
 
     fn wait(&mut self) -> Option<Waiting<Self>> {
+        type Resumption = Box<dyn FnOnce(&mut Bot, &mut Context)>;
         let helm = std::mem::take(&mut self.is_awaited).then(|| self.helm.clone())?;
         let berth = helm.borrow().berth.clone();
-        let act: Box<dyn FnOnce(&mut Self, &mut Context)> = Box::new(|bot, cx| bot.helm.borrow_mut().act(cx));
+        let act: Resumption = Box::new(|bot, cx| bot.helm.borrow_mut().act(cx));
         Some(Box::pin(async move {
             let Berth { connection, deadline: Some(deadline), .. } = berth else {
                 tokio::time::sleep_until(berth.listens_until().unwrap_or_else(Instant::now).into()).await;

@@ -25,29 +25,29 @@ const MARKERS: [usize; 6] = [4, 3, 0, 2, 1, 5];
 /// Beyond this, markers and tooltips would bury a chart and bloat its file.
 const MAX_MARKED: usize = 400;
 
-pub(super) struct Chart {
-    pub(super) title: String,
-    pub(super) subtitle: String,
-    pub(super) x_label: String,
-    pub(super) y_label: String,
+pub(crate) struct Chart {
+    pub(crate) title: String,
+    pub(crate) subtitle: String,
+    pub(crate) x_label: String,
+    pub(crate) y_label: String,
     /// What the series are levels of.
-    pub(super) legend: String,
-    pub(super) kind: Kind,
-    pub(super) percent: bool,
-    pub(super) y: Scale,
+    pub(crate) legend: String,
+    pub(crate) kind: Kind,
+    pub(crate) percent: bool,
+    pub(crate) y: Scale,
     /// Each place along the x axis: its label, and its number if it has one.
-    pub(super) along: Vec<(String, Option<f64>)>,
-    pub(super) series: Vec<Series>,
+    pub(crate) along: Vec<(String, Option<f64>)>,
+    pub(crate) series: Vec<Series>,
 }
 
-pub(super) struct Series {
-    pub(super) label: String,
+pub(crate) struct Series {
+    pub(crate) label: String,
     /// Its place among the colours and markers, which it keeps where another series is left out.
-    pub(super) style: usize,
+    pub(crate) style: usize,
     /// One for each place along the x axis.
-    pub(super) estimates: Vec<Estimate>,
+    pub(crate) estimates: Vec<Estimate>,
     /// The intercept and slope of a line to draw through it.
-    pub(super) fit: Option<(f64, f64)>,
+    pub(crate) fit: Option<(f64, f64)>,
 }
 
 /// Where things go.
@@ -63,7 +63,7 @@ struct Frame<'a> {
 }
 
 impl Chart {
-    pub(super) fn draw(&self) -> Markup {
+    pub(crate) fn draw(&self) -> Markup {
         let y_ticks = self.y.ticks(if self.percent { 100.0 } else { 1.0 });
         let unit = if self.percent { "%" } else { "" };
         let left = 38.0 + y_ticks.iter().map(|(_, label)| width(label) + width(unit)).fold(0.0, f64::max);

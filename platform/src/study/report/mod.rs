@@ -1,8 +1,8 @@
 //! A study's `report.html`, with nothing fetched from elsewhere, and each of its charts as a file.
 
-mod chart;
+pub(crate) mod chart;
 mod panels;
-mod scale;
+pub(crate) mod scale;
 mod tables;
 pub(crate) mod wording;
 

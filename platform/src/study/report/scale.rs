@@ -3,15 +3,15 @@
 const MOST_STEPS: f64 = 6.0;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Scale {
-    pub(super) low: f64,
-    pub(super) high: f64,
+pub(crate) struct Scale {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
     step: f64,
 }
 
 impl Scale {
     /// The narrowest round range that holds the values.
-    pub(super) fn around(values: impl IntoIterator<Item = f64>) -> Self {
+    pub(crate) fn around(values: impl IntoIterator<Item = f64>) -> Self {
         // The ends of the number line would overflow once rounded outwards.
         let values = values.into_iter().map(|value| value.clamp(-1e300, 1e300));
         let ends =
@@ -28,7 +28,7 @@ impl Scale {
         Self { low: (low / step + 1e-9).floor() * step, high: (high / step - 1e-9).ceil() * step, step }
     }
 
-    pub(super) fn exactly(low: f64, high: f64) -> Self {
+    pub(crate) fn exactly(low: f64, high: f64) -> Self {
         let least = (high - low) / MOST_STEPS;
         let power = 10_f64.powf(least.log10().floor());
         let step = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= least);
@@ -36,12 +36,12 @@ impl Scale {
     }
 
     /// How far along a value lies: from 0 to 1 within the range, and never absurdly far outside it.
-    pub(super) fn share(&self, value: f64) -> f64 {
+    pub(crate) fn share(&self, value: f64) -> f64 {
         ((value - self.low) / (self.high - self.low)).clamp(-1e3, 1e3)
     }
 
     /// Each tick's value, and its label once multiplied by `factor`.
-    pub(super) fn ticks(&self, factor: f64) -> Vec<(f64, String)> {
+    pub(crate) fn ticks(&self, factor: f64) -> Vec<(f64, String)> {
         let first = (self.low / self.step - 1e-9).ceil();
         let values = (0..=2 * MOST_STEPS as usize).map(|number| (first + number as f64) * self.step + 0.0);
         let decimals = (-(self.step * factor).log10() - 1e-9).ceil().max(0.0) as usize;

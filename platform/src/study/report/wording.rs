@@ -21,7 +21,7 @@ pub(crate) fn size(plan: &Plan) -> String {
 }
 
 /// A number to the place of the second digit of its `error`, or else to four digits.
-pub(super) fn rounded(value: f64, error: Option<f64>) -> String {
+pub(crate) fn rounded(value: f64, error: Option<f64>) -> String {
     let error = error.filter(|error| *error > 0.0 && error.is_finite());
     let scale = error.unwrap_or(0.0).max(value.abs());
     if scale != 0.0 && !(1e-5..1e12).contains(&scale) {
@@ -47,7 +47,7 @@ pub(super) fn give_or_take(value: Option<f64>, high: Option<f64>) -> String {
     }
 }
 
-pub(super) fn chance(p: f64) -> String {
+pub(crate) fn chance(p: f64) -> String {
     if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") }
 }
 

@@ -88,6 +88,14 @@ impl Sample {
         let t = effect_size.map(|size| size * (self.n as f64).sqrt());
         Test { t, p: t.and_then(|t| two_sided(t, self.n - 1)), effect_size }
     }
+
+    /// The p-value of Welch's test that two samples have the same mean, with whole degrees of freedom.
+    pub(crate) fn welch(&self, other: &Self) -> Option<f64> {
+        let [one, two] = [self.sd()?.powi(2) / self.n as f64, other.sd()?.powi(2) / other.n as f64];
+        let freedom =
+            (one + two).powi(2) / (one * one / (self.n - 1) as f64 + two * two / (other.n - 1) as f64);
+        two_sided(finite((self.mean()? - other.mean()?) / (one + two).sqrt())?, (freedom as u64).max(1))
+    }
 }
 
 /// The chance that Student's t with so many degrees of freedom is at least this far from 0.

@@ -65,11 +65,11 @@ impl Adventure {
                 next
             };
             let walks =
-                self.places[&state.place].exits.keys().map(|&way| after(&|next| drop(next.go(way, self))));
+                self.places[&state.place].exits.keys().map(|&way| after(&|next| _ = next.go(way, self)));
             let deeds = acts
                 .iter()
                 .filter(|act| state.is_at_hand(act.target))
-                .map(|&act| after(&|next| drop(next.attempt(act, self))));
+                .map(|&act| after(&|next| _ = next.attempt(act, self)));
             if !state.meets(&self.goal) {
                 open.extend(walks.chain(deeds).filter(|next| seen.insert(next.clone())));
             }

@@ -1,0 +1,92 @@
+//! A comparison's `report.html`, and each of its plots as a file.
+
+use std::path::Path;
+
+use maud::html;
+
+use super::{Finding, Line, rooted};
+use crate::Error;
+use crate::records::Folder;
+use crate::report::document;
+use crate::study::plan::Kind;
+use crate::study::report::chart::{Chart, Series};
+use crate::study::report::scale::Scale;
+use crate::study::stats::Estimate;
+
+/// More markers than this would hide a line.
+const MOST_POINTS: usize = 40;
+
+/// The means as they are, and then straightened, with their lines.
+fn charts(finding: &Finding) -> [Chart; 2] {
+    let thinned = |line: &Line| {
+        line.means
+            .iter()
+            .step_by(line.means.len().div_ceil(MOST_POINTS).max(1))
+            .map(|(time, _)| *time)
+            .collect::<Vec<_>>()
+    };
+    let mut times: Vec<f64> = finding.lines.iter().flat_map(thinned).collect();
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    [false, true].map(|is_straight| {
+        let series = |(style, line): (usize, &Line)| {
+            let at = |time: &f64| {
+                line.means
+                    .binary_search_by(|(own, _)| own.total_cmp(time))
+                    .ok()
+                    .map(|place| line.means[place].1)
+            };
+            let root = if is_straight { finding.root } else { 1 };
+            let estimates = times.iter().map(|time| Estimate {
+                n: 1,
+                mean: at(time).map(|mean| rooted(mean, root)),
+                ..Estimate::default()
+            });
+            Series {
+                label: line.agent.clone(),
+                style,
+                estimates: estimates.collect(),
+                fit: line.intercept.zip(line.slope).filter(|_| is_straight),
+            }
+        };
+        let series: Vec<Series> = finding.lines.iter().enumerate().map(series).collect();
+        Chart {
+            title: finding.title(),
+            subtitle: if is_straight { "Straightened, with fitted lines" } else { "The mean over matches" }
+                .into(),
+            x_label: "time".into(),
+            y_label: if is_straight { finding.transform() } else { finding.indicator.clone() },
+            legend: String::new(),
+            kind: Kind::Scatter,
+            percent: false,
+            y: Scale::around(
+                series.iter().flat_map(|one| &one.estimates).filter_map(|estimate| estimate.mean),
+            ),
+            along: times.iter().map(|time| (time.to_string(), Some(*time))).collect(),
+            series,
+        }
+    })
+}
+
+pub(crate) fn write(findings: &[Finding], folder: &Path) -> Result<(), Error> {
+    let (folder, plots): (_, Vec<_>) = (
+        Folder::claim(folder)?,
+        findings.iter().map(|finding| charts(finding).map(|chart| chart.draw())).collect(),
+    );
+    for (pair, number) in plots.iter().zip(1..) {
+        pair.iter()
+            .zip('a'..)
+            .try_for_each(|(plot, letter)| folder.write(&format!("figure-{number}{letter}.svg"), &plot.0))?;
+    }
+    let body = html! {
+        header { h1 { "Who has the stronger preference?" } }
+        @for (finding, pair) in findings.iter().zip(&plots) {
+            section {
+                h2 { (finding.title()) }
+                ul { @for difference in &finding.differences { li { (difference.verdict()) } } }
+                @for plot in pair { (plot) }
+            }
+        }
+    };
+    folder.write("report.html", &document("Preferences", &body))
+}

@@ -1,0 +1,192 @@
+//! From `behaviour.csv` to a fixed row of numbers for each player: in each kind of situation, what it made for.
+
+use std::collections::BTreeMap;
+
+use greenroom_world::Problem;
+
+use crate::records::behaviour::WAYS;
+use crate::spreadsheet::{Decimal, Spreadsheet};
+
+const NEEDED: [&str; 7] = ["time", "x", "y", "health", "using", "carrying", "foes"];
+const AT_HOME_METRES: f64 = 12.0;
+/// A second's run. Much more than that is a respawn.
+const STRIDE_METRES: f64 = 4.0;
+const LEAP_METRES: f64 = 11.0;
+const SITUATIONS: usize = 19;
+const MEASURES: usize = 4 + 2 * WAYS.len();
+
+pub(crate) struct Summary {
+    pub(crate) side: String,
+    pub(crate) numbers: Vec<f64>,
+    /// The seconds for which it was free to choose, and for which each of the `WAYS` was open.
+    pub(crate) seconds: usize,
+    pub(super) occasions: [usize; WAYS.len()],
+}
+
+struct Moment {
+    row: usize,
+    time: i64,
+    place: [f64; 2],
+    health: f64,
+    is_using: bool,
+    is_carrying: bool,
+    sees_foes: bool,
+    ways: [Option<f64>; WAYS.len()],
+}
+
+impl Moment {
+    fn is_at_home(&self) -> bool {
+        self.ways[8].is_some_and(|metres| metres < AT_HOME_METRES)
+    }
+
+    /// Which options compete, and what tips the balance between them.
+    fn situations(&self, is_guarded: bool) -> [bool; SITUATIONS] {
+        let [attack, defend, escort, chase, rescue, verb, ..] = self.ways.map(|way| way.is_some());
+        let [_, _, to_escort, to_chase, _, _, _, to_item, to_own, to_foe] =
+            self.ways.map(|way| way.unwrap_or(f64::NAN));
+        let (is_near, is_far, open) =
+            (to_own < to_foe / 2.0, to_foe < to_own, self.ways[..6].iter().flatten().count());
+        [
+            attack && defend && is_near && is_guarded,
+            attack && defend && is_near && !is_guarded,
+            attack && defend && !is_near && !is_far,
+            attack && defend && is_far,
+            attack && chase && !is_far,
+            attack && chase && is_far,
+            attack && rescue,
+            defend && to_escort < 25.0,
+            defend && to_escort >= 25.0 && is_guarded,
+            defend && to_escort >= 25.0 && !is_guarded,
+            to_escort < to_chase,
+            to_escort >= to_chase,
+            attack && to_chase < 15.0,
+            escort && rescue,
+            verb,
+            open == 1 && !verb,
+            open == 0,
+            self.health < 60.0 && self.sees_foes,
+            to_item < 6.0,
+        ]
+    }
+
+    fn stride_to(&self, next: &Self) -> f64 {
+        libm::hypot(next.place[0] - self.place[0], next.place[1] - self.place[1])
+    }
+
+    /// What it did in the second that follows.
+    fn measures(&self, next: &Self) -> impl Iterator<Item = f64> {
+        let keeps_company = next.ways[2].is_some_and(|metres| metres < 5.0);
+        let own = [
+            (self.stride_to(next) / STRIDE_METRES).min(1.0),
+            self.is_using.into(),
+            next.is_carrying.into(),
+            keeps_company.into(),
+        ];
+        let nearing = self.ways.into_iter().zip(next.ways).map(|(now, then)| {
+            now.zip(then).map_or(0.0, |(now, then)| ((now - then) / STRIDE_METRES).clamp(-1.0, 1.0))
+        });
+        own.into_iter()
+            .chain(nearing)
+            .chain(self.ways.map(|way| way.map_or(0.0, |metres| 1.0 / (1.0 + metres.max(0.0) / 6.0))))
+    }
+}
+
+pub(crate) fn summarise(
+    sheet: &Spreadsheet,
+    decimal: Option<Decimal>,
+) -> Result<BTreeMap<String, Summary>, Problem> {
+    let columns: Vec<usize> =
+        NEEDED.iter().chain(&WAYS).map(|name| sheet.column(name)).collect::<Result<_, _>>().map_err(
+            |problem| {
+                problem.also("this takes a run's behaviour.csv, and `greenroom compare` any other series")
+            },
+        )?;
+    let (agents, sides, numbers) = (
+        sheet.labels(sheet.column("agent")?)?,
+        sheet.labels(sheet.column("side")?)?,
+        sheet.numbers(&columns, decimal)?,
+    );
+    let (mut lives, mut at_home) =
+        (BTreeMap::<&str, (&str, Vec<Moment>)>::new(), BTreeMap::<(&str, i64), usize>::new());
+    for (row, (agent, side)) in agents.into_iter().zip(sides).enumerate() {
+        let get = |place: usize| numbers[place][row].ok_or_else(|| sheet.lacks(row, columns[place]));
+        let moment = Moment {
+            row,
+            time: get(0)?.round() as i64,
+            place: [get(1)?, get(2)?],
+            health: get(3)?,
+            is_using: get(4)? > 0.0,
+            is_carrying: get(5)? > 0.0,
+            sees_foes: get(6)? > 0.0,
+            ways: std::array::from_fn(|way| numbers[NEEDED.len() + way][row]),
+        };
+        *at_home.entry((side, moment.time)).or_default() += usize::from(moment.is_at_home());
+        lives.entry(agent).or_insert((side, Vec::new())).1.push(moment);
+    }
+    let sides: Vec<&str> = lives.values().map(|(side, _)| *side).collect();
+    let summary = |(agent, (side, mut moments)): (&str, (&str, Vec<Moment>))| {
+        moments.sort_by_key(|moment| moment.time);
+        if let Some(pair) = moments.windows(2).find(|pair| pair[0].time == pair[1].time) {
+            let problem =
+                sheet.problem_at(pair[1].row, format!("`{agent}` has two rows for second {}", pair[1].time));
+            return Err(problem.help("give one match at a time"));
+        }
+        let is_guarded = |moment: &Moment| {
+            at_home.get(&(side, moment.time)).is_some_and(|count| *count > usize::from(moment.is_at_home()))
+        };
+        Ok((
+            agent.to_owned(),
+            Summary::of(side, &moments, sides.iter().filter(|own| **own == side).count() - 1, is_guarded),
+        ))
+    };
+    lives.into_iter().map(summary).collect()
+}
+
+impl Summary {
+    fn of(side: &str, moments: &[Moment], mates: usize, is_guarded: impl Fn(&Moment) -> bool) -> Self {
+        let steps = || {
+            moments
+                .iter()
+                .zip(moments.iter().skip(1))
+                .filter(|(now, next)| next.time.checked_sub(now.time) == Some(1))
+        };
+        let alive = || {
+            steps().filter(|(now, next)| {
+                now.health > 0.0 && next.health > 0.0 && now.stride_to(next) < LEAP_METRES
+            })
+        };
+        let (mut sums, mut occasions, mut seconds) =
+            ([(0.0, [0.0; MEASURES]); SITUATIONS], [0; WAYS.len()], 0);
+        // A carrier delivers, whatever its weights.
+        for (now, next) in alive().filter(|(now, _)| !now.is_carrying) {
+            seconds += 1;
+            occasions.iter_mut().zip(now.ways).for_each(|(count, way)| *count += usize::from(way.is_some()));
+            for ((count, totals), _) in
+                sums.iter_mut().zip(now.situations(is_guarded(now))).filter(|(_, holds)| *holds)
+            {
+                *count += 1.0;
+                totals.iter_mut().zip(now.measures(next)).for_each(|(total, measure)| *total += measure);
+            }
+        }
+        let share = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
+        // A mean of a few seconds is drawn towards 0, and its count says how far to trust it.
+        let of_situation = |(count, totals): (f64, [f64; MEASURES])| {
+            [count / (count + 10.0), count / seconds.max(1) as f64]
+                .into_iter()
+                .chain(totals.map(move |total| total / (count + 3.0)))
+        };
+        let overall = [
+            libm::log1p(seconds.min(2000) as f64) / 8.0,
+            share(mates.min(5), 5),
+            share(alive().count(), steps().count()),
+            share(alive().count() - seconds, alive().count()),
+            share(steps().filter(|(now, _)| is_guarded(now)).count(), steps().count()),
+        ];
+        Self {
+            side: side.to_owned(),
+            numbers: sums.into_iter().flat_map(of_situation).chain(overall).collect(),
+            seconds,
+            occasions,
+        }
+    }
+}
