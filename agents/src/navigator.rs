@@ -55,8 +55,9 @@ impl Navigator {
         if !moved && now < self.no_route_until {
             return true;
         }
-        if moved || now != self.expected_at || self.route.is_empty() {
-            let Some(route) = space.route(here, goal, cx.rng()) else {
+        let is_leg_done = matches!(self.route[..], [end] if end != self.goal && end.distance(here) < 1.0);
+        if moved || now != self.expected_at || self.route.is_empty() || is_leg_done {
+            let Some(route) = space.leg(here, goal, cx.rng()) else {
                 (self.goal, self.no_route_until) = (goal, now + RETRY_AFTER);
                 return true;
             };

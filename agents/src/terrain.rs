@@ -11,6 +11,8 @@ use greenroom_world::spaces::Space;
 const DETOUR: f32 = 1.4;
 const DETOUR_TRIES: usize = 60;
 const MAX_PACES: usize = 10_000;
+/// A map with a longer way between its ends has too many ways for a hiding place to matter.
+const LONGEST_AMBUSH_METRES: f32 = 250.0;
 const HIDE_WITHIN_METRES: f32 = 8.0;
 /// Lower than any object's middle, so that a vantage point sees whatever lies there.
 pub(crate) const GROUND: Vec3 = Vec3::new(0.0, 0.0, 0.3);
@@ -35,7 +37,8 @@ pub(crate) fn paces(from: Vec3, corners: &[Vec3], metres: f32) -> Vec<Vec3> {
 
 /// A random point off the first half of the way from `from` to `to` that cannot be seen from that way.
 pub(crate) fn hideout(space: &dyn Space, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec3> {
-    let (direct, corners) = (space.distance(from, to), space.route(from, to, rng)?);
+    let direct = Some(space.distance(from, to)).filter(|direct| *direct < LONGEST_AMBUSH_METRES)?;
+    let corners = space.route(from, to, rng)?;
     let way = paces(from, &corners, 2.0);
     (0..4 * DETOUR_TRIES).map(|_| space.anywhere(rng)).find(|&point| {
         let (first, second) = (space.distance(from, point), space.distance(point, to));
@@ -52,22 +55,20 @@ pub(crate) fn vantage(space: &dyn Space, place: Vec3, metres: Range<f32>, rng: &
             && space.distance(place, *point) < 1.5 * metres.end
             && space.is_clear(*point + Body::EYE, place + GROUND)
     };
-    let points: Vec<Vec3> = space.points().iter().copied().filter(suits).collect();
+    let points: Vec<Vec3> = space.points_near(place, metres.end).into_iter().filter(suits).collect();
     rng.pick(&points).copied().unwrap_or(place)
 }
 
 /// The nearest point within a short dash where walls or low cover shield a body from `threat`.
 pub(crate) fn shelter(space: &dyn Space, here: Vec3, threat: Vec3) -> Option<Vec3> {
     let shields = |point: &Vec3| {
-        point.distance(here) <= HIDE_WITHIN_METRES
-            && space.distance(here, *point) <= HIDE_WITHIN_METRES
+        space.distance(here, *point) <= HIDE_WITHIN_METRES
             && point.distance(here) < point.distance(threat)
             && !space.is_clear(threat + Body::EYE, *point + Body::CHEST * 0.7)
     };
     space
-        .points()
-        .iter()
-        .copied()
+        .points_near(here, HIDE_WITHIN_METRES)
+        .into_iter()
         .filter(shields)
         .min_by(|a, b| a.distance(here).total_cmp(&b.distance(here)))
 }

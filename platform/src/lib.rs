@@ -18,6 +18,9 @@ mod compare;
 mod environment;
 mod error;
 mod files;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod infer;
 mod links;
 mod macros;

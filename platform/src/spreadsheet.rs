@@ -143,17 +143,11 @@ impl Spreadsheet {
             .help("fill it in, or remove the row")
     }
 
-    /// Whether most of what the column holds starts like a number.
+    /// Whether at least half of what the column holds is numbers.
     pub(crate) fn has_numbers(&self, column: usize) -> bool {
         let filled = || self.texts(column).filter(|cell| !is_missing(cell));
-        2 * filled()
-            .filter(|cell| {
-                plain(cell)
-                    .trim_start_matches(['-', '+', '.', ','])
-                    .starts_with(|first: char| first.is_ascii_digit())
-            })
-            .count()
-            > filled().count()
+        let is_number = |cell: &&str| number(cell, Decimal::Point).or(number(cell, Decimal::Comma)).is_some();
+        2 * filled().filter(is_number).count() >= filled().count().max(1)
     }
 
     /// Each column's numbers. They share one decimal mark, which any cell may show unless it is given.
@@ -208,7 +202,8 @@ fn is_missing(cell: &str) -> bool {
 }
 
 fn plain(cell: &str) -> String {
-    cell.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], " ")
+    let spaced = cell.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], " ");
+    spaced.replace(['%', '$', '€', '£', '¥'], "").trim().to_owned()
 }
 
 /// Thousands may be set off by the other mark, a space or an apostrophe, but only in threes.
@@ -242,7 +237,9 @@ mod tests {
             ("1,5E-3", [None, Some(0.0015)]),
             ("1,2,3", [None; 2]),
             ("inf", [None; 2]),
-            ("12%", [None; 2]),
+            ("12 %", [Some(12.0); 2]),
+            ("-$5", [Some(-5.0); 2]),
+            ("2024-01-05", [None; 2]),
         ];
         for (cell, expected) in cases {
             assert_eq!([Decimal::Point, Decimal::Comma].map(|mark| number(cell, mark)), expected, "{cell}");

@@ -67,6 +67,63 @@ fn a_person_solves_the_tomb_and_the_sidekick_leaves_it_to_them() {
 }
 
 #[test]
+fn commands_are_taken_as_people_put_them() {
+    let start = "examine lantern\nlight it\ngo to gallery\nx slab\nuse heron\ne\npull chain\ntake fish\nw\n";
+    for feeding in
+        ["feed the jade fish to the heron", "give fish to heron", "feed heron with fish", "use fish on heron"]
+    {
+        let told = play("tomb", format!("{start}{feeding}\n"));
+        let replies = [
+            "no more to the slab",
+            "You could examine, feed or turn the bronze heron",
+            "The beak snaps shut",
+        ];
+        assert!(replies.iter().all(|reply| told.contains(reply)), "{told}");
+    }
+    let told =
+        play("ferry --set world.duration=5s", "enter tavern\nplay herring\nask for advice\nwait\nwait\n");
+    assert!(
+        ["== Tavern ==", "not work as things stand", "Moll says", "Time is up"]
+            .iter()
+            .all(|reply| told.contains(reply)),
+        "{told}"
+    );
+}
+
+#[test]
+fn an_annotation_does_not_say_where_an_unseen_object_has_gone() {
+    let desk = Desk::new();
+    desk.write("spy.rhai", r#"fn step(cx) {
+        cx.ask_world();
+        for one in cx.percept.annotations { if one.id == "tip" && one.next.place[0] > 40.0 { cx.count("x." + one.next.place[0].to_int(), 1.0); } }
+    }"#);
+    let society = "extends = 'newsroom'\nworld.duration = '3m'\nannotations.tip.response.do = 'go blue-flag'\n\
+        agents.spy = { role = 'script', file = 'spy.rhai', side = 'red' }";
+    let metrics = desk.write("my.toml", society).json("run -q my.toml")["metrics"].take();
+    assert!(metrics["coverage.flag-take.reports"].is_number());
+    assert_eq!(metrics.as_object().unwrap().keys().filter(|name| name.starts_with("x.")).count(), 1);
+}
+
+#[test]
+fn check_warns_of_steps_that_leave_a_deed_out_and_an_advisor_can_lead_the_way() {
+    let (desk, shed) = (Desk::new(), &blocks("characters", "toml")[1]);
+    let partial = shed.replace("{ do = \"lift latch\", done = { latch = \"lifted\" } }, ", "");
+    assert!(
+        desk.write("shed.toml", &partial)
+            .attempt("check shed.toml")
+            .stderr
+            .contains("problem.1: a character on its own")
+    );
+    let advice = r#"fn advise(percept, luck) { #{ moves: [#{ "do": if luck < 0.5 { "lift latch" } else { "take spade" } }] } }"#;
+    let advised =
+        format!("{}[annotations.all]\ngame.script = '{advice}'", shed.split("[annotations").next().unwrap());
+    assert_eq!(metrics(desk.write("shed.toml", advised), "shed.toml")("events.solved"), 1.0);
+    for adventure in ["tomb", "ferry"] {
+        assert_eq!(desk.attempt(&format!("check {adventure}")).stderr, "");
+    }
+}
+
+#[test]
 fn a_sidekick_hints_step_by_step_and_then_takes_over() {
     let told = play("tomb --set agents.pip.personality=robotic", "wait\n".repeat(80));
     let order =
@@ -115,6 +172,7 @@ fn check_refuses_what_refers_to_nothing_and_what_cannot_be_solved() {
         &["reaches the goal"],
     );
     refuses("north = \"shed\"", "north = \"barn\"", &["`barn`"]);
+    desk.refuses("check troupe --set annotations.coach.when.red-flag=hoem", &["did you mean `home`"]);
     desk.write("my.map", "@ view = { on = 'tower', emotion = { wonder = 1 } }\nR...B")
         .refuses("check newsroom --set world.map=my.map", &["my.map:1", "`tower`"]);
 }

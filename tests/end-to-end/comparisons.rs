@@ -34,6 +34,26 @@ fn it_finds_the_root_the_lines_and_the_stronger_preference_in_each_period() {
 }
 
 #[test]
+fn matches_of_unequal_length_are_tested_on_the_times_that_they_share() {
+    let mut text = "agent,match,time,date,gold\n".to_owned();
+    for (agent, length, shift) in [("Ada", 200, 0), ("Bo", 50, 1)] {
+        for (game, time) in (0..6).flat_map(|game| (1..=length).map(move |time| (game, time))) {
+            let gold = 100.0 * (1.0 - (-f64::from(time) / 30.0).exp()) + f64::from((game + shift) % 6);
+            text += &format!("{agent},{game},{time},2024-01-05,${gold:.2}\n");
+        }
+    }
+    let desk = Desk::new();
+    let told = desk.write("games.csv", text).attempt("compare games.csv");
+    assert!(
+        told.stdout.contains("tested from 1 to 50") && told.stdout.contains("cannot be told apart"),
+        "{}",
+        told.stdout
+    );
+    assert!(told.stderr.contains("`date` is left out"));
+    desk.refuses("compare games.csv games.csv", &["named twice"]);
+}
+
+#[test]
 fn a_file_gives_the_same_however_a_spreadsheet_saved_it() {
     let (desk, clean) = (Desk::new(), games());
     let expected = desk.write("games.csv", &clean).json("compare games.csv");

@@ -6,13 +6,16 @@ mod bad_input;
 mod characters;
 mod commands;
 mod comparisons;
+mod crowds;
 mod desk;
 mod determinism;
 mod examples;
+mod formats;
 mod gamebots;
 mod games;
 #[cfg(unix)]
 mod irc;
+mod limits;
 mod manual;
 mod maps;
 mod markets;

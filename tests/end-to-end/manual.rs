@@ -53,3 +53,55 @@ fn the_manuals_files_are_valid_and_draw_no_warning() {
     desk.write("vampires.rhai", &blocks("games", "rhai")[0]);
     desk.run("run -q --set world.mutators.vampires.file=vampires.rhai --set world.duration=2m");
 }
+
+/// Runs a page's commands in turn, in one folder. Those that serve, or take other programs, have tests of their own.
+fn follow(page: &str, desk: &Desk) {
+    let text = read(page);
+    let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let lines =
+        blocks.flat_map(str::lines).filter_map(|line| line.split('#').next()?.strip_prefix("greenroom "));
+    let commands: Vec<&str> =
+        lines.filter(|line| !line.starts_with("serve") && !line.contains('$')).collect();
+    assert!(!commands.is_empty());
+    for command in commands {
+        let brief = match command.split(' ').next() {
+            Some("study") if command.contains("--seeds") => "--set world.duration=2s",
+            Some("study") => "--set world.duration=2s --seeds 2",
+            Some("run" | "tournament") => "--set world.duration=10s",
+            _ => "",
+        };
+        desk.run(&format!("{command} {brief}"));
+    }
+}
+
+#[test]
+fn the_commands_of_the_readme_and_the_manual_work() {
+    follow("README.md", &Desk::new());
+    for page in ["characters", "games", "maps", "models", "studies", "teams"] {
+        let desk = Desk::new();
+        desk.write("games.csv", &blocks("models", "csv")[0])
+            .write("arena.map", "type octile\nheight 1\nwidth 6\nmap\n......")
+            .write("arena.map.scen", "version 1\n0\tarena.map\t6\t1\t0\t0\t5\t0\t5");
+        for run in (1..=3).filter(|_| page == "models") {
+            desk.run(&format!("run --set world.duration=10s --seed {run} --out match{run}"));
+        }
+        follow(&format!("docs/{page}.md"), &desk);
+    }
+}
+
+#[test]
+fn every_command_has_an_example_in_its_help_and_is_completed() {
+    let desk = Desk::new();
+    let (help, script) = (desk.run("--help"), desk.run("completions bash"));
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.len() > 15 && script.contains("--no-replay"));
+    for command in commands.into_iter().filter(|command| !["help", "schema"].contains(command)) {
+        assert!(desk.run(&format!("{command} --help")).contains("Example"));
+        assert!(
+            script.contains(command) && read("docs/societies.md").contains(&format!("`{command}")),
+            "{command}"
+        );
+    }
+}

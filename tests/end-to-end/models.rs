@@ -53,7 +53,7 @@ fn inference_tells_attackers_from_defenders_within_its_intervals() {
                 estimate(0, "attack") > estimate(1, "attack")
                     && estimate(0, "defend") < estimate(1, "defend")
             );
-            assert_eq!([&of(1, "defend")["told"], &of(1, "use")["told"]], [true, false]);
+            assert_eq!(["attack", "use", "hunt"].map(|weight| &of(1, weight)["told"]), [true, false, false]);
             for (player, (attack, defend)) in attack.into_iter().zip(defend).enumerate() {
                 for (weight, value) in [("attack", attack), ("defend", defend)] {
                     let interval = number(&of(player, weight)["low"])..=number(&of(player, weight)["high"]);

@@ -128,7 +128,7 @@ fn times_and_faults_that_make_no_sense_are_refused_and_idle_parts_draw_a_warning
     for (change, warning) in [
         ("agents.red.join=1h", "ends before"),
         ("agents.desk.role=editor", "nobody turns to the editor `editor`"),
-        ("agents.mediator.count=2", "nobody turns to the mediator `mediator-2`"),
+        ("agents.office.role=mediator", "nobody turns to the mediator `office`"),
         ("world.mutators.low-gravity.start=1h", "ends before the mutator `low-gravity` starts"),
         ("world.weapons.rifel.damage=1", "nobody can get the weapon `rifel`"),
     ] {

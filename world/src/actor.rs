@@ -33,7 +33,7 @@ impl Handler<Advance> for WorldActor {
     fn handle(&mut self, advance: Advance, _: &mut Context<Self>) -> Self::Result {
         advance.leaving.into_iter().for_each(|agent| self.0.leave(agent));
         let events = self.0.advance(&advance.actions);
-        advance.joining.into_iter().for_each(|(agent, side, plan)| self.0.join(agent, side, plan));
+        self.0.join_all(&advance.joining);
         MessageResult(Outcome { scene: self.0.publish(), events, failure: self.0.failure() })
     }
 }

@@ -1,6 +1,7 @@
 //! Names that are cheap to copy and compare.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -12,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 static INTERNED: LazyLock<DashSet<&'static str>> = LazyLock::new(DashSet::new);
 
 /// An interned name: a kind, a verb, a role, a group. Names order as their texts do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(transparent)]
 pub struct Name(&'static str);
 
@@ -35,6 +36,25 @@ impl Name {
     /// The text.
     pub const fn as_str(self) -> &'static str {
         self.0
+    }
+}
+
+/// Names are short, so a loop beats a call to `memcmp`.
+impl Ord for Name {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        if std::ptr::eq(self.0, other.0) {
+            return Ordering::Equal;
+        }
+        let difference = self.0.bytes().zip(other.0.bytes()).find(|(own, other)| own != other);
+        difference.map_or(self.0.len().cmp(&other.0.len()), |(own, other)| own.cmp(&other))
+    }
+}
+
+impl PartialOrd for Name {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

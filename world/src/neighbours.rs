@@ -1,27 +1,27 @@
-//! Finding the bodies near a place without a look at every one.
+//! Finding what is near a place without a look at everything.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use crate::Scene;
-use crate::bodies::Body;
 use crate::spaces::{Extent, Space};
 
-/// With fewer bodies than this, a grid costs more than it saves.
+/// With fewer things than this, a grid costs more than it saves.
 const WORTH_A_GRID: usize = 32;
-const BODIES_PER_SQUARE: f32 = 2.0;
+const THINGS_PER_SQUARE: f32 = 2.0;
 /// Rounding must never leave out a square that a query just touches.
 const MARGIN: f32 = 1.0 + 1e-4;
 
-/// The places of a scene's bodies, sorted into squares.
+/// The things of some list, sorted into squares.
 #[derive(Debug)]
 pub(crate) struct Grid {
     axes: [Axis; 2],
-    /// Where each square's bodies start in `places`, row by row, and where the last end.
+    /// Where each square's things start in `entries`, row by row, and where the last end.
     starts: Vec<u32>,
-    places: Vec<u32>,
+    /// Each thing's position, and its place in the list.
+    entries: Vec<(Vec3, u32)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -33,14 +33,19 @@ struct Axis {
 
 impl Axis {
     fn unbounded(self, coordinate: f64) -> i64 {
-        (coordinate * self.per_metre).floor() as i64
+        // This is `floor`, which would be a call on processors without SSE4.
+        let (scaled, whole) = (coordinate * self.per_metre, (coordinate * self.per_metre) as i64);
+        whole.saturating_sub(i64::from(whole as f64 > scaled))
     }
 
     /// What is outside a space that does not wrap counts as in the nearest square.
     fn square(self, coordinate: f32) -> usize {
         let square = self.unbounded(coordinate.into());
-        (if self.wraps { square.rem_euclid(self.squares) } else { square.clamp(0, self.squares - 1) })
-            as usize
+        if self.wraps { self.wrapped(square) } else { square.clamp(0, self.squares - 1) as usize }
+    }
+
+    fn wrapped(self, square: i64) -> usize {
+        (if (0..self.squares).contains(&square) { square } else { square.rem_euclid(self.squares) }) as usize
     }
 
     /// The squares within `radius` of `centre`: one run, or two where that crosses a wrapped edge.
@@ -55,7 +60,7 @@ impl Axis {
         if high.saturating_sub(low) >= self.squares - 1 {
             return [0..count, 0..0];
         }
-        match [low, high].map(|square| square.rem_euclid(self.squares) as usize) {
+        match [low, high].map(|square| self.wrapped(square)) {
             [low, high] if low <= high => [low..high + 1, 0..0],
             [low, high] => [0..high + 1, low..count],
         }
@@ -63,50 +68,72 @@ impl Axis {
 }
 
 impl Grid {
-    fn new(bodies: &[Body], Extent { size, wraps }: Extent) -> Self {
-        let side = (size.x * size.y * BODIES_PER_SQUARE / bodies.len() as f32).sqrt();
+    /// `None` where it would not pay, or the space has no extent.
+    pub(crate) fn of(
+        positions: impl ExactSizeIterator<Item = Vec3>,
+        extent: Option<Extent>,
+    ) -> Option<Arc<Self>> {
+        let Extent { size, wraps } = extent.filter(|_| positions.len() >= WORTH_A_GRID)?;
+        let count = positions.len();
+        let side = (size.x * size.y * THINGS_PER_SQUARE / count as f32).sqrt();
         let axes = size.to_array().map(|length| {
-            let squares = ((length / side) as i64).clamp(1, bodies.len() as i64);
+            let squares = ((length / side) as i64).clamp(1, count as i64);
             Axis { squares, per_metre: squares as f64 / f64::from(length), wraps }
         });
-        let square = |body: &Body| {
-            let Vec2 { x, y } = body.position.truncate();
-            axes[1].square(y) * axes[0].squares as usize + axes[0].square(x)
-        };
-        let squares: Vec<usize> = bodies.iter().map(square).collect();
+        let square = |at: Vec3| axes[1].square(at.y) * axes[0].squares as usize + axes[0].square(at.x);
+        let placed: Vec<(Vec3, u32)> = positions.map(|at| (at, square(at) as u32)).collect();
         let mut starts = vec![0; (axes[0].squares * axes[1].squares) as usize + 1];
-        squares.iter().for_each(|&square| starts[square] += 1);
+        placed.iter().for_each(|&(_, square)| starts[square as usize] += 1);
         (1..starts.len()).for_each(|square| starts[square] += starts[square - 1]);
-        let mut places = vec![0; bodies.len()];
-        for (place, &square) in squares.iter().enumerate().rev() {
-            starts[square] -= 1;
-            places[starts[square] as usize] = place as u32;
+        let mut entries = vec![(Vec3::ZERO, 0); count];
+        for (place, &(position, square)) in placed.iter().enumerate().rev() {
+            starts[square as usize] -= 1;
+            entries[starts[square as usize] as usize] = (position, place as u32);
         }
-        Self { axes, starts, places }
+        Some(Arc::new(Self { axes, starts, entries }))
     }
 
-    /// Gives `visit` every body that may be within `radius`.
-    fn candidates(&self, centre: Vec3, radius: f32, visit: &mut impl FnMut(usize)) {
+    /// Gives `visit` the place and the position of everything that may be within `radius`.
+    #[inline]
+    fn candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
         let (across, down) = (self.axes[0].runs(centre.x, radius), self.axes[1].runs(centre.y, radius));
-        for row in down.into_iter().flatten() {
-            let starts = &self.starts[row * self.axes[0].squares as usize..];
-            for run in &across {
-                let places = &self.places[starts[run.start] as usize..starts[run.end] as usize];
-                places.iter().for_each(|&place| visit(place as usize));
+        for rows in down {
+            for row in rows {
+                let starts = &self.starts[row * self.axes[0].squares as usize..];
+                for run in across.iter().filter(|run| !run.is_empty()) {
+                    let entries = &self.entries[starts[run.start] as usize..starts[run.end] as usize];
+                    entries.iter().for_each(|&(position, place)| visit(place as usize, position));
+                }
             }
         }
+    }
+
+    /// Gives `visit`, in their order, all of `things` that may be within `radius`. The grid, if any, is theirs.
+    #[inline]
+    pub(crate) fn sift<'a, T>(
+        grid: &Option<Arc<Self>>,
+        things: &'a [T],
+        (centre, radius): (Vec3, f32),
+        mut visit: impl FnMut(&'a T),
+    ) {
+        let Some(grid) = grid else { return things.iter().for_each(visit) };
+        let mut places = Vec::with_capacity(16);
+        grid.candidates(centre, radius, |place, _| places.push(place));
+        places.sort_unstable();
+        places.into_iter().for_each(|place| visit(&things[place]));
     }
 }
 
 impl Scene {
-    /// Makes the grid if there is none and it pays.
-    pub(crate) fn index(&mut self, space: &dyn Space) {
-        if self.grid.is_none() && self.bodies.len() >= WORTH_A_GRID {
-            self.grid = space.extent().map(|extent| Arc::new(Grid::new(&self.bodies, extent)));
+    /// Makes the bodies' grid if there is none and it pays.
+    pub(crate) fn index(&mut self) {
+        if self.grid.is_none() {
+            self.grid = Grid::of(self.bodies.iter().map(|body| body.position), self.extent);
         }
     }
 
     /// Gives `visit` each body within `radius` of `centre`, alive or not: its place, and the offset to it.
+    #[inline]
     pub(crate) fn around(
         &self,
         space: &dyn Space,
@@ -114,15 +141,15 @@ impl Scene {
         radius: f32,
         mut visit: impl FnMut(usize, Vec3),
     ) {
-        let mut consider = |place: usize| {
-            let offset = self.offset(space, centre, self.bodies[place].position);
+        let mut consider = |place: usize, position: Vec3| {
+            let offset = self.offset(space, centre, position);
             if offset.length_squared() <= radius * radius {
                 visit(place, offset);
             }
         };
         match &self.grid {
-            Some(grid) => grid.candidates(centre, radius, &mut consider),
-            None => (0..self.bodies.len()).for_each(consider),
+            Some(grid) => grid.candidates(centre, radius, consider),
+            None => self.bodies.iter().enumerate().for_each(|(place, body)| consider(place, body.position)),
         }
     }
 
@@ -136,8 +163,11 @@ impl Scene {
     }
 
     /// [`Space::offset`], without the cost of a call where that is a plain difference.
+    #[inline]
     pub(crate) fn offset(&self, space: &dyn Space, from: Vec3, to: Vec3) -> Vec3 {
-        if self.is_plain { to - from } else { space.offset(from, to) }
+        let direct = to - from;
+        let is_plain = |Extent { size, wraps }| !wraps || direct.truncate().abs().cmple(size / 2.0).all();
+        if self.extent.is_some_and(is_plain) { direct } else { space.offset(from, to) }
     }
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::annotations::Reading;
 use crate::bodies::{Body, Item, Physics, Projectile};
 use crate::neighbours::Grid;
+use crate::spaces::Extent;
 use crate::{AgentId, Name, Object, Remark, Scores, Sound, Time};
 
 /// A part of a game, such as one side's turn to attack.
@@ -51,10 +52,12 @@ pub struct Scene {
     pub(crate) readings: BTreeMap<AgentId, Arc<[Reading]>>,
     /// The source of the noise on senses.
     pub(crate) seed: u64,
-    /// Whether the way between two points is their difference.
-    pub(crate) is_plain: bool,
+    /// The space's.
+    pub(crate) extent: Option<Extent>,
     /// Where the bodies are, while none has moved, joined or left since it was made.
     pub(crate) grid: Option<Arc<Grid>>,
+    /// Where the sounds are. Only a published scene has it.
+    pub(crate) sound_grid: Option<Arc<Grid>>,
 }
 
 impl Scene {
@@ -66,6 +69,12 @@ impl Scene {
     /// Where the agent's body is in `bodies`, or else where it would go.
     pub(crate) fn place_of(&self, agent: AgentId) -> Result<usize, usize> {
         self.bodies.binary_search_by(|body| body.id.cmp(&agent))
+    }
+
+    /// The same, at once if it is at `guess`.
+    pub(crate) fn place_from(&self, agent: AgentId, guess: usize) -> Result<usize, usize> {
+        let is_there = self.bodies.get(guess).is_some_and(|body| body.id.cmp(&agent).is_eq());
+        if is_there { Ok(guess) } else { self.place_of(agent) }
     }
 
     /// The living bodies, each with its place in `bodies`.

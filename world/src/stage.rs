@@ -1,16 +1,20 @@
 //! A game laid out in a space.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
 use crate::bodies::{Item, Physics};
 use crate::games::{Fixture, Objective, Rulebook};
+use crate::neighbours::Grid;
 use crate::spaces::{Mark, Space};
 use crate::{Name, Object, Problem, Rng, Side};
 
 /// Spawn points are this far from a base, by route, where a map names none.
 const SPAWN_METRES: std::ops::Range<f32> = 3.0..12.0;
+/// A side of more bodies than this spreads out from its base, over so many navigation points for each.
+const CROWD: usize = 16;
+const POINTS_A_BODY: usize = 24;
 
 const MAX_OBJECTIVES: usize = 2000;
 
@@ -26,8 +30,10 @@ pub struct Stage {
     pub objects: Vec<Object>,
     /// The pick-ups, as they start.
     pub items: Vec<Item>,
-    red_spawns: Vec<Vec3>,
-    blue_spawns: Vec<Vec3>,
+    pub(crate) item_grid: Option<Arc<Grid>>,
+    /// For red and for blue.
+    spawns: [Vec<Vec3>; 2],
+    territories: [OnceLock<Vec<Vec3>>; 2],
 }
 
 impl Stage {
@@ -40,8 +46,18 @@ impl Stage {
         }
         spell_out(&mut rulebook, &objects)?;
         let items = Item::on_marks(space.marks(), &rulebook);
-        let [red_spawns, blue_spawns] = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
-        Ok(Self { space, physics, rulebook, objects, items, red_spawns, blue_spawns })
+        let item_grid = Grid::of(items.iter().map(|item| item.position), space.extent());
+        let spawns = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
+        Ok(Self {
+            space,
+            physics,
+            rulebook,
+            objects,
+            items,
+            item_grid,
+            spawns,
+            territories: Default::default(),
+        })
     }
 
     /// The object with this id, as it starts.
@@ -55,9 +71,18 @@ impl Stage {
     }
 
     /// Green appears near either base, as the reporters of Fielding et al. do. In a free-for-all, all appear anywhere.
-    pub(crate) fn spawn_point(&self, side: Side, rng: &mut Rng) -> Vec3 {
+    pub(crate) fn spawn_point(&self, side: Side, headcount: [usize; 3], rng: &mut Rng) -> Vec3 {
         let red = side == Side::Red || side == Side::Green && rng.chance(0.5);
-        let points = if red { &self.red_spawns } else { &self.blue_spawns };
+        let (end, side) = if red { (0, Side::Red) } else { (1, Side::Blue) };
+        let (mut points, bodies) = (&self.spawns[end][..], headcount[side as usize]);
+        if bodies > CROWD {
+            let territory = self.territories[end].get_or_init(|| territory(self.space.as_ref(), side));
+            points = if territory.is_empty() {
+                points
+            } else {
+                &territory[..territory.len().min(bodies * POINTS_A_BODY)]
+            };
+        }
         let own = rng.pick(points).filter(|_| !self.rulebook.free_for_all);
         own.copied().unwrap_or_else(|| self.space.anywhere(rng))
     }
@@ -115,4 +140,24 @@ fn spawn_points(space: &dyn Space, side: Side) -> Vec<Vec3> {
         }
     }
     points
+}
+
+/// The points that are nearer to a side's base than to any other, nearest first. None if the map names spawn points.
+fn territory(space: &dyn Space, side: Side) -> Vec<Vec3> {
+    let bases = || space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
+    let base = bases().find(|base| base.side == Some(side));
+    let Some(base) = base.filter(|_| space.marks().iter().all(|mark| mark.kind != Mark::SPAWN)) else {
+        return Vec::new();
+    };
+    let (others, way): (Vec<_>, _) =
+        (bases().filter(|other| *other != base).collect(), |mark: &Mark, point| {
+            space.distance(mark.position, point)
+        });
+    let mut points: Vec<(f32, Vec3)> =
+        space.points().iter().map(|&point| (way(base, point), point)).collect();
+    points.retain(|&(metres, point)| {
+        metres >= SPAWN_METRES.start && others.iter().all(|other| metres < way(other, point))
+    });
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    points.into_iter().map(|(_, point)| point).collect()
 }

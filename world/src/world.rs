@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use crate::bodies::{Body, BodyPlan, Inner, items, motion, weapons, wounds};
 use crate::games::{Field, Rules};
+use crate::neighbours::Grid;
 use crate::{
     Action, AgentId, Deed, Event, Leader, Object, ObjectState, Remark, Rng, Scene, Side, Span, Stage,
 };
@@ -39,7 +40,7 @@ impl World {
             items: stage.items.clone(),
             physics: stage.physics,
             seed,
-            is_plain: stage.space.extent().is_some_and(|extent| !extent.wraps),
+            extent: stage.space.extent(),
             ..Scene::default()
         };
         let rules = rules.into_iter().map(|rules| (rules, Vec::new())).collect();
@@ -53,8 +54,18 @@ impl World {
 
     /// Gives an agent a body at one of its side's spawn points, unless it has one.
     pub fn join(&mut self, agent: AgentId, side: Side, plan: BodyPlan) {
-        let Field { scene, inner, .. } = &mut self.field;
-        if let Err(place) = scene.place_of(agent) {
+        self.join_all(&[(agent, side, plan)]);
+    }
+
+    /// The same for several, who are all counted before any is placed.
+    pub fn join_all(&mut self, joining: &[(AgentId, Side, BodyPlan)]) {
+        joining.iter().for_each(|(_, side, _)| self.field.headcount[*side as usize] += 1);
+        for &(agent, side, plan) in joining {
+            let Field { scene, inner, headcount, .. } = &mut self.field;
+            let Err(place) = scene.place_of(agent) else {
+                headcount[side as usize] -= 1;
+                continue;
+            };
             scene.bodies.insert(place, Body::new(agent, side, plan));
             inner.insert(place, Inner::new(Rng::stream_from(scene.time, scene.seed, "body", agent.as_str())));
             self.field.spawn(place);
@@ -63,9 +74,9 @@ impl World {
 
     /// Takes an agent's body out of the world.
     pub fn leave(&mut self, agent: AgentId) {
-        let Field { scene, inner, .. } = &mut self.field;
+        let Field { scene, inner, headcount, .. } = &mut self.field;
         if let Ok(place) = scene.place_of(agent) {
-            scene.bodies.remove(place);
+            headcount[scene.bodies.remove(place).side as usize] -= 1;
             inner.remove(place);
             scene.grid = None;
         }
@@ -73,8 +84,10 @@ impl World {
 
     /// A copy of the scene, ready for every body to perceive.
     pub fn publish(&mut self) -> Arc<Scene> {
-        self.field.scene.index(self.field.stage.space.as_ref());
-        Arc::new(self.field.scene.clone())
+        let scene = &mut self.field.scene;
+        scene.index();
+        let sound_grid = Grid::of(scene.sounds.iter().map(|sound| sound.position), scene.extent);
+        Arc::new(Scene { sound_grid, ..scene.clone() })
     }
 
     pub(crate) fn failure(&mut self) -> Option<String> {
@@ -89,7 +102,7 @@ impl World {
         self.begin_tick(&actions);
 
         let field = &mut self.field;
-        field.scene.index(field.stage.space.as_ref());
+        field.scene.index();
         items::hand_out(field);
         motion::turn(&mut field.scene, &actions);
         weapons::resolve(field, &actions);
@@ -118,13 +131,10 @@ impl World {
     /// One action for each body, in the scene's order.
     fn line_up<'a>(&self, attempts: &'a [(AgentId, Action)], idle: &'a Action) -> Vec<&'a Action> {
         let scene = self.scene();
-        let mut actions = vec![idle; scene.bodies.len()];
+        let (mut actions, mut next) = (vec![idle; scene.bodies.len()], 0);
         for (agent, action) in attempts.iter().filter(|(_, action)| action.is_finite()) {
-            if let Ok(place) = scene.place_of(*agent)
-                && scene.bodies[place].is_alive()
-            {
-                actions[place] = action;
-            }
+            let Ok(place) = scene.place_from(*agent, next) else { continue };
+            (actions[place], next) = (if scene.bodies[place].is_alive() { action } else { idle }, place + 1);
         }
         actions
     }

@@ -7,6 +7,7 @@ mod listing;
 mod orders;
 mod playbook;
 mod press;
+mod squad;
 mod tactics;
 mod talk;
 mod tasks;
@@ -33,7 +34,7 @@ use self::tactics::Tactics;
 use self::talk::Talk;
 use crate::messages::{Advertise, Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
-use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, Offer, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::weights::{Choice, Even, Weights};
 use crate::{Membership, Teammate};
 
@@ -259,10 +260,7 @@ impl Role for Participant {
 
 impl Participant {
     fn call_out(&mut self, cx: &mut Context) {
-        let (me, players) = (cx.me(), cx.directory().offering(Offer::PARTICIPANT));
-        let (percept, rulebook) = (cx.percept(), &cx.setting().stage.rulebook);
-        let allies =
-            players.iter().filter(|player| rulebook.are_allies(player.side, me.side) && player.id != me.id);
+        let (me, percept, rulebook) = (cx.me(), cx.percept(), &cx.setting().stage.rulebook);
         let callout = Callout {
             position: percept.body.map(|body| body.position),
             task: self.plan.task,
@@ -274,7 +272,7 @@ impl Participant {
                 .map(|foe| foe.position),
             traces: self.beliefs.take_news(),
         };
-        cx.send_all(allies.map(|player| player.id), callout);
+        cx.send_all(squad::listeners(cx, &self.membership), callout);
         self.call_at = cx.time() + CALL_EVERY;
     }
 

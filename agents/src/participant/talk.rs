@@ -2,8 +2,8 @@
 
 use greenroom_world::{Span, Time};
 
-use super::Task;
 use super::choice::{Plan, Situation};
+use super::{Task, squad};
 use crate::runtime::Context;
 
 const QUIET_FOR: Span = Span::seconds(20);
@@ -25,10 +25,12 @@ impl Talk {
                 cx.say(&format!("Got you, {}!", strike.id))
             }
             Some(strike) => cx.say(&format!("Sorry, {}.", strike.id)),
-            None if is_new && !rulebook.free_for_all => match announcement(plan, situation) {
-                Some(line) => cx.say_to_side(&line),
-                None => return,
-            },
+            None if is_new && !rulebook.free_for_all && !squad::is_in_army(cx) => {
+                match announcement(plan, situation) {
+                    Some(line) => cx.say_to_side(&line),
+                    None => return,
+                }
+            }
             None => return,
         }
         self.quiet_until = cx.time() + QUIET_FOR;

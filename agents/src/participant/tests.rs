@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::messages::{Dismiss, Invite, Member, Sorry, TeamOutcome, Tell, Terms, Trace, Whereabouts};
+use crate::runtime::Offer;
 use crate::testkit::{self, Rehearsal};
 
 fn at(x: f32) -> Vec3 {

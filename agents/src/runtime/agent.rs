@@ -6,16 +6,16 @@ use std::task::Poll;
 
 use actix::{Actor, ActorFutureExt, Addr, ArbiterHandle, AsyncContext, Handler, WrapFuture};
 use greenroom_world::{AgentId, Percept, Rng, Scene, Time};
-use tokio::sync::mpsc::UnboundedSender;
 
+use super::answers::{Answers, Turn};
 use super::guard::guarded;
 use super::{AnyMessage, Context, Directory, Envelope, Message, On, Outbox, Profile, Role, Routes, Setting};
 
-/// What all the agents of a run share.
+/// What the agents of one thread share.
 pub(super) struct Commons {
     pub(super) setting: Arc<Setting>,
     pub(super) directory: Arc<Directory>,
-    pub(super) turns: UnboundedSender<Turn>,
+    pub(super) answers: Answers,
 }
 
 /// The part of an agent that outlives a restart.
@@ -27,37 +27,48 @@ pub(super) struct Mind {
     percept: Percept,
     perceived_at: Option<Time>,
     explained_in: Option<u64>,
-    outbox: Outbox,
+    /// Where its body was among the scene's.
+    place: usize,
+    outbox: Box<Outbox>,
 }
 
 impl Mind {
     pub(super) fn new(profile: Arc<Profile>, commons: Arc<Commons>, rng: Rng, numbers: u64) -> Self {
         let (percept, outbox) = Default::default();
-        Self { profile, commons, rng, numbers, percept, perceived_at: None, explained_in: None, outbox }
+        Self {
+            profile,
+            commons,
+            rng,
+            numbers,
+            percept,
+            perceived_at: None,
+            explained_in: None,
+            place: 0,
+            outbox,
+        }
     }
 
     fn context(&mut self, scene: &Scene) -> Context<'_> {
-        let Self { profile, commons, rng, numbers, percept, perceived_at, outbox, .. } = self;
+        let Self { profile, commons, rng, numbers, percept, perceived_at, place, outbox, .. } = self;
         if perceived_at.replace(scene.time) != Some(scene.time) {
-            scene.perceive(profile.id, &commons.setting.stage, percept);
+            scene.perceive_again(profile.id, place, &commons.setting.stage, percept);
         }
         let Commons { setting, directory, .. } = &**commons;
         Context { me: profile, percept, setting, directory, rng, numbers, outbox }
     }
 }
 
-/// An agent's answer to a [`Step`].
-pub(super) struct Turn {
-    pub(super) seat: usize,
-    pub(super) outbox: Outbox,
-    pub(super) numbers: u64,
-}
-
 /// Tells an agent that its mail for this tick is complete, and that it must answer.
 pub(super) struct Step {
     pub(super) seat: usize,
-    pub(super) scene: Arc<Scene>,
     pub(super) is_last: bool,
+    pub(super) occasion: Arc<Occasion>,
+}
+
+/// Each thread gets its own, so that no two contend for a count of references.
+#[derive(Clone)]
+pub(super) struct Occasion {
+    pub(super) scene: Arc<Scene>,
     pub(super) is_run_over: bool,
     /// An agent explains itself in its first step of each round of questions.
     pub(super) round: Option<u64>,
@@ -104,19 +115,18 @@ impl<R: Role> Agent<R> {
 
     fn answer(&mut self, step: &Step) {
         let mut outbox = std::mem::take(&mut self.mind.outbox);
-        let is_asked =
-            step.round.is_some() && std::mem::replace(&mut self.mind.explained_in, step.round) != step.round;
+        let is_asked = step.occasion.round.is_some()
+            && std::mem::replace(&mut self.mind.explained_in, step.occasion.round) != step.occasion.round;
         if let Some(role) = self.role.as_ref().filter(|_| is_asked && outbox.failure.is_none()) {
             // Being watched must not change a run, so a panic here is no failure of the agent's.
-            let cx = self.mind.context(&step.scene);
+            let cx = self.mind.context(&step.occasion.scene);
             outbox.thoughts = guarded(|| Box::new(role.explain(&cx).seeing(cx.percept()))).ok();
         }
         if outbox.failure.is_some() || step.is_last {
             // A broken role may panic again as it is dropped; the first cause is the one to tell.
             let _ = guarded(|| drop(self.role.take()));
         }
-        // The clock stops listening only when the run is over.
-        let _ = self.mind.commons.turns.send(Turn { seat: step.seat, outbox, numbers: self.mind.numbers });
+        self.mind.commons.answers.give(Turn { seat: step.seat, outbox, numbers: self.mind.numbers });
     }
 }
 
@@ -132,8 +142,8 @@ impl<R: Role> Handler<Step> for Agent<R> {
     type Result = ();
 
     fn handle(&mut self, step: Step, actor: &mut Self::Context) {
-        (self.mind.outbox.is_last, self.mind.outbox.is_run_over) = (step.is_last, step.is_run_over);
-        let waiting = self.play(&step.scene, |role, cx| {
+        (self.mind.outbox.is_last, self.mind.outbox.is_run_over) = (step.is_last, step.occasion.is_run_over);
+        let waiting = self.play(&step.occasion.scene, |role, cx| {
             if step.is_last {
                 role.finish(cx)
             } else {
@@ -149,7 +159,7 @@ impl<R: Role> Handler<Step> for Agent<R> {
         });
         actor.wait(outcome.into_actor(self).map(move |outcome, agent, _| {
             match outcome {
-                Ok(rest) => drop(agent.play(&step.scene, rest)),
+                Ok(rest) => drop(agent.play(&step.occasion.scene, rest)),
                 Err(cause) => agent.mind.outbox.failure = Some(cause),
             }
             agent.answer(&step);
@@ -158,7 +168,7 @@ impl<R: Role> Handler<Step> for Agent<R> {
 }
 
 /// An agent's address, with its role's type hidden.
-pub(super) trait Mailbox {
+pub(super) trait Mailbox: Send + Sync {
     /// False if the role does not take this message.
     fn deliver(&self, envelope: &Envelope, scene: &Arc<Scene>) -> bool;
     fn step(&self, step: Step);
@@ -174,8 +184,8 @@ pub(super) fn start<R: Role>(
     mind: Mind,
     config: Arc<R::Config>,
     routes: Arc<Routes<R>>,
-) -> Box<dyn Mailbox> {
-    Box::new(Address {
+) -> Arc<dyn Mailbox> {
+    Arc::new(Address {
         address: Agent::start_in_arbiter(arbiter, |_| Agent { role: None, config, mind }),
         routes,
     })

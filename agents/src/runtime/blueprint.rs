@@ -24,10 +24,11 @@ pub struct Blueprint {
     /// What it says of itself to a mediator.
     pub advert: Advert,
     pub(super) body: Option<BodyPlan>,
+    pub(super) needs_io: bool,
     pub(super) start: Arc<Start>,
 }
 
-type Start = dyn Fn(&ArbiterHandle, Mind) -> Box<dyn Mailbox> + Send + Sync;
+type Start = dyn Fn(&ArbiterHandle, Mind) -> Arc<dyn Mailbox> + Send + Sync;
 
 impl Blueprint {
     /// The default of `max_restarts`.
@@ -43,14 +44,15 @@ impl Blueprint {
             network: Network::default(),
             advert: Advert::default(),
             body,
+            needs_io: R::NEEDS_IO,
             start: Arc::new(move |arbiter, mind| agent::start(arbiter, mind, config.clone(), routes.clone())),
         }
     }
 
     /// This agent with the same body, times and network, playing `R` under another profile.
     pub fn recast<R: Role>(&self, profile: Profile, config: R::Config) -> Self {
-        let Self { profile, start, .. } = Self::new::<R>(profile, config);
-        Self { profile, start, ..self.clone() }
+        let Self { profile, start, needs_io, .. } = Self::new::<R>(profile, config);
+        Self { profile, start, needs_io, ..self.clone() }
     }
 
     /// Another agent like this one, sharing its prepared config.
@@ -80,4 +82,11 @@ pub struct Cast {
     pub agents: Vec<Blueprint>,
     /// The groups that can grow.
     pub nurseries: Vec<Nursery>,
+}
+
+impl Cast {
+    /// The agents, and the patterns of those who may be spawned.
+    pub(super) fn everybody(&self) -> impl Iterator<Item = &Blueprint> {
+        self.agents.iter().chain(self.nurseries.iter().flat_map(|nursery| &nursery.patterns))
+    }
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use actix::{Actor, Addr, Arbiter, System, SystemRunner};
 use greenroom_world::{Advance, AgentId, Scene, Span, Time, World, WorldActor};
 
+use tokio::runtime::{Builder, Runtime};
+
 use super::company::Company;
 use super::{Blueprint, Cast, Setting, Tick};
 
@@ -37,13 +39,15 @@ pub struct Clock {
 impl Clock {
     /// Starts the world actor on this thread, and an actor for each agent on one of `threads`.
     pub fn start(setting: Arc<Setting>, mut world: World, cast: &Cast, seed: u64, threads: usize) -> Self {
-        let system = System::new();
-        let arbiters: Vec<Arbiter> = (1..threads).map(|_| Arbiter::new()).collect();
+        let needs_io = cast.everybody().any(|agent| agent.needs_io);
+        let system = System::with_tokio_rt(move || runtime(needs_io));
+        let arbiters: Vec<Arbiter> =
+            (1..threads).map(|_| Arbiter::with_tokio_rt(move || runtime(needs_io))).collect();
         let handles = [Arbiter::current()].into_iter().chain(arbiters.iter().map(Arbiter::handle)).collect();
         let mut company = Company::new(setting, cast, seed, handles);
         let mut founding = Advance::default();
         company.admit(Time::START, &mut Tick::default(), &mut founding);
-        founding.joining.into_iter().for_each(|(agent, side, plan)| world.join(agent, side, plan));
+        world.join_all(&founding.joining);
 
         let last = Tick { scene: world.publish(), ..Tick::default() };
         let world = system.block_on(async { WorldActor(world).start() });
@@ -95,6 +99,14 @@ impl Clock {
         self.last = self.system.block_on(self.company.close(&mut self.last));
         &self.last
     }
+}
+
+/// With I/O it makes system calls in every tick, so it has that only if an agent needs it.
+fn runtime(needs_io: bool) -> Runtime {
+    let mut builder = Builder::new_current_thread();
+    if needs_io { builder.enable_all() } else { builder.enable_time() }
+        .build()
+        .expect("the system has room for a runtime")
 }
 
 /// A dropped `System` would leak the other arbiters' threads.

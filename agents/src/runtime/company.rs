@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use actix::ArbiterHandle;
 use greenroom_world::{Action, Advance, AgentId, Name, Rng, Span, Time};
-use tokio::sync::mpsc::{self, UnboundedReceiver};
 
-use super::agent::{Commons, Mailbox, Mind, Step, Turn};
+use super::agent::{Commons, Mailbox, Mind, Occasion, Step};
+use super::answers::Turn;
 use super::network::Wires;
 use super::population::{Population, Resident};
 use super::{
-    Blueprint, Cast, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Refusal, Setting, Tick,
-    Wake,
+    Blueprint, Cast, Directory, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Refusal,
+    Setting, Tick, Wake,
 };
 use crate::messages::{Advertise, Spawned};
 
@@ -23,11 +23,13 @@ pub(super) struct Company {
     /// In order of name.
     seats: Vec<Seat>,
     population: Population,
-    commons: Arc<Commons>,
-    turns: UnboundedReceiver<Turn>,
+    setting: Arc<Setting>,
+    directory: Arc<Directory>,
+    turns: Vec<Turn>,
     /// `None` where no agent's network has faults.
     wires: Option<Wires>,
-    arbiters: Vec<ArbiterHandle>,
+    /// The first is the clock's own.
+    threads: Vec<(ArbiterHandle, Arc<Commons>)>,
     started: usize,
     /// How many ticks pass between two rounds of asking agents for their thoughts, if anybody asks.
     pub(super) ask_every: Option<u64>,
@@ -37,14 +39,15 @@ pub(super) struct Company {
 struct Seat {
     profile: Arc<Profile>,
     resident: Resident,
-    mailbox: Box<dyn Mailbox>,
+    mailbox: Arc<dyn Mailbox>,
+    thread: usize,
     wake: Wake,
     leaves_at: Option<Time>,
     leaves_for_good: bool,
     has_advertised: bool,
     /// The last advert that it sent itself, which takes the place of its group's.
     own_advert: Option<Advertise>,
-    answer: Option<Outbox>,
+    answer: Option<Box<Outbox>>,
 }
 
 impl Seat {
@@ -73,18 +76,23 @@ fn next_to_finish(waiting: Vec<&Profile>) -> BTreeSet<AgentId> {
 
 impl Company {
     pub(super) fn new(setting: Arc<Setting>, cast: &Cast, seed: u64, arbiters: Vec<ArbiterHandle>) -> Self {
-        let (sender, turns) = mpsc::unbounded_channel();
-        let commons = Arc::new(Commons { setting, directory: Arc::default(), turns: sender });
-        let mut everybody =
-            cast.agents.iter().chain(cast.nurseries.iter().flat_map(|nursery| &nursery.patterns));
-        let wires = everybody.any(|agent| agent.network != Network::default()).then(|| Wires::new(seed));
+        let directory = Arc::<Directory>::default();
+        let commons = || Commons {
+            setting: setting.clone(),
+            directory: directory.clone(),
+            answers: Default::default(),
+        };
+        let threads = arbiters.into_iter().map(|arbiter| (arbiter, Arc::new(commons()))).collect();
+        let wires =
+            cast.everybody().any(|agent| agent.network != Network::default()).then(|| Wires::new(seed));
         Self {
             seats: Vec::new(),
             population: Population::new(cast, seed),
-            commons,
-            turns,
+            setting,
+            directory,
+            turns: Vec::new(),
             wires,
-            arbiters,
+            threads,
             started: 0,
             ask_every: None,
             seed,
@@ -112,7 +120,7 @@ impl Company {
     pub(super) fn admit(&mut self, time: Time, tick: &mut Tick, advance: &mut Advance) {
         while let Some(mut resident) = self.population.arrival(time) {
             let profile = Arc::new(resident.blueprint.profile.clone());
-            self.commons.directory.add(&profile);
+            self.directory.add(&profile);
             self.wires.iter_mut().for_each(|wires| wires.connect(profile.id, resident.blueprint.network));
             advance.joining.extend(resident.blueprint.body.map(|plan| (profile.id, profile.side, plan)));
             tick.incidents.push((profile.clone(), Incident::Joined));
@@ -127,9 +135,12 @@ impl Company {
             tick.mail.extend(resident.parent.map(greeting));
 
             let rng = Rng::stream_from(time, self.seed, "agent", profile.id.as_str());
-            let mind = Mind::new(profile.clone(), self.commons.clone(), rng, resident.numbers);
-            let mailbox =
-                (resident.blueprint.start)(&self.arbiters[self.started % self.arbiters.len()], mind);
+            let thread = self.started % self.threads.len();
+            let (arbiter, commons) = &self.threads[thread];
+            let mailbox = (resident.blueprint.start)(
+                arbiter,
+                Mind::new(profile.clone(), commons.clone(), rng, resident.numbers),
+            );
             self.started += 1;
             let (Ok(place) | Err(place)) = self.seat(profile.id);
             let (leaves_at, wake) = (resident.departure(time), Wake::NextTick);
@@ -137,6 +148,7 @@ impl Company {
                 profile,
                 resident,
                 mailbox,
+                thread,
                 wake,
                 leaves_at,
                 leaves_for_good: false,
@@ -196,7 +208,7 @@ impl Company {
         let mail = self.wires.as_mut().map_or(mail, |wires| wires.due(now));
         mail.iter().for_each(|envelope| self.deliver(envelope, &mut tick));
         for event in &last.events {
-            for witness in self.commons.directory.offering(Offer::TRUTH).iter() {
+            for witness in self.directory.offering(Offer::TRUTH).iter() {
                 self.deliver(
                     &Envelope::new(now, witness.clone(), vec![witness.id], event.clone()),
                     &mut tick,
@@ -214,24 +226,16 @@ impl Company {
         is_closing: bool,
         turn: impl Fn(&Seat) -> Option<bool>,
     ) -> Advance {
-        let (now, mut advance, mut asked) = (tick.scene.time, Advance::default(), 0);
+        let (now, mut advance) = (tick.scene.time, Advance::default());
         let round = self.ask_every.map(|every| now.tick() / every);
-        for (place, seat) in self.seats.iter().enumerate() {
-            if let Some(is_last) = turn(seat) {
-                seat.mailbox.step(Step {
-                    seat: place,
-                    scene: tick.scene.clone(),
-                    is_last,
-                    is_run_over: is_closing,
-                    round,
-                });
-                asked += 1;
-            }
-        }
+        let asked = self.ask(Occasion { scene: tick.scene.clone(), is_run_over: is_closing, round }, turn);
+        advance.actions.reserve(asked.iter().sum());
         // Answers come in any order, so each waits in its seat until all are there.
-        for _ in 0..asked {
-            let Some(Turn { seat, outbox, numbers }) = self.turns.recv().await else { break };
-            (self.seats[seat].answer, self.seats[seat].resident.numbers) = (Some(outbox), numbers);
+        for ((_, commons), count) in self.threads.iter().zip(asked) {
+            commons.answers.gather(count, &mut self.turns).await;
+            for Turn { seat, outbox, numbers } in self.turns.drain(..) {
+                (self.seats[seat].answer, self.seats[seat].resident.numbers) = (Some(outbox), numbers);
+            }
         }
         let mut departures = Vec::new();
         for place in 0..self.seats.len() {
@@ -248,7 +252,7 @@ impl Company {
         }
         for (gone, (place, incident)) in departures.into_iter().enumerate() {
             let Seat { profile, resident, leaves_for_good, .. } = self.seats.remove(place - gone);
-            self.commons.directory.remove(&profile);
+            self.directory.remove(&profile);
             self.population.departed(
                 resident,
                 now,
@@ -258,6 +262,29 @@ impl Company {
             tick.incidents.push((profile, incident));
         }
         advance
+    }
+
+    /// Gives how many were asked on each thread. Waking an actor from another thread is slow, so each thread sends
+    /// its own steps.
+    fn ask(&self, occasion: Occasion, turn: impl Fn(&Seat) -> Option<bool>) -> Vec<usize> {
+        let mut asked = vec![0; self.threads.len()];
+        for (thread, (arbiter, _)) in self.threads.iter().enumerate().rev() {
+            let (occasion, own) = (
+                Arc::new(occasion.clone()),
+                self.seats.iter().enumerate().filter(|(_, seat)| seat.thread == thread),
+            );
+            let steps = own.filter_map(|(place, seat)| {
+                Some((&seat.mailbox, Step { seat: place, is_last: turn(seat)?, occasion: occasion.clone() }))
+            });
+            if thread == 0 {
+                asked[thread] = steps.map(|(mailbox, step)| mailbox.step(step)).count();
+            } else {
+                let steps: Vec<_> = steps.map(|(mailbox, step)| (mailbox.clone(), step)).collect();
+                asked[thread] = steps.len();
+                arbiter.spawn_fn(|| steps.into_iter().for_each(|(mailbox, step)| mailbox.step(step)));
+            }
+        }
+        asked
     }
 
     fn deliver(&mut self, envelope: &Envelope, tick: &mut Tick) {
@@ -275,7 +302,7 @@ impl Company {
     fn settle(
         &mut self,
         place: usize,
-        outbox: Outbox,
+        outbox: Box<Outbox>,
         tick: &mut Tick,
         advance: &mut Advance,
     ) -> Option<String> {
@@ -295,8 +322,7 @@ impl Company {
         tick.thoughts.extend(outbox.thoughts.map(|thoughts| (me.id, thoughts)));
         tick.mail.extend(outbox.mail);
         for (kind, sender) in outbox.ignored {
-            self.commons
-                .directory
+            self.directory
                 .profile(sender)
                 .into_iter()
                 .for_each(|sender| undeliverable(sender, kind, me.id, tick));
@@ -304,17 +330,17 @@ impl Company {
         let mut refusals = Vec::from_iter((outbox.dropped > 0).then_some(Refusal::Messages(outbox.dropped)));
         if !outbox.action.is_finite() {
             refusals.push(Refusal::Action);
-        } else if outbox.action != Action::default() && !me.has_body {
+        } else if !me.has_body && outbox.action != Action::default() {
             refusals.push(Refusal::Bodiless);
         } else if let Some(deed) =
-            outbox.action.deed.filter(|deed| self.commons.setting.stage.rulebook.verb(deed.verb).is_none())
+            outbox.action.deed.filter(|deed| self.setting.stage.rulebook.verb(deed.verb).is_none())
         {
             refusals.push(Refusal::Verb(deed.verb));
-        } else if let Some(weapon) = (outbox.action.weapon).filter(|&name| {
-            self.commons.setting.stage.rulebook.weapons.iter().all(|weapon| weapon.name != name)
-        }) {
+        } else if let Some(weapon) = (outbox.action.weapon)
+            .filter(|&name| self.setting.stage.rulebook.weapons.iter().all(|weapon| weapon.name != name))
+        {
             refusals.push(Refusal::Weapon(weapon));
-        } else if outbox.action != Action::default() {
+        } else if me.has_body {
             advance.actions.push((me.id, outbox.action));
         }
         for (metric, amount) in outbox.counts {
@@ -375,7 +401,7 @@ impl Company {
     /// Advertises for each newcomer, and for everybody when a mediator may not know of them. No role has
     /// to do so itself, so any group can offer any role.
     fn advertise(&mut self, now: Time, for_all: bool, over_lossy_wires: bool, tick: &mut Tick) {
-        let Commons { setting, directory, .. } = &*self.commons;
+        let Self { setting, directory, .. } = self;
         for place in 0..self.seats.len() {
             let is_new = !std::mem::replace(&mut self.seats[place].has_advertised, true);
             let Seat { profile, resident, own_advert, .. } = &self.seats[place];

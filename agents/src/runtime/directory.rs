@@ -156,11 +156,17 @@ impl Directory {
     }
 
     /// Whom `client` turns to for `offer`: one of its own side before a green one, then the first by name.
+    /// The mediators of one group share their clients out.
     pub fn contact(&self, client: &Profile, offer: Name) -> Option<AgentId> {
         let offering = self.offering(offer);
         let able =
             offering.iter().filter(|profile| profile.id != client.id && profile.can_serve(client, offer));
-        able.min_by_key(|profile| profile.side != client.side).map(|profile| profile.id)
+        let first = able.clone().min_by_key(|profile| profile.side != client.side)?;
+        let mut peers = able.filter(|profile| {
+            offer == Offer::MEDIATOR && (profile.group, profile.side) == (first.group, first.side)
+        });
+        let lot = client.uuid.as_u64_pair().1.checked_rem(peers.clone().count() as u64);
+        Some(lot.and_then(|lot| peers.nth(lot as usize)).unwrap_or(first).id)
     }
 
     pub(crate) fn add(&self, profile: &Arc<Profile>) {

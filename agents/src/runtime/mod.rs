@@ -1,6 +1,7 @@
 //! Runs roles as actors, one tick at a time, with the same result on any number of threads.
 
 mod agent;
+mod answers;
 mod blueprint;
 mod clock;
 mod company;

@@ -91,6 +91,7 @@ pub struct Remote<L: Link> {
 
 impl<L: Link> Role for Remote<L> {
     type Config = L::Config;
+    const NEEDS_IO: bool = true;
 
     fn prepare(config: &mut L::Config, setup: &mut Setup) -> Result<(), Problem> {
         L::prepare(config, setup)

@@ -18,6 +18,10 @@ pub trait Role: Sized + 'static {
     /// The role's keys in a society file. Its doc comments appear in `greenroom list roles`.
     type Config: DeserializeOwned + JsonSchema + Send + Sync + 'static;
 
+    /// Whether what it [waits](Role::wait) for uses tokio's sockets or processes.
+    #[doc(hidden)]
+    const NEEDS_IO: bool = false;
+
     /// Checks and completes the config before the run, and in `greenroom check`. It runs once for a
     /// group, or once for each agent where the group's keys vary between them.
     fn prepare(_config: &mut Self::Config, _setup: &mut Setup) -> Result<(), Problem> {

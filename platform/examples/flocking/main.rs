@@ -7,6 +7,10 @@ use greenroom::prelude::*;
 use greenroom::seams::{Observer, Records};
 use greenroom::world::Scene;
 
+/// As in the `greenroom` command. Actors make many small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 config! {
     /// Steers by its neighbours, and flies at top speed.
     pub struct BirdConfig {
@@ -55,20 +59,13 @@ struct Alignment {
 
 impl Observer for Alignment {
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
-        let stage = &self.setting.stage;
-        let pairs = scene
-            .bodies
-            .iter()
-            .enumerate()
-            .flat_map(|(place, bird)| scene.bodies[..place].iter().map(move |other| (bird, other)));
-        let agreement: Vec<f64> = pairs
-            .filter(|(bird, other)| {
-                stage.space.offset(bird.position, other.position).length() <= stage.physics.sight
-            })
-            .map(|(bird, other)| {
-                bird.velocity.normalize_or_zero().dot(other.velocity.normalize_or_zero()).into()
-            })
-            .collect();
+        let (mut percept, mut agreement) = (Percept::default(), Vec::new());
+        for bird in &scene.bodies {
+            scene.perceive(bird.id, &self.setting.stage, &mut percept);
+            let headings = percept.sightings.iter().map(|other| other.velocity.normalize_or_zero());
+            agreement
+                .extend(headings.map(|heading| f64::from(heading.dot(bird.velocity.normalize_or_zero()))));
+        }
         records.set("alignment", agreement.iter().sum::<f64>() / agreement.len() as f64);
     }
 }

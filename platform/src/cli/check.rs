@@ -99,10 +99,11 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
         .collect();
     let setting = society.setting();
     let headline = format!(
-        "{label} is a valid society: {} of {}, with {} agents",
+        "{label} is a valid society: {} of {}, with {} agent{}",
         setting.duration,
         setting.game,
-        society.agents().count()
+        society.agents().count(),
+        if society.agents().count() == 1 { "" } else { "s" }
     );
     let json = json!({ "valid": true, "warnings": society.warnings(), "agents": society.agents().collect::<Vec<_>>(), "society": society.resolved });
     Ok(Output::new([headline].into_iter().chain(table("  ", &rows)).collect(), json))

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::output::{Output, table};
 use crate::infer::{self, Estimate, Model};
+use crate::records::behaviour;
 use crate::spreadsheet::{Decimal, Spreadsheet};
 use crate::{Error, files};
 
@@ -31,8 +32,7 @@ pub(super) struct InferArgs {
 }
 
 pub(super) fn infer(args: &InferArgs) -> Result<Output, Error> {
-    let path =
-        if args.behaviour.is_dir() { args.behaviour.join("behaviour.csv") } else { args.behaviour.clone() };
+    let path = behaviour::file_at(&args.behaviour)?;
     let summaries = infer::summarise(&Spreadsheet::read(&path)?, args.decimal)?;
     if let Some(stranger) = args.agents.iter().find(|agent| !summaries.contains_key(*agent)) {
         return Err(Problem::unknown("player", stranger, summaries.keys()).into());
@@ -41,6 +41,10 @@ pub(super) fn infer(args: &InferArgs) -> Result<Output, Error> {
     if args.summaries {
         let rows: Value = chosen.map(|(agent, summary)| (agent, json!(summary.numbers))).collect();
         return Ok(Output::new(vec![rows.to_string()], rows));
+    }
+    if summaries.values().all(|summary| summary.seconds == 0) {
+        let problem = Problem::new(format!("nobody in `{}` is alive in two seconds on end", path.display()));
+        return Err(problem.help("give a row for each player and second").into());
     }
     let model = Model::built_in()?;
     let players: BTreeMap<_, _> =

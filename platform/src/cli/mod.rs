@@ -22,7 +22,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use greenroom_world::Problem;
 use tracing_subscriber::EnvFilter;
 
@@ -61,37 +61,63 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Play one run
+    #[command(
+        after_help = "Examples:\n  greenroom run --seed 3 --set agents.reporters.count=2\n  greenroom run mine.toml --out results"
+    )]
     Run(run::RunArgs),
     /// Play one run in real time, to watch or join in a browser, or with Gamebots clients
+    #[command(
+        after_help = "Examples:\n  greenroom serve --speed 2\n  greenroom serve mine.toml --port 0 --json"
+    )]
     Serve(serve::ServeArgs),
     /// Open a recorded run in a browser
+    #[command(after_help = "Example:\n  greenroom replay results")]
     Replay(serve::ReplayArgs),
     /// Play a text adventure, with a character for company
+    #[command(after_help = "Example:\n  greenroom play tomb --set agents.pip.personality=bold")]
     Play(play::PlayArgs),
     /// Play many runs over seeds and conditions, with statistics and figures
+    #[command(
+        after_help = "Examples:\n  greenroom study coverage --seeds 10\n  greenroom study mine.toml --shard 1/4 --out shards/1"
+    )]
     Study(study::StudyArgs),
     /// Join the shards of a study
+    #[command(after_help = "Example:\n  greenroom merge shards/* --out whole")]
     Merge(study::MergeArgs),
     /// Play line-ups against one another, with standings and highlights
+    #[command(after_help = "Example:\n  greenroom tournament cup")]
     Tournament(tournament::TournamentArgs),
     /// Form and rank teams from a market of providers, without a world
+    #[command(after_help = "Example:\n  greenroom team lu")]
     Team(team::TeamArgs),
     /// Check and draw a map, or find the shortest routes on it
+    #[command(
+        after_help = "Examples:\n  greenroom map terraces\n  greenroom map generated --size 120 --out my.map"
+    )]
     Map(map::MapArgs),
     /// Check a society, a study, a tournament, a market or a map without running it
+    #[command(after_help = "Example:\n  greenroom check mine.toml")]
     Check(check::CheckArgs),
     /// List the roles, games, maps and the rest that a society can name
+    #[command(after_help = "Example:\n  greenroom list roles")]
     List(list::ListArgs),
     /// Start a society, a study, a map or any other file from a built-in one
+    #[command(after_help = "Examples:\n  greenroom new mine.toml --from tomb\n  greenroom new my.map")]
     New(new::NewArgs),
     /// Score reports or stories against events
+    #[command(after_help = "Example:\n  greenroom coverage results/events.jsonl results/stories.jsonl")]
     Coverage(coverage::CoverageArgs),
     /// Estimate players' weights from what they did in a match
+    #[command(after_help = "Example:\n  greenroom infer results --agent red-1 --clone clone.toml")]
     Infer(infer::InferArgs),
     /// Say which agent has the stronger preference, from indicators over time
+    #[command(after_help = "Example:\n  greenroom compare games.csv --split 200 --out plots")]
     Compare(compare::CompareArgs),
     /// Print the JSON Schema of society files, for an editor to complete and check them
     Schema,
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example, for ~/.bashrc:\n  source <(greenroom completions bash)")]
+    Completions { shell: clap_complete::Shell },
     #[command(name = crate::study::worker::COMMAND, hide = true)]
     Worker,
     #[command(name = crate::environment::COMMAND, hide = true)]
@@ -183,6 +209,12 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         Command::Schema => {
             let schema = platform.schema();
             Ok(Output::new(format!("{schema:#}").lines().map(str::to_owned).collect(), schema))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "greenroom", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            Ok(Output::new(script.lines().map(str::to_owned).collect(), script.into()))
         }
         Command::Coverage(args) => coverage::coverage(platform, &args),
     };

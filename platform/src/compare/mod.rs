@@ -20,6 +20,8 @@ pub(crate) struct Finding {
     pub(crate) indicator: String,
     /// The first and last time in it.
     pub(crate) period: [f64; 2],
+    /// The part of it that every match covers, which is what is tested.
+    pub(crate) tested: [f64; 2],
     pub(crate) root: u32,
     pub(crate) lines: Vec<Line>,
     pub(crate) differences: Vec<Difference>,
@@ -86,10 +88,17 @@ impl Finding {
         };
         let better = |best: (u32, f64), next: (u32, f64)| if next.1 > best.1 + 1e-12 { next } else { best };
         let (root, _) = (1..=HIGHEST_ROOT).map(|root| (root, straightness(root))).reduce(better)?;
-        let middle = f64::midpoint(period[0], period[1]);
+        // A line through a short match says nothing of later times.
+        let spans =
+            indicator.agents.values().flat_map(|matches| matches.values()).filter(|series| series.len() > 1);
+        let tested = spans
+            .fold(period, |[from, to], series| [from.max(series[0].0), to.min(series[series.len() - 1].0)]);
+        let middle = f64::midpoint(tested[0], tested[1]);
         let line = |((agent, matches), means): ((&String, &series::Matches), Series)| {
             let own = |(name, series): (&String, &Series)| {
-                let fit = regression(series, root).fit(&mut student);
+                let shared =
+                    series.iter().copied().filter(|(time, _)| (tested[0]..=tested[1]).contains(time));
+                let fit = regression(&shared.collect(), root).fit(&mut student);
                 Some((name.clone(), [fit.intercept? + fit.slope? * middle, fit.slope?]))
             };
             let by_match: Vec<_> = matches.iter().filter_map(own).collect();
@@ -115,11 +124,14 @@ impl Finding {
             .iter_mut()
             .zip(holm(&family).chunks(2))
             .for_each(|(difference, adjusted)| difference.judge(adjusted[0], adjusted[1]));
-        Some(Self { indicator: indicator.name.clone(), period, root, lines, differences })
+        Some(Self { indicator: indicator.name.clone(), period, tested, root, lines, differences })
     }
 
     pub(crate) fn title(&self) -> String {
-        format!("{}, from {} to {}", self.indicator, self.period[0], self.period[1])
+        let ([from, to], [first, last]) = (self.period, self.tested);
+        let part =
+            (self.tested != self.period && first < last).then(|| format!(" (tested from {first} to {last})"));
+        format!("{}, from {from} to {to}{}", self.indicator, part.unwrap_or_default())
     }
 
     pub(crate) fn transform(&self) -> String {
@@ -176,7 +188,7 @@ impl Difference {
         let ([one, other], chance) = (&self.agents, crate::study::report::wording::chance);
         let Some((level, slope)) = self.level.p.zip(self.slope.p) else {
             return format!(
-                "{one} and {other}: a test takes two or more matches of each, with two or more times"
+                "{one} and {other}: a test takes two or more matches of each, with two or more times in common"
             );
         };
         let tests = format!("(p of level {}, of slope {})", chance(level), chance(slope));

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use greenroom_world::Problem;
 
+use crate::records::behaviour;
 use crate::spreadsheet::{Decimal, Spreadsheet};
 use crate::study::stats::Sample;
 
@@ -31,8 +32,12 @@ pub(crate) struct Wanted<'a> {
 pub(crate) fn read(files: &[PathBuf], wanted: &Wanted) -> Result<Vec<Indicator>, Problem> {
     let (mut indicators, mut everybody) = (Vec::<Indicator>::new(), BTreeMap::new());
     for (number, file) in files.iter().enumerate() {
-        let sheet =
-            Spreadsheet::read(&if file.is_dir() { file.join("behaviour.csv") } else { file.clone() })?;
+        if files[..number].contains(file) {
+            return Err(
+                Problem::new(format!("`{}` is named twice", file.display())).help("name each file once")
+            );
+        }
+        let sheet = Spreadsheet::read(&behaviour::file_at(file)?)?;
         let (agent, game) = (sheet.column("agent")?, sheet.column("match").ok());
         let time = sheet.column("time").or_else(|problem| sheet.column("turn").map_err(|_| problem))?;
         let is_indicator = |column: &usize| {
@@ -44,6 +49,22 @@ pub(crate) fn read(files: &[PathBuf], wanted: &Wanted) -> Result<Vec<Indicator>,
             [] => (0..sheet.headings.len()).filter(is_indicator).collect(),
             names => names.iter().map(|name| sheet.column(name)).collect::<Result<_, _>>()?,
         };
+        let is_unread = |column: &usize| {
+            !columns.contains(column)
+                && sheet.texts(*column).any(|cell| cell.contains(|letter: char| letter.is_ascii_digit()))
+        };
+        for column in (0..sheet.headings.len())
+            .filter(|column| {
+                wanted.indicators.is_empty() && ![Some(agent), game, Some(time)].contains(&Some(*column))
+            })
+            .filter(is_unread)
+        {
+            tracing::warn!(
+                "{}: the column `{}` is left out, as it is not of numbers",
+                sheet.source,
+                sheet.headings[column]
+            );
+        }
         columns.sort_unstable();
         columns.dedup();
         let numbers = sheet.numbers(&[&[time], &columns[..]].concat(), wanted.decimal)?;

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use summary::{Summary, summarise};
 
-use crate::records::behaviour::WAYS;
-
 /// A weight is not told by the data if its interval keeps more than this share of the width that it has without any.
-const UNTOLD_ABOVE: f64 = 0.7;
+const UNTOLD_ABOVE: f64 = 0.75;
+/// An agent that always takes an option shows only that its weight is high, and that is worth telling.
+const SURELY_STRONG: f64 = 0.06;
 const LEAST_SECONDS: usize = 20;
 /// A clone's weights add up to what a participant's do by default, so that it can take other weights from there.
 const CLONES_SUM: f64 = 7.5;
@@ -66,11 +66,15 @@ impl Model {
                 rounded(outputs[count + place]).min(estimate),
                 rounded(outputs[2 * count + place]).max(estimate),
             );
-            let way = WAYS.iter().position(|way| way.strip_prefix("to_") == Some(name));
-            let had_occasion = way.map_or(summary.seconds, |way| summary.occasions[way]) >= LEAST_SECONDS;
+            let had_occasion = summary.occasions(name) >= LEAST_SECONDS;
             (
                 name.clone(),
-                Estimate { estimate, low, high, told: had_occasion && high - low <= UNTOLD_ABOVE * width },
+                Estimate {
+                    estimate,
+                    low,
+                    high,
+                    told: had_occasion && (high - low <= UNTOLD_ABOVE * width || low >= SURELY_STRONG),
+                },
             )
         };
         self.weights.iter().enumerate().map(one).collect()

@@ -20,7 +20,9 @@ pub(crate) struct Summary {
     pub(crate) numbers: Vec<f64>,
     /// The seconds for which it was free to choose, and for which each of the `WAYS` was open.
     pub(crate) seconds: usize,
-    pub(super) occasions: [usize; WAYS.len()],
+    occasions: [usize; WAYS.len()],
+    /// Those in which it was hurt with an opponent in sight, and those near a pick-up.
+    needs: [usize; 2],
 }
 
 struct Moment {
@@ -143,6 +145,18 @@ pub(crate) fn summarise(
 }
 
 impl Summary {
+    /// The seconds in which a weight could have made a difference.
+    pub(super) fn occasions(&self, weight: &str) -> usize {
+        let way = WAYS.iter().position(|way| way.strip_prefix("to_") == Some(weight));
+        match weight {
+            "cover" => self.needs[0],
+            "collect" => self.needs[1],
+            // The built-in games with something to take have no hunting.
+            "hunt" if self.occasions[0] > 0 => 0,
+            _ => way.map_or(self.seconds, |way| self.occasions[way]),
+        }
+    }
+
     fn of(side: &str, moments: &[Moment], mates: usize, is_guarded: impl Fn(&Moment) -> bool) -> Self {
         let steps = || {
             moments
@@ -187,6 +201,7 @@ impl Summary {
             numbers: sums.into_iter().flat_map(of_situation).chain(overall).collect(),
             seconds,
             occasions,
+            needs: [2, 1].map(|from_end| sums[SITUATIONS - from_end].0 as usize),
         }
     }
 }

@@ -8,6 +8,8 @@ use greenroom_agents::runtime::{Offer, Setup};
 
 pub(crate) use child::end_all_processes;
 pub(crate) use process::Process;
+#[cfg(any(test, fuzzing))]
+pub(crate) use process::interpret;
 
 /// Whether a script or a process has a body where its group does not say: not if it stands in for a
 /// built-in role that has none.

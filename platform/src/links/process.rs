@@ -144,7 +144,7 @@ impl Process {
     }
 }
 
-fn interpret(line: &[u8], tick: u64) -> Result<Reply, String> {
+pub(crate) fn interpret(line: &[u8], tick: u64) -> Result<Reply, String> {
     let excerpt =
         || String::from_utf8_lossy(line).trim_end().chars().take(MAX_EXCERPT_CHARS).collect::<String>();
     let answer: Answer = serde_json::from_slice(line).map_err(|error| {

@@ -27,6 +27,8 @@ pub(crate) struct Session<'a> {
     player: AgentId,
     intent: Arc<Mutex<Option<Intent>>>,
     told: Rc<RefCell<Vec<String>>>,
+    /// The thing that was last named.
+    it: Option<Name>,
     pub(crate) is_over: bool,
 }
 
@@ -78,7 +80,7 @@ impl<'a> Session<'a> {
         let (player, told) = (guests.admit_as_any(&mut run, "you", &pattern)?, Rc::default());
         run.mark_live_if(true);
         run.add_observer(Box::new(Narrator::new(society, adventure.clone(), player, Rc::clone(&told))));
-        let mut session = Self { society, adventure, run, player, intent, told, is_over: false };
+        let mut session = Self { society, adventure, run, player, intent, told, it: None, is_over: false };
         let first_turn = session.turn(None)?;
         let opening = [adventure.title.to_uppercase(), adventure.intro.clone()]
             .into_iter()
@@ -92,7 +94,7 @@ impl<'a> Session<'a> {
 
     /// Gives what is told in answer to a line. Only a deed, a word or a wait takes a turn.
     pub(crate) fn obey(&mut self, line: &str) -> Result<Vec<String>, Error> {
-        Ok(match self.around(|here| parser::parse(line, here)) {
+        Ok(match self.around(|here| parser::parse(line, here, self.it)) {
             Err(reply) => vec![reply],
             Ok(Wish::Look) => self.around(|here| here.look()),
             Ok(Wish::Inventory) => self.around(|here| here.belongings()),
@@ -107,7 +109,10 @@ impl<'a> Session<'a> {
             Ok(Wish::Say(text)) => Some(self.turn(Some(Intent::Say(text)))?)
                 .filter(|told| !told.is_empty())
                 .unwrap_or_else(|| vec!["Nobody answers.".into()]),
-            Ok(Wish::Do(deed)) => self.turn(Some(Intent::Do(deed)))?,
+            Ok(Wish::Do(deed)) => {
+                self.it = Some(deed.target).filter(|id| self.adventure.things.contains_key(id)).or(self.it);
+                self.turn(Some(Intent::Do(deed)))?
+            }
         })
     }
 
@@ -116,7 +121,8 @@ impl<'a> Session<'a> {
         for _ in 0..TURN.ticks() {
             self.is_over |= !self.run.tick()? || self.run.is_over();
         }
-        Ok(self.told.take())
+        let is_late = self.run.is_over() && !self.run.scene().is_over;
+        Ok(self.told.take().into_iter().chain(is_late.then(|| "*** Time is up. ***".into())).collect())
     }
 
     fn around<T>(&self, look: impl FnOnce(&Surroundings) -> T) -> T {

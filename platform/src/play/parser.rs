@@ -1,12 +1,17 @@
 //! From what the person types to what they mean, or else to a reply that helps.
 
+use std::collections::BTreeSet;
+
 use greenroom_world::annotations::Act;
-use greenroom_world::games::Adventure;
+use greenroom_world::games::{Adventure, Rule};
 use greenroom_world::{Deed, Name, Problem};
 
 use super::narrator::{Surroundings, listed};
 
-const FILLERS: [&str; 9] = ["the", "a", "an", "at", "to", "on", "into", "my", "please"];
+const FILLERS: [&str; 6] = ["the", "a", "an", "at", "my", "please"];
+/// What stands between two things, or between a verb and its thing.
+const JOINTS: [&str; 7] = ["to", "on", "in", "into", "with", "up", "from"];
+const BUILT_IN: [Name; 5] = [Act::GO, Adventure::EXAMINE, Adventure::TAKE, Adventure::DROP, Adventure::GIVE];
 const SHORT_DIRECTIONS: [(&str, &str); 6] =
     [("n", "north"), ("s", "south"), ("e", "east"), ("w", "west"), ("u", "up"), ("d", "down")];
 const SYNONYMS: [(Name, &[&str]); 4] = [
@@ -27,46 +32,105 @@ pub(super) enum Wish {
     Do(Deed),
 }
 
-pub(super) fn parse(line: &str, here: &Surroundings) -> Result<Wish, String> {
+/// `it` is the thing that was last named.
+pub(super) fn parse(line: &str, here: &Surroundings, it: Option<Name>) -> Result<Wish, String> {
     let lower = line.to_lowercase();
     let words = lower.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
-    let words: Vec<&str> = words.filter(|word| !word.is_empty() && !FILLERS.contains(word)).collect();
-    let is_companion = |word: &str| here.companions().any(|other| other.as_str().eq_ignore_ascii_case(word));
-    let (verb, nouns) = match words[..] {
-        [] if line.contains('?') => return Ok(Wish::Help),
-        [] => return Err("Type a command, such as `look` or `help`.".into()),
-        ["look" | "l"] | ["look", "around"] => return Ok(Wish::Look),
-        ["inventory" | "inv" | "i"] => return Ok(Wish::Inventory),
-        ["help"] => return Ok(Wish::Help),
-        ["quit" | "q" | "exit"] => return Ok(Wish::Quit),
-        ["wait" | "z" | "think"] => return Ok(Wish::Wait),
-        ["ask", ref rest @ ..] if rest.contains(&"for") && !matches!(rest, [.., "hint" | "help"]) => {
-            (Adventure::TAKE, rest.split(|word| *word == "for").next_back().unwrap_or_default())
-        }
-        ["hint" | "hints" | "ask" | "talk" | "say", ..] => return Ok(Wish::Say(line.trim().to_owned())),
-        [first, ref rest @ ..] => match verb(first, here) {
-            Some(verb) => (verb, rest),
-            None if rest.is_empty() && is_direction(first, here) => (Act::GO, &words[..]),
-            None => return Err(unknown(first, here)),
-        },
-    };
-    if verb == Act::GO {
-        let wanted = nouns.first().map(|word| spelled_out(word));
-        let exit = here.exits().find(|exit| Some(here.stage.rulebook.call(exit.id).as_str()) == wanted);
-        return exit
-            .map(|exit| Wish::Do(Deed { verb, target: exit.id }))
-            .ok_or_else(|| format!("Not that way. {}", here.ways_out()));
-    }
-    let named: Vec<&str> = nouns
-        .iter()
-        .copied()
-        .take_while(|word| *word != "with")
-        .filter(|word| *word != "up" && !is_companion(word))
+    let words: Vec<&str> = (words.filter(|word| !word.is_empty() && !FILLERS.contains(word)))
+        .map(|word| it.filter(|_| word == "it").map_or(word, |it| it.as_str()))
         .collect();
-    if named.is_empty() && nouns.iter().any(|word| is_companion(word)) && verb != Adventure::GIVE {
+    let is_own = |word: &str| here.adventure.rules.iter().any(|rule| rule.r#do.verb == word);
+    match words[..] {
+        [] if line.contains('?') => Ok(Wish::Help),
+        [] => Err("Type a command, such as `look` or `help`.".into()),
+        [first, ref nouns @ ..] if is_own(first) && !fitting(nouns, here).is_empty() => {
+            deed(verb(first, here), nouns, here)
+        }
+        ["look" | "l"] | ["look", "around"] => Ok(Wish::Look),
+        ["inventory" | "inv" | "i"] => Ok(Wish::Inventory),
+        ["help", ..] => Ok(Wish::Help),
+        ["quit" | "q" | "exit"] => Ok(Wish::Quit),
+        ["wait" | "z" | "think"] => Ok(Wish::Wait),
+        ["ask", .., "for", _] | ["ask", .., "for", _, _] if !fitting(&words, here).is_empty() => deed(
+            Some(Adventure::TAKE),
+            words.split(|word| *word == "for").next_back().unwrap_or_default(),
+            here,
+        ),
+        ["enter", ref nouns @ ..] if way(nouns, here).is_ok() => way(nouns, here),
+        ["hint" | "hints" | "ask" | "talk" | "say", ..] => Ok(Wish::Say(line.trim().to_owned())),
+        [first, ref nouns @ ..] => match verb(first, here) {
+            Some(Act::GO) => way(nouns, here),
+            None if nouns.is_empty() && is_direction(first, here) => way(&words, here),
+            None if first == "enter" => way(nouns, here),
+            None if !["use", "put"].contains(&first) => Err(unknown(first, here)),
+            verb => deed(verb, nouns, here),
+        },
+    }
+}
+
+/// An exit, by its direction or by the place that it leads to.
+fn way(words: &[&str], here: &Surroundings) -> Result<Wish, String> {
+    let place = here.percept.body.and_then(|body| here.adventure.place_at(body.position));
+    let leads_there = |direction: &str| {
+        let to = place.and_then(|place| place.exits.iter().find(|(own, _)| **own == direction));
+        words.iter().any(|word| spelled_out(word) == direction)
+            || to.is_some_and(|(_, to)| fit(*to, words, here) > 0)
+    };
+    let exit = here.exits().find(|exit| leads_there(&here.stage.rulebook.call(exit.id)));
+    exit.map(|exit| Wish::Do(Deed { verb: Act::GO, target: exit.id }))
+        .ok_or_else(|| format!("Not that way. {}", here.ways_out()))
+}
+
+/// With no verb, it is to use a thing somehow.
+fn deed(verb: Option<Name>, words: &[&str], here: &Surroundings) -> Result<Wish, String> {
+    let is_companion = |word: &&str| here.companions().any(|other| other.as_str().eq_ignore_ascii_case(word));
+    let mut nouns =
+        words.split(|word| JOINTS.contains(word) || is_companion(word)).filter(|noun| !noun.is_empty());
+    let (first, second) = (nouns.next().unwrap_or_default(), nouns.next());
+    if first.is_empty() && words.iter().any(is_companion) && verb != Some(Adventure::GIVE) {
         return Err("Your companion is with you wherever you go. Try `hint`, or `inventory`.".into());
     }
-    thing(verb, &named, here).map(|target| Wish::Do(Deed { verb, target }))
+    let target = thing(verb.map_or("use", Name::as_str), first, here)?;
+    let other = second.and_then(|noun| fitting(noun, here).first().copied());
+    let rules = |target: Name| here.adventure.rules.iter().filter(move |rule| rule.r#do.target == target);
+    let is_ruled = |target: &Name| rules(*target).any(|rule| Some(rule.r#do.verb) == verb);
+    // `give fish to heron` and `bet penny` are whatever takes that thing to be in hand.
+    let takes_it = |rule: &&Rule| {
+        let is_meant =
+            if second.is_some() { other == Some(rule.r#do.target) } else { verb == Some(rule.r#do.verb) };
+        is_meant && rule.when.names(target)
+    };
+    let ruled = verb
+        .zip([Some(target), other].into_iter().flatten().find(is_ruled))
+        .map(|(verb, target)| Act { verb, target });
+    let implied = || {
+        here.adventure
+            .rules
+            .iter()
+            .find(takes_it)
+            .map(|rule| rule.r#do)
+            .filter(|act| here.percept.object(act.target).is_some())
+    };
+    if let Some(Act { verb, target }) = ruled.or_else(implied) {
+        return Ok(Wish::Do(Deed { verb, target }));
+    }
+    let (the, holder) =
+        (here.stage.rulebook.call_the(target), here.percept.object(target).and_then(|thing| thing.carrier));
+    match verb {
+        Some(Adventure::GIVE | Adventure::DROP) if holder.is_some_and(|holder| holder != here.player) => {
+            Err(format!("Your companion has {the}. You can `ask for` it."))
+        }
+        Some(Adventure::GIVE) if second.is_some() => Err(format!("Only your companion would take {the}.")),
+        Some(verb) if BUILT_IN.contains(&verb) => Ok(Wish::Do(Deed { verb, target })),
+        _ => {
+            let verbs: BTreeSet<String> =
+                rules(target).map(|rule| rule.r#do.verb.to_string()).chain(["examine".into()]).collect();
+            Err(format!(
+                "That gets you nowhere. You could {} {the}.",
+                listed(verbs, "or").unwrap_or_default()
+            ))
+        }
+    }
 }
 
 /// An adventure's own verbs and synonyms come before the usual ones.
@@ -92,28 +156,39 @@ fn is_direction(word: &str, here: &Surroundings) -> bool {
         || here.adventure.places.values().any(|place| place.exits.keys().any(|direction| *direction == word))
 }
 
-/// The thing in sight that most of the words fit, by its id or its name.
-fn thing(verb: Name, words: &[&str], here: &Surroundings) -> Result<Name, String> {
-    let rulebook = &here.stage.rulebook;
-    let fit = |id: Name| {
-        let name = rulebook.call(id).to_lowercase();
-        words.iter().filter(|&&word| id == word || name.split([' ', '\'']).any(|own| own == word)).count()
-    };
-    let best = here.things().map(|thing| fit(thing.id)).max().unwrap_or(0);
-    let fitting: Vec<Name> = here.things().map(|thing| thing.id).filter(|&id| fit(id) == best).collect();
-    let choices = |joint| listed(fitting.iter().map(|&id| rulebook.call_the(id)), joint);
-    match fitting[..] {
-        [only] if best > 0 => Ok(only),
-        _ if best > 0 => Err(format!("Do you mean {}?", choices("or").unwrap_or_default())),
-        _ => {
-            let start = if words.is_empty() {
-                format!("What do you want to {verb}?")
-            } else {
-                format!("There is no `{}` here.", brief(&words.join(" ")))
-            };
-            Err(choices("and").map_or(start.clone(), |things| format!("{start} You can see {things}.")))
+/// How many of the words fit a thing or a place, by its id or its name.
+fn fit(id: Name, words: &[&str], here: &Surroundings) -> usize {
+    let name = here.stage.rulebook.call(id).to_lowercase();
+    words.iter().filter(|&&word| id == word || name.split([' ', '\'']).any(|own| own == word)).count()
+}
+
+/// The things in sight that most of the words fit.
+fn fitting(words: &[&str], here: &Surroundings) -> Vec<Name> {
+    let best = here.things().map(|thing| fit(thing.id, words, here)).max().unwrap_or(0).max(1);
+    here.things().map(|thing| thing.id).filter(|&id| fit(id, words, here) == best).collect()
+}
+
+fn thing(verb: &str, words: &[&str], here: &Surroundings) -> Result<Name, String> {
+    let the = |id| here.stage.rulebook.call_the(id);
+    let place = here.percept.body.and_then(|body| here.adventure.place_at(body.position));
+    let scenery = place.map(|place| place.text.to_lowercase()).unwrap_or_default();
+    let start = match (&fitting(words, here)[..], words.last()) {
+        (&[only], _) => return Ok(only),
+        (several @ [_, ..], _) => {
+            return Err(format!(
+                "Do you mean {}?",
+                listed(several.iter().copied().map(the), "or").unwrap_or_default()
+            ));
         }
-    }
+        (_, None) => format!("What do you want to {verb}?"),
+        (_, Some(&"all" | &"everything")) => "One thing at a time.".into(),
+        (_, Some(word)) if scenery.split(|letter: char| !letter.is_alphabetic()).any(|own| own == *word) => {
+            format!("There is no more to the {word} than you have been told.")
+        }
+        _ => format!("There is no `{}` here.", brief(&words.join(" "))),
+    };
+    let things = listed(here.things().map(|thing| the(thing.id)), "and");
+    Err(things.map_or(start.clone(), |things| format!("{start} You can see {things}.")))
 }
 
 fn brief(text: &str) -> String {
@@ -133,13 +208,12 @@ fn unknown(word: &str, here: &Surroundings) -> String {
 }
 
 pub(super) fn help(here: &Surroundings) -> Vec<String> {
-    let built_in = [Act::GO, Adventure::EXAMINE, Adventure::TAKE, Adventure::DROP, Adventure::GIVE];
     let own = here
         .stage
         .rulebook
         .verbs
         .iter()
-        .filter(|verb| !built_in.contains(&verb.name))
+        .filter(|verb| !BUILT_IN.contains(&verb.name))
         .map(|verb| verb.name.to_string());
     let lines = [
         "Get about with `look` and `go north` (or just `n`). `inventory` shows who has what.",

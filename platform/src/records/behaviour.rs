@@ -1,7 +1,7 @@
 //! `behaviour.csv`: what somebody who watched the whole match could note of each player, once a second.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -9,10 +9,12 @@ use greenroom_agents::runtime::MAX_LISTED_AGENTS;
 use greenroom_world::bodies::Body;
 use greenroom_world::games::{Goal, Objective};
 use greenroom_world::spaces::Mark;
-use greenroom_world::{AgentId, ObjectState, Scene, Side, Stage};
+use greenroom_world::{AgentId, ObjectState, Problem, Scene, Side, Stage};
+use serde_json::Value;
 
 use super::{Observer, Records};
-use crate::Society;
+use crate::run::FORMAT;
+use crate::{Society, files};
 
 const FILE: &str = "behaviour.csv";
 const EVERY_TICKS: u64 = 10;
@@ -37,6 +39,23 @@ const ESCORT: usize = 2;
 const CHASE: usize = 3;
 const RETURN: usize = 4;
 const USE: usize = 5;
+
+/// The path itself, or if it is a run's folder, the file in that.
+pub(crate) fn file_at(path: &Path) -> Result<PathBuf, Problem> {
+    let summary = files::read_text(&path.join("run.json"))
+        .ok()
+        .and_then(|text| serde_json::from_str::<Value>(&text).ok());
+    match summary.and_then(|summary| summary["format"].as_u64()) {
+        Some(format) if format > FORMAT.into() => {
+            let problem = Problem::new(format!(
+                "`{}` has the format {format}, and this version reads up to {FORMAT}",
+                path.display()
+            ));
+            Err(problem.help("use a newer Greenroom"))
+        }
+        _ => Ok(if path.is_dir() { path.join(FILE) } else { path.to_owned() }),
+    }
+}
 
 pub(crate) struct Behaviour {
     stage: Arc<Stage>,
@@ -63,24 +82,33 @@ impl Behaviour {
                 && space.is_clear(here + Body::EYE, place + Body::EYE)
         };
         let is_carrying = scene.objects.iter().any(|object| object.carrier == Some(body.id));
-        let _ = write!(
-            self.rows,
-            "{},{},{},{},{},{},{},{},{},{},{},{}",
-            scene.time.tick() / EVERY_TICKS,
-            body.id,
-            body.side,
-            Tenths(here.x),
-            Tenths(here.y),
-            (body.health * 100.0).ceil() as u32,
+        let rows = &mut self.rows;
+        rows.extend([
+            itoa::Buffer::new().format(scene.time.tick() / EVERY_TICKS),
+            ",",
+            body.id.as_str(),
+            ",",
+            body.side.name().as_str(),
+        ]);
+        [here.x, here.y].into_iter().for_each(|metres| add_tenths(rows, metres));
+        for number in [
+            (body.health * 100.0).ceil() as i64,
             body.points,
             scene.scores.of(body.side),
-            self.shots.remove(&body.id).unwrap_or(0),
-            u8::from(body.deed.is_some()),
-            u8::from(is_carrying),
-            foes.clone().filter(|foe| body.is_alive() && is_in_view(foe.position)).count(),
-        );
+            self.shots.remove(&body.id).unwrap_or(0).into(),
+            body.deed.is_some().into(),
+            is_carrying.into(),
+            foes.clone().filter(|foe| body.is_alive() && is_in_view(foe.position)).count() as i64,
+        ] {
+            rows.extend([",", itoa::Buffer::new().format(number)]);
+        }
         let mut ways = [f32::INFINITY; WAYS.len()];
-        let mut note = |(way, place): (usize, Vec3)| ways[way] = ways[way].min(space.distance(place, here));
+        let mut note = |(way, place): (usize, Vec3)| {
+            // No route is shorter than the straight line.
+            if space.offset(place, here).length() < ways[way] {
+                ways[way] = ways[way].min(space.distance(place, here));
+            }
+        };
         if body.is_alive() {
             let own = rulebook.objectives.iter().filter(|objective| objective.side == body.side);
             own.filter_map(|objective| opening(objective, body, scene)).for_each(&mut note);
@@ -89,14 +117,8 @@ impl Behaviour {
             let bases = space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
             bases.for_each(|base| note((USE + 3 + usize::from(base.side != Some(body.side)), base.position)));
         }
-        for metres in ways {
-            let _ = if metres.is_finite() {
-                write!(self.rows, ",{}", Tenths(metres))
-            } else {
-                write!(self.rows, ",")
-            };
-        }
-        self.rows.push('\n');
+        ways.into_iter().for_each(|metres| add_tenths(rows, metres));
+        rows.push('\n');
     }
 }
 
@@ -121,13 +143,13 @@ fn opening(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, 
     is_in_force.then_some((way, object.position))
 }
 
-/// Much quicker to write than a float.
-struct Tenths(f32);
-
-impl std::fmt::Display for Tenths {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let tenths = (self.0.abs() * 10.0).round() as u64;
-        write!(formatter, "{}{}.{}", if self.0 <= -0.05 { "-" } else { "" }, tenths / 10, tenths % 10)
+/// Adds a cell, which is empty for infinity. This is much quicker than formatting a float.
+fn add_tenths(rows: &mut String, metres: f32) {
+    rows.push_str(if metres <= -0.05 { ",-" } else { "," });
+    if metres.is_finite() {
+        let tenths = (f64::from(metres.abs() * 10.0) + 0.5) as u64;
+        rows.extend([itoa::Buffer::new().format(tenths / 10), "."]);
+        rows.push(char::from(b'0' + (tenths % 10) as u8));
     }
 }
 

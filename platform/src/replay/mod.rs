@@ -35,11 +35,16 @@ impl Replay {
     /// `path` is a run's folder, or the file itself.
     pub(crate) fn read(path: &Path) -> Result<Self, Problem> {
         let file = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
-        let refuse = |why: &str, help: &str| Problem::new(format!("`{}` {why}", file.display())).help(help);
         let opened = file.is_file().then(|| std::fs::File::open(&file).ok()).flatten();
         let opened = opened.ok_or_else(|| {
-            refuse("cannot be read", "give the folder of a run that was recorded without --no-replay")
+            Problem::new(format!("`{}` cannot be read", file.display()))
+                .help("give the folder of a run that was recorded without --no-replay")
         })?;
+        Self::unpack(opened, &file)
+    }
+
+    pub(crate) fn unpack(opened: impl Read, file: &Path) -> Result<Self, Problem> {
+        let refuse = |why: &str, help: &str| Problem::new(format!("`{}` {why}", file.display())).help(help);
         let mut bytes = Vec::new();
         // What came before the damage is still in the buffer.
         let _ = MultiGzDecoder::new(opened).take(MAX_BYTES).read_to_end(&mut bytes);

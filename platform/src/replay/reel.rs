@@ -6,6 +6,7 @@ use glam::Vec3;
 use greenroom_agents::messages::{Advertise, Report, Story, TeamLog};
 use greenroom_agents::presenter::Narrator;
 use greenroom_agents::runtime::{Envelope, Notion, Thoughts};
+use greenroom_world::bodies::Item;
 use greenroom_world::{AgentId, Event, Name, Phase, Scene, Scores, Side};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -41,6 +42,7 @@ pub(crate) struct Reel {
     log: Vec<Entry>,
     /// The stretch's last frame, from which the next is told as differences.
     last: Option<State>,
+    spare: State,
     bodies_kept: BTreeMap<Name, usize>,
     last_thoughts: BTreeMap<AgentId, Vec<u8>>,
 }
@@ -57,7 +59,8 @@ struct State {
     cast: Vec<AgentId>,
     bodies: Vec<i32>,
     objects: Vec<ObjectRow>,
-    items: Vec<(Name, [i32; 3])>,
+    /// Whether each is there.
+    items: Vec<bool>,
     board: (Scores, Option<Phase>),
 }
 
@@ -72,7 +75,7 @@ struct Frame<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     objects: Option<&'a Vec<ObjectRow>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    items: Option<&'a Vec<(Name, [i32; 3])>>,
+    items: Option<Vec<(Name, [i32; 3])>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     board: Option<&'a (Scores, Option<Phase>)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -100,42 +103,62 @@ impl List {
     }
 }
 
+impl State {
+    fn clear(&mut self, board: (Scores, Option<Phase>)) {
+        self.board = board;
+        self.cast.clear();
+        self.bodies.clear();
+        self.objects.clear();
+        self.items.clear();
+    }
+}
+
+/// This is `round`, which would be a call on processors without SSE4.
+fn nearest(number: f32) -> i32 {
+    (f64::from(number) + 0.5f64.copysign(number.into())) as i32
+}
+
 fn decimetres(point: Vec3) -> [i32; 3] {
-    (point * 10.0).round().as_ivec3().to_array()
+    (point * 10.0).to_array().map(nearest)
 }
 
 impl Reel {
     pub(crate) fn new(society: &Society, header: &Value, detail: Detail) -> Self {
-        let (frames, mail, thoughts, log, last, bodies_kept, last_thoughts) = Default::default();
+        let (frames, mail, thoughts, log, last, spare, bodies_kept, last_thoughts) = Default::default();
         let (narrator, editor) = (Narrator::new(society.setting.stage.clone()), header["editor"].clone());
-        Self { detail, narrator, editor, frames, mail, thoughts, log, last, bodies_kept, last_thoughts }
+        Self {
+            detail,
+            narrator,
+            editor,
+            frames,
+            mail,
+            thoughts,
+            log,
+            last,
+            spare,
+            bodies_kept,
+            last_thoughts,
+        }
     }
 
     pub(crate) fn frame(&mut self, scene: &Scene) {
-        let mut now = State { board: (scene.scores, scene.phase), ..State::default() };
+        let mut now = std::mem::take(&mut self.spare);
+        now.clear((scene.scores, scene.phase));
         for body in &scene.bodies {
             let side = [Side::Red, Side::Blue].iter().position(|side| *side == body.side).unwrap_or(2) as i32;
             let marks = side | i32::from(body.is_firing) << 2 | i32::from(body.hit_from.is_some()) << 3;
-            let degrees = libm::atan2f(body.facing.y, body.facing.x).to_degrees().round() as i32;
+            let degrees = nearest(libm::atan2f(body.facing.y, body.facing.x).to_degrees());
             now.cast.push(body.id);
-            now.bodies.extend(decimetres(body.position).into_iter().chain([
-                degrees,
-                (body.health * 100.0).ceil() as i32,
-                marks,
-            ]));
+            let [x, y, z] = decimetres(body.position);
+            now.bodies.extend([x, y, z, degrees, (body.health * 100.0).ceil() as i32, marks]);
         }
         let lying =
             |object: &greenroom_world::Object| object.carrier.is_none().then(|| decimetres(object.position));
         now.objects.extend(
             scene.objects.iter().map(|own| (own.id, own.kind, own.side, own.state, own.carrier, lying(own))),
         );
-        now.items.extend(
-            scene
-                .items
-                .iter()
-                .filter(|item| item.is_there)
-                .map(|item| (item.kind, decimetres(item.position))),
-        );
+        now.items.extend(scene.items.iter().map(|item| item.is_there));
+        let item = |item: &Item| item.is_there.then(|| (item.kind, decimetres(item.position)));
         let last = self.last.as_ref();
         let same_cast = last.filter(|last| last.cast == now.cast);
         let differences = |last: &State| {
@@ -146,11 +169,13 @@ impl Reel {
             cast: same_cast.is_none().then_some(&now.cast),
             bodies: same_cast.map_or_else(|| now.bodies.clone(), differences),
             objects: last.is_none_or(|last| last.objects != now.objects).then_some(&now.objects),
-            items: last.is_none_or(|last| last.items != now.items).then_some(&now.items),
+            items: last
+                .is_none_or(|last| last.items != now.items)
+                .then(|| scene.items.iter().filter_map(item).collect()),
             board: last.is_none_or(|last| last.board != now.board).then_some(&now.board),
             shots: scene.projectiles.iter().map(|shot| decimetres(shot.position)).collect(),
         });
-        self.last = Some(now);
+        self.spare = self.last.replace(now).unwrap_or_default();
     }
 
     pub(crate) fn chat(&mut self, scene: &Scene) {

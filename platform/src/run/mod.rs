@@ -14,6 +14,7 @@ pub(crate) use guests::Guests;
 pub(crate) use incidents::PLATFORM_METRICS;
 pub use metrics::Metrics;
 pub(crate) use metrics::{Tally, is_roles_metric, plain_number};
+pub(crate) use summary::FORMAT;
 pub use summary::{Failure, Summary};
 
 use self::incidents::Incidents;
@@ -176,7 +177,7 @@ impl<'a> Run<'a> {
         let (digest, metrics, folder) = records.close()?;
         let society = self.society;
         let summary = Summary {
-            format: summary::FORMAT,
+            format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
             seed: society.seed,
             ticks,

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::Metrics;
 
 /// The version of a run folder's format.
-pub(super) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// The account of a finished run.
 #[derive(Debug, Clone, Serialize)]

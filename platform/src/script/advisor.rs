@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{Document, Maker};
-use greenroom_world::annotations::{Act, Advisor, Counsel, Move, Standing};
+use greenroom_world::annotations::{Act, Advisor, Counsel, Standing};
 use greenroom_world::{Percept, Problem, Stage};
 use rhai::{Dynamic, Map};
 use serde::Deserialize;
@@ -52,7 +52,7 @@ pub(crate) fn load(source: Document) -> Result<Maker<dyn Advisor>, Problem> {
 }
 
 impl Advisor for ScriptedAdvisor {
-    fn advise(&mut self, percept: &Percept, stage: &Stage, luck: f64) -> Result<Counsel, String> {
+    fn advise(&mut self, percept: &Percept, _: &Stage, luck: f64) -> Result<Counsel, String> {
         let sandbox = self.sandbox.as_ref().map_err(Problem::to_string)?;
         sandbox.begin_tick(None);
         let given = on_deep_stack(|| {
@@ -64,17 +64,10 @@ impl Advisor for ScriptedAdvisor {
         let Some(given) = given else { return Ok(Counsel::default()) };
         let Answer { standing, moves } =
             serde_json::from_value(given).map_err(|error| wrong(error.to_string()))?;
-        let resolve = |Proposal { r#do: act, appeal, risk }| {
-            let place = percept
-                .object(act.target)
-                .map(|seen| seen.position)
-                .or(stage.object(act.target).map(|object| object.home));
-            let place = place.filter(|_| act.verb == Act::GO || stage.rulebook.verb(act.verb).is_some());
-            let place = place
-                .ok_or_else(|| wrong(format!("`{act}` is not `go` or a verb of the game, and an object")))?;
-            Ok(Move::act(act, place, stage)
-                .rated(appeal.unwrap_or(0.7).clamp(0.0, 1.0), risk.unwrap_or(0.0).clamp(0.0, 1.0)))
-        };
-        Ok(Counsel::new(standing, moves.into_iter().map(resolve).collect::<Result<_, String>>()?))
+        let mut counsel = Counsel::new(standing, Vec::new());
+        for Proposal { r#do: act, appeal, risk } in moves {
+            counsel.suggest(act, appeal.unwrap_or(0.7), risk.unwrap_or(0.0));
+        }
+        Ok(counsel)
     }
 }

@@ -183,9 +183,8 @@ impl Society {
             .as_ref()
             .map_or_else(prepare_arena, |own| world::of_adventure(own, &tree.table("world")))?;
         let annotations = Annotations::read(platform, &tree.table("annotations"), &world.stage, files)?;
-        if adventure.as_ref().map(|own| own.check_puzzles(&annotations.all)).transpose()? == Some(false) {
-            tracing::warn!("the adventure has too many states to check that it can be solved");
-        }
+        let doubt = adventure.as_ref().map(|own| own.check_puzzles(&annotations.all)).transpose()?;
+        doubt.into_iter().flatten().for_each(|doubt| tracing::warn!("{doubt}"));
         world.rules.push(annotations.into_rules());
         let words = vocabulary::prepare(tree, &files.within(tree), &world.stage.rulebook)?;
         let mut setting =

@@ -68,6 +68,7 @@ impl Node {
         let text = source.text.as_deref().unwrap_or_default();
         let table = DeTable::parse(text).map_err(|error| {
             let help = "each line is `key = value` or a `[table]`, each key comes once, text goes in straight quotes, and spaces are plain ones";
+            let help = if error.message().contains("recursion") { "tables and lists may nest 80 deep" } else { help };
             let place = source.location(error.span().map_or(0, |span| span.start));
             Problem::new(format!("this is not valid TOML: {}", error.message())).help(help).at(place)
         })?;

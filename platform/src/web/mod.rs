@@ -110,3 +110,8 @@ impl Server {
         let _ = self.thread.join();
     }
 }
+
+#[cfg(any(test, fuzzing))]
+pub(crate) fn greet_audience(replay: Replay) -> String {
+    hub::Hub::of_replay(replay).greeting(true)
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Act, Advice, Advisor, Annotation, Meaning, Move, Reading};
+use super::{Act, Advice, Advisor, Annotation, Counsellor, Meaning, Move, Reading};
 use crate::bodies::Body;
 use crate::games::{Field, Rules};
 use crate::spaces::{Exit, Mark};
@@ -18,6 +18,8 @@ pub struct Annotator {
     annotations: BTreeMap<Name, Annotation>,
     /// By the name of their annotation.
     advisors: BTreeMap<Name, Box<dyn Advisor>>,
+    /// What they were made from.
+    counsellors: BTreeMap<Name, Counsellor>,
     listeners: BTreeSet<AgentId>,
 }
 
@@ -31,7 +33,8 @@ struct Visitor<'a> {
 impl Annotator {
     /// The annotations must have passed their [check](Annotation::check).
     pub fn new(annotations: BTreeMap<Name, Annotation>, advisors: BTreeMap<Name, Box<dyn Advisor>>) -> Self {
-        Self { annotations, advisors, listeners: BTreeSet::new() }
+        let counsellors = annotations.iter().filter_map(|(&id, own)| Some((id, own.game.clone()?))).collect();
+        Self { annotations, advisors, counsellors, listeners: BTreeSet::new() }
     }
 
     fn edit(&mut self, id: Name, annotation: Option<Annotation>, stage: &Stage) -> Result<(), String> {
@@ -40,9 +43,7 @@ impl Annotator {
             return Ok(());
         };
         annotation.check(stage).map_err(|problem| format!("the annotation `{id}`: {problem}"))?;
-        if annotation.game.is_some()
-            && self.annotations.get(&id).is_none_or(|old| old.game != annotation.game)
-        {
+        if annotation.game.as_ref().is_some_and(|game| self.counsellors.get(&id) != Some(game)) {
             return Err(format!("the annotation `{id}` cannot get a new `game` during a run"));
         }
         self.annotations.insert(id, annotation);
@@ -63,7 +64,13 @@ impl Annotator {
                 let mut percept = Percept::default();
                 scene.perceive(body.id, stage, &mut percept);
                 let luck = Rng::glimpse(scene.seed, body.id.as_str(), id.as_str(), scene.time.tick()).unit();
-                add(Advice::Game(advisor.advise(&percept, stage, luck)?));
+                let mut counsel = advisor.advise(&percept, stage, luck)?;
+                for (act, appeal, risk) in std::mem::take(&mut counsel.acts) {
+                    super::check::act(act, stage)
+                        .map_err(|problem| format!("the advisor of `{id}` suggests `{act}`: {problem}"))?;
+                    counsel.moves.extend(visitor.resolve(act, anchor).map(|next| next.rated(appeal, risk)));
+                }
+                add(Advice::Game(counsel));
             }
         }
         Ok(readings)
@@ -189,6 +196,11 @@ impl Visitor<'_> {
                 ..Move::to(here, POST_METRES)
             });
         }
+        // Where a thing has been taken is for the agent to find out.
+        let (space, sight) = (&self.stage.space, self.scene.physics.sight);
+        let is_in_sight = space.offset(here, place).length() <= sight
+            && space.is_clear(here + Body::EYE, place + Body::EYE);
+        let place = object.filter(|_| !is_in_sight).map_or(place, |object| object.home);
         Some(match act.verb {
             Act::WATCH if self.stage.rulebook.verb(Act::WATCH).is_none() => {
                 Move { look: Some(place), ..Move::to(anchor, POST_METRES) }

@@ -1,10 +1,13 @@
 //! Refuses an annotation that refers to nothing, or says nothing.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
 use super::annotator::is_called;
 use super::{Act, Annotation, Conditions, Meaning};
-use crate::{Name, Problem, Stage};
+use crate::games::Goal;
+use crate::{Name, ObjectState, Problem, Stage};
 
 impl Annotation {
     /// Checks it against the map and the rules.
@@ -19,7 +22,9 @@ impl Annotation {
                 .help("give it an `emotion`, `response`, `problem`, `role` or `game`"));
         }
         self.check_anchor(stage)?;
-        self.each_condition(|conditions| conditions.named().try_for_each(|(id, _)| object(id, stage)))?;
+        self.each_condition(|conditions| {
+            conditions.named().try_for_each(|(id, own)| object(id, stage).and_then(|()| state(own, stage)))
+        })?;
         for (emotion, &intensity) in &self.emotion {
             Problem::unless_within(&format!("emotion.{}", emotion.name()), intensity, 0.0..=1.0)?;
         }
@@ -44,6 +49,9 @@ impl Annotation {
                 .iter()
                 .try_for_each(|hint| meaning(hint, stage))
                 .map_err(at(&format!("problem.{number}.hints")))?;
+        }
+        if self.role.as_ref().is_some_and(|job| job.duties.is_empty()) {
+            return Err(Problem::new("this role has no duties").help("give it one").at_key("role"));
         }
         let mut duties = self.role.iter().flat_map(|job| &job.duties).zip(1..);
         duties.try_for_each(|(duty, number)| {
@@ -125,6 +133,30 @@ fn object(id: Name, stage: &Stage) -> Result<(), Problem> {
         .ok_or_else(|| Problem::unknown("object", id.as_str(), objects(stage)))
 }
 
+/// An adventure checks its own, thing by thing.
+fn state(state: &str, Stage { rulebook, space, .. }: &Stage) -> Result<(), Problem> {
+    let usual = [
+        ObjectState::HOME,
+        ObjectState::CARRIED,
+        ObjectState::DROPPED,
+        ObjectState::STOWED,
+        Conditions::HELD,
+    ];
+    let changes = rulebook.events.iter().filter_map(|event| event.change).flat_map(<[Name; 2]>::from);
+    let awaited = rulebook.objectives.iter().flat_map(|objective| match objective.goal {
+        Goal::Reach { when, .. } => [objective.state, Some(when)],
+        Goal::Control { .. } => [objective.state, Some(objective.side.name())],
+        _ => [objective.state, None],
+    });
+    let known: BTreeSet<Name> = usual.into_iter().chain(changes).chain(awaited.flatten()).collect();
+    let is_known = space.map().is_none() || known.iter().any(|own| *own == state);
+    let unknown = || {
+        Problem::unknown("state", state, &known)
+            .also("a game's own must be named by one of its events or objectives")
+    };
+    is_known.then_some(()).ok_or_else(unknown)
+}
+
 fn anything(name: Name, stage: &Stage) -> Result<(), Problem> {
     let (marks, kinds) = (stage.space.marks(), stage.rulebook.fixtures.iter().map(|fixture| fixture.kind()));
     let mut known: Vec<Name> =
@@ -135,7 +167,7 @@ fn anything(name: Name, stage: &Stage) -> Result<(), Problem> {
     is_there.then_some(()).ok_or_else(|| Problem::unknown("place or object", name.as_str(), known))
 }
 
-fn act(Act { verb, target }: Act, stage: &Stage) -> Result<(), Problem> {
+pub(super) fn act(Act { verb, target }: Act, stage: &Stage) -> Result<(), Problem> {
     let verbs = || {
         stage
             .rulebook

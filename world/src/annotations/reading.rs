@@ -108,12 +108,19 @@ pub struct Counsel {
     pub standing: Option<Standing>,
     /// What it could do.
     pub moves: Vec<Move>,
+    #[serde(skip)]
+    pub(super) acts: Vec<(Act, f32, f32)>,
 }
 
 impl Counsel {
     /// Gathers the parts.
     pub fn new(standing: Option<Standing>, moves: Vec<Move>) -> Self {
-        Self { standing, moves }
+        Self { standing, moves, acts: Vec::new() }
+    }
+
+    /// Adds an act, with its appeal and its risk. The world makes a move of it, as of one that is written down.
+    pub fn suggest(&mut self, act: Act, appeal: f32, risk: f32) {
+        self.acts.push((act, appeal.clamp(0.0, 1.0), risk.clamp(0.0, 1.0)));
     }
 }
 

@@ -111,6 +111,11 @@ impl Conditions {
             .flat_map(|(&object, states)| states.split(" or ").map(move |state| (object, state.trim())))
     }
 
+    /// Whether any is about this object.
+    pub fn names(&self, object: Name) -> bool {
+        self.0.contains_key(&object)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

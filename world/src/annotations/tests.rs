@@ -77,7 +77,7 @@ fn a_game_is_worked_out_only_on_request_and_from_what_the_asker_senses() {
     let far_off = reader.pitch.field().object(Name::fixed("blue-flag")).unwrap();
     (far_off.position, far_off.state) = (at(27, 2), crate::ObjectState::DROPPED);
     let best = |advice: Vec<Advice>| {
-        let [Advice::Game(Counsel { standing: Some(Standing::Even), moves })] = &advice[..] else {
+        let [Advice::Game(Counsel { standing: Some(Standing::Even), moves, .. })] = &advice[..] else {
             panic!("{advice:?}")
         };
         moves.iter().max_by(|a, b| a.appeal.total_cmp(&b.appeal)).unwrap().place

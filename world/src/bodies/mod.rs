@@ -139,6 +139,7 @@ impl Body {
     }
 
     /// The share of `ray` after which it enters a body whose feet are at `offset` from the ray's start.
+    #[inline]
     pub(crate) fn met_by(ray: Vec3, offset: Vec3) -> Option<f32> {
         let (level, centre) = (ray.truncate(), offset.truncate());
         let enters = first_contact(centre, level, Self::RADIUS)?;
@@ -153,6 +154,7 @@ impl Body {
 }
 
 /// The share of `step` after which a point, heading for a circle at `offset`, touches it.
+#[inline]
 pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -> Option<f32> {
     let approach = offset.dot(step);
     let discriminant =

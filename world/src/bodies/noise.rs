@@ -14,6 +14,7 @@ const NOISE_AT_METRES: f32 = 10.0;
 
 impl View<'_> {
     /// The error in where a thing at `offset` seems to be.
+    #[inline]
     pub(super) fn blur(&self, thing: Name, offset: Vec3) -> Vec3 {
         if self.scene.physics.position_noise == 0.0 {
             return Vec3::ZERO;

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use glam::Vec3;
 
 use super::{Body, Gait, Hurt, Projectile};
+use crate::neighbours::Grid;
 use crate::{
     AgentId, Channel, Held, ObjectState, OwnBody, Percept, Remark, Scene, SeenObject, Side, Sighting, Sound,
     Span, Stage, Warning,
@@ -12,13 +13,30 @@ use crate::{
 
 /// From the ground to the middle of an object, which low cover can hide.
 const OBJECT_MIDDLE: Vec3 = Vec3::new(0.0, 0.0, 0.5);
+/// Among more bodies than this, one of them is likelier than a wall to be in the way.
+const CROWD: usize = 64;
 const FAINT_SHARE: f32 = 1.0 / 3.0;
 /// A projectile is a threat if it will pass this near, besides its blast.
 const CLOSE_SHAVE_METRES: f32 = 1.0;
 
+#[derive(Default)]
+struct Buffers {
+    found: Vec<(usize, Vec3)>,
+    /// Each one's distance and then its place in `found`, as one number that is quick to sort.
+    ranks: Vec<u64>,
+    around: Vec<Neighbour>,
+}
+
+#[derive(Clone, Copy)]
+struct Neighbour {
+    place: usize,
+    offset: Vec3,
+    distance: f32,
+}
+
 thread_local! {
-    /// The bodies around a viewer. The buffer is kept, since every body needs one in every tick.
-    static AROUND: RefCell<Vec<(usize, Vec3)>> = RefCell::default();
+    /// They are kept, since every body needs them in every tick.
+    static AROUND: RefCell<Buffers> = RefCell::default();
 }
 
 impl Body {
@@ -35,18 +53,27 @@ pub(super) struct View<'a> {
     pub(super) viewer: &'a Body,
     /// The cosine of half the field of view.
     edge: f32,
-    /// The other bodies that are near enough to see or hear, the dead too, with the offset to each.
-    around: &'a [(usize, Vec3)],
+    /// The other bodies that are near enough to see or hear, the dead too, nearest first.
+    around: &'a [Neighbour],
 }
 
 impl Scene {
     /// Fills `percept` with what the agent senses, reusing its buffers.
     pub fn perceive(&self, agent: AgentId, stage: &Stage, percept: &mut Percept) {
+        self.perceive_again(agent, &mut 0, stage, percept);
+    }
+
+    /// The same, but quicker for a caller that keeps `place` from one tick to the next.
+    #[doc(hidden)]
+    pub fn perceive_again(&self, agent: AgentId, place: &mut usize, stage: &Stage, percept: &mut Percept) {
         percept.clear();
         (percept.time, percept.scores) = (self.time, self.scores);
         (percept.phase, percept.is_over) = (self.phase, self.is_over);
         percept.friendly_fire = self.physics.friendly_fire;
-        let Some(viewer) = self.body(agent).filter(|body| body.is_alive() || body.hurt.is_some()) else {
+        let found = self.place_from(agent, *place).ok().inspect(|found| *place = *found);
+        let Some(viewer) =
+            found.map(|place| &self.bodies[place]).filter(|body| body.is_alive() || body.hurt.is_some())
+        else {
             return;
         };
         percept.body = Some(OwnBody::of(viewer, &self.physics));
@@ -63,11 +90,26 @@ impl Scene {
         let half_view = self.physics.field_of_view / 2.0;
         let edge = if half_view < 180.0 { libm::cosf(half_view.to_radians()) } else { -2.0 };
         let reach = self.physics.sight.max(self.physics.hearing * FAINT_SHARE);
-        AROUND.with_borrow_mut(|around| {
-            around.clear();
-            self.around(stage.space.as_ref(), viewer.position, reach, |place, offset| {
-                around.extend((!std::ptr::eq(&self.bodies[place], viewer)).then_some((place, offset)));
+        AROUND.with_borrow_mut(|Buffers { found, ranks, around }| {
+            found.clear();
+            self.around(stage.space.as_ref(), viewer.position, reach, |other, offset| {
+                if other != *place {
+                    found.push((other, offset));
+                }
             });
+            ranks.clear();
+            ranks.extend(
+                found
+                    .iter()
+                    .zip(0..)
+                    .map(|((_, offset), entry)| u64::from(offset.length().to_bits()) << 32 | entry),
+            );
+            ranks.sort_unstable();
+            around.clear();
+            around.extend(ranks.iter().map(|&rank| {
+                let (place, offset) = found[rank as u32 as usize];
+                Neighbour { place, offset, distance: f32::from_bits((rank >> 32) as u32) }
+            }));
             let view = View { scene: self, stage, viewer, edge, around };
             view.see_bodies(percept);
             view.see_things(percept);
@@ -92,26 +134,27 @@ impl View<'_> {
         let Self { scene, viewer, .. } = self;
         let held_by = |agent| scene.objects.iter().filter(move |object| object.carrier == Some(agent));
         percept.objects.extend(held_by(viewer.id).map(SeenObject::from));
-        for &(place, offset) in self.around {
+        for &Neighbour { place, offset, .. } in self.around {
             let other = &scene.bodies[place];
             if other.is_alive() && self.sees(offset, Body::EYE, Some(place)) {
                 let sighting = self.sighting(other, offset, self.blur(other.id.name(), offset));
                 let Sighting { id: carrier, position, .. } = sighting;
                 percept.sightings.push(sighting);
-                percept.objects.extend(held_by(other.id).map(|held| SeenObject {
-                    carrier,
-                    position,
-                    ..held.into()
-                }));
+                for held in held_by(other.id) {
+                    percept.objects.push(SeenObject { carrier, position, ..held.into() });
+                }
             } else if other.died_at.is_some_and(|time| scene.time - time < Body::LIES_FOR)
                 && self.sees(offset, OBJECT_MIDDLE, None)
             {
                 percept.fallen.push(self.sighting(other, offset, Vec3::ZERO));
             }
         }
-        percept.sightings.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        if scene.physics.position_noise > 0.0 {
+            percept.sightings.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        }
     }
 
+    #[inline(always)]
     fn sighting(&self, other: &Body, offset: Vec3, error: Vec3) -> Sighting {
         let is_ally = self.stage.rulebook.are_allies(self.viewer.side, other.side);
         let Body { side, velocity, facing, weapon, is_firing, deed, .. } = *other;
@@ -142,24 +185,31 @@ impl View<'_> {
         let lying = (self.scene.objects.iter())
             .filter(|object| object.carrier.is_none() && object.state != ObjectState::STOWED);
         percept.objects.extend(lying.filter(|object| sees(object.position)).map(SeenObject::from));
-        percept.items.extend(self.scene.items.iter().filter(|item| sees(item.position)));
+        let range = (self.viewer.position, self.scene.physics.sight);
+        Grid::sift(&self.stage.item_grid, &self.scene.items, range, |item| {
+            if self.sees(self.offset_to(item.position), OBJECT_MIDDLE, None) {
+                percept.items.push(*item);
+            }
+        });
     }
 
     fn listen(&self, percept: &mut Percept) {
         let Self { scene, stage, viewer, .. } = self;
         let (loud, faint) = (scene.physics.hearing, scene.physics.hearing * FAINT_SHARE);
         let heard = |kind, position: Vec3, offset| Sound::new(kind, position + self.blur(kind, offset));
-        for &Sound { kind, position, .. } in
-            scene.sounds.iter().filter(|sound| sound.maker != Some(viewer.id))
-        {
-            let (offset, is_faint) =
-                (self.offset_to(position), [Sound::JUMP, Sound::PICK_UP].contains(&kind));
-            if offset.length() <= if is_faint { faint } else { loud } {
-                percept.sounds.push(heard(kind, position, offset));
-            }
-        }
-        for &(place, offset) in
-            self.around.iter().filter(|(_, offset)| offset.length_squared() <= faint * faint)
+        Grid::sift(
+            &scene.sound_grid,
+            &scene.sounds,
+            (viewer.position, loud),
+            |&Sound { kind, position, maker }| {
+                let (offset, is_faint) =
+                    (self.offset_to(position), [Sound::JUMP, Sound::PICK_UP].contains(&kind));
+                if offset.length() <= if is_faint { faint } else { loud } && maker != Some(viewer.id) {
+                    percept.sounds.push(heard(kind, position, offset));
+                }
+            },
+        );
+        for &Neighbour { place, offset, .. } in self.around.iter().take_while(|other| other.distance <= faint)
         {
             let Body { side, gait, position, .. } = scene.bodies[place];
             let is_stranger = side != Side::Green && !stage.rulebook.are_allies(viewer.side, side);
@@ -189,33 +239,43 @@ impl View<'_> {
             .then(|| Warning::Incoming { from: -shot.velocity.normalize(), seconds })
     }
 
+    #[inline]
     fn offset_to(&self, place: Vec3) -> Vec3 {
         self.scene.offset(self.stage.space.as_ref(), self.viewer.position, place)
     }
 
     /// Whether the point `height` above `offset` is in range and in the field of view, with nothing in between.
+    #[inline(always)]
     fn sees(&self, offset: Vec3, height: Vec3, target: Option<usize>) -> bool {
-        let Self { scene, stage, viewer, edge, around } = self;
-        if offset.length_squared() > scene.physics.sight * scene.physics.sight {
-            return false;
-        }
-        let level_distance = offset.truncate().length();
-        if level_distance > Body::AWARENESS && offset.dot(viewer.facing) < edge * level_distance {
-            return false;
-        }
+        let Self { scene, stage, viewer, edge, .. } = self;
+        let is_behind = || {
+            let level_distance = offset.truncate().length();
+            level_distance > Body::AWARENESS && offset.dot(viewer.facing) < edge * level_distance
+        };
+        let is_crowded = self.around.len() > CROWD;
+        let is_hidden = || scene.physics.solid && self.is_hidden(offset, height, target);
+        let is_clear = || stage.space.is_clear(viewer.eye(), viewer.position + offset + height);
+        offset.length_squared() <= scene.physics.sight * scene.physics.sight
+            && (*edge < -1.0 || !is_behind())
+            && !(is_crowded && is_hidden())
+            && is_clear()
+            && (is_crowded || !is_hidden())
+    }
+
+    /// A body that stands on a thing, or against the viewer, hides nothing. The rule is the same
+    /// from either end, which keeps the line of sight symmetric.
+    fn is_hidden(&self, offset: Vec3, height: Vec3, target: Option<usize>) -> bool {
         let ray = offset + height - Body::EYE;
-        // A body that stands on a thing, or against the viewer, hides nothing. The rule is the same
-        // from either end, which keeps the line of sight symmetric.
         let apart = |between: Vec3| between.truncate().length_squared() > 4.0 * Body::RADIUS * Body::RADIUS;
-        let hides = |&(place, between): &(usize, Vec3)| {
+        let hides = |&Neighbour { place, offset: between, .. }: &Neighbour| {
             Some(place) != target
                 && Body::met_by(ray, between - Body::EYE).is_some()
-                && scene.bodies[place].is_alive()
                 && apart(between)
                 && apart(between - offset)
+                && self.scene.bodies[place].is_alive()
         };
-        stage.space.is_clear(viewer.eye(), viewer.position + offset + height)
-            && !(scene.physics.solid && around.iter().any(hides))
+        let farthest = ray.length() + Body::HEIGHT + Body::RADIUS;
+        self.around.iter().take_while(|other| other.distance <= farthest).any(hides)
     }
 }
 

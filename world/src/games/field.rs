@@ -16,6 +16,8 @@ pub struct Field {
     pub(crate) scene: Scene,
     /// What does not show of each body, in the order of the scene's.
     pub(crate) inner: Vec<Inner>,
+    /// How many bodies each side has.
+    pub(crate) headcount: [usize; 3],
     pub(crate) events: Vec<Event>,
     /// The last tick's events that the rules in play have not seen, and how many of this tick's came before their turn.
     missed: Vec<Event>,
@@ -34,6 +36,7 @@ impl Field {
             stage,
             scene,
             inner: Vec::new(),
+            headcount: [0; 3],
             events: Vec::new(),
             missed: Vec::new(),
             events_before: 0,
@@ -204,7 +207,7 @@ impl Field {
         let (body, rng, stage) = (&mut self.scene.bodies[place], &mut self.inner[place].rng, &self.stage);
         let Body { id, side, skill, pace, points, times_stuck, .. } = *body;
         *body = Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace }) };
-        (body.position, body.gait) = (stage.spawn_point(side, rng), Gait::Stand);
+        (body.position, body.gait) = (stage.spawn_point(side, self.headcount, rng), Gait::Stand);
         body.facing = Vec3::X.rotate_z(rng.between(0.0, std::f32::consts::TAU));
         if stage.rulebook.armed && side != Side::Green {
             body.weapon = stage.rulebook.weapons.first().map(|first| first.name);

@@ -30,7 +30,7 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
     let (annotations, rest): (Vec<Line>, Vec<Line>) = lines
         .iter()
         .filter(|line| !line.text.starts_with("//"))
-        .partition(|line| line.text.starts_with("@ "));
+        .partition(|line| line.text.starts_with('@') && line.text.contains('='));
     let (definitions, rows): (Vec<Line>, Vec<Line>) =
         rest.into_iter().partition(|line| line.text.contains('='));
     let legend = legend(&definitions)?;
@@ -59,7 +59,7 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
     let (mut map, mut last_number) = (floors.clone(), 1);
     for line in annotations {
         map.annotations += &"\n".repeat(line.number - std::mem::replace(&mut last_number, line.number));
-        map.annotations += &line.text[2..];
+        map.annotations += line.text[1..].trim_start();
     }
     for (index, symbol) in symbols.into_iter().enumerate() {
         match symbol {

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::bodies::Body;
 use crate::games::{Free, FreeConfig};
 use crate::spaces::Plane;
 use crate::testing::{Pitch, arena};
@@ -32,7 +33,7 @@ fn pitch(wraps: bool, places: &[Vec3]) -> Pitch {
     let names: Vec<String> = (0..places.len()).map(|number| format!("red-{number:03}")).collect();
     let bodies: Vec<(&str, Vec3)> = names.iter().map(String::as_str).zip(places.iter().copied()).collect();
     let mut pitch = Pitch::playing::<Free>(&FreeConfig::default(), space.clone(), &bodies);
-    pitch.field().scene.index(space.as_ref());
+    pitch.field().scene.index();
     assert!(pitch.world.scene().grid.is_some());
     pitch
 }

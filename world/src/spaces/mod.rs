@@ -47,6 +47,11 @@ pub trait Space: Send + Sync + 'static {
         Some(vec![to])
     }
 
+    /// A route, or if that is very long, a start of one that brings `to` well nearer. Ask again at its end.
+    fn leg(&self, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec<Vec3>> {
+        self.route(from, to, rng)
+    }
+
     /// A quick estimate of a route's length, in metres.
     fn distance(&self, from: Vec3, to: Vec3) -> f32 {
         self.offset(from, to).length()
@@ -58,6 +63,11 @@ pub trait Space: Send + Sync + 'static {
     /// Navigation points: places spread over the space, each reachable from every other.
     fn points(&self) -> &[Vec3] {
         &[]
+    }
+
+    /// Those of them that are within so many metres of a place, in their order.
+    fn points_near(&self, place: Vec3, metres: f32) -> Vec<Vec3> {
+        self.points().iter().copied().filter(|&point| self.offset(place, point).length() <= metres).collect()
     }
 
     /// The places that games build on, such as bases.

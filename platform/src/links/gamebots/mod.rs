@@ -22,3 +22,8 @@ mod wire_log;
 
 pub(crate) use host::{Host, MAX_BOTS, Terms};
 pub(crate) use ports::Listeners;
+
+#[cfg(any(test, fuzzing))]
+pub(crate) fn is_command(line: &str) -> bool {
+    command::parse(line).is_some()
+}

@@ -86,21 +86,21 @@ impl Sample {
     pub(crate) fn test(&self) -> Test {
         let effect_size = self.mean().zip(self.sd()).and_then(|(mean, sd)| finite(mean / sd));
         let t = effect_size.map(|size| size * (self.n as f64).sqrt());
-        Test { t, p: t.and_then(|t| two_sided(t, self.n - 1)), effect_size }
+        Test { t, p: t.and_then(|t| two_sided(t, (self.n - 1) as f64)), effect_size }
     }
 
-    /// The p-value of Welch's test that two samples have the same mean, with whole degrees of freedom.
+    /// The p-value of Welch's test that two samples have the same mean.
     pub(crate) fn welch(&self, other: &Self) -> Option<f64> {
         let [one, two] = [self.sd()?.powi(2) / self.n as f64, other.sd()?.powi(2) / other.n as f64];
         let freedom =
             (one + two).powi(2) / (one * one / (self.n - 1) as f64 + two * two / (other.n - 1) as f64);
-        two_sided(finite((self.mean()? - other.mean()?) / (one + two).sqrt())?, (freedom as u64).max(1))
+        two_sided(finite((self.mean()? - other.mean()?) / (one + two).sqrt())?, freedom)
     }
 }
 
 /// The chance that Student's t with so many degrees of freedom is at least this far from 0.
-fn two_sided(t: f64, freedom: u64) -> Option<f64> {
-    let (freedom, square) = (freedom as f64, t * t);
+fn two_sided(t: f64, freedom: f64) -> Option<f64> {
+    let square = t * t;
     // Each form keeps its digits where the other's argument is too near 1.
     match square < 1.0 {
         true => {
@@ -121,7 +121,7 @@ impl Student {
             let (mut low, mut high) = (1.9, 13.0);
             for _ in 0..56 {
                 let middle = f64::midpoint(low, high);
-                *(if two_sided(middle, freedom) > Some(0.05) { &mut low } else { &mut high }) = middle;
+                *(if two_sided(middle, freedom as f64) > Some(0.05) { &mut low } else { &mut high }) = middle;
             }
             low
         })
@@ -191,7 +191,7 @@ impl Fit {
             by_seed_se: finite(error),
             by_seed_ci_low: finite(slope - reach),
             by_seed_ci_high: finite(slope + reach),
-            by_seed_p: finite(slope / error).and_then(|t| two_sided(t, freedom)),
+            by_seed_p: finite(slope / error).and_then(|t| two_sided(t, freedom as f64)),
         }
     }
 }
@@ -233,7 +233,7 @@ impl Regression {
             ci_low: reach.and_then(|reach| finite(slope - reach)),
             ci_high: reach.and_then(|reach| finite(slope + reach)),
             t,
-            p: t.and_then(|t| two_sided(t, n - 2)),
+            p: t.and_then(|t| two_sided(t, (n - 2) as f64)),
             intercept: finite(self.y.mean - slope * self.x.mean),
             intercept_se: residual_sd.and_then(|sd| finite(sd * leverage.sqrt())),
             residual_sd,

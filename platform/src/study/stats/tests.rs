@@ -49,7 +49,7 @@ fn students_t_is_right_from_one_degree_of_freedom_to_the_most_seeds() {
     ] {
         assert_close(Some(Student::default().critical(freedom)), critical, 1e-9);
         for (t, chance) in [1e-6, -0.7, 1.75, 9.0].into_iter().zip(chances) {
-            assert_close(two_sided(t, freedom), chance, 1e-9);
+            assert_close(two_sided(t, freedom as f64), chance, 1e-9);
         }
     }
 }

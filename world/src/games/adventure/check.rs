@@ -70,6 +70,10 @@ impl Adventure {
             self.check_conditions(&rule.when).map_err(at("when"))?;
             rule.set.keys().try_for_each(|&thing| self.check_thing(thing)).map_err(at("set"))?;
         }
+        for (verb, words) in &self.synonyms {
+            let checked = words.iter().try_for_each(|word| check_word(Name::new(&word.to_lowercase())));
+            checked.map_err(|problem| problem.at_key(&format!("synonyms.{verb}")))?;
+        }
         let verbs = self.verbs();
         let stray = self.synonyms.keys().find(|verb| !verbs.contains(verb));
         stray.map_or(Ok(()), |verb| {
@@ -124,7 +128,9 @@ impl Adventure {
 /// What a player must type is one word in lower case.
 fn check_word(word: Name) -> Result<(), Problem> {
     let fits = |letter: char| letter.is_alphanumeric() && !letter.is_uppercase() || letter == '-';
-    let wrong =
-        || Problem::new(format!("`{word}` will not do here")).help("use lower-case letters, digits and `-`");
+    let wrong = || {
+        Problem::new(format!("`{word}` will not do here"))
+            .help("use one word of lower-case letters, digits and `-`")
+    };
     (!word.as_str().is_empty() && word.as_str().chars().all(fits)).then_some(()).ok_or_else(wrong)
 }

@@ -13,9 +13,9 @@ const MAX_ENTRIES: usize = 2_000_000;
 const MAX_REPEATS: usize = 10;
 
 impl Adventure {
-    /// Checks that the goal can be reached, and that each step of each problem can be done as it says. False if there
-    /// are too many states to be sure.
-    pub fn check_puzzles(&self, annotations: &BTreeMap<Name, Annotation>) -> Result<bool, Problem> {
+    /// Checks that the goal can be reached, and that each step of each problem can be done as it says. Gives any
+    /// warning: that there are too many states to be sure, or that the steps leave something out.
+    pub fn check_puzzles(&self, annotations: &BTreeMap<Name, Annotation>) -> Result<Option<String>, Problem> {
         for (id, annotation) in annotations {
             let checked = annotation.each_condition(|conditions| self.check_conditions(conditions));
             checked.map_err(|problem| problem.at_key(&format!("annotations.{id}")))?;
@@ -25,7 +25,10 @@ impl Adventure {
                 .help("name a state that takes a deed")
                 .at_key("adventure.goal"));
         }
-        let Some(states) = self.reachable() else { return Ok(false) };
+        let (start, all) = (BTreeSet::from([State::start(self)]), self.acts(annotations));
+        let Some(states) = self.reachable(start, &all) else {
+            return Ok(Some("the adventure has too many states to check that it can be solved".into()));
+        };
         if !states.iter().any(|state| state.meets(&self.goal)) {
             return Err(Problem::new("nothing that can be done reaches the goal")
                 .help(self.what_never_happens(&states))
@@ -47,17 +50,52 @@ impl Adventure {
                 }
             }
         }
-        Ok(true)
+        Ok(annotations.keys().find_map(|&id| self.gap(id, annotations, &all)))
+    }
+
+    /// Follows a problem's steps, with no other deeds than the other annotations suggest.
+    fn gap(&self, id: Name, annotations: &BTreeMap<Name, Annotation>, all: &[Act]) -> Option<String> {
+        let is_suggested = |act: &Act| {
+            annotations.iter().any(|(&other, own)| {
+                own.game.is_some()
+                    && own.on.is_none_or(|on| on == act.target || self.places.contains_key(&on))
+                    || own.response.iter().any(|response| response.r#do == Some(*act))
+                    || own.role.iter().flat_map(|job| &job.duties).any(|duty| duty.r#do == *act)
+                    || other != id && own.problem.iter().any(|step| step.r#do == *act)
+            })
+        };
+        let mut states = BTreeSet::from([State::start(self)]);
+        for (step, number) in annotations[&id].problem.iter().zip(1..) {
+            let acts: Vec<Act> =
+                all.iter().copied().filter(|act| *act == step.r#do || is_suggested(act)).collect();
+            states = self.reachable(states, &acts)?;
+            states.retain(|state| state.meets(&step.done));
+            if states.is_empty() {
+                return Some(format!(
+                    "annotations.{id}.problem.{number}: a character on its own would be stuck here, since `{}` takes a deed that no annotation suggests",
+                    step.r#do
+                ));
+            }
+        }
+        None
     }
 
     /// Putting a thing down is left out unless a rule makes something of it, as no condition asks for that.
-    fn reachable(&self) -> Option<BTreeSet<State>> {
-        let taken = self.things.iter().filter(|(id, thing)| thing.portable && self.matters(**id));
-        let acts: Vec<Act> = taken
+    fn acts(&self, annotations: &BTreeMap<Name, Annotation>) -> Vec<Act> {
+        let steps = || annotations.values().flat_map(|annotation| &annotation.problem);
+        let is_wanted = |id: Name| steps().any(|step| step.done.names(id));
+        let taken = self
+            .things
+            .iter()
+            .filter(|(id, thing)| thing.portable && (self.matters(**id) || is_wanted(**id)));
+        taken
             .map(|(&target, _)| Act { verb: Self::TAKE, target })
             .chain(self.rules.iter().map(|rule| rule.r#do))
-            .collect();
-        let (mut seen, mut open) = (BTreeSet::from([State::start(self)]), vec![State::start(self)]);
+            .collect()
+    }
+
+    fn reachable(&self, mut seen: BTreeSet<State>, acts: &[Act]) -> Option<BTreeSet<State>> {
+        let mut open: Vec<State> = seen.iter().cloned().collect();
         while let Some(state) = open.pop() {
             let after = |change: &dyn Fn(&mut State)| {
                 let mut next = state.clone();
@@ -84,8 +122,7 @@ impl Adventure {
     fn matters(&self, thing: Name) -> bool {
         let locks = self.places.values().flat_map(|place| place.locks.values().map(|lock| &lock.opens));
         let mut conditions = self.rules.iter().map(|rule| &rule.when).chain(locks).chain([&self.goal]);
-        self.rules.iter().any(|rule| rule.r#do.target == thing)
-            || conditions.any(|own| own.named().any(|(id, _)| id == thing))
+        self.rules.iter().any(|rule| rule.r#do.target == thing) || conditions.any(|own| own.names(thing))
     }
 
     /// A step that only leads somewhere is for the annotations there to finish, so it is enough that it can be.

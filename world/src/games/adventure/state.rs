@@ -71,6 +71,9 @@ impl State {
             Adventure::DROP if place == Conditions::HELD && thing.portable => self.place,
             Adventure::DROP if place == Conditions::HELD => return Outcome::failure("That is better kept."),
             Adventure::GIVE | Adventure::DROP => return Outcome::failure("Nobody is carrying that."),
+            _ if adventure.rules.iter().any(|rule| rule.r#do == act) => {
+                return Outcome::failure("That will not work as things stand.");
+            }
             _ => return Outcome::failure("Nothing happens."),
         };
         self.things.insert(act.target, (state, moved_to));

@@ -21,7 +21,11 @@ use self::graph::Graph;
 use self::routes::Router;
 use super::{Extent, Mark, Space};
 use crate::maps::Map;
+use crate::neighbours::Grid;
 use crate::{Location, Problem, Rng, Side};
+
+/// Beyond this, a whole route takes long to find and is seldom walked to its end.
+const PLANNED_METRES: f32 = 200.0;
 
 /// A map with everything derived from it. Clones share that work.
 #[derive(Debug, Clone)]
@@ -37,6 +41,7 @@ struct Ground {
     graph: Graph,
     router: Router,
     points: Vec<Vec3>,
+    point_grid: Option<Arc<Grid>>,
     /// For each cell, whether it can be walked to and back from.
     playable: Vec<bool>,
 }
@@ -85,7 +90,8 @@ impl Arena {
             ));
         }
         let router = Router::new(&map, &graph, &marks, &playable);
-        let ground = Arc::new(Ground { map, graph, router, points, playable });
+        let point_grid = Grid::of(points.iter().copied(), Some(extent(&map)));
+        let ground = Arc::new(Ground { map, graph, router, points, point_grid, playable });
         Ok((Self { ground, marks, bases_were_placed }, faults))
     }
 
@@ -110,6 +116,33 @@ impl Arena {
         }
         arena
     }
+
+    fn way(&self, from: Vec3, to: Vec3, is_leg: bool, rng: &mut Rng) -> Option<Vec<Vec3>> {
+        if self.can_walk(from, to) {
+            return Some(vec![to]);
+        }
+        let Ground { map, graph, router, playable, .. } = &*self.ground;
+        let (start, goal) = (footing::cell_under(map, from)?, footing::cell_under(map, to)?);
+        // From any playable cell there is a way on to any other.
+        let halts = (is_leg && playable[goal]).then_some(&playable[..]);
+        let corners = router.corners(map, graph, [start, goal], halts, rng.bits())?;
+        let end = corners.last().filter(|&&last| last != goal).map_or(to, |&last| map.centre(last));
+        let corners: Vec<Vec3> = corners.into_iter().map(|cell| map.centre(cell)).chain([end]).collect();
+
+        // Cuts each corner that a straight walk makes needless.
+        let mut route = Vec::new();
+        for pair in corners.windows(2) {
+            if !self.can_walk(route.last().copied().unwrap_or(from), pair[1]) {
+                route.push(pair[0]);
+            }
+        }
+        route.push(end);
+        Some(route)
+    }
+}
+
+fn extent(map: &Map) -> Extent {
+    Extent { size: Vec2::new(map.columns() as f32, map.rows() as f32), wraps: false }
 }
 
 fn cut_off(anchor: &Mark, mark: &Mark) -> Problem {
@@ -128,8 +161,7 @@ fn whereabouts(place: Vec3) -> String {
 
 impl Space for Arena {
     fn extent(&self) -> Option<Extent> {
-        let map = &self.ground.map;
-        Some(Extent { size: Vec2::new(map.columns() as f32, map.rows() as f32), wraps: false })
+        Some(extent(&self.ground.map))
     }
 
     fn travel(&self, from: Vec3, step: Vec3) -> Vec3 {
@@ -145,23 +177,11 @@ impl Space for Arena {
     }
 
     fn route(&self, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec<Vec3>> {
-        if self.can_walk(from, to) {
-            return Some(vec![to]);
-        }
-        let Ground { map, graph, router, .. } = &*self.ground;
-        let (start, goal) = (footing::cell_under(map, from)?, footing::cell_under(map, to)?);
-        let corners = router.corners(map, graph, start, goal, rng.bits())?;
-        let corners: Vec<Vec3> = corners.into_iter().map(|cell| map.centre(cell)).chain([to]).collect();
+        self.way(from, to, false, rng)
+    }
 
-        // Cuts each corner that a straight walk makes needless.
-        let mut route = Vec::new();
-        for pair in corners.windows(2) {
-            if !self.can_walk(route.last().copied().unwrap_or(from), pair[1]) {
-                route.push(pair[0]);
-            }
-        }
-        route.push(to);
-        Some(route)
+    fn leg(&self, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec<Vec3>> {
+        self.way(from, to, self.distance(from, to) > PLANNED_METRES, rng)
     }
 
     /// Never more than the grid route, and equal to it from a base if no ledge is in the way.
@@ -178,6 +198,14 @@ impl Space for Arena {
 
     fn points(&self) -> &[Vec3] {
         &self.ground.points
+    }
+
+    fn points_near(&self, place: Vec3, metres: f32) -> Vec<Vec3> {
+        let mut near = Vec::new();
+        Grid::sift(&self.ground.point_grid, &self.ground.points, (place, metres), |&point| {
+            near.extend((point.distance(place) <= metres).then_some(point))
+        });
+        near
     }
 
     fn marks(&self) -> &[Mark] {

@@ -38,7 +38,7 @@ impl Pathfinder {
         let (start, goal) =
             floor(from).zip(floor(to)).filter(|&(start, goal)| graph.are_joined(start, goal))?;
         let router = router.get_or_init(|| Router::spread(map, graph, graph.in_largest_piece(), *landmarks));
-        let corners = router.corners(map, graph, start, goal, 0)?;
+        let corners = router.corners(map, graph, [start, goal], None, 0)?;
         let leg = |ends: &[usize]| (map.centre(ends[0]) - map.centre(ends[1])).truncate().as_dvec2().length();
         Some(corners.windows(2).map(leg).fold(0.0, |sum, leg| sum + leg))
     }

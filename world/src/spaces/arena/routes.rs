@@ -11,6 +11,8 @@ use super::graph::{Graph, UNITS_PER_DIAGONAL, UNITS_PER_METRE, Way};
 use crate::maps::Map;
 use crate::spaces::Mark;
 
+const LEG_UNITS: u32 = 40 * UNITS_PER_METRE;
+
 #[derive(Debug)]
 pub(super) struct Router<const LANDMARKS: usize = 8> {
     /// Each cell's distance from each landmark, as if ledges could be climbed, so never too long.
@@ -85,13 +87,13 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
     }
 
     /// The cells where a shortest route starts, turns and ends. `salt` chooses among equal routes, so
-    /// that the order of cells favours no part of the map.
+    /// that the order of cells favours no part of the map. Given `halts`, it ends at the first of those that is a leg nearer.
     pub(super) fn corners(
         &self,
         map: &Map,
         graph: &Graph,
-        start: usize,
-        goal: usize,
+        [start, goal]: [usize; 2],
+        halts: Option<&[bool]>,
         salt: u64,
     ) -> Option<Vec<usize>> {
         if !graph.are_joined(start, goal) {
@@ -110,11 +112,11 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
             *search += 1;
             visits.resize(visits.len().max(map.cells.len()), Visit::default());
             visits[start] = Visit { search: *search, length: 0, previous: start as u32 };
-            let mut open = BinaryHeap::from([rank(start, 0)]);
-            while let Some(Reverse((_, _, _, previous, so_far))) = open.pop() {
+            let (mut open, Reverse((whole, ..))) = (BinaryHeap::from([rank(start, 0)]), rank(start, 0));
+            while let Some(Reverse((_, left, _, previous, so_far))) = open.pop() {
                 let cell = previous as usize;
-                if cell == goal {
-                    return Some(trace_back(visits, start, goal));
+                if cell == goal || halts.is_some_and(|halts| left + LEG_UNITS <= whole && halts[cell]) {
+                    return Some(trace_back(visits, start, cell));
                 }
                 if so_far > visits[cell].length {
                     continue;

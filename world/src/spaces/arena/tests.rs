@@ -62,7 +62,7 @@ proptest! {
         let Ground { map, graph, router, .. } = &*arena.ground;
         let lengths = graph.lengths_from(5, Way::Forward);
         for goal in (0..SIZE * SIZE).filter(|&cell| map.cells[cell].walkable) {
-            let corners = router.corners(map, graph, 5, goal, salt);
+            let corners = router.corners(map, graph, [5, goal], None, salt);
             prop_assert_eq!(corners.is_some(), lengths[goal] != UNREACHABLE);
             if let Some(corners) = corners {
                 let legs = corners.windows(2).map(|leg| (map.centre(leg[0]) - map.centre(leg[1])).truncate().length());

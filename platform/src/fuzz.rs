@@ -1,0 +1,82 @@
+//! What `tests/fuzz/run` feeds: each parser that is written here, and the first use of what it makes.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use greenroom_agents::runtime::{Context, Role};
+use greenroom_agents::{Command, Puppet};
+use greenroom_world::spaces::Survey;
+use greenroom_world::{AgentId, OwnBody, Side, maps};
+
+use crate::replay::Replay;
+use crate::testkit::Rehearsal;
+use crate::{Platform, Recipe, Society, links};
+
+/// Panics only on a bug, or on a `parser` that there is not.
+pub fn feed(parser: &str, bytes: &[u8]) {
+    match parser {
+        "maps" => map(&String::from_utf8_lossy(bytes)),
+        "gamebots" => _ = links::gamebots::is_command(&String::from_utf8_lossy(bytes)),
+        "process" => process(bytes),
+        "replay" => replay(bytes),
+        _ => panic!("there is no parser `{parser}`"),
+    }
+}
+
+fn map(text: &str) {
+    let Ok(map) = maps::parse("map", text) else { return };
+    let _ = maps::parse_scenario("scenario", text, &map);
+    if map.columns() * map.rows() <= 400 {
+        let copy = maps::parse("copy", &maps::to_tiled(&map)).map(|copy| (copy.columns(), copy.rows()));
+        assert!(copy.is_err() || copy.ok() == Some((map.columns(), map.rows())));
+        let _ = maps::parse("copy", &maps::to_text(&map));
+        let _ = Survey::of(map);
+    }
+}
+
+/// As it is, and as the text of a sound file.
+fn replay(bytes: &[u8]) {
+    let packed = flate2::read::GzEncoder::new(bytes, flate2::Compression::none());
+    let _ = Replay::unpack(bytes, Path::new("replay"));
+    let _ = Replay::unpack(packed, Path::new("replay")).map(crate::web::greet_audience);
+}
+
+thread_local! {
+    static COMMANDS: std::cell::Cell<Vec<Command>> = std::cell::Cell::default();
+}
+
+struct Marionette;
+
+impl Role for Marionette {
+    type Config = ();
+
+    fn new(_: &()) -> Self {
+        Self
+    }
+
+    fn step(&mut self, cx: &mut Context) {
+        let _ = Puppet::default().obey(COMMANDS.take(), cx);
+    }
+}
+
+fn process(line: &[u8]) {
+    static SOCIETY: LazyLock<Society> =
+        LazyLock::new(|| Platform::new().prepare(&Recipe::new("newsroom")).expect("it is built in"));
+    let Ok(reply) = links::interpret(line, 0) else { return };
+    let Some(profile) = SOCIETY.agents().find(|agent| agent.has_body) else { return };
+    let mut agent = Rehearsal::<Marionette>::new(SOCIETY.setting.clone(), profile.clone(), &());
+    agent.percept.body =
+        Some(OwnBody::new(AgentId::new("red-1"), Side::Red, SOCIETY.setting.stage.objects[0].home));
+    COMMANDS.set(reply.commands);
+    agent.step();
+}
+
+#[test]
+fn no_sample_and_no_past_finding_panics() {
+    for parser in ["maps", "gamebots", "process", "replay"] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fuzz/samples").join(parser);
+        let samples: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        assert!(!samples.is_empty());
+        samples.iter().for_each(|sample| feed(parser, &std::fs::read(sample).unwrap()));
+    }
+}

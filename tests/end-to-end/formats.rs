@@ -1,0 +1,58 @@
+//! What users stored with each format must open in every later version. Never change a sample: add a folder.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::desk::Desk;
+
+fn with_format_1() -> Desk {
+    let (desk, samples) =
+        (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/samples/format-1"));
+    for folder in ["run", "study"] {
+        for file in fs::read_dir(samples.join(folder)).unwrap().map(Result::unwrap) {
+            desk.write(&format!("{folder}/{}", file.file_name().display()), fs::read(file.path()).unwrap());
+        }
+    }
+    desk
+}
+
+#[test]
+fn a_run_of_format_1_is_scored_inferred_from_learned_from_and_replayed() {
+    let desk = with_format_1();
+    let metrics = serde_json::from_str::<Value>(&desk.read("run/run.json")).unwrap()["metrics"].take();
+    for stream in ["reports", "stories"] {
+        let scored = desk.json(&format!("coverage run/events.jsonl run/{stream}.jsonl"));
+        assert_eq!(scored["net"].as_f64().unwrap(), metrics[format!("net.{stream}")].as_f64().unwrap());
+    }
+    assert_eq!(desk.json("infer run")["agents"].as_object().unwrap().len(), 6);
+
+    desk.run(
+        "run -q --out taught --set world.duration=0.1s --set agents.mediator.experience=run/experience.jsonl",
+    );
+    assert_eq!(desk.lines("taught/experience.jsonl"), desk.lines("run/experience.jsonl"));
+
+    let mut server = desk.command("replay run --port 0 --json").stdout(Stdio::piped()).spawn().unwrap();
+    let hello = BufReader::new(server.stdout.take().unwrap()).lines().next();
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert!(hello.unwrap().unwrap().contains("127.0.0.1"));
+}
+
+#[test]
+fn a_study_of_format_1_gives_its_results_again() {
+    let desk = with_format_1();
+    desk.run("merge study --out again");
+    assert_eq!(desk.rows("again/results.csv"), desk.rows("study/results.csv"));
+}
+
+#[test]
+fn a_run_of_a_newer_format_is_refused() {
+    let desk = with_format_1();
+    desk.write("run/run.json", "{\"format\": 2}");
+    for command in ["infer run", "compare run"] {
+        desk.refuses(command, &["format 2", "newer Greenroom"]);
+    }
+}
