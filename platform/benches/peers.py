@@ -56,7 +56,7 @@ def flock(birds: int, side: float, vision: int, threads: int, repeats: int) -> C
 
 
 def mesa_flock(birds: int, side: int, vision: int, seed: int) -> float:
-    from mesa.examples.basic.boid_flockers.model import BoidFlockers
+    from mesa.examples.basic.boid_flockers.model import BoidFlockers  # type: ignore[import-not-found]
 
     started = time.perf_counter()
     model = BoidFlockers(birds, side, side, vision=vision, separation=1, seed=seed)
@@ -75,7 +75,7 @@ def flocking() -> None:
 
 
 def battle_rate(seed: int) -> float:
-    from magent2.environments import battle_v4
+    from magent2.environments import battle_v4  # type: ignore[import-not-found]
 
     env, steps = battle_v4.parallel_env(max_cycles=1000), 0
     draws = np.random.default_rng(seed).integers(21, size=(1000, len(env.possible_agents))).tolist()
@@ -105,7 +105,7 @@ def study() -> None:
     cost = measure("greenroom", "study", "coverage", "--jobs=2", "--json")
     runs = json.loads(cost.output)["runs"]["ok"]
     print(
-        f"coverage study: {runs} matches in {cost.seconds:.0f} s, or {cost.seconds * 600 / runs:.0f} s for 600"
+        f"coverage: {runs} matches in {cost.seconds:.0f} s, or {cost.seconds * 600 / runs:.0f} s for 600"
     )
 
 

@@ -141,19 +141,40 @@ impl Scene {
         radius: f32,
         mut visit: impl FnMut(usize, Vec3),
     ) {
-        let mut consider = |place: usize, position: Vec3| {
+        self.candidates(centre, radius, |place, position| {
             let offset = self.offset(space, centre, position);
             if offset.length_squared() <= radius * radius {
                 visit(place, offset);
             }
+        });
+    }
+
+    /// The same as a list. Whether a body is near enough is too hard to predict for a branch.
+    #[inline]
+    pub(crate) fn gather(
+        &self,
+        space: &dyn Space,
+        centre: Vec3,
+        radius: f32,
+        found: &mut Vec<(usize, Vec3)>,
+    ) {
+        let consider = |place: usize, position: Vec3| {
+            let (offset, before) = (self.offset(space, centre, position), found.len());
+            found.push((place, offset));
+            found.truncate(before + usize::from(offset.length_squared() <= radius * radius));
         };
+        self.candidates(centre, radius, consider);
+    }
+
+    #[inline]
+    fn candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
         match &self.grid {
-            Some(grid) => grid.candidates(centre, radius, consider),
-            None => self.bodies.iter().enumerate().for_each(|(place, body)| consider(place, body.position)),
+            Some(grid) => grid.candidates(centre, radius, visit),
+            None => self.bodies.iter().enumerate().for_each(|(place, body)| visit(place, body.position)),
         }
     }
 
-    /// The same for the living, as a list. It is seldom that anybody is near.
+    /// The living bodies within `radius`. It is seldom that anybody is near.
     pub(crate) fn near(&self, space: &dyn Space, centre: Vec3, radius: f32) -> Vec<(usize, Vec3)> {
         let mut found = Vec::new();
         self.around(space, centre, radius, |place, offset| {
@@ -162,12 +183,20 @@ impl Scene {
         found
     }
 
-    /// [`Space::offset`], without the cost of a call where that is a plain difference.
+    /// [`Space::offset`], without the cost of a call where the space has an extent.
     #[inline]
     pub(crate) fn offset(&self, space: &dyn Space, from: Vec3, to: Vec3) -> Vec3 {
         let direct = to - from;
-        let is_plain = |Extent { size, wraps }| !wraps || direct.truncate().abs().cmple(size / 2.0).all();
-        if self.extent.is_some_and(is_plain) { direct } else { space.offset(from, to) }
+        match self.extent {
+            Some(Extent { wraps: false, .. }) => direct,
+            Some(Extent { size, .. }) if direct.truncate().abs().cmple(size).all() => {
+                let shortest = |direct: f32, size: f32| {
+                    direct - if direct.abs() <= size / 2.0 { 0.0 } else { size.copysign(direct) }
+                };
+                Vec3::new(shortest(direct.x, size.x), shortest(direct.y, size.y), direct.z)
+            }
+            _ => space.offset(from, to),
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub struct World {
     pub(crate) field: Field,
     /// The game's and then each mutator's, with what has happened after its turn.
     rules: Vec<(Box<dyn Rules>, Vec<Event>)>,
+    /// The last two scenes. Nobody holds the older by now, so its memory serves again.
+    published: [Arc<Scene>; 2],
 }
 
 impl World {
@@ -44,7 +46,11 @@ impl World {
             ..Scene::default()
         };
         let rules = rules.into_iter().map(|rules| (rules, Vec::new())).collect();
-        Self { field: Field::new(stage, scene, Rng::stream(seed, "referee", "")), rules }
+        Self {
+            field: Field::new(stage, scene, Rng::stream(seed, "referee", "")),
+            rules,
+            published: Default::default(),
+        }
     }
 
     /// The world as it is now.
@@ -87,7 +93,15 @@ impl World {
         let scene = &mut self.field.scene;
         scene.index();
         let sound_grid = Grid::of(scene.sounds.iter().map(|sound| sound.position), scene.extent);
-        Arc::new(Scene { sound_grid, ..scene.clone() })
+        let mut bodies = Arc::get_mut(&mut self.published[0])
+            .map(|old| std::mem::take(&mut old.bodies))
+            .unwrap_or_default();
+        let own = std::mem::take(&mut scene.bodies);
+        bodies.clone_from(&own);
+        self.published[0] = Arc::new(Scene { bodies, sound_grid, ..scene.clone() });
+        scene.bodies = own;
+        self.published.swap(0, 1);
+        self.published[1].clone()
     }
 
     pub(crate) fn failure(&mut self) -> Option<String> {

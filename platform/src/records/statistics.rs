@@ -68,13 +68,13 @@ impl Observer for Statistics {
         let kills = self.kills.drain(..);
         self.sheets.take_if(|sheets| sheets.len() > MAX_LISTED_AGENTS);
         let Some(sheets) = self.sheets.as_mut().filter(|_| scene.time.tick() > 0) else { return };
-        if !sheets.keys().eq(scene.bodies.iter().map(|body| &body.id)) {
+        if !sheets.keys().cmp(scene.bodies.iter().map(|body| &body.id)).is_eq() {
             scene.bodies.iter().for_each(|body| _ = sheets.entry(body.id).or_default());
         }
         // Both are in order of name, and there is a sheet for every body.
         let mut in_order = sheets.iter_mut();
         for body in &scene.bodies {
-            let sheet = in_order.find(|(agent, _)| **agent == body.id).map(|(_, sheet)| sheet);
+            let sheet = in_order.find(|(agent, _)| **agent >= body.id).map(|(_, sheet)| sheet);
             sheet
                 .into_iter()
                 .for_each(|sheet| sheet.add(body, scene.chat.iter().any(|remark| remark.speaker == body.id)));

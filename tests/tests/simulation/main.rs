@@ -69,10 +69,10 @@ fn every_seed_keeps_every_invariant() {
             let platform =
                 || Platform::new().role::<gremlin::Gremlin>("gremlin").observer(invariants::Referee::new);
             match panic::catch_unwind(|| play(&platform(), seed, folder.path())) {
-                Ok(summary) => {
-                    let happened = |metric: &&str| {
-                        summary.as_ref().is_some_and(|own| own.metrics.get(metric) > Some(0.0))
-                    };
+                Ok(None) => {}
+                Ok(Some(summary)) => {
+                    played.fetch_add(1, Ordering::Relaxed);
+                    let happened = |metric: &&str| summary.metrics.get(metric) > Some(0.0);
                     seen.lock().unwrap().extend(SOMETIMES.into_iter().filter(happened));
                 }
                 Err(_) => failed.lock().unwrap().push(format!(

@@ -14,11 +14,12 @@ const NOISE_AT_METRES: f32 = 10.0;
 
 impl View<'_> {
     /// The error in where a thing at `offset` seems to be.
-    #[inline]
+    #[inline(always)]
     pub(super) fn blur(&self, thing: Name, offset: Vec3) -> Vec3 {
-        if self.scene.physics.position_noise == 0.0 {
-            return Vec3::ZERO;
-        }
+        if self.scene.physics.position_noise == 0.0 { Vec3::ZERO } else { self.error(thing, offset) }
+    }
+
+    fn error(&self, thing: Name, offset: Vec3) -> Vec3 {
         let spread = self.scene.physics.position_noise * offset.length() / NOISE_AT_METRES;
         let mut rng = self.glimpse(thing, self.scene.time.tick() / BLUR_LASTS_TICKS);
         Vec3::new(rng.normal() as f32, rng.normal() as f32, 0.0) * spread

@@ -92,11 +92,7 @@ impl Scene {
         let reach = self.physics.sight.max(self.physics.hearing * FAINT_SHARE);
         AROUND.with_borrow_mut(|Buffers { found, ranks, around }| {
             found.clear();
-            self.around(stage.space.as_ref(), viewer.position, reach, |other, offset| {
-                if other != *place {
-                    found.push((other, offset));
-                }
-            });
+            self.gather(stage.space.as_ref(), viewer.position, reach, found);
             ranks.clear();
             ranks.extend(
                 found
@@ -106,10 +102,11 @@ impl Scene {
             );
             ranks.sort_unstable();
             around.clear();
-            around.extend(ranks.iter().map(|&rank| {
+            let neighbour = |&rank: &u64| {
                 let (place, offset) = found[rank as u32 as usize];
                 Neighbour { place, offset, distance: f32::from_bits((rank >> 32) as u32) }
-            }));
+            };
+            around.extend(ranks.iter().map(neighbour).filter(|other| other.place != *place));
             let view = View { scene: self, stage, viewer, edge, around };
             view.see_bodies(percept);
             view.see_things(percept);

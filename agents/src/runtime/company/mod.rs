@@ -1,23 +1,23 @@
 //! The agents who are in the society now: delivering their mail, stepping them, and taking their answers.
 
+mod adverts;
+mod settling;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use actix::ArbiterHandle;
-use greenroom_world::{Action, Advance, AgentId, Name, Rng, Span, Time};
+use greenroom_world::{Advance, AgentId, Name, Rng, Time};
 
 use super::agent::{Commons, Mailbox, Mind, Occasion, Step};
 use super::answers::Turn;
 use super::network::Wires;
 use super::population::{Population, Resident};
 use super::{
-    Blueprint, Cast, Directory, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Refusal,
-    Setting, Tick, Wake,
+    Blueprint, Cast, Directory, Envelope, Incident, Message, Network, Offer, Outbox, Profile, Setting, Tick,
+    Wake,
 };
 use crate::messages::{Advertise, Spawned};
-
-/// Where adverts can be lost, they are sent again this often.
-const ADVERTISE_EVERY_TICKS: u64 = 100;
 
 pub(super) struct Company {
     /// In order of name.
@@ -294,130 +294,6 @@ impl Company {
                     self.seats[place].wake = Wake::NextTick
                 }
                 _ => undeliverable(envelope.from.clone(), envelope.kind, receiver, tick),
-            }
-        }
-    }
-
-    /// Moves an agent's answer into the tick. Gives the cause if it has failed once too often.
-    fn settle(
-        &mut self,
-        place: usize,
-        outbox: Box<Outbox>,
-        tick: &mut Tick,
-        advance: &mut Advance,
-    ) -> Option<String> {
-        let (seat, next) = (&mut self.seats[place], tick.scene.time + Span::TICK);
-        let me = seat.profile.clone();
-        tick.is_live |= outbox.is_live;
-        if let Some(cause) = outbox.failure {
-            let Some(left) = seat.resident.restarts_left.checked_sub(1) else { return Some(cause) };
-            (seat.resident.restarts_left, seat.wake) = (left, Wake::NextTick);
-            tick.incidents.push((me, Incident::Restarted(cause)));
-            return None;
-        }
-        seat.wake = outbox.wake;
-        if let Some(advert) = outbox.mail.iter().rev().find_map(Envelope::open::<Advertise>) {
-            seat.own_advert = Some(advert.clone());
-        }
-        tick.thoughts.extend(outbox.thoughts.map(|thoughts| (me.id, thoughts)));
-        tick.mail.extend(outbox.mail);
-        for (kind, sender) in outbox.ignored {
-            self.directory
-                .profile(sender)
-                .into_iter()
-                .for_each(|sender| undeliverable(sender, kind, me.id, tick));
-        }
-        let mut refusals = Vec::from_iter((outbox.dropped > 0).then_some(Refusal::Messages(outbox.dropped)));
-        if !outbox.action.is_finite() {
-            refusals.push(Refusal::Action);
-        } else if !me.has_body && outbox.action != Action::default() {
-            refusals.push(Refusal::Bodiless);
-        } else if let Some(deed) =
-            outbox.action.deed.filter(|deed| self.setting.stage.rulebook.verb(deed.verb).is_none())
-        {
-            refusals.push(Refusal::Verb(deed.verb));
-        } else if let Some(weapon) = (outbox.action.weapon)
-            .filter(|&name| self.setting.stage.rulebook.weapons.iter().all(|weapon| weapon.name != name))
-        {
-            refusals.push(Refusal::Weapon(weapon));
-        } else if me.has_body {
-            advance.actions.push((me.id, outbox.action));
-        }
-        for (metric, amount) in outbox.counts {
-            if amount.is_finite() {
-                tick.counts.push((me.clone(), metric, amount))
-            } else {
-                refusals.push(Refusal::Metric)
-            }
-        }
-        refusals.extend(
-            outbox
-                .spawns
-                .into_iter()
-                .filter(|&group| !self.population.spawn(group, me.id, next))
-                .map(Refusal::Spawn),
-        );
-        refusals.extend(
-            outbox
-                .retirements
-                .into_iter()
-                .filter(|&agent| !self.retire(agent, me.id, next))
-                .map(Refusal::Retirement),
-        );
-        tick.incidents.extend(refusals.into_iter().map(|refusal| (me.clone(), Incident::Refused(refusal))));
-        None
-    }
-
-    /// False if `by` has no say over the agent.
-    fn retire(&mut self, agent: AgentId, by: AgentId, time: Time) -> bool {
-        let Ok(place) = self.seat(agent) else { return false };
-        let seat = &mut self.seats[place];
-        let has_say = agent == by || self.population.is_open(seat.profile.group);
-        if has_say {
-            (seat.leaves_at, seat.leaves_for_good) =
-                (Some(seat.leaves_at.map_or(time, |own| own.min(time))), true);
-        }
-        has_say
-    }
-
-    /// Adds the adverts to the tick's mail, and puts it all on the network.
-    pub(super) fn dispatch(&mut self, now: Time, tick: &mut Tick) {
-        let is_repeating = self.wires.is_some() && now.tick().is_multiple_of(ADVERTISE_EVERY_TICKS);
-        let changes_cast = |(_, incident): &(_, Incident)| {
-            matches!(
-                incident,
-                Incident::Joined | Incident::Left | Incident::Restarted(_) | Incident::Retired(_)
-            )
-        };
-        if is_repeating || now == Time::START || tick.incidents.iter().any(changes_cast) {
-            let mut changes = tick.incidents.iter().filter(|incident| changes_cast(incident));
-            let is_news_to_mediator = changes.any(|(agent, _)| agent.offers.contains(&Offer::MEDIATOR));
-            self.advertise(now, is_news_to_mediator, is_repeating, tick);
-            tick.mail.sort_by_key(|envelope| envelope.from.id);
-        }
-        self.wires.iter_mut().for_each(|wires| wires.carry(tick));
-    }
-
-    /// Advertises for each newcomer, and for everybody when a mediator may not know of them. No role has
-    /// to do so itself, so any group can offer any role.
-    fn advertise(&mut self, now: Time, for_all: bool, over_lossy_wires: bool, tick: &mut Tick) {
-        let Self { setting, directory, .. } = self;
-        for place in 0..self.seats.len() {
-            let is_new = !std::mem::replace(&mut self.seats[place].has_advertised, true);
-            let Seat { profile, resident, own_advert, .. } = &self.seats[place];
-            let Some(mediator) = directory.contact(profile, Offer::MEDIATOR) else { continue };
-            let is_lossy =
-                || self.wires.as_ref().is_some_and(|wires| wires.between(profile.id, mediator).loss > 0.0);
-            if is_new || for_all || over_lossy_wires && is_lossy() {
-                let described = |role: &Name| setting.ontology.role_id(role.as_str()).is_some();
-                let roles: Vec<Name> = profile.offers.iter().copied().filter(described).collect();
-                let usual = || {
-                    (!roles.is_empty())
-                        .then(|| Advertise { roles, advert: resident.blueprint.advert.clone() })
-                };
-                let advert = own_advert.clone().or_else(usual);
-                tick.mail
-                    .extend(advert.map(|advert| Envelope::new(now, profile.clone(), vec![mediator], advert)));
             }
         }
     }
