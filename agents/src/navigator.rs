@@ -2,12 +2,15 @@
 
 use glam::Vec3;
 use greenroom_world::bodies::Body;
+use greenroom_world::spaces::Space;
 use greenroom_world::{Sighting, Span, Time};
 
 use crate::runtime::Context;
 
 /// A goal may move by this share of its distance before the route is planned again.
 const DRIFT: f32 = 0.25;
+/// Less than a leg gains.
+const SETBACK_METRES: f32 = 20.0;
 const STALLED_AFTER: Span = Span::millis(600);
 const PINNED_AFTER: Span = Span::millis(1500);
 const PINNED_WITHIN_METRES: f32 = 0.6;
@@ -27,6 +30,8 @@ pub struct Navigator {
     closest: (f32, Time),
     sidestep: Option<(Vec3, Time)>,
     no_route_until: Time,
+    /// The nearest to the goal that it has planned from.
+    nearest: Option<f32>,
     /// Where it has been trying to get away from, since when, and when it last tried.
     anchor: (Vec3, Time, Time),
 }
@@ -57,7 +62,13 @@ impl Navigator {
         }
         let is_leg_done = matches!(self.route[..], [end] if end != self.goal && end.distance(here) < 1.0);
         if moved || now != self.expected_at || self.route.is_empty() || is_leg_done {
-            let Some(route) = space.leg(here, goal, cx.rng()) else {
+            // On the way out of a dead end, a new leg would lead back into it.
+            let metres = space.distance(here, goal);
+            let nearest = *self
+                .nearest
+                .insert(self.nearest.filter(|_| !moved).map_or(metres, |nearest| nearest.min(metres)));
+            let plan = if metres <= nearest + SETBACK_METRES { Space::leg } else { Space::route };
+            let Some(route) = plan(space, here, goal, cx.rng()) else {
                 (self.goal, self.no_route_until) = (goal, now + RETRY_AFTER);
                 return true;
             };

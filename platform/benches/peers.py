@@ -93,7 +93,9 @@ def match() -> None:
     for flags in [[], ["--no-replay"]]:
         costs = [measure("greenroom", "run", "-q", "--json", *flags) for _ in range(2 * REPEATS + 1)]
         seconds, run = median(cost.seconds for cost in costs), json.loads(costs[0].output)
-        rate = run["ticks"] * sum(agent["body"] for agent in run["agents"]) / seconds
+        # A living body has one gait in each tick.
+        gaits = tuple(f"actions.{gait}." for gait in ["stand", "walk", "run", "strafe", "air"])
+        rate = sum(ticks for name, ticks in run["metrics"].items() if name.startswith(gaits)) / seconds
         print(
             f"{' '.join(['default match', *flags])}: {seconds:.2f} s, {costs[0].megabytes:.0f} MB, "
             f"{rate:,.0f} agent-steps a second, MAgent2 {theirs:,.0f}: {rate / theirs:.1f} times"
@@ -104,9 +106,7 @@ def study() -> None:
     use_cores(2)
     cost = measure("greenroom", "study", "coverage", "--jobs=2", "--json")
     runs = json.loads(cost.output)["runs"]["ok"]
-    print(
-        f"coverage: {runs} matches in {cost.seconds:.0f} s, or {cost.seconds * 600 / runs:.0f} s for 600"
-    )
+    print(f"coverage: {runs} matches in {cost.seconds:.0f} s, or {cost.seconds * 600 / runs:.0f} s for 600")
 
 
 def armies(players: int, seconds: float) -> Cost:
@@ -119,7 +119,9 @@ def armies(players: int, seconds: float) -> Cost:
         "agents.reporters.count": players // 25,
         "agents.mediator.count": players // 100,
     }
-    return measure("greenroom", "run", "-q", *(f"--set={key}={value}" for key, value in keys.items()))
+    return measure(
+        "greenroom", "run", "-q", "--no-replay", *(f"--set={key}={value}" for key, value in keys.items())
+    )
 
 
 def scale() -> None:

@@ -72,6 +72,11 @@ fn decode(bytes: Vec<u8>, path: &Path) -> Result<String, Problem> {
     match bytes[..] {
         [0xff, 0xfe, ..] => Ok(utf16(u16::from_le_bytes)),
         [0xfe, 0xff, ..] => Ok(utf16(u16::from_be_bytes)),
+        [0, _, ..] | [_, 0, ..] => {
+            Err(Problem::new("this is not text, or is UTF-16 without a byte order mark")
+                .help("save the file as UTF-8")
+                .at(Location::whole(path.display())))
+        }
         _ => String::from_utf8(bytes).map_err(|error| {
             let place = locate(
                 path.display(),

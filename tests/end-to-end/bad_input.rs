@@ -125,3 +125,12 @@ fn bad_flags_name_the_flag() {
 fn a_terminal_escape_in_a_file_is_spelled_out() {
     refuses("[agents.red]\nskill = \"\\u001b[31m\"", &["`\\u{1b}[31m`"]);
 }
+
+#[test]
+fn what_an_editor_leaves_unseen_is_named() {
+    let desk = Desk::new();
+    desk.write("bare.toml", "seed = 1".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    desk.refuses("run bare.toml", &["UTF-16 without a byte order mark"]);
+    desk.write("my.rhai", "fn step(cx)\u{a0}{}");
+    desk.refuses("run --set agents.x.role=script --set agents.x.file=my.rhai", &["non-breaking space"]);
+}

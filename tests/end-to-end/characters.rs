@@ -80,6 +80,8 @@ fn commands_are_taken_as_people_put_them() {
         ];
         assert!(replies.iter().all(|reply| told.contains(reply)), "{told}");
     }
+    let told = play("tomb", format!("{start}examine fish with heron\nput down fish\n"));
+    assert!(!told.contains("snaps shut") && told.contains("You drop the jade fish"), "{told}");
     let told =
         play("ferry --set world.duration=5s", "enter tavern\nplay herring\nask for advice\nwait\nwait\n");
     assert!(

@@ -27,6 +27,35 @@ fn armies_spread_over_their_own_halves_talk_in_squads_and_share_their_mediators(
 }
 
 #[test]
+fn several_mediators_still_form_crews() {
+    let desk = Desk::new();
+    let keys = "--set agents.editor.strategy=mediated --set agents.mediator.count=6 --set world.duration=10s";
+    assert_eq!(desk.attempt(&format!("run -q {keys} --out run")).stderr, "");
+    assert!(
+        desk.lines("run/teams.jsonl")
+            .iter()
+            .any(|team| team["requester"] == "editor" && team["terms"].is_object())
+    );
+}
+
+/// The straight way is a corridor of 200 metres that ends in a wall, or at the foot of a ledge.
+#[test]
+fn a_walker_who_keeps_replanning_gets_out_of_a_long_dead_end() {
+    let walk = "fn step(cx) {
+        if cx.tick % 50 != 0 { cx.go_to([419.5, 2.5]); }
+        if cx.percept.body.position[0] > 415.0 { cx.count(\"there\", 1.0); }
+    }";
+    let society = "world = { game = 'free', map = 'long.map', duration = '6m' }\nagents.walker = { role = 'script', file = 'walk.rhai', side = 'red' }";
+    for end in ["###", "321"] {
+        let (floor, wall) = (|metres| ".".repeat(metres), |metres| "#".repeat(metres));
+        let rows = [floor(420), format!(".{}.", wall(418)), format!("r{}{end}{}", floor(199), floor(217))];
+        let desk = Desk::new();
+        desk.write("long.map", rows.join("\n")).write("walk.rhai", walk).write("my.toml", society);
+        assert!(desk.json("run -q --no-replay my.toml")["metrics"]["there"].is_number(), "{end}");
+    }
+}
+
+#[test]
 fn a_route_that_is_planned_leg_by_leg_gets_there_and_back() {
     let keys = "--set world.map=generated --set world.size=500 --set world.duration=8m --set agents.reporters.count=0 \
         --set agents.red.count=1 --set agents.red.weights.defend=0 --set agents.blue.count=0";

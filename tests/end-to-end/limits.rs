@@ -20,6 +20,7 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
         ("run --set world.map=generated --set world.size=2048", "2047"),
         ("run --set agents.red.count=1000001", "at most 1000000"),
         ("run --set world.duration=31days", "30days"),
+        ("run --set a.b.c.d.e.f.g.h.i.j.k.l.m.n.o.p.q=1", "may have 16"),
         ("run --threads 257", "256"),
         ("study many.toml", "99009"),
     ] {

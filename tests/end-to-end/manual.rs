@@ -96,8 +96,8 @@ fn every_command_has_an_example_in_its_help_and_is_completed() {
     let listed =
         help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let commands: Vec<&str> = listed.filter_map(|line| line.split_whitespace().next()).collect();
-    assert!(commands.len() > 15 && script.contains("--no-replay"));
-    for command in commands.into_iter().filter(|command| !["help", "schema"].contains(command)) {
+    assert!(commands.len() > 15 && script.contains("--no-replay") && !script.contains("-worker"));
+    for command in commands.into_iter().filter(|command| *command != "help") {
         assert!(desk.run(&format!("{command} --help")).contains("Example"));
         assert!(
             script.contains(command) && read("docs/societies.md").contains(&format!("`{command}")),

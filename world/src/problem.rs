@@ -152,6 +152,11 @@ impl Display for Problem {
         formatter.write_str(message)?;
         if let Some(Location { line: Some((number, text)), .. }) = location {
             write!(formatter, "\n{number:>6} | {}", text.trim_end())?;
+            if text.contains('\u{a0}') {
+                formatter.write_str(
+                    "\n  note: this line has a non-breaking space, which looks like a plain one",
+                )?;
+            }
         }
         help.iter().try_for_each(|help| write!(formatter, "\n  help: {help}"))
     }

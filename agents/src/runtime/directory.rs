@@ -156,14 +156,16 @@ impl Directory {
     }
 
     /// Whom `client` turns to for `offer`: one of its own side before a green one, then the first by name.
-    /// The mediators of one group share their clients out.
+    /// The mediators of one group share the red and blue clients out.
     pub fn contact(&self, client: &Profile, offer: Name) -> Option<AgentId> {
         let offering = self.offering(offer);
         let able =
             offering.iter().filter(|profile| profile.id != client.id && profile.can_serve(client, offer));
         let first = able.clone().min_by_key(|profile| profile.side != client.side)?;
         let mut peers = able.filter(|profile| {
-            offer == Offer::MEDIATOR && (profile.group, profile.side) == (first.group, first.side)
+            offer == Offer::MEDIATOR
+                && client.side != Side::Green
+                && (profile.group, profile.side) == (first.group, first.side)
         });
         let lot = client.uuid.as_u64_pair().1.checked_rem(peers.clone().count() as u64);
         Some(lot.and_then(|lot| peers.nth(lot as usize)).unwrap_or(first).id)

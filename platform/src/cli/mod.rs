@@ -114,6 +114,7 @@ enum Command {
     #[command(after_help = "Example:\n  greenroom compare games.csv --split 200 --out plots")]
     Compare(compare::CompareArgs),
     /// Print the JSON Schema of society files, for an editor to complete and check them
+    #[command(after_help = "Example:\n  greenroom schema > society.json")]
     Schema,
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example, for ~/.bashrc:\n  source <(greenroom completions bash)")]
@@ -212,7 +213,13 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "greenroom", &mut script);
+            let all = Cli::command();
+            let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+            let mut public = clap::Command::new("greenroom")
+                .version(env!("CARGO_PKG_VERSION"))
+                .args(all.get_arguments().cloned())
+                .subcommands(shown);
+            clap_complete::generate(shell, &mut public, "greenroom", &mut script);
             let script = String::from_utf8_lossy(&script);
             Ok(Output::new(script.lines().map(str::to_owned).collect(), script.into()))
         }

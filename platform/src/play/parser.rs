@@ -51,7 +51,11 @@ pub(super) fn parse(line: &str, here: &Surroundings, it: Option<Name>) -> Result
         ["help", ..] => Ok(Wish::Help),
         ["quit" | "q" | "exit"] => Ok(Wish::Quit),
         ["wait" | "z" | "think"] => Ok(Wish::Wait),
-        ["ask", .., "for", _] | ["ask", .., "for", _, _] if !fitting(&words, here).is_empty() => deed(
+        ["look" | "l", direction] if is_direction(direction, here) => Err(here.ways_out()),
+        ["put", "down", ref nouns @ ..] | ["put", ref nouns @ .., "down"] => {
+            deed(Some(Adventure::DROP), nouns, here)
+        }
+        ["ask", .., "for", last] | ["ask", .., "for", _, last] if !fitting(&[last], here).is_empty() => deed(
             Some(Adventure::TAKE),
             words.split(|word| *word == "for").next_back().unwrap_or_default(),
             here,
@@ -98,7 +102,9 @@ fn deed(verb: Option<Name>, words: &[&str], here: &Surroundings) -> Result<Wish,
     let takes_it = |rule: &&Rule| {
         let is_meant =
             if second.is_some() { other == Some(rule.r#do.target) } else { verb == Some(rule.r#do.verb) };
-        is_meant && rule.when.names(target)
+        is_meant
+            && rule.when.names(target)
+            && verb.is_none_or(|verb| verb == Adventure::GIVE || !BUILT_IN.contains(&verb))
     };
     let ruled = verb
         .zip([Some(target), other].into_iter().flatten().find(is_ruled))

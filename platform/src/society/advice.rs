@@ -72,10 +72,17 @@ fn idle_helpers(society: &Society, warnings: &mut Vec<String>) {
         let clients: Vec<&Profile> = everybody(society).filter(|agent| is_client(agent)).collect();
         let busy: BTreeSet<_> =
             clients.iter().filter_map(|client| directory.contact(client, offer)).collect();
+        // Which of a group's mediators get clients is up to the seed.
+        let busy_groups: BTreeSet<_> =
+            busy.iter().filter_map(|&id| directory.profile(id)).map(|own| own.group).collect();
+        let is_shared = offer == Offer::MEDIATOR
+            && clients.iter().any(|client| client.side != greenroom_world::Side::Green);
+        let is_busy =
+            |helper: &Profile| busy.contains(&helper.id) || is_shared && busy_groups.contains(&helper.group);
         for idle in directory
             .offering(offer)
             .iter()
-            .filter(|helper| !clients.is_empty() && !busy.contains(&helper.id) && helper.sources.is_empty())
+            .filter(|helper| !clients.is_empty() && !is_busy(helper) && helper.sources.is_empty())
         {
             let remedy = format!(
                 "give each {offer} a group of its own that is green or on its clients' side, and choose with `{offer} = \"GROUP\"`"

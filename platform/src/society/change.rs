@@ -20,7 +20,10 @@ impl Change {
     pub(crate) fn new(key: &str, value: Node) -> Result<Self, Problem> {
         let parts: Vec<&str> = key.split('.').map(|part| part.trim().trim_matches('"')).collect();
         let wrong = |message: &str, help: &str| Err(Problem::new(message).help(help).at(value.location()));
-        if parts.contains(&"") || parts.len() > MAX_KEY_PARTS {
+        if parts.len() > MAX_KEY_PARTS {
+            return wrong("this key has too many parts", &format!("a key may have {MAX_KEY_PARTS}"));
+        }
+        if parts.contains(&"") {
             return wrong("this is not a dotted key", "write one such as agents.reporters.count");
         }
         if parts[0] == "extends" {

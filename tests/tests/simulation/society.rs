@@ -56,15 +56,16 @@ pub fn society(seed: u64) -> String {
         draft.key("world.game", "'ctf'|'ctf'|'ctf'|'domination'|'bomb'|'deathmatch'|'king-of-the-hill'");
     let maps = "'own.map'|'own.map'|'own.map'|'generated'|'generated'|'bastion'|'meadow'|'warren'|'terraces'";
     if draft.key("world.map", maps) == "'generated'" {
-        draft.key("world.size", "45|46|60");
+        draft.key("world.size", "45|45|46|60|60|260");
     }
+    let counts = if draft.rng.chance(0.08) { "18|36" } else { "0|1|2|3|3|3|4|4|5|6|6|6" };
     for side in ["red", "blue"] {
         draft.group(
             side,
             "participant",
             &[
                 ("side", &format!("'{side}'")),
-                ("count", "0|1|2|3|3|3|4|4|5|6|6|6|6|18"),
+                ("count", counts),
                 ("skill", "|{ choice = ['novice', 'expert'] }"),
                 (
                     "weights",

@@ -52,6 +52,10 @@ impl Graph {
         graph
     }
 
+    pub(super) fn has_ledges(&self) -> bool {
+        self.exits != self.entrances
+    }
+
     pub(super) fn room(&self, cell: usize) -> u8 {
         self.room[cell]
     }

@@ -44,6 +44,8 @@ struct Ground {
     point_grid: Option<Arc<Grid>>,
     /// For each cell, whether it can be walked to and back from.
     playable: Vec<bool>,
+    /// Estimates take a ledge for a way up, and would lead a leg to its foot.
+    has_ledges: bool,
 }
 
 impl Arena {
@@ -91,7 +93,15 @@ impl Arena {
         }
         let router = Router::new(&map, &graph, &marks, &playable);
         let point_grid = Grid::of(points.iter().copied(), Some(extent(&map)));
-        let ground = Arc::new(Ground { map, graph, router, points, point_grid, playable });
+        let ground = Arc::new(Ground {
+            has_ledges: graph.has_ledges(),
+            map,
+            graph,
+            router,
+            points,
+            point_grid,
+            playable,
+        });
         Ok((Self { ground, marks, bases_were_placed }, faults))
     }
 
@@ -181,7 +191,7 @@ impl Space for Arena {
     }
 
     fn leg(&self, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec<Vec3>> {
-        self.way(from, to, self.distance(from, to) > PLANNED_METRES, rng)
+        self.way(from, to, !self.ground.has_ledges && self.distance(from, to) > PLANNED_METRES, rng)
     }
 
     /// Never more than the grid route, and equal to it from a base if no ledge is in the way.
