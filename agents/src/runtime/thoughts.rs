@@ -7,7 +7,7 @@ use greenroom_world::{Name, Percept, Time};
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Thoughts {
-    /// What it is doing, in a few words.
+    /// What it is doing, in a few words. The option that this names, before any comma, is marked as chosen.
     pub doing: String,
     /// What it chose among, each with how good it looked.
     pub options: Vec<(String, f32)>,

@@ -63,7 +63,7 @@ export function drawAgent(store, tick, scene, name) {
           .map(([what, worth]) =>
             html(
               "tr",
-              { class: what === doing ? "chosen" : undefined },
+              { class: `${doing},`.startsWith(`${what},`) ? "chosen" : undefined },
               html("td", {}, what),
               html("td", { class: "number" }, meter(worth / best), (worth / 100).toFixed(2)),
             ),
