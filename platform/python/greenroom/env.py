@@ -1,4 +1,4 @@
-"""Any society as a PettingZoo environment. It needs ``pip install greenroom[pettingzoo]``."""
+"""Any society as a PettingZoo environment. It needs the package's ``pettingzoo`` extra."""
 
 import itertools
 import os

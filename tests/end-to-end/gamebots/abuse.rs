@@ -13,6 +13,16 @@ fn keeps_up(bot: &mut Bot, batches: usize) {
     assert!(ticks.windows(2).all(|pair| pair[1] == pair[0] + 1), "{ticks:?}");
 }
 
+fn allow_many_sockets() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        setrlimit(Resource::Nofile, Rlimit { current: Some(maximum.unwrap_or(4096).min(4096)), maximum })
+            .unwrap();
+    }
+}
+
 #[test]
 fn garbage_and_overlong_lines_are_dropped_and_the_bot_plays_on() {
     let (_server, [mut bot]) = Server::with_bots(HALL, "--set world.bodies.damage=0", [0]);
@@ -86,13 +96,7 @@ fn a_client_that_does_not_read_holds_nobody_up_and_misses_batches() {
 
 #[test]
 fn clients_that_never_send_init_get_no_body_and_cannot_keep_a_bot_out() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let maximum = getrlimit(Resource::Nofile).maximum;
-        setrlimit(Resource::Nofile, Rlimit { current: Some(maximum.unwrap_or(4096).min(4096)), maximum })
-            .unwrap();
-    }
+    allow_many_sockets();
     let server = Server::start(HALL, "");
     let mut oldest = server.connect("bots");
     let _idlers: Vec<_> = (0..768).map(|_| server.socket("bots")).collect();
@@ -126,4 +130,39 @@ fn a_web_page_cannot_join_by_having_a_browser_post_to_the_port() {
     browser.write_all(b"POST / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\nINIT {Name page}\r\n").unwrap();
     BufReader::new(browser).read_to_string(&mut answer).unwrap();
     assert!(answer.contains("not a web server") && !answer.contains("BEG"));
+}
+
+#[test]
+fn one_bot_or_viewer_too_many_is_told_so_and_the_others_stay() {
+    allow_many_sockets();
+    let server = Server::start(HALL, "--wait-for 512 --lock-step --deadline 10m");
+    let mut viewers: Vec<_> = (0..32).map(|_| server.connect("viz")).collect();
+    let mut late = server.connect("viz");
+    assert!(late.read_to("VMS")["String"].contains("too many connections"));
+    late.read_to("FIN");
+
+    let mut bots: Vec<_> = (0..512).map(|_| server.join("{Team 2}")).collect();
+    bots.iter_mut().for_each(Bot::look);
+    let mut late = server.join("{Name late}");
+    // A bot is let in between ticks, and its INIT may not have been read by the first.
+    std::thread::scope(|scope| {
+        let refusal = scope.spawn(|| late.read_to("VMS"));
+        while !refusal.is_finished() {
+            bots.iter_mut().for_each(|bot| bot.send("DONE"));
+            bots.iter_mut().for_each(Bot::look);
+        }
+        assert!(refusal.join().unwrap()["String"].contains("512 bots"));
+    });
+    late.read_to("FIN");
+    assert!(bots.iter().all(|bot| bot.heard("FIN").is_empty()));
+    viewers[0].read_to("END");
+}
+
+#[test]
+fn chat_beyond_sixteen_waiting_lines_is_dropped() {
+    let (_server, [mut talker, mut ally]) = Server::with_bots(HALL, "", [0, 0]);
+    (0..40).for_each(|line| talker.send(&format!("MESSAGE {{Text line {line}}} {{Global False}}")));
+    play([&mut talker, &mut ally], 45);
+    let heard = ally.heard("VMT");
+    assert!(heard.len() == 16 && heard[15].contains("line 15"), "{heard:?}");
 }
