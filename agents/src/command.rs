@@ -10,9 +10,6 @@ use crate::Navigator;
 use crate::messages::{Claim, Story};
 use crate::runtime::{AnyMessage, Context};
 
-/// Names are kept for the life of the process, so free text must not pass for one.
-const MAX_NAME_BYTES: usize = 100;
-
 /// One call of a [`Context`] method. JSON has no NaN, so a number that is `null` stands for one.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -25,7 +22,8 @@ pub enum Command {
         /// The goal.
         #[serde(deserialize_with = "vector")]
         to: Vec3,
-        /// How near is near enough, in metres.
+        /// How near is near enough, in metres. By default 1.
+        #[serde(default = "one")]
         within: Option<f32>,
     },
     /// [`Context::walk`].
@@ -70,7 +68,8 @@ pub enum Command {
     Count {
         /// The metric.
         metric: String,
-        /// What to add to it.
+        /// What to add to it. By default 1.
+        #[serde(default = "one")]
         amount: Option<f64>,
     },
     /// [`Context::sleep_until`], or with no time [`Context::sleep`].
@@ -86,6 +85,10 @@ pub enum Command {
         /// Its sender.
         from: String,
     },
+}
+
+fn one<T: From<u8>>() -> Option<T> {
+    Some(1.into())
 }
 
 fn vector<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec3, D::Error> {
@@ -118,6 +121,9 @@ fn claim<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Res
     let mut keys = serde_json::Map::deserialize(deserializer)?;
     if let Some(unknown) = keys.keys().find(|key| !KEYS.contains(&key.as_str())) {
         return Err(de::Error::unknown_field(unknown, KEYS));
+    }
+    for text in ["kind", "subject", "player"].into_iter().filter_map(|key| keys.get(key)?.as_str()) {
+        Name::checked(text).map_err(de::Error::custom)?;
     }
     if let Some(place) = keys.get_mut("place").filter(|place| !place.is_null()) {
         *place = serde_json::json!(
@@ -159,37 +165,51 @@ impl Puppet {
                 Command::Walk => cx.walk(),
                 Command::Jump => cx.jump(),
                 Command::AskWorld => cx.ask_world(),
-                Command::Wield(weapon) => cx.wield(name(&weapon)?),
+                Command::Wield(weapon) => cx.wield(Name::checked(&weapon)?),
                 Command::Say(text) => cx.say(&text),
                 Command::SayToSide(text) => cx.say_to_side(&text),
                 Command::LookAlong(direction) => cx.look_along(direction),
                 Command::LookAt(point) => cx.look_at(point),
                 Command::FireAt(point) => cx.fire_at(point),
-                Command::UseVerb { verb, target } => cx.use_verb(name(&verb)?, name(&target)?),
+                Command::UseVerb { verb, target } => {
+                    cx.use_verb(Name::checked(&verb)?, Name::checked(&target)?)
+                }
                 Command::Send { to, kind, body } => {
-                    let to =
-                        to.iter().map(|agent| name(agent).map(AgentId::from)).collect::<Result<_, _>>()?;
-                    cx.send_json(to, AnyMessage { kind: name(&kind)?, body })?;
+                    let to = to
+                        .iter()
+                        .map(|agent| Name::checked(agent).map(AgentId::from))
+                        .collect::<Result<_, _>>()?;
+                    cx.send_json(to, AnyMessage { kind: Name::checked(&kind)?, body })?;
                 }
                 Command::Report(claim) => cx.report(claim),
                 Command::Publish(story) => cx.publish(story),
                 Command::Count { metric, amount } => {
-                    cx.count(name(&metric)?.as_str(), amount.unwrap_or(f64::NAN))
+                    cx.count(Name::checked(&metric)?.as_str(), amount.unwrap_or(f64::NAN))
                 }
                 Command::Sleep(Some(time)) => cx.sleep_until(time),
                 Command::Sleep(None) => cx.sleep(),
-                Command::SpawnAgent(group) => cx.spawn_agent(name(&group)?.as_str()),
-                Command::Retire(agent) => cx.retire(name(&agent)?.into()),
-                Command::Ignore { kind, from } => cx.ignore(name(&kind)?, name(&from)?.into()),
+                Command::SpawnAgent(group) => cx.spawn_agent(Name::checked(&group)?.as_str()),
+                Command::Retire(agent) => cx.retire(Name::checked(&agent)?.into()),
+                Command::Ignore { kind, from } => {
+                    cx.ignore(Name::checked(&kind)?, Name::checked(&from)?.into())
+                }
             }
         }
         Ok(())
     }
 }
 
-fn name(text: &str) -> Result<Name, String> {
-    match text.len() {
-        1..=MAX_NAME_BYTES => Ok(Name::new(text)),
-        length => Err(format!("a name must have 1 to {MAX_NAME_BYTES} bytes, and this one has {length}")),
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_number_that_is_left_out_is_one_and_a_null_is_none() {
+        let [unsaid, null] = [json!({ "to": [3, 4] }), json!({ "to": [3, 4], "within": null })]
+            .map(|keys| from_value::<Command>(json!({ "go_to": keys })).unwrap());
+        let go_to = |within| Command::GoTo { to: Vec3::new(3.0, 4.0, 0.0), within };
+        assert_eq!([unsaid, null], [go_to(Some(1.0)), go_to(None)]);
     }
 }

@@ -3,10 +3,11 @@
 use greenroom_world::games::Goal;
 use greenroom_world::{Name, Percept, Side, Span, Stage, Time};
 
+use crate::Membership;
 use crate::messages::{Assignment, Callout, Claim, Status};
-use crate::participant::Task;
+use crate::participant::{Task, squad};
 use crate::reporter::Inference;
-use crate::runtime::{Context, Offer};
+use crate::runtime::Context;
 
 const CALL_EVERY: Span = Span::seconds(1);
 
@@ -43,14 +44,9 @@ impl Liaison {
             return cx
                 .send_all(cx.editor(), Status { position, assigned, doing: assigned, ..Status::default() });
         }
-        let (players, rulebook) = (cx.directory().offering(Offer::PARTICIPANT), &cx.setting().stage.rulebook);
-        let allies = players.iter().filter(|player| rulebook.are_allies(player.side, side));
-        let allies: Vec<_> = allies.map(|player| player.id).collect();
+        let allies = squad::listeners(cx, &Membership::default());
         if !allies.is_empty() {
-            cx.send_all(
-                allies,
-                Callout { position, task: Task::Roam, target: None, foe: None, traces: Vec::new() },
-            );
+            cx.send_all(allies, Callout::new(position, Task::Roam));
         }
     }
 }
@@ -59,10 +55,8 @@ impl Liaison {
 pub fn use_nearest(cx: &mut Context) {
     let (percept, rulebook) = (cx.percept(), &cx.setting().stage.rulebook);
     let Some(body) = percept.body else { return };
-    let in_force = rulebook.objectives.iter().filter(|own| {
-        own.side == body.side
-            && own.phase.is_none_or(|name| percept.phase.is_some_and(|phase| phase.name == name))
-    });
+    let in_force =
+        rulebook.objectives.iter().filter(|own| own.side == body.side && own.applies_in(percept.phase));
     let uses = in_force.filter_map(|objective| match objective.goal {
         Goal::Use { verb, object, .. } => {
             Some((percept.object(object)?.position.distance(body.position), verb, object))

@@ -42,8 +42,8 @@ impl Role for Provider {
     type Config = ProviderConfig;
 
     fn prepare(config: &mut ProviderConfig, setup: &mut Setup) -> Result<(), Problem> {
-        Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
-        Problem::unless_within("quality", config.quality, 0.0..=1.0)?;
+        Problem::check_range("reliability", config.reliability, 0.0..=1.0)?;
+        Problem::check_range("quality", config.quality, 0.0..=1.0)?;
         let ontology = &setup.setting.ontology;
         let offered = setup.group_offers.iter().filter_map(|role| ontology.role_id(role.as_str()));
         let outputs: Vec<&str> = offered

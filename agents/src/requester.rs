@@ -62,7 +62,7 @@ impl Role for Requester {
     type Config = RequesterConfig;
 
     fn prepare(config: &mut RequesterConfig, setup: &mut Setup) -> Result<(), Problem> {
-        Problem::unless_within("every", config.every, Span::TICK..=Span::seconds(30 * 86_400))?;
+        Problem::check_range("every", config.every, Span::TICK..=Span::seconds(30 * 86_400))?;
         let requests =
             || setup.setting.requests.iter().filter(|(_, request)| request.judge != Judge::Requester);
         let Some((&name, request)) =

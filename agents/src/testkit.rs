@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use greenroom_world::{Action, AgentId, Held, Name, OwnBody, Percept, Rng, Side, Span};
+use greenroom_world::{Action, AgentId, HeldWeapon, Name, OwnBody, Percept, Rng, Side, Span};
 
 use crate::runtime::{Context, Directory, Envelope, Message, On, Outbox, Profile, Role, Setting};
 
@@ -26,12 +26,13 @@ pub struct Rehearsal<R: Role> {
 
 impl<R: Role> Rehearsal<R> {
     /// An agent whose config has been through [`Role::prepare`]. Any body stands at the first point of the map.
+    #[doc(hidden)]
     pub fn new(setting: Arc<Setting>, mut profile: Profile, config: &R::Config) -> Self {
         let mut percept = Percept::default();
         let start = setting.stage.space.points().first().copied().unwrap_or(Vec3::ZERO);
         percept.body = R::body(config).map(|_| OwnBody::new(profile.id, profile.side, start));
         let first_weapon = setting.stage.rulebook.weapons.first().filter(|_| percept.body.is_some());
-        percept.weapons.extend(first_weapon.map(|weapon| Held { name: weapon.name, ammo: None }));
+        percept.weapons.extend(first_weapon.map(|weapon| HeldWeapon::new(weapon.name, None)));
         percept.friendly_fire = setting.stage.physics.friendly_fire;
         profile.has_body = percept.body.is_some();
         let (profile, directory) = (Arc::new(profile), Arc::new(Directory::default()));
@@ -55,12 +56,12 @@ impl<R: Role> Rehearsal<R> {
 
     /// Lists another agent in the directory.
     pub fn meet(&mut self, name: &str, role: Name, side: Side) -> &mut Self {
-        self.list(Profile::new(0, AgentId::new(name), Name::new(name), role, side));
+        self.meet_profile(Profile::new(0, AgentId::new(name), Name::new(name), role, side));
         self
     }
 
     /// The same for an agent with a full profile.
-    pub fn list(&mut self, profile: Profile) {
+    pub fn meet_profile(&mut self, profile: Profile) {
         self.directory.add(&Arc::new(profile));
     }
 

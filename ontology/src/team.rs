@@ -39,6 +39,7 @@ impl Advert {
     const MAX_COST: f64 = 1e9;
 
     /// Checks that each number is in its range.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), OntologyError> {
         let [rejected_reliability, rejected_quality] =
             self.if_rejected.map_or([None; 2], |pair| pair.map(Some));

@@ -33,7 +33,7 @@ fn raid_against_1000_adverts(bencher: Bencher, earlier_raids: u64) {
     let see_through = |invitations: Vec<(Vec<AgentId>, Invite)>| {
         let mut mediator = mediator.borrow_mut();
         for (to, invite) in invitations {
-            mediator.receive(to[0].as_str(), Accept { team: invite.team });
+            mediator.receive(to[0].as_str(), Accept::new(invite.team));
         }
         assert!(
             mediator

@@ -7,11 +7,12 @@ use greenroom_world::Problem;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The user's input is wrong. Nothing was run.
+    /// The user's input is wrong.
     #[error(transparent)]
     Input(#[from] Problem),
     /// A result could not be written.
     #[error("could not write {}: {cause}", path.display())]
+    #[non_exhaustive]
     Write {
         /// The file.
         path: PathBuf,

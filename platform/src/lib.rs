@@ -62,23 +62,24 @@ pub mod prelude {
 
 pub use greenroom_agents::messages;
 // For the macros, and for plug-ins that want no dependencies of their own.
-pub use {schemars, serde, serde_json};
+pub use {glam, schemars, serde, serde_json};
 
 /// Choosing by a weighted sum of named features, for any role.
 pub mod weights {
-    pub use greenroom_agents::weights::{Choice, Even, Model, Weight, Weights};
+    pub use greenroom_agents::weights::{Choice, KeepEven, Model, Weight, Weights};
 }
 
 /// What an agent can sense and know, and what an observer can see.
 pub mod world {
     pub use greenroom_agents::runtime::{Directory, Profile, Setting};
     pub use greenroom_world::annotations::{
-        Act, Advice, Annotation, Counsel, Emotion, Meaning, Move, Reading, Standing,
+        Act, Advice, Annotation, Conditions, Counsel, Counsellor, Duty, Emotion, Job, Meaning, Move, Reading,
+        Response, Standing, Step,
     };
     pub use greenroom_world::bodies::{Body, Gait, Hurt, Item, Physics, Projectile, Strike, Weapon};
     pub use greenroom_world::{
-        Action, Channel, Deed, Event, Held, Leader, Object, ObjectState, OwnBody, Phase, Remark, Rng, Scene,
-        Scores, SeenObject, Sighting, Sound, Stage, Utterance, Warning,
+        Action, Channel, Deed, Event, HeldWeapon, Leader, Location, Object, ObjectState, OwnBody, Percept,
+        Phase, Remark, Rng, Scene, Scores, SeenObject, Sighting, Sound, Stage, Utterance, Warning,
     };
 }
 
@@ -89,7 +90,7 @@ pub mod seams {
     pub use greenroom_agents::reporter::Inference;
     pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, Launch, Link, Loader, Maker, Reply};
     pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
-    pub use greenroom_ontology::{Advert, Constraint, Matching, RoleSpec, Team};
+    pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team};
     pub use greenroom_world::annotations::Advisor;
     pub use greenroom_world::games::{
         EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,

@@ -181,3 +181,35 @@ fn last_words_cross_the_same_network_and_nobody_is_spawned_after_the_group_has_l
             && metrics.get("agents.joined").is_none()
     );
 }
+
+#[test]
+fn stories_that_are_numbered_by_next_number_outlive_a_restart() {
+    let script = r#"fn step(cx) {
+        if cx.tick == 1 { throw "on purpose"; }
+        if cx.tick < 3 {
+            for subject in ["red", "blue"] { cx.publish(#{ id: cx.next_number(), kind: "flag-take", subject: subject }); }
+        }
+    }"#;
+    let metrics = metrics(script, "");
+    assert_eq!((&metrics["stories"], &metrics["agents.restarts"]), (&4.into(), &1.into()));
+}
+
+#[test]
+fn a_request_for_a_place_beyond_all_numbers_is_recorded_without_it() {
+    let script = r#"fn step(cx) { if cx.tick == 2 { cx.send(cx.mediator, "recruit", #{ request: "raid", place: [1e39, 0, 0] }); } }"#;
+    let desk = desk(script, "side = 'red'");
+    desk.run("run my.toml --out run");
+    let teams = desk.lines("run/teams.jsonl");
+    assert!(
+        teams.iter().any(|team| team["requester"] == "mine")
+            && !desk.read("run/teams.jsonl").contains("[null")
+    );
+}
+
+#[test]
+fn free_text_cannot_pass_for_the_subject_of_a_claim() {
+    is_retired(
+        &format!("cx.report(#{{ kind: \"flag-take\", subject: \"{}\" }});", "x".repeat(101)),
+        "1 to 100 bytes",
+    );
+}

@@ -233,7 +233,7 @@ fn the_conformance_check_finds_each_kind_of_fault() {
     let faults = vices
         .into_iter()
         .fold(Conformance::new(&platform), |check, vice| check.with(vice, with_vice(vice)))
-        .faults();
+        .findings();
     let expected = [
         "backdates: it sent `report`",
         "not-a-number: the runtime had to refuse it",
@@ -273,7 +273,7 @@ fn a_users_strategy_scorer_inference_space_and_link_are_used() {
             newsroom
                 .reporters
                 .iter_mut()
-                .for_each(|reporter| reporter.order = Assignment::Watch("red-base".into()));
+                .for_each(|reporter| reporter.assignment = Assignment::Watch("red-base".into()));
         }
     }
     impl Scorer for Mine {

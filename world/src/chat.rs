@@ -21,6 +21,7 @@ pub enum Channel {
 
 /// A line that a body means to say.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Utterance {
     /// Whom it is for.
     pub channel: Channel,
@@ -29,6 +30,11 @@ pub struct Utterance {
 }
 
 impl Utterance {
+    /// A line on this channel.
+    pub fn new(channel: Channel, text: Arc<str>) -> Self {
+        Self { channel, text }
+    }
+
     /// The length of the longest line.
     pub const MAX_CHARS: usize = 280;
 

@@ -32,7 +32,7 @@ pub use chat::{Channel, Remark, Utterance};
 pub use event::Event;
 pub use name::{AgentId, Name};
 pub use object::{Object, ObjectState};
-pub use percept::{Held, OwnBody, Percept, SeenObject, Sighting, Sound, Warning};
+pub use percept::{HeldWeapon, OwnBody, Percept, SeenObject, Sighting, Sound, Warning};
 pub use problem::{Location, Problem};
 pub use rng::Rng;
 pub use scene::{Phase, Scene};

@@ -9,6 +9,8 @@ use dashmap::DashSet;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize};
 
+const MAX_BYTES: usize = 100;
+
 /// Each distinct text is kept once for the life of the process, and shared by all its runs.
 static INTERNED: LazyLock<DashSet<&'static str>> = LazyLock::new(DashSet::new);
 
@@ -31,6 +33,14 @@ impl Name {
         let kept: &'static str = Box::leak(text.into());
         INTERNED.insert(kept);
         Self(kept)
+    }
+
+    /// A name from a script or a process, which must not be free text.
+    pub fn checked(text: &str) -> Result<Self, String> {
+        match text.len() {
+            1..=MAX_BYTES => Ok(Self::new(text)),
+            length => Err(format!("a name must have 1 to {MAX_BYTES} bytes, and this one has {length}")),
+        }
     }
 
     /// The text.

@@ -26,7 +26,7 @@ pub struct Percept {
     /// The harm that it came to in the last tick, even if that killed it.
     pub hurt: Option<Hurt>,
     /// The weapons that the body can fire.
-    pub weapons: Vec<Held>,
+    pub weapons: Vec<HeldWeapon>,
     /// The bodies in sight, nearest first.
     pub sightings: Vec<Sighting>,
     /// The bodies in sight that have just died.
@@ -142,11 +142,19 @@ impl OwnBody {
 
 /// A weapon that a body has.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Held {
+#[non_exhaustive]
+pub struct HeldWeapon {
     /// Its kind.
     pub name: Name,
     /// The shots that are left, or `None` if it never runs out.
     pub ammo: Option<u16>,
+}
+
+impl HeldWeapon {
+    /// A weapon with so many shots, or no end of them.
+    pub fn new(name: Name, ammo: Option<u16>) -> Self {
+        Self { name, ammo }
+    }
 }
 
 /// Another body in sight.

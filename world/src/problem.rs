@@ -65,6 +65,7 @@ impl Problem {
     }
 
     /// The known name that `given` is most likely a slip for.
+    #[doc(hidden)]
     pub fn nearest<'a>(given: &str, known: &'a [String]) -> Option<&'a str> {
         (known.iter())
             .map(|name| (strsim::damerau_levenshtein(&given.to_lowercase(), name), name.as_str()))
@@ -74,7 +75,7 @@ impl Problem {
     }
 
     /// Checks that the value of `key` is in `range`.
-    pub fn unless_within<T: PartialOrd + Display>(
+    pub fn check_range<T: PartialOrd + Display>(
         key: &str,
         value: T,
         range: RangeInclusive<T>,
@@ -93,7 +94,7 @@ impl Problem {
     }
 
     /// Says what was being done when it came up.
-    pub fn within(mut self, context: impl Display) -> Self {
+    pub fn context(mut self, context: impl Display) -> Self {
         self.0.message = format!("{context}: {}", self.0.message);
         self
     }
@@ -114,9 +115,10 @@ impl Problem {
     }
 
     /// Moves its key into its words, for a key that is not one of the society's.
+    #[doc(hidden)]
     pub fn settled(mut self) -> Self {
         match self.0.key.take() {
-            Some(key) if self.0.location.is_some() => self.within(key),
+            Some(key) if self.0.location.is_some() => self.context(key),
             _ => self,
         }
     }
@@ -181,6 +183,6 @@ mod tests {
 
     #[test]
     fn not_a_number_is_out_of_every_range() {
-        assert!(Problem::unless_within("speed", f32::NAN, 0.0..=1.0).is_err());
+        assert!(Problem::check_range("speed", f32::NAN, 0.0..=1.0).is_err());
     }
 }

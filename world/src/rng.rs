@@ -17,6 +17,7 @@ impl Rng {
     }
 
     /// The same for an owner that joins at `time`, so that one that comes back has fresh luck.
+    #[doc(hidden)]
     pub fn stream_from(time: Time, seed: u64, purpose: &str, owner: &str) -> Self {
         match time.tick() {
             0 => Self::stream(seed, purpose, owner),

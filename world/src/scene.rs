@@ -13,6 +13,7 @@ use crate::{AgentId, Name, Object, Remark, Scores, Sound, Time};
 
 /// A part of a game, such as one side's turn to attack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Phase {
     /// What the game calls it.
     pub name: Name,
@@ -20,6 +21,13 @@ pub struct Phase {
     pub since: Time,
     /// When it will end at the latest, if that is known.
     pub ends: Option<Time>,
+}
+
+impl Phase {
+    /// A phase as the scoreboard shows it.
+    pub fn new(name: Name, since: Time, ends: Option<Time>) -> Self {
+        Self { name, since, ends }
+    }
 }
 
 /// The state of the world at one tick. Observers see it; a role sees only its percept of it.

@@ -100,7 +100,7 @@ impl Scores {
     }
 
     /// The side that is ahead.
-    pub fn leader(self) -> Option<Side> {
+    pub fn side_ahead(self) -> Option<Side> {
         (self.red != self.blue).then_some(if self.red > self.blue { Side::Red } else { Side::Blue })
     }
 }

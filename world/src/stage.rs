@@ -38,6 +38,7 @@ pub struct Stage {
 
 impl Stage {
     /// Lays a game out in a space, or says what the space lacks.
+    #[doc(hidden)]
     pub fn new(space: Arc<dyn Space>, physics: Physics, mut rulebook: Rulebook) -> Result<Self, Problem> {
         let mut objects = Vec::new();
         for fixture in rulebook.fixtures.clone() {
@@ -106,7 +107,7 @@ fn spell_out(rulebook: &mut Rulebook, laid_out: &[Object]) -> Result<(), Problem
             .collect();
         let unknown = || {
             Problem::unknown("object", name.as_str(), among.iter().map(|object| object.id))
-                .within(&rulebook.title)
+                .context(&rulebook.title)
         };
         if ids.is_empty() { Err(unknown()) } else { Ok(ids) }
     };

@@ -112,10 +112,10 @@ impl Role for Character {
         config
             .feels
             .values()
-            .try_for_each(|&strength| Problem::unless_within("feels", strength, 0.0..=100.0))?;
+            .try_for_each(|&strength| Problem::check_range("feels", strength, 0.0..=100.0))?;
         personality.feels.extend(&config.feels);
         personality.fades = config.fades.unwrap_or(personality.fades);
-        Problem::unless_within("fades", personality.fades, Span::TICK..=Span::LONGEST_RUN)?;
+        Problem::check_range("fades", personality.fades, Span::TICK..=Span::LONGEST_RUN)?;
         personality.gestures.extend(config.gestures.clone());
         for (kind, phrases) in &config.phrases {
             personality.rephrase(kind, phrases).map_err(|problem| problem.at_key(kind).at_key("phrases"))?;

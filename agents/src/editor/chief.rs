@@ -101,7 +101,7 @@ impl Chief {
         });
 
         let (in_match, mut found) = (format!("match {}, {result}", file.number), Vec::new());
-        if let Some((moment, winner)) = account.turning_point().zip(scores.leader()) {
+        if let Some((moment, winner)) = account.turning_point().zip(scores.side_ahead()) {
             let sentence = moment.cause.map(|claim| wording.sentence(claim)).unwrap_or_default();
             let words = format!(
                 "The longest in doubt ({in_match}): {}, playing {winner}, go ahead for good at {}. {sentence}",

@@ -154,7 +154,7 @@ impl Role for Editor {
             .reporters
             .iter()
             .take(16)
-            .map(|reporter| format!("{} to {}", reporter.id, reporter.order));
+            .map(|reporter| format!("{} to {}", reporter.id, reporter.assignment));
         let notion = |belief: &Belief| {
             Notion::new(belief.object, belief.state, Some(belief.position)).as_of(belief.time)
         };

@@ -51,7 +51,7 @@ impl Staff {
             errand: None,
         });
         line.heard_at = cx.time();
-        line.needs_reminding |= status.assigned != self.reporters[place].order;
+        line.needs_reminding |= status.assigned != self.reporters[place].assignment;
     }
 
     /// Drops those who have left, and marks those who are out of touch.
@@ -73,7 +73,7 @@ impl Staff {
             return false;
         }
         let is_idle = |(reporter, line): &(&Correspondent, &mut Line)| {
-            reporter.order == Assignment::Roam
+            reporter.assignment == Assignment::Roam
                 && reporter.is_available()
                 && !reporter.is_silent
                 && line.errand.is_none()
@@ -91,10 +91,11 @@ impl Staff {
         for (reporter, line) in self.reporters.iter().zip(self.lines.values_mut()) {
             line.errand.take_if(|(place, until)| {
                 let has_arrived = reporter.status.position.is_none_or(|here| here.distance(*place) < 2.0);
-                now >= *until || has_arrived || reporter.order != Assignment::Roam
+                now >= *until || has_arrived || reporter.assignment != Assignment::Roam
             });
             let errand = line.errand.map(|(place, _)| Directions::new(place, place));
-            let order = Assign { assignment: reporter.order, directions: errand.or(reporter.directions) };
+            let order =
+                Assign { assignment: reporter.assignment, directions: errand.or(reporter.directions) };
             let (sent, sent_at) = line.sent;
             let is_stale = order.directions.is_some() && now - sent_at >= REPEAT_EVERY;
             if std::mem::take(&mut line.needs_reminding) || order != sent || is_stale {

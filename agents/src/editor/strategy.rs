@@ -44,7 +44,7 @@ pub struct Correspondent {
     /// What it last said of itself.
     pub status: Status,
     /// The job that the editor wants of it. A change is sent to it.
-    pub order: Assignment,
+    pub assignment: Assignment,
     /// How to go about it. A watcher that has directions gives chase only when it is told to.
     pub directions: Option<Directions>,
     /// Whether it has missed two statuses running.
@@ -60,7 +60,7 @@ impl Correspondent {
         Self {
             id,
             status,
-            order: status.assigned,
+            assignment: status.assigned,
             directions: None,
             is_silent: false,
             latency: Span::default(),
@@ -82,7 +82,7 @@ pub struct Roam;
 
 impl Strategy for Roam {
     fn deploy(&mut self, newsroom: &mut Newsroom) {
-        newsroom.reporters.iter_mut().for_each(|reporter| reporter.order = Assignment::Roam);
+        newsroom.reporters.iter_mut().for_each(|reporter| reporter.assignment = Assignment::Roam);
     }
 }
 
@@ -93,7 +93,10 @@ pub struct Static;
 impl Strategy for Static {
     fn deploy(&mut self, newsroom: &mut Newsroom) {
         let mut places = newsroom.stage.rulebook.watch.iter().copied().map(Assignment::Watch);
-        newsroom.reporters.iter_mut().for_each(|reporter| reporter.order = places.next().unwrap_or_default());
+        newsroom
+            .reporters
+            .iter_mut()
+            .for_each(|reporter| reporter.assignment = places.next().unwrap_or_default());
     }
 }
 
@@ -135,10 +138,10 @@ impl Strategy for Mediated {
             for reporter in newsroom
                 .reporters
                 .iter_mut()
-                .filter(|reporter| post_here(reporter).is_some() || reporter.order == job)
+                .filter(|reporter| post_here(reporter).is_some() || reporter.assignment == job)
             {
                 let is_on_watch = post_here(reporter).is_some_and(|role| role == Crew::WATCHER || is_away);
-                reporter.order = if is_on_watch { job } else { Assignment::Roam };
+                reporter.assignment = if is_on_watch { job } else { Assignment::Roam };
             }
         }
     }
@@ -152,13 +155,13 @@ fn keep_watched(newsroom: &mut Newsroom, place: Name) {
     let Newsroom { stage, reporters, .. } = newsroom;
     let job = Assignment::Watch(place);
     let Some(home) = stage.object(place).map(|object| object.home) else { return };
-    let watcher = reporters.iter().position(|reporter| reporter.order == job);
+    let watcher = reporters.iter().position(|reporter| reporter.assignment == job);
     if watcher.is_some_and(|watcher| reporters[watcher].is_available()) {
         return;
     }
     let closest_idle = (reporters.iter().enumerate())
         .filter(|(_, reporter)| {
-            reporter.order == Assignment::Roam && reporter.is_available() && reporter.post.is_none()
+            reporter.assignment == Assignment::Roam && reporter.is_available() && reporter.post.is_none()
         })
         .filter_map(|(number, reporter)| {
             Some((stage.space.distance(home, reporter.status.position?), number))
@@ -166,8 +169,8 @@ fn keep_watched(newsroom: &mut Newsroom, place: Name) {
         .min_by(|a, b| a.0.total_cmp(&b.0));
     // With nobody idle, the watcher keeps the job and goes back when it can.
     if let Some((_, relief)) = closest_idle {
-        watcher.into_iter().for_each(|watcher| reporters[watcher].order = Assignment::Roam);
-        reporters[relief].order = job;
+        watcher.into_iter().for_each(|watcher| reporters[watcher].assignment = Assignment::Roam);
+        reporters[relief].assignment = job;
     }
 }
 
@@ -195,7 +198,7 @@ mod tests {
             picture: &Picture::default(),
             reporters,
         });
-        reporters.iter().map(|reporter| reporter.order).collect()
+        reporters.iter().map(|reporter| reporter.assignment).collect()
     }
 
     #[test]

@@ -97,11 +97,11 @@ impl MediatorConfig {
 
     /// Checks that each number is in its range.
     pub fn check(&self) -> Result<(), Problem> {
-        Problem::unless_within("alternates", self.alternates, 0..=100)?;
-        Problem::unless_within("exploration", self.exploration.unwrap_or(0.0), 0.0..=100.0)?;
-        Problem::unless_within("prior", self.prior, 0.0..=1.0)?;
-        Problem::unless_within("smoothing", self.smoothing, 0.000_001..=1e6)?;
-        Problem::unless_within("forgetting", self.forgetting, 0.0..=1.0)
+        Problem::check_range("alternates", self.alternates, 0..=100)?;
+        Problem::check_range("exploration", self.exploration.unwrap_or(0.0), 0.0..=100.0)?;
+        Problem::check_range("prior", self.prior, 0.0..=1.0)?;
+        Problem::check_range("smoothing", self.smoothing, 0.000_001..=1e6)?;
+        Problem::check_range("forgetting", self.forgetting, 0.0..=1.0)
     }
 
     pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {

@@ -114,11 +114,12 @@ impl On<Recruit> for Mediator {
             None => self.office.recommend(recruit.request, side, cx),
         };
         let (number, chosen) = (cx.next_number(), found.teams.get(found.chosen).cloned());
+        let recruit = Recruit { place: recruit.place.filter(|place| place.is_finite()), ..recruit.clone() };
         let log = TeamLog {
             proved_cheapest: found.cheapest.is_some_and(|cheapest| cheapest.proved),
             candidates: found.teams,
             missing: found.missing,
-            ..TeamLog::new(cx.time(), number, from, side, recruit.clone())
+            ..TeamLog::new(cx.time(), number, from, side, recruit)
         };
         self.carry_on(number, Formation::new(log, chosen.as_ref(), cx), cx);
     }

@@ -14,3 +14,10 @@ pub struct Gesture {
     /// What it does, to follow its name: "swallows hard".
     pub text: String,
 }
+
+impl Gesture {
+    /// A show of this emotion.
+    pub fn new(emotion: Emotion, text: String) -> Self {
+        Self { emotion, text }
+    }
+}

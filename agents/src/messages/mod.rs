@@ -9,7 +9,7 @@ mod teams;
 mod terms;
 
 pub use gesture::Gesture;
-pub use news::{Basis, Bulletin, Claim, Report, Standing, Story};
+pub use news::{Basis, Bulletin, Claim, Report, Story, StoryStatus};
 pub use notes::{Brief, Notes, Spell};
 pub use orders::{Assign, Assignment, Callout, Directions, Spawned, Status, Trace, Whereabouts};
 pub use team_log::{Answer, Invitation, Learned, TeamLog};
@@ -18,6 +18,8 @@ pub use teams::{
     Verdict,
 };
 pub use terms::{Member, TeamOutcome, Terms};
+
+pub use crate::participant::Task;
 
 // Only an agent that offers `truth` gets these, from the runtime.
 kinds!(greenroom_world::Event => "event");

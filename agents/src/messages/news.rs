@@ -78,7 +78,7 @@ pub struct Story {
     pub claim: Claim,
     /// How far the reports agree.
     #[serde(default)]
-    pub status: Standing,
+    pub status: StoryStatus,
     /// Whose reports it rests on.
     #[serde(default)]
     pub reporters: Vec<AgentId>,
@@ -90,7 +90,7 @@ pub struct Story {
 impl Story {
     /// An unconfirmed story.
     pub fn new(id: u64, claim: Claim) -> Self {
-        Self { id, claim, status: Standing::Unconfirmed, reporters: Vec::new(), withdrawn: false }
+        Self { id, claim, status: StoryStatus::Unconfirmed, reporters: Vec::new(), withdrawn: false }
     }
 }
 
@@ -98,7 +98,7 @@ impl Story {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Standing {
+pub enum StoryStatus {
     /// One reporter says so.
     #[default]
     Unconfirmed,

@@ -110,6 +110,13 @@ pub struct Callout {
     pub traces: Vec<Trace>,
 }
 
+impl Callout {
+    /// A call with no news of opponents or objects.
+    pub fn new(position: Option<Vec3>, task: Task) -> Self {
+        Self { position, task, target: None, foe: None, traces: Vec::new() }
+    }
+}
+
 /// What somebody knew of an object at some time.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -120,6 +127,13 @@ pub struct Trace {
     pub time: Time,
     /// Its state and place, or `None` if it was gone from where it had been.
     pub whereabouts: Option<Whereabouts>,
+}
+
+impl Trace {
+    /// What was known at `time`.
+    pub fn new(object: Name, time: Time, whereabouts: Option<Whereabouts>) -> Self {
+        Self { object, time, whereabouts }
+    }
 }
 
 /// An object's state and place.
@@ -135,6 +149,11 @@ pub struct Whereabouts {
 }
 
 impl Whereabouts {
+    /// With no known carrier.
+    pub fn new(state: Name, position: Vec3) -> Self {
+        Self { state, position, carrier: None }
+    }
+
     /// Whether nothing need have happened between the two. Only what is carried moves without an event.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         (self.state, self.carrier) == (other.state, other.carrier)

@@ -24,6 +24,13 @@ pub struct Invitation {
     pub went_well: Option<bool>,
 }
 
+impl Invitation {
+    /// One of which the mediator has no belief yet.
+    pub fn new(agent: AgentId, role: Name, answer: Answer) -> Self {
+        Self { agent, role, answer, went_well: None }
+    }
+}
+
 /// The answer to an invitation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -105,6 +112,7 @@ pub struct Learned {
     /// The mediator.
     pub source: AgentId,
     /// Its counts.
+    #[doc(hidden)]
     pub experience: Experience,
 }
 

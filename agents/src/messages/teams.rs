@@ -48,9 +48,17 @@ impl Advertise {
 
 /// To a mediator: which teams could you form for this request? It answers with a [`Shortlist`], and books nobody.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Recommend {
     /// The request's name.
     pub request: Name,
+}
+
+impl Recommend {
+    /// A question about this request.
+    pub fn new(request: Name) -> Self {
+        Self { request }
+    }
 }
 
 /// From a mediator: the best few teams. To have one, give its place as the `choice` of a [`Recruit`].
@@ -64,6 +72,13 @@ pub struct Shortlist {
     /// The concepts that no free provider can supply.
     #[serde(default)]
     pub missing: Vec<String>,
+}
+
+impl Shortlist {
+    /// These teams, with nothing missing.
+    pub fn new(request: Name, teams: Vec<Team>) -> Self {
+        Self { request, teams, missing: Vec::new() }
+    }
 }
 
 /// To a mediator: form a team from my side for one of the society's requests.
@@ -105,19 +120,42 @@ pub struct Invite {
     pub role: Name,
 }
 
+impl Invite {
+    /// An invitation to this role.
+    pub fn new(team: u64, request: Name, role: Name) -> Self {
+        Self { team, request, role }
+    }
+}
+
 /// To a mediator: I will.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Accept {
     /// The team of the invitation.
     pub team: u64,
 }
 
+impl Accept {
+    /// A yes to this team.
+    pub fn new(team: u64) -> Self {
+        Self { team }
+    }
+}
+
 /// To a mediator: I will not, or as a member, I cannot go on. From a mediator: no team could be formed for your
 /// request, or it did not deliver.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sorry {
     /// The team in question.
     pub team: u64,
+}
+
+impl Sorry {
+    /// A no to this team.
+    pub fn new(team: u64) -> Self {
+        Self { team }
+    }
 }
 
 /// From a mediator to the members and the requester: the team has formed, or an alternate has stepped in.
@@ -132,13 +170,28 @@ pub struct Muster {
     pub terms: Terms,
 }
 
+impl Muster {
+    /// The team as it now stands.
+    pub fn new(team: u64, recruit: Recruit, terms: Terms) -> Self {
+        Self { team, recruit, terms }
+    }
+}
+
 /// From a member to its mediator: this bears on how our team has done.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Tell {
     /// The team.
     pub team: u64,
     /// What the member believes happened.
     pub claim: Claim,
+}
+
+impl Tell {
+    /// What bears on this team.
+    pub fn new(team: u64, claim: Claim) -> Self {
+        Self { team, claim }
+    }
 }
 
 /// From a mediator to a member: do your part. Answer [`Deliver`], or [`Sorry`] to let an alternate try.
@@ -154,8 +207,16 @@ pub struct Ask {
     pub inputs: Map<String, Value>,
 }
 
+impl Ask {
+    /// A call to play this role.
+    pub fn new(team: u64, role: Name, inputs: Map<String, Value>) -> Self {
+        Self { team, role, inputs }
+    }
+}
+
 /// From a member to its mediator, or from the mediator to the requester: here is what was asked for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Deliver {
     /// The team.
     pub team: u64,
@@ -163,13 +224,28 @@ pub struct Deliver {
     pub outputs: Map<String, Value>,
 }
 
+impl Deliver {
+    /// These outputs, for this team.
+    pub fn new(team: u64, outputs: Map<String, Value>) -> Self {
+        Self { team, outputs }
+    }
+}
+
 /// From the requester to the mediator: I have done with the team. It succeeded if every member did well.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Verdict {
     /// The team.
     pub team: u64,
     /// Whether each member did well.
     pub members: BTreeMap<AgentId, bool>,
+}
+
+impl Verdict {
+    /// How these members did.
+    pub fn new(team: u64, members: BTreeMap<AgentId, bool>) -> Self {
+        Self { team, members }
+    }
 }
 
 /// From a mediator: the team is over, never came together, or goes on without you.
@@ -180,4 +256,11 @@ pub struct Dismiss {
     pub team: u64,
     /// How the mediator believes it went.
     pub outcome: TeamOutcome,
+}
+
+impl Dismiss {
+    /// An end with this outcome.
+    pub fn new(team: u64, outcome: TeamOutcome) -> Self {
+        Self { team, outcome }
+    }
 }

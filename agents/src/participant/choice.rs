@@ -129,8 +129,7 @@ impl<'a> Situation<'a> {
                 object.state == state || phase.is_some_and(|phase| time < phase.since)
             })
         };
-        objective.phase.is_none_or(|name| phase.is_some_and(|phase| phase.name == name))
-            && objective.state.is_none_or(may_be_in)
+        objective.applies_in(phase) && objective.state.is_none_or(may_be_in)
     }
 
     /// Where its role could work on several objects, the team's request says which.

@@ -7,7 +7,7 @@ mod listing;
 mod orders;
 mod playbook;
 mod press;
-mod squad;
+pub(crate) mod squad;
 mod tactics;
 mod talk;
 mod tasks;
@@ -35,7 +35,7 @@ use self::talk::Talk;
 use crate::messages::{Advertise, Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
 use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
-use crate::weights::{Choice, Even, Weights};
+use crate::weights::{Choice, KeepEven, Weights};
 use crate::{Membership, Teammate};
 
 const RETHINK_EVERY: Span = Span::millis(500);
@@ -93,7 +93,7 @@ impl Default for ParticipantConfig {
 pub struct Participant {
     reliability: f64,
     weights: Weights<Player>,
-    adapter: Option<Even>,
+    adapter: Option<KeepEven>,
     /// Why it took up its plan.
     reason: Option<Choice<Plan>>,
     playbook: Arc<Playbook>,
@@ -137,8 +137,8 @@ impl Role for Participant {
         config
             .keeps_even
             .into_iter()
-            .try_for_each(|lead| Problem::unless_within("keeps_even", lead, 1.0..=1e6))?;
-        Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
+            .try_for_each(|lead| Problem::check_range("keeps_even", lead, 1.0..=1e6))?;
+        Problem::check_range("reliability", config.reliability, 0.0..=1.0)?;
         BodyPlan::check_pace(config.pace)?;
         let playbook = Playbook::new(setup.setting, setup.side);
         setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
@@ -156,7 +156,7 @@ impl Role for Participant {
         Self {
             reliability: config.reliability,
             weights: config.weights.clone(),
-            adapter: config.keeps_even.map(|margin| Even::new(&config.weights, "drive", margin)),
+            adapter: config.keeps_even.map(|margin| KeepEven::new(&config.weights, "drive", margin)),
             reason: None,
             playbook: config.playbook.get().clone(),
             beliefs: Beliefs::new(config.playbook.get()),

@@ -13,7 +13,7 @@ pub(super) fn is_in_army(cx: &Context) -> bool {
 }
 
 /// Its side; or in an army its team, and its squad of neighbours by name.
-pub(super) fn listeners(cx: &Context, membership: &Membership) -> Vec<AgentId> {
+pub(crate) fn listeners(cx: &Context, membership: &Membership) -> Vec<AgentId> {
     let (me, players, rulebook) =
         (cx.me(), cx.directory().offering(Offer::PARTICIPANT), &cx.setting().stage.rulebook);
     let place = players.partition_point(|player| player.id < me.id);

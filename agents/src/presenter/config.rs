@@ -90,7 +90,7 @@ impl PresenterConfig {
             let known = playing.iter().map(|side| side.name());
             return Err(Problem::unknown("playing side", side.name().as_str(), known).at_key("sides"));
         }
-        Problem::unless_within("least_importance", self.least_importance.unwrap_or(0.0), 0.0..=1.0)?;
+        Problem::check_range("least_importance", self.least_importance.unwrap_or(0.0), 0.0..=1.0)?;
         self.kinds = setup.setting.spell_out_kinds(&self.kinds).map_err(|problem| problem.at_key("kinds"))?;
         // Whoever names what it wants alerts of means to get them.
         if self.format == Format::Alerts && self.kinds.is_empty() && self.players.is_empty() {

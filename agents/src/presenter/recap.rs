@@ -62,7 +62,7 @@ impl<'a> Account<'a> {
         let (rulebook, has_scoring_kinds) = (&self.stage.rulebook, self.has_scoring_kinds());
         let gainer =
             Scores::new(after.red.saturating_sub(before.red), after.blue.saturating_sub(before.blue))
-                .leader();
+                .side_ahead();
         let is_gainers =
             |claim: &Claim| gainer.is_some_and(|side| claim.data["side"] == side.name().as_str());
         let within = if has_scoring_kinds { Body::LIES_FOR } else { CAUSE_WITHIN };
@@ -91,7 +91,7 @@ impl<'a> Account<'a> {
 
     /// The winning side, the most that it was behind by, and when.
     pub(crate) fn comeback(&self) -> Option<(Side, i64, Time)> {
-        let winner = self.scores.last()?.1.leader().filter(|_| !self.stage.rulebook.free_for_all)?;
+        let winner = self.scores.last()?.1.side_ahead().filter(|_| !self.stage.rulebook.free_for_all)?;
         let loser = winner.opponent()?;
         let deficits = self
             .scores

@@ -18,7 +18,7 @@ pub(super) enum Ending {
 pub(super) fn leader(scores: Scores, rulebook: &Rulebook) -> Option<Name> {
     match rulebook.free_for_all {
         true => scores.best.map(|best| best.player.name()),
-        false => scores.leader().map(|side| side.name()),
+        false => scores.side_ahead().map(|side| side.name()),
     }
 }
 
@@ -38,9 +38,9 @@ impl Wording {
         if let [only] = stage.rulebook.sides[..] {
             return self.line("running-total", &[("points", &now.of(only))]);
         }
-        let Some(leader) = now.leader() else { return self.line("level", &[("points", &now.red)]) };
+        let Some(leader) = now.side_ahead() else { return self.line("level", &[("points", &now.red)]) };
         let margin = |scores: Scores| scores.red.abs_diff(scores.blue);
-        let line = match before.leader() {
+        let line = match before.side_ahead() {
             None if before == Scores::default() => "first-score",
             Some(same) if same == leader && margin(now) > margin(before) => "lead-grows",
             Some(same) if same == leader => "lead-shrinks",
@@ -52,7 +52,7 @@ impl Wording {
     pub(super) fn closing(&mut self, ending: Ending) -> String {
         let (scores, stage) = (self.scores, self.stage.clone());
         let (rulebook, is_whole) = (&stage.rulebook, ending != Ending::CutShort);
-        let result = match (&rulebook.sides[..], scores.best, scores.leader()) {
+        let result = match (&rulebook.sides[..], scores.best, scores.side_ahead()) {
             (_, Some(Leader { player, points }), _) => {
                 let line = if is_whole { "player-wins" } else { "player-leads" };
                 self.line(line, &[("player", &self.name(player)), ("points", &points)])

@@ -190,7 +190,7 @@ fn neither_a_mere_confirmation_nor_stale_news_takes_up_an_alert() {
     let mut alerts = with(json!({ "format": "alerts" }));
     let take = story(1, "flag-take", Some("red-1"));
     said(alerts.receive("editor", take.clone()));
-    alerts.receive("editor", Story { status: crate::messages::Standing::Confirmed, ..take });
+    alerts.receive("editor", Story { status: crate::messages::StoryStatus::Confirmed, ..take });
     said(alerts.receive("editor", story(2, "flag-take", Some("blue-1"))));
     assert!(alerts.wait(Span::seconds(30)).sent::<Bulletin>().is_empty());
     assert_eq!(said(alerts.receive("editor", story(3, "flag-capture", None))).len(), 1);

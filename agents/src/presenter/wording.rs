@@ -10,7 +10,7 @@ use greenroom_world::{AgentId, Name, Rng, Scores, Side, Stage, Time};
 use serde_json::Value;
 
 use super::templates::{Templates, fill};
-use crate::messages::{Basis, Bulletin, Claim, Standing, Story};
+use crate::messages::{Basis, Bulletin, Claim, Story, StoryStatus};
 
 const AT_A_PLACE_METRES: f32 = 8.0;
 
@@ -81,8 +81,8 @@ impl Wording {
         match (story.status, story.claim.basis) {
             _ if sentence.is_empty() => sentence,
             (_, Basis::Witnessed) => sentence,
-            (Standing::Conflicting, _) => self.line("disputed", &[("sentence", &sentence)]),
-            (Standing::Unconfirmed, Basis::Guessed) => self.line("doubtful", &[("sentence", &sentence)]),
+            (StoryStatus::Conflicting, _) => self.line("disputed", &[("sentence", &sentence)]),
+            (StoryStatus::Unconfirmed, Basis::Guessed) => self.line("doubtful", &[("sentence", &sentence)]),
             _ => sentence,
         }
     }

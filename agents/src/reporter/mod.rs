@@ -93,9 +93,9 @@ impl Role for Reporter {
             let problem = Problem::new(format!("a reporter cannot be on the {} side", setup.side));
             return Err(problem.help("leave `side` out, or make it \"green\"").at_key("side"));
         }
-        Problem::unless_within("reliability", config.reliability, 0.0..=1.0)?;
-        Problem::unless_within("falls_back_at", config.falls_back_at, 0.0..=1.0)?;
-        Problem::unless_within("keeps_clear", config.keeps_clear, 0.0..=100.0)?;
+        Problem::check_range("reliability", config.reliability, 0.0..=1.0)?;
+        Problem::check_range("falls_back_at", config.falls_back_at, 0.0..=1.0)?;
+        Problem::check_range("keeps_clear", config.keeps_clear, 0.0..=100.0)?;
         BodyPlan::check_pace(config.pace)?;
         let deaths_are_key = setup.setting.stage.rulebook.events.iter().any(|kind| kind.key && kind.is_death);
         config.kills_are_told = deaths_are_key || setup.setting.kills_matter();

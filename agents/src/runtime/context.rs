@@ -121,12 +121,12 @@ impl Context<'_> {
 
     /// Says a line to everybody within earshot. A body says one line a tick, the last.
     pub fn say(&mut self, text: &str) {
-        self.outbox.action.say = Some(Utterance { channel: Channel::Global, text: text.into() });
+        self.outbox.action.say = Some(Utterance::new(Channel::Global, text.into()));
     }
 
     /// Says a line to its side, anywhere. Whoever is within earshot overhears it.
     pub fn say_to_side(&mut self, text: &str) {
-        self.outbox.action.say = Some(Utterance { channel: Channel::Side, text: text.into() });
+        self.outbox.action.say = Some(Utterance::new(Channel::Side, text.into()));
     }
 
     /// Asks for the annotations of where it is. They are in each percept from the next on, and a game's in that one alone.

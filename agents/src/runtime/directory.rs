@@ -109,6 +109,7 @@ pub struct Directory {
 
 impl Directory {
     /// A directory of these agents.
+    #[doc(hidden)]
     pub fn listing(profiles: impl IntoIterator<Item = Profile>) -> Self {
         let directory = Self::default();
         profiles.into_iter().for_each(|profile| directory.add(&Arc::new(profile)));

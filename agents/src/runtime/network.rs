@@ -27,9 +27,9 @@ pub struct Network {
 impl Network {
     /// Refuses values that make no sense.
     pub fn check(&self) -> Result<(), Problem> {
-        Problem::unless_within("loss", self.loss, 0.0..=1.0)?;
-        Problem::unless_within("delay", self.delay, Span::default()..=MAX_DELAY)?;
-        Problem::unless_within("jitter", self.jitter, Span::default()..=MAX_DELAY)
+        Problem::check_range("loss", self.loss, 0.0..=1.0)?;
+        Problem::check_range("delay", self.delay, Span::default()..=MAX_DELAY)?;
+        Problem::check_range("jitter", self.jitter, Span::default()..=MAX_DELAY)
     }
 
     /// The longest that it holds up a message.

@@ -167,6 +167,7 @@ impl Envelope {
     }
 
     /// The same as text, which is much quicker to make.
+    #[doc(hidden)]
     pub fn to_json_text(&self) -> serde_json::Result<String> {
         self.open::<AnyMessage>()
             .map_or_else(|| self.contents.to_text(), |message| Ok(message.body.to_string()))

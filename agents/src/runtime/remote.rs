@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{AnyMessage, Context, On, Role, Routes, Setup, Waiting};
 use crate::{Command, Puppet};
 
-/// The far end of a [`Remote`] agent, such as a process. All links are awaited at once.
+/// An agent whose thinking is done elsewhere, such as in a process. All links are awaited at once.
 pub trait Link: Sized + 'static {
     /// The keys of its groups, as for a [`Role`].
     type Config: DeserializeOwned + JsonSchema + Send + Sync + 'static;

@@ -80,6 +80,7 @@ pub struct Routes<R: Role> {
 
 impl<R: Role> Routes<R> {
     /// What `R` declares.
+    #[doc(hidden)]
     pub fn declared() -> Self {
         let mut routes =
             Self { couriers: Vec::new(), fallback: None, sent: Vec::new(), lexicon: Lexicon::default() };
@@ -114,6 +115,7 @@ impl<R: Role> Routes<R> {
     }
 
     /// The kinds that the role takes.
+    #[doc(hidden)]
     pub fn taken(&self) -> Vec<Name> {
         self.couriers
             .iter()
@@ -123,11 +125,13 @@ impl<R: Role> Routes<R> {
     }
 
     /// The types of the messages that it takes and sends.
+    #[doc(hidden)]
     pub fn lexicon(&self) -> &Lexicon {
         &self.lexicon
     }
 
     /// The kinds that the role says it sends.
+    #[doc(hidden)]
     pub fn sent(&self) -> &[Name] {
         &self.sent
     }

@@ -21,12 +21,14 @@ pub struct Setting {
     /// How long the run lasts.
     pub duration: Span,
     /// The game's concepts and roles, with the society's own.
+    #[doc(hidden)]
     pub ontology: Ontology,
     /// The requests that agents can make of a mediator.
     pub requests: BTreeMap<Name, RequestSpec>,
     /// The kinds of event that mutators added, which the game's own inference does not know.
     pub added_events: Vec<Name>,
     /// The Rust types of the registered roles' messages.
+    #[doc(hidden)]
     pub lexicon: Lexicon,
 }
 
@@ -64,6 +66,7 @@ impl Setting {
     }
 
     /// Gathers the parts.
+    #[doc(hidden)]
     pub fn new(
         game: Name,
         stage: Arc<Stage>,

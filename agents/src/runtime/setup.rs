@@ -10,6 +10,8 @@ use super::{Maker, Parts, Setting};
 use crate::reporter::{DeathInference, Inference, Plain};
 
 /// The one way to a file. It resolves paths, records a hash of what was read, and enforces `--trust`.
+///
+/// It is for calling: only the platform implements it, and it may gain methods.
 pub trait Loader {
     /// Reads the file that the society names in `key`, relative to wherever that key was written.
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem>;
@@ -41,6 +43,7 @@ pub trait Loader {
 
 /// A command that may be started.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Launch {
     /// The program's full path.
     pub program: PathBuf,
@@ -48,6 +51,13 @@ pub struct Launch {
     pub arguments: Vec<String>,
     /// The folder to start it in: that of the file which gave the command.
     pub folder: PathBuf,
+}
+
+impl Launch {
+    /// A command that has been checked.
+    pub fn new(program: PathBuf, arguments: Vec<String>, folder: PathBuf) -> Self {
+        Self { program, arguments, folder }
+    }
 }
 
 /// A text file's contents.
@@ -75,6 +85,7 @@ pub struct Setup<'a> {
     /// The agent's side.
     pub side: Side,
     /// The registered strategies, scorers and the like.
+    #[doc(hidden)]
     pub parts: &'a Parts,
     /// The way to files.
     pub loader: &'a dyn Loader,
@@ -87,11 +98,13 @@ pub struct Setup<'a> {
     /// The groups of editors whose stories the agent is sent, besides its own editor's.
     pub sources: Vec<Name>,
     /// The names that its keys give as players, each with its key. They are checked once all groups are known.
+    #[doc(hidden)]
     pub players: Vec<(&'static str, Name)>,
 }
 
 impl<'a> Setup<'a> {
     /// A setup with nothing offered yet.
+    #[doc(hidden)]
     pub fn new(setting: &'a Arc<Setting>, side: Side, parts: &'a Parts, loader: &'a dyn Loader) -> Self {
         Self {
             setting,

@@ -160,13 +160,13 @@ impl<T> fmt::Display for Choice<T> {
 
 /// Keeps a match even: it lowers one weight as the agent's side pulls ahead, to nothing at a lead of `margin`.
 #[derive(Debug, Clone, Copy)]
-pub struct Even {
+pub struct KeepEven {
     weight: &'static str,
     full: f32,
     margin: f32,
 }
 
-impl Even {
+impl KeepEven {
     /// An adapter of this weight, which is at its full value now.
     #[track_caller]
     pub fn new<M: Model>(weights: &Weights<M>, weight: &'static str, margin: f32) -> Self {

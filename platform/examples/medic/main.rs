@@ -38,7 +38,7 @@ impl Rules for Healing {
         for (medic, deed) in field.deeds().into_iter().filter(|(_, deed)| deed.verb == HEAL) {
             let side = field.body(medic).map(|body| body.side);
             let patient =
-                field.body_named(deed.target).filter(|body| Some(body.side) == side && body.health < 1.0);
+                field.body(deed.target.into()).filter(|body| Some(body.side) == side && body.health < 1.0);
             let Some(patient) = patient else { continue };
             patient.health = (patient.health + self.amount).min(1.0);
             let place = patient.position;

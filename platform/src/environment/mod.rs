@@ -99,8 +99,8 @@ fn prepare(platform: &Platform, brief: &Brief, seed: Option<u64>) -> Result<Soci
         return Err(Problem::new("the Python package is newer than this program")
             .help("install both from one checkout"));
     }
-    Problem::unless_within("repeat", brief.repeat, 1..=10_000)?;
-    Problem::unless_within("nearest", brief.nearest, 1..=100)?;
+    Problem::check_range("repeat", brief.repeat, 1..=10_000)?;
+    Problem::check_range("nearest", brief.nearest, 1..=100)?;
     let recipe =
         Recipe::new(brief.society.clone().unwrap_or_else(|| platform.default_society.as_str().into()));
     let recipe = brief.set.iter().fold(recipe, |recipe, (key, value)| recipe.set(key, value));

@@ -243,10 +243,8 @@ impl<'a> Glance<'a> {
         let way = body.zip(home).and_then(|(body, home)| compass.way(self.stage, body.position, home));
         self.vector(whose, "route-", way.map(|(direction, _)| direction));
         self.put(whose, "route-length", way.map_or(0.0, |(_, metres)| squash(metres, HALF_AT_METRES)));
-        let mut in_force = (rulebook.objectives.iter()).filter(|own| {
-            own.side == self.side
-                && own.phase.is_none_or(|name| phase.is_some_and(|phase| phase.name == name))
-        });
+        let mut in_force =
+            (rulebook.objectives.iter()).filter(|own| own.side == self.side && own.applies_in(*phase));
         let is_to_use = object.is_some_and(|object| {
             in_force.any(|own| matches!(own.goal, greenroom_world::games::Goal::Use { object: id, .. } if id == object.id))
         });

@@ -73,7 +73,7 @@ impl Link for Process {
     type Config = ProcessConfig;
 
     fn prepare(config: &mut ProcessConfig, setup: &mut Setup) -> Result<(), Problem> {
-        Problem::unless_within("timeout", config.timeout, Span::millis(1)..=Span::seconds(86_400))?;
+        Problem::check_range("timeout", config.timeout, Span::millis(1)..=Span::seconds(86_400))?;
         config.launch.set(Arc::new(setup.loader.command("command", &config.command)?));
         BodyPlan::check_pace(config.pace)?;
         config.body.get_or_insert_with(|| has_body_by_default(setup));

@@ -32,7 +32,7 @@ impl Market {
         };
         let appraise = |table: &Node| {
             let Listed { slots, roles, frequency } = Reader::new(table).read()?;
-            Problem::unless_within("frequency", frequency.unwrap_or(1.0), 0.0..=1.0)?;
+            Problem::check_range("frequency", frequency.unwrap_or(1.0), 0.0..=1.0)?;
             if frequency.is_some() && self.settings.scorer != "lu" {
                 tracing::warn!("of the built-in scorers, only `lu` uses a team's `frequency`");
             }

@@ -86,7 +86,7 @@ impl Market {
         (limits.prior, limits.smoothing, limits.alternates) =
             (settings.prior, settings.smoothing, settings.alternates);
         limits.check()?;
-        Problem::unless_within("best", settings.best, 1..=100)?;
+        Problem::check_range("best", settings.best, 1..=100)?;
         let scorer =
             platform.parts.scorers.get(&settings.scorer).map_err(|problem| problem.at_key("scorer"))?();
         let lessons = settings

@@ -41,8 +41,8 @@ impl Limits {
     }
 
     pub(crate) fn check(&self) -> Result<(), Problem> {
-        Problem::unless_within("queue", self.queue, 1..=100_000)?;
-        Problem::unless_within(
+        Problem::check_range("queue", self.queue, 1..=100_000)?;
+        Problem::check_range(
             "patience",
             self.patience.unwrap_or_default(),
             Span::default()..=Span::seconds(86_400),

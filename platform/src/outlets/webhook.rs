@@ -65,7 +65,7 @@ impl Outlet for Webhook {
 
     fn prepare(config: &mut WebhookConfig, loader: &dyn Loader) -> Result<(), Problem> {
         loader.permit("outlet", "post to a `webhook`")?;
-        Problem::unless_within("delivery.timeout", config.timeout, Span::millis(10)..=Span::seconds(600))?;
+        Problem::check_range("delivery.timeout", config.timeout, Span::millis(10)..=Span::seconds(600))?;
         let url = loader.secret("delivery.url_env", &config.url_env)?.trim().parse::<Uri>().ok();
         let is_web = |url: &Uri| {
             matches!(url.scheme_str(), Some("http" | "https"))

@@ -127,8 +127,8 @@ fn opening(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, 
     let find =
         |id| scene.objects.iter().find(|object| object.id == id && object.state != ObjectState::STOWED);
     let object = find(objective.goal.object()?)?;
-    let is_in_force = objective.phase.is_none_or(|name| scene.phase.is_some_and(|phase| phase.name == name))
-        && objective.state.is_none_or(|state| state == object.state);
+    let is_in_force =
+        objective.applies_in(scene.phase) && objective.state.is_none_or(|state| state == object.state);
     let way = match (objective.goal, object.carrier) {
         (Goal::Carry { .. }, None) => ATTACK,
         (Goal::Escort { .. }, Some(carrier)) if carrier != body.id => ESCORT,

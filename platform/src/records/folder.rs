@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fs::{self, File};
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::{BufReader, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use greenroom_world::Problem;
 use serde::de::DeserializeOwned;
 
-use super::lines;
 use crate::Error;
 
 pub(crate) struct Folder {
@@ -82,7 +81,11 @@ impl Folder {
             .map_err(Error::writing(&path))
     }
 
-    pub(crate) fn read<T: DeserializeOwned>(&self, stream: &str) -> Result<Vec<T>, Problem> {
-        lines::read(&self.path.join(format!("{stream}.jsonl")), |_| Ok(()))
+    /// Reads back what was written, which may be larger than any input.
+    pub(crate) fn read<T: DeserializeOwned>(&self, stream: &str) -> Result<Vec<T>, Error> {
+        let path = file_of(&self.path, stream);
+        let file = BufReader::new(File::open(&path).map_err(Error::writing(&path))?);
+        let lines = serde_json::Deserializer::from_reader(file).into_iter();
+        lines.collect::<Result<_, _>>().map_err(|error| Error::writing(&path)(error.into()))
     }
 }

@@ -143,6 +143,6 @@ impl Default for PlaneConfig {
 impl PlaneConfig {
     fn build(&self) -> Result<Plane, Problem> {
         // Any larger, and single precision would blur a step.
-        Problem::unless_within("size", self.size, 1.0..=100_000.0).map(|()| Plane::new(self.size))
+        Problem::check_range("size", self.size, 1.0..=100_000.0).map(|()| Plane::new(self.size))
     }
 }

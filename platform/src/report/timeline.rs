@@ -30,7 +30,7 @@ pub(super) fn draw(account: &Account) -> Markup {
     };
     // The two labels part where the scores are level or nearly so.
     let label_y = |side: Side| {
-        let nudge = if last.leader().unwrap_or(Side::Red) == side { -6.0 } else { 6.0 };
+        let nudge = if last.side_ahead().unwrap_or(Side::Red) == side { -6.0 } else { 6.0 };
         y(last.of(side)) + if (y(last.red) - y(last.blue)).abs() < 12.0 { nudge } else { 0.0 }
     };
     html! {

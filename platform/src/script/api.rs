@@ -34,6 +34,7 @@ struct Frame {
     rng: Rng,
     percept: Percept,
     has_arrived: bool,
+    last_number: INT,
     commands: Vec<Command>,
     /// The size of what it has sent in this tick, as JSON.
     bytes_sent: usize,
@@ -49,6 +50,7 @@ impl Handle {
             rng: Rng::stream(cx.rng().bits(), "script", ""),
             percept: Percept::default(),
             has_arrived: false,
+            last_number: 0,
             commands: Vec::new(),
             bytes_sent: 0,
         })))
@@ -169,6 +171,12 @@ fn add_knowledge(module: &mut Module) {
             cx.0.borrow().directory.offering(Name::new(offer)).iter().map(|agent| name(Some(agent.id))).collect()
         },
         "profile" => |cx: &mut Handle, agent: &str| to_dynamic(&serde_json::json!(cx.0.borrow().directory.profile(AgentId::new(agent)))),
+        "next_number" => |cx: &mut Handle| {
+            // A restart comes in a later tick, and no tick has room for a thousand stories.
+            let frame = &mut *cx.0.borrow_mut();
+            frame.last_number = (frame.last_number + 1).max(frame.percept.time.tick() as INT * 1000);
+            frame.last_number
+        },
         "random" => |cx: &mut Handle| cx.0.borrow_mut().rng.unit(),
         "anywhere" => |cx: &mut Handle| {
             let Frame { setting, rng, .. } = &mut *cx.0.borrow_mut();

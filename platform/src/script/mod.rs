@@ -108,8 +108,8 @@ impl Role for Script {
                 return Err(problem.help("write file = \"NAME.rhai\""));
             }
         };
-        Problem::unless_within("max_operations", config.max_operations, 1..=1_000_000_000)?;
-        Problem::unless_within("max_items", config.max_items, 1..=10_000_000)?;
+        Problem::check_range("max_operations", config.max_operations, 1..=1_000_000_000)?;
+        Problem::check_range("max_items", config.max_items, 1..=10_000_000)?;
         BodyPlan::check_pace(config.pace)?;
         let source = Arc::new(source);
         on_deep_stack(|| Sandbox::load(&source, config.budget(), &HOOKS))

@@ -146,7 +146,7 @@ impl<'a> Files<'a> {
                 .into_iter()
                 .for_each(|text| self.note(&path.display().to_string(), &text));
         }
-        Ok(Launch { program, arguments: arguments.iter().map(|word| travelled(word)).collect(), folder })
+        Ok(Launch::new(program, arguments.iter().map(|word| travelled(word)).collect(), folder))
     }
 
     /// Links are followed first. A file that is not there is left for the read to report.

@@ -84,14 +84,10 @@ fn check_request(request: &RequestSpec, rulebook: &Rulebook) -> Result<(), Probl
             .help("remove it: one that is silent for `answer_within` is replaced")
             .at_key("roll_call"));
     }
-    Problem::unless_within("answer_within", request.answer_within, Span::TICK * 3..=MAX_DEADLINE)?;
-    Problem::unless_within(
-        "roll_call",
-        request.roll_call.unwrap_or(MAX_DEADLINE),
-        Span::TICK..=MAX_DEADLINE,
-    )?;
+    Problem::check_range("answer_within", request.answer_within, Span::TICK * 3..=MAX_DEADLINE)?;
+    Problem::check_range("roll_call", request.roll_call.unwrap_or(MAX_DEADLINE), Span::TICK..=MAX_DEADLINE)?;
     for (key, kind) in [("success", request.success), ("failure", request.failure)] {
         kind.map_or(Ok(()), |kind| check_event(rulebook, kind)).map_err(|problem| problem.at_key(key))?;
     }
-    Problem::unless_within("deadline", request.deadline, Span::TICK..=MAX_DEADLINE)
+    Problem::check_range("deadline", request.deadline, Span::TICK..=MAX_DEADLINE)
 }

@@ -75,7 +75,7 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
         Reader::new(&table.filtered(|key| !DELEGATED.contains(&key) && WorldKeys::has(key))).read()?;
     let space = platform.spaces.get(&keys.space).map_err(|problem| problem.at_key("space"))?;
     table.check_keys(WorldKeys::described().names().chain(DELEGATED).chain(space.keys.names()))?;
-    Problem::unless_within("duration", keys.duration, Span::TICK..=Span::LONGEST_RUN)?;
+    Problem::check_range("duration", keys.duration, Span::TICK..=Span::LONGEST_RUN)?;
     keys.bodies.check().map_err(|problem| problem.at_key("bodies"))?;
 
     let mut resolved = table.to_json();
@@ -121,7 +121,7 @@ pub(super) fn of_adventure(adventure: &Arc<Adventure>, table: &Node) -> Result<W
         .map_err(|problem| problem.also("an adventure's world has no other key"));
     let keys = keys.and_then(|()| Reader::new(table).read::<WorldKeys>());
     let WorldKeys { duration, bodies, .. } = keys.map_err(|problem| problem.at_key("world"))?;
-    Problem::unless_within("world.duration", duration, Span::TICK..=Span::LONGEST_RUN)?;
+    Problem::check_range("world.duration", duration, Span::TICK..=Span::LONGEST_RUN)?;
     let (stage, own) =
         (adventure.stage(bodies).map_err(|problem| problem.at_key("adventure"))?, adventure.clone());
     let (rules, resolved): (RulesMaker, _) =
@@ -138,7 +138,7 @@ pub(super) fn of_adventure(adventure: &Arc<Adventure>, table: &Node) -> Result<W
 
 fn apply_keys(keys: &WorldKeys, rulebook: &mut Rulebook) -> Result<(), Problem> {
     if let Some(limit) = keys.score_limit {
-        Problem::unless_within("score_limit", limit, 1..=1_000_000_000)?;
+        Problem::check_range("score_limit", limit, 1..=1_000_000_000)?;
         rulebook.score_limit = Some(limit);
     }
     for (name, changes) in &keys.weapons {

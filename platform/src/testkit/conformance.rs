@@ -56,7 +56,7 @@ impl<'a> Conformance<'a> {
     }
 
     /// What is wrong, a line for each role that fails.
-    pub fn faults(&self) -> Vec<String> {
+    pub fn findings(&self) -> Vec<String> {
         let is_checked =
             |role: &&str| self.recipes.contains_key(*role) || !["script", "process"].contains(role);
         let registered = self.platform.roles.iter().map(|(name, ..)| name.as_str()).filter(is_checked);
@@ -68,11 +68,11 @@ impl<'a> Conformance<'a> {
     }
 
     /// # Panics
-    /// With the [faults](Conformance::faults), if there are any.
+    /// With the [findings](Conformance::findings), if there are any.
     #[track_caller]
     pub fn assert(&self) {
-        let faults = self.faults();
-        assert!(faults.is_empty(), "roles that do not conform:\n{}", faults.join("\n"));
+        let findings = self.findings();
+        assert!(findings.is_empty(), "roles that do not conform:\n{}", findings.join("\n"));
     }
 
     fn check(&self, role: &str) -> Result<(), String> {

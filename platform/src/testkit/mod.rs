@@ -43,6 +43,6 @@ pub fn rehearse<R: Role>(
     let config = prepare_role::<R>(platform, &society, side, keys)?;
     let profile = Profile::new(society.seed, AgentId::from(name), name, name, side);
     let mut rehearsal = Rehearsal::new(society.setting.clone(), profile, &config);
-    society.agents().for_each(|agent| rehearsal.list(agent.clone()));
+    society.agents().for_each(|agent| rehearsal.meet_profile(agent.clone()));
     Ok(rehearsal)
 }

@@ -114,7 +114,7 @@ impl Draw {
         }
         let (seeds, pairings) =
             (overrides.seeds.or(keys.seeds).unwrap_or(1), (lineups.len() * (lineups.len() - 1)) as u64);
-        Problem::unless_within("seeds", seeds, 1..=MAX_MATCHES / pairings).map_err(
+        Problem::check_range("seeds", seeds, 1..=MAX_MATCHES / pairings).map_err(
             |problem| match overrides.seeds {
                 Some(seeds) => problem.at(greenroom_world::Location::whole(format!("--seeds {seeds}"))),
                 None => problem,

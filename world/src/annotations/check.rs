@@ -26,10 +26,10 @@ impl Annotation {
             conditions.named().try_for_each(|(id, own)| object(id, stage).and_then(|()| state(own, stage)))
         })?;
         for (emotion, &intensity) in &self.emotion {
-            Problem::unless_within(&format!("emotion.{}", emotion.name()), intensity, 0.0..=1.0)?;
+            Problem::check_range(&format!("emotion.{}", emotion.name()), intensity, 0.0..=1.0)?;
         }
         if let Some(response) = &self.response {
-            Problem::unless_within("response.appeal", response.appeal, 0.0..=1.0)?;
+            Problem::check_range("response.appeal", response.appeal, 0.0..=1.0)?;
             if response.r#do.is_none() && response.say.is_none() {
                 return Err(Problem::new("this response is empty")
                     .help("give it `do` or `say`")
@@ -77,7 +77,7 @@ impl Annotation {
 
     fn check_anchor(&self, stage: &Stage) -> Result<(), Problem> {
         self.on.iter().try_for_each(|&name| anything(name, stage)).map_err(at("on"))?;
-        self.within.iter().try_for_each(|&metres| Problem::unless_within("within", metres, 0.1..=1e6))?;
+        self.within.iter().try_for_each(|&metres| Problem::check_range("within", metres, 0.1..=1e6))?;
         let kinds = || stage.rulebook.events.iter().map(|event| event.name);
         let off_the_floor =
             |&[x, y]: &[f32; 2]| stage.space.travel(Vec3::new(x, y, f32::MAX), Vec3::ZERO).z == f32::MAX;

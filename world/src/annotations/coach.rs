@@ -41,10 +41,8 @@ impl Advisor for Coach {
         memory.beat = (memory.beat.filter(|beat| beat.distance(body.position) > FOLLOW_METRES))
             .or_else(|| points.get((luck * points.len() as f64) as usize).copied());
 
-        let is_in_force = |objective: &&Objective| {
-            objective.side == body.side
-                && objective.phase.is_none_or(|name| percept.phase.is_some_and(|phase| phase.name == name))
-        };
+        let is_in_force =
+            |objective: &&Objective| objective.side == body.side && objective.applies_in(percept.phase);
         let objectives = stage.rulebook.objectives.iter().filter(is_in_force);
         let is_hunt = objectives.clone().any(|objective| objective.goal == Goal::Eliminate);
         let moves = objectives.filter_map(|objective| memory.suggest(objective, body, percept, stage));

@@ -99,11 +99,11 @@ impl WeaponKeys {
         weapon.speed = self.speed.unwrap_or(weapon.speed);
         weapon.blast = self.blast.unwrap_or(weapon.blast);
         weapon.ammo = self.ammo.unwrap_or(weapon.ammo);
-        Problem::unless_within("damage", weapon.damage, 0.0..=100.0)?;
-        Problem::unless_within("reload", weapon.reload, Span::TICK..=Span::LONGEST_RUN)?;
-        Problem::unless_within("blast", weapon.blast, 0.0..=100.0)?;
+        Problem::check_range("damage", weapon.damage, 0.0..=100.0)?;
+        Problem::check_range("reload", weapon.reload, Span::TICK..=Span::LONGEST_RUN)?;
+        Problem::check_range("blast", weapon.blast, 0.0..=100.0)?;
         if weapon.speed != 0.0 {
-            Problem::unless_within("speed", weapon.speed, 1.0..=1000.0)
+            Problem::check_range("speed", weapon.speed, 1.0..=1000.0)
                 .map_err(|problem| problem.also("or 0, to hit at once"))?;
         } else if weapon.blast > 0.0 {
             let problem = Problem::new("only a projectile has a blast");

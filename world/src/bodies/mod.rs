@@ -168,6 +168,7 @@ pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -
 /// How well a body aims.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Skill {
     /// Off by 3.6 degrees, as a standard deviation.
     Novice,
@@ -209,7 +210,7 @@ impl BodyPlan {
 
     /// Refuses a pace that no body may have.
     pub fn check_pace(pace: f32) -> Result<(), Problem> {
-        Problem::unless_within("pace", pace, 0.25..=2.5)
+        Problem::check_range("pace", pace, 0.25..=2.5)
     }
 }
 

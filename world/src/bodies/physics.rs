@@ -91,10 +91,10 @@ impl Physics {
             ("position_noise", self.position_noise, 0.0..=10.0),
             ("recognition_noise", self.recognition_noise, 0.0..=1.0),
         ];
-        numbers.into_iter().try_for_each(|(key, value, range)| Problem::unless_within(key, value, range))?;
+        numbers.into_iter().try_for_each(|(key, value, range)| Problem::check_range(key, value, range))?;
         // Within one tick, nobody would notice a death, not even the victim.
         [("respawn", self.respawn), ("restock", self.restock)]
             .into_iter()
-            .try_for_each(|(key, span)| Problem::unless_within(key, span, Span::TICK..=Span::LONGEST_RUN))
+            .try_for_each(|(key, span)| Problem::check_range(key, span, Span::TICK..=Span::LONGEST_RUN))
     }
 }

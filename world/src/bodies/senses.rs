@@ -7,8 +7,8 @@ use glam::Vec3;
 use super::{Body, Gait, Hurt, Projectile};
 use crate::neighbours::Grid;
 use crate::{
-    AgentId, Channel, Held, ObjectState, OwnBody, Percept, Remark, Scene, SeenObject, Side, Sighting, Sound,
-    Span, Stage, Warning,
+    AgentId, Channel, HeldWeapon, ObjectState, OwnBody, Percept, Remark, Scene, SeenObject, Side, Sighting,
+    Sound, Span, Stage, Warning,
 };
 
 /// From the ground to the middle of an object, which low cover can hide.
@@ -83,7 +83,10 @@ impl Scene {
             .for_each(|readings| percept.annotations.extend_from_slice(readings));
         let loaded = stage.rulebook.weapons.iter().zip(viewer.ammo).filter(|(_, ammo)| *ammo > 0);
         percept.weapons.extend(
-            loaded.map(|(weapon, ammo)| Held { name: weapon.name, ammo: (weapon.ammo > 0).then_some(ammo) }),
+            loaded.map(|(weapon, ammo)| HeldWeapon {
+                name: weapon.name,
+                ammo: (weapon.ammo > 0).then_some(ammo),
+            }),
         );
 
         // Rounding must not leave a blind spot right behind a body that sees all round.

@@ -174,7 +174,7 @@ mod tests {
     fn armed_with(weapon: &'static str, bodies: &[(&str, Vec3)]) -> Pitch {
         let (mut pitch, weapon) = (Pitch::new(RANGE, bodies), Name::fixed(weapon));
         pitch.physics().aim_noise = 0.0;
-        pitch.field().give(AgentId::new("red-1"), weapon).unwrap();
+        assert!(pitch.field().give(AgentId::new("red-1"), weapon));
         pitch.act(&[("red-1", Action { weapon: Some(weapon), ..Action::default() })]);
         pitch
     }

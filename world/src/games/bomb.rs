@@ -264,7 +264,7 @@ impl Game for Bomb {
         let BombConfig { round, plant, fuse, defuse, .. } = *config;
         [("round", round), ("plant", plant), ("fuse", fuse), ("defuse", defuse)]
             .into_iter()
-            .try_for_each(|(key, span)| Problem::unless_within(key, span, Span::TICK..=Span::LONGEST_RUN))
+            .try_for_each(|(key, span)| Problem::check_range(key, span, Span::TICK..=Span::LONGEST_RUN))
     }
 
     fn new(config: &BombConfig) -> Self {

@@ -74,7 +74,7 @@ impl Game for Domination {
     type Config = DominationConfig;
 
     fn check(config: &DominationConfig) -> Result<(), Problem> {
-        Problem::unless_within("score_every", config.score_every, Span::TICK..=Span::LONGEST_RUN)
+        Problem::check_range("score_every", config.score_every, Span::TICK..=Span::LONGEST_RUN)
     }
 
     fn new(config: &DominationConfig) -> Self {

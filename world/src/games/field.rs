@@ -48,6 +48,7 @@ impl Field {
     }
 
     /// An empty field to swap with this one, for rules that must own what they work on, as a script's do.
+    #[doc(hidden)]
     pub fn stand_in(&self) -> Self {
         Self::new(self.stage.clone(), Scene::default(), self.referee.clone())
     }
@@ -137,11 +138,6 @@ impl Field {
         self.referee.pick(&near).map(|&(_, agent, side)| (agent, side))
     }
 
-    /// The body of the agent with this name, while it is alive: the target of a deed, for one.
-    pub fn body_named(&mut self, name: Name) -> Option<&mut Body> {
-        self.body(name.into())
-    }
-
     /// The verbs used in this tick on targets within reach, in an order drawn by lot.
     pub fn deeds(&mut self) -> Vec<(AgentId, Deed)> {
         let mut deeds: Vec<_> = self.players().filter_map(|body| Some((body.id, body.deed?))).collect();
@@ -190,10 +186,10 @@ impl Field {
         wounds::inflict(self, wound.into_iter().collect());
     }
 
-    /// Gives a living body what an item of this kind would. `None` if there is no such body or kind.
-    pub fn give(&mut self, agent: AgentId, kind: Name) -> Option<()> {
+    /// Gives a living body what an item of this kind would. False if there is no such body or kind.
+    pub fn give(&mut self, agent: AgentId, kind: Name) -> bool {
         let stage = self.stage.clone();
-        self.body(agent)?.receive(kind, &stage.rulebook.weapons).map(drop)
+        self.body(agent).and_then(|body| body.receive(kind, &stage.rulebook.weapons)).is_some()
     }
 
     /// Starts a body afresh at one of its spawn points, whether it is alive or not.
@@ -224,7 +220,10 @@ impl Field {
         player: Option<AgentId>,
         place: Vec3,
     ) -> &mut Event {
-        let event = Event { place: Some(place), ..Event::new(self.scene.time, kind, subject, player) };
+        let event = Event {
+            place: place.is_finite().then_some(place),
+            ..Event::new(self.scene.time, kind, subject, player)
+        };
         let newest = self.events.len();
         self.events.push(event);
         &mut self.events[newest]

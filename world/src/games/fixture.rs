@@ -37,6 +37,7 @@ impl Fixture {
     }
 
     /// The ids of its objects, if they are scattered.
+    #[doc(hidden)]
     pub fn scattered_ids(&self) -> impl Iterator<Item = Name> {
         let count = if let Placing::Scattered(count) = self.placing { count } else { 0 };
         (1..=count).map(move |number| self.numbered(number, count))

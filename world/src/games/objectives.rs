@@ -30,6 +30,11 @@ impl Objective {
         Self { side, goal, concept, phase: None, state: None }
     }
 
+    /// Whether it is in force in this phase, whatever the state of its object.
+    pub fn applies_in(&self, phase: Option<crate::Phase>) -> bool {
+        self.phase.is_none_or(|name| phase.is_some_and(|phase| phase.name == name))
+    }
+
     /// Limits it to one phase.
     pub fn during(self, phase: Name) -> Self {
         Self { phase: Some(phase), ..self }

@@ -77,6 +77,7 @@ impl Default for RequestSpec {
 
 impl RequestSpec {
     /// The part of it that matchmaking reads.
+    #[doc(hidden)]
     pub fn need(&self) -> NeedSpec {
         let Self { inputs, outputs, constraints, strategy, min_degree, .. } = self.clone();
         NeedSpec { inputs, outputs, constraints, strategy, min_degree }

@@ -179,6 +179,7 @@ impl EventKind {
     }
 
     /// Refuses a blank that is a slip for one of the usual ones. Any other may be a key of a claim's data.
+    #[doc(hidden)]
     pub fn check_sentences(&self) -> Result<(), Problem> {
         let usual = ["player", "subject", "opponent", "place", "side", "cause"].map(String::from);
         let sentences = self.named.iter().chain(&self.unnamed);

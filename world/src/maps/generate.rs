@@ -40,7 +40,7 @@ struct Plan {
 
 /// The text of a map about `size` metres wide and half as deep. The same size and seed give the same map.
 pub fn generate(size: usize, seed: u64) -> Result<String, Problem> {
-    Problem::unless_within("size", size, SIZES)?;
+    Problem::check_range("size", size, SIZES)?;
     let mut plan = Plan::new(size | 1, seed);
     plan.join_rooms();
     plan.furnish();

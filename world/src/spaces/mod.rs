@@ -88,11 +88,19 @@ pub trait Space: Send + Sync + 'static {
 
 /// The rectangle that a space fills, from the origin.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Extent {
     /// In metres.
     pub size: Vec2,
     /// Whether opposite edges join.
     pub wraps: bool,
+}
+
+impl Extent {
+    /// A rectangle of this size.
+    pub fn new(size: Vec2, wraps: bool) -> Self {
+        Self { size, wraps }
+    }
 }
 
 /// A place that a map names.

@@ -38,13 +38,14 @@ impl Chase {
         if self.trail_from.replace(belief.time) != Some(belief.time) {
             *self = Self { trail_from: self.trail_from, ..Self::default() };
         }
-        let pursuers = || able.iter().filter(|reporter| reporter.order == Assignment::Pursue(belief.object));
+        let pursuers =
+            || able.iter().filter(|reporter| reporter.assignment == Assignment::Pursue(belief.object));
         let has_reached = |place: Vec3| {
             pursuers().any(|reporter| {
                 reporter.status.position.is_some_and(|here| here.distance(place) < ARRIVED_METRES)
             })
         };
-        let is_followed = pursuers().any(|reporter| reporter.status.doing == reporter.order);
+        let is_followed = pursuers().any(|reporter| reporter.status.doing == reporter.assignment);
         self.is_gone |= unseen > IN_SIGHT_FOR && !is_followed && has_reached(belief.position);
         if unseen <= IN_SIGHT_FOR || belief.state == ObjectState::DROPPED && !self.is_gone {
             return Directions::new(belief.position, belief.position);

@@ -53,7 +53,7 @@ impl Fitness {
 
 impl Conduct {
     fn review(&mut self, reporter: &Correspondent, now: Time) -> bool {
-        let Correspondent { status, order, directions, latency, .. } = *reporter;
+        let Correspondent { status, assignment, directions, latency, .. } = *reporter;
         // One whose line is bad is heard now and then, and would take jobs that it never hears of.
         if reporter.is_silent && !std::mem::replace(&mut self.was_silent, true) {
             self.fail(now);
@@ -63,17 +63,17 @@ impl Conduct {
             (self.obeyed_at, self.moved.1) = (now, now);
             return false;
         };
-        if status.assigned == order {
+        if status.assigned == assignment {
             self.obeyed_at = now;
         }
-        let near = if status.doing == order && matches!(order, Assignment::Pursue(_)) {
+        let near = if status.doing == assignment && matches!(assignment, Assignment::Pursue(_)) {
             FOLLOWING_METRES
         } else {
             ARRIVED_METRES
         };
         let is_in_place = directions.is_none_or(|directions| here.distance(directions.go) <= near);
         let has_moved = here.distance(self.moved.0) >= HEADWAY_METRES;
-        if is_in_place || has_moved || order == Assignment::Roam {
+        if is_in_place || has_moved || assignment == Assignment::Roam {
             self.moved = (here, now);
         }
         if now > self.rests_until + FORGIVEN_AFTER {

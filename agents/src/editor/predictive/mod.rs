@@ -52,7 +52,7 @@ struct Beat {
 /// Something for one reporter to do.
 #[derive(Debug, Clone, Copy)]
 struct Job {
-    order: Assignment,
+    assignment: Assignment,
     directions: Directions,
     /// What it is worth to a reporter that is there already.
     worth: f32,
@@ -97,8 +97,8 @@ impl Strategy for Predictive {
         let mut shares = share_out(&jobs, &able, newsroom).into_iter();
         for (reporter, is_able) in newsroom.reporters.iter_mut().zip(is_able) {
             let job = is_able.then(|| shares.next()).flatten().flatten();
-            (reporter.order, reporter.directions) =
-                job.map_or((Assignment::Roam, None), |job| (job.order, Some(job.directions)));
+            (reporter.assignment, reporter.directions) =
+                job.map_or((Assignment::Roam, None), |job| (job.assignment, Some(job.directions)));
         }
     }
 
@@ -120,12 +120,12 @@ impl Beat {
             self.subject.is_load && [ObjectState::CARRIED, ObjectState::DROPPED].contains(&belief.state);
         let unseen = (newsroom.time - belief.time).as_seconds() as f32;
         if is_away {
-            let order = Assignment::Pursue(belief.object);
+            let assignment = Assignment::Pursue(belief.object);
             let directions = self.chase.directions(&self.subject, belief, newsroom, able);
             // A trail goes cold, and the object may be home again.
             let warmth = 1.0 / (1.0 + unseen / TRAIL_SECONDS);
             let job = Job {
-                order,
+                assignment,
                 directions,
                 worth: PURSUIT_WORTHS[0] * warmth,
                 window: PURSUIT_WINDOW,
@@ -142,7 +142,7 @@ impl Beat {
         };
         for (&directions, worth) in self.posts.iter().zip(worths) {
             jobs.push(Job {
-                order: Assignment::Watch(place),
+                assignment: Assignment::Watch(place),
                 directions,
                 worth,
                 window: WATCH_WINDOW,
@@ -160,7 +160,7 @@ fn scenes(players: impl Iterator<Item = Vec3>) -> Vec<Job> {
         match jobs.iter_mut().find(|job| job.directions.go.distance(place) < SCENE_METRES) {
             Some(job) => job.worth += 0.5,
             None if has_room => jobs.push(Job {
-                order: Assignment::Roam,
+                assignment: Assignment::Roam,
                 directions: Directions::new(place, place),
                 worth: 0.5,
                 window: 6.0,
@@ -179,10 +179,10 @@ fn share_out(jobs: &[Job], reporters: &[Correspondent], newsroom: &Newsroom) -> 
         let Some(here) = reporter.status.position else { return 0 };
         let metres = stage.space.distance(here, job.directions.go);
         let seconds = (metres - job.reach).max(0.1 * metres) / stage.physics.speed;
-        let is_own =
-            reporter.order == job.order && (job.reach > 0.0 || reporter.directions == Some(job.directions));
+        let is_own = reporter.assignment == job.assignment
+            && (job.reach > 0.0 || reporter.directions == Some(job.directions));
         let has_it_in_sight =
-            matches!(job.order, Assignment::Pursue(_)) && reporter.status.doing == job.order;
+            matches!(job.assignment, Assignment::Pursue(_)) && reporter.status.doing == job.assignment;
         let bonus = 1.0
             + BONUS_FOR_OWN_JOB * f32::from(u8::from(is_own))
             + BONUS_FOR_SIGHT * f32::from(u8::from(has_it_in_sight));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use greenroom_world::games::Rulebook;
 use greenroom_world::{AgentId, Name, Span, Time};
 
-use crate::messages::{Basis, Claim, Standing, Story};
+use crate::messages::{Basis, Claim, Story, StoryStatus};
 
 /// A report may come this long after a story and still be about its event.
 const OPEN_FOR: Span = Span::seconds(30);
@@ -235,11 +235,11 @@ impl File {
         let status = if claims()
             .any(|claim| claim.kind != lead.kind || claim.player.is_some() && claim.player != player)
         {
-            Standing::Conflicting
+            StoryStatus::Conflicting
         } else if self.reports.len() > 1 {
-            Standing::Confirmed
+            StoryStatus::Confirmed
         } else {
-            Standing::Unconfirmed
+            StoryStatus::Unconfirmed
         };
         let basis = naming.map_or(lead.basis, |naming| naming.basis.min(lead.basis));
         let claim = Claim { at: Some(self.at), player, basis, ..lead.clone() };

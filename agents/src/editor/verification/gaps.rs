@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Checks;
 use super::timeline::{Look, Stint};
-use crate::messages::{Basis, Claim, Standing, Story};
+use crate::messages::{Basis, Claim, Story, StoryStatus};
 use crate::subjects::Subject;
 
 /// An event that may be older than this when it is noticed is not news.
@@ -183,11 +183,11 @@ impl<'a> Gap<'a> {
         reporters.sort();
         reporters.dedup();
         let status = if sound().any(|report| report.player.is_some() && report.player != claim.player) {
-            Standing::Conflicting
+            StoryStatus::Conflicting
         } else if reporters.len() > 1 {
-            Standing::Confirmed
+            StoryStatus::Confirmed
         } else {
-            Standing::Unconfirmed
+            StoryStatus::Unconfirmed
         };
         Story { status, reporters, ..Story::new(0, claim) }
     }

@@ -21,7 +21,7 @@ use self::chronicle::{Chronicle, SETTLES_IN};
 use self::desk::Desk;
 use self::record::Records;
 use self::scoreboard::{NOTICED_WITHIN, Scoreboard};
-use crate::messages::{Claim, Spell, Standing, Story};
+use crate::messages::{Claim, Spell, Story, StoryStatus};
 use crate::subjects::subjects;
 
 /// When an editor publishes.
@@ -175,13 +175,13 @@ impl Verifier {
         }
         desk_due.take_if(|due| is_end || *due <= now);
         let passes =
-            |story: &Story| *policy != Verification::Confirmation || story.status == Standing::Confirmed;
+            |story: &Story| *policy != Verification::Confirmation || story.status == StoryStatus::Confirmed;
         let (filed, held) =
             if desk_due.is_none() { desk.take_changed(passes, next_id) } else { Default::default() };
         changed.extend(filed);
         changed.sort_by_key(|story| story.claim.at);
         if *policy != Verification::AtOnce {
-            let disputed = changed.iter().filter(|story| story.status == Standing::Conflicting);
+            let disputed = changed.iter().filter(|story| story.status == StoryStatus::Conflicting);
             doubts.extend(disputed.chain(&held).filter_map(|story| story.claim.place));
         }
         changed

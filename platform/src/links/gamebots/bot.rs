@@ -248,7 +248,8 @@ impl Helm {
         self.pilot.steer(&self.outlook, cx);
         self.saved_ticks = (self.saved_ticks + 1).min(MAX_SAVED_TICKS);
         self.unfiled.drain(..).for_each(|claim| cx.report(claim));
-        if let Some(Utterance { channel, text }) = cx.percept().body.and_then(|_| self.unsaid.pop_front()) {
+        if let Some(Utterance { channel, text, .. }) = cx.percept().body.and_then(|_| self.unsaid.pop_front())
+        {
             if channel == Channel::Side {
                 cx.say_to_side(&text)
             } else {

@@ -133,10 +133,10 @@ pub(super) fn parse(line: &str) -> Option<Request> {
         "CHANGEWEAPON" => Command::ChangeWeapon(text("Id")),
         "CHECKREACH" => Command::CheckReach { id: text("Id"), aim: aim() },
         "GETPATH" => Command::GetPath { id: text("Id"), aim: aim() },
-        "MESSAGE" => Command::Message(Utterance {
-            channel: if given.truth("Global") == Some(true) { Channel::Global } else { Channel::Side },
-            text: text("Text").into(),
-        }),
+        "MESSAGE" => Command::Message(Utterance::new(
+            if given.truth("Global") == Some(true) { Channel::Global } else { Channel::Side },
+            text("Text").into(),
+        )),
         "USE" => Command::Use,
         "REPORT" => {
             Command::Report { kind: text("Kind"), subject: text("Subject"), player: given.text("Player") }

@@ -111,7 +111,7 @@ impl Outlet for Irc {
                 "use up to 30 letters, digits, `-` and `_`, starting with a letter",
             );
         }
-        Problem::unless_within("delivery.every", config.every, Span::default()..=Span::seconds(60))?;
+        Problem::check_range("delivery.every", config.every, Span::default()..=Span::seconds(60))?;
         loader.permit("outlet", &format!("speak on `irc` at {host}"))?;
         let password =
             config.password_env.as_ref().map(|variable| loader.secret("delivery.password_env", variable));

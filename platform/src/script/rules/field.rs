@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 use crate::script::api::{Outcome, methods, number, to_dynamic, vector};
 use crate::script::sandbox::to_json;
 
-const MAX_NAME_BYTES: usize = 100;
 const MAX_EVENTS_PER_TICK: usize = 10_000;
 const MAX_DATA_BYTES: usize = 4096;
 
@@ -50,7 +49,7 @@ impl FieldHandle {
     fn agent(&self, agent: &str) -> Outcome<AgentId> {
         let field = self.0.borrow();
         let bodies = || field.scene().bodies.iter().map(|body| body.id);
-        let found = field.scene().body(name(agent)?.into()).map(|body| body.id);
+        let found = field.scene().body(Name::checked(agent)?.into()).map(|body| body.id);
         found.ok_or_else(|| wrong(Problem::unknown("body", agent, bodies().map(AgentId::as_str))))
     }
 
@@ -80,7 +79,7 @@ impl FieldHandle {
 
     fn happened(&self, event: &Dynamic) -> Outcome<()> {
         let Happening { kind, subject, player, place, data } = incoming(event)?;
-        let player = player.map(|player| name(&player)).transpose()?.map(AgentId::from);
+        let player = player.map(|player| Name::checked(&player)).transpose()?.map(AgentId::from);
         let place = place
             .map(|parts| finite(&parts.into_iter().map(|part| FLOAT::from(part).into()).collect()))
             .transpose()?;
@@ -96,7 +95,7 @@ impl FieldHandle {
             )
             .into());
         }
-        let event = field.happened(kind, name(&subject)?, player, glam::Vec3::ZERO);
+        let event = field.happened(kind, Name::checked(&subject)?, player, glam::Vec3::ZERO);
         (event.place, event.data) = (place, data);
         Ok(())
     }
@@ -128,13 +127,6 @@ fn incoming<T: DeserializeOwned>(value: &Dynamic) -> Outcome<T> {
     serde_json::from_value(to_json(value)?).map_err(|error| error.to_string().into())
 }
 
-/// Names are kept for the life of the process, so free text must not pass for one.
-fn name(text: &str) -> Outcome<Name> {
-    let fits = (1..=MAX_NAME_BYTES).contains(&text.len());
-    fits.then(|| Name::new(text))
-        .ok_or_else(|| format!("a name must have 1 to {MAX_NAME_BYTES} bytes").into())
-}
-
 fn finite(point: &Array) -> Outcome<glam::Vec3> {
     Some(vector(point)?)
         .filter(|point| point.is_finite())
@@ -143,7 +135,7 @@ fn finite(point: &Array) -> Outcome<glam::Vec3> {
 
 fn share(what: &str, value: &Dynamic, most: f32) -> Outcome<f32> {
     let value = number(value)? as f32;
-    Problem::unless_within(what, value, 0.0..=most).map(|()| value).map_err(wrong)
+    Problem::check_range(what, value, 0.0..=most).map(|()| value).map_err(wrong)
 }
 
 fn describe(body: &Body) -> Dynamic {
@@ -199,7 +191,7 @@ fn add_knowledge(module: &mut Module) {
     });
     methods! { module:
         "body" => |field: &mut FieldHandle, agent: &str| -> Outcome<Dynamic> {
-            Ok(field.0.borrow().scene().body(name(agent)?.into()).map(describe).unwrap_or_default())
+            Ok(field.0.borrow().scene().body(Name::checked(agent)?.into()).map(describe).unwrap_or_default())
         },
         "object" => |field: &mut FieldHandle, id: &str| field.with_object(id, |object| to_dynamic(object)),
         "players_near" => |field: &mut FieldHandle, point: Array, metres: Dynamic| -> Outcome<Array> {
@@ -234,20 +226,24 @@ fn add_changes(module: &mut Module) {
             Ok(())
         },
         "happened" => |field: &mut FieldHandle, event: Dynamic| field.happened(&event),
-        "begin_phase" => |field: &mut FieldHandle, phase: &str| name(phase).map(|phase| field.0.borrow_mut().begin_phase(phase, None)),
+        "begin_phase" => |field: &mut FieldHandle, phase: &str| Name::checked(phase).map(|phase| field.0.borrow_mut().begin_phase(phase, None)),
         "begin_phase" => |field: &mut FieldHandle, phase: &str, seconds: Dynamic| -> Outcome<()> {
             let lasts: Span = Time::from_seconds(number(&seconds)?).ok_or("expected seconds, 0 or more")? - Time::START;
-            name(phase).map(|phase| field.0.borrow_mut().begin_phase(phase, Some(lasts)))
+            let phase = Name::checked(phase)?;
+            field.0.borrow_mut().begin_phase(phase, Some(lasts));
+            Ok(())
         },
         "annotate" => |field: &mut FieldHandle, id: &str, annotation: Dynamic| -> Outcome<()> {
             let annotation = (!annotation.is_unit()).then(|| incoming(&annotation)).transpose()?;
-            name(id).map(|id| field.0.borrow_mut().annotate(id, annotation))
+            let id = Name::checked(id)?;
+            field.0.borrow_mut().annotate(id, annotation);
+            Ok(())
         },
         "end" => |field: &mut FieldHandle| field.0.borrow_mut().end(),
         "set_physics" => |field: &mut FieldHandle, key: &str, value: Dynamic| field.set_physics(key, &value),
 
         "set_state" => |field: &mut FieldHandle, id: &str, state: &str| -> Outcome<()> {
-            let state = name(state)?;
+            let state = Name::checked(state)?;
             field.with_object(id, |object| (object.state, object.carrier) = (state, None))
         },
         "give_to" => |field: &mut FieldHandle, id: &str, agent: &str| -> Outcome<()> {

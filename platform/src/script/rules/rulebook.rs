@@ -87,8 +87,7 @@ impl Additions {
             .map_err(|problem| problem.at_key("watch"))?;
         rulebook.watch.extend(self.watch);
         for (verb, reach) in self.verbs {
-            Problem::unless_within(&verb, reach, 0.0..=10_000.0)
-                .map_err(|problem| problem.at_key("verbs"))?;
+            Problem::check_range(&verb, reach, 0.0..=10_000.0).map_err(|problem| problem.at_key("verbs"))?;
             rulebook.verbs.push(Verb::new(Name::new(&verb), reach));
         }
         for (name, role) in self.roles {
@@ -119,7 +118,7 @@ impl Objects {
     fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
         let fixture = match (self.mark, self.count, self.side) {
             (Some(mark), None, side) => Fixture::new(self.kind, side, mark),
-            (None, Some(count), None) => Problem::unless_within("count", count, 0..=MAX_SCATTERED)
+            (None, Some(count), None) => Problem::check_range("count", count, 0..=MAX_SCATTERED)
                 .map(|()| Fixture::scattered(self.kind, count))?,
             (None, None, None) => Fixture::stowed(self.kind),
             _ => {
@@ -150,7 +149,7 @@ impl Event {
         event = if self.scores { event.scoring() } else { event };
         (event.change, event.importance) =
             (self.change.map(Into::into), self.importance.unwrap_or(event.importance));
-        Problem::unless_within("importance", event.importance, 0.0..=1.0)?;
+        Problem::check_range("importance", event.importance, 0.0..=1.0)?;
         event.named = self.named.unwrap_or(event.named);
         event.unnamed = self.unnamed.unwrap_or(event.unnamed);
         event.check_sentences()?;

@@ -123,7 +123,7 @@ impl Grid {
             return Err(Problem::new("a sample needs a `size` and a key to sample").help(help));
         };
         let size: usize = Reader::new(size).read().map_err(|problem| problem.at_key("size"))?;
-        Problem::unless_within("size", size, 2..=MAX_CONDITIONS)?;
+        Problem::check_range("size", size, 2..=MAX_CONDITIONS)?;
         let seed = table.get("seed").map_or(Ok(1), |seed| Reader::new(seed).read());
         let seed = seed.map_err(|problem| problem.at_key("seed"))?;
         for Change { key, value } in changes_in(&ranges, &levels::is_range)? {

@@ -117,7 +117,7 @@ impl Plan {
         let grid = Grid::read(&tree, &brief.flags)?;
         let seeds = seeds(&brief, &keys, grid.conditions)?;
         let tick_timeout = keys.tick_timeout.unwrap_or(Span::seconds(60));
-        Problem::unless_within("tick_timeout", tick_timeout, Span::millis(100)..=Span::seconds(86_400))?;
+        Problem::check_range("tick_timeout", tick_timeout, Span::millis(100)..=Span::seconds(86_400))?;
         let baseline = tree.get("baseline").map_or(Ok(Vec::new()), |node| baseline(node, &grid));
         let baseline = baseline.map_err(|problem| problem.at_key("baseline"))?;
         if baseline.iter().all(|&(factor, _)| grid.factors[factor].levels.len() == 1) && !baseline.is_empty()
@@ -227,7 +227,7 @@ fn seeds(brief: &Brief, keys: &PlainKeys, conditions: usize) -> Result<RangeIncl
             .help("add `seeds = 20`, for seeds 1 to 20 in each condition")
     };
     let count = brief.seeds.or(keys.seeds).ok_or_else(missing)?;
-    Problem::unless_within("seeds", count, 1..=MAX_SEEDS.min(MAX_RUNS / conditions as u64)).map_err(
+    Problem::check_range("seeds", count, 1..=MAX_SEEDS.min(MAX_RUNS / conditions as u64)).map_err(
         |problem| match brief.seeds {
             Some(count) => problem.at(Location::whole(format!("--seeds {count}"))),
             None => problem,

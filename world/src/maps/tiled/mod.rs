@@ -173,5 +173,5 @@ fn read_template(file: File, user: Node, path: &str, open: Opener) -> Result<Ske
 
 fn missing(what: &str, problem: Problem) -> Problem {
     let remedy = if what == "tileset" { "embed it in" } else { "detach it from" };
-    problem.within(format!("the map needs a {what}")).also(format!("or {remedy} the map in Tiled"))
+    problem.context(format!("the map needs a {what}")).also(format!("or {remedy} the map in Tiled"))
 }

@@ -222,6 +222,7 @@ impl Space for Arena {
         &self.marks
     }
 
+    #[doc(hidden)]
     fn map(&self) -> Option<&Map> {
         Some(&self.ground.map)
     }
