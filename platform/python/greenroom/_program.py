@@ -74,7 +74,9 @@ def find(program: Program) -> str:
     wanted = os.fspath(program or os.environ.get("GREENROOM_BIN") or "greenroom")
     if found := shutil.which(wanted):
         return str(Path(found).absolute())
-    remedy = "install it with `cargo install --path platform` in Greenroom's folder, or set GREENROOM_BIN"
+    remedy = (
+        "install it with `cargo install --locked --path platform` in Greenroom's folder, or set GREENROOM_BIN"
+    )
     raise GreenroomError(f"there is no program `{wanted}`: {remedy}")
 
 
