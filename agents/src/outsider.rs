@@ -3,7 +3,6 @@
 use greenroom_world::games::Goal;
 use greenroom_world::{Name, Percept, Side, Span, Stage, Time};
 
-use crate::Membership;
 use crate::messages::{Assignment, Callout, Claim, Status};
 use crate::participant::{Task, squad};
 use crate::reporter::Inference;
@@ -44,7 +43,7 @@ impl Liaison {
             return cx
                 .send_all(cx.editor(), Status { position, assigned, doing: assigned, ..Status::default() });
         }
-        let allies = squad::listeners(cx, &Membership::default());
+        let allies = squad::of_outsider(cx);
         if !allies.is_empty() {
             cx.send_all(allies, Callout::new(position, Task::Roam));
         }

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use csv::{ReaderBuilder, StringRecord};
 use greenroom_world::{Location, Problem};
 
-use crate::files::read_text;
+use crate::files::read_csv;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The heading row is looked for among so many.
@@ -50,7 +50,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
 impl Spreadsheet {
     /// The heading row is the first that has `agent`.
     pub(crate) fn read(path: &Path) -> Result<Self, Problem> {
-        let (source, text) = (path.display().to_string(), read_text(path)?);
+        let (source, text) = (path.display().to_string(), read_csv(path)?);
         let is_heading =
             |record: &StringRecord| record.len() > 1 && record.iter().any(|cell| heading(cell) == "agent");
         let find = |delimiter| {
@@ -203,7 +203,10 @@ fn is_missing(cell: &str) -> bool {
 
 fn plain(cell: &str) -> String {
     let spaced = cell.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], " ");
-    spaced.replace(['%', '$', '€', '£', '¥'], "").trim().to_owned()
+    let bare = spaced.replace(['%', '$', '€', '£', '¥'], "").trim().to_owned();
+    // Accounts put a loss in brackets.
+    let loss = bare.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    loss.map(|loss| format!("-{}", loss.trim())).unwrap_or(bare)
 }
 
 /// Thousands may be set off by the other mark, a space or an apostrophe, but only in threes.
@@ -239,6 +242,8 @@ mod tests {
             ("inf", [None; 2]),
             ("12 %", [Some(12.0); 2]),
             ("-$5", [Some(-5.0); 2]),
+            ("$(398.66)", [Some(-398.66), None]),
+            ("(-1)", [None; 2]),
             ("2024-01-05", [None; 2]),
         ];
         for (cell, expected) in cases {

@@ -69,9 +69,15 @@ fn a_person_solves_the_tomb_and_the_sidekick_leaves_it_to_them() {
 #[test]
 fn commands_are_taken_as_people_put_them() {
     let start = "examine lantern\nlight it\ngo to gallery\nx slab\nuse heron\ne\npull chain\ntake fish\nw\n";
-    for feeding in
-        ["feed the jade fish to the heron", "give fish to heron", "feed heron with fish", "use fish on heron"]
-    {
+    for feeding in [
+        "feed the jade fish to the heron",
+        "give fish to heron",
+        "feed heron with fish",
+        "use fish on heron",
+        "drop fish in heron",
+        "put fish in beak",
+        "put the fish in the heron's beak",
+    ] {
         let told = play("tomb", format!("{start}{feeding}\n"));
         let replies = [
             "no more to the slab",
@@ -82,6 +88,16 @@ fn commands_are_taken_as_people_put_them() {
     }
     let told = play("tomb", format!("{start}examine fish with heron\nput down fish\n"));
     assert!(!told.contains("snaps shut") && told.contains("You drop the jade fish"), "{told}");
+    let told = play(
+        "tomb",
+        "take lantern\nlight it\ngive lantern to pip\nask pip for the lantern back\nclimb down\n",
+    );
+    assert!(
+        told.matches("You take the lantern").count() == 2 && told.contains("== Painted gallery =="),
+        "{told}"
+    );
+    let told = play("ferry", "get on ferry\nn\nhop\n");
+    assert!(told.contains("no ticket, no passage") && !told.contains("What do you want"), "{told}");
     let told =
         play("ferry --set world.duration=5s", "enter tavern\nplay herring\nask for advice\nwait\nwait\n");
     assert!(
@@ -140,13 +156,13 @@ fn a_sidekick_hints_step_by_step_and_then_takes_over() {
 #[test]
 fn whatever_is_typed_gets_a_helpful_reply() {
     let typed =
-        [b"lihgt lantern\ntake sword\nlight\nnorth\n\n\xff\x1b[2J\nhelp\n".as_slice(), &[b'x'; 100_000]]
+        [b"lihgt lantern\ntake sword\ntake\nnorth\n\n\xff\x1b[2J\nhelp\n".as_slice(), &[b'x'; 100_000]]
             .concat();
     let told = play("tomb", typed);
     for reply in [
         "Did you mean `light`?",
         "There is no `sword` here. You can see the",
-        "What do you want to light?",
+        "What do you want to take?",
         "You can go down.",
         "Type a command",
         "you can also",
@@ -275,4 +291,10 @@ fn a_script_reads_annotations_and_a_script_gives_them() {
         annotations = { red-post = false, all = { emotion.joy = 0.5, game.file = 'advice.rhai' } }";
     let run = metrics(desk.write("my.toml", society), "my.toml");
     assert_eq!([run("read.game"), run("read.emotion")], [1.0, 14.0]);
+}
+
+#[test]
+fn the_summary_of_a_run_with_no_press_counts_each_key_event_instead() {
+    let summary = Desk::new().run("run -q tomb");
+    assert!(summary.contains("1 solved") && !summary.contains("coverage"), "{summary}");
 }

@@ -38,17 +38,28 @@ fn several_mediators_still_form_crews() {
     );
 }
 
-/// The straight way is a corridor of 200 metres that ends in a wall, or at the foot of a ledge.
+/// The straight way is a corridor of 400 metres that ends in a wall, or at the foot of a ledge.
 #[test]
 fn a_walker_who_keeps_replanning_gets_out_of_a_long_dead_end() {
     let walk = "fn step(cx) {
-        if cx.tick % 50 != 0 { cx.go_to([419.5, 2.5]); }
-        if cx.percept.body.position[0] > 415.0 { cx.count(\"there\", 1.0); }
+        if cx.tick % 100 != 0 { cx.go_to([415.5, 3.5, 1.5]); }
+        if cx.percept.body.position[0] > 414.0 { cx.count(\"there\", 1.0); }
     }";
-    let society = "world = { game = 'free', map = 'long.map', duration = '6m' }\nagents.walker = { role = 'script', file = 'walk.rhai', side = 'red' }";
-    for end in ["###", "321"] {
-        let (floor, wall) = (|metres| ".".repeat(metres), |metres| "#".repeat(metres));
-        let rows = [floor(420), format!(".{}.", wall(418)), format!("r{}{end}{}", floor(199), floor(217))];
+    let society = "world = { map = 'long.map', duration = '8m' }\nagents.walker = { role = 'script', file = 'walk.rhai', side = 'red' }";
+    for end in ['#', '.'] {
+        let cell = |column, row| match (column, row) {
+            (3, 3) => 'R',
+            (415, 3) => 'B',
+            (0 | 419, _) | (_, 0 | 29) => '#',
+            (400.., _) => '3',
+            (399, ..5) => end,
+            (398, 25..) => '1',
+            (399, 25..) => '2',
+            (..12, _) | (_, ..5 | 25..) => '.',
+            _ => '#',
+        };
+        let rows: Vec<String> =
+            (0..30).map(|row| (0..420).map(|column| cell(column, row)).collect()).collect();
         let desk = Desk::new();
         desk.write("long.map", rows.join("\n")).write("walk.rhai", walk).write("my.toml", society);
         assert!(desk.json("run -q --no-replay my.toml")["metrics"]["there"].is_number(), "{end}");

@@ -196,7 +196,8 @@ fn stories_that_are_numbered_by_next_number_outlive_a_restart() {
 
 #[test]
 fn a_request_for_a_place_beyond_all_numbers_is_recorded_without_it() {
-    let script = r#"fn step(cx) { if cx.tick == 2 { cx.send(cx.mediator, "recruit", #{ request: "raid", place: [1e39, 0, 0] }); } }"#;
+    let script = r#"fn step(cx) { if cx.tick == 2 { cx.send(cx.mediator, "recruit", #{ request: "raid", place: [1e39, 0, 0] });
+        cx.record("team-log", #{ time: 0.1, team: 1, requester: "red-1", side: "red", request: "raid", place: [1e39, 0, 0] }); } }"#;
     let desk = desk(script, "side = 'red'");
     desk.run("run my.toml --out run");
     let teams = desk.lines("run/teams.jsonl");

@@ -154,7 +154,9 @@ impl Display for Problem {
         formatter.write_str(message)?;
         if let Some(Location { line: Some((number, text)), .. }) = location {
             write!(formatter, "\n{number:>6} | {}", text.trim_end())?;
-            if text.contains('\u{a0}') {
+            // Between digits it sets off thousands.
+            if text.split('\u{a0}').skip(1).any(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
+            {
                 formatter.write_str(
                     "\n  note: this line has a non-breaking space, which looks like a plain one",
                 )?;

@@ -12,8 +12,15 @@ pub(super) fn is_in_army(cx: &Context) -> bool {
     cx.directory().offering(Offer::PARTICIPANT).len() > ARMY
 }
 
+/// Its side, or in an army the first few of it, for a body that is steered from outside. Its name may fall among its opponents'.
+pub(crate) fn of_outsider(cx: &Context) -> Vec<AgentId> {
+    let (players, rulebook) = (cx.directory().offering(Offer::PARTICIPANT), &cx.setting().stage.rulebook);
+    let allies = players.iter().filter(|player| rulebook.are_allies(player.side, cx.me().side));
+    allies.map(|player| player.id).take(if is_in_army(cx) { SQUAD } else { ARMY }).collect()
+}
+
 /// Its side; or in an army its team, and its squad of neighbours by name.
-pub(crate) fn listeners(cx: &Context, membership: &Membership) -> Vec<AgentId> {
+pub(super) fn listeners(cx: &Context, membership: &Membership) -> Vec<AgentId> {
     let (me, players, rulebook) =
         (cx.me(), cx.directory().offering(Offer::PARTICIPANT), &cx.setting().stage.rulebook);
     let place = players.partition_point(|player| player.id < me.id);

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use greenroom_world::Problem;
+use greenroom_agents::runtime::Offer;
+use greenroom_world::{Name, Problem};
 use serde_json::json;
 
 use super::output::{Output, table};
@@ -118,12 +119,26 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
     let teams = ["requested", "formed", "succeeded"]
         .map(|stage| format!("{} {stage}", count(&format!("teams.{stage}"))));
     let has_news = rulebook.key_events().next().is_some();
+    let is_press = |offer: &Name| [Offer::REPORTER, Offer::EDITOR].contains(offer);
+    let has_press = has_news
+        && (count("reports") + count("stories") > 0.0
+            || society.agents().any(|agent| agent.offers.iter().any(is_press)));
+    let kinds: Vec<String> =
+        rulebook.key_events().map(|kind| format!("{} {kind}", count(&format!("events.{kind}")))).collect();
     let rows = [
         (true, "Played", format!("{}{}", clock(summary), if summary.cut_short { ", CUT SHORT" } else { "" })),
         (!scores.is_empty(), "Score", scores.join(", ")),
-        (has_news, "Key events", count("events.key").to_string()),
-        (has_news, "Reports", claims("reports")),
-        (has_news, "Stories", claims("stories")),
+        (
+            has_news,
+            "Key events",
+            format!(
+                "{}{}",
+                count("events.key"),
+                if has_press { String::new() } else { format!(": {}", kinds.join(", ")) }
+            ),
+        ),
+        (has_press, "Reports", claims("reports")),
+        (has_press, "Stories", claims("stories")),
         (count("teams.requested") > 0.0, "Teams", teams.join(", ")),
     ];
     let mut rows: Vec<_> =

@@ -15,7 +15,7 @@ const BUILT_IN: [Name; 5] = [Act::GO, Adventure::EXAMINE, Adventure::TAKE, Adven
 const SHORT_DIRECTIONS: [(&str, &str); 6] =
     [("n", "north"), ("s", "south"), ("e", "east"), ("w", "west"), ("u", "up"), ("d", "down")];
 const SYNONYMS: [(Name, &[&str]); 4] = [
-    (Act::GO, &["walk", "head"]),
+    (Act::GO, &["walk", "head", "climb", "run"]),
     (Adventure::EXAMINE, &["x", "look", "l", "read", "inspect", "search"]),
     (Adventure::TAKE, &["get", "grab", "pick"]),
     (Adventure::GIVE, &["hand"]),
@@ -39,10 +39,23 @@ pub(super) fn parse(line: &str, here: &Surroundings, it: Option<Name>) -> Result
     let words: Vec<&str> = (words.filter(|word| !word.is_empty() && !FILLERS.contains(word)))
         .map(|word| it.filter(|_| word == "it").map_or(word, |it| it.as_str()))
         .collect();
+    understand(line, &words, here)
+}
+
+fn understand(line: &str, words: &[&str], here: &Surroundings) -> Result<Wish, String> {
     let is_own = |word: &str| here.adventure.rules.iter().any(|rule| rule.r#do.verb == word);
-    match words[..] {
+    match *words {
         [] if line.contains('?') => Ok(Wish::Help),
         [] => Err("Type a command, such as `look` or `help`.".into()),
+        ["put", "down", ref nouns @ ..] | ["put", ref nouns @ .., "down"] => {
+            let own =
+                verb("put", here).filter(|_| is_own("put")).and_then(|put| deed(Some(put), nouns, here).ok());
+            own.map_or_else(|| deed(Some(Adventure::DROP), nouns, here), Ok)
+        }
+        ["get", "on" | "in" | "into", ref nouns @ ..] => {
+            understand(line, &[&["enter"], nouns].concat(), here)
+        }
+        [ref rest @ .., "back"] if rest.first() == Some(&"ask") => understand(line, rest, here),
         [first, ref nouns @ ..] if is_own(first) && !fitting(nouns, here).is_empty() => {
             deed(verb(first, here), nouns, here)
         }
@@ -52,9 +65,6 @@ pub(super) fn parse(line: &str, here: &Surroundings, it: Option<Name>) -> Result
         ["quit" | "q" | "exit"] => Ok(Wish::Quit),
         ["wait" | "z" | "think"] => Ok(Wish::Wait),
         ["look" | "l", direction] if is_direction(direction, here) => Err(here.ways_out()),
-        ["put", "down", ref nouns @ ..] | ["put", ref nouns @ .., "down"] => {
-            deed(Some(Adventure::DROP), nouns, here)
-        }
         ["ask", .., "for", last] | ["ask", .., "for", _, last] if !fitting(&[last], here).is_empty() => deed(
             Some(Adventure::TAKE),
             words.split(|word| *word == "for").next_back().unwrap_or_default(),
@@ -64,7 +74,7 @@ pub(super) fn parse(line: &str, here: &Surroundings, it: Option<Name>) -> Result
         ["hint" | "hints" | "ask" | "talk" | "say", ..] => Ok(Wish::Say(line.trim().to_owned())),
         [first, ref nouns @ ..] => match verb(first, here) {
             Some(Act::GO) => way(nouns, here),
-            None if nouns.is_empty() && is_direction(first, here) => way(&words, here),
+            None if nouns.is_empty() && is_direction(first, here) => way(words, here),
             None if first == "enter" => way(nouns, here),
             None if !["use", "put"].contains(&first) => Err(unknown(first, here)),
             verb => deed(verb, nouns, here),
@@ -94,17 +104,24 @@ fn deed(verb: Option<Name>, words: &[&str], here: &Surroundings) -> Result<Wish,
     if first.is_empty() && words.iter().any(is_companion) && verb != Some(Adventure::GIVE) {
         return Err("Your companion is with you wherever you go. Try `hint`, or `inventory`.".into());
     }
-    let target = thing(verb.map_or("use", Name::as_str), first, here)?;
-    let other = second.and_then(|noun| fitting(noun, here).first().copied());
     let rules = |target: Name| here.adventure.rules.iter().filter(move |rule| rule.r#do.target == target);
     let is_ruled = |target: &Name| rules(*target).any(|rule| Some(rule.r#do.verb) == verb);
+    let target = match here.things().map(|thing| thing.id).filter(is_ruled).collect::<Vec<_>>()[..] {
+        [only] if words.is_empty() && verb.is_some_and(|verb| !BUILT_IN.contains(&verb)) => only,
+        _ => thing(verb.map_or("use", Name::as_str), first, here)?,
+    };
+    let other =
+        second.and_then(|noun| fitting(noun, here).first().copied().or_else(|| owner_of(noun, target, here)));
     // `give fish to heron` and `bet penny` are whatever takes that thing to be in hand.
     let takes_it = |rule: &&Rule| {
         let is_meant =
             if second.is_some() { other == Some(rule.r#do.target) } else { verb == Some(rule.r#do.verb) };
         is_meant
             && rule.when.names(target)
-            && verb.is_none_or(|verb| verb == Adventure::GIVE || !BUILT_IN.contains(&verb))
+            && verb.is_none_or(|verb| {
+                [Adventure::GIVE, Adventure::DROP].contains(&verb) && second.is_some()
+                    || !BUILT_IN.contains(&verb)
+            })
     };
     let ruled = verb
         .zip([Some(target), other].into_iter().flatten().find(is_ruled))
@@ -165,13 +182,24 @@ fn is_direction(word: &str, here: &Surroundings) -> bool {
 /// How many of the words fit a thing or a place, by its id or its name.
 fn fit(id: Name, words: &[&str], here: &Surroundings) -> usize {
     let name = here.stage.rulebook.call(id).to_lowercase();
-    words.iter().filter(|&&word| id == word || name.split([' ', '\'']).any(|own| own == word)).count()
+    let fits = |word: &str| id == word || name.replace("'s", "").split([' ', '\'']).any(|own| own == word);
+    words.iter().filter(|word| fits(word)).count()
 }
 
 /// The things in sight that most of the words fit.
 fn fitting(words: &[&str], here: &Surroundings) -> Vec<Name> {
     let best = here.things().map(|thing| fit(thing.id, words, here)).max().unwrap_or(0).max(1);
     here.things().map(|thing| thing.id).filter(|&id| fit(id, words, here) == best).collect()
+}
+
+/// The thing whose description has the last of these words, as the heron's has her beak.
+fn owner_of(words: &[&str], besides: Name, here: &Surroundings) -> Option<Name> {
+    let part = words.last()?;
+    let has_it = |id: &Name| {
+        let text = here.adventure.things.get(id).map_or("", |thing| &thing.text);
+        text.split(|letter: char| !letter.is_alphabetic()).any(|word| word.to_lowercase() == *part)
+    };
+    here.things().map(|thing| thing.id).filter(|id| *id != besides).find(has_it)
 }
 
 fn thing(verb: &str, words: &[&str], here: &Surroundings) -> Result<Name, String> {

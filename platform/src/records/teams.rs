@@ -124,7 +124,9 @@ impl Observer for Teams {
         let Some(log) = envelope.open::<TeamLog>() else { return };
         let key = (envelope.from.id, log.team);
         let settled = self.open.remove(&key).and_then(|open| open.settled);
-        let open = Open { log: log.clone(), group: envelope.from.group, settled };
+        let mut open = Open { log: log.clone(), group: envelope.from.group, settled };
+        // JSON cannot hold any other.
+        open.log.recruit.place.take_if(|place| !place.is_finite());
         match log.believed {
             Some(_) => self.close(open, envelope.from.id, envelope.time, records),
             None => drop(self.open.insert(key, open)),

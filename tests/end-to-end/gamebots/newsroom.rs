@@ -79,3 +79,19 @@ fn a_green_bot_can_file_reports_of_its_own_within_a_limit() {
     let (server, _) = filed("{AutoReport False}", &"REPORT {Kind flag-drop} {Subject red}\r\n".repeat(100));
     assert_eq!(server.desk.lines("run/reports.jsonl").len(), 20);
 }
+
+#[test]
+fn in_an_army_a_bot_still_calls_a_few_of_its_own_side() {
+    let keys = "--trace --set world.duration=1s --set agents.red.count=18 --set agents.blue.count=18";
+    let (mut server, [mut bot]) = Server::with_bots(HALL, keys, [0]);
+    bot.order("", 3);
+    drop(bot);
+    server.summary();
+    let messages = server.desk.lines("run/messages.jsonl");
+    let called: Vec<_> =
+        messages.iter().filter(|line| line["sender"] == "a" && line["kind"] == "callout").collect();
+    assert!(
+        called.len() == 6 && called.iter().all(|line| line["receiver"].as_str().unwrap().starts_with("red")),
+        "{called:?}"
+    );
+}
