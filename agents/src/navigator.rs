@@ -2,15 +2,14 @@
 
 use glam::Vec3;
 use greenroom_world::bodies::Body;
-use greenroom_world::spaces::Space;
 use greenroom_world::{Sighting, Span, Time};
 
 use crate::runtime::Context;
 
 /// A goal may move by this share of its distance before the route is planned again.
 const DRIFT: f32 = 0.25;
-/// Less than a leg gains.
-const SETBACK_METRES: f32 = 20.0;
+/// From farther off its route than this, as after a respawn, it plans a new leg.
+const STRAY_METRES: f32 = 40.0;
 const STALLED_AFTER: Span = Span::millis(600);
 const PINNED_AFTER: Span = Span::millis(1500);
 const PINNED_WITHIN_METRES: f32 = 0.6;
@@ -30,8 +29,8 @@ pub struct Navigator {
     closest: (f32, Time),
     sidestep: Option<(Vec3, Time)>,
     no_route_until: Time,
-    /// The nearest to the goal that it has planned from.
-    nearest: Option<f32>,
+    /// Where it last followed its route.
+    last_place: Vec3,
     /// Where it has been trying to get away from, since when, and when it last tried.
     anchor: (Vec3, Time, Time),
 }
@@ -62,20 +61,20 @@ impl Navigator {
         }
         let is_leg_done = matches!(self.route[..], [end] if end != self.goal && end.distance(here) < 1.0);
         if moved || now != self.expected_at || self.route.is_empty() || is_leg_done {
-            // On the way out of a dead end, a new leg would lead back into it.
-            let metres = space.distance(here, goal);
-            let nearest = *self
-                .nearest
-                .insert(self.nearest.filter(|_| !moved).map_or(metres, |nearest| nearest.min(metres)));
-            let plan = if metres <= nearest + SETBACK_METRES { Space::leg } else { Space::route };
-            let Some(route) = plan(space, here, goal, cx.rng()) else {
+            // A new leg might lead back the way that this one came, so it is walked to its end.
+            let is_on_course = !moved && !is_leg_done && self.last_place.distance(here) < STRAY_METRES;
+            let route = match self.route.first().filter(|_| is_on_course) {
+                Some(&end) => space.route(here, if end == self.goal { goal } else { end }, cx.rng()),
+                None => space.leg(here, goal, cx.rng()),
+            };
+            let Some(route) = route else {
                 (self.goal, self.no_route_until) = (goal, now + RETRY_AFTER);
                 return true;
             };
             (self.goal, self.route, self.closest) = (goal, route, (f32::INFINITY, now));
             self.route.reverse();
         }
-        self.expected_at = now + Span::TICK;
+        (self.expected_at, self.last_place) = (now + Span::TICK, here);
         self.follow(cx, here, body.top_speed);
         false
     }

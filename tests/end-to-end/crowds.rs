@@ -38,32 +38,52 @@ fn several_mediators_still_form_crews() {
     );
 }
 
-/// The straight way is a corridor of 400 metres that ends in a wall, or at the foot of a ledge.
+/// Three corridors are joined at their ends, and the walker's is blocked short of its goal.
 #[test]
 fn a_walker_who_keeps_replanning_gets_out_of_a_long_dead_end() {
+    let walk = "fn step(cx) {
+        if cx.tick % 50 != 0 { cx.go_to([520.5, 4.5]); }
+        if cx.distance(cx.percept.body.position, [520.5, 4.5]) < 3.0 { cx.count(\"there\", 1.0); }
+    }";
+    for start in [100, 200] {
+        let cell = |column, row| match (column, row) {
+            (0, 0) => 'R',
+            (0, 8) => 'B',
+            (400, 4 | 5) | (2..698, 2 | 3 | 6) => '#',
+            (_, 4) if column == start => 'r',
+            _ => '.',
+        };
+        assert!(gets_there(walk, [700, 9], cell), "from {start}");
+    }
+}
+
+fn gets_there(walk: &str, [columns, rows]: [usize; 2], cell: impl Fn(usize, usize) -> char) -> bool {
+    let society = "world = { map = 'long.map', duration = '8m' }\nagents.walker = { role = 'script', file = 'walk.rhai', side = 'red' }";
+    let rows: Vec<String> =
+        (0..rows).map(|row| (0..columns).map(|column| cell(column, row)).collect()).collect();
+    let desk = Desk::new();
+    desk.write("long.map", rows.join("\n")).write("walk.rhai", walk).write("my.toml", society);
+    desk.json("run -q --no-replay my.toml")["metrics"]["there"].is_number()
+}
+
+/// The straight way is a corridor of 400 metres that ends at the foot of a ledge.
+#[test]
+fn a_far_ledge_is_not_taken_for_a_way_up() {
     let walk = "fn step(cx) {
         if cx.tick % 100 != 0 { cx.go_to([415.5, 3.5, 1.5]); }
         if cx.percept.body.position[0] > 414.0 { cx.count(\"there\", 1.0); }
     }";
-    let society = "world = { map = 'long.map', duration = '8m' }\nagents.walker = { role = 'script', file = 'walk.rhai', side = 'red' }";
-    for end in ['#', '.'] {
-        let cell = |column, row| match (column, row) {
-            (3, 3) => 'R',
-            (415, 3) => 'B',
-            (0 | 419, _) | (_, 0 | 29) => '#',
-            (400.., _) => '3',
-            (399, ..5) => end,
-            (398, 25..) => '1',
-            (399, 25..) => '2',
-            (..12, _) | (_, ..5 | 25..) => '.',
-            _ => '#',
-        };
-        let rows: Vec<String> =
-            (0..30).map(|row| (0..420).map(|column| cell(column, row)).collect()).collect();
-        let desk = Desk::new();
-        desk.write("long.map", rows.join("\n")).write("walk.rhai", walk).write("my.toml", society);
-        assert!(desk.json("run -q --no-replay my.toml")["metrics"]["there"].is_number(), "{end}");
-    }
+    let cell = |column, row| match (column, row) {
+        (3, 3) => 'R',
+        (415, 3) => 'B',
+        (0 | 419, _) | (_, 0 | 29) => '#',
+        (400.., _) => '3',
+        (398, 25..) => '1',
+        (399, 25..) => '2',
+        (..12, _) | (_, ..5 | 25..) => '.',
+        _ => '#',
+    };
+    assert!(gets_there(walk, [420, 30], cell));
 }
 
 #[test]
