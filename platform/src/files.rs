@@ -13,30 +13,11 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Reads UTF-8, or UTF-16 with a byte order mark, and drops the mark. Every line ends in `\n`.
 pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
-    read_with(path, |bytes| decode(bytes, path))
-}
-
-/// The same, but what is not Unicode is taken for Excel's plain CSV, as Western Windows writes it.
-pub(crate) fn read_csv(path: &Path) -> Result<String, Problem> {
-    read_with(path, |bytes| {
-        if bytes.contains(&0) || bytes.starts_with("\u{feff}".as_bytes()) || str::from_utf8(&bytes).is_ok() {
-            return decode(bytes, path);
-        }
-        let source = printable(&path.display().to_string());
-        tracing::warn!("{source} is read as Windows-1252; if a name looks wrong, save it as \"CSV UTF-8\"");
-        Ok(encoding_rs::WINDOWS_1252.decode_without_bom_handling(&bytes).0.into_owned())
-    })
-}
-
-fn read_with(
-    path: &Path,
-    decode: impl FnOnce(Vec<u8>) -> Result<String, Problem>,
-) -> Result<String, Problem> {
     if size_of_file(path)? > MAX_FILE_BYTES {
         let limit = format!("a file may hold at most {} MB", MAX_FILE_BYTES >> 20);
         return Err(cannot_read(path, "it is too large").help(limit));
     }
-    let text = decode(fs::read(path).map_err(|error| cannot_read(path, error))?)?;
+    let text = decode(fs::read(path).map_err(|error| cannot_read(path, error))?, path)?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use csv::{ReaderBuilder, StringRecord};
 use greenroom_world::{Location, Problem};
 
-use crate::files::read_csv;
+use crate::files::read_text;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The heading row is looked for among so many.
@@ -50,7 +50,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
 impl Spreadsheet {
     /// The heading row is the first that has `agent`.
     pub(crate) fn read(path: &Path) -> Result<Self, Problem> {
-        let (source, text) = (path.display().to_string(), read_csv(path)?);
+        let (source, text) = (path.display().to_string(), read_text(path)?);
         let is_heading =
             |record: &StringRecord| record.len() > 1 && record.iter().any(|cell| heading(cell) == "agent");
         let find = |delimiter| {

@@ -74,18 +74,6 @@ fn a_file_gives_the_same_however_a_spreadsheet_saved_it() {
 }
 
 #[test]
-fn excels_plain_csv_is_read_with_a_word_on_its_encoding() {
-    let desk = Desk::new();
-    desk.write("a.csv", b"agent;time;gold\nZo\xeb;1;1 \x80\nZo\xeb;2;3 \x80\nBo;1;2 \x80\nBo;2;5 \x80");
-    let finished = desk.attempt("compare a.csv");
-    assert!(
-        finished.stdout.contains("Zoë") && finished.stderr.contains("Windows-1252"),
-        "{}",
-        finished.stderr
-    );
-}
-
-#[test]
 fn what_is_in_doubt_is_named() {
     let desk = Desk::new();
     let refuses = |text: &str, parts: &[&str]| desk.write("a.csv", text).refuses("compare a.csv", parts);
