@@ -85,28 +85,26 @@ impl<'a> Situation<'a> {
     /// Each plan that is open to it, with its features.
     pub(super) fn options(&self, held: Plan) -> Vec<(Plan, [(&'static str, f32); 2])> {
         let errands = self.playbook.errands.iter().enumerate().filter(|(_, errand)| self.is_in_force(errand));
-        let option = |plan: Plan, appeal: f32, is_duty: bool| {
-            (plan, [(Task::NAMES[plan.task as usize], appeal), ("team", f32::from(is_duty))])
+        let option = |(plan, appeal, serves_team): (Plan, f32, bool)| {
+            (plan, [(Task::NAMES[plan.task as usize], appeal), ("team", f32::from(serves_team))])
         };
         let open: Vec<_> =
             errands.filter_map(|(number, errand)| Some((number, errand, self.appeal(errand)?))).collect();
         // A raid can wait while the side has something of its own to get back.
         let is_urgent = open.iter().any(|(.., (task, _))| [Task::Chase, Task::Return].contains(task));
-        let errands = open.into_iter().map(|(number, errand, (task, appeal))| {
+        let errands = open.iter().map(|&(number, errand, (task, appeal))| {
             let is_put_off = is_urgent && [Task::Attack, Task::Escort].contains(&task);
-            option(
-                Plan { task, errand: Some(number), item: None },
-                appeal,
-                self.is_duty(errand) && !is_put_off,
-            )
+            (Plan { task, errand: Some(number), item: None }, appeal, self.is_duty(errand) && !is_put_off)
         });
+        // Staying fit serves the team too. Otherwise a member would fight on where anybody else would hide.
+        let is_on_duty = errands.clone().any(|(.., is_duty)| is_duty);
         let items = self.percept.items.iter().chain(&held.item).filter_map(|item| {
             let plan = Plan { task: Task::Collect, errand: None, item: Some(*item) };
-            Some(option(plan, self.use_for(item, held.item == Some(*item))?, false))
+            Some((plan, self.use_for(item, held.item == Some(*item))?, is_on_duty))
         });
         let cover =
-            self.need_for_cover().map(|need| option(Plan { task: Task::Cover, ..Plan::IDLE }, need, false));
-        errands.chain(items).chain(cover).collect()
+            self.need_for_cover().map(|need| (Plan { task: Task::Cover, ..Plan::IDLE }, need, is_on_duty));
+        errands.chain(items).chain(cover).map(option).collect()
     }
 
     /// The opponents in sight, nearest first.

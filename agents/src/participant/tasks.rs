@@ -36,7 +36,7 @@ impl Task {
         ["attack", "defend", "escort", "chase", "return", "use", "hunt", "collect", "cover", "roam"];
 }
 
-/// A participant's weights. Each feature belongs to one task, but for `team`, which goes to whichever is the duty.
+/// A participant's weights. Each feature belongs to one task, but for `team`, which goes to all that serves the duty.
 #[derive(Debug)]
 pub struct Player;
 

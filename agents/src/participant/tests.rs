@@ -128,6 +128,23 @@ fn a_team_changes_what_its_member_does_until_it_is_dismissed() {
 }
 
 #[test]
+fn a_member_takes_cover_as_soon_as_anybody_else_would() {
+    let tasks = |is_member: bool| {
+        [0.2, 0.3, 0.4, 0.5, 0.58, 1.0].map(|health| {
+            let mut player = player(json!({}), 20.0);
+            if is_member {
+                join(&mut player, "raid", "runner");
+            }
+            player.percept.body.as_mut().unwrap().health = health;
+            see_bodies(&mut player, &[(Side::Blue, at(30.0))]);
+            play(&mut player).0
+        })
+    };
+    assert_eq!(tasks(true), tasks(false));
+    assert!(tasks(true).contains(&Task::Cover) && tasks(true).contains(&Task::Attack));
+}
+
+#[test]
 fn it_declines_while_dead_or_in_another_team() {
     let invite = Invite { team: 2, request: "raid".into(), role: "runner".into() };
     let (mut busy, mut dead) = (player(json!({}), 10.0), player(json!({}), 10.0));
@@ -160,6 +177,14 @@ fn it_asks_for_the_team_that_suits_its_task() {
     assert_eq!(request(json!({ "defend": 0 })).request, "raid");
     let defence = request(json!({ "attack": 0 }));
     assert_eq!((defence.request, defence.subject), ("defence".into(), Some("red".into())));
+}
+
+#[test]
+fn it_asks_for_no_guard_while_it_chases_a_thief() {
+    let mut player = player(json!({}), 30.0);
+    see_flag(&mut player, "red-flag", ObjectState::CARRIED, 24.0, Some("blue-1"));
+    assert!(player.wait(Span::seconds(16)).sent::<Recruit>().is_empty());
+    assert_eq!(player.role.plan.task, Task::Chase);
 }
 
 #[test]

@@ -123,6 +123,7 @@ pub(super) fn register(platform: Platform) -> Platform {
         .study("privacy", include_str!("../../assets/studies/privacy.toml"))
         .study("rivalry", include_str!("../../assets/studies/rivalry.toml"))
         .study("teams", include_str!("../../assets/studies/teams.toml"))
+        .study("teamwork", include_str!("../../assets/studies/teamwork.toml"))
         .study("together", include_str!("../../assets/studies/together.toml"))
 }
 
