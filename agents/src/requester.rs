@@ -56,6 +56,7 @@ pub enum Choose {
 pub struct Requester {
     config: RequesterConfig,
     ask_at: Option<Time>,
+    has_warned: bool,
 }
 
 impl Role for Requester {
@@ -63,11 +64,20 @@ impl Role for Requester {
 
     fn prepare(config: &mut RequesterConfig, setup: &mut Setup) -> Result<(), Problem> {
         Problem::check_range("every", config.every, Span::TICK..=Span::seconds(30 * 86_400))?;
+        let needs_verdicts = |name: &Name| {
+            setup.setting.requests.get(name).is_some_and(|request| request.judge == Judge::Requester)
+        };
         let requests =
             || setup.setting.requests.iter().filter(|(_, request)| request.judge != Judge::Requester);
         let Some((&name, request)) =
             requests().find(|(name, _)| config.request.is_none_or(|wanted| wanted == **name))
         else {
+            let named = config.request.or_else(|| setup.setting.requests.keys().next().copied());
+            if let Some(name) = named.filter(needs_verdicts) {
+                let problem = Problem::new(format!("`{name}` needs verdicts, and this role gives none"));
+                let remedy = "give the request another `judge`, or ask from a role of your own";
+                return Err(problem.help(remedy).at_key("request"));
+            }
             let problem = Problem::unknown(
                 "request",
                 config.request.map_or("", Name::as_str),
@@ -89,7 +99,7 @@ impl Role for Requester {
     }
 
     fn new(config: &RequesterConfig) -> Self {
-        Self { config: config.clone(), ask_at: None }
+        Self { config: config.clone(), ask_at: None, has_warned: false }
     }
 
     fn routes(routes: &mut Routes<Self>) {
@@ -105,7 +115,12 @@ impl Role for Requester {
             match (cx.mediator().zip(self.config.request), self.config.choose) {
                 (Some((mediator, request)), Choose::Mediator) => self.recruit(mediator, request, None, cx),
                 (Some((mediator, request)), _) => cx.send(mediator, Recommend { request }),
-                (None, _) => self.say("There is no mediator to ask.".into(), cx),
+                (None, _) => {
+                    if !std::mem::replace(&mut self.has_warned, true) {
+                        tracing::warn!("{} has no mediator to ask: add one on its side", cx.id());
+                    }
+                    self.say("There is no mediator to ask.".into(), cx);
+                }
             }
         }
         self.ask_at = Some(ask_at);

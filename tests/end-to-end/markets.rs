@@ -71,6 +71,29 @@ fn cost_decides_until_somebody_states_a_feature() {
 }
 
 #[test]
+fn the_reason_gives_the_factors_of_accept_whoever_else_is_in_the_market() {
+    let desk = Desk::new();
+    let bystander = "[roles.clerk]\noutputs = ['map']\ninputs = ['sighting']\nconstraints.range = 1\n\
+        [providers.cy]\nrole = 'clerk'\nreliability = 0.1\nquality = 0.1";
+    let market = SCOUTS.replace("cost = 2", "cost = 2\nreliability = 0.7\nquality = 0.8");
+    desk.write("my.toml", format!("alternates = 0\n{market}\n{bystander}"));
+    let printed = desk.run("team my.toml --set request.constraints.range=2");
+    let reason = "accept 0.5600: every slot answers: 0.7000, and then all goes well: 0.8000";
+    assert_eq!(printed.matches(reason).count(), 2, "{printed}");
+}
+
+#[test]
+fn with_no_team_it_names_the_roles_that_a_constraint_rules_out() {
+    let desk = scouts();
+    let shortage = |settings: &str| {
+        desk.attempt(&format!("team my.toml --set roles.scout.constraints.range=40 {settings}")).stdout
+    };
+    assert!(shortage("--set request.constraints.range=50").contains("Ruled out by range 50: scout"));
+    let other_cause = shortage("--set request.constraints.range=40 --set request.inputs=[]");
+    assert!(other_cause.contains("No team") && !other_cause.contains("Ruled out"), "{other_cause}");
+}
+
+#[test]
 fn a_request_chooses_its_strategy_and_with_no_team_it_is_told_what_is_missing() {
     let desk = scouts();
     let ask = |settings: &str| desk.json_of_any(&format!("team my.toml {settings}"));
@@ -102,6 +125,7 @@ fn it_prints_relations_and_draws_an_ontology_from_turtle_with_names_as_text() {
     desk.run("team my.toml --draw my.svg");
     assert!(desk.read("my.svg").contains("&lt;b&gt;radar") && desk.read("my.svg").contains(">blip<"));
     desk.refuses("team my.toml --draw my.svg", &["new file"]);
+    desk.refuses("team my.toml --draw my.png", &["end it in .svg"]);
 }
 
 #[test]
@@ -136,12 +160,15 @@ fn each_mistake_names_its_place() {
         (
             "[request]\ninputs = [\"map\"]",
             "[[teams]]\nslots = [['ada']]\n[request]",
-            &["my.toml:14", "lacks an input"],
+            &["my.toml:14", "lacks the input `map`"],
         ),
+        ("[request]", "[[teams]]\nslots = [['ada', 'ada']]\n[request]", &["my.toml:14", "`ada` comes twice"]),
     ] {
         desk.write("my.toml", SCOUTS.replace(old, new)).refuses("team my.toml", parts);
         desk.refuses("check my.toml", parts);
     }
+    desk.write("society.toml", "[agents.red]\nrole = 'participant'");
+    desk.refuses("team society.toml", &["society.toml:1", "`greenroom run`"]);
 }
 
 #[test]

@@ -118,6 +118,21 @@ fn a_mediated_editor_gets_crews_and_the_mediator_learns_to_pass_over_a_reporter_
 }
 
 #[test]
+fn a_chaser_asks_for_a_societys_own_request_to_get_the_flag_back() {
+    let desk = Desk::new();
+    let request = "[requests.recover]\noutputs = ['base-held']\nsuccess = 'flag-return'\ndeadline = '30s'";
+    desk.write("my.toml", format!("extends = 'newsroom'\nagents.reporters.count = 0\n{request}"));
+    desk.run("run my.toml --no-replay --out out");
+    assert!(desk.lines("out/teams.jsonl").iter().any(|team| team["request"] == "recover"));
+}
+
+#[test]
+fn a_requester_without_a_mediator_says_so_once() {
+    let finished = Desk::new().attempt("run bazaar --set agents.mediator.count=0 --set world.duration=5m");
+    assert_eq!(finished.stderr.matches("has no mediator to ask").count(), 1, "{}", finished.stderr);
+}
+
+#[test]
 fn requests_and_adverts_that_make_no_sense_are_refused() {
     let desk = Desk::new();
     for (settings, part) in [
@@ -126,6 +141,7 @@ fn requests_and_adverts_that_make_no_sense_are_refused() {
         ("bazaar --set agents.cutters.answers.joined=1", "choose from: cut"),
         ("bazaar --set agents.customer.request=jbo", "did you mean `job`"),
         ("bazaar --set requests.job.inputs=[cut,joined,painted]", "no team is needed"),
+        ("bazaar --set requests.job.judge=requester", "`job` needs verdicts"),
         ("bazaar --set agents.mediator.smoothing=0", "out of range"),
         ("newsroom --set requests.raid.judge=deliveries", "would not be used"),
     ] {

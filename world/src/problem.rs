@@ -68,7 +68,9 @@ impl Problem {
     #[doc(hidden)]
     pub fn nearest<'a>(given: &str, known: &'a [String]) -> Option<&'a str> {
         (known.iter())
-            .map(|name| (strsim::damerau_levenshtein(&given.to_lowercase(), name), name.as_str()))
+            .map(|name| {
+                (strsim::damerau_levenshtein(&given.to_lowercase(), &name.to_lowercase()), name.as_str())
+            })
             .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
             .min()
             .map(|(_, name)| name)

@@ -290,13 +290,13 @@ impl Participant {
             return;
         }
         self.ask_at = None;
-        // A guard who is booked after the theft comes too late, and is then one too many at home.
-        if self.plan.task == Task::Chase {
-            return;
-        }
         let Some((errand, mediator)) = self.playbook.errand(self.plan).zip(cx.mediator()) else { return };
         let suits = |&&(_, is_to_prevent): &&(_, bool)| is_to_prevent == (self.plan.task == Task::Defend);
         let suitable: Vec<_> = errand.requests.iter().filter(suits).copied().collect();
+        // A guard who is booked after the theft comes too late, and is then one too many at home.
+        if suitable.is_empty() && self.plan.task == Task::Chase {
+            return;
+        }
         if let Some(&(request, _)) =
             cx.rng().pick(if suitable.is_empty() { &errand.requests } else { &suitable })
         {

@@ -57,6 +57,8 @@ pub struct Recommendation {
     pub gave_up: bool,
     /// What is known of the least cost, if there is a team.
     pub cheapest: Option<Cheapest>,
+    /// The roles that could take part, in order. Only their providers were [sized up](Broker::size_up).
+    pub considered: Vec<RoleId>,
 }
 
 /// The least cost of the teams found.
@@ -122,8 +124,15 @@ impl<'a> Broker<'a> {
                 (single_shapes(need, &roles, &degrees), costs.iter().copied().fold(f64::INFINITY, f64::min))
             }
         };
-        let mut field =
-            Field { providers: &providers, candidates: &candidates, inquiry, shapes, known: None, bound };
+        let mut field = Field {
+            roles,
+            providers: &providers,
+            candidates: &candidates,
+            inquiry,
+            shapes,
+            known: None,
+            bound,
+        };
         let found = self.staff(&field, luck);
         let offers_several = || {
             providers.iter().map(|provider| provider.name).collect::<BTreeSet<_>>().len() < providers.len()

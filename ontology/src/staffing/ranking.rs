@@ -6,10 +6,11 @@ use super::line_ups::{LineUp, Roster, cast};
 use super::shapes::Shape;
 use super::{Broker, Cheapest, Recommendation};
 use crate::scoring::{Candidate, Inquiry, Luck, Rate, Slot};
-use crate::{Provider, Team, team};
+use crate::{Provider, RoleId, Team, team};
 
 /// What a search has found, and among whom.
 pub(super) struct Field<'a> {
+    pub(super) roles: Vec<RoleId>,
     pub(super) providers: &'a [Provider<'a>],
     pub(super) candidates: &'a [Candidate<'a>],
     pub(super) inquiry: Inquiry<'a>,
@@ -30,7 +31,7 @@ struct Ranked {
 
 impl Broker<'_> {
     pub(super) fn staff(&self, field: &Field, luck: &mut Luck) -> Recommendation {
-        let &Field { providers, candidates, ref inquiry, ref shapes, ref known, bound } = field;
+        let &Field { ref roles, providers, candidates, ref inquiry, ref shapes, ref known, bound } = field;
         let known: Option<LineUp> =
             known.as_ref().map(|leads| leads.iter().map(|&lead| vec![lead]).collect());
         let depth =
@@ -94,6 +95,7 @@ impl Broker<'_> {
                 .collect(),
             missing: Vec::new(),
             gave_up: false,
+            considered: roles.clone(),
             cheapest: Some(Cheapest {
                 cost: cheapest.cost,
                 proved,

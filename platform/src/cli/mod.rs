@@ -128,7 +128,7 @@ enum Command {
 /// The flags that change a society.
 #[derive(Args, Default)]
 struct Changes {
-    /// Use this seed instead of the society's
+    /// Use this seed instead of the file's
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<u64>,
     /// Set a dotted key, such as agents.reporters.count=2. A path is relative to the current folder

@@ -147,7 +147,7 @@ fn providers(market: &Market) -> Output {
         let rate = |rate: &Rate| format!("{:.3} from {:.0} trials", rate.estimate, rate.weight);
         vec![name.to_string(), role.to_string(), advert.cost.to_string(), rate(reliability), rate(quality)]
     };
-    let data = |Candidate { name, role, advert, reliability, quality, .. }: &Candidate| json!({ "name": name, "role": role, "cost": advert.cost, "reliability": reliability.estimate, "quality": quality.estimate });
+    let data = |Candidate { name, role, advert, reliability, quality, .. }: &Candidate| json!({ "name": name, "role": role, "cost": advert.cost, "reliability": reliability.estimate, "reliability_trials": reliability.weight, "quality": quality.estimate, "quality_trials": quality.weight });
     let headings = ["provider", "role", "cost", "reliability", "quality"].map(str::to_owned).to_vec();
     let rows: Vec<_> = [headings].into_iter().chain(candidates.iter().map(row)).collect();
     Output::new(table("", &rows), json!({ "providers": candidates.iter().map(data).collect::<Vec<_>>() }))
@@ -158,6 +158,10 @@ fn draw(market: &Market, path: &Path) -> Result<Output, Error> {
     if size > MAX_DRAWN {
         let problem = Problem::new(format!("{size} concepts and roles are too many to draw"));
         return Err(problem.help(format!("use a market with at most {MAX_DRAWN}")).into());
+    }
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+        let problem = Problem::new(format!("`{}` is not the name of an SVG file", path.display()));
+        return Err(problem.help("end it in .svg").into());
     }
     let refused = |error| {
         Problem::new(format!("cannot make `{}`: {error}", path.display())).help("give the name of a new file")

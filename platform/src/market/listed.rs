@@ -30,12 +30,12 @@ impl Market {
             Value::List(tables) if !tables.is_empty() => tables,
             _ => return Err(listed.is_not("a [[teams]] table, with two brackets, for each team")),
         };
+        if self.settings.scorer != "lu" && tables.iter().any(|table| table.get("frequency").is_some()) {
+            tracing::warn!("of the built-in scorers, only `lu` uses a team's `frequency`");
+        }
         let appraise = |table: &Node| {
             let Listed { slots, roles, frequency } = Reader::new(table).read()?;
             Problem::check_range("frequency", frequency.unwrap_or(1.0), 0.0..=1.0)?;
-            if frequency.is_some() && self.settings.scorer != "lu" {
-                tracing::warn!("of the built-in scorers, only `lu` uses a team's `frequency`");
-            }
             let find = |slot: usize, (place, name): (usize, &String)| {
                 let role = roles.as_ref().and_then(|roles| roles.get(slot)?.get(place));
                 let mut offers = candidates.iter().filter(|candidate| {
@@ -95,13 +95,15 @@ impl Market {
             let roles: Vec<RoleId> =
                 slot.iter().filter_map(|candidate| self.ontology.role_id(candidate.role)).collect();
             for (candidate, &role) in slot.iter().zip(&roles) {
-                let can_work = self.ontology.degree(role, need).is_some()
-                    && concepts.cover(&sure, &self.ontology.role(role).inputs);
-                if !can_work || !names.insert(candidate.name) {
-                    return wrong(format!(
-                        "`{}` comes twice, lacks an input, or goes against a constraint",
-                        candidate.name
-                    ));
+                let (name, inputs) = (candidate.name, &self.ontology.role(role).inputs);
+                if !names.insert(name) {
+                    return wrong(format!("`{name}` comes twice"));
+                }
+                if self.ontology.degree(role, need).is_none() {
+                    return wrong(format!("`{name}` goes against a constraint of the request"));
+                }
+                if let Some(&input) = inputs.iter().find(|&&input| !concepts.any_satisfies(&sure, input)) {
+                    return wrong(format!("`{name}` lacks the input `{}`", concepts.name(input)));
                 }
             }
             let given =

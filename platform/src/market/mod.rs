@@ -80,6 +80,10 @@ impl Market {
     }
 
     fn read(platform: &Platform, tree: &Node, loader: &dyn Loader) -> Result<Self, Problem> {
+        if let Some(agents) = tree.get("agents") {
+            let problem = Problem::new("this is a society, not a market").at(agents.location());
+            return Err(problem.help("give it to `greenroom run`"));
+        }
         tree.check_keys(TABLES.into_iter().chain(SETTINGS))?;
         let settings: Settings = Reader::new(&tree.filtered(|key| SETTINGS.contains(&key))).read()?;
         let mut limits = MediatorConfig::default();
@@ -112,6 +116,11 @@ impl Market {
         };
         let need = optional::<Option<NeedSpec>>(tree, "request")?.map(need).transpose()?;
         let (experience, tree) = (lessons.unwrap_or_default().of(None), tree.with(Value::Table(Vec::new())));
+        if let Some(file) = &settings.experience
+            && !experience.roles().any(|role| ontology.role_id(role).is_some())
+        {
+            tracing::warn!("{file:?} has no record of any role of this market");
+        }
         Ok(Self { ontology, need, offers, settings, scorer, experience, tree })
     }
 
@@ -150,15 +159,19 @@ impl Market {
             Problem::new("the market has no request").help("add a [request] with the `outputs` that it wants")
         };
         let need = self.need.as_ref().ok_or_else(|| self.tree.locate(no_request()))?;
-        let (inquiry, candidates) = self.candidates();
         if let Some(listed) = self.tree.get("teams") {
+            let (inquiry, candidates) = self.candidates();
             let teams = self
                 .rank_listed(listed, need, &inquiry, &candidates)
                 .map_err(|problem| problem.at_key("teams"))?;
             return Ok((Recommendation::default(), teams));
         }
         let mut rng = Rng::stream(self.settings.seed, "market", "");
-        let found = self.broker().recommend(need, &self.providers(), &mut || rng.unit());
+        let mut providers = self.providers();
+        let found = self.broker().recommend(need, &providers, &mut || rng.unit());
+        // An estimate depends on who else is in the running, so the reasons must start from the same field.
+        providers.retain(|provider| found.considered.binary_search(&provider.role).is_ok());
+        let (inquiry, candidates) = self.broker().size_up(&providers);
         let by_offer: BTreeMap<_, _> =
             candidates.iter().map(|candidate| ((candidate.name, candidate.role), *candidate)).collect();
         let appraise = |team: &Team| {

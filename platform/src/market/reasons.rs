@@ -127,10 +127,7 @@ pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, found: &Recommendati
         (!on_the_way.is_empty())
             .then(|| format!("  Needed on the way, and supplied by nobody: {}", on_the_way.join(", "))),
     );
-    lines.extend(
-        (!need.constraints.is_empty())
-            .then(|| "  The request's constraints may rule some providers out.".to_owned()),
-    );
+    lines.extend(ruled_out(ontology, need));
     lines.extend(missing.is_empty().then(|| match need.strategy {
         Matching::Cooperative => {
             "  Every concept has a supplier, but one provider would have to fill two slots.".to_owned()
@@ -140,14 +137,25 @@ pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, found: &Recommendati
     lines
 }
 
+/// A line for each constraint that bars some role.
+fn ruled_out<'a>(ontology: &'a Ontology, need: &'a Need) -> impl Iterator<Item = String> + 'a {
+    let is_binding = !matches!(need.strategy, Matching::Io | Matching::Partial);
+    let must_be_stated = need.strategy != Matching::Cooperative;
+    need.constraints.iter().filter(move |_| is_binding).filter_map(move |(name, wanted)| {
+        let barred = ontology
+            .roles()
+            .filter(|role| role.constraints.get(name).map_or(must_be_stated, |own| !own.meets(wanted)));
+        let barred: Vec<String> = barred.map(|role| role.name.clone()).collect();
+        (!barred.is_empty()).then(|| format!("  Ruled out by {name} {wanted}: {}", listed(barred)))
+    })
+}
+
 pub(crate) fn of_relation(relation: &Relation) -> Option<[String; 2]> {
     let (kind, sentence) = match relation {
         Relation::Identical { roles: [one, other] } => {
             ("identical", format!("{one} and {other} can each stand in for the other"))
         }
-        Relation::Sub { role, of } => {
-            ("sub", format!("{role} is a sub-role of {of}, which can stand in for it"))
-        }
+        Relation::Sub { role, of } => ("sub", format!("{role} is a sub-role of {of}")),
         Relation::Substitute { role, of } => ("substitute", format!("{role} can stand in for {of}")),
         Relation::PartialSubstitute { roles: [one, other] } => {
             ("partial substitute", format!("{one} and {other} have some work in common"))
