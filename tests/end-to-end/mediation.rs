@@ -102,19 +102,26 @@ fn the_press_is_all_that_a_mediator_with_press_evidence_knows() {
 fn a_mediated_editor_gets_crews_and_the_mediator_learns_to_pass_over_a_reporter_that_never_answers() {
     let desk = Desk::new();
     let settings = "--set agents.editor.strategy=mediated --set agents.reporters.count=5 --set agents.reporters.reliability=[0,1,1,1,1]";
-    assert!(metric(&desk, &format!("{settings} --out run"), "coverage.reports") > 0.75);
-    let crews: Vec<_> =
-        desk.lines("run/teams.jsonl").into_iter().filter(|team| team["request"] == "crew").collect();
-    assert!(crews.iter().filter(|crew| crew["outcome"] == "succeeded").count() > 6);
-    let first = crews.iter().min_by(|one, other| one["team"].as_u64().cmp(&other["team"].as_u64())).unwrap();
-    assert_eq!(first["candidates"][0]["roles"][1], serde_json::json!(["pursuer", "pursuer"]));
     let leads = |crew: &serde_json::Value| {
         crew["candidates"][0]["slots"]
             .as_array()
             .is_some_and(|slots| slots.iter().any(|slot| slot[0] == "reporters-1"))
     };
+    // One match has too few crews to tell learning from luck.
+    let mut crews = Vec::new();
+    for seed in 1..=5 {
+        let arguments = format!("{settings} --no-replay --seed {seed} --out {seed}");
+        assert!(metric(&desk, &arguments, "coverage.reports") > 0.75);
+        let mut own = desk.lines(&format!("{seed}/teams.jsonl"));
+        own.retain(|team| team["request"] == "crew");
+        let first = own.iter().min_by_key(|crew| crew["team"].as_u64()).unwrap();
+        assert_eq!(first["candidates"][0]["roles"][1], serde_json::json!(["pursuer", "pursuer"]));
+        assert!(leads(first));
+        crews.extend(own);
+    }
+    assert!(crews.iter().filter(|crew| crew["outcome"] == "succeeded").count() > 30);
     // Of three who are free, two lead, so by chance it would lead two crews in three.
-    assert!(leads(first) && 3 * crews.iter().filter(|crew| leads(crew)).count() < crews.len());
+    assert!(3 * crews.iter().filter(|crew| leads(crew)).count() < crews.len());
 }
 
 #[test]

@@ -184,7 +184,8 @@ fn an_embargo_delays_every_story_and_loses_none_even_if_it_outlasts_the_match() 
     );
     let (printed, held) = whole_match("1h");
     assert!(
-        number(&held, "stories") > 50.0
+        number(&plain, "stories") > 20.0
+            && held["stories"] == plain["stories"]
             && held["net.stories"] == plain["net.stories"]
             && number(&held, "delay.stories") > 60.0
     );
