@@ -133,14 +133,16 @@ impl<R: Role> Rehearsal<R> {
 }
 
 #[cfg(test)]
-pub(crate) use fixtures::{hall, rehearse};
+pub(crate) use fixtures::{hall, hall_with_points, rehearse, rehearse_in};
 
 #[cfg(test)]
 mod fixtures {
     use greenroom_ontology::scoring::NaiveBayes;
     use greenroom_ontology::{Concepts, Ontology};
     use greenroom_world::bodies::Physics;
-    use greenroom_world::games::{Crew, Ctf, CtfConfig, Game, Judge, RequestSpec};
+    use greenroom_world::games::{
+        Crew, Ctf, CtfConfig, Domination, DominationConfig, Game, Judge, RequestSpec, Rulebook,
+    };
     use greenroom_world::spaces::Arena;
     use greenroom_world::{Problem, Stage, maps};
 
@@ -149,12 +151,12 @@ mod fixtures {
     use crate::reporter::CtfInference;
     use crate::runtime::{Document, Loader, Parts, Setup};
 
-    /// Capture the Flag in a hall of 41 by 9, with the bases at either end and one wall to hide behind.
+    /// Capture the Flag in a hall of 41 by 9, with the bases at either end, one wall to hide behind and one pick-up.
     pub(crate) fn hall() -> Arc<Setting> {
         let mut rows = vec![".".repeat(41); 9];
         rows[4] = format!("R{}B", ".".repeat(39));
+        rows[5].replace_range(18..19, "h");
         (0..3).for_each(|row| rows[row].replace_range(22..23, "#"));
-        let arena = Arena::new(maps::parse("hall", &rows.join("\n")).unwrap()).unwrap();
         let mut rulebook = Ctf::rulebook(&CtfConfig::default());
         Crew::add_to(&mut rulebook);
         let mut errand = RequestSpec::default();
@@ -162,16 +164,38 @@ mod fixtures {
         let mut patrol = rulebook.requests["defence"].clone();
         patrol.roll_call = Some(Span::seconds(5));
         rulebook.requests.extend([("errand".into(), errand), ("patrol".into(), patrol)]);
+        setting("ctf", &format!("h = health\n{}", rows.join("\n")), rulebook)
+    }
+
+    /// Domination in an empty hall of that size, with points 10 and 30 metres from the red end.
+    pub(crate) fn hall_with_points() -> Arc<Setting> {
+        let mut rows = vec![".".repeat(41); 9];
+        rows[4] = format!("R{0}P{0}.{0}P{0}B", ".".repeat(9));
+        let rulebook = Domination::rulebook(&DominationConfig::default());
+        setting("domination", &format!("P = point\n{}", rows.join("\n")), rulebook)
+    }
+
+    fn setting(game: &'static str, map: &str, rulebook: Rulebook) -> Arc<Setting> {
+        let arena = Arena::new(maps::parse("hall", map).unwrap()).unwrap();
         let concepts = Concepts::new(&rulebook.concepts, &Default::default()).unwrap();
         let ontology = Ontology::new(concepts, &rulebook.roles).unwrap();
         let requests =
             rulebook.requests.iter().map(|(name, request)| (Name::new(name), request.clone())).collect();
         let stage = Arc::new(Stage::new(Arc::new(arena), Physics::default(), rulebook).unwrap());
-        Arc::new(Setting::new(Name::fixed("ctf"), stage, Span::seconds(600), ontology, requests))
+        Arc::new(Setting::new(Name::fixed(game), stage, Span::seconds(600), ontology, requests))
     }
 
     /// A built-in role in the hall, with its keys as JSON.
     pub(crate) fn rehearse<R: Role>(name: &str, side: Side, keys: serde_json::Value) -> Rehearsal<R> {
+        rehearse_in(hall(), name, side, keys)
+    }
+
+    pub(crate) fn rehearse_in<R: Role>(
+        setting: Arc<Setting>,
+        name: &str,
+        side: Side,
+        keys: serde_json::Value,
+    ) -> Rehearsal<R> {
         struct NoFiles;
         impl Loader for NoFiles {
             fn read(&self, _: &str, name: &str) -> Result<Document, Problem> {
@@ -182,7 +206,7 @@ mod fixtures {
                 Err(Problem::new("no commands"))
             }
         }
-        let (setting, mut parts) = (hall(), Parts::default());
+        let mut parts = Parts::default();
         parts.inferences.add("ctf", "", Arc::new(|| Box::new(CtfInference::default())));
         parts.scorers.add("naive-bayes", "", Arc::new(|| Box::new(NaiveBayes)));
         parts.strategies.add("roam", "", Arc::new(|| Box::new(Roam)));

@@ -4,7 +4,7 @@ use glam::Vec3;
 use greenroom_world::bodies::Item;
 use greenroom_world::games::Goal;
 use greenroom_world::spaces::Space;
-use greenroom_world::{AgentId, Name, ObjectState, OwnBody, Percept, Sighting, Span, Stage, Time};
+use greenroom_world::{Name, ObjectState, OwnBody, Percept, Sighting, Span, Stage, Time};
 
 use super::beliefs::Beliefs;
 use super::playbook::{Errand, Playbook, Target};
@@ -17,7 +17,6 @@ use crate::{Membership, terrain};
 const INERTIA: f32 = 0.1;
 /// Closeness falls to nothing at this distance, for an object that nobody carries anywhere.
 const DEFAULT_SPAN_METRES: f32 = 60.0;
-const JOIN_WITHIN_METRES: f32 = 15.0;
 const FETCH_WITHIN_METRES: f32 = 14.0;
 /// A place of its side's that nobody has seen for this long may have been lost.
 const DOUBT_AFTER: Span = Span::seconds(15);
@@ -43,7 +42,7 @@ pub(super) struct Situation<'a> {
     pub(super) space: &'a dyn Space,
     pub(super) playbook: &'a Playbook,
     pub(super) beliefs: &'a Beliefs,
-    duty: Option<(Name, &'a Muster)>,
+    pub(super) duty: Option<(Name, &'a Muster)>,
 }
 
 impl<'a> Situation<'a> {
@@ -85,8 +84,8 @@ impl<'a> Situation<'a> {
     /// Each plan that is open to it, with its features.
     pub(super) fn options(&self, held: Plan) -> Vec<(Plan, [(&'static str, f32); 2])> {
         let errands = self.playbook.errands.iter().enumerate().filter(|(_, errand)| self.is_in_force(errand));
-        let option = |(plan, appeal, serves_team): (Plan, f32, bool)| {
-            (plan, [(Task::NAMES[plan.task as usize], appeal), ("team", f32::from(serves_team))])
+        let option = |(plan, appeal, service): (Plan, f32, f32)| {
+            (plan, [(Task::NAMES[plan.task as usize], appeal), ("team", service)])
         };
         let open: Vec<_> =
             errands.filter_map(|(number, errand)| Some((number, errand, self.appeal(errand)?))).collect();
@@ -94,16 +93,17 @@ impl<'a> Situation<'a> {
         let is_urgent = open.iter().any(|(.., (task, _))| [Task::Chase, Task::Return].contains(task));
         let errands = open.iter().map(|&(number, errand, (task, appeal))| {
             let is_put_off = is_urgent && [Task::Attack, Task::Escort].contains(&task);
-            (Plan { task, errand: Some(number), item: None }, appeal, self.is_duty(errand) && !is_put_off)
+            let service = if is_put_off { 0.0 } else { self.service(errand) };
+            (Plan { task, errand: Some(number), item: None }, appeal, service)
         });
         // Staying fit serves the team too. Otherwise a member would fight on where anybody else would hide.
-        let is_on_duty = errands.clone().any(|(.., is_duty)| is_duty);
+        let service = errands.clone().map(|(.., service)| service).fold(0.0, f32::max);
         let items = self.percept.items.iter().chain(&held.item).filter_map(|item| {
             let plan = Plan { task: Task::Collect, errand: None, item: Some(*item) };
-            Some((plan, self.use_for(item, held.item == Some(*item))?, is_on_duty))
+            Some((plan, self.use_for(item, held.item == Some(*item))?, service))
         });
         let cover =
-            self.need_for_cover().map(|need| (Plan { task: Task::Cover, ..Plan::IDLE }, need, is_on_duty));
+            self.need_for_cover().map(|need| (Plan { task: Task::Cover, ..Plan::IDLE }, need, service));
         errands.chain(items).chain(cover).map(option).collect()
     }
 
@@ -128,34 +128,6 @@ impl<'a> Situation<'a> {
             })
         };
         objective.applies_in(phase) && objective.state.is_none_or(may_be_in)
-    }
-
-    /// Where its role could work on several objects, the team's request says which.
-    fn is_duty(&self, errand: &Errand) -> bool {
-        let Some((role, muster)) = self.duty else { return false };
-        let is_named = |errand: &Errand| errand.target.map(|target| target.subject) == muster.recruit.subject;
-        let mut of_role = self.playbook.errands.iter().filter(|errand| errand.roles.contains(&role));
-        errand.roles.contains(&role) && (is_named(errand) || !of_role.any(is_named))
-    }
-
-    /// Whom to stay with: the carrier, or else the teammate who is doing the team's main work.
-    pub(super) fn ward(&self, errand: &Errand) -> Option<(AgentId, Vec3)> {
-        if let Some((object, _)) = errand.target.and_then(|target| self.beliefs.whereabouts(target.id))
-            && let Some(carrier) = object.carrier
-        {
-            return Some((carrier, object.position));
-        }
-        let (_, muster) = self.duty.filter(|_| self.is_duty(errand))?;
-        let mut team = self.beliefs.mates(self.now).filter(|(id, _)| muster.terms.role_of(*id).is_some());
-        let Some(target) = errand.target else {
-            return team.find(|(_, mate)| mate.task != Task::Escort).map(|(id, mate)| (id, mate.position));
-        };
-        let (runner, mate) = team.find(|(_, mate)| mate.task == Task::Attack)?;
-        // An escort gains nothing by turning back, or by crossing the map to a runner who has nothing yet.
-        let lead = self.space.distance(target.home, mate.position)
-            - self.space.distance(target.home, self.body.position);
-        (lead < 3.0 && self.space.distance(mate.position, self.body.position) < JOIN_WITHIN_METRES)
-            .then_some((runner, mate.position))
     }
 
     /// From 1 at a place down to 0 a whole journey away.
@@ -213,15 +185,8 @@ impl<'a> Situation<'a> {
 
     fn appeal_of_place(&self, errand: &Errand, goal: Goal, target: Target) -> Option<(Task, f32)> {
         let (object, seen_at) = self.beliefs.whereabouts(target.id)?;
-        let (near, own_way) =
-            (self.closeness(object.position, None), self.space.distance(object.position, self.body.position));
-        // Only those who are nearer count, so that two do not both give way.
-        let ahead = (self.beliefs.mates(self.now))
-            .filter(|(_, mate)| {
-                mate.target == Some(target.id)
-                    && self.space.distance(object.position, mate.position) < own_way
-            })
-            .count() as f32;
+        let near = self.closeness(object.position, None);
+        let ahead = self.mates_ahead(target, object.position).count() as f32;
         let certainty =
             if errand.objective.state.is_some_and(|state| state != object.state) { 0.8 } else { 1.0 };
         let is_ours = object.state == self.body.side.name();

@@ -3,6 +3,7 @@
 mod beliefs;
 mod choice;
 mod combat;
+mod duty;
 mod listing;
 mod orders;
 mod playbook;

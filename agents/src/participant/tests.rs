@@ -128,7 +128,7 @@ fn a_team_changes_what_its_member_does_until_it_is_dismissed() {
 }
 
 #[test]
-fn a_member_takes_cover_as_soon_as_anybody_else_would() {
+fn with_no_plan_in_hand_a_member_takes_cover_as_soon_as_anybody_else() {
     let tasks = |is_member: bool| {
         [0.2, 0.3, 0.4, 0.5, 0.58, 1.0].map(|health| {
             let mut player = player(json!({}), 20.0);
@@ -142,6 +142,23 @@ fn a_member_takes_cover_as_soon_as_anybody_else_would() {
     };
     assert_eq!(tasks(true), tasks(false));
     assert!(tasks(true).contains(&Task::Cover) && tasks(true).contains(&Task::Attack));
+}
+
+#[test]
+fn with_no_plan_in_hand_a_member_collects_as_readily_as_anybody_else() {
+    let tasks = |is_member: bool| {
+        [0.3, 0.5, 0.6, 0.7, 1.0].map(|health| {
+            let mut player = player(json!({}), 20.0);
+            if is_member {
+                join(&mut player, "raid", "runner");
+            }
+            player.percept.body.as_mut().unwrap().health = health;
+            player.percept.items = testkit::hall().stage.items.clone();
+            play(&mut player).0
+        })
+    };
+    assert_eq!(tasks(true), tasks(false));
+    assert!(tasks(true).contains(&Task::Collect) && tasks(true).contains(&Task::Attack));
 }
 
 #[test]
