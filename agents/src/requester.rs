@@ -56,7 +56,7 @@ pub enum Choose {
 pub struct Requester {
     config: RequesterConfig,
     ask_at: Option<Time>,
-    has_warned: bool,
+    has_asked: bool,
 }
 
 impl Role for Requester {
@@ -99,7 +99,7 @@ impl Role for Requester {
     }
 
     fn new(config: &RequesterConfig) -> Self {
-        Self { config: config.clone(), ask_at: None, has_warned: false }
+        Self { config: config.clone(), ask_at: None, has_asked: false }
     }
 
     fn routes(routes: &mut Routes<Self>) {
@@ -112,19 +112,21 @@ impl Role for Requester {
         let mut ask_at = self.ask_at.unwrap_or(cx.time() + Span::TICK);
         if cx.time() >= ask_at {
             ask_at = cx.time() + self.config.every;
+            self.has_asked |= cx.mediator().is_some();
             match (cx.mediator().zip(self.config.request), self.config.choose) {
                 (Some((mediator, request)), Choose::Mediator) => self.recruit(mediator, request, None, cx),
                 (Some((mediator, request)), _) => cx.send(mediator, Recommend { request }),
-                (None, _) => {
-                    if !std::mem::replace(&mut self.has_warned, true) {
-                        tracing::warn!("{} has no mediator to ask: add one on its side", cx.id());
-                    }
-                    self.say("There is no mediator to ask.".into(), cx);
-                }
+                (None, _) => self.say("There is no mediator to ask.".into(), cx),
             }
         }
         self.ask_at = Some(ask_at);
         cx.sleep_until(ask_at);
+    }
+
+    fn finish(&mut self, cx: &mut Context) {
+        if cx.is_run_over() && !self.has_asked && cx.mediator().is_none() {
+            tracing::warn!("{} had no mediator to ask: add one on its side", cx.id());
+        }
     }
 }
 

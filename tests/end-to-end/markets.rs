@@ -89,7 +89,10 @@ fn with_no_team_it_names_the_roles_that_a_constraint_rules_out() {
         desk.attempt(&format!("team my.toml --set roles.scout.constraints.range=40 {settings}")).stdout
     };
     assert!(shortage("--set request.constraints.range=50").contains("Ruled out by range 50: scout"));
-    let other_cause = shortage("--set request.constraints.range=40 --set request.inputs=[]");
+    let bystander = "--set concepts.tea=[] --set roles.cook.outputs=[tea] --set roles.cook.constraints.range=1 \
+        --set providers.cy.role=cook";
+    let other_cause =
+        shortage(&format!("--set request.constraints.range=40 --set request.inputs=[] {bystander}"));
     assert!(other_cause.contains("No team") && !other_cause.contains("Ruled out"), "{other_cause}");
 }
 

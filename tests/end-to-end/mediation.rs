@@ -6,6 +6,19 @@ fn metric(desk: &Desk, arguments: &str, name: &str) -> f64 {
     desk.json(&format!("run --quiet {arguments}"))["metrics"][name].as_f64().unwrap()
 }
 
+const CHAIN: &str = r#"
+world = { game = "free", space = "plane", duration = "40s" }
+concepts = { draft = [], book = [] }
+roles = { translator.outputs = ["draft"], printer = { inputs = ["draft"], outputs = ["book"] } }
+requests.publish = { outputs = ["book"], judge = "deliveries" }
+
+[agents]
+mediator.role = "mediator"
+client.role = "requester"
+translators = { role = "provider", offers = ["translator"] }
+printers = { role = "provider", offers = ["printer"] }
+"#;
+
 #[test]
 fn the_sports_question_is_worked_out_from_what_the_requester_gives() {
     let desk = Desk::new();
@@ -134,9 +147,43 @@ fn a_chaser_asks_for_a_societys_own_request_to_get_the_flag_back() {
 }
 
 #[test]
-fn a_requester_without_a_mediator_says_so_once() {
-    let finished = Desk::new().attempt("run bazaar --set agents.mediator.count=0 --set world.duration=5m");
-    assert_eq!(finished.stderr.matches("has no mediator to ask").count(), 1, "{}", finished.stderr);
+fn a_slip_that_would_look_like_bad_luck_is_named_once() {
+    let desk = Desk::new();
+    desk.write("chain.toml", CHAIN);
+    for (settings, warning) in [
+        ("agents.mediator.count=0", "had no mediator to ask"),
+        ("agents.mediator.scorer=oracle", "nobody stated anything"),
+        ("agents.translators.count=0", "for lack of book, draft on the green side: add a group"),
+        ("agents.translators.side=red", "not from red"),
+        ("agents.client.side=red", "on the red side"),
+    ] {
+        let warnings = desk.attempt(&format!("run chain.toml --set {settings}")).stderr;
+        assert_eq!(warnings.matches(warning).count(), 1, "{settings}: {warnings}");
+    }
+}
+
+#[test]
+fn nothing_is_amiss_where_the_mediator_or_a_provider_is_only_late() {
+    let desk = Desk::new();
+    desk.write("chain.toml", CHAIN);
+    let oracle = "agents.mediator.scorer=oracle --set agents.translators.disclose=true";
+    for settings in ["agents.mediator.join=15s", &format!("{oracle} --set agents.translators.join=15s")] {
+        let finished = desk.attempt(&format!("run chain.toml --set {settings}"));
+        assert!(finished.status == Some(0) && !finished.stderr.contains("WARN"), "{}", finished.stderr);
+    }
+}
+
+#[test]
+fn an_embargo_that_outlasts_a_mediators_wait_for_the_press_is_warned_of() {
+    let desk = Desk::new();
+    let warns = |evidence: &str, embargo: &str| {
+        let settings =
+            format!("--set agents.mediator.evidence={evidence} --set agents.editor.embargo={embargo}");
+        desk.attempt(&format!("run --set world.duration=1s {settings}"))
+            .stderr
+            .contains("shorten the `embargo`")
+    };
+    assert_eq!([warns("press", "5s"), warns("press", "4s"), warns("members", "5s")], [true, false, false]);
 }
 
 #[test]

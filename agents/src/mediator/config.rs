@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use greenroom_ontology::scoring::{Experience, Learning, Scorer};
-use greenroom_world::{AgentId, Location, Problem};
+use greenroom_world::{AgentId, Location, Problem, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +90,9 @@ pub enum Silence {
 }
 
 impl MediatorConfig {
+    /// How long past a team's deadline it waits for the press.
+    pub const PRESS_GRACE: Span = Span::seconds(4);
+
     /// How it gathers and reads its experience.
     pub fn learning(&self) -> Learning {
         Learning { prior: self.prior, smoothing: self.smoothing, forgetting: self.forgetting }

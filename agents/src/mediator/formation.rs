@@ -9,16 +9,15 @@ use greenroom_world::{AgentId, Name, Span, Time};
 use super::goods::Goods;
 use super::office::{Office, is_there};
 use super::vacancy::{Awaited, Question, Vacancy};
-use super::{Evidence, Silence};
+use super::{Evidence, MediatorConfig, Silence};
 use crate::messages::{
     Answer, Ask, Deliver, Dismiss, Invitation, Invite, Member, Muster, Sorry, TeamLog, TeamOutcome, Terms,
     Verdict,
 };
 use crate::runtime::Context;
 
-/// Word of an event at the very deadline takes a moment to arrive, and longer by way of a reporter and an editor.
+/// Word of an event at the very deadline takes a moment to arrive.
 const GRACE: Span = Span::millis(300);
-const PRESS_GRACE: Span = Span::seconds(4);
 /// How often to look whether the members are still in the society.
 const LOOK_EVERY: Span = Span::seconds(1);
 
@@ -255,7 +254,7 @@ impl Formation {
             .filter(|&agent| is_there(agent, cx))
             .collect();
         let grace = match self.request.judge {
-            Judge::Events if evidence == Evidence::Press => PRESS_GRACE,
+            Judge::Events if evidence == Evidence::Press => MediatorConfig::PRESS_GRACE,
             Judge::Requester => self.request.answer_within,
             _ => GRACE,
         };

@@ -5,6 +5,7 @@ mod config;
 mod formation;
 mod goods;
 mod office;
+mod slips;
 mod vacancy;
 
 use std::collections::BTreeMap;
@@ -64,6 +65,9 @@ impl Role for Mediator {
     fn finish(&mut self, cx: &mut Context) {
         let experience = self.office.experience(cx).clone();
         cx.record(Learned { format: Learned::FORMAT, source: cx.id(), experience });
+        if cx.is_run_over() {
+            self.office.slips.warn(self.office.scorer.needs_statements(), cx);
+        }
     }
 }
 

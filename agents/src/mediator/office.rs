@@ -8,6 +8,7 @@ use greenroom_world::games::Judge;
 use greenroom_world::{AgentId, Name, Side};
 
 use super::MediatorConfig;
+use super::slips::Slips;
 use crate::messages::{Advertise, Member};
 use crate::runtime::Context;
 
@@ -23,6 +24,7 @@ pub(super) struct Office {
     edition: usize,
     /// Those who are invited to a team or in one. Nobody is booked twice.
     pub(super) booked: BTreeSet<AgentId>,
+    pub(super) slips: Slips,
 }
 
 struct Listing {
@@ -33,7 +35,7 @@ struct Listing {
 
 impl Office {
     pub(super) fn new(config: &MediatorConfig) -> Self {
-        let (listings, booked) = Default::default();
+        let (listings, booked, slips) = Default::default();
         Self {
             config: config.clone(),
             scorer: config.make_scorer.get()(),
@@ -41,6 +43,7 @@ impl Office {
             listings,
             edition: 0,
             booked,
+            slips,
         }
     }
 
@@ -53,6 +56,7 @@ impl Office {
             roles.iter().filter_map(|role| cx.setting().ontology.role_id(role.as_str())).collect();
         roles.sort_unstable();
         roles.dedup();
+        self.slips.listed(side, advert);
         self.listings.insert(from, Listing { side, roles, advert: advert.clone() });
     }
 
@@ -101,7 +105,9 @@ impl Office {
             search_steps: self.config.search_steps,
             exploration: self.config.exploration.unwrap_or_else(|| self.scorer.exploration()),
         };
-        broker.recommend(&need, &providers, &mut || cx.rng().unit())
+        let found = broker.recommend(&need, &providers, &mut || cx.rng().unit());
+        self.slips.matched(request, side, &found.missing);
+        found
     }
 
     /// The shortlist with a requester's choice marked. If a slot of that team has been booked out since, it is a

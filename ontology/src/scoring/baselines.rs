@@ -57,4 +57,8 @@ impl Scorer for Oracle {
         let delivers = slots.iter().map(|slot| in_turn(slot, stated)).map(|(answers, well)| answers * well);
         if inquiry.is_informed { delivers.product() } else { inquiry.prior }
     }
+
+    fn needs_statements(&self) -> bool {
+        true
+    }
 }

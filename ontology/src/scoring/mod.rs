@@ -92,6 +92,11 @@ pub trait Scorer {
         false
     }
 
+    /// Whether it knows only what providers state, so that a mediator warns where none states anything.
+    fn needs_statements(&self) -> bool {
+        false
+    }
+
     /// A team ended, for a scorer that learns more than its mediator does. Each member is a role and its provider.
     fn finished(&mut self, _request: &str, _members: &[(&str, &str)], _succeeded: bool) {}
 }

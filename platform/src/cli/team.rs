@@ -87,11 +87,7 @@ fn teams(market: &Market) -> Result<Output, Problem> {
     if let Some(need) = &market.need {
         lines.extend(teams.iter().enumerate().flat_map(|(place, team)| describe(market, need, place, team)));
         lines.extend(
-            teams
-                .is_empty()
-                .then(|| reasons::of_shortage(&market.ontology, need, &found))
-                .into_iter()
-                .flatten(),
+            teams.is_empty().then(|| reasons::of_shortage(market, need, &found)).into_iter().flatten(),
         );
     }
     lines.extend(found.cheapest.map(|Cheapest { cost, proved, bound, .. }| match proved {

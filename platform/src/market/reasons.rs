@@ -1,9 +1,11 @@
 //! A team as a tree, with the reason for each member, and a market's relations and shortages in words.
 
+use std::collections::BTreeSet;
+
 use greenroom_ontology::scoring::{Candidate, Rate};
 use greenroom_ontology::{ConceptId, Matching, Need, Ontology, Recommendation, Relation, RoleDescription};
 
-use super::Appraisal;
+use super::{Appraisal, Market};
 
 const MAX_NAMED: usize = 5;
 
@@ -113,11 +115,11 @@ fn branch(operator: &str, mut children: Vec<Vec<String>>) -> Vec<String> {
 }
 
 /// Why there is no team.
-pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, found: &Recommendation) -> Vec<String> {
+pub(crate) fn of_shortage(market: &Market, need: &Need, found: &Recommendation) -> Vec<String> {
     if found.gave_up {
         return vec!["No team was found. More `search_steps` may find one.".to_owned()];
     }
-    let missing = &found.missing;
+    let (ontology, missing) = (&market.ontology, &found.missing);
     let is_wanted =
         |name: &String| ontology.concepts().id(name).is_some_and(|concept| need.outputs.contains(&concept));
     let (wanted, on_the_way): (Vec<String>, Vec<String>) = missing.iter().cloned().partition(is_wanted);
@@ -127,7 +129,7 @@ pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, found: &Recommendati
         (!on_the_way.is_empty())
             .then(|| format!("  Needed on the way, and supplied by nobody: {}", on_the_way.join(", "))),
     );
-    lines.extend(ruled_out(ontology, need));
+    lines.extend(ruled_out(market, need, missing));
     lines.extend(missing.is_empty().then(|| match need.strategy {
         Matching::Cooperative => {
             "  Every concept has a supplier, but one provider would have to fill two slots.".to_owned()
@@ -137,17 +139,28 @@ pub(crate) fn of_shortage(ontology: &Ontology, need: &Need, found: &Recommendati
     lines
 }
 
-/// A line for each constraint that bars some role.
-fn ruled_out<'a>(ontology: &'a Ontology, need: &'a Need) -> impl Iterator<Item = String> + 'a {
+/// A line for each constraint that bars a role which is on offer and could have helped.
+fn ruled_out(market: &Market, need: &Need, missing: &[String]) -> Vec<String> {
+    let ontology = &market.ontology;
+    let wanted: Vec<ConceptId> = match missing {
+        [] => need.outputs.clone(),
+        _ => missing.iter().filter_map(|name| ontology.concepts().id(name)).collect(),
+    };
+    let helpful: BTreeSet<_> = (market.offers.iter().map(|&(_, role, _)| role))
+        .filter(|&role| {
+            need.strategy == Matching::Constraint
+                || wanted.iter().any(|&concept| ontology.supplies(role, concept))
+        })
+        .collect();
     let is_binding = !matches!(need.strategy, Matching::Io | Matching::Partial);
     let must_be_stated = need.strategy != Matching::Cooperative;
-    need.constraints.iter().filter(move |_| is_binding).filter_map(move |(name, wanted)| {
-        let barred = ontology
-            .roles()
+    let lines = need.constraints.iter().filter(|_| is_binding).filter_map(|(name, wanted)| {
+        let barred = (helpful.iter().map(|&role| ontology.role(role)))
             .filter(|role| role.constraints.get(name).map_or(must_be_stated, |own| !own.meets(wanted)));
         let barred: Vec<String> = barred.map(|role| role.name.clone()).collect();
         (!barred.is_empty()).then(|| format!("  Ruled out by {name} {wanted}: {}", listed(barred)))
-    })
+    });
+    lines.collect()
 }
 
 pub(crate) fn of_relation(relation: &Relation) -> Option<[String; 2]> {

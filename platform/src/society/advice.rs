@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use greenroom_agents::mediator::MediatorConfig;
 use greenroom_agents::runtime::{Blueprint, Directory, Offer, Profile};
 use greenroom_ontology::Matching;
 use greenroom_world::bodies::Weapon;
@@ -25,8 +26,31 @@ pub(super) fn warnings(society: &Society) -> Vec<String> {
     {
         warnings.push("there is no editor, so whoever relies on the press will hear nothing".into());
     }
+    late_news(society, &mut warnings);
     idle_world_keys(society, &mut warnings);
     warnings
+}
+
+/// Editors that hold their stories for longer than a mediator waits for them.
+fn late_news(society: &Society, warnings: &mut Vec<String>) {
+    let directory =
+        Directory::listing(society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned());
+    let learners = society
+        .agents()
+        .filter(|agent| [Offer::MEDIATOR, Offer::READER].iter().all(|offer| agent.offers.contains(offer)));
+    let editors: BTreeSet<Name> = learners
+        .filter_map(|learner| Some(directory.profile(directory.contact(learner, Offer::EDITOR)?)?.group))
+        .collect();
+    let grace = MediatorConfig::PRESS_GRACE;
+    for group in editors {
+        let embargo = society.resolved["agents"][group.as_str()]["embargo"].as_str();
+        if embargo.and_then(|embargo| embargo.parse::<Span>().ok()) > Some(grace) {
+            warnings.push(format!(
+                "a mediator waits only {grace} for the press, so it will misjudge teams whose story `{group}` \
+                 still holds: shorten the `embargo`, or give the mediator an `editor` without one"
+            ));
+        }
+    }
 }
 
 /// Mutators that never start, and weapons that nobody can get.
