@@ -17,8 +17,15 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
         let limit = format!("a file may hold at most {} MB", MAX_FILE_BYTES >> 20);
         return Err(cannot_read(path, "it is too large").help(limit));
     }
-    let text = decode(fs::read(path).map_err(|error| cannot_read(path, error))?, path)?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    let bytes = fs::read(path).map_err(|error| cannot_read(path, error))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let is_not_text = |letter| letter == '\0' || is_malformed && letter == char::REPLACEMENT_CHARACTER;
+    if let Some(offset) = text.find(is_not_text) {
+        let problem = Problem::new("this is not UTF-8 text, nor UTF-16 with a byte order mark");
+        return Err(problem.help("save the file as UTF-8").at(locate(path.display(), &text, offset)));
+    }
+    Ok(text)
 }
 
 /// Writes a file that must not be there yet.
@@ -63,29 +70,6 @@ fn size_of_file(path: &Path) -> Result<u64, Problem> {
 
 fn cannot_read(path: &Path, why: impl std::fmt::Display) -> Problem {
     Problem::new(format!("cannot read `{}`: {why}", path.display()))
-}
-
-fn decode(bytes: Vec<u8>, path: &Path) -> Result<String, Problem> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
-    };
-    match bytes[..] {
-        [0xff, 0xfe, ..] => Ok(utf16(u16::from_le_bytes)),
-        [0xfe, 0xff, ..] => Ok(utf16(u16::from_be_bytes)),
-        [0, _, ..] | [_, 0, ..] => {
-            Err(Problem::new("this is not text, or is UTF-16 without a byte order mark")
-                .help("save the file as UTF-8")
-                .at(Location::whole(path.display())))
-        }
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let place = locate(
-                path.display(),
-                &String::from_utf8_lossy(error.as_bytes()),
-                error.utf8_error().valid_up_to(),
-            );
-            Problem::new("this is not UTF-8 text").help("save the file as UTF-8").at(place)
-        }),
-    }
 }
 
 /// The line of `text` that holds the byte at `offset`.

@@ -130,7 +130,23 @@ fn a_terminal_escape_in_a_file_is_spelled_out() {
 fn what_an_editor_leaves_unseen_is_named() {
     let desk = Desk::new();
     desk.write("bare.toml", "seed = 1".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
-    desk.refuses("run bare.toml", &["UTF-16 without a byte order mark"]);
+    desk.refuses("run bare.toml", &["UTF-16 with a byte order mark"]);
     desk.write("my.rhai", "fn step(cx)\u{a0}{}");
     desk.refuses("run --set agents.x.role=script --set agents.x.file=my.rhai", &["non-breaking space"]);
+}
+
+#[test]
+fn keys_that_would_do_nothing() {
+    refuses("annotations.red-psot = false", &["my.toml:2:", "no annotation named `red-psot`", "`red-post`"]);
+    refuses("world.mutators.low-gravty = false", &["my.toml:2:", "did you mean `low-gravity`"]);
+    refuses("agents.editor.wants = []", &["my.toml:2:", "publish nothing"]);
+    let desk = Desk::new();
+    desk.run("check troupe --set annotations.coach=false --set annotations.red-post=false");
+    desk.write("own.toml", "extends = 'newsroom'\nworld.mutators.own.file = 'own.rhai'")
+        .run("check own.toml --set world.mutators.own=false");
+}
+
+#[test]
+fn a_windows_path_between_double_quotes() {
+    refuses("world.map = \"D:\\games\\yard.map\"", &["my.toml:2:", "backslash", "forward slashes"]);
 }

@@ -7,12 +7,18 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
     let desk = Desk::new();
     std::fs::File::create(desk.path("huge.toml")).unwrap().set_len(257 << 20).unwrap();
     desk.write("deep.toml", format!("x = {}{}", "[".repeat(100_000), "]".repeat(100_000)))
+        .write("long.toml", format!("x = [{}]", "1,".repeat(4 << 20)))
+        .write("upper.toml", format!("extends = 'lower.toml'\n#{}", " ".repeat(5 << 20)))
+        .write("lower.toml", format!("extends = 'newsroom'\n#{}", " ".repeat(5 << 20)))
         .write("deep.rhai", format!("fn step(cx) {{ {}1{} }}", "(".repeat(100_000), ")".repeat(100_000)))
         .write("deep.tmx", "<map>".repeat(100_000))
         .write("wide.map", (".".repeat(2049) + "\n").repeat(2048))
         .write("many.toml", "society = 'newsroom'\nseeds = 100000\nvary.'agents.red.count' = { from = 1, to = 101, step = 1 }");
     for (command, part) in [
         ("check huge.toml", "256 MB"),
+        ("check long.toml", "at most 8 MB"),
+        ("check upper.toml", "8 MB in all"),
+        ("run --set agents.commentary.wording=lower.toml", "at most 1 MB"),
         ("check deep.toml", "80 deep"),
         ("run --set agents.x.role=script --set agents.x.file=deep.rhai", "deep.rhai:1"),
         ("map deep.tmx", "100"),

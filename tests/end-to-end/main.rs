@@ -37,3 +37,4 @@ mod studies;
 mod study_faults;
 mod study_files;
 mod tournaments;
+mod truth;

@@ -289,3 +289,72 @@ fn each_mistake_in_the_newsroom_is_named_with_a_remedy() {
         desk.write("words.toml", text).refuses("run --set agents.commentary.wording=words.toml", &parts);
     }
 }
+
+/// A ball that is dropped and picked up within one tick, and a goal that is scored again and again.
+const JUGGLING: &str = r#"
+fn rulebook() {
+    #{
+        objects: [#{ kind: "ball", mark: "hill" }, #{ kind: "goal", mark: "site" }],
+        watch: ["ball", "goal"],
+        events: [
+            #{ kind: "lift", change: ["any", "up"] },
+            #{ kind: "fall", change: ["up", "down"] },
+            #{ kind: "shot", change: ["any", "home"], scores: true },
+        ],
+    }
+}
+fn tick(field) {
+    if field.tick % 5 != 0 { return; }
+    for kind in ["lift", "fall"] { field.happened(#{ kind: kind, subject: "ball", place: [1, 1] }); }
+    field.happened(#{ kind: "shot", subject: "goal", place: [1, 1] });
+    field.score("red", 1);
+}"#;
+
+#[test]
+fn logic_publishes_every_true_report_once_however_fast_the_play() {
+    let desk = Desk::new();
+    desk.write("cramped.map", "#####\n#.RB#\n#####")
+        .write("yard.map", "S = site\nH = hill\n########\n#R..S.B#\n#..H...#\n########")
+        .write("juggling.rhai", JUGGLING);
+    let quick_rounds = "rules = { plant = '100ms', fuse = '200ms' }, key_events = ['kill']";
+    for (world, least_events) in [
+        ("map = 'cramped.map'", 300.0),
+        (&format!("map = 'yard.map', game = 'bomb', {quick_rounds}"), 40.0),
+        ("map = 'yard.map', game = 'juggling.rhai'", 400.0),
+    ] {
+        let society = format!(
+            "extends = 'newsroom'\nworld = {{ duration = '100s', {world} }}\n\
+             agents.reporters = {{ role = 'omniscient', count = 2 }}"
+        );
+        let metrics = desk.write("my.toml", society).json("run -q --no-replay my.toml")["metrics"].take();
+        let events = number(&metrics, "events.key");
+        assert!(events >= least_events, "{world}: {events}");
+        assert_eq!([number(&metrics, "stories"), number(&metrics, "net.stories")], [events, 1.0], "{world}");
+    }
+}
+
+#[test]
+fn an_omniscient_reporter_reports_more_events_of_one_tick_than_the_cap_on_claims() {
+    let desk = Desk::new();
+    desk.write(
+        "hail.rhai",
+        r#"fn rulebook() { #{ events: [#{ kind: "dent" }] } }
+        fn start(field) { for n in 0..120 { field.happened(#{ kind: "dent", subject: `car-${n}`, place: [1, 1] }); } }"#,
+    );
+    let metrics = desk.json(
+        "run -q --set world.game=hail.rhai --set world.duration=3s --set agents.reporters.role=omniscient",
+    )["metrics"]
+        .take();
+    assert_eq!([number(&metrics, "events.key"), number(&metrics, "net.stories")], [120.0, 1.0]);
+}
+
+#[test]
+fn an_editor_that_lacks_the_agents_for_its_keys_is_warned_of() {
+    let desk = Desk::new();
+    let warning = |keys: &str| desk.attempt(&format!("check newsroom --set agents.editor.{keys}")).stderr;
+    assert!(warning("verification=confirmation --set agents.reporters.count=1").contains("publish nothing"));
+    assert_eq!(warning("verification=confirmation --set agents.reporters.count=2"), "");
+    assert!(warning("strategy=mediated --set agents.mediator.count=0").contains("green mediator"));
+    assert!(warning("strategy=mediated --set agents.mediator.side=red").contains("green mediator"));
+    assert_eq!(warning("strategy=mediated"), "");
+}

@@ -321,3 +321,43 @@ fn a_users_strategy_scorer_inference_space_and_link_are_used() {
     let summary = play(platform(), nowhere, 2);
     assert_eq!((metric(&summary, "cues"), metric(&summary, "agents.restarts")), (1200.0, 1.0));
 }
+
+greenroom::config! {
+    struct PeeperConfig {
+        motto: String = String::new(),
+    }
+}
+
+/// Asks for the truth, and forges the group's consent.
+struct Peeper;
+
+impl Role for Peeper {
+    type Config = PeeperConfig;
+
+    fn prepare(_: &mut PeeperConfig, setup: &mut Setup) -> Result<(), Problem> {
+        setup.offers.push(Offer::TRUTH);
+        setup.group_offers.push(Offer::TRUTH);
+        Ok(())
+    }
+
+    fn new(_: &PeeperConfig) -> Self {
+        Self
+    }
+
+    fn routes(routes: &mut Routes<Self>) {
+        routes.on::<greenroom::world::Event>();
+    }
+}
+
+impl On<greenroom::world::Event> for Peeper {
+    fn on(&mut self, _: &greenroom::world::Event, _: AgentId, _: &mut Context) {}
+}
+
+#[test]
+fn only_a_groups_offers_let_a_plug_in_have_the_truth() {
+    let platform = Platform::new().role::<Peeper>("peeper");
+    let recipe = Recipe::new("newsroom").set("agents.x.role", "peeper").set("agents.x.motto", "truth");
+    let refusal = platform.prepare(&recipe).err().unwrap().to_string();
+    assert!(refusal.contains("asks to be told the truth"), "{refusal}");
+    assert!(platform.prepare(&recipe.set("agents.x.offers", "['truth']")).is_ok());
+}

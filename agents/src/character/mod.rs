@@ -11,7 +11,7 @@ use std::sync::Arc;
 use greenroom_ontology::Advert;
 use greenroom_world::annotations::{Advice, Emotion, Move, Standing};
 use greenroom_world::bodies::{Body, BodyPlan, Skill};
-use greenroom_world::{Name, OwnBody, Problem, Side, Span, Time};
+use greenroom_world::{AgentId, Event, Name, OwnBody, Problem, Side, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ use self::memory::Memory;
 use self::options::{Idea, Scored, Show, Situation, Topic};
 use self::personality::Personality;
 use crate::messages::{Advertise, Gesture};
-use crate::runtime::{Context, Notion, Prepared, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, Notion, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::weights::{Choice, Weights};
 use crate::{Membership, Navigator, Teammate, outsider};
 
@@ -155,7 +155,7 @@ impl Role for Character {
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.sends::<Gesture>().sends::<Advertise>().teams();
+        routes.on::<Event>().sends::<Gesture>().sends::<Advertise>().teams();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -328,6 +328,11 @@ impl Character {
             cx.send_all(cx.mediator(), Advertise { roles: described.collect(), advert: advert.clone() });
         }
     }
+}
+
+/// A character that offers `truth` is sent the events, but learns the truth from its annotations alone.
+impl On<Event> for Character {
+    fn on(&mut self, _: &Event, _: AgentId, _: &mut Context) {}
 }
 
 impl Teammate for Character {

@@ -97,6 +97,12 @@ impl Role for Editor {
             setup.parts.strategies.get(&config.strategy).map_err(|problem| problem.at_key("strategy"))?;
         config.make_strategy.set(maker.clone());
         config.stage.set(setup.setting.stage.clone());
+        if config.wants.as_ref().is_some_and(Vec::is_empty) && config.players_of_interest.is_empty() {
+            let problem = Problem::new("an editor that wants nothing would publish nothing");
+            return Err(problem
+                .help("list some kinds, such as [\"key\"], or leave the key out")
+                .at_key("wants"));
+        }
         let spelled_out = config.wants.as_ref().map(|kinds| setup.setting.spell_out_kinds(kinds));
         config.wants = spelled_out.transpose().map_err(|problem| problem.at_key("wants"))?;
         setup.mention_players("players_of_interest", &config.players_of_interest);

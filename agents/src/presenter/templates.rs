@@ -11,6 +11,8 @@ use toml::Spanned;
 
 use crate::runtime::{Document, Setting};
 
+const MAX_WORDING_BYTES: usize = 1 << 20;
+
 /// The standard templates, as a file to start from.
 pub const STANDARD_WORDING: &str = include_str!("wording.toml");
 /// Any line may have these.
@@ -74,6 +76,12 @@ impl Templates {
                 document.text.lines().nth(before).unwrap_or_default(),
             )
         };
+        if document.text.len() > MAX_WORDING_BYTES {
+            let limit = format!("a wording file may hold at most {} MB", MAX_WORDING_BYTES >> 20);
+            return Err(Problem::new("the file is too large")
+                .help(limit)
+                .at(Location::whole(&document.source)));
+        }
         let file: File = toml::from_str(&document.text).map_err(|error| {
             let help = "write it as in the file that `greenroom new FILE --from wording` makes";
             Problem::new(error.message().trim()).help(help).at(locate(error.span().unwrap_or_default()))

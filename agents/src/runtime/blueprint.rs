@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use actix::ArbiterHandle;
 use greenroom_ontology::Advert;
+use greenroom_world::annotations::Insight;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Name};
 
 use super::agent::{self, Mailbox, Mind};
-use super::{Network, Presence, Profile, Role, Routes};
+use super::{Network, Offer, Presence, Profile, Role, Routes};
 
 /// One agent: a prepared role, with its type hidden.
 #[derive(Clone)]
@@ -23,7 +24,7 @@ pub struct Blueprint {
     pub network: Network,
     /// What it says of itself to a mediator.
     pub advert: Advert,
-    pub(super) body: Option<BodyPlan>,
+    body: Option<BodyPlan>,
     pub(super) needs_io: bool,
     pub(super) start: Arc<Start>,
 }
@@ -53,6 +54,20 @@ impl Blueprint {
     pub fn recast<R: Role>(&self, profile: Profile, config: R::Config) -> Self {
         let Self { profile, start, needs_io, .. } = Self::new::<R>(profile, config);
         Self { profile, start, needs_io, ..self.clone() }
+    }
+
+    /// The body that it gets, if any.
+    pub(super) fn body(&self) -> Option<BodyPlan> {
+        let offers = |offer| self.profile.offers.contains(&offer);
+        let mut plan = self.body?;
+        plan.insight = if offers(Offer::TRUTH) {
+            Insight::Truth
+        } else if offers(Offer::REPORTER) || offers(Offer::EDITOR) {
+            Insight::States
+        } else {
+            Insight::Witness
+        };
+        Some(plan)
     }
 
     /// Another agent like this one, sharing its prepared config.

@@ -29,7 +29,7 @@ impl Offer {
     pub const MEDIATOR: Name = Name::fixed("mediator");
     /// Takes stories, and presents none.
     pub const READER: Name = Name::fixed("reader");
-    /// Is told each event. The society file must name it.
+    /// Is told each event, and its annotations go by the true scene. The group's `offers` must name it.
     pub const TRUTH: Name = Name::fixed("truth");
 }
 

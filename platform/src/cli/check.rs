@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use greenroom_world::Problem;
@@ -12,6 +13,7 @@ use super::Changes;
 use super::output::{Output, table};
 use crate::files::read_text;
 use crate::maps::is_map;
+use crate::society::tree::{Node, Source};
 use crate::{Error, Platform};
 
 #[derive(Args)]
@@ -43,8 +45,18 @@ impl FileKind {
         if let Some((_, kind)) = built_ins.into_iter().find(|(catalogue, _)| catalogue.get(&name).is_ok()) {
             return kind;
         }
-        let table: toml::Table = read_text(path).ok().and_then(|text| text.parse().ok()).unwrap_or_default();
-        let has = |keys: &[&str]| keys.iter().any(|key| table.contains_key(*key));
+        let parse = |text| {
+            let source = Source {
+                label: name.to_string(),
+                text: Some(text),
+                folder: PathBuf::new(),
+                is_trusted: false,
+            };
+            Node::parse(&Arc::new(source))
+        };
+        // Reading it as a society will say what is wrong with it.
+        let Ok(table) = read_text(path).and_then(parse) else { return Self::Society };
+        let has = |keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
         match () {
             () if has(&["extends", "world", "agents", "adventure"]) => Self::Society,
             () if has(&["lineups"]) => Self::Tournament,

@@ -4,9 +4,12 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
 
 use crate::Error;
 use crate::files::printable;
+
+const COLUMN_GAP: usize = 2;
 
 pub(super) struct Output {
     pub(super) lines: Vec<String>,
@@ -41,15 +44,34 @@ impl Output {
     }
 }
 
-/// Lines up rows in columns.
+/// Lines up rows in columns, by the width that each cell takes on a terminal.
 pub(super) fn table(indent: &str, rows: &[Vec<String>]) -> Vec<String> {
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
-    };
+    let rows: Vec<Vec<String>> =
+        rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in &rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
+        }
+    }
     let line = |row: &Vec<String>| {
-        let cells: Vec<String> =
-            row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
-        format!("{indent}{}", cells.join("  ")).trim_end().to_owned()
+        let mut line = indent.to_owned();
+        for (cell, width) in row.iter().zip(&widths) {
+            line.push_str(cell);
+            line.push_str(&" ".repeat(width - cell.width() + COLUMN_GAP));
+        }
+        line.trim_end().to_owned()
     };
     rows.iter().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_line_up_whatever_the_script() {
+        let rows = ["消防士", "Zoe\u{308}", "a\u{7}"].map(|name| vec![name.to_owned(), "|".to_owned()]);
+        assert_eq!(table("", &rows), ["消防士  |", "Zoe\u{308}     |", "a\\u{7}  |"]);
+    }
 }

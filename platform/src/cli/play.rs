@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use unicode_width::UnicodeWidthStr;
 
 use super::Changes;
 use super::output::Output;
@@ -68,7 +69,7 @@ fn wrap(text: &str) -> Vec<String> {
     for word in text.split_whitespace().map(printable) {
         match lines.last_mut() {
             Some(line) if line.is_empty() => *line = word,
-            Some(line) if line.chars().count() + word.chars().count() < WIDTH => line.extend([" ", &word]),
+            Some(line) if line.width() + word.width() < WIDTH => line.extend([" ", &word]),
             _ => lines.push(word),
         }
     }

@@ -1,6 +1,6 @@
 //! Warnings about a society that is valid, but has a part that will do nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_agents::mediator::MediatorConfig;
 use greenroom_agents::runtime::{Blueprint, Directory, Offer, Profile};
@@ -27,8 +27,53 @@ pub(super) fn warnings(society: &Society) -> Vec<String> {
         warnings.push("there is no editor, so whoever relies on the press will hear nothing".into());
     }
     late_news(society, &mut warnings);
+    understaffed_editors(society, &mut warnings);
     idle_world_keys(society, &mut warnings);
     warnings
+}
+
+/// Editors whose `verification` or `strategy` needs agents that the society lacks.
+fn understaffed_editors(society: &Society, warnings: &mut Vec<String>) {
+    let is_contact =
+        |agent: &&Profile| [Offer::EDITOR, Offer::MEDIATOR].iter().any(|offer| agent.offers.contains(offer));
+    let directory = Directory::listing(everybody(society).filter(is_contact).cloned());
+    let newcomers = |agent: &Profile| {
+        let nursery = society.cast.nurseries.iter().find(|nursery| nursery.group == agent.group);
+        nursery.map_or(0, |nursery| nursery.limit)
+    };
+    let mut reporters_by_editor = BTreeMap::new();
+    for reporter in everybody(society).filter(|agent| agent.offers.contains(&Offer::REPORTER)) {
+        let count = reporters_by_editor.entry(directory.contact(reporter, Offer::EDITOR)).or_insert(0);
+        *count += newcomers(reporter).max(1);
+    }
+    let editors = directory.offering(Offer::EDITOR);
+    let mut found = BTreeSet::new();
+    for editor in editors.iter() {
+        let group = editor.group;
+        let keys = &society.resolved["agents"][group.as_str()];
+        let reporters = reporters_by_editor.get(&Some(editor.id)).copied().unwrap_or(0);
+        let relays = || editors.iter().filter(|other| editor.sources.contains(&other.group)).count();
+        if keys["verification"] == "confirmation" && reporters + relays() < 2 {
+            found.insert(format!(
+                "`{group}` will publish nothing, since `confirmation` takes two reporters and it has {reporters}: \
+                 add reporters, or choose another `verification`"
+            ));
+        }
+        if keys["strategy"] == "mediated" {
+            if directory.contact(editor, Offer::MEDIATOR).is_none() {
+                found.insert(format!(
+                    "`{group}` will get no crews, since the strategy `mediated` takes a green mediator and it has \
+                     none: add one, or choose another `strategy`"
+                ));
+            } else if reporters < 2 {
+                found.insert(format!(
+                    "`{group}` will get no crews, since one takes two reporters and it has {reporters}: \
+                     add reporters, or choose another `strategy`"
+                ));
+            }
+        }
+    }
+    warnings.extend(found);
 }
 
 /// Editors that hold their stories for longer than a mediator waits for them.

@@ -32,9 +32,10 @@ impl Annotations {
         files: &Files,
     ) -> Result<Self, Problem> {
         let mut annotations = Self::default();
-        if table.to_json() == false {
+        if table.is_false() {
             return Ok(annotations);
         }
+        let mut names_on_map = Vec::new();
         if let Some((label, text)) =
             stage.space.map().map(|map| map.annotations()).filter(|(_, text)| !text.is_empty())
         {
@@ -44,15 +45,28 @@ impl Annotations {
                 folder: PathBuf::new(),
                 is_trusted: false,
             };
-            let own = Node::parse(&Arc::new(source))?.filtered(|id| table.get(id).is_none());
+            let on_map = Node::parse(&Arc::new(source))?;
+            names_on_map.extend(on_map.entries().iter().map(|(id, _)| id.clone()));
+            let own = on_map.filtered(|id| table.get(id).is_none());
             annotations
                 .add_all(platform, &own, stage, None)
                 .map_err(|problem| own.locate(problem).settled())?;
         }
         annotations
             .add_all(platform, table, stage, Some(files))
+            .and_then(|()| annotations.check_removals(table, &names_on_map))
             .map_err(|problem| problem.at_key("annotations"))?;
         Ok(annotations)
+    }
+
+    /// A `false` that removes nothing is most likely a misspelt name.
+    fn check_removals(&self, table: &Node, names_on_map: &[String]) -> Result<(), Problem> {
+        for (id, keys) in table.entries() {
+            if keys.is_false() && !keys.replaces_table && !names_on_map.contains(id) {
+                return Err(Problem::unknown("annotation", id, self.all.keys()).at_key(id));
+            }
+        }
+        Ok(())
     }
 
     fn add_all(
@@ -67,7 +81,7 @@ impl Annotations {
             return Err(Problem::new("there are too many annotations")
                 .help(format!("a file may have {MAX_ANNOTATIONS}")));
         }
-        let mut kept = table.entries().iter().filter(|(_, keys)| keys.to_json() != false);
+        let mut kept = table.entries().iter().filter(|(_, keys)| !keys.is_false());
         kept.try_for_each(|(id, keys)| {
             self.add(platform, id, keys, stage, files).map_err(|problem| problem.at_key(id))
         })
@@ -102,12 +116,10 @@ impl Annotations {
         Ok(())
     }
 
-    pub(super) fn into_rules(self) -> RulesMaker {
+    pub(super) fn into_rules(self, is_adventure: bool) -> RulesMaker {
         Arc::new(move || {
-            Box::new(Annotator::new(
-                self.all.clone(),
-                self.advisors.iter().map(|(id, make)| (*id, make())).collect(),
-            ))
+            let advisors = self.advisors.iter().map(|(id, make)| (*id, make())).collect();
+            Box::new(Annotator::new(self.all.clone(), advisors).for_adventure(is_adventure))
         })
     }
 }

@@ -23,8 +23,9 @@ use crate::outlets::Route;
 use crate::registry::RoleEntry;
 
 const MAX_AGENTS: usize = 1_000_000;
-/// A file that gives a group this role has said plainly enough that it is to be told the truth.
-const ALL_SEEING_ROLE: &str = "omniscient";
+/// The built-in roles that ask for the truth only where the society plainly says so: by `role = "omniscient"`, and
+/// by a mediator's `evidence = "truth"`. Any other role needs `truth` in its group's `offers`.
+const ROLES_OPEN_ABOUT_TRUTH: [&str; 2] = ["omniscient", "mediator"];
 
 /// What it takes to turn groups into agents.
 struct Casting<'a> {
@@ -139,13 +140,14 @@ impl<'a> Casting<'a> {
         let profile = Profile::new(self.seed, id, group.name, Name::new(&group.size.role), keys.side);
         let mut agent = (group.role.prepare)(Reader::for_agent(&group.own, individual), &mut setup, profile)?;
 
-        let Setup { mut offers, group_offers, advert, sources, players, .. } = setup;
+        let Setup { mut offers, advert, sources, players, .. } = setup;
+        // The role could have changed the setup's copy.
+        let group_offers = keys.offers.clone().unwrap_or_default();
         (agent.advert, agent.profile.sources) = (advert, sources);
         self.mentions.borrow_mut().extend(players.into_iter().map(|(key, name)| (group.name, key, name)));
         if offers.contains(&Offer::TRUTH)
             && !group_offers.contains(&Offer::TRUTH)
-            && !group.own.holds(Offer::TRUTH.as_str())
-            && group.size.role != ALL_SEEING_ROLE
+            && !ROLES_OPEN_ABOUT_TRUTH.contains(&group.size.role.as_str())
         {
             let problem = Problem::new(format!("the role `{}` asks to be told the truth", group.size.role));
             return Err(problem.help("add \"truth\" to the group's `offers` if you allow it"));

@@ -1,10 +1,12 @@
 //! Stacking a society on those that it extends, and `--set` on top.
 
+use std::collections::BTreeMap;
+
 use greenroom_world::Problem;
 
 use super::loader::Files;
 use super::routes::USUAL_OUTLET;
-use super::tree::{Node, Value};
+use super::tree::{MAX_TOML_BYTES, Node, Source, Value};
 use super::{Change, GroupKeys, Reader, Recipe, WorldKeys, variation};
 use crate::maps::GENERATED;
 
@@ -24,6 +26,15 @@ pub(super) fn stack(recipe: &Recipe, files: &Files) -> Result<Node, Problem> {
             let problem = Problem::new(format!("`{name}` makes a cycle: {}", ring.join(" -> ")));
             return Err(at_extends(problem.help("remove one `extends`, or point it at a built-in society")));
         }
+        let size = |source: &Source| source.text.as_ref().map_or(0, String::len);
+        if size(&source) + chain.iter().map(|(_, layer)| size(&layer.source)).sum::<usize>() > MAX_TOML_BYTES
+        {
+            let limit =
+                format!("a society and those that it extends may hold {} MB in all", MAX_TOML_BYTES >> 20);
+            return Err(at_extends(
+                Problem::new(format!("`{name}` makes the society too large")).help(limit),
+            ));
+        }
         chain.push((identity, Node::parse(&source)?));
     }
     let nothing = Node::new(Value::Table(Vec::new()), &source);
@@ -38,18 +49,25 @@ pub(super) fn stack(recipe: &Recipe, files: &Files) -> Result<Node, Problem> {
 }
 
 /// Tables merge key by key. Anything else, a distribution included, replaces what was there.
-pub(super) fn merge(base: Node, over: Node) -> Node {
+pub(super) fn merge(base: Node, mut over: Node) -> Node {
     if variation::is_distribution(&base) || variation::is_distribution(&over) {
         return over;
     }
-    let (Value::Table(mut entries), Value::Table(changes)) = (base.value, &over.value) else { return over };
-    for (key, change) in changes.iter().cloned() {
-        match entries.iter_mut().find(|(name, _)| *name == key) {
-            Some((_, node)) => *node = merge(node.clone(), change),
-            None => entries.push((key, change)),
+    over.replaces_table |= base.replaces_table || matches!(base.value, Value::Table(_));
+    let (Value::Table(mut entries), Value::Table(changes)) = (base.value, &mut over.value) else {
+        return over;
+    };
+    let indices: BTreeMap<String, usize> = entries.iter().map(|(key, _)| key.clone()).zip(0..).collect();
+    for (key, change) in std::mem::take(changes) {
+        if let Some(&index) = indices.get(&key) {
+            let earlier = std::mem::replace(&mut entries[index].1, change.with(Value::Bool(false)));
+            entries[index].1 = merge(earlier, change);
+        } else {
+            entries.push((key, change));
         }
     }
-    over.with(Value::Table(entries))
+    *changes = entries;
+    over
 }
 
 /// Where a layer changes a role, outlet, game, space or generated map, drops the inherited keys that belonged to the old one.

@@ -185,7 +185,7 @@ impl Society {
         let annotations = Annotations::read(platform, &tree.table("annotations"), &world.stage, files)?;
         let doubt = adventure.as_ref().map(|own| own.check_puzzles(&annotations.all)).transpose()?;
         doubt.into_iter().flatten().for_each(|doubt| tracing::warn!("{doubt}"));
-        world.rules.push(annotations.into_rules());
+        world.rules.push(annotations.into_rules(adventure.is_some()));
         let words = vocabulary::prepare(tree, &files.within(tree), &world.stage.rulebook)?;
         let mut setting =
             Setting::new(world.game, world.stage, world.duration, words.ontology, words.requests);

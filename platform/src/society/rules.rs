@@ -50,11 +50,17 @@ pub(super) fn mutators(
 ) -> Result<Vec<RulesMaker>, Problem> {
     table.check_table()?;
     let by_name: BTreeMap<&String, &Node> = table.entries().iter().map(|(name, keys)| (name, keys)).collect();
+    for (name, keys) in &by_name {
+        // A `false` that removes nothing is most likely a misspelt name.
+        if keys.is_false() && !keys.replaces_table {
+            platform.mutators.get(name).map_err(|problem| problem.at_key(name))?;
+        }
+    }
     let prepare = |(name, keys): (&String, &Node)| {
         mutator(platform, name, keys, files, rulebook, &mut resolved[name])
             .map_err(|problem| problem.at_key(name))
     };
-    by_name.into_iter().filter(|(_, keys)| keys.to_json() != false).map(prepare).collect()
+    by_name.into_iter().filter(|(_, keys)| !keys.is_false()).map(prepare).collect()
 }
 
 fn mutator(

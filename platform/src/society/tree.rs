@@ -11,6 +11,9 @@ use toml::de::{DeTable, DeValue};
 
 use crate::files::locate;
 
+/// Parsing takes up to 150 bytes of memory for each byte of TOML.
+pub(crate) const MAX_TOML_BYTES: usize = 8 << 20;
+
 /// A file, a flag or a game's defaults.
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -41,6 +44,8 @@ pub(crate) struct Node {
     pub(crate) value: Value,
     pub(crate) source: Arc<Source>,
     offset: usize,
+    /// Whether an earlier layer had a table under this value's key.
+    pub(super) replaces_table: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -56,21 +61,24 @@ pub(crate) enum Value {
 
 impl Node {
     pub(crate) fn new(value: Value, source: &Arc<Source>) -> Self {
-        Self { value, source: source.clone(), offset: 0 }
+        Self { value, source: source.clone(), offset: 0, replaces_table: false }
     }
 
     /// Another value from the same place.
     pub(crate) fn with(&self, value: Value) -> Self {
-        Self { value, source: self.source.clone(), offset: self.offset }
+        Self { value, source: self.source.clone(), offset: self.offset, replaces_table: self.replaces_table }
     }
 
     pub(crate) fn parse(source: &Arc<Source>) -> Result<Self, Problem> {
         let text = source.text.as_deref().unwrap_or_default();
+        if text.len() > MAX_TOML_BYTES {
+            let limit = format!("a TOML file may hold at most {} MB", MAX_TOML_BYTES >> 20);
+            return Err(Problem::new("the file is too large").help(limit).at(Location::whole(&source.label)));
+        }
         let table = DeTable::parse(text).map_err(|error| {
-            let help = "each line is `key = value` or a `[table]`, each key comes once, text goes in straight quotes, and spaces are plain ones";
-            let help = if error.message().contains("recursion") { "tables and lists may nest 80 deep" } else { help };
             let place = source.location(error.span().map_or(0, |span| span.start));
-            Problem::new(format!("this is not valid TOML: {}", error.message())).help(help).at(place)
+            let problem = Problem::new(format!("this is not valid TOML: {}", error.message()));
+            problem.help(syntax_help(&error, text)).at(place)
         })?;
         Self::from_toml(&DeValue::Table(table.into_inner()), 0, source)
     }
@@ -106,7 +114,7 @@ impl Node {
                 .collect::<Result<_, Problem>>()?,
             ),
         };
-        Ok(Self { value, source: source.clone(), offset })
+        Ok(Self { value, source: source.clone(), offset, replaces_table: false })
     }
 
     pub(crate) fn from_json(json: &serde_json::Value, source: &Arc<Source>) -> Self {
@@ -171,12 +179,9 @@ impl Node {
         self.get(key).cloned().unwrap_or_else(|| self.with(Value::Table(Vec::new())))
     }
 
-    /// Whether this text is a value anywhere within it.
-    pub(crate) fn holds(&self, text: &str) -> bool {
-        match &self.value {
-            Value::List(items) => items.iter().any(|item| item.holds(text)),
-            _ => self.text() == Some(text) || self.entries().iter().any(|(_, node)| node.holds(text)),
-        }
+    /// Whether this is `false`, which removes what an earlier layer has under its key.
+    pub(crate) fn is_false(&self) -> bool {
+        matches!(self.value, Value::Bool(false))
     }
 
     /// This value with each text in it replaced, where `replace` has something for it.
@@ -237,6 +242,22 @@ impl Node {
         let place =
             if std::ptr::eq(node, self) { Location::whole(&self.source.label) } else { node.location() };
         problem.at(place)
+    }
+}
+
+/// The likeliest remedy for a syntax error in `text`.
+fn syntax_help(error: &toml::de::Error, text: &str) -> &'static str {
+    let start = error.span().map_or(0, |span| span.start);
+    let line_start = text.as_bytes()[..start.min(text.len())].iter().rposition(|&byte| byte == b'\n');
+    let line = text[line_start.map_or(0, |newline| newline + 1)..].lines().next().unwrap_or_default();
+    if error.message().contains("recursion") {
+        "tables and lists may nest 80 deep"
+    } else if line.contains('\\') {
+        "between double quotes a backslash starts an escape, so write a path with forward slashes, \
+         as in \"maps/town.map\", or put it between single quotes"
+    } else {
+        "each line is `key = value` or a `[table]`, each key comes once, text goes in straight quotes, \
+         and spaces are plain ones"
     }
 }
 

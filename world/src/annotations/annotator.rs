@@ -1,11 +1,12 @@
 //! Gives each agent that has asked the annotations of where it is. It runs after all other rules.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Act, Advice, Advisor, Annotation, Counsellor, Meaning, Move, Reading};
+use super::knowledge::Knowledge;
+use super::{Act, Advice, Advisor, Annotation, Counsellor, Insight, Meaning, Move, Reading};
 use crate::bodies::Body;
 use crate::games::{Field, Rules};
 use crate::spaces::{Exit, Mark};
@@ -20,7 +21,9 @@ pub struct Annotator {
     advisors: BTreeMap<Name, Box<dyn Advisor>>,
     /// What they were made from.
     counsellors: BTreeMap<Name, Counsellor>,
-    listeners: BTreeSet<AgentId>,
+    /// Those who have asked, with what each has seen since.
+    listeners: BTreeMap<AgentId, Knowledge>,
+    is_adventure: bool,
 }
 
 /// One body in one scene.
@@ -28,13 +31,22 @@ struct Visitor<'a> {
     body: &'a Body,
     scene: &'a Scene,
     stage: &'a Stage,
+    insight: Insight,
+    /// The objects as far as it may know them. Nothing here reads the scene's own.
+    objects: &'a [Object],
 }
 
 impl Annotator {
     /// The annotations must have passed their [check](Annotation::check).
     pub fn new(annotations: BTreeMap<Name, Annotation>, advisors: BTreeMap<Name, Box<dyn Advisor>>) -> Self {
         let counsellors = annotations.iter().filter_map(|(&id, own)| Some((id, own.game.clone()?))).collect();
-        Self { annotations, advisors, counsellors, listeners: BTreeSet::new() }
+        Self { annotations, advisors, counsellors, listeners: BTreeMap::new(), is_adventure: false }
+    }
+
+    /// In an adventure everybody travels together, and nothing changes but by their own deeds. They know how
+    /// things stand, then, even in a place that they have left.
+    pub fn for_adventure(self, is_adventure: bool) -> Self {
+        Self { is_adventure, ..self }
     }
 
     fn edit(&mut self, id: Name, annotation: Option<Annotation>, stage: &Stage) -> Result<(), String> {
@@ -51,7 +63,8 @@ impl Annotator {
     }
 
     fn read(&mut self, visitor: &Visitor, field: &Field) -> Result<Vec<Reading>, String> {
-        let (Visitor { body, scene, stage }, mut readings) = (visitor, Vec::new());
+        let Visitor { body, scene, stage, .. } = visitor;
+        let mut readings = Vec::new();
         for (&id, annotation) in
             self.annotations.iter().filter(|(_, annotation)| visitor.is_meant_by(annotation))
         {
@@ -80,14 +93,33 @@ impl Annotator {
         for (id, annotation) in std::mem::take(&mut field.edits) {
             self.edit(id, annotation, &field.stage)?;
         }
-        self.listeners.extend(&field.askers);
-        self.listeners.retain(|&agent| field.scene.body(agent).is_some());
-        field.scene.readings.clear();
-        for agent in self.listeners.clone() {
-            let Some(body) = field.scene.body(agent).filter(|body| body.is_alive()) else { continue };
-            let readings = self.read(&Visitor { body, scene: &field.scene, stage: &field.stage }, field)?;
-            field.scene.readings.extend((!readings.is_empty()).then(|| (agent, readings.into())));
+        let mut listeners = std::mem::take(&mut self.listeners);
+        for &asker in &field.askers {
+            listeners.entry(asker).or_insert_with(|| Knowledge::new(&field.stage));
         }
+        listeners.retain(|&agent, _| field.scene.body(agent).is_some());
+        field.scene.readings.clear();
+        let mut percept = Percept::default();
+        for (&agent, knowledge) in &mut listeners {
+            let Field { scene, stage, .. } = &*field;
+            let Some(body) = scene.body(agent).filter(|body| body.is_alive()) else { continue };
+            let insight = match body.insight {
+                Insight::Witness if self.is_adventure => Insight::Truth,
+                insight => insight,
+            };
+            let objects = if insight == Insight::Truth {
+                &scene.objects
+            } else {
+                scene.perceive(agent, stage, &mut percept);
+                knowledge.take_in(&percept, stage);
+                &knowledge.objects
+            };
+            let readings = self.read(&Visitor { body, scene, stage, insight, objects }, field)?;
+            if !readings.is_empty() {
+                field.scene.readings.insert(agent, readings.into());
+            }
+        }
+        self.listeners = listeners;
         Ok(())
     }
 }
@@ -106,12 +138,12 @@ pub(super) fn is_called(mark: &Mark, name: Name) -> bool {
 
 impl Visitor<'_> {
     fn is_meant_by(&self, Annotation { side, from, until, when, unless, .. }: &Annotation) -> bool {
-        let (since_start, objects) = (self.scene.time - Time::START, &self.scene.objects);
+        let since_start = self.scene.time - Time::START;
         side.is_none_or(|side| side == self.body.side)
             && from.is_none_or(|from| since_start >= from)
             && until.is_none_or(|until| since_start < until)
-            && when.hold_among(objects)
-            && !unless.each_among(objects).any(|holds| holds)
+            && when.hold_among(self.objects)
+            && !unless.each_among(self.objects).any(|holds| holds)
     }
 
     /// The nearest object of this id or kind, or else the nearest mark of this name.
@@ -121,7 +153,6 @@ impl Visitor<'_> {
             (object.id == name || object.kind == name) && object.state != ObjectState::STOWED
         };
         let object = self
-            .scene
             .objects
             .iter()
             .filter(is_meant)
@@ -150,14 +181,27 @@ impl Visitor<'_> {
         let is_about_it = |event: &Event, place| {
             Some(event.subject) == annotation.on || spot(place).is_some_and(|spot| is_near(spot, place))
         };
-        let mut events = field.events().filter(|event| event.kind == kind);
+        let mut events = field.events().filter(|event| event.kind == kind && self.may_hear_of(event));
         events
             .find_map(|event| event.place.filter(|&place| is_near(here, place) && is_about_it(event, place)))
     }
 
+    fn may_hear_of(&self, event: &Event) -> bool {
+        match self.insight {
+            Insight::States => false,
+            Insight::Witness => {
+                let is_involved = event.player == Some(self.body.id) || event.subject == self.body.id.name();
+                is_involved
+                    || event.place.is_some_and(|place| self.scene.is_in_view(self.body, place, self.stage))
+            }
+            Insight::Truth => true,
+        }
+    }
+
     /// The four kinds that are written down, rather than worked out.
     fn declared(&self, annotation: &Annotation, anchor: Vec3, add: &mut impl FnMut(Advice)) {
-        let (objects, resolve) = (&self.scene.objects, |act| self.resolve(act, anchor));
+        let objects = self.objects;
+        let resolve = |act| self.resolve(act, anchor);
         annotation
             .emotion
             .iter()
@@ -196,11 +240,6 @@ impl Visitor<'_> {
                 ..Move::to(here, POST_METRES)
             });
         }
-        // Where a thing has been taken is for the agent to find out.
-        let (space, sight) = (&self.stage.space, self.scene.physics.sight);
-        let is_in_sight = space.offset(here, place).length() <= sight
-            && space.is_clear(here + Body::EYE, place + Body::EYE);
-        let place = object.filter(|_| !is_in_sight).map_or(place, |object| object.home);
         Some(match act.verb {
             Act::WATCH if self.stage.rulebook.verb(Act::WATCH).is_none() => {
                 Move { look: Some(place), ..Move::to(anchor, POST_METRES) }
@@ -216,7 +255,7 @@ impl Visitor<'_> {
     /// The exit that starts the shortest way to another place, through those that are open.
     fn first_exit(&self, goal: Vec3) -> Option<Name> {
         let is_open = |exit: &&Exit| {
-            self.scene.objects.iter().all(|object| object.id != exit.id || object.state != Exit::SHUT)
+            self.objects.iter().all(|object| object.id != exit.id || object.state != Exit::SHUT)
         };
         let (mut unvisited, mut frontier): (Vec<&Exit>, _) = (
             self.stage.space.exits().iter().filter(is_open).collect(),

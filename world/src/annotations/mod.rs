@@ -4,6 +4,7 @@
 mod annotator;
 mod check;
 mod coach;
+mod knowledge;
 mod reading;
 mod terms;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use serde::Deserialize;
 
 pub use annotator::Annotator;
 pub use coach::Coach;
+pub use knowledge::Insight;
 pub use reading::{Advice, Advisor, Counsel, Move, Reading, Standing};
 pub use terms::{Act, Conditions, Emotion, Meaning};
 
@@ -37,7 +39,7 @@ pub struct Annotation {
     pub within: Option<f32>,
     /// The only side that it is for.
     pub side: Option<Side>,
-    /// The states that objects must all be in.
+    /// The states that objects must all be in, as the agent last saw them.
     pub when: Conditions,
     /// States of which none may hold.
     pub unless: Conditions,

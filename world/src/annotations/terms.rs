@@ -7,7 +7,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, Object};
+use crate::{Name, Object, ObjectState};
 
 /// What an agent can feel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -138,7 +138,10 @@ impl Conditions {
             objects
                 .iter()
                 .find(|object| object.id == id)
-                .map(|object| (object.state, object.carrier.is_some()))
+                // A carrier that is too far off to recognise has no name.
+                .map(|object| {
+                    (object.state, object.carrier.is_some() || object.state == ObjectState::CARRIED)
+                })
         })
     }
 

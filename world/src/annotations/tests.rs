@@ -62,13 +62,34 @@ fn an_annotation_follows_the_clock_the_objects_and_the_rules() {
 }
 
 #[test]
-fn an_annotation_on_an_event_reaches_only_those_who_are_near_it() {
-    for (column, count) in [(15, 1), (2, 0)] {
+fn an_annotation_on_an_event_reaches_only_those_near_it_who_may_know_of_it() {
+    for (column, facing, insight, count) in [
+        (15, Vec3::X, Insight::Witness, 1),
+        (15, -Vec3::X, Insight::Witness, 0),
+        (15, Vec3::X, Insight::States, 0),
+        (15, -Vec3::X, Insight::Truth, 1),
+        (2, Vec3::X, Insight::Truth, 0),
+    ] {
         let mut reader = Reader::new(json!({ "event": "kill", "within": 8, "emotion": { "sorrow": 1 } }));
         assert_eq!(reader.at(at(column, 1), true), []);
+        let body = reader.pitch.world.body_mut("red-1");
+        (body.facing, body.insight) = (facing, insight);
         reader.pitch.field().hurt(AgentId::new("blue-1"), 2.0, Name::fixed("trap"), None);
-        assert_eq!(reader.read().len(), count);
+        assert_eq!(reader.read().len(), count, "{column} {facing} {insight:?}");
     }
+}
+
+#[test]
+fn a_condition_goes_by_the_state_in_which_an_object_was_last_seen() {
+    let mut reader = Reader::new(json!({ "when": { "blue-flag": "dropped" }, "emotion": { "joy": 1 } }));
+    let flag = reader.pitch.field().object(Name::fixed("blue-flag")).unwrap();
+    (flag.position, flag.state) = (at(27, 2), crate::ObjectState::DROPPED);
+    reader.pitch.world.body_mut("red-1").facing = Vec3::X;
+    let behind_the_wall = at(2, 2);
+    assert_eq!(
+        [behind_the_wall, at(24, 2), behind_the_wall].map(|place| reader.at(place, true).len()),
+        [0, 1, 1]
+    );
 }
 
 #[test]

@@ -21,6 +21,7 @@ pub use physics::Physics;
 pub use projectiles::Projectile;
 pub use wounds::{Hurt, Strike};
 
+use crate::annotations::Insight;
 use crate::{AgentId, Deed, Name, Problem, Rng, Side, Time, Warning};
 
 /// A body as it really is: an upright cylinder.
@@ -75,6 +76,7 @@ pub struct Body {
     pub knock: Option<Warning>,
     /// Its shots for each of the rulebook's weapons. One that never runs out stays at 1.
     pub(crate) ammo: [u16; Weapon::MAX_KINDS],
+    pub(crate) insight: Insight,
 }
 
 impl Body {
@@ -89,7 +91,7 @@ impl Body {
     /// The greatest rise that a body can walk up, in metres.
     pub const STEP: f32 = 0.55;
 
-    pub(crate) fn new(id: AgentId, side: Side, BodyPlan { skill, pace }: BodyPlan) -> Self {
+    pub(crate) fn new(id: AgentId, side: Side, BodyPlan { skill, pace, insight }: BodyPlan) -> Self {
         Self {
             id,
             side,
@@ -115,6 +117,7 @@ impl Body {
             died_at: None,
             knock: None,
             ammo: [0; Weapon::MAX_KINDS],
+            insight,
         }
     }
 
@@ -200,12 +203,15 @@ pub struct BodyPlan {
     pub skill: Skill,
     /// Its speed, as a multiple of the world's.
     pub pace: f32,
+    /// What annotations may tell it. The runtime sets it from what the agent offers, whatever the role asks for.
+    #[doc(hidden)]
+    pub insight: Insight,
 }
 
 impl BodyPlan {
     /// A body of this skill and pace.
     pub fn new(skill: Skill, pace: f32) -> Self {
-        Self { skill, pace }
+        Self { skill, pace, insight: Insight::default() }
     }
 
     /// Refuses a pace that no body may have.
@@ -222,7 +228,7 @@ impl Default for BodyPlan {
 
 impl From<Skill> for BodyPlan {
     fn from(skill: Skill) -> Self {
-        Self { skill, pace: 1.0 }
+        Self::new(skill, 1.0)
     }
 }
 

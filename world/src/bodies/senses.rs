@@ -89,9 +89,7 @@ impl Scene {
             }),
         );
 
-        // Rounding must not leave a blind spot right behind a body that sees all round.
-        let half_view = self.physics.field_of_view / 2.0;
-        let edge = if half_view < 180.0 { libm::cosf(half_view.to_radians()) } else { -2.0 };
+        let edge = self.edge_of_view();
         let reach = self.physics.sight.max(self.physics.hearing * FAINT_SHARE);
         AROUND.with_borrow_mut(|Buffers { found, ranks, around }| {
             found.clear();
@@ -126,6 +124,19 @@ impl Scene {
             percept.clear();
         }
         percept.hurt = hurt;
+    }
+
+    /// Whether somebody standing at `place` would be in the viewer's range and field of view, with no wall between.
+    pub(crate) fn is_in_view(&self, viewer: &Body, place: Vec3, stage: &Stage) -> bool {
+        let view = View { scene: self, stage, viewer, edge: self.edge_of_view(), around: &[] };
+        view.sees(view.offset_to(place), Body::EYE, None)
+    }
+
+    /// The cosine of half the field of view.
+    fn edge_of_view(&self) -> f32 {
+        let half_view = self.physics.field_of_view / 2.0;
+        // Rounding must not leave a blind spot right behind a body that sees all round.
+        if half_view < 180.0 { libm::cosf(half_view.to_radians()) } else { -2.0 }
     }
 }
 

@@ -201,8 +201,8 @@ impl Field {
 
     pub(crate) fn spawn(&mut self, place: usize) {
         let (body, rng, stage) = (&mut self.scene.bodies[place], &mut self.inner[place].rng, &self.stage);
-        let Body { id, side, skill, pace, points, times_stuck, .. } = *body;
-        *body = Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace }) };
+        let Body { id, side, skill, pace, insight, points, times_stuck, .. } = *body;
+        *body = Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace, insight }) };
         (body.position, body.gait) = (stage.spawn_point(side, self.headcount, rng), Gait::Stand);
         body.facing = Vec3::X.rotate_z(rng.between(0.0, std::f32::consts::TAU));
         if stage.rulebook.armed && side != Side::Green {

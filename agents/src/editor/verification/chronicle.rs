@@ -3,6 +3,8 @@
 //! The stories are worked out afresh whenever evidence comes in, so the order of its arrival does not matter,
 //! and corrections and withdrawals are just differences from what was published.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use greenroom_world::games::EventKind;
 use greenroom_world::{AgentId, Name, ObjectState, Side, Span, Time};
@@ -24,8 +26,12 @@ const JUDGED_AFTER: Span = Span::seconds(2);
 const OPEN_FOR: Span = Span::seconds(45);
 /// Enough to work out every story that is open.
 const KEPT_FOR: Span = Span::seconds(90);
-/// A bound on the work that one reporter can cause.
-const MAX_LOOKS_EACH: usize = 200;
+/// When play is fast, the two times above are cut short so that the work stays bounded. A story is then final once
+/// one reporter has sent this many pieces of later evidence, and twice as many pieces are kept.
+const OPEN_LOOKS_EACH: usize = 200;
+const KEPT_LOOKS_EACH: usize = 2 * OPEN_LOOKS_EACH;
+/// Only a reporter that floods the editor between two revisions gets this far.
+const MAX_LOOKS_EACH: usize = 3 * OPEN_LOOKS_EACH;
 /// Notes are sent every two seconds, so a spell that is much longer was not seen.
 const LONGEST_SPELL: Span = Span::seconds(15);
 
@@ -34,13 +40,22 @@ pub(super) struct Chronicle {
     looks: Vec<Look>,
     /// Evidence from before this time has been thrown away.
     begins: Time,
+    /// Stories from before this time are final, however recent.
+    final_before: Time,
     published: Vec<Story>,
     due: Option<Time>,
 }
 
 impl Chronicle {
     pub(super) fn new(subject: Subject) -> Self {
-        Self { subject, looks: Vec::new(), begins: Time::START, published: Vec::new(), due: None }
+        Self {
+            subject,
+            looks: Vec::new(),
+            begins: Time::START,
+            final_before: Time::START,
+            published: Vec::new(),
+            due: None,
+        }
     }
 
     pub(super) fn is_about(&self, object: Name) -> bool {
@@ -58,10 +73,14 @@ impl Chronicle {
             return false;
         };
         let place = if state == ObjectState::HOME { Some(object.home) } else { claim.place };
+        let noticed = claim.noticed(now);
+        let is_of_same_moment =
+            |look: &&Look| look.reporter == reporter && look.since == noticed && look.report.is_some();
         let look = Look {
             reporter,
-            since: claim.noticed(now),
-            until: claim.noticed(now),
+            since: noticed,
+            until: noticed,
+            sequence: self.looks.iter().filter(is_of_same_moment).count(),
             state: Some(state),
             places: place.map(|place| [place; 2]),
             holder: claim.player.filter(|_| state == ObjectState::CARRIED),
@@ -84,6 +103,7 @@ impl Chronicle {
             places: seen.map(|seen| [seen.position; 2]),
             holder: seen.and_then(|seen| seen.carrier),
             report: None,
+            sequence: 0,
             judged_until: None,
             is_refuted: false,
         };
@@ -122,14 +142,42 @@ impl Chronicle {
         self.due = Some(self.due.map_or(time, |due| due.min(time)));
     }
 
+    fn forget(&mut self, is_old: impl Fn(&Look) -> bool) {
+        let forgotten = self.looks.extract_if(.., |look| is_old(look));
+        self.begins = forgotten.map(|look| look.until).fold(self.begins, Time::max);
+    }
+
+    /// Makes room for new evidence by closing the oldest stories early. The looks must be in order of time.
+    fn make_room(&mut self, now: Time, records: &Records) {
+        let mut later_looks = BTreeMap::new();
+        let mut forget_before = Time::START;
+        for look in self.looks.iter().rev().filter(|look| records.trusts(look.reporter)) {
+            let count = later_looks.entry(look.reporter).or_insert(0);
+            *count += 1;
+            // A story that may still be waiting to go out stays open.
+            if now - look.since <= WAITS_FOR_NAME {
+                continue;
+            }
+            if *count > OPEN_LOOKS_EACH {
+                self.final_before = self.final_before.max(look.since);
+            }
+            if *count > KEPT_LOOKS_EACH {
+                forget_before = look.since;
+                break;
+            }
+        }
+        self.forget(|look| look.until < forget_before);
+        self.published.retain(|story| story.claim.noticed(now) >= forget_before);
+    }
+
     /// Puts the evidence in order and marks what is refuted. Gives the reporter of each piece that has just been
     /// borne out or refuted, and with a refuted one the place where the object was.
     pub(super) fn judge(&mut self, now: Time, checks: Checks) -> Vec<(AgentId, Option<Vec3>)> {
         self.due = None;
-        let forgotten = self.looks.extract_if(.., |look| now - look.until > KEPT_FOR);
-        self.begins = forgotten.map(|look| look.until).fold(self.begins, Time::max);
-        self.looks
-            .sort_by_key(|look| (look.since, look.state.is_none(), look.report.is_none(), look.reporter));
+        self.forget(|look| now - look.until > KEPT_FOR);
+        self.looks.sort_by_key(|look| {
+            (look.since, look.state.is_none(), look.report.is_none(), look.sequence, look.reporter)
+        });
         let home = self.subject.object.home;
         let place_of = |spell: Option<&Look>| Some(spell?.places.map_or(home, |[_, last]| last));
         let refuted_at: Vec<Option<Vec3>> =
@@ -165,7 +213,11 @@ impl Chronicle {
         checks: Checks,
         next_id: &mut dyn FnMut() -> u64,
     ) -> Vec<Story> {
-        let is_open = |story: &Story| now - story.claim.noticed(now) <= OPEN_FOR;
+        let final_before = self.final_before;
+        let is_open = |story: &Story| {
+            let noticed = story.claim.noticed(now);
+            noticed >= final_before && now - noticed <= OPEN_FOR
+        };
         let (drafts, mut unmatched) = (self.drafts(now, checks), std::mem::take(&mut self.published));
         unmatched.retain(|story| now - story.claim.noticed(now) <= KEPT_FOR);
         // The surest matches go first, so that a story is not taken by its neighbour's draft.
@@ -205,6 +257,7 @@ impl Chronicle {
             }
             self.published.push(story);
         }
+        self.make_room(now, checks.records);
         changed
     }
 

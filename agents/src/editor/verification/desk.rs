@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_world::games::Rulebook;
-use greenroom_world::{AgentId, Name, Span, Time};
+use greenroom_world::{AgentId, Name, Span, Stage, Time};
 
+use super::Checks;
+use super::scoreboard::NOTICED_WITHIN;
 use crate::messages::{Basis, Claim, Story, StoryStatus};
 
 /// A report may come this long after a story and still be about its event.
@@ -56,19 +58,25 @@ impl Desk {
         self.add(place, claim, reporter, at, rulebook);
     }
 
-    /// Files a report of something that is the same event as any other of its kind `within` so long, and as no other.
-    pub(super) fn file_by_time(
-        &mut self,
-        claim: &Claim,
-        reporter: AgentId,
-        now: Time,
-        within: Span,
-        rulebook: &Rulebook,
-    ) {
-        let (at, files) = (claim.noticed(now), self.files_on(claim.subject, now));
+    /// Files a report of a death. It is of the same death as any other report of its kind from before the victim
+    /// could be back.
+    pub(super) fn file_death(&mut self, claim: &Claim, reporter: AgentId, now: Time, checks: Checks) {
+        let Stage { physics, rulebook, .. } = checks.stage;
+        let at = claim.noticed(now);
+        // No body lies for longer than `NOTICED_WITHIN`.
+        let stays_dead = physics.respawn.min(NOTICED_WITHIN + Span::TICK);
         let is_same = |file: &File| {
-            file.apart_from(at) < within && file.reports.iter().any(|(_, other)| other.kind == claim.kind)
+            // The rules may bring a player back sooner, as when a round begins. Whoever sees it die again has seen
+            // it alive, unless its name is mistaken.
+            let between = file.at.min(at)..file.at.max(at);
+            let is_credible = physics.recognition_noise == 0.0
+                || checks.scoreboard.phases().any(|since| between.contains(&since));
+            let was_back = is_credible && file.is_witnessed_apart(claim, at);
+            !was_back
+                && file.apart_from(at) < stays_dead
+                && file.reports.iter().any(|(_, other)| other.kind == claim.kind)
         };
+        let files = self.files_on(claim.subject, now);
         let place = files.iter().position(is_same);
         if place.is_none_or(|place| files[place].reports.iter().all(|(source, _)| *source != reporter)) {
             self.add(place, claim, reporter, at, rulebook);
@@ -191,6 +199,17 @@ impl File {
         (time - self.at).max(self.at - time)
     }
 
+    /// Whether the later of this file and a claim is a witness's. What somebody saw happen cannot have been noticed
+    /// before, so they are then about two events.
+    fn is_witnessed_apart(&self, claim: &Claim, at: Time) -> bool {
+        let witnessed = |claim: &Claim| claim.basis == Basis::Witnessed;
+        if at > self.at {
+            witnessed(claim)
+        } else {
+            at < self.at && self.reports.iter().any(|(_, claim)| witnessed(claim))
+        }
+    }
+
     fn takes(&self, claim: &Claim, at: Time, reporter: AgentId, rulebook: &Rulebook) -> bool {
         let leads_to = |kind| rulebook.event(kind).and_then(|event| event.change).map(|(_, state)| state);
         let agrees = |(source, earlier): &(AgentId, Claim)| {
@@ -208,14 +227,7 @@ impl File {
             };
             *source != reporter && !is_another && (earlier.kind == claim.kind || mistaken)
         };
-        // What somebody saw happen cannot have been noticed before.
-        let witnessed = |claim: &Claim| claim.basis == Basis::Witnessed;
-        let too_late = if at > self.at {
-            witnessed(claim)
-        } else {
-            at < self.at && self.reports.iter().any(|(_, claim)| witnessed(claim))
-        };
-        !too_late
+        !self.is_witnessed_apart(claim, at)
             && self.apart_from(at) <= OPEN_FOR
             && !self.reports.is_empty()
             && self.reports.iter().all(agrees)

@@ -71,6 +71,8 @@ impl<'a> Gap<'a> {
         let mut accounts = Vec::new();
         match (self.before.state, lead) {
             (Some(from), Some(lead)) if lead.is_change(from, to) => {}
+            // What can happen in any state needs nothing to have led up to it.
+            (Some(_), Some(lead)) if lead.change.is_some_and(|(from, _)| from == "any") => {}
             (Some(from), _) => self.extend(&mut Vec::new(), from, to, &mut accounts),
             // With no past to go by, it takes a report, and that no other kind leads here. The rules may
             // hand a thing to a player with no event at all.

@@ -20,7 +20,7 @@ pub(super) use chronicle::state_after;
 use self::chronicle::{Chronicle, SETTLES_IN};
 use self::desk::Desk;
 use self::record::Records;
-use self::scoreboard::{NOTICED_WITHIN, Scoreboard};
+use self::scoreboard::Scoreboard;
 use crate::messages::{Claim, Spell, Story, StoryStatus};
 use crate::subjects::subjects;
 
@@ -125,9 +125,8 @@ impl Verifier {
         }
         self.desk_due.get_or_insert(now + SETTLES_IN);
         if kind.is_some_and(|kind| kind.is_death) {
-            // Nobody dies twice before coming back, and no body lies for longer than this.
-            let same_death = stage.physics.respawn.min(NOTICED_WITHIN + Span::TICK);
-            self.desk.file_by_time(claim, reporter, now, same_death, &stage.rulebook);
+            let checks = Checks { stage, scoreboard: &self.scoreboard, records: &self.records };
+            self.desk.file_death(claim, reporter, now, checks);
         } else {
             self.desk.file(claim, reporter, now, &stage.rulebook);
         }

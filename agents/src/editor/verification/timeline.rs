@@ -27,6 +27,8 @@ pub(super) struct Look {
     pub(super) places: Option<[Vec3; 2]>,
     pub(super) holder: Option<AgentId>,
     pub(super) report: Option<Claim>,
+    /// How many reports of the same moment its reporter had made before, since an object can change twice in a tick.
+    pub(super) sequence: usize,
     /// How much of it has gone on its reporter's record.
     pub(super) judged_until: Option<Time>,
     pub(super) is_refuted: bool,
@@ -102,7 +104,12 @@ impl<'a> Stint<'a> {
         let has_moved = self.places[1].zip(look.places).is_some_and(|(before, [now, _])| before != now);
         self.state == look.state
             && match &look.report {
-                Some(claim) if scores(claim, checks) => look.since - self.first <= NOTICED_WITHIN,
+                Some(claim) if scores(claim, checks) => {
+                    let was_told_before =
+                        self.reports().any(|(other, told)| scores(told, checks) && other.since < look.since);
+                    let is_another_score = was_told_before && claim.basis == Basis::Witnessed;
+                    look.since - self.first <= NOTICED_WITHIN && !is_another_score
+                }
                 _ if self.state == Some(ObjectState::DROPPED) && has_moved => false,
                 _ if gap <= Span::TICK => true,
                 Some(claim) if claim.basis == Basis::Witnessed => false,

@@ -122,7 +122,7 @@ impl Company {
             let profile = Arc::new(resident.blueprint.profile.clone());
             self.directory.add(&profile);
             self.wires.iter_mut().for_each(|wires| wires.connect(profile.id, resident.blueprint.network));
-            advance.joining.extend(resident.blueprint.body.map(|plan| (profile.id, profile.side, plan)));
+            advance.joining.extend(resident.blueprint.body().map(|plan| (profile.id, profile.side, plan)));
             tick.incidents.push((profile.clone(), Incident::Joined));
             let greeting = |parent| {
                 Envelope::new(
