@@ -55,7 +55,7 @@ fn unknown_names() {
 fn wrong_types_and_ranges() {
     refuses("[agents.red]\ncount = 'three'", &["my.toml:3:", "\"three\"", "a whole number"]);
     refuses("[agents.red]\ncount = -1", &["my.toml:3:", "`-1`", "0 or more"]);
-    refuses("[agents.red]\ncount = 9999999999", &["my.toml:3:", "9999999999", "at most 1000000"]);
+    refuses("[agents.red]\ncount = 9999999999", &["my.toml:3:", "9999999999", "at most 150000"]);
     refuses("seed = 1.5", &["my.toml:2:", "`1.5`", "a whole number"]);
     refuses("world = 3", &["my.toml:2:", "`3`", "a table"]);
     refuses("[world]\nduration = 20", &["my.toml:3:", "`20`", "\"20m\""]);

@@ -10,6 +10,11 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
         .write("long.toml", format!("x = [{}]", "1,".repeat(4 << 20)))
         .write("upper.toml", format!("extends = 'lower.toml'\n#{}", " ".repeat(5 << 20)))
         .write("lower.toml", format!("extends = 'newsroom'\n#{}", " ".repeat(5 << 20)))
+        .write("varied.toml", format!(
+            "[agents.x]\nrole = 'script'\ncode = 'fn step(cx) {{}}'\nbody = false\ncount = 5000\n\
+             params = {{ mood = {{ uniform = [0, 1] }}, table = [{}] }}",
+            "0,".repeat(5000)
+        ))
         .write("deep.rhai", format!("fn step(cx) {{ {}1{} }}", "(".repeat(100_000), ")".repeat(100_000)))
         .write("deep.tmx", "<map>".repeat(100_000))
         .write("wide.map", (".".repeat(2049) + "\n").repeat(2048))
@@ -24,7 +29,10 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
         ("map deep.tmx", "100"),
         ("map wide.map", "4194304"),
         ("run --set world.map=generated --set world.size=2048", "2047"),
-        ("run --set agents.red.count=1000001", "at most 1000000"),
+        ("run --set agents.red.count=150001", "at most 150000"),
+        ("run --set agents.editor.count=2001", "at most 2000"),
+        ("run --set agents.red.count=20000", "too many to sense one another"),
+        ("check varied.toml", "over 512 MB"),
         ("run --set world.duration=31days", "30days"),
         ("run --set a.b.c.d.e.f.g.h.i.j.k.l.m.n.o.p.q=1", "may have 16"),
         ("run --threads 257", "256"),

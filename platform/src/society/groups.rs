@@ -1,6 +1,6 @@
 //! The `[agents]` table: from groups to agents.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use greenroom_agents::runtime::{
 use greenroom_world::{AgentId, Event, Name, Problem};
 use serde_json::Value;
 
+use super::capacity::{self, MAX_AGENTS};
 use super::group_keys::Size;
 use super::layers::merge;
 use super::loader::Files;
@@ -22,7 +23,6 @@ use crate::Platform;
 use crate::outlets::Route;
 use crate::registry::RoleEntry;
 
-const MAX_AGENTS: usize = 1_000_000;
 /// The built-in roles that ask for the truth only where the society plainly says so: by `role = "omniscient"`, and
 /// by a mediator's `evidence = "truth"`. Any other role needs `truth` in its group's `offers`.
 const ROLES_OPEN_ABOUT_TRUTH: [&str; 2] = ["omniscient", "mediator"];
@@ -35,6 +35,8 @@ struct Casting<'a> {
     seed: u64,
     all_groups: &'a Node,
     mentions: RefCell<BTreeSet<Mention>>,
+    /// The memory that agents' own copies of their keys take.
+    varied_bytes: Cell<usize>,
 }
 
 struct Group<'a> {
@@ -56,7 +58,15 @@ pub(super) fn prepare(
     seed: u64,
 ) -> Result<(Cast, Vec<Route>, Value), Problem> {
     table.check_table()?;
-    let casting = Casting { platform, setting, files, seed, all_groups: table, mentions: RefCell::default() };
+    let casting = Casting {
+        platform,
+        setting,
+        files,
+        seed,
+        all_groups: table,
+        mentions: RefCell::default(),
+        varied_bytes: Cell::new(0),
+    };
     let mut groups = Vec::new();
     for (name, keys) in table.entries() {
         check_name(name).map_err(|problem| problem.at(keys.location()))?;
@@ -78,6 +88,7 @@ pub(super) fn prepare(
         return Err(Problem::new("the society has no agents").help(help));
     }
     cast.agents.sort_by_key(|agent| agent.profile.id);
+    capacity::check(&cast, &setting.stage)?;
     references::check(&cast, &casting.mentions.borrow())?;
     Ok((cast, routes, resolved))
 }
@@ -120,7 +131,13 @@ impl<'a> Casting<'a> {
                     let agent = self
                         .prepare_one(group, id, &individual)
                         .map_err(|problem| individual.explain(problem))?;
-                    alike = (!individual.has_varied()).then(|| agent.clone());
+                    if !individual.has_varied() {
+                        alike = Some(agent.clone());
+                    } else if index == 0 {
+                        let bytes_each = group.own.bytes().saturating_sub(individual.dealt_bytes());
+                        self.varied_bytes.set(self.varied_bytes.get() + bytes_each * (count + limit));
+                        capacity::check_varied_bytes(self.varied_bytes.get())?;
+                    }
                     agent
                 }
             };

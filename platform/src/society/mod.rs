@@ -2,6 +2,7 @@
 
 mod advice;
 mod annotations;
+mod capacity;
 mod change;
 mod group_keys;
 mod groups;

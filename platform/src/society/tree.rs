@@ -179,6 +179,17 @@ impl Node {
         self.get(key).cloned().unwrap_or_else(|| self.with(Value::Table(Vec::new())))
     }
 
+    /// About how much memory a copy of it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let inner = match &self.value {
+            Value::Text(text) => text.len(),
+            Value::List(items) => items.iter().map(Self::bytes).sum(),
+            Value::Table(entries) => entries.iter().map(|(key, node)| key.len() + node.bytes()).sum(),
+            Value::Bool(_) | Value::Integer(_) | Value::Float(_) => 0,
+        };
+        size_of::<Self>() + inner
+    }
+
     /// Whether this is `false`, which removes what an earlier layer has under its key.
     pub(crate) fn is_false(&self) -> bool {
         matches!(self.value, Value::Bool(false))

@@ -18,6 +18,7 @@ pub(crate) struct Individual {
     count: Option<usize>,
     has_varied: Cell<bool>,
     has_drawn: Cell<bool>,
+    dealt_bytes: Cell<usize>,
 }
 
 pub(super) fn is_distribution(node: &Node) -> bool {
@@ -33,6 +34,7 @@ impl Individual {
             count: (count > 0).then_some(count),
             has_varied: Cell::new(false),
             has_drawn: Cell::new(false),
+            dealt_bytes: Cell::new(0),
         }
     }
 
@@ -50,6 +52,11 @@ impl Individual {
     /// Whether any key so far could have been different for another agent.
     pub(super) fn has_varied(&self) -> bool {
         self.has_varied.get()
+    }
+
+    /// For a group's first agent, the memory of the lists and distributions of which it keeps only one value.
+    pub(super) fn dealt_bytes(&self) -> usize {
+        self.dealt_bytes.get()
     }
 
     /// This agent's own value of a key that takes a single one, or `None` if the key does not vary.
@@ -72,6 +79,9 @@ impl Individual {
             _ if is_distribution(node) => draw(node, &mut Rng::stream(self.seed, key, self.id.as_str()))?,
             _ => return Ok(None),
         };
+        if self.index == 0 {
+            self.dealt_bytes.set(self.dealt_bytes.get() + node.bytes().saturating_sub(own.bytes()));
+        }
         self.has_varied.set(true);
         self.has_drawn.set(self.has_drawn.get() || is_distribution(node));
         Ok(Some(own))

@@ -104,12 +104,11 @@ impl<'a> Stint<'a> {
         let has_moved = self.places[1].zip(look.places).is_some_and(|(before, [now, _])| before != now);
         self.state == look.state
             && match &look.report {
-                Some(claim) if scores(claim, checks) => {
-                    let was_told_before =
-                        self.reports().any(|(other, told)| scores(told, checks) && other.since < look.since);
-                    let is_another_score = was_told_before && claim.basis == Basis::Witnessed;
-                    look.since - self.first <= NOTICED_WITHIN && !is_another_score
+                // What a witness saw happen cannot have been noticed before.
+                Some(claim) if scores(claim, checks) && claim.basis == Basis::Witnessed => {
+                    look.since <= self.first
                 }
+                Some(claim) if scores(claim, checks) => look.since - self.first <= NOTICED_WITHIN,
                 _ if self.state == Some(ObjectState::DROPPED) && has_moved => false,
                 _ if gap <= Span::TICK => true,
                 Some(claim) if claim.basis == Basis::Witnessed => false,
