@@ -315,11 +315,13 @@ fn logic_publishes_every_true_report_once_however_fast_the_play() {
     let desk = Desk::new();
     desk.write("cramped.map", "#####\n#.RB#\n#####")
         .write("yard.map", "S = site\nH = hill\n########\n#R..S.B#\n#..H...#\n########")
-        .write("juggling.rhai", JUGGLING);
+        .write("juggling.rhai", JUGGLING)
+        .write("phoenix.rhai", "fn on_kill(field, event) { field.respawn(event.subject); }");
     let quick_rounds = "rules = { plant = '100ms', fuse = '200ms' }, key_events = ['kill']";
     for (world, least_events) in [
         ("map = 'cramped.map'", 300.0),
         (&format!("map = 'yard.map', game = 'bomb', {quick_rounds}"), 40.0),
+        ("map = 'yard.map', game = 'deathmatch', mutators.phoenix.file = 'phoenix.rhai'", 40.0),
         ("map = 'yard.map', game = 'juggling.rhai'", 400.0),
     ] {
         let society = format!(

@@ -225,6 +225,9 @@ impl On<Report> for Editor {
     fn on(&mut self, Report(claim): &Report, from: AgentId, cx: &mut Context) {
         let (now, stage) = (cx.time(), &cx.setting().stage);
         self.verifier.read_scoreboard(cx.percept());
+        if cx.directory().profile(from).is_some_and(|sender| sender.offers.contains(&Offer::TRUTH)) {
+            self.verifier.note_truth_teller(from);
+        }
         self.verifier.report(claim, from, now, stage);
         if self.verifier.trusts(from) {
             self.picture.take_report(claim, now, stage);

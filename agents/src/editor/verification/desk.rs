@@ -60,17 +60,23 @@ impl Desk {
 
     /// Files a report of a death. It is of the same death as any other report of its kind from before the victim
     /// could be back.
-    pub(super) fn file_death(&mut self, claim: &Claim, reporter: AgentId, now: Time, checks: Checks) {
+    pub(super) fn file_death(
+        &mut self,
+        claim: &Claim,
+        reporter: AgentId,
+        now: Time,
+        knows_truth: bool,
+        checks: Checks,
+    ) {
         let Stage { physics, rulebook, .. } = checks.stage;
         let at = claim.noticed(now);
         // No body lies for longer than `NOTICED_WITHIN`.
         let stays_dead = physics.respawn.min(NOTICED_WITHIN + Span::TICK);
         let is_same = |file: &File| {
-            // The rules may bring a player back sooner, as when a round begins. Whoever sees it die again has seen
-            // it alive, unless its name is mistaken.
+            // The rules may bring a player back sooner. An embodied reporter's second sight of a death is more often
+            // a mistaken name, though, so it is believed only if a phase such as a round has begun in between.
             let between = file.at.min(at)..file.at.max(at);
-            let is_credible = physics.recognition_noise == 0.0
-                || checks.scoreboard.phases().any(|since| between.contains(&since));
+            let is_credible = knows_truth || checks.scoreboard.phases().any(|since| between.contains(&since));
             let was_back = is_credible && file.is_witnessed_apart(claim, at);
             !was_back
                 && file.apart_from(at) < stays_dead

@@ -10,6 +10,8 @@ mod scoreboard;
 mod tests;
 mod timeline;
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use greenroom_world::{AgentId, Percept, Span, Stage, Time};
 use schemars::JsonSchema;
@@ -49,6 +51,8 @@ pub(super) struct Verifier {
     among_sources: Option<AgentId>,
     scoreboard: Scoreboard,
     records: Records,
+    /// The reporters that offer `truth`, and so never mistake a name.
+    truth_tellers: BTreeSet<AgentId>,
     /// Where a look might settle something.
     doubts: Vec<Vec3>,
 }
@@ -83,6 +87,7 @@ impl Verifier {
             chronicles: followed.map(Chronicle::new).collect(),
             scoreboard,
             records,
+            truth_tellers: BTreeSet::new(),
             doubts,
         }
     }
@@ -90,6 +95,11 @@ impl Verifier {
     /// Says that the editor of this name takes other editors' stories.
     pub(super) fn count_among_sources(&mut self, own_name: AgentId) {
         self.among_sources = Some(own_name);
+    }
+
+    /// Says that this reporter offers `truth`.
+    pub(super) fn note_truth_teller(&mut self, reporter: AgentId) {
+        self.truth_tellers.insert(reporter);
     }
 
     pub(super) fn wants_notes(&self) -> bool {
@@ -126,7 +136,7 @@ impl Verifier {
         self.desk_due.get_or_insert(now + SETTLES_IN);
         if kind.is_some_and(|kind| kind.is_death) {
             let checks = Checks { stage, scoreboard: &self.scoreboard, records: &self.records };
-            self.desk.file_death(claim, reporter, now, checks);
+            self.desk.file_death(claim, reporter, now, self.truth_tellers.contains(&reporter), checks);
         } else {
             self.desk.file(claim, reporter, now, &stage.rulebook);
         }
@@ -158,7 +168,8 @@ impl Verifier {
         stage: &Stage,
         next_id: &mut dyn FnMut() -> u64,
     ) -> Vec<Story> {
-        let Self { policy, desk, desk_due, chronicles, scoreboard, records, doubts, among_sources } = self;
+        let Self { policy, desk, desk_due, chronicles, scoreboard, records, doubts, among_sources, .. } =
+            self;
         let mut changed = Vec::new();
         for chronicle in
             chronicles.iter_mut().filter(|chronicle| is_end || chronicle.due().is_some_and(|due| due <= now))
