@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from greenroom._context import Json
-from greenroom._program import GreenroomError, InputError, Program, call
+from greenroom._program import GreenroomError, InputError, Program, call, environment
 
 try:
     import distributed
@@ -20,20 +21,26 @@ _DATABASE = "study.sqlite"
 _TASKS_PER_THREAD = 8
 # An adaptive cluster has no workers until it has tasks.
 _FEWEST_THREADS = 4
+# The variables through which the program looks for a role's code.
+_SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH")
 
 
 @dataclass(frozen=True)
 class _Luggage:
-    """The client's current folder, and each file's mode and contents by the path that the study gives."""
+    """The client's current folder and search paths, and each file's mode and contents by its path."""
 
     folder: str
+    search_paths: dict[str, list[str]]
     files: dict[str, tuple[int, bytes]]
 
     @classmethod
     def pack(cls, paths: Iterable[str]) -> "_Luggage":
-        return cls(
-            str(Path.cwd()), {path: (Path(path).stat().st_mode, Path(path).read_bytes()) for path in paths}
-        )
+        variables = environment()
+        search_paths = {
+            name: variables[name].split(os.pathsep) for name in _SEARCH_PATHS if name in variables
+        }
+        files = {path: (Path(path).stat().st_mode, Path(path).read_bytes()) for path in paths}
+        return cls(str(Path.cwd()), search_paths, files)
 
     def unpack(self, root: Path) -> Path:
         """Puts each file at its own full path beneath `root`, and gives the current folder there."""
@@ -47,6 +54,20 @@ class _Luggage:
         folder = root / Path(self.folder).relative_to("/")
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    def variables(self, root: Path) -> dict[str, str]:
+        """The worker's environment, in which what was unpacked beneath `root` is found after its own."""
+        variables = environment() | {"GREENROOM_ROOT": str(root)}
+        for name, folders in self.search_paths.items():
+            entries = [variables[name]] if variables.get(name) else []
+            for folder in filter(None, folders):
+                if not Path(folder).is_absolute():
+                    entries.append(folder)
+                elif (unpacked := root / folder.lstrip("/")).is_dir():
+                    entries.append(str(unpacked))
+            if entries:
+                variables[name] = os.pathsep.join(entries)
+        return variables
 
 
 def play_on_cluster(
@@ -107,7 +128,8 @@ def _play(program: Program, arguments: list[str], luggage: _Luggage, share: str)
         root, out, only = (Path(scratch).resolve() / name for name in ("files", "runs", "share.json"))
         only.write_text(share)
         command = ["study", "--quiet", f"--out={out}", f"--only={only}", *arguments]
-        findings, _ = call(program, command, root=root, folder=luggage.unpack(root))
+        folder = luggage.unpack(root)
+        findings, _ = call(program, command, variables=luggage.variables(root), folder=folder)
         if findings["runs"]["ok"] + findings["runs"]["failed"] < len(json.loads(share)):
             # Its worker is being shut down, and Dask gives the task to another.
             raise distributed.Reschedule

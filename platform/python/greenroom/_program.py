@@ -24,19 +24,22 @@ class InputError(GreenroomError):
 
 
 def call(
-    program: Program, arguments: Sequence[str], *, root: Path | None = None, folder: Path | None = None
+    program: Program,
+    arguments: Sequence[str],
+    *,
+    variables: Mapping[str, str] | None = None,
+    folder: Path | None = None,
 ) -> tuple[Json, bool]:
     """Gives what a command prints with ``--json``, and whether all went well.
 
-    Its progress and warnings are passed on as they come. `root` and `folder` are for files that
-    have travelled: where they were unpacked, and the current folder among them.
+    Its progress and warnings are passed on as they come. `variables` and `folder` are for files that
+    have travelled: the environment that finds them, and the current folder among them.
     """
-    variables = environment() | ({"GREENROOM_ROOT": str(root)} if root else {})
     command = [find(program), arguments[0], "--json", *arguments[1:]]
     error = ""
     with tempfile.TemporaryFile() as output:
         with subprocess.Popen(
-            command, stdout=output, stderr=subprocess.PIPE, cwd=folder, env=variables
+            command, stdout=output, stderr=subprocess.PIPE, cwd=folder, env=variables or environment()
         ) as process:
             try:
                 for line in (raw.decode(errors="replace") for raw in process.stderr or ()):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from greenroom._context import Context, Json
+from greenroom._modules import ModuleWatch
 
 PROTOCOL = 1
 
@@ -53,13 +54,22 @@ class Role:
             )
         answers = _ANSWERS or _take_over_stdout()
         cx: Context | None = None
+        watch: ModuleWatch | None = None
         for line in sys.stdin.buffer:
             cue = json.loads(line)
+            if cue.get("start", {}).get("list_modules"):
+                watch = ModuleWatch()
+            fields = {"tick": cue["tick"]}
             try:
                 cx = cx or _begin(cue["start"])
-                answer = _to_json({"tick": cue["tick"], "commands": self._play(cx, cue)})
+                commands = self._play(cx, cue)
+                if watch and (modules := watch.new_modules()):
+                    fields["modules"] = modules
+                answer = _to_json({**fields, "commands": commands})
             except Exception as error:
-                answer = _encode({"tick": cue["tick"], "error": _own_traceback(error)})
+                if watch:
+                    fields["modules"] = ModuleWatch().new_modules()
+                answer = _encode({**fields, "error": _own_traceback(error)})
             answers.write(answer.encode() + b"\n")
             answers.flush()
 

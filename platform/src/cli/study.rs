@@ -1,11 +1,12 @@
 //! `greenroom study` and `greenroom merge`.
 
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use clap::Args;
 use greenroom_world::Problem;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::output::{Output, table};
@@ -94,7 +95,7 @@ pub(super) fn check(platform: &Platform, file: &Path, changes: Changes) -> Resul
     (brief.flags, brief.trust) = (changes.settings, changes.trust);
     let (Study { plan, .. }, warnings) = checked(platform, brief)?;
     let line = format!("{} is a valid study: {}", file.display(), wording::size(&plan));
-    let json = json!({ "valid": true, "warnings": warnings, "conditions": plan.grid.conditions, "runs": plan.runs().count() });
+    let json = json!({ "valid": true, "warnings": warnings, "conditions": plan.grid.conditions, "runs": plan.run_count() });
     Ok(Output::new(vec![line], json))
 }
 
@@ -107,7 +108,7 @@ pub(super) fn study(platform: &Platform, args: StudyArgs, as_json: bool) -> Resu
             Shard { number, of } => format!("{}-shard-{number}-of-{of}", brief.name),
         })
     });
-    let (study, _) = checked(platform, brief)?;
+    let (mut study, _) = checked(platform, brief)?;
     let only =
         args.only.map(|file| serde_json::from_str(&read_text(&file)?).map_err(Problem::new)).transpose()?;
     let jobs = args.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
@@ -127,28 +128,47 @@ pub(super) fn study(platform: &Platform, args: StudyArgs, as_json: bool) -> Resu
     Ok(present(&findings, &out, as_json))
 }
 
+/// Prints as it goes, since the commands of a large study would not fit in memory.
 fn dry_run(study: &Study, options: &Options, as_json: bool) -> Result<Output, Error> {
-    let waiting = study.rehearse(options)?;
-    let mut runs: Vec<_> = study.plan.runs().collect();
-    runs.sort_unstable();
-    let commands: Vec<_> =
-        runs.iter().map(|&(condition, seed)| study.command(options.program, condition, seed)).collect();
-    if as_json {
-        let (folder, files) = (options.out.to_string_lossy(), study.files());
-        let json = json!({ "folder": folder, "runs": runs.len(), "waiting": waiting, "files": files, "commands": commands });
-        return Ok(Output::new(Vec::new(), json));
+    let backlog = study.rehearse(options)?;
+    let runs = study.plan.run_count();
+    let commands = study
+        .plan
+        .runs_by_condition()
+        .map(|(condition, seed)| study.command(options.program, condition, seed));
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    let print = || -> io::Result<()> {
+        if as_json {
+            let folder = json!(options.out.to_string_lossy());
+            write!(
+                stdout,
+                r#"{{"folder":{folder},"runs":{runs},"files":{},"waiting":"#,
+                json!(study.files())
+            )?;
+            serde_json::Serializer::new(&mut stdout).collect_seq(backlog.jobs())?;
+            write!(stdout, r#","commands":"#)?;
+            serde_json::Serializer::new(&mut stdout).collect_seq(commands)?;
+            writeln!(stdout, "}}")?;
+        } else {
+            let folder = options.out.display();
+            note(&printable(&format!("Runs to play in {folder}: {} of these {runs}", backlog.count())));
+            for command in commands {
+                writeln!(stdout, "{}", printable(&command))?;
+            }
+        }
+        stdout.flush()
+    };
+    match print() {
+        // A reader such as `head` has seen all that it wanted.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::writing("standard output".as_ref())(error))
+        }
+        _ => Ok(Output::nothing()),
     }
-    note(&printable(&format!(
-        "Runs to play in {}: {} of these {}",
-        options.out.display(),
-        waiting.len(),
-        runs.len()
-    )));
-    Ok(Output::new(commands, Value::Null))
 }
 
 pub(super) fn merge(args: &MergeArgs, as_json: bool) -> Result<Output, Error> {
-    let study = Study::of_shards(&args.shards, args.mix_builds, args.partial)?;
+    let mut study = Study::of_shards(&args.shards, args.mix_builds, args.partial)?;
     let options = Options {
         out: &args.out,
         jobs: 0,
@@ -176,8 +196,8 @@ fn as_data(findings: &Findings, folder: &Path) -> Value {
         record
     }
     let summary = findings.outcomes.iter().flat_map(|metric| {
-        findings.estimates[metric].iter().enumerate().map(move |(condition, estimate)| {
-            let mut row = keyed(plan.grid.keys(condition), estimate);
+        findings.played.iter().map(move |&condition| {
+            let mut row = keyed(plan.grid.keys(condition), &findings.estimates[metric].of(condition));
             row["metric"] = json!(metric);
             row
         })

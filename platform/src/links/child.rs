@@ -1,4 +1,4 @@
-//! A child process that cannot outlive its agent.
+//! A child process that ends with its agent, and takes its process group with it.
 
 use std::collections::BTreeSet;
 use std::io;

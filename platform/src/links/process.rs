@@ -1,6 +1,8 @@
 //! `role = "process"`: a program that gets one JSON line a step, and answers with one.
 //! `docs/processes.md` describes the lines.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +17,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
 use super::child::Child;
-use super::has_body_by_default;
+use super::{has_body_by_default, modules};
 
 const PROTOCOL: u32 = 1;
 const MAX_LINE_BYTES: u64 = 4 << 20;
@@ -53,6 +55,8 @@ impl Default for ProcessConfig {
 
 pub(crate) struct Process {
     launch: Arc<Launch>,
+    /// As the society writes it.
+    command: String,
     params: Map<String, Value>,
     timeout: Span,
     /// Started at the first exchange, which is when there is a runtime to watch its pipes.
@@ -67,6 +71,9 @@ struct Answer {
     #[serde(default)]
     commands: Vec<Value>,
     error: Option<String>,
+    /// The file of each module that the process has loaded since its last answer, if it was asked.
+    #[serde(default)]
+    modules: BTreeMap<String, PathBuf>,
 }
 
 impl Link for Process {
@@ -85,13 +92,22 @@ impl Link for Process {
     }
 
     fn new(config: &ProcessConfig) -> Self {
-        let (launch, params) = (config.launch.get().clone(), config.params.clone());
-        Self { launch, params, timeout: config.timeout, child: None, line: Vec::new() }
+        Self {
+            launch: config.launch.get().clone(),
+            command: config.command.join(" "),
+            params: config.params.clone(),
+            timeout: config.timeout,
+            child: None,
+            line: Vec::new(),
+        }
     }
 
     async fn exchange(&mut self, mut cue: Cue) -> Result<Reply, Fault> {
         if let Some(start) = &mut cue.start {
             (start["protocol"], start["params"]) = (PROTOCOL.into(), self.params.clone().into());
+            if modules::are_wanted() {
+                start["list_modules"] = true.into();
+            }
         }
         let late = |limit| {
             Fault::Late(format!(
@@ -99,10 +115,14 @@ impl Link for Process {
             ))
         };
         let limit = self.timeout;
-        let reply = timeout(Duration::from_secs_f64(limit.as_seconds()), self.ask(&cue))
+        let answer = timeout(Duration::from_secs_f64(limit.as_seconds()), self.ask(&cue))
             .await
             .map_err(|_| late(limit))?;
-        let reply = reply.map_err(Fault::Broke)?;
+        let mut answer = answer.map_err(Fault::Broke)?;
+        for (name, path) in std::mem::take(&mut answer.modules) {
+            modules::note(&self.command, name, self.launch.folder.join(path));
+        }
+        let reply = answer.into_reply(cue.tick).map_err(Fault::Broke)?;
         if let Some(child) = self.child.as_mut().filter(|_| cue.last) {
             child.input = None;
             child.linger(FAREWELL).await;
@@ -112,7 +132,7 @@ impl Link for Process {
 }
 
 impl Process {
-    async fn ask(&mut self, cue: &Cue) -> Result<Reply, String> {
+    async fn ask(&mut self, cue: &Cue) -> Result<Answer, String> {
         let child = match &mut self.child {
             Some(child) => child,
             none => none.insert(
@@ -139,29 +159,38 @@ impl Process {
             MAX_LINE_BYTES => {
                 Err(format!("the process wrote a line of more than {} MB", MAX_LINE_BYTES >> 20))
             }
-            _ => interpret(&self.line, cue.tick),
+            _ => Answer::parse(&self.line),
         }
     }
 }
 
-pub(crate) fn interpret(line: &[u8], tick: u64) -> Result<Reply, String> {
-    let excerpt =
-        || String::from_utf8_lossy(line).trim_end().chars().take(MAX_EXCERPT_CHARS).collect::<String>();
-    let answer: Answer = serde_json::from_slice(line).map_err(|error| {
-        let why = error.to_string().replace(" at line 1 column", " at column");
-        format!(
-            "the process wrote `{}`, which is not an answer ({why}); print anything else to standard error",
-            excerpt()
-        )
-    })?;
-    match answer.error {
-        Some(error) => Err(error.chars().take(MAX_ERROR_CHARS).collect()),
-        None if answer.tick != tick => Err(format!(
-            "the process answered for tick {}; write exactly one line for each that comes",
-            answer.tick
-        )),
-        None => answer.commands.iter().map(understand).collect::<Result<Vec<_>, _>>().map(Reply::from),
+impl Answer {
+    fn parse(line: &[u8]) -> Result<Self, String> {
+        serde_json::from_slice(line).map_err(|error| {
+            let excerpt: String =
+                String::from_utf8_lossy(line).trim_end().chars().take(MAX_EXCERPT_CHARS).collect();
+            let why = error.to_string().replace(" at line 1 column", " at column");
+            format!(
+                "the process wrote `{excerpt}`, which is not an answer ({why}); print anything else to standard error"
+            )
+        })
     }
+
+    fn into_reply(self, tick: u64) -> Result<Reply, String> {
+        match self.error {
+            Some(error) => Err(error.chars().take(MAX_ERROR_CHARS).collect()),
+            None if self.tick != tick => Err(format!(
+                "the process answered for tick {}; write exactly one line for each that comes",
+                self.tick
+            )),
+            None => self.commands.iter().map(understand).collect::<Result<Vec<_>, _>>().map(Reply::from),
+        }
+    }
+}
+
+#[cfg(any(test, fuzzing))]
+pub(crate) fn interpret(line: &[u8], tick: u64) -> Result<Reply, String> {
+    Answer::parse(line)?.into_reply(tick)
 }
 
 fn understand(command: &Value) -> Result<Command, String> {

@@ -9,13 +9,17 @@ use greenroom_agents::runtime::{Catalogue, Document, Launch, Loader};
 use greenroom_world::Problem;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Recipe;
-use super::tree::{Node, Source};
+use super::tree::{Node, Source, Value};
+use super::variation::is_distribution;
+use super::{Recipe, Society, layers};
 use crate::Platform;
 use crate::files::{hash_file, read_text};
+use crate::links::RoleCommand;
 
 /// How the label of a built-in text ends.
 pub(crate) const BUILT_IN: &str = " (built in)";
+/// The variable that names the folder beneath which a study's files were unpacked on another machine.
+const ROOT_VARIABLE: &str = "GREENROOM_ROOT";
 
 /// The files of one society. A built-in name comes before a file of the same name; `./name` is the file.
 pub(crate) struct Files<'a> {
@@ -25,6 +29,21 @@ pub(crate) struct Files<'a> {
     /// False for one of the many runs of a study, a tournament or an environment, whose outlets stay off.
     pub(super) has_audience: bool,
     hashes: RefCell<BTreeMap<String, String>>,
+    commands: RefCell<Vec<RoleCommand>>,
+}
+
+impl Society {
+    /// Prepares a society, and also gives the commands that its roles would start.
+    pub(crate) fn prepare_with_commands(
+        platform: &Platform,
+        recipe: &Recipe,
+    ) -> Result<(Self, Vec<RoleCommand>), Problem> {
+        let files = Files::new(platform, recipe);
+        let tree = layers::stack(recipe, &files)?;
+        let society =
+            Self::from_tree(platform, recipe, &tree, &files).map_err(|problem| tree.locate(problem))?;
+        Ok((society, files.commands.take()))
+    }
 }
 
 impl<'a> Files<'a> {
@@ -37,7 +56,18 @@ impl<'a> Files<'a> {
             allowed: (!recipe.trust).then(|| folders.collect()),
             has_audience: recipe.has_audience,
             hashes: RefCell::default(),
+            commands: RefCell::default(),
         }
+    }
+
+    /// Whether this is a cluster's worker, to which a study's files were sent.
+    pub(crate) fn have_travelled() -> bool {
+        std::env::var_os(ROOT_VARIABLE).is_some()
+    }
+
+    /// Where the file that a study or a society names is on this machine.
+    pub(crate) fn locate(path: &Path) -> PathBuf {
+        rooted(path)
     }
 
     pub(crate) fn hashes(&self) -> BTreeMap<String, String> {
@@ -165,7 +195,7 @@ impl<'a> Files<'a> {
 
 /// On another machine, a study's files are unpacked beneath `GREENROOM_ROOT`, each at its own full path.
 fn rooted(path: &Path) -> PathBuf {
-    match (std::env::var_os("GREENROOM_ROOT"), path.strip_prefix("/")) {
+    match (std::env::var_os(ROOT_VARIABLE), path.strip_prefix("/")) {
         (Some(root), Ok(rest)) => Path::new(&root).join(rest),
         _ => path.to_owned(),
     }
@@ -175,6 +205,15 @@ fn rooted(path: &Path) -> PathBuf {
 fn travelled(word: &str) -> String {
     let path = rooted(word.as_ref());
     if path.is_file() { path.display().to_string() } else { word.to_owned() }
+}
+
+/// Every text in a value, at any depth.
+fn texts_in(node: &Node) -> Vec<String> {
+    match &node.value {
+        Value::Text(text) => vec![text.clone()],
+        Value::List(items) => items.iter().flat_map(texts_in).collect(),
+        _ => node.entries().iter().flat_map(|(_, value)| texts_in(value)).collect(),
+    }
 }
 
 struct Within<'a> {
@@ -190,12 +229,26 @@ impl Loader for Within<'_> {
             .into_iter()
             .find(|(own, _)| *own == key)
             .map(|(_, all)| all);
+        // Another seed may draw another file, which is as much an input as this one.
+        if is_distribution(written) {
+            for other in texts_in(written) {
+                // One that cannot be read is reported by the run that draws it.
+                let _ = self.files.open(other.as_ref(), Some(&written.source), built_in);
+            }
+        }
         let opened = self.files.open(name.as_ref(), Some(&written.source), built_in);
         opened.map(|(_, document)| document).map_err(|problem| problem.at_key(key))
     }
 
     fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem> {
-        self.files.launch(words, &self.written(key).source).map_err(|problem| problem.at_key(key))
+        let written = self.written(key);
+        let launch = self.files.launch(words, &written.source).map_err(|problem| problem.at_key(key))?;
+        self.files.commands.borrow_mut().push(RoleCommand {
+            folder: written.source.folder.clone(),
+            words: words.to_vec(),
+            texts: [texts_in(written), texts_in(&self.table.table("params"))].concat(),
+        });
+        Ok(launch)
     }
 
     fn permit(&self, key: &str, wish: &str) -> Result<(), Problem> {

@@ -9,8 +9,9 @@ use super::Study;
 use super::columns::{Columns, Names};
 use super::folder::Folder;
 use super::plan::{Figure, RUN_COLUMNS};
+use super::ranges;
 use super::sheets::{self, Sheet};
-use super::stats::{Estimate, Sample, Student, Test, holm};
+use super::stats::{Estimate, Range, Sample, Student, Test, holm};
 use super::store::{Outcome, Store};
 use super::trends::{self, Trend};
 use crate::Error;
@@ -22,9 +23,13 @@ pub(crate) struct Findings<'a> {
     pub(crate) program: String,
     pub(crate) outcomes: Vec<String>,
     /// For each outcome and each metric in a figure, its estimate in each condition.
-    pub(crate) estimates: BTreeMap<String, Vec<Estimate>>,
+    pub(crate) estimates: BTreeMap<String, Estimates>,
     /// The same for its paired difference from the baseline.
-    pub(crate) differences: BTreeMap<String, Vec<Estimate>>,
+    pub(crate) differences: BTreeMap<String, Estimates>,
+    /// The range of each of those metrics.
+    pub(crate) ranges: BTreeMap<String, Range>,
+    /// The conditions that have a stored run, in order.
+    pub(crate) played: Vec<usize>,
     /// By outcome, and then by condition.
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) trends: Vec<Trend>,
@@ -35,12 +40,32 @@ pub(crate) struct Findings<'a> {
     pub(crate) metrics: Vec<String>,
 }
 
+/// One metric's estimate in each condition that has been played.
+#[derive(Default)]
+pub(crate) struct Estimates(BTreeMap<usize, Estimate>);
+
+impl Estimates {
+    fn set(&mut self, condition: usize, estimate: Estimate) {
+        self.0.insert(condition, estimate);
+    }
+
+    pub(crate) fn of(&self, condition: usize) -> Estimate {
+        self.0.get(&condition).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Estimate> {
+        self.0.values()
+    }
+}
+
 /// How many runs there are of each kind.
 #[derive(Default, Serialize)]
 pub(crate) struct Tally {
     pub(crate) ok: u64,
     pub(crate) failed: u64,
     pub(crate) waiting: u64,
+    /// Those among the `ok` in which a role failed, and which the study asks to keep.
+    pub(crate) kept_role_failures: u64,
     /// Those that went well, but might go otherwise another time.
     pub(crate) irreproducible: u64,
     /// Those in the folder whose seeds the study does not ask for now.
@@ -62,6 +87,16 @@ pub(crate) struct Comparison {
     #[serde(flatten)]
     pub(crate) test: Test,
     pub(crate) p_holm: Option<f64>,
+    #[serde(rename = "test")]
+    pub(crate) method: Method,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub(crate) enum Method {
+    #[serde(rename = "paired-t")]
+    PairedT,
+    #[serde(rename = "mcnemar")]
+    McNemar,
 }
 
 impl Comparison {
@@ -74,11 +109,12 @@ impl Comparison {
 struct Shown {
     name: String,
     column: Option<usize>,
+    range: Range,
     is_outcome: bool,
-    estimates: Vec<Estimate>,
+    estimates: Estimates,
     comparisons: Vec<Comparison>,
     differences: Sample,
-    against_baseline: Vec<Estimate>,
+    against_baseline: Estimates,
 }
 
 struct Reading<'a> {
@@ -86,6 +122,8 @@ struct Reading<'a> {
     store: &'a Store,
     program: &'a str,
     columns: Columns<'a>,
+    ranges: Vec<Range>,
+    played: Vec<usize>,
     shown: Vec<Shown>,
     student: Student,
     tally: Tally,
@@ -107,9 +145,10 @@ impl<'a> Findings<'a> {
         let (mut names, mut tally) =
             (Names::default(), Tally { builds: store.builds()?.len() as u64, ..Tally::default() });
         store.each(|run| {
-            match plan.seeds.contains(&run.seed) {
-                true => names.add(run),
-                false => tally.other_seeds += 1,
+            if !plan.seeds.contains(&run.seed) {
+                tally.other_seeds += 1;
+            } else if run.cause.is_none() {
+                names.add(run);
             }
             Ok(())
         })?;
@@ -117,8 +156,11 @@ impl<'a> Findings<'a> {
         let columns = Columns::new(plan, names);
         let metrics: Vec<String> = columns.names().map(str::to_owned).collect();
         let headings: Vec<String> = metrics.iter().map(|metric| sheets::heading(grid, metric)).collect();
+        let ranges = ranges::find(plan, store, &columns)?;
         let mut reading = Reading {
-            shown: on_show(&outcomes, &plan.figures, &columns),
+            shown: on_show(&outcomes, &plan.figures, &columns, &ranges),
+            ranges,
+            played: Vec::new(),
             student: Student::default(),
             failures: Vec::new(),
             results: Sheet::start(
@@ -141,7 +183,9 @@ impl<'a> Findings<'a> {
             tally,
         };
         (0..grid.conditions).try_for_each(|condition| reading.condition(condition))?;
-        let Reading { shown, columns, tally, failures, results, summary, failure_sheet, .. } = reading;
+        let Reading { shown, columns, played, mut tally, failures, results, summary, failure_sheet, .. } =
+            reading;
+        tally.waiting = plan.run_count() - tally.ok - tally.failed;
         [results, summary, failure_sheet].into_iter().try_for_each(Sheet::finish)?;
         if failures.is_empty() {
             folder.remove("failures.csv");
@@ -156,6 +200,8 @@ impl<'a> Findings<'a> {
             comparisons: Vec::new(),
             trends,
             differences: BTreeMap::new(),
+            ranges: BTreeMap::new(),
+            played,
             tally,
             failures,
             metrics,
@@ -164,10 +210,11 @@ impl<'a> Findings<'a> {
         Ok(findings)
     }
 
-    fn keep(&mut self, Shown { name, estimates, mut comparisons, against_baseline, .. }: Shown) {
+    fn keep(&mut self, Shown { name, range, estimates, mut comparisons, against_baseline, .. }: Shown) {
         let corrected = holm(&comparisons.iter().map(|comparison| comparison.test.p).collect::<Vec<_>>());
         comparisons.iter_mut().zip(corrected).for_each(|(comparison, p)| comparison.p_holm = p);
         self.comparisons.extend(comparisons);
+        self.ranges.insert(name.clone(), range);
         self.differences.insert(name.clone(), against_baseline);
         self.estimates.insert(name, estimates);
     }
@@ -188,18 +235,20 @@ impl<'a> Findings<'a> {
     }
 }
 
-fn on_show(outcomes: &[String], figures: &[Figure], columns: &Columns) -> Vec<Shown> {
+fn on_show(outcomes: &[String], figures: &[Figure], columns: &Columns, ranges: &[Range]) -> Vec<Shown> {
     let mut shown: Vec<Shown> = Vec::new();
     for name in outcomes.iter().chain(figures.iter().flat_map(|figure| &figure.y).map(|(_, name)| name)) {
         if shown.iter().all(|known| known.name != *name) {
+            let column = columns.place(name);
             shown.push(Shown {
                 name: name.clone(),
-                column: columns.place(name),
+                column,
+                range: column.map_or(Range::Any, |column| ranges[column]),
                 is_outcome: outcomes.contains(name),
-                estimates: Vec::new(),
+                estimates: Estimates::default(),
                 comparisons: Vec::new(),
                 differences: Sample::default(),
-                against_baseline: Vec::new(),
+                against_baseline: Estimates::default(),
             });
         }
     }
@@ -209,14 +258,18 @@ fn on_show(outcomes: &[String], figures: &[Figure], columns: &Columns) -> Vec<Sh
 impl Reading<'_> {
     fn condition(&mut self, condition: usize) -> Result<(), Error> {
         let plan = &self.study.plan;
+        // Only stored runs are visited, so that a large study that has barely begun stops at once.
+        let mut seeds = self.store.seeds(condition)?;
+        seeds.retain(|&seed| plan.has_run((condition, seed)));
+        if seeds.is_empty() {
+            return Ok(());
+        }
+        self.played.push(condition);
         let baseline =
             Some(plan.grid.with(condition, &plan.baseline)).filter(|&baseline| baseline != condition);
         let mut samples: Vec<Sample> = self.columns.names().map(|_| Sample::default()).collect();
-        for seed in plan.seeds.clone().filter(|&seed| plan.is_own(condition, seed)) {
-            let Some(run) = self.store.get((condition, seed))? else {
-                self.tally.waiting += 1;
-                continue;
-            };
+        for seed in seeds {
+            let Some(run) = self.store.get((condition, seed))? else { continue };
             let row = self.columns.row(&run);
             samples
                 .iter_mut()
@@ -240,6 +293,7 @@ impl Reading<'_> {
         self.results.row(run.condition, cells.into_iter().chain(row.into_iter().map(sheets::number)))?;
         if run.cause.is_none() {
             self.tally.ok += 1;
+            self.tally.kept_role_failures += u64::from(run.has_role_failure());
             self.tally.irreproducible += u64::from(!run.reproducible);
             return Ok(());
         }
@@ -252,30 +306,34 @@ impl Reading<'_> {
 
     fn sum_up(&mut self, condition: usize, baseline: Option<usize>, samples: &[Sample]) -> Result<(), Error> {
         let plan = &self.study.plan;
-        let estimates: Vec<Estimate> =
-            samples.iter().map(|sample| sample.estimate(&mut self.student)).collect();
+        let estimates: Vec<Estimate> = samples
+            .iter()
+            .zip(&self.ranges)
+            .map(|(sample, &range)| sample.estimate_in(range, &mut self.student))
+            .collect();
         for (name, Estimate { n, mean, sd, ci_low, ci_high }) in self.columns.names().zip(&estimates) {
             let numbers = [mean, sd, ci_low, ci_high].map(|value| sheets::number(*value));
             self.summary.row(condition, [Value::from(name), json!(n)].into_iter().chain(numbers))?;
         }
         for metric in &mut self.shown {
             let estimate = metric.column.map(|column| estimates[column]).unwrap_or_default();
-            metric.estimates.push(estimate);
+            metric.estimates.set(condition, estimate);
+            let Some(baseline) = baseline else { continue };
             let differences = std::mem::take(&mut metric.differences);
-            let difference = differences.estimate(&mut self.student);
-            metric.against_baseline.push(difference);
-            metric.comparisons.extend(
-                baseline.filter(|_| metric.is_outcome).map(|baseline| Comparison {
+            let (difference, test) = differences.compare_in(metric.range, &mut self.student);
+            metric.against_baseline.set(condition, difference);
+            if metric.is_outcome {
+                let is_chosen = |factor| plan.baseline.iter().any(|&(chosen, _)| chosen == factor);
+                metric.comparisons.push(Comparison {
                     condition,
-                    baseline: plan
-                        .grid
-                        .describe(baseline, |factor| plan.baseline.iter().any(|&(own, _)| own == factor)),
+                    baseline: plan.grid.describe(baseline, is_chosen),
                     metric: metric.name.clone(),
                     difference,
-                    test: differences.test(),
+                    test,
                     p_holm: None,
-                }),
-            );
+                    method: if metric.range == Range::Binary { Method::McNemar } else { Method::PairedT },
+                });
+            }
         }
         Ok(())
     }

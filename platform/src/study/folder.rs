@@ -58,12 +58,8 @@ impl Folder {
         for _ in 0..10 {
             match attempt(&lock) {
                 Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(30)),
-                outcome => {
-                    outcome.unwrap_or_else(|error| {
-                        tracing::warn!("`{}` cannot be locked: {error}", path.display())
-                    });
-                    return Ok(Self { path: path.to_owned(), _lock: Some(lock) });
-                }
+                Err(TryLockError::Error(error)) => return Err(lacks_locks(path, &error)),
+                Ok(()) => return Ok(Self { path: path.to_owned(), _lock: Some(lock) }),
             }
         }
         let problem = Problem::new(format!("`{}` is in use by another study", path.display()));
@@ -123,6 +119,19 @@ impl Drop for Draft {
 fn unfit(path: &Path, why: impl std::fmt::Display) -> Error {
     let problem = Problem::new(format!("cannot put a study in `{}`: {why}", path.display()));
     problem.help("give --out a new or empty folder that can be written").into()
+}
+
+/// Without locks, two studies in one folder would damage its database unnoticed.
+pub(super) fn lacks_locks(path: &Path, why: &dyn std::fmt::Display) -> Error {
+    Error::Stopped {
+        cause: format!(
+            "cannot lock `{}`: its file system does not support file locks ({why})",
+            path.display()
+        ),
+        remedy:
+            "keep the study's folder on another file system, such as a local disk, and copy it afterwards"
+                .into(),
+    }
 }
 
 pub(super) fn unwritten(path: &Path, error: &dyn std::fmt::Display) -> Error {

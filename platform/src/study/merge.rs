@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use greenroom_world::Problem;
 
+use super::backlog::Backlog;
 use super::folder::Folder;
 use super::store::Store;
 use super::{Findings, Options, Shard, Study};
@@ -36,6 +37,9 @@ impl Study {
                     .help("run every shard with the same study, files, seeds and N")
                     .into());
             }
+            if let Some((first, _)) = &mut first {
+                first.learn_from(&study);
+            }
             if is_partial {
                 first.get_or_insert((study, path));
                 continue;
@@ -45,7 +49,7 @@ impl Study {
                     format!("{shard} is given twice: in `{}` and in `{}`", other.display(), path.display());
                 return Err(Problem::new(message).help("give each shard once").into());
             }
-            match study.waiting(&store, false)?.len() {
+            match Backlog::of(&study.plan, &store, false)?.count() {
                 0 => first.get_or_insert((study, path)),
                 waiting => return Err(unfinished(format!("{shard} has {waiting} runs to go")).into()),
             };
@@ -73,20 +77,25 @@ impl Study {
     }
 
     /// Adds the runs of its shards to a folder, and makes the folder's tables and report.
-    pub(crate) fn absorb(&self, shards: &[PathBuf], options: &Options) -> Result<Findings<'_>, Error> {
+    pub(crate) fn absorb(&mut self, shards: &[PathBuf], options: &Options) -> Result<Findings<'_>, Error> {
         let real = |path: &Path| path.canonicalize().ok();
         if shards.iter().any(|shard| real(shard) == real(options.out)) {
             let problem = Problem::new(format!("`{}` is one of the folders to merge", options.out.display()));
             return Err(problem.help("give --out a folder of its own").into());
         }
         let (folder, store) = (Folder::claim(options.out)?, Store::open(options.out, true)?);
-        self.admit(&store, options)?;
+        if let Some(earlier) = self.admit(&store, options)? {
+            self.learn_from(&earlier);
+        }
         store.describe(self)?;
         for shard in shards {
             let _folder = Folder::visit(shard)?;
             let theirs = Store::open(shard, false)?;
             theirs.builds()?.iter().try_for_each(|build| store.add_build(build))?;
-            theirs.each(|run| store.add(&run))?;
+            theirs.each(|mut run| {
+                run.judge(&self.plan);
+                store.add(&run)
+            })?;
             store.commit()?;
         }
         self.publish(&store, &folder, options.program)

@@ -1,5 +1,6 @@
 //! Many runs over seeds and conditions, stored as they finish, and what they add up to.
 
+mod backlog;
 mod columns;
 mod findings;
 mod folder;
@@ -7,7 +8,9 @@ mod merge;
 pub(crate) mod plan;
 mod pool;
 mod provenance;
+mod ranges;
 pub(crate) mod report;
+mod role_files;
 mod shard;
 mod sheets;
 pub(crate) mod stats;
@@ -27,8 +30,10 @@ pub(crate) use plan::{Brief, Plan};
 pub(crate) use provenance::Study;
 pub(crate) use shard::Shard;
 
+use self::backlog::Backlog;
 use self::folder::Folder;
 use self::pool::{Job, Pool, Update};
+use self::role_files::RoleFiles;
 use self::store::{Outcome, Store};
 use crate::Error;
 
@@ -60,66 +65,83 @@ pub(crate) trait Progress {
 impl Study {
     /// Plays the runs that the folder lacks, and makes its tables and report.
     pub(crate) fn conduct(
-        &self,
+        &mut self,
         options: &Options,
         progress: &mut dyn Progress,
     ) -> Result<Findings<'_>, Error> {
         let folder = Folder::claim(options.out)?;
         let store = Store::open(options.out, true)?;
-        self.admit(&store, options)?;
+        if let Some(earlier) = self.admit_to_play(&store, options)? {
+            self.learn_from(&earlier);
+        }
         store.describe(self)?;
-        let mut waiting = self.waiting(&store, options.retry)?;
-        let stored = self.plan.runs().count() - waiting.len();
-        waiting.retain(|job| options.only.as_ref().is_none_or(|only| only.contains(job)));
-        progress.start(stored as u64, waiting.len() as u64);
-        let played = self.play(waiting, &store, options.jobs, progress);
+        let played = self.play(&store, options, progress);
         // What finished before something else went wrong is still good.
-        played.and(store.commit())?;
+        let committed = store.commit();
+        self.provenance.role_files = Some(played?);
+        committed?;
         self.publish(&store, &folder, options.program)
     }
 
     /// The runs that `conduct` would play. Nothing is written.
-    pub(crate) fn rehearse(&self, options: &Options) -> Result<Vec<Job>, Error> {
+    pub(crate) fn rehearse(&self, options: &Options) -> Result<Backlog<'_>, Error> {
         if Folder::holds_study(options.out)? {
-            let (_folder, store) = (Folder::visit(options.out)?, Store::open(options.out, false)?);
-            if self.admit(&store, options)? {
-                return self.waiting(&store, options.retry);
+            let _folder = Folder::visit(options.out)?;
+            let store = Store::open(options.out, false)?;
+            if self.admit_to_play(&store, options)?.is_some() {
+                return Backlog::of(&self.plan, &store, options.retry);
             }
         }
-        Ok(self.plan.runs().collect())
+        Ok(Backlog::whole(&self.plan))
     }
 
-    /// Checks that any runs in the store are this study's. False if the store is blank.
-    fn admit(&self, store: &Store, options: &Options) -> Result<bool, Error> {
-        let Some(earlier) = store.study()? else { return Ok(false) };
-        let (shard, old_shard) = (self.plan.brief.shard, earlier.plan.brief.shard);
-        let other_shard = (shard != old_shard).then(|| format!("they are {old_shard}, not {shard}"));
-        match self.difference(&earlier, options.mix_builds).or(other_shard) {
-            Some(why) => {
-                Err(Problem::new(format!("cannot add to the runs in `{}`: {why}", options.out.display()))
-                    .help("give another --out to start afresh, or undo the change; the folder is as it was")
-                    .into())
-            }
-            None => Ok(true),
+    /// Checks that any runs in the store are this study's, and gives the study as it was stored with them.
+    fn admit(&self, store: &Store, options: &Options) -> Result<Option<Self>, Error> {
+        let Some(earlier) = store.study()? else { return Ok(None) };
+        if let Some(why) = self.difference(&earlier, options.mix_builds) {
+            return Err(cannot_add(options.out, &why));
+        }
+        let shard = self.plan.brief.shard;
+        let old_shard = earlier.plan.brief.shard;
+        if shard != old_shard {
+            return Err(cannot_add(options.out, &format!("they are {old_shard}, not {shard}")));
+        }
+        Ok(Some(earlier))
+    }
+
+    /// Also checks this machine's files, which a merge does not need.
+    fn admit_to_play(&self, store: &Store, options: &Options) -> Result<Option<Self>, Error> {
+        let earlier = self.admit(store, options)?;
+        match earlier.as_ref().and_then(|earlier| self.lost_since(earlier)) {
+            Some(why) => Err(cannot_add(options.out, &why)),
+            None => Ok(earlier),
         }
     }
 
-    fn waiting(&self, store: &Store, retry: bool) -> Result<Vec<Job>, Error> {
-        let is_waiting = |went_well: Option<bool>| went_well.is_none_or(|went_well| retry && !went_well);
-        let waiting = |job| store.went_well(job).map(|state| is_waiting(state).then_some(job)).transpose();
-        store.reading(|| self.plan.runs().filter_map(waiting).collect())
-    }
-
+    /// Gives the roles' files as the runs have shown them to be.
     fn play(
         &self,
-        waiting: Vec<Job>,
         store: &Store,
-        jobs: usize,
+        options: &Options,
         progress: &mut dyn Progress,
-    ) -> Result<(), Error> {
-        let (mut waiting, mut pool) = (waiting.into_iter(), Pool::new(self, jobs));
-        let (mut finished, mut committed, mut is_first): (Option<Outcome>, _, _) =
-            (None, Instant::now(), true);
+    ) -> Result<RoleFiles, Error> {
+        let backlog = Backlog::of(&self.plan, store, options.retry)?;
+        let mut waiting: Box<dyn Iterator<Item = Job>> = match &options.only {
+            Some(only) => {
+                let share: Vec<Job> = only.iter().copied().filter(|&job| backlog.has(job)).collect();
+                progress.start(backlog.done_count(), share.len() as u64);
+                Box::new(share.into_iter())
+            }
+            None => {
+                progress.start(backlog.done_count(), backlog.count());
+                Box::new(backlog.jobs())
+            }
+        };
+        let mut pool = Pool::new(self, options.jobs);
+        let mut finished: Option<Outcome> = None;
+        let mut stored = backlog.done_count();
+        let mut committed = Instant::now();
+        let mut has_checked_names = false;
         loop {
             // Workers get their next runs first, so that they do not wait for the disk.
             while pool.has_room()
@@ -127,21 +149,34 @@ impl Study {
             {
                 pool.give(job)?;
             }
-            if let Some(outcome) = finished.take() {
+            let is_over = pool.busy() == 0 || progress.wants_to_stop();
+            let is_commit_due = committed.elapsed() >= COMMIT_INTERVAL;
+            if finished.is_some() || is_commit_due || is_over {
+                let is_first_round = stored < self.plan.grid.conditions as u64;
+                pool.role_files.check_files(is_first_round)?;
+                if std::mem::take(&mut pool.role_files.has_news) {
+                    store.set_role_files(&pool.role_files.known)?;
+                }
+            }
+            if let Some(mut outcome) = finished.take() {
+                outcome.judge(&self.plan);
                 store.add(&outcome)?;
-                if outcome.cause.is_none() && std::mem::take(&mut is_first) {
-                    self.plan
-                        .likely_slips(&outcome.metrics.keys().cloned().collect::<Vec<_>>())
-                        .for_each(|slip| progress.said(&slip));
+                stored += 1;
+                if outcome.cause.is_none() && !has_checked_names {
+                    has_checked_names = true;
+                    let measured: Vec<String> = outcome.metrics.keys().cloned().collect();
+                    for slip in self.plan.likely_slips(&measured) {
+                        progress.said(&slip);
+                    }
                 }
                 progress.played(outcome.cause.is_some());
             }
-            if committed.elapsed() >= COMMIT_INTERVAL {
+            if is_commit_due {
                 store.commit()?;
                 committed = Instant::now();
             }
-            if pool.busy() == 0 || progress.wants_to_stop() {
-                return Ok(());
+            if is_over {
+                return Ok(pool.role_files.known);
             }
             match pool.wait(COMMIT_INTERVAL / 2)? {
                 Some(Update::Played(outcome)) => finished = Some(outcome),
@@ -156,4 +191,10 @@ impl Study {
         sheets::write_tests(&findings, folder)?;
         report::write(&findings, folder).map(|()| findings)
     }
+}
+
+fn cannot_add(folder: &Path, why: &str) -> Error {
+    Problem::new(format!("cannot add to the runs in `{}`: {why}", folder.display()))
+        .help("give another --out to start afresh, or undo the change; the folder is as it was")
+        .into()
 }

@@ -5,14 +5,16 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde_json::json;
 
 use super::Study;
+use super::role_files::{Stamp, Watch};
 use super::store::Outcome;
 use super::worker::{self, Answer, MARK};
 use crate::Error;
+use crate::society::Files;
 
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
 const MAX_LOG_LINE_BYTES: u64 = 1_000;
@@ -47,8 +49,9 @@ struct Worker {
 pub(super) struct Pool<'a> {
     study: &'a Study,
     size: usize,
-    /// Each file's time and length, as the study began.
-    stamps: Vec<Option<(SystemTime, u64)>>,
+    /// Each input's stamp, as the study began.
+    stamps: Vec<Option<Stamp>>,
+    pub(super) role_files: Watch,
     /// By a number that is never used again.
     workers: BTreeMap<u64, Worker>,
     started: u64,
@@ -63,6 +66,7 @@ impl<'a> Pool<'a> {
             study,
             size,
             stamps: stamps(study).collect(),
+            role_files: Watch::new(study.provenance.role_files.clone().unwrap_or_default()),
             workers: BTreeMap::new(),
             started: 0,
             sender,
@@ -161,13 +165,14 @@ impl<'a> Pool<'a> {
             }
             Event::Answer(Answer::Ready { .. }) => worker.is_ready = true,
             Event::Answer(Answer::Hung { cause }) => worker.hang = Some(cause),
-            Event::Answer(Answer::Played { outcome, inputs }) => {
+            Event::Answer(Answer::Played { outcome, inputs, modules }) => {
                 let differs = |(file, hash): &(&String, &String)| {
                     known.inputs.get(*file).is_some_and(|known| known != *hash)
                 };
                 if let Some((file, _)) = inputs.iter().find(differs) {
                     return Err(changed(&format!("`{file}`")));
                 }
+                self.role_files.check_modules(modules)?;
                 worker.job = None;
                 return Ok(Some(Update::Played(outcome)));
             }
@@ -212,10 +217,8 @@ impl Drop for Worker {
     }
 }
 
-/// The time alone would not do: a file that is being overwritten can be read as empty before its time changes.
-fn stamps(study: &Study) -> impl Iterator<Item = Option<(SystemTime, u64)>> {
-    let stamp = |file: std::fs::Metadata| Some((file.modified().ok()?, file.len()));
-    study.provenance.inputs.keys().map(move |file| std::fs::metadata(file).ok().and_then(stamp))
+fn stamps(study: &Study) -> impl Iterator<Item = Option<Stamp>> {
+    study.provenance.inputs.keys().map(|file| Stamp::of(&Files::locate(file.as_ref())))
 }
 
 fn relay(pipe: impl Read, longest: u64, number: u64, sender: &SyncSender<(u64, Event)>) {
@@ -254,7 +257,7 @@ fn cannot_start(why: &str) -> Error {
     }
 }
 
-fn changed(what: &str) -> Error {
+pub(super) fn changed(what: &str) -> Error {
     Error::Stopped {
         cause: format!("{what} changed while the study was running"),
         remedy: "put it back and give the same command again, or start afresh with another --out".into(),

@@ -7,10 +7,11 @@ use greenroom_world::Problem;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
+use super::role_files::{RoleFiles, Search, is_log};
 use crate::Platform;
 use crate::files::hash_file;
 use crate::society::tree::Node;
-use crate::society::{BUILT_IN, Change, Files};
+use crate::society::{BUILT_IN, Change, Files, Society};
 
 const MAX_WARNINGS: usize = 10;
 const MAX_QUOTED_CHARS: usize = 200;
@@ -22,6 +23,8 @@ pub(crate) struct Provenance {
     pub(crate) build: String,
     /// The hash of each file that some condition reads.
     pub(crate) inputs: BTreeMap<String, String>,
+    /// `None` in a study that was stored by a build that did not look for them.
+    pub(super) role_files: Option<RoleFiles>,
 }
 
 /// A study of which every condition is known to be valid.
@@ -45,9 +48,12 @@ impl Study {
                 .attach(name, &plan.tree.source)
                 .map_err(|problem| plan.tree.locate(problem.at_key("files")))?;
         }
-        let (mut inputs, mut warnings) = (files.hashes(), BTreeSet::new());
+        let mut inputs = files.hashes();
+        let mut warnings = BTreeSet::new();
+        let mut search = Search::new(plan.brief.label.as_ref(), &plan.brief.folder);
         for condition in 0..plan.grid.conditions {
-            let society = platform.prepare(&plan.recipe(condition, seed)).map_err(|problem| {
+            let prepared = Society::prepare_with_commands(platform, &plan.recipe(condition, seed));
+            let (mut society, commands) = prepared.map_err(|problem| {
                 match (problem.location(), plan.grid.describe(condition, |_| true)) {
                     (None, _) => plan.tree.locate(problem.at_key("society")),
                     (_, levels) if levels.is_empty() => problem,
@@ -55,17 +61,53 @@ impl Study {
                 }
             })?;
             warnings.extend(society.warnings().into_iter().take(MAX_WARNINGS - warnings.len()));
+            for command in &commands {
+                search.add(command);
+                // A file that a command is given may be its log, which the role's files allow for.
+                for path in command.words.iter().map(|word| command.folder.join(word)) {
+                    if search.is_data(&path) || is_log(&path) {
+                        society.inputs.remove(&path.display().to_string());
+                    }
+                }
+            }
             inputs.extend(society.inputs);
         }
-        let provenance =
-            Provenance { version: env!("CARGO_PKG_VERSION").into(), build: own_build()?, inputs };
+        let provenance = Provenance {
+            version: env!("CARGO_PKG_VERSION").into(),
+            build: own_build()?,
+            inputs,
+            role_files: Some(search.into()),
+        };
         Ok((Self { plan, provenance }, warnings.into_iter().collect()))
     }
 
     /// Every file that another machine needs in order to run it.
-    pub(crate) fn files(&self) -> Vec<&str> {
+    pub(crate) fn files(&self) -> BTreeSet<&str> {
         let labels = [&self.plan.brief.label].into_iter().chain(self.provenance.inputs.keys());
-        labels.map(String::as_str).filter(|label| !label.ends_with(BUILT_IN)).collect()
+        let mut files: BTreeSet<&str> =
+            labels.map(String::as_str).filter(|label| !label.ends_with(BUILT_IN)).collect();
+        files.extend(self.provenance.role_files.iter().flat_map(RoleFiles::to_send));
+        files
+    }
+
+    /// The hash of each file that runs depend on.
+    pub(super) fn hashes(&self) -> BTreeMap<&String, &String> {
+        let role_files = self.provenance.role_files.iter().flat_map(RoleFiles::hashes);
+        role_files.chain(&self.provenance.inputs).collect()
+    }
+
+    /// Takes over what `other` runs of the same study have shown of its roles' files.
+    pub(super) fn learn_from(&mut self, other: &Self) {
+        if let (Some(own), Some(theirs)) = (&mut self.provenance.role_files, &other.provenance.role_files) {
+            own.learn_from(theirs);
+        }
+    }
+
+    /// What `earlier` runs' roles read, and is now gone or changed on this machine.
+    pub(super) fn lost_since(&self, earlier: &Self) -> Option<String> {
+        let own = self.provenance.role_files.as_ref()?;
+        let file = own.lost_since(earlier.provenance.role_files.as_ref()?)?;
+        Some(format!("{file} has changed"))
     }
 
     /// Why this study's runs cannot go with those of an `earlier` one. What is made of the runs may differ,
@@ -98,6 +140,18 @@ impl Study {
         }
         if let Some((name, _)) = self.contents().symmetric_difference(&earlier.contents()).next() {
             return Some(format!("`{}` has changed", name.display()));
+        }
+        match (&now.role_files, &then.role_files) {
+            (Some(own), Some(theirs)) => {
+                if let Some(file) = own.difference(theirs) {
+                    return Some(format!("{file} has changed"));
+                }
+            }
+            (Some(known), None) | (None, Some(known)) if !known.is_empty() && !mix_builds => {
+                let why = "some were played by a build that kept no record of their roles' code";
+                return Some(format!("{why} (pass --mix-builds if that code has not changed)"));
+            }
+            _ => {}
         }
         (now.build != then.build && !mix_builds).then(|| {
             "they were played by another build of this program (pass --mix-builds if it plays the same)"

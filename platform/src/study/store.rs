@@ -8,13 +8,16 @@ use std::time::Duration;
 
 use greenroom_world::Problem;
 use rusqlite::types::Type;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, ffi, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Study;
+use super::folder::lacks_locks;
 use super::plan::Plan;
+use super::pool::Job;
+use super::role_files::RoleFiles;
 use crate::Error;
 
 pub(super) const FILE: &str = "study.sqlite";
@@ -27,8 +30,15 @@ const SCHEMA: &str = "
         condition INTEGER NOT NULL, seed INTEGER NOT NULL, status TEXT NOT NULL, cause TEXT, digest TEXT,
         reproducible INTEGER NOT NULL, metrics TEXT NOT NULL, counts TEXT NOT NULL,
         PRIMARY KEY (condition, seed)
-    );
-    CREATE VIEW metrics AS SELECT condition, seed, key AS metric, value FROM runs, json_each(runs.metrics);";
+    );";
+const METRICS_VIEW: &str = "
+    DROP VIEW IF EXISTS metrics;
+    CREATE VIEW metrics AS
+        SELECT condition, seed, key AS metric, value FROM runs, json_each(runs.metrics) WHERE status = 'ok';";
+pub(super) const RESTARTS: &str = "agents.restarts";
+const RETIREMENTS: &str = "agents.retired";
+/// The cause of a run that was stored as a sound one, and whose own cause is therefore not known.
+const ROLE_FAILURE: &str = "a role failed, and was restarted or retired";
 const SELECT: &str = "SELECT condition, seed, cause, digest, reproducible, metrics, counts FROM runs";
 
 /// How one run came out.
@@ -40,7 +50,7 @@ pub(crate) struct Outcome {
     pub(crate) cause: Option<String>,
     pub(super) digest: Option<String>,
     pub(super) reproducible: bool,
-    /// Empty for a failed run.
+    /// Empty for a run that did not reach its end.
     pub(super) metrics: BTreeMap<String, Option<f64>>,
     /// The metrics that are counts, each with the groups that added to it.
     pub(super) counts: BTreeMap<String, Vec<String>>,
@@ -53,6 +63,22 @@ impl Outcome {
 
     pub(super) fn status(&self) -> &'static str {
         if self.cause.is_some() { "failed" } else { "ok" }
+    }
+
+    pub(super) fn has_role_failure(&self) -> bool {
+        [RESTARTS, RETIREMENTS].into_iter().any(|name| self.metrics.get(name).copied().flatten() > Some(0.0))
+    }
+
+    /// Makes a run in which a role failed a failed run, or a sound one if the study keeps such runs.
+    pub(super) fn judge(&mut self, plan: &Plan) {
+        if !self.has_role_failure() {
+            return;
+        }
+        if plan.keeps_role_failures {
+            self.cause = None;
+        } else {
+            self.cause.get_or_insert_with(|| ROLE_FAILURE.to_owned());
+        }
     }
 
     fn read(row: &Row) -> rusqlite::Result<Self> {
@@ -127,12 +153,21 @@ impl Store {
                     insert.execute(params![condition, json!(plan.grid.keys(condition)).to_string()])?;
                 }
             }
+            database.execute_batch(METRICS_VIEW)?;
+            judge_all(database, plan)?;
             database.execute("DELETE FROM study", [])?;
             let row = params![FORMAT, json!(plan.brief).to_string(), json!(provenance).to_string()];
             database.execute("INSERT INTO study VALUES (?, ?, ?)", row)
         })?;
         self.add_build(&provenance.build)?;
         self.commit()
+    }
+
+    /// Stores what runs have shown of their roles' files. It is safe with the next commit.
+    pub(super) fn set_role_files(&self, files: &RoleFiles) -> Result<(), Error> {
+        self.begin()?;
+        let update = "UPDATE study SET provenance = json_set(provenance, '$.role_files', json(?))";
+        self.with(|database| database.execute(update, [json!(files).to_string()]).map(drop))
     }
 
     /// The hash of each build of the program that has had a hand in the runs.
@@ -176,12 +211,24 @@ impl Store {
         })
     }
 
-    /// Whether a run went well, or `None` if it has not been played.
-    pub(super) fn went_well(&self, (condition, seed): (usize, u64)) -> Result<Option<bool>, Error> {
+    /// Tells of each stored run whether it went well, without reading its metrics.
+    pub(super) fn each_status(&self, mut visit: impl FnMut(Job, bool)) -> Result<(), Error> {
+        self.with(|database| {
+            let mut query = database.prepare("SELECT condition, seed, cause ISNULL FROM runs")?;
+            let mut rows = query.query([])?;
+            while let Some(row) = rows.next()? {
+                visit((row.get(0)?, row.get(1)?), row.get(2)?);
+            }
+            Ok(())
+        })
+    }
+
+    /// The seeds of a condition's stored runs, in order.
+    pub(super) fn seeds(&self, condition: usize) -> Result<Vec<u64>, Error> {
         self.with(|database| {
             let mut query =
-                database.prepare_cached("SELECT cause ISNULL FROM runs WHERE condition = ? AND seed = ?")?;
-            query.query_row(params![condition, seed], |row| row.get(0)).optional()
+                database.prepare_cached("SELECT seed FROM runs WHERE condition = ? ORDER BY seed")?;
+            query.query_map([condition], |row| row.get(0))?.collect()
         })
     }
 
@@ -208,22 +255,65 @@ impl Store {
     }
 }
 
+/// Does [`Outcome::judge`] to the stored runs, which may be from before the study's key was changed.
+fn judge_all(database: &Connection, plan: &Plan) -> rusqlite::Result<usize> {
+    let has_role_failure =
+        format!(r#"(metrics ->> '$."{RESTARTS}"' > 0 OR metrics ->> '$."{RETIREMENTS}"' > 0)"#);
+    if plan.keeps_role_failures {
+        let keep = "UPDATE runs SET status = 'ok', cause = NULL WHERE cause NOTNULL";
+        database.execute(&format!("{keep} AND {has_role_failure}"), [])
+    } else {
+        let fail = "UPDATE runs SET status = 'failed', cause = ? WHERE cause ISNULL";
+        database.execute(&format!("{fail} AND {has_role_failure}"), [ROLE_FAILURE])
+    }
+}
+
 fn explain(path: &Path, error: &rusqlite::Error) -> Error {
     let cause = format!("could not use {}: {error}", path.display());
     let stopped = |remedy: &str| Error::Stopped {
         cause: cause.clone(),
         remedy: format!("{remedy}, then give the same command again; the runs stored so far are kept"),
     };
+    match error.sqlite_error().map(|error| error.extended_code) {
+        Some(
+            ffi::SQLITE_IOERR_LOCK
+            | ffi::SQLITE_IOERR_RDLOCK
+            | ffi::SQLITE_IOERR_UNLOCK
+            | ffi::SQLITE_IOERR_CHECKRESERVEDLOCK,
+        ) => return lacks_locks(path, &"SQLite was refused a lock"),
+        Some(ffi::SQLITE_IOERR_READ | ffi::SQLITE_IOERR_FSTAT | ffi::SQLITE_IOERR_ACCESS) => {
+            return stopped("the file could not be read: check the disk, or the connection to it");
+        }
+        _ => {}
+    }
     match error.sqlite_error_code() {
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
             stopped("the disk or your quota may be full: make room")
         }
-        Some(ErrorCode::DatabaseBusy) => stopped("close the program that has it open"),
+        // SQLite also says this where a network disk's lock service is missing.
+        Some(ErrorCode::DatabaseBusy) => {
+            stopped("close the program that has it open, or move it to a file system that supports locks")
+        }
         Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
             stopped("check that the folder can be written and that the disk is not full")
         }
         _ => Problem::new(cause)
             .help("it is damaged, or not a study's; use a sound copy, or another folder")
             .into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_lock_is_not_called_a_full_disk() {
+        let message = |code| {
+            explain(FILE.as_ref(), &rusqlite::Error::SqliteFailure(ffi::Error::new(code), None)).to_string()
+        };
+        let refused = message(ffi::SQLITE_IOERR_LOCK);
+        assert!(refused.contains("does not support file locks") && !refused.contains("full"), "{refused}");
+        assert!(message(ffi::SQLITE_IOERR_WRITE).contains("full"));
     }
 }

@@ -47,10 +47,22 @@ pub(super) fn fit(
     {
         let xs: Vec<f64> = factor.levels.iter().filter_map(|level| level.number).collect();
         for condition in (0..grid.conditions).filter(|&condition| factor.place(condition) == 0) {
+            let mut runs = Vec::new();
+            for level in 0..xs.len() {
+                let seeds = store.seeds(factor.moved(condition, level))?;
+                runs.extend(
+                    seeds.into_iter().filter(|seed| plan.seeds.contains(seed)).map(|seed| (seed, level)),
+                );
+            }
+            if runs.is_empty() {
+                continue;
+            }
+            runs.sort_unstable();
             let mut all =
                 vec![Sums { levels: vec![Sample::default(); xs.len()], ..Sums::default() }; outcomes.len()];
-            for seed in plan.seeds.clone() {
-                for (level, &x) in xs.iter().enumerate() {
+            for runs_of_seed in runs.chunk_by(|one, other| one.0 == other.0) {
+                for &(seed, level) in runs_of_seed {
+                    let x = xs[level];
                     let Some(run) = store.get((factor.moved(condition, level), seed))? else { continue };
                     let row = columns.row(&run);
                     for (sums, y) in

@@ -16,8 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::{Brief, Plan};
 use super::provenance::own_build;
-use super::store::Outcome;
-use crate::{Console, Error, Failure, Platform, Run, RunOptions};
+use super::report::wording::count;
+use super::store::{Outcome, RESTARTS};
+use crate::links::{self, LoadedModule};
+use crate::{Console, Error, Failure, Platform, Run, RunOptions, Summary};
 
 /// The hidden command that starts one.
 pub(crate) const COMMAND: &str = "study-worker";
@@ -38,6 +40,7 @@ pub(super) enum Answer {
     Played {
         outcome: Outcome,
         inputs: BTreeMap<String, String>,
+        modules: Vec<LoadedModule>,
     },
     /// The worker ends after this.
     Hung {
@@ -63,6 +66,7 @@ pub(crate) fn serve(platform: &Platform) -> Result<(), Error> {
         let played = play(platform, &plan, job).unwrap_or_else(|error| Answer::Played {
             outcome: Outcome::failed(job, error.to_string()),
             inputs: BTreeMap::new(),
+            modules: Vec::new(),
         });
         TICK.store(IDLE, Ordering::Relaxed);
         answer(&played);
@@ -77,24 +81,37 @@ fn decode<T: DeserializeOwned>(line: &str) -> Result<T, Problem> {
 
 fn play(platform: &Platform, plan: &Plan, (condition, seed): (usize, u64)) -> Result<Answer, Error> {
     let society = platform.prepare(&plan.recipe(condition, seed))?;
+    links::ask_for_modules();
     let mut run = Run::start(&society, RunOptions::new().console(Console::Off))?;
     while run.tick()? {
         TICK.store(run.scene().time.tick(), Ordering::Relaxed);
     }
     let summary = run.finish()?;
-    let (digest, reproducible) = (Some(summary.digest), summary.reproducible);
-    let mut outcome = Outcome { condition, seed, digest, reproducible, ..Outcome::default() };
-    match summary.failures.first() {
-        Some(Failure { agent: Some(agent), tick, cause }) => {
-            outcome.cause = Some(format!("{agent} was retired at tick {tick}: {cause}"));
-        }
+    let mut outcome = Outcome { condition, seed, reproducible: summary.reproducible, ..Outcome::default() };
+    match summary.failures.iter().find(|failure| failure.agent.is_none()) {
         Some(Failure { tick, cause, .. }) => outcome.cause = Some(format!("at tick {tick}: {cause}")),
+        // The metrics are stored even if a role failed, so that the study can be told to keep such runs later.
         None => {
+            outcome.cause = role_failure(&summary);
             outcome.metrics = summary.metrics.iter().map(|(name, value)| (name.to_owned(), value)).collect();
             outcome.counts = summary.metrics.counts;
         }
     }
-    Ok(Answer::Played { outcome, inputs: summary.inputs })
+    outcome.digest = Some(summary.digest);
+    Ok(Answer::Played { outcome, inputs: summary.inputs, modules: links::take_modules() })
+}
+
+/// Agents that come and go as their society says are neither retired nor restarted.
+fn role_failure(summary: &Summary) -> Option<String> {
+    if let Some(Failure { agent: Some(agent), tick, cause }) = summary.failures.first() {
+        return Some(format!("{agent} was retired at tick {tick}: {cause}"));
+    }
+    let restarts = summary.metrics.count(RESTARTS) as u64;
+    if restarts == 0 {
+        return None;
+    }
+    let groups = summary.metrics.counts.get(RESTARTS).map(|groups| groups.join(", ")).unwrap_or_default();
+    Some(format!("a role failed and was restarted ({} in {groups})", count(restarts, "restart")))
 }
 
 /// It counts its own looks rather than reading a clock, so that time spent suspended is not held against a run.
@@ -120,6 +137,6 @@ fn answer(answer: &Answer) {
 }
 
 fn leave() -> ! {
-    crate::links::end_all_processes();
+    links::end_all_processes();
     std::process::exit(0)
 }

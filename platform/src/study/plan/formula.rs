@@ -40,6 +40,8 @@ pub(crate) enum Formula {
     Number(f64),
     Metric(String),
     Apply(Operation, Box<[Formula; 2]>),
+    /// Set apart from other operations, since a difference is no share even where its values look like one.
+    Subtract(Box<[Formula; 2]>),
 }
 
 type Tokens<'a> = Peekable<vec::IntoIter<&'a str>>;
@@ -57,6 +59,7 @@ impl Formula {
             Self::Number(number) => *number,
             Self::Metric(name) => metric(name)?,
             Self::Apply(operation, terms) => operation(terms[0].value(metric)?, terms[1].value(metric)?),
+            Self::Subtract(terms) => terms[0].value(metric)? - terms[1].value(metric)?,
         };
         value.is_finite().then_some(value + 0.0)
     }
@@ -65,7 +68,7 @@ impl Formula {
         match self {
             Self::Number(_) => Vec::new(),
             Self::Metric(name) => vec![name],
-            Self::Apply(_, terms) => terms.iter().flat_map(Self::metrics).collect(),
+            Self::Apply(_, terms) | Self::Subtract(terms) => terms.iter().flat_map(Self::metrics).collect(),
         }
     }
 }
@@ -105,11 +108,12 @@ fn starts_name(letter: char) -> bool {
 
 fn expression(tokens: &mut Tokens, loosest: u8) -> Result<Formula, Problem> {
     let mut left = term(tokens)?;
-    while let Some(&(_, binding, operation)) =
+    while let Some(&(symbol, binding, operation)) =
         OPERATORS.iter().find(|(symbol, binding, _)| *binding >= loosest && tokens.peek() == Some(symbol))
     {
         tokens.next();
-        left = Formula::Apply(operation, Box::new([left, expression(tokens, binding + 1)?]));
+        let terms = Box::new([left, expression(tokens, binding + 1)?]);
+        left = if symbol == "-" { Formula::Subtract(terms) } else { Formula::Apply(operation, terms) };
     }
     Ok(left)
 }

@@ -25,8 +25,8 @@ use crate::{Platform, Recipe};
 const MAX_CONDITIONS: usize = 100_000;
 const MAX_RUNS: u64 = 10_000_000;
 const MAX_SEEDS: u64 = 100_000;
-const PLAIN_KEYS: [&str; 7] =
-    ["question", "society", "seeds", "first_seed", "outcomes", "files", "tick_timeout"];
+const PLAIN_KEYS: [&str; 8] =
+    ["question", "society", "seeds", "first_seed", "outcomes", "files", "tick_timeout", "keep_role_failures"];
 const OTHER_KEYS: [&str; 8] =
     ["baseline", "set", "vary", "conditions", "factors", "sample", "metrics", "figures"];
 /// The columns of `results.csv` that are neither keys nor metrics.
@@ -56,6 +56,7 @@ struct PlainKeys {
     outcomes: Option<Vec<String>>,
     files: Option<Vec<String>>,
     tick_timeout: Option<Span>,
+    keep_role_failures: Option<bool>,
 }
 
 impl Brief {
@@ -98,6 +99,8 @@ pub(crate) struct Plan {
     pub(super) figures: Vec<Figure>,
     pub(super) files: Vec<String>,
     pub(super) tick_timeout: Span,
+    /// Whether a run in which a role was restarted or retired counts like any other.
+    pub(super) keeps_role_failures: bool,
 }
 
 impl Plan {
@@ -176,6 +179,7 @@ impl Plan {
             outcomes,
             figures,
             tick_timeout,
+            keeps_role_failures: keys.keep_role_failures.unwrap_or(false),
         })
     }
 
@@ -209,6 +213,26 @@ impl Plan {
     pub(super) fn is_own(&self, condition: usize, seed: u64) -> bool {
         let (conditions, Shard { number, of }) = (self.grid.conditions as u64, self.brief.shard);
         (seed * conditions + (condition as u64 + seed) % conditions) % u64::from(of) == u64::from(number - 1)
+    }
+
+    /// How many runs are this shard's. Runs are numbered without gaps, and it has every Nth number.
+    pub(crate) fn run_count(&self) -> u64 {
+        let Shard { number, of } = self.brief.shard;
+        let own_before_seed = |seed: u64| {
+            let runs = seed * self.grid.conditions as u64;
+            runs.saturating_sub(u64::from(number - 1)).div_ceil(u64::from(of))
+        };
+        own_before_seed(self.seeds.end() + 1) - own_before_seed(*self.seeds.start())
+    }
+
+    pub(super) fn has_run(&self, (condition, seed): (usize, u64)) -> bool {
+        condition < self.grid.conditions && self.seeds.contains(&seed) && self.is_own(condition, seed)
+    }
+
+    /// This shard's runs in the order of `results.csv`.
+    pub(crate) fn runs_by_condition(&self) -> impl Iterator<Item = (usize, u64)> {
+        let with_seeds = |condition| self.seeds.clone().map(move |seed| (condition, seed));
+        (0..self.grid.conditions).flat_map(with_seeds).filter(|&run| self.has_run(run))
     }
 
     /// This shard's runs, seed by seed, so that a study that is stopped early is still balanced.

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::scale::Scale;
-use super::wording::{count, give_or_take};
+use super::wording::{count, with_interval};
 use crate::files::printable;
 use crate::report::SHAPES;
 use crate::study::plan::{Kind, MAX_SERIES};
@@ -270,12 +270,8 @@ impl<'a> Frame<'a> {
         let (chart, Some(mean)) = (self.chart, estimate.mean) else { return html! {} };
         let (y, zero, is_bar) =
             (self.y(mean), self.y(0.0_f64.clamp(chart.y.low, chart.y.high)), chart.kind == Kind::Bar);
-        let tip = format!(
-            "{} {}: {}",
-            chart.series[number].label,
-            chart.along[place].0,
-            give_or_take(Some(mean), estimate.ci_high)
-        );
+        let tip =
+            format!("{} {}: {}", chart.series[number].label, chart.along[place].0, with_interval(estimate));
         html! {
             g {
                 title { (printable(tip.trim_start())) }

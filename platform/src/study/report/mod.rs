@@ -67,7 +67,8 @@ fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
                 h2 { "Against the baseline" }
                 p.note {
                     "Each condition minus " (any.baseline) " with the other keys the same, paired by seed. The effect size is the "
-                    "mean difference in standard deviations of the differences. Holm's p allows for all the tests in its table."
+                    "mean difference in standard deviations of the differences. Holm's p allows for all the tests in its table. "
+                    "Where t is \"exact\", the outcome is 0 or 1, and has McNemar's exact test and Tango's interval."
                 }
                 @for metric in &findings.outcomes { h3 { (metric) } (tables::comparisons(findings, metric)) }
             }

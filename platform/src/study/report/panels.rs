@@ -55,7 +55,7 @@ pub(super) fn charts(findings: &Findings, figure: &Figure) -> (Vec<Chart>, usize
         .collect();
     // Panels of the same quantity are compared by eye, so they share a scale.
     if metrics == 1 {
-        let shared = scale(figure, &charts);
+        let shared = scale(figure, &charts, bounds(findings, figure, &figure.y));
         charts.iter_mut().for_each(|chart| chart.y = shared);
     }
     (charts, corners.count())
@@ -70,7 +70,7 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
     let estimates = if looks.difference { &findings.differences } else { &findings.estimates };
     let along = figure.levels(grid, figure.x);
     let series = |label: String, style: usize, start: Spot| {
-        let estimate = |spot: Spot| estimates[&figure.y[spot.metric].1][spot.condition];
+        let estimate = |spot: Spot| estimates[&figure.y[spot.metric].1].of(spot.condition);
         let trend = findings.trends.iter().find(|trend| {
             (Dimension::Factor(trend.factor), trend.condition) == (figure.x, start.condition)
                 && trend.metric == figure.y[start.metric].1
@@ -110,11 +110,25 @@ fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -
             .filter(|series| !looks.difference || series.estimates.iter().any(|estimate| estimate.n > 0))
             .collect(),
     };
-    chart.y = scale(figure, std::slice::from_ref(&chart));
+    let drawn = if has_several { &figure.y[..] } else { std::slice::from_ref(&figure.y[corner.metric]) };
+    chart.y = scale(figure, std::slice::from_ref(&chart), bounds(findings, figure, drawn));
     chart
 }
 
-fn scale(figure: &Figure, charts: &[Chart]) -> Scale {
+/// The least and the most that any of these metrics can be.
+fn bounds(findings: &Findings, figure: &Figure, metrics: &[(String, String)]) -> (f64, f64) {
+    let mut least = f64::INFINITY;
+    let mut most = f64::NEG_INFINITY;
+    for (_, metric) in metrics {
+        let range = findings.ranges[metric];
+        let (low, high) = if figure.looks.difference { range.bounds_of_difference() } else { range.bounds() };
+        least = least.min(low);
+        most = most.max(high);
+    }
+    (least, most)
+}
+
+fn scale(figure: &Figure, charts: &[Chart], bounds: (f64, f64)) -> Scale {
     let estimates = charts.iter().flat_map(|chart| &chart.series).flat_map(|series| &series.estimates);
     // A sample has few seeds at each point, and such intervals would squash the points together.
     let shown = if figure.kind == Kind::Scatter { 1 } else { 3 };
@@ -124,6 +138,6 @@ fn scale(figure: &Figure, charts: &[Chart]) -> Scale {
     match figure.looks.y_range {
         Some((low, high)) => Scale::exactly(low, high),
         // A bar's length is its value only if it starts from 0.
-        None => Scale::around(values.chain((figure.kind == Kind::Bar).then_some(0.0))),
+        None => Scale::around(values.chain((figure.kind == Kind::Bar).then_some(0.0))).within(bounds),
     }
 }

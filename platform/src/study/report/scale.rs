@@ -28,6 +28,11 @@ impl Scale {
         Self { low: (low / step + 1e-9).floor() * step, high: (high / step - 1e-9).ceil() * step, step }
     }
 
+    /// The same, without the part where no value can be.
+    pub(crate) fn within(self, (least, most): (f64, f64)) -> Self {
+        Self { low: self.low.max(least), high: self.high.min(most), ..self }
+    }
+
     pub(crate) fn exactly(low: f64, high: f64) -> Self {
         let least = (high - low) / MOST_STEPS;
         let power = 10_f64.powf(least.log10().floor());

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::wording::{self, chance, give_or_take, rounded};
+use super::wording::{self, chance, give_or_take, rounded, with_interval};
 use crate::study::Findings;
 use crate::study::findings::Comparison;
 use crate::study::trends::Trend;
@@ -53,10 +53,10 @@ pub(super) fn comparisons(findings: &Findings, metric: &str) -> Markup {
         html! {
             (levels(findings, *condition))
             td.number { (difference.n) }
-            td.number.found[comparison.is_significant()] { (give_or_take(difference.mean, difference.ci_high)) }
-            @if let (Some(effect), Some(t), Some(p), Some(p_holm)) = (test.effect_size, test.t, test.p, p_holm) {
-                td.number { (format!("{effect:.2}")) }
-                td.number { (format!("{t:.2}")) }
+            td.number.found[comparison.is_significant()] { (with_interval(difference)) }
+            @if let (Some(p), Some(p_holm)) = (test.p, p_holm) {
+                td.number { @if let Some(effect) = test.effect_size { (format!("{effect:.2}")) } }
+                td.number { @if let Some(t) = test.t { (format!("{t:.2}")) } @else { "exact" } }
                 td.number { (chance(p)) }
                 td.number.found[comparison.is_significant()] { (chance(*p_holm)) }
             } @else {
@@ -109,7 +109,7 @@ pub(super) fn inputs(findings: &Findings) -> Markup {
     let row = |(file, hash): (&String, &String)| html! { td { (file) } td { code { (hash) } } };
     table(
         html! { th { "File" } th { "Hash" } },
-        findings.study.provenance.inputs.iter().map(row),
+        findings.study.hashes().into_iter().map(row),
         "All are in study.sqlite.",
     )
 }

@@ -2,9 +2,13 @@
 
 use greenroom_world::Problem;
 
+use crate::study::findings::Method;
 use crate::study::plan::Plan;
-use crate::study::stats::Estimate;
+use crate::study::stats::{Estimate, Range};
 use crate::study::{Findings, Shard};
+
+/// How far from the middle of its interval a mean may be, in half-widths, for `±` to be right as printed.
+const SYMMETRY: f64 = 0.005;
 
 pub(crate) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -47,32 +51,53 @@ pub(super) fn give_or_take(value: Option<f64>, high: Option<f64>) -> String {
     }
 }
 
+/// A mean with its interval: `0.62 ± 0.03`, or `0.17 (0.03 to 0.56)` where one side reaches further.
+pub(super) fn with_interval(estimate: &Estimate) -> String {
+    if let (Some(mean), Some((low, high))) = (estimate.mean, estimate.interval()) {
+        let reach = (high - low) / 2.0;
+        let shown = |value: f64| rounded(value, Some(reach));
+        if (mean - f64::midpoint(low, high)).abs() > SYMMETRY * reach {
+            return format!("{} ({} to {})", shown(mean), shown(low), shown(high));
+        }
+    }
+    give_or_take(estimate.mean, estimate.ci_high)
+}
+
 pub(crate) fn chance(p: f64) -> String {
     if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") }
 }
 
 /// An outcome in one condition, starred if it differs from the baseline.
 pub(crate) fn cell(findings: &Findings, metric: &str, condition: usize) -> String {
-    let Estimate { n, mean, ci_high, .. } = findings.estimates[metric][condition];
+    let estimate = findings.estimates[metric].of(condition);
+    let n = estimate.n;
     let compared = findings.compared(metric);
     let comparison = compared.binary_search_by_key(&condition, |comparison| comparison.condition);
     let star = if comparison.is_ok_and(|place| compared[place].is_significant()) { " *" } else { "" };
     let fewer = (1..findings.study.plan.seed_count()).contains(&n).then(|| format!(" (n = {n})"));
-    format!("{}{}{star}", give_or_take(mean, ci_high), fewer.unwrap_or_default())
+    format!("{}{}{star}", with_interval(&estimate), fewer.unwrap_or_default())
 }
 
 pub(crate) fn legend(findings: &Findings) -> String {
-    let means = match findings.study.plan.seed_count() {
+    let mut legend = match findings.study.plan.seed_count() {
         1 => "With one seed there is no spread, interval or test.".to_owned(),
-        seeds => format!("Means of {seeds} seeds, ± half their 95% interval."),
+        seeds => format!("Means of {seeds} seeds, with their 95% intervals."),
     };
-    match findings.comparisons.iter().find(|comparison| comparison.test.p.is_some()) {
-        Some(any) => format!(
-            "{means} A star marks a difference from {} (paired t-test, Holm's p < 0.05).",
-            any.baseline
-        ),
-        None => means,
+    if findings.ranges.values().any(|range| *range == Range::Binary) && findings.tally.ok > 0 {
+        legend += " Outcomes of 0 or 1 have Wilson's interval.";
     }
+    let tested = || findings.comparisons.iter().filter(|comparison| comparison.test.p.is_some());
+    if let Some(any) = tested().next() {
+        let tests = match any.method {
+            _ if tested().any(|other| other.method != any.method) => {
+                "paired t-test, or McNemar's exact test for outcomes of 0 or 1"
+            }
+            Method::PairedT => "paired t-test",
+            Method::McNemar => "McNemar's exact test",
+        };
+        legend += &format!(" A star marks a difference from {} ({tests}, Holm's p < 0.05).", any.baseline);
+    }
+    legend
 }
 
 /// What a reader must know before trusting the tables.
@@ -97,6 +122,13 @@ pub(crate) fn notes(findings: &Findings) -> Vec<String> {
             format!(
                 "The statistics leave out {} that failed: see failures.csv. --retry plays them again.",
                 runs(tally.failed)
+            ),
+        ),
+        (
+            tally.kept_role_failures,
+            format!(
+                "The statistics include {} in which a role failed, as `keep_role_failures` asks.",
+                runs(tally.kept_role_failures)
             ),
         ),
         (

@@ -1,11 +1,14 @@
 //! Statistics that take one value at a time, so that a study of any size is summed up in the same memory.
 //! Where a figure does not exist it is `None`, never NaN.
 
+mod binary;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 use statrs::function::beta::checked_beta_reg;
+
+use self::binary::{Pairs, wilson};
 
 /// Values this close, for their size, differ only by rounding.
 const ROUNDING: f64 = 1e-13;
@@ -23,9 +26,39 @@ pub(crate) struct Sample {
     /// Sums of whole numbers are exact, so that their mean prints as the user would work it out.
     sum: f64,
     largest: f64,
+    /// How many values are above 0, and how many below.
+    positive: u64,
+    negative: u64,
 }
 
-/// A mean with Student's 95% interval.
+/// The values that a metric can have, which decide its interval and its test.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Range {
+    /// 0 or 1, as a win is.
+    Binary,
+    /// From 0 to 1, as coverage is.
+    Share,
+    /// Up to 1, as net coverage is, which false claims can take below 0.
+    AtMostOne,
+    Any,
+}
+
+impl Range {
+    pub(crate) fn bounds(self) -> (f64, f64) {
+        match self {
+            Self::Binary | Self::Share => (0.0, 1.0),
+            Self::AtMostOne => (f64::NEG_INFINITY, 1.0),
+            Self::Any => (f64::NEG_INFINITY, f64::INFINITY),
+        }
+    }
+
+    pub(crate) fn bounds_of_difference(self) -> (f64, f64) {
+        let (low, high) = self.bounds();
+        (low - high, high - low)
+    }
+}
+
+/// A mean with its 95% interval.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub(crate) struct Estimate {
     pub(crate) n: u64,
@@ -39,9 +72,19 @@ impl Estimate {
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
         self.ci_low.zip(self.ci_high)
     }
+
+    fn with_interval(self, (low, high): (f64, f64)) -> Self {
+        Self { ci_low: finite(low), ci_high: finite(high), ..self }
+    }
+
+    /// Cuts off the part of the interval where the true mean cannot be, which loses none of its confidence.
+    fn within(self, (least, most): (f64, f64)) -> Self {
+        let cut = |value: Option<f64>| value.map(|value| value.clamp(least, most));
+        Self { mean: cut(self.mean), ci_low: cut(self.ci_low), ci_high: cut(self.ci_high), ..self }
+    }
 }
 
-/// A two-sided t-test of whether a mean is 0.
+/// A two-sided test of whether a mean is 0. McNemar's has no `t`.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub(crate) struct Test {
     pub(crate) t: Option<f64>,
@@ -58,6 +101,8 @@ impl Sample {
         self.squares += before * (value - self.mean);
         self.sum += value;
         self.largest = self.largest.max(value.abs());
+        self.positive += u64::from(value > 0.0);
+        self.negative += u64::from(value < 0.0);
     }
 
     /// Adds the difference of a pair, whose rounding is that of its terms.
@@ -76,6 +121,27 @@ impl Sample {
         Some(if sd <= ROUNDING * self.largest { 0.0 } else { sd })
     }
 
+    /// The mean of a metric, with the interval that suits its range.
+    pub(crate) fn estimate_in(&self, range: Range, student: &mut Student) -> Estimate {
+        let estimate = self.estimate(student);
+        if range == Range::Binary && self.n > 0 {
+            return estimate.with_interval(wilson(self.positive, self.n));
+        }
+        estimate.within(range.bounds())
+    }
+
+    /// The mean and the test of the paired differences of a metric with this range.
+    pub(crate) fn compare_in(&self, range: Range, student: &mut Student) -> (Estimate, Test) {
+        let estimate = self.estimate(student);
+        if range == Range::Binary && self.n > 0 {
+            let pairs = Pairs { n: self.n, gains: self.positive, losses: self.negative };
+            let test = Test { t: None, p: Some(pairs.mcnemar()), ..self.test() };
+            return (estimate.with_interval(pairs.tango()), test);
+        }
+        (estimate.within(range.bounds_of_difference()), self.test())
+    }
+
+    /// The mean, with Student's interval.
     pub(crate) fn estimate(&self, student: &mut Student) -> Estimate {
         let (n, mean, sd) = (self.n, self.mean(), self.sd());
         let reach = sd.map(|sd| student.critical(n - 1) * sd / (n as f64).sqrt());

@@ -80,6 +80,36 @@ fn what_cannot_be_worked_out_is_absent() {
     assert_eq!((flat.slope, flat.p, flat.r_squared), (Some(0.0), None, None));
 }
 
+/// The expected values are those of SciPy's `binomtest`.
+#[test]
+fn outcomes_of_0_or_1_get_wilsons_interval_and_mcnemars_exact_test() {
+    let none = sample(&[0.0; 6]).estimate_in(Range::Binary, &mut Student::default());
+    assert_eq!(none.ci_low, Some(0.0));
+    assert_close(none.ci_high, 0.3903342879021653, 1e-12);
+    let (low, high) = wilson(1, 6);
+    assert_close(Some(low), 0.03005336974830669, 1e-12);
+    assert_close(Some(high), 0.5635028221864702, 1e-12);
+    assert_eq!(wilson(6, 6).1, 1.0);
+
+    for (gains, losses, p) in
+        [(0, 0, 1.0), (3, 3, 1.0), (6, 0, 0.03125), (1, 7, 0.0703125), (49_700, 50_300, 0.058197353110190364)]
+    {
+        assert_close(Some(Pairs { n: 100_000, gains, losses }.mcnemar()), p, 1e-8);
+    }
+}
+
+/// With no pair that disagrees, or only gains, Tango's bounds have a closed form in z² / (n + z²).
+#[test]
+fn a_paired_difference_of_0_or_1_has_an_interval_even_without_variance() {
+    let reach = 0.3903342879021653;
+    let (low, high) = Pairs { n: 6, gains: 0, losses: 0 }.tango();
+    assert_close(Some(low), -reach, 1e-9);
+    assert_close(Some(high), reach, 1e-9);
+    let (low, high) = Pairs { n: 6, gains: 6, losses: 0 }.tango();
+    assert_close(Some(low), 1.0 - 2.0 * reach, 1e-9);
+    assert_eq!(high, 1.0);
+}
+
 #[test]
 fn holm_steps_down_never_reorders_and_counts_only_real_tests() {
     let corrected = holm(&[Some(0.25), None, Some(0.0625), Some(0.078125), Some(0.75)]);
