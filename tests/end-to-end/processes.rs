@@ -104,3 +104,17 @@ fn a_command_needs_trust_unless_it_was_typed_and_must_exist() {
     );
     assert!(!desk.path("sub/started").exists());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_child_that_leaves_the_process_group_is_left_running_and_does_not_hold_up_the_run() {
+    let leave =
+        "setsid sh -c 'echo $$ > ids; exec sleep 600' 2>/dev/null &\nuntil [ -s ids ]; do sleep 0.01; done";
+    let program = format!("{leave}\nwhile {READ_CUE}; do echo \"{{\\\"tick\\\": $tick}}\"; done");
+    let desk = desk(&program, "timeout = '1m'");
+    let finished = desk.attempt("run sub/my.toml --trust");
+    let was_left = any_runs(&desk);
+    desk.shell("kill $(cat sub/ids)");
+    assert_eq!(finished.status, Some(0), "{}", finished.stderr);
+    assert!(was_left);
+}

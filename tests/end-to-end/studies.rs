@@ -1,5 +1,9 @@
 //! Studies that go well: the same results however they are played, and what is made of them.
 
+mod shares;
+#[cfg(unix)]
+mod slurm;
+
 use std::collections::BTreeSet;
 
 use crate::desk::Desk;

@@ -1,5 +1,11 @@
 //! Studies that are killed, changed, crowded out or short of room.
 
+#[cfg(unix)]
+mod hangups;
+#[cfg(unix)]
+mod role_code;
+mod role_failures;
+
 use std::fs;
 use std::process::{Child, Stdio};
 use std::time::Duration;

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,7 +20,6 @@ FILES = {
     "study/study.toml": """
         society = "../society/society.toml"
         seeds = 8
-        files = ["../society/helper.py"]
         outcomes = ["echoes", "steps"]
         vary."agents.reporters.count" = [1, 2, 3]
     """,
@@ -116,3 +116,58 @@ def test_dask_gives_the_same_results_with_no_shared_files_and_a_worker_killed(cl
     (home / "society/helper.py").write_text("AMOUNT = 3")
     with pytest.raises(greenroom.InputError, match="helper.py` has changed"):
         greenroom.study("study.toml", seeds=9, out=out, client=client, **keys)
+
+
+def test_a_compiled_role_and_code_on_search_paths_travel_undeclared(cluster, tmp_path, monkeypatch):
+    client, _ = cluster
+    home = tmp_path / "home"
+    files = {
+        "lab/study.toml": """
+            seeds = 2
+            [set]
+            world.duration = "1s"
+            agents.compiled = { role = "process", command = ["./shell", "answer.sh", "near"] }
+            agents.on_path = { role = "process", command = ["far-shell", "answer.sh", "far"] }
+            agents.packaged = { role = "process", command = ["python3", "-m", "pack"] }
+        """,
+        "lab/answer.sh": r"""tick=0
+            while read -r cue; do
+                echo "{\"tick\": $tick, \"commands\": [{\"count\": {\"metric\": \"$1\"}}]}"
+                tick=$((tick + 1))
+            done
+        """,
+        "lab/pack/__init__.py": "",
+        "lab/pack/__main__.py": """import greenroom, json
+class Packaged(greenroom.Role):
+    def finish(self, cx):
+        import late
+        cx.count("sum", late.AMOUNT + json.load(open("weights.json")))
+Packaged().serve()
+""",
+        "lab/weights.json": "30",
+        "library/late.py": "AMOUNT = 4",
+    }
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+    (home / "bin").mkdir()
+    for copy in ("lab/shell", "bin/far-shell"):
+        shutil.copy("/bin/sh", home / copy)
+    monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(home / "library"), prepend=os.pathsep)
+    monkeypatch.chdir(home / "lab")
+    pack, merge = _cluster._Luggage.pack, _cluster._merge
+
+    def pack_and_hide(paths):
+        luggage = pack(paths)
+        home.rename(tmp_path / "away")
+        return luggage
+
+    def merge_and_bring_back(*arguments):
+        merge(*arguments)
+        (tmp_path / "away").rename(home)
+
+    monkeypatch.setattr(_cluster._Luggage, "pack", pack_and_hide)
+    monkeypatch.setattr(_cluster, "_merge", merge_and_bring_back)
+    runs = greenroom.study("study.toml", out=tmp_path / "out", client=client, tasks=1, trust=True)
+    assert runs[["status", "near", "far", "sum"]].to_numpy().tolist() == [["ok", 11, 11, 34]] * 2

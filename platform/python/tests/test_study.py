@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ElementTree
 import numpy
 import pandas
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 
 import greenroom
 
@@ -20,6 +20,7 @@ conditions.mismatch = { "agents.red.skill" = "expert", "agents.blue.skill" = "no
 metrics.margin = "points.red-1 - points.blue-1"
 """
 COUNT = "agents.reporters.count"
+SHARES = ("accuracy", "coverage", "exposure", "teams.curve", "teams.late_success", "teams.success")
 
 
 def close(expected):
@@ -61,6 +62,13 @@ def test_means_and_intervals_agree_with_scipy(studied):
     for row in rows:
         sample = values(frame, row["condition"], row[COUNT], row["metric"])
         interval = stats.t.interval(0.95, len(sample) - 1, sample.mean(), stats.sem(sample))
+        column = frame[row["metric"]].dropna()
+        if column.isin([0, 1]).all():
+            interval = stats.binomtest(int(sample.sum()), len(sample)).proportion_ci(method="wilson")
+        elif row["metric"].startswith(SHARES):
+            interval = numpy.clip(interval, 0, 1)
+        elif row["metric"].startswith("net."):
+            interval = numpy.clip(interval, None, 1)
         expected = [len(sample), sample.mean(), sample.std(ddof=1), *interval]
         assert [row[name] for name in ("n", "mean", "sd", "ci_low", "ci_high")] == close(expected)
 
@@ -83,6 +91,49 @@ def test_paired_tests_and_holms_correction_agree_with_scipy(studied):
         family = sorted(other["p"] for other in rows if other["metric"] == row["metric"])
         stepped = numpy.maximum.accumulate(numpy.array(family) * [3, 2, 1]).clip(max=1)
         assert row["p_holm"] == close(stepped[family.index(row["p"])])
+
+
+def score_of_paired_difference(difference, gains, losses, n):
+    """Tango's statistic, with the likeliest chance of a loss found by search instead of by his formula."""
+
+    def deviance(loss):
+        chances = [loss + difference, loss, 1 - 2 * loss - difference]
+        return -stats.multinomial.logpmf([gains, losses, n - gains - losses], n, chances)
+
+    bounds = (max(0, -difference), (1 - difference) / 2)
+    loss = optimize.minimize_scalar(deviance, bounds=bounds, options={"xatol": 1e-12}).x
+    return (gains - losses - n * difference) / (n * (2 * loss + difference * (1 - difference))) ** 0.5
+
+
+def test_outcomes_of_0_or_1_agree_with_scipy(tmp_path):
+    (tmp_path / "study.toml").write_text("""
+        seeds = 30
+        baseline = 0.5
+        metrics.win = "won > 0"
+        vary."agents.a.params.chance" = [0.0, 0.1, 0.5, 0.7, 0.95]
+        [set]
+        world.duration = "100ms"
+        agents.a.role = "script"
+        agents.a.code = '''fn start(cx) {
+            if cx.params.chance > 0.6 { cx.random(); }
+            if cx.random() < cx.params.chance { cx.count("won", 1.0); }
+        }'''
+    """)
+    frame = greenroom.study(tmp_path / "study.toml", out=tmp_path / "out")
+    key = "agents.a.params.chance"
+    wins = frame.pivot(index="seed", columns=key, values="win")
+    findings = frame.attrs["study"]
+    assert (len(findings["summary"]), len(findings["comparisons"])) == (5, 4)
+    for row in findings["summary"]:
+        expected = stats.binomtest(int(wins[row["keys"][key]].sum()), 30).proportion_ci(method="wilson")
+        assert [row["ci_low"], row["ci_high"]] == close(list(expected))
+    for row in findings["comparisons"]:
+        differences = wins[row["keys"][key]] - wins[0.5]
+        gains, losses = int((differences > 0).sum()), int((differences < 0).sum())
+        assert (row["test"], row["t"]) == ("mcnemar", None)
+        assert row["p"] == close(stats.binomtest(gains, gains + losses).pvalue)
+        scores = [score_of_paired_difference(row[end], gains, losses, 30) for end in ("ci_low", "ci_high")]
+        assert scores == pytest.approx(stats.norm.ppf([0.975, 0.025]), rel=1e-5)
 
 
 def assert_fit(row, x, y):
@@ -144,3 +195,52 @@ def test_bad_input_raises_before_anything_is_played(tmp_path):
     with pytest.raises(greenroom.InputError, match="client"):
         greenroom.study("coverage", tasks=2, out=tmp_path / "out")
     assert not list(tmp_path.iterdir())
+
+
+ROLE = """import greenroom, importlib, pathlib, sys
+class Mine(greenroom.Role):
+    def finish(self, cx):
+        {load}
+        with open("diary.txt", "a") as diary:
+            print(cx.tick, file=diary)
+        cx.count("x", helper.AMOUNT)
+Mine().serve()
+"""
+
+
+@pytest.mark.parametrize(
+    ("load", "file"),
+    [
+        ("import helper", "lab/helper.py"),
+        ("from pack import helper", "lab/pack/helper.py"),
+        ("helper = importlib.import_module('hel' + 'per')", "lab/helper.py"),
+        (
+            "sys.path.append(str(pathlib.Path(__file__).parent.parent / 'lib')); import helper",
+            "lib/helper.py",
+        ),
+        # Only the role itself can tell where this one is, as with a package that pip installed.
+        ("sys.path.append(sys.modules['os'].environ['ELSEWHERE']); import helper", "far/away/helper.py"),
+    ],
+)
+def test_a_change_to_a_module_that_a_role_loads_is_refused(load, file, tmp_path, monkeypatch):
+    module = tmp_path / file
+    module.parent.mkdir(parents=True)
+    module.write_text("AMOUNT = 1")
+    (tmp_path / "lab").mkdir(exist_ok=True)
+    monkeypatch.chdir(tmp_path / "lab")
+    monkeypatch.setenv("ELSEWHERE", str(tmp_path / "far/away"))
+    (tmp_path / "lab/role.py").write_text(ROLE.format(load=load))
+    (tmp_path / "lab/study.toml").write_text("""
+        seeds = 1
+        outcomes = ["x"]
+        set.world.duration = "200ms"
+        set.agents.mine = { role = "process", command = ["python3", "role.py"], timeout = "1m" }
+    """)
+    assert list(greenroom.study("study.toml", trust=True).x) == [1]
+    (tmp_path / "lab/analysis.py").write_text("import helper")
+    with pytest.warns(UserWarning, match="no variance"):
+        assert list(greenroom.study("study.toml", trust=True, seeds=2).x) == [1, 1]
+
+    module.write_text("AMOUNT = 100")
+    with pytest.raises(greenroom.InputError, match="helper.py` has changed"):
+        greenroom.study("study.toml", trust=True, seeds=3)
