@@ -118,6 +118,7 @@ def test_dask_gives_the_same_results_with_no_shared_files_and_a_worker_killed(cl
         greenroom.study("study.toml", seeds=9, out=out, client=client, **keys)
 
 
+@pytest.mark.filterwarnings("ignore:.*has no variance")
 def test_a_compiled_role_and_code_on_search_paths_travel_undeclared(cluster, tmp_path, monkeypatch):
     client, _ = cluster
     home = tmp_path / "home"

@@ -162,6 +162,9 @@ impl Study {
                 outcome.judge(&self.plan);
                 store.add(&outcome)?;
                 stored += 1;
+                if outcome.cause.is_none() {
+                    pool.role_files.note_sound_run(outcome.condition);
+                }
                 if outcome.cause.is_none() && !has_checked_names {
                     has_checked_names = true;
                     let measured: Vec<String> = outcome.metrics.keys().cloned().collect();

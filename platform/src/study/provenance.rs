@@ -62,7 +62,7 @@ impl Study {
             })?;
             warnings.extend(society.warnings().into_iter().take(MAX_WARNINGS - warnings.len()));
             for command in &commands {
-                search.add(command);
+                search.add(command, condition);
                 // A file that a command is given may be its log, which the role's files allow for.
                 for path in command.words.iter().map(|word| command.folder.join(word)) {
                     if search.is_data(&path) || is_log(&path) {

@@ -52,7 +52,7 @@ pub(crate) struct Outcome {
     pub(super) reproducible: bool,
     /// Empty for a run that did not reach its end.
     pub(super) metrics: BTreeMap<String, Option<f64>>,
-    /// The metrics that are counts, each with the groups that added to it.
+    /// The metrics that are counts, each with the groups that added to it; and the run's roster.
     pub(super) counts: BTreeMap<String, Vec<String>>,
 }
 

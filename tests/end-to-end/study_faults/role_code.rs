@@ -1,7 +1,6 @@
 //! The code of process roles is found without being declared. The roles are shell scripts, so that no Python is needed.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use super::stored;
@@ -24,11 +23,6 @@ fn lab(keys: &str) -> Desk {
     desk.write("lab/society.toml", format!("{society}{keys}"));
     desk.write("lab/study.toml", "society = 'society.toml'\nseeds = 2\noutcomes = ['x']\n");
     desk
-}
-
-fn write_program(desk: &Desk, name: &str, contents: impl AsRef<[u8]>) {
-    desk.write(name, contents);
-    fs::set_permissions(desk.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 /// Bytes after the end of a compiled program change nothing but its hash.
@@ -134,7 +128,7 @@ fn logs_caches_results_and_files_that_no_role_names_may_change() {
     let writes = "for file in \"$1\" \"$2\" diary.txt new.txt; do echo $$ >> $file; done\n\
                   echo $$ > latest.json\n\
                   false && python3 -m pack study.toml";
-    write_program(&desk, "lab/role.sh", format!("{writes}\n{ANSWER}"));
+    desk.write("lab/role.sh", format!("{writes}\n{ANSWER}"));
     for file in
         ["given.txt", "given.log", "diary.txt", "latest.json", "pack/part.py", "pack/__pycache__/part.py"]
     {
@@ -161,13 +155,18 @@ fn code_or_data_that_changes_midway_stops_the_study_and_spoils_no_run() {
         let desk = lab("command = ['sh', 'role.sh']");
         let load = if file.ends_with(".sh") { ". ./amount.sh" } else { "amount=$(cat amount.txt)" };
         desk.write("lab/role.sh", format!("{load}\n{ANSWER}")).write(&format!("lab/{file}"), old);
+        // With many conditions, the change comes before each has been played.
+        let vary = "vary.'network.loss' = { from = 0.0, to = 0.99, step = 0.01 }";
+        desk.write("lab/study.toml", desk.read("lab/study.toml") + vary);
         let mut command = desk.command(&format!("{STUDY} --seeds 100000 --jobs 1 --out out"));
         let running = command.stderr(Stdio::piped()).spawn().unwrap();
         wait_for(|| stored(&desk, "out") > 0);
         desk.write(&format!("lab/{file}"), new);
         let said = String::from_utf8(running.wait_with_output().unwrap().stderr).unwrap();
         assert!(said.contains(&format!("`{file}` changed while the study was running")), "{said}");
-        assert_eq!(desk.json_of_any("merge out --partial --out seen")["summary"][0]["mean"], 1.0);
+        desk.attempt("merge out --partial --out seen");
+        let amounts: Vec<String> = desk.rows("seen/results.csv").iter().map(|row| row["x"].clone()).collect();
+        assert!(!amounts.is_empty() && amounts.iter().all(|amount| amount == "1"), "{amounts:?}");
     }
 }
 

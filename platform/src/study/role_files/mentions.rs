@@ -8,8 +8,6 @@ use std::collections::BTreeSet;
 const LEADING_IMPORTS: [&str; 7] = ["use", "using", "include", "source", "load", "mod", "require_relative"];
 /// Words that load modules wherever they stand.
 const IMPORTS: [&str; 6] = ["import", "require", "import_module", "__import__", "run_module", "java"];
-/// Words of a command line after which comes one module.
-const MODULE_FLAGS: [&str; 2] = ["-m", "node"];
 /// Calls whose first argument names what to load, and may be worked out as the role runs.
 const LOADING_CALLS: [&str; 10] = [
     "import(",
@@ -117,7 +115,8 @@ impl Mentions {
     fn add_imports(&mut self, statement: &str) {
         let words: Vec<&str> = words(statement).collect();
         for pair in words.windows(2) {
-            if MODULE_FLAGS.contains(&pair[0]) {
+            // After `node`, a name with an extension is a file's.
+            if pair[0] == "-m" || (pair[0] == "node" && !pair[1].ends_with("js")) {
                 self.add_module(pair[1]);
             }
         }

@@ -42,6 +42,9 @@ struct RoleFile {
     /// As it was just before it was hashed.
     #[serde(skip)]
     stamp: Option<Stamp>,
+    /// The first condition whose roles name it.
+    #[serde(skip)]
+    condition: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -26,6 +26,8 @@ pub(in crate::study) struct Search {
     study_file: PathBuf,
     study_folder: PathBuf,
     commands: BTreeSet<RoleCommand>,
+    /// The condition whose command is being followed.
+    condition: usize,
     mentions: BTreeMap<PathBuf, Rc<Mentions>>,
     pub(super) found: BTreeMap<String, RoleFile>,
 }
@@ -36,12 +38,14 @@ impl Search {
             study_file: tidied(study_file),
             study_folder: study_folder.to_owned(),
             commands: BTreeSet::new(),
+            condition: 0,
             mentions: BTreeMap::new(),
             found: BTreeMap::new(),
         }
     }
 
-    pub(in crate::study) fn add(&mut self, command: &RoleCommand) {
+    pub(in crate::study) fn add(&mut self, command: &RoleCommand, condition: usize) {
+        self.condition = condition;
         if self.commands.insert(command.clone()) {
             let start = self.in_project(&command.folder);
             Trail::new(self, start).follow(command);
@@ -75,7 +79,10 @@ impl Search {
         let stamp = Stamp::of(&file.on_disk());
         let Some(hash) = hash_of(&label, &file.on_disk()) else { return false };
         let path = file.path.to_string_lossy().into_owned();
-        self.found.insert(label, RoleFile { path, hash, kind, origin: file.origin, stamp });
+        self.found.insert(
+            label,
+            RoleFile { path, hash, kind, origin: file.origin, stamp, condition: self.condition },
+        );
         true
     }
 

@@ -1,6 +1,6 @@
 //! Noticing that a role's files change while a study runs, and telling its outputs from its inputs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -46,6 +46,8 @@ pub(in crate::study) struct Watch {
     pub(in crate::study) has_news: bool,
     /// The hash of each file of code by its real path, to check the modules that roles load against.
     code: BTreeMap<PathBuf, String>,
+    /// The conditions of which a run has gone well, and so has shown which files its roles write.
+    proven: BTreeSet<usize>,
 }
 
 impl Watch {
@@ -60,11 +62,15 @@ impl Watch {
                 code.insert(real, hash.unwrap_or_else(|| file.hash.clone()));
             }
         }
-        Self { known, has_news: false, code }
+        Self { known, has_news: false, code, proven: BTreeSet::new() }
     }
 
-    /// Fails if an input has changed. Data that changes before every condition has been played, or that
-    /// only grows, is taken to be written by a role.
+    pub(in crate::study) fn note_sound_run(&mut self, condition: usize) {
+        self.proven.insert(condition);
+    }
+
+    /// Fails if an input has changed. Data that changes in the first run that can use it, or that only
+    /// grows, is taken to be written by a role. `is_first_round` is false once every condition has been played.
     pub(in crate::study) fn check_files(&mut self, is_first_round: bool) -> Result<(), Error> {
         for (label, file) in &mut self.known.files {
             // A file without a stamp was found by other runs, on another machine.
@@ -74,7 +80,8 @@ impl Watch {
             if file.kind == Kind::Output || stamp == Some(before) {
                 continue;
             }
-            if file.kind == Kind::Data && (is_first_round || file.has_only_grown(before.length)) {
+            let is_first_use = is_first_round && !self.proven.contains(&file.condition);
+            if file.kind == Kind::Data && (is_first_use || file.has_only_grown(before.length)) {
                 file.kind = Kind::Output;
                 self.has_news = true;
             } else if hash_of(label, &path).is_some_and(|hash| hash == file.hash) {
