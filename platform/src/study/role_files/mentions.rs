@@ -132,7 +132,7 @@ impl Mentions {
         match origin {
             Some(origin) if origin.contains(char::is_alphanumeric) => self.add_module(origin),
             _ => {
-                for word in &words[keyword + 1..] {
+                for word in words[keyword + 1..].iter().filter(|word| !is_import(word)) {
                     self.add_module(word);
                 }
             }
