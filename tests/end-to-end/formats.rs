@@ -56,3 +56,21 @@ fn a_run_of_a_newer_format_is_refused() {
         desk.refuses(command, &["format 2", "newer Greenroom"]);
     }
 }
+
+#[test]
+fn a_newer_format_is_refused_for_a_file_in_the_folder_and_for_a_run_that_never_finished() {
+    for description in ["run.json", "run-settings.json"] {
+        let desk = with_format_1();
+        fs::remove_file(desk.path("run/run.json")).unwrap();
+        desk.write(&format!("run/{description}"), r#"{"format": 2, "key_events": {}, "society": 7}"#);
+        desk.write("mine.jsonl", "");
+        for command in [
+            "replay run --port 0",
+            "replay run/replay.jsonl.gz --port 0",
+            "coverage run/events.jsonl mine.jsonl",
+            "coverage mine.jsonl run/stories.jsonl --kinds kill",
+        ] {
+            desk.refuses(command, &["format 2", "newer Greenroom"]);
+        }
+    }
+}

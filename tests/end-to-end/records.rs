@@ -1,5 +1,10 @@
 //! What a run's folder holds, and that its parts agree with one another.
 
+mod columns;
+mod killed;
+mod names;
+mod scoring;
+
 use std::collections::BTreeMap;
 
 use serde_json::Value;

@@ -35,7 +35,7 @@ use self::tactics::Tactics;
 use self::talk::Talk;
 use crate::messages::{Advertise, Callout, Claim, Muster, Recruit};
 use crate::reporter::Inference;
-use crate::runtime::{Context, MAX_LISTED_AGENTS, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::weights::{Choice, KeepEven, Weights};
 use crate::{Membership, Teammate};
 
@@ -248,13 +248,8 @@ impl Role for Participant {
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        let is_listed = cx.directory().population() <= MAX_LISTED_AGENTS;
         for (task, ticks) in Task::NAMES.into_iter().zip(self.ticks_by_task) {
             cx.count(&format!("ticks.{task}"), f64::from(ticks));
-            // An agent that has its group's name is listed as that group.
-            if is_listed && cx.id().name() != cx.me().group {
-                cx.count(&format!("ticks.{task}.{}", cx.id()), f64::from(ticks));
-            }
         }
     }
 }

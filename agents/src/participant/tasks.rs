@@ -32,7 +32,8 @@ pub enum Task {
 }
 
 impl Task {
-    pub(super) const NAMES: [&str; 10] =
+    /// The name of each task, in the order of the variants.
+    pub const NAMES: [&str; 10] =
         ["attack", "defend", "escort", "chase", "return", "use", "hunt", "collect", "cover", "roam"];
 }
 

@@ -56,10 +56,11 @@ connect("audience", (message) => {
   }
   store?.add(message);
   if (store && "over" in message) {
+    const ending = message.incomplete ? "incomplete" : "ended";
     show(
       part("score"),
       "red" in message && scoreline(store.header, message),
-      html("span", { class: "faint" }, message.over ? "ended" : clock(message.tick)),
+      html("span", { class: "faint" }, message.over ? ending : clock(message.tick)),
     );
   } else draw();
 });

@@ -30,6 +30,13 @@ export function countUpTo(list, tick, tickOf) {
 /** @param {Point} point */
 const metres = (point) => /** @type {Point} */ (point.map((part) => part / 10));
 
+/**
+ * When a claim was first noticed, in seconds. As in the records, that is no later than it was made.
+ * @param {{at?: number | null}} claim
+ * @param {number} tick
+ */
+const noticed = (claim, tick) => Math.min(claim.at ?? Infinity, tick / 10);
+
 export class Store {
   /**
    * @param {Header} header
@@ -180,7 +187,7 @@ export class Store {
       ...body,
       tick,
       source,
-      at: body.at ?? tick / 10,
+      at: noticed(body, tick),
     }));
   }
 
@@ -194,7 +201,7 @@ export class Store {
     for (const [when, , source, body] of this.entries("story", tick)) {
       if (this.header.editor && source !== this.header.editor) continue;
       const [key, first] = [`${source} ${body.id}`, stories.get(`${source} ${body.id}`)?.tick ?? when];
-      stories.set(key, { ...body, source, tick: first, at: body.at ?? first / 10 });
+      stories.set(key, { ...body, source, tick: first, at: noticed(body, first) });
     }
     return [...stories.values()];
   }

@@ -202,7 +202,8 @@ async function watchReplay() {
   const [header, ...lines] = (await (await fetch(`/replay${query}`)).text()).trimEnd().split("\n");
   const store = new Page(new Transport(null)).open(JSON.parse(header), false);
   for (const line of lines) store.add(JSON.parse(line));
-  notify(lines.at(-1)?.startsWith('{"end"') ? "" : "This replay is cut off. It plays as far as it goes.");
+  const isWhole = lines.at(-1)?.startsWith('{"end"');
+  notify(isWhole ? "" : "This run is incomplete. Its replay is cut off, and plays as far as it goes.");
 }
 
 const source = await access("watch");

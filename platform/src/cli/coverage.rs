@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::output::{Output, table};
 use crate::records::coverage::{self, Entry, Measures};
-use crate::records::lines;
+use crate::records::{RunFolder, lines};
 use crate::report::percent;
 use crate::{Error, Platform};
 
@@ -23,7 +23,7 @@ pub(super) struct CoverageArgs {
     /// How long after an event a claim may first notice it [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     window: Option<Span>,
-    /// The kinds of event to count, with commas between [default: the games' key events]
+    /// The kinds of event to count, with commas between [default: the run's key events, or else the games']
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     kinds: Option<Vec<String>>,
 }
@@ -34,53 +34,98 @@ fn seconds(text: &str) -> Result<Span, &'static str> {
 }
 
 pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Output, Error> {
-    let events: Vec<Entry> = lines::read(&args.events, |_| Ok(()))?;
-    let claims =
-        lines::read(&args.claims, |claim: &Entry| match claim.noticed() <= claim.time {
-            true => Ok(()),
-            false => Err(Problem::new("`at` is later than `time`")
-                .help("a thing is noticed no later than it is claimed")),
-        })?;
-    let is_there = |kind: Name| events.iter().chain(&claims).any(|entry| entry.kind == kind);
-    let games = || platform.games.iter().map(|(.., game)| &*game.standard);
-    let key_kinds: Vec<Name> = games().flat_map(Rulebook::key_events).collect();
-    let kinds: Vec<Name> = match &args.kinds {
-        Some(kinds) => {
-            kinds.iter().map(|kind| kind.trim()).filter(|kind| !kind.is_empty()).map(Name::new).collect()
-        }
-        // A game of which neither file has anything would add only empty rows.
-        None if key_kinds.iter().copied().any(is_there) => {
-            games().filter(|game| game.key_events().any(is_there)).flat_map(Rulebook::key_events).collect()
-        }
+    let events_run = RunFolder::open(&args.events)?;
+    let claims_run = RunFolder::open(&args.claims)?;
+    // A run that is still playing writes each event before the claims about it, so those are read first.
+    let claims = lines::read_claims(&args.claims, claims_run.as_ref())?;
+    let events = lines::read_events(&args.events, events_run.as_ref())?;
+
+    let mut runs: Vec<&RunFolder> = events_run.iter().chain(&claims_run).collect();
+    runs.dedup_by_key(|run| &run.path);
+    for run in &runs {
+        run.warn_if_incomplete();
+    }
+    let present: BTreeSet<Name> = events.iter().chain(&claims).map(|entry| entry.kind).collect();
+    let key_kinds = match runs.iter().find_map(|run| run.key_events.clone()) {
+        Some(kinds) => kinds,
+        None => usual_kinds(platform, &present),
+    };
+    let kinds = match &args.kinds {
+        Some(listed) => listed_kinds(listed)?,
         None => key_kinds.clone(),
     };
-    if kinds.is_empty() {
-        return Err(Problem::new("--kinds lists no kind")
-            .help("give some, such as flag-take,flag-capture")
-            .into());
-    }
     warn_of_look_alikes(&events, &claims);
-    for kind in kinds.iter().filter(|&&kind| !key_kinds.contains(&kind) && !is_there(kind)) {
+    for kind in kinds.iter().filter(|kind| !key_kinds.contains(kind) && !present.contains(kind)) {
         tracing::warn!("neither file has anything of the kind `{}`", crate::files::printable(kind.as_str()));
     }
-    let scored = coverage::score(&events, &claims, &kinds, args.window.unwrap_or(coverage::WINDOW));
 
-    let row = |name: &str, measures: &Measures| {
-        let Measures { events, coverage, r#false, misnamed, net, .. } = measures;
-        vec![
-            name.to_owned(),
-            events.to_string(),
-            percent(*coverage),
-            r#false.to_string(),
-            misnamed.to_string(),
-            percent(*net),
-        ]
-    };
+    let score =
+        |claims: &[Entry]| coverage::score(&events, claims, &kinds, args.window.unwrap_or(coverage::WINDOW));
+    let scored = score(&claims);
+    let mut json = json!(scored);
     let mut rows =
         vec![["kind", "events", "coverage", "false", "misnamed", "net"].map(String::from).to_vec()];
     rows.extend(scored.by_kind.iter().map(|(kind, measures)| row(kind.as_str(), measures)));
     rows.push(row("all", &scored.all));
-    Ok(Output::new(table("", &rows), json!(scored)))
+    if let Some(run) = &claims_run {
+        for (group, own) in split_by_group(&claims, run) {
+            let measures = score(&own).all;
+            rows.push(row(&format!("all, by {group}"), &measures));
+            json["by_group"][group.as_str()] = json!(measures);
+        }
+    }
+    if !runs.is_empty() {
+        json["complete"] = runs.iter().all(|run| run.is_complete).into();
+    }
+    Ok(Output::new(table("", &rows), json))
+}
+
+/// For files that come from no run's folder: the key events of each game of which they have one.
+fn usual_kinds(platform: &Platform, present: &BTreeSet<Name>) -> Vec<Name> {
+    let mut games: Vec<&Rulebook> = platform.games.iter().map(|(.., game)| &*game.standard).collect();
+    let is_played = |game: &&Rulebook| game.key_events().any(|kind| present.contains(&kind));
+    // A game of which neither file has anything would add only empty rows.
+    if games.iter().any(is_played) {
+        games.retain(is_played);
+    }
+    games.into_iter().flat_map(Rulebook::key_events).collect()
+}
+
+fn listed_kinds(listed: &[String]) -> Result<Vec<Name>, Problem> {
+    let kinds: Vec<Name> =
+        listed.iter().map(|kind| kind.trim()).filter(|kind| !kind.is_empty()).map(Name::new).collect();
+    if kinds.is_empty() {
+        return Err(Problem::new("--kinds lists no kind").help("give some, such as flag-take,flag-capture"));
+    }
+    Ok(kinds)
+}
+
+/// The claims of each group of sources, which the run also scores apart. Empty unless there are several.
+fn split_by_group(claims: &[Entry], run: &RunFolder) -> BTreeMap<Name, Vec<Entry>> {
+    let sources: BTreeSet<Name> = claims.iter().filter_map(|claim| claim.source).collect();
+    let groups = run.groups_of(&sources);
+    let mut by_group: BTreeMap<Name, Vec<Entry>> = BTreeMap::new();
+    for claim in claims {
+        if let Some(group) = claim.source.and_then(|source| groups.get(&source)) {
+            by_group.entry(*group).or_default().push(*claim);
+        }
+    }
+    if by_group.len() < 2 {
+        by_group.clear();
+    }
+    by_group
+}
+
+fn row(name: &str, measures: &Measures) -> Vec<String> {
+    let Measures { events, coverage, r#false, misnamed, net, .. } = measures;
+    vec![
+        name.to_owned(),
+        events.to_string(),
+        percent(*coverage),
+        r#false.to_string(),
+        misnamed.to_string(),
+        percent(*net),
+    ]
 }
 
 /// Names must agree exactly, so a slip of case or spacing would cost credit without a word.

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use greenroom_agents::runtime::Offer;
 use greenroom_world::{Name, Problem};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::output::{Output, table};
 use super::{Changes, note, signals};
 use crate::records::Folder;
 use crate::report::{clock, percent, standings};
-use crate::run::is_roles_metric;
+use crate::run::{Owner, is_roles_metric};
 use crate::{Console, Error, Platform, Run, RunOptions, Society, Summary};
 
 const MAX_OWN_METRICS: usize = 12;
@@ -93,24 +93,31 @@ pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<O
     if as_json && !args.quiet {
         note(&format!("Records are in {}", folder.display()));
     }
-    Ok(conclude(&society, &summary, &folder))
+    Ok(conclude(&society, &summary, &folder, as_json))
 }
 
-pub(super) fn conclude(society: &Society, summary: &Summary, folder: &Path) -> Output {
-    Output { lines: describe(society, summary, folder), json: json!(summary), is_success: summary.is_whole() }
+pub(super) fn conclude(society: &Society, summary: &Summary, folder: &Path, prints_json: bool) -> Output {
+    // As a JSON value, the summary of a large society takes several times the memory of the run.
+    let json = if prints_json { json!(summary) } else { Value::Null };
+    Output { lines: describe(society, summary, folder), json, is_success: summary.is_whole() }
 }
 
 fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> {
     let metrics = &summary.metrics;
     let count = |name: &str| metrics.count(name);
-    let claims = |stream: &str| {
-        let share = |measure: &str| percent(metrics.get(&format!("{measure}.{stream}")));
-        let (wrong, misnamed) = (count(&format!("false.{stream}")), count(&format!("misnamed.{stream}")));
+    let claims = |stream: &str, group: Option<&str>| {
+        let figure = |metric: &str| match group {
+            Some(group) => metrics.of(Owner::Group, metric, group),
+            None => metrics.get(metric),
+        };
+        let measure = |measure: &str| figure(&format!("{measure}.{stream}"));
         format!(
-            "{}: coverage {}, net {}, {wrong} false, {misnamed} misnamed",
-            count(stream),
-            share("coverage"),
-            share("net")
+            "{}: coverage {}, net {}, {} false, {} misnamed",
+            figure(stream).unwrap_or(0.0),
+            percent(measure("coverage")),
+            percent(measure("net")),
+            measure("false").unwrap_or(0.0),
+            measure("misnamed").unwrap_or(0.0)
         )
     };
     let rulebook = &society.setting().stage.rulebook;
@@ -123,8 +130,9 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
     let has_press = has_news
         && (count("reports") + count("stories") > 0.0
             || society.agents().any(|agent| agent.offers.iter().any(is_press)));
+    let events_of = |kind: Name| metrics.of(Owner::Kind, "events", kind.as_str()).unwrap_or(0.0);
     let kinds: Vec<String> =
-        rulebook.key_events().map(|kind| format!("{} {kind}", count(&format!("events.{kind}")))).collect();
+        rulebook.key_events().map(|kind| format!("{} {kind}", events_of(kind))).collect();
     let rows = [
         (true, "Played", format!("{}{}", clock(summary), if summary.cut_short { ", CUT SHORT" } else { "" })),
         (!scores.is_empty(), "Score", scores.join(", ")),
@@ -137,8 +145,8 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
                 if has_press { String::new() } else { format!(": {}", kinds.join(", ")) }
             ),
         ),
-        (has_press, "Reports", claims("reports")),
-        (has_press, "Stories", claims("stories")),
+        (has_press, "Reports", claims("reports", None)),
+        (has_press, "Stories", claims("stories", None)),
         (count("teams.requested") > 0.0, "Teams", teams.join(", ")),
     ];
     let mut rows: Vec<_> =
@@ -151,9 +159,7 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
     {
         rows.splice(
             place..=place,
-            editors
-                .iter()
-                .map(|group| ("Stories", format!("{} ({group})", claims(&format!("stories.{group}"))))),
+            editors.iter().map(|group| ("Stories", format!("{} ({group})", claims("stories", Some(group))))),
         );
     }
     for (label, metric) in [

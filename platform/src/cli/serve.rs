@@ -88,7 +88,7 @@ pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Resu
     let BotArgs { bot_port, viz_port, bot_host, wait_for, lock_step, deadline, wire_log } = args.bots;
     let ports = Listeners::bind(bot_host, bot_port, viz_port)?;
     let (welcome, usual_speed) =
-        (welcome(&listener, Some(&ports), as_json), if lock_step { *SPEEDS.end() } else { 1.0 });
+        (welcome(&listener, Showing::Live(&ports), as_json), if lock_step { *SPEEDS.end() } else { 1.0 });
     let pace = Pace { speed: args.run.speed.unwrap_or(usual_speed), is_paused: args.paused };
     signals::listen();
     let (folder, options) = args.run.options(&society, as_json)?;
@@ -106,7 +106,7 @@ pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Resu
         note(&format!("Waiting for {wait_for} {} to join.", if wait_for == 1 { "bot" } else { "bots" }));
     }
     let summary = live.play(signals::is_interrupted)?;
-    let output = super::run::conclude(&society, &summary, &folder);
+    let output = super::run::conclude(&society, &summary, &folder, false);
     if as_json {
         output.lines.iter().for_each(|line| note(&crate::files::printable(line)));
         return Ok(Output { is_success: output.is_success, ..Output::nothing() });
@@ -117,10 +117,12 @@ pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Resu
 pub(super) fn replay(args: &ReplayArgs, as_json: bool) -> Result<Output, Error> {
     let replay = Replay::read(&args.folder)?;
     if !replay.is_whole {
-        tracing::warn!("the replay is cut off or damaged, and plays as far as it goes");
+        tracing::warn!(
+            "the run is incomplete: its replay is cut off or damaged, and plays as far as it goes"
+        );
     }
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
-    let welcome = welcome(&listener, None, as_json);
+    let welcome = welcome(&listener, Showing::Replay(&replay), as_json);
     signals::listen();
     let server = listener.replay(replay)?;
     let _ = writeln!(std::io::stdout(), "{welcome}");
@@ -131,11 +133,25 @@ pub(super) fn replay(args: &ReplayArgs, as_json: bool) -> Result<Output, Error> 
     Ok(Output::nothing())
 }
 
-fn welcome(Listener { address, tokens, .. }: &Listener, ports: Option<&Listeners>, as_json: bool) -> String {
+/// What a server has to show.
+#[derive(Clone, Copy)]
+enum Showing<'a> {
+    Live(&'a Listeners),
+    Replay(&'a Replay),
+}
+
+fn welcome(Listener { address, tokens, .. }: &Listener, showing: Showing, as_json: bool) -> String {
+    let ports = match showing {
+        Showing::Live(ports) => Some(ports),
+        Showing::Replay(_) => None,
+    };
     if as_json {
         let mut line = json!({ "web": address });
         if let Some(ports) = ports {
             (line["bots"], line["viz"]) = (json!(ports.bots), json!(ports.viewers));
+        }
+        if let Showing::Replay(Replay { is_whole: false, .. }) = showing {
+            line["complete"] = false.into();
         }
         if let Some(Tokens { watch, play }) = tokens {
             (line["token"], line["play_token"]) = (json!(watch), json!(play));

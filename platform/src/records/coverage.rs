@@ -1,11 +1,14 @@
 //! Scoring claims against events, after Fielding et al., section 5.4. `docs/records.md` gives the rules.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod matcher;
+
+use std::collections::BTreeMap;
 
 use greenroom_agents::messages::Claim;
 use greenroom_world::{AgentId, Event, Name, Span, Time};
 use serde::{Deserialize, Serialize};
 
+use self::matcher::Matcher;
 use super::lines::{ReportLine, StoryLine};
 
 /// How long before a claim's `at` its event may lie.
@@ -105,39 +108,6 @@ impl Measures {
     fn conclude(&mut self) {
         let per_event = |amount: f64| (self.events > 0).then(|| amount / self.events as f64);
         (self.coverage, self.net) = (per_event(self.credit), per_event(self.credit - self.r#false as f64));
-    }
-}
-
-/// Finds each claim's event among those that its source has not matched yet.
-struct Matcher<'a> {
-    events: &'a [Entry],
-    window: Span,
-    /// The places of the events of each kind and subject, in order of time.
-    series: BTreeMap<(Name, Name), Vec<usize>>,
-    matched: BTreeSet<(Option<Name>, usize)>,
-}
-
-impl<'a> Matcher<'a> {
-    fn new(events: &'a [Entry], window: Span) -> Self {
-        let mut series: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        events
-            .iter()
-            .enumerate()
-            .for_each(|(place, event)| series.entry((event.kind, event.subject)).or_default().push(place));
-        series.values_mut().for_each(|places| places.sort_by_key(|&place| events[place].time));
-        Self { events, window, series, matched: BTreeSet::new() }
-    }
-
-    fn take(&mut self, claim: &Entry) -> Option<usize> {
-        let (series, at) = (self.series.get(&(claim.kind, claim.subject))?, claim.noticed());
-        let not_later = &series[..series.partition_point(|&place| self.events[place].time <= at)];
-        let latest_first = (not_later.iter().rev().copied())
-            .take_while(|&place| at - self.events[place].time <= self.window)
-            .filter(|&place| !self.matched.contains(&(claim.source, place)));
-        let same_player = latest_first.clone().find(|&place| self.events[place].player == claim.player);
-        let event = same_player.or_else(|| latest_first.clone().next())?;
-        self.matched.insert((claim.source, event));
-        Some(event)
     }
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Observer, Records};
 use crate::Society;
+use crate::run::Owner;
 
 /// A line of `scores.jsonl`: the scoreboard at the start, and at each change.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -81,9 +82,9 @@ impl Observer for History {
     }
 
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
-        self.minor_events
-            .iter()
-            .for_each(|(kind, count)| records.set(&format!("events.{kind}"), f64::from(*count)));
+        for (kind, &count) in &self.minor_events {
+            records.set_for(Owner::Kind, "events", kind.as_str(), f64::from(count));
+        }
         for side in Side::PLAYING {
             records.set(&format!("score.{side}"), scene.scores.of(side) as f64);
         }

@@ -7,31 +7,39 @@ mod history;
 pub(crate) mod lines;
 mod news;
 mod privacy;
+mod run_folder;
 mod statistics;
+mod stream;
 mod teams;
 mod tracer;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use greenroom_agents::runtime::{Envelope, Thoughts};
 use greenroom_world::{AgentId, Event, Name, Scene};
 use serde::Serialize;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 pub(crate) use folder::Folder;
 pub(crate) use history::{History, ScoreLine};
 pub(crate) use news::News;
 pub(crate) use privacy::Privacy;
+pub(crate) use run_folder::{RunFolder, SUMMARY_FILE};
 pub(crate) use statistics::Statistics;
+pub(crate) use stream::{Draft, Stream};
 pub(crate) use teams::{TeamLine, Teams};
 pub(crate) use tracer::Tracer;
 
-use crate::run::Tally;
-use crate::{Error, Metrics};
+use crate::run::{Owner, Tally};
+use crate::{Error, Metrics, Society};
 
 /// The records that every run has, and that its digest covers.
 const DIGESTED: [&str; 4] = ["events", "reports", "stories", "teams"];
+/// The digest covers only the last revision of a record, so revisions wait in memory until the run ends.
+/// Once they come to this much, each further one leaves only its hash there.
+const MAX_WAITING_BYTES: usize = 8 << 20;
 
 /// Sees the truth of a run and every message in it, and can answer into neither.
 ///
@@ -56,42 +64,100 @@ pub trait Observer {
 /// Where observers put what they find.
 pub struct Records {
     folder: Option<Folder>,
-    tally: Tally,
+    pub(crate) tally: Tally,
     /// One hash for each stream, so that the order in which streams are written does not count.
     hashes: BTreeMap<&'static str, Xxh3Default>,
     line: Vec<u8>,
+    waiting_bytes: usize,
     first_error: Option<Error>,
 }
 
+/// One version of a record that a later one may replace, such as one wording of a story.
+struct Revision {
+    /// Where its line is in the stream's file.
+    range: Range<u64>,
+    /// What the digest takes, if this proves to be the last version.
+    digested: Box<[u8]>,
+}
+
 impl Records {
-    pub(crate) fn new(folder: Option<&Path>) -> Result<Self, Error> {
+    pub(crate) fn new(society: &Society, folder: Option<&Path>) -> Result<Self, Error> {
         let mut folder = folder.map(Folder::claim).transpose()?;
-        for stream in DIGESTED {
-            folder.iter_mut().try_for_each(|folder| folder.append(stream, b""))?;
+        if let Some(folder) = &mut folder {
+            folder.write_json(run_folder::SETTINGS_FILE, &run_folder::settings_of(society))?;
+            for stream in DIGESTED {
+                folder.append(stream, b"")?;
+            }
         }
         Ok(Self {
             folder,
-            tally: Tally::default(),
+            tally: Tally::new(society),
             hashes: BTreeMap::new(),
             line: Vec::new(),
+            waiting_bytes: 0,
             first_error: None,
         })
     }
 
     /// Adds a line to `STREAM.jsonl` in the run's folder.
     pub fn write(&mut self, stream: &'static str, record: &impl Serialize) {
-        let mut line = std::mem::take(&mut self.line);
-        line.clear();
-        let encoded = serde_json::to_writer(&mut line, record)
-            .map_err(|error| Error::writing(stream.as_ref())(error.into()));
-        line.push(b'\n');
+        let line = self.write_line(stream, record);
         if DIGESTED.contains(&stream) {
             self.digest(stream, &line);
         }
-        let written =
-            encoded.and_then(|()| self.folder.iter_mut().try_for_each(|folder| folder.append(stream, &line)));
-        self.note(written);
         self.line = line;
+    }
+
+    /// Adds a line that may yet be replaced. It is written at once, so that a run that is killed has it.
+    fn write_revision(&mut self, stream: &'static str, record: &impl Serialize) -> Revision {
+        let start = self.folder.as_ref().map_or(0, |folder| folder.length_of(stream));
+        let line = self.write_line(stream, record);
+        self.waiting_bytes = self.waiting_bytes.saturating_add(line.len());
+        let digested = if self.waiting_bytes <= MAX_WAITING_BYTES {
+            line.as_slice().into()
+        } else {
+            xxh3_128(&line).to_le_bytes().into()
+        };
+        let range = start..start + line.len() as u64;
+        self.line = line;
+        Revision { range, digested }
+    }
+
+    /// Ends a stream of revisions, and leaves only these in it, in this order.
+    fn keep_revisions<'a>(&mut self, stream: &'static str, last: impl Iterator<Item = &'a Revision>) {
+        let mut ranges = Vec::new();
+        for revision in last {
+            if DIGESTED.contains(&stream) {
+                self.digest(stream, &revision.digested);
+            }
+            ranges.push(revision.range.clone());
+        }
+        if let Some(folder) = &mut self.folder {
+            let kept = folder.keep_only(stream, &ranges);
+            self.note(kept);
+        }
+    }
+
+    /// Gives the line in the reused buffer, which the caller puts back.
+    fn write_line(&mut self, stream: &'static str, record: &impl Serialize) -> Vec<u8> {
+        let mut line = std::mem::take(&mut self.line);
+        line.clear();
+        match serde_json::to_writer(&mut line, record) {
+            Ok(()) => {
+                line.push(b'\n');
+                self.append(stream, &line);
+            }
+            Err(error) => self.note(Err(Error::writing(stream.as_ref())(error.into()))),
+        }
+        line
+    }
+
+    /// Writes out all that is buffered, so that it is not lost if the process is killed.
+    pub(crate) fn flush(&mut self) {
+        if let Some(folder) = &mut self.folder {
+            let flushed = folder.flush();
+            self.note(flushed);
+        }
     }
 
     /// Whether the run has a folder.
@@ -112,6 +178,11 @@ impl Records {
     /// Sets a metric. `None` means that it has no value in this run.
     pub fn set(&mut self, metric: &str, value: impl Into<Option<f64>>) {
         self.tally.set(metric, value.into());
+    }
+
+    /// Sets `METRIC.NAME`, the figure of one agent, group or kind of event, apart from any other of that name.
+    fn set_for(&mut self, owner: Owner, metric: &str, name: &str, value: impl Into<Option<f64>>) {
+        self.tally.set_for(owner, metric, name, value.into());
     }
 
     /// Adds to a metric on behalf of a group. Where several groups do, it also stands for each.
@@ -135,10 +206,37 @@ impl Records {
 
     /// Gives the digest, the metrics, and the folder with all its lines written out.
     pub(crate) fn close(mut self) -> Result<(String, Metrics, Option<Folder>), Error> {
+        self.flush();
         self.check()?;
-        self.folder.iter_mut().try_for_each(Folder::flush)?;
         let mut whole = Xxh3Default::new();
         self.hashes.values().for_each(|hash| whole.update(&hash.digest128().to_le_bytes()));
         Ok((format!("{:032x}", whole.digest128()), self.tally.total(), self.folder))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Platform, Recipe};
+
+    /// Writes two large stories, rewords the first, and gives the digest and the bytes that stayed in memory.
+    fn reword(letter: &str, folder: Option<&Path>) -> (String, usize) {
+        let society = Platform::new().prepare(&Recipe::new("newsroom")).unwrap();
+        let mut records = Records::new(&society, folder).unwrap();
+        let mut write = |letter: &str| records.write_revision("stories", &letter.repeat(MAX_WAITING_BYTES));
+        let [_, second, first] = [write("a"), write("b"), write(letter)];
+        records.keep_revisions("stories", [&first, &second].into_iter());
+        (records.close().unwrap().0, first.digested.len() + second.digested.len())
+    }
+
+    #[test]
+    fn large_revisions_stay_out_of_memory_and_still_count_in_the_digest() {
+        let folder = tempfile::tempdir().unwrap();
+        let (digest, kept_bytes) = reword("c", Some(folder.path()));
+        assert!(kept_bytes < 100);
+        assert_eq!(digest, reword("c", None).0);
+        assert_ne!(digest, reword("d", None).0);
+        let stories: Vec<String> = Folder::existing(folder.path()).read("stories").unwrap();
+        assert_eq!(Vec::from_iter(stories.iter().map(|story| &story[..1])), ["c", "b"]);
     }
 }

@@ -45,7 +45,7 @@ impl Privacy {
 impl Observer for Privacy {
     fn scene(&mut self, scene: &Scene, _: &mut Records) {
         let players = || scene.bodies.iter().filter(|body| body.side != Side::Green && body.is_alive());
-        if !self.reporters.is_empty() {
+        if self.has_players {
             for player in players() {
                 self.bumped_ticks +=
                     u32::from(matches!(player.knock, Some(Warning::Bump { side: Side::Green, .. })));

@@ -8,6 +8,7 @@ use greenroom_world::{AgentId, Event, Scene, Side};
 
 use super::{Observer, Records};
 use crate::Society;
+use crate::run::Owner;
 
 /// A tick counts for one gait, and for any of the rest.
 const ACTIONS: [&str; 9] = ["stand", "walk", "run", "strafe", "air", "jump", "fire", "use", "say"];
@@ -94,7 +95,8 @@ impl Observer for Statistics {
 
     fn finish(&mut self, _: &Scene, records: &mut Records) {
         for (agent, sheet) in self.sheets.iter().flatten() {
-            let mut set = |metric: &str, value: f64| records.set(&format!("{metric}.{agent}"), value);
+            let mut set =
+                |metric: &str, value: f64| records.set_for(Owner::Agent, metric, agent.as_str(), value);
             set("speed", sheet.speeds / f64::from(sheet.ticks_alive));
             for (action, count) in ACTIONS.into_iter().zip(sheet.actions) {
                 set(&format!("actions.{action}"), count.into());
@@ -103,8 +105,7 @@ impl Observer for Statistics {
                     set("kills", sheet.kills.into());
                 }
             }
-            // A side's own total has the name first.
-            if self.is_armed && Side::named(agent.as_str()).is_none() {
+            if self.is_armed {
                 set("deaths", sheet.deaths.into());
             }
         }

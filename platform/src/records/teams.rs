@@ -8,7 +8,7 @@ use greenroom_agents::runtime::{Envelope, Offer};
 use greenroom_world::{AgentId, Event, Name, Scene, Span, Time};
 use serde::{Deserialize, Serialize};
 
-use super::{Observer, Records};
+use super::{Observer, Records, Revision};
 use crate::Society;
 
 const REQUESTED: &str = "teams.requested";
@@ -43,7 +43,7 @@ pub(crate) struct Teams {
     curves: BTreeMap<Name, Curve>,
     duration: Span,
     /// The last that each mediator recorded.
-    learned: BTreeMap<AgentId, Learned>,
+    learned: BTreeMap<AgentId, Revision>,
 }
 
 type Curve = [[f64; 2]; PERIODS];
@@ -119,7 +119,7 @@ impl Open {
 impl Observer for Teams {
     fn message(&mut self, envelope: &Envelope, records: &mut Records) {
         if let Some(learned) = envelope.open::<Learned>() {
-            self.learned.insert(envelope.from.id, learned.clone());
+            self.learned.insert(envelope.from.id, records.write_revision("experience", learned));
         }
         let Some(log) = envelope.open::<TeamLog>() else { return };
         let key = (envelope.from.id, log.team);
@@ -151,6 +151,6 @@ impl Observer for Teams {
         if !self.curves.is_empty() {
             self.set_rates(records);
         }
-        self.learned.values().for_each(|learned| records.write("experience", learned));
+        records.keep_revisions("experience", self.learned.values());
     }
 }

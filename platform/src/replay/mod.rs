@@ -1,5 +1,6 @@
 //! Replays: a run as compact state, which is played back and never simulated again. `docs/viewer.md` has the format.
 
+mod file;
 mod header;
 mod recorder;
 mod reel;
@@ -16,6 +17,8 @@ pub(crate) use header::{header, public_header, stage_header};
 pub(crate) use recorder::Recorder;
 pub(crate) use reel::{Detail, Entry, Reel};
 
+use crate::records::RunFolder;
+
 pub(crate) const FILE: &str = "replay.jsonl.gz";
 const FORMAT: u64 = 1;
 /// About what a browser can hold.
@@ -28,19 +31,28 @@ pub(crate) struct Replay {
     pub(crate) header: Value,
     /// Its whole lines, the header first.
     pub(crate) text: String,
+    /// False if it is cut off or damaged, or its run is incomplete.
     pub(crate) is_whole: bool,
 }
 
 impl Replay {
     /// `path` is a run's folder, or the file itself.
     pub(crate) fn read(path: &Path) -> Result<Self, Problem> {
+        let run = RunFolder::open(path)?;
         let file = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
         let opened = file.is_file().then(|| std::fs::File::open(&file).ok()).flatten();
         let opened = opened.ok_or_else(|| {
             Problem::new(format!("`{}` cannot be read", file.display()))
                 .help("give the folder of a run that was recorded without --no-replay")
         })?;
-        Self::unpack(opened, &file)
+        let mut replay = Self::unpack(opened, &file)?;
+        // A run may be killed after it has ended its replay. The page knows a whole run by the last line.
+        if replay.is_whole && run.is_some_and(|run| !run.is_complete) {
+            let last_line = replay.text.trim_end().rfind('\n').map_or(0, |newline| newline + 1);
+            replay.text.truncate(last_line);
+            replay.is_whole = false;
+        }
+        Ok(replay)
     }
 
     pub(crate) fn unpack(opened: impl Read, file: &Path) -> Result<Self, Problem> {

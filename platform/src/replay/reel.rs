@@ -40,11 +40,21 @@ pub(crate) struct Reel {
     mail: List,
     thoughts: List,
     log: Vec<Entry>,
+    log_bytes: usize,
     /// The stretch's last frame, from which the next is told as differences.
     last: Option<State>,
     spare: State,
     bodies_kept: BTreeMap<Name, usize>,
     last_thoughts: BTreeMap<AgentId, Vec<u8>>,
+}
+
+/// A point in a stretch: how many bytes each list had, and how many entries the log.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Mark {
+    frames: usize,
+    mail: usize,
+    thoughts: usize,
+    log: usize,
 }
 
 /// A JSON array that is being written.
@@ -98,8 +108,9 @@ impl List {
         let _ = serde_json::to_writer(&mut self.bytes, item);
     }
 
-    fn take(&mut self) -> String {
-        String::from_utf8(std::mem::take(self).bytes).unwrap_or_default()
+    /// The items that were pushed since the list had so many bytes.
+    fn since(&self, bytes: usize) -> &str {
+        str::from_utf8(&self.bytes[bytes..]).unwrap_or_default().trim_start_matches(',')
     }
 }
 
@@ -134,6 +145,7 @@ impl Reel {
             mail,
             thoughts,
             log,
+            log_bytes: 0,
             last,
             spare,
             bodies_kept,
@@ -261,22 +273,55 @@ impl Reel {
     fn log(&mut self, kind: &str, tick: u64, from: Name, body: &str, is_public: bool) {
         let json = format!("[{tick},\"{kind}\",{},{body}]", json!(from));
         let public = is_public.then(|| Entry::public(&serde_json::from_str(&json).ok()?)).flatten();
+        self.log_bytes += json.len();
         self.log.push(Entry { json, public });
     }
 
-    pub(crate) fn take_log(&mut self) -> Vec<Entry> {
-        std::mem::take(&mut self.log)
+    pub(super) fn log_bytes(&self) -> usize {
+        self.log_bytes
     }
 
-    /// Ends the stretch. Gives its keys, to go between braces.
-    pub(crate) fn take_stretch(&mut self) -> String {
-        (self.last, self.bodies_kept) = Default::default();
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            frames: self.frames.bytes.len(),
+            mail: self.mail.bytes.len(),
+            thoughts: self.thoughts.bytes.len(),
+            log: self.log.len(),
+        }
+    }
+
+    /// A line of a replay with what the stretch has gained since `mark`.
+    pub(super) fn line_since(&self, mark: Mark) -> String {
+        let log: Vec<&str> = self.log[mark.log..].iter().map(|entry| entry.json.as_str()).collect();
+        format!("{{{},\"log\":[{}]}}", self.lists_since(mark), log.join(","))
+    }
+
+    fn lists_since(&self, mark: Mark) -> String {
         format!(
             "\"frames\":[{}],\"mail\":[{}],\"thoughts\":[{}]",
-            self.frames.take(),
-            self.mail.take(),
-            self.thoughts.take()
+            self.frames.since(mark.frames),
+            self.mail.since(mark.mail),
+            self.thoughts.since(mark.thoughts)
         )
+    }
+
+    /// Starts a new stretch.
+    pub(super) fn clear(&mut self) {
+        for list in [&mut self.frames, &mut self.mail, &mut self.thoughts] {
+            list.bytes.clear();
+            list.length = 0;
+        }
+        self.log.clear();
+        self.log_bytes = 0;
+        self.last = None;
+        self.bodies_kept.clear();
+    }
+
+    /// Ends the stretch, for a live page. Gives its lists as keys to go between braces, and its log.
+    pub(crate) fn take_stretch(&mut self) -> (String, Vec<Entry>) {
+        let taken = (self.lists_since(Mark::default()), std::mem::take(&mut self.log));
+        self.clear();
+        taken
     }
 }
 

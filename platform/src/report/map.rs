@@ -23,8 +23,8 @@ pub(super) fn draw(account: &Account) -> Option<Markup> {
 
     let mut crowd: BTreeMap<(i32, i32), f32> = BTreeMap::new();
     let mut markers = Vec::new();
-    for (number, event) in account.events.iter().enumerate() {
-        let Some(place) = event.place else { continue };
+    for (number, place) in account.places.iter().enumerate() {
+        let Some(place) = *place else { continue };
         let place = landmarks
             .iter()
             .map(|object| object.home)

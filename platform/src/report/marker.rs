@@ -1,9 +1,10 @@
 //! The marker of an event: its shape is the kind, its colour a side, and its fill the credit earned.
 
-use greenroom_world::{Event, Side};
+use greenroom_world::Side;
 use maud::{Markup, html};
 
 use super::Account;
+use crate::records::coverage::Entry;
 
 /// Outlines about 12 units across, centred on the origin.
 pub(crate) const SHAPES: [&str; 6] = [
@@ -17,7 +18,7 @@ pub(crate) const SHAPES: [&str; 6] = [
 
 /// The marker of the event at `place` among the key events.
 pub(super) fn draw(account: &Account, place: usize, x: f32, y: f32) -> Markup {
-    let (Event { time, kind, subject, player, .. }, credit) =
+    let (Entry { time, kind, subject, player, .. }, credit) =
         (&account.events[place], account.by_stories.credits[place]);
     let shape = account.kinds.iter().position(|known| known == kind).unwrap_or(0);
     let of_player = || account.society.agent((*player)?).map(|agent| agent.side);

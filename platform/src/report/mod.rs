@@ -1,49 +1,24 @@
 //! `report.html`: one page about one run, with nothing fetched from elsewhere.
 
+mod account;
 mod map;
 mod marker;
 mod tables;
 mod timeline;
 
-use greenroom_world::{Event, Name, Span, Time};
+use greenroom_world::{Span, Time};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use marker::SHAPES;
 
-use crate::records::coverage::{self, Coverage, Entry};
-use crate::records::lines::{ReportLine, StoryLine};
-use crate::records::{Folder, ScoreLine, TeamLine};
+use self::account::Account;
+use crate::records::Folder;
 use crate::{Error, Society, Summary};
 
 const MAX_STANDINGS: usize = 8;
 
-/// A run as its folder has it. The page is made from the records, so it shows nothing that they lack.
-struct Account<'a> {
-    society: &'a Society,
-    summary: &'a Summary,
-    /// The kinds of key event, in the game's order.
-    kinds: Vec<Name>,
-    /// The key events.
-    events: Vec<Event>,
-    stories: Vec<StoryLine>,
-    scores: Vec<ScoreLine>,
-    teams: Vec<TeamLine>,
-    by_reports: Coverage,
-    by_stories: Coverage,
-}
-
 pub(crate) fn page(folder: &Folder, society: &Society, summary: &Summary) -> Result<String, Error> {
-    let kinds: Vec<Name> = society.setting.stage.rulebook.key_events().collect();
-    let mut events: Vec<Event> = folder.read("events")?;
-    events.retain(|event| kinds.contains(&event.kind));
-    let (reports, stories): (Vec<ReportLine>, Vec<StoryLine>) =
-        (folder.read("reports")?, folder.read("stories")?);
-    let entries: Vec<Entry> = events.iter().map(Entry::from).collect();
-    let score = |claims: Vec<Entry>| coverage::score(&entries, &claims, &kinds, coverage::WINDOW);
-    let (by_reports, by_stories) =
-        (score(reports.iter().map(Entry::from).collect()), score(stories.iter().map(Entry::from).collect()));
-    let (scores, teams) = (folder.read("scores")?, folder.read("teams")?);
-    Ok(layout(&Account { society, summary, kinds, events, stories, scores, teams, by_reports, by_stories }))
+    Ok(layout(&Account::read(folder, society, summary)?))
 }
 
 fn layout(account: &Account) -> String {

@@ -1,18 +1,14 @@
 //! Coverage by kind, the teams and the stories.
 
-use std::collections::BTreeMap;
-
-use greenroom_agents::messages::TeamOutcome;
 use greenroom_agents::runtime::Profile;
 use maud::{Markup, html};
 use serde::Serialize;
 
+use super::account::{MAX_ROWS, StoryRow, Teams};
 use super::{Account, percent};
 use crate::records::TeamLine;
 use crate::records::coverage::Measures;
-
-/// A long run has more rows than anybody reads in a page. The records have them all.
-const MAX_ROWS: usize = 500;
+use crate::run::Owner;
 
 pub(super) fn coverage(account: &Account) -> Markup {
     let Account { by_reports, by_stories, kinds, .. } = account;
@@ -47,7 +43,7 @@ pub(super) fn coverage(account: &Account) -> Markup {
 
 pub(super) fn players(account: &Account) -> Markup {
     let metrics = &account.summary.metrics;
-    let value = |metric: &str, agent: &Profile| metrics.get(&format!("{metric}.{}", agent.id));
+    let value = |metric: &str, agent: &Profile| metrics.of(Owner::Agent, metric, agent.id.as_str());
     let mut players: Vec<&Profile> =
         account.society.agents().filter(|agent| value("kills", agent).is_some()).collect();
     players.sort_by(|a, b| value("points", b).unwrap_or(0.0).total_cmp(&value("points", a).unwrap_or(0.0)));
@@ -60,9 +56,11 @@ pub(super) fn players(account: &Account) -> Markup {
                 } }
                 tbody { @for player in players.into_iter().take(MAX_ROWS) { tr {
                     td class=(player.side) { (player.id) }
-                    @for metric in ["points", "kills", "deaths", "actions.fire"] { td.number { (value(metric, player).unwrap_or(0.0)) } }
+                    @for metric in ["points", "kills", "deaths", "actions.fire"] {
+                        td.number { @if let Some(figure) = value(metric, player) { (figure) } @else { "n/a" } }
+                    }
                     td.number { (percent(value("accuracy", player))) }
-                    td.number { (format!("{:.1} m/s", value("speed", player).unwrap_or(0.0))) }
+                    td.number { (value("speed", player).map_or("n/a".to_owned(), |speed| format!("{speed:.1} m/s"))) }
                 } } }
             } }
         }
@@ -70,30 +68,24 @@ pub(super) fn players(account: &Account) -> Markup {
 }
 
 pub(super) fn teams(account: &Account) -> Markup {
-    let mut teams: Vec<&TeamLine> = account.teams.iter().collect();
-    teams.sort_by_key(|team| team.log.time);
-    let mut by_request: BTreeMap<_, Vec<&TeamLine>> = BTreeMap::new();
-    teams
-        .iter()
-        .for_each(|team| by_request.entry((team.log.side, team.log.recruit.request)).or_default().push(team));
-    let count = |teams: &[&TeamLine], outcome| teams.iter().filter(|team| team.outcome == outcome).count();
+    let Teams { count, earliest, by_request } = &account.teams;
     html! {
-        @if teams.is_empty() { p.note { "No mediator was asked for a team." } } @else {
+        @if *count == 0 { p.note { "No mediator was asked for a team." } } @else {
             div.scroll { table {
                 thead { tr {
                     th { "Side" } th { "Request" }
                     @for heading in ["Asked", "Nobody free", "Declined", "Formed", "Succeeded"] { th.number { (heading) } }
                 } }
-                tbody { @for ((side, request), teams) in &by_request { tr {
+                tbody { @for ((side, request), outcomes) in by_request { tr {
                     td class=(side) { (side) } td { (request) }
-                    td.number { (teams.len()) }
-                    td.number { (count(teams, TeamOutcome::NoTeam)) }
-                    td.number { (count(teams, TeamOutcome::Declined)) }
-                    td.number { (teams.iter().filter(|team| team.log.terms.is_some()).count()) }
-                    td.number { (count(teams, TeamOutcome::Succeeded)) }
+                    td.number { (outcomes.asked) }
+                    td.number { (outcomes.nobody_free) }
+                    td.number { (outcomes.declined) }
+                    td.number { (outcomes.formed) }
+                    td.number { (outcomes.succeeded) }
                 } } }
             } }
-            (listing("request", "teams.jsonl", &["Time", "Request", "Candidates, best first", "Members", "Outcome"], teams.iter().map(|team| team_row(team))))
+            (listing("request", "teams.jsonl", &["Time", "Request", "Candidates, best first", "Members", "Outcome"], *count, earliest.values().map(team_row)))
         }
     }
 }
@@ -113,22 +105,22 @@ fn team_row(TeamLine { log, outcome, .. }: &TeamLine) -> Markup {
 }
 
 pub(super) fn stories(account: &Account) -> Markup {
-    let rows = account.stories.iter().enumerate().map(|(place, line)| {
-        let (story, claim) = (&line.story, &line.story.claim);
-        html! {
-            td { (line.time) } td { (claim.kind) } td { (claim.subject) }
-            td { @if let Some(player) = claim.player { (player) } @else { span.note { "unknown" } } }
-            td {
-                (word(&story.status))
-                @if story.withdrawn { ", withdrawn" }
-                @if account.by_stories.false_claims.contains(&place) { " " strong.false { "false" } }
+    let rows =
+        account.stories.iter().enumerate().map(|(place, StoryRow { entry: claim, status, reporters })| {
+            html! {
+                td { (claim.time) } td { (claim.kind) } td { (claim.subject) }
+                td { @if let Some(player) = claim.player { (player) } @else { span.note { "unknown" } } }
+                td {
+                    (word(status))
+                    @if claim.withdrawn { ", withdrawn" }
+                    @if account.by_stories.false_claims.contains(&place) { " " strong.false { "false" } }
+                }
+                td { (reporters) }
             }
-            td { (story.reporters.len()) }
-        }
-    });
+        });
     html! {
         @if account.stories.is_empty() { p.note { "No editor published a story." } } @else {
-            (listing("story", "stories.jsonl", &["Time", "Kind", "Subject", "Player", "Status", "Reporters"], rows))
+            (listing("story", "stories.jsonl", &["Time", "Kind", "Subject", "Player", "Status", "Reporters"], account.stories.len(), rows))
         }
     }
 }
@@ -139,13 +131,19 @@ pub(super) fn metrics(account: &Account) -> Markup {
         "metric",
         "run.json",
         &["Metric", "Value"],
-        account.summary.metrics.iter().map(row).collect::<Vec<_>>().into_iter(),
+        account.summary.metrics.iter().count(),
+        account.summary.metrics.iter().map(row),
     )
 }
 
 /// A table that stays folded until it is asked for.
-fn listing(each: &str, file: &str, headings: &[&str], rows: impl ExactSizeIterator<Item = Markup>) -> Markup {
-    let count = rows.len();
+fn listing(
+    each: &str,
+    file: &str,
+    headings: &[&str],
+    count: usize,
+    rows: impl Iterator<Item = Markup>,
+) -> Markup {
     html! {
         details {
             summary { "Each " (each) " (" (count) ")" }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_world::Name;
+use greenroom_agents::participant::Task;
 use serde::{Serialize, Serializer};
 
 use super::PLATFORM_METRICS;
@@ -11,8 +11,54 @@ use super::PLATFORM_METRICS;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Metrics {
     values: BTreeMap<String, Option<f64>>,
-    /// The metrics that are counts, each with the groups that added to it.
+    /// The metrics that are counts, each with the groups that added to it; and the run's roster.
     pub(crate) counts: BTreeMap<String, Vec<String>>,
+    /// The name of each figure that could not have its plain one.
+    renamed: BTreeMap<Figure, String>,
+}
+
+/// What the last part of a metric's name stands for. Where two figures would have one name, the owner
+/// that is listed first keeps it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Owner {
+    /// A kind of event.
+    Kind,
+    Agent,
+    Group,
+}
+
+/// A metric of one agent, group or kind of event. Its plain name is `METRIC.NAME`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Figure {
+    owner: Owner,
+    metric: String,
+    name: String,
+}
+
+impl Figure {
+    pub(crate) fn new(owner: Owner, metric: &str, name: &str) -> Self {
+        Self { owner, metric: metric.to_owned(), name: name.to_owned() }
+    }
+
+    /// The names that it may have, best first: `deaths.red`, `deaths.agent.red`, `deaths.agent.agent.red`
+    /// and so on without end.
+    pub(crate) fn names(&self) -> impl Iterator<Item = String> {
+        let word = match self.owner {
+            Owner::Kind => "kind.",
+            Owner::Agent => "agent.",
+            Owner::Group => "group.",
+        };
+        (0..).map(move |times| format!("{}.{}{}", self.metric, word.repeat(times), self.name))
+    }
+
+    pub(crate) fn plain_name(&self) -> String {
+        format!("{}.{}", self.metric, self.name)
+    }
+
+    /// The best of its names that is not taken.
+    pub(crate) fn free_name(&self, is_taken: impl Fn(&str) -> bool) -> String {
+        self.names().find(|name| !is_taken(name)).unwrap_or_default()
+    }
 }
 
 impl Metrics {
@@ -30,6 +76,42 @@ impl Metrics {
     pub(crate) fn count(&self, name: &str) -> f64 {
         self.get(name).unwrap_or(0.0)
     }
+
+    /// The value of one agent's, group's or kind's figure, under whichever name it has.
+    pub(crate) fn of(&self, owner: Owner, metric: &str, name: &str) -> Option<f64> {
+        let figure = Figure::new(owner, metric, name);
+        match self.renamed.get(&figure) {
+            Some(name) => self.get(name),
+            None => self.get(&figure.plain_name()),
+        }
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
+    pub(super) fn set(&mut self, name: String, value: Option<f64>) {
+        self.values.insert(name, value.filter(|value| value.is_finite()));
+    }
+
+    /// Gives each figure a name that no other metric has. All the plain names are given out first, so a
+    /// figure that clashes with nothing always has its own.
+    pub(super) fn add_figures(&mut self, figures: BTreeMap<Figure, Option<f64>>) {
+        let mut clashing = Vec::new();
+        for (figure, value) in figures {
+            let name = figure.plain_name();
+            if self.has(&name) {
+                clashing.push((figure, value));
+            } else {
+                self.set(name, value);
+            }
+        }
+        for (figure, value) in clashing {
+            let name = figure.free_name(|name| self.has(name));
+            self.set(name.clone(), value);
+            self.renamed.insert(figure, name);
+        }
+    }
 }
 
 /// A whole number is written without a decimal point.
@@ -40,74 +122,23 @@ pub(crate) fn plain_number(value: f64) -> serde_json::Value {
     }
 }
 
+/// Whether the name is one to which no role may add.
+pub(crate) fn is_platforms_metric(name: &str) -> bool {
+    PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
+}
+
 /// Whether a plug-in made this metric, which is then most likely what its user came to see.
 pub(crate) fn is_roles_metric(name: &str) -> bool {
-    !name.starts_with("ticks.")
-        && !name.starts_with("editor.")
-        && !PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
+    !name.starts_with("ticks.") && !name.starts_with("editor.") && !is_platforms_metric(name)
+}
+
+/// Whether it is a `ticks.TASK`, which is also given for each agent.
+pub(crate) fn is_task_ticks(name: &str) -> bool {
+    name.strip_prefix("ticks.").is_some_and(|task| Task::NAMES.contains(&task))
 }
 
 impl Serialize for Metrics {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter().map(|(name, value)| (name, value.map(plain_number))))
-    }
-}
-
-/// Metrics while they are being gathered.
-#[derive(Debug, Default)]
-pub(crate) struct Tally {
-    metrics: Metrics,
-    sums: BTreeMap<Name, BTreeMap<Name, f64>>,
-}
-
-impl Tally {
-    pub(crate) fn set(&mut self, name: &str, value: Option<f64>) {
-        self.metrics.values.insert(name.to_owned(), value.filter(|value| value.is_finite()));
-    }
-
-    pub(crate) fn declare(&mut self, name: Name) {
-        self.sums.entry(name).or_default();
-    }
-
-    pub(crate) fn add(&mut self, name: Name, group: Name, amount: f64) {
-        *self.sums.entry(name).or_default().entry(group).or_default() += amount;
-    }
-
-    /// A sum that several groups made also stands for each. It never replaces a value that was set, so
-    /// no role can write its own score.
-    pub(crate) fn total(mut self) -> Metrics {
-        let mut put = |name: String, sum: f64| {
-            self.metrics.values.entry(name).or_insert(sum.is_finite().then_some(sum));
-        };
-        for (name, groups) in &self.sums {
-            put(name.to_string(), groups.values().fold(0.0, |sum, amount| sum + amount));
-            groups
-                .iter()
-                .filter(|_| groups.len() > 1)
-                .for_each(|(group, sum)| put(format!("{name}.{group}"), *sum));
-        }
-        let names = |groups: &BTreeMap<Name, f64>| groups.keys().map(Name::to_string).collect();
-        self.metrics.counts =
-            self.sums.iter().map(|(name, groups)| (name.to_string(), names(groups))).collect();
-        self.metrics
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sums_split_by_group_only_where_there_are_several_and_never_replace_a_set_value() {
-        let mut tally = Tally::default();
-        for (name, group, amount) in
-            [("heals", "red", 2.0), ("heals", "blue", 0.5), ("songs", "red", 1.0), ("score", "red", 9.0)]
-        {
-            tally.add(name.into(), group.into(), amount);
-        }
-        tally.set("score", Some(3.0));
-        tally.set("coverage", None);
-        let expected = r#"{"coverage":null,"heals":2.5,"heals.blue":0.5,"heals.red":2,"score":3,"songs":1}"#;
-        assert_eq!(serde_json::to_string(&tally.total()).unwrap(), expected);
     }
 }

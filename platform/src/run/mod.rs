@@ -3,23 +3,27 @@
 mod guests;
 mod incidents;
 mod metrics;
+mod roster;
 mod summary;
+mod tally;
 
 use std::path::PathBuf;
 
-use greenroom_agents::runtime::{Blueprint, Clock, Tick};
+use greenroom_agents::runtime::{Blueprint, Clock, Incident, Refusal, Tick};
 use greenroom_world::{AgentId, Scene, Span, Time, World};
 
 pub(crate) use guests::Guests;
 pub(crate) use incidents::PLATFORM_METRICS;
 pub use metrics::Metrics;
-pub(crate) use metrics::{Tally, is_roles_metric, plain_number};
+pub(crate) use metrics::{Figure, Owner, is_platforms_metric, is_roles_metric, is_task_ticks, plain_number};
+pub(crate) use roster::Roster;
 pub(crate) use summary::FORMAT;
 pub use summary::{Failure, Summary};
+pub(crate) use tally::Tally;
 
 use self::incidents::Incidents;
 use crate::outlets::{Console, Delivery};
-use crate::records::{Observer, Records, Tracer};
+use crate::records::{Observer, Records, SUMMARY_FILE, Tracer};
 use crate::replay::{MAX_EXPLAINED_AGENTS, Recorder};
 use crate::{Error, Society, report};
 
@@ -84,7 +88,7 @@ struct Audience {
 impl<'a> Run<'a> {
     /// Starts the actors. No time has passed yet.
     pub fn start(society: &'a Society, options: RunOptions) -> Result<Self, Error> {
-        let mut records = Records::new(options.out.as_deref())?;
+        let mut records = Records::new(society, options.out.as_deref())?;
         let mut observers: Vec<_> = society.observers.iter().map(|make| make(society)).collect();
         observers.extend(options.trace.then(|| Box::new(Tracer) as Box<dyn Observer>));
         observers.push(Box::new(Delivery::new(society, options.out.as_deref(), options.console)));
@@ -98,6 +102,7 @@ impl<'a> Run<'a> {
             Clock::start(society.setting.clone(), world, &society.cast, society.seed, options.threads)
         });
         observers.iter_mut().for_each(|observer| observer.scene(clock.scene(), &mut records));
+        records.flush();
         let audience =
             Audience { observers, incidents: Incidents::new(&mut records), records, was_live: false };
         let mut run = Self { society, clock, audience, span };
@@ -158,6 +163,8 @@ impl<'a> Run<'a> {
                 cause: failed.to_string(),
             }),
         }
+        // The next tick may be long in coming, or never end.
+        self.audience.records.flush();
         self.audience.records.check().map(|()| true)
     }
 
@@ -172,7 +179,11 @@ impl<'a> Run<'a> {
         let (ticks, cut_short) = (self.scene().time.tick(), !self.is_over());
         self.audience.hear(self.clock.close(), ticks);
         let Audience { observers, mut records, incidents, .. } = self.audience;
-        observers.into_iter().for_each(|mut observer| observer.finish(self.clock.scene(), &mut records));
+        for mut observer in observers {
+            // An observer may wait for minutes, as for an outlet that is still delivering.
+            records.flush();
+            observer.finish(self.clock.scene(), &mut records);
+        }
 
         let (digest, metrics, folder) = records.close()?;
         let society = self.society;
@@ -191,7 +202,7 @@ impl<'a> Run<'a> {
             agents: society.agents().cloned().collect(),
         };
         if let Some(folder) = folder {
-            folder.write("run.json", &format!("{:#}\n", serde_json::json!(summary)))?;
+            folder.write_json(SUMMARY_FILE, &summary)?;
             folder.write("report.html", &report::page(&folder, society, &summary)?)?;
         }
         Ok(summary)
@@ -206,10 +217,19 @@ impl Audience {
     fn hear(&mut self, tick: &Tick, number: u64) {
         let Self { observers, records, incidents, was_live } = self;
         *was_live |= tick.is_live;
-        tick.incidents.iter().for_each(|(agent, incident)| incidents.note(agent, incident, number, records));
-        tick.counts
-            .iter()
-            .for_each(|(agent, metric, amount)| incidents.count(agent, *metric, *amount, number, records));
+        for (agent, incident) in &tick.incidents {
+            incidents.note(agent, incident, number, records);
+            let roster = &mut records.tally.roster;
+            match incident {
+                Incident::Joined => roster.add_agent(agent.group.as_str(), agent.id.as_str()),
+                Incident::Refused(Refusal::Metric) => roster.note_refused_count(agent.group.as_str()),
+                _ => {}
+            }
+        }
+        for (agent, metric, amount) in &tick.counts {
+            incidents.count(agent, *metric, *amount, number, records);
+            records.tally.note_attempt(agent, *metric, *amount);
+        }
         for envelope in &tick.mail {
             observers.iter_mut().for_each(|observer| observer.message(envelope, records));
         }

@@ -68,7 +68,7 @@ impl Hub {
     }
 
     /// The audience of a replay gets all of its stories at once.
-    pub(super) fn of_replay(Replay { header, text, .. }: Replay) -> Self {
+    pub(super) fn of_replay(Replay { header, text, is_whole }: Replay) -> Self {
         #[derive(Default, Deserialize)]
         #[serde(default)]
         struct Stretch {
@@ -92,8 +92,12 @@ impl Hub {
         }
         let hub = Self::new(header, Source::Replay(text.into()));
         stories.into_iter().for_each(|story| hub.log(true).push(story));
+        let mut board = hub.public_board(&scores, 0, true);
+        if !is_whole {
+            board["incomplete"] = true.into();
+        }
         hub.latest.send_replace(Latest {
-            board: hub.public_board(&scores, 0, true),
+            board: board.to_string().into(),
             is_over: true,
             ..Latest::default()
         });
@@ -107,7 +111,7 @@ impl Hub {
     }
 
     /// The scoreboard as the audience gets it, which does not name a leader who has opted out.
-    pub(super) fn public_board(&self, scores: &Value, tick: u64, is_over: bool) -> ByteString {
+    pub(super) fn public_board(&self, scores: &Value, tick: u64, is_over: bool) -> Value {
         let (mut board, best) = (
             json!({ "tick": tick, "red": scores["red"], "blue": scores["blue"], "over": is_over }),
             &scores["best"],
@@ -118,7 +122,7 @@ impl Hub {
                 agents.any(|agent| agent["name"] == best["player"] && agent["anonymous"] == false);
             board["best"] = json!({ "player": if may_be_named { best["player"].clone() } else { json!("Somebody") }, "points": best["points"] });
         }
-        board.to_string().into()
+        board
     }
 
     pub(super) fn publish(&self, entries: Vec<Entry>, latest: Latest) {

@@ -188,10 +188,10 @@ fn publish(hub: &Hub, feed: &Feed, scene: &Scene, Pace { speed, is_paused }: Pac
     *published_tick = scene.time.tick();
     thoughts.retain(|_, (tick, _)| scene.time.tick() - *tick <= THOUGHTS_LAST_TICKS);
     reel.frame(scene);
-    let stretch =
-        format!("{{{},\"paused\":{is_paused},\"speed\":{speed},\"over\":{is_over}}}", reel.take_stretch());
-    let board = hub.public_board(&json!(scene.scores), scene.time.tick(), is_over);
-    hub.publish(reel.take_log(), Latest { stretch: stretch.into(), board, is_over });
+    let (lists, log) = reel.take_stretch();
+    let stretch = format!("{{{lists},\"paused\":{is_paused},\"speed\":{speed},\"over\":{is_over}}}");
+    let board = hub.public_board(&json!(scene.scores), scene.time.tick(), is_over).to_string().into();
+    hub.publish(log, Latest { stretch: stretch.into(), board, is_over });
 }
 
 impl Observer for Feed {

@@ -127,3 +127,55 @@ fn without_events_there_is_no_coverage() {
     let all = scored(&[], &entries(&["11 take blue ada x"])).all;
     assert_eq!((all.coverage, all.net, all.r#false), (None, None, 1));
 }
+
+/// The rule of matching, written plainly and slowly.
+fn match_by_the_book(events: &[Entry], claims: &[Entry], window: Span) -> Vec<Option<usize>> {
+    let mut taken = Vec::new();
+    let mut matches = Vec::new();
+    for claim in claims {
+        let is_open = |&index: &usize| {
+            let event = &events[index];
+            (event.kind, event.subject) == (claim.kind, claim.subject)
+                && event.time <= claim.noticed()
+                && claim.noticed() - event.time <= window
+                && !taken.contains(&(claim.source, index))
+        };
+        let open = (0..events.len()).filter(is_open);
+        let best =
+            open.max_by_key(|&index| (events[index].player == claim.player, events[index].time, index));
+        taken.extend(best.map(|index| (claim.source, index)));
+        matches.push(best);
+    }
+    matches
+}
+
+#[test]
+fn the_matcher_agrees_with_the_plain_rule_on_crowded_events() {
+    for seed in 0..200 {
+        let mut rng = greenroom_world::Rng::stream(seed, "matching", "");
+        let mut draw = |count: usize| {
+            let mut line = || {
+                let subject = ["red", "blue"][rng.below(2)];
+                let player = ["ada", "bo", "?"][rng.below(3)];
+                let source = ["x", "y"][rng.below(2)];
+                format!("{} take {subject} {player} {source}", rng.below(12))
+            };
+            let lines: Vec<String> = (0..count).map(|_| line()).collect();
+            entries(&lines.iter().map(String::as_str).collect::<Vec<_>>())
+        };
+        let events = draw(40);
+        let claims = draw(90);
+        let window = Span::seconds(seed % 8);
+        let mut matcher = Matcher::new(&events, window);
+        let matches: Vec<_> = claims.iter().map(|claim| matcher.take(claim)).collect();
+        assert_eq!(matches, match_by_the_book(&events, &claims, window), "seed {seed}");
+    }
+}
+
+#[test]
+fn tens_of_thousands_of_claims_about_one_subject_each_find_an_event() {
+    let events = vec![entries(&["10 take blue ada"])[0]; 30_000];
+    let claims = vec![entries(&["11 take blue bo x"])[0]; 30_001];
+    let all = score(&events, &claims, &["take".into()], WINDOW).all;
+    assert_eq!((all.coverage, all.misnamed, all.r#false), (Some(0.5), 30_000, 1));
+}

@@ -1,0 +1,78 @@
+//! Finding the event that a claim is about.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use greenroom_world::{AgentId, Name, Span};
+
+use super::Entry;
+
+/// Finds each claim's event among those that its source has not matched yet.
+pub(super) struct Matcher<'a> {
+    events: &'a [Entry],
+    window: Span,
+    /// The events of each kind and subject.
+    by_subject: BTreeMap<(Name, Name), Series>,
+    /// The same, for each player.
+    by_player: BTreeMap<(Name, Name, Option<AgentId>), Series>,
+    matched: Matched,
+}
+
+/// Each source with the index of each event that it has matched.
+type Matched = BTreeSet<(Option<Name>, usize)>;
+
+/// Events that a claim may choose between.
+#[derive(Default)]
+struct Series {
+    /// Their indices, in order of time.
+    events: Vec<usize>,
+    /// A search that has come back to one position can go straight on to the other, since the source has
+    /// matched all between. Without these, many claims about one subject would take quadratic time.
+    shortcuts: BTreeMap<(Option<Name>, usize), usize>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(events: &'a [Entry], window: Span) -> Self {
+        let mut in_order: Vec<usize> = (0..events.len()).collect();
+        in_order.sort_by_key(|&index| events[index].time);
+        let mut by_subject: BTreeMap<_, Series> = BTreeMap::new();
+        let mut by_player: BTreeMap<_, Series> = BTreeMap::new();
+        for index in in_order {
+            let Entry { kind, subject, player, .. } = events[index];
+            by_subject.entry((kind, subject)).or_default().events.push(index);
+            by_player.entry((kind, subject, player)).or_default().events.push(index);
+        }
+        Self { events, window, by_subject, by_player, matched: Matched::new() }
+    }
+
+    /// The latest event in the claim's window with the same player, or else the latest with any.
+    pub(super) fn take(&mut self, claim: &Entry) -> Option<usize> {
+        let same_player = self.by_player.get_mut(&(claim.kind, claim.subject, claim.player));
+        let any_player = self.by_subject.get_mut(&(claim.kind, claim.subject));
+        for series in [same_player, any_player].into_iter().flatten() {
+            if let Some(event) = series.latest_unmatched(claim, self.events, &self.matched)
+                && claim.noticed() - self.events[event].time <= self.window
+            {
+                self.matched.insert((claim.source, event));
+                return Some(event);
+            }
+        }
+        None
+    }
+}
+
+impl Series {
+    /// The latest event that is no later than the claim, and that the claim's source has not matched.
+    fn latest_unmatched(&mut self, claim: &Entry, events: &[Entry], matched: &Matched) -> Option<usize> {
+        // The events before `end` are those that remain to be tried.
+        let mut end = self.events.partition_point(|&index| events[index].time <= claim.noticed());
+        let mut passed = Vec::new();
+        while end > 0 && matched.contains(&(claim.source, self.events[end - 1])) {
+            passed.push(end);
+            end = self.shortcuts.get(&(claim.source, end)).copied().unwrap_or(end - 1);
+        }
+        for position in passed {
+            self.shortcuts.insert((claim.source, position), end);
+        }
+        self.events[..end].last().copied()
+    }
+}
