@@ -1,6 +1,9 @@
 //! A provider with no body, whose reliability and quality are set and hidden: the plainest thing for a mediator
 //! to learn about.
 
+use std::collections::BTreeMap;
+
+use greenroom_ontology::{ConceptId, Ontology};
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Problem};
 use schemars::JsonSchema;
@@ -22,7 +25,7 @@ pub struct ProviderConfig {
     pub quality: f64,
     /// Whether its advert states those two, as the oracle scorer needs.
     pub disclose: bool,
-    /// What it delivers for each concept. For any other it delivers its own name.
+    /// What it delivers for each concept, by any of its names. For any other it delivers its own name.
     pub answers: Map<String, Value>,
 }
 
@@ -46,15 +49,10 @@ impl Role for Provider {
         Problem::check_range("quality", config.quality, 0.0..=1.0)?;
         let ontology = &setup.setting.ontology;
         let offered = setup.group_offers.iter().filter_map(|role| ontology.role_id(role.as_str()));
-        let outputs: Vec<&str> = offered
-            .flat_map(|role| &ontology.role(role).outputs)
-            .map(|&output| ontology.concepts().name(output))
-            .collect();
-        if let Some(concept) = config.answers.keys().find(|concept| !outputs.contains(&concept.as_str())) {
-            return Err(Problem::unknown("output of the roles that it offers", concept, outputs)
-                .at_key(concept)
-                .at_key("answers"));
-        }
+        let outputs: Vec<ConceptId> =
+            offered.flat_map(|role| &ontology.role(role).outputs).copied().collect();
+        check_concept_keys(ontology, &config.answers, &outputs, "output of the roles that it offers")
+            .map_err(|problem| problem.at_key("answers"))?;
         if config.disclose {
             (setup.advert.reliability, setup.advert.quality) =
                 (Some(config.reliability), Some(config.quality));
@@ -89,17 +87,34 @@ impl On<Ask> for Provider {
     fn on(&mut self, ask: &Ask, from: AgentId, cx: &mut Context) {
         let ontology = &cx.setting().ontology;
         let role = ontology.role_id(ask.role.as_str()).filter(|_| cx.rng().chance(self.config.quality));
-        let names = role
-            .iter()
-            .flat_map(|&role| &ontology.role(role).outputs)
-            .map(|&output| ontology.concepts().name(output));
-        let answer = |name: &str| {
-            (
-                name.to_owned(),
-                self.config.answers.get(name).cloned().unwrap_or_else(|| cx.id().as_str().into()),
-            )
-        };
-        let outputs = names.map(answer).collect();
+        let mut outputs = Map::new();
+        for &output in role.iter().flat_map(|&role| &ontology.role(role).outputs) {
+            let answer = ontology.concepts().value_for(output, &self.config.answers).cloned();
+            let name = ontology.concepts().name(output).to_owned();
+            outputs.insert(name, answer.unwrap_or_else(|| cx.id().as_str().into()));
+        }
         cx.send(from, Deliver { team: ask.team, outputs });
     }
+}
+
+/// Checks that each key of a table names one of the `allowed` concepts, and that no two name the same.
+pub(crate) fn check_concept_keys(
+    ontology: &Ontology,
+    table: &Map<String, Value>,
+    allowed: &[ConceptId],
+    what: &str,
+) -> Result<(), Problem> {
+    let concepts = ontology.concepts();
+    let mut keys = BTreeMap::new();
+    for key in table.keys() {
+        let Some(concept) = concepts.id(key).filter(|concept| allowed.contains(concept)) else {
+            let names = allowed.iter().map(|&concept| concepts.name(concept));
+            return Err(Problem::unknown(what, key, names).at_key(key));
+        };
+        if let Some(other) = keys.insert(concept, key) {
+            let problem = Problem::new(format!("`{key}` and `{other}` are names of one concept"));
+            return Err(problem.help("keep one of them").at_key(key));
+        }
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::messages::{Bulletin, Deliver, Muster, Recommend, Recruit, Shortlist, Sorry};
+use crate::provider::check_concept_keys;
 use crate::runtime::{Context, On, Role, Routes, Setup};
 
 /// Makes one request of the mediator again and again, and can pass the answers to an outlet.
@@ -86,12 +87,11 @@ impl Role for Requester {
             return Err(problem.also("or declare one under [requests]").at_key("request"));
         };
         config.request = Some(name);
-        match config.given.keys().find(|concept| !request.inputs.contains(concept)) {
-            Some(concept) => Err(Problem::unknown("input of the request", concept, &request.inputs)
-                .at_key(concept)
-                .at_key("given")),
-            None => Ok(()),
-        }
+        let ontology = &setup.setting.ontology;
+        let inputs: Vec<_> =
+            request.inputs.iter().filter_map(|input| ontology.concepts().id(input)).collect();
+        check_concept_keys(ontology, &config.given, &inputs, "input of the request")
+            .map_err(|problem| problem.at_key("given"))
     }
 
     fn body(_: &RequesterConfig) -> Option<BodyPlan> {

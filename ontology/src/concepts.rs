@@ -1,21 +1,31 @@
 //! The hierarchy of concepts that roles take and give.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use crate::OntologyError;
-use crate::hierarchy::{Flaw, MAX_LINKS, lineages};
+use crate::hierarchy::{Flaw, MAX_DEPTH, MAX_LINKS, lineages};
 
 /// A concept's place in its [`Concepts`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConceptId(pub(crate) usize);
+
+/// Knows names of concepts that are too many to list, such as every spelling of their IRIs.
+pub trait OtherNames: Debug + Send + Sync + RefUnwindSafe {
+    /// The name of the one concept that `name` means.
+    fn own_name(&self, name: &str) -> Option<&str>;
+}
 
 /// Concepts, each with any number of parents and of other names.
 #[derive(Debug, Clone, Default)]
 pub struct Concepts {
     /// Each concept's own name at its own place, and then the synonyms.
     names: IndexMap<String, ConceptId>,
+    other_names: Option<Arc<dyn OtherNames>>,
     parents: Vec<Vec<usize>>,
     /// Each concept's ancestors and itself, sorted.
     lineages: Vec<Vec<u32>>,
@@ -51,16 +61,25 @@ impl Concepts {
                 ring.into_iter().map(|place| concepts.name(ConceptId(place)).to_owned()).collect(),
             ),
             Flaw::TooDeep => {
-                let help = format!("all concepts together may have {MAX_LINKS} ancestors");
+                let help = format!("a concept may be at most {MAX_DEPTH} levels below another");
                 OntologyError::invalid("concepts", "the hierarchy is too deep", help)
+            }
+            Flaw::TooManyLinks => {
+                let help = format!("all concepts together may have {MAX_LINKS} ancestors");
+                OntologyError::invalid("concepts", "the hierarchy is too large for its depth", help)
             }
         })?;
         Ok(concepts)
     }
 
-    /// The concept with that name or synonym.
+    /// Lets the concepts go by these names too.
+    pub fn with_other_names(self, other_names: Arc<dyn OtherNames>) -> Self {
+        Self { other_names: Some(other_names), ..self }
+    }
+
+    /// The concept that a name, a synonym or any other of its names means.
     pub fn id(&self, name: &str) -> Option<ConceptId> {
-        self.names.get(name).copied()
+        self.names.get(name).or_else(|| self.names.get(self.other_names.as_ref()?.own_name(name)?)).copied()
     }
 
     /// The name of a concept.
@@ -76,6 +95,15 @@ impl Concepts {
     /// The concepts that it is declared to be a kind of.
     pub fn parents(&self, concept: ConceptId) -> impl Iterator<Item = ConceptId> {
         self.parents[concept.0].iter().copied().map(ConceptId)
+    }
+
+    /// The value of the key that is any of the concept's names.
+    pub fn value_for<'a, T>(
+        &self,
+        concept: ConceptId,
+        table: impl IntoIterator<Item = (&'a String, T)>,
+    ) -> Option<T> {
+        table.into_iter().find(|(name, _)| self.id(name) == Some(concept)).map(|(_, value)| value)
     }
 
     /// Every need that having the concept satisfies: itself and its ancestors.

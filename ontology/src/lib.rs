@@ -17,7 +17,7 @@ mod search;
 mod staffing;
 mod team;
 
-pub use concepts::{ConceptId, Concepts};
+pub use concepts::{ConceptId, Concepts, OtherNames};
 pub use constraints::{Constraint, Constraints};
 pub use error::OntologyError;
 pub use matching::{Matching, Need, NeedSpec};

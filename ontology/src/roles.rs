@@ -5,8 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::hierarchy::{Flaw, lineages};
+use crate::hierarchy::{Flaw, MAX_LINKS, lineages};
 use crate::{ConceptId, Concepts, Constraints, OntologyError, constraints};
+
+const MAX_ROLES: usize = 100_000;
+/// The work of putting a role's parts in order grows with the cube of their number.
+const MAX_PARTS: usize = 100;
 
 /// A role as a file or a game declares it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -66,6 +70,7 @@ pub struct Ontology {
 impl Ontology {
     /// Checks a file's `[roles]` against its concepts.
     pub fn new(concepts: Concepts, specs: &BTreeMap<String, RoleSpec>) -> Result<Self, OntologyError> {
+        check_counts(specs)?;
         let names: Vec<&String> = specs.keys().collect();
         let describe = |(name, spec): (&String, &RoleSpec)| {
             let part = |part: &String| {
@@ -89,7 +94,7 @@ impl Ontology {
             Flaw::Cycle(ring) => {
                 OntologyError::CycleOfParts(ring.into_iter().map(|place| names[place].clone()).collect())
             }
-            Flaw::TooDeep => {
+            Flaw::TooDeep | Flaw::TooManyLinks => {
                 OntologyError::invalid("roles", "the parts nest too deep", "make roles of fewer parts")
             }
         })?;
@@ -97,8 +102,26 @@ impl Ontology {
         // A whole has more parts than any of its parts, so this order does parts first.
         let mut composite: Vec<usize> = (0..parts.len()).filter(|&role| !parts[role].is_empty()).collect();
         composite.sort_by_key(|&role| ontology.wholes[role].len());
-        composite.into_iter().try_for_each(|role| ontology.compose(role))?;
+        let mut links = 0;
+        let simple = (0..parts.len()).filter(|&role| parts[role].is_empty());
+        for role in simple.chain(composite) {
+            if !parts[role].is_empty() {
+                ontology.compose(role)?;
+            }
+            links += ontology.links_of(role);
+            if links > MAX_LINKS {
+                let help =
+                    format!("all roles together may take and give {MAX_LINKS} concepts, ancestors included");
+                return Err(OntologyError::invalid("roles", "the roles have too many concepts", help));
+            }
+        }
         Ok(ontology)
+    }
+
+    /// How many needs a role has and satisfies. A search for teams keeps them all in memory.
+    fn links_of(&self, role: usize) -> usize {
+        let RoleDescription { inputs, outputs, .. } = &self.roles[role];
+        inputs.len() + outputs.iter().map(|&output| self.concepts.lineage(output).count()).sum::<usize>()
     }
 
     fn compose(&mut self, role: usize) -> Result<(), OntologyError> {
@@ -172,6 +195,21 @@ impl Ontology {
     /// Whether `whole` is `part`, or is declared to be made of it at any depth.
     pub(crate) fn contains(&self, whole: RoleId, part: RoleId) -> bool {
         self.wholes[whole.0].binary_search(&(part.0 as u32)).is_ok()
+    }
+}
+
+fn check_counts(specs: &BTreeMap<String, RoleSpec>) -> Result<(), OntologyError> {
+    if specs.len() > MAX_ROLES {
+        let message = format!("{} roles are too many", specs.len());
+        return Err(OntologyError::invalid("roles", message, format!("declare at most {MAX_ROLES}")));
+    }
+    match specs.iter().find(|(_, spec)| spec.parts.len() > MAX_PARTS) {
+        Some((name, _)) => Err(OntologyError::invalid(
+            format!("roles.{name}.parts"),
+            format!("a role may have at most {MAX_PARTS} parts"),
+            "gather some of them into a role of their own",
+        )),
+        None => Ok(()),
     }
 }
 

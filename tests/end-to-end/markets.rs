@@ -1,5 +1,9 @@
 //! `greenroom team`.
 
+mod imports;
+mod names;
+mod syntaxes;
+
 use serde_json::{Value, json};
 
 use crate::desk::Desk;
@@ -26,6 +30,28 @@ fn scouts() -> Desk {
     let desk = Desk::new();
     desk.write("my.toml", SCOUTS);
     desk
+}
+
+/// The prefixes of the ontologies in these tests.
+const PREFIXES: &str = "@prefix : <http://example.org/crew#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+";
+
+/// Writes `my.toml`, a market in which one provider gives `had` and the request is for `needed`.
+fn write_market(desk: &Desk, files: &[&str], had: &str, needed: &str) {
+    let market = format!(
+        "ontologies = {files:?}\n[roles.rider]\noutputs = ['{had}']\n[providers.ada]\nrole = 'rider'\n\
+         [request]\noutputs = ['{needed}']\n"
+    );
+    desk.write("my.toml", market);
+}
+
+/// Whether having one concept of some ontologies satisfies a need for another.
+fn satisfies(desk: &Desk, files: &[&str], had: &str, needed: &str) -> bool {
+    write_market(desk, files, had, needed);
+    column(&desk.json_of_any("team my.toml"), "expression") == ["ada"]
 }
 
 fn column(found: &Value, key: &str) -> Vec<Value> {
@@ -135,8 +161,7 @@ fn it_prints_relations_and_draws_an_ontology_from_turtle_with_names_as_text() {
 fn each_mistake_names_its_place() {
     let desk = Desk::new();
     let prefix = "@prefix r: <http://www.w3.org/2000/01/rdf-schema#> .\n";
-    desk.write("bad.ttl", format!("{prefix}\n<a> r:subClassOf x:b ."))
-        .write("ring.ttl", format!("{prefix}<#a> r:subClassOf <#b> .\n<#b> r:subClassOf <#a> ."));
+    desk.write("bad.ttl", format!("{prefix}\n<a> r:subClassOf x:b ."));
     for (old, new, parts) in [
         (
             "sighting = []",
@@ -158,7 +183,6 @@ fn each_mistake_names_its_place() {
         ("[request]", "[request]\nmin_degree = 0.5", &["my.toml:15", "only a partial match"]),
         ("\n[concepts]", "prior = 2\n[concepts]", &["my.toml:1", "from 0 to 1"]),
         ("\n[concepts]", "ontologies = ['bad.ttl']\n[concepts]", &["bad.ttl:3", "not valid Turtle"]),
-        ("\n[concepts]", "ontologies = ['ring.ttl']\n[concepts]", &["ring.ttl:2", "a -> b -> a"]),
         ("\n[concepts]", "experience = 'bad.ttl'\n[concepts]", &["bad.ttl:1", "not what a mediator learned"]),
         (
             "[request]\ninputs = [\"map\"]",

@@ -10,7 +10,8 @@ impl Goods {
     /// What a requester brings. An input that it gives no value is null.
     pub(super) fn given(ontology: &Ontology, inputs: &[String], values: &Map<String, Value>) -> Self {
         let input = |name: &String| {
-            Some((ontology.concepts().id(name)?, values.get(name).cloned().unwrap_or_default()))
+            let concept = ontology.concepts().id(name)?;
+            Some((concept, ontology.concepts().value_for(concept, values).cloned().unwrap_or_default()))
         };
         Self(inputs.iter().filter_map(input).collect())
     }

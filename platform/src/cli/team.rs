@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::Changes;
 use super::output::{Output, table};
+use crate::files::printable;
 use crate::market::{Appraisal, Market, drawing, reasons};
 use crate::{Error, Platform};
 
@@ -40,12 +41,12 @@ pub(super) struct TeamArgs {
 
 fn open(platform: &Platform, path: &Path, changes: &Changes) -> Result<Market, Problem> {
     let seed = changes.seed.map(|seed| ("seed".to_owned(), seed.to_string()));
-    Market::open(
-        platform,
-        path,
-        &changes.settings.iter().cloned().chain(seed).collect::<Vec<_>>(),
-        changes.trust,
-    )
+    let flags: Vec<_> = changes.settings.iter().cloned().chain(seed).collect();
+    let market = Market::open(platform, path, &flags, changes.trust)?;
+    for warning in &market.warnings {
+        tracing::warn!("{}", printable(warning));
+    }
+    Ok(market)
 }
 
 pub(super) fn check(platform: &Platform, path: &Path, changes: &Changes) -> Result<Output, Error> {
@@ -61,7 +62,7 @@ pub(super) fn check(platform: &Platform, path: &Path, changes: &Changes) -> Resu
     );
     Ok(Output::new(
         vec![line],
-        json!({ "valid": true, "concepts": concepts, "roles": roles, "providers": providers }),
+        json!({ "valid": true, "warnings": market.warnings, "concepts": concepts, "roles": roles, "providers": providers }),
     ))
 }
 
@@ -82,7 +83,7 @@ fn teams(market: &Market) -> Result<Output, Problem> {
         team["reason"] = json!(reason);
         team
     };
-    let json = json!({ "teams": teams.iter().map(with_reason).collect::<Vec<_>>(), "missing": found.missing, "cheapest": found.cheapest });
+    let json = json!({ "teams": teams.iter().map(with_reason).collect::<Vec<_>>(), "missing": found.missing, "cheapest": found.cheapest, "warnings": market.warnings });
     let mut lines = Vec::new();
     if let Some(need) = &market.need {
         lines.extend(teams.iter().enumerate().flat_map(|(place, team)| describe(market, need, place, team)));

@@ -14,7 +14,7 @@ use greenroom_ontology::{Advert, Broker, Need, NeedSpec, Ontology, Provider, Rec
 use greenroom_world::{Problem, Rng};
 use serde::Deserialize;
 
-use crate::society::ontology::{self, concept_names, optional};
+use crate::society::ontology::{self, optional};
 use crate::society::tree::{Node, Value};
 use crate::society::{Change, Files, Reader};
 use crate::{Platform, Recipe};
@@ -22,6 +22,7 @@ use crate::{Platform, Recipe};
 const TABLES: [&str; 7] = ["ontologies", "concepts", "synonyms", "roles", "providers", "request", "teams"];
 const SETTINGS: [&str; 8] =
     ["scorer", "prior", "smoothing", "experience", "alternates", "best", "search_steps", "seed"];
+const MAX_OFFERS: usize = 100_000;
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -46,6 +47,8 @@ impl Default for Settings {
 
 pub(crate) struct Market {
     pub(crate) ontology: Ontology,
+    /// What its ontology files say that the hierarchy may not reflect.
+    pub(crate) warnings: Vec<String>,
     pub(crate) need: Option<Need>,
     /// In the order written, which is the order of `first-fit`.
     offers: Vec<(String, RoleId, Advert)>,
@@ -99,7 +102,12 @@ impl Market {
             .map(|file| Lessons::read(&loader.read("experience", file)?))
             .transpose()?;
 
-        let ontology = ontology::build(tree, loader, optional(tree, "concepts")?, &optional(tree, "roles")?)?;
+        let request: Option<NeedSpec> = optional(tree, "request")?;
+        let concepts = optional(tree, "concepts")?;
+        let built = ontology::build(tree, loader, &concepts, &optional(tree, "roles")?, request.as_slice())?;
+        let need = request.map(|request| built.need("request", &request)).transpose()?;
+        let ontology = built.ontology;
+        let warnings = built.warnings;
         let mut offers = Vec::new();
         tree.get("providers")
             .map_or(Ok(()), Node::check_table)
@@ -108,20 +116,19 @@ impl Market {
             let (roles, advert) = provider(table, &ontology)
                 .map_err(|problem| problem.at_key(name).at_key("providers").at(table.location()))?;
             offers.extend(roles.into_iter().map(|role| (name.clone(), role, advert.clone())));
+            if offers.len() > MAX_OFFERS {
+                let help =
+                    format!("list at most {MAX_OFFERS}, counting a provider once for each of its roles");
+                return Err(Problem::new("the market has too many providers").help(help).at_key("providers"));
+            }
         }
-        let need = |spec: NeedSpec| {
-            ontology
-                .need("request", &spec)
-                .map_err(|error| ontology::explain(error, concept_names(&ontology)))
-        };
-        let need = optional::<Option<NeedSpec>>(tree, "request")?.map(need).transpose()?;
         let (experience, tree) = (lessons.unwrap_or_default().of(None), tree.with(Value::Table(Vec::new())));
         if let Some(file) = &settings.experience
             && !experience.roles().any(|role| ontology.role_id(role).is_some())
         {
             tracing::warn!("{file:?} has no record of any role of this market");
         }
-        Ok(Self { ontology, need, offers, settings, scorer, experience, tree })
+        Ok(Self { ontology, warnings, need, offers, settings, scorer, experience, tree })
     }
 
     fn broker(&self) -> Broker<'_> {

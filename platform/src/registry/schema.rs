@@ -28,7 +28,7 @@ pub(super) fn society(platform: &Platform) -> Value {
         "agents": { "type": "object", "additionalProperties": group(platform) },
         "network": table(properties(&Keys::of::<Network>())),
         "concepts": { "type": "object", "description": "Each concept with its parents.", "additionalProperties": { "type": "array", "items": { "type": "string" } } },
-        "ontologies": { "type": "array", "description": "Turtle files to take concepts from.", "items": { "type": "string" } },
+        "ontologies": { "type": "array", "description": "Ontologies to take concepts from, in Turtle, RDF/XML, JSON-LD or another RDF syntax.", "items": { "type": "string" } },
         "synonyms": { "type": "object", "description": "Other names, each with the concept that it means.", "additionalProperties": { "type": "string" } },
         "adventure": table(properties(&Keys::of::<Adventure>())),
         "annotations": { "anyOf": [off, { "type": "object", "additionalProperties": { "anyOf": [off, table(properties(&Keys::of::<Annotation>()))] } }] },

@@ -1,14 +1,61 @@
 //! The keys that societies and markets share: `ontologies`, `[concepts]`, `[synonyms]` and `[roles]`.
+//!
+//! The files become one graph (`imports`, `parse`), the graph a theory of classes (`axioms`), and the society's
+//! own concepts join it (`declared`). What follows from it (`reasoner`, `equals`) is the hierarchy.
+
+mod axioms;
+mod declared;
+mod equals;
+mod glossary;
+mod graph;
+mod imports;
+mod iri;
+mod json_ld;
+mod limits;
+mod names;
+mod neighbours;
+mod parse;
+mod published;
+mod reasoner;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod theory;
+mod xml;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use greenroom_agents::runtime::Loader;
-use greenroom_ontology::{Concepts, Ontology, OntologyError, RoleSpec};
+use greenroom_ontology::{Concepts, Need, NeedSpec, Ontology, OntologyError, RoleSpec};
 use greenroom_world::Problem;
 use serde::de::DeserializeOwned;
 
+use self::declared::Declared;
+use self::glossary::Glossary;
+use self::limits::{MAX_CONCEPTS, Steps, too_large};
+use super::Reader;
 use super::tree::Node;
-use super::{Reader, turtle};
+
+/// How many examples a warning gives.
+const MAX_EXAMPLES: usize = 5;
+
+/// An ontology, with what it takes to check the requests that are made in its terms.
+pub(crate) struct Built {
+    pub(crate) ontology: Ontology,
+    glossary: Arc<Glossary>,
+    /// What the ontology files say that the hierarchy may not reflect.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Built {
+    /// Checks the request in `key`, and looks up its concepts.
+    pub(crate) fn need(&self, key: &str, spec: &NeedSpec) -> Result<Need, Problem> {
+        self.glossary.check(&format!("{key}.inputs"), &spec.inputs)?;
+        self.glossary.check(&format!("{key}.outputs"), &spec.outputs)?;
+        self.ontology.need(key, spec).map_err(problem_of)
+    }
+}
 
 /// The value of a key that may be absent.
 pub(crate) fn optional<T: DeserializeOwned + Default>(tree: &Node, key: &str) -> Result<T, Problem> {
@@ -18,61 +65,113 @@ pub(crate) fn optional<T: DeserializeOwned + Default>(tree: &Node, key: &str) ->
     )
 }
 
-/// Joins the concepts that are written out with those of the tree's Turtle files.
+/// Joins the concepts that are written out with those of the tree's ontology files.
 pub(crate) fn build(
     tree: &Node,
     loader: &dyn Loader,
-    mut parents: BTreeMap<String, Vec<String>>,
+    parents: &BTreeMap<String, Vec<String>>,
     roles: &BTreeMap<String, RoleSpec>,
-) -> Result<Ontology, Problem> {
+    requests: &[NeedSpec],
+) -> Result<Built, Problem> {
     let files: Vec<String> = optional(tree, "ontologies")?;
-    let files = files.iter().map(|name| loader.read("ontologies", name)).collect::<Result<Vec<_>, _>>()?;
-    let turtle::Terms { parents: theirs, mut synonyms } = turtle::read(&files)?;
-    theirs.into_iter().for_each(|(concept, theirs)| parents.entry(concept).or_default().extend(theirs));
-    for (synonym, meaning) in &synonyms {
-        let written = parents.remove(synonym).unwrap_or_default();
-        parents.entry(meaning.clone()).or_default().extend(written);
+    let folder = &tree.get("ontologies").unwrap_or(tree).source.folder;
+    let mut steps = Steps::default();
+    let mut classes = published::read(&files, folder, loader, &mut steps)?;
+    let declared = Declared { parents, synonyms: &optional(tree, "synonyms")? };
+    let reused = declared.add_to(&mut classes)?;
+    let of_roles = roles.values().flat_map(|role| role.inputs.iter().chain(&role.outputs));
+    let of_requests = requests.iter().flat_map(|request| request.inputs.iter().chain(&request.outputs));
+    for name in of_roles.chain(of_requests) {
+        declared::first_meaning(&mut classes, name);
     }
-    for (synonym, meaning) in optional::<BTreeMap<String, String>>(tree, "synonyms")? {
-        let meaning = synonyms.get(&meaning).cloned().unwrap_or(meaning);
-        if let Some(other) =
-            synonyms.insert(synonym.clone(), meaning.clone()).filter(|other| *other != meaning)
-        {
-            let problem = Problem::new(format!("an ontology already makes this a synonym of `{other}`"));
-            return Err(problem.help("choose another name").at_key(&format!("synonyms.{synonym}")));
-        }
+    let key = if files.is_empty() { "concepts" } else { "ontologies" };
+    if classes.theory.is_concept.iter().filter(|&&is_concept| is_concept).count() > MAX_CONCEPTS {
+        return Err(too_large(format!("there are more than {MAX_CONCEPTS} concepts")).at_key(key));
     }
-    let explain = |error: OntologyError| match &error {
-        OntologyError::Cycle(ring) => {
-            let problem = Problem::new(&error).help("remove one of these parents");
-            let written = ring
-                .iter()
-                .find(|concept| tree.get("concepts").and_then(|table| table.get(concept)).is_some());
-            match (written, files.iter().find_map(|file| turtle::locate(file, &ring[0]))) {
-                (None, Some(place)) => problem.at(place),
-                _ => problem.at_key(&format!("concepts.{}", written.unwrap_or(&ring[0]))),
-            }
-        }
+
+    let inferences = reasoner::infer(&classes.theory, &mut steps)?;
+    let merged = equals::merge(&classes.theory, &inferences.links);
+    let glossary = Arc::new(Glossary::new(classes.names, &classes.sources, &merged));
+    declared.check(&glossary, &reused, &merged.concept_of)?;
+    for (name, role) in roles {
+        glossary.check(&format!("roles.{name}.inputs"), &role.inputs)?;
+        glossary.check(&format!("roles.{name}.outputs"), &role.outputs)?;
+    }
+    let concepts = hierarchy(&glossary, &merged.parents, key)?;
+    let ontology = Ontology::new(concepts, roles).map_err(|error| match &error {
         OntologyError::UnknownRole { key, name } => Problem::unknown("role", name, roles.keys()).at_key(key),
-        _ => explain(error, parents.keys()),
-    };
-    Ontology::new(Concepts::new(&parents, &synonyms).map_err(explain)?, roles).map_err(explain)
+        _ => problem_of(error),
+    })?;
+
+    let mut warnings = classes.warnings;
+    let mut not_understood = classes.not_understood;
+    not_understood
+        .extend(inferences.unfinished.iter().map(|_| "an owl:unionOf with too many cases".to_owned()));
+    warnings.extend(warn_of_axioms(not_understood));
+    let empty: Vec<usize> =
+        inferences.unsatisfiable.iter().filter_map(|&class| merged.concept_of[class]).collect();
+    if !empty.is_empty() {
+        let names = some_of(glossary.quoted(&empty), MAX_EXAMPLES);
+        warnings.push(format!(
+            "the ontologies contradict themselves on these classes, which can have no members: {names}"
+        ));
+    }
+    Ok(Built { ontology, glossary, warnings })
 }
 
-/// An ontology's error as a user's problem.
+/// `key` is where most of the concepts come from.
+fn hierarchy(glossary: &Arc<Glossary>, parents: &[Vec<usize>], key: &str) -> Result<Concepts, Problem> {
+    let name = |&concept: &usize| glossary.own_names[concept].clone();
+    let parents = parents.iter().map(|own| own.iter().map(name).collect());
+    let by_name = glossary.own_names.iter().cloned().zip(parents).collect();
+    match Concepts::new(&by_name, &BTreeMap::new()) {
+        Ok(concepts) => Ok(concepts.with_other_names(glossary.clone())),
+        Err(OntologyError::Invalid { message, help, .. }) => {
+            Err(Problem::new(message).help(help).at_key(key))
+        }
+        Err(error) => Err(problem_of(error)),
+    }
+}
+
+fn warn_of_axioms(not_understood: Vec<String>) -> Option<String> {
+    let subject = match not_understood.len() {
+        0 => return None,
+        1 => "1 axiom that bears on the hierarchy was".to_owned(),
+        count => format!("{count} axioms that bear on the hierarchy were"),
+    };
+    Some(format!(
+        "{subject} not understood, or only in part, so a match may be missed: {}. \
+         To have all that follows, save the inferred hierarchy with an OWL reasoner",
+        some_of(not_understood, MAX_EXAMPLES)
+    ))
+}
+
+/// The first few items in order, and how many more there are.
+fn some_of(mut items: Vec<String>, most: usize) -> String {
+    items.sort_unstable();
+    items.dedup();
+    if items.len() <= most {
+        return items.join(", ");
+    }
+    format!("{} and {} more", items[..most].join(", "), items.len() - most)
+}
+
+/// An ontology's error as a user's problem. It offers `concepts` in place of one that is unknown.
 pub(crate) fn explain(error: OntologyError, concepts: impl IntoIterator<Item = impl AsRef<str>>) -> Problem {
     match &error {
         OntologyError::UnknownConcept { key, name } => {
-            Problem::unknown("concept", name, concepts).also("or declare it under [concepts]").at_key(key)
+            Problem::unknown("concept", name, concepts).at_key(key)
         }
+        _ => problem_of(error),
+    }
+}
+
+fn problem_of(error: OntologyError) -> Problem {
+    match &error {
         OntologyError::CycleOfParts(ring) => {
             Problem::new(&error).help("remove one of these parts").at_key(&format!("roles.{}.parts", ring[0]))
         }
         OntologyError::Invalid { key, message, help } => Problem::new(message).help(help).at_key(key),
         _ => Problem::new(error),
     }
-}
-
-pub(crate) fn concept_names(ontology: &Ontology) -> impl Iterator<Item = &str> {
-    ontology.concepts().all().map(|concept| ontology.concepts().name(concept))
 }

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use greenroom_agents::runtime::Loader;
-use greenroom_ontology::{Matching, Ontology, RoleSpec};
+use greenroom_ontology::{Matching, NeedSpec, Ontology, RoleSpec};
 use greenroom_world::games::{Judge, RequestSpec, Rulebook};
 use greenroom_world::{Name, Problem, Span};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::layers::merge;
-use super::ontology::{self, concept_names};
+use super::ontology;
 use super::tree::{Node, Source};
 use super::world::check_event;
 use super::{Reader, check_name};
+use crate::files::printable;
 
 const MAX_DEADLINE: Span = Span::seconds(30 * 86_400);
 
@@ -28,13 +29,16 @@ pub(super) fn prepare(tree: &Node, loader: &dyn Loader, rulebook: &Rulebook) -> 
     let roles: BTreeMap<String, RoleSpec> = section(tree, "roles", &json!(rulebook.roles))?;
     let requests: BTreeMap<String, RequestSpec> = section(tree, "requests", &json!(rulebook.requests))?;
 
-    let built = ontology::build(tree, loader, concepts.clone(), &roles)?;
+    let needs: Vec<NeedSpec> = requests.values().map(RequestSpec::need).collect();
+    let built = ontology::build(tree, loader, &concepts, &roles, &needs)?;
+    for warning in &built.warnings {
+        tracing::warn!("{}", printable(warning));
+    }
     for (name, request) in &requests {
         let key = format!("requests.{name}");
-        let need = built
-            .need(&key, &request.need())
-            .map_err(|error| ontology::explain(error, concept_names(&built)))?;
-        if need.strategy == Matching::Cooperative && built.concepts().cover(&need.inputs, &need.outputs) {
+        let need = built.need(&key, &request.need())?;
+        let is_brought = built.ontology.concepts().cover(&need.inputs, &need.outputs);
+        if need.strategy == Matching::Cooperative && is_brought {
             let problem = Problem::new("the requester brings all that it asks for, so no team is needed");
             return Err(problem.help("remove an input, or ask for more").at_key(&format!("{key}.outputs")));
         }
@@ -48,7 +52,7 @@ pub(super) fn prepare(tree: &Node, loader: &dyn Loader, rulebook: &Rulebook) -> 
     Ok(Vocabulary {
         resolved,
         requests: requests.into_iter().map(|(name, request)| (Name::new(&name), request)).collect(),
-        ontology: built,
+        ontology: built.ontology,
     })
 }
 
@@ -58,8 +62,11 @@ fn section<T: DeserializeOwned>(
     standard: &Value,
 ) -> Result<BTreeMap<String, T>, Problem> {
     let table = merge(Node::from_json(standard, &Source::trusted("the game".into())), tree.table(key));
-    for (name, node) in table.entries() {
-        check_name(name).map_err(|problem| problem.at_key(key).at(node.location()))?;
+    // A concept may be one of an ontology's, whose names are not ours to limit.
+    if key != "concepts" || tree.get("ontologies").is_none() {
+        for (name, node) in table.entries() {
+            check_name(name).map_err(|problem| problem.at_key(key).at(node.location()))?;
+        }
     }
     Reader::new(&table).read().map_err(|problem| problem.at_key(key))
 }
