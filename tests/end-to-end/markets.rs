@@ -231,3 +231,15 @@ fn published_markets_get_their_least_costs() {
     assert!(!solve("wsc08-09")["missing"].as_array().unwrap().is_empty());
     assert_eq!(desk.attempt("team market.toml").status, Some(1));
 }
+
+#[test]
+fn a_market_past_a_limit_is_refused() {
+    let desk = Desk::new();
+    let names = |count: usize| (0..count).map(|number| format!("r{number}")).collect::<Vec<_>>();
+    let roles: String = names(400).iter().map(|role| format!("[roles.{role}]\n")).collect();
+    let providers: String = (0..251).map(|number| format!("p{number}.role = {:?}\n", names(400))).collect();
+    desk.write("my.toml", format!("{roles}[providers]\n{providers}"));
+    desk.refuses("team my.toml", &["too many providers", "at most 100000"]);
+    desk.write("my.toml", format!("{roles}[roles.whole]\nparts = {:?}", names(101)));
+    desk.refuses("team my.toml", &["roles.whole.parts", "at most 100 parts"]);
+}

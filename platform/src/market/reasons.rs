@@ -1,9 +1,9 @@
 //! A team as a tree, with the reason for each member, and a market's relations and shortages in words.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use greenroom_ontology::scoring::{Candidate, Rate};
-use greenroom_ontology::{ConceptId, Matching, Need, Ontology, Recommendation, Relation, RoleDescription};
+use greenroom_ontology::scoring::{Candidate, Rate, Slot};
+use greenroom_ontology::{ConceptId, Matching, Need, Ontology, Recommendation, Relation};
 
 use super::{Appraisal, Market};
 
@@ -14,47 +14,77 @@ fn listed(items: Vec<String>) -> String {
     format!("{}{}", items[..items.len().min(MAX_NAMED)].join(", "), more.unwrap_or_default())
 }
 
+/// Who supplies and who wants each concept in a team, going by the first provider of each slot.
+#[derive(Default)]
+struct Flows<'a> {
+    /// The first to supply each concept, with the first slot that can then have it.
+    sources: BTreeMap<ConceptId, (&'a str, usize)>,
+    wants: BTreeMap<ConceptId, Vec<Want<'a>>>,
+}
+
+struct Want<'a> {
+    by: &'a str,
+    /// The slot before which it must be supplied.
+    slot: usize,
+    /// Its place in a reason: the request's wants come first, and then each slot's.
+    order: usize,
+}
+
+impl<'a> Flows<'a> {
+    fn of(ontology: &Ontology, need: &Need, slots: &[Slot<'a>]) -> Self {
+        let mut flows = Self::default();
+        let mut order = 0;
+        let mut add = |name: &'a str, takes: &[ConceptId], slot: usize, gives: &[ConceptId], from: usize| {
+            for &concept in takes {
+                flows.wants.entry(concept).or_default().push(Want { by: name, slot, order });
+                order += 1;
+            }
+            for concept in gives.iter().flat_map(|&given| ontology.concepts().lineage(given)) {
+                flows.sources.entry(concept).or_insert((name, from));
+            }
+        };
+        add("the request", &need.outputs, slots.len(), &need.inputs, 0);
+        for (index, slot) in slots.iter().enumerate() {
+            if let Some(role) = ontology.role_id(slot[0].role).map(|role| ontology.role(role)) {
+                add(slot[0].name, &role.inputs, index, &role.outputs, index + 1);
+            }
+        }
+        flows
+    }
+
+    /// Who supplies a concept in time for this slot.
+    fn source(&self, concept: ConceptId, slot: usize) -> Option<&'a str> {
+        self.sources.get(&concept).filter(|(_, from)| *from <= slot).map(|(name, _)| *name)
+    }
+}
+
 /// What a member has to do with the request and with the others.
-pub(crate) fn of_member(
-    ontology: &Ontology,
-    need: &Need,
-    Appraisal { slots, .. }: &Appraisal,
-    place: usize,
-    member: &Candidate,
-) -> String {
+fn of_member(ontology: &Ontology, need: &Need, flows: &Flows, place: usize, member: &Candidate) -> String {
     let concepts = ontology.concepts();
-    let role = |candidate: &Candidate| ontology.role_id(candidate.role).map(|role| ontology.role(role));
-    let Some(own) = role(member) else { return String::new() };
-    let leads: Vec<(&str, &RoleDescription)> =
-        slots.iter().filter_map(|slot| Some((slot[0].name, role(&slot[0])?))).collect();
-    let source = |needed: ConceptId, before: usize| match concepts.any_satisfies(&need.inputs, needed) {
-        true => Some("the request"),
-        false => leads[..before]
-            .iter()
-            .find(|(_, role)| concepts.any_satisfies(&role.outputs, needed))
-            .map(|(name, _)| *name),
+    let Some(own) = ontology.role_id(member.role).map(|role| ontology.role(role)) else {
+        return String::new();
     };
-    let takes = own
-        .inputs
-        .iter()
-        .map(|&input| format!("{} from {}", concepts.name(input), source(input, place).unwrap_or("nobody")));
-    let later = leads[place + 1..]
-        .iter()
-        .flat_map(|(name, role)| role.inputs.iter().map(move |&input| (input, *name)));
-    let wanted = need.outputs.iter().map(|&output| (output, "the request")).chain(later);
-    let gives = wanted.filter_map(|(needed, to)| {
-        let output = *own.outputs.iter().find(|&&output| concepts.satisfies(output, needed))?;
-        let kind =
-            if output == needed { String::new() } else { format!(" (a kind of {})", concepts.name(needed)) };
-        source(needed, place).is_none().then(|| (to, format!("{}{kind}", concepts.name(output))))
+    let takes = own.inputs.iter().map(|&input| {
+        format!("{} from {}", concepts.name(input), flows.source(input, place).unwrap_or("nobody"))
     });
-    let gives: Vec<_> = gives.collect();
+    let mut gives = BTreeMap::new();
+    for &output in &own.outputs {
+        for needed in concepts.lineage(output).filter(|&needed| flows.source(needed, place).is_none()) {
+            for want in flows.wants.get(&needed).into_iter().flatten().filter(|want| want.slot > place) {
+                let mut what = concepts.name(output).to_owned();
+                if output != needed {
+                    what += &format!(" (a kind of {})", concepts.name(needed));
+                }
+                gives.entry(want.order).or_insert((want.by, what));
+            }
+        }
+    }
+    let gives: Vec<_> = gives.into_values().collect();
     let gives = gives
         .chunk_by(|one, other| one.0 == other.0)
         .map(|run| format!("{} to {}", listed(run.iter().map(|(_, what)| what.clone()).collect()), run[0].0));
-    let lacks = need.outputs.iter().filter(|&&output| {
-        need.strategy != Matching::Cooperative && !concepts.any_satisfies(&own.outputs, output)
-    });
+    let asked_of_it = if need.strategy == Matching::Cooperative { &[][..] } else { &need.outputs };
+    let lacks = asked_of_it.iter().filter(|&&output| !concepts.any_satisfies(&own.outputs, output));
     let constraints = |is_met: bool| {
         let judged = need
             .constraints
@@ -80,12 +110,13 @@ pub(crate) fn of_member(
 }
 
 pub(crate) fn tree(ontology: &Ontology, need: &Need, team: &Appraisal) -> Vec<String> {
+    let flows = Flows::of(ontology, need, &team.slots);
     let member = |place: usize, candidate: &Candidate| {
         let rate = |name: &str, rate: Rate| {
             if rate.weight > 0.0 { format!(", {name} {:.2}", rate.estimate) } else { String::new() }
         };
         let rates = [rate("reliability", candidate.reliability), rate("quality", candidate.quality)].concat();
-        let reason = of_member(ontology, need, team, place, candidate);
+        let reason = of_member(ontology, need, &flows, place, candidate);
         let heading =
             format!("{} as {}: cost {}{rates}", candidate.name, candidate.role, candidate.advert.cost);
         [heading].into_iter().chain((!reason.is_empty()).then(|| format!("  {reason}"))).collect()

@@ -38,14 +38,11 @@ pub(super) fn complete(file: &Document, open: Open) -> Result<Whole, Problem> {
         prefixes: Vec::new(),
         values: 0,
         copies: 0,
-        contexts: 0,
         terms: 0,
         longest_iri: 0,
     };
     survey.visit(&mut document, 0)?;
-    if survey.copies.saturating_add(survey.contexts.saturating_mul(survey.terms)) > MAX_COPIES
-        || survey.values.saturating_mul(survey.longest_iri) > MAX_IRI_BYTES
-    {
+    if survey.copies > MAX_COPIES || survey.values.saturating_mul(survey.longest_iri) > MAX_IRI_BYTES {
         return Err(too_large("this JSON-LD is too large for its depth and its contexts"));
     }
     Ok(Whole { text: document.to_string(), prefixes: survey.prefixes })
@@ -82,7 +79,7 @@ struct Survey<'a> {
     prefixes: Vec<(String, String)>,
     values: usize,
     copies: usize,
-    contexts: usize,
+    /// How many terms are defined at the value that is being visited.
     terms: usize,
     longest_iri: usize,
 }
@@ -99,13 +96,17 @@ impl Survey<'_> {
         }
         match value {
             Value::Array(items) => items.iter_mut().try_for_each(|item| self.visit(item, depth + 1)),
-            Value::Object(entries) => entries.iter_mut().try_for_each(|(key, value)| {
-                if key == "@context" {
-                    self.visit_context(value, depth + 1)
-                } else {
-                    self.visit(value, depth + 1)
+            Value::Object(entries) => {
+                let outer_terms = self.terms;
+                if let Some(context) = entries.get_mut("@context") {
+                    self.visit_context(context, depth + 1)?;
                 }
-            }),
+                for (_, value) in entries.iter_mut().filter(|(key, _)| *key != "@context") {
+                    self.visit(value, depth + 1)?;
+                }
+                self.terms = outer_terms;
+                Ok(())
+            }
             _ => Ok(()),
         }
     }
@@ -155,8 +156,8 @@ impl Survey<'_> {
     }
 
     fn note_terms(&mut self, terms: &Map<String, Value>) -> Result<(), Problem> {
-        self.contexts += 1;
         self.terms += terms.len();
+        self.copies += self.terms;
         let mut chained = BTreeMap::new();
         for (term, definition) in terms {
             let id = definition.as_str().or(definition["@id"].as_str());

@@ -52,8 +52,8 @@ impl Names {
     }
 
     pub(super) fn find(&self, name: &str) -> Option<Cow<'_, Meanings>> {
-        let name = name.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(name);
-        let direct = self.find_as_it_is(name);
+        let without_brackets = name.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+        let direct = self.find_as_it_is(name).or_else(|| self.find_as_it_is(without_brackets?));
         if direct.is_none_or(|meanings| meanings.kind != Kind::Exact)
             && let Some((prefix, rest)) = name.split_once(':')
         {

@@ -141,6 +141,7 @@ impl Theory {
     /// Whether it holds nothing but links between concepts, so that there is nothing to infer.
     pub(super) fn is_plain(&self) -> bool {
         self.disjoint.is_empty()
+            && self.parents[TOP].is_empty()
             && self.is_concept[BOTTOM + 1..].iter().all(|&is_concept| is_concept)
             && !self.parents.iter().any(|parents| parents.contains(&BOTTOM))
     }
