@@ -47,7 +47,8 @@ fn a_prefix_works_although_it_has_another_meaning_elsewhere() {
     let part = |site: &str, class: &str| {
         format!("{PREFIXES} @prefix x: <http://{site}.example/> . x:{class} rdfs:subClassOf :Scout, x:Unit .")
     };
-    desk.write("a.ttl", part("a", "Ranger") + &part("b", "Spy")).write("c.ttl", part("c", "Spotter"));
+    desk.write("a.ttl", [part("a", "Ranger"), part("b", "Spy")].concat())
+        .write("c.ttl", part("c", "Spotter"));
     for name in ["x:Ranger", "x:Spy", "x:Spotter"] {
         assert!(satisfies(&desk, &["a.ttl", "c.ttl"], name, "Scout"), "{name}");
     }

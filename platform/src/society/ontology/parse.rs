@@ -10,12 +10,14 @@ use oxrdfio::{RdfFormat, RdfParser, RdfSyntaxError};
 
 use super::graph::{Graph, Value};
 use super::json_ld::{self, Open};
+use super::limits::too_large;
 use super::{iri, syntax, xml};
 use crate::files::locate;
 use crate::society::turtle;
 
 /// How often a file's prefixes are noted while it is parsed, besides at its end.
 const MAX_PREFIX_SURVEYS: usize = 1_000;
+const MAX_N3_BRACKETS: usize = 1_000_000;
 
 /// What a file says of itself.
 #[derive(Default)]
@@ -97,6 +99,11 @@ impl Parsing<'_> {
 
     fn parse_turtle_family(&mut self, parser: RdfParser) -> Result<(), Problem> {
         let format = parser.format();
+        // The N3 parser gives no triple until a bracket closes, so the limit on triples does not bound it.
+        let brackets = self.file.text.bytes().filter(|byte| b"([{".contains(byte));
+        if format == RdfFormat::N3 && brackets.count() > MAX_N3_BRACKETS {
+            return Err(too_large(format!("N3 may have {MAX_N3_BRACKETS} lists, blank nodes and formulas")));
+        }
         let mut quads = parser.for_slice(&self.file.text);
         let mut namespace = String::new();
         let mut surveys = 0;

@@ -187,7 +187,7 @@ fn random_definitions_give_the_hierarchy_of_their_truth_table() {
             let is_equal = pick(2) == 0;
             let predicate = if is_equal { "owl:equivalentClass" } else { "rdfs:subClassOf" };
             let operator = if is_union { "owl:unionOf" } else { "owl:intersectionOf" };
-            axioms += &format!(":C{own} {predicate} [ {operator} ( :C{one} :C{other} ) ] . ");
+            axioms.push_str(&format!(":C{own} {predicate} [ {operator} ( :C{one} :C{other} ) ] . "));
             rows.retain(|row| {
                 let [own, one, other] = [own, one, other].map(|class| row >> class & 1 == 1);
                 let right = if is_union { one || other } else { one && other };
