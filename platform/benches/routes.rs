@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let map = maps::parse(&path, &std::fs::read_to_string(&path)?)?;
                 let scenario =
                     maps::parse_scenario(&path, &std::fs::read_to_string(format!("{path}.scen"))?, &map)?;
-                (path, map, scenario.iter().map(|journey| (journey.from, journey.to)).collect())
+                (path, map, scenario.journeys.iter().map(|journey| (journey.from, journey.to)).collect())
             }
             None => {
                 let map = maps::parse("generated", &maps::generate(500, 1)?)?;

@@ -75,7 +75,59 @@ fn routes_have_their_lengths_and_a_walled_in_goal_has_none() {
         json!({ "lengths": [1.0 + 2_f64.sqrt(), null, 0.0, null] })
     );
     desk.write("b.scen", "version 1\n0 a.map 5 2 0 0 9 9 1")
-        .refuses("map a.map --routes b.scen", &["b.scen:2", "outside the map"]);
+        .refuses("map a.map --routes b.scen", &["b.scen:2", "the goal 9, 9 is outside the map"]);
+}
+
+#[test]
+fn routes_say_when_an_end_is_not_floor_or_the_scenario_is_for_another_map() {
+    let desk = Desk::new();
+    desk.write("a.map", "type octile\nheight 2\nwidth 3\nmap\n...\n@.W");
+    let attempt = |row: &str, flags: &str| {
+        desk.write("a.scen", format!("version 1\n0\t{row}\t1\n"));
+        desk.attempt(&format!("map a.map --routes a.scen {flags}"))
+    };
+    assert_eq!(attempt("old maps\\A.map 3 2 0 0 1 0", "").stderr, "");
+
+    let blocked = attempt("a.map 3 2 0 1 2 1", "");
+    assert!(
+        blocked.stdout.contains("none: the start is a wall, and the goal is water"),
+        "{}",
+        blocked.stdout
+    );
+    let as_json = attempt("a.map 3 2 0 0 0 1", "--json");
+    assert!(as_json.stderr.contains("a.scen:2: the goal is a wall"), "{}", as_json.stderr);
+
+    for row in ["other.map 3 2 0 0 1 0", "a.map 30 2 0 0 1 0", "other.map 30 2 9 0 1 0"] {
+        let stderr = attempt(row, "").stderr;
+        assert!(stderr.contains("the scenario is for another map"), "{stderr}");
+    }
+    desk.write("long.scen", "0 a.map 3 2 0 0 1 0 1\n".repeat(100_001));
+    desk.refuses("map a.map --routes long.scen", &["long.scen:100001", "100000 routes"]);
+}
+
+#[test]
+fn collision_shapes_from_other_files_block_routes_and_a_spawn_area_keeps_clear_of_them() {
+    let desk = Desk::new();
+    desk.write("art/trunk.tx", "<template><object width='8' height='16'/></template>");
+    desk.write(
+        "art/trees.tsx",
+        "<tileset tilewidth='24' tileheight='24'>
+          <tile id='0'><objectgroup><object template='trunk.tx' x='8' y='8'/></objectgroup></tile>
+        </tileset>",
+    );
+    desk.write(
+        "wood.tmx",
+        "<map orientation='orthogonal' width='3' height='3' tilewidth='8' tileheight='8'>
+          <tileset firstgid='1' source='art/trees.tsx'/>
+          <layer name='Trees' width='3' height='3'><data encoding='csv'>0,0,0,0,0,0,1,0,0</data></layer>
+          <objectgroup><object type='spawn' x='8' y='0' width='8' height='24'/></objectgroup>
+        </map>",
+    );
+    let survey = desk.json("map wood.tmx");
+    assert_eq!(survey["playable"], 7);
+    assert_eq!(survey["marks"][0]["place"], json!([1.5, 0.5, 0.0]));
+    desk.write("wood.scen", "0 wood.map 3 3 0 2 2 2 6");
+    assert_eq!(desk.json("map wood.tmx --routes wood.scen"), json!({ "lengths": [6.0] }));
 }
 
 #[test]

@@ -156,41 +156,52 @@ pub(super) fn describe(platform: &Platform, label: &str, map: &Map, survey: &Sur
     Output { lines, json, is_success: faults.is_empty() }
 }
 
-fn routes(map: Map, scenario: &Path) -> Result<Output, Problem> {
-    let journeys = maps::parse_scenario(&scenario.display().to_string(), &read_text(scenario)?, &map)?;
-    let size = (map.columns() as i32, map.rows() as i32);
-    if let Some((columns, rows)) =
-        journeys.iter().map(|journey| journey.map_size).find(|&stated| stated != size)
-    {
-        tracing::warn!(
-            "the scenario is for a map of {columns} by {rows}, and this one is {} by {}",
-            size.0,
-            size.1
-        );
-    }
+fn routes(map: Map, path: &Path) -> Result<Output, Problem> {
+    let scenario = maps::parse_scenario(&path.display().to_string(), &read_text(path)?, &map)?;
+    warn_of_misfits(&scenario, path);
+    let journeys = scenario.journeys;
     let pathfinder = Pathfinder::new(map, journeys.len());
     let lengths: Vec<Option<f64>> =
         journeys.iter().map(|journey| pathfinder.length(journey.from, journey.to)).collect();
 
     let shown = |length: Option<f64>| length.map_or("none".to_owned(), |length| format!("{length:.2}"));
     let mut rows = vec![["from", "to", "length", "stated"].map(String::from).to_vec()];
-    rows.extend(journeys.iter().zip(&lengths).take(MAX_ROUTES_SHOWN).map(|(journey, &length)| {
+    for (journey, &length) in journeys.iter().zip(&lengths).take(MAX_ROUTES_SHOWN) {
         let [from, to] = [journey.from, journey.to].map(|(x, y)| format!("{x}, {y}"));
-        vec![from, to, shown(length), shown(journey.length)]
-    }));
+        let found = match &journey.obstacle {
+            Some(obstacle) => format!("none: {obstacle}"),
+            None => shown(length),
+        };
+        rows.push(vec![from, to, found, shown(journey.length)]);
+    }
+    let mut lines = table("", &rows);
+    let count = lengths.len();
+    if count > MAX_ROUTES_SHOWN {
+        lines.push(format!("... and {} more, which --json gives", count - MAX_ROUTES_SHOWN));
+    }
     let agrees = |(journey, length): &(&maps::Journey, &Option<f64>)| match journey.length.zip(**length) {
         Some((stated, length)) => (stated - length).abs() <= TOLERANCE,
         None => journey.length == **length,
     };
-    let (count, agreeing) = (lengths.len(), journeys.iter().zip(&lengths).filter(agrees).count());
-    let mut lines = table("", &rows);
-    lines.extend(
-        (count > MAX_ROUTES_SHOWN)
-            .then(|| format!("... and {} more, which --json gives", count - MAX_ROUTES_SHOWN)),
-    );
-    lines.push(format!(
-        "{} of {count} have a route, and {agreeing} are as the scenario states",
-        lengths.iter().flatten().count()
-    ));
+    let agreeing = journeys.iter().zip(&lengths).filter(agrees).count();
+    let found = lengths.iter().flatten().count();
+    lines.push(format!("{found} of {count} have a route, and {agreeing} are as the scenario states"));
     Ok(Output::new(lines, json!({ "lengths": lengths })))
+}
+
+/// These go to standard error, so that they are seen with `--json` too.
+fn warn_of_misfits(scenario: &maps::Scenario, path: &Path) {
+    let path = path.display();
+    if let Some(mismatch) = &scenario.mismatch {
+        tracing::warn!("{path}: {mismatch}");
+    }
+    let mut blocked =
+        scenario.journeys.iter().filter_map(|journey| Some((journey.line, journey.obstacle.as_ref()?)));
+    for (line, obstacle) in blocked.by_ref().take(MAX_ROUTES_SHOWN) {
+        tracing::warn!("{path}:{line}: {obstacle}, so there is no route");
+    }
+    let more = blocked.count();
+    if more > 0 {
+        tracing::warn!("{path}: {more} more rows have a start or a goal that is not floor");
+    }
 }

@@ -1,5 +1,6 @@
 //! A map from above, in SVG and in text.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -60,10 +61,14 @@ pub(crate) fn text(map: &Map) -> Vec<String> {
     let rows: Vec<Vec<char>> = rows.into_iter().map(|row| row.chars().collect()).collect();
     let shrink = |band: &[Vec<char>]| -> String {
         let block = |left: usize| {
-            let symbols = || band.iter().flat_map(move |row| row[left..].iter().take(step).copied());
-            let commonest =
-                || symbols().max_by_key(|&symbol| symbols().filter(|&other| other == symbol).count());
-            symbols().filter(|&symbol| symbol.is_alphabetic() && symbol != 'o').min().or_else(commonest)
+            let mut counts = BTreeMap::<char, usize>::new();
+            for &symbol in band.iter().flat_map(|row| row[left..].iter().take(step)) {
+                *counts.entry(symbol).or_default() += 1;
+            }
+            let mark = counts.keys().find(|&&symbol| symbol.is_alphabetic() && symbol != 'o');
+            // Walls come first in the order of characters, and so win a tie.
+            let commonest = counts.iter().min_by_key(|&(_, &count)| Reverse(count)).map(|(symbol, _)| symbol);
+            mark.or(commonest).copied()
         };
         (0..map.columns()).step_by(step).filter_map(block).collect()
     };

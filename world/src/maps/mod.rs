@@ -2,13 +2,16 @@
 
 mod generate;
 mod movingai;
+mod scenario;
 mod text;
 mod tiled;
+
+use std::collections::BTreeSet;
 
 use glam::Vec3;
 
 pub use generate::generate;
-pub use movingai::{Journey, parse_scenario};
+pub use scenario::{Journey, Scenario, parse_scenario};
 pub use text::to_text;
 pub use tiled::{TILESET_IMAGE, to_tiled};
 
@@ -17,6 +20,10 @@ use crate::{Location, Problem};
 
 /// The most cells that a map may have.
 pub const MAX_CELLS: usize = 2048 * 2048;
+const MAX_MARKS: usize = 100_000;
+const MAX_KINDS_OF_MARK: usize = 1_000;
+/// Enough for a map that is one cell wide, with its legend, comments and annotations.
+const MAX_LINES: usize = 5_000_000;
 
 /// Each level of floor is this much higher than the last: one step of a ramp.
 const METRES_PER_LEVEL: f32 = 0.5;
@@ -152,16 +159,33 @@ pub fn parse_with(source: &str, text: &str, open: Opener) -> Result<Map, Problem
     let map = match text.trim_start() {
         start if start.starts_with(['<', '{']) => tiled::parse(source, text, open),
         start if start.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("type ")) => {
-            movingai::parse(source, &lines(source, text))
+            movingai::parse(source, &lines(source, text)?)
         }
-        _ => text::parse(source, &lines(source, text)),
+        _ => text::parse(source, &lines(source, text)?),
     };
-    map.map_err(|problem| problem.at(Location::whole(source)))
+    map.and_then(check_marks).map_err(|problem| problem.at(Location::whole(source)))
 }
 
-fn lines<'a>(source: &'a str, text: &'a str) -> Vec<Line<'a>> {
+fn lines<'a>(source: &'a str, text: &'a str) -> Result<Vec<Line<'a>>, Problem> {
     let all = text.lines().zip(1..).map(|(text, number)| Line { source, number, text: text.trim() });
-    all.filter(|line| !line.text.is_empty()).collect()
+    let filled = all.filter(|line| !line.text.is_empty());
+    if let Some(extra) = filled.clone().nth(MAX_LINES) {
+        let problem = extra.problem(format!("the file has more than {MAX_LINES} lines"));
+        return Err(problem.help(format!("a map may have at most {MAX_CELLS} cells")));
+    }
+    Ok(filled.collect())
+}
+
+fn check_marks(map: Map) -> Result<Map, Problem> {
+    if map.marks.len() + map.loose_marks.len() > MAX_MARKS {
+        return Err(Problem::new(format!("the map has more than {MAX_MARKS} marks")).help("remove some"));
+    }
+    let kinds: BTreeSet<_> = map.marks.iter().chain(&map.loose_marks).map(|mark| mark.kind).collect();
+    if kinds.len() > MAX_KINDS_OF_MARK {
+        let problem = Problem::new(format!("the map has more than {MAX_KINDS_OF_MARK} kinds of mark"));
+        return Err(problem.help("give marks that are alike one kind, which in Tiled is their class"));
+    }
+    Ok(map)
 }
 
 fn check_size(columns: usize, rows: usize) -> Result<(), Problem> {
@@ -199,7 +223,11 @@ fn read_grid<T>(
         for (column, symbol) in row.text.chars().enumerate() {
             let unknown =
                 || row.problem(format!("`{symbol}` in column {} is not a kind of cell", column + 1));
-            cells.push(meaning(symbol).ok_or_else(|| unknown().help(format!("use {legend}")))?);
+            let cell = meaning(symbol).ok_or_else(|| unknown().help(format!("use {legend}")))?;
+            // A row that is too long is refused below, and might not fit in memory.
+            if column < columns {
+                cells.push(cell);
+            }
         }
         let length = row.text.chars().count();
         if length != columns {

@@ -1,7 +1,5 @@
 //! The convention: what the class and the properties of a layer, a tile or an object stand for.
 
-use std::collections::BTreeMap;
-
 use roxmltree::Node;
 
 use super::xml::{File, children};
@@ -11,13 +9,27 @@ use crate::{Name, Problem, Side};
 
 const MAX_HEIGHT_METRES: f32 = 100.0;
 const MAX_CLASS_BYTES: usize = 64;
+/// What other engines call `collides`. They also use these names for values that are neither true nor false.
+const OTHER_NAMES_FOR_COLLIDES: [&str; 4] = ["collide", "collidable", "collision", "solid"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Class {
+pub(super) enum Terrain {
     Floor,
     Wall,
     Water,
     Cover,
+}
+
+impl Terrain {
+    /// Whether it stops a body.
+    pub(super) fn is_solid(self) -> bool {
+        self != Self::Floor
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    Terrain(Terrain),
     /// A kind of mark that the built-in games or bodies use.
     Known(Name),
     /// Perhaps a mark for a user's game, and perhaps nothing of ours.
@@ -27,43 +39,60 @@ pub(super) enum Class {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Meaning {
     pub(super) class: Option<Class>,
+    pub(super) collides: Option<bool>,
     pub(super) side: Option<Side>,
     pub(super) height: Option<f32>,
 }
 
-impl Meaning {
-    /// By its class, which Tiled writes as `type` or `class`; failing that, by a name that is one of ours.
-    pub(super) fn of(file: File, node: Node) -> Result<Self, Problem> {
-        let by_words = |attribute| {
-            node.attribute(attribute).map(Self::from_words).filter(|found| *found != Self::default())
-        };
-        let by_name = by_words("name").filter(|found| found.is_ours() || found.class.is_none());
-        let mut meaning = match by_words("class").or_else(|| by_words("type")) {
-            Some(own) => Self { side: own.side.or(by_name.and_then(|named| named.side)), ..own },
-            None => by_name.unwrap_or_default(),
-        };
+/// What one element says. The parts are kept apart because an object replaces its template's one by one.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Labels {
+    class: Option<Meaning>,
+    name: Option<Meaning>,
+    properties: Meaning,
+}
+
+impl Labels {
+    pub(super) fn read(file: File, node: Node) -> Result<Self, Problem> {
+        let mut properties = Meaning { collides: read_collides(file, node)?, ..Meaning::default() };
         for property in children(node, "properties").flat_map(|list| children(list, "property")) {
-            let value =
-                property.attribute("value").or(property.text()).unwrap_or_default().trim().to_lowercase();
-            match property.attribute("name").unwrap_or_default().trim().to_lowercase().as_str() {
-                "side" if value.is_empty() => {}
-                "side" => {
-                    let unknown =
-                        || Problem::unknown("side", &value, ["red", "blue"]).at(file.location(property));
-                    meaning.side = Some(Side::named(&value).ok_or_else(unknown)?);
-                }
-                "height" => {
-                    let height =
-                        value.parse().ok().filter(|height| (0.0..=MAX_HEIGHT_METRES).contains(height));
-                    meaning.height = Some(height.ok_or_else(|| {
-                        let problem = file.problem(property, format!("`{value:.20}` is not a height"));
-                        problem.help(format!("give metres from 0 to {MAX_HEIGHT_METRES}, such as 1.5"))
-                    })?);
-                }
+            match name_of(property).as_str() {
+                "side" => properties.side = read_side(file, property)?,
+                "height" => properties.height = Some(read_height(file, property)?),
                 _ => {}
             }
         }
-        Ok(meaning)
+        Ok(Self { class: read_class(node), name: read_words(node, "name"), properties })
+    }
+
+    pub(super) fn upon(self, template: Self) -> Self {
+        Self {
+            class: self.class.or(template.class),
+            name: self.name.or(template.name),
+            properties: self.properties.within(template.properties),
+        }
+    }
+
+    /// By the class; failing that, by a name that is one of ours.
+    pub(super) fn meaning(self) -> Meaning {
+        let by_name = self.name.filter(|named| named.is_ours() || named.class.is_none()).unwrap_or_default();
+        let by_words = self.class.unwrap_or(by_name);
+        let side = self.properties.side.or(by_words.side).or(by_name.side);
+        Meaning { class: by_words.class, side, ..self.properties }
+    }
+}
+
+impl Meaning {
+    pub(super) fn of(file: File, node: Node) -> Result<Self, Problem> {
+        Labels::read(file, node).map(Labels::meaning)
+    }
+
+    /// The meaning of a tileset or an image layer. The name only says what the picture shows, and a
+    /// tileset called Water has shores too.
+    pub(super) fn of_picture(file: File, node: Node) -> Result<Self, Problem> {
+        let by_class = read_class(node).and_then(|meaning| meaning.class);
+        let class = by_class.filter(|class| matches!(class, Class::Terrain(_)));
+        Ok(Self { class, collides: read_collides(file, node)?, ..Self::default() })
     }
 
     /// `Red Base`, `base red` and `base_red` are all the same.
@@ -72,69 +101,137 @@ impl Meaning {
         let words = lower.split([' ', '-', '_']).filter(|word| !word.is_empty());
         let side = words.clone().find_map(Side::named);
         let rest = words.filter(|word| Side::named(word).is_none()).collect::<Vec<_>>().join("-");
-        let mut known = Mark::built_in_kinds();
         let word = rest.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-');
         let class = match word.strip_suffix('s').unwrap_or(word) {
-            "floor" => Some(Class::Floor),
-            "wall" | "collision" => Some(Class::Wall),
-            "water" => Some(Class::Water),
-            "cover" => Some(Class::Cover),
+            "floor" => Some(Class::Terrain(Terrain::Floor)),
+            "wall" | "collision" => Some(Class::Terrain(Terrain::Wall)),
+            "water" => Some(Class::Terrain(Terrain::Water)),
+            "cover" => Some(Class::Terrain(Terrain::Cover)),
             "armor" => Some(Class::Known(Item::ARMOUR)),
-            word => (known.find(|kind| *kind == word).map(Class::Known)).or_else(|| {
-                (1..=MAX_CLASS_BYTES).contains(&rest.len()).then(|| Class::Other(Name::new(&rest)))
-            }),
+            word => match Mark::built_in_kinds().find(|kind| *kind == word) {
+                Some(kind) => Some(Class::Known(kind)),
+                None if (1..=MAX_CLASS_BYTES).contains(&rest.len()) => Some(Class::Other(Name::new(&rest))),
+                None => None,
+            },
         };
-        Self { class, side, height: None }
+        Self { class, side, ..Self::default() }
     }
 
     pub(super) fn is_ours(&self) -> bool {
         !matches!(self.class, None | Some(Class::Other(_)))
     }
 
-    /// What it leaves unsaid comes from `outer`: a template, a tile, a layer or a group.
-    pub(super) fn within(self, outer: Self) -> Self {
-        let class = if self.is_ours() || !outer.is_ours() { self.class.or(outer.class) } else { outer.class };
-        Self { class, side: self.side.or(outer.side), height: self.height.or(outer.height) }
+    pub(super) fn is_floor(&self) -> bool {
+        self.class == Some(Class::Terrain(Terrain::Floor))
     }
-}
 
-/// The tiles that mean something, by their number in a map or a template.
-#[derive(Default)]
-pub(super) struct Tilesets {
-    meanings: BTreeMap<u32, Meaning>,
-    /// The first number of each tileset, and the point of a tile object that its place gives.
-    anchors: BTreeMap<u32, (f64, f64)>,
-}
-
-impl Tilesets {
-    /// Takes in a `<tileset>` that has its tiles inside it.
-    pub(super) fn add(&mut self, file: File, tileset: Node, first: u32) -> Result<(), Problem> {
-        for tile in children(tileset, "tile") {
-            self.meanings.insert(first.saturating_add(file.or(tile, "id", 0)?), Meaning::of(file, tile)?);
+    /// The wall, water or cover that its class names.
+    pub(super) fn solid_class(&self) -> Option<Terrain> {
+        match self.class {
+            Some(Class::Terrain(terrain)) if terrain.is_solid() => Some(terrain),
+            _ => None,
         }
-        let alignment = tileset
-            .attribute("objectalignment")
-            .filter(|&word| word != "unspecified")
-            .unwrap_or("bottomleft");
-        let share = |near, far| {
-            if alignment.contains(near) {
-                0.0
-            } else if alignment.contains(far) {
-                1.0
-            } else {
-                0.5
-            }
+    }
+
+    /// What its cells become, if anything.
+    pub(super) fn terrain(&self) -> Option<Terrain> {
+        if matches!(self.class, Some(Class::Known(_))) {
+            return None;
+        }
+        let solid = match self.collides {
+            Some(true) => self.solid_class().or(Some(Terrain::Wall)),
+            Some(false) => None,
+            None => self.solid_class(),
         };
-        self.anchors.insert(first, (share("left", "right"), share("top", "bottom")));
-        Ok(())
+        let is_ground = self.is_floor() || self.height.is_some();
+        solid.or(is_ground.then_some(Terrain::Floor))
     }
 
-    pub(super) fn meaning(&self, number: u32) -> Meaning {
-        self.meanings.get(&number).copied().unwrap_or_default()
+    pub(super) fn is_solid(&self) -> bool {
+        self.terrain().is_some_and(Terrain::is_solid)
     }
 
-    /// `None` if no tileset has the number.
-    pub(super) fn anchor(&self, number: u32) -> Option<(f64, f64)> {
-        self.anchors.range(..=number).next_back().map(|(_, anchor)| *anchor)
+    /// What it leaves unsaid comes from `outer`: a tile, a tileset, a layer or a group.
+    pub(super) fn within(self, outer: Self) -> Self {
+        let is_solid_among_marks =
+            self.collides == Some(true) && matches!(outer.class, Some(Class::Known(_)));
+        let class = if self.is_ours() || is_solid_among_marks {
+            self.class
+        } else if outer.is_ours() {
+            outer.class
+        } else {
+            self.class.or(outer.class)
+        };
+        // A class of ours already says whether the thing is solid, so only an outer `collides` that agrees counts.
+        let agrees = |collides: &bool| !self.is_ours() || *collides == self.solid_class().is_some();
+        Self {
+            class,
+            collides: self.collides.or(outer.collides.filter(agrees)),
+            side: self.side.or(outer.side),
+            height: self.height.or(outer.height),
+        }
     }
+}
+
+/// Tiled writes a class as `type` or as `class`, depending on its version and the element.
+fn read_class(node: Node) -> Option<Meaning> {
+    read_words(node, "class").or_else(|| read_words(node, "type"))
+}
+
+fn read_words(node: Node, attribute: &str) -> Option<Meaning> {
+    node.attribute(attribute).map(Meaning::from_words).filter(|found| *found != Meaning::default())
+}
+
+fn name_of(property: Node) -> String {
+    property.attribute("name").unwrap_or_default().trim().to_lowercase()
+}
+
+fn value_of(property: Node) -> String {
+    property.attribute("value").or(property.text()).unwrap_or_default().trim().to_lowercase()
+}
+
+/// `collides` may also be a member of a property whose type is a class.
+fn read_collides(file: File, node: Node) -> Result<Option<bool>, Problem> {
+    let mut by_other_name = None;
+    for property in children(node, "properties").flat_map(|list| list.descendants()) {
+        if !property.has_tag_name("property") || property.attribute("type") == Some("class") {
+            continue;
+        }
+        let name = name_of(property);
+        let value = value_of(property);
+        let truth = match value.as_str() {
+            "true" | "yes" | "1" => Some(true),
+            "false" | "no" | "0" => Some(false),
+            "" if property.attribute("type") == Some("bool") => Some(false),
+            _ => None,
+        };
+        if name == "collides" {
+            let unclear = || {
+                let problem = file.problem(property, format!("`{value:.20}` will not do as `collides`"));
+                problem.help("make it a bool property, or give true or false")
+            };
+            return truth.map(Some).ok_or_else(unclear);
+        }
+        if OTHER_NAMES_FOR_COLLIDES.contains(&name.as_str()) {
+            by_other_name = by_other_name.max(truth);
+        }
+    }
+    Ok(by_other_name)
+}
+
+fn read_side(file: File, property: Node) -> Result<Option<Side>, Problem> {
+    let value = value_of(property);
+    if value.is_empty() {
+        return Ok(None);
+    }
+    let unknown = || Problem::unknown("side", &value, ["red", "blue"]).at(file.location(property));
+    Side::named(&value).map(Some).ok_or_else(unknown)
+}
+
+fn read_height(file: File, property: Node) -> Result<f32, Problem> {
+    let value = value_of(property);
+    value.parse().ok().filter(|height| (0.0..=MAX_HEIGHT_METRES).contains(height)).ok_or_else(|| {
+        let problem = file.problem(property, format!("`{value:.20}` is not a height"));
+        problem.help(format!("give metres from 0 to {MAX_HEIGHT_METRES}, such as 1.5"))
+    })
 }

@@ -1,132 +1,164 @@
-//! The objects of an object layer, as shapes in pixels.
+//! The objects of an object layer or of a tile's collision editor, as shapes in pixels.
 
-use glam::DVec2;
+use std::f64::consts::FRAC_PI_2;
+use std::rc::Rc;
+
+use glam::{DAffine2, DVec2};
 use roxmltree::Node;
 
-use super::meaning::{Meaning, Tilesets};
-use super::tiles::unflipped;
-use super::xml::{File, children};
+use super::meaning::{Labels, Meaning};
+use super::raster::Outline;
+use super::tilesets::{FlippedTile, Tilesets};
+use super::xml::File;
 use crate::Problem;
 
-const ELLIPSE_CORNERS: u32 = 48;
+const MAX_POINTS: usize = 1_000_000;
+/// A curve becomes a polygon that strays from it by no more than this many cells.
+const CURVE_TOLERANCE: f64 = 0.005;
+const MAX_EDGES_PER_QUARTER: f64 = 1024.0;
 
-/// What an `<object>` says. One that has a template may leave any of it to that.
+/// What an `<object>` says. One that has a template may leave any of it but its place to that.
 #[derive(Clone, Default)]
-pub(super) struct Sketch {
-    pub(super) meaning: Meaning,
-    size: [Option<f64>; 2],
-    rotation: Option<f64>,
-    /// For a tile, the point of its box that its place gives.
-    anchor: Option<(f64, f64)>,
+pub(super) struct Object {
+    labels: Labels,
+    place: DVec2,
+    /// Tiled writes no width or height that is 0.
+    size: DVec2,
+    degrees: Option<f64>,
     shape: Option<Shape>,
+    pub(super) tile: Option<FlippedTile>,
 }
 
 #[derive(Clone)]
 enum Shape {
+    /// Also the box around a text.
+    Rectangle,
     Ellipse,
-    Polygon(Vec<DVec2>),
-    Line(Vec<DVec2>),
+    Capsule,
+    Point,
+    Polygon(Rc<[DVec2]>),
+    Polyline(Rc<[DVec2]>),
 }
 
-impl Sketch {
-    pub(super) fn read(file: File, object: Node, tilesets: &Tilesets) -> Result<Self, Problem> {
-        let tile = file.number(object, "gid")?.map(unflipped);
-        let points = |tag| children(object, tag).next().map(|shape| read_points(file, shape)).transpose();
-        let ellipse = children(object, "ellipse").next().map(|_| Shape::Ellipse);
+impl Object {
+    pub(super) fn read(file: File, node: Node, tilesets: &Tilesets) -> Result<Self, Problem> {
+        let tile = match file.or(node, "gid", 0)? {
+            0 => None,
+            number => Some(tilesets.tile(number).map_err(|problem| problem.at(file.location(node)))?),
+        };
         Ok(Self {
-            meaning: Meaning::of(file, object)?
-                .within(tile.map(|tile| tilesets.meaning(tile)).unwrap_or_default()),
-            size: [file.number(object, "width")?, file.number(object, "height")?],
-            rotation: file.number(object, "rotation")?,
-            anchor: tile.and_then(|tile| tilesets.anchor(tile)),
-            shape: ellipse
-                .or(points("polygon")?.map(Shape::Polygon))
-                .or(points("polyline")?.map(Shape::Line)),
+            labels: Labels::read(file, node)?,
+            place: file.pair(node, ["x", "y"])?,
+            size: file.pair(node, ["width", "height"])?,
+            degrees: file.number(node, "rotation")?,
+            shape: read_shape(file, node)?,
+            tile,
         })
     }
 
     pub(super) fn upon(self, template: &Self) -> Self {
         Self {
-            meaning: self.meaning.within(template.meaning),
-            size: [0, 1].map(|axis| self.size[axis].or(template.size[axis])),
-            rotation: self.rotation.or(template.rotation),
-            anchor: self.anchor.or(template.anchor),
+            labels: self.labels.upon(template.labels),
+            place: self.place,
+            size: self.size_or(template.size),
+            degrees: self.degrees.or(template.degrees),
             shape: self.shape.or_else(|| template.shape.clone()),
+            tile: self.tile.or_else(|| template.tile.clone()),
         }
     }
 
-    /// Its outline in cells, for an object at `place` on a map whose tiles are `tile` pixels large.
-    pub(super) fn outline(&self, place: DVec2, tile: DVec2) -> Outline {
-        let unstated = if self.anchor.is_some() { tile } else { DVec2::ZERO };
-        let size = DVec2::new(self.size[0].unwrap_or(unstated.x), self.size[1].unwrap_or(unstated.y));
-        let corner = -DVec2::from(self.anchor.unwrap_or_default()) * size;
-        let round = |number| {
-            DVec2::from_angle(std::f64::consts::TAU * f64::from(number) / f64::from(ELLIPSE_CORNERS))
+    pub(super) fn meaning(&self) -> Meaning {
+        self.labels.meaning()
+    }
+
+    /// Its size, with `usual` for a width or height that it does not state.
+    pub(super) fn size_or(&self, usual: DVec2) -> DVec2 {
+        DVec2::select(self.size.cmpeq(DVec2::ZERO), usual, self.size)
+    }
+
+    pub(super) fn is_point(&self) -> bool {
+        match self.shape {
+            Some(Shape::Point) => true,
+            Some(Shape::Polygon(_) | Shape::Polyline(_)) => false,
+            _ => self.size == DVec2::ZERO,
+        }
+    }
+
+    /// From the object's own pixels to those of its layer or tile. It turns clockwise about its place.
+    pub(super) fn transform(&self) -> DAffine2 {
+        DAffine2::from_angle_translation(self.degrees.unwrap_or(0.0).to_radians(), self.place)
+    }
+
+    /// The outline of an object that is not a tile. `to_cells` starts from the pixels of its layer or tile.
+    pub(super) fn outline(&self, to_cells: DAffine2) -> Result<Outline, Problem> {
+        let to_cells = to_cells * self.transform();
+        let half = self.size.abs() / 2.0;
+        let mut points = match self.shape.as_ref().unwrap_or(&Shape::Rectangle) {
+            Shape::Rectangle => corners(self.size).to_vec(),
+            Shape::Ellipse => rounded_box(self.size, half, to_cells),
+            Shape::Capsule => rounded_box(self.size, DVec2::splat(half.min_element()), to_cells),
+            Shape::Point => vec![DVec2::ZERO],
+            Shape::Polygon(points) | Shape::Polyline(points) => points.to_vec(),
         };
-        let points: Vec<DVec2> = match &self.shape {
-            Some(Shape::Polygon(points) | Shape::Line(points)) => points.clone(),
-            Some(Shape::Ellipse) => {
-                (0..ELLIPSE_CORNERS).map(|number| (round(number) + 1.0) * size / 2.0).collect()
-            }
-            None => [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|share| corner + share * size).into(),
-        };
-        let turn = DVec2::from_angle(self.rotation.unwrap_or(0.0).to_radians());
-        let points = points.into_iter().map(|point| (place + turn.rotate(point)) / tile).collect();
-        Outline { points, is_line: matches!(self.shape, Some(Shape::Line(_))) }
+        for point in &mut points {
+            *point = to_cells.transform_point2(*point);
+        }
+        Outline::new(points, matches!(self.shape, Some(Shape::Polyline(_))))
     }
 }
 
-fn read_points(file: File, shape: Node) -> Result<Vec<DVec2>, Problem> {
+/// The corners of a box whose top left is the origin.
+pub(super) fn corners(size: DVec2) -> [DVec2; 4] {
+    [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|share| share * size)
+}
+
+/// A box whose corners are quarters of an ellipse with these radii.
+fn rounded_box(size: DVec2, radii: DVec2, to_cells: DAffine2) -> Vec<DVec2> {
+    let cells_per_pixel = to_cells.matrix2.x_axis.length().max(to_cells.matrix2.y_axis.length());
+    let radius = radii.max_element() * cells_per_pixel;
+    // A chord over the angle `a` strays from its arc by about `radius * a * a / 8`.
+    let needed = FRAC_PI_2 * (radius / (8.0 * CURVE_TOLERANCE)).sqrt();
+    let edges = (needed.min(MAX_EDGES_PER_QUARTER) as u32) + 1;
+    let inset = size.abs() / 2.0 - radii;
+    let mut points = Vec::new();
+    for (quarter, towards) in [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].into_iter().enumerate() {
+        let centre = size / 2.0 + DVec2::from(towards) * inset;
+        for step in 0..=edges {
+            let angle = FRAC_PI_2 * (quarter as f64 + f64::from(step) / f64::from(edges));
+            points.push(centre + DVec2::from_angle(angle) * radii);
+        }
+    }
+    points
+}
+
+fn read_shape(file: File, object: Node) -> Result<Option<Shape>, Problem> {
+    for child in object.children() {
+        let shape = match child.tag_name().name() {
+            "text" => Shape::Rectangle,
+            "ellipse" => Shape::Ellipse,
+            "capsule" => Shape::Capsule,
+            "point" => Shape::Point,
+            "polygon" => Shape::Polygon(read_points(file, child)?),
+            "polyline" => Shape::Polyline(read_points(file, child)?),
+            _ => continue,
+        };
+        return Ok(Some(shape));
+    }
+    Ok(None)
+}
+
+fn read_points(file: File, shape: Node) -> Result<Rc<[DVec2]>, Problem> {
+    let pairs = shape.attribute("points").unwrap_or_default().split_whitespace();
+    if pairs.clone().nth(MAX_POINTS).is_some() {
+        let problem = file.problem(shape, format!("this shape has more than {MAX_POINTS} points"));
+        return Err(problem.help("simplify it, or split it"));
+    }
     let point = |pair: &str| {
         let (x, y) = pair.split_once(',')?;
         Some(DVec2::new(x.parse().ok()?, y.parse().ok()?)).filter(|point| point.is_finite())
     };
-    let points: Option<Vec<DVec2>> =
-        shape.attribute("points").unwrap_or_default().split_whitespace().map(point).collect();
+    let points: Option<Rc<[DVec2]>> = pairs.map(point).collect();
     points.filter(|points| !points.is_empty()).ok_or_else(|| {
         file.problem(shape, "the points of this shape are damaged").help("draw it again in Tiled")
     })
-}
-
-pub(super) struct Outline {
-    points: Vec<DVec2>,
-    is_line: bool,
-}
-
-impl Outline {
-    pub(super) fn bounds(&self) -> (DVec2, DVec2) {
-        self.points
-            .iter()
-            .fold((DVec2::MAX, DVec2::MIN), |(low, high), &point| (low.min(point), high.max(point)))
-    }
-
-    pub(super) fn middle(&self) -> DVec2 {
-        let (low, high) = self.bounds();
-        (low + high) / 2.0
-    }
-
-    /// Whether it takes in the cell with this centre. A shape always has the cell of its middle, and
-    /// one that is thinner than a cell has every cell that it passes through.
-    pub(super) fn covers(&self, centre: DVec2) -> bool {
-        let closing =
-            self.points.last().zip(self.points.first()).filter(|_| !self.is_line).map(|(a, b)| (*a, *b));
-        let mut edges = self.points.windows(2).map(|edge| (edge[0], edge[1])).chain(closing);
-        let (low, high) = self.bounds();
-        if self.is_line || (high - low).min_element() < 0.999 {
-            let (from, to) = if self.is_line {
-                (DVec2::MIN, DVec2::MAX)
-            } else {
-                (self.middle().min(low + 0.5), self.middle().max(high - 0.5))
-            };
-            return edges.any(|(a, b)| {
-                let along = ((centre - a).dot(b - a) / (b - a).length_squared().max(1e-12)).clamp(0.0, 1.0);
-                a.lerp(b, along).clamp(from, to).floor() == centre.floor()
-            });
-        }
-        let crosses = |&(a, b): &(DVec2, DVec2)| {
-            (a.y > centre.y) != (b.y > centre.y)
-                && centre.x < a.x + (centre.y - a.y) / (b.y - a.y) * (b.x - a.x)
-        };
-        edges.filter(crosses).count() % 2 == 1
-    }
 }

@@ -1,3 +1,8 @@
+mod limits;
+mod marks;
+mod shapes;
+mod solids;
+
 use std::io::Write;
 
 use base64::Engine;
@@ -26,6 +31,34 @@ fn grid(map: &Map) -> String {
 
 fn drawn(inside: &str) -> String {
     grid(&parse("my.tmx", &tmx("", inside)).unwrap())
+}
+
+/// A map with cells of 10 by 10 pixels.
+fn sized(columns: usize, rows: usize, inside: &str) -> String {
+    format!(r#"<map width="{columns}" height="{rows}" tilewidth="10" tileheight="10">{inside}</map>"#)
+}
+
+/// Compares a map with a picture of it, whose rows are set apart by `|` and give its size.
+#[track_caller]
+fn check(inside: &str, expected: &str) {
+    let rows: Vec<&str> = expected.split('|').collect();
+    let map = parse("my.tmx", &sized(rows[0].len(), rows.len(), inside)).unwrap();
+    assert_eq!(grid(&map), expected, "{inside}");
+}
+
+fn tileset(attributes: &str, inside: &str) -> String {
+    format!(r#"<tileset firstgid="1" {attributes}>{inside}</tileset>"#)
+}
+
+/// A tile layer with one row of tiles, which starts at a column and row.
+fn tiles_at(column: i32, row: i32, gids: &[u32]) -> String {
+    let csv = gids.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+    let chunk = format!(r#"<chunk x="{column}" y="{row}" width="{}" height="1">{csv}</chunk>"#, gids.len());
+    format!(r#"<layer><data encoding="csv">{chunk}</data></layer>"#)
+}
+
+fn walls(objects: &str) -> String {
+    format!(r#"<objectgroup name="walls">{objects}</objectgroup>"#)
 }
 
 fn error(text: &str) -> String {
@@ -94,11 +127,11 @@ fn objects_are_marks_or_terrain_by_type_class_name_or_tile() {
 
 #[test]
 fn a_turned_rectangle_a_line_and_a_thin_wall_cover_their_cells() {
-    let walls = |object: &str| drawn(&format!(r#"<objectgroup name="collision">{object}</objectgroup>"#));
+    let walls = |object: &str| drawn(&walls(object));
     assert_eq!(walls(r#"<object x="20" y="0" width="40" height="10" rotation="90"/>"#), ".#..|.#..");
     assert_eq!(walls(r#"<object x="5" y="30"><polyline points="0,0 20,0"/></object>"#), "....|###.");
     assert_eq!(walls(r#"<object x="10" y="1" width="30" height="2"/>"#), ".###|....");
-    assert_eq!(walls(r#"<object x="0" y="0"><polygon points="0,0 40,0 0,40"/></object>"#), "###.|#...");
+    assert_eq!(walls(r#"<object x="0" y="0"><polygon points="0,0 40,0 0,40"/></object>"#), "####|#...");
 }
 
 #[test]

@@ -4,71 +4,82 @@ use std::io::Read;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use glam::I64Vec2;
 use roxmltree::Node;
 
+use super::limits::Limits;
 use super::xml::{File, children};
 use crate::Problem;
 use crate::maps::check_size;
 
-/// The top four bits of a tile's number say how it is flipped or turned, which changes nothing here.
-const NUMBER_BITS: u32 = u32::MAX >> 4;
 const SAVE_AGAIN: &str = "open the map in Tiled and save it again";
 
 /// A rectangle of tiles: a whole layer, or one chunk of an infinite map. 0 is no tile.
 pub(super) struct Patch {
-    corner: (i64, i64),
-    columns: usize,
-    numbers: Vec<u32>,
+    pub(super) corner: I64Vec2,
+    pub(super) columns: usize,
+    pub(super) numbers: Vec<u32>,
 }
 
 impl Patch {
-    /// The column, row and number of each tile that is there.
-    pub(super) fn tiles(&self) -> impl Iterator<Item = (i64, i64, u32)> {
-        let placed = |(index, &number): (usize, &u32)| {
-            (
-                self.corner.0 + (index % self.columns) as i64,
-                self.corner.1 + (index / self.columns) as i64,
-                number,
-            )
-        };
-        self.numbers.iter().enumerate().filter(|(_, number)| **number != 0).map(placed)
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.numbers.len()
+    /// The cell and the number of each tile that is there.
+    pub(super) fn tiles(&self) -> impl Iterator<Item = (I64Vec2, u32)> {
+        self.numbers.chunks(self.columns).zip(0..).flat_map(move |(numbers, row)| {
+            let present = numbers.iter().zip(0..).filter(|(number, _)| **number != 0);
+            present.map(move |(&number, column)| (self.corner + I64Vec2::new(column, row), number))
+        })
     }
 }
 
-pub(super) fn unflipped(number: u32) -> u32 {
-    number & NUMBER_BITS
+pub(super) fn is_infinite(map: Node) -> bool {
+    map.attribute("infinite") == Some("1")
 }
 
-/// Gives `take` each patch of a layer in turn, so that it can refuse before the next is unpacked.
-pub(super) fn read(
-    file: File,
-    layer: Node,
-    mut take: impl FnMut(Patch) -> Result<(), Problem>,
-) -> Result<(), Problem> {
-    let Some(data) = children(layer, "data").next() else { return Ok(()) };
-    let mut chunks = children(data, "chunk").peekable();
-    if chunks.peek().is_some() {
-        return chunks.try_for_each(|chunk| take(patch(file, data, chunk, chunk)?));
+/// Counts the tiles of every layer against the limit, before any is unpacked.
+pub(super) fn count(file: File, map: Node, limits: &Limits) -> Result<(), Problem> {
+    for layer in map.descendants().filter(|node| node.has_tag_name("layer")) {
+        let Some(data) = children(layer, "data").next() else { continue };
+        for frame in frames(layer, data) {
+            let [columns, rows] = size(file, frame)?;
+            limits.tiles.spend(columns * rows).map_err(|problem| problem.at(file.location(layer)))?;
+        }
     }
-    let is_infinite = layer.document().root_element().attribute("infinite") == Some("1");
-    if is_infinite { Ok(()) } else { take(patch(file, data, layer, data)?) }
+    Ok(())
+}
+
+pub(super) fn read(file: File, layer: Node) -> Result<Vec<Patch>, Problem> {
+    let Some(data) = children(layer, "data").next() else { return Ok(Vec::new()) };
+    let read_frame = |frame| patch(file, data, frame, if frame == layer { data } else { frame });
+    frames(layer, data).into_iter().map(read_frame).collect()
+}
+
+/// The elements that give the place and size of a layer's patches: its chunks, or else the layer itself.
+fn frames<'a, 'input>(layer: Node<'a, 'input>, data: Node<'a, 'input>) -> Vec<Node<'a, 'input>> {
+    let chunks: Vec<Node> = children(data, "chunk").collect();
+    let is_blank = data.first_element_child().is_none() && data.text().unwrap_or_default().trim().is_empty();
+    let needs_no_chunks = is_blank && is_infinite(layer.document().root_element());
+    if chunks.is_empty() && !needs_no_chunks { vec![layer] } else { chunks }
+}
+
+fn size(file: File, frame: Node) -> Result<[usize; 2], Problem> {
+    let columns = file.required(frame, "width")?;
+    let rows = file.required(frame, "height")?;
+    check_size(columns, rows).map_err(|problem| problem.at(file.location(frame)))?;
+    Ok([columns, rows])
 }
 
 /// `data` has the encoding, `frame` the place and size, and `holder` the tiles.
 fn patch(file: File, data: Node, frame: Node, holder: Node) -> Result<Patch, Problem> {
-    let (columns, rows) = (file.required(frame, "width")?, file.required(frame, "height")?);
-    check_size(columns, rows).map_err(|problem| problem.at(file.location(frame)))?;
-    let (count, text) = (columns * rows, holder.text().unwrap_or_default());
+    let [columns, rows] = size(file, frame)?;
+    let count = columns * rows;
+    let text = holder.text().unwrap_or_default();
     let damaged = |why: String| {
         file.problem(holder, format!("the tiles of this layer are damaged: {why}")).help(SAVE_AGAIN)
     };
     let numbers: Vec<u32> = match data.attribute("encoding") {
         None => children(holder, "tile").map(|tile| file.or(tile, "gid", 0)).collect::<Result<_, _>>()?,
         Some("csv") => (text.split(',').map(str::trim).filter(|number| !number.is_empty()))
+            .take(count + 1)
             .map(|number| {
                 number.parse().map_err(|_| damaged(format!("`{number:.20}` is not a tile's number")))
             })
@@ -86,8 +97,8 @@ fn patch(file: File, data: Node, frame: Node, holder: Node) -> Result<Patch, Pro
         let found = if numbers.len() > count { "more".to_owned() } else { numbers.len().to_string() };
         return Err(damaged(format!("{columns} by {rows} makes {count}, and there are {found}")));
     }
-    let corner = (file.or::<i32>(frame, "x", 0)?.into(), file.or::<i32>(frame, "y", 0)?.into());
-    Ok(Patch { corner, columns, numbers: numbers.into_iter().map(unflipped).collect() })
+    let corner = I64Vec2::new(file.or::<i32>(frame, "x", 0)?.into(), file.or::<i32>(frame, "y", 0)?.into());
+    Ok(Patch { corner, columns, numbers })
 }
 
 /// Stops one tile beyond `count`, since a few packed bytes can stand for gigabytes.

@@ -1,25 +1,32 @@
 //! Reading Tiled's XML, with errors that name the line.
 
 use std::fmt::Display;
+use std::path::Path;
 use std::str::FromStr;
 
+use glam::DVec2;
 use roxmltree::{Document, Node, ParsingOptions};
 
+use super::limits::Limits;
 use crate::{Location, Problem};
 
 /// Groups nest a few deep. The XML parser recurses, so a file that nests by thousands must not reach it.
 const MAX_DEPTH: usize = 100;
+/// Tiled writes about twenty at most. The XML parser compares each attribute of an element with every other.
+const MAX_ATTRIBUTES: usize = 100;
 
 /// A map, a tileset or a template.
 #[derive(Clone, Copy)]
 pub(super) struct File<'a> {
     pub(super) source: &'a str,
+    /// Its path from the map's folder, which is empty for the map itself.
+    pub(super) path: &'a str,
     pub(super) text: &'a str,
 }
 
 impl<'a> File<'a> {
     /// Parses a file whose outermost element must be `root`.
-    pub(super) fn parse(self, root: &str) -> Result<Document<'a>, Problem> {
+    pub(super) fn parse(self, root: &str, limits: &Limits) -> Result<Document<'a>, Problem> {
         let whole = |problem: Problem| problem.at(Location::whole(self.source));
         if self.text.trim_start().starts_with('{') {
             let problem = Problem::new(format!("this {root} is in Tiled's JSON format"));
@@ -27,11 +34,7 @@ impl<'a> File<'a> {
                 problem.help("save it from Tiled as XML: a .tmx map, a .tsx tileset or a .tx template"),
             ));
         }
-        if depth(self.text) > MAX_DEPTH {
-            return Err(whole(
-                Problem::new(format!("elements nest more than {MAX_DEPTH} deep")).help("flatten the groups"),
-            ));
-        }
+        check_markup(self.text, limits).map_err(whole)?;
         // Old versions of Tiled wrote a DOCTYPE. Nothing that it names is fetched.
         let options =
             ParsingOptions { allow_dtd: !self.text.contains("<!ENTITY"), ..ParsingOptions::default() };
@@ -46,6 +49,14 @@ impl<'a> File<'a> {
             found => Err(self
                 .problem(found, format!("this is a <{}>, and not a Tiled {root}", found.tag_name().name()))
                 .help(format!("give a file that holds a <{root}>"))),
+        }
+    }
+
+    /// The path from the map's folder to a file that this one names.
+    pub(super) fn path_to(self, named: &str) -> String {
+        match self.path.rsplit_once('/') {
+            Some((folder, _)) if !Path::new(named).is_absolute() => format!("{folder}/{named}"),
+            _ => named.to_owned(),
         }
     }
 
@@ -80,6 +91,20 @@ impl<'a> File<'a> {
         Ok(self.number(node, name)?.unwrap_or(default))
     }
 
+    /// Two numbers, each of which is 0 unless it is given.
+    pub(super) fn pair(self, node: Node, [x, y]: [&str; 2]) -> Result<DVec2, Problem> {
+        Ok(DVec2::new(self.or(node, x, 0.0)?, self.or(node, y, 0.0)?))
+    }
+
+    /// The value that goes with an attribute's word. The first choice is the default.
+    pub(super) fn choice<T: Copy>(self, node: Node, name: &str, choices: &[(&str, T)]) -> Result<T, Problem> {
+        let given = node.attribute(name).unwrap_or(choices[0].0);
+        let words = choices.iter().map(|(word, _)| word);
+        let chosen = choices.iter().find(|(word, _)| *word == given);
+        let unknown = || Problem::unknown(name, &format!("{given:.40}"), words).at(self.location(node));
+        chosen.map(|(_, value)| *value).ok_or_else(unknown)
+    }
+
     /// A whole number above 0.
     pub(super) fn required(self, node: Node, name: &str) -> Result<usize, Problem> {
         self.number(node, name)?.filter(|&number| number > 0).ok_or_else(|| {
@@ -97,30 +122,51 @@ pub(super) fn children<'a, 'input>(
     node.children().filter(move |child| child.has_tag_name(tag))
 }
 
-/// How deep elements nest, found without recursion.
-fn depth(mut text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
+/// Refuses a file that would take the XML parser too much memory, stack or time.
+fn check_markup(mut text: &str, limits: &Limits) -> Result<(), Problem> {
+    limits.bytes.spend(text.len())?;
+    // The parser sets memory aside for each of these characters, wherever it stands.
+    limits.tags.spend(text.matches('<').count())?;
+    limits.attributes.spend(text.matches('=').count())?;
+
+    let mut depth = 0_usize;
     while let Some((_, tag)) = text.split_once('<') {
-        if let Some((_, end)) = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")]
-            .iter()
-            .find(|(start, _)| tag.starts_with(start))
-        {
+        let not_elements = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
+        if let Some((_, end)) = not_elements.iter().find(|(start, _)| tag.starts_with(start)) {
             text = tag.split_once(end).unwrap_or_default().1;
             continue;
         }
-        let mut quote = None;
-        let length = tag.find(|letter| {
-            quote = if quote == Some(letter) {
-                None
-            } else {
-                quote.or(Some(letter).filter(|letter| "\"'".contains(*letter)))
-            };
-            letter == '>' && quote.is_none()
-        });
-        let (inside, rest) = tag.split_at(length.unwrap_or(tag.len()));
-        let opens = !inside.starts_with('!') && !inside.ends_with('/');
-        depth = if inside.starts_with('/') { depth.saturating_sub(1) } else { depth + usize::from(opens) };
-        (deepest, text) = (deepest.max(depth), rest);
+        let (inside, rest) = tag.split_at(length_of_tag(tag)?);
+        if inside.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !inside.starts_with('!') && !inside.ends_with('/') {
+            depth += 1;
+        }
+        if depth > MAX_DEPTH {
+            let problem = Problem::new(format!("elements nest more than {MAX_DEPTH} deep"));
+            return Err(problem.help("flatten the groups"));
+        }
+        text = rest;
     }
-    deepest
+    Ok(())
+}
+
+/// How many bytes come before the `>` that closes a tag.
+fn length_of_tag(tag: &str) -> Result<usize, Problem> {
+    let mut open_quote = None;
+    let mut attributes = 0;
+    for (index, byte) in tag.bytes().enumerate() {
+        match (open_quote, byte) {
+            (Some(quote), _) if byte == quote => open_quote = None,
+            (None, b'"' | b'\'') => open_quote = Some(byte),
+            (None, b'=') => attributes += 1,
+            (None, b'>') => return Ok(index),
+            _ => {}
+        }
+        if attributes > MAX_ATTRIBUTES {
+            let problem = Problem::new(format!("an element has more than {MAX_ATTRIBUTES} attributes"));
+            return Err(problem.help("restore the file, or save it again from Tiled"));
+        }
+    }
+    Ok(tag.len())
 }
