@@ -34,6 +34,8 @@ pub(super) struct Limits {
     pub(super) bytes: Limit,
     pub(super) tags: Limit,
     pub(super) attributes: Limit,
+    /// The elements that are kept while the map is read: objects, layers and the like.
+    pub(super) parts: Limit,
     pub(super) tiles: Limit,
     /// Each corner of a shape counts one, and so does each row and column that one of its edges crosses.
     pub(super) outlines: Limit,
@@ -50,6 +52,11 @@ impl Default for Limits {
             bytes: Limit::new(256 << 20, "bytes, with its tilesets and templates", "compress its layers"),
             tags: Limit::new(5_000_000, "XML tags", less_xml),
             attributes: Limit::new(10_000_000, "XML attributes", less_xml),
+            parts: Limit::new(
+                1_000_000,
+                "objects, layers, chunks, tilesets and tile definitions",
+                "draw with tile layers in place of objects",
+            ),
             tiles: Limit::new(16 * MAX_CELLS, "tiles in its layers", "merge some, or make the map smaller"),
             outlines: Limit::new(
                 20_000_000,

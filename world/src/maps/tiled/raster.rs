@@ -15,6 +15,8 @@ use crate::Problem;
 const FARTHEST_CELLS: f64 = 1e9;
 /// Points are rounded to this fraction of a cell, so that a quarter turn leaves an edge on its grid line.
 const STEPS_PER_CELL: f64 = 65_536.0;
+/// However few corners a shape has, keeping it takes as much memory as this many.
+const LEAST_COST: usize = 10;
 const X: usize = 0;
 const Y: usize = 1;
 
@@ -139,7 +141,7 @@ impl Outline {
 
     /// The cells that it takes. Those outside `window` may be left out.
     pub(super) fn cells(&self, window: Bounds, limits: &Limits) -> Result<Region, Problem> {
-        limits.outlines.spend(self.points.len())?;
+        limits.outlines.spend(self.points.len().max(LEAST_COST))?;
         for (from, to) in self.edges() {
             for axis in [X, Y] {
                 let lines = lines_crossed(from, to, axis, window);

@@ -44,6 +44,7 @@ impl<'a> File<'a> {
                 .help("restore the file, or save it again from Tiled")
                 .at(self.line(error.pos().row as usize))
         })?;
+        limits.parts.spend(document.descendants().filter(is_part).count()).map_err(whole)?;
         match document.root_element() {
             found if found.has_tag_name(root) => Ok(document),
             found => Err(self
@@ -120,6 +121,14 @@ pub(super) fn children<'a, 'input>(
     tag: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'input>> {
     node.children().filter(move |child| child.has_tag_name(tag))
+}
+
+fn is_part(node: &Node) -> bool {
+    match node.tag_name().name() {
+        "object" | "layer" | "objectgroup" | "group" | "chunk" | "tileset" => true,
+        "tile" => node.parent().is_some_and(|parent| parent.has_tag_name("tileset")),
+        _ => false,
+    }
 }
 
 /// Refuses a file that would take the XML parser too much memory, stack or time.

@@ -42,10 +42,11 @@ fn too_many_marks_are_refused_in_any_format() {
 }
 
 #[test]
-fn too_much_text_is_refused_before_it_is_parsed() {
+fn too_much_text_is_refused() {
     check_refused(&"<".repeat(5_000_000), "5000000 XML tags");
     check_refused(&"=".repeat(10_000_000), "10000000 XML attributes");
     check_refused(&format!("<layer {}/>", "a='' ".repeat(101)), "100 attributes");
+    check_refused(&walls(&"<object/>".repeat(1_000_000)), "1000000 objects");
     let points = "0,0 ".repeat(1_000_001);
     check_refused(&walls(&format!(r#"<object><polygon points="{points}"/></object>"#)), "1000000 points");
     assert!(error(&".\n".repeat(5_000_001)).contains("5000000 lines"));
