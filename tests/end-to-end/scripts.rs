@@ -1,5 +1,7 @@
 //! Roles in Rhai: what they can do, and what becomes of those that misbehave.
 
+mod budgets;
+
 use serde_json::Value;
 
 use crate::desk::{Desk, Finished};

@@ -9,8 +9,6 @@ use dashmap::DashSet;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize};
 
-const MAX_BYTES: usize = 100;
-
 /// Each distinct text is kept once for the life of the process, and shared by all its runs.
 static INTERNED: LazyLock<DashSet<&'static str>> = LazyLock::new(DashSet::new);
 
@@ -20,6 +18,9 @@ static INTERNED: LazyLock<DashSet<&'static str>> = LazyLock::new(DashSet::new);
 pub struct Name(&'static str);
 
 impl Name {
+    /// The length of the longest name that a script or a process may give.
+    pub const MAX_BYTES: usize = 100;
+
     /// A name that is written in the program.
     pub const fn fixed(text: &'static str) -> Self {
         Self(text)
@@ -38,9 +39,16 @@ impl Name {
     /// A name from a script or a process, which must not be free text.
     pub fn checked(text: &str) -> Result<Self, String> {
         match text.len() {
-            1..=MAX_BYTES => Ok(Self::new(text)),
-            length => Err(format!("a name must have 1 to {MAX_BYTES} bytes, and this one has {length}")),
+            1..=Self::MAX_BYTES => Ok(Self::new(text)),
+            length => {
+                Err(format!("a name must have 1 to {} bytes, and this one has {length}", Self::MAX_BYTES))
+            }
         }
+    }
+
+    /// The name with this text, if [`Name::new`] has made it. It looks something up without keeping the text.
+    pub fn existing(text: &str) -> Option<Self> {
+        INTERNED.get(text).map(|known| Self(*known))
     }
 
     /// The text.

@@ -11,7 +11,7 @@ thread_local! {
 }
 
 /// Runs `work`, and turns a panic into its message and place instead of printing it.
-pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();
@@ -21,9 +21,9 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         }));
     });
 
-    GUARDING.set(true);
+    let was_guarding = GUARDING.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
-    GUARDING.set(false);
+    GUARDING.set(was_guarding);
     result.map_err(|payload| {
         let text =
             payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));

@@ -25,6 +25,8 @@ pub use blueprint::{Blueprint, Cast, Nursery};
 pub use clock::{Clock, WorldFailed};
 pub use context::Context;
 pub use directory::{Directory, Offer, Profile};
+#[doc(hidden)]
+pub use guard::guarded;
 pub use network::Network;
 pub use outbox::{MAX_CLAIMS_PER_TICK, MAX_LISTED_AGENTS, MAX_MESSAGES_PER_TICK};
 pub(crate) use outbox::{Outbox, Wake};

@@ -61,6 +61,11 @@ impl Lexicon {
         self.clash.clone().map_or(Ok(()), Err)
     }
 
+    /// Whether a kind has a Rust type.
+    pub fn has(&self, kind: Name) -> bool {
+        self.kinds.contains_key(&kind)
+    }
+
     /// Whether a body fits its kind. Any body fits a kind with no Rust type.
     pub fn admits(&self, message: &AnyMessage) -> Result<(), String> {
         self.decode(message.clone()).map(drop)

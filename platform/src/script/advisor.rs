@@ -8,11 +8,15 @@ use greenroom_world::{Percept, Problem, Stage};
 use rhai::{Dynamic, Map};
 use serde::Deserialize;
 
-use super::api::to_dynamic;
-use super::sandbox::{Budget, Sandbox, on_deep_stack, to_json};
+use super::allowance::{Parcel, for_each_text};
+use super::api::given;
+use super::budget::{Budget, Overrun};
+use super::program::Program;
+use super::sandbox::{Sandbox, on_deep_stack, to_json};
 use super::source::Hooks;
 
-const BUDGET: Budget = Budget { operations: 1_000_000, items: 100_000, is_fixed: true };
+/// Each move is looked up in the game, and shown to the asker.
+const MAX_ANSWER_BYTES: usize = 1 << 20;
 const HOOKS: Hooks = Hooks {
     named: &[("advise", &["percept", "luck"])],
     handler: &[],
@@ -44,26 +48,34 @@ struct Proposal {
 
 pub(crate) fn load(source: Document) -> Result<Maker<dyn Advisor>, Problem> {
     let source = Arc::new(source);
-    on_deep_stack(|| Sandbox::load(&source, BUDGET, &HOOKS)?.check_handlers(&[]))?;
+    on_deep_stack(|| open(&source)?.check_handlers(&[]))?;
     Ok(Arc::new(move || {
-        let sandbox = on_deep_stack(|| Sandbox::load(&source, BUDGET, &HOOKS));
+        let sandbox = on_deep_stack(|| open(&source));
         Box::new(ScriptedAdvisor { sandbox, memory: Map::new().into() })
     }))
+}
+
+fn open(source: &Arc<Document>) -> Result<Sandbox, Problem> {
+    Program::shared(source, Budget::RULES, &HOOKS).map(Sandbox::alone)
 }
 
 impl Advisor for ScriptedAdvisor {
     fn advise(&mut self, percept: &Percept, _: &Stage, luck: f64) -> Result<Counsel, String> {
         let sandbox = self.sandbox.as_ref().map_err(Problem::to_string)?;
-        sandbox.begin_tick(None);
-        let given = on_deep_stack(|| {
-            let answer = sandbox.call("advise", &mut self.memory, vec![to_dynamic(percept), luck.into()]);
-            let answer = answer.inspect_err(|_| self.memory = Dynamic::UNIT)?;
-            answer.filter(|answer| !answer.is_unit()).map(|answer| to_json(&answer)).transpose()
-        })?;
+        sandbox.begin_tick(percept.time.tick(), 1, 1);
+        let answer =
+            on_deep_stack(|| sandbox.call("advise", &mut self.memory, vec![given(percept), luck.into()]))?;
+        sandbox.check_memory(&self.memory)?;
+        let Some(answer) = answer.filter(|answer| !answer.is_unit()) else { return Ok(Counsel::default()) };
         let wrong = |why: String| format!("{}: what `advise` gave will not do: {why}", sandbox.source_name());
-        let Some(given) = given else { return Ok(Counsel::default()) };
+        let answer = to_json(&answer).map_err(wrong)?;
+        if Parcel::of(&answer).bytes_in_memory() > MAX_ANSWER_BYTES {
+            return Err(wrong("it takes more than 1 MB; suggest fewer moves".into()));
+        }
+        for_each_text(&answer, &|text| sandbox.allowance().coin(text))
+            .map_err(|_| wrong(Budget::RULES.explain(Overrun::Records)))?;
         let Answer { standing, moves } =
-            serde_json::from_value(given).map_err(|error| wrong(error.to_string()))?;
+            serde_json::from_value(answer).map_err(|error| wrong(error.to_string()))?;
         let mut counsel = Counsel::new(standing, Vec::new());
         for Proposal { r#do: act, appeal, risk } in moves {
             counsel.suggest(act, appeal.unwrap_or(0.7), risk.unwrap_or(0.0));

@@ -1,11 +1,23 @@
 //! `role = "script"`: a role written in Rhai. `docs/scripts.md` describes what a script can call.
 
 pub(crate) mod advisor;
+mod allowance;
 mod api;
+mod budget;
+mod instrument;
+mod library;
+mod maths;
+mod meter;
+mod probe;
+mod program;
 mod rules;
 mod sandbox;
+mod size;
 mod source;
+#[cfg(test)]
+mod tests;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use greenroom_agents::Puppet;
@@ -18,8 +30,11 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use rules::RulesScript;
 
+use self::allowance::{Allowance, Ledger};
 use self::api::Handle;
-use self::sandbox::{Budget, Sandbox, on_deep_stack};
+use self::budget::Budget;
+use self::program::Program;
+use self::sandbox::{Sandbox, on_deep_stack};
 use self::source::Hooks;
 use crate::links::has_body_by_default;
 
@@ -33,6 +48,10 @@ const HOOKS: Hooks = Hooks {
     handler: &["cx", "body", "from"],
     help: "give it `fn step(cx)`, `fn start(cx)`, `fn finish(cx)` or `fn on_KIND(cx, body, from)`",
 };
+
+/// A society that raises a budget beyond this could stall the run or exhaust the machine, so it needs `--trust`.
+const MOST_UNTRUSTED: Budget =
+    Budget { operations: 10_000_000, items: 1_000_000, megabytes: 256, is_fixed: false };
 
 pub(crate) fn is_script(path: &std::path::Path) -> bool {
     crate::files::has_extension(path, "rhai")
@@ -58,6 +77,8 @@ pub(crate) struct ScriptConfig {
     max_operations: u64,
     /// How many items any one value may hold, its memory included. Text may have 16 bytes for each.
     max_items: usize,
+    /// How many megabytes it may copy and search in one tick. What its group may keep and send grows with it.
+    max_megabytes: usize,
     #[serde(skip)]
     source: Prepared<Arc<Document>>,
 }
@@ -72,8 +93,9 @@ impl Default for ScriptConfig {
             body: None,
             skill,
             pace: 1.0,
-            max_operations: 100_000,
-            max_items: 10_000,
+            max_operations: Budget::ROLE.operations,
+            max_items: Budget::ROLE.items,
+            max_megabytes: Budget::ROLE.megabytes,
             source,
         }
     }
@@ -81,17 +103,38 @@ impl Default for ScriptConfig {
 
 impl ScriptConfig {
     fn budget(&self) -> Budget {
-        Budget { operations: self.max_operations, items: self.max_items, is_fixed: false }
+        Budget {
+            operations: self.max_operations,
+            items: self.max_items,
+            megabytes: self.max_megabytes,
+            is_fixed: false,
+        }
+    }
+
+    fn check_budget(&self, setup: &Setup) -> Result<(), Problem> {
+        let keys = [
+            ("max_operations", self.max_operations, MOST_UNTRUSTED.operations, 1_000_000_000),
+            ("max_items", self.max_items as u64, MOST_UNTRUSTED.items as u64, 10_000_000),
+            ("max_megabytes", self.max_megabytes as u64, MOST_UNTRUSTED.megabytes as u64, 1_000_000),
+        ];
+        for (key, value, most_untrusted, most) in keys {
+            Problem::check_range(key, value, 1..=most)?;
+            if value > most_untrusted {
+                setup.loader.permit(key, &format!("raise a script's `{key}` above {most_untrusted}"))?;
+            }
+        }
+        Ok(())
     }
 }
 
 pub(crate) struct Script {
     /// `prepare` has loaded the same source under the same budget, so an error here is a surprise.
-    sandbox: Result<Sandbox, Problem>,
+    program: Result<Rc<Program>, Problem>,
     params: serde_json::Value,
     /// What the script knows as `this`.
     memory: Dynamic,
-    handle: Option<Handle>,
+    /// `None` until the agent is first called.
+    started: Option<(Sandbox, Handle)>,
     puppet: Puppet,
     began: Option<Time>,
 }
@@ -108,13 +151,11 @@ impl Role for Script {
                 return Err(problem.help("write file = \"NAME.rhai\""));
             }
         };
-        Problem::check_range("max_operations", config.max_operations, 1..=1_000_000_000)?;
-        Problem::check_range("max_items", config.max_items, 1..=10_000_000)?;
+        config.check_budget(setup)?;
         BodyPlan::check_pace(config.pace)?;
-        let source = Arc::new(source);
-        on_deep_stack(|| Sandbox::load(&source, config.budget(), &HOOKS))
+        let program = on_deep_stack(|| Program::shared(&Arc::new(source), config.budget(), &HOOKS))
             .map_err(|problem| problem.at_key(key))?;
-        config.source.set(source);
+        config.source.set(program.source.clone());
         config.body.get_or_insert_with(|| has_body_by_default(setup));
         Ok(())
     }
@@ -124,13 +165,13 @@ impl Role for Script {
     }
 
     fn new(config: &ScriptConfig) -> Self {
-        let sandbox = on_deep_stack(|| Sandbox::load(config.source.get(), config.budget(), &HOOKS));
+        let program = on_deep_stack(|| Program::shared(config.source.get(), config.budget(), &HOOKS));
         let params = config.params.clone().into();
         Self {
-            sandbox,
+            program,
             params,
             memory: Map::new().into(),
-            handle: None,
+            started: None,
             puppet: Puppet::default(),
             began: None,
         }
@@ -144,6 +185,11 @@ impl Role for Script {
         if !self.call("step", Vec::new(), cx) {
             cx.sleep();
         }
+        if let Some((sandbox, _)) = &self.started
+            && let Err(cause) = sandbox.check_memory(&self.memory)
+        {
+            cx.fail(cause);
+        }
     }
 
     fn finish(&mut self, cx: &mut Context) {
@@ -153,9 +199,10 @@ impl Role for Script {
 
 impl On<AnyMessage> for Script {
     fn on(&mut self, message: &AnyMessage, from: AgentId, cx: &mut Context) {
-        let (body, sender) = (api::to_dynamic(&message.body), Dynamic::from(from.as_str().to_owned()));
+        let body = api::given(&message.body);
+        let sender = Dynamic::from(from.as_str().to_owned());
         let handler = format!("on_{}", message.kind.as_str().replace('-', "_"));
-        let has_own = self.sandbox.as_ref().is_ok_and(|sandbox| sandbox.has(&handler));
+        let has_own = self.program.as_ref().is_ok_and(|program| program.functions.contains(&handler));
         let was_taken = match has_own {
             true => self.call(&handler, vec![body, sender], cx),
             false => self.call("on", vec![message.kind.as_str().to_owned().into(), body, sender], cx),
@@ -184,11 +231,17 @@ impl Script {
         arguments: Vec<Dynamic>,
         cx: &mut Context,
     ) -> Result<bool, String> {
-        let sandbox = self.sandbox.as_ref().map_err(Problem::to_string)?;
-        let handle = self.handle.get_or_insert_with(|| Handle::new(cx, &self.params));
+        let program = self.program.as_ref().map_err(Problem::to_string)?;
+        let (sandbox, handle) = self.started.get_or_insert_with(|| {
+            let allowance = Allowance::new(Ledger::of_group(cx.directory(), cx.me().group));
+            let sandbox = Sandbox::new(program.clone(), allowance, Some(cx.id()));
+            let handle = Handle::new(cx, &self.params, sandbox.allowance().clone());
+            (sandbox, handle)
+        });
         let began = self.began.replace(cx.time());
         if began != Some(cx.time()) {
-            sandbox.begin_tick(Some(cx.id()));
+            let members = sandbox.allowance().ledger().members(cx.directory(), cx.me());
+            sandbox.begin_tick(cx.time().tick(), members, members);
             handle.begin_tick(cx.percept(), self.puppet.has_arrived());
         }
         if began.is_none() {

@@ -1,146 +1,108 @@
-//! A compiled script, and the limits within which it runs.
+//! One agent's, game's or advisor's use of a program, within its limits.
 
 use std::cell::{Cell, RefCell};
 use std::io::Write;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use corosensei::stack::DefaultStack;
-use greenroom_agents::runtime::Document;
-use greenroom_world::{AgentId, Location, Problem};
-use rhai::packages::{Package, StandardPackage};
-use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Module, OptimizationLevel, Position, Scope};
-
+use greenroom_world::{AgentId, Problem};
+use rhai::Dynamic;
 use serde_json::Value;
 
-use super::source::{Hooks, check_hooks, heading, line_at, line_of, line_of_runaway};
-use super::{api, rules};
+use super::allowance::Allowance;
+use super::budget::{MAX_NESTING, Overrun};
+use super::meter::Usage;
+use super::program::{Failure, MAX_PRINTS_PER_TICK, Program, cannot_be_kept, take_printed};
+use super::size::Size;
+use super::source::{heading, line_at, line_of, line_of_runaway};
 use crate::files::printable;
 
-const BYTES_PER_ITEM: usize = 16;
-const MAX_CALL_LEVELS: usize = 32;
-const MAX_VARIABLES: usize = 128;
-/// Copying a value recurses, so memory that nests a little deeper in each tick would overflow the stack.
-const MAX_NESTING: usize = 32;
-const DEEP_STACK_BYTES: usize = 256 << 20;
-const MAX_PRINTS_PER_TICK: u64 = 20;
+const DEEP_STACK_BYTES: usize = 64 << 20;
 
 thread_local! {
-    /// Building these takes far longer than compiling a script, so a thread's agents share them.
-    static LIBRARIES: [Rc<Module>; 3] = [StandardPackage::new().as_shared_module(), api::module().into(), rules::module().into()];
-    /// Rhai copies and drops values by recursion, and within its budget a script can nest one tens of
-    /// thousands deep. Pages of this stack cost nothing until they are touched.
+    /// Rhai recurses for each call and for each level of an expression within it, which a thread's own stack has no
+    /// room for. Pages of this stack cost nothing until they are touched.
     static DEEP_STACK: RefCell<Option<DefaultStack>> = RefCell::new(DefaultStack::new(DEEP_STACK_BYTES).ok());
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Budget {
-    pub(super) operations: u64,
-    pub(super) items: usize,
-    /// Whether there are no keys to raise it with.
-    pub(super) is_fixed: bool,
-}
-
-/// What has been used in this tick.
-#[derive(Default)]
-struct Meter {
-    operations: Cell<u64>,
-    prints: Cell<u64>,
-    /// Whose script it is, for what it prints.
-    agent: Cell<Option<AgentId>>,
-}
-
-/// Each agent has its own, so that no two can share a value.
 pub(super) struct Sandbox {
-    engine: Engine,
-    ast: AST,
-    functions: Vec<String>,
-    constants: Rc<Module>,
-    source: Arc<Document>,
-    budget: Budget,
-    meter: Rc<Meter>,
+    program: Rc<Program>,
+    allowance: Rc<Allowance>,
+    usage: Cell<Usage>,
+    /// How many agents share the budget in this tick.
+    sharers: Cell<usize>,
+    /// The length of the longest text in `this`.
+    longest_kept: Cell<usize>,
+    /// Whose script it is, for what it prints.
+    agent: Option<AgentId>,
+    prints: Cell<usize>,
+    has_run: Cell<bool>,
+    is_silenced: Cell<bool>,
 }
 
 impl Sandbox {
-    /// Compiles the script and runs its top level, whose variables become constants for its functions.
-    pub(super) fn load(source: &Arc<Document>, budget: Budget, hooks: &Hooks) -> Result<Self, Problem> {
-        let meter = Rc::new(Meter::default());
-        let engine = engine(budget, &meter, &source.source);
-        let ast = engine.compile(&source.text).map_err(|error| {
-            let column =
-                error.position().position().map(|column| format!(", in column {column}")).unwrap_or_default();
-            Problem::new(format!("{}{column}", error.err_type())).at(line_at(source, error.position()))
-        })?;
-        check_hooks(&ast, source, hooks)?;
-        let functions = ast.iter_functions().map(|function| function.name.to_owned()).collect();
-        let mut sandbox =
-            Self { engine, ast, functions, constants: Rc::default(), source: source.clone(), budget, meter };
-
-        let (mut scope, mut constants) = (Scope::new(), Module::new());
-        sandbox.engine.run_ast_with_scope(&mut scope, &sandbox.ast).map_err(|error| {
-            let (position, message) = sandbox.explain(*error);
-            Problem::new(message).at(line_at(source, position))
-        })?;
-        for (name, _, value) in scope.iter() {
-            if !nests_within(&value, MAX_NESTING) {
-                return Err(Problem::new(format!(
-                    "`{name}` nests more than {MAX_NESTING} deep, or holds a closure"
-                ))
-                .at(Location::whole(&source.source)));
-            }
-            constants.set_var(name, value.into_read_only());
+    pub(super) fn new(program: Rc<Program>, allowance: Allowance, agent: Option<AgentId>) -> Self {
+        let budget = program.budget;
+        Self {
+            usage: Cell::new(Usage::new(budget, budget.bytes(), program.longest_text)),
+            program,
+            allowance: Rc::new(allowance),
+            sharers: Cell::new(1),
+            longest_kept: Cell::new(0),
+            agent,
+            prints: Cell::new(0),
+            has_run: Cell::new(false),
+            is_silenced: Cell::new(false),
         }
-        sandbox.constants = constants.into();
-        sandbox.engine.register_global_module(sandbox.constants.clone());
-        Ok(sandbox)
     }
 
-    /// One of the variables of the script's top level.
-    pub(super) fn constant(&self, name: &str) -> Option<Result<Value, String>> {
-        self.constants.get_var(name).map(|value| to_json(&value))
+    /// A sandbox that shares its allowance with nobody.
+    pub(super) fn alone(program: Rc<Program>) -> Self {
+        let sandbox = Self::new(program, Allowance::default(), None);
+        sandbox.begin_tick(0, 1, 1);
+        sandbox
     }
 
-    /// Gives the script's functions another constant.
-    pub(super) fn define(&mut self, name: &str, value: Dynamic) {
-        let mut module = Module::new();
-        module.set_var(name, value.into_read_only());
-        self.engine.register_global_module(module.into());
+    pub(super) fn allowance(&self) -> &Rc<Allowance> {
+        &self.allowance
     }
 
     /// Calls a function that takes nothing, before a run.
     pub(super) fn call_alone(&self, function: &str) -> Result<Option<Dynamic>, Problem> {
-        let options = CallFnOptions::new().eval_ast(false);
-        let call = || self.engine.call_fn_with_options(options, &mut Scope::new(), &self.ast, function, ());
-        self.has(function).then(call).transpose().map_err(|error| {
-            let (position, message) = self.explain(*error);
-            Problem::new(message).at(line_at(&self.source, position))
+        self.try_call(function, None, Vec::new()).map_err(|failure| {
+            Problem::new(failure.message).at(line_at(&self.program.source, failure.position))
         })
     }
 
     /// Refuses an `on_KIND` for any kind but these, since it would never be called.
     pub(super) fn check_handlers(&self, kinds: &[String]) -> Result<(), Problem> {
-        let mut handled =
-            self.functions.iter().filter_map(|function| Some((function, function.strip_prefix("on_")?)));
-        match handled.find(|(_, kind)| !kinds.iter().any(|known| known == kind)) {
-            Some((function, kind)) => {
-                Err(Problem::unknown("kind of event", kind, kinds).at(heading(&self.source, function)))
+        for function in &self.program.functions {
+            if let Some(kind) = function.strip_prefix("on_")
+                && !kinds.iter().any(|known| known == kind)
+            {
+                return Err(Problem::unknown("kind of event", kind, kinds)
+                    .at(heading(&self.program.source, function)));
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     pub(super) fn source_name(&self) -> &str {
-        &self.source.source
+        &self.program.source.source
     }
 
     pub(super) fn has(&self, function: &str) -> bool {
-        self.functions.iter().any(|name| name == function)
+        self.program.functions.iter().any(|name| name == function)
     }
 
-    pub(super) fn begin_tick(&self, agent: Option<AgentId>) {
-        self.meter.agent.set(agent);
-        self.meter.operations.set(0);
-        self.meter.prints.set(0);
+    /// `members` and `sharers` are as for [`Allowance::begin_tick`].
+    pub(super) fn begin_tick(&self, tick: u64, members: usize, sharers: usize) {
+        let budget = self.program.budget;
+        let longest_text = self.program.longest_text.max(self.longest_kept.get());
+        self.usage.set(Usage::new(budget, budget.work_share(sharers), longest_text));
+        self.allowance.begin_tick(tick, budget, members, sharers);
+        self.sharers.set(sharers);
+        self.prints.set(0);
     }
 
     /// Calls a function with `memory` as `this`. `None` if the script has no such function.
@@ -150,61 +112,82 @@ impl Sandbox {
         memory: &mut Dynamic,
         arguments: Vec<Dynamic>,
     ) -> Result<Option<Dynamic>, String> {
+        self.try_call(function, Some(memory), arguments).map_err(
+            |Failure { position, message, is_runaway }| {
+                let source = &self.program.source;
+                let file = &source.source;
+                // Rhai gives no place for some operations, such as going round an empty loop.
+                let mut line = position.line();
+                if line.is_none() && is_runaway {
+                    line = line_of_runaway(source);
+                }
+                match line {
+                    Some(line) => format!("{file}:{line}: {message}"),
+                    None => format!(
+                        "{file}:{}: somewhere in `{function}`, {message}",
+                        line_of(source, function).unwrap_or(1)
+                    ),
+                }
+            },
+        )
+    }
+
+    fn try_call(
+        &self,
+        function: &str,
+        memory: Option<&mut Dynamic>,
+        arguments: Vec<Dynamic>,
+    ) -> Result<Option<Dynamic>, Failure> {
         if !self.has(function) {
             return Ok(None);
         }
-        let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(memory);
-        let called = self.engine.call_fn_with_options::<Dynamic>(
-            options,
-            &mut Scope::new(),
-            &self.ast,
-            function,
-            arguments,
-        );
-        let checked = called.and_then(|answer| match nests_within(memory, MAX_NESTING) {
-            true => self.engine.ensure_data_size_within_limits(memory).map(|()| Some(answer)),
-            false => Err(format!("`this` nests more than {MAX_NESTING} deep, or holds a closure").into()),
-        });
-        checked.map_err(|error| {
-            let ran_out = matches!(error.unwrap_inner(), EvalAltResult::ErrorTerminated(..));
-            let (position, message) = self.explain(*error);
-            let (file, heading) = (&self.source.source, line_of(&self.source, function).unwrap_or(1));
-            // Rhai gives no place for some operations, such as going round an empty loop.
-            match position.line().or_else(|| line_of_runaway(&self.source).filter(|_| ran_out)) {
-                Some(line) => format!("{file}:{line}: {message}"),
-                None => format!("{file}:{heading}: somewhere in `{function}`, {message}"),
-            }
-        })
+        if !self.has_run.replace(true) {
+            self.print(&self.program.printed);
+        }
+        let answer = self.program.call(function, memory, arguments, &self.usage);
+        self.print(&take_printed());
+        answer.map(Some)
     }
 
-    /// The innermost error's place, and its words without that place.
-    fn explain(&self, mut error: EvalAltResult) -> (Position, String) {
-        let mut position = Position::NONE;
-        while let EvalAltResult::ErrorInFunctionCall(_, _, inner, at) = error {
-            (error, position) = (*inner, at.or_else(position));
-        }
-        let position = error.take_position().or_else(position);
-        let Budget { operations, items, is_fixed } = self.budget;
-        let or_raise = |key| if is_fixed { String::new() } else { format!(", or raise `{key}`") };
-        let message = match error {
-            EvalAltResult::ErrorTerminated(..) => {
-                format!(
-                    "the script used more than {operations} operations in one tick; end the loop{}",
-                    or_raise("max_operations")
-                )
-            }
-            EvalAltResult::ErrorDataTooLarge(..) => {
-                format!("a value grew beyond {items} items; keep less{}", or_raise("max_items"))
-            }
-            EvalAltResult::ErrorStackOverflow(..) => format!("calls nest more than {MAX_CALL_LEVELS} deep"),
-            EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
-            other => other.to_string(),
+    /// Checks what the script keeps for the next tick.
+    pub(super) fn check_memory(&self, memory: &Dynamic) -> Result<(), String> {
+        let budget = self.program.budget;
+        let size = Size::of(memory);
+        let share = budget.memory_share(self.sharers.get());
+        self.longest_kept.set(size.longest_text);
+        let cause = if size.depth > MAX_NESTING {
+            cannot_be_kept()
+        } else if !budget.admits(&size) {
+            format!("in `this`, {}", budget.explain(Overrun::Items))
+        } else if size.bytes > share {
+            let cause = format!("`this` takes more than its share of memory, {} kB; keep less", share >> 10);
+            budget.with_remedy(&cause, "max_megabytes")
+        } else {
+            return Ok(());
         };
-        (position, message)
+        Err(format!("{}: {cause}", self.source_name()))
+    }
+
+    fn print(&self, lines: &[String]) {
+        let name = self.agent.map_or(self.source_name(), |agent| agent.as_str());
+        for line in lines {
+            if self.prints.replace(self.prints.get() + 1) >= MAX_PRINTS_PER_TICK {
+                return;
+            }
+            let line = printable(&format!("{name}: {line}")).to_string();
+            if self.allowance.print(line.len()) {
+                let _ = writeln!(std::io::stderr(), "{line}");
+            } else if !self.is_silenced.replace(true) {
+                tracing::warn!(
+                    "{} prints more than its allowance, so some lines are left out",
+                    printable(name)
+                );
+            }
+        }
     }
 }
 
-/// Runs whatever makes or drops a script's values.
+/// Runs whatever compiles or calls a script.
 pub(super) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
     DEEP_STACK.with_borrow_mut(|stack| match stack {
         Some(stack) => corosensei::on_stack(stack, work),
@@ -212,54 +195,13 @@ pub(super) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
     })
 }
 
-fn engine(budget: Budget, meter: &Rc<Meter>, name: &str) -> Engine {
-    let mut engine = Engine::new_raw();
-    for library in LIBRARIES.with(Clone::clone) {
-        engine.register_global_module(library);
-    }
-    engine
-        .set_max_array_size(budget.items)
-        .set_max_map_size(budget.items)
-        .set_max_string_size(budget.items * BYTES_PER_ITEM);
-    // Rhai's own defaults differ between debug and release builds.
-    engine.set_max_call_levels(MAX_CALL_LEVELS).set_max_expr_depths(64, 64).set_max_variables(MAX_VARIABLES);
-    // What `curry` holds is not counted against any limit.
-    engine.disable_symbol("eval").disable_symbol("curry");
-    // The optimiser would call functions outside the budget.
-    engine.set_optimization_level(OptimizationLevel::None);
-
-    let counter = meter.clone();
-    engine.on_progress(move |_| {
-        (counter.operations.replace(counter.operations.get() + 1) >= budget.operations)
-            .then_some(Dynamic::UNIT)
-    });
-    let (counter, name) = (meter.clone(), name.to_owned());
-    let print = move |text: &str| {
-        if counter.prints.replace(counter.prints.get() + 1) < MAX_PRINTS_PER_TICK {
-            let name = counter.agent.get().map_or(name.as_str(), |agent| agent.as_str());
-            let _ = writeln!(std::io::stderr(), "{}", printable(&format!("{name}: {text}")));
-        }
-    };
-    engine.on_print(print.clone()).on_debug(move |text, _, _| print(text));
-    engine
-}
-
 /// By way of JSON a whole number will do where a fraction is expected.
 pub(super) fn to_json(value: &Dynamic) -> Result<Value, String> {
-    if !nests_within(value, MAX_NESTING) {
-        return Err(format!("a value that is passed on may nest at most {MAX_NESTING} deep"));
+    let size = Size::of(value);
+    if size.depth > MAX_NESTING || size.has_captures {
+        return Err(format!(
+            "a value that is passed on may nest at most {MAX_NESTING} deep, and hold no closure"
+        ));
     }
     rhai::serde::from_dynamic(value).map_err(|error| error.to_string())
-}
-
-/// A closure that has captured variables fails too, since it can hold itself and hides what it holds.
-pub(super) fn nests_within(value: &Dynamic, depth: usize) -> bool {
-    let fits = |item: &Dynamic| depth > 0 && nests_within(item, depth - 1);
-    if let Ok(items) = value.as_array_ref() {
-        items.iter().all(fits)
-    } else if let Ok(entries) = value.as_map_ref() {
-        entries.values().all(fits)
-    } else {
-        value.read_lock::<rhai::FnPtr>().is_none_or(|function| !function.is_curried())
-    }
 }

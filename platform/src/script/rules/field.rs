@@ -5,21 +5,28 @@ use std::rc::Rc;
 
 use greenroom_world::bodies::{Body, BodyPlan, Physics, Skill};
 use greenroom_world::games::Field;
-use greenroom_world::{AgentId, Name, Object, Problem, Side, Span, Time};
+use greenroom_world::{AgentId, Deed, Name, Object, Problem, Side, Span, Time};
 use rhai::{Array, Dynamic, FLOAT, FuncRegistration, INT, Module};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::script::api::{Outcome, methods, number, to_dynamic, vector};
-use crate::script::sandbox::to_json;
+use crate::script::allowance::{Allowance, Parcel, for_each_text};
+use crate::script::api::{Outcome, charged, given, methods, number, passed_on, to_dynamic, vector};
+use crate::script::meter::charge;
 
 const MAX_EVENTS_PER_TICK: usize = 10_000;
 const MAX_DATA_BYTES: usize = 4096;
+/// The work that is charged for looking at one body or object, for a line of sight, and for comparing two names for a slip.
+const LOOK_BYTES: usize = 8;
+const SIGHT_BYTES: usize = 64;
+const SLIP_BYTES: usize = 4096;
+/// A body that is brought back can be killed again, which is an event.
+const RESPAWN_BYTES: usize = 512;
 
-/// The field, and how many events the script has made in this tick.
+/// The field, how many events the script has made in this tick, and what it may still record.
 #[derive(Clone)]
-pub(super) struct FieldHandle(Rc<RefCell<Field>>, Rc<Cell<usize>>);
+pub(super) struct FieldHandle(Rc<RefCell<Field>>, Rc<Cell<usize>>, Rc<Allowance>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,8 +40,8 @@ struct Happening {
 }
 
 impl FieldHandle {
-    pub(super) fn new(field: &Field) -> Self {
-        Self(Rc::new(RefCell::new(field.stand_in())), Rc::default())
+    pub(super) fn new(field: &Field, allowance: Rc<Allowance>) -> Self {
+        Self(Rc::new(RefCell::new(field.stand_in())), Rc::default(), allowance)
     }
 
     /// A script's values cannot borrow, so the field is moved in for the call and out again.
@@ -46,11 +53,30 @@ impl FieldHandle {
         result
     }
 
+    fn name(&self, text: &str) -> Outcome<Name> {
+        self.2.coin(text)?;
+        Ok(Name::checked(text)?)
+    }
+
     fn agent(&self, agent: &str) -> Outcome<AgentId> {
         let field = self.0.borrow();
-        let bodies = || field.scene().bodies.iter().map(|body| body.id);
-        let found = field.scene().body(Name::checked(agent)?.into()).map(|body| body.id);
-        found.ok_or_else(|| wrong(Problem::unknown("body", agent, bodies().map(AgentId::as_str))))
+        match Name::existing(agent).and_then(|name| field.scene().body(name.into())) {
+            Some(body) => Ok(body.id),
+            None => {
+                Err(wrong(unknown("body", agent, field.scene().bodies.iter().map(|body| body.id.name()))?))
+            }
+        }
+    }
+
+    fn annotate(&self, id: &str, annotation: &Dynamic) -> Outcome<()> {
+        let id = self.name(id)?;
+        let json = passed_on(annotation)?;
+        for_each_text(&json, &|text| self.2.coin(text))?;
+        // An annotation replaces the one of its name, so it is paid for again only when it has doubled.
+        let bytes = Parcel::of(&json).bytes_in_memory().next_power_of_two();
+        self.2.record_once(&format!("{id} {bytes}"), bytes)?;
+        self.0.borrow_mut().annotate(id, typed(json)?);
+        Ok(())
     }
 
     fn change_body(&self, agent: &str, change: impl FnMut(&mut Body)) -> Outcome<()> {
@@ -61,10 +87,12 @@ impl FieldHandle {
 
     fn with_object<T>(&self, id: &str, work: impl FnOnce(&mut Object) -> T) -> Outcome<T> {
         let mut field = self.0.borrow_mut();
-        let done = field.objects().iter_mut().find(|object| object.id == id).map(work);
-        done.ok_or_else(|| {
-            wrong(Problem::unknown("object", id, field.objects().iter().map(|object| object.id)))
-        })
+        let index = field.objects().iter().position(|object| object.id == id);
+        let Some(index) = index else {
+            return Err(wrong(unknown("object", id, field.objects().iter().map(|object| object.id))?));
+        };
+        charge(index * LOOK_BYTES)?;
+        Ok(work(&mut field.objects()[index]))
     }
 
     /// The floor at a point, which must be one where a body can stand.
@@ -78,16 +106,20 @@ impl FieldHandle {
     }
 
     fn happened(&self, event: &Dynamic) -> Outcome<()> {
-        let Happening { kind, subject, player, place, data } = incoming(event)?;
+        let event = passed_on(event)?;
+        self.2.record(Parcel::of(&event).bytes_in_memory())?;
+        let Happening { kind, subject, player, place, data } = typed(event)?;
         let player = player.map(|player| Name::checked(&player)).transpose()?.map(AgentId::from);
         let place = place
             .map(|parts| finite(&parts.into_iter().map(|part| FLOAT::from(part).into()).collect()))
             .transpose()?;
         let mut field = self.0.borrow_mut();
         let kinds = || field.stage().rulebook.events.iter().map(|event| event.name);
-        let unknown =
-            || wrong(Problem::unknown("kind of event", &kind, kinds()).also("or declare it in `rulebook()`"));
-        let kind = kinds().find(|known| *known == kind.as_str()).ok_or_else(unknown)?;
+        let Some(kind) = kinds().find(|known| *known == kind.as_str()) else {
+            return Err(wrong(
+                unknown("kind of event", &kind, kinds())?.also("or declare it in `rulebook()`"),
+            ));
+        };
         if self.1.replace(self.1.get() + 1) >= MAX_EVENTS_PER_TICK || data.to_string().len() > MAX_DATA_BYTES
         {
             return Err(format!(
@@ -102,6 +134,7 @@ impl FieldHandle {
 
     fn set_physics(&self, key: &str, value: &Dynamic) -> Outcome<()> {
         let mut field = self.0.borrow_mut();
+        charge(SLIP_BYTES)?;
         let mut table = json!(field.physics());
         table[key] = incoming(value)?;
         let physics: Physics = serde_json::from_value(table).map_err(|error| error.to_string())?;
@@ -123,8 +156,19 @@ fn wrong(problem: Problem) -> Box<rhai::EvalAltResult> {
     problem.to_string().replace("\n  help:", ";").into()
 }
 
+/// Says that no `what` has this name. A script can catch that and try again, so the search for a slip is charged.
+fn unknown(what: &str, name: &str, known: impl Iterator<Item = Name>) -> Outcome<Problem> {
+    let known: Vec<Name> = known.collect();
+    charge(known.len() * SLIP_BYTES)?;
+    Ok(Problem::unknown(what, &name[..name.floor_char_boundary(Name::MAX_BYTES)], known))
+}
+
 fn incoming<T: DeserializeOwned>(value: &Dynamic) -> Outcome<T> {
-    serde_json::from_value(to_json(value)?).map_err(|error| error.to_string().into())
+    typed(passed_on(value)?)
+}
+
+fn typed<T: DeserializeOwned>(json: Value) -> Outcome<T> {
+    serde_json::from_value(json).map_err(|error| error.to_string().into())
 }
 
 fn finite(point: &Array) -> Outcome<glam::Vec3> {
@@ -142,20 +186,28 @@ fn describe(body: &Body) -> Dynamic {
     let Body { id, side, position, velocity, facing, health, armour, weapon, points, skill, pace, .. } =
         *body;
     let entries = [
-        ("id", to_dynamic(&id)),
-        ("side", to_dynamic(&side)),
+        ("id", given(&id)),
+        ("side", given(&side)),
         ("is_alive", body.is_alive().into()),
-        ("position", to_dynamic(&position)),
-        ("velocity", to_dynamic(&velocity)),
-        ("facing", to_dynamic(&facing)),
-        ("health", to_dynamic(&health)),
-        ("armour", to_dynamic(&armour)),
-        ("weapon", to_dynamic(&weapon)),
+        ("position", given(&position)),
+        ("velocity", given(&velocity)),
+        ("facing", given(&facing)),
+        ("health", given(&health)),
+        ("armour", given(&armour)),
+        ("weapon", given(&weapon)),
         ("points", points.into()),
-        ("skill", to_dynamic(&skill)),
-        ("pace", to_dynamic(&pace)),
+        ("skill", given(&skill)),
+        ("pace", given(&pace)),
     ];
     entries.into_iter().map(|(key, value)| (key.into(), value)).collect::<rhai::Map>().into()
+}
+
+fn describe_all<'a>(bodies: impl Iterator<Item = &'a Body>) -> Outcome<Dynamic> {
+    let mut described = Array::new();
+    for body in bodies {
+        described.push(charged(describe(body))?);
+    }
+    Ok(described.into())
 }
 
 pub(in crate::script) fn module() -> Module {
@@ -167,41 +219,45 @@ pub(in crate::script) fn module() -> Module {
 }
 
 fn add_knowledge(module: &mut Module) {
-    let mut property = |name: &str, read: fn(&mut Field) -> Dynamic| {
+    let mut property = |name: &str, read: fn(&mut Field) -> Outcome<Dynamic>| {
         FuncRegistration::new_getter(name)
             .with_volatility(true)
             .set_into_module(module, move |field: &mut FieldHandle| read(&mut field.0.borrow_mut()));
     };
-    property("time", |field| field.time().as_seconds().into());
-    property("tick", |field| (field.time().tick() as INT).into());
+    property("time", |field| Ok(field.time().as_seconds().into()));
+    property("tick", |field| Ok((field.time().tick() as INT).into()));
     property("scores", |field| to_dynamic(&field.scene().scores));
     property("phase", |field| to_dynamic(&field.scene().phase));
     property("physics", |field| to_dynamic(&field.scene().physics));
     property("objects", |field| to_dynamic(&field.scene().objects));
     property("players", |field| {
-        field.scene().bodies.iter().filter(|body| body.side != Side::Green).map(describe).collect()
+        let bodies = &field.scene().bodies;
+        charge(bodies.len() * LOOK_BYTES)?;
+        describe_all(bodies.iter().filter(|body| body.side != Side::Green))
     });
     property("deeds", |field| {
-        let deeds = field.deeds().into_iter();
-        deeds
-            .map(|(player, deed)| {
-                to_dynamic(&json!({ "player": player, "verb": deed.verb, "target": deed.target }))
-            })
-            .collect()
+        charge(field.scene().bodies.len() * LOOK_BYTES)?;
+        let describe = |(player, deed): (AgentId, Deed)| {
+            to_dynamic(&json!({ "player": player, "verb": deed.verb, "target": deed.target }))
+        };
+        field.deeds().into_iter().map(describe).collect::<Outcome<Array>>().map(Dynamic::from)
     });
     methods! { module:
         "body" => |field: &mut FieldHandle, agent: &str| -> Outcome<Dynamic> {
-            Ok(field.0.borrow().scene().body(Name::checked(agent)?.into()).map(describe).unwrap_or_default())
+            let field = field.0.borrow();
+            let body = Name::existing(agent).and_then(|name| field.scene().body(name.into()));
+            charged(body.map(describe).unwrap_or_default())
         },
-        "object" => |field: &mut FieldHandle, id: &str| field.with_object(id, |object| to_dynamic(object)),
-        "players_near" => |field: &mut FieldHandle, point: Array, metres: Dynamic| -> Outcome<Array> {
+        "object" => |field: &mut FieldHandle, id: &str| field.with_object(id, |object| to_dynamic(object))?,
+        "players_near" => |field: &mut FieldHandle, point: Array, metres: Dynamic| -> Outcome<Dynamic> {
             let mut field = field.0.borrow_mut();
+            charge(field.scene().bodies.len() * SIGHT_BYTES)?;
             // Ties are drawn by lot, so that names give no side an edge.
             let lot = field.rng().bits();
             let mut near: Vec<_> = field.players_near(finite(&point)?, number(&metres)? as f32).collect();
             let draw = |body: &Body| xxhash_rust::xxh3::xxh3_64_with_seed(body.id.as_str().as_bytes(), lot);
             near.sort_by(|a, b| a.1.total_cmp(&b.1).then_with(|| draw(a.0).cmp(&draw(b.0))));
-            Ok(near.into_iter().map(|(body, _)| describe(body)).collect())
+            describe_all(near.into_iter().map(|(body, _)| body))
         },
         "random" => |field: &mut FieldHandle| field.0.borrow_mut().rng().unit(),
         "anywhere" => |field: &mut FieldHandle| {
@@ -220,30 +276,26 @@ fn add_changes(module: &mut Module) {
         "score" => |field: &mut FieldHandle, side: &str, amount: Dynamic| -> Outcome<()> {
             let amount = amount.as_int().map_err(|_| "a score goes by whole numbers")?;
             let sides = field.0.borrow().stage().rulebook.sides.clone();
-            let unknown = || wrong(Problem::unknown("side", side, sides.iter().map(|side| side.name())));
-            let side = Side::named(side).filter(|side| sides.contains(side)).ok_or_else(unknown)?;
+            let Some(side) = Side::named(side).filter(|side| sides.contains(side)) else {
+                return Err(wrong(unknown("side", side, sides.iter().map(|side| side.name()))?));
+            };
             field.0.borrow_mut().score(side, amount);
             Ok(())
         },
         "happened" => |field: &mut FieldHandle, event: Dynamic| field.happened(&event),
-        "begin_phase" => |field: &mut FieldHandle, phase: &str| Name::checked(phase).map(|phase| field.0.borrow_mut().begin_phase(phase, None)),
+        "begin_phase" => |field: &mut FieldHandle, phase: &str| field.name(phase).map(|phase| field.0.borrow_mut().begin_phase(phase, None)),
         "begin_phase" => |field: &mut FieldHandle, phase: &str, seconds: Dynamic| -> Outcome<()> {
             let lasts: Span = Time::from_seconds(number(&seconds)?).ok_or("expected seconds, 0 or more")? - Time::START;
-            let phase = Name::checked(phase)?;
+            let phase = field.name(phase)?;
             field.0.borrow_mut().begin_phase(phase, Some(lasts));
             Ok(())
         },
-        "annotate" => |field: &mut FieldHandle, id: &str, annotation: Dynamic| -> Outcome<()> {
-            let annotation = (!annotation.is_unit()).then(|| incoming(&annotation)).transpose()?;
-            let id = Name::checked(id)?;
-            field.0.borrow_mut().annotate(id, annotation);
-            Ok(())
-        },
+        "annotate" => |field: &mut FieldHandle, id: &str, annotation: Dynamic| field.annotate(id, &annotation),
         "end" => |field: &mut FieldHandle| field.0.borrow_mut().end(),
         "set_physics" => |field: &mut FieldHandle, key: &str, value: Dynamic| field.set_physics(key, &value),
 
         "set_state" => |field: &mut FieldHandle, id: &str, state: &str| -> Outcome<()> {
-            let state = Name::checked(state)?;
+            let state = field.name(state)?;
             field.with_object(id, |object| (object.state, object.carrier) = (state, None))
         },
         "give_to" => |field: &mut FieldHandle, id: &str, agent: &str| -> Outcome<()> {
@@ -277,11 +329,18 @@ fn add_changes(module: &mut Module) {
         "give" => |field: &mut FieldHandle, agent: &str, kind: &str| -> Outcome<()> {
             let (agent, mut field) = (field.agent(agent)?, field.0.borrow_mut());
             let kinds: Vec<Name> = field.stage().rulebook.item_kinds().collect();
-            let known = kinds.iter().find(|known| **known == kind).ok_or_else(|| wrong(Problem::unknown("kind of item", kind, &kinds)))?;
-            field.give(agent, *known);
+            let Some(&known) = kinds.iter().find(|known| **known == kind) else {
+                return Err(wrong(unknown("kind of item", kind, kinds.into_iter())?));
+            };
+            field.give(agent, known);
             Ok(())
         },
-        "respawn" => |field: &mut FieldHandle, agent: &str| field.agent(agent).map(|agent| field.0.borrow_mut().respawn(agent)),
+        "respawn" => |field: &mut FieldHandle, agent: &str| -> Outcome<()> {
+            let agent = field.agent(agent)?;
+            field.2.record(RESPAWN_BYTES)?;
+            field.0.borrow_mut().respawn(agent);
+            Ok(())
+        },
         "move_body" => |field: &mut FieldHandle, agent: &str, point: Array| -> Outcome<()> {
             let floor = field.floor(&point)?;
             field.change_body(agent, |body| body.position = floor)

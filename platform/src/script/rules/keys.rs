@@ -8,6 +8,8 @@ use crate::registry::Keys;
 use crate::society::tree::Node;
 use crate::society::{MUTATOR_KEYS, Reader};
 
+const MAX_KEYS: usize = 200;
+
 pub(super) struct Declared {
     /// The script's first line, if that is a comment.
     about: String,
@@ -21,13 +23,18 @@ impl Declared {
         let Value::Object(defaults) = constant.unwrap_or(Ok(json!({}))).map_err(wrong)? else {
             return Err(wrong("`KEYS` is not a map".into()).help("write const KEYS = #{ radius: 4.0 };"));
         };
+        if defaults.len() > MAX_KEYS {
+            return Err(wrong(format!("`KEYS` has more than {MAX_KEYS} keys"))
+                .help("gather some into a list or a map"));
+        }
         if let Some(key) = MUTATOR_KEYS.into_iter().find(|key| defaults.contains_key(*key)) {
             return Err(wrong(format!("`{key}` cannot be one of `KEYS`"))
                 .help("every mutator has that key; choose another name"));
         }
         let comment = |line: &str| line.split_once("//").map(|(_, comment)| comment.trim().to_owned());
         let describe = |(key, default): (String, Value)| {
-            let line = source.text.lines().find(|line| line.trim_start().starts_with(&format!("{key}:")));
+            let start = format!("{key}:");
+            let line = source.text.lines().find(|line| line.trim_start().starts_with(&start));
             (key, default, line.and_then(comment).unwrap_or_default())
         };
         let about = source.text.lines().next().filter(|line| line.starts_with("//")).and_then(comment);

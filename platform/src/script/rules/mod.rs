@@ -4,6 +4,7 @@ mod field;
 mod keys;
 mod rulebook;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use greenroom_agents::runtime::Document;
@@ -17,15 +18,15 @@ pub(super) use field::module;
 use self::field::FieldHandle;
 use self::keys::Declared;
 use self::rulebook::Additions;
-use super::api::to_dynamic;
-use super::sandbox::{Budget, Sandbox, on_deep_stack, to_json};
+use super::api::given;
+use super::budget::Budget;
+use super::program::Program;
+use super::sandbox::{Sandbox, on_deep_stack, to_json};
 use super::source::{Hooks, check_keys};
 use crate::registry::{Keys, RulesMaker};
 use crate::society::Reader;
 use crate::society::tree::{Node, Source};
 
-/// Rules look at every body, so they get more than a role does.
-const BUDGET: Budget = Budget { operations: 1_000_000, items: 100_000, is_fixed: true };
 const HOOKS: Hooks = Hooks {
     named: &[("check", &[]), ("rulebook", &[]), ("start", &["field"]), ("tick", &["field"])],
     handler: &["field", "event"],
@@ -42,7 +43,8 @@ impl RulesScript {
     pub(crate) fn load(source: Document) -> Result<Self, Problem> {
         let source = Arc::new(source);
         let declared = on_deep_stack(|| {
-            Declared::read(&source, Sandbox::load(&source, BUDGET, &HOOKS)?.constant("KEYS"))
+            let program = Program::compile(&source, Budget::RULES, &HOOKS, None)?;
+            Declared::read(&source, program.constant("KEYS").map(|keys| to_json(&keys)))
         })?;
         Ok(Self { source, declared })
     }
@@ -87,10 +89,9 @@ impl RulesScript {
 }
 
 fn open(source: &Arc<Document>, keys: &Value) -> Result<Sandbox, Problem> {
-    let mut sandbox = Sandbox::load(source, BUDGET, &HOOKS)?;
-    sandbox.define("keys", to_dynamic(keys));
+    let program = Program::compile(source, Budget::RULES, &HOOKS, Some(keys))?;
     check_keys(source, keys)?;
-    Ok(sandbox)
+    Ok(Sandbox::alone(Rc::new(program)))
 }
 
 struct ScriptedRules {
@@ -115,16 +116,17 @@ impl ScriptedRules {
         let mut calls = Vec::from_iter(self.handle.is_none().then(|| ("start".to_owned(), None)));
         for event in field.events() {
             let handler = format!("on_{}", event.kind.as_str().replace('-', "_"));
-            calls.extend(sandbox.has(&handler).then(|| (handler, Some(to_dynamic(event)))));
+            calls.extend(sandbox.has(&handler).then(|| (handler, Some(given(event)))));
         }
         calls.extend(sandbox.has("tick").then(|| ("tick".to_owned(), None)));
-        let handle = self.handle.get_or_insert_with(|| FieldHandle::new(field));
-        sandbox.begin_tick(None);
+        let handle = self.handle.get_or_insert_with(|| FieldHandle::new(field, sandbox.allowance().clone()));
+        sandbox.begin_tick(field.time().tick(), field.scene().bodies.len(), 1);
         handle.borrowing(field, || {
             calls.into_iter().try_for_each(|(function, event)| {
                 let arguments = [Dynamic::from(handle.clone())].into_iter().chain(event).collect();
                 sandbox.call(&function, &mut self.memory, arguments).map(drop)
             })
-        })
+        })?;
+        sandbox.check_memory(&self.memory)
     }
 }

@@ -12,6 +12,9 @@ use crate::society::check_event;
 
 const GOALS: [&str; 8] = ["carry", "escort", "hold", "reach", "control", "use", "eliminate", "support"];
 const MAX_SCATTERED: usize = 10_000;
+/// Each entry of these lists is compared with the others.
+const MAX_ENTRIES: usize = 500;
+const MAX_OBJECTIVES: usize = 2000;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -65,7 +68,30 @@ struct Conditions {
 }
 
 impl Additions {
+    fn check_lengths(&self) -> Result<(), Problem> {
+        let scattered =
+            self.objects.iter().filter_map(|objects| objects.count).fold(0, usize::saturating_add);
+        let lengths = [
+            ("objects", self.objects.len(), MAX_ENTRIES),
+            ("watch", self.watch.len(), MAX_ENTRIES),
+            ("verbs", self.verbs.len(), MAX_ENTRIES),
+            ("events", self.events.len(), MAX_ENTRIES),
+            ("roles", self.roles.len(), MAX_ENTRIES),
+            ("requests", self.requests.len(), MAX_ENTRIES),
+            ("objectives", self.objectives.len(), MAX_OBJECTIVES),
+        ];
+        for (key, length, most) in lengths {
+            if length > most {
+                let problem = Problem::new(format!("`{key}` has {length} entries"));
+                return Err(problem.help(format!("give at most {most}")).at_key(key));
+            }
+        }
+        Problem::check_range("count", scattered, 0..=MAX_SCATTERED)
+            .map_err(|problem| problem.at_key("objects"))
+    }
+
     pub(super) fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
+        self.check_lengths()?;
         rulebook.title = self.title.unwrap_or_else(|| rulebook.title.clone());
         rulebook.sides = self.sides.unwrap_or_else(|| rulebook.sides.clone());
         if !matches!(rulebook.sides[..], [] | [Side::Red] | [Side::Blue] | [Side::Red, Side::Blue]) {
@@ -118,8 +144,7 @@ impl Objects {
     fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
         let fixture = match (self.mark, self.count, self.side) {
             (Some(mark), None, side) => Fixture::new(self.kind, side, mark),
-            (None, Some(count), None) => Problem::check_range("count", count, 0..=MAX_SCATTERED)
-                .map(|()| Fixture::scattered(self.kind, count))?,
+            (None, Some(count), None) => Fixture::scattered(self.kind, count),
             (None, None, None) => Fixture::stowed(self.kind),
             _ => {
                 let problem = Problem::new(format!("`{}` cannot be placed so", self.kind));
