@@ -23,6 +23,8 @@ const FREE_BYTES_PER_MESSAGE: usize = 256;
 const ENVELOPE_BYTES: usize = 200;
 const DELIVERY_BYTES: usize = 64;
 const ITEM_BYTES: usize = 64;
+/// A plain claim or event has up to this many items, which are kept as fields and not as JSON.
+const PLAIN_ITEMS: usize = 12;
 /// What a group may have in the post in one tick, as a multiple of its `max_megabytes`.
 const POST_MULTIPLE: usize = 2;
 /// An agent's first few names are free, since every agent of a large group uses the same ones.
@@ -48,7 +50,7 @@ struct Terms {
 /// In the order of [`Account`].
 const TERMS: [Terms; 3] = [
     Terms { capacity: 32 * MEGABYTE, top_up: 256 * KILOBYTE, top_up_each: KILOBYTE },
-    Terms { capacity: 16 * MEGABYTE, top_up: 4 * KILOBYTE, top_up_each: 256 },
+    Terms { capacity: 16 * MEGABYTE, top_up: 8 * KILOBYTE, top_up_each: 256 },
     Terms { capacity: 4 * MEGABYTE, top_up: 2 * KILOBYTE, top_up_each: 16 },
 ];
 /// An account has room for so many ticks of its members' top-ups, besides its own capacity.
@@ -128,6 +130,11 @@ impl Parcel {
         Self { text_bytes: json.to_string().len(), items: count_items(json) }
     }
 
+    /// What it costs to keep as a claim or an event. The top-up pays for as many plain claims as an agent may make.
+    pub(super) fn bytes_on_record(&self) -> usize {
+        self.text_bytes + self.items.saturating_sub(PLAIN_ITEMS) * ITEM_BYTES
+    }
+
     pub(super) fn bytes_in_memory(&self) -> usize {
         ENVELOPE_BYTES + self.text_bytes + self.items * ITEM_BYTES
     }
@@ -163,9 +170,11 @@ impl Allowance {
             balances.spent_before = balances.spent;
             balances.tick = Some(tick);
         }
+        // An advisor begins anew for each asker in a tick, and has nobody to race with.
+        let spent = if sharers == 1 { balances.spent } else { balances.spent_before };
         for (index, terms) in TERMS.iter().enumerate() {
             let capacity = scaled(terms.capacity + terms.top_up_each * members * SAVED_TICKS);
-            self.left[index].set(capacity.saturating_sub(balances.spent_before[index]) / sharers);
+            self.left[index].set(capacity.saturating_sub(spent[index]) / sharers);
         }
         self.post_left.set((budget.bytes().saturating_mul(POST_MULTIPLE) / sharers).max(LEAST_SHARE_BYTES));
         self.text_sent.set(0);

@@ -130,8 +130,8 @@ impl Handle {
         let parcel = Parcel::of(&claim);
         {
             let Frame { allowance, directory, .. } = &*self.0.borrow();
+            allowance.record(parcel.bytes_on_record())?;
             allowance.send(parcel, audience.iter().map(|&offer| directory.offering(offer).len()).sum())?;
-            allowance.record(parcel.bytes_in_memory())?;
         }
         let keys = serde_json::Map::from_iter([(command.to_owned(), claim)]);
         self.command(serde_json::from_value(keys.into()).map_err(|error| error.to_string())?)
@@ -149,7 +149,7 @@ impl Handle {
             let Frame { allowance, setting, .. } = &*self.0.borrow();
             allowance.send(parcel, to.len())?;
             if RECORDED_KINDS.contains(&kind.as_str()) {
-                allowance.record(parcel.bytes_in_memory())?;
+                allowance.record(parcel.bytes_on_record())?;
             } else if setting.lexicon.has(kind) {
                 for_each_text(&body, &|text| self.coin(text))?;
             }

@@ -12,7 +12,7 @@ const KEY_BYTES_PER_ITEM: usize = 100;
 /// In a group of more agents than this, each may do less work in a tick, down to the same fraction of the whole.
 const AGENTS_WITH_FULL_WORK: usize = 16;
 /// What a group may keep, as a multiple of its `max_megabytes`.
-const MEMORY_MULTIPLE: usize = 3;
+const MEMORY_MULTIPLE: usize = 2;
 /// However large its group, an agent may keep this much, and send this much in a tick.
 pub(super) const LEAST_SHARE_BYTES: usize = 2048;
 

@@ -244,7 +244,10 @@ impl Pass {
                 self.value(base)?;
                 self.probed(exponent, Probe::Exponent)?;
             }
-            ("+" | "-", operands) => return self.values(operands).map(|()| true),
+            ("+" | "-", operands) => {
+                self.values(operands)?;
+                return Ok(!operands.iter().all(is_number));
+            }
             // Rhai itself deals with these, and their argument pays for them.
             ("print" | "debug" | "call" | "is_def_var" | "is_def_fn", arguments) => self.values(arguments)?,
             _ => {
@@ -368,8 +371,17 @@ fn unknown(position: Position) -> Refusal {
     ("this is not allowed in a script".into(), position)
 }
 
+/// Whether an expression can give nothing but a number.
 fn is_number(expr: &Expr) -> bool {
-    matches!(expr, Expr::IntegerConstant(..) | Expr::FloatConstant(..))
+    match expr {
+        Expr::IntegerConstant(..) | Expr::FloatConstant(..) => true,
+        Expr::FnCall(call, _) => match call.name.as_str() {
+            "*" | "/" | "%" | "**" => true,
+            "+" | "-" => call.args.iter().all(is_number),
+            _ => false,
+        },
+        _ => false,
+    }
 }
 
 fn is_literal(expr: &Expr) -> bool {
@@ -377,7 +389,7 @@ fn is_literal(expr: &Expr) -> bool {
         Expr::Array(elements, _) => elements.iter().all(is_literal),
         Expr::Map(map, _) => map.0.iter().all(|(_, entry)| is_literal(entry)),
         Expr::StringConstant(..) | Expr::BoolConstant(..) | Expr::CharConstant(..) | Expr::Unit(_) => true,
-        other => is_number(other),
+        other => matches!(other, Expr::IntegerConstant(..) | Expr::FloatConstant(..)),
     }
 }
 

@@ -134,9 +134,9 @@ fn charge_call(cost: Cost, function: &str, arguments: &[&mut Dynamic]) -> Outcom
     }
     let Some(subject) = arguments.first().map(|subject| &**subject) else { return Ok(()) };
     check_length(subject)?;
-    if subject.is_char() {
+    if subject.is_char() && guard_index(function) > 0 {
         // Rhai writes a character back into the text that it came from.
-        charge(meter::longest_text() * guard_index(function))?;
+        meter::charge_unseen_text(meter::REBUILD_RATE)?;
     }
     let text_bytes = text_length(subject);
     let elements = array_length(subject);

@@ -13,6 +13,9 @@ use super::size::{MAX_DEPTH, Size, is_scalar};
 
 /// Copying a value this small takes no longer than the operation that asks for it.
 const FREE_BYTES: usize = 100;
+/// Building a text character by character takes so many times as long as copying it.
+pub(super) const REBUILD_RATE: usize = 4;
+const BYTES_PER_RATE_STEP: usize = 32 << 10;
 
 /// What one script has left for the rest of a tick.
 #[derive(Debug, Clone, Copy)]
@@ -119,6 +122,14 @@ pub(super) fn charge_size(size: &Size) -> Outcome<()> {
     }
     note_text(size.longest_text);
     if size.bytes > FREE_BYTES { charge(size.bytes) } else { Ok(()) }
+}
+
+/// Charges for work that Rhai does on a text out of our sight, at `rate` for each of its bytes.
+///
+/// Building a text anew gets slower for each byte as the text grows, and `+=` can grow one past the limit on a value.
+pub(super) fn charge_unseen_text(rate: usize) -> Outcome<()> {
+    let length = longest_text();
+    charge(length.saturating_mul(rate + length / BYTES_PER_RATE_STEP))
 }
 
 pub(super) fn longest_text() -> usize {

@@ -10,7 +10,7 @@ use super::api::Outcome;
 use super::library::{guarded_pointer, needs_guard, text_length};
 use super::maths;
 use super::meter::{self, charge, charge_size, charge_value};
-use super::size::Size;
+use super::size::{Size, is_scalar};
 
 /// Probes are Rhai's custom syntax under this keyword. Scripts are parsed by an engine that does not know it.
 pub(super) const KEYWORD: &str = "probe";
@@ -69,7 +69,8 @@ pub(super) fn register(engine: &mut Engine, constants: ConstantSizes) {
         match (&*probe, inputs) {
             (Probe::Body(body), _) => {
                 meter::refund_operations(2);
-                context.eval_expression_tree(&Expression::from(&**body))
+                let body = Expression::from(&**body);
+                context.eval_expression_tree(&body).inspect_err(|error| meter::note_place(error.position()))
             }
             (probe, [input]) => evaluate(probe, input, context, &constants)
                 .inspect_err(|_| meter::note_place(input.position())),
@@ -97,12 +98,16 @@ fn evaluate(
         return context.eval_expression_tree(input);
     }
     let value = context.eval_expression_tree(input)?.flatten();
+    if matches!(probe, Probe::Copy) && is_scalar(&value) {
+        return Ok(value);
+    }
     let size = charge_value(&value)?;
     match probe {
         Probe::Index => charge_index(&value)?,
         Probe::TargetIndex => {
             if value.is_variant() {
                 meter::note_text(meter::longest_text() + STORED_BYTES.get());
+                meter::charge_unseen_text(meter::REBUILD_RATE)?;
             }
             charge_index(&value)?;
         }
@@ -120,7 +125,7 @@ fn evaluate(
             STORED_BYTES.set(STORED_BYTES.get().max(printed));
             // Only these can be stored in a character, the empty text by `+=`.
             if value.is_char() || value.is_string() && size.text_bytes == 0 {
-                charge(meter::longest_text())?;
+                meter::charge_unseen_text(meter::REBUILD_RATE)?;
             }
         }
         Probe::Exponent => return Ok(maths::exponent(value)),
@@ -138,7 +143,7 @@ fn charge_index(index: &Dynamic) -> Outcome<()> {
         charge(distance.min(meter::longest_text()) / 2)
     } else if index.is_variant() {
         // A range.
-        charge(meter::longest_text())
+        meter::charge_unseen_text(1)
     } else {
         Ok(())
     }

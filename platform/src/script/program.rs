@@ -23,6 +23,7 @@ use super::{library, rules};
 /// Parts of Rhai's parser take time that grows with the square of these.
 const MAX_SOURCE_BYTES: usize = 256 << 10;
 const MAX_FUNCTIONS: usize = 1000;
+const MAX_IDENTIFIERS: usize = 20_000;
 const MAX_LITERAL_ENTRIES: usize = 10_000;
 const MAX_IDENTIFIER_BYTES: usize = 256;
 
@@ -264,18 +265,28 @@ fn parse(source: &Document) -> Result<AST, Problem> {
     parser.set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH);
     parser.set_max_functions(MAX_FUNCTIONS).set_max_map_size(MAX_LITERAL_ENTRIES);
     parser.disable_symbol("eval").disable_symbol("curry");
-    parser.on_parse_token(|token, _, _| match token {
-        Token::Identifier(name) if name.len() > MAX_IDENTIFIER_BYTES => {
-            let cause = format!("a name may have at most {MAX_IDENTIFIER_BYTES} bytes");
-            Token::LexError(LexError::ImproperSymbol(String::new(), cause).into())
-        }
-        token => token,
+    // In some places the parser puts words of its own in place of the token's.
+    let refused = Rc::new(RefCell::new(None));
+    let refusal = refused.clone();
+    let identifiers = Cell::new(0);
+    parser.on_parse_token(move |token, _, _| {
+        let Token::Identifier(name) = &token else { return token };
+        identifiers.set(identifiers.get() + 1);
+        let cause = if name.len() > MAX_IDENTIFIER_BYTES {
+            format!("a name may have at most {MAX_IDENTIFIER_BYTES} bytes")
+        } else if identifiers.get() > MAX_IDENTIFIERS {
+            format!("a script may mention at most {MAX_IDENTIFIERS} names")
+        } else {
+            return token;
+        };
+        refusal.borrow_mut().get_or_insert_with(|| cause.clone());
+        Token::LexError(LexError::ImproperSymbol(String::new(), cause).into())
     });
     parser.compile(&source.text).map_err(|error| {
         let column =
             error.position().position().map(|column| format!(", in column {column}")).unwrap_or_default();
-        Problem::new(format!("{}{column}", shortened(&error.err_type().to_string())))
-            .at(line_at(source, error.position()))
+        let cause = refused.take().unwrap_or_else(|| shortened(&error.err_type().to_string()));
+        Problem::new(format!("{cause}{column}")).at(line_at(source, error.position()))
     })
 }
 

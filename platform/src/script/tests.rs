@@ -48,7 +48,7 @@ fn the_checks_change_no_result() {
         "[TABLE[1][0], TABLE[TABLE[0][0]][1], NAMES.red, NAMES.list[1], NAMES.list.len, TABLE.len(), NAMES?.no?.x]",
         "let copy = TABLE[0]; copy.push(9); [copy, TABLE[0], 2 in TABLE[0]]",
         "let TABLE = [7]; [TABLE[0], peek!()]",
-        "let x = [1]; push(x, 2); [grow(x), x, len(x), find(1), x.find(|n| n > 1)]",
+        "let x = [1]; push(x, 2); [grow(x), x, len(x), find(1), x.filter(|n| n > 1)]",
         "let x = 1; x.bump(); [x, nothing(), twice(x)]",
         "let total = 0; [1, 2, 3].for_each(|| total += this); let add = |n| total += n; add.call(4); total",
         "let x = [3, 1, 2]; x.sort(|p, q| q - p); [x, x.map(twice), x.map(Fn(\"twice\")), x.map(Fn(\"to_string\"))]",
@@ -124,7 +124,7 @@ fn work_that_rhai_counts_as_one_operation_is_charged_by_its_size() {
         "text.call(Fn(\"to_upper\"));",
         "m[text];",
         "switch big { 1 => 0 }",
-        "print(big);",
+        "big.to_string();",
     ] {
         let body = format!("{setup} for i in 0..1000 {{ {work} }}");
         let outcome = call(&load(top_level, &body, SMALL).unwrap(), Vec::new());
@@ -149,8 +149,9 @@ fn no_way_round_the_limits_is_left_open() {
         ("", "try { [1].map(|x| blob(1 << 40)); } catch {}", "`max_items`"),
         ("", "[2, 1].sort(|p, q| blob(1 << 40));", "`max_items`"),
         ("let s = \"x\"; s.pad(10, \"\");", "", "empty text"),
+        ("", &"a;".repeat(30_000), "at most 20000 names"),
         (&"let x = [];".repeat(30_000), "", "at most 256 kB"),
-        ("", &format!("this.{} = 1;", "k".repeat(300)), "at most 256 bytes"),
+        ("", &format!("let {} = 1;", "k".repeat(300)), "at most 256 bytes"),
     ] {
         let outcome = load(top_level, body, SMALL).and_then(|sandbox| call(&sandbox, Vec::new()));
         assert!(
@@ -163,7 +164,7 @@ fn no_way_round_the_limits_is_left_open() {
 #[test]
 fn a_closure_that_holds_itself_is_freed() {
     let witness = Rc::new(());
-    let sandbox = load("", "let list = [a]; let f = || list; list.push(f);", SMALL).unwrap();
+    let sandbox = load("", "let list = []; let f = || list; list = [a, f];", SMALL).unwrap();
     call(&sandbox, vec![Dynamic::from(witness.clone())]).map(drop).unwrap();
     assert_eq!(Rc::strong_count(&witness), 1);
 }

@@ -2,7 +2,7 @@
 
 use crate::desk::Desk;
 
-const LONG_TEXT: &str = r#"let s = "x"; s.pad(150000, "x");"#;
+const LONG_TEXT: &str = r#"let s = "x"; s.pad(155000, "x");"#;
 const HANG: &str = r#"let s = "x"; s.pad(10, "");"#;
 
 fn society(script: &str, keys: &str) -> Desk {
@@ -15,7 +15,7 @@ fn society(script: &str, keys: &str) -> Desk {
 
 /// The run must fail for this cause, name the script, and leave whole records.
 #[track_caller]
-fn is_stopped(step: &str, keys: &str, cause: &str) -> Desk {
+fn is_stopped(step: &str, keys: &str, cause: &str) {
     let desk = society(&format!("fn step(cx) {{ {step} }}"), &format!("max_restarts = 1\n{keys}"));
     let finished = desk.attempt("run my.toml --trace --out run");
     assert_eq!(finished.status, Some(1), "{}", finished.stderr);
@@ -25,7 +25,6 @@ fn is_stopped(step: &str, keys: &str, cause: &str) -> Desk {
         finished.stderr
     );
     assert!(desk.read("run/run.json").contains("\"ticks\": 30"));
-    desk
 }
 
 #[test]
@@ -51,18 +50,18 @@ fn a_restart_does_not_refill_the_allowance_for_claims() {
     let desk = society(&format!("fn step(cx) {{ {step} }}"), "max_megabytes = 4\nmax_restarts = 100");
     let finished = desk.attempt("run my.toml --out run");
     assert!(
-        finished.stderr.contains("tick 7: mine.rhai:1: the script used up its allowance for claims"),
+        finished.stderr.contains("tick 6: mine.rhai:1: the script used up its allowance for claims"),
         "{}",
         finished.stderr
     );
-    assert_eq!(desk.lines("run/reports.jsonl").len(), 7);
+    assert_eq!(desk.lines("run/reports.jsonl").len(), 6);
 }
 
 #[test]
 fn a_message_counts_once_for_each_receiver() {
     let step = format!("{LONG_TEXT} let to = []; to.pad(500, cx.name); cx.send(to, \"news\", s);");
-    let desk = is_stopped(&step, "", "allowance for messages");
-    assert!(desk.read("run/messages.jsonl").len() < 100_000);
+    is_stopped(&step, "", "allowance for messages");
+    society(&format!("fn step(cx) {{ {} }}", step.replace("500", "5")), "").run("run my.toml");
 }
 
 #[test]
@@ -115,7 +114,7 @@ fn a_budget_that_could_stall_the_machine_needs_trust() {
 fn a_game_a_mutator_and_an_advisor_are_held_to_their_budgets() {
     let desk = Desk::new();
     desk.write("early.rhai", format!("fn rulebook() {{ {HANG} }}"));
-    desk.refuses("check --set world.game=early.rhai", &["early.rhai:1", "empty text"]);
+    desk.refuses("check newsroom --set world.game=early.rhai", &["early.rhai:1", "empty text"]);
 
     let event = r#"let s = "x"; s.pad(4000, "x"); for i in 0..2000 { field.happened(#{ kind: "flag-take", subject: "red", data: s }); }"#;
     desk.write("flood.rhai", format!("fn tick(field) {{ {event} }}"));

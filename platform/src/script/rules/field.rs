@@ -22,7 +22,7 @@ const LOOK_BYTES: usize = 8;
 const SIGHT_BYTES: usize = 64;
 const SLIP_BYTES: usize = 4096;
 /// A body that is brought back can be killed again, which is an event.
-const RESPAWN_BYTES: usize = 512;
+const RESPAWN_BYTES: usize = 128;
 
 /// The field, how many events the script has made in this tick, and what it may still record.
 #[derive(Clone)]
@@ -107,7 +107,7 @@ impl FieldHandle {
 
     fn happened(&self, event: &Dynamic) -> Outcome<()> {
         let event = passed_on(event)?;
-        self.2.record(Parcel::of(&event).bytes_in_memory())?;
+        self.2.record(Parcel::of(&event).bytes_on_record())?;
         let Happening { kind, subject, player, place, data } = typed(event)?;
         let player = player.map(|player| Name::checked(&player)).transpose()?.map(AgentId::from);
         let place = place

@@ -12,7 +12,7 @@ use crate::script::library::cost;
 use crate::script::size::Size;
 
 /// How many built-in functions have been read for their cost, counting each set of parameter types.
-const REVIEWED: usize = 0;
+const REVIEWED: usize = 480;
 /// Their operands are copies, which are charged, and their work is in proportion to those.
 const OPERATORS: &str = "! != % & * ** + += - / < << <= == > >= >> ^ |";
 /// These take a fixed time, or have been replaced.
