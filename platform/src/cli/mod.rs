@@ -181,6 +181,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
     }
     let cli = Cli::parse_from(arguments);
     signals::survive_file_size_limit();
+    crate::outlets::stop_waiting_when(signals::is_interrupted);
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn"));
     // A plug-in's `main` may have set up logging of its own.
     let _ = tracing_subscriber::fmt()

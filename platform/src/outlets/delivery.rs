@@ -1,13 +1,12 @@
 //! The observer that hands bulletins to their outlets, and counts what did not get through.
 
 use std::path::Path;
-use std::time::Instant;
 
 use greenroom_agents::messages::Bulletin;
 use greenroom_agents::runtime::{Envelope, Offer};
 use greenroom_world::{Name, Scene, Scores};
 
-use super::courier::Courier;
+use super::courier::{Courier, FinalWait};
 use super::{Console, Dispatch, Limits, Opener, Venue};
 use crate::Society;
 use crate::files::printable;
@@ -21,6 +20,13 @@ pub(crate) struct Route {
     pub(crate) groups: Vec<Name>,
     pub(crate) limits: Limits,
     pub(crate) open: Opener,
+}
+
+impl Route {
+    fn label(&self) -> String {
+        let groups: Vec<&str> = self.groups.iter().map(|group| group.as_str()).collect();
+        format!("the outlet `{}` of `{}`", self.outlet, groups.join("`, `"))
+    }
 }
 
 pub(crate) struct Delivery {
@@ -55,7 +61,7 @@ impl Observer for Delivery {
         else {
             return;
         };
-        courier.get_or_insert_with(|| (route.open)(venue, route.limits)).send(Dispatch {
+        courier.get_or_insert_with(|| (route.open)(route.label(), venue, route.limits)).send(Dispatch {
             number: 0,
             time: envelope.time,
             source: envelope.from.id,
@@ -71,20 +77,27 @@ impl Observer for Delivery {
     }
 
     fn finish(&mut self, _: &Scene, records: &mut Records) {
-        let (since, mut delivered, mut undelivered) = (Instant::now(), 0, 0);
-        self.routes.iter_mut().filter_map(|(.., courier)| courier.as_mut()).for_each(Courier::close_queue);
+        let mut open = Vec::new();
         for (route, _, courier) in std::mem::take(&mut self.routes) {
-            let Some(receipt) = courier.map(|courier| courier.finish(since)) else { continue };
-            (delivered, undelivered) = (delivered + receipt.delivered, undelivered + receipt.undelivered);
+            if let Some(mut courier) = courier {
+                courier.close_queue();
+                open.push((route, courier));
+            }
+        }
+        let mut wait = FinalWait::start();
+        let mut delivered = 0;
+        let mut undelivered = 0;
+        for (route, courier) in open {
+            let receipt = courier.finish(&mut wait);
+            delivered += receipt.delivered;
+            undelivered += receipt.undelivered;
             if receipt.undelivered > 0 {
-                let groups: Vec<&str> = route.groups.iter().map(|group| group.as_str()).collect();
                 tracing::warn!(
-                    "the outlet `{}` of `{}` did not get {} of {} bulletins: {}",
-                    route.outlet,
-                    groups.join("`, `"),
+                    "{} did not get {} of {} bulletins: {}",
+                    route.label(),
                     receipt.undelivered,
                     receipt.delivered + receipt.undelivered,
-                    printable(&receipt.cause)
+                    printable(&receipt.causes.join("; also, "))
                 );
             }
         }

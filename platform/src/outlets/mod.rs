@@ -3,10 +3,16 @@
 mod console;
 mod courier;
 mod delivery;
+mod interrupt;
 mod irc;
+mod limits;
+mod network;
 mod page;
-mod tls;
+mod parts;
+mod proxy;
+mod secrets;
 mod webhook;
+mod worker;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,15 +20,16 @@ use std::time::Duration;
 
 use greenroom_agents::messages::Story;
 use greenroom_agents::runtime::Loader;
-use greenroom_world::{AgentId, Problem, Scores, Time};
+use greenroom_world::{AgentId, Problem, Scores, Span, Time};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 pub use console::Console;
 pub(crate) use console::ConsoleOutlet;
-pub(crate) use courier::Limits;
 pub(crate) use delivery::{Delivery, Route};
+pub(crate) use interrupt::stop_waiting_when;
 pub(crate) use irc::Irc;
+pub(crate) use limits::Limits;
 pub(crate) use page::Page;
 pub(crate) use webhook::Webhook;
 
@@ -35,13 +42,19 @@ pub trait Outlet: Sized + 'static {
     /// The keys of a group's `delivery` table. Its doc comments appear in `greenroom list outlets`.
     type Config: DeserializeOwned + JsonSchema + Send + Sync + 'static;
 
-    /// How long the end of a run waits for it, unless `delivery.patience` says. `None` is as long as it takes.
+    /// How long it may go without delivering anything before a run stops waiting for it. `None` is no limit.
+    /// A user's `delivery.patience` replaces this with a limit on the whole wait.
     const PATIENCE: Option<Duration> = Some(Duration::from_secs(10));
 
     /// Checks and completes the config before a run. One that uses the network asks `loader` for a permit.
     /// Neither this nor the rest is called in a study or a tournament.
     fn prepare(_config: &mut Self::Config, _loader: &dyn Loader) -> Result<(), Problem> {
         Ok(())
+    }
+
+    /// How long its keys allow one call of `deliver` to take, such as a timeout. This is added to `PATIENCE`.
+    fn longest_attempt(_config: &Self::Config) -> Duration {
+        Duration::ZERO
     }
 
     /// Makes the outlet, at the first bulletin. It connects in `deliver`, where a failure is retried.
@@ -77,10 +90,26 @@ pub struct Dispatch {
     pub scores: Scores,
 }
 
-/// Why a delivery failed. The cause is logged, so it must hold no secret.
+#[cfg(test)]
+impl Dispatch {
+    fn example(number: u64, text: &str) -> Self {
+        Self {
+            number,
+            time: Time::default(),
+            source: AgentId::new("host"),
+            text: text.into(),
+            story: None,
+            scores: Scores::default(),
+        }
+    }
+}
+
+/// Why no bulletin was delivered. The cause is logged, so it must hold no secret.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Setback {
+    /// A part of the first bulletin was delivered. That counts as progress, and the outlet is called for the rest.
+    Unfinished,
     /// It may work later. It is tried again after a pause that doubles each time.
     Down(String),
     /// The far end has asked for a pause of this long.
@@ -107,8 +136,13 @@ pub struct Venue {
     pub has_two_sides: bool,
 }
 
-/// Starts an outlet's thread.
-pub(crate) type Opener = Arc<dyn Fn(&Venue, Limits) -> Courier + Send + Sync>;
+/// A key's span of time, on the wall clock.
+fn real_time(span: Span) -> Duration {
+    Duration::from_secs_f64(span.as_seconds())
+}
+
+/// Starts an outlet's thread. The text names the outlet in messages.
+pub(crate) type Opener = Arc<dyn Fn(String, &Venue, Limits) -> Courier + Send + Sync>;
 
 /// A registered outlet.
 pub(crate) struct OutletEntry {
@@ -127,7 +161,9 @@ impl OutletEntry {
                 let mut config: O::Config = reader.read().map_err(|problem| problem.at_key("delivery"))?;
                 O::prepare(&mut config, loader)?;
                 let config = Arc::new(config);
-                Ok(Arc::new(move |venue, limits| Courier::start::<O>(config.clone(), venue.clone(), limits)))
+                Ok(Arc::new(move |label, venue, limits| {
+                    Courier::start::<O>(config.clone(), label, venue.clone(), limits)
+                }))
             },
         }
     }

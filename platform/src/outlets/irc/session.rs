@@ -1,72 +1,75 @@
 //! One connection to an IRC server (RFC 2812), from registering to quitting.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
-use std::sync::Arc;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+use ureq::unversioned::transport::{NextTimeout, TransportAdapter};
 
 use super::IrcConfig;
-use crate::outlets::{Setback, tls};
+use super::reply::Reply;
+use super::sasl::Account;
+use crate::outlets::Setback;
+use crate::outlets::network::{self, Destination};
 
+const CONNECT_WITHIN: Duration = Duration::from_secs(15);
 /// A server may spend some seconds looking a newcomer up.
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
-const HANDSHAKE_WITHIN: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(50);
+const CATCH_UP_WITHIN: Duration = Duration::from_millis(500);
 const LONGEST_LINE: usize = 16 << 10;
+const MOST_OTHER_NICKS: usize = 9;
+
 const WELCOME: &str = "001";
 const END_OF_NAMES: &str = "366";
-
-trait Wire: Read + Write {}
-impl<T: Read + Write> Wire for T {}
+const SASL_SUCCESS: &str = "903";
 
 pub(super) struct Session {
-    wire: BufReader<Box<dyn Wire>>,
+    config: Rc<IrcConfig>,
+    stream: BufReader<TransportAdapter>,
     /// As much of the next line as has come.
     partial: Vec<u8>,
     nick: String,
-    channel: String,
-    tries: usize,
+    other_nicks_tried: usize,
 }
 
 impl Session {
-    pub(super) fn open(config: &IrcConfig) -> Result<Self, Setback> {
-        let wire = connect(config).map_err(|error| match error.kind() {
-            ErrorKind::InvalidData | ErrorKind::InvalidInput => Setback::Hopeless(format!(
-                "the secure connection to IRC failed: {error}; check `delivery.tls` and the port"
-            )),
-            _ => down(error),
-        })?;
+    pub(super) fn open(config: Rc<IrcConfig>) -> Result<Self, Setback> {
+        let access = &config.access;
+        let mut stream = network::connect(&access.address, access.proxy.as_ref(), CONNECT_WITHIN)
+            .map_err(|error| setback(&config, &error))?;
+        stream.set_timeout(NextTimeout {
+            per_read: Some(POLL.into()),
+            per_write: Some(ANSWER_WITHIN.into()),
+            ..NextTimeout::default()
+        });
         let mut session = Self {
-            wire: BufReader::new(wire),
+            config: config.clone(),
+            stream: BufReader::new(stream),
             partial: Vec::new(),
             nick: config.nick.clone(),
-            channel: config.channel().to_owned(),
-            tries: 0,
+            other_nicks_tried: 0,
         };
-        config.password.iter().try_for_each(|password| session.send(&format!("PASS :{password}")))?;
-        session.send(&format!("NICK {}", config.nick))?;
-        session.send("USER greenroom 0 * :Greenroom")?;
-        session.wait_for(WELCOME)?;
-        session.send(&format!("JOIN {}", config.channel()))?;
-        session.wait_for(END_OF_NAMES).map(|()| session)
+        session.register()?;
+        let join = match &access.channel_key {
+            Some(key) => format!("JOIN {} {key}", config.channel()),
+            None => format!("JOIN {}", config.channel()),
+        };
+        session.send(&join)?;
+        session.wait_for(|reply| reply.command == END_OF_NAMES)?;
+        Ok(session)
     }
 
-    pub(super) fn send(&mut self, line: &str) -> Result<(), Setback> {
-        let wire = self.wire.get_mut();
-        wire.write_all(format!("{line}\r\n").as_bytes()).and_then(|()| wire.flush()).map_err(down)
-    }
-
-    /// Returns once the server has dealt with all that was sent, and objected to none of it.
-    pub(super) fn confirm(&mut self) -> Result<(), Setback> {
-        self.send("PING :greenroom")?;
-        self.wait_for("PONG")
+    /// Says a line in the channel. It counts as delivered once the server has answered a ping that followed it.
+    pub(super) fn say(&mut self, text: &str) -> Result<(), Setback> {
+        self.send(&format!("PRIVMSG {} :{text}\r\nPING :greenroom", self.config.channel()))?;
+        self.wait_for(|reply| reply.command == "PONG")?;
+        Ok(())
     }
 
     /// Answers whatever the server has sent meanwhile.
     pub(super) fn catch_up(&mut self) -> Result<(), Setback> {
-        let deadline = Instant::now() + POLL * 10;
+        let deadline = Instant::now() + CATCH_UP_WITHIN;
         while Instant::now() < deadline && self.hear()?.is_some() {}
         Ok(())
     }
@@ -75,93 +78,113 @@ impl Session {
         let _ = self.send("QUIT :The match is over");
     }
 
-    fn wait_for(&mut self, command: &str) -> Result<(), Setback> {
+    fn register(&mut self) -> Result<(), Setback> {
+        let config = self.config.clone();
+        let mut lines = Vec::new();
+        if config.access.account.is_some() {
+            lines.push("CAP REQ :sasl".to_owned());
+        }
+        if let Some(password) = &config.access.password {
+            lines.push(format!("PASS :{password}"));
+        }
+        lines.push(format!("NICK {}", config.nick));
+        lines.push("USER greenroom 0 * :Greenroom".to_owned());
+        // One write, because a second would fail on a server that has hung up, and its reason would go unread.
+        self.send(&lines.join("\r\n"))?;
+        if let Some(account) = &config.access.account {
+            self.log_in(account)?;
+        }
+        let welcome = self.wait_for(|reply| reply.command == WELCOME)?;
+        // The server may have changed or shortened the nick.
+        self.nick = welcome.parameter(0).to_owned();
+        Ok(())
+    }
+
+    fn log_in(&mut self, account: &Account) -> Result<(), Setback> {
+        self.wait_during_login(|reply| reply.command == "CAP" && reply.parameter(1) == "ACK")?;
+        self.send("AUTHENTICATE PLAIN")?;
+        self.wait_during_login(|reply| reply.command == "AUTHENTICATE")?;
+        self.send(&account.response.join("\r\n"))?;
+        self.wait_during_login(|reply| reply.command == SASL_SUCCESS)?;
+        self.send("CAP END")
+    }
+
+    /// A server without SASL declines it, or ignores it and welcomes us. We do not go on without the account.
+    fn wait_during_login(&mut self, is_next_step: impl Fn(&Reply) -> bool) -> Result<(), Setback> {
+        let lacks_sasl = |reply: &Reply| {
+            reply.command == WELCOME || (reply.command == "CAP" && reply.parameter(1) == "NAK")
+        };
+        let reply = self.wait_for(|reply| is_next_step(reply) || lacks_sasl(reply))?;
+        if lacks_sasl(&reply) {
+            let cause = "the IRC server does not offer SASL; remove `delivery.sasl_password_env`";
+            return Err(Setback::Hopeless(cause.into()));
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, lines: &str) -> Result<(), Setback> {
+        let written = self.stream.get_mut().write_all(format!("{lines}\r\n").as_bytes());
+        written.map_err(|error| setback(&self.config, &error.into()))
+    }
+
+    fn wait_for(&mut self, is_wanted: impl Fn(&Reply) -> bool) -> Result<Reply, Setback> {
         let deadline = Instant::now() + ANSWER_WITHIN;
         while Instant::now() < deadline {
-            if self.hear()?.is_some_and(|heard| heard == command) {
-                return Ok(());
+            if let Some(reply) = self.hear()?
+                && is_wanted(&reply)
+            {
+                return Ok(reply);
             }
         }
         Err(Setback::Down("the IRC server does not answer".into()))
     }
 
-    /// Deals with the next line, if one comes soon, and gives its command.
-    fn hear(&mut self) -> Result<Option<String>, Setback> {
+    /// Deals with the next line, if one comes soon.
+    fn hear(&mut self) -> Result<Option<Reply>, Setback> {
+        let Some(reply) = self.read()? else { return Ok(None) };
+        let is_nick_taken =
+            matches!(reply.command.as_str(), "433" | "436" | "437") && !reply.is_about(self.config.channel());
+        if reply.command == "PING" {
+            self.send(&format!("PONG :{}", reply.parameter(0)))?;
+        } else if is_nick_taken && self.other_nicks_tried < MOST_OTHER_NICKS {
+            self.other_nicks_tried += 1;
+            // Nine characters is all that a server must allow.
+            self.nick = format!("{:.8}{}", self.config.nick, self.other_nicks_tried);
+            self.send(&format!("NICK {}", self.nick))?;
+        } else if reply.command == "KICK" && reply.is_about(&self.nick) {
+            return Err(Setback::Hopeless("it was kicked out of the IRC channel".into()));
+        } else if let Some(setback) = reply.setback(self.config.channel(), &self.config.access.secrets) {
+            return Err(setback);
+        }
+        Ok(Some(reply))
+    }
+
+    fn read(&mut self) -> Result<Option<Reply>, Setback> {
         let room = (LONGEST_LINE - self.partial.len()) as u64;
-        match self.wire.by_ref().take(room).read_until(b'\n', &mut self.partial) {
-            Err(error) if is_timeout(&error) => return Ok(None),
-            Err(error) => return Err(down(error)),
-            Ok(_) if !self.partial.ends_with(b"\n") => {
-                return Err(Setback::Down("the IRC server hung up".into()));
+        let read = self.stream.by_ref().take(room).read_until(b'\n', &mut self.partial);
+        match read.map_err(ureq::Error::from) {
+            Err(ureq::Error::Timeout(_)) => Ok(None),
+            Err(error) => Err(setback(&self.config, &error)),
+            Ok(_) if !self.partial.ends_with(b"\n") => Err(Setback::Down("the IRC server hung up".into())),
+            Ok(_) => {
+                let line = std::mem::take(&mut self.partial);
+                Ok(Some(Reply::parse(&String::from_utf8_lossy(&line))))
             }
-            Ok(_) => {}
         }
-        let line = String::from_utf8_lossy(&std::mem::take(&mut self.partial)).replace(char::is_control, "");
-        let body =
-            if line.starts_with(':') { line.split_once(' ').map_or("", |(_, body)| body) } else { &line };
-        let (command, rest) = body.split_once(' ').unwrap_or((body, ""));
-        let said =
-            || format!("the IRC server says: {}", rest.split_once(':').map_or(rest, |(_, words)| words));
-        let is_about = |name: &str| rest.split(' ').nth(1).is_some_and(|own| own.eq_ignore_ascii_case(name));
-        let is_error = command.len() == 3 && command.starts_with(['4', '5']);
-        match command {
-            "PING" => self.send(&format!("PONG {rest}"))?,
-            // The name is taken.
-            "433" | "436" | "437" if self.tries < 9 => {
-                self.tries += 1;
-                // Nine characters is all that a server must allow.
-                self.nick = format!(
-                    "{:.8}{}",
-                    &self.nick[..self.nick.len() - usize::from(self.tries > 1)],
-                    self.tries
-                );
-                self.send(&format!("NICK {}", self.nick))?;
-            }
-            "KICK" if is_about(&self.nick) => {
-                return Err(Setback::Hopeless("it was kicked out of the IRC channel".into()));
-            }
-            "ERROR" if rest.to_lowercase().contains("password") => return Err(Setback::Hopeless(said())),
-            // Hanging up, try again, no free name, or a full channel.
-            "ERROR" | "263" | "433" | "436" | "437" | "439" | "471" => return Err(Setback::Down(said())),
-            // A bad name or password, or a ban.
-            "432" | "464" | "465" => return Err(Setback::Hopeless(said())),
-            _ if is_error && is_about(&self.channel) => return Err(Setback::Hopeless(said())),
-            _ => {}
-        }
-        Ok(Some(command.to_owned()))
     }
 }
 
-fn connect(config: &IrcConfig) -> io::Result<Box<dyn Wire>> {
-    let (host, port) = config.host_and_port().ok_or(ErrorKind::NotFound)?;
-    let mut connected = Err(ErrorKind::NotFound.into());
-    for address in (host, port).to_socket_addrs()? {
-        connected = connected.or_else(|_| TcpStream::connect_timeout(&address, ANSWER_WITHIN / 3));
-    }
-    let mut socket = connected?;
-    socket.set_write_timeout(Some(ANSWER_WITHIN))?;
-    if !config.tls {
-        return socket.set_read_timeout(Some(POLL)).map(|()| Box::new(socket) as _);
-    }
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(tls::roots().iter().cloned());
-    let builder = ClientConfig::builder_with_provider(tls::provider()).with_safe_default_protocol_versions();
-    let client = builder.map_err(io::Error::other)?.with_root_certificates(roots).with_no_client_auth();
-    let name = host.to_owned().try_into().map_err(|error| io::Error::new(ErrorKind::InvalidInput, error))?;
-    let mut connection = ClientConnection::new(Arc::new(client), name).map_err(io::Error::other)?;
-    socket.set_read_timeout(Some(HANDSHAKE_WITHIN))?;
-    connection.complete_io(&mut socket).map_err(|error| match is_timeout(&error) {
-        true => io::Error::other("it does not answer in TLS; for a plain port set `delivery.tls` to false"),
-        false => error,
-    })?;
-    socket.set_read_timeout(Some(POLL))?;
-    Ok(Box::new(StreamOwned::new(connection, socket)))
-}
-
-fn is_timeout(error: &io::Error) -> bool {
-    [ErrorKind::WouldBlock, ErrorKind::TimedOut].contains(&error.kind())
-}
-
-fn down(error: io::Error) -> Setback {
-    Setback::Down(format!("the IRC server cannot be reached: {error}"))
+fn setback(config: &IrcConfig, error: &ureq::Error) -> Setback {
+    let destination = Destination {
+        name: "the IRC server",
+        proxy: config.access.proxy.as_ref(),
+        secrets: &config.access.secrets,
+        tls_help: "check its certificate, its port and `delivery.tls`",
+        timeout_help: if config.tls {
+            "check `delivery.server`, and for a plain port set `delivery.tls` to false"
+        } else {
+            "check `delivery.server`"
+        },
+    };
+    destination.setback(error)
 }

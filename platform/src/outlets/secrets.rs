@@ -1,0 +1,67 @@
+//! Making a server's words fit to show to the user.
+
+use greenroom_agents::messages::Bulletin;
+
+const HIDDEN: &str = "[secret]";
+/// A shorter secret is hidden only as a whole word, since it may be a part of ordinary words too.
+const DISTINCTIVE_BYTES: usize = 8;
+const LONGEST_QUOTE_CHARS: usize = 300;
+
+/// The texts that must never be printed. A server may repeat any of them in an error.
+#[derive(Clone, Default)]
+pub(super) struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub(super) fn add(&mut self, secret: &str) {
+        if !secret.is_empty() {
+            self.0.push(secret.to_owned());
+            // One secret may contain another, and must be hidden while it is still whole.
+            self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        }
+    }
+
+    /// Gives `text` as one short line, with no secret and no control character.
+    pub(super) fn quote(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for secret in &self.0 {
+            text = hide(&text, secret);
+        }
+        let mut line = Bulletin::new(&text).text;
+        if let Some((end, _)) = line.char_indices().nth(LONGEST_QUOTE_CHARS) {
+            line.truncate(end);
+            line.push_str("...");
+        }
+        line
+    }
+}
+
+fn hide(text: &str, secret: &str) -> String {
+    let mut shown = String::new();
+    let mut copied = 0;
+    for (start, _) in text.match_indices(secret) {
+        let end = start + secret.len();
+        let is_within_word =
+            text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+        if secret.len() >= DISTINCTIVE_BYTES || !is_within_word {
+            shown.push_str(&text[copied..start]);
+            shown.push_str(HIDDEN);
+            copied = end;
+        }
+    }
+    shown + &text[copied..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_has_no_secret_even_where_it_is_cut() {
+        let mut secrets = Secrets::default();
+        secrets.add("an");
+        secrets.add("an-open-door");
+        assert_eq!(secrets.quote("banned:\n%2Fan-open-door, an\x1b"), "banned: %2F[secret], [secret]");
+        let padding = "é".repeat(LONGEST_QUOTE_CHARS - 4);
+        assert_eq!(secrets.quote(&format!("{padding}an-open-door")), format!("{padding}[sec..."));
+    }
+}
