@@ -22,7 +22,7 @@ impl Server {
         let folder = Desk::new();
         let made = folder.shell(
             "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 2 -subj /CN=test \
-             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE && chmod -R a+rX .",
+             -addext subjectAltName=IP:127.0.0.1,IP:::ffff:127.0.0.1 -addext basicConstraints=critical,CA:FALSE && chmod -R a+rX .",
         );
         assert_eq!(made.status, Some(0), "{}", made.stderr);
         let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
@@ -31,7 +31,8 @@ impl Server {
         folder.write("ngircd.conf", format!(
             "[Global]\nName = irc.test\nInfo = test\nListen = 127.0.0.1\nPorts = {}\nPassword = {PASSWORD}\nMotdPhrase = hello\n\
              [Limits]\nMaxConnectionsIP = 0\nMaxPenaltyTime = 0\n[Options]\nDNS = no\nIdent = no\nPAM = no\n\
-             [SSL]\nCertFile = {cert}\nKeyFile = {key}\nPorts = {}\n[Channel]\nName = #quiet\nModes = m\n",
+             [SSL]\nCertFile = {cert}\nKeyFile = {key}\nPorts = {}\n[Channel]\nName = #quiet\nModes = m\n\
+             [Channel]\nName = #locked\nModes = +k hinge\n",
             ports[0], ports[1]
         ));
         Self { folder, ports, process: None }
@@ -150,6 +151,7 @@ fn a_wrong_password_a_muted_channel_or_a_strange_certificate_is_counted_and_expl
     for (is_encrypted, channel, password, cause) in [
         (false, "#match", "wrong-guess", "password"),
         (false, "#quiet", PASSWORD, "Cannot send"),
+        (false, "#locked", PASSWORD, "channel_key_env"),
         (true, "#match", PASSWORD, "certificate"),
     ] {
         let (printed, summary) =
@@ -158,6 +160,41 @@ fn a_wrong_password_a_muted_channel_or_a_strange_certificate_is_counted_and_expl
             tally(&summary) == [0, 3] && printed.contains(cause) && !printed.contains(password),
             "{printed}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs ngircd"]
+fn a_channels_key_lets_it_in_and_a_server_without_sasl_is_refused() {
+    let server = Server::started();
+    let variables = [("PASS", PASSWORD), ("KEY", "hinge")];
+    let keyed = desk(&server.keys(false, "channel = '#locked'\nchannel_key_env = 'KEY'"));
+    assert_eq!(tally(&play(&keyed, &variables).1), [3, 0]);
+
+    let with_account = desk(&server.keys(false, "channel = '#match'\nsasl_password_env = 'KEY'"));
+    let (printed, summary) = play(&with_account, &variables);
+    assert_eq!(tally(&summary), [0, 3]);
+    assert!(printed.contains("does not offer SASL"), "{printed}");
+}
+
+#[test]
+#[ignore = "needs ngircd"]
+#[cfg(target_os = "linux")]
+fn an_encrypted_connection_goes_through_a_proxy() {
+    use crate::outlets::mock_proxy::MockProxy;
+
+    let server = Server::started();
+    let cert = server.folder.path("cert.pem");
+    // This is the loopback address too, in a form that is not exempt from the proxy and that a certificate can name.
+    let desk = desk(&server.keys(true, "channel = '#match'").replace("127.0.0.1", "[::ffff:127.0.0.1]"));
+    for scheme in ["socks5h", "http"] {
+        let proxy = MockProxy::to(server.ports[1]);
+        let address = format!("{scheme}://127.0.0.1:{}", proxy.port);
+        let variables =
+            [("PASS", PASSWORD), ("SSL_CERT_FILE", cert.to_str().unwrap()), ("ALL_PROXY", &address)];
+        let (printed, summary) = play(&desk, &variables);
+        assert_eq!(tally(&summary), [3, 0], "{printed}");
+        assert_eq!(proxy.visits.try_iter().count(), 1);
     }
 }
 

@@ -1,12 +1,22 @@
 //! The console, the page, and the webhook against a server on the loopback address.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
-use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+mod chat_services;
+mod irc_login;
+mod mock_irc;
+#[cfg(target_os = "linux")]
+pub mod mock_proxy;
+mod mock_webhook;
+#[cfg(target_os = "linux")]
+mod proxies;
+mod waiting;
+
+use std::process::Command;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
 
 use serde_json::Value;
 
+use self::mock_webhook::Request;
 use crate::desk::{Desk, Finished, text_of};
 
 const SECRET: &str = "s3cret-token";
@@ -23,11 +33,38 @@ pub fn desk(keys: &str) -> Desk {
     desk
 }
 
+/// A command with these variables, and with none of the proxies of whoever runs the tests.
+fn command_with(desk: &Desk, arguments: &str, variables: &[(&str, &str)]) -> Command {
+    let mut command = desk.command(arguments);
+    for name in ["all_proxy", "http_proxy", "https_proxy", "no_proxy"] {
+        command.env_remove(name).env_remove(name.to_uppercase());
+    }
+    command.envs(variables.iter().copied());
+    command
+}
+
+/// A match whose only bulletins are these lines. The keys go to the group that says them.
+fn herald(lines: &[&str], keys: &str) -> Desk {
+    let desk = desk(&format!("count = 0\n[agents.herald]\nrole = 'script'\nfile = 'herald.rhai'\n{keys}"));
+    let calls: Vec<String> =
+        lines.iter().map(|line| format!("cx.record(\"bulletin\", #{{ text: \"{line}\" }});")).collect();
+    desk.write("herald.rhai", format!("fn step(cx) {{ if cx.tick == 1 {{ {} }} }}", calls.concat()));
+    desk
+}
+
+/// Checks that a secret is neither in what the run printed nor in its records.
+#[track_caller]
+fn assert_hidden(secret: &str, desk: &Desk, printed: &str) {
+    assert!(!printed.contains(secret), "{printed}");
+    for file in std::fs::read_dir(desk.path("run")).unwrap() {
+        assert!(!text_of(&file.unwrap().path()).contains(secret));
+    }
+}
+
 /// What the run printed to standard error, and its summary.
 pub fn play(desk: &Desk, variables: &[(&str, &str)]) -> (String, Value) {
     let _ = std::fs::remove_dir_all(desk.path("run"));
-    let mut command = desk.command("run my.toml --trust --json --trace --out run");
-    command.envs(variables.iter().copied());
+    let command = command_with(desk, "run my.toml --trust --json --trace --out run", variables);
     let Finished { status, stdout, stderr } = Desk::finish(command);
     assert_eq!(status, Some(0), "{stderr}");
     (stderr, serde_json::from_str(&stdout).unwrap())
@@ -38,63 +75,23 @@ pub fn tally(summary: &Value) -> [u64; 2] {
     ["bulletins.delivered", "bulletins.undelivered"].map(|name| summary["metrics"][name].as_u64().unwrap())
 }
 
-/// Answers each request with the next of `answers`, and then with 204. An empty answer is never given.
-fn serve(answers: &'static [&'static str]) -> (String, Receiver<(Instant, Value)>) {
-    let (listener, (sender, requests)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
-    let url = format!("http://{}/hook/{SECRET}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        let mut unanswered = Vec::new();
-        for (stream, answer) in
-            listener.incoming().zip(answers.iter().chain(std::iter::repeat(&"204 No Content\r\n\r\n")))
-        {
-            let mut stream = BufReader::new(stream.unwrap());
-            let head: Vec<String> = stream
-                .by_ref()
-                .lines()
-                .map(|line| line.unwrap().to_lowercase())
-                .take_while(|line| !line.is_empty())
-                .collect();
-            assert!(
-                head[0].starts_with(&format!("post /hook/{SECRET} "))
-                    && head.contains(&"content-type: application/json".into())
-            );
-            let mut body = vec![
-                0;
-                head.iter()
-                    .find_map(|line| line.strip_prefix("content-length: "))
-                    .unwrap()
-                    .parse()
-                    .unwrap()
-            ];
-            stream.read_exact(&mut body).unwrap();
-            let _ = sender.send((Instant::now(), serde_json::from_slice(&body).unwrap()));
-            match answer.is_empty() {
-                true => unanswered.push(stream),
-                false => {
-                    _ = write!(
-                        stream.get_mut(),
-                        "HTTP/1.1 {}",
-                        answer.replacen("\r\n", "\r\nConnection: close\r\n", 1)
-                    )
-                }
-            }
-        }
-    });
-    (url, requests)
+/// A webhook's address, and the requests that it gets.
+fn serve(answers: &'static [&'static str]) -> (String, Receiver<Request>) {
+    let (port, requests) = mock_webhook::serve(answers);
+    (format!("http://127.0.0.1:{port}/hook/{SECRET}"), requests)
 }
 
 /// What was printed, the summary, and the requests. The secret is in none of the run's output.
-fn post(delivery: &str, answers: &'static [&'static str]) -> (String, Value, Vec<(Instant, Value)>) {
+fn post(delivery: &str, answers: &'static [&'static str]) -> (String, Value, Vec<Request>) {
     let (desk, (url, requests)) =
         (desk(&format!("outlet = 'webhook'\ndelivery = {{ {delivery} }}")), serve(answers));
     let (printed, summary) = play(&desk, &[("GREENROOM_WEBHOOK", &url), ("RUST_LOG", "trace")]);
-    let files = std::fs::read_dir(desk.path("run")).unwrap().map(|file| text_of(&file.unwrap().path()));
-    assert!(files.chain([printed.clone()]).all(|text| !text.contains(SECRET)));
+    assert_hidden(SECRET, &desk, &printed);
     (printed, summary, requests.try_iter().collect())
 }
 
-fn texts(requests: &[(Instant, Value)], key: &str) -> String {
-    requests.iter().map(|(_, body)| format!("{}\n", body[key].as_str().unwrap())).collect()
+fn texts(requests: &[Request], key: &str) -> String {
+    requests.iter().map(|request| format!("{}\n", request.body[key].as_str().unwrap())).collect()
 }
 
 #[test]
@@ -153,10 +150,11 @@ fn a_page_elsewhere_takes_trust_and_replaces_only_its_own_kind() {
 fn the_webhook_posts_each_shape_with_mischief_kept_plain() {
     let (_, summary, own) = post("", &[]);
     assert_eq!(tally(&summary), [3, 0]);
+    assert_eq!(own[0].target, format!("/hook/{SECRET}"));
     assert!(
         texts(&own, "text").contains(MISCHIEF)
-            && own[1].1["story"]["player"] == "rascal"
-            && own[2].1["number"] == 3
+            && own[1].body["story"]["player"] == "rascal"
+            && own[2].body["number"] == 3
     );
 
     let slack = post("shape = 'slack'", &[]).2;
@@ -166,7 +164,9 @@ fn the_webhook_posts_each_shape_with_mischief_kept_plain() {
             && text.lines().count() == 3,
         "{text}"
     );
-    assert!(slack.iter().all(|(_, body)| body["mrkdwn"] == false && body["link_names"] == false));
+    assert!(
+        slack.iter().all(|request| request.body["mrkdwn"] == false && request.body["link_names"] == false)
+    );
 
     let discord = post("shape = 'discord'", &[]).2;
     let text = texts(&discord, "content");
@@ -174,7 +174,9 @@ fn the_webhook_posts_each_shape_with_mischief_kept_plain() {
         text.contains(r"\<b\>&\</b\> \*x\* \[a\](b) \<!everyone\> \@everyone") && text.lines().count() == 3,
         "{text}"
     );
-    assert!(discord.iter().all(|(_, body)| body["allowed_mentions"] == serde_json::json!({ "parse": [] })));
+    assert!(
+        discord.iter().all(|request| request.body["allowed_mentions"] == serde_json::json!({ "parse": [] }))
+    );
 }
 
 #[test]
@@ -186,7 +188,7 @@ fn a_webhook_that_asks_for_a_pause_fails_or_is_slow_is_tried_again_and_loses_not
         "",
     ];
     let (printed, summary, requests) = post("timeout = '2s', patience = '2m'", answers);
-    let mut numbers: Vec<&Value> = requests.iter().map(|(_, body)| &body["number"]).collect();
+    let mut numbers: Vec<&Value> = requests.iter().map(|request| &request.body["number"]).collect();
     assert_eq!(numbers[..5], [1; 5]);
     numbers.dedup();
     assert!(
@@ -194,8 +196,8 @@ fn a_webhook_that_asks_for_a_pause_fails_or_is_slow_is_tried_again_and_loses_not
         "{numbers:?} {printed}"
     );
     assert!(
-        requests[1].0 - requests[0].0 >= Duration::from_secs(1)
-            && requests[2].0 - requests[1].0 >= Duration::from_millis(1500)
+        requests[1].at - requests[0].at >= Duration::from_secs(1)
+            && requests[2].at - requests[1].at >= Duration::from_millis(1500)
     );
 }
 
@@ -287,6 +289,14 @@ fn each_mistake_about_an_outlet_is_named_with_a_remedy() {
         (
             "outlet = 'irc'\ndelivery = { server = '127.0.0.1:1', channel = '#a', nick = \"a\\r\\nQUIT\" }",
             ["delivery.nick", "letters"],
+        ),
+        (
+            "outlet = 'irc'\ndelivery = { server = 'irc://127.0.0.1:1', channel = '#a' }",
+            ["delivery.server", "6697"],
+        ),
+        (
+            "outlet = 'irc'\ndelivery = { server = '127.0.0.1:1', channel = '#a', sasl_user = 'ada' }",
+            ["delivery.sasl_user", "sasl_password_env"],
         ),
         ("[agents.reporters]\noutlet = 'page'", ["agents.reporters.outlet", "presenters"]),
     ] {
