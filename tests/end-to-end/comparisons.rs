@@ -1,5 +1,8 @@
 //! `greenroom compare`.
 
+mod files;
+mod statistics;
+
 use crate::desk::Desk;
 
 /// Six matches each. Ada's gold grows faster than Bo's until time 50, and Cy's is like Bo's.

@@ -1,5 +1,7 @@
 //! Setting weights, and inferring them.
 
+mod behaviour_files;
+
 use serde_json::{Value, json};
 
 use crate::desk::Desk;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::output::{Output, table};
 use crate::Error;
 use crate::compare::{self, Finding, Line, Wanted};
-use crate::spreadsheet::Decimal;
+use crate::spreadsheet::Layout;
 use crate::study::report::wording::rounded;
 
 #[derive(Args)]
@@ -25,9 +25,8 @@ pub(super) struct CompareArgs {
     /// End a period at this time, and fit each period by itself; give it again for more
     #[arg(long = "split", value_name = "TIME", value_parser = finite, allow_negative_numbers = true)]
     splits: Vec<f64>,
-    /// The files' decimal mark, where they leave that in doubt
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<Decimal>,
+    #[command(flatten)]
+    layout: Layout,
     /// A new or empty folder for the plots
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -38,13 +37,12 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn compare(mut args: CompareArgs) -> Result<Output, Error> {
-    let indicators = compare::read(
-        &args.files,
-        &Wanted { indicators: &args.indicators, agents: &args.agents, decimal: args.decimal },
-    )?;
+    let wanted =
+        Wanted { indicators: &args.indicators, agents: &args.agents, periods: args.splits.len() + 1 };
+    let data = compare::read(&args.files, &args.layout, &wanted)?;
     args.splits.sort_by(f64::total_cmp);
     let findings: Vec<Finding> =
-        indicators.iter().flat_map(|indicator| compare::findings(indicator, &args.splits)).collect();
+        data.indicators().flat_map(|indicator| compare::findings(&indicator, &args.splits)).collect();
     let mut lines: Vec<String> = findings.iter().flat_map(describe).collect();
     args.out.iter().try_for_each(|folder| compare::write(&findings, folder))?;
     lines.push(args.out.map_or("Pass --out DIR for plots.".into(), |folder| {
@@ -71,7 +69,7 @@ fn describe(finding: &Finding) -> Vec<String> {
             format!("{matches} {}", if *matches == 1 { "match" } else { "matches" }),
         ]
     };
-    let verdicts = finding.differences.iter().map(|difference| format!("  {}", difference.verdict()));
+    let verdicts = finding.verdicts().map(|verdict| format!("  {verdict}"));
     let lines = table("  ", &finding.lines.iter().map(row).collect::<Vec<_>>());
     [format!("{}: fitted to the {}", finding.title(), finding.transform())]
         .into_iter()

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use greenroom_world::Problem;
 use serde_json::{Map, Value, json};
 
 use super::output::{Output, table};
 use crate::infer::{self, Estimate, Model};
 use crate::records::behaviour;
-use crate::spreadsheet::{Decimal, Spreadsheet};
+use crate::spreadsheet::Layout;
 use crate::{Error, files};
 
 #[derive(Args)]
@@ -23,32 +22,27 @@ pub(super) struct InferArgs {
     /// Write a new society file, with a group that plays like each
     #[arg(long, value_name = "FILE")]
     clone: Option<PathBuf>,
-    /// The file's decimal mark, where it leaves that in doubt
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<Decimal>,
+    #[command(flatten)]
+    layout: Layout,
     /// Print what the model reads, to fit it
     #[arg(long, hide = true)]
     summaries: bool,
 }
 
 pub(super) fn infer(args: &InferArgs) -> Result<Output, Error> {
-    let path = behaviour::file_at(&args.behaviour)?;
-    let summaries = infer::summarise(&Spreadsheet::read(&path)?, args.decimal)?;
-    if let Some(stranger) = args.agents.iter().find(|agent| !summaries.contains_key(*agent)) {
-        return Err(Problem::unknown("player", stranger, summaries.keys()).into());
-    }
-    let chosen = summaries.iter().filter(|(agent, _)| args.agents.is_empty() || args.agents.contains(agent));
+    let sheet = behaviour::open(&args.behaviour, &args.layout)?;
+    let summaries = infer::summarise(&sheet, &args.agents)?;
     if args.summaries {
-        let rows: Value = chosen.map(|(agent, summary)| (agent, json!(summary.numbers))).collect();
+        let rows: Value = summaries.iter().map(|(agent, summary)| (agent, json!(summary.numbers))).collect();
         return Ok(Output::new(vec![rows.to_string()], rows));
     }
     if summaries.values().all(|summary| summary.seconds == 0) {
-        let problem = Problem::new(format!("nobody in `{}` is alive in two seconds on end", path.display()));
+        let problem = sheet.problem("no player to estimate is alive in two seconds on end");
         return Err(problem.help("give a row for each player and second").into());
     }
     let model = Model::built_in()?;
     let players: BTreeMap<_, _> =
-        chosen.map(|(agent, summary)| (agent, (summary, model.estimate(summary)))).collect();
+        summaries.iter().map(|(agent, summary)| (agent, (summary, model.estimate(summary)))).collect();
     let mut lines = vec!["Each weight as a share of all ten, with its 95% interval.".to_owned()];
     for (agent, (summary, estimates)) in &players {
         lines.extend([

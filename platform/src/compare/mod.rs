@@ -1,30 +1,39 @@
 //! Which of some agents has the stronger preference, from an indicator over time: Machado et al., section 5.1.
 
+mod columns;
+mod difference;
 mod page;
+mod read;
 mod series;
+mod units;
 
 use serde::Serialize;
 
 pub(crate) use page::write;
-pub(crate) use series::{Indicator, Wanted, read};
+pub(crate) use read::{Wanted, read};
 
-use self::series::Series;
-use crate::study::stats::{Regression, Sample, Student, holm};
+use self::difference::{Difference, Gap};
+use self::series::{AgentSeries, Indicator, root_in_words};
+use crate::study::report::wording::chance;
+use crate::study::stats::Student;
 
-const HIGHEST_ROOT: u32 = 10;
-const SIGNIFICANT: f64 = 0.05;
+/// More markers than this would hide a line in a plot.
+const MOST_PLOTTED_POINTS: usize = 40;
 
 /// One indicator in one period.
 #[derive(Serialize)]
 pub(crate) struct Finding {
-    pub(crate) indicator: String,
+    indicator: String,
     /// The first and last time in it.
-    pub(crate) period: [f64; 2],
-    /// The part of it that every match covers, which is what is tested.
-    pub(crate) tested: [f64; 2],
-    pub(crate) root: u32,
+    period: [f64; 2],
+    /// The first and last time that any pair of agents was tested on.
+    tested: Option<[f64; 2]>,
+    /// The root of all the `lines`.
+    root: u32,
     pub(crate) lines: Vec<Line>,
-    pub(crate) differences: Vec<Difference>,
+    differences: Vec<Difference>,
+    #[serde(skip)]
+    plotted_times: Vec<f64>,
 }
 
 /// The line through the root of an agent's mean over its matches.
@@ -35,169 +44,122 @@ pub(crate) struct Line {
     pub(crate) slope: Option<f64>,
     pub(crate) intercept: Option<f64>,
     pub(crate) r_squared: Option<f64>,
+    /// Its mean at each of the finding's `plotted_times`.
     #[serde(skip)]
-    means: Series,
-    /// Each match's own line, as its height in the middle of the period and its slope.
-    #[serde(skip)]
-    by_match: Vec<(String, [f64; 2])>,
+    plotted_means: Vec<Option<f64>>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Difference {
-    pub(crate) agents: [String; 2],
-    pub(crate) paired: bool,
-    pub(crate) level: Gap,
-    pub(crate) slope: Gap,
-    pub(crate) stronger: Option<String>,
-}
-
-/// The first agent's less the second's.
-#[derive(Clone, Copy, Serialize)]
-pub(crate) struct Gap {
-    pub(crate) difference: Option<f64>,
-    pub(crate) p: Option<f64>,
-}
-
-fn rooted(value: f64, root: u32) -> f64 {
-    libm::pow(value.abs(), 1.0 / f64::from(root)).copysign(value)
-}
-
-fn regression(series: &Series, root: u32) -> Regression {
-    let mut regression = Regression::default();
-    series.iter().for_each(|&(time, value)| regression.add(time, rooted(value, root)));
-    regression
-}
-
-/// A period ends at each of `breaks`. One with no data is left out.
-pub(crate) fn findings(indicator: &Indicator, breaks: &[f64]) -> Vec<Finding> {
-    let ends: Vec<f64> = [f64::NEG_INFINITY].iter().chain(breaks).chain(&[f64::INFINITY]).copied().collect();
-    ends.windows(2).filter_map(|ends| Finding::of(&indicator.between(ends[0], ends[1]))).collect()
+/// A period ends at each of `splits`, which are in order. One with no data is left out.
+pub(crate) fn findings(indicator: &Indicator, splits: &[f64]) -> Vec<Finding> {
+    let ends = [&[f64::NEG_INFINITY], splits, &[f64::INFINITY]].concat();
+    let mut student = Student::default();
+    ends.windows(2).filter_map(|ends| Finding::of(indicator, [ends[0], ends[1]], &mut student)).collect()
 }
 
 impl Finding {
-    fn of(indicator: &Indicator) -> Option<Self> {
-        let (means, mut student) = (indicator.means(), Student::default());
-        let times = || means.iter().flatten().map(|(time, _)| *time);
-        let period = [times().reduce(f64::min)?, times().reduce(f64::max)?];
-        // One root for all, or their lines could not be compared.
-        let mut straightness = |root| {
-            means
-                .iter()
-                .filter_map(|series| regression(series, root).fit(&mut student).r_squared)
-                .sum::<f64>()
-        };
-        let better = |best: (u32, f64), next: (u32, f64)| if next.1 > best.1 + 1e-12 { next } else { best };
-        let (root, _) = (1..=HIGHEST_ROOT).map(|root| (root, straightness(root))).reduce(better)?;
-        // A line through a short match says nothing of later times.
-        let spans =
-            indicator.agents.values().flat_map(|matches| matches.values()).filter(|series| series.len() > 1);
-        let tested = spans
-            .fold(period, |[from, to], series| [from.max(series[0].0), to.min(series[series.len() - 1].0)]);
-        let middle = f64::midpoint(tested[0], tested[1]);
-        let line = |((agent, matches), means): ((&String, &series::Matches), Series)| {
-            let own = |(name, series): (&String, &Series)| {
-                let shared =
-                    series.iter().copied().filter(|(time, _)| (tested[0]..=tested[1]).contains(time));
-                let fit = regression(&shared.collect(), root).fit(&mut student);
-                Some((name.clone(), [fit.intercept? + fit.slope? * middle, fit.slope?]))
-            };
-            let by_match: Vec<_> = matches.iter().filter_map(own).collect();
-            let fit = regression(&means, root).fit(&mut student);
-            Line {
-                agent: agent.clone(),
-                matches: by_match.len(),
-                slope: fit.slope,
-                intercept: fit.intercept,
-                r_squared: fit.r_squared,
-                means,
-                by_match,
+    fn of(indicator: &Indicator, bounds: [f64; 2], student: &mut Student) -> Option<Self> {
+        let mut agents = Vec::new();
+        for (agent, matches) in &indicator.agents {
+            agents.push(AgentSeries::new(agent, matches, bounds, student));
+        }
+        let period =
+            span_of(agents.iter().filter_map(|agent| Some([agent.means.first()?.0, agent.means.last()?.0])))?;
+        let mut differences = Vec::new();
+        for (index, one) in agents.iter().enumerate() {
+            for other in &agents[index + 1..] {
+                differences.push(Difference::between(one, other, student));
             }
-        };
-        let lines: Vec<Line> = indicator.agents.iter().zip(means.clone()).map(line).collect();
-        let pairs = lines.iter().enumerate().flat_map(|(place, one)| {
-            lines[place + 1..].iter().map(move |other| Difference::between(one, other))
-        });
-        let mut differences: Vec<Difference> = pairs.collect();
-        let family: Vec<Option<f64>> =
-            differences.iter().flat_map(|one| [one.level.p, one.slope.p]).collect();
-        differences
-            .iter_mut()
-            .zip(holm(&family).chunks(2))
-            .for_each(|(difference, adjusted)| difference.judge(adjusted[0], adjusted[1]));
-        Some(Self { indicator: indicator.name.clone(), period, tested, root, lines, differences })
+        }
+        difference::judge(&mut differences);
+        let root = series::straightest_root(&agents.iter().collect::<Vec<_>>());
+        let plotted_times = plotted_times(&agents);
+        Some(Self {
+            indicator: indicator.name.clone(),
+            period,
+            tested: span_of(differences.iter().filter_map(|difference| difference.tested)),
+            root,
+            lines: agents.iter().map(|agent| Line::of(agent, root, &plotted_times)).collect(),
+            differences,
+            plotted_times,
+        })
     }
 
     pub(crate) fn title(&self) -> String {
-        let ([from, to], [first, last]) = (self.period, self.tested);
-        let part =
-            (self.tested != self.period && first < last).then(|| format!(" (tested from {first} to {last})"));
-        format!("{}, from {from} to {to}{}", self.indicator, part.unwrap_or_default())
+        let [from, to] = self.period;
+        format!("{}, from {from} to {to}", self.indicator)
     }
 
     pub(crate) fn transform(&self) -> String {
-        match self.root {
-            1 => self.indicator.clone(),
-            2 => format!("square root of {}", self.indicator),
-            3 => format!("cube root of {}", self.indicator),
-            root => format!("{root}th root of {}", self.indicator),
+        root_in_words(self.root, &self.indicator)
+    }
+
+    /// A sentence for each pair of agents.
+    pub(crate) fn verdicts(&self) -> impl Iterator<Item = String> {
+        self.differences.iter().map(|difference| self.verdict(difference))
+    }
+
+    fn verdict(&self, difference: &Difference) -> String {
+        let Difference { agents: [one, other], level, slope, .. } = difference;
+        let no_test = format!("{one} and {other}: no test can be made");
+        if difference.matches.iter().any(|&count| count < 2) {
+            return format!(
+                "{no_test}, as it takes two or more matches of each, with two or more times in common"
+            );
+        }
+        if level.p.is_none() && slope.p.is_none() {
+            return format!("{no_test}, as the difference is the same in every match and so has no scatter");
+        }
+        let p_of = |gap: &Gap| gap.p.map_or("unknown for lack of scatter".to_owned(), chance);
+        let mut details = format!("p of level {}, of slope {}", p_of(level), p_of(slope));
+        if let Some([from, to]) = difference.tested
+            && [from, to] != self.period
+        {
+            details += &format!("; tested from {from} to {to}");
+        }
+        if difference.root != self.root {
+            details += &format!("; fitted to the {}", root_in_words(difference.root, &self.indicator));
+        }
+        match &difference.stronger {
+            Some(stronger) => {
+                let weaker = if stronger == one { other } else { one };
+                format!("{stronger} has a stronger preference than {weaker} ({details})")
+            }
+            None => format!("{one} and {other} cannot be told apart ({details})"),
         }
     }
 }
 
-impl Difference {
-    /// Matches are what is independent. The times of one are not, so they are not what is counted.
-    fn between(one: &Line, other: &Line) -> Self {
-        let paired =
-            one.by_match.iter().map(|(name, _)| name).eq(other.by_match.iter().map(|(name, _)| name));
-        let gap = |part: usize| {
-            let ([mut first, mut second, mut pairs], values) = ([Sample::default(); 3], |line: &Line| {
-                line.by_match.iter().map(move |(_, own)| own[part]).collect::<Vec<_>>()
-            });
-            values(one).into_iter().for_each(|value| first.add(value));
-            values(other).into_iter().for_each(|value| second.add(value));
-            values(one)
-                .into_iter()
-                .zip(values(other))
-                .for_each(|(value, baseline)| pairs.add_difference(value, baseline));
-            let difference = first.mean().zip(second.mean()).map(|(first, second)| first - second);
-            // With no scatter at all there is no t, and no doubt.
-            let size = first.mean().unwrap_or(0.0).abs().max(second.mean().unwrap_or(0.0).abs());
-            let certain = difference
-                .filter(|_| one.matches.min(other.matches) > 1)
-                .map(|gap| f64::from(gap.abs() <= 1e-9 * size));
-            Gap { difference, p: if paired { pairs.test().p } else { first.welch(&second) }.or(certain) }
+impl Line {
+    fn of(agent: &AgentSeries, root: u32, plotted_times: &[f64]) -> Self {
+        let fit = agent.fit(root);
+        let mean_at = |time: &f64| {
+            let index = agent.means.binary_search_by(|(own, _)| own.total_cmp(time)).ok()?;
+            Some(agent.means[index].1)
         };
         Self {
-            agents: [one.agent.clone(), other.agent.clone()],
-            paired,
-            level: gap(0),
-            slope: gap(1),
-            stronger: None,
+            agent: agent.agent.to_owned(),
+            matches: agent.matches.len(),
+            slope: fit.slope,
+            intercept: fit.intercept,
+            r_squared: fit.r_squared,
+            plotted_means: plotted_times.iter().map(mean_at).collect(),
         }
     }
+}
 
-    /// The higher line is the stronger preference, or if neither is higher, the steeper.
-    fn judge(&mut self, level: Option<f64>, slope: Option<f64>) {
-        (self.level.p, self.slope.p) = (level, slope);
-        let clear = [self.level, self.slope].into_iter().find(|gap| gap.p.is_some_and(|p| p < SIGNIFICANT));
-        self.stronger =
-            clear.and_then(|gap| gap.difference).map(|gap| self.agents[usize::from(gap < 0.0)].clone());
-    }
+/// The shortest span of time that holds all of these.
+fn span_of(spans: impl Iterator<Item = [f64; 2]>) -> Option<[f64; 2]> {
+    spans.reduce(|one, other| [one[0].min(other[0]), one[1].max(other[1])])
+}
 
-    pub(crate) fn verdict(&self) -> String {
-        let ([one, other], chance) = (&self.agents, crate::study::report::wording::chance);
-        let Some((level, slope)) = self.level.p.zip(self.slope.p) else {
-            return format!(
-                "{one} and {other}: a test takes two or more matches of each, with two or more times in common"
-            );
-        };
-        let tests = format!("(p of level {}, of slope {})", chance(level), chance(slope));
-        match &self.stronger {
-            Some(stronger) => format!(
-                "{stronger} has a stronger preference than {} {tests}",
-                if stronger == one { other } else { one }
-            ),
-            None => format!("{one} and {other} cannot be told apart {tests}"),
-        }
+/// Evenly spaced times of each agent, in order.
+fn plotted_times(agents: &[AgentSeries]) -> Vec<f64> {
+    let mut times = Vec::new();
+    for agent in agents {
+        let step = agent.means.len().div_ceil(MOST_PLOTTED_POINTS).max(1);
+        times.extend(agent.means.iter().step_by(step).map(|(time, _)| *time));
     }
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    times
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use maud::html;
 
-use super::{Finding, Line, rooted};
+use super::series::rooted;
+use super::{Finding, Line};
 use crate::Error;
 use crate::records::Folder;
 use crate::report::document;
@@ -13,33 +14,14 @@ use crate::study::report::chart::{Chart, Series};
 use crate::study::report::scale::Scale;
 use crate::study::stats::Estimate;
 
-/// More markers than this would hide a line.
-const MOST_POINTS: usize = 40;
-
 /// The means as they are, and then straightened, with their lines.
 fn charts(finding: &Finding) -> [Chart; 2] {
-    let thinned = |line: &Line| {
-        line.means
-            .iter()
-            .step_by(line.means.len().div_ceil(MOST_POINTS).max(1))
-            .map(|(time, _)| *time)
-            .collect::<Vec<_>>()
-    };
-    let mut times: Vec<f64> = finding.lines.iter().flat_map(thinned).collect();
-    times.sort_by(f64::total_cmp);
-    times.dedup();
     [false, true].map(|is_straight| {
         let series = |(style, line): (usize, &Line)| {
-            let at = |time: &f64| {
-                line.means
-                    .binary_search_by(|(own, _)| own.total_cmp(time))
-                    .ok()
-                    .map(|place| line.means[place].1)
-            };
             let root = if is_straight { finding.root } else { 1 };
-            let estimates = times.iter().map(|time| Estimate {
+            let estimates = line.plotted_means.iter().map(|mean| Estimate {
                 n: 1,
-                mean: at(time).map(|mean| rooted(mean, root)),
+                mean: mean.map(|mean| rooted(mean, root)),
                 ..Estimate::default()
             });
             Series {
@@ -62,7 +44,7 @@ fn charts(finding: &Finding) -> [Chart; 2] {
             y: Scale::around(
                 series.iter().flat_map(|one| &one.estimates).filter_map(|estimate| estimate.mean),
             ),
-            along: times.iter().map(|time| (time.to_string(), Some(*time))).collect(),
+            along: finding.plotted_times.iter().map(|time| (time.to_string(), Some(*time))).collect(),
             series,
         }
     })
@@ -83,7 +65,7 @@ pub(crate) fn write(findings: &[Finding], folder: &Path) -> Result<(), Error> {
         @for (finding, pair) in findings.iter().zip(&plots) {
             section {
                 h2 { (finding.title()) }
-                ul { @for difference in &finding.differences { li { (difference.verdict()) } } }
+                ul { @for verdict in finding.verdicts() { li { (verdict) } } }
                 @for plot in pair { (plot) }
             }
         }

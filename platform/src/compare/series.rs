@@ -1,156 +1,119 @@
-//! Indicators by agent, match and time, from CSV files.
+//! An indicator's values over time, and the roots that straighten them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
-use greenroom_world::Problem;
+use crate::spreadsheet::Label;
+use crate::study::stats::{Fit, Regression, Sample, Student};
 
-use crate::records::behaviour;
-use crate::spreadsheet::{Decimal, Spreadsheet};
-use crate::study::stats::Sample;
+const HIGHEST_ROOT: u32 = 10;
+/// A higher root must be straighter than a lower one by more than rounding.
+const LEAST_GAIN: f64 = 1e-12;
 
-/// As many as a chart has colours.
-const MAX_AGENTS: usize = 8;
+/// A time and a value.
+pub(super) type Point = (f64, f64);
+/// Points in order of time.
+pub(super) type Series = Vec<Point>;
 
-/// Times and values, in order of time.
-pub(super) type Series = Vec<(f64, f64)>;
-pub(super) type Matches = BTreeMap<String, Series>;
+#[derive(PartialEq)]
+pub(super) struct MatchId {
+    pub(super) file: usize,
+    pub(super) name: Label,
+}
 
 pub(crate) struct Indicator {
     pub(super) name: String,
-    pub(super) agents: BTreeMap<String, Matches>,
+    /// Each agent's matches, in order of file and name.
+    pub(super) agents: BTreeMap<Label, Vec<(MatchId, Series)>>,
 }
 
-/// Empty lists mean all.
-pub(crate) struct Wanted<'a> {
-    pub(crate) indicators: &'a [String],
-    pub(crate) agents: &'a [String],
-    pub(crate) decimal: Option<Decimal>,
+/// One agent's values in one period.
+pub(super) struct AgentSeries<'a> {
+    pub(super) agent: &'a str,
+    /// The matches that have two or more times in the period, which is what a line takes.
+    pub(super) matches: Vec<(&'a MatchId, &'a [Point])>,
+    /// The mean at each time, over the matches that have that time.
+    pub(super) means: Series,
+    /// The line through each root of the means, from the first root on.
+    fits: Vec<Fit>,
 }
 
-/// Each file's matches are its own. One with no `match` column is one match.
-pub(crate) fn read(files: &[PathBuf], wanted: &Wanted) -> Result<Vec<Indicator>, Problem> {
-    let (mut indicators, mut everybody) = (Vec::<Indicator>::new(), BTreeMap::new());
-    for (number, file) in files.iter().enumerate() {
-        if files[..number].contains(file) {
-            return Err(
-                Problem::new(format!("`{}` is named twice", file.display())).help("name each file once")
-            );
+impl<'a> AgentSeries<'a> {
+    /// The period starts after one time, and runs up to and including the other.
+    pub(super) fn new(
+        agent: &'a str,
+        all_matches: &'a [(MatchId, Series)],
+        [after, until]: [f64; 2],
+        student: &mut Student,
+    ) -> Self {
+        let mut matches = Vec::new();
+        for (id, series) in all_matches {
+            let start = series.partition_point(|(time, _)| *time <= after);
+            let end = series.partition_point(|(time, _)| *time <= until);
+            matches.push((id, &series[start..end]));
         }
-        let sheet = Spreadsheet::read(&behaviour::file_at(file)?)?;
-        let (agent, game) = (sheet.column("agent")?, sheet.column("match").ok());
-        let time = sheet.column("time").or_else(|problem| sheet.column("turn").map_err(|_| problem))?;
-        let is_indicator = |column: &usize| {
-            ![Some(agent), game, Some(time)].contains(&Some(*column))
-                && !sheet.headings[*column].is_empty()
-                && sheet.has_numbers(*column)
-        };
-        let mut columns: Vec<usize> = match wanted.indicators {
-            [] => (0..sheet.headings.len()).filter(is_indicator).collect(),
-            names => names.iter().map(|name| sheet.column(name)).collect::<Result<_, _>>()?,
-        };
-        let is_unread = |column: &usize| {
-            !columns.contains(column)
-                && sheet.texts(*column).any(|cell| cell.contains(|letter: char| letter.is_ascii_digit()))
-        };
-        for column in (0..sheet.headings.len())
-            .filter(|column| {
-                wanted.indicators.is_empty() && ![Some(agent), game, Some(time)].contains(&Some(*column))
-            })
-            .filter(is_unread)
-        {
-            tracing::warn!(
-                "{}: the column `{}` is left out, as it is not of numbers",
-                sheet.source,
-                sheet.headings[column]
-            );
-        }
-        columns.sort_unstable();
-        columns.dedup();
-        let numbers = sheet.numbers(&[&[time], &columns[..]].concat(), wanted.decimal)?;
-        let (agents, games) = (sheet.labels(agent)?, game.map(|column| sheet.labels(column)).transpose()?);
-        let mut rows = BTreeMap::<(&str, &str), Vec<(f64, usize)>>::new();
-        for (row, name) in agents.iter().enumerate() {
-            let when = numbers[0][row].ok_or_else(|| sheet.lacks(row, time))?;
-            rows.entry((name, games.as_ref().map_or("", |games| games[row])))
-                .or_default()
-                .push((when + 0.0, row));
-        }
-        for ((name, game), mut rows) in rows {
-            let is_wanted = wanted.agents.is_empty() || wanted.agents.iter().any(|own| own == name);
-            everybody.insert(name.to_owned(), is_wanted);
-            rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-            if let Some(pair) = rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                let problem =
-                    sheet.problem_at(pair[1].1, format!("`{name}` has two rows for this time of one match"));
-                return Err(problem.help("remove one, or tell matches apart by a column called `match`"));
-            }
-            for (&column, values) in columns.iter().zip(&numbers[1..]).filter(|_| is_wanted) {
-                let place = indicators
-                    .iter()
-                    .position(|own| own.name == sheet.headings[column])
-                    .unwrap_or_else(|| {
-                        indicators.push(Indicator {
-                            name: sheet.headings[column].clone(),
-                            agents: BTreeMap::new(),
-                        });
-                        indicators.len() - 1
-                    });
-                let series = rows.iter().filter_map(|&(time, row)| Some((time, values[row]?))).collect();
-                indicators[place]
-                    .agents
-                    .entry(name.to_owned())
-                    .or_default()
-                    .insert(format!("{number}/{game}"), series);
-            }
-        }
+        let means = means_of(&matches);
+        matches.retain(|(_, points)| points.len() > 1);
+        let fits = (1..=HIGHEST_ROOT).map(|root| fit(&means, root, 0.0, student)).collect();
+        Self { agent, matches, means, fits }
     }
-    check(&everybody, wanted)?;
-    let none = || {
-        Problem::new("there is no column of numbers to compare")
-            .help("add one beside `agent`, `match` and `time`")
-    };
-    Some(indicators).filter(|indicators| !indicators.is_empty()).ok_or_else(none)
-}
 
-fn check(everybody: &BTreeMap<String, bool>, wanted: &Wanted) -> Result<(), Problem> {
-    if let Some(stranger) = wanted.agents.iter().find(|agent| !everybody.contains_key(*agent)) {
-        return Err(Problem::unknown("agent", stranger, everybody.keys()));
-    }
-    match everybody.values().filter(|is_wanted| **is_wanted).count() {
-        2..=MAX_AGENTS => Ok(()),
-        count => Err(Problem::new(format!(
-            "it takes from 2 to {MAX_AGENTS} agents to compare, and there are {count}"
-        ))
-        .help("name each with --agent")),
+    pub(super) fn fit(&self, root: u32) -> Fit {
+        self.fits[root as usize - 1]
     }
 }
 
-impl Indicator {
-    pub(super) fn between(&self, after: f64, until: f64) -> Self {
-        let cut = |series: &Series| {
-            series.iter().copied().filter(|(time, _)| after < *time && *time <= until).collect()
-        };
-        let of_agent =
-            |matches: &Matches| matches.iter().map(|(name, series)| (name.clone(), cut(series))).collect();
-        Self {
-            name: self.name.clone(),
-            agents: self.agents.iter().map(|(agent, matches)| (agent.clone(), of_agent(matches))).collect(),
+fn means_of(matches: &[(&MatchId, &[Point])]) -> Series {
+    let mut points = Series::with_capacity(matches.iter().map(|(_, points)| points.len()).sum());
+    for (_, own) in matches {
+        points.extend_from_slice(own);
+    }
+    points.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1)));
+    let at_each_time = || points.chunk_by(|one, other| one.0 == other.0);
+    let mut means = Series::with_capacity(at_each_time().count());
+    for at_one_time in at_each_time() {
+        let mut sample = Sample::default();
+        for &(_, value) in at_one_time {
+            sample.add(value);
+        }
+        if let Some(mean) = sample.mean() {
+            means.push((at_one_time[0].0, mean));
         }
     }
+    means
+}
 
-    /// Each agent's mean at each time, over the matches that have it.
-    pub(super) fn means(&self) -> Vec<Series> {
-        let of_agent = |matches: &Matches| {
-            let mut points: Series = matches.values().flatten().copied().collect();
-            points.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let mean = |alike: &[(f64, f64)]| {
-                let mut sample = Sample::default();
-                alike.iter().for_each(|(_, value)| sample.add(*value));
-                Some((alike[0].0, sample.mean()?))
-            };
-            points.chunk_by(|a, b| a.0 == b.0).filter_map(mean).collect()
-        };
-        self.agents.values().map(of_agent).collect()
+/// A negative value keeps its sign.
+pub(super) fn rooted(value: f64, root: u32) -> f64 {
+    libm::pow(value.abs(), 1.0 / f64::from(root)).copysign(value)
+}
+
+/// The least-squares line through a root of the values. Its intercept is its height at the time `origin`.
+pub(super) fn fit(points: &[Point], root: u32, origin: f64, student: &mut Student) -> Fit {
+    let mut regression = Regression::default();
+    for &(time, value) in points {
+        regression.add(time - origin, rooted(value, root));
+    }
+    regression.fit(student)
+}
+
+/// The root with the highest sum of R² for these agents. They need one root, or their lines could not be compared.
+pub(super) fn straightest_root(agents: &[&AgentSeries]) -> u32 {
+    let straightness = |root| agents.iter().filter_map(|agent| agent.fit(root).r_squared).sum::<f64>();
+    let mut best = 1;
+    for root in 2..=HIGHEST_ROOT {
+        if straightness(root) > straightness(best) + LEAST_GAIN {
+            best = root;
+        }
+    }
+    best
+}
+
+/// Names a root of an indicator, as in "square root of gold".
+pub(super) fn root_in_words(root: u32, indicator: &str) -> String {
+    match root {
+        1 => indicator.to_owned(),
+        2 => format!("square root of {indicator}"),
+        3 => format!("cube root of {indicator}"),
+        root => format!("{root}th root of {indicator}"),
     }
 }

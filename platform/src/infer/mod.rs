@@ -1,6 +1,7 @@
 //! From behaviour to weights. A small network, which `platform/benches/weights.py` fits on matches of participants
 //! with known weights, reads each player's summary. `docs/models.md` has the method.
 
+mod players;
 mod summary;
 
 use std::collections::BTreeMap;
@@ -8,7 +9,8 @@ use std::collections::BTreeMap;
 use greenroom_world::{Problem, Side};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use summary::{Summary, summarise};
+pub(crate) use players::summarise;
+use summary::Summary;
 
 /// A weight is not told by the data if its interval keeps more than this share of the width that it has without any.
 const UNTOLD_ABOVE: f64 = 0.75;

@@ -1,13 +1,7 @@
 //! From `behaviour.csv` to a fixed row of numbers for each player: in each kind of situation, what it made for.
 
-use std::collections::BTreeMap;
-
-use greenroom_world::Problem;
-
 use crate::records::behaviour::WAYS;
-use crate::spreadsheet::{Decimal, Spreadsheet};
 
-const NEEDED: [&str; 7] = ["time", "x", "y", "health", "using", "carrying", "foes"];
 const AT_HOME_METRES: f64 = 12.0;
 /// A second's run. Much more than that is a respawn.
 const STRIDE_METRES: f64 = 4.0;
@@ -25,22 +19,24 @@ pub(crate) struct Summary {
     needs: [usize; 2],
 }
 
-struct Moment {
-    row: usize,
-    time: i64,
-    place: [f64; 2],
-    health: f64,
-    is_using: bool,
-    is_carrying: bool,
-    sees_foes: bool,
-    ways: [Option<f64>; WAYS.len()],
+/// One player in one second.
+pub(super) struct Moment {
+    /// Its line in the file.
+    pub(super) line: usize,
+    pub(super) time: i64,
+    pub(super) place: [f64; 2],
+    pub(super) health: f64,
+    pub(super) is_using: bool,
+    pub(super) is_carrying: bool,
+    pub(super) sees_foes: bool,
+    pub(super) ways: [Option<f64>; WAYS.len()],
+}
+
+pub(super) fn is_at_home(metres_to_own_base: Option<f64>) -> bool {
+    metres_to_own_base.is_some_and(|metres| metres < AT_HOME_METRES)
 }
 
 impl Moment {
-    fn is_at_home(&self) -> bool {
-        self.ways[8].is_some_and(|metres| metres < AT_HOME_METRES)
-    }
-
     /// Which options compete, and what tips the balance between them.
     fn situations(&self, is_guarded: bool) -> [bool; SITUATIONS] {
         let [attack, defend, escort, chase, rescue, verb, ..] = self.ways.map(|way| way.is_some());
@@ -93,57 +89,6 @@ impl Moment {
     }
 }
 
-pub(crate) fn summarise(
-    sheet: &Spreadsheet,
-    decimal: Option<Decimal>,
-) -> Result<BTreeMap<String, Summary>, Problem> {
-    let columns: Vec<usize> =
-        NEEDED.iter().chain(&WAYS).map(|name| sheet.column(name)).collect::<Result<_, _>>().map_err(
-            |problem| {
-                problem.also("this takes a run's behaviour.csv, and `greenroom compare` any other series")
-            },
-        )?;
-    let (agents, sides, numbers) = (
-        sheet.labels(sheet.column("agent")?)?,
-        sheet.labels(sheet.column("side")?)?,
-        sheet.numbers(&columns, decimal)?,
-    );
-    let (mut lives, mut at_home) =
-        (BTreeMap::<&str, (&str, Vec<Moment>)>::new(), BTreeMap::<(&str, i64), usize>::new());
-    for (row, (agent, side)) in agents.into_iter().zip(sides).enumerate() {
-        let get = |place: usize| numbers[place][row].ok_or_else(|| sheet.lacks(row, columns[place]));
-        let moment = Moment {
-            row,
-            time: get(0)?.round() as i64,
-            place: [get(1)?, get(2)?],
-            health: get(3)?,
-            is_using: get(4)? > 0.0,
-            is_carrying: get(5)? > 0.0,
-            sees_foes: get(6)? > 0.0,
-            ways: std::array::from_fn(|way| numbers[NEEDED.len() + way][row]),
-        };
-        *at_home.entry((side, moment.time)).or_default() += usize::from(moment.is_at_home());
-        lives.entry(agent).or_insert((side, Vec::new())).1.push(moment);
-    }
-    let sides: Vec<&str> = lives.values().map(|(side, _)| *side).collect();
-    let summary = |(agent, (side, mut moments)): (&str, (&str, Vec<Moment>))| {
-        moments.sort_by_key(|moment| moment.time);
-        if let Some(pair) = moments.windows(2).find(|pair| pair[0].time == pair[1].time) {
-            let problem =
-                sheet.problem_at(pair[1].row, format!("`{agent}` has two rows for second {}", pair[1].time));
-            return Err(problem.help("give one match at a time"));
-        }
-        let is_guarded = |moment: &Moment| {
-            at_home.get(&(side, moment.time)).is_some_and(|count| *count > usize::from(moment.is_at_home()))
-        };
-        Ok((
-            agent.to_owned(),
-            Summary::of(side, &moments, sides.iter().filter(|own| **own == side).count() - 1, is_guarded),
-        ))
-    };
-    lives.into_iter().map(summary).collect()
-}
-
 impl Summary {
     /// The seconds in which a weight could have made a difference.
     pub(super) fn occasions(&self, weight: &str) -> usize {
@@ -157,7 +102,12 @@ impl Summary {
         }
     }
 
-    fn of(side: &str, moments: &[Moment], mates: usize, is_guarded: impl Fn(&Moment) -> bool) -> Self {
+    pub(super) fn of(
+        side: &str,
+        moments: &[Moment],
+        mates: usize,
+        is_guarded: impl Fn(&Moment) -> bool,
+    ) -> Self {
         let steps = || {
             moments
                 .iter()

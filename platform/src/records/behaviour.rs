@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use super::{Observer, Records};
 use crate::run::FORMAT;
+use crate::spreadsheet::{Layout, Spreadsheet};
 use crate::{Society, files};
 
 const FILE: &str = "behaviour.csv";
@@ -39,6 +40,7 @@ const ESCORT: usize = 2;
 const CHASE: usize = 3;
 const RETURN: usize = 4;
 const USE: usize = 5;
+pub(crate) const OWN_BASE: usize = 8;
 
 /// The path itself, or if it is a run's folder, the file in that.
 pub(crate) fn file_at(path: &Path) -> Result<PathBuf, Problem> {
@@ -57,6 +59,37 @@ pub(crate) fn file_at(path: &Path) -> Result<PathBuf, Problem> {
     }
 }
 
+/// Opens a CSV file, or the `behaviour.csv` of a run's folder.
+pub(crate) fn open(path: &Path, layout: &Layout) -> Result<Spreadsheet, Problem> {
+    let path = file_at(path)?;
+    let mut text = files::read_text(&path)?;
+    if let Some(start) = torn_row(&text) {
+        let source = files::printable(&path.display().to_string());
+        tracing::warn!("{source}: the last row is left out, as the run ended while writing it");
+        text.truncate(start);
+    }
+    Spreadsheet::new(path.display(), text, layout)
+}
+
+fn heading_line() -> String {
+    format!("time,agent,side,{},{}\n", OWN_COLUMNS.join(","), WAYS.join(","))
+}
+
+/// Where the last row starts, if a run wrote the file and was killed in the middle of that row.
+fn torn_row(text: &str) -> Option<usize> {
+    let headings = heading_line();
+    let start = text.rfind('\n')? + 1;
+    let row = &text[start..];
+    if row.is_empty() || !text.starts_with(&headings) {
+        return None;
+    }
+    // An editor may only have dropped the last line break. A whole row ends with the distances to the two bases,
+    // which have one decimal, or are both empty.
+    let has_every_cell = row.matches(',').count() >= headings.matches(',').count();
+    let ends_well = matches!(row.as_bytes(), [.., b'.', b'0'..=b'9'] | [.., b',', b',']);
+    if has_every_cell && ends_well { None } else { Some(start) }
+}
+
 pub(crate) struct Behaviour {
     stage: Arc<Stage>,
     is_listed: bool,
@@ -67,9 +100,8 @@ pub(crate) struct Behaviour {
 
 impl Behaviour {
     pub(crate) fn new(society: &Society) -> Self {
-        let rows = format!("time,agent,side,{},{}\n", OWN_COLUMNS.join(","), WAYS.join(","));
         let is_listed = society.agents().count() <= MAX_LISTED_AGENTS;
-        Self { stage: society.setting.stage.clone(), is_listed, shots: BTreeMap::new(), rows }
+        Self { stage: society.setting.stage.clone(), is_listed, shots: BTreeMap::new(), rows: heading_line() }
     }
 
     fn add_row(&mut self, body: &Body, scene: &Scene) {
@@ -115,7 +147,8 @@ impl Behaviour {
             foes.for_each(|foe| note((USE + 1, foe.position)));
             scene.items.iter().filter(|item| item.is_there).for_each(|item| note((USE + 2, item.position)));
             let bases = space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
-            bases.for_each(|base| note((USE + 3 + usize::from(base.side != Some(body.side)), base.position)));
+            bases
+                .for_each(|base| note((OWN_BASE + usize::from(base.side != Some(body.side)), base.position)));
         }
         ways.into_iter().for_each(|metres| add_tenths(rows, metres));
         rows.push('\n');
