@@ -9,7 +9,7 @@ from typing import Any
 try:
     import numpy as np
     from gymnasium import spaces
-    from gymnasium.utils import EzPickle
+    from gymnasium.utils import EzPickle, seeding
     from numpy.typing import ArrayLike, NDArray
     from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 except ModuleNotFoundError as error:
@@ -25,8 +25,10 @@ __all__ = ["SocietyEnv", "parallel_env"]
 Observations = dict[str, NDArray[np.float32]]
 Infos = dict[str, dict[str, Json]]
 
-_PROTOCOL = 1
+_PROTOCOL = 2
 _CHOICES = 4
+# Seeds that are drawn stay below this, so that every reader of JSON gets them exactly.
+_DRAWN_SEEDS = 2**53
 
 
 class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  # type: ignore[misc]
@@ -46,6 +48,11 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
     Attributes:
         features: For each agent, the name of each number of its observations.
         claims: The kind and subject that each of a reporter's last choices reports, after 0 for none.
+        state_features: The name of each number of `state`.
+        state_space: The space that `state` is in.
+
+    A pickle or a copy is a new environment with the same arguments. It does not inherit `np_random`, so
+    that copies play different episodes.
     """
 
     metadata = {"name": "greenroom_v0", "render_modes": ["rgb_array"], "render_fps": 10}
@@ -65,6 +72,9 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(f'there is no render_mode {render_mode!r}: give "rgb_array", or none')
+        set = dict(set or {})  # Copies are made from this, whatever becomes of the caller's.
+        if "seed" in set:
+            raise InputError("an environment takes no `seed` in `set`: pass it to reset(seed=...)")
         keys: dict[str, Json] = {
             "groups": [groups] if isinstance(groups, str) else [str(group) for group in groups or ()],
             "repeat": _whole("repeat", repeat, 32),
@@ -75,10 +85,11 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         if society is not None and Path(society).is_file() and Path(society).suffix:
             society = Path(society).absolute()  # A copy may be made in another folder.
         EzPickle.__init__(self, society, set=set, render_mode=render_mode, program=program, **keys)
-        settings = [(key, to_toml(value)) for key, value in (set or {}).items()]
+        settings = [(key, to_toml(value)) for key, value in set.items()]
         self._worker = Worker(program, "environment-worker")
         brief = {"protocol": _PROTOCOL, "society": society and os.fspath(society), "set": settings, **keys}
-        agents = {agent["name"]: agent for agent in self._worker.ask(brief)[0]["agents"]}
+        description, _ = self._worker.ask(brief)
+        agents = {agent["name"]: agent for agent in description["agents"]}
 
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": 10 / repeat}
@@ -95,6 +106,29 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         self.action_spaces = {name: spaces.MultiDiscrete(sizes) for name, sizes in self._choices.items()}
         ends = [0, *itertools.accumulate(map(len, self.features.values()))]
         self._slices = dict(zip(agents, map(slice, ends, ends[1:])))
+        self.state_features: list[str] = description["state"]
+        self.state_space = spaces.Box(-1, 1, (len(self.state_features),), np.float32)
+        self._np_random: np.random.Generator | None = None
+        self._np_random_seed = -1
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """The generator of the episodes' seeds. Unless `reset` seeds it, the system's entropy does."""
+        if self._np_random is None:
+            self._np_random, self._np_random_seed = seeding.np_random()
+        return self._np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random = generator
+        self._np_random_seed = -1
+
+    @property
+    def np_random_seed(self) -> int:
+        """The seed of `np_random`, or -1 if that was set directly."""
+        if self._np_random is None:
+            self._np_random, self._np_random_seed = seeding.np_random()
+        return self._np_random_seed
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -105,15 +139,21 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """Starts a run. Without a seed it takes the one after the last, and at first the society's.
+        """Starts a run.
+
+        With a seed, it plays that seed and seeds `np_random` with it. Without one, it draws the run's
+        seed from `np_random`.
 
         ``options={"out": FOLDER}`` keeps its records and its replay, in a new or empty folder.
         """
-        out, self.agents = (options or {}).get("out"), []
-        request = {
-            "seed": None if seed is None else _whole("seed", seed, 64),
-            "out": out and str(Path(out).absolute()),
-        }
+        self.agents = []
+        if seed is None:
+            seed = int(self.np_random.integers(_DRAWN_SEEDS))
+        else:
+            seed = _whole("seed", seed, 64)
+            self._np_random, self._np_random_seed = seeding.np_random(seed)
+        out = (options or {}).get("out")
+        request = {"seed": seed, "out": out and str(Path(out).absolute())}
         _, numbers = self._worker.ask({"reset": request})
         self.agents = list(self.possible_agents)
         return self._observations(numbers), {agent: {} for agent in self.agents}
@@ -135,7 +175,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
             self.agents = []
             if failures := summary.pop("failures"):
                 causes = (f"{one['agent'] or 'the world'} failed: {one['cause']}" for one in failures)
-                raise GreenroomError("\n".join(causes))
+                raise GreenroomError("\n".join([*causes, f"the episode's seed was {summary['seed']}"]))
         return (
             self._observations(numbers),
             dict(zip(agents, answer["rewards"])),
@@ -143,6 +183,11 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
             dict.fromkeys(agents, bool(summary) and not is_decided),
             {agent: dict(summary) for agent in agents},
         )
+
+    def state(self) -> NDArray[np.float32]:
+        """The whole world as one row of numbers, for a central critic. `state_features` names them."""
+        _, numbers = self._worker.ask("state")
+        return np.frombuffer(numbers, "<f4")
 
     def percept(self, agent: str) -> dict[str, Json]:
         """All that an agent senses now, for features or rewards of your own."""

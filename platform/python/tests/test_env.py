@@ -1,6 +1,8 @@
 """The PettingZoo environment."""
 
 import contextlib
+import copy
+import json
 import pickle
 import subprocess
 import sys
@@ -8,7 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pettingzoo.test import parallel_api_test, parallel_seed_test
+import supersuit
+from gymnasium.utils import seeding
+from pettingzoo.test import parallel_api_test, parallel_seed_test, state_test
+from pettingzoo.utils import parallel_to_aec
 
 import greenroom
 from greenroom.env import parallel_env
@@ -55,13 +60,99 @@ def test_pettingzoos_own_tests_pass(game):
 
     parallel_api_test(make(), num_cycles=300)
     parallel_seed_test(make)
+    state_test(parallel_to_aec(make()), make())
 
 
-def test_a_seed_gives_one_episode_and_the_next_reset_takes_the_next_seed():
-    env = parallel_env(groups="red", set={"world.duration": "30s"}, repeat=2)
-    digests = [play(env, runner, seed)[1][2]["red-1"]["digest"] for seed in (None, None, 8, 7)]
-    assert digests[0] == digests[3] != digests[1] == digests[2]
-    assert play(pickle.loads(pickle.dumps(env)), runner, 7)[1][2]["red-1"]["digest"] == digests[0]
+def brief_matches():
+    """An environment whose episodes are one step long."""
+    return parallel_env(groups="red", set={"world.duration": "2s"}, repeat=20)
+
+
+def last_info(env, seed=None):
+    env.reset(seed=seed)
+    return env.step({})[4]["red-1"]
+
+
+def test_a_seed_plays_that_seed_and_fixes_the_episodes_after_it(tmp_path):
+    env = brief_matches()
+    first, again, other = (
+        [last_info(env, start), last_info(env), last_info(env)] for start in (7, np.int64(7), 8)
+    )
+    assert first == again
+    assert len({info["digest"] for info in first + other}) == 6
+    assert last_info(env, first[2]["seed"]) == first[2]
+    env.reset(seed=7, options={"out": tmp_path})
+    env.step({})
+    assert json.loads((tmp_path / "run.json").read_text())["seed"] == first[0]["seed"] == 7
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_vectorised_copies_play_different_matches(seed):
+    copies = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(brief_matches()), 4)
+    copies.reset(seed=seed)
+    rounds = [copies.step(np.zeros((12, 4), int))[4] for _ in range(10)]
+    copies.close()
+    assert len({info["digest"] for infos in rounds for info in infos}) == 40
+
+
+def test_unseeded_environments_and_copies_of_a_seeded_one_play_their_own_episodes():
+    original = brief_matches()
+    seeded = last_info(original, 7)
+    copies = [pickle.loads(pickle.dumps(original)), copy.deepcopy(original), copy.copy(original)]
+    envs = [original, *copies, brief_matches(), brief_matches()]
+    assert len({last_info(env)["digest"] for env in envs}) == len(envs)
+    assert all(last_info(env, 7) == seeded for env in copies)
+
+
+def test_np_random_is_as_gymnasium_specifies():
+    env = brief_matches()
+    entropy = env.np_random_seed
+    assert env.np_random.random() == seeding.np_random(entropy)[0].random()
+    env.reset(seed=5)
+    assert env.np_random.random() == seeding.np_random(5)[0].random()
+    generator = env.np_random
+    env.reset()
+    assert env.np_random is generator and env.np_random_seed == 5
+    seeds = []
+    for _ in range(2):
+        env.np_random = np.random.default_rng(3)
+        seeds.append(last_info(env)["seed"])
+    assert seeds[0] == seeds[1] and env.np_random_seed == -1
+
+
+def test_supersuit_skips_a_random_number_of_frames():
+    env = supersuit.frame_skip_v0(parallel_env(groups="red"), (2, 5))
+    env.reset(seed=1)
+    env.step(dict.fromkeys(env.agents, np.zeros(4, int)))
+    assert 0.2 <= env.unwrapped.percept("red-1")["time"] <= 0.5
+
+
+def test_the_state_has_what_no_learner_sees(tmp_path):
+    rows = ["R.r..#..b.B", ".....#.....", ".....#.....", ".....#.....", "..........."]
+    env = duel(tmp_path, rows, **{"world.duration": "1s"})
+    with pytest.raises(greenroom.InputError, match="reset"):
+        env.state()
+    env.reset(seed=1)
+    while env.agents:
+        env.step({"blue-1": [0, 1, 0, 0]})
+        state = dict(zip(env.state_features, env.state(), strict=True))
+        x, y, _ = env.percept("blue-1")["body"]["position"]
+        assert [state["body.blue-1.x"], state["body.blue-1.y"]] == pytest.approx([x / 11, y / 5], abs=0.001)
+    assert env.percept("red-1")["sightings"] == []
+    assert state["game.time"] == state["body.red-1.health"] == state["object.blue-flag.is-home"] == 1
+    assert state["object.blue-flag.x"] == pytest.approx(10.5 / 11)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_state_has_every_body_and_item_on_each_generated_map(game):
+    env = parallel_env(groups="red", set={"world.game": game, "world.map": "generated"})
+    for seed in range(3):
+        env.reset(seed=seed)
+        assert env.state_space.contains(env.state())
+        state = dict(zip(env.state_features, env.state(), strict=True))
+        assert state["body.blue-3.alive"] == state["body.reporters-1.alive"] == 1
+        items = [value for name, value in state.items() if name.startswith("item.") and "present" in name]
+        assert items and all(items)
 
 
 def test_players_earn_their_sides_lead_and_one_policy_serves_either_side(tmp_path):
@@ -142,6 +233,7 @@ def test_a_rendering_shows_the_bodies_where_they_are():
         ({"groups": "red", "nearest": 1.5}, "nearest"),
         ({"groups": "red", "claims": True}, "for reporters"),
         ({"groups": "red", "render_mode": "human"}, "rgb_array"),
+        ({"groups": "red", "set": {"seed": 3}}, "reset"),
         ({"groups": "red", "set": {"world.gaem": "ctf"}}, "game"),
         ({"groups": "red", "set": {"agents.red.spawn_limit": 1}}, "spawn_limit"),
     ],

@@ -9,6 +9,7 @@ use super::compass::Compass;
 use super::learner::{Choice, Seat};
 use super::observation::{Sheet, View};
 use super::rewards::Rewards;
+use super::state::StateLayout;
 use super::{Answer, picture};
 use crate::{Console, Error, Run, RunOptions, Society};
 
@@ -74,7 +75,12 @@ impl<'a> Episode<'a> {
             head["is_decided"] = last.is_over.into();
             if let Ok(run) = std::mem::replace(&mut self.run, Err(last)) {
                 let summary = run.finish()?;
-                head["summary"] = json!({ "metrics": summary.metrics, "digest": summary.digest, "failures": summary.failures });
+                head["summary"] = json!({
+                    "seed": summary.seed,
+                    "metrics": summary.metrics,
+                    "digest": summary.digest,
+                    "failures": summary.failures,
+                });
             }
         }
         Ok(self.observe(head))
@@ -87,7 +93,7 @@ impl<'a> Episode<'a> {
             Episode::scene(&self.run).perceive(seat.agent, &setting.stage, &mut self.percept);
             view.observe(&self.percept, setting, self.compass, &mut sheet);
         }
-        (head, sheet.values.into_iter().flat_map(f32::to_le_bytes).collect())
+        (head, sheet.into_bytes())
     }
 
     pub(super) fn percept(&mut self, seat: usize) -> Option<&Percept> {
@@ -97,6 +103,12 @@ impl<'a> Episode<'a> {
             &mut self.percept,
         );
         Some(&self.percept)
+    }
+
+    pub(super) fn state(&self, layout: &StateLayout) -> Answer {
+        let mut sheet = Sheet::default();
+        layout.write(Episode::scene(&self.run), &self.society.setting, &mut sheet);
+        (json!({}), sheet.into_bytes())
     }
 
     pub(super) fn draw(&self) -> Answer {

@@ -9,6 +9,7 @@ mod learner;
 mod observation;
 mod picture;
 mod rewards;
+mod state;
 
 use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
@@ -22,12 +23,13 @@ use serde_json::{Value, json};
 use self::compass::Compass;
 use self::episode::Episode;
 use self::learner::{Choice, Seat};
+use self::state::StateLayout;
 use crate::study::worker::MARK;
 use crate::{Error, Platform, Recipe, Society};
 
 /// The hidden command that starts one.
 pub(crate) const COMMAND: &str = "environment-worker";
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 /// The number of the request in hand.
 static NUMBER: AtomicU64 = AtomicU64::new(0);
@@ -50,9 +52,10 @@ struct Brief {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Request {
-    Reset { seed: Option<u64>, out: Option<PathBuf> },
+    Reset { seed: u64, out: Option<PathBuf> },
     Step(Vec<Choice>),
     Percept(usize),
+    State,
     Render,
 }
 
@@ -62,19 +65,20 @@ pub(crate) fn serve(platform: &Platform) -> Result<(), Error> {
     let Some(brief) = receive::<Brief>()? else { return Ok(()) };
     let opened = prepare(platform, &brief, None).and_then(|society| {
         society.warnings().iter().for_each(|warning| tracing::warn!("{}", crate::files::printable(warning)));
-        Ok((society.seed, learner::seats(&society, &brief)?, society.inputs))
+        Ok((learner::seats(&society, &brief)?, society))
     });
-    let (mut next_seed, seats, inputs) = match opened {
+    let (seats, first_society) = match opened {
         Ok(opened) => opened,
         Err(problem) => return send(Err(problem.into())),
     };
-    send(Ok((json!({ "agents": seats.iter().map(Seat::describe).collect::<Vec<_>>() }), Vec::new())))?;
+    let layout = StateLayout::new(&first_society);
+    let agents: Vec<Value> = seats.iter().map(Seat::describe).collect();
+    send(Ok((json!({ "agents": agents, "state": layout.features(&first_society.setting) }), Vec::new())))?;
+    let inputs = first_society.inputs;
     let (mut compass, mut request) = (Compass::default(), receive()?);
     while let Some(asked) = request.take() {
         let played = match asked {
             Request::Reset { seed, out } => {
-                let seed = seed.unwrap_or(next_seed);
-                next_seed = seed.wrapping_add(1);
                 prepare(platform, &brief, Some(seed)).map_err(Error::from).and_then(|mut society| {
                     if let Some((file, _)) =
                         inputs.iter().find(|(file, hash)| society.inputs.get(*file) != Some(hash))
@@ -84,7 +88,7 @@ pub(crate) fn serve(platform: &Platform) -> Result<(), Error> {
                         return Err(problem.help("undo that, or make a new environment").into());
                     }
                     learner::recast(platform, &mut society, &seats)?;
-                    play(Episode::start(&society, &seats, &mut compass, brief.repeat, out)?)
+                    play(Episode::start(&society, &seats, &mut compass, brief.repeat, out)?, &layout)
                 })
             }
             _ => Err(episode::needs_reset().into()),
@@ -96,7 +100,7 @@ pub(crate) fn serve(platform: &Platform) -> Result<(), Error> {
 
 fn prepare(platform: &Platform, brief: &Brief, seed: Option<u64>) -> Result<Society, Problem> {
     if brief.protocol != PROTOCOL {
-        return Err(Problem::new("the Python package is newer than this program")
+        return Err(Problem::new("the Python package and this program are of different versions")
             .help("install both from one checkout"));
     }
     Problem::check_range("repeat", brief.repeat, 1..=10_000)?;
@@ -108,7 +112,7 @@ fn prepare(platform: &Platform, brief: &Brief, seed: Option<u64>) -> Result<Soci
 }
 
 /// Gives the request that ends the episode, if there is one.
-fn play(mut episode: Episode) -> Result<Option<Request>, Error> {
+fn play(mut episode: Episode, layout: &StateLayout) -> Result<Option<Request>, Error> {
     send(Ok(episode.observe(json!({}))))?;
     loop {
         match receive()? {
@@ -116,6 +120,7 @@ fn play(mut episode: Episode) -> Result<Option<Request>, Error> {
             Some(Request::Percept(seat)) => {
                 send(Ok((json!({ "percept": episode.percept(seat) }), Vec::new())))?
             }
+            Some(Request::State) => send(Ok(episode.state(layout)))?,
             Some(Request::Render) => send(Ok(episode.draw()))?,
             last => return episode.abandon().map(|()| last),
         }

@@ -17,15 +17,39 @@ const PROBES_METRES: [f32; 5] = [0.5, 1.0, 2.0, 4.0, 8.0];
 const DIRECTIONS: [&str; 8] =
     ["ahead", "ahead-right", "right", "back-right", "back", "back-left", "left", "ahead-left"];
 /// What has no upper bound is a half at these.
-const HALF_AT_SCORE: f32 = 10.0;
-const HALF_AT_METRES: f32 = 20.0;
+pub(super) const HALF_AT_SCORE: f32 = 10.0;
+pub(super) const HALF_AT_METRES: f32 = 20.0;
 const HALF_AT_SHOTS: f32 = 10.0;
 
 /// One code writes both the numbers and their names, so that the two cannot differ.
 #[derive(Default)]
 pub(super) struct Sheet {
-    pub(super) values: Vec<f32>,
+    values: Vec<f32>,
     names: Option<Vec<String>>,
+}
+
+impl Sheet {
+    /// A sheet that keeps the name of each number.
+    pub(super) fn named() -> Self {
+        Self { values: Vec::new(), names: Some(Vec::new()) }
+    }
+
+    pub(super) fn put(&mut self, whose: impl Display, what: impl Display, value: impl Into<f32>) {
+        let value: f32 = value.into();
+        self.values.push(if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) });
+        if let Some(names) = &mut self.names {
+            names.push(format!("{whose}.{what}"));
+        }
+    }
+
+    pub(super) fn into_names(self) -> Vec<String> {
+        self.names.unwrap_or_default()
+    }
+
+    /// The numbers, as little-endian floats.
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.values.into_iter().flat_map(f32::to_le_bytes).collect()
+    }
 }
 
 /// The layout of one side's observations.
@@ -65,9 +89,9 @@ impl View {
     }
 
     pub(super) fn features(&self, setting: &Setting) -> Vec<String> {
-        let mut sheet = Sheet { names: Some(Vec::new()), ..Sheet::default() };
+        let mut sheet = Sheet::named();
         self.observe(&Percept::default(), setting, &mut Compass::default(), &mut sheet);
-        sheet.names.unwrap_or_default()
+        sheet.into_names()
     }
 
     pub(super) fn observe(
@@ -138,15 +162,13 @@ fn label(stage: &Stage, viewer: Side) -> Vec<(String, Object)> {
     objects.chunk_by(|a, b| class(a) == class(b)).flat_map(|alike| alike.iter().zip(1..).map(name)).collect()
 }
 
-fn squash(value: f32, half_at: f32) -> f32 {
+pub(super) fn squash(value: f32, half_at: f32) -> f32 {
     value / (value.abs() + half_at)
 }
 
 impl<'a> Glance<'a> {
     fn put(&mut self, whose: impl Display, what: impl Display, value: impl Into<f32>) {
-        let value: f32 = value.into();
-        self.sheet.values.push(if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) });
-        self.sheet.names.iter_mut().for_each(|names| names.push(format!("{whose}.{what}")));
+        self.sheet.put(whose, what, value);
     }
 
     /// A level vector, by how much of it is ahead and how much to the right.
