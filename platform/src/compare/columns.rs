@@ -129,7 +129,8 @@ impl Survey {
         Ok(survey)
     }
 
-    /// Every column of numbers that is not an identifier. There is a warning for each other column that has digits.
+    /// Every column of numbers that is not an identifier. There is a warning for each other column that has
+    /// digits.
     pub(super) fn indicators(&self, sheet: &Spreadsheet) -> Vec<usize> {
         let mut indicators = Vec::new();
         let mut suspects = Vec::new();
@@ -161,7 +162,8 @@ impl Survey {
                 indicators.push(column);
             }
         }
-        // A file has something to compare, so a column that only looks like a count is the indicator if nothing else is.
+        // A file has something to compare, so a column that only looks like a count is the indicator if
+        // nothing else is.
         if indicators.is_empty() && suspects.len() == 1 {
             return suspects;
         }

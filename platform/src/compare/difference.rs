@@ -86,11 +86,18 @@ impl Difference {
         }
     }
 
-    /// The agent with the higher line, or if neither is higher, the steeper, by these p-values of level and slope.
+    /// The agent with the higher line, or if neither is higher, the steeper, by these p-values of level and
+    /// slope.
     fn winner(&self, p_values: &[Option<f64>]) -> Option<String> {
         let mut gaps = [self.level, self.slope].into_iter().zip(p_values);
         let (gap, _) = gaps.find(|(_, p)| p.is_some_and(|p| p < SIGNIFICANT))?;
-        Some(self.agents[usize::from(gap.difference? < 0.0)].clone())
+        let difference = gap.difference?;
+        // A line that is lower by the same amount in every match has no test of its level, but is not the
+        // stronger.
+        if self.level.p.is_none() && self.level.difference? * difference < 0.0 {
+            return None;
+        }
+        Some(self.agents[usize::from(difference < 0.0)].clone())
     }
 }
 
@@ -98,8 +105,8 @@ impl Difference {
 pub(super) fn judge(differences: &mut [Difference]) {
     let family: Vec<Option<f64>> = differences.iter().flat_map(|pair| [pair.level.p, pair.slope.p]).collect();
     for (pair, corrected) in differences.iter_mut().zip(holm(&family).chunks(2)) {
-        // Correcting for other pairs may leave a verdict unproven. It must not hand it from the higher line to a
-        // lower but steeper one.
+        // Correcting for other pairs may leave a verdict unproven. It must not hand it from the higher line
+        // to a lower but steeper one.
         let winner_alone = pair.winner(&holm(&[pair.level.p, pair.slope.p]));
         if pair.winner(corrected) == winner_alone {
             pair.stronger = winner_alone;
@@ -109,7 +116,8 @@ pub(super) fn judge(differences: &mut [Difference]) {
     }
 }
 
-/// A line through a short match says nothing of later times, so all matches are cut to the times that they share.
+/// A line through a short match says nothing of later times, so all matches are cut to the times that they
+/// share.
 fn shared_times(one: &AgentSeries, other: &AgentSeries) -> Option<[f64; 2]> {
     if one.matches.is_empty() || other.matches.is_empty() {
         return None;
@@ -124,11 +132,13 @@ fn shared_times(one: &AgentSeries, other: &AgentSeries) -> Option<[f64; 2]> {
 }
 
 impl Gap {
-    /// A paired t-test or Welch's. Either divides by the scatter, so there is no test if that is only `rounding`.
+    /// A paired t-test or Welch's. Either divides by the scatter, so there is no test if that is only
+    /// `rounding`.
     fn between(first: &[f64], second: &[f64], paired: bool, rounding: f64) -> Self {
         let one = sample_of(first);
         let other = sample_of(second);
         let difference = one.mean().zip(other.mean()).map(|(one, other)| one - other);
+        let difference = difference.map(|gap| if gap.abs() > rounding { gap } else { 0.0 });
         let mut p = None;
         if paired {
             let differences: Vec<f64> = first.iter().zip(second).map(|(one, other)| one - other).collect();

@@ -1,4 +1,5 @@
-//! Which of some agents has the stronger preference, from an indicator over time: Machado et al., section 5.1.
+//! Which of some agents has the stronger preference, from an indicator over time: Machado et al., section
+//! 5.1.
 
 mod columns;
 mod difference;

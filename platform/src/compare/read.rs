@@ -1,6 +1,6 @@
 //! Reading indicators by agent, match and time from CSV files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use greenroom_world::Problem;
@@ -13,10 +13,11 @@ use crate::spreadsheet::{AgentFilter, Label, Labels, Layout, Spreadsheet};
 
 /// As many as a chart has colours.
 const MAX_AGENTS: usize = 8;
-// These limits are on what was asked for, in all files together. They keep a comparison within 4 GB of memory.
+// These limits are on what was asked for, in all files together. They keep a comparison within 4 GB of
+// memory.
 const MAX_ROWS: usize = 20_000_000;
 /// Rows times indicators.
-const MAX_VALUES: usize = 130_000_000;
+const MAX_VALUES: usize = 100_000_000;
 /// A match counts once for each agent in it.
 const MAX_MATCHES: usize = 1_000_000;
 /// Indicators times periods.
@@ -43,7 +44,8 @@ pub(crate) struct Data {
 
 /// What was asked for of one file.
 struct Table {
-    /// Each indicator's name, and its value in each row. A missing value is NaN, which takes half the memory of `None`.
+    /// Each indicator's name, and its value in each row. A missing value is NaN, which takes half the memory
+    /// of `None`.
     columns: Vec<(String, Vec<f64>)>,
     /// For each agent and match, the time and the index of each of its rows, in order of time.
     matches: BTreeMap<(Label, Label), Vec<(f64, usize)>>,
@@ -85,7 +87,7 @@ pub(crate) fn read(files: &[PathBuf], layout: &Layout, wanted: &Wanted) -> Resul
 
 /// A match that was counted twice would make the tests too sure.
 fn check_different(files: &[PathBuf]) -> Result<(), Problem> {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for file in files {
         let path = behaviour::file_at(file)?;
         if !seen.insert(path.canonicalize().unwrap_or(path)) {
@@ -182,7 +184,7 @@ impl Data {
         while let Some(row) = rows.next_row()? {
             let Some(agent) = agents.select(&row)? else { continue };
             let index = lines.len();
-            lines.push(row.line);
+            lines.push(row.line as u32);
             let mut has_value = false;
             for (place, &column) in columns.iter().enumerate() {
                 let number = row.number(column, mark)?;
@@ -222,8 +224,9 @@ impl Data {
         for (file, table) in self.tables.iter().enumerate() {
             let Some((_, values)) = table.columns.iter().find(|(own, _)| own == name) else { continue };
             for ((agent, game), rows) in &table.matches {
-                let mut series: Series = rows.iter().map(|&(time, index)| (time, values[index])).collect();
-                series.retain(|(_, value)| !value.is_nan());
+                let filled = || rows.iter().filter(|&&(_, index)| !values[index].is_nan());
+                let mut series = Series::with_capacity(filled().count());
+                series.extend(filled().map(|&(time, index)| (time, values[index])));
                 let id = MatchId { file, name: game.clone() };
                 indicator.agents.entry(agent.clone()).or_default().push((id, series));
             }
@@ -234,16 +237,15 @@ impl Data {
 
 impl Table {
     /// `lines` has the line of the file for each row.
-    fn sort_by_time(&mut self, sheet: &Spreadsheet, lines: &[usize]) -> Result<(), Problem> {
+    fn sort_by_time(&mut self, sheet: &Spreadsheet, lines: &[u32]) -> Result<(), Problem> {
         for ((agent, _), rows) in &mut self.matches {
-            rows.shrink_to_fit();
             rows.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
             if let Some(twins) = rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
                 let earlier = lines[twins[0].1];
                 let message =
                     format!("`{agent}` has two rows for this time of one match, here and on line {earlier}");
                 return Err(sheet
-                    .problem_on_line(lines[twins[1].1], message)
+                    .problem_on_line(lines[twins[1].1] as usize, message)
                     .help("remove one, or name the column that tells matches apart with --match-column")
                     .also(sheet.list_headings()));
             }

@@ -68,18 +68,20 @@ fn means_of(matches: &[(&MatchId, &[Point])]) -> Series {
         points.extend_from_slice(own);
     }
     points.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1)));
-    let at_each_time = || points.chunk_by(|one, other| one.0 == other.0);
-    let mut means = Series::with_capacity(at_each_time().count());
-    for at_one_time in at_each_time() {
-        let mut sample = Sample::default();
-        for &(_, value) in at_one_time {
-            sample.add(value);
-        }
-        if let Some(mean) = sample.mean() {
-            means.push((at_one_time[0].0, mean));
+    // The means overwrite the points, since a second copy of a long series takes much memory.
+    let mut count = 0;
+    let mut sample = Sample::default();
+    for index in 0..points.len() {
+        let (time, value) = points[index];
+        sample.add(value);
+        let is_last_at_its_time = points.get(index + 1).is_none_or(|(next, _)| *next != time);
+        if is_last_at_its_time && let Some(mean) = std::mem::take(&mut sample).mean() {
+            points[count] = (time, mean);
+            count += 1;
         }
     }
-    means
+    points.truncate(count);
+    points
 }
 
 /// A negative value keeps its sign.
@@ -96,7 +98,8 @@ pub(super) fn fit(points: &[Point], root: u32, origin: f64, student: &mut Studen
     regression.fit(student)
 }
 
-/// The root with the highest sum of R² for these agents. They need one root, or their lines could not be compared.
+/// The root with the highest sum of R² for these agents. They need one root, or their lines could not be
+/// compared.
 pub(super) fn straightest_root(agents: &[&AgentSeries]) -> u32 {
     let straightness = |root| agents.iter().filter_map(|agent| agent.fit(root).r_squared).sum::<f64>();
     let mut best = 1;

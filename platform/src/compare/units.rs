@@ -6,8 +6,8 @@ use greenroom_world::{Location, Problem};
 
 use crate::spreadsheet::{Number, PERCENT, Row};
 
-/// A plain number that is so many times the largest percentage is nearer to being a percentage without its sign
-/// than to being a share: beside 22%, 2.2 is as far from 22 as from 0.22.
+/// A plain number that is so many times the largest percentage is nearer to being a percentage without its
+/// sign than to being a share: beside 22%, 2.2 is as far from 22 as from 0.22.
 const UNSIGNED_PERCENTAGE_RATIO: f64 = 10.0;
 
 #[derive(Default)]

@@ -32,7 +32,8 @@ struct Columns {
 #[derive(Default)]
 struct Sides {
     members: BTreeMap<Label, BTreeSet<Label>>,
-    /// For a side and a second, one or two of the players who were at home. Two show that each has a mate there.
+    /// For a side and a second, one or two of the players who were at home. Two show that each has a mate
+    /// there.
     at_home: BTreeMap<(Label, i64), (Label, Option<Label>)>,
 }
 

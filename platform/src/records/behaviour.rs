@@ -83,8 +83,8 @@ fn torn_row(text: &str) -> Option<usize> {
     if row.is_empty() || !text.starts_with(&headings) {
         return None;
     }
-    // An editor may only have dropped the last line break. A whole row ends with the distances to the two bases,
-    // which have one decimal, or are both empty.
+    // An editor may only have dropped the last line break. A whole row ends with the distances to the two
+    // bases, which have one decimal, or are both empty.
     let has_every_cell = row.matches(',').count() >= headings.matches(',').count();
     let ends_well = matches!(row.as_bytes(), [.., b'.', b'0'..=b'9'] | [.., b',', b',']);
     if has_every_cell && ends_well { None } else { Some(start) }

@@ -33,8 +33,8 @@ pub(super) struct HeadingRow {
     pub(super) has_agent: bool,
 }
 
-/// The first row with the headings of both the agent and the time. Failing that, it is the likeliest row, so that
-/// an error can list its headings.
+/// The first row with the headings of both the agent and the time. Failing that, it is the likeliest row, so
+/// that an error can list its headings.
 pub(super) fn find(text: &str, layout: &Layout) -> HeadingRow {
     // The size of the rows has not been checked yet, so only the start of the file is parsed.
     let searched = (0..=text.len().min(2 * MAX_ROW_BYTES)).rev().find_map(|end| text.get(..end));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use greenroom_world::Problem;
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthChar;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -23,17 +24,21 @@ fn composed(text: &str) -> Label {
     text.nfc().collect::<String>().into()
 }
 
-/// A name without the differences that are likely to be slips: case, width, spacing, invisible characters, a last
-/// full stop, and the ways to write one whole number.
+/// A name without the differences that are likely to be slips: case, width, spacing, invisible characters, a
+/// last full stop, and the ways to write one whole number.
 fn folded(text: &str) -> String {
-    let visible: String =
-        text.nfkc().filter(|letter| letter.width() != Some(0) || letter.is_alphabetic()).collect();
+    let visible: String = text.nfkc().filter(|&letter| !is_invisible(letter)).collect();
     let words = visible.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let whole = words.strip_suffix(".0").unwrap_or(&words);
     if whole.bytes().all(|byte| byte.is_ascii_digit()) {
         return whole.trim_start_matches('0').to_owned();
     }
     words.trim_end_matches('.').to_owned()
+}
+
+/// Accents and vowel signs have no width of their own either, but they tell names apart.
+fn is_invisible(letter: char) -> bool {
+    letter.width().unwrap_or(0) == 0 && !letter.is_whitespace() && !is_combining_mark(letter)
 }
 
 fn maybe_same(row: &Row, one: &str, other: &str) -> Problem {
@@ -90,7 +95,8 @@ impl Labels {
         Ok(label)
     }
 
-    /// Whether a cell may stand for one of the labels read so far: it is empty, or differs from one by a slip at most.
+    /// Whether a cell may stand for one of the labels read so far: it is empty, or differs from one by a slip
+    /// at most.
     pub(crate) fn may_include(&self, text: &str) -> bool {
         text.is_empty()
             || self.known.contains(text)

@@ -1,7 +1,7 @@
 //! Reading a CSV file as any spreadsheet saves it. What could mean two things is refused, never guessed.
 //!
-//! Only the file's text is kept, and its rows are parsed again on each pass. A command therefore holds only the
-//! cells that it was asked about, and a fault in any other cell does not stop it.
+//! Only the file's text is kept, and its rows are parsed again on each pass. A command therefore holds only
+//! the cells that it was asked about, and a fault in any other cell does not stop it.
 
 mod headings;
 mod labels;
@@ -181,7 +181,8 @@ impl Spreadsheet {
         Problem::new(message).at(Location::line(&self.source, line, excerpt))
     }
 
-    /// The decimal mark that these columns share. Any cell may show it, and the rows that were asked for come first.
+    /// The decimal mark that these columns share. Any cell may show it, and the rows that were asked for come
+    /// first.
     pub(crate) fn decimal(&self, columns: &[usize], agents: &mut AgentFilter) -> Result<Decimal, Problem> {
         if let Some(given) = self.given_decimal {
             return Ok(given);

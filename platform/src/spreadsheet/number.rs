@@ -79,7 +79,8 @@ fn without_brackets(text: &str) -> String {
     }
 }
 
-/// The number with a decimal point. Its thousands may be set off by the other mark or a space, but only in threes.
+/// The number with a decimal point. Its thousands may be set off by the other mark or a space, but only in
+/// threes.
 fn without_grouping(text: &str, mark: Decimal) -> Option<String> {
     let point = if mark == Decimal::Comma { ',' } else { '.' };
     let separators = if mark == Decimal::Comma { ['.', ' '] } else { [',', ' '] };

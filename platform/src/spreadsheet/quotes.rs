@@ -1,5 +1,5 @@
-//! Checking a file's quotes before it is parsed. The `csv` crate accepts any text, so a quote that was left open
-//! would silently make one cell of all the rows after it.
+//! Checking a file's quotes before it is parsed. The `csv` crate accepts any text, so a quote that was left
+//! open would silently make one cell of all the rows after it.
 
 use greenroom_world::Problem;
 
@@ -71,8 +71,9 @@ fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
     }
 }
 
-/// Two stray quotes, such as ditto marks, make a valid cell of the rows between them. Unlike a note of several
-/// lines, that cell has a row's worth of separators and numbers, and ends on a line that is as wide as a row.
+/// Two stray quotes, such as ditto marks, make a valid cell of the rows between them. Unlike a note of
+/// several lines, that cell has a row's worth of separators and numbers, and ends on a line that is as wide
+/// as a row.
 fn takes_other_rows(quoted: &str, rest: &str, delimiter: char, width: usize) -> bool {
     let Some((_, last_line)) = quoted.rsplit_once('\n') else { return false };
     let separators = |text: &str| text.matches(delimiter).count();

@@ -79,7 +79,8 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Whether the row is the headings, which joined files repeat. Other headings would change what the columns mean.
+    /// Whether the row is the headings, which joined files repeat. Other headings would change what the
+    /// columns mean.
     fn is_headings(&self, line: usize) -> Result<bool, Problem> {
         let Spreadsheet { headings, keys, .. } = self.sheet;
         // This test is for speed: nearly every row has a number for its time.

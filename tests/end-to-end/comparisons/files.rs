@@ -125,6 +125,10 @@ fn names_that_differ_only_in_normalisation_are_the_same() {
 #[test]
 fn names_that_differ_by_a_slip_are_refused_in_one_file_or_two() {
     refuses(&(clean() + "B\u{200b}o,4,1,5\n"), "", &["a.csv:20", "same as `Bo`", "B\\u{200b}o"]);
+    refuses(&(clean() + "Bo\0,4,1,5\n"), "", &["same as `Bo`"]);
+    // These Thai names differ by a tone mark, which has no width.
+    let thai = findings(&clean().replace("Ada", "ไก").replace("Bo", "ไก่"), "");
+    assert_eq!(thai[0]["differences"][0]["stronger"], "ไก่");
     refuses(&(clean() + "Ｂｏ,4,1,5\n"), "", &["same as `Bo`"]);
     refuses(&(clean() + "BO,4,1,5\n"), "--agent Ada --agent Bo", &["same as `Bo`"]);
     refuses(&(clean() + "Bo,3.0,4,5\n"), "", &["`3.0` may or may not be the same as `3`"]);
@@ -202,5 +206,5 @@ fn sizes_past_the_limits_are_refused() {
     refuses(&(clean() + ",".repeat(2 << 20).as_str()), "", &["a.csv:20", "at most 1 MB"]);
     refuses(&format!("{}{},1,1,1\n", clean(), "x".repeat(501)), "", &["a.csv:20", "at most 500 bytes"]);
     // A short row has a missing value for each indicator, so a small file can hold very many.
-    refuses(&(wide(1_000) + "Bo,2\n".repeat(130_000).as_str()), "", &["at most 130000000 values"]);
+    refuses(&(wide(1_000) + "Bo,2\n".repeat(100_000).as_str()), "", &["at most 100000000 values"]);
 }

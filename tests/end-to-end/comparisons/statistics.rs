@@ -93,3 +93,15 @@ fn parallel_lines_are_tested_by_their_level_alone() {
     assert_eq!(pair["slope"]["p"], Value::Null);
     assert!(desk.run("compare a.csv").contains("Ada has a stronger preference than Bo"));
 }
+
+#[test]
+fn a_steeper_line_is_not_the_stronger_if_it_is_always_lower() {
+    let desk = Desk::new();
+    let bo = rows("Bo", &[1, 2, 3], |game, time| 20.0 + (5.0 + 0.1 * f64::from(game)) * (time - 2.0));
+    for (height, stronger) in [(50.0, None), (20.0, Some("Bo"))] {
+        let ada = rows("Ada", &[1, 2, 3], |_, _| height);
+        let pair = first_pair(desk.write("a.csv", [HEADINGS, &ada, &bo].concat()), "");
+        assert_eq!(pair["level"]["p"], Value::Null);
+        assert_eq!(pair["stronger"].as_str(), stronger);
+    }
+}
