@@ -211,13 +211,13 @@ def test_an_observation_is_the_same_whatever_goes_on_beyond_the_percept(tmp_path
 
 def test_an_agent_that_is_not_there_yet_sees_only_the_scoreboard():
     env = parallel_env(groups="red", set={"agents.red.join": "1s"}, repeat=10)
-    assert not env.reset()[0]["red-1"].any()
+    assert not env.reset(seed=7)[0]["red-1"].any()
     assert env.step({})[0]["red-1"][env.features["red-1"].index("self.alive")] == 1
 
 
 def test_a_rendering_shows_the_bodies_where_they_are():
     env = parallel_env(groups="red", render_mode="rgb_array")
-    env.reset()
+    env.reset(seed=7)
     picture, (x, y, _) = env.render(), env.percept("red-1")["body"]["position"]
     assert picture.shape == (35 * 8, 99 * 8, 3) and picture.dtype == np.uint8
     assert picture[int(8 * y), int(8 * x)].tolist() == [200, 55, 45]
@@ -250,7 +250,7 @@ def test_a_bad_call_is_refused_and_the_environment_goes_on(tmp_path):
     (tmp_path / "mine").write_text("keep")
     with pytest.raises(greenroom.InputError, match="empty"):
         env.reset(options={"out": tmp_path})
-    env.reset()
+    env.reset(seed=7)
     for actions in [
         {"red-9": [0] * 4},
         {"red-1": [0] * 3},
