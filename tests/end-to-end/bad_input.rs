@@ -139,6 +139,7 @@ fn what_an_editor_leaves_unseen_is_named() {
 fn keys_that_would_do_nothing() {
     refuses("annotations.red-psot = false", &["my.toml:2:", "no annotation named `red-psot`", "`red-post`"]);
     refuses("world.mutators.low-gravty = false", &["my.toml:2:", "did you mean `low-gravity`"]);
+    refuses("[world.mutators.set-skill]\nwho = 'rde'", &["my.toml:2:", "`rde`", "did you mean `red`"]);
     refuses("agents.editor.wants = []", &["my.toml:2:", "publish nothing"]);
     let desk = Desk::new();
     desk.run("check troupe --set annotations.coach=false --set annotations.red-post=false");

@@ -67,6 +67,9 @@ fn a_newer_format_is_refused_for_a_file_in_the_folder_and_for_a_run_that_never_f
         for command in [
             "replay run --port 0",
             "replay run/replay.jsonl.gz --port 0",
+            "infer run/behaviour.csv",
+            "compare run/behaviour.csv",
+            "run --set agents.mediator.experience=run/experience.jsonl",
             "coverage run/events.jsonl mine.jsonl",
             "coverage mine.jsonl run/stories.jsonl --kinds kill",
         ] {

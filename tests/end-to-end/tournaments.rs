@@ -73,6 +73,18 @@ fn a_match_that_fails_does_not_count() {
 }
 
 #[test]
+fn a_match_in_which_a_role_was_restarted_does_not_count() {
+    let desk = Desk::new();
+    desk.write("oops.rhai", "fn step(cx) { if cx.tick == 3 { throw \"oops\"; } }").write(
+        "cup.toml",
+        "set = { 'world.duration' = '2s' }\n[lineups.a]\n[lineups.b]\nrole = 'script'\nfile = 'oops.rhai'",
+    );
+    let results = desk.json_of_any("tournament cup.toml");
+    assert_eq!(results["standings"][0]["played"], 0);
+    assert!(results["matches"].to_string().contains("was restarted at tick 3"), "{results}");
+}
+
+#[test]
 fn each_mistake_in_a_tournament_is_named_with_a_remedy() {
     let desk = Desk::new();
     desk.run("new mine.toml --from cup");

@@ -11,10 +11,23 @@ fn check() {
     }
 }
 
+fn rulebook() {
+    #{ players: [keys.who] }
+}
+
+// A group's agents are named GROUP-1, GROUP-2 and so on.
+fn is_in_group(id, group) {
+    if !id.starts_with(group + "-") { return false; }
+    for letter in id.sub_string(group.len() + 1) {
+        if letter !in "0123456789" { return false; }
+    }
+    true
+}
+
 fn start(field) {
     let found = false;
     for player in field.players {
-        if player.side == keys.who || player.id == keys.who || player.id.starts_with(keys.who + "-") {
+        if player.side == keys.who || player.id == keys.who || is_in_group(player.id, keys.who) {
             field.set_skill(player.id, keys.skill);
             found = true;
         }

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::output::{Output, table};
 use crate::Error;
 use crate::compare::{self, Finding, Line, Wanted};
+use crate::records::RunFolder;
 use crate::spreadsheet::Layout;
 use crate::study::report::wording::rounded;
 
@@ -48,7 +49,13 @@ pub(super) fn compare(mut args: CompareArgs) -> Result<Output, Error> {
     lines.push(args.out.map_or("Pass --out DIR for plots.".into(), |folder| {
         format!("Plots are in {} (open report.html)", folder.display())
     }));
-    Ok(Output { is_success: !findings.is_empty(), ..Output::new(lines, json!({ "findings": findings })) })
+    let mut json = json!({ "findings": findings });
+    for file in &args.files {
+        if RunFolder::open(file)?.is_some_and(|run| !run.is_complete) {
+            json["complete"] = false.into();
+        }
+    }
+    Ok(Output { is_success: !findings.is_empty(), ..Output::new(lines, json) })
 }
 
 fn describe(finding: &Finding) -> Vec<String> {

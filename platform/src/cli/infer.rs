@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::output::{Output, table};
 use crate::infer::{self, Estimate, Model};
+use crate::records::RunFolder;
 use crate::records::behaviour;
 use crate::spreadsheet::Layout;
 use crate::{Error, files};
@@ -68,5 +69,9 @@ pub(super) fn infer(args: &InferArgs) -> Result<Output, Error> {
     };
     let agents: Value =
         players.iter().map(|(agent, (_, estimates))| (*agent, of_player(estimates))).collect();
-    Ok(Output::new(lines, json!({ "agents": agents })))
+    let mut json = json!({ "agents": agents });
+    if RunFolder::open(&args.behaviour)?.is_some_and(|run| !run.is_complete) {
+        json["complete"] = false.into();
+    }
+    Ok(Output::new(lines, json))
 }

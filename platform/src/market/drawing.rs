@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use greenroom_ontology::{ConceptId, Ontology, RoleDescription};
 use maud::html;
+use unicode_width::UnicodeWidthStr;
 
 use crate::files::printable;
 
@@ -36,7 +37,7 @@ fn outline(ontology: &Ontology) -> BTreeMap<ConceptId, (usize, usize)> {
 pub(crate) fn draw(ontology: &Ontology) -> String {
     let (concepts, places) = (ontology.concepts(), outline(ontology));
     let label = |concept: ConceptId| printable(concepts.name(concept));
-    let end = |concept: ConceptId| places[&concept].0 + 18 + LETTER * label(concept).chars().count();
+    let end = |concept: ConceptId| places[&concept].0 + 18 + LETTER * label(concept).width();
     let shore = concepts.all().map(end).max().unwrap_or(LEFT) + 10;
     let caption = |role: &RoleDescription| {
         let parts: Vec<&str> = role.parts.iter().map(|&part| ontology.role(part).name.as_str()).collect();
@@ -54,8 +55,7 @@ pub(crate) fn draw(ontology: &Ontology) -> String {
     let mut roles: Vec<_> = ontology.roles().map(|role| (middle(role), role)).collect();
     roles.sort_by_key(|(y, _)| *y);
     (1..roles.len()).for_each(|next| roles[next].0 = roles[next].0.max(roles[next - 1].0 + ROW + 6));
-    let (bank, letters) =
-        (shore + GULF, |(name, notes): (String, String)| name.chars().count() + notes.chars().count() + 3);
+    let (bank, letters) = (shore + GULF, |(name, notes): (String, String)| name.width() + notes.width() + 3);
     let width = roles
         .iter()
         .map(|(_, role)| bank + 30 + LETTER * letters(caption(role)))
@@ -97,7 +97,7 @@ pub(crate) fn draw(ontology: &Ontology) -> String {
             @for (&concept, &(x, y)) in &places { circle cx=(x) cy=(y) r="3" {} text x=(x + 8) y=(y + 4) { (label(concept)) } }
             @for (y, role) in &roles {
                 @let (name, notes) = caption(role);
-                @let room = 14 + LETTER * name.chars().count();
+                @let room = 14 + LETTER * name.width();
                 rect x=(bank) y=(y - 12) width=(room) height="24" rx="5" fill="#eef4f1" stroke="#00795a" {}
                 text x=(bank + room / 2) y=(y + 4) text-anchor="middle" font-weight="bold" { (name) }
                 text x=(bank + room + 8) y=(y + 4) fill="#57606a" { (notes) }

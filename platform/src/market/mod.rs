@@ -201,7 +201,7 @@ fn provider(table: &Node, ontology: &Ontology) -> Result<(Vec<RoleId>, Advert), 
     table.check_keys(["role", "cost", "reliability", "quality", "features", "if_rejected"])?;
     let advert: Advert = Reader::new(&table.filtered(|key| key != "role")).read()?;
     advert.check().map_err(|error| {
-        let problem = ontology::explain(error, [""; 0]);
+        let problem = ontology::problem_of(error);
         let place = problem.key().and_then(|key| table.get(key)).unwrap_or(table).location();
         problem.at(place)
     })?;

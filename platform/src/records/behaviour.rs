@@ -10,10 +10,8 @@ use greenroom_world::bodies::Body;
 use greenroom_world::games::{Goal, Objective};
 use greenroom_world::spaces::Mark;
 use greenroom_world::{AgentId, ObjectState, Problem, Scene, Side, Stage};
-use serde_json::Value;
 
-use super::{Observer, Records};
-use crate::run::FORMAT;
+use super::{Observer, Records, RunFolder};
 use crate::spreadsheet::{Layout, Spreadsheet};
 use crate::{Society, files};
 
@@ -44,24 +42,16 @@ pub(crate) const OWN_BASE: usize = 8;
 
 /// The path itself, or if it is a run's folder, the file in that.
 pub(crate) fn file_at(path: &Path) -> Result<PathBuf, Problem> {
-    let summary = files::read_text(&path.join("run.json"))
-        .ok()
-        .and_then(|text| serde_json::from_str::<Value>(&text).ok());
-    match summary.and_then(|summary| summary["format"].as_u64()) {
-        Some(format) if format > FORMAT.into() => {
-            let problem = Problem::new(format!(
-                "`{}` has the format {format}, and this version reads up to {FORMAT}",
-                path.display()
-            ));
-            Err(problem.help("use a newer Greenroom"))
-        }
-        _ => Ok(if path.is_dir() { path.join(FILE) } else { path.to_owned() }),
-    }
+    RunFolder::open(path)?;
+    Ok(if path.is_dir() { path.join(FILE) } else { path.to_owned() })
 }
 
 /// Opens a CSV file, or the `behaviour.csv` of a run's folder.
 pub(crate) fn open(path: &Path, layout: &Layout) -> Result<Spreadsheet, Problem> {
     let path = file_at(path)?;
+    if let Some(run) = RunFolder::open(&path)? {
+        run.warn_if_incomplete();
+    }
     let mut text = files::read_text(&path)?;
     if let Some(start) = torn_row(&text) {
         let source = files::printable(&path.display().to_string());

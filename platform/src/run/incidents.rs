@@ -47,6 +47,7 @@ const MAX_METRICS: usize = 100_000;
 #[derive(Default)]
 pub(super) struct Incidents {
     pub(super) failures: Vec<Failure>,
+    pub(super) first_restart: Option<Failure>,
     /// Each group is warned about once for each thing, since the same may happen in every tick.
     warned: BTreeSet<(Name, &'static str)>,
     metrics: BTreeSet<Name>,
@@ -109,6 +110,11 @@ impl Incidents {
             }
             Incident::Restarted(cause) => {
                 tracing::warn!("{} is restarted at tick {tick}: {}", agent.id, printable_lines(cause));
+                self.first_restart.get_or_insert_with(|| Failure {
+                    agent: Some(agent.id),
+                    tick,
+                    cause: cause.clone(),
+                });
                 (RESTARTS, 1)
             }
             Incident::Retired(cause) => {

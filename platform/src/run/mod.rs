@@ -197,6 +197,7 @@ impl<'a> Run<'a> {
             digest,
             metrics,
             failures: incidents.failures,
+            first_restart: incidents.first_restart,
             society: society.resolved.clone(),
             inputs: society.inputs.clone(),
             agents: society.agents().cloned().collect(),

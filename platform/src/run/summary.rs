@@ -34,6 +34,9 @@ pub struct Summary {
     pub metrics: Metrics,
     /// What failed for good: agents that were retired, or the world itself.
     pub failures: Vec<Failure>,
+    /// The first failure after which an agent was restarted.
+    #[serde(skip)]
+    pub(crate) first_restart: Option<Failure>,
     /// Every key of the society, after `extends`, `--set` and defaults.
     pub society: Value,
     /// The hash of each file that the society read.
@@ -55,6 +58,15 @@ pub struct Failure {
 }
 
 impl Summary {
+    /// What befell an agent whose role failed, if any did. Such a run does not measure what it was meant to.
+    pub(crate) fn role_failure(&self) -> Option<String> {
+        if let Some(Failure { agent: Some(agent), tick, cause }) = self.failures.first() {
+            return Some(format!("{agent} was retired at tick {tick}: {cause}"));
+        }
+        let Failure { agent, tick, cause } = self.first_restart.as_ref()?;
+        Some(format!("{} was restarted at tick {tick}: {cause}", (*agent)?))
+    }
+
     /// Whether the run went the distance, with nothing failing for good.
     pub fn is_whole(&self) -> bool {
         !self.cut_short && self.failures.is_empty()

@@ -12,7 +12,7 @@ use super::Society;
 use crate::script::is_script;
 
 pub(super) fn warnings(society: &Society) -> Vec<String> {
-    let mut warnings = Vec::new();
+    let mut warnings = society.ontology_warnings.clone();
     idle_helpers(society, &mut warnings);
     hopeless_requests(society, &mut warnings);
     let setting = &society.setting;

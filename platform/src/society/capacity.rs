@@ -15,6 +15,8 @@ const MAX_AGENTS_OF_SEARCHED_OFFER: usize = 2000;
 const MAX_PAIRS_IN_RANGE: f64 = 16e6;
 /// Where a group's keys vary, each of its agents has its own copy of them all.
 const MAX_VARIED_BYTES: usize = 512 << 20;
+/// Such agents also each read their own copy of any file that the group names.
+const MAX_BYTES_READ: usize = 1 << 30;
 
 /// Checks a society whose agents are all prepared. The group with most of the agents in question is blamed.
 pub(super) fn check(cast: &Cast, stage: &Stage) -> Result<(), Problem> {
@@ -49,6 +51,15 @@ pub(super) fn check_varied_bytes(bytes: usize) -> Result<(), Problem> {
         MAX_VARIED_BYTES >> 20
     ));
     Err(problem.help("use fewer agents or smaller keys, or give all the agents the same values"))
+}
+
+/// Checks the size of all that a society has read so far.
+pub(super) fn check_bytes_read(bytes: usize) -> Result<(), Problem> {
+    if bytes <= MAX_BYTES_READ {
+        return Ok(());
+    }
+    let problem = Problem::new(format!("the society reads over {} MB of files", MAX_BYTES_READ >> 20));
+    Err(problem.help("use smaller files; where a group's keys vary, its files count once for each agent"))
 }
 
 /// How many bodies, spread evenly, make the most pairs that may be within range of each other.

@@ -153,7 +153,7 @@ impl<'a> Casting<'a> {
         let mut setup = Setup::new(self.setting, keys.side, &self.platform.parts, &loader);
         setup.group_offers = keys.offers.clone().unwrap_or_default();
         setup.advert = keys.advert.clone().unwrap_or_default();
-        setup.advert.check().map_err(|error| ontology::explain(error, [""; 0]).at_key("advert"))?;
+        setup.advert.check().map_err(|error| ontology::problem_of(error).at_key("advert"))?;
         let profile = Profile::new(self.seed, id, group.name, Name::new(&group.size.role), keys.side);
         let mut agent = (group.role.prepare)(Reader::for_agent(&group.own, individual), &mut setup, profile)?;
 

@@ -1,6 +1,6 @@
 //! The one way from a society to a file, a command, the network or a secret.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,10 +11,11 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::tree::{Node, Source, Value};
 use super::variation::is_distribution;
-use super::{Recipe, Society, layers};
+use super::{Recipe, capacity};
 use crate::Platform;
-use crate::files::{hash_file, read_text};
+use crate::files::{has_extension, hash_file, read_text};
 use crate::links::RoleCommand;
+use crate::records::RunFolder;
 
 /// How the label of a built-in text ends.
 pub(crate) const BUILT_IN: &str = " (built in)";
@@ -30,20 +31,7 @@ pub(crate) struct Files<'a> {
     pub(super) has_audience: bool,
     hashes: RefCell<BTreeMap<String, String>>,
     commands: RefCell<Vec<RoleCommand>>,
-}
-
-impl Society {
-    /// Prepares a society, and also gives the commands that its roles would start.
-    pub(crate) fn prepare_with_commands(
-        platform: &Platform,
-        recipe: &Recipe,
-    ) -> Result<(Self, Vec<RoleCommand>), Problem> {
-        let files = Files::new(platform, recipe);
-        let tree = layers::stack(recipe, &files)?;
-        let society =
-            Self::from_tree(platform, recipe, &tree, &files).map_err(|problem| tree.locate(problem))?;
-        Ok((society, files.commands.take()))
-    }
+    bytes_read: Cell<usize>,
 }
 
 impl<'a> Files<'a> {
@@ -57,6 +45,7 @@ impl<'a> Files<'a> {
             has_audience: recipe.has_audience,
             hashes: RefCell::default(),
             commands: RefCell::default(),
+            bytes_read: Cell::new(0),
         }
     }
 
@@ -68,6 +57,11 @@ impl<'a> Files<'a> {
     /// Where the file that a study or a society names is on this machine.
     pub(crate) fn locate(path: &Path) -> PathBuf {
         rooted(path)
+    }
+
+    /// The commands that the roles which were prepared would start.
+    pub(super) fn take_commands(&self) -> Vec<RoleCommand> {
+        self.commands.take()
     }
 
     pub(crate) fn hashes(&self) -> BTreeMap<String, String> {
@@ -143,10 +137,12 @@ impl<'a> Files<'a> {
                 if named_in.is_some_and(|source| !source.is_trusted) {
                     self.check_allowed(&path)?;
                 }
-                let document = Document::new(path.display().to_string(), read_text(&rooted(&path))?);
+                let document = Document::new(path.display().to_string(), read_input(&rooted(&path))?);
                 (Some(path), document)
             }
         };
+        self.bytes_read.set(self.bytes_read.get() + document.text.len());
+        capacity::check_bytes_read(self.bytes_read.get())?;
         self.note(&document.source, &document.text);
         Ok((path, document))
     }
@@ -193,10 +189,20 @@ impl<'a> Files<'a> {
     }
 }
 
+/// A record of an earlier run, such as a mediator's experience, is read by the rules of its folder's format.
+fn read_input(path: &Path) -> Result<String, Problem> {
+    if has_extension(path, "jsonl")
+        && let Some(run) = RunFolder::open(path)?
+    {
+        return run.read_text(path);
+    }
+    read_text(path)
+}
+
 /// On another machine, a study's files are unpacked beneath `GREENROOM_ROOT`, each at its own full path.
 fn rooted(path: &Path) -> PathBuf {
     match (std::env::var_os(ROOT_VARIABLE), path.strip_prefix("/")) {
-        (Some(root), Ok(rest)) => Path::new(&root).join(rest),
+        (Some(root), Ok(rest)) if !path.starts_with(&root) => Path::new(&root).join(rest),
         _ => path.to_owned(),
     }
 }

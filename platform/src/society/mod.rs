@@ -15,7 +15,6 @@ mod routes;
 mod rules;
 mod theme;
 pub(crate) mod tree;
-mod turtle;
 mod variation;
 mod vocabulary;
 mod world;
@@ -40,6 +39,7 @@ pub(crate) use world::{WorldKeys, check_event};
 use self::annotations::Annotations;
 use self::tree::{Node, Source};
 use crate::Platform;
+use crate::links::RoleCommand;
 use crate::outlets::Route;
 use crate::registry::{ObserverMaker, RulesMaker};
 
@@ -127,6 +127,10 @@ pub struct Society {
     pub(crate) resolved: Value,
     /// The hash of each file that was read.
     pub(crate) inputs: BTreeMap<String, String>,
+    /// The commands that its roles will start.
+    pub(crate) commands: Vec<RoleCommand>,
+    /// What its ontologies gave cause to say.
+    ontology_warnings: Vec<String>,
     pub(crate) observers: Vec<ObserverMaker>,
     pub(crate) routes: Vec<Route>,
 }
@@ -202,6 +206,7 @@ impl Society {
         let (cast, routes, groups) =
             groups::prepare(platform, &tree.table("agents"), &network, &setting, files, seed)
                 .map_err(|problem| problem.at_key("agents"))?;
+        references::check_players(&cast, &world.players).map_err(|problem| problem.at_key("world"))?;
 
         let mut resolved =
             json!({ "seed": seed, "world": world.resolved, "agents": groups, "network": usual_network });
@@ -218,6 +223,8 @@ impl Society {
             cast,
             resolved,
             inputs: files.hashes(),
+            commands: files.take_commands(),
+            ontology_warnings: words.warnings,
             observers: platform.observers.clone(),
             routes,
         })

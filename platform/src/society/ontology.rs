@@ -156,17 +156,7 @@ fn some_of(mut items: Vec<String>, most: usize) -> String {
     format!("{} and {} more", items[..most].join(", "), items.len() - most)
 }
 
-/// An ontology's error as a user's problem. It offers `concepts` in place of one that is unknown.
-pub(crate) fn explain(error: OntologyError, concepts: impl IntoIterator<Item = impl AsRef<str>>) -> Problem {
-    match &error {
-        OntologyError::UnknownConcept { key, name } => {
-            Problem::unknown("concept", name, concepts).at_key(key)
-        }
-        _ => problem_of(error),
-    }
-}
-
-fn problem_of(error: OntologyError) -> Problem {
+pub(crate) fn problem_of(error: OntologyError) -> Problem {
     match &error {
         OntologyError::CycleOfParts(ring) => {
             Problem::new(&error).help("remove one of these parts").at_key(&format!("roles.{}.parts", ring[0]))

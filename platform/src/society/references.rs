@@ -24,6 +24,24 @@ pub(super) fn check(cast: &Cast, mentions: &BTreeSet<Mention>) -> Result<(), Pro
     }
 }
 
+/// Each name that the rules give, with their key, is that of a side that plays, or of a player or its group.
+pub(super) fn check_players(cast: &Cast, named: &[(String, Name)]) -> Result<(), Problem> {
+    if named.is_empty() {
+        return Ok(());
+    }
+    let mut known = BTreeSet::from(Side::PLAYING.map(Side::name));
+    let newcomers = cast.nurseries.iter().flat_map(|nursery| &nursery.patterns);
+    for Blueprint { profile, .. } in cast.agents.iter().chain(newcomers) {
+        if profile.has_body && profile.side != Side::Green {
+            known.extend([profile.id.name(), profile.group]);
+        }
+    }
+    match named.iter().find(|(_, name)| !known.contains(name)) {
+        Some((key, name)) => Err(Problem::unknown("side, group or player", name.as_str(), known).at_key(key)),
+        None => Ok(()),
+    }
+}
+
 /// Each source is a group of editors, and no story can come round to the editor that published it.
 fn check_sources(everybody: &[&Profile]) -> Result<(), Problem> {
     let mut editors: BTreeMap<Name, BTreeSet<Name>> = BTreeMap::new();

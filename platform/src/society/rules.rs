@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use greenroom_agents::runtime::Loader;
 use greenroom_world::games::{Field, Rulebook, Rules};
-use greenroom_world::{Problem, Span, Time};
+use greenroom_world::{Name, Problem, Span, Time};
 use serde_json::Value;
 
 use super::Reader;
@@ -40,27 +40,35 @@ pub(super) fn game(
     (game.prepare)(&keys).map_err(|problem| problem.at_key("rules"))
 }
 
-/// In order of name, since the order of a file must change nothing. One that is `false` is left out.
+/// In order of name, since the order of a file must change nothing. One that is `false` is left out. Those
+/// whom a mutator singles out are added to `players`, each with its key.
 pub(super) fn mutators(
     platform: &Platform,
     table: &Node,
     files: &Files,
     rulebook: &mut Rulebook,
+    players: &mut Vec<(String, Name)>,
     resolved: &mut Value,
 ) -> Result<Vec<RulesMaker>, Problem> {
     table.check_table()?;
     let by_name: BTreeMap<&String, &Node> = table.entries().iter().map(|(name, keys)| (name, keys)).collect();
-    for (name, keys) in &by_name {
-        // A `false` that removes nothing is most likely a misspelt name.
-        if keys.is_false() && !keys.replaces_table {
-            platform.mutators.get(name).map_err(|problem| problem.at_key(name))?;
+    let mut rules = Vec::new();
+    for (name, keys) in by_name {
+        if keys.is_false() {
+            // A `false` that removes nothing is most likely a misspelt name.
+            if !keys.replaces_table {
+                platform.mutators.get(name).map_err(|problem| problem.at_key(name))?;
+            }
+            continue;
+        }
+        let known_players = rulebook.players.len();
+        let prepared = mutator(platform, name, keys, files, rulebook, &mut resolved[name]);
+        rules.push(prepared.map_err(|problem| problem.at_key(name))?);
+        for &player in rulebook.players.iter().skip(known_players) {
+            players.push((format!("mutators.{name}"), player));
         }
     }
-    let prepare = |(name, keys): (&String, &Node)| {
-        mutator(platform, name, keys, files, rulebook, &mut resolved[name])
-            .map_err(|problem| problem.at_key(name))
-    };
-    by_name.into_iter().filter(|(_, keys)| !keys.is_false()).map(prepare).collect()
+    Ok(rules)
 }
 
 fn mutator(

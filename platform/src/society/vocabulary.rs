@@ -14,13 +14,13 @@ use super::ontology;
 use super::tree::{Node, Source};
 use super::world::check_event;
 use super::{Reader, check_name};
-use crate::files::printable;
 
 const MAX_DEADLINE: Span = Span::seconds(30 * 86_400);
 
 pub(super) struct Vocabulary {
     pub(super) ontology: Ontology,
     pub(super) requests: BTreeMap<Name, RequestSpec>,
+    pub(super) warnings: Vec<String>,
     pub(super) resolved: Vec<(&'static str, Value)>,
 }
 
@@ -31,9 +31,6 @@ pub(super) fn prepare(tree: &Node, loader: &dyn Loader, rulebook: &Rulebook) -> 
 
     let needs: Vec<NeedSpec> = requests.values().map(RequestSpec::need).collect();
     let built = ontology::build(tree, loader, &concepts, &roles, &needs)?;
-    for warning in &built.warnings {
-        tracing::warn!("{}", printable(warning));
-    }
     for (name, request) in &requests {
         let key = format!("requests.{name}");
         let need = built.need(&key, &request.need())?;
@@ -53,6 +50,7 @@ pub(super) fn prepare(tree: &Node, loader: &dyn Loader, rulebook: &Rulebook) -> 
         resolved,
         requests: requests.into_iter().map(|(name, request)| (Name::new(&name), request)).collect(),
         ontology: built.ontology,
+        warnings: built.warnings,
     })
 }
 

@@ -67,6 +67,8 @@ pub(super) struct World {
     /// The game's, then each mutator's.
     pub(super) rules: Vec<RulesMaker>,
     pub(super) added_events: Vec<Name>,
+    /// The players that the rules single out, each with the key of those rules.
+    pub(super) players: Vec<(String, Name)>,
     pub(super) resolved: Value,
 }
 
@@ -82,8 +84,16 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
     let (mut rulebook, own_rules) = rules::game(platform, &keys.game, table, files, &mut resolved["rules"])?;
     apply_keys(&keys, &mut rulebook)?;
     let (mut rules, own_events) = (vec![own_rules], rulebook.events.len());
+    let mut players = rulebook.players.iter().map(|&player| ("rules".to_owned(), player)).collect();
     if let Some(mutators) = table.get("mutators") {
-        let added = rules::mutators(platform, mutators, files, &mut rulebook, &mut resolved["mutators"]);
+        let added = rules::mutators(
+            platform,
+            mutators,
+            files,
+            &mut rulebook,
+            &mut players,
+            &mut resolved["mutators"],
+        );
         rules.extend(added.map_err(|problem| problem.at_key("mutators"))?);
     }
     theme::apply(platform, files.within(table).read("theme", &keys.theme)?, &mut rulebook)
@@ -110,6 +120,7 @@ pub(super) fn prepare(platform: &Platform, table: &Node, files: &Files, seed: u6
         stage: Arc::new(stage),
         rules,
         added_events,
+        players,
         resolved,
     })
 }
@@ -132,6 +143,7 @@ pub(super) fn of_adventure(adventure: &Arc<Adventure>, table: &Node) -> Result<W
         stage: Arc::new(stage),
         rules: vec![rules],
         added_events: Vec::new(),
+        players: Vec::new(),
         resolved,
     })
 }

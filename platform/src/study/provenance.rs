@@ -52,8 +52,8 @@ impl Study {
         let mut warnings = BTreeSet::new();
         let mut search = Search::new(plan.brief.label.as_ref(), &plan.brief.folder);
         for condition in 0..plan.grid.conditions {
-            let prepared = Society::prepare_with_commands(platform, &plan.recipe(condition, seed));
-            let (mut society, commands) = prepared.map_err(|problem| {
+            let prepared = platform.prepare(&plan.recipe(condition, seed));
+            let mut society = prepared.map_err(|problem| {
                 match (problem.location(), plan.grid.describe(condition, |_| true)) {
                     (None, _) => plan.tree.locate(problem.at_key("society")),
                     (_, levels) if levels.is_empty() => problem,
@@ -61,7 +61,7 @@ impl Study {
                 }
             })?;
             warnings.extend(society.warnings().into_iter().take(MAX_WARNINGS - warnings.len()));
-            for command in &commands {
+            for command in &society.commands {
                 search.add(command, condition);
                 // A file that a command is given may be its log, which the role's files allow for.
                 for path in command.words.iter().map(|word| command.folder.join(word)) {

@@ -16,8 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::{Brief, Plan};
 use super::provenance::own_build;
-use super::report::wording::count;
-use super::store::{Outcome, RESTARTS};
+use super::store::Outcome;
 use crate::links::{self, LoadedModule};
 use crate::{Console, Error, Failure, Platform, Run, RunOptions, Summary};
 
@@ -92,26 +91,13 @@ fn play(platform: &Platform, plan: &Plan, (condition, seed): (usize, u64)) -> Re
         Some(Failure { tick, cause, .. }) => outcome.cause = Some(format!("at tick {tick}: {cause}")),
         // The metrics are stored even if a role failed, so that the study can be told to keep such runs later.
         None => {
-            outcome.cause = role_failure(&summary);
+            outcome.cause = summary.role_failure();
             outcome.metrics = summary.metrics.iter().map(|(name, value)| (name.to_owned(), value)).collect();
             outcome.counts = summary.metrics.counts;
         }
     }
     outcome.digest = Some(summary.digest);
     Ok(Answer::Played { outcome, inputs: summary.inputs, modules: links::take_modules() })
-}
-
-/// Agents that come and go as their society says are neither retired nor restarted.
-fn role_failure(summary: &Summary) -> Option<String> {
-    if let Some(Failure { agent: Some(agent), tick, cause }) = summary.failures.first() {
-        return Some(format!("{agent} was retired at tick {tick}: {cause}"));
-    }
-    let restarts = summary.metrics.count(RESTARTS) as u64;
-    if restarts == 0 {
-        return None;
-    }
-    let groups = summary.metrics.counts.get(RESTARTS).map(|groups| groups.join(", ")).unwrap_or_default();
-    Some(format!("a role failed and was restarted ({} in {groups})", count(restarts, "restart")))
 }
 
 /// It counts its own looks rather than reading a clock, so that time spent suspended is not held against a run.

@@ -151,6 +151,9 @@ fn play_one(
             .first()
             .map_or("it was cut short".into(), |failure| failure.cause.clone())));
     }
+    if let Some(cause) = summary.role_failure() {
+        return Ok(Err(cause));
+    }
     let folder = Folder::existing(path);
     let (stories, scores): (Vec<StoryLine>, Vec<ScoreLine>) =
         (folder.read("stories")?, folder.read("scores")?);

@@ -96,6 +96,10 @@ fn a_run_that_is_killed_leaves_its_stories_and_its_key_events() {
     assert!(!desk.path("run/run.json").exists());
     let scored = score_incomplete(&desk, "stories");
     assert!(number(&scored["by_kind"]["kill"]["coverage"]) > 0.0, "{scored}");
+    for command in ["infer run", "compare run --indicator health --agent red-1 --agent red-2"] {
+        let warnings = desk.attempt(command).stderr;
+        assert!(warnings.contains("is incomplete"), "{command}: {warnings}");
+    }
     check_replay_is_incomplete(&desk);
 }
 

@@ -46,6 +46,8 @@ pub struct Rulebook {
     pub roles: BTreeMap<String, RoleSpec>,
     /// The standard requests for teams.
     pub requests: BTreeMap<String, RequestSpec>,
+    /// The sides, groups or agents that the rules single out, as by a key. A society that lacks one is refused.
+    pub players: Vec<Name>,
 }
 
 impl Rulebook {

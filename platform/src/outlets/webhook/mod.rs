@@ -22,9 +22,10 @@ use super::{Dispatch, Outlet, Setback, Venue, real_time};
 
 /// Slack allows a webhook one message a second.
 const SLACK_EVERY: Duration = Duration::from_secs(1);
-/// Discord may block a client that does not name itself in this form.
+/// Discord may block a client that does not name itself in this form. Greenroom has no home page to put
+/// in it, so the address is a reserved one.
 const DISCORD_USER_AGENT: &str =
-    concat!("DiscordBot (https://crates.io/crates/greenroom, ", env!("CARGO_PKG_VERSION"), ")");
+    concat!("DiscordBot (https://greenroom.invalid, ", env!("CARGO_PKG_VERSION"), ")");
 
 /// Posts JSON to a web address. It takes --trust.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

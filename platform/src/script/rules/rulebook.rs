@@ -27,6 +27,7 @@ pub(super) struct Additions {
     score_every: Option<Span>,
     objects: Vec<Objects>,
     watch: Vec<Name>,
+    players: Vec<Name>,
     /// Each verb with its reach.
     verbs: BTreeMap<String, f32>,
     objectives: Vec<Map<String, Value>>,
@@ -92,6 +93,7 @@ impl Additions {
 
     pub(super) fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
         self.check_lengths()?;
+        rulebook.players.extend(&self.players);
         rulebook.title = self.title.unwrap_or_else(|| rulebook.title.clone());
         rulebook.sides = self.sides.unwrap_or_else(|| rulebook.sides.clone());
         if !matches!(rulebook.sides[..], [] | [Side::Red] | [Side::Blue] | [Side::Red, Side::Blue]) {

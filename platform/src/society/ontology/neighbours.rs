@@ -15,6 +15,7 @@ use super::iri;
 use super::limits::MAX_BYTES;
 use super::parse::{Header, Parsing};
 use crate::files::{has_extension, read_text};
+use crate::society::Files;
 
 const EXTENSIONS: [&str; 14] =
     ["ttl", "owl", "rdf", "rdfs", "xml", "nt", "nq", "trig", "n3", "jsonld", "json", "ofn", "omn", "owx"];
@@ -68,7 +69,7 @@ impl Neighbours {
     /// since they may lead out of the folders that a society may read.
     fn look_through(&mut self, folder: &Path) -> Vec<Neighbour> {
         let mut files = Vec::new();
-        for entry in rooted(folder).read_dir().into_iter().flatten().flatten() {
+        for entry in Files::locate(folder).read_dir().into_iter().flatten().flatten() {
             let path = folder.join(entry.file_name());
             if let Ok(metadata) = entry.metadata()
                 && metadata.is_file()
@@ -84,8 +85,10 @@ impl Neighbours {
                 break;
             }
             self.bytes += bytes;
-            let file =
-                Document::new(path.display().to_string(), read_text(&rooted(&path)).unwrap_or_default());
+            let file = Document::new(
+                path.display().to_string(),
+                read_text(&Files::locate(&path)).unwrap_or_default(),
+            );
             neighbours.push(Neighbour { path, file, iris: OnceCell::new() });
         }
         neighbours
@@ -113,13 +116,5 @@ impl Neighbour {
         import.starts_with("file:")
             || self.iris().is_empty()
             || self.iris().iter().any(|own| own.starts_with(place))
-    }
-}
-
-/// Where a file really is. On another machine, a study's files are unpacked beneath `GREENROOM_ROOT`.
-pub(super) fn rooted(path: &Path) -> PathBuf {
-    match (std::env::var_os("GREENROOM_ROOT"), path.strip_prefix("/")) {
-        (Some(root), Ok(rest)) if !path.starts_with(&root) => Path::new(&root).join(rest),
-        _ => path.to_owned(),
     }
 }

@@ -13,7 +13,6 @@ use super::json_ld::{self, Open};
 use super::limits::too_large;
 use super::{iri, syntax, xml};
 use crate::files::locate;
-use crate::society::turtle;
 
 /// How often a file's prefixes are noted while it is parsed, besides at its end.
 const MAX_PREFIX_SURVEYS: usize = 1_000;
@@ -142,7 +141,7 @@ impl Parsing<'_> {
             .help("look here and just above: each statement ends in a full stop, and each prefix is declared")
             .also("the name of a file in TriG, N-Quads or N3 must end in .trig, .nq or .n3");
         let Some(place) = error.location() else { return problem };
-        let index = turtle::line_of_mistake(text, place.start, message);
+        let index = line_of_mistake(text, place.start, message);
         problem.at(Location::line(&self.file.source, index + 1, text.lines().nth(index).unwrap_or_default()))
     }
 
@@ -191,4 +190,17 @@ impl Read for ByLine<'_> {
         let length = ahead.skip_until(b'\n')?;
         self.0.read(&mut buffer[..length])
     }
+}
+
+/// The index of the line to show for an error that the parser reports at `start`.
+///
+/// A parser notices a missing full stop only where the next statement begins, so the line to mend is above.
+fn line_of_mistake(text: &str, start: oxrdfio::TextPosition, message: &str) -> usize {
+    let reported = start.line as usize;
+    if start.column > 0 || !message.contains("dot is expected") {
+        return reported;
+    }
+    let is_statement = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let above = text.lines().enumerate().take(reported).filter(|(_, line)| is_statement(line));
+    above.last().map_or(reported, |(index, _)| index)
 }

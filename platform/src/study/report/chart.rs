@@ -1,6 +1,7 @@
 //! One chart as SVG that stands alone. Series differ in marker and dash as well as in colour.
 
 use maud::{Markup, html};
+use unicode_width::UnicodeWidthStr;
 
 use super::scale::Scale;
 use super::wording::{count, with_interval};
@@ -297,7 +298,7 @@ fn at(coordinate: f64) -> String {
 }
 
 fn width(text: &str) -> f64 {
-    LETTER * text.chars().count() as f64
+    LETTER * text.width() as f64
 }
 
 /// The text without the control characters that XML forbids, and without its middle if it is too long.
