@@ -11,7 +11,7 @@ use super::role_files::{RoleFiles, Search, is_log};
 use crate::Platform;
 use crate::files::hash_file;
 use crate::society::tree::Node;
-use crate::society::{BUILT_IN, Change, Files, Society};
+use crate::society::{BUILT_IN, Change, Files};
 
 const MAX_WARNINGS: usize = 10;
 const MAX_QUOTED_CHARS: usize = 200;

@@ -18,7 +18,7 @@ use super::plan::{Brief, Plan};
 use super::provenance::own_build;
 use super::store::Outcome;
 use crate::links::{self, LoadedModule};
-use crate::{Console, Error, Failure, Platform, Run, RunOptions, Summary};
+use crate::{Console, Error, Failure, Platform, Run, RunOptions};
 
 /// The hidden command that starts one.
 pub(crate) const COMMAND: &str = "study-worker";

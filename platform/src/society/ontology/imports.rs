@@ -11,7 +11,6 @@ use super::limits::{MAX_BYTES, MAX_FILES, too_large};
 use super::neighbours::Neighbours;
 use super::parse::{Header, Parsing};
 use super::{iri, xml};
-use crate::society::Files;
 
 /// The file in which Protégé notes where each import is kept.
 const CATALOG: &str = "catalog-v001.xml";
@@ -148,7 +147,7 @@ impl Reading<'_> {
     }
 
     fn find(&mut self, import: &Import) -> Result<Option<PathBuf>, Problem> {
-        let is_at_hand = |path: &PathBuf| Files::locate(path).is_file();
+        let is_at_hand = |path: &PathBuf| crate::society::Files::locate(path).is_file();
         if let Some(path) = iri::to_file(&import.iri).filter(is_at_hand) {
             return Ok(Some(path));
         }
@@ -173,7 +172,7 @@ impl Reading<'_> {
 
     fn catalog(&mut self, folder: &Path) -> Result<&BTreeMap<String, PathBuf>, Problem> {
         let path = folder.join(CATALOG);
-        if !self.catalogs.contains_key(folder) && Files::locate(&path).is_file() {
+        if !self.catalogs.contains_key(folder) && crate::society::Files::locate(&path).is_file() {
             let entries = catalog_entries(&self.files.open(&path)?.text, folder);
             self.catalogs.insert(folder.to_owned(), entries);
         }
