@@ -125,7 +125,7 @@ fn names_that_differ_only_in_normalisation_are_the_same() {
 #[test]
 fn names_that_differ_by_a_slip_are_refused_in_one_file_or_two() {
     refuses(&(clean() + "B\u{200b}o,4,1,5\n"), "", &["a.csv:20", "same as `Bo`", "B\\u{200b}o"]);
-    refuses(&(clean() + "Bo\0,4,1,5\n"), "", &["same as `Bo`"]);
+    refuses(&(clean() + "Bo\0,4,1,5\n"), "", &["a.csv:20", "not UTF-8 text"]);
     // These Thai names differ by a tone mark, which has no width.
     let thai = findings(&clean().replace("Ada", "ไก").replace("Bo", "ไก่"), "");
     assert_eq!(thai[0]["differences"][0]["stronger"], "ไก่");
