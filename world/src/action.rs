@@ -3,7 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, Utterance};
+use crate::chat::Utterance;
+use crate::name::Name;
 
 /// A body's attempt for one tick. The default is to stand still.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -2,8 +2,11 @@
 
 use actix::{Actor, Context, Handler, Message, MessageResult};
 
+use crate::action::Action;
 use crate::bodies::BodyPlan;
-use crate::{Action, AgentId, Outcome, Side, World};
+use crate::name::AgentId;
+use crate::side::Side;
+use crate::world::{Outcome, World};
 
 /// The actor that all agents share.
 pub struct WorldActor(pub World);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, Side};
+use crate::name::AgentId;
+use crate::side::Side;
 
 /// Whom a line is for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +66,7 @@ pub struct Remark {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Action;
+    use crate::action::Action;
     use crate::testing::{Pitch, at};
 
     const HALL: &str = "R............................B\n.....#........................";

@@ -4,7 +4,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{AgentId, Name, Time};
+use crate::name::{AgentId, Name};
+use crate::time::Time;
 
 /// Something that happened in the world. Observers see events; agents must work them out.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use serde::Serialize;
 
-use crate::{AgentId, Name, Side};
+use crate::name::{AgentId, Name};
+use crate::side::Side;
 
 /// The states that built-in roles understand. A game may use others too.
 #[derive(Debug)]

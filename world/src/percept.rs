@@ -3,9 +3,16 @@
 use glam::Vec3;
 use serde::Serialize;
 
-use crate::annotations::Reading;
-use crate::bodies::{Body, BodyPlan, Gait, Hurt, Item, Physics, Skill, Strike};
-use crate::{AgentId, Deed, Name, Object, Phase, Remark, Scores, Side, Time};
+use crate::action::Deed;
+use crate::advice::Reading;
+use crate::bodies::{Body, BodyPlan, Gait, Hurt, Item, Physics, Skill, Strike, Warning};
+use crate::chat::Remark;
+use crate::name::{AgentId, Name};
+use crate::object::Object;
+use crate::phase::Phase;
+use crate::side::{Scores, Side};
+use crate::sound::Sound;
+use crate::time::Time;
 
 /// All that an agent senses in one tick. Without a living body, that is the time and the scoreboard.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -234,70 +241,4 @@ impl From<&Object> for SeenObject {
     fn from(&Object { id, kind, side, position, state, carrier, .. }: &Object) -> Self {
         Self { id, kind, side, position, state, carrier }
     }
-}
-
-/// A noise.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Sound {
-    /// What it sounded like.
-    pub kind: Name,
-    /// Where it came from.
-    pub position: Vec3,
-    /// Nobody listens to its own noise.
-    #[serde(skip)]
-    pub(crate) maker: Option<AgentId>,
-}
-
-impl Sound {
-    /// A weapon was fired.
-    pub const SHOT: Name = Name::fixed("shot");
-    /// A projectile burst.
-    pub const BLAST: Name = Name::fixed("blast");
-    /// A player who is not an ally is running. It is faint.
-    pub const STEP: Name = Name::fixed("step");
-    /// Somebody jumped. It is faint.
-    pub const JUMP: Name = Name::fixed("jump");
-    /// An item was taken. It is faint.
-    pub const PICK_UP: Name = Name::fixed("pick-up");
-
-    /// A sound from `position`.
-    pub fn new(kind: Name, position: Vec3) -> Self {
-        Self { kind, position, maker: None }
-    }
-
-    pub(crate) fn by(maker: AgentId, kind: Name, position: Vec3) -> Self {
-        Self { kind, position, maker: Some(maker) }
-    }
-}
-
-/// Something that calls for a quick answer.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Warning {
-    /// A projectile in sight will pass near enough to hurt.
-    Incoming {
-        /// The direction that it comes from.
-        from: Vec3,
-        /// How soon.
-        seconds: f32,
-    },
-    /// The body ran into another, or another into it.
-    Bump {
-        /// The other's side.
-        side: Side,
-        /// The direction to it.
-        direction: Vec3,
-    },
-    /// The body ran into a wall, or a rise that is too high.
-    Wall {
-        /// The direction to it.
-        direction: Vec3,
-    },
-    /// The body came to a drop.
-    Ledge {
-        /// Whether it went over. A walker does not.
-        fell: bool,
-    },
 }

@@ -4,7 +4,7 @@ use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::Rng as _;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
-use crate::Time;
+use crate::time::Time;
 
 /// A seeded random stream. Its draws are defined here, so that no library's upgrade changes a run.
 #[derive(Debug, Clone)]

@@ -5,10 +5,16 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 
 use crate::bodies::{Item, Physics};
-use crate::games::{Fixture, Objective, Rulebook};
+use crate::mark::Mark;
+use crate::name::Name;
 use crate::neighbours::Grid;
-use crate::spaces::{Mark, Space};
-use crate::{Name, Object, Problem, Rng, Side};
+use crate::object::Object;
+use crate::problem::Problem;
+use crate::rng::Rng;
+use crate::rulebook::{Fixture, Objective, Rulebook};
+use crate::side::Side;
+use crate::spaces::Space;
+use crate::time::Time;
 
 /// Spawn points are this far from a base, by route, where a map names none.
 const SPAWN_METRES: std::ops::Range<f32> = 3.0..12.0;
@@ -46,7 +52,7 @@ impl Stage {
             objects.extend(own);
         }
         spell_out(&mut rulebook, &objects)?;
-        let items = Item::on_marks(space.marks(), &rulebook);
+        let items = items_on_marks(space.marks(), &rulebook);
         let item_grid = Grid::of(items.iter().map(|item| item.position), space.extent());
         let spawns = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
         Ok(Self {
@@ -87,6 +93,22 @@ impl Stage {
         let own = rng.pick(points).filter(|_| !self.rulebook.free_for_all);
         own.copied().unwrap_or_else(|| self.space.anywhere(rng))
     }
+}
+
+/// One on each mark of an item's kind. A game without weapons has none.
+fn items_on_marks(marks: &[Mark], rulebook: &Rulebook) -> Vec<Item> {
+    let of_kind = |kind: Name| {
+        let name = Name::new(&rulebook.call(kind));
+        marks.iter().filter(move |mark| mark.kind == kind).zip(1..).map(move |(mark, number)| Item {
+            id: Name::new(&format!("{kind}-{number}")),
+            kind,
+            name,
+            position: mark.position,
+            is_there: true,
+            back_at: Time::START,
+        })
+    };
+    rulebook.item_kinds().filter(|_| rulebook.armed).flat_map(of_kind).collect()
 }
 
 /// A rulebook is written before the map is known, so it may name a kind, or a side's objects of a kind,

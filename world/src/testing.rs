@@ -4,10 +4,18 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::bodies::{BodyPlan, Physics};
-use crate::games::{Ctf, CtfConfig, Field, Game};
+use crate::action::Action;
+use crate::bodies::{Body, BodyPlan, Physics};
+use crate::field::Field;
+use crate::games::{Ctf, CtfConfig, Game};
+use crate::maps;
+use crate::name::AgentId;
+use crate::percept::Percept;
+use crate::side::Side;
 use crate::spaces::{Arena, Space};
-use crate::{Action, AgentId, Percept, Side, Span, Stage, World, maps};
+use crate::stage::Stage;
+use crate::time::Span;
+use crate::world::World;
 
 /// The middle of a cell at ground level.
 pub(crate) fn at(column: u16, row: u16) -> Vec3 {
@@ -80,7 +88,7 @@ impl Pitch {
         self.field().physics()
     }
 
-    pub(crate) fn body(&self, name: &str) -> &crate::bodies::Body {
+    pub(crate) fn body(&self, name: &str) -> &Body {
         self.world.scene().body(AgentId::new(name)).unwrap()
     }
 

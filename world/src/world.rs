@@ -4,12 +4,20 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::bodies::{Body, BodyPlan, Inner, items, motion, weapons, wounds};
-use crate::games::{Field, Rules};
+use crate::action::{Action, Deed};
+use crate::bodies::{Body, BodyPlan};
+use crate::chat::Remark;
+use crate::event::Event;
+use crate::field::{Field, Inner, Rules, wounds};
+use crate::mechanics::{motion, pick_ups, shooting};
+use crate::name::AgentId;
 use crate::neighbours::Grid;
-use crate::{
-    Action, AgentId, Deed, Event, Leader, Object, ObjectState, Remark, Rng, Scene, Side, Span, Stage,
-};
+use crate::object::{Object, ObjectState};
+use crate::rng::Rng;
+use crate::scene::Scene;
+use crate::side::{Leader, Side};
+use crate::stage::Stage;
+use crate::time::Span;
 
 /// What came of a tick.
 #[derive(Debug, Clone)]
@@ -117,9 +125,9 @@ impl World {
 
         let field = &mut self.field;
         field.scene.index();
-        items::hand_out(field);
+        pick_ups::hand_out(field);
         motion::turn(&mut field.scene, &actions);
-        weapons::resolve(field, &actions);
+        shooting::resolve(field, &actions);
         motion::travel(field, &actions);
         field.scene.grid = None;
         self.carry_objects();

@@ -5,12 +5,22 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::Advisor;
 use super::knowledge::Knowledge;
-use super::{Act, Advice, Advisor, Annotation, Counsellor, Insight, Meaning, Move, Reading};
-use crate::bodies::Body;
-use crate::games::{Field, Rules};
-use crate::spaces::{Exit, Mark};
-use crate::{AgentId, Event, Name, Object, ObjectState, Percept, Rng, Scene, Stage, Time};
+use crate::advice::{Act, Advice, Annotation, Counsellor, Meaning, Move, Reading};
+use crate::bodies::{Body, Insight};
+use crate::event::Event;
+use crate::field::{Field, Rules};
+use crate::mark::Mark;
+use crate::name::{AgentId, Name};
+use crate::object::{Object, ObjectState};
+use crate::percept::Percept;
+use crate::rng::Rng;
+use crate::scene::Scene;
+use crate::side::Side;
+use crate::spaces::Exit;
+use crate::stage::Stage;
+use crate::time::Time;
 
 const POST_METRES: f32 = 1.0;
 
@@ -132,7 +142,7 @@ impl Rules for Annotator {
 
 /// Whether a mark goes by this name, as `base` or `red-base`.
 pub(super) fn is_called(mark: &Mark, name: Name) -> bool {
-    let sided = |side: crate::Side| name.as_str().strip_prefix(side.name().as_str())?.strip_prefix('-');
+    let sided = |side: Side| name.as_str().strip_prefix(side.name().as_str())?.strip_prefix('-');
     mark.kind == name || mark.side.and_then(sided) == Some(mark.kind.as_str())
 }
 

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 
 use super::annotator::is_called;
-use super::{Act, Annotation, Conditions, Meaning};
-use crate::games::Goal;
-use crate::{Name, ObjectState, Problem, Stage};
+use crate::advice::{Act, Annotation, Conditions, Meaning};
+use crate::name::Name;
+use crate::object::ObjectState;
+use crate::problem::Problem;
+use crate::rulebook::Goal;
+use crate::stage::Stage;
 
 impl Annotation {
     /// Checks it against the map and the rules.

@@ -4,9 +4,14 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::{Act, Advisor, Counsel, Move, Standing};
-use crate::games::{Goal, Objective};
-use crate::{AgentId, Name, ObjectState, OwnBody, Percept, SeenObject, Span, Stage, Time};
+use super::Advisor;
+use crate::advice::{Act, Counsel, Move, Standing};
+use crate::name::{AgentId, Name};
+use crate::object::ObjectState;
+use crate::percept::{OwnBody, Percept, SeenObject};
+use crate::rulebook::{Goal, Objective};
+use crate::stage::Stage;
+use crate::time::{Span, Time};
 
 /// What an asker saw longer ago than this may have changed.
 const TRUSTED_FOR: Span = Span::seconds(20);

@@ -1,20 +1,10 @@
 //! What an agent has seen of the world's objects. Its annotations are worked out from that and not from the scene,
 //! so that they cannot tell it of anything that it has not seen.
 
-use crate::{Name, Object, ObjectState, Percept, Stage};
-
-/// How far the world's annotations may go beyond what an agent has seen.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Insight {
-    /// Annotations go by the states that it has seen, and those on events never reach it. This is for the press,
-    /// whose task is to infer the events.
-    States,
-    /// Annotations go by the states that it has seen, and those on an event reach it if it witnessed the event.
-    #[default]
-    Witness,
-    /// Annotations go by the true scene.
-    Truth,
-}
+use crate::name::Name;
+use crate::object::{Object, ObjectState};
+use crate::percept::Percept;
+use crate::stage::Stage;
 
 /// The state of an object that has never been seen. No condition can name it, since conditions are trimmed.
 const UNSEEN: Name = Name::fixed(" unseen");

@@ -4,9 +4,10 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::games::Rules;
+use crate::action::Action;
+use crate::field::Rules;
+use crate::name::{AgentId, Name};
 use crate::testing::{Pitch, at};
-use crate::{Action, AgentId};
 
 const HALL: &str =
     "R............................B\n.....#........................\n.....#........................";

@@ -1,28 +1,28 @@
-//! Bodies: how they move, shoot and sense.
+//! Bodies and their equipment, as plain data.
+//!
+//! The `mechanics` module moves them and fires their weapons, and `senses` works out what they perceive.
 
-mod arsenal;
-pub(crate) mod items;
-pub(crate) mod motion;
-mod noise;
+mod impacts;
+mod item;
 mod physics;
-mod projectiles;
-mod senses;
-pub(crate) mod weapons;
-pub(crate) mod wounds;
+mod projectile;
+mod weapon;
 
 use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use arsenal::{Weapon, WeaponKeys};
-pub use items::Item;
-pub use motion::Gait;
+pub use impacts::{Hurt, Strike, Warning};
+pub use item::Item;
 pub use physics::Physics;
-pub use projectiles::Projectile;
-pub use wounds::{Hurt, Strike};
+pub use projectile::Projectile;
+pub use weapon::{Weapon, WeaponKeys};
 
-use crate::annotations::Insight;
-use crate::{AgentId, Deed, Name, Problem, Rng, Side, Time, Warning};
+use crate::action::Deed;
+use crate::name::{AgentId, Name};
+use crate::problem::Problem;
+use crate::side::Side;
+use crate::time::{Span, Time};
 
 /// A body as it really is: an upright cylinder.
 #[derive(Debug, Clone, PartialEq)]
@@ -90,6 +90,10 @@ impl Body {
     pub const CHEST: Vec3 = Vec3::new(0.0, 0.0, 1.25);
     /// The greatest rise that a body can walk up, in metres.
     pub const STEP: f32 = 0.55;
+    /// Within this many metres a body notices things whichever way it faces.
+    pub const AWARENESS: f32 = 2.0;
+    /// How long a dead body lies where it fell.
+    pub const LIES_FOR: Span = Span::seconds(5);
 
     pub(crate) fn new(id: AgentId, side: Side, BodyPlan { skill, pace, insight }: BodyPlan) -> Self {
         Self {
@@ -168,6 +172,24 @@ pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -
     Some(((approach - discriminant.sqrt()) / step.length_squared()).max(0.0)).filter(|&share| share <= 1.0)
 }
 
+/// How a body is getting about.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Gait {
+    /// Not trying to move.
+    #[default]
+    Stand,
+    /// At up to half its top speed, without a sound.
+    Walk,
+    /// Faster, the way that it faces.
+    Run,
+    /// As fast, but sideways or backwards.
+    Strafe,
+    /// Jumping or falling.
+    Air,
+}
+
 /// How well a body aims.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -193,6 +215,19 @@ impl Skill {
             Self::Expert => 1.5,
         })
     }
+}
+
+/// How far the world's annotations may go beyond what an agent has seen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Insight {
+    /// Annotations go by the states that it has seen, and those on events never reach it. This is for the press,
+    /// whose task is to infer the events.
+    States,
+    /// Annotations go by the states that it has seen, and those on an event reach it if it witnessed the event.
+    #[default]
+    Witness,
+    /// Annotations go by the true scene.
+    Truth,
 }
 
 /// The body that a role asks for.
@@ -229,24 +264,5 @@ impl Default for BodyPlan {
 impl From<Skill> for BodyPlan {
     fn from(skill: Skill) -> Self {
         Self::new(skill, 1.0)
-    }
-}
-
-/// What the world keeps of a body beyond the scene.
-#[derive(Debug)]
-pub(crate) struct Inner {
-    pub(crate) rng: Rng,
-    pub(crate) reloaded_at: Time,
-    pub(crate) last_hit_at: Time,
-    /// How fast it rises while in the air, in metres a second.
-    pub(crate) rise: f32,
-    /// Where and when it last made headway or stood still by choice.
-    pub(crate) last_free: (Vec3, Time),
-}
-
-impl Inner {
-    pub(crate) fn new(rng: Rng) -> Self {
-        let start = Time::START;
-        Self { rng, reloaded_at: start, last_hit_at: start, rise: 0.0, last_free: (Vec3::ZERO, start) }
     }
 }

@@ -3,9 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EventKind, Field, Fixture, Game, Goal, Objective, RequestSpec, Rulebook, Rules};
-use crate::spaces::Mark;
-use crate::{AgentId, Name, Object, ObjectState, Side, Span, Time};
+use super::Game;
+use crate::field::{Field, Rules};
+use crate::mark::Mark;
+use crate::name::{AgentId, Name};
+use crate::object::{Object, ObjectState};
+use crate::rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook};
+use crate::side::Side;
+use crate::time::{Span, Time};
 
 const POINTS_FOR_CAPTURE: i64 = 5;
 const POINTS_FOR_RETURN: i64 = 1;
@@ -214,8 +219,9 @@ fn flag_events() -> [EventKind; 5] {
 mod tests {
     use glam::Vec3;
 
+    use crate::name::AgentId;
+    use crate::side::Scores;
     use crate::testing::{Pitch, at};
-    use crate::{AgentId, Scores};
 
     const RED_BASE: Vec3 = Vec3::new(0.5, 0.5, 0.0);
     const BLUE_BASE: Vec3 = Vec3::new(19.5, 0.5, 0.0);

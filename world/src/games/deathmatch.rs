@@ -3,8 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EventKind, Field, Game, Goal, Objective, RequestSpec, Rulebook, Rules};
-use crate::{Event, Name, Side, Span};
+use super::Game;
+use crate::event::Event;
+use crate::field::{Field, Rules};
+use crate::name::Name;
+use crate::rulebook::{EventKind, Goal, Objective, RequestSpec, Rulebook};
+use crate::side::Side;
+use crate::time::Span;
 
 /// Deathmatch: a point for each opponent killed.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -82,9 +87,11 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::action::Action;
     use crate::bodies::Body;
+    use crate::name::AgentId;
+    use crate::side::{Leader, Scores};
     use crate::testing::{Pitch, arena, at};
-    use crate::{Action, AgentId, Leader, Scores};
 
     /// `red-1` shoots whoever stands next to it.
     fn kill(free_for_all: bool, victim: &str) -> (Vec<String>, Scores) {

@@ -4,9 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{EventKind, Field, Fixture, Game, Goal, Objective, RequestSpec, Rulebook, Rules};
-use crate::spaces::Mark;
-use crate::{Name, Object, Problem, Side, Span};
+use super::Game;
+use crate::field::{Field, Rules};
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::object::Object;
+use crate::problem::Problem;
+use crate::rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook};
+use crate::side::Side;
+use crate::time::Span;
 
 const POINTS_FOR_CAPTURE: i64 = 2;
 
@@ -118,7 +124,7 @@ mod tests {
     use glam::Vec3;
 
     use super::*;
-    use crate::Scores;
+    use crate::side::Scores;
     use crate::testing::{Pitch, arena, at};
 
     fn pitch(bodies: &[(&str, Vec3)]) -> Pitch {

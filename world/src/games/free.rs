@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Field, Game, Rulebook, Rules};
+use super::Game;
+use crate::field::{Field, Rules};
+use crate::rulebook::Rulebook;
 
 /// No sides, objects, weapons or score: for societies that only move and talk, or that mutators give rules to.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

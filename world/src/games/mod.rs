@@ -5,12 +5,7 @@ mod bomb;
 mod ctf;
 mod deathmatch;
 mod domination;
-mod field;
-mod fixture;
 mod free;
-mod objectives;
-mod requests;
-mod rulebook;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -20,14 +15,11 @@ pub use bomb::{Attackers, Bomb, BombConfig};
 pub use ctf::{Ctf, CtfConfig};
 pub use deathmatch::{Deathmatch, DeathmatchConfig};
 pub use domination::{Domination, DominationConfig};
-pub use field::Field;
-pub use fixture::Fixture;
 pub use free::{Free, FreeConfig};
-pub use objectives::{Goal, Objective};
-pub use requests::{Crew, Judge, RequestSpec};
-pub use rulebook::{EventKind, Rulebook, Verb};
 
-use crate::Problem;
+pub use crate::field::{Field, Rules};
+use crate::problem::Problem;
+pub use crate::rulebook::{Crew, EventKind, Fixture, Goal, Judge, Objective, RequestSpec, Rulebook, Verb};
 
 /// A game that a society can name in `world.game`.
 pub trait Game: Rules + Sized {
@@ -61,10 +53,4 @@ pub trait Mutator: Rules + Sized {
 
     /// The mutator's rules at the start of a run. They run after the game's in each tick.
     fn new(config: &Self::Config) -> Self;
-}
-
-/// The part of a game that runs.
-pub trait Rules: 'static {
-    /// Runs once a tick, after bodies have shot and moved.
-    fn tick(&mut self, field: &mut Field);
 }

@@ -3,7 +3,8 @@
 //! Every room keeps a clear margin, and a tree of doors joins them all, so every place can be reached.
 
 use super::text::STANDARD_LEGEND;
-use crate::{Problem, Rng};
+use crate::problem::Problem;
+use crate::rng::Rng;
 
 /// The widths that can be asked for, in metres.
 pub const SIZES: std::ops::RangeInclusive<usize> = 45..=2047;
@@ -226,7 +227,8 @@ fn root(parents: &mut [usize], mut room: usize) -> usize {
 mod tests {
     use super::*;
     use crate::maps::parse;
-    use crate::spaces::{Mark, Survey};
+    use crate::mark::Mark;
+    use crate::spaces::Survey;
 
     #[test]
     fn every_size_and_seed_gives_a_fair_map_with_all_its_marks() {

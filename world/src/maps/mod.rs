@@ -15,8 +15,8 @@ pub use scenario::{Journey, Scenario, parse_scenario};
 pub use text::to_text;
 pub use tiled::{TILESET_IMAGE, to_tiled};
 
-use crate::spaces::Mark;
-use crate::{Location, Problem};
+use crate::mark::Mark;
+use crate::problem::{Location, Problem};
 
 /// The most cells that a map may have.
 pub const MAX_CELLS: usize = 2048 * 2048;

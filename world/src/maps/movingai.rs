@@ -1,7 +1,7 @@
 //! The `.map` format of the Moving AI Lab's grid benchmarks.
 
 use super::{Cell, Line, Map, read_grid};
-use crate::Problem;
+use crate::problem::Problem;
 
 const HEADER: &str = "a Moving AI map begins with the lines `type octile`, `height H`, `width W` and `map`";
 

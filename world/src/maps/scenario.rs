@@ -1,7 +1,7 @@
 //! The `.scen` format of the Moving AI Lab's grid benchmarks: routes to find on a map.
 
 use super::{Cell, Line, Map, lines};
-use crate::{Location, Problem};
+use crate::problem::{Location, Problem};
 
 const ROW: &str = "each row is: bucket, map, width, height, start x, start y, goal x, goal y, length";
 const MAX_JOURNEYS: usize = 100_000;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Cell, Line, METRES_PER_LEVEL, Map, read_grid};
-use crate::spaces::Mark;
-use crate::{Name, Problem, Side};
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::problem::Problem;
+use crate::side::Side;
 
 /// The letters that built-in and generated maps give to marks.
 pub(super) const STANDARD_LEGEND: [(char, &str); 7] = [

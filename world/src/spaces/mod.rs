@@ -4,16 +4,17 @@ mod arena;
 mod places;
 mod plane;
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 pub use arena::{Arena, Pathfinder, Survey};
 pub use places::Exit;
 pub(crate) use places::Places;
 pub use plane::Plane;
 
-use crate::bodies::{Item, Weapon};
+pub use crate::extent::Extent;
 use crate::maps::Map;
-use crate::{Name, Rng, Side};
+pub use crate::mark::Mark;
+use crate::rng::Rng;
 
 /// The unchanging geometry of a world. Every agent may know it.
 pub trait Space: Send + Sync + 'static {
@@ -83,64 +84,5 @@ pub trait Space: Send + Sync + 'static {
     /// The grid to draw, if the space has one.
     fn map(&self) -> Option<&Map> {
         None
-    }
-}
-
-/// The rectangle that a space fills, from the origin.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Extent {
-    /// In metres.
-    pub size: Vec2,
-    /// Whether opposite edges join.
-    pub wraps: bool,
-}
-
-impl Extent {
-    /// A rectangle of this size.
-    pub fn new(size: Vec2, wraps: bool) -> Self {
-        Self { size, wraps }
-    }
-}
-
-/// A place that a map names.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Mark {
-    /// What the place is for.
-    pub kind: Name,
-    /// Whose it is.
-    pub side: Option<Side>,
-    /// Where it is.
-    pub position: Vec3,
-}
-
-impl Mark {
-    /// A side's base.
-    pub const BASE: Name = Name::fixed("base");
-    /// A place where a side's bodies appear.
-    pub const SPAWN: Name = Name::fixed("spawn");
-
-    /// A control point.
-    pub const POINT: Name = Name::fixed("point");
-    /// A place where a bomb can be planted.
-    pub const SITE: Name = Name::fixed("site");
-    /// The one place that all want to hold.
-    pub const HILL: Name = Name::fixed("hill");
-
-    /// The kinds that the built-in games and pick-ups use.
-    pub(crate) fn built_in_kinds() -> impl Iterator<Item = Name> {
-        let own = [Self::BASE, Self::SPAWN, Self::POINT, Self::SITE, Self::HILL, Item::HEALTH, Item::ARMOUR];
-        own.into_iter().chain(Weapon::STANDARD.map(|weapon| weapon.name))
-    }
-
-    /// A mark at `position`.
-    pub fn new(kind: Name, side: Option<Side>, position: Vec3) -> Self {
-        Self { kind, side, position }
-    }
-
-    /// Its kind and any side, as a map's file gives them: `base red`.
-    pub fn label(&self) -> String {
-        self.side.map_or(self.kind.to_string(), |side| format!("{} {side}", self.kind))
     }
 }

@@ -2,8 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Mark, Space};
-use crate::{Name, Rng};
+use super::Space;
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::rng::Rng;
 
 /// Each place is one point, too far from the next for any sense.
 const APART_METRES: f32 = 20_000.0;

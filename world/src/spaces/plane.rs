@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Extent, Space};
-use crate::Rng;
+use super::Space;
+use crate::extent::Extent;
+use crate::rng::Rng;
 
 /// A square with nothing on it. What leaves by one edge comes back by the opposite one.
 #[derive(Debug, Clone, Copy)]

@@ -1,8 +1,12 @@
 //! Refuses an adventure that names what it does not have.
 
 use super::Adventure;
-use crate::annotations::{Act, Conditions};
-use crate::{Event, Name, ObjectState, Problem};
+use crate::advice::{Act, Conditions};
+use crate::event::Event;
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::object::ObjectState;
+use crate::problem::Problem;
 
 const MAX_PLACES: usize = 500;
 const MAX_THINGS: usize = 1000;
@@ -89,10 +93,7 @@ impl Adventure {
 
     fn check_id(&self, id: Name) -> Result<(), Problem> {
         let is_taken = self.places.contains_key(&id) && self.things.contains_key(&id);
-        if is_taken
-            || [Conditions::HELD, Self::EXIT, crate::spaces::Mark::SPAWN, crate::spaces::Mark::BASE]
-                .contains(&id)
-        {
+        if is_taken || [Conditions::HELD, Self::EXIT, Mark::SPAWN, Mark::BASE].contains(&id) {
             return Err(Problem::new(format!("the id `{id}` means something else too"))
                 .help("choose another; its `name` can stay"));
         }

@@ -15,11 +15,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::play::Play;
-use super::{EventKind, Rulebook, Rules, Verb};
-use crate::annotations::{Act, Conditions};
+use crate::advice::{Act, Conditions};
 use crate::bodies::Physics;
-use crate::spaces::{Exit, Mark, Places};
-use crate::{Name, Object, ObjectState, Problem, Side, Stage};
+use crate::field::Rules;
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::object::{Object, ObjectState};
+use crate::problem::Problem;
+use crate::rulebook::{EventKind, Rulebook, Verb};
+use crate::side::Side;
+use crate::spaces::{Exit, Places};
+use crate::stage::Stage;
 
 /// Places, things, and rules for what happens when something is done to them.
 #[derive(Debug, Deserialize, JsonSchema)]

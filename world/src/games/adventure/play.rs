@@ -7,10 +7,13 @@ use serde_json::json;
 
 use super::Adventure;
 use super::state::State;
-use crate::annotations::{Act, Conditions};
-use crate::games::{Field, Rules};
+use crate::action::Deed;
+use crate::advice::{Act, Conditions};
+use crate::field::{Field, Rules};
+use crate::name::{AgentId, Name};
+use crate::object::ObjectState;
+use crate::side::Side;
 use crate::spaces::{Exit, Places};
-use crate::{AgentId, Deed, Name, ObjectState, Side};
 
 pub(super) struct Play {
     adventure: Arc<Adventure>,

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Adventure;
 use super::state::State;
-use crate::annotations::{Act, Annotation, Conditions, Step};
-use crate::{Name, Problem};
+use crate::advice::{Act, Annotation, Conditions, Step};
+use crate::name::Name;
+use crate::problem::Problem;
 
 /// Each state has an entry for every thing, and this bounds them all together.
 const MAX_ENTRIES: usize = 2_000_000;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Adventure, Rule};
-use crate::annotations::{Act, Conditions};
-use crate::{Name, ObjectState};
+use crate::advice::{Act, Conditions};
+use crate::name::Name;
+use crate::object::ObjectState;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct State {

@@ -1,9 +1,12 @@
 //! Bomb as data.
 
 use super::Bomb;
-use crate::games::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook};
-use crate::spaces::Mark;
-use crate::{Name, ObjectState, Side, Span};
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::object::ObjectState;
+use crate::rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook};
+use crate::side::Side;
+use crate::time::Span;
 
 pub(super) fn write() -> Rulebook {
     let mut rulebook = Rulebook::new("Bomb", &Side::PLAYING);

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::action::Action;
+use crate::side::Scores;
 use crate::testing::{Pitch, arena, at};
-use crate::{Action, Scores};
 
 /// A round has begun. `red-1` has the bomb at the first site, and `blue-1` stands by.
 fn round(attackers: Attackers) -> Pitch {

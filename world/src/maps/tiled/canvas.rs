@@ -8,8 +8,8 @@ use super::meaning::Terrain;
 use super::raster::{Bounds, Run};
 use super::stamps::Paint;
 use super::strokes::Stroke;
-use crate::Problem;
 use crate::maps::{Cell, Map, check_size};
+use crate::problem::Problem;
 
 pub(super) struct Canvas {
     pub(super) map: Map,

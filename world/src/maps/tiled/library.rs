@@ -10,8 +10,8 @@ use super::limits::Limits;
 use super::objects::Object;
 use super::tilesets::{Tileset, Tilesets};
 use super::xml::{File, children};
-use crate::Problem;
 use crate::maps::Opener;
+use crate::problem::Problem;
 
 /// What an object is used as.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

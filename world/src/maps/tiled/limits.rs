@@ -3,8 +3,8 @@
 
 use std::cell::Cell;
 
-use crate::Problem;
 use crate::maps::{MAX_CELLS, MAX_MARKS};
+use crate::problem::Problem;
 
 pub(super) struct Limit {
     used: Cell<usize>,

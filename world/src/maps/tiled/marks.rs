@@ -11,9 +11,9 @@ use super::raster::cell_of;
 use super::stamps::MarkArea;
 use super::strokes::Stroke;
 use super::xml::File;
-use crate::Problem;
 use crate::maps::{MAX_CELLS, Map};
-use crate::spaces::Mark;
+use crate::mark::Mark;
+use crate::problem::Problem;
 
 const MAX_NOTES: usize = 10;
 

@@ -4,8 +4,10 @@ use roxmltree::Node;
 
 use super::xml::{File, children};
 use crate::bodies::Item;
-use crate::spaces::Mark;
-use crate::{Name, Problem, Side};
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::problem::Problem;
+use crate::side::Side;
 
 const MAX_HEIGHT_METRES: f32 = 100.0;
 const MAX_CLASS_BYTES: usize = 64;

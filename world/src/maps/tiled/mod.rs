@@ -37,7 +37,7 @@ use self::strokes::Stroke;
 use self::tilesets::Tilesets;
 use self::xml::{File, children};
 use super::{Map, Opener, check_size};
-use crate::Problem;
+use crate::problem::Problem;
 
 struct Reading<'a> {
     file: File<'a>,

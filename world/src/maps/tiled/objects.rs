@@ -10,7 +10,7 @@ use super::meaning::{Labels, Meaning};
 use super::raster::Outline;
 use super::tilesets::{FlippedTile, Tilesets};
 use super::xml::File;
-use crate::Problem;
+use crate::problem::Problem;
 
 const MAX_POINTS: usize = 1_000_000;
 /// A curve becomes a polygon that strays from it by no more than this many cells.

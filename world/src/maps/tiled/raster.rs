@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::{DVec2, I64Vec2};
 
 use super::limits::Limits;
-use crate::Problem;
+use crate::problem::Problem;
 
 /// No point may be farther from the origin, so that rows and columns fit in 32 bits.
 const FARTHEST_CELLS: f64 = 1e9;

@@ -8,7 +8,9 @@ use super::objects::{Object, corners};
 use super::raster::{Bounds, Outline, Region, cell_of};
 use super::tilesets::{FlippedTile, Tile};
 use crate::maps::MAX_CELLS;
-use crate::{Name, Problem, Side};
+use crate::name::Name;
+use crate::problem::Problem;
+use crate::side::Side;
 
 pub(super) struct Paint {
     pub(super) terrain: Terrain,

@@ -8,7 +8,7 @@ use roxmltree::Node;
 use super::stamps::{Stamp, Stamper};
 use super::tiles::Patch;
 use super::tilesets::{Tilesets, is_empty};
-use crate::Problem;
+use crate::problem::Problem;
 
 /// A whole tile layer, or one object.
 pub(super) struct Stroke<'a> {

@@ -9,8 +9,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
 
+use crate::maps;
 use crate::maps::{Map, parse, parse_with, to_text, to_tiled};
-use crate::{Problem, maps};
+use crate::problem::Problem;
 
 const TILESET: &str = r#"<tileset firstgid="1" name="art"><tile id="1" type="water"/><tile id="2" class="Red Base"/>
     <tile id="3"><properties><property name="height" value="1"/></properties></tile></tileset>"#;

@@ -9,8 +9,8 @@ use roxmltree::Node;
 
 use super::limits::Limits;
 use super::xml::{File, children};
-use crate::Problem;
 use crate::maps::check_size;
+use crate::problem::Problem;
 
 const SAVE_AGAIN: &str = "open the map in Tiled and save it again";
 

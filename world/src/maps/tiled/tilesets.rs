@@ -9,7 +9,7 @@ use roxmltree::Node;
 use super::meaning::{Class, Meaning, Terrain};
 use super::objects::Object;
 use super::xml::{File, children};
-use crate::Problem;
+use crate::problem::Problem;
 
 const FLIPPED_ACROSS: u32 = 1 << 31;
 const FLIPPED_DOWN: u32 = 1 << 30;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::maps::{Cell, METRES_PER_LEVEL, Map};
-use crate::spaces::Mark;
+use crate::mark::Mark;
 
 /// The picture of the tileset, which Tiled expects beside the map. Greenroom does not need it.
 pub const TILESET_IMAGE: &str = "greenroom-tiles.png";

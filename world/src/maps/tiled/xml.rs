@@ -8,7 +8,7 @@ use glam::DVec2;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::limits::Limits;
-use crate::{Location, Problem};
+use crate::problem::{Location, Problem};
 
 /// Groups nest a few deep. The XML parser recurses, so a file that nests by thousands must not reach it.
 const MAX_DEPTH: usize = 100;

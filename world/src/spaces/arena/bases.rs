@@ -1,8 +1,8 @@
 //! Placing two bases on a map that names none: connected, far apart, and alike.
 
 use super::graph::{Graph, UNITS_PER_METRE, Way};
-use crate::Problem;
 use crate::maps::Map;
+use crate::problem::Problem;
 
 const CANDIDATES: usize = 24;
 /// The floor within this many metres of a base is its yard.

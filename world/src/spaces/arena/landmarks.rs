@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::graph::{Graph, UNITS_PER_METRE, Way};
 use crate::maps::Map;
-use crate::spaces::Mark;
+use crate::mark::Mark;
 
 /// A navigation point, with its distance by route from each base.
 #[derive(Clone, Copy)]

@@ -19,10 +19,14 @@ pub use survey::Survey;
 
 use self::graph::Graph;
 use self::routes::Router;
-use super::{Extent, Mark, Space};
+use super::Space;
+use crate::extent::Extent;
 use crate::maps::Map;
+use crate::mark::Mark;
 use crate::neighbours::Grid;
-use crate::{Location, Problem, Rng, Side};
+use crate::problem::{Location, Problem};
+use crate::rng::Rng;
+use crate::side::Side;
 
 /// Beyond this, a whole route takes long to find and is seldom walked to its end.
 const PLANNED_METRES: f32 = 200.0;

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use super::graph::{Graph, UNITS_PER_DIAGONAL, UNITS_PER_METRE, Way};
 use crate::maps::Map;
-use crate::spaces::Mark;
+use crate::mark::Mark;
 
 const LEG_UNITS: u32 = 40 * UNITS_PER_METRE;
 

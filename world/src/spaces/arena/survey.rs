@@ -7,8 +7,10 @@ use glam::Vec3;
 use super::graph::{UNITS_PER_METRE, UNREACHABLE, Way};
 use super::{Arena, Ground, whereabouts};
 use crate::maps::Map;
-use crate::spaces::Mark;
-use crate::{Name, Problem, Side};
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::problem::Problem;
+use crate::side::Side;
 
 /// A side may have this much more of the floor than half, and be this much nearer to a kind of mark.
 const TERRITORY_TOLERANCE: f32 = 0.06;

@@ -4,8 +4,9 @@ use proptest::test_runner::RngSeed;
 use super::graph::{UNITS_PER_METRE, UNREACHABLE, Way};
 use super::*;
 use crate::bodies::Body;
+use crate::maps;
+use crate::rng::Rng;
 use crate::testing::{arena, at};
-use crate::{Rng, maps};
 
 const SIZE: usize = 12;
 

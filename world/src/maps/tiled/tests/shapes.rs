@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::{check, sized, walls};
-use crate::Rng;
 use crate::maps::{Map, parse};
+use crate::rng::Rng;
 use crate::spaces::Pathfinder;
 
 fn boxed(shape: &str) -> String {

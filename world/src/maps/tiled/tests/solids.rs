@@ -1,8 +1,8 @@
 //! What makes a tile solid, and where it then lies.
 
 use super::{check, error, grid, sized, tiles_at, tileset};
-use crate::Problem;
 use crate::maps::{parse, parse_with};
+use crate::problem::Problem;
 
 const YES: &str = r#"<properties><property name="collides" type="bool" value="true"/></properties>"#;
 const NO: &str = r#"<properties><property name="collides" type="bool" value="false"/></properties>"#;

@@ -1,12 +1,14 @@
 //! The grid, and sight on top of it, against a look at everything.
 
+use std::sync::Arc;
+
+use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::*;
 use crate::bodies::Body;
 use crate::games::{Free, FreeConfig};
-use crate::spaces::Plane;
+use crate::spaces::{Plane, Space};
 use crate::testing::{Pitch, arena};
 
 const SIZE: f32 = 24.0;

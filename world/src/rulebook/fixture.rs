@@ -2,8 +2,13 @@
 
 use glam::Vec3;
 
-use crate::spaces::{Mark, Space};
-use crate::{Name, Object, ObjectState, Problem, Rng, Side};
+use crate::mark::Mark;
+use crate::name::Name;
+use crate::object::{Object, ObjectState};
+use crate::problem::Problem;
+use crate::rng::Rng;
+use crate::side::Side;
+use crate::spaces::Space;
 
 /// Some objects of one kind.
 #[derive(Debug, Clone, Copy, PartialEq)]

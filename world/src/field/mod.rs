@@ -1,14 +1,51 @@
 //! The world as a game's rules see and change it.
 
+pub(crate) mod wounds;
+
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Rules;
-use crate::annotations::Annotation;
-use crate::bodies::wounds::{self, Wound};
-use crate::bodies::{Body, BodyPlan, Gait, Inner, Physics};
-use crate::{AgentId, Deed, Event, Name, Object, Phase, Rng, Scene, Side, Sound, Span, Stage, Time};
+pub(crate) use wounds::Wound;
+
+use crate::action::Deed;
+use crate::advice::Annotation;
+use crate::bodies::{Body, BodyPlan, Gait, Physics};
+use crate::event::Event;
+use crate::name::{AgentId, Name};
+use crate::object::Object;
+use crate::phase::Phase;
+use crate::rng::Rng;
+use crate::scene::Scene;
+use crate::side::Side;
+use crate::sound::Sound;
+use crate::stage::Stage;
+use crate::time::{Span, Time};
+
+/// The part of a game that runs.
+pub trait Rules: 'static {
+    /// Runs once a tick, after bodies have shot and moved.
+    fn tick(&mut self, field: &mut Field);
+}
+
+/// What the world keeps of a body beyond the scene.
+#[derive(Debug)]
+pub(crate) struct Inner {
+    pub(crate) rng: Rng,
+    pub(crate) reloaded_at: Time,
+    pub(crate) last_hit_at: Time,
+    /// How fast it rises while in the air, in metres a second.
+    pub(crate) rise: f32,
+    /// Where and when it last made headway or stood still by choice.
+    pub(crate) last_free: (Vec3, Time),
+}
+
+impl Inner {
+    pub(crate) fn new(rng: Rng) -> Self {
+        let start = Time::START;
+        Self { rng, reloaded_at: start, last_hit_at: start, rise: 0.0, last_free: (Vec3::ZERO, start) }
+    }
+}
 
 /// What rules may read and change in a tick.
 pub struct Field {

@@ -3,9 +3,10 @@
 
 use glam::Vec3;
 
-use super::Body;
-use super::senses::View;
-use crate::{AgentId, Name, Rng};
+use super::View;
+use crate::bodies::Body;
+use crate::name::{AgentId, Name};
+use crate::rng::Rng;
 
 const BLUR_LASTS_TICKS: u64 = 5;
 const MISTAKE_LASTS_TICKS: u64 = 20;
@@ -48,7 +49,7 @@ impl View<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::Sighting;
+    use crate::percept::Sighting;
     use crate::testing::{Pitch, at};
 
     /// What red sees of a blue body ten metres off, once in each of a thousand spells.

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, Side};
+use crate::name::Name;
+use crate::phase::Phase;
+use crate::side::Side;
 
 /// More than any stage allows, and few enough to hold.
 const MOST_CHOICES: usize = 100_000;
@@ -31,7 +33,7 @@ impl Objective {
     }
 
     /// Whether it is in force in this phase, whatever the state of its object.
-    pub fn applies_in(&self, phase: Option<crate::Phase>) -> bool {
+    pub fn applies_in(&self, phase: Option<Phase>) -> bool {
         self.phase.is_none_or(|name| phase.is_some_and(|phase| phase.name == name))
     }
 

@@ -1,12 +1,14 @@
 //! Damage, armour, deaths, and who gets the credit.
 
 use glam::Vec3;
-use serde::Serialize;
 use serde_json::json;
 
-use super::{Body, Inner, Physics};
-use crate::games::Field;
-use crate::{AgentId, Event, Name, Side, Span, Time};
+use super::{Field, Inner};
+use crate::bodies::{Body, Hurt, Physics, Strike};
+use crate::event::Event;
+use crate::name::{AgentId, Name};
+use crate::side::Side;
+use crate::time::{Span, Time};
 
 const RECOVERY_DELAY: Span = Span::seconds(4);
 /// Armour takes this share of a weapon's damage, for as long as it lasts.
@@ -25,34 +27,6 @@ pub(crate) struct Wound {
     pub(crate) damage: f32,
     /// The direction from the victim to where it came from.
     pub(crate) from: Vec3,
-}
-
-/// What a body's shot did to another in the last tick.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Strike {
-    /// Who was hit. A shooter is told, at any distance.
-    pub id: AgentId,
-    /// Its side.
-    pub side: Side,
-    /// Whether the shooter is credited with killing it.
-    pub killed: bool,
-    /// The share of full health that it took.
-    pub damage: f32,
-    /// The weapon's name, or what else did it.
-    pub cause: Name,
-}
-
-/// The harm that a body came to in the last tick.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Hurt {
-    /// The share of full health that it took.
-    pub damage: f32,
-    /// A weapon's name, or what else did it.
-    pub cause: Name,
-    /// Who did it. A percept says so only if that one is in sight and recognised.
-    pub by: Option<AgentId>,
 }
 
 /// A weapon's wounds, less those that the rules forbid.

@@ -2,32 +2,16 @@
 
 use glam::Vec3;
 
-use super::weapons::first_in_line;
-use super::wounds::Wound;
-use super::{Body, Weapon};
-use crate::games::Field;
+use super::shooting::first_in_line;
+use crate::bodies::{Body, Projectile, Weapon};
+use crate::field::{Field, Wound};
+use crate::scene::Scene;
+use crate::sound::Sound;
 use crate::spaces::Space;
-use crate::{AgentId, Scene, Side, Sound, Span};
+use crate::time::Span;
 
 /// Halving a tick's flight this often finds a wall to within a few centimetres.
 const HALVINGS: usize = 8;
-
-/// A shot in flight.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Projectile {
-    /// Who fired it.
-    pub shooter: AgentId,
-    /// The shooter's side.
-    pub side: Side,
-    /// What fired it.
-    pub weapon: Weapon,
-    /// Where it is.
-    pub position: Vec3,
-    /// In metres a second.
-    pub velocity: Vec3,
-    pub(crate) metres_left: f32,
-}
 
 pub(crate) fn fly(field: &mut Field, wounds: &mut Vec<Wound>) {
     let (space, mut flying) = (field.stage.space.clone(), std::mem::take(&mut field.scene.projectiles));

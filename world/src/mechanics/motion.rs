@@ -1,13 +1,15 @@
 //! Turning, moving, jumping, falling and colliding.
 
 use glam::{Vec2, Vec3};
-use serde::Serialize;
 
-use super::wounds::{self, Wound};
-use super::{Body, Inner, Physics, first_contact};
-use crate::games::Field;
+use crate::action::Action;
+use crate::bodies::{Body, Gait, Physics, Warning, first_contact};
+use crate::field::{Field, Inner, Wound, wounds};
+use crate::name::Name;
+use crate::scene::Scene;
+use crate::sound::Sound;
 use crate::spaces::Space;
-use crate::{Action, Name, Scene, Sound, Span, Time, Warning};
+use crate::time::{Span, Time};
 
 const TURN_RADIANS_PER_TICK: f32 = std::f32::consts::FRAC_PI_4;
 const SECONDS_PER_TICK: f32 = 0.1;
@@ -22,24 +24,6 @@ const DAMAGE_PER_EXCESS_SPEED: f32 = 0.15;
 const FALL: Name = Name::fixed("fall");
 const STUCK_AFTER: Span = Span::seconds(5);
 const HEADWAY_METRES: f32 = 0.5;
-
-/// How a body is getting about.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Gait {
-    /// Not trying to move.
-    #[default]
-    Stand,
-    /// At up to half its top speed, without a sound.
-    Walk,
-    /// Faster, the way that it faces.
-    Run,
-    /// As fast, but sideways or backwards.
-    Strafe,
-    /// Jumping or falling.
-    Air,
-}
 
 pub(crate) fn turn(scene: &mut Scene, actions: &[&Action]) {
     let widest = Vec2::from_angle(TURN_RADIANS_PER_TICK);
@@ -187,7 +171,7 @@ fn deflect(scene: &mut Scene, wanted: &[Vec2], space: &dyn Space) -> Vec<Vec2> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Side;
+    use crate::side::Side;
     use crate::testing::{Pitch, at, walk};
 
     const HALL: &str = "R..........B\n............\n............";

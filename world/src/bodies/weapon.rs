@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Item;
-use crate::{Name, Problem, Span};
+use crate::name::Name;
+use crate::problem::Problem;
+use crate::time::Span;
 
 /// A kind of weapon.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -1,34 +1,23 @@
 //! The whole truth at one tick.
 
+mod nearby;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Serialize;
-
-use crate::annotations::Reading;
+use crate::advice::Reading;
 use crate::bodies::{Body, Item, Physics, Projectile};
+use crate::chat::Remark;
+use crate::extent::Extent;
+use crate::name::AgentId;
 use crate::neighbours::Grid;
-use crate::spaces::Extent;
-use crate::{AgentId, Name, Object, Remark, Scores, Sound, Time};
-
-/// A part of a game, such as one side's turn to attack.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Phase {
-    /// What the game calls it.
-    pub name: Name,
-    /// When it began.
-    pub since: Time,
-    /// When it will end at the latest, if that is known.
-    pub ends: Option<Time>,
-}
-
-impl Phase {
-    /// A phase as the scoreboard shows it.
-    pub fn new(name: Name, since: Time, ends: Option<Time>) -> Self {
-        Self { name, since, ends }
-    }
-}
+use crate::object::Object;
+use crate::phase::Phase;
+use crate::side::Scores;
+use crate::sound::Sound;
+use crate::time::Time;
 
 /// The state of the world at one tick. Observers see it; a role sees only its percept of it.
 #[derive(Debug, Clone, Default)]

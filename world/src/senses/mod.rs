@@ -1,15 +1,21 @@
 //! From the scene to one body's percept: sight, hearing, chat and warnings.
 
+mod noise;
+
 use std::cell::RefCell;
 
 use glam::Vec3;
 
-use super::{Body, Gait, Hurt, Projectile};
+use crate::bodies::{Body, Gait, Hurt, Projectile, Warning};
+use crate::chat::{Channel, Remark};
+use crate::name::AgentId;
 use crate::neighbours::Grid;
-use crate::{
-    AgentId, Channel, HeldWeapon, ObjectState, OwnBody, Percept, Remark, Scene, SeenObject, Side, Sighting,
-    Sound, Span, Stage, Warning,
-};
+use crate::object::ObjectState;
+use crate::percept::{HeldWeapon, OwnBody, Percept, SeenObject, Sighting};
+use crate::scene::Scene;
+use crate::side::Side;
+use crate::sound::Sound;
+use crate::stage::Stage;
 
 /// From the ground to the middle of an object, which low cover can hide.
 const OBJECT_MIDDLE: Vec3 = Vec3::new(0.0, 0.0, 0.5);
@@ -39,18 +45,11 @@ thread_local! {
     static AROUND: RefCell<Buffers> = RefCell::default();
 }
 
-impl Body {
-    /// Within this many metres a body notices things whichever way it faces.
-    pub const AWARENESS: f32 = 2.0;
-    /// How long a dead body lies where it fell.
-    pub const LIES_FOR: Span = Span::seconds(5);
-}
-
 /// One body's senses for one tick.
-pub(super) struct View<'a> {
-    pub(super) scene: &'a Scene,
+struct View<'a> {
+    scene: &'a Scene,
     stage: &'a Stage,
-    pub(super) viewer: &'a Body,
+    viewer: &'a Body,
     /// The cosine of half the field of view.
     edge: f32,
     /// The other bodies that are near enough to see or hear, the dead too, nearest first.
@@ -294,8 +293,8 @@ impl View<'_> {
 mod tests {
     use glam::Vec3;
 
+    use crate::name::{AgentId, Name};
     use crate::testing::{Pitch, at};
-    use crate::{AgentId, Name};
 
     const FIELD: &str = "\
         R............................B\n\

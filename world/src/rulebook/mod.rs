@@ -1,12 +1,24 @@
 //! A game as data.
 
+mod event_kind;
+mod fixture;
+mod objectives;
+mod requests;
+
 use std::collections::BTreeMap;
 
 use greenroom_ontology::RoleSpec;
 
-use super::{Fixture, Objective, RequestSpec};
+pub use event_kind::EventKind;
+pub use fixture::Fixture;
+pub use objectives::{Goal, Objective};
+pub use requests::{Crew, Judge, RequestSpec};
+
 use crate::bodies::{Item, Weapon};
-use crate::{Event, Name, Problem, Side, Span};
+use crate::event::Event;
+use crate::name::Name;
+use crate::side::Side;
+use crate::time::Span;
 
 /// All that participants, mediators, editors and presenters know of a game.
 #[derive(Debug, Clone, Default)]
@@ -138,103 +150,5 @@ impl Verb {
     /// A verb that works within `reach` metres.
     pub const fn new(name: Name, reach: f32) -> Self {
         Self { name, reach }
-    }
-}
-
-/// A kind of event: where it can come in its subject's life, and how to word it.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct EventKind {
-    /// The kind.
-    pub name: Name,
-    /// Whether it is scored.
-    pub key: bool,
-    /// The states of the subject before and after, which give the legal order of events.
-    pub change: Option<(Name, Name)>,
-    /// Whether it always changes the score, so that the scoreboard bears a claim out or refutes it.
-    pub scores: bool,
-    /// Whether its subject is a player who dies of it, which cannot happen twice in quick succession.
-    pub is_death: bool,
-    /// How much an audience cares, from 0 to 1.
-    pub importance: f32,
-    /// Sentences for when the player is known. See [`EventKind::worded`].
-    pub named: Vec<String>,
-    /// Sentences for when the player is not.
-    pub unnamed: Vec<String>,
-}
-
-impl EventKind {
-    /// A key event with plain wording.
-    pub fn new(name: Name) -> Self {
-        let named = vec![format!("{{player}}: {name}, {{subject}}.")];
-        let unnamed = vec![format!("{{subject}}: {name}.")];
-        Self {
-            name,
-            key: true,
-            change: None,
-            scores: false,
-            is_death: false,
-            importance: 0.5,
-            named,
-            unnamed,
-        }
-    }
-
-    /// Refuses a blank that is a slip for one of the usual ones. Any other may be a key of a claim's data.
-    #[doc(hidden)]
-    pub fn check_sentences(&self) -> Result<(), Problem> {
-        let usual = ["player", "subject", "opponent", "place", "side", "cause"].map(String::from);
-        let sentences = self.named.iter().chain(&self.unnamed);
-        let blanks = sentences
-            .flat_map(|sentence| sentence.split('{').skip(1))
-            .filter_map(|rest| Some(rest.split_once('}')?.0));
-        let is_slip = |blank: &&str| {
-            !usual.contains(&blank.to_lowercase())
-                && usual.iter().any(|known| {
-                    strsim::damerau_levenshtein(&blank.to_lowercase(), known) == 1 && blank.len() > 4
-                })
-        };
-        blanks.into_iter().find(is_slip).map_or(Ok(()), |blank| Err(Problem::unknown("blank", blank, &usual)))
-    }
-
-    /// Makes it an event that is recorded but not scored.
-    pub fn minor(self) -> Self {
-        Self { key: false, importance: 0.2, ..self }
-    }
-
-    /// Says that it always changes the score, which makes it as important as can be.
-    pub fn scoring(self) -> Self {
-        Self { scores: true, importance: 1.0, ..self }
-    }
-
-    /// Says that its subject is a player who dies of it.
-    pub fn deadly(self) -> Self {
-        Self { is_death: true, ..self }
-    }
-
-    /// Sets how much an audience cares, from 0 to 1.
-    pub fn of_importance(self, importance: f32) -> Self {
-        Self { importance, ..self }
-    }
-
-    /// Whether it is the event for this change of state.
-    pub fn is_change(&self, before: Name, after: Name) -> bool {
-        let fits = |pattern: Name, state: Name| {
-            pattern == state || pattern == "any" || pattern == "side" && Side::named(state.as_str()).is_some()
-        };
-        before != after && self.change.is_some_and(|(from, to)| fits(from, before) && fits(to, after))
-    }
-
-    /// Says that it takes its subject from one state to another. `any` stands for every state, and `side`
-    /// for the name of either side.
-    pub fn changing(self, from: Name, to: Name) -> Self {
-        Self { change: Some((from, to)), ..self }
-    }
-
-    /// Sets the sentences. They may hold `{player}`, `{subject}`, `{opponent}` (of a subject that is a
-    /// side), `{place}`, and any key of the claim's data. `{Subject}` and the like begin with a capital.
-    pub fn worded(self, named: &[&str], unnamed: &[&str]) -> Self {
-        let owned = |sentences: &[&str]| sentences.iter().map(|&sentence| sentence.to_owned()).collect();
-        Self { named: owned(named), unnamed: owned(unnamed), ..self }
     }
 }

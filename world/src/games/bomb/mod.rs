@@ -7,9 +7,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Field, Game, Rulebook, Rules, Verb};
-use crate::spaces::Mark;
-use crate::{AgentId, Deed, Name, Object, ObjectState, Problem, Side, Span, Time};
+use super::Game;
+use crate::action::Deed;
+use crate::field::{Field, Rules};
+use crate::mark::Mark;
+use crate::name::{AgentId, Name};
+use crate::object::{Object, ObjectState};
+use crate::problem::Problem;
+use crate::rulebook::{Rulebook, Verb};
+use crate::side::Side;
+use crate::sound::Sound;
+use crate::time::{Span, Time};
 
 const INTERVAL: Span = Span::seconds(3);
 const BEEP_EVERY_TICKS: u64 = 10;
@@ -211,7 +219,7 @@ impl Bomb {
             self.end_round(field, defenders, "defusal");
         } else if is_time_up(field) {
             field.happened(Self::EXPLOSION, site.id, Some(planter), site.home);
-            field.sound(crate::Sound::BLAST, site.home);
+            field.sound(Sound::BLAST, site.home);
             self.end_round(field, attackers, "explosion");
         } else if is_wiped_out(field, defenders) {
             self.end_round(field, attackers, "elimination");

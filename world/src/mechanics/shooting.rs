@@ -2,11 +2,15 @@
 
 use glam::Vec3;
 
-use super::wounds::{self, Wound};
-use super::{Body, Projectile, Weapon, projectiles};
-use crate::games::Field;
+use super::projectiles;
+use crate::action::Action;
+use crate::bodies::{Body, Projectile, Weapon};
+use crate::field::{Field, Wound, wounds};
+use crate::name::AgentId;
+use crate::scene::Scene;
+use crate::side::Side;
+use crate::sound::Sound;
 use crate::spaces::Space;
-use crate::{Action, AgentId, Scene, Side, Sound};
 
 /// The cosine of the widest angle between facing and aim, about 25 degrees.
 const AIM_CONE: f32 = 0.9;
@@ -78,9 +82,9 @@ pub(super) fn first_in_line(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bodies::{BodyPlan, Skill};
+    use crate::bodies::{BodyPlan, Skill, Warning};
+    use crate::name::Name;
     use crate::testing::{Pitch, at};
-    use crate::{Name, Warning};
 
     const RANGE: &str = "R..............B\n................\n.....o....#.....";
 

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Rulebook;
-use crate::{Name, Span};
+use crate::name::Name;
+use crate::time::Span;
 
 /// What settles how a team has done.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

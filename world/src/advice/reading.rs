@@ -6,7 +6,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Emotion, Meaning};
-use crate::{Name, Percept, Stage};
+use crate::name::Name;
+use crate::stage::Stage;
 
 /// One kind of advice from one annotation, worked out for one agent, here and now.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -109,7 +110,7 @@ pub struct Counsel {
     /// What it could do.
     pub moves: Vec<Move>,
     #[serde(skip)]
-    pub(super) acts: Vec<(Act, f32, f32)>,
+    pub(crate) acts: Vec<(Act, f32, f32)>,
 }
 
 impl Counsel {
@@ -134,11 +135,4 @@ pub enum Standing {
     Even,
     /// Badly.
     Behind,
-}
-
-/// Works out a game-playing annotation. It is told only what the asker senses, so it can give no secret away.
-pub trait Advisor: 'static {
-    /// The asker is alive, and its body has the skill to advise at. `luck` is drawn from 0 to 1 for each question.
-    /// An error ends the run.
-    fn advise(&mut self, percept: &Percept, stage: &Stage, luck: f64) -> Result<Counsel, String>;
 }
