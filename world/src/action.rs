@@ -27,14 +27,17 @@ pub struct Action {
     pub deed: Option<Deed>,
     /// A line of chat.
     pub say: Option<Utterance>,
-    /// Whether to ask for the annotations of where it is. From then on they come unasked, but for a game's.
+    /// Whether to ask for the annotations at the body's position. After the first request they come in every
+    /// tick, except for game-playing annotations, which must be asked for each time.
     pub ask: bool,
 }
 
 impl Action {
     /// Whether every number is finite. The world takes no other action.
     pub fn is_finite(&self) -> bool {
-        [Some(self.movement), self.look, self.fire].into_iter().flatten().all(Vec3::is_finite)
+        self.movement.is_finite()
+            && self.look.is_none_or(Vec3::is_finite)
+            && self.fire.is_none_or(Vec3::is_finite)
     }
 }
 

@@ -34,9 +34,12 @@ impl Handler<Advance> for WorldActor {
     type Result = MessageResult<Advance>;
 
     fn handle(&mut self, advance: Advance, _: &mut Context<Self>) -> Self::Result {
-        advance.leaving.into_iter().for_each(|agent| self.0.leave(agent));
-        let events = self.0.advance(&advance.actions);
-        self.0.join_all(&advance.joining);
-        MessageResult(Outcome { scene: self.0.publish(), events, failure: self.0.failure() })
+        let world = &mut self.0;
+        for agent in advance.leaving {
+            world.leave(agent);
+        }
+        let events = world.advance(&advance.actions);
+        world.join_all(&advance.joining);
+        MessageResult(Outcome { scene: world.publish(), events, failure: world.take_failure() })
     }
 }

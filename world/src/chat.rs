@@ -39,6 +39,7 @@ impl Utterance {
     /// The length of the longest line.
     pub const MAX_CHARS: usize = 280;
 
+    /// The text, cut to the length of the longest line.
     pub(crate) fn as_heard(&self) -> Arc<str> {
         match self.text.char_indices().nth(Self::MAX_CHARS) {
             Some((end, _)) => self.text[..end].into(),
@@ -71,14 +72,19 @@ mod tests {
 
     const HALL: &str = "R............................B\n.....#........................";
 
+    /// Has `red-1` say a line, and gives each body that hears it with the number of characters heard.
     fn hearers(channel: Channel, text: &str) -> Vec<(&'static str, usize)> {
         let bodies =
             [("red-1", 3), ("red-2", 28), ("blue-1", 7), ("blue-2", 20), ("green-1", 1), ("green-2", 25)];
         let mut pitch = Pitch::new(HALL, &bodies.map(|(name, column)| (name, at(column, 1))));
         let say = Some(Utterance { channel, text: text.into() });
         pitch.act(&[("red-1", Action { say, ..Action::default() })]);
-        let heard = |(name, _)| Some((name, pitch.percept(name).chat.first()?.text.chars().count()));
-        let heard = bodies.into_iter().filter_map(heard).collect();
+        let mut heard = Vec::new();
+        for (name, _) in bodies {
+            if let Some(remark) = pitch.percept(name).chat.first() {
+                heard.push((name, remark.text.chars().count()));
+            }
+        }
         pitch.act(&[]);
         assert_eq!(pitch.percept("blue-1").chat, [], "a line is heard once");
         heard

@@ -42,6 +42,12 @@ impl Mark {
         Self { kind, side, position }
     }
 
+    /// Whether it goes by this name, as `base` or `red-base`.
+    pub(crate) fn is_called(&self, name: Name) -> bool {
+        let without_side = |side: Side| name.as_str().strip_prefix(side.name().as_str())?.strip_prefix('-');
+        self.kind == name || self.side.and_then(without_side) == Some(self.kind.as_str())
+    }
+
     /// Its kind and any side, as a map's file gives them: `base red`.
     pub fn label(&self) -> String {
         self.side.map_or(self.kind.to_string(), |side| format!("{} {side}", self.kind))

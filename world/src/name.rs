@@ -64,8 +64,12 @@ impl Ord for Name {
         if std::ptr::eq(self.0, other.0) {
             return Ordering::Equal;
         }
-        let difference = self.0.bytes().zip(other.0.bytes()).find(|(own, other)| own != other);
-        difference.map_or(self.0.len().cmp(&other.0.len()), |(own, other)| own.cmp(&other))
+        for (own_byte, other_byte) in self.0.bytes().zip(other.0.bytes()) {
+            if own_byte != other_byte {
+                return own_byte.cmp(&other_byte);
+            }
+        }
+        self.0.len().cmp(&other.0.len())
     }
 }
 

@@ -54,21 +54,26 @@ impl Object {
 
     /// Puts it in somebody's hands.
     pub fn give_to(&mut self, carrier: AgentId) {
-        (self.state, self.carrier) = (ObjectState::CARRIED, Some(carrier));
+        self.state = ObjectState::CARRIED;
+        self.carrier = Some(carrier);
     }
 
     /// Leaves it where it is.
     pub fn drop_here(&mut self) {
-        (self.state, self.carrier) = (ObjectState::DROPPED, None);
+        self.state = ObjectState::DROPPED;
+        self.carrier = None;
     }
 
     /// Takes it out of play.
     pub fn stow(&mut self) {
-        (self.state, self.carrier) = (ObjectState::STOWED, None);
+        self.state = ObjectState::STOWED;
+        self.carrier = None;
     }
 
     /// Sends it home at once.
     pub fn send_home(&mut self) {
-        (self.state, self.carrier, self.position) = (ObjectState::HOME, None, self.home);
+        self.state = ObjectState::HOME;
+        self.carrier = None;
+        self.position = self.home;
     }
 }

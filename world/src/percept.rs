@@ -53,9 +53,10 @@ pub struct Percept {
 }
 
 impl Percept {
-    /// Leaves nothing that takes a body to sense.
+    /// Clears everything that only a living body senses. The time and the scoreboard stay.
     pub(crate) fn clear(&mut self) {
-        (self.body, self.hurt) = (None, None);
+        self.body = None;
+        self.hurt = None;
         self.weapons.clear();
         self.sightings.clear();
         self.fallen.clear();
@@ -123,26 +124,23 @@ impl OwnBody {
     }
 
     pub(crate) fn of(body: &Body, physics: &Physics) -> Self {
-        let Body { id, side, position, velocity, facing, gait, skill, .. } = *body;
-        let Body { health, armour, weapon, points, hit_from, struck, took, deed, .. } = *body;
-        let top_speed = body.top_speed(physics);
         Self {
-            id,
-            side,
-            position,
-            velocity,
-            facing,
-            gait,
-            top_speed,
-            skill,
-            health,
-            armour,
-            weapon,
-            points,
-            hit_from,
-            struck,
-            took,
-            deed,
+            id: body.id,
+            side: body.side,
+            position: body.position,
+            velocity: body.velocity,
+            facing: body.facing,
+            gait: body.gait,
+            top_speed: body.top_speed(physics),
+            skill: body.skill,
+            health: body.health,
+            armour: body.armour,
+            weapon: body.weapon,
+            points: body.points,
+            hit_from: body.hit_from,
+            struck: body.struck,
+            took: body.took,
+            deed: body.deed,
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
+/// The help lists at most this many known names, so that it stays readable.
 const MAX_LISTED: usize = 24;
+/// A quoted line is cut to about the width of a terminal.
 const MAX_EXCERPT_CHARS: usize = 120;
 
 /// Something wrong with a user's input.
@@ -64,13 +66,14 @@ impl Problem {
         Self::new(format!("no {what} named `{given}`")).help(help)
     }
 
-    /// The known name that `given` is most likely a slip for.
+    /// The known name that `given` is most likely a typo for, by Damerau-Levenshtein distance.
+    /// Up to a third of the name's letters may differ.
     #[doc(hidden)]
     pub fn nearest<'a>(given: &str, known: &'a [String]) -> Option<&'a str> {
-        (known.iter())
-            .map(|name| {
-                (strsim::damerau_levenshtein(&given.to_lowercase(), &name.to_lowercase()), name.as_str())
-            })
+        let given = given.to_lowercase();
+        known
+            .iter()
+            .map(|name| (strsim::damerau_levenshtein(&given, &name.to_lowercase()), name.as_str()))
             .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
             .min()
             .map(|(_, name)| name)
@@ -103,20 +106,26 @@ impl Problem {
 
     /// Adds another remedy to the help.
     pub fn also(mut self, remedy: impl Display) -> Self {
-        self.0.help =
-            Some(self.0.help.map_or_else(|| remedy.to_string(), |help| format!("{help}; {remedy}")));
+        self.0.help = Some(match self.0.help {
+            Some(help) => format!("{help}; {remedy}"),
+            None => remedy.to_string(),
+        });
         self
     }
 
     /// Names the dotted key at fault, or the table that holds the key already named.
     pub fn at_key(mut self, key: &str) -> Self {
         if !key.is_empty() {
-            self.0.key = Some(self.0.key.map_or_else(|| key.to_owned(), |inner| format!("{key}.{inner}")));
+            self.0.key = Some(match self.0.key {
+                Some(inner) => format!("{key}.{inner}"),
+                None => key.to_owned(),
+            });
         }
         self
     }
 
-    /// Moves its key into its words, for a key that is not one of the society's.
+    /// Removes the key, for one that is not a key of the society. If the location is known, the key goes
+    /// in front of the message instead.
     #[doc(hidden)]
     pub fn settled(mut self) -> Self {
         match self.0.key.take() {
@@ -156,16 +165,23 @@ impl Display for Problem {
         formatter.write_str(message)?;
         if let Some(Location { line: Some((number, text)), .. }) = location {
             write!(formatter, "\n{number:>6} | {}", text.trim_end())?;
-            // Between digits it sets off thousands.
-            if text.split('\u{a0}').skip(1).any(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
-            {
+            if has_stray_non_breaking_space(text) {
                 formatter.write_str(
                     "\n  note: this line has a non-breaking space, which looks like a plain one",
                 )?;
             }
         }
-        help.iter().try_for_each(|help| write!(formatter, "\n  help: {help}"))
+        if let Some(help) = help {
+            write!(formatter, "\n  help: {help}")?;
+        }
+        Ok(())
     }
+}
+
+/// A non-breaking space before a digit does not count, since it may separate thousands.
+fn has_stray_non_breaking_space(text: &str) -> bool {
+    let mut after_each = text.split('\u{a0}').skip(1);
+    after_each.any(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
 }
 
 impl std::error::Error for Problem {}

@@ -16,7 +16,7 @@ impl Rng {
         Self(Pcg64Mcg::new(xxh3_128_with_seed(format!("{purpose}\0{owner}").as_bytes(), seed)))
     }
 
-    /// The same for an owner that joins at `time`, so that one that comes back has fresh luck.
+    /// The same for an owner that joins at `time`, so that one that rejoins does not repeat its draws.
     #[doc(hidden)]
     pub fn stream_from(time: Time, seed: u64, purpose: &str, owner: &str) -> Self {
         match time.tick() {
@@ -25,11 +25,11 @@ impl Rng {
         }
     }
 
-    /// The stream of how `viewer` sees `thing` in one spell of time. It takes no allocation.
-    pub(crate) fn glimpse(seed: u64, viewer: &str, thing: &str, spell: u64) -> Self {
+    /// The stream for how `viewer` perceives `thing` in one numbered period of time. It allocates nothing.
+    pub(crate) fn for_perception(seed: u64, viewer: &str, thing: &str, period: u64) -> Self {
         let of_viewer = xxh3_64_with_seed(viewer.as_bytes(), seed);
         let of_thing = xxh3_64_with_seed(thing.as_bytes(), of_viewer);
-        Self(Pcg64Mcg::new(xxh3_128_with_seed(&spell.to_le_bytes(), of_thing)))
+        Self(Pcg64Mcg::new(xxh3_128_with_seed(&period.to_le_bytes(), of_thing)))
     }
 
     /// 64 random bits.
@@ -39,6 +39,7 @@ impl Rng {
 
     /// Uniform from 0 up to, but not including, 1.
     pub fn unit(&mut self) -> f64 {
+        // An f64 holds 53 bits exactly, so the lowest 11 are dropped.
         (self.bits() >> 11) as f64 / (1u64 << 53) as f64
     }
 
@@ -57,7 +58,7 @@ impl Rng {
         self.unit() < probability
     }
 
-    /// Normal, with mean 0 and standard deviation 1.
+    /// Normal, with mean 0 and standard deviation 1, by the Box-Muller transform.
     pub fn normal(&mut self) -> f64 {
         libm::sqrt(-2.0 * libm::log(1.0 - self.unit())) * libm::cos(std::f64::consts::TAU * self.unit())
     }
@@ -65,6 +66,13 @@ impl Rng {
     /// Exponential, with mean 1.
     pub fn exponential(&mut self) -> f64 {
         -libm::log(1.0 - self.unit())
+    }
+
+    /// Puts the items in a random order, by the Fisher-Yates shuffle.
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
     }
 
     /// One of the items, or `None` if there is none.

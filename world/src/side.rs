@@ -1,5 +1,6 @@
 //! Sides and their scores.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -101,6 +102,10 @@ impl Scores {
 
     /// The side that is ahead.
     pub fn side_ahead(self) -> Option<Side> {
-        (self.red != self.blue).then_some(if self.red > self.blue { Side::Red } else { Side::Blue })
+        match self.red.cmp(&self.blue) {
+            Ordering::Greater => Some(Side::Red),
+            Ordering::Less => Some(Side::Blue),
+            Ordering::Equal => None,
+        }
     }
 }

@@ -13,7 +13,7 @@ pub struct Sound {
     pub kind: Name,
     /// Where it came from.
     pub position: Vec3,
-    /// Nobody listens to its own noise.
+    /// The body that made the sound, which does not hear it.
     #[serde(skip)]
     pub(crate) maker: Option<AgentId>,
 }

@@ -1,4 +1,4 @@
-//! A game laid out in a space.
+//! The stage: a rulebook laid out in a space, with the objects, pick-ups and spawn points that follow.
 
 use std::sync::{Arc, OnceLock};
 
@@ -18,10 +18,11 @@ use crate::time::Time;
 
 /// Spawn points are this far from a base, by route, where a map names none.
 const SPAWN_METRES: std::ops::Range<f32> = 3.0..12.0;
-/// A side of more bodies than this spreads out from its base, over so many navigation points for each.
-const CROWD: usize = 16;
-const POINTS_A_BODY: usize = 24;
-
+/// A side with more bodies than this is too large for its spawn points, and spreads over its territory.
+const MAX_BODIES_AT_SPAWNS: usize = 16;
+/// Such a side uses this many navigation points for each body, so that few appear on top of another.
+const POINTS_PER_BODY: usize = 24;
+/// Every participant weighs every objective, so their number is bounded.
 const MAX_OBJECTIVES: usize = 2000;
 
 /// What stays the same through a run, and what every agent may know: the map and the rules.
@@ -37,8 +38,9 @@ pub struct Stage {
     /// The pick-ups, as they start.
     pub items: Vec<Item>,
     pub(crate) item_grid: Option<Arc<Grid>>,
-    /// For red and for blue.
+    /// The spawn points of red and of blue.
     spawns: [Vec<Vec3>; 2],
+    /// The territories of red and of blue, worked out when a large side first needs one.
     territories: [OnceLock<Vec<Vec3>>; 2],
 }
 
@@ -47,11 +49,10 @@ impl Stage {
     #[doc(hidden)]
     pub fn new(space: Arc<dyn Space>, physics: Physics, mut rulebook: Rulebook) -> Result<Self, Problem> {
         let mut objects = Vec::new();
-        for fixture in rulebook.fixtures.clone() {
-            let own = fixture.lay_out(space.marks(), &rulebook.title)?;
-            objects.extend(own);
+        for fixture in &rulebook.fixtures {
+            objects.extend(fixture.lay_out(space.marks(), &rulebook.title)?);
         }
-        spell_out(&mut rulebook, &objects)?;
+        expand_object_names(&mut rulebook, &objects)?;
         let items = items_on_marks(space.marks(), &rulebook);
         let item_grid = Grid::of(items.iter().map(|item| item.position), space.extent());
         let spawns = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
@@ -77,87 +78,109 @@ impl Stage {
         self.rulebook.fixtures.iter().flat_map(Fixture::scattered_ids).any(|own| own == id)
     }
 
+    /// Draws the position at which a body appears. `headcount` has the number of bodies of each side.
+    ///
     /// Green appears near either base, as the reporters of Fielding et al. do. In a free-for-all, all appear anywhere.
     pub(crate) fn spawn_point(&self, side: Side, headcount: [usize; 3], rng: &mut Rng) -> Vec3 {
-        let red = side == Side::Red || side == Side::Green && rng.chance(0.5);
-        let (end, side) = if red { (0, Side::Red) } else { (1, Side::Blue) };
-        let (mut points, bodies) = (&self.spawns[end][..], headcount[side as usize]);
-        if bodies > CROWD {
-            let territory = self.territories[end].get_or_init(|| territory(self.space.as_ref(), side));
-            points = if territory.is_empty() {
-                points
-            } else {
-                &territory[..territory.len().min(bodies * POINTS_A_BODY)]
-            };
+        let is_red_end = side == Side::Red || (side == Side::Green && rng.chance(0.5));
+        let end = if is_red_end { Side::Red } else { Side::Blue };
+        let bodies = headcount[end as usize];
+        let mut points = &self.spawns[end as usize][..];
+        if bodies > MAX_BODIES_AT_SPAWNS {
+            let territory =
+                self.territories[end as usize].get_or_init(|| territory(self.space.as_ref(), end));
+            if !territory.is_empty() {
+                points = &territory[..territory.len().min(bodies * POINTS_PER_BODY)];
+            }
         }
-        let own = rng.pick(points).filter(|_| !self.rulebook.free_for_all);
-        own.copied().unwrap_or_else(|| self.space.anywhere(rng))
+        match rng.pick(points) {
+            Some(&point) if !self.rulebook.free_for_all => point,
+            _ => self.space.anywhere(rng),
+        }
     }
 }
 
-/// One on each mark of an item's kind. A game without weapons has none.
+/// A pick-up on each mark of a pick-up's kind. A game without weapons has none.
 fn items_on_marks(marks: &[Mark], rulebook: &Rulebook) -> Vec<Item> {
-    let of_kind = |kind: Name| {
+    let mut items = Vec::new();
+    if !rulebook.armed {
+        return items;
+    }
+    for kind in rulebook.item_kinds() {
         let name = Name::new(&rulebook.call(kind));
-        marks.iter().filter(move |mark| mark.kind == kind).zip(1..).map(move |(mark, number)| Item {
-            id: Name::new(&format!("{kind}-{number}")),
-            kind,
-            name,
-            position: mark.position,
-            is_there: true,
-            back_at: Time::START,
-        })
-    };
-    rulebook.item_kinds().filter(|_| rulebook.armed).flat_map(of_kind).collect()
+        for (index, mark) in marks.iter().filter(|mark| mark.kind == kind).enumerate() {
+            let id = Name::new(&format!("{kind}-{}", index + 1));
+            items.push(Item {
+                id,
+                kind,
+                name,
+                position: mark.position,
+                is_there: true,
+                back_at: Time::START,
+            });
+        }
+    }
+    items
 }
 
+/// Rewrites the objectives and the objects to watch so that each names single objects.
+///
 /// A rulebook is written before the map is known, so it may name a kind, or a side's objects of a kind,
 /// where it means each of them.
-fn spell_out(rulebook: &mut Rulebook, laid_out: &[Object]) -> Result<(), Problem> {
-    let scattered = rulebook.fixtures.iter().flat_map(|fixture| {
-        fixture.scattered_ids().map(|id| Object::new(id, fixture.id(), None, Vec3::ZERO))
-    });
-    let all: Vec<Object> = laid_out.iter().copied().chain(scattered).collect();
-    let meant = |name: Name, among: &[Object]| -> Result<Vec<Name>, Problem> {
-        let of_side = |object: &Object| {
-            object.side.is_some_and(|side| name == format!("{side}-{}", object.kind).as_str())
-        };
-        let ids: Vec<Name> = among
-            .iter()
-            .filter(|object| [object.id, object.kind].contains(&name) || of_side(object))
-            .map(|object| object.id)
-            .collect();
-        let unknown = || {
-            Problem::unknown("object", name.as_str(), among.iter().map(|object| object.id))
-                .context(&rulebook.title)
-        };
-        if ids.is_empty() { Err(unknown()) } else { Ok(ids) }
-    };
-    let watch = rulebook.watch.iter().map(|&name| meant(name, laid_out)).collect::<Result<Vec<_>, _>>()?;
+fn expand_object_names(rulebook: &mut Rulebook, laid_out: &[Object]) -> Result<(), Problem> {
+    let mut all = laid_out.to_vec();
+    for fixture in &rulebook.fixtures {
+        all.extend(fixture.scattered_ids().map(|id| Object::new(id, fixture.id(), None, Vec3::ZERO)));
+    }
+    let mut watch = Vec::new();
+    for &name in &rulebook.watch {
+        watch.extend(ids_meant_by(name, laid_out, &rulebook.title)?);
+    }
     let mut objectives = Vec::new();
     for objective in &rulebook.objectives {
-        for goal in objective.goal.for_each_object(|name| meant(name, &all))? {
+        for goal in objective.goal.expand(|name| ids_meant_by(name, &all, &rulebook.title))? {
             objectives.push(Objective { goal, ..objective.clone() });
         }
         if objectives.len() > MAX_OBJECTIVES {
-            let problem =
-                Problem::new(format!("{} has more than {MAX_OBJECTIVES} objectives here", rulebook.title));
-            return Err(problem
-                .help("there is one for each side and each object that they name, so use fewer objects"));
+            let message = format!("{} has more than {MAX_OBJECTIVES} objectives here", rulebook.title);
+            let help = "there is one for each side and each object that they name, so use fewer objects";
+            return Err(Problem::new(message).help(help));
         }
     }
-    (rulebook.watch, rulebook.objectives) = (watch.concat(), objectives);
+    rulebook.watch = watch;
+    rulebook.objectives = objectives;
     Ok(())
 }
 
-fn spawn_points(space: &dyn Space, side: Side) -> Vec<Vec3> {
-    let marked = |kind| {
-        space.marks().iter().filter(move |mark| mark.kind == kind && mark.side.is_none_or(|own| own == side))
+/// The ids of the objects that `name` stands for. It is an id, a kind, or a side and a kind such as `red-flag`.
+fn ids_meant_by(name: Name, objects: &[Object], game: &str) -> Result<Vec<Name>, Problem> {
+    let is_meant = |object: &&Object| {
+        object.id == name
+            || object.kind == name
+            || object.side.is_some_and(|side| name == format!("{side}-{}", object.kind).as_str())
     };
-    let mut points: Vec<Vec3> = marked(Mark::SPAWN).map(|mark| mark.position).collect();
-    if let (true, Some(base)) = (points.is_empty(), marked(Mark::BASE).next()) {
-        let near = |point: &&Vec3| SPAWN_METRES.contains(&space.distance(base.position, **point));
-        points.extend(space.points().iter().filter(near));
+    let ids: Vec<Name> = objects.iter().filter(is_meant).map(|object| object.id).collect();
+    if ids.is_empty() {
+        let known = objects.iter().map(|object| object.id);
+        return Err(Problem::unknown("object", name.as_str(), known).context(game));
+    }
+    Ok(ids)
+}
+
+/// The map's spawn marks for a side, or else the navigation points around its base, or else the base itself.
+fn spawn_points(space: &dyn Space, side: Side) -> Vec<Vec3> {
+    let own_marks = |kind| {
+        space
+            .marks()
+            .iter()
+            .filter(move |mark| mark.kind == kind && mark.side.is_none_or(|owner| owner == side))
+    };
+    let mut points: Vec<Vec3> = own_marks(Mark::SPAWN).map(|mark| mark.position).collect();
+    if points.is_empty()
+        && let Some(base) = own_marks(Mark::BASE).next()
+    {
+        let is_near = |point: &&Vec3| SPAWN_METRES.contains(&space.distance(base.position, **point));
+        points.extend(space.points().iter().filter(is_near));
         if points.is_empty() {
             points.push(base.position);
         }
@@ -165,22 +188,23 @@ fn spawn_points(space: &dyn Space, side: Side) -> Vec<Vec3> {
     points
 }
 
-/// The points that are nearer to a side's base than to any other, nearest first. None if the map names spawn points.
+/// The navigation points that are nearer to a side's base than to any other, nearest first.
+/// It is empty if the map names spawn points.
 fn territory(space: &dyn Space, side: Side) -> Vec<Vec3> {
-    let bases = || space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
-    let base = bases().find(|base| base.side == Some(side));
-    let Some(base) = base.filter(|_| space.marks().iter().all(|mark| mark.kind != Mark::SPAWN)) else {
+    if space.marks().iter().any(|mark| mark.kind == Mark::SPAWN) {
         return Vec::new();
-    };
-    let (others, way): (Vec<_>, _) =
-        (bases().filter(|other| *other != base).collect(), |mark: &Mark, point| {
-            space.distance(mark.position, point)
-        });
-    let mut points: Vec<(f32, Vec3)> =
-        space.points().iter().map(|&point| (way(base, point), point)).collect();
-    points.retain(|&(metres, point)| {
-        metres >= SPAWN_METRES.start && others.iter().all(|other| metres < way(other, point))
-    });
-    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    }
+    let bases = || space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
+    let Some(base) = bases().find(|base| base.side == Some(side)) else { return Vec::new() };
+    let other_bases: Vec<&Mark> = bases().filter(|other| *other != base).collect();
+    let mut points = Vec::new();
+    for &point in space.points() {
+        let metres = space.distance(base.position, point);
+        let is_farther = |other: &&Mark| metres < space.distance(other.position, point);
+        if metres >= SPAWN_METRES.start && other_bases.iter().all(is_farther) {
+            points.push((metres, point));
+        }
+    }
+    points.sort_by(|(a, _), (b, _)| a.total_cmp(b));
     points.into_iter().map(|(_, point)| point).collect()
 }

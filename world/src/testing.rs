@@ -52,13 +52,15 @@ impl Pitch {
         bodies: &[(&str, Vec3)],
     ) -> Self {
         let mut rulebook = G::rulebook(config);
-        (rulebook.weapons[0].damage, rulebook.weapons[0].reload) = (0.25, Span::millis(400));
+        rulebook.weapons[0].damage = 0.25;
+        rulebook.weapons[0].reload = Span::millis(400);
         let stage = Arc::new(Stage::new(space, physics(), rulebook).unwrap());
         let mut world = World::new(stage.clone(), vec![Box::new(G::new(config))], 1);
         for &(name, position) in bodies {
             let side = name.split('-').next().and_then(Side::named).unwrap();
             world.join(AgentId::new(name), side, BodyPlan::default());
-            (world.body_mut(name).position, world.body_mut(name).facing) = (position, Vec3::X);
+            world.body_mut(name).position = position;
+            world.body_mut(name).facing = Vec3::X;
         }
         Self { world, stage }
     }
@@ -77,7 +79,12 @@ impl Pitch {
 
     /// Plays so many ticks in which nobody acts.
     pub(crate) fn wait(&mut self, ticks: usize) -> Vec<String> {
-        (0..ticks).flat_map(|_| self.act(&[])).collect()
+        self.repeat(&[], ticks)
+    }
+
+    /// Plays the same actions in each of so many ticks.
+    pub(crate) fn repeat(&mut self, actions: &[(&str, Action)], ticks: usize) -> Vec<String> {
+        (0..ticks).flat_map(|_| self.act(actions)).collect()
     }
 
     pub(crate) fn field(&mut self) -> &mut Field {

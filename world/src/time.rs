@@ -23,7 +23,10 @@ impl Time {
 
     /// The moment nearest to so many seconds, or `None` if they are negative or not finite.
     pub fn from_seconds(seconds: f64) -> Option<Self> {
-        (seconds.is_finite() && seconds >= 0.0).then(|| Self((seconds * 1000.0).round() as u64))
+        if !seconds.is_finite() || seconds < 0.0 {
+            return None;
+        }
+        Some(Self((seconds * 1000.0).round() as u64))
     }
 
     /// Seconds since the start.

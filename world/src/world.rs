@@ -8,9 +8,9 @@ use crate::action::{Action, Deed};
 use crate::bodies::{Body, BodyPlan};
 use crate::chat::Remark;
 use crate::event::Event;
-use crate::field::{Field, Inner, Rules, wounds};
+use crate::field::{BodyState, Field, Rules, wounds};
 use crate::mechanics::{motion, pick_ups, shooting};
-use crate::name::AgentId;
+use crate::name::{AgentId, Name};
 use crate::neighbours::Grid;
 use crate::object::{Object, ObjectState};
 use crate::rng::Rng;
@@ -33,17 +33,24 @@ pub struct Outcome {
 /// The world, as plain synchronous code.
 pub struct World {
     pub(crate) field: Field,
-    /// The game's and then each mutator's, with what has happened after its turn.
-    rules: Vec<(Box<dyn Rules>, Vec<Event>)>,
-    /// The last two scenes. Nobody holds the older by now, so its memory serves again.
+    /// The game's rules, and then each mutator's.
+    rule_sets: Vec<RuleSet>,
+    /// The last two published scenes, the older first. Nobody holds that one by now, so its memory is reused.
     published: [Arc<Scene>; 2],
+}
+
+/// The rules of a game or of a mutator.
+struct RuleSet {
+    rules: Box<dyn Rules>,
+    /// The events that came after their last turn, which they are told of in their next.
+    missed: Vec<Event>,
 }
 
 impl World {
     /// A world with its objects at home and no bodies.
     pub fn new(stage: Arc<Stage>, rules: Vec<Box<dyn Rules>>, seed: u64) -> Self {
         let scattered =
-            stage.rulebook.fixtures.iter().flat_map(|fixture| fixture.by_chance(stage.space.as_ref(), seed));
+            stage.rulebook.fixtures.iter().flat_map(|fixture| fixture.scatter(stage.space.as_ref(), seed));
         let objects = stage.objects.iter().copied().chain(scattered).collect();
         let scene = Scene {
             objects,
@@ -53,10 +60,10 @@ impl World {
             extent: stage.space.extent(),
             ..Scene::default()
         };
-        let rules = rules.into_iter().map(|rules| (rules, Vec::new())).collect();
+        let rule_sets = rules.into_iter().map(|rules| RuleSet { rules, missed: Vec::new() }).collect();
         Self {
             field: Field::new(stage, scene, Rng::stream(seed, "referee", "")),
-            rules,
+            rule_sets,
             published: Default::default(),
         }
     }
@@ -73,25 +80,31 @@ impl World {
 
     /// The same for several, who are all counted before any is placed.
     pub fn join_all(&mut self, joining: &[(AgentId, Side, BodyPlan)]) {
-        joining.iter().for_each(|(_, side, _)| self.field.headcount[*side as usize] += 1);
+        for &(_, side, _) in joining {
+            self.field.headcount[side as usize] += 1;
+        }
         for &(agent, side, plan) in joining {
-            let Field { scene, inner, headcount, .. } = &mut self.field;
-            let Err(place) = scene.place_of(agent) else {
+            let Field { scene, body_states, headcount, .. } = &mut self.field;
+            let Err(index) = scene.index_of(agent) else {
                 headcount[side as usize] -= 1;
                 continue;
             };
-            scene.bodies.insert(place, Body::new(agent, side, plan));
-            inner.insert(place, Inner::new(Rng::stream_from(scene.time, scene.seed, "body", agent.as_str())));
-            self.field.spawn(place);
+            scene.bodies.insert(index, Body::new(agent, side, plan));
+            body_states.insert(
+                index,
+                BodyState::new(Rng::stream_from(scene.time, scene.seed, "body", agent.as_str())),
+            );
+            self.field.spawn(index);
         }
     }
 
     /// Takes an agent's body out of the world.
     pub fn leave(&mut self, agent: AgentId) {
-        let Field { scene, inner, headcount, .. } = &mut self.field;
-        if let Ok(place) = scene.place_of(agent) {
-            headcount[scene.bodies.remove(place).side as usize] -= 1;
-            inner.remove(place);
+        let Field { scene, body_states, headcount, .. } = &mut self.field;
+        if let Ok(index) = scene.index_of(agent) {
+            let body = scene.bodies.remove(index);
+            headcount[body.side as usize] -= 1;
+            body_states.remove(index);
             scene.grid = None;
         }
     }
@@ -99,20 +112,22 @@ impl World {
     /// A copy of the scene, ready for every body to perceive.
     pub fn publish(&mut self) -> Arc<Scene> {
         let scene = &mut self.field.scene;
-        scene.index();
+        scene.build_grid();
         let sound_grid = Grid::of(scene.sounds.iter().map(|sound| sound.position), scene.extent);
-        let mut bodies = Arc::get_mut(&mut self.published[0])
-            .map(|old| std::mem::take(&mut old.bodies))
-            .unwrap_or_default();
-        let own = std::mem::take(&mut scene.bodies);
-        bodies.clone_from(&own);
+        let mut bodies = match Arc::get_mut(&mut self.published[0]) {
+            Some(oldest) => std::mem::take(&mut oldest.bodies),
+            None => Vec::new(),
+        };
+        // The bodies are copied into that old buffer, and kept out of the scene while the rest is cloned.
+        let current_bodies = std::mem::take(&mut scene.bodies);
+        bodies.clone_from(&current_bodies);
         self.published[0] = Arc::new(Scene { bodies, sound_grid, ..scene.clone() });
-        scene.bodies = own;
+        scene.bodies = current_bodies;
         self.published.swap(0, 1);
         self.published[1].clone()
     }
 
-    pub(crate) fn failure(&mut self) -> Option<String> {
+    pub(crate) fn take_failure(&mut self) -> Option<String> {
         self.field.failure.take()
     }
 
@@ -120,11 +135,11 @@ impl World {
     /// all bodies then move at once, so that nobody goes first.
     pub fn advance(&mut self, attempts: &[(AgentId, Action)]) -> Vec<Event> {
         let idle = Action::default();
-        let actions = self.line_up(attempts, &idle);
+        let actions = self.action_for_each_body(attempts, &idle);
         self.begin_tick(&actions);
 
         let field = &mut self.field;
-        field.scene.index();
+        field.scene.build_grid();
         pick_ups::hand_out(field);
         motion::turn(&mut field.scene, &actions);
         shooting::resolve(field, &actions);
@@ -133,123 +148,146 @@ impl World {
         self.carry_objects();
         self.apply_rules();
         self.carry_objects();
-        self.revive();
+        self.heal_and_respawn();
         self.keep_score();
         std::mem::take(&mut self.field.events)
     }
 
+    /// Runs each set of rules.
+    ///
     /// A mutator's kill comes after the game's turn, so the game hears of it in the next tick.
     fn apply_rules(&mut self) {
         let mut turns_ended_at = Vec::new();
-        for (rules, missed) in &mut self.rules {
-            self.field.turn_of(rules.as_mut(), std::mem::take(missed));
+        for RuleSet { rules, missed } in &mut self.rule_sets {
+            self.field.run_rules(rules.as_mut(), std::mem::take(missed));
             turns_ended_at.push(self.field.events.len());
         }
-        for ((_, missed), end) in self.rules.iter_mut().zip(turns_ended_at) {
-            missed.extend_from_slice(&self.field.events[end..]);
+        for (rule_set, end) in self.rule_sets.iter_mut().zip(turns_ended_at) {
+            rule_set.missed.extend_from_slice(&self.field.events[end..]);
         }
     }
 
     /// One action for each body, in the scene's order.
-    fn line_up<'a>(&self, attempts: &'a [(AgentId, Action)], idle: &'a Action) -> Vec<&'a Action> {
+    fn action_for_each_body<'a>(
+        &self,
+        attempts: &'a [(AgentId, Action)],
+        idle: &'a Action,
+    ) -> Vec<&'a Action> {
         let scene = self.scene();
-        let (mut actions, mut next) = (vec![idle; scene.bodies.len()], 0);
+        let mut actions = vec![idle; scene.bodies.len()];
+        // Attempts usually come in the order of the bodies.
+        let mut hint = 0;
         for (agent, action) in attempts.iter().filter(|(_, action)| action.is_finite()) {
-            let Ok(place) = scene.place_from(*agent, next) else { continue };
-            (actions[place], next) = (if scene.bodies[place].is_alive() { action } else { idle }, place + 1);
+            let Ok(index) = scene.index_with_hint(*agent, hint) else { continue };
+            actions[index] = if scene.bodies[index].is_alive() { action } else { idle };
+            hint = index + 1;
         }
         actions
     }
 
+    /// Advances the clock, forgets the last tick, and records each body's deed, chat and request for annotations.
     fn begin_tick(&mut self, actions: &[&Action]) {
         let scene = &mut self.field.scene;
         scene.time = scene.time + Span::TICK;
         scene.sounds.clear();
         scene.chat.clear();
-        self.field.askers = scene
-            .bodies
-            .iter()
-            .zip(actions)
-            .filter(|(_, action)| action.ask)
-            .map(|(body, _)| body.id)
-            .collect();
-        for (place, action) in actions.iter().enumerate() {
-            let deed = action.deed.filter(|deed| self.can_do(place, deed));
+        self.field.askers.clear();
+        for (index, action) in actions.iter().enumerate() {
+            let deed = action.deed.filter(|deed| self.can_do(index, deed));
             let Scene { bodies, chat, .. } = &mut self.field.scene;
-            let body = &mut bodies[place];
+            let body = &mut bodies[index];
             body.begin_tick();
             body.deed = deed;
-            chat.extend(action.say.as_ref().map(|line| Remark {
-                speaker: body.id,
-                side: body.side,
-                channel: line.channel,
-                text: line.as_heard(),
-                place: Some(body.position),
-            }));
+            if action.ask {
+                self.field.askers.push(body.id);
+            }
+            if let Some(line) = &action.say {
+                chat.push(Remark {
+                    speaker: body.id,
+                    side: body.side,
+                    channel: line.channel,
+                    text: line.as_heard(),
+                    place: Some(body.position),
+                });
+            }
         }
     }
 
-    fn can_do(&self, place: usize, deed: &Deed) -> bool {
+    /// Whether the game has the deed's verb, and its target is within reach with no wall in between.
+    fn can_do(&self, index: usize, deed: &Deed) -> bool {
         let Field { scene, stage, .. } = &self.field;
-        let doer = &scene.bodies[place];
-        let object = (scene.objects.iter())
-            .find(|object| object.id == deed.target && object.state != ObjectState::STOWED)
-            .map(|object| object.position);
-        let body = || scene.body(deed.target.into()).filter(|body| body.is_alive()).map(|body| body.position);
-        let (Some(verb), Some(target)) = (stage.rulebook.verb(deed.verb), object.or_else(body)) else {
-            return false;
-        };
+        let doer = &scene.bodies[index];
+        let Some(verb) = stage.rulebook.verb(deed.verb) else { return false };
+        let Some(target) = self.position_of_target(deed.target) else { return false };
         doer.side != Side::Green
             && stage.space.offset(doer.position, target).length() <= verb.reach
             && stage.space.is_clear(doer.eye(), target + Body::EYE)
     }
 
+    /// The position of the object in play, or else of the living body, that has this name.
+    fn position_of_target(&self, target: Name) -> Option<Vec3> {
+        let scene = self.scene();
+        let is_target = |object: &&Object| object.id == target && object.state != ObjectState::STOWED;
+        if let Some(object) = scene.objects.iter().find(is_target) {
+            return Some(object.position);
+        }
+        scene.body(target.into()).filter(|body| body.is_alive()).map(|body| body.position)
+    }
+
+    /// Keeps carried objects with their carriers.
+    ///
     /// What is dropped in the air comes down at once, so that it is never out of reach.
     fn carry_objects(&mut self) {
         let Field { scene, stage, .. } = &mut self.field;
-        for place in 0..scene.objects.len() {
-            let Object { carrier, state, position, .. } = scene.objects[place];
+        for index in 0..scene.objects.len() {
+            let Object { carrier, state, position, .. } = scene.objects[index];
             if let Some(carrier) = carrier.and_then(|agent| scene.body(agent)) {
-                scene.objects[place].position = carrier.position;
+                scene.objects[index].position = carrier.position;
             } else if state == ObjectState::DROPPED {
-                scene.objects[place].position = stage.space.travel(position, Vec3::ZERO);
+                scene.objects[index].position = stage.space.travel(position, Vec3::ZERO);
             }
         }
     }
 
     /// Heals the living, and brings back those who have waited long enough, however they died.
-    fn revive(&mut self) {
-        for place in 0..self.field.inner.len() {
-            let Field { scene: Scene { bodies, physics, time, .. }, inner, stage, .. } = &mut self.field;
-            let body = &mut bodies[place];
+    fn heal_and_respawn(&mut self) {
+        for index in 0..self.field.body_states.len() {
+            let Field { scene: Scene { bodies, physics, time, .. }, body_states, stage, .. } =
+                &mut self.field;
+            let body = &mut bodies[index];
             if body.is_alive() {
-                wounds::recover(body, &inner[place], *time, physics);
-            } else if *time >= *body.died_at.get_or_insert(*time) + physics.respawn
-                && (body.side == Side::Green || !stage.rulebook.in_rounds)
-            {
-                self.field.spawn(place);
+                wounds::recover(body, &body_states[index], *time, physics);
+                continue;
+            }
+            let died_at = *body.died_at.get_or_insert(*time);
+            let waits_for_next_round = stage.rulebook.in_rounds && body.side != Side::Green;
+            if *time >= died_at + physics.respawn && !waits_for_next_round {
+                self.field.spawn(index);
             }
         }
     }
 
+    /// Names the leader of a free-for-all, and ends the game at its score limit.
     fn keep_score(&mut self) {
         let Field { scene, stage, .. } = &mut self.field;
-        let mut most = scene.scores.red.max(scene.scores.blue);
+        let mut top_score = scene.scores.red.max(scene.scores.blue);
         if stage.rulebook.free_for_all {
             let players = scene.bodies.iter().filter(|body| body.side != Side::Green);
-            most = players.clone().map(|body| body.points).max().unwrap_or(0);
-            let mut ahead = players.filter(|body| body.points == most);
-            let alone = ahead.next().filter(|_| ahead.next().is_none());
-            scene.scores.best = alone.map(|body| Leader { player: body.id, points: most });
+            top_score = players.clone().map(|body| body.points).max().unwrap_or(0);
+            let mut leaders = players.filter(|body| body.points == top_score);
+            scene.scores.best = match (leaders.next(), leaders.next()) {
+                (Some(sole), None) => Some(Leader { player: sole.id, points: top_score }),
+                _ => None,
+            };
         }
-        scene.is_over |= stage.rulebook.score_limit.is_some_and(|limit| most >= limit);
+        scene.is_over |= stage.rulebook.score_limit.is_some_and(|limit| top_score >= limit);
     }
 
     #[cfg(test)]
     pub(crate) fn body_mut(&mut self, agent: &str) -> &mut Body {
         let scene = &mut self.field.scene;
         scene.grid = None;
-        let place = scene.place_of(AgentId::new(agent)).unwrap();
-        &mut scene.bodies[place]
+        let index = scene.index_of(AgentId::new(agent)).unwrap();
+        &mut scene.bodies[index]
     }
 }

@@ -110,6 +110,7 @@ pub enum Counsellor {
     File(String),
 }
 
+/// A response is a fairly good idea unless its author says otherwise.
 const fn usual_appeal() -> f32 {
     0.6
 }

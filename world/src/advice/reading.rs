@@ -9,6 +9,11 @@ use super::{Act, Emotion, Meaning};
 use crate::name::Name;
 use crate::stage::Stage;
 
+/// A move brings an agent within this share of a verb's reach, so that it is safely inside it.
+const SHARE_OF_REACH: f32 = 0.6;
+/// The reach for an act that only asks an agent to be somewhere.
+const DEFAULT_REACH_METRES: f32 = 1.0;
+
 /// One kind of advice from one annotation, worked out for one agent, here and now.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -45,7 +50,7 @@ pub enum Advice {
     },
     /// The first step of a puzzle that is still to be done.
     Problem {
-        /// Its place among the steps, from 0.
+        /// Its index among the steps, from 0.
         step: usize,
         /// From the faintest on.
         hints: Arc<[Meaning]>,
@@ -91,8 +96,12 @@ impl Move {
 
     /// To do something once, to a target that is at `place`. With a verb that the game lacks, just to be there.
     pub fn act(act: Act, place: Vec3, stage: &Stage) -> Self {
-        let verb = stage.rulebook.verb(act.verb).filter(|_| act.verb != Act::GO);
-        Self { deed: verb.map(|_| act), ..Self::to(place, 0.6 * verb.map_or(1.0, |verb| verb.reach)) }
+        match stage.rulebook.verb(act.verb) {
+            Some(verb) if act.verb != Act::GO => {
+                Self { deed: Some(act), ..Self::to(place, SHARE_OF_REACH * verb.reach) }
+            }
+            _ => Self::to(place, SHARE_OF_REACH * DEFAULT_REACH_METRES),
+        }
     }
 
     /// The same, with how good and how dangerous it is.
@@ -109,19 +118,28 @@ pub struct Counsel {
     pub standing: Option<Standing>,
     /// What it could do.
     pub moves: Vec<Move>,
+    /// The acts that the annotator has still to turn into moves.
     #[serde(skip)]
-    pub(crate) acts: Vec<(Act, f32, f32)>,
+    pub(crate) suggestions: Vec<Suggestion>,
+}
+
+/// An act that an advisor suggests, with its appeal and its risk from 0 to 1.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Suggestion {
+    pub(crate) act: Act,
+    pub(crate) appeal: f32,
+    pub(crate) risk: f32,
 }
 
 impl Counsel {
     /// Gathers the parts.
     pub fn new(standing: Option<Standing>, moves: Vec<Move>) -> Self {
-        Self { standing, moves, acts: Vec::new() }
+        Self { standing, moves, suggestions: Vec::new() }
     }
 
     /// Adds an act, with its appeal and its risk. The world makes a move of it, as of one that is written down.
     pub fn suggest(&mut self, act: Act, appeal: f32, risk: f32) {
-        self.acts.push((act, appeal.clamp(0.0, 1.0), risk.clamp(0.0, 1.0)));
+        self.suggestions.push(Suggestion { act, appeal: appeal.clamp(0.0, 1.0), risk: risk.clamp(0.0, 1.0) });
     }
 }
 

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::name::Name;
 use crate::object::{Object, ObjectState};
 
+/// The words of an act become names, which are never freed, so their length is bounded.
+const MAX_ACT_BYTES: usize = 200;
+
 /// What an agent can feel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -77,7 +80,7 @@ impl TryFrom<String> for Act {
 
     fn try_from(text: String) -> Result<Self, String> {
         match text.split_whitespace().collect::<Vec<_>>()[..] {
-            [verb, target] if text.len() <= 200 => {
+            [verb, target] if text.len() <= MAX_ACT_BYTES => {
                 Ok(Self { verb: Name::new(verb), target: Name::new(target) })
             }
             _ => Err(format!("`{text}` is not a verb and the id of its target, such as \"push lever\"")),
@@ -107,9 +110,7 @@ impl Conditions {
 
     /// Each object with each of its states.
     pub(crate) fn named(&self) -> impl Iterator<Item = (Name, &str)> {
-        self.0
-            .iter()
-            .flat_map(|(&object, states)| states.split(" or ").map(move |state| (object, state.trim())))
+        self.0.iter().flat_map(|(&object, states)| alternatives(states).map(move |state| (object, state)))
     }
 
     /// Whether any is about this object.
@@ -121,32 +122,35 @@ impl Conditions {
         self.0.is_empty()
     }
 
-    /// Whether each holds. `look` gives an object's state, and whether it is held.
-    pub(crate) fn each(&self, look: impl Fn(Name) -> Option<(Name, bool)>) -> impl Iterator<Item = bool> {
+    /// For each condition, whether it holds. `look_up` gives an object's state, and whether it is held.
+    pub(crate) fn each_holds(
+        &self,
+        look_up: impl Fn(Name) -> Option<(Name, bool)>,
+    ) -> impl Iterator<Item = bool> {
         self.0.iter().map(move |(&object, states)| {
-            let is_in = |(state, is_held): (Name, bool)| {
-                states
-                    .split(" or ")
-                    .map(str::trim)
-                    .any(|wanted| state == wanted || is_held && Self::HELD == wanted)
-            };
-            look(object).is_some_and(is_in)
+            let Some((state, is_held)) = look_up(object) else { return false };
+            alternatives(states).any(|wanted| state == wanted || (is_held && Self::HELD == wanted))
         })
     }
 
-    pub(crate) fn each_among(&self, objects: &[Object]) -> impl Iterator<Item = bool> {
-        self.each(|id| {
-            objects
-                .iter()
-                .find(|object| object.id == id)
-                // A carrier that is too far off to recognise has no name.
-                .map(|object| {
-                    (object.state, object.carrier.is_some() || object.state == ObjectState::CARRIED)
-                })
-        })
+    pub(crate) fn all_hold_among(&self, objects: &[Object]) -> bool {
+        self.each_holds(|id| look_up(objects, id)).all(|holds| holds)
     }
 
-    pub(crate) fn hold_among(&self, objects: &[Object]) -> bool {
-        self.each_among(objects).all(|holds| holds)
+    pub(crate) fn any_holds_among(&self, objects: &[Object]) -> bool {
+        self.each_holds(|id| look_up(objects, id)).any(|holds| holds)
     }
+}
+
+/// The states in a text such as `held or dropped`.
+fn alternatives(states: &str) -> impl Iterator<Item = &str> {
+    states.split(" or ").map(str::trim)
+}
+
+/// An object's state, and whether it is held.
+fn look_up(objects: &[Object], id: Name) -> Option<(Name, bool)> {
+    let object = objects.iter().find(|object| object.id == id)?;
+    // A carrier that is too far off to recognise has no name.
+    let is_held = object.carrier.is_some() || object.state == ObjectState::CARRIED;
+    Some((object.state, is_held))
 }

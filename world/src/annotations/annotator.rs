@@ -1,49 +1,31 @@
 //! Gives each agent that has asked the annotations of where it is. It runs after all other rules.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 
 use super::Advisor;
+use super::check::check_act;
 use super::knowledge::Knowledge;
-use crate::advice::{Act, Advice, Annotation, Counsellor, Meaning, Move, Reading};
-use crate::bodies::{Body, Insight};
-use crate::event::Event;
+use super::visitor::Visitor;
+use crate::advice::{Advice, Annotation, Counsel, Counsellor, Reading};
+use crate::bodies::Insight;
 use crate::field::{Field, Rules};
-use crate::mark::Mark;
 use crate::name::{AgentId, Name};
-use crate::object::{Object, ObjectState};
 use crate::percept::Percept;
 use crate::rng::Rng;
-use crate::scene::Scene;
-use crate::side::Side;
-use crate::spaces::Exit;
 use crate::stage::Stage;
-use crate::time::Time;
-
-const POST_METRES: f32 = 1.0;
 
 /// The annotations of a run.
 pub struct Annotator {
     annotations: BTreeMap<Name, Annotation>,
-    /// By the name of their annotation.
+    /// The advisors, by the name of their annotation.
     advisors: BTreeMap<Name, Box<dyn Advisor>>,
-    /// What they were made from.
+    /// What each advisor was made from, which an edit may not change.
     counsellors: BTreeMap<Name, Counsellor>,
     /// Those who have asked, with what each has seen since.
     listeners: BTreeMap<AgentId, Knowledge>,
     is_adventure: bool,
-}
-
-/// One body in one scene.
-struct Visitor<'a> {
-    body: &'a Body,
-    scene: &'a Scene,
-    stage: &'a Stage,
-    insight: Insight,
-    /// The objects as far as it may know them. Nothing here reads the scene's own.
-    objects: &'a [Object],
 }
 
 impl Annotator {
@@ -59,6 +41,7 @@ impl Annotator {
         Self { is_adventure, ..self }
     }
 
+    /// Adds, replaces or removes an annotation, as the rules have asked.
     fn edit(&mut self, id: Name, annotation: Option<Annotation>, stage: &Stage) -> Result<(), String> {
         let Some(annotation) = annotation else {
             self.annotations.remove(&id);
@@ -72,35 +55,28 @@ impl Annotator {
         Ok(())
     }
 
+    /// The readings of every annotation that applies to the visitor.
     fn read(&mut self, visitor: &Visitor, field: &Field) -> Result<Vec<Reading>, String> {
-        let Visitor { body, scene, stage, .. } = visitor;
         let mut readings = Vec::new();
-        for (&id, annotation) in
-            self.annotations.iter().filter(|(_, annotation)| visitor.is_meant_by(annotation))
-        {
+        for (&id, annotation) in &self.annotations {
+            if !visitor.is_meant_by(annotation) {
+                continue;
+            }
             let Some(anchor) = visitor.anchor(annotation, field) else { continue };
             let mut add =
                 |advice| readings.push(Reading { id, is_passing: annotation.event.is_some(), advice });
-            visitor.declared(annotation, anchor, &mut add);
-            let is_asked = annotation.game.is_some() && field.askers.contains(&body.id);
-            if let Some(advisor) = self.advisors.get_mut(&id).filter(|_| is_asked) {
-                let mut percept = Percept::default();
-                scene.perceive(body.id, stage, &mut percept);
-                let luck = Rng::glimpse(scene.seed, body.id.as_str(), id.as_str(), scene.time.tick()).unit();
-                let mut counsel = advisor.advise(&percept, stage, luck)?;
-                for (act, appeal, risk) in std::mem::take(&mut counsel.acts) {
-                    super::check::act(act, stage)
-                        .map_err(|problem| format!("the advisor of `{id}` suggests `{act}`: {problem}"))?;
-                    counsel.moves.extend(visitor.resolve(act, anchor).map(|next| next.rated(appeal, risk)));
-                }
-                add(Advice::Game(counsel));
+            visitor.add_written_advice(annotation, anchor, &mut add);
+            let is_asked = annotation.game.is_some() && field.askers.contains(&visitor.body.id);
+            if is_asked && let Some(advisor) = self.advisors.get_mut(&id) {
+                add(Advice::Game(consult(advisor.as_mut(), id, visitor, anchor)?));
             }
         }
         Ok(readings)
     }
 
+    /// Applies the edits, and puts each listener's readings in the scene.
     fn deliver(&mut self, field: &mut Field) -> Result<(), String> {
-        for (id, annotation) in std::mem::take(&mut field.edits) {
+        for (id, annotation) in std::mem::take(&mut field.annotation_edits) {
             self.edit(id, annotation, &field.stage)?;
         }
         let mut listeners = std::mem::take(&mut self.listeners);
@@ -136,151 +112,26 @@ impl Annotator {
 
 impl Rules for Annotator {
     fn tick(&mut self, field: &mut Field) {
-        self.deliver(field).unwrap_or_else(|cause| field.fail(cause));
+        if let Err(cause) = self.deliver(field) {
+            field.fail(cause);
+        }
     }
 }
 
-/// Whether a mark goes by this name, as `base` or `red-base`.
-pub(super) fn is_called(mark: &Mark, name: Name) -> bool {
-    let sided = |side: Side| name.as_str().strip_prefix(side.name().as_str())?.strip_prefix('-');
-    mark.kind == name || mark.side.and_then(sided) == Some(mark.kind.as_str())
-}
-
-impl Visitor<'_> {
-    fn is_meant_by(&self, Annotation { side, from, until, when, unless, .. }: &Annotation) -> bool {
-        let since_start = self.scene.time - Time::START;
-        side.is_none_or(|side| side == self.body.side)
-            && from.is_none_or(|from| since_start >= from)
-            && until.is_none_or(|until| since_start < until)
-            && when.hold_among(self.objects)
-            && !unless.each_among(self.objects).any(|holds| holds)
-    }
-
-    /// The nearest object of this id or kind, or else the nearest mark of this name.
-    fn find(&self, name: Name, near: Vec3) -> Option<(Vec3, Option<&Object>)> {
-        let metres = |place: Vec3| self.stage.space.offset(near, place).length();
-        let is_meant = |object: &&Object| {
-            (object.id == name || object.kind == name) && object.state != ObjectState::STOWED
-        };
-        let object = self
-            .objects
-            .iter()
-            .filter(is_meant)
-            .min_by(|a, b| metres(a.position).total_cmp(&metres(b.position)));
-        let marks =
-            self.stage.space.marks().iter().filter(|mark| is_called(mark, name)).map(|mark| mark.position);
-        let place = object
-            .map(|object| object.position)
-            .or_else(|| marks.min_by(|a, b| metres(*a).total_cmp(&metres(*b))));
-        Some((place?, object))
-    }
-
-    /// Where the annotation is, if the visitor is there too.
-    fn anchor(&self, annotation: &Annotation, field: &Field) -> Option<Vec3> {
-        let (space, here) = (&self.stage.space, self.body.position);
-        let within = annotation.within.unwrap_or(self.scene.physics.sight);
-        let is_near = |one: Vec3, other: Vec3| {
-            space.offset(one, other).length() <= within && space.is_clear(one + Body::EYE, other + Body::EYE)
-        };
-        let spot = |near: Vec3| match (annotation.at, annotation.on) {
-            (Some([x, y]), _) => Some(space.travel(Vec3::new(x, y, f32::MAX), Vec3::ZERO)),
-            (_, Some(name)) => self.find(name, near).map(|(place, _)| place),
-            (None, None) => Some(near),
-        };
-        let Some(kind) = annotation.event else { return spot(here).filter(|&place| is_near(here, place)) };
-        let is_about_it = |event: &Event, place| {
-            Some(event.subject) == annotation.on || spot(place).is_some_and(|spot| is_near(spot, place))
-        };
-        let mut events = field.events().filter(|event| event.kind == kind && self.may_hear_of(event));
-        events
-            .find_map(|event| event.place.filter(|&place| is_near(here, place) && is_about_it(event, place)))
-    }
-
-    fn may_hear_of(&self, event: &Event) -> bool {
-        match self.insight {
-            Insight::States => false,
-            Insight::Witness => {
-                let is_involved = event.player == Some(self.body.id) || event.subject == self.body.id.name();
-                is_involved
-                    || event.place.is_some_and(|place| self.scene.is_in_view(self.body, place, self.stage))
-            }
-            Insight::Truth => true,
+/// Asks the advisor of the annotation `id`, and turns the acts that it suggests into moves.
+fn consult(advisor: &mut dyn Advisor, id: Name, visitor: &Visitor, anchor: Vec3) -> Result<Counsel, String> {
+    let Visitor { body, scene, stage, .. } = visitor;
+    let mut percept = Percept::default();
+    scene.perceive(body.id, stage, &mut percept);
+    let luck = Rng::for_perception(scene.seed, body.id.as_str(), id.as_str(), scene.time.tick()).unit();
+    let mut counsel = advisor.advise(&percept, stage, luck)?;
+    for suggestion in std::mem::take(&mut counsel.suggestions) {
+        let act = suggestion.act;
+        check_act(act, stage)
+            .map_err(|problem| format!("the advisor of `{id}` suggests `{act}`: {problem}"))?;
+        if let Some(next) = visitor.move_for(act, anchor) {
+            counsel.moves.push(next.rated(suggestion.appeal, suggestion.risk));
         }
     }
-
-    /// The four kinds that are written down, rather than worked out.
-    fn declared(&self, annotation: &Annotation, anchor: Vec3, add: &mut impl FnMut(Advice)) {
-        let objects = self.objects;
-        let resolve = |act| self.resolve(act, anchor);
-        annotation
-            .emotion
-            .iter()
-            .for_each(|(&emotion, &intensity)| add(Advice::Emotion { emotion, intensity }));
-        if let Some(response) = &annotation.response {
-            add(Advice::Response {
-                next: response.r#do.and_then(resolve),
-                say: response.say.clone(),
-                appeal: response.appeal,
-            });
-        }
-        if let Some((step, open)) =
-            annotation.problem.iter().enumerate().find(|(_, step)| !step.done.hold_among(objects))
-        {
-            let usual = || Arc::from([Meaning::Clue(open.r#do.target), Meaning::Try(open.r#do)]);
-            let hints = if open.hints.is_empty() { usual() } else { open.hints.clone() };
-            let is_needed = |next: &Move| {
-                next.deed.is_some()
-                    || next.look.is_some()
-                    || next.place.distance(self.body.position) > next.within
-            };
-            add(Advice::Problem { step, hints, next: resolve(open.r#do).filter(is_needed) });
-        }
-        if let Some(job) = &annotation.role {
-            let duty = job.duties.iter().find(|duty| duty.when.hold_among(objects));
-            add(Advice::Role { role: job.name, next: duty.and_then(|duty| resolve(duty.r#do)) });
-        }
-    }
-
-    fn resolve(&self, act: Act, anchor: Vec3) -> Option<Move> {
-        let here = self.body.position;
-        let (place, object) = self.find(act.target, here)?;
-        if !self.stage.space.exits().is_empty() && place != here {
-            return Some(Move {
-                deed: Some(Act { verb: Act::GO, target: self.first_exit(place)? }),
-                ..Move::to(here, POST_METRES)
-            });
-        }
-        Some(match act.verb {
-            Act::WATCH if self.stage.rulebook.verb(Act::WATCH).is_none() => {
-                Move { look: Some(place), ..Move::to(anchor, POST_METRES) }
-            }
-            verb => Move::act(
-                Act { verb, target: object.map_or(act.target, |object| object.id) },
-                place,
-                self.stage,
-            ),
-        })
-    }
-
-    /// The exit that starts the shortest way to another place, through those that are open.
-    fn first_exit(&self, goal: Vec3) -> Option<Name> {
-        let is_open = |exit: &&Exit| {
-            self.objects.iter().all(|object| object.id != exit.id || object.state != Exit::SHUT)
-        };
-        let (mut unvisited, mut frontier): (Vec<&Exit>, _) = (
-            self.stage.space.exits().iter().filter(is_open).collect(),
-            VecDeque::from([(self.body.position, None)]),
-        );
-        while let Some((place, first)) = frontier.pop_front() {
-            if place == goal {
-                return first;
-            }
-            frontier.extend(
-                unvisited
-                    .extract_if(.., |exit| exit.from == place)
-                    .map(|exit| (exit.to, first.or(Some(exit.id)))),
-            );
-        }
-        None
-    }
+    Ok(counsel)
 }

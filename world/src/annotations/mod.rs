@@ -8,6 +8,7 @@ mod coach;
 mod knowledge;
 #[cfg(test)]
 mod tests;
+mod visitor;
 
 pub use advisor::Advisor;
 pub use annotator::Annotator;

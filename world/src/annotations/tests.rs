@@ -1,3 +1,5 @@
+//! Tests of who gets an annotation, and when.
+
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -7,6 +9,7 @@ use super::*;
 use crate::action::Action;
 use crate::field::Rules;
 use crate::name::{AgentId, Name};
+use crate::object::ObjectState;
 use crate::testing::{Pitch, at};
 
 const HALL: &str =
@@ -20,8 +23,8 @@ struct Reader {
 impl Reader {
     fn new(annotation: Value) -> Self {
         let mut pitch = Pitch::new(HALL, &[("red-1", at(2, 2)), ("blue-1", at(20, 1))]);
-        let (id, annotation) =
-            (Name::fixed("note"), serde_json::from_value::<Annotation>(annotation).unwrap());
+        let id = Name::fixed("note");
+        let annotation: Annotation = serde_json::from_value(annotation).unwrap();
         annotation.check(&pitch.field().stage).unwrap();
         let coach = BTreeMap::from([(id, Box::new(Coach::default()) as Box<dyn Advisor>)]);
         Self { pitch, annotator: Annotator::new([(id, annotation)].into(), coach) }
@@ -35,7 +38,7 @@ impl Reader {
     }
 
     fn read(&mut self) -> Vec<Advice> {
-        self.pitch.field().turn_of(&mut self.annotator as &mut dyn Rules, Vec::new());
+        self.pitch.field().run_rules(&mut self.annotator as &mut dyn Rules, Vec::new());
         assert_eq!(self.pitch.percept("blue-1").annotations, [], "it has never asked");
         self.pitch.percept("red-1").annotations.into_iter().map(|reading| reading.advice).collect()
     }
@@ -74,7 +77,8 @@ fn an_annotation_on_an_event_reaches_only_those_near_it_who_may_know_of_it() {
         let mut reader = Reader::new(json!({ "event": "kill", "within": 8, "emotion": { "sorrow": 1 } }));
         assert_eq!(reader.at(at(column, 1), true), []);
         let body = reader.pitch.world.body_mut("red-1");
-        (body.facing, body.insight) = (facing, insight);
+        body.facing = facing;
+        body.insight = insight;
         reader.pitch.field().hurt(AgentId::new("blue-1"), 2.0, Name::fixed("trap"), None);
         assert_eq!(reader.read().len(), count, "{column} {facing} {insight:?}");
     }
@@ -84,7 +88,8 @@ fn an_annotation_on_an_event_reaches_only_those_near_it_who_may_know_of_it() {
 fn a_condition_goes_by_the_state_in_which_an_object_was_last_seen() {
     let mut reader = Reader::new(json!({ "when": { "blue-flag": "dropped" }, "emotion": { "joy": 1 } }));
     let flag = reader.pitch.field().object(Name::fixed("blue-flag")).unwrap();
-    (flag.position, flag.state) = (at(27, 2), crate::ObjectState::DROPPED);
+    flag.position = at(27, 2);
+    flag.state = ObjectState::DROPPED;
     reader.pitch.world.body_mut("red-1").facing = Vec3::X;
     let behind_the_wall = at(2, 2);
     assert_eq!(
@@ -97,7 +102,8 @@ fn a_condition_goes_by_the_state_in_which_an_object_was_last_seen() {
 fn a_game_is_worked_out_only_on_request_and_from_what_the_asker_senses() {
     let mut reader = Reader::new(json!({ "game": { "advisor": "coach" } }));
     let far_off = reader.pitch.field().object(Name::fixed("blue-flag")).unwrap();
-    (far_off.position, far_off.state) = (at(27, 2), crate::ObjectState::DROPPED);
+    far_off.position = at(27, 2);
+    far_off.state = ObjectState::DROPPED;
     let best = |advice: Vec<Advice>| {
         let [Advice::Game(Counsel { standing: Some(Standing::Even), moves, .. })] = &advice[..] else {
             panic!("{advice:?}")

@@ -7,6 +7,7 @@ use super::{Body, Weapon};
 use crate::name::Name;
 use crate::time::Time;
 
+/// The shares of full health and of full armour that a pick-up gives, so that two restore a body.
 const HEALTH_GIVEN: f32 = 0.5;
 const ARMOUR_GIVEN: f32 = 0.5;
 
@@ -24,6 +25,7 @@ pub struct Item {
     pub position: Vec3,
     /// Whether it is there to be taken.
     pub is_there: bool,
+    /// When it comes back, while it is gone.
     #[serde(skip)]
     pub(crate) back_at: Time,
 }
@@ -43,15 +45,16 @@ impl Body {
         self.clone().receive(kind, weapons) == Some(true)
     }
 
-    /// True if that changed anything, and `None` if there is no such kind.
+    /// Gives the body what an item of this kind holds. True if that changed anything, and
+    /// `None` if there is no such kind.
     pub(crate) fn receive(&mut self, kind: Name, weapons: &[Weapon]) -> Option<bool> {
         let before = (self.health, self.armour, self.ammo);
         match kind {
             Item::HEALTH => self.health = (self.health + HEALTH_GIVEN).min(1.0).max(self.health),
             Item::ARMOUR => self.armour = (self.armour + ARMOUR_GIVEN).min(1.0).max(self.armour),
             _ => {
-                let place = weapons.iter().position(|weapon| weapon.name == kind)?;
-                self.ammo[place] = weapons[place].refilled(self.ammo[place]);
+                let index = weapons.iter().position(|weapon| weapon.name == kind)?;
+                self.ammo[index] = weapons[index].refilled(self.ammo[index]);
             }
         }
         Some(before != (self.health, self.armour, self.ammo))

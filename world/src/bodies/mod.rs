@@ -76,6 +76,7 @@ pub struct Body {
     pub knock: Option<Warning>,
     /// Its shots for each of the rulebook's weapons. One that never runs out stays at 1.
     pub(crate) ammo: [u16; Weapon::MAX_KINDS],
+    /// What annotations may tell it.
     pub(crate) insight: Insight,
 }
 
@@ -127,8 +128,14 @@ impl Body {
 
     /// Forgets what lasts only one tick.
     pub(crate) fn begin_tick(&mut self) {
-        (self.hit_from, self.hurt, self.took, self.struck, self.knock) = Default::default();
-        (self.is_firing, self.has_jumped, self.hit_a_foe) = (false, false, false);
+        self.hit_from = None;
+        self.hurt = None;
+        self.took = None;
+        self.struck = None;
+        self.knock = None;
+        self.is_firing = false;
+        self.has_jumped = false;
+        self.hit_a_foe = false;
     }
 
     /// How fast it runs, in metres a second.
@@ -145,22 +152,26 @@ impl Body {
         self.position + Self::EYE
     }
 
-    /// The share of `ray` after which it enters a body whose feet are at `offset` from the ray's start.
+    /// The share of `ray` after which it side_share a body whose feet are at `offset` from the ray's start.
+    /// This is the intersection of a ray with an upright cylinder.
     #[inline]
-    pub(crate) fn met_by(ray: Vec3, offset: Vec3) -> Option<f32> {
-        let (level, centre) = (ray.truncate(), offset.truncate());
-        let enters = first_contact(centre, level, Self::RADIUS)?;
+    pub(crate) fn ray_entry(ray: Vec3, offset: Vec3) -> Option<f32> {
+        let level = ray.truncate();
+        let centre = offset.truncate();
+        let side_share = first_contact(centre, level, Self::RADIUS)?;
         let heights = offset.z..=offset.z + Self::HEIGHT;
-        if heights.contains(&(ray.z * enters)) {
-            return Some(enters);
+        if heights.contains(&(ray.z * side_share)) {
+            return Some(side_share);
         }
         // A steep ray may yet come in by the head or the feet.
-        let share = (ray.z * enters).clamp(*heights.start(), *heights.end()) / ray.z;
-        ((enters..=1.0).contains(&share) && (level * share).distance(centre) <= Self::RADIUS).then_some(share)
+        let share = (ray.z * side_share).clamp(*heights.start(), *heights.end()) / ray.z;
+        let is_hit = (side_share..=1.0).contains(&share) && (level * share).distance(centre) <= Self::RADIUS;
+        is_hit.then_some(share)
     }
 }
 
 /// The share of `step` after which a point, heading for a circle at `offset`, touches it.
+/// It is the smaller root of the quadratic for the intersection of a line with a circle.
 #[inline]
 pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -> Option<f32> {
     let approach = offset.dot(step);
@@ -169,7 +180,8 @@ pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -
     if approach <= 0.0 || discriminant < 0.0 {
         return None;
     }
-    Some(((approach - discriminant.sqrt()) / step.length_squared()).max(0.0)).filter(|&share| share <= 1.0)
+    let share = ((approach - discriminant.sqrt()) / step.length_squared()).max(0.0);
+    (share <= 1.0).then_some(share)
 }
 
 /// How a body is getting about.

@@ -1,4 +1,4 @@
-//! The `[world.bodies]` table.
+//! Physics: the speeds, ranges and noise that all bodies share, as the `[world.bodies]` table sets them.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -92,10 +92,11 @@ impl Physics {
             ("position_noise", self.position_noise, 0.0..=10.0),
             ("recognition_noise", self.recognition_noise, 0.0..=1.0),
         ];
-        numbers.into_iter().try_for_each(|(key, value, range)| Problem::check_range(key, value, range))?;
+        for (key, value, range) in numbers {
+            Problem::check_range(key, value, range)?;
+        }
         // Within one tick, nobody would notice a death, not even the victim.
-        [("respawn", self.respawn), ("restock", self.restock)]
-            .into_iter()
-            .try_for_each(|(key, span)| Problem::check_range(key, span, Span::TICK..=Span::LONGEST_RUN))
+        Problem::check_range("respawn", self.respawn, Span::TICK..=Span::LONGEST_RUN)?;
+        Problem::check_range("restock", self.restock, Span::TICK..=Span::LONGEST_RUN)
     }
 }

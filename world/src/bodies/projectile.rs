@@ -20,5 +20,6 @@ pub struct Projectile {
     pub position: Vec3,
     /// In metres a second.
     pub velocity: Vec3,
+    /// How much farther it flies before it vanishes.
     pub(crate) metres_left: f32,
 }

@@ -74,7 +74,7 @@ impl Weapon {
         },
     ];
 
-    /// What a body has of it after taking one more. A body carries up to two loads.
+    /// The shots that a body with `ammo` has after picking this weapon up. A body carries up to two loads.
     pub(crate) fn refilled(&self, ammo: u16) -> u16 {
         ammo.saturating_add(self.ammo).min(self.ammo.saturating_mul(2)).max(1)
     }
@@ -86,16 +86,16 @@ impl WeaponKeys {
         if [Item::HEALTH, Item::ARMOUR].contains(&name) {
             return Err(Problem::new(format!("`{name}` is not a weapon")).help("choose another name"));
         }
-        let place = weapons.iter().position(|weapon| weapon.name == name).unwrap_or_else(|| {
+        let index = weapons.iter().position(|weapon| weapon.name == name).unwrap_or(weapons.len());
+        if index == weapons.len() {
             weapons.push(Weapon { name, ..Weapon::PISTOL });
-            weapons.len() - 1
-        });
-        if place >= Weapon::MAX_KINDS {
+        }
+        if index >= Weapon::MAX_KINDS {
             let help =
                 format!("a world may have at most {} kinds, with the built-in ones", Weapon::MAX_KINDS);
             return Err(Problem::new("this is one kind of weapon too many").help(help));
         }
-        let weapon = &mut weapons[place];
+        let weapon = &mut weapons[index];
         weapon.damage = self.damage.unwrap_or(weapon.damage);
         weapon.reload = self.reload.unwrap_or(weapon.reload);
         weapon.speed = self.speed.unwrap_or(weapon.speed);

@@ -10,7 +10,7 @@ pub(crate) use wounds::Wound;
 
 use crate::action::Deed;
 use crate::advice::Annotation;
-use crate::bodies::{Body, BodyPlan, Gait, Physics};
+use crate::bodies::{Body, BodyPlan, Physics};
 use crate::event::Event;
 use crate::name::{AgentId, Name};
 use crate::object::Object;
@@ -30,20 +30,30 @@ pub trait Rules: 'static {
 
 /// What the world keeps of a body beyond the scene.
 #[derive(Debug)]
-pub(crate) struct Inner {
+pub(crate) struct BodyState {
+    /// The body's own random stream, for its spawn points and its aim.
     pub(crate) rng: Rng,
+    /// When it can next fire.
     pub(crate) reloaded_at: Time,
     pub(crate) last_hit_at: Time,
     /// How fast it rises while in the air, in metres a second.
-    pub(crate) rise: f32,
-    /// Where and when it last made headway or stood still by choice.
-    pub(crate) last_free: (Vec3, Time),
+    pub(crate) vertical_speed: f32,
+    /// Where the body was when it last made headway or stood still by choice.
+    pub(crate) last_free_position: Vec3,
+    /// When that was.
+    pub(crate) last_free_at: Time,
 }
 
-impl Inner {
+impl BodyState {
     pub(crate) fn new(rng: Rng) -> Self {
-        let start = Time::START;
-        Self { rng, reloaded_at: start, last_hit_at: start, rise: 0.0, last_free: (Vec3::ZERO, start) }
+        Self {
+            rng,
+            reloaded_at: Time::START,
+            last_hit_at: Time::START,
+            vertical_speed: 0.0,
+            last_free_position: Vec3::ZERO,
+            last_free_at: Time::START,
+        }
     }
 }
 
@@ -52,19 +62,23 @@ pub struct Field {
     pub(crate) stage: Arc<Stage>,
     pub(crate) scene: Scene,
     /// What does not show of each body, in the order of the scene's.
-    pub(crate) inner: Vec<Inner>,
+    pub(crate) body_states: Vec<BodyState>,
     /// How many bodies each side has.
     pub(crate) headcount: [usize; 3],
+    /// The events of this tick so far.
     pub(crate) events: Vec<Event>,
-    /// The last tick's events that the rules in play have not seen, and how many of this tick's came before their turn.
+    /// The last tick's events that the running rules have not seen.
     missed: Vec<Event>,
+    /// How many of this tick's events came before the turn of the running rules.
     events_before: usize,
-    /// Settles ties, so that names never do.
-    pub(crate) referee: Rng,
+    /// The game's random stream. It also settles ties, so that names never do.
+    referee: Rng,
+    /// Why the rules cannot go on, if they cannot.
     pub(crate) failure: Option<String>,
-    /// Who asks for annotations in this tick, and the changes to them that are still to be made.
+    /// Who asks for annotations in this tick.
     pub(crate) askers: Vec<AgentId>,
-    pub(crate) edits: Vec<(Name, Option<Annotation>)>,
+    /// The changes to annotations that are still to be made. `None` removes one.
+    pub(crate) annotation_edits: Vec<(Name, Option<Annotation>)>,
 }
 
 impl Field {
@@ -72,7 +86,7 @@ impl Field {
         Self {
             stage,
             scene,
-            inner: Vec::new(),
+            body_states: Vec::new(),
             headcount: [0; 3],
             events: Vec::new(),
             missed: Vec::new(),
@@ -80,7 +94,7 @@ impl Field {
             referee,
             failure: None,
             askers: Vec::new(),
-            edits: Vec::new(),
+            annotation_edits: Vec::new(),
         }
     }
 
@@ -106,8 +120,9 @@ impl Field {
     }
 
     /// Lets some rules take their turn. `missed` is what happened after their last one.
-    pub(crate) fn turn_of(&mut self, rules: &mut dyn Rules, missed: Vec<Event>) {
-        (self.missed, self.events_before) = (missed, self.events.len());
+    pub(crate) fn run_rules(&mut self, rules: &mut dyn Rules, missed: Vec<Event>) {
+        self.missed = missed;
+        self.events_before = self.events.len();
         rules.tick(self);
     }
 
@@ -143,8 +158,8 @@ impl Field {
 
     /// An agent's body, alive or not. To bring one back, use [`respawn`](Self::respawn).
     pub fn any_body(&mut self, agent: AgentId) -> Option<&mut Body> {
-        let place = self.scene.place_of(agent).ok()?;
-        Some(&mut self.scene.bodies[place])
+        let index = self.scene.index_of(agent).ok()?;
+        Some(&mut self.scene.bodies[index])
     }
 
     /// The living bodies that play. Green is left out, since it can take nothing.
@@ -155,9 +170,11 @@ impl Field {
     /// The players within `reach` of `place` with no wall in between, each with its distance.
     pub fn players_near(&self, place: Vec3, reach: f32) -> impl Iterator<Item = (&Body, f32)> {
         let space = self.stage.space.as_ref();
-        (self.scene.near(space, place, reach).into_iter())
+        self.scene
+            .living_within(space, place, reach)
+            .into_iter()
             .filter(move |(_, offset)| space.is_clear(place + Body::EYE, place + *offset + Body::EYE))
-            .map(|(place, offset)| (&self.scene.bodies[place], offset.length()))
+            .map(|(index, offset)| (&self.scene.bodies[index], offset.length()))
             .filter(|(body, _)| body.side != Side::Green)
     }
 
@@ -168,19 +185,20 @@ impl Field {
         reach: f32,
         wanted: impl Fn(&Body) -> bool,
     ) -> Option<(AgentId, Side)> {
-        let wanted = self.players_near(place, reach).filter(|(body, _)| wanted(body));
-        let mut near: Vec<_> = wanted.map(|(body, distance)| (distance, body.id, body.side)).collect();
-        let least = near.iter().map(|player| player.0).min_by(f32::total_cmp)?;
-        near.retain(|player| player.0 == least);
-        self.referee.pick(&near).map(|&(_, agent, side)| (agent, side))
+        let mut candidates: Vec<(f32, (AgentId, Side))> = self
+            .players_near(place, reach)
+            .filter(|(body, _)| wanted(body))
+            .map(|(body, distance)| (distance, (body.id, body.side)))
+            .collect();
+        let least = candidates.iter().map(|&(distance, _)| distance).min_by(f32::total_cmp)?;
+        candidates.retain(|&(distance, _)| distance == least);
+        self.referee.pick(&candidates).map(|&(_, player)| player)
     }
 
     /// The verbs used in this tick on targets within reach, in an order drawn by lot.
     pub fn deeds(&mut self) -> Vec<(AgentId, Deed)> {
         let mut deeds: Vec<_> = self.players().filter_map(|body| Some((body.id, body.deed?))).collect();
-        for last in (1..deeds.len()).rev() {
-            deeds.swap(last, self.referee.below(last + 1));
-        }
+        self.referee.shuffle(&mut deeds);
         deeds
     }
 
@@ -197,7 +215,7 @@ impl Field {
 
     /// Adds an annotation, or replaces the one of that name, or with `None` removes it.
     pub fn annotate(&mut self, id: Name, annotation: Option<Annotation>) {
-        self.edits.push((id, annotation));
+        self.annotation_edits.push((id, annotation));
     }
 
     /// Ends the game after this tick.
@@ -218,9 +236,11 @@ impl Field {
     /// Takes health from a living body, whatever its armour. A death is a `kill` with this `cause`.
     pub fn hurt(&mut self, agent: AgentId, damage: f32, cause: Name, by: Option<AgentId>) {
         let by = by.and_then(|agent| self.scene.body(agent)).map(|body| (body.id, body.side));
-        let victim = self.scene.place_of(agent).ok().filter(|&place| self.scene.bodies[place].is_alive());
-        let wound = victim.map(|victim| Wound { victim, by, cause, damage, from: Vec3::Z });
-        wounds::inflict(self, wound.into_iter().collect());
+        if let Ok(victim) = self.scene.index_of(agent)
+            && self.scene.bodies[victim].is_alive()
+        {
+            wounds::inflict(self, vec![Wound { victim, by, cause, damage, from: Vec3::Z }]);
+        }
     }
 
     /// Gives a living body what an item of this kind would. False if there is no such body or kind.
@@ -231,20 +251,26 @@ impl Field {
 
     /// Starts a body afresh at one of its spawn points, whether it is alive or not.
     pub fn respawn(&mut self, agent: AgentId) {
-        if let Ok(place) = self.scene.place_of(agent) {
-            self.spawn(place);
+        if let Ok(index) = self.scene.index_of(agent) {
+            self.spawn(index);
         }
     }
 
-    pub(crate) fn spawn(&mut self, place: usize) {
-        let (body, rng, stage) = (&mut self.scene.bodies[place], &mut self.inner[place].rng, &self.stage);
+    /// Resets the body at `index`, but for its running totals, and puts it at a spawn point.
+    pub(crate) fn spawn(&mut self, index: usize) {
+        let body = &mut self.scene.bodies[index];
+        let rng = &mut self.body_states[index].rng;
+        let rulebook = &self.stage.rulebook;
         let Body { id, side, skill, pace, insight, points, times_stuck, .. } = *body;
         *body = Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace, insight }) };
-        (body.position, body.gait) = (stage.spawn_point(side, self.headcount, rng), Gait::Stand);
+        body.position = self.stage.spawn_point(side, self.headcount, rng);
         body.facing = Vec3::X.rotate_z(rng.between(0.0, std::f32::consts::TAU));
-        if stage.rulebook.armed && side != Side::Green {
-            body.weapon = stage.rulebook.weapons.first().map(|first| first.name);
-            body.weapon.and_then(|first| body.receive(first, &stage.rulebook.weapons));
+        if rulebook.armed
+            && side != Side::Green
+            && let Some(first) = rulebook.weapons.first()
+        {
+            body.weapon = Some(first.name);
+            body.receive(first.name, &rulebook.weapons);
         }
         self.scene.grid = None;
     }

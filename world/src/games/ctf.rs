@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Game;
+use crate::bodies::Body;
 use crate::field::{Field, Rules};
 use crate::mark::Mark;
 use crate::name::{AgentId, Name};
@@ -12,6 +13,7 @@ use crate::rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook
 use crate::side::Side;
 use crate::time::{Span, Time};
 
+// A player's own points. A capture is worth several kills, since it is what wins the game.
 const POINTS_FOR_CAPTURE: i64 = 5;
 const POINTS_FOR_RETURN: i64 = 1;
 
@@ -57,16 +59,17 @@ impl Ctf {
     /// The flag was carried to the opponents' flag at their base.
     pub const CAPTURE: Name = Name::fixed("flag-capture");
 
-    /// The rulebook lists each side's flag, then its base.
-    fn flag(field: &mut Field, owner: usize) -> Object {
-        field.objects()[2 * owner]
+    /// The flag of `owner`. The rulebook lists red's flag and base, and then blue's.
+    fn flag(field: &mut Field, owner: Side) -> &mut Object {
+        &mut field.objects()[2 * owner as usize]
     }
 
-    fn change(&mut self, field: &mut Field, owner: usize, kind: Name, player: Option<AgentId>) {
-        let before = Self::flag(field, owner);
+    /// Records an event of `kind`, puts the flag in the state that follows, and gives the player any points.
+    fn change_flag(&mut self, field: &mut Field, owner: Side, kind: Name, player: Option<AgentId>) {
+        let before = *Self::flag(field, owner);
         field.happened(kind, before.subject(), player, before.position);
-        self.changed_at[owner] = field.time();
-        let flag = &mut field.objects()[2 * owner];
+        self.changed_at[owner as usize] = field.time();
+        let flag = Self::flag(field, owner);
         match (kind, player) {
             (Self::DROP, _) => flag.drop_here(),
             (Self::TAKE | Self::PICKUP, Some(player)) => flag.give_to(player),
@@ -81,35 +84,41 @@ impl Ctf {
         }
     }
 
-    fn follow_carrier(&mut self, field: &mut Field, owner: usize) {
-        let (flag, goal) = (Self::flag(field, owner), Self::flag(field, 1 - owner));
+    /// A carried flag is dropped if its carrier is gone, and captured if it has reached the other flag at home.
+    fn check_carried_flag(&mut self, field: &mut Field, owner: Side, opponent: Side) {
+        let flag = *Self::flag(field, owner);
+        let other_flag = *Self::flag(field, opponent);
         let Some(carrier) = flag.carrier else { return };
         if field.body(carrier).is_none() {
-            self.change(field, owner, Self::DROP, Some(carrier));
-        } else if goal.state == ObjectState::HOME && flag.position.distance(goal.home) <= Self::TOUCH {
-            field.score(Side::PLAYING[1 - owner], 1);
-            self.change(field, owner, Self::CAPTURE, Some(carrier));
+            self.change_flag(field, owner, Self::DROP, Some(carrier));
+        } else if other_flag.state == ObjectState::HOME
+            && flag.position.distance(other_flag.home) <= Self::TOUCH
+        {
+            field.score(opponent, 1);
+            self.change_flag(field, owner, Self::CAPTURE, Some(carrier));
         }
     }
 
-    fn offer_flag(&mut self, field: &mut Field, owner: usize) {
-        let flag = Self::flag(field, owner);
-        if flag.carrier.is_some() || self.changed_at[owner] == field.time() {
+    /// A flag that nobody carries is taken or returned by whoever touches it, or goes home after lying too long.
+    fn check_loose_flag(&mut self, field: &mut Field, owner: Side) {
+        let flag = *Self::flag(field, owner);
+        let changed_at = self.changed_at[owner as usize];
+        if flag.carrier.is_some() || changed_at == field.time() {
             return;
         }
-        let at_home = flag.state == ObjectState::HOME;
-        match field
-            .nearest_player(flag.position, Self::TOUCH, |body| !at_home || Some(body.side) != flag.side)
-        {
-            Some((player, _)) if at_home => self.change(field, owner, Self::TAKE, Some(player)),
-            Some((player, side)) if Some(side) == flag.side => {
-                self.change(field, owner, Self::RETURN, Some(player))
-            }
-            Some((player, _)) => self.change(field, owner, Self::PICKUP, Some(player)),
-            None if !at_home && field.time() - self.changed_at[owner] >= self.flag_timeout => {
-                self.change(field, owner, Self::RETURN, None);
-            }
-            None => {}
+        let is_at_home = flag.state == ObjectState::HOME;
+        let may_touch = |body: &Body| !is_at_home || Some(body.side) != flag.side;
+        if let Some((player, side)) = field.nearest_player(flag.position, Self::TOUCH, may_touch) {
+            let kind = if is_at_home {
+                Self::TAKE
+            } else if Some(side) == flag.side {
+                Self::RETURN
+            } else {
+                Self::PICKUP
+            };
+            self.change_flag(field, owner, kind, Some(player));
+        } else if !is_at_home && field.time() - changed_at >= self.flag_timeout {
+            self.change_flag(field, owner, Self::RETURN, None);
         }
     }
 }
@@ -117,8 +126,10 @@ impl Ctf {
 impl Rules for Ctf {
     /// Both carriers are settled before either flag is touched, so that neither side goes first.
     fn tick(&mut self, field: &mut Field) {
-        (0..2).for_each(|owner| self.follow_carrier(field, owner));
-        (0..2).for_each(|owner| self.offer_flag(field, owner));
+        self.check_carried_flag(field, Side::Red, Side::Blue);
+        self.check_carried_flag(field, Side::Blue, Side::Red);
+        self.check_loose_flag(field, Side::Red);
+        self.check_loose_flag(field, Side::Blue);
     }
 }
 
@@ -133,19 +144,20 @@ impl Game for Ctf {
         let mut rulebook = Rulebook::new("Capture the Flag", &Side::PLAYING);
         let fixture = |kind, side| Fixture::new(kind, Some(side), Mark::BASE);
         for [side, opponent] in [[Side::Red, Side::Blue], [Side::Blue, Side::Red]] {
-            let (flag, base) = (fixture(Self::FLAG, side), fixture(Self::BASE, side));
-            let prize = fixture(Self::FLAG, opponent).id();
+            let flag = fixture(Self::FLAG, side);
+            let base = fixture(Self::BASE, side);
+            let opponents_flag = fixture(Self::FLAG, opponent).id();
             rulebook.fixtures.extend([flag, base]);
             rulebook.watch.push(base.id());
             let goals = [
-                (Goal::Carry { object: prize, to: base.id() }, Some("flag-carried")),
-                (Goal::Escort { object: prize }, Some("carrier-covered")),
+                (Goal::Carry { object: opponents_flag, to: base.id() }, Some("flag-carried")),
+                (Goal::Escort { object: opponents_flag }, Some("carrier-covered")),
                 (Goal::Hold { object: flag.id() }, Some("base-held")),
                 (Goal::Reach { object: flag.id(), when: ObjectState::DROPPED }, None),
             ];
-            rulebook
-                .objectives
-                .extend(goals.map(|(goal, concept)| Objective::new(side, goal, concept.map(Name::fixed))));
+            for (goal, concept) in goals {
+                rulebook.objectives.push(Objective::new(side, goal, concept.map(Name::fixed)));
+            }
         }
         rulebook.events.extend(flag_events());
         rulebook.add_role("runner", &[], &["flag-carried"]);
@@ -160,7 +172,9 @@ impl Game for Ctf {
 }
 
 fn flag_events() -> [EventKind; 5] {
-    let (home, carried, dropped) = (ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED);
+    let home = ObjectState::HOME;
+    let carried = ObjectState::CARRIED;
+    let dropped = ObjectState::DROPPED;
     [
         EventKind::new(Ctf::TAKE).changing(home, carried).of_importance(0.7).worded(
             &[

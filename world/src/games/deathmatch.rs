@@ -34,11 +34,11 @@ impl Rules for Deathmatch {
         let kills: Vec<Event> = field.events().filter(|event| event.kind == Event::KILL).cloned().collect();
         for kill in kills {
             let body = |agent| field.scene().body(agent);
-            let Some((killer, victim)) = kill.player.and_then(body).zip(body(kill.subject.into())) else {
-                continue;
-            };
+            let Some(killer) = kill.player.and_then(body) else { continue };
+            let Some(victim) = body(kill.subject.into()) else { continue };
             if killer.id != victim.id && field.stage().rulebook.are_foes(killer.side, victim.side) {
-                let (side, place) = (killer.side, kill.place.unwrap_or(victim.position));
+                let side = killer.side;
+                let place = kill.place.unwrap_or(victim.position);
                 field.score(side, 1);
                 field.happened(Self::FRAG, kill.subject, kill.player, place).data = kill.data;
             }
@@ -55,7 +55,8 @@ impl Game for Deathmatch {
 
     fn rulebook(config: &DeathmatchConfig) -> Rulebook {
         let mut rulebook = Rulebook::new("Deathmatch", &Side::PLAYING);
-        (rulebook.free_for_all, rulebook.score_every) = (config.free_for_all, Span::seconds(60));
+        rulebook.free_for_all = config.free_for_all;
+        rulebook.score_every = Span::seconds(60);
         rulebook.events.push(EventKind::new(Self::FRAG).deadly().scoring().of_importance(0.5).worded(
             &[
                 "{player} takes out {subject}.",
@@ -70,9 +71,9 @@ impl Game for Deathmatch {
             return rulebook;
         }
         for (goal, concept) in [(Goal::Eliminate, "foe-engaged"), (Goal::Support, "hunter-covered")] {
-            rulebook
-                .objectives
-                .extend(Side::PLAYING.map(|side| Objective::new(side, goal, Some(concept.into()))));
+            for side in Side::PLAYING {
+                rulebook.objectives.push(Objective::new(side, goal, Some(concept.into())));
+            }
         }
         rulebook.add_role("hunter", &[], &["foe-engaged"]);
         rulebook.add_role("wingman", &["foe-engaged"], &["hunter-covered"]);
@@ -99,7 +100,7 @@ mod tests {
         let config = DeathmatchConfig { free_for_all };
         let mut pitch = Pitch::playing::<Deathmatch>(&config, Arc::new(arena("R.......B")), &bodies);
         let fire = Action { fire: Some(at(4, 0) + Body::CHEST), ..Action::default() };
-        let events = (0..13).flat_map(|_| pitch.act(&[("red-1", fire.clone())])).collect();
+        let events = pitch.repeat(&[("red-1", fire)], 13);
         (events, pitch.world.scene().scores)
     }
 

@@ -14,6 +14,7 @@ use crate::rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook
 use crate::side::Side;
 use crate::time::Span;
 
+/// What taking a control point adds to the player's own points.
 const POINTS_FOR_CAPTURE: i64 = 2;
 
 /// Domination: stand on control points to take them, and score for as long as they are yours.
@@ -36,7 +37,7 @@ impl Default for DominationConfig {
 pub struct Domination {
     score_every: Span,
     /// For red and blue, the ticks of owning a point that have not scored yet.
-    owed: [u64; 2],
+    ticks_owned: [u64; 2],
 }
 
 impl Domination {
@@ -46,32 +47,33 @@ impl Domination {
     pub const CAPTURE: Name = Name::fixed("point-capture");
 
     /// A point goes to the side that has players on it, unless the other has too.
-    fn contest(field: &mut Field, place: usize) {
-        let Object { id, position, state, .. } = field.objects()[place];
+    fn contest(field: &mut Field, index: usize) {
+        let Object { id, position, state, .. } = field.objects()[index];
         let Some((player, side)) = field.nearest_player(position, Self::RADIUS, |_| true) else { return };
-        if state == side.name()
-            || field.players_near(position, Self::RADIUS).any(|(body, _)| body.side != side)
-        {
+        let is_contested = || field.players_near(position, Self::RADIUS).any(|(body, _)| body.side != side);
+        if state == side.name() || is_contested() {
             return;
         }
-        field.objects()[place].state = side.name();
+        field.objects()[index].state = side.name();
         field.happened(Self::CAPTURE, id, Some(player), position).data = json!({ "side": side });
-        field.body(player).into_iter().for_each(|body| body.points += POINTS_FOR_CAPTURE);
+        if let Some(body) = field.body(player) {
+            body.points += POINTS_FOR_CAPTURE;
+        }
     }
 }
 
 impl Rules for Domination {
     fn tick(&mut self, field: &mut Field) {
-        for place in 0..field.objects().len() {
-            if field.objects()[place].kind == Mark::POINT {
-                Self::contest(field, place);
+        for index in 0..field.objects().len() {
+            if field.objects()[index].kind == Mark::POINT {
+                Self::contest(field, index);
             }
         }
-        for (side, owed) in Side::PLAYING.into_iter().zip(&mut self.owed) {
+        for (side, ticks_owned) in Side::PLAYING.into_iter().zip(&mut self.ticks_owned) {
             let is_owned = |object: &&Object| object.kind == Mark::POINT && object.state == side.name();
-            *owed += field.objects().iter().filter(is_owned).count() as u64;
-            field.score(side, (*owed / self.score_every.ticks()) as i64);
-            *owed %= self.score_every.ticks();
+            *ticks_owned += field.objects().iter().filter(is_owned).count() as u64;
+            field.score(side, (*ticks_owned / self.score_every.ticks()) as i64);
+            *ticks_owned %= self.score_every.ticks();
         }
     }
 }
@@ -84,7 +86,7 @@ impl Game for Domination {
     }
 
     fn new(config: &DominationConfig) -> Self {
-        Self { score_every: config.score_every, owed: [0; 2] }
+        Self { score_every: config.score_every, ticks_owned: [0; 2] }
     }
 
     fn rulebook(_: &DominationConfig) -> Rulebook {
@@ -95,9 +97,9 @@ impl Game for Domination {
         rulebook.score_every = Span::seconds(60);
         let control = Goal::Control { object: points.id(), radius: Self::RADIUS };
         for (goal, concept) in [(control, "point-held"), (Goal::Support, "holder-covered")] {
-            rulebook
-                .objectives
-                .extend(Side::PLAYING.map(|side| Objective::new(side, goal, Some(concept.into()))));
+            for side in Side::PLAYING {
+                rulebook.objectives.push(Objective::new(side, goal, Some(concept.into())));
+            }
         }
         rulebook.events.push(EventKind::new(Self::CAPTURE).changing("any".into(), "side".into()).worded(
             &[

@@ -8,14 +8,34 @@ use crate::rng::Rng;
 
 /// The widths that can be asked for, in metres.
 pub const SIZES: std::ops::RangeInclusive<usize> = 45..=2047;
+/// The usual width of a room with one of its walls.
 const ROOM_METRES: usize = 11;
+/// A door lets several bodies through side by side.
 const DOOR_METRES: usize = 3;
-/// The share of the walls between rooms that get a door that they do not need, or are left out.
+// Even the smallest map has rooms for a base, a control point, two sites and the middle.
+const MIN_DEPTH_METRES: usize = 31;
+const MIN_ROOMS_ACROSS: usize = 5;
+const MIN_ROOMS_DOWN: usize = 3;
+/// The share of walls that get a door although their rooms are joined already, which makes loops.
 const SPARE_DOORS: f64 = 0.35;
+/// The share of doors that take up their whole wall.
 const OPENINGS: f64 = 0.3;
+/// The share of the rooms with a mark that put it on a mound.
+const RAISED_MARKS: f64 = 0.4;
+/// Obstacles keep this far from the walls, so that they never block a door.
+const MARGIN_METRES: usize = 2;
+/// The hill lies this far below the middle control point, since a cell shows only one mark.
+const HILL_OFFSET_METRES: usize = 2;
+/// The letters of health, a rifle, armour and a launcher. Every map has each at least once.
+const ITEMS: [char; 4] = ['h', 'f', 'a', 'l'];
 const ROOMS_PER_ITEM: usize = 4;
 
-type Room = (usize, usize);
+/// A room's position in the grid of rooms.
+#[derive(Clone, Copy, PartialEq)]
+struct Room {
+    column: usize,
+    row: usize,
+}
 
 /// The floor of a room, from its first cell to its last.
 #[derive(Clone, Copy)]
@@ -27,21 +47,35 @@ struct Floor {
 }
 
 impl Floor {
+    /// The floor that is left when so many cells are taken off every side.
+    fn inset(self, cells: usize) -> Self {
+        Self {
+            left: self.left + cells,
+            top: self.top + cells,
+            right: self.right - cells,
+            bottom: self.bottom - cells,
+        }
+    }
+
     fn middle(self) -> (usize, usize) {
         ((self.left + self.right) / 2, (self.top + self.bottom) / 2)
     }
 }
 
+/// A map that is being drawn, as characters of the text format.
 struct Plan {
     rows: Vec<Vec<char>>,
-    /// Where the walls between rooms run. The last column of rooms straddles the mirror.
-    walls: [Vec<usize>; 2],
+    /// The columns in which walls run down. The last column of rooms straddles the mirror.
+    wall_columns: Vec<usize>,
+    /// The rows in which walls run across.
+    wall_rows: Vec<usize>,
     rng: Rng,
 }
 
 /// The text of a map about `size` metres wide and half as deep. The same size and seed give the same map.
 pub fn generate(size: usize, seed: u64) -> Result<String, Problem> {
     Problem::check_range("size", size, SIZES)?;
+    // An odd width gives the mirror a column of its own.
     let mut plan = Plan::new(size | 1, seed);
     plan.join_rooms();
     plan.furnish();
@@ -50,139 +84,153 @@ pub fn generate(size: usize, seed: u64) -> Result<String, Problem> {
 }
 
 impl Plan {
+    /// A grid of empty rooms with no doors.
     fn new(width: usize, seed: u64) -> Self {
-        let depth = (width / 2).max(31);
-        let [across, down] = [(width, 5), (depth, 3)]
-            .map(|(metres, least)| ((metres / ROOM_METRES).saturating_sub(1) | 1).max(least));
-        let lines = |metres: usize, rooms: usize| {
-            (0..=rooms).map(|line| line * (metres - 1) / rooms).collect::<Vec<_>>()
-        };
-        let mut columns = lines(width, across);
-        columns.truncate(across / 2 + 1);
-        columns.push(width - 1 - columns[across / 2]);
+        let depth = (width / 2).max(MIN_DEPTH_METRES);
+        let rooms_across = odd_room_count(width).max(MIN_ROOMS_ACROSS);
+        let rooms_down = odd_room_count(depth).max(MIN_ROOMS_DOWN);
+        let mut wall_columns = wall_positions(width, rooms_across);
+        // Only the left half is kept, with the mirror image of its last wall.
+        wall_columns.truncate(rooms_across / 2 + 1);
+        wall_columns.push(width - 1 - wall_columns[rooms_across / 2]);
         let mut plan = Self {
             rows: vec![vec!['#'; width]; depth],
-            walls: [columns, lines(depth, down)],
+            wall_columns,
+            wall_rows: wall_positions(depth, rooms_down),
             rng: Rng::stream(seed, "map", ""),
         };
-        plan.rooms().into_iter().for_each(|room| plan.fill(plan.floor(room), '.'));
+        for room in plan.rooms() {
+            plan.fill(plan.floor(room), '.');
+        }
         plan
     }
 
-    fn last_room(&self) -> Room {
-        (self.walls[0].len() - 2, self.walls[1].len() - 2)
+    /// The column of rooms that straddles the mirror.
+    fn middle_column(&self) -> usize {
+        self.wall_columns.len() - 2
+    }
+
+    fn bottom_row(&self) -> usize {
+        self.wall_rows.len() - 2
     }
 
     fn rooms(&self) -> Vec<Room> {
-        let (middle, bottom) = self.last_room();
-        (0..=bottom).flat_map(|row| (0..=middle).map(move |column| (column, row))).collect()
+        (0..=self.bottom_row())
+            .flat_map(|row| (0..=self.middle_column()).map(move |column| Room { column, row }))
+            .collect()
     }
 
-    fn floor(&self, (column, row): Room) -> Floor {
-        let [across, down] = &self.walls;
+    fn floor(&self, Room { column, row }: Room) -> Floor {
         Floor {
-            left: across[column] + 1,
-            top: down[row] + 1,
-            right: across[column + 1] - 1,
-            bottom: down[row + 1] - 1,
+            left: self.wall_columns[column] + 1,
+            top: self.wall_rows[row] + 1,
+            right: self.wall_columns[column + 1] - 1,
+            bottom: self.wall_rows[row + 1] - 1,
         }
     }
 
     fn fill(&mut self, Floor { left, top, right, bottom }: Floor, symbol: char) {
-        self.rows[top..=bottom].iter_mut().for_each(|row| row[left..=right].fill(symbol));
+        for row in &mut self.rows[top..=bottom] {
+            row[left..=right].fill(symbol);
+        }
     }
 
-    fn shuffled<T>(&mut self, mut items: Vec<T>) -> Vec<T> {
-        (1..items.len()).rev().for_each(|last| items.swap(last, self.rng.below(last + 1)));
-        items
-    }
-
-    /// Kruskal's tree, and then more doors. A base always has all of its own, so that it cannot be sealed off.
+    /// Opens the doors of a random spanning tree, by Kruskal's algorithm, and then some more.
+    ///
+    /// Rooms in the bases' column always get their doors, so that a base cannot be sealed off, and so does
+    /// every way into the middle column.
     fn join_rooms(&mut self) {
-        let (middle, bottom) = self.last_room();
-        let neighbours =
-            |(column, row): Room| [((column, row), (column + 1, row)), ((column, row), (column, row + 1))];
-        let pairs = self
-            .rooms()
-            .into_iter()
-            .flat_map(neighbours)
-            .filter(|(_, to)| to.0 <= middle && to.1 <= bottom)
-            .collect();
+        let middle = self.middle_column();
+        let mut neighbours = Vec::new();
+        for room in self.rooms() {
+            if room.column < middle {
+                neighbours.push((room, Room { column: room.column + 1, ..room }));
+            }
+            if room.row < self.bottom_row() {
+                neighbours.push((room, Room { row: room.row + 1, ..room }));
+            }
+        }
+        self.rng.shuffle(&mut neighbours);
+
+        let index = |room: Room| room.row * (middle + 1) + room.column;
         let mut parents: Vec<usize> = (0..self.rooms().len()).collect();
-        for (from, to) in self.shuffled(pairs) {
-            let [one, other] =
-                [from, to].map(|(column, row)| root(&mut parents, row * (middle + 1) + column));
-            parents[one] = other;
-            if one != other
-                || from.0 == 0
-                || to.0 == middle && from.0 != middle
-                || self.rng.chance(SPARE_DOORS)
-            {
-                self.open(from, to);
+        for (from, to) in neighbours {
+            let from_root = find_root(&mut parents, index(from));
+            let to_root = find_root(&mut parents, index(to));
+            parents[from_root] = to_root;
+            let enters_middle = to.column == middle && from.column != middle;
+            let is_needed = from_root != to_root || from.column == 0 || enters_middle;
+            if is_needed || self.rng.chance(SPARE_DOORS) {
+                self.open_wall(from, to);
             }
         }
     }
 
-    fn open(&mut self, from: Room, to: Room) {
-        let (floor, is_across) = (self.floor(from), from.1 == to.1);
-        let (mut first, mut last) =
-            if is_across { (floor.top, floor.bottom) } else { (floor.left, floor.right) };
+    /// Makes a door in the wall between a room and the one to its right or below it, or removes that wall.
+    fn open_wall(&mut self, from: Room, to: Room) {
+        let floor = self.floor(from);
+        let is_across = from.row == to.row;
+        let mut first = if is_across { floor.top } else { floor.left };
+        let mut last = if is_across { floor.bottom } else { floor.right };
         if !self.rng.chance(OPENINGS) {
             // Only the left half is kept, so a door in the middle column must start there.
-            let latest = if !is_across && from.0 == self.last_room().0 {
-                floor.middle().0 - 1
+            let latest_start = if !is_across && from.column == self.middle_column() {
+                let (mirror, _) = floor.middle();
+                mirror - 1
             } else {
                 last + 1 - DOOR_METRES
             };
-            first += self.rng.below(latest - first + 1);
+            first += self.rng.below(latest_start - first + 1);
             last = first + DOOR_METRES - 1;
         }
-        let gap = match is_across {
-            true => Floor { left: floor.right + 1, right: floor.right + 1, top: first, bottom: last },
-            false => Floor { top: floor.bottom + 1, bottom: floor.bottom + 1, left: first, right: last },
+        let gap = if is_across {
+            Floor { left: floor.right + 1, right: floor.right + 1, top: first, bottom: last }
+        } else {
+            Floor { top: floor.bottom + 1, bottom: floor.bottom + 1, left: first, right: last }
         };
         self.fill(gap, '.');
     }
 
+    /// Puts the marks in their rooms, and obstacles and pick-ups in the others.
     fn furnish(&mut self) {
-        let (middle, bottom) = self.last_room();
-        let (base, point) =
-            ((0, self.rng.below(bottom + 1)), (middle.div_ceil(2), self.rng.below(bottom + 1)));
+        let middle = self.middle_column();
+        let bottom = self.bottom_row();
+        let base = Room { column: 0, row: self.rng.below(bottom + 1) };
+        let point = Room { column: middle.div_ceil(2), row: self.rng.below(bottom + 1) };
+        let centre = Room { column: middle, row: bottom / 2 };
         let marked = [
             (base, 'R'),
             (point, 'P'),
-            ((middle, 0), 'S'),
-            ((middle, bottom), 'S'),
-            ((middle, bottom / 2), 'P'),
+            (Room { column: middle, row: 0 }, 'S'),
+            (Room { column: middle, row: bottom }, 'S'),
+            (centre, 'P'),
         ];
-        let others =
-            self.rooms().into_iter().filter(|room| marked.iter().all(|(taken, _)| taken != room)).collect();
-        let others = self.shuffled(others);
-        others.iter().for_each(|&room| self.obstruct(self.floor(room)));
-        let items = ['h', 'f', 'a', 'l'].into_iter().cycle().take((others.len() / ROOMS_PER_ITEM).max(4));
-        for (&room, item) in others.iter().zip(items) {
+        let mut others = self.rooms();
+        others.retain(|room| marked.iter().all(|(taken, _)| taken != room));
+        self.rng.shuffle(&mut others);
+        for &room in &others {
+            self.add_obstacle(self.floor(room));
+        }
+        let item_count = (others.len() / ROOMS_PER_ITEM).max(ITEMS.len());
+        for (&room, item) in others.iter().take(item_count).zip(ITEMS.into_iter().cycle()) {
             let Floor { left, top, .. } = self.floor(room);
             self.rows[top][left] = item;
         }
         for (room, letter) in marked {
             let floor = self.floor(room);
-            if self.rng.chance(0.4) {
-                self.raise(floor);
+            if self.rng.chance(RAISED_MARKS) {
+                self.add_mound(floor);
             }
             let (x, y) = floor.middle();
             self.rows[y][x] = letter;
         }
-        let (x, y) = self.floor((middle, bottom / 2)).middle();
-        self.rows[y + 2][x] = 'H';
+        let (x, y) = self.floor(centre).middle();
+        self.rows[y + HILL_OFFSET_METRES][x] = 'H';
     }
 
-    fn obstruct(&mut self, floor: Floor) {
-        let inner = Floor {
-            left: floor.left + 2,
-            top: floor.top + 2,
-            right: floor.right - 2,
-            bottom: floor.bottom - 2,
-        };
+    /// Draws one of: a pool, a block, a wall down, a wall across, a line of low cover, a mound, or nothing.
+    fn add_obstacle(&mut self, floor: Floor) {
+        let inner = floor.inset(MARGIN_METRES);
         let (x, y) = floor.middle();
         match self.rng.below(7) {
             0 => self.fill(inner, '~'),
@@ -190,32 +238,42 @@ impl Plan {
             2 => self.fill(Floor { left: x, right: x, ..inner }, '#'),
             3 => self.fill(Floor { top: y, bottom: y, ..inner }, '#'),
             4 => self.fill(Floor { left: x, right: x, ..inner }, 'o'),
-            5 => self.raise(floor),
+            5 => self.add_mound(floor),
             _ => {}
         }
     }
 
-    /// A mound that can be climbed from any side.
-    fn raise(&mut self, Floor { left, top, right, bottom }: Floor) {
-        for (inset, level) in [(1, '1'), (2, '2')] {
-            self.fill(
-                Floor { left: left + inset, top: top + inset, right: right - inset, bottom: bottom - inset },
-                level,
-            );
-        }
+    /// A mound of two levels, which can be climbed from any side.
+    fn add_mound(&mut self, floor: Floor) {
+        self.fill(floor.inset(1), '1');
+        self.fill(floor.inset(2), '2');
     }
 
+    /// The text of the grid: the left half, the middle column, and the left half reflected with blue's base for red's.
     fn mirrored(&self) -> String {
-        let row = |row: &Vec<char>| {
-            let (half, axis) = (&row[..row.len() / 2], row[row.len() / 2]);
-            let reflected = half.iter().rev().map(|&symbol| if symbol == 'R' { 'B' } else { symbol });
-            half.iter().copied().chain([axis]).chain(reflected).chain(['\n']).collect::<String>()
-        };
-        self.rows.iter().map(row).collect()
+        let mut text = String::new();
+        for row in &self.rows {
+            let middle = row.len() / 2;
+            text.extend(&row[..=middle]);
+            text.extend(row[..middle].iter().rev().map(|&symbol| if symbol == 'R' { 'B' } else { symbol }));
+            text.push('\n');
+        }
+        text
     }
 }
 
-fn root(parents: &mut [usize], mut room: usize) -> usize {
+/// How many rooms fit in a length, rounded down to an odd number so that one lies in the middle.
+fn odd_room_count(metres: usize) -> usize {
+    (metres / ROOM_METRES).saturating_sub(1) | 1
+}
+
+/// Evenly spaced walls that divide a length into so many rooms, the outer walls included.
+fn wall_positions(metres: usize, rooms: usize) -> Vec<usize> {
+    (0..=rooms).map(|wall| wall * (metres - 1) / rooms).collect()
+}
+
+/// The root of a room's set in a union-find forest, with path halving.
+fn find_root(parents: &mut [usize], mut room: usize) -> usize {
     while parents[room] != room {
         parents[room] = parents[parents[room]];
         room = parents[room];

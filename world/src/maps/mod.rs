@@ -1,6 +1,7 @@
 //! Maps: grids of one-metre cells with heights, and the files that hold them.
 
 mod generate;
+mod lines;
 mod movingai;
 mod scenario;
 mod text;
@@ -15,18 +16,19 @@ pub use scenario::{Journey, Scenario, parse_scenario};
 pub use text::to_text;
 pub use tiled::{TILESET_IMAGE, to_tiled};
 
+use self::lines::filled_lines;
 use crate::mark::Mark;
 use crate::problem::{Location, Problem};
 
 /// The most cells that a map may have.
 pub const MAX_CELLS: usize = 2048 * 2048;
+// These bound the work and the memory that a map can ask for.
 const MAX_MARKS: usize = 100_000;
 const MAX_KINDS_OF_MARK: usize = 1_000;
-/// Enough for a map that is one cell wide, with its legend, comments and annotations.
-const MAX_LINES: usize = 5_000_000;
 
 /// Each level of floor is this much higher than the last: one step of a ramp.
 const METRES_PER_LEVEL: f32 = 0.5;
+/// Low cover is this high: just below the chest, so that a body behind it can still be hit.
 const COVER_METRES: f32 = 1.2;
 
 /// Gives what to call, and the text of, a file that a map names by its path from the map's own folder.
@@ -84,16 +86,15 @@ pub struct Map {
 
 impl Map {
     fn new(source: &str, columns: usize, cells: Vec<Cell>) -> Self {
-        let (marks, loose_marks, notes, annotations) = Default::default();
         Self {
             source: source.to_owned(),
             columns,
             cells,
-            marks,
-            loose_marks,
+            marks: Vec::new(),
+            loose_marks: Vec::new(),
             may_gain_marks: true,
-            notes,
-            annotations,
+            notes: Vec::new(),
+            annotations: String::new(),
         }
     }
 
@@ -123,12 +124,14 @@ impl Map {
     }
 
     pub(crate) fn index(&self, column: i32, row: i32) -> Option<usize> {
-        let (column, row) = (usize::try_from(column).ok()?, usize::try_from(row).ok()?);
-        Some(row * self.columns + column).filter(|&index| column < self.columns && index < self.cells.len())
+        let column = usize::try_from(column).ok()?;
+        let row = usize::try_from(row).ok()?;
+        let index = row * self.columns + column;
+        (column < self.columns && index < self.cells.len()).then_some(index)
     }
 
     pub(crate) fn index_at(&self, point: Vec3) -> Option<usize> {
-        self.index(whole(point.x), whole(point.y))
+        self.index(cell_coordinate(point.x), cell_coordinate(point.y))
     }
 
     pub(crate) fn column_and_row(&self, index: usize) -> (i32, i32) {
@@ -143,7 +146,7 @@ impl Map {
 }
 
 /// The column or row of a coordinate. Cheaper than `floor`; all that is negative is outside alike.
-pub(crate) fn whole(coordinate: f32) -> i32 {
+pub(crate) fn cell_coordinate(coordinate: f32) -> i32 {
     if coordinate >= 0.0 { coordinate as i32 } else { -1 }
 }
 
@@ -156,24 +159,15 @@ pub fn parse(source: &str, text: &str) -> Result<Map, Problem> {
 /// `source` names the file in errors.
 pub fn parse_with(source: &str, text: &str, open: Opener) -> Result<Map, Problem> {
     let text = text.trim_start_matches('\u{feff}');
-    let map = match text.trim_start() {
-        start if start.starts_with(['<', '{']) => tiled::parse(source, text, open),
-        start if start.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("type ")) => {
-            movingai::parse(source, &lines(source, text)?)
-        }
-        _ => text::parse(source, &lines(source, text)?),
+    let start = text.trim_start();
+    let map = if start.starts_with(['<', '{']) {
+        tiled::parse(source, text, open)
+    } else if start.get(.."type ".len()).is_some_and(|word| word.eq_ignore_ascii_case("type ")) {
+        movingai::parse(source, &filled_lines(source, text)?)
+    } else {
+        text::parse(source, &filled_lines(source, text)?)
     };
     map.and_then(check_marks).map_err(|problem| problem.at(Location::whole(source)))
-}
-
-fn lines<'a>(source: &'a str, text: &'a str) -> Result<Vec<Line<'a>>, Problem> {
-    let all = text.lines().zip(1..).map(|(text, number)| Line { source, number, text: text.trim() });
-    let filled = all.filter(|line| !line.text.is_empty());
-    if let Some(extra) = filled.clone().nth(MAX_LINES) {
-        let problem = extra.problem(format!("the file has more than {MAX_LINES} lines"));
-        return Err(problem.help(format!("a map may have at most {MAX_CELLS} cells")));
-    }
-    Ok(filled.collect())
 }
 
 fn check_marks(map: Map) -> Result<Map, Problem> {
@@ -194,48 +188,4 @@ fn check_size(columns: usize, rows: usize) -> Result<(), Problem> {
         return Err(problem.help(format!("a map may have at most {MAX_CELLS} cells")));
     }
     Ok(())
-}
-
-/// A line that is not blank, without the space around it.
-#[derive(Debug, Clone, Copy)]
-struct Line<'a> {
-    source: &'a str,
-    number: usize,
-    text: &'a str,
-}
-
-impl Line<'_> {
-    fn problem(&self, message: impl std::fmt::Display) -> Problem {
-        Problem::new(message).at(Location::line(self.source, self.number, self.text))
-    }
-}
-
-/// Reads rows of `columns` characters, giving each to `meaning`. `legend` lists those that it knows.
-fn read_grid<T>(
-    rows: &[Line],
-    columns: usize,
-    legend: &str,
-    meaning: impl Fn(char) -> Option<T>,
-) -> Result<Vec<T>, Problem> {
-    check_size(columns, rows.len())?;
-    let mut cells = Vec::new();
-    for row in rows {
-        for (column, symbol) in row.text.chars().enumerate() {
-            let unknown =
-                || row.problem(format!("`{symbol}` in column {} is not a kind of cell", column + 1));
-            let cell = meaning(symbol).ok_or_else(|| unknown().help(format!("use {legend}")))?;
-            // A row that is too long is refused below, and might not fit in memory.
-            if column < columns {
-                cells.push(cell);
-            }
-        }
-        let length = row.text.chars().count();
-        if length != columns {
-            let problem = row.problem(format!("this row has {length} cells, but the map is {columns} wide"));
-            let is_last = rows.last().is_some_and(|last| last.number == row.number) && length < columns;
-            let guess = if is_last { "the file may be cut short; " } else { "" };
-            return Err(problem.help(format!("{guess}make every row {columns} cells long")));
-        }
-    }
-    Ok(cells)
 }

@@ -1,6 +1,7 @@
 //! The `.map` format of the Moving AI Lab's grid benchmarks.
 
-use super::{Cell, Line, Map, read_grid};
+use super::lines::{Line, read_grid};
+use super::{Cell, Map};
 use crate::problem::Problem;
 
 const HEADER: &str = "a Moving AI map begins with the lines `type octile`, `height H`, `width W` and `map`";
@@ -9,13 +10,15 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
     let [kind, first, second, start, rows @ ..] = lines else {
         return Err(Problem::new("the header is cut short").help(HEADER));
     };
+    // Some files give the width first.
     let (height, width) = if size(first, "width").is_ok() { (second, first) } else { (first, second) };
     for (line, expected) in [(kind, "type octile"), (start, "map")] {
         if !line.text.to_lowercase().split_whitespace().eq(expected.split(' ')) {
             return Err(line.problem(format!("expected `{expected}`")).help(HEADER));
         }
     }
-    let (stated_rows, columns) = (size(height, "height")?, size(width, "width")?);
+    let stated_rows = size(height, "height")?;
+    let columns = size(width, "width")?;
     let legend = "`.`, `G` or `S` for ground, `W` for water, and `T`, `@` or `O` for walls";
     let cells = read_grid(rows, columns, legend, |symbol| match symbol {
         '.' | 'G' | 'S' => Some(Cell::floor(0.0)),
@@ -44,7 +47,8 @@ mod tests {
 
     #[test]
     fn every_kind_of_cell_is_read() {
-        let (ground, wall) = (Cell::floor(0.0), Cell::WALL);
+        let ground = Cell::floor(0.0);
+        let wall = Cell::WALL;
         let map = parse("sample.map", SAMPLE).unwrap();
         assert_eq!(map.cells, [ground, ground, ground, Cell::WATER, wall, wall, wall, ground]);
         assert_eq!((map.columns(), map.rows()), (4, 2));

@@ -1,9 +1,11 @@
 //! The `.scen` format of the Moving AI Lab's grid benchmarks: routes to find on a map.
 
-use super::{Cell, Line, Map, lines};
+use super::lines::{Line, filled_lines};
+use super::{Cell, Map};
 use crate::problem::{Location, Problem};
 
 const ROW: &str = "each row is: bucket, map, width, height, start x, start y, goal x, goal y, length";
+/// This bounds the searches that one file can ask for.
 const MAX_JOURNEYS: usize = 100_000;
 
 /// The routes that a file asks for.
@@ -34,7 +36,7 @@ pub struct Journey {
 
 /// Reads a scenario for `map`.
 pub fn parse_scenario(source: &str, text: &str, map: &Map) -> Result<Scenario, Problem> {
-    let mut rows = lines(source, text)?;
+    let mut rows = filled_lines(source, text)?;
     if rows.is_empty() {
         return Err(Problem::new("the scenario is empty").help(ROW).at(Location::whole(source)));
     }
@@ -54,13 +56,15 @@ pub fn parse_scenario(source: &str, text: &str, map: &Map) -> Result<Scenario, P
     Ok(scenario)
 }
 
-/// Gives too how the row's map differs from `map`, if it does.
+/// Gives the row's journey, and how the map that it names differs from `map`, if it does.
 fn read_row(row: &Line, map: &Map) -> Result<(Journey, Option<String>), Problem> {
     // A map's name may have spaces in it, so the numbers are counted from the end.
     let mut numbers = [""; 7];
     let mut rest = row.text;
     for number in numbers.iter_mut().rev() {
-        (rest, *number) = rest.trim_end().rsplit_once(char::is_whitespace).unwrap_or_default();
+        let (before, last) = rest.trim_end().rsplit_once(char::is_whitespace).unwrap_or_default();
+        *number = last;
+        rest = before;
     }
     let Some((_bucket, name)) = rest.trim_end().split_once(char::is_whitespace) else {
         let count = row.text.split_whitespace().count();
@@ -92,8 +96,9 @@ fn read_row(row: &Line, map: &Map) -> Result<(Journey, Option<String>), Problem>
             _ => obstacles.push(format!("the {end} is cover")),
         }
     }
+    // A length of 0 between two different cells means that none is given.
     let length = (stated > 0.0 || from == to).then_some(stated);
-    let obstacle = (!obstacles.is_empty()).then(|| obstacles.join(", and "));
+    let obstacle = if obstacles.is_empty() { None } else { Some(obstacles.join(", and ")) };
     Ok((Journey { line: row.number, from, to, length, obstacle }, mismatch))
 }
 

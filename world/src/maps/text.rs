@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Cell, Line, METRES_PER_LEVEL, Map, read_grid};
+use super::lines::{Line, read_grid};
+use super::{Cell, METRES_PER_LEVEL, Map};
 use crate::mark::Mark;
 use crate::name::Name;
 use crate::problem::Problem;
@@ -19,8 +20,10 @@ pub(super) const STANDARD_LEGEND: [(char, &str); 7] = [
     ('l', "launcher"),
 ];
 
+/// The kind and any side of the mark that each letter stands for.
 type Legend = BTreeMap<char, (Name, Option<Side>)>;
 
+/// What a character of the grid stands for. Cover and marks take their height from the floor beside them.
 #[derive(Debug, Clone, Copy)]
 enum Symbol {
     Plain(Cell),
@@ -58,17 +61,14 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
     let plain =
         symbols.iter().map(|symbol| if let Symbol::Plain(cell) = symbol { *cell } else { Cell::WALL });
     let floors = Map::new(source, columns, plain.collect());
-    let (mut map, mut last_number) = (floors.clone(), 1);
-    for line in annotations {
-        map.annotations += &"\n".repeat(line.number - std::mem::replace(&mut last_number, line.number));
-        map.annotations += line.text[1..].trim_start();
-    }
+    let mut map = floors.clone();
+    map.annotations = annotation_text(&annotations);
     for (index, symbol) in symbols.into_iter().enumerate() {
         match symbol {
             Symbol::Plain(_) => {}
             Symbol::Cover => map.cells[index] = Cell::cover(floor_beside(&floors, index)),
             Symbol::Mark(kind, side) => {
-                if kind == Mark::BASE && map.marks.iter().any(|mark| (mark.kind, mark.side) == (kind, side)) {
+                if kind == Mark::BASE && map.marks.iter().any(|mark| mark.kind == kind && mark.side == side) {
                     let problem = rows[index / columns]
                         .problem(format!("a second base, in column {}", index % columns + 1));
                     return Err(problem.help("give each side one base"));
@@ -79,6 +79,23 @@ pub(super) fn parse(source: &str, lines: &[Line]) -> Result<Map, Problem> {
         }
     }
     Ok(map)
+}
+
+/// The `@` lines without their `@`, padded with blank lines so that each keeps the number that it has in the file.
+fn annotation_text(lines: &[Line]) -> String {
+    let mut text = String::new();
+    let mut last_number = 1;
+    for line in lines {
+        text += &"\n".repeat(line.number - last_number);
+        text += line.text[1..].trim_start();
+        last_number = line.number;
+    }
+    text
+}
+
+/// Whether a letter may stand for a mark. `o` is low cover.
+fn is_mark_letter(letter: char) -> bool {
+    letter.is_alphabetic() && letter != 'o'
 }
 
 /// A map in this format. Heights go to the nearest level, and a cell shows only the last of its marks.
@@ -97,15 +114,11 @@ pub fn to_text(map: &Map) -> String {
     let mut defined = fixed.map(|(letter, _)| letter).to_vec();
     for mark in map.marks.iter().chain(&map.loose_marks) {
         let label = mark.label();
-        let is_free = |letter: &char| {
-            letter.is_alphabetic() && *letter != 'o' && letters.iter().all(|(taken, _)| taken != letter)
-        };
+        let is_free =
+            |letter: &char| is_mark_letter(*letter) && letters.iter().all(|(taken, _)| taken != letter);
         let known = letters.iter().find(|(_, known)| *known == label).map(|(letter, _)| *letter);
-        let (Some(letter), Some(cell)) =
-            (known.or_else(|| ('A'..).find(is_free)), map.index_at(mark.position))
-        else {
-            continue;
-        };
+        let Some(letter) = known.or_else(|| ('A'..).find(is_free)) else { continue };
+        let Some(cell) = map.index_at(mark.position) else { continue };
         if !defined.contains(&letter) {
             text.push_str(&format!("{letter} = {label}\n"));
             defined.push(letter);
@@ -114,7 +127,9 @@ pub fn to_text(map: &Map) -> String {
         symbols[cell] = letter;
     }
     text.extend(map.annotations.lines().filter(|line| !line.is_empty()).map(|line| format!("@ {line}\n")));
-    text.extend((!text.is_empty()).then_some('\n'));
+    if !text.is_empty() {
+        text.push('\n');
+    }
     text.extend(symbols.chunks(map.columns).flat_map(|row| row.iter().copied().chain(['\n'])));
     text
 }
@@ -132,16 +147,16 @@ fn legend(definitions: &[Line]) -> Result<Legend, Problem> {
                 .help("define a mark as a free letter, `=`, a kind and perhaps a side: `W = well red`")
         };
         let (symbol, meaning) = line.text.split_once('=').unwrap_or_default();
-        let letter =
-            symbol.trim().parse::<char>().ok().filter(|letter| letter.is_alphabetic() && *letter != 'o');
-        let letter = letter.filter(|letter| !legend.contains_key(letter));
-        let letter = letter.ok_or_else(|| wrong(format!("`{}` is not a free letter", symbol.trim())))?;
+        let letter = match symbol.trim().parse::<char>() {
+            Ok(letter) if is_mark_letter(letter) && !legend.contains_key(&letter) => letter,
+            _ => return Err(wrong(format!("`{}` is not a free letter", symbol.trim()))),
+        };
         let mark = match meaning.split_whitespace().collect::<Vec<_>>()[..] {
             [kind] => (Name::new(kind), None),
-            [kind, side] => (
-                Name::new(kind),
-                Some(Side::named(side).ok_or_else(|| wrong(format!("no side named `{side}`")))?),
-            ),
+            [kind, side] => {
+                let side = Side::named(side).ok_or_else(|| wrong(format!("no side named `{side}`")))?;
+                (Name::new(kind), Some(side))
+            }
             _ => return Err(wrong(format!("`{}` is not a kind and a side", meaning.trim()))),
         };
         legend.insert(letter, mark);
@@ -152,7 +167,9 @@ fn legend(definitions: &[Line]) -> Result<Legend, Problem> {
 /// The commonest length, so that the odd row is the one blamed even if it comes first.
 fn usual_length(rows: &[Line]) -> Option<usize> {
     let mut counts = BTreeMap::<usize, usize>::new();
-    rows.iter().for_each(|row| *counts.entry(row.text.chars().count()).or_default() += 1);
+    for row in rows {
+        *counts.entry(row.text.chars().count()).or_default() += 1;
+    }
     counts.into_iter().max_by_key(|&(_, count)| count).map(|(length, _)| length)
 }
 

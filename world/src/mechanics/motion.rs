@@ -1,92 +1,121 @@
-//! Turning, moving, jumping, falling and colliding.
+//! Motion: turning, walking, running, jumping and falling.
 
 use glam::{Vec2, Vec3};
 
+use super::collisions;
 use crate::action::Action;
-use crate::bodies::{Body, Gait, Physics, Warning, first_contact};
-use crate::field::{Field, Inner, Wound, wounds};
+use crate::bodies::{Body, Gait, Physics, Warning};
+use crate::field::{BodyState, Field, Wound, wounds};
 use crate::name::Name;
 use crate::scene::Scene;
 use crate::sound::Sound;
 use crate::spaces::Space;
 use crate::time::{Span, Time};
 
+/// A body takes four ticks to turn right round.
 const TURN_RADIANS_PER_TICK: f32 = std::f32::consts::FRAC_PI_4;
 const SECONDS_PER_TICK: f32 = 0.1;
+/// A walk is at most this share of top speed.
 const WALKING_SHARE: f32 = 0.5;
-/// Bodies that overlap, as after a respawn, ease apart by at most this much a tick.
-const EASE_METRES: f32 = 0.1;
+/// Keeps rounding from turning a full-speed walk into a run.
+const WALKING_TOLERANCE: f32 = 0.001;
+/// A body runs if it moves within about 45 degrees of its facing, of which this is the cosine. Otherwise it strafes.
+const RUNNING_COSINE: f32 = 0.7;
+/// A body that covers less than this share of its step has run into a wall.
+const BLOCKED_SHARE: f32 = 0.5;
 /// A body in the air gets onto a ledge that is up to this far above its feet.
 const GRAB_METRES: f32 = 0.1;
-/// The speed of a fall of a little over three metres.
-const SAFE_LANDING: f32 = 8.0;
+/// The fastest landing that does no harm, in metres a second. It is that of a fall of a little over three metres.
+const SAFE_LANDING_SPEED: f32 = 8.0;
+/// The share of full health lost for each metre a second beyond that, so that a fall of eleven metres kills.
 const DAMAGE_PER_EXCESS_SPEED: f32 = 0.15;
+/// The cause that such harm is recorded with.
 const FALL: Name = Name::fixed("fall");
+
+// A body is stuck if it tries to move at more than `TRYING_SHARE` of its top speed for `STUCK_AFTER`,
+// and does not get `HEADWAY_METRES` away.
+const TRYING_SHARE: f32 = 0.5;
 const STUCK_AFTER: Span = Span::seconds(5);
 const HEADWAY_METRES: f32 = 0.5;
 
+/// Turns each body towards where it looks, or else where it moves, by at most one tick's turn.
 pub(crate) fn turn(scene: &mut Scene, actions: &[&Action]) {
-    let widest = Vec2::from_angle(TURN_RADIANS_PER_TICK);
+    let Vec2 { x: cosine, y: sine } = Vec2::from_angle(TURN_RADIANS_PER_TICK);
     for (body, action) in scene.bodies.iter_mut().zip(actions) {
         let Some(wanted) = action.look.unwrap_or(action.movement).truncate().try_normalize() else {
             continue;
         };
         let facing = body.facing.truncate();
-        let turned = if facing.dot(wanted) >= widest.x {
+        let turned = if facing.dot(wanted) >= cosine {
             wanted
         } else {
-            Vec2::new(widest.x, widest.y.copysign(facing.perp_dot(wanted))).rotate(facing)
+            let rotation = Vec2::new(cosine, sine.copysign(facing.perp_dot(wanted)));
+            rotation.rotate(facing)
         };
         body.facing = turned.extend(0.0);
     }
 }
 
+/// Moves all bodies at once, and inflicts the harm from any falls.
 pub(crate) fn travel(field: &mut Field, actions: &[&Action]) {
-    let Field { scene, inner, stage, .. } = field;
-    let (space, physics) = (stage.space.as_ref(), scene.physics);
-    let stride = |body: &Body| body.top_speed(&physics) * SECONDS_PER_TICK;
+    let Field { scene, body_states, stage, .. } = field;
+    let space = stage.space.as_ref();
+    let physics = scene.physics;
+    let longest_step = |body: &Body| body.top_speed(&physics) * SECONDS_PER_TICK;
     let wanted: Vec<Vec2> =
-        scene.bodies.iter().zip(actions).map(|(body, action)| effort(action) * stride(body)).collect();
-    let steps = if physics.solid { deflect(scene, &wanted, space) } else { wanted };
+        scene.bodies.iter().zip(actions).map(|(body, action)| effort(action) * longest_step(body)).collect();
+    let steps = if physics.solid { collisions::deflect(scene, &wanted, space) } else { wanted };
     let mut falls = Vec::new();
-    for (place, body) in scene.bodies.iter_mut().enumerate() {
-        let (from, action, inner) = (body.position, actions[place], &mut inner[place]);
-        let step = if body.is_alive() { steps[place].clamp_length_max(stride(body)) } else { Vec2::ZERO };
+    for (index, body) in scene.bodies.iter_mut().enumerate() {
+        let from = body.position;
+        let action = actions[index];
+        let state = &mut body_states[index];
+        let step =
+            if body.is_alive() { steps[index].clamp_length_max(longest_step(body)) } else { Vec2::ZERO };
         if action.jump && body.gait != Gait::Air && body.is_alive() {
-            (body.gait, body.has_jumped, inner.rise) = (Gait::Air, true, physics.jump);
+            body.gait = Gait::Air;
+            body.has_jumped = true;
+            state.vertical_speed = physics.jump;
             scene.sounds.push(Sound::by(body.id, Sound::JUMP, from));
         }
         if body.gait != Gait::Air {
-            go_on_foot(body, inner, step, action, space);
-        } else if let Some(speed) = go_by_air(body, inner, step, &physics, space) {
-            let damage = (speed - SAFE_LANDING) * DAMAGE_PER_EXCESS_SPEED;
-            let fall = Wound { victim: place, by: None, cause: FALL, damage, from: -Vec3::Z };
-            falls.extend((damage > 0.0 && body.is_alive()).then_some(fall));
+            move_on_foot(body, state, step, action, space);
+        } else if let Some(landing_speed) = move_in_air(body, state, step, &physics, space) {
+            let damage = (landing_speed - SAFE_LANDING_SPEED) * DAMAGE_PER_EXCESS_SPEED;
+            if damage > 0.0 && body.is_alive() {
+                falls.push(Wound { victim: index, by: None, cause: FALL, damage, from: -Vec3::Z });
+            }
         }
         let moved = space.offset(from, body.position);
         body.velocity = moved / SECONDS_PER_TICK;
-        if body.knock.is_none() && moved.truncate().length_squared() < 0.25 * step.length_squared() {
-            body.knock =
-                Some(Warning::Wall { direction: (step - moved.truncate()).normalize_or_zero().extend(0.0) });
-        }
-        note_headway(body, inner, action, scene.time);
+        warn_if_blocked(body, step, moved.truncate());
+        count_if_stuck(body, state, action, scene.time);
     }
     wounds::inflict(field, falls);
 }
 
-/// The way that a body wants to go, as long as the share of its top speed.
+/// The direction in which a body wants to go. Its length is the share of top speed.
 fn effort(action: &Action) -> Vec2 {
-    action.movement.truncate().clamp_length_max(if action.walk { WALKING_SHARE } else { 1.0 })
+    let greatest = if action.walk { WALKING_SHARE } else { 1.0 };
+    action.movement.truncate().clamp_length_max(greatest)
 }
 
-fn go_on_foot(body: &mut Body, inner: &mut Inner, step: Vec2, action: &Action, space: &dyn Space) {
-    let effort = effort(action);
-    body.gait = match effort.length() {
-        0.0 => Gait::Stand,
-        share if share <= WALKING_SHARE + 0.001 => Gait::Walk,
-        share if effort.dot(body.facing.truncate()) > 0.7 * share => Gait::Run,
-        _ => Gait::Strafe,
-    };
+fn gait_on_foot(effort: Vec2, facing: Vec3) -> Gait {
+    let share = effort.length();
+    if share == 0.0 {
+        Gait::Stand
+    } else if share <= WALKING_SHARE + WALKING_TOLERANCE {
+        Gait::Walk
+    } else if effort.dot(facing.truncate()) > RUNNING_COSINE * share {
+        Gait::Run
+    } else {
+        Gait::Strafe
+    }
+}
+
+/// Takes a step on the ground. At a ledge, a walker stops and a runner starts to fall.
+fn move_on_foot(body: &mut Body, state: &mut BodyState, step: Vec2, action: &Action, space: &dyn Space) {
+    body.gait = gait_on_foot(effort(action), body.facing);
     if step == Vec2::ZERO {
         return;
     }
@@ -97,75 +126,54 @@ fn go_on_foot(body: &mut Body, inner: &mut Inner, step: Vec2, action: &Action, s
     }
     body.knock = Some(Warning::Ledge { fell: !action.walk });
     if !action.walk {
-        (body.position, body.gait, inner.rise) = (ground.with_z(body.position.z), Gait::Air, 0.0);
+        body.position = ground.with_z(body.position.z);
+        body.gait = Gait::Air;
+        state.vertical_speed = 0.0;
     }
 }
 
-/// A body steers in the air as it does on the ground. Gives the speed at which it lands, if it does.
-fn go_by_air(
+/// Moves a body under gravity. It steers as it does on the ground. Gives the speed at which it lands, if it does.
+fn move_in_air(
     body: &mut Body,
-    inner: &mut Inner,
+    state: &mut BodyState,
     step: Vec2,
     physics: &Physics,
     space: &dyn Space,
 ) -> Option<f32> {
+    // `travel` lets a body climb a whole step, so starting lower leaves it only the height of a grab.
     let ground = space.travel(body.position - Vec3::Z * (Body::STEP - GRAB_METRES), step.extend(0.0));
-    let (before, rise) = (body.position.z, inner.rise);
-    let height = before + (rise - physics.gravity * SECONDS_PER_TICK / 2.0) * SECONDS_PER_TICK;
-    inner.rise -= physics.gravity * SECONDS_PER_TICK;
+    let old_height = body.position.z;
+    let old_speed = state.vertical_speed;
+    let height = old_height + (old_speed - physics.gravity * SECONDS_PER_TICK / 2.0) * SECONDS_PER_TICK;
+    state.vertical_speed -= physics.gravity * SECONDS_PER_TICK;
     body.position = ground.with_z(height.max(ground.z));
-    (height <= ground.z).then(|| {
+    if height <= ground.z {
         body.gait = Gait::Stand;
-        (rise * rise + 2.0 * physics.gravity * (before - ground.z)).max(0.0).sqrt()
-    })
+        // Conservation of energy gives the speed at the ground, wherever in the tick the body meets it.
+        let speed_squared = old_speed * old_speed + 2.0 * physics.gravity * (old_height - ground.z);
+        return Some(speed_squared.max(0.0).sqrt());
+    }
+    None
 }
 
-fn note_headway(body: &mut Body, inner: &mut Inner, action: &Action, now: Time) {
-    let (since_place, since) = inner.last_free;
-    let is_trying = action.movement.truncate().length_squared() > 0.25;
-    let headway = (body.position - since_place).truncate().length_squared();
-    let is_held = is_trying && headway < HEADWAY_METRES * HEADWAY_METRES;
-    let is_stuck = is_held && now - since >= STUCK_AFTER;
+/// Warns of a wall if the body fell well short of its step, and has no other warning to explain that.
+fn warn_if_blocked(body: &mut Body, step: Vec2, moved: Vec2) {
+    if body.knock.is_none() && moved.length_squared() < BLOCKED_SHARE * BLOCKED_SHARE * step.length_squared()
+    {
+        body.knock = Some(Warning::Wall { direction: (step - moved).normalize_or_zero().extend(0.0) });
+    }
+}
+
+fn count_if_stuck(body: &mut Body, state: &mut BodyState, action: &Action, now: Time) {
+    let is_trying = action.movement.truncate().length_squared() > TRYING_SHARE * TRYING_SHARE;
+    let headway_squared = (body.position - state.last_free_position).truncate().length_squared();
+    let is_held_up = is_trying && headway_squared < HEADWAY_METRES * HEADWAY_METRES;
+    let is_stuck = is_held_up && now - state.last_free_at >= STUCK_AFTER;
     body.times_stuck += u32::from(is_stuck);
-    if is_stuck || !is_held {
-        inner.last_free = (body.position, now);
+    if is_stuck || !is_held_up {
+        state.last_free_position = body.position;
+        state.last_free_at = now;
     }
-}
-
-/// Takes from each step the part that would carry it into another body. Every pair is judged on the
-/// wanted steps, so the order of bodies gives nobody right of way.
-fn deflect(scene: &mut Scene, wanted: &[Vec2], space: &dyn Space) -> Vec<Vec2> {
-    let touching = 2.0 * Body::RADIUS;
-    let longest = wanted.iter().map(|step| step.length_squared()).fold(0.0, f32::max).sqrt();
-    let near = Vec2::new(touching + 2.0 * longest, Body::HEIGHT).length();
-    let (mut steps, mut bumps) = (wanted.to_vec(), Vec::new());
-    for (first, body) in scene.living() {
-        scene.around(space, body.position, near, |second, offset| {
-            if second <= first || offset.z.abs() >= Body::HEIGHT || !scene.bodies[second].is_alive() {
-                return;
-            }
-            let (gap, closing) = (offset.truncate(), wanted[first] - wanted[second]);
-            if let Some(share) = first_contact(gap, closing, touching) {
-                let normal = (gap - closing * share).normalize_or(Vec2::X);
-                let pushes = [wanted[first].dot(normal).max(0.0), (-wanted[second].dot(normal)).max(0.0)];
-                let excess = closing.dot(normal) * (1.0 - share) / (pushes[0] + pushes[1]).max(f32::EPSILON);
-                steps[first] -= normal * excess * pushes[0];
-                steps[second] += normal * excess * pushes[1];
-                bumps.extend([(first, second, normal), (second, first, -normal)]);
-            }
-            let overlap = touching - gap.length();
-            if overlap > 0.001 {
-                let ease = gap.normalize_or(Vec2::Y) * (overlap / 2.0).min(EASE_METRES);
-                steps[first] -= ease;
-                steps[second] += ease;
-            }
-        });
-    }
-    for (place, other, direction) in bumps {
-        let side = scene.bodies[other].side;
-        scene.bodies[place].knock = Some(Warning::Bump { side, direction: direction.extend(0.0) });
-    }
-    steps
 }
 
 #[cfg(test)]
@@ -185,8 +193,12 @@ mod tests {
 
     /// Plays `action` in each of so many ticks, and gives every warning.
     fn keep_on(pitch: &mut Pitch, action: &Action, ticks: usize) -> Vec<Warning> {
-        let tick = |_| (pitch.act(&[("red-1", action.clone())]), pitch.percept("red-1").warnings).1;
-        (0..ticks).flat_map(tick).collect()
+        let mut warnings = Vec::new();
+        for _ in 0..ticks {
+            pitch.act(&[("red-1", action.clone())]);
+            warnings.extend(pitch.percept("red-1").warnings);
+        }
+        warnings
     }
 
     #[test]
@@ -248,8 +260,9 @@ mod tests {
     #[test]
     fn bodies_that_meet_head_on_stop_each_other_alike() {
         let mut pitch = Pitch::new(HALL, &[("red-1", at(3, 1)), ("blue-1", at(8, 1))]);
-        (0..20).for_each(|_| drop(pitch.act(&[("red-1", walk(Vec3::X)), ("blue-1", walk(-Vec3::X))])));
-        let (red, blue) = (pitch.body("red-1").position.x, pitch.body("blue-1").position.x);
+        pitch.repeat(&[("red-1", walk(Vec3::X)), ("blue-1", walk(-Vec3::X))], 20);
+        let red = pitch.body("red-1").position.x;
+        let blue = pitch.body("blue-1").position.x;
         assert!((blue - red - 0.48).abs() < 0.01, "{red} {blue}");
         assert!((red + blue - 12.0).abs() < 1e-4);
     }
@@ -257,7 +270,7 @@ mod tests {
     #[test]
     fn a_body_at_rest_blocks_and_is_not_pushed() {
         let mut pitch = Pitch::new(HALL, &[("red-1", at(3, 1)), ("green-1", at(5, 1))]);
-        (0..20).for_each(|_| drop(pitch.act(&[("red-1", walk(Vec3::X))])));
+        pitch.repeat(&[("red-1", walk(Vec3::X))], 20);
         assert_eq!(pitch.body("green-1").position, at(5, 1));
         assert!(pitch.body("red-1").position.x < at(5, 1).x);
     }
@@ -265,7 +278,7 @@ mod tests {
     #[test]
     fn pushing_at_a_wall_counts_as_stuck_and_standing_does_not() {
         let mut pitch = Pitch::new(HALL, &[("red-1", at(3, 0)), ("blue-1", at(8, 1))]);
-        (0..60).for_each(|_| drop(pitch.act(&[("red-1", walk(-Vec3::Y))])));
+        pitch.repeat(&[("red-1", walk(-Vec3::Y))], 60);
         assert_eq!((pitch.body("red-1").times_stuck, pitch.body("blue-1").times_stuck), (1, 0));
     }
 

@@ -1,30 +1,30 @@
 //! Hands pick-ups to the players who touch them, and restocks them after a while.
 
-use crate::bodies::Item;
+use crate::bodies::{Body, Item};
 use crate::field::Field;
 use crate::sound::Sound;
 
 /// Gives each item to the nearest player that touches it and has a use for it.
 pub(crate) fn hand_out(field: &mut Field) {
-    let (now, stage) = (field.time(), field.stage.clone());
+    let now = field.time();
+    let stage = field.stage.clone();
     let weapons = &stage.rulebook.weapons;
-    for place in 0..field.scene.items.len() {
-        let Item { kind, position, back_at, is_there, .. } = field.scene.items[place];
+    for index in 0..field.scene.items.len() {
+        let Item { kind, position, back_at, is_there, .. } = field.scene.items[index];
         if !is_there {
-            field.scene.items[place].is_there = now >= back_at;
+            field.scene.items[index].is_there = now >= back_at;
             continue;
         }
-        let Some((taker, _)) =
-            field.nearest_player(position, Item::TOUCH, |body| body.has_use_for(kind, weapons))
-        else {
-            continue;
-        };
+        let has_use = |body: &Body| body.has_use_for(kind, weapons);
+        let Some((taker, _)) = field.nearest_player(position, Item::TOUCH, has_use) else { continue };
         if let Some(body) = field.body(taker) {
-            body.took = body.receive(kind, weapons).and(Some(kind));
+            let is_known_kind = body.receive(kind, weapons).is_some();
+            body.took = is_known_kind.then_some(kind);
         }
         field.scene.sounds.push(Sound::by(taker, Sound::PICK_UP, position));
-        let item = &mut field.scene.items[place];
-        (item.is_there, item.back_at) = (false, now + field.scene.physics.restock);
+        let item = &mut field.scene.items[index];
+        item.is_there = false;
+        item.back_at = now + field.scene.physics.restock;
     }
 }
 

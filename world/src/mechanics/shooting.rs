@@ -2,88 +2,126 @@
 
 use glam::Vec3;
 
+use super::hits::first_hit;
 use super::projectiles;
 use crate::action::Action;
 use crate::bodies::{Body, Projectile, Weapon};
 use crate::field::{Field, Wound, wounds};
-use crate::name::AgentId;
-use crate::scene::Scene;
+use crate::name::Name;
 use crate::side::Side;
 use crate::sound::Sound;
-use crate::spaces::Space;
 
 /// The cosine of the widest angle between facing and aim, about 25 degrees.
 const AIM_CONE: f32 = 0.9;
 
-/// All shots fly before any wound counts, so two bodies can kill each other.
+/// Resolves the shots of one tick. All fly before any wound counts, so two bodies can kill each other.
 pub(crate) fn resolve(field: &mut Field, actions: &[&Action]) {
-    let (stage, mut wounds) = (field.stage.clone(), Vec::new());
+    let mut wounds = Vec::new();
     projectiles::fly(field, &mut wounds);
-    for (shooter, action) in actions.iter().enumerate().filter(|_| stage.rulebook.armed) {
-        let Some((weapon, direction)) = pull_trigger(field, shooter, action) else { continue };
-        let Body { id, side, position, .. } = field.scene.bodies[shooter];
-        let (eye, range, space) = (position + Body::EYE, field.scene.physics.sight, stage.space.as_ref());
-        field.scene.sounds.push(Sound::by(id, Sound::SHOT, position));
-        if weapon.speed > 0.0 {
-            let velocity = direction * weapon.speed;
-            let shot = Projectile { shooter: id, side, weapon, position: eye, velocity, metres_left: range };
-            field.scene.projectiles.push(shot);
-        } else if let Some((share, victim)) = first_in_line(&field.scene, space, id, eye, direction * range)
-            && space.is_clear(eye, eye + direction * range * share)
-        {
-            let Weapon { name: cause, damage, .. } = weapon;
-            wounds.push(Wound { victim, by: Some((id, side)), cause, damage, from: -direction });
+    if field.stage.rulebook.armed {
+        for (shooter, action) in actions.iter().enumerate() {
+            if let Some((weapon, direction)) = pull_trigger(field, shooter, action) {
+                launch(field, shooter, weapon, direction, &mut wounds);
+            }
         }
     }
-    wounds::by_weapons(field, wounds);
+    wounds::inflict_by_weapons(field, wounds);
 }
 
-/// Fires if the body can, and gives the direction in which the shot really flies.
+/// Starts a projectile, or for a weapon that hits at once, adds any wound that it makes to `wounds`.
+fn launch(field: &mut Field, shooter: usize, weapon: Weapon, direction: Vec3, wounds: &mut Vec<Wound>) {
+    let Field { scene, stage, .. } = field;
+    let space = stage.space.as_ref();
+    let Body { id, side, position, .. } = scene.bodies[shooter];
+    let eye = position + Body::EYE;
+    let range = scene.physics.sight;
+    scene.sounds.push(Sound::by(id, Sound::SHOT, position));
+    if weapon.speed > 0.0 {
+        let velocity = direction * weapon.speed;
+        scene.projectiles.push(Projectile {
+            shooter: id,
+            side,
+            weapon,
+            position: eye,
+            velocity,
+            metres_left: range,
+        });
+    } else if let Some(hit) = first_hit(scene, space, id, eye, direction * range)
+        && space.is_clear(eye, eye + direction * range * hit.share)
+    {
+        wounds.push(Wound {
+            victim: hit.victim,
+            by: Some((id, side)),
+            cause: weapon.name,
+            damage: weapon.damage,
+            from: -direction,
+        });
+    }
+}
+
+/// Changes weapon if the action asks to, and fires if the body can. Gives the weapon that fired, and the
+/// direction in which the shot flies after the error of aim.
 fn pull_trigger(field: &mut Field, shooter: usize, action: &Action) -> Option<(Weapon, Vec3)> {
-    let Field { scene, inner, stage, .. } = field;
-    let (body, inner, weapons) = (&mut scene.bodies[shooter], &mut inner[shooter], &stage.rulebook.weapons);
-    let loaded = |ammo: [u16; Weapon::MAX_KINDS]| (0..weapons.len()).filter(move |&kind| ammo[kind] > 0);
-    let find = |ammo, name| loaded(ammo).find(|&kind| weapons[kind].name == name);
-    if let Some(wanted) = action.weapon.filter(|&wanted| find(body.ammo, wanted).is_some()) {
+    let Field { scene, body_states, stage, .. } = field;
+    let body = &mut scene.bodies[shooter];
+    let state = &mut body_states[shooter];
+    let weapons = &stage.rulebook.weapons;
+    if let Some(wanted) = action.weapon
+        && find_loaded(body, weapons, wanted).is_some()
+    {
         body.weapon = Some(wanted);
     }
-    let target = action.fire.filter(|_| body.side != Side::Green && body.deed.is_none())?;
-    let wanted = stage.space.offset(body.eye(), target).try_normalize()?;
-    let across = wanted.cross(Vec3::Z).try_normalize()?;
-    if scene.time < inner.reloaded_at || Vec3::Z.cross(across).dot(body.facing) < AIM_CONE {
+
+    let target = action.fire?;
+    if body.side == Side::Green || body.deed.is_some() {
         return None;
     }
-    let kind = body.weapon.and_then(|held| find(body.ammo, held)).or_else(|| loaded(body.ammo).next())?;
-    let weapon = weapons[kind];
-    body.ammo[kind] -= u16::from(weapon.ammo > 0);
-    let next = Some(kind).filter(|&kind| body.ammo[kind] > 0).or_else(|| loaded(body.ammo).next());
-    (body.weapon, body.is_firing) = (next.map(|kind| weapons[kind].name), true);
-    inner.reloaded_at = scene.time + weapon.reload;
+    let aim = stage.space.offset(body.eye(), target).try_normalize()?;
+    let sideways = aim.cross(Vec3::Z).try_normalize()?;
+    let level_aim = Vec3::Z.cross(sideways);
+    if scene.time < state.reloaded_at || level_aim.dot(body.facing) < AIM_CONE {
+        return None;
+    }
+    let weapon = spend_shot(body, weapons)?;
+    body.is_firing = true;
+    state.reloaded_at = scene.time + weapon.reload;
 
     let spread = body.skill.aim_error_radians() * scene.physics.aim_noise;
-    let mut error = || inner.rng.normal() as f32 * spread;
-    Some((weapon, (wanted + across * error() + across.cross(wanted) * error()).normalize()))
+    let sideways_error = state.rng.normal() as f32 * spread;
+    let upward_error = state.rng.normal() as f32 * spread;
+    let direction = aim + sideways * sideways_error + sideways.cross(aim) * upward_error;
+    Some((weapon, direction.normalize()))
 }
 
-/// The first body that `ray` meets, walls or not, with the share of the ray before it.
-pub(super) fn first_in_line(
-    scene: &Scene,
-    space: &dyn Space,
-    shooter: AgentId,
-    start: Vec3,
-    ray: Vec3,
-) -> Option<(f32, usize)> {
-    (scene.near(space, start, ray.length() + Body::HEIGHT + Body::RADIUS).into_iter())
-        .filter_map(|(place, offset)| Some((Body::met_by(ray, offset)?, place)))
-        .filter(|&(_, place)| scene.bodies[place].id != shooter)
-        .min_by(|a, b| a.0.total_cmp(&b.0))
+/// Takes a shot from the weapon in hand, or else from the first that is loaded, and gives that weapon.
+/// If it is then empty, the body changes to the first that is loaded.
+fn spend_shot(body: &mut Body, weapons: &[Weapon]) -> Option<Weapon> {
+    let in_hand = body.weapon.and_then(|name| find_loaded(body, weapons, name));
+    let index = in_hand.or_else(|| first_loaded(body, weapons))?;
+    let weapon = weapons[index];
+    let can_run_out = weapon.ammo > 0;
+    if can_run_out {
+        body.ammo[index] -= 1;
+    }
+    let next = if body.ammo[index] > 0 { Some(index) } else { first_loaded(body, weapons) };
+    body.weapon = next.map(|next| weapons[next].name);
+    Some(weapon)
+}
+
+/// The index of the weapon called `name`, if the body has shots for it.
+fn find_loaded(body: &Body, weapons: &[Weapon], name: Name) -> Option<usize> {
+    (0..weapons.len()).find(|&index| body.ammo[index] > 0 && weapons[index].name == name)
+}
+
+fn first_loaded(body: &Body, weapons: &[Weapon]) -> Option<usize> {
+    (0..weapons.len()).find(|&index| body.ammo[index] > 0)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::bodies::{BodyPlan, Skill, Warning};
-    use crate::name::Name;
+    use crate::name::AgentId;
     use crate::testing::{Pitch, at};
 
     const RANGE: &str = "R..............B\n................\n.....o....#.....";
@@ -96,7 +134,7 @@ mod tests {
 
     fn duel(pitch: &mut Pitch, pairs: &[(&'static str, &str)], ticks: usize) -> Vec<String> {
         let actions: Vec<_> = pairs.iter().map(|(shooter, target)| shoot(pitch, shooter, target)).collect();
-        (0..ticks).flat_map(|_| pitch.act(&actions)).collect()
+        pitch.repeat(&actions, ticks)
     }
 
     /// The share of shots that hit `target` from the first cell of its row.
@@ -110,6 +148,7 @@ mod tests {
             duel(&mut pitch, &[("red-1", "blue-1")], 1);
             hits += usize::from(pitch.body("blue-1").hit_from.is_some());
         }
+        // The weapon fires in every fourth tick.
         hits as f32 / 1000.0
     }
 
@@ -122,7 +161,8 @@ mod tests {
 
     #[test]
     fn low_cover_stops_some_shots_and_a_wall_stops_all() {
-        let (open, covered) = (accuracy(Skill::Adept, at(6, 1)), accuracy(Skill::Adept, at(6, 2)));
+        let open = accuracy(Skill::Adept, at(6, 1));
+        let covered = accuracy(Skill::Adept, at(6, 2));
         assert!(covered > 0.0 && covered < 0.8 * open, "{covered} {open}");
         assert_eq!(accuracy(Skill::Expert, at(11, 2)), 0.0);
     }
@@ -166,17 +206,23 @@ mod tests {
     fn aim_is_perfect_without_noise_and_follows_a_change_of_skill() {
         let hits = |noise, skill| {
             let mut pitch = Pitch::new(RANGE, &[("red-1", at(0, 1)), ("blue-1", at(15, 1))]);
-            (pitch.physics().aim_noise, pitch.physics().damage) = (noise, 0.0);
+            pitch.physics().aim_noise = noise;
+            pitch.physics().damage = 0.0;
             pitch.world.body_mut("red-1").skill = skill;
-            let mut shot = || (duel(&mut pitch, &[("red-1", "blue-1")], 1), pitch.body("red-1").struck).1;
-            (0..800).filter_map(|_| shot()).count()
+            let mut hits = 0;
+            for _ in 0..800 {
+                duel(&mut pitch, &[("red-1", "blue-1")], 1);
+                hits += usize::from(pitch.body("red-1").struck.is_some());
+            }
+            hits
         };
         assert_eq!(hits(0.0, Skill::Novice), 200);
         assert!(hits(1.0, Skill::Novice) + 20 < hits(1.0, Skill::Expert));
     }
 
     fn armed_with(weapon: &'static str, bodies: &[(&str, Vec3)]) -> Pitch {
-        let (mut pitch, weapon) = (Pitch::new(RANGE, bodies), Name::fixed(weapon));
+        let mut pitch = Pitch::new(RANGE, bodies);
+        let weapon = Name::fixed(weapon);
         pitch.physics().aim_noise = 0.0;
         assert!(pitch.field().give(AgentId::new("red-1"), weapon));
         pitch.act(&[("red-1", Action { weapon: Some(weapon), ..Action::default() })]);
@@ -213,7 +259,7 @@ mod tests {
     fn a_projectile_can_be_sidestepped_and_a_wall_shields_from_its_blast() {
         let mut pitch = armed_with("launcher", &[("red-1", at(1, 1)), ("blue-1", at(9, 1))]);
         duel(&mut pitch, &[("red-1", "blue-1")], 1);
-        (0..20).for_each(|_| drop(pitch.act(&[("blue-1", crate::testing::walk(-Vec3::Y))])));
+        pitch.repeat(&[("blue-1", crate::testing::walk(-Vec3::Y))], 20);
         assert!(pitch.body("blue-1").health == 1.0 && pitch.world.scene().projectiles.is_empty());
 
         let mut pitch = armed_with("launcher", &[("red-1", at(9, 2)), ("blue-1", at(11, 2))]);

@@ -4,6 +4,9 @@ use crate::name::Name;
 use crate::problem::Problem;
 use crate::side::Side;
 
+/// A shorter blank is too easily one letter away from a usual one by chance.
+const MIN_TYPO_BYTES: usize = 5;
+
 /// A kind of event: where it can come in its subject's life, and how to word it.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -43,7 +46,7 @@ impl EventKind {
         }
     }
 
-    /// Refuses a blank that is a slip for one of the usual ones. Any other may be a key of a claim's data.
+    /// Refuses a blank that is a typo for one of the usual ones. Any other may be a key of a claim's data.
     #[doc(hidden)]
     pub fn check_sentences(&self) -> Result<(), Problem> {
         let usual = ["player", "subject", "opponent", "place", "side", "cause"].map(String::from);
@@ -51,13 +54,15 @@ impl EventKind {
         let blanks = sentences
             .flat_map(|sentence| sentence.split('{').skip(1))
             .filter_map(|rest| Some(rest.split_once('}')?.0));
-        let is_slip = |blank: &&str| {
-            !usual.contains(&blank.to_lowercase())
-                && usual.iter().any(|known| {
-                    strsim::damerau_levenshtein(&blank.to_lowercase(), known) == 1 && blank.len() > 4
-                })
-        };
-        blanks.into_iter().find(is_slip).map_or(Ok(()), |blank| Err(Problem::unknown("blank", blank, &usual)))
+        for blank in blanks {
+            let lower = blank.to_lowercase();
+            let is_one_edit_away = |known: &String| strsim::damerau_levenshtein(&lower, known) == 1;
+            if !usual.contains(&lower) && blank.len() >= MIN_TYPO_BYTES && usual.iter().any(is_one_edit_away)
+            {
+                return Err(Problem::unknown("blank", blank, &usual));
+            }
+        }
+        Ok(())
     }
 
     /// Makes it an event that is recorded but not scored.
@@ -83,7 +88,9 @@ impl EventKind {
     /// Whether it is the event for this change of state.
     pub fn is_change(&self, before: Name, after: Name) -> bool {
         let fits = |pattern: Name, state: Name| {
-            pattern == state || pattern == "any" || pattern == "side" && Side::named(state.as_str()).is_some()
+            pattern == state
+                || pattern == "any"
+                || (pattern == "side" && Side::named(state.as_str()).is_some())
         };
         before != after && self.change.is_some_and(|(from, to)| fits(from, before) && fits(to, after))
     }

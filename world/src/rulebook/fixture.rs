@@ -1,4 +1,4 @@
-//! Where a game's objects start.
+//! Fixtures: the objects that a rulebook asks for, and where on the map they start.
 
 use glam::Vec3;
 
@@ -26,7 +26,8 @@ enum Placing {
 }
 
 impl Fixture {
-    /// An object on each of the map's marks of the kind `mark`, and of the side if one is given. Every agent knows where.
+    /// An object on each of the map's marks of the kind `mark`, and of the side if one is given.
+    /// Every agent knows where.
     pub fn new(kind: Name, side: Option<Side>, mark: Name) -> Self {
         Self { kind, side, placing: Placing::OnMarks(mark) }
     }
@@ -53,8 +54,8 @@ impl Fixture {
         self.kind
     }
 
-    fn numbered(&self, number: usize, of: usize) -> Name {
-        if of == 1 { self.id() } else { Name::new(&format!("{}-{number}", self.id())) }
+    fn numbered(&self, number: usize, count: usize) -> Name {
+        if count == 1 { self.id() } else { Name::new(&format!("{}-{number}", self.id())) }
     }
 
     /// The object's id, such as `red-flag`. Several of them are numbered from 1, and a rulebook
@@ -63,53 +64,57 @@ impl Fixture {
         self.side.map_or(self.kind, |side| Name::new(&format!("{side}-{}", self.kind)))
     }
 
+    /// The objects whose start every agent knows. `game` names the game if the map lacks a mark.
     pub(crate) fn lay_out(&self, marks: &[Mark], game: &str) -> Result<Vec<Object>, Problem> {
-        let mark = match self.placing {
-            Placing::OnMarks(mark) => mark,
+        let mark_kind = match self.placing {
+            Placing::OnMarks(mark_kind) => mark_kind,
             Placing::Scattered(_) => return Ok(Vec::new()),
             Placing::Stowed => {
                 let object = Object::new(self.id(), self.kind, None, Vec3::ZERO);
                 return Ok(vec![Object { state: ObjectState::STOWED, ..object }]);
             }
         };
-        let places = marks
-            .iter()
-            .filter(|place| place.kind == mark && self.side.is_none_or(|side| place.side == Some(side)));
-        let objects = self.at(&places.map(|place| place.position).collect::<Vec<_>>());
-        if objects.is_empty() {
-            let wanted = self.side.map_or(mark.to_string(), |side| format!("{mark} {side}"));
-            let in_text = match (mark, self.side) {
-                (Mark::BASE, Some(Side::Red)) => "put an R on the grid".to_owned(),
-                (Mark::BASE, Some(Side::Blue)) => "put a B on the grid".to_owned(),
-                _ => format!("add the line `X = {wanted}` and put an X on the grid"),
-            };
-            let help = format!(
-                "in a text map, {in_text}; in Tiled, add an object of the class `{wanted}`; or choose another map"
-            );
-            let labels: Vec<String> =
-                marks.iter().filter(|other| other.kind != mark).map(Mark::label).collect();
-            let slip = Problem::nearest(&wanted, &labels)
-                .map(|label| format!("is `{label}` a slip for it? "))
-                .unwrap_or_default();
-            return Err(Problem::new(format!("{game} needs a map with a `{wanted}` mark"))
-                .help(format!("{slip}{help}")));
+        let is_wanted =
+            |mark: &&Mark| mark.kind == mark_kind && self.side.is_none_or(|side| mark.side == Some(side));
+        let positions: Vec<Vec3> = marks.iter().filter(is_wanted).map(|mark| mark.position).collect();
+        if positions.is_empty() {
+            return Err(self.missing_mark(mark_kind, marks, game));
         }
-        Ok(objects)
+        Ok(self.objects_at(&positions))
     }
 
-    pub(crate) fn by_chance(&self, space: &dyn Space, seed: u64) -> Vec<Object> {
+    fn missing_mark(&self, kind: Name, marks: &[Mark], game: &str) -> Problem {
+        let wanted = self.side.map_or(kind.to_string(), |side| format!("{kind} {side}"));
+        let in_text = match (kind, self.side) {
+            (Mark::BASE, Some(Side::Red)) => "put an R on the grid".to_owned(),
+            (Mark::BASE, Some(Side::Blue)) => "put a B on the grid".to_owned(),
+            _ => format!("add the line `X = {wanted}` and put an X on the grid"),
+        };
+        let help = format!(
+            "in a text map, {in_text}; in Tiled, add an object of the class `{wanted}`; or choose another map"
+        );
+        let labels: Vec<String> = marks.iter().filter(|other| other.kind != kind).map(Mark::label).collect();
+        let guess = match Problem::nearest(&wanted, &labels) {
+            Some(label) => format!("is `{label}` a slip for it? "),
+            None => String::new(),
+        };
+        Problem::new(format!("{game} needs a map with a `{wanted}` mark")).help(format!("{guess}{help}"))
+    }
+
+    /// Its objects, if they are scattered, at the positions that the seed gives.
+    pub(crate) fn scatter(&self, space: &dyn Space, seed: u64) -> Vec<Object> {
         let Placing::Scattered(count) = self.placing else { return Vec::new() };
         let mut rng = Rng::stream(seed, "scatter", self.kind.as_str());
-        self.at(&(0..count).map(|_| space.anywhere(&mut rng)).collect::<Vec<_>>())
+        let positions: Vec<Vec3> = (0..count).map(|_| space.anywhere(&mut rng)).collect();
+        self.objects_at(&positions)
     }
 
-    fn at(&self, places: &[Vec3]) -> Vec<Object> {
-        places
-            .iter()
-            .zip(1..)
-            .map(|(&place, number)| {
-                Object::new(self.numbered(number, places.len()), self.kind, self.side, place)
-            })
-            .collect()
+    fn objects_at(&self, positions: &[Vec3]) -> Vec<Object> {
+        let mut objects = Vec::new();
+        for (index, &position) in positions.iter().enumerate() {
+            let id = self.numbered(index + 1, positions.len());
+            objects.push(Object::new(id, self.kind, self.side, position));
+        }
+        objects
     }
 }

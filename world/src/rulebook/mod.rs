@@ -1,4 +1,4 @@
-//! A game as data.
+//! The rulebook: a game as data, which roles read so that they need know no particular game.
 
 mod event_kind;
 mod fixture;
@@ -96,20 +96,20 @@ impl Rulebook {
 
     /// What to call an item, an object or a kind of event: `red-flag` is "red flag", or a theme's "red banner".
     pub fn call(&self, name: Name) -> String {
-        let own = |word: &str| self.names.get(word).cloned();
-        let by_word = || name.as_str().split('-').map(|word| own(word).unwrap_or_else(|| word.to_owned()));
-        own(name.as_str()).unwrap_or_else(|| by_word().collect::<Vec<_>>().join(" "))
+        if let Some(themed) = self.names.get(name.as_str()) {
+            return themed.clone();
+        }
+        let words: Vec<&str> =
+            name.as_str().split('-').map(|word| self.names.get(word).map_or(word, String::as_str)).collect();
+        words.join(" ")
     }
 
     /// The same with its article, which a numbered object or a proper name does without: "the red flag", but "site 2".
     pub fn call_the(&self, name: Name) -> String {
         let called = self.call(name);
-        if called.ends_with(|letter: char| letter.is_ascii_digit()) || called.starts_with(char::is_uppercase)
-        {
-            called
-        } else {
-            format!("the {called}")
-        }
+        let is_numbered = called.ends_with(|letter: char| letter.is_ascii_digit());
+        let is_proper_name = called.starts_with(char::is_uppercase);
+        if is_numbered || is_proper_name { called } else { format!("the {called}") }
     }
 
     /// Declares a role for teams, and the concepts that it needs and supplies.

@@ -6,8 +6,8 @@ use crate::name::Name;
 use crate::phase::Phase;
 use crate::side::Side;
 
-/// More than any stage allows, and few enough to hold.
-const MOST_CHOICES: usize = 100_000;
+/// The most goals that one expands into. It is more than any stage allows, and few enough to fit in memory.
+const MAX_EXPANDED_GOALS: usize = 100_000;
 
 /// One thing that a side is trying to do.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -102,7 +102,8 @@ pub enum Goal {
 impl Goal {
     /// The object that it is about.
     pub fn object(mut self) -> Option<Name> {
-        self.objects_mut()[0].take().copied()
+        let [object, _] = self.objects_mut();
+        object.copied()
     }
 
     /// What a player must be carrying to complete it.
@@ -114,27 +115,31 @@ impl Goal {
         }
     }
 
-    /// The same goal for every choice among what `meant` gives for the objects that it names.
-    pub(crate) fn for_each_object<E>(
-        self,
-        meant: impl Fn(Name) -> Result<Vec<Name>, E>,
+    /// Expands a goal that names kinds of object into a goal for each combination of single objects.
+    /// `ids_meant_by` gives the ids that a name stands for.
+    pub(crate) fn expand<E>(
+        mut self,
+        ids_meant_by: impl Fn(Name) -> Result<Vec<Name>, E>,
     ) -> Result<Vec<Self>, E> {
         let mut goals = vec![self];
-        for (place, name) in
-            { self }.objects_mut().into_iter().enumerate().filter_map(|(place, name)| Some((place, *name?)))
-        {
-            let ids = meant(name)?;
-            let about = |mut goal: Self, id| {
-                goal.objects_mut()[place].take().into_iter().for_each(|name| *name = id);
-                goal
-            };
+        for (index, name) in self.objects_mut().into_iter().enumerate() {
+            let Some(name) = name else { continue };
+            let ids = ids_meant_by(*name)?;
             goals = goals
                 .into_iter()
-                .flat_map(|goal| ids.iter().map(move |&id| about(goal, id)))
-                .take(MOST_CHOICES)
+                .flat_map(|goal| ids.iter().map(move |&id| goal.with_object(index, id)))
+                .take(MAX_EXPANDED_GOALS)
                 .collect();
         }
         Ok(goals)
+    }
+
+    /// The same goal, with `id` for the object at `index` of `objects_mut`.
+    fn with_object(mut self, index: usize, id: Name) -> Self {
+        if let Some(name) = self.objects_mut()[index].take() {
+            *name = id;
+        }
+        self
     }
 
     /// Its object, and any other that it names.

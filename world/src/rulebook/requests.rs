@@ -107,18 +107,25 @@ impl Crew {
     pub const WATCHER: Name = Name::fixed("watcher");
     /// The role that follows what is taken from there.
     pub const PURSUER: Name = Name::fixed("pursuer");
+    /// How long a crew serves before it is judged.
+    const DEADLINE: Span = Span::seconds(180);
 
     /// Gives a game with places worth watching the request and its roles, unless it has such a request.
     pub fn add_to(rulebook: &mut Rulebook) {
         if rulebook.watch.is_empty() || rulebook.requests.contains_key(Self::REQUEST.as_str()) {
             return;
         }
-        let (watched, pursued) = ("place-watched", "object-pursued");
+        let watched = "place-watched";
+        let pursued = "object-pursued";
         rulebook.concepts.extend([watched, pursued].map(|concept| (concept.to_owned(), Vec::new())));
         rulebook.roles.entry(Self::WATCHER.to_string()).or_insert(RoleSpec::new(&[], &[watched]));
         rulebook.roles.entry(Self::PURSUER.to_string()).or_insert(RoleSpec::new(&[watched], &[pursued]));
-        let (outputs, deadline) = (vec![watched.to_owned(), pursued.to_owned()], Span::seconds(180));
-        let request = RequestSpec { outputs, judge: Judge::Requester, deadline, ..RequestSpec::default() };
+        let request = RequestSpec {
+            outputs: vec![watched.to_owned(), pursued.to_owned()],
+            judge: Judge::Requester,
+            deadline: Self::DEADLINE,
+            ..RequestSpec::default()
+        };
         rulebook.requests.insert(Self::REQUEST.to_string(), request);
     }
 }

@@ -49,7 +49,7 @@ pub struct Scene {
     pub(crate) readings: BTreeMap<AgentId, Arc<[Reading]>>,
     /// The source of the noise on senses.
     pub(crate) seed: u64,
-    /// The space's.
+    /// The extent of the space, copied here to spare a dynamic call for each offset.
     pub(crate) extent: Option<Extent>,
     /// Where the bodies are, while none has moved, joined or left since it was made.
     pub(crate) grid: Option<Arc<Grid>>,
@@ -60,21 +60,21 @@ pub struct Scene {
 impl Scene {
     /// An agent's body.
     pub fn body(&self, agent: AgentId) -> Option<&Body> {
-        self.place_of(agent).ok().map(|place| &self.bodies[place])
+        self.index_of(agent).ok().map(|index| &self.bodies[index])
     }
 
     /// Where the agent's body is in `bodies`, or else where it would go.
-    pub(crate) fn place_of(&self, agent: AgentId) -> Result<usize, usize> {
+    pub(crate) fn index_of(&self, agent: AgentId) -> Result<usize, usize> {
         self.bodies.binary_search_by(|body| body.id.cmp(&agent))
     }
 
-    /// The same, at once if it is at `guess`.
-    pub(crate) fn place_from(&self, agent: AgentId, guess: usize) -> Result<usize, usize> {
-        let is_there = self.bodies.get(guess).is_some_and(|body| body.id.cmp(&agent).is_eq());
-        if is_there { Ok(guess) } else { self.place_of(agent) }
+    /// Like `index_of`, but without a search if the body is at the index `hint`.
+    pub(crate) fn index_with_hint(&self, agent: AgentId, hint: usize) -> Result<usize, usize> {
+        let is_there = self.bodies.get(hint).is_some_and(|body| body.id.cmp(&agent).is_eq());
+        if is_there { Ok(hint) } else { self.index_of(agent) }
     }
 
-    /// The living bodies, each with its place in `bodies`.
+    /// The living bodies, each with its index in `bodies`.
     pub(crate) fn living(&self) -> impl Iterator<Item = (usize, &Body)> {
         self.bodies.iter().enumerate().filter(|(_, body)| body.is_alive())
     }

@@ -9,59 +9,68 @@ use crate::spaces::Space;
 
 impl Scene {
     /// Makes the bodies' grid if there is none and it pays.
-    pub(crate) fn index(&mut self) {
+    pub(crate) fn build_grid(&mut self) {
         if self.grid.is_none() {
             self.grid = Grid::of(self.bodies.iter().map(|body| body.position), self.extent);
         }
     }
 
-    /// Gives `visit` each body within `radius` of `centre`, alive or not: its place, and the offset to it.
+    /// Gives `visit` each body within `radius` of `centre`, alive or not: its index, and the offset to it.
     #[inline]
-    pub(crate) fn around(
+    pub(crate) fn visit_within(
         &self,
         space: &dyn Space,
         centre: Vec3,
         radius: f32,
         mut visit: impl FnMut(usize, Vec3),
     ) {
-        self.candidates(centre, radius, |place, position| {
+        self.visit_candidates(centre, radius, |index, position| {
             let offset = self.offset(space, centre, position);
             if offset.length_squared() <= radius * radius {
-                visit(place, offset);
+                visit(index, offset);
             }
         });
     }
 
-    /// The same as a list. Whether a body is near enough is too hard to predict for a branch.
+    /// Appends to `found` what `visit_within` would visit.
     #[inline]
-    pub(crate) fn gather(
+    pub(crate) fn collect_within(
         &self,
         space: &dyn Space,
         centre: Vec3,
         radius: f32,
         found: &mut Vec<(usize, Vec3)>,
     ) {
-        let consider = |place: usize, position: Vec3| {
-            let (offset, before) = (self.offset(space, centre, position), found.len());
-            found.push((place, offset));
-            found.truncate(before + usize::from(offset.length_squared() <= radius * radius));
+        let consider = |index: usize, position: Vec3| {
+            let offset = self.offset(space, centre, position);
+            let is_within = offset.length_squared() <= radius * radius;
+            // Pushing and then truncating avoids a branch that the processor could not predict.
+            let length_before = found.len();
+            found.push((index, offset));
+            found.truncate(length_before + usize::from(is_within));
         };
-        self.candidates(centre, radius, consider);
+        self.visit_candidates(centre, radius, consider);
     }
 
     #[inline]
-    fn candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
+    fn visit_candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
         match &self.grid {
-            Some(grid) => grid.candidates(centre, radius, visit),
-            None => self.bodies.iter().enumerate().for_each(|(place, body)| visit(place, body.position)),
+            Some(grid) => grid.visit_candidates(centre, radius, visit),
+            None => {
+                for (index, body) in self.bodies.iter().enumerate() {
+                    visit(index, body.position);
+                }
+            }
         }
     }
 
-    /// The living bodies within `radius`. It is seldom that anybody is near.
-    pub(crate) fn near(&self, space: &dyn Space, centre: Vec3, radius: f32) -> Vec<(usize, Vec3)> {
+    /// The index of each living body within `radius`, and the offset to it. The list is usually empty.
+    pub(crate) fn living_within(&self, space: &dyn Space, centre: Vec3, radius: f32) -> Vec<(usize, Vec3)> {
         let mut found = Vec::new();
-        self.around(space, centre, radius, |place, offset| {
-            found.extend(self.bodies[place].is_alive().then_some((place, offset)))
+        self.visit_within(space, centre, radius, |index, offset| {
+            if self.bodies[index].is_alive() {
+                found.push((index, offset));
+            }
         });
         found
     }
@@ -74,7 +83,8 @@ impl Scene {
             Some(Extent { wraps: false, .. }) => direct,
             Some(Extent { size, .. }) if direct.truncate().abs().cmple(size).all() => {
                 let shortest = |direct: f32, size: f32| {
-                    direct - if direct.abs() <= size / 2.0 { 0.0 } else { size.copysign(direct) }
+                    let wrap = if direct.abs() <= size / 2.0 { 0.0 } else { size.copysign(direct) };
+                    direct - wrap
                 };
                 Vec3::new(shortest(direct.x, size.x), shortest(direct.y, size.y), direct.z)
             }

@@ -8,6 +8,8 @@ use proptest::test_runner::RngSeed;
 
 use crate::bodies::Body;
 use crate::games::{Free, FreeConfig};
+use crate::name::AgentId;
+use crate::rng::Rng;
 use crate::spaces::{Plane, Space};
 use crate::testing::{Pitch, arena};
 
@@ -35,7 +37,7 @@ fn pitch(wraps: bool, places: &[Vec3]) -> Pitch {
     let names: Vec<String> = (0..places.len()).map(|number| format!("red-{number:03}")).collect();
     let bodies: Vec<(&str, Vec3)> = names.iter().map(String::as_str).zip(places.iter().copied()).collect();
     let mut pitch = Pitch::playing::<Free>(&FreeConfig::default(), space.clone(), &bodies);
-    pitch.field().scene.index();
+    pitch.field().scene.build_grid();
     assert!(pitch.world.scene().grid.is_some());
     pitch
 }
@@ -62,12 +64,13 @@ proptest! {
         queries in proptest::collection::vec((point(), -1..=1, radius()), 20),
     ) {
         let pitch = pitch(wraps, &places);
-        let (scene, space) = (pitch.world.scene(), pitch.stage.space.as_ref());
+        let scene = pitch.world.scene();
+        let space = pitch.stage.space.as_ref();
         for (centre, laps, radius) in queries {
             // A projectile may be beyond an edge.
             let centre = centre + Vec3::X * SIZE * laps as f32;
-            let is_near = |&place: &usize| space.offset(centre, places[place]).length_squared() <= radius * radius;
-            let mut found: Vec<usize> = scene.near(space, centre, radius).into_iter().map(|(place, _)| place).collect();
+            let is_near = |&index: &usize| space.offset(centre, places[index]).length_squared() <= radius * radius;
+            let mut found: Vec<usize> = scene.living_within(space, centre, radius).into_iter().map(|(index, _)| index).collect();
             found.sort_unstable();
             prop_assert_eq!(found, (0..places.len()).filter(is_near).collect::<Vec<_>>());
         }
@@ -81,7 +84,8 @@ proptest! {
         view in prop_oneof![Just(0.0), Just(360.0), 0.0..360.0_f32],
     ) {
         let mut pitch = pitch(wraps, &places);
-        (pitch.physics().sight, pitch.physics().field_of_view) = (sight.min(10_000.0), view);
+        pitch.physics().sight = sight.min(10_000.0);
+        pitch.physics().field_of_view = view;
         let seen: Vec<_> = pitch.percept("red-000").sightings.iter().map(|sighting| sighting.id.unwrap()).collect();
         let ways: Vec<Vec3> = places.iter().map(|&place| way(wraps, places[0], place)).collect();
         for (target, &to) in ways.iter().enumerate().skip(1) {
@@ -99,7 +103,10 @@ proptest! {
                     && !ways.iter().enumerate().any(hides)
             };
             let has_two_ways = |way: &Vec3| wraps && (way.abs().max_element() - SIZE / 2.0).abs() < 1e-3;
-            if is_visible(1e-3) == is_visible(-1e-3) && !has_two_ways(&to) && !ways.iter().any(|other| has_two_ways(other) && other.length() < to.length() + 1.0) {
+            let is_ambiguous = is_visible(1e-3) != is_visible(-1e-3)
+                || has_two_ways(&to)
+                || ways.iter().any(|other| has_two_ways(other) && other.length() < to.length() + 1.0);
+            if !is_ambiguous {
                 prop_assert_eq!(seen.contains(&pitch.world.scene().bodies[target].id), is_visible(0.0), "{}", to);
             }
         }
@@ -108,6 +115,7 @@ proptest! {
 
 #[test]
 fn a_crowd_plays_the_same_with_the_grid_as_without() {
+    /// A plane that gives no extent, and so gets no grid.
     struct Unmeasured(Plane);
     impl Space for Unmeasured {
         fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
@@ -116,7 +124,7 @@ fn a_crowd_plays_the_same_with_the_grid_as_without() {
         fn travel(&self, from: Vec3, step: Vec3) -> Vec3 {
             self.0.travel(from, step)
         }
-        fn anywhere(&self, rng: &mut crate::Rng) -> Vec3 {
+        fn anywhere(&self, rng: &mut Rng) -> Vec3 {
             self.0.anywhere(rng)
         }
     }
@@ -131,18 +139,18 @@ fn a_crowd_plays_the_same_with_the_grid_as_without() {
         let heading = |name: &str| Vec3::X.rotate_z(name.bytes().map(f32::from).sum());
         let actions: Vec<_> =
             bodies.iter().map(|&(name, _)| (name, crate::testing::walk(heading(name)))).collect();
-        (0..5).for_each(|_| drop(pitch.act(&actions)));
-        pitch.world.leave(crate::AgentId::new("red-00"));
-        (0..5).for_each(|_| drop(pitch.act(&actions)));
+        pitch.repeat(&actions, 5);
+        pitch.world.leave(AgentId::new("red-00"));
+        pitch.repeat(&actions, 5);
         names[1..]
             .iter()
             .map(|name| (pitch.body(name).position, pitch.percept(name).sightings.len()))
             .collect::<Vec<_>>()
     };
-    let (with, without) = (play(Arc::new(Plane::new(SIZE))), play(Arc::new(Unmeasured(Plane::new(SIZE)))));
-    assert!(
-        with.iter()
-            .zip(without)
-            .all(|(with, without)| with.0.distance(without.0) < 1e-3 && with.1 == without.1)
-    );
+    let with_grid = play(Arc::new(Plane::new(SIZE)));
+    let without_grid = play(Arc::new(Unmeasured(Plane::new(SIZE))));
+    for ((position, seen), (other_position, other_seen)) in with_grid.into_iter().zip(without_grid) {
+        assert!(position.distance(other_position) < 1e-3);
+        assert_eq!(seen, other_seen);
+    }
 }

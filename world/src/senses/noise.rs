@@ -3,12 +3,14 @@
 
 use glam::Vec3;
 
-use super::View;
+use super::view::View;
 use crate::bodies::Body;
 use crate::name::{AgentId, Name};
 use crate::rng::Rng;
 
-const BLUR_LASTS_TICKS: u64 = 5;
+/// An error of position is drawn again every half second.
+const POSITION_ERROR_TICKS: u64 = 5;
+/// A mistaken identity is drawn again every two seconds.
 const MISTAKE_LASTS_TICKS: u64 = 20;
 /// `position_noise` is the error at this distance.
 const NOISE_AT_METRES: f32 = 10.0;
@@ -16,34 +18,40 @@ const NOISE_AT_METRES: f32 = 10.0;
 impl View<'_> {
     /// The error in where a thing at `offset` seems to be.
     #[inline(always)]
-    pub(super) fn blur(&self, thing: Name, offset: Vec3) -> Vec3 {
-        if self.scene.physics.position_noise == 0.0 { Vec3::ZERO } else { self.error(thing, offset) }
+    pub(super) fn position_error(&self, thing: Name, offset: Vec3) -> Vec3 {
+        if self.scene.physics.position_noise == 0.0 {
+            Vec3::ZERO
+        } else {
+            self.draw_position_error(thing, offset)
+        }
     }
 
-    fn error(&self, thing: Name, offset: Vec3) -> Vec3 {
+    fn draw_position_error(&self, thing: Name, offset: Vec3) -> Vec3 {
         let spread = self.scene.physics.position_noise * offset.length() / NOISE_AT_METRES;
-        let mut rng = self.glimpse(thing, self.scene.time.tick() / BLUR_LASTS_TICKS);
+        let mut rng = self.stream(thing, self.scene.time.tick() / POSITION_ERROR_TICKS);
         Vec3::new(rng.normal() as f32, rng.normal() as f32, 0.0) * spread
     }
 
-    /// Whom the viewer takes a stranger for.
+    /// Whom the viewer takes a stranger for, or `None` if it is too far off to recognise.
     pub(super) fn recognise(&self, other: &Body, distance: f32) -> Option<AgentId> {
         let physics = &self.scene.physics;
         if distance > physics.recognition || physics.recognition_noise == 0.0 {
             return (distance <= physics.recognition).then_some(other.id);
         }
-        // Counted down from the top, so that no spell has the stream of a blur.
-        let mut rng = self.glimpse(other.id.name(), !(self.scene.time.tick() / MISTAKE_LASTS_TICKS));
+        // The number of the period is inverted, so that its stream is never that of an error of position.
+        let mut rng = self.stream(other.id.name(), !(self.scene.time.tick() / MISTAKE_LASTS_TICKS));
         if !rng.chance((physics.recognition_noise * distance / physics.recognition).into()) {
             return Some(other.id);
         }
-        let mut alike = (self.scene.bodies.iter())
-            .filter(|body| body.side == other.side && body.id != other.id && body.id != self.viewer.id);
-        alike.nth(rng.below(alike.clone().count())).map(|body| body.id)
+        let is_alike =
+            |body: &&Body| body.side == other.side && body.id != other.id && body.id != self.viewer.id;
+        let mut alike = self.scene.bodies.iter().filter(is_alike);
+        let choice = rng.below(alike.clone().count());
+        alike.nth(choice).map(|body| body.id)
     }
 
-    fn glimpse(&self, thing: Name, spell: u64) -> Rng {
-        Rng::glimpse(self.scene.seed, self.viewer.id.as_str(), thing.as_str(), spell)
+    fn stream(&self, thing: Name, period: u64) -> Rng {
+        Rng::for_perception(self.scene.seed, self.viewer.id.as_str(), thing.as_str(), period)
     }
 }
 
@@ -52,13 +60,18 @@ mod tests {
     use crate::percept::Sighting;
     use crate::testing::{Pitch, at};
 
-    /// What red sees of a blue body ten metres off, once in each of a thousand spells.
+    /// What red sees of a blue body ten metres off, once in each of a thousand periods.
     fn looks(position_noise: f32, recognition_noise: f32) -> Vec<Sighting> {
         let bodies = [("red-1", at(2, 1)), ("blue-1", at(12, 1)), ("blue-2", at(39, 1))];
         let mut pitch = Pitch::new(&format!("R{0}B\n.{0}.", ".".repeat(38)), &bodies);
-        (pitch.physics().position_noise, pitch.physics().recognition_noise) =
-            (position_noise, recognition_noise);
-        (0..1000).map(|_| (pitch.wait(20), pitch.percept("red-1").sightings[0]).1).collect()
+        pitch.physics().position_noise = position_noise;
+        pitch.physics().recognition_noise = recognition_noise;
+        let mut sightings = Vec::new();
+        for _ in 0..1000 {
+            pitch.wait(20);
+            sightings.push(pitch.percept("red-1").sightings[0]);
+        }
+        sightings
     }
 
     #[test]

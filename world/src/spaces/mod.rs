@@ -1,4 +1,6 @@
-//! Where bodies are.
+//! Spaces: the fixed geometry of a world, which answers questions of distance, movement, sight and routes.
+//!
+//! An [`Arena`] is built on a map, a [`Plane`] is open and wraps, and an adventure has linked places.
 
 mod arena;
 mod places;

@@ -35,11 +35,11 @@ pub(crate) struct Places {
 }
 
 impl Places {
-    pub(crate) fn position(place: usize) -> Vec3 {
-        Vec3::X * APART_METRES * place as f32
+    pub(crate) fn position(index: usize) -> Vec3 {
+        Vec3::X * APART_METRES * index as f32
     }
 
-    pub(crate) fn number(position: Vec3) -> usize {
+    pub(crate) fn index_at(position: Vec3) -> usize {
         (position.x / APART_METRES).round() as usize
     }
 }
@@ -50,7 +50,7 @@ impl Space for Places {
     }
 
     fn is_clear(&self, a: Vec3, b: Vec3) -> bool {
-        Self::number(a) == Self::number(b)
+        Self::index_at(a) == Self::index_at(b)
     }
 
     fn can_walk(&self, from: Vec3, to: Vec3) -> bool {
@@ -58,7 +58,7 @@ impl Space for Places {
     }
 
     fn route(&self, from: Vec3, to: Vec3, _: &mut Rng) -> Option<Vec<Vec3>> {
-        (from == to).then(|| vec![to])
+        if from == to { Some(vec![to]) } else { None }
     }
 
     fn anywhere(&self, _: &mut Rng) -> Vec3 {

@@ -20,19 +20,27 @@ impl Plane {
 
     fn wrap(self, coordinate: f32) -> f32 {
         // Just under zero, the remainder rounds up to the side itself.
-        Some(coordinate.rem_euclid(self.side)).filter(|&wrapped| wrapped < self.side).unwrap_or(0.0)
+        let wrapped = coordinate.rem_euclid(self.side);
+        if wrapped < self.side { wrapped } else { 0.0 }
+    }
+
+    /// The shortest difference along one axis, given the plain one.
+    #[inline]
+    fn shortest(self, direct: f32) -> f32 {
+        let half = self.side / 2.0;
+        if direct.abs() <= half {
+            direct
+        } else if direct.abs() <= self.side {
+            direct - self.side.copysign(direct)
+        } else {
+            self.wrap(direct + half) - half
+        }
     }
 }
 
 impl Space for Plane {
     fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
-        let half = self.side / 2.0;
-        let shortest = |direct: f32| match direct.abs() {
-            length if length <= half => direct,
-            length if length <= self.side => direct - self.side.copysign(direct),
-            _ => self.wrap(direct + half) - half,
-        };
-        Vec3::new(shortest(to.x - from.x), shortest(to.y - from.y), to.z - from.z)
+        Vec3::new(self.shortest(to.x - from.x), self.shortest(to.y - from.y), to.z - from.z)
     }
 
     fn extent(&self) -> Option<Extent> {
@@ -54,7 +62,8 @@ mod tests {
 
     #[test]
     fn offsets_and_steps_cross_the_edges() {
-        let (plane, corner) = (Plane::new(10.0), Vec3::new(9.5, 0.5, 0.0));
+        let plane = Plane::new(10.0);
+        let corner = Vec3::new(9.5, 0.5, 0.0);
         assert_eq!(plane.offset(corner, Vec3::new(0.5, 8.5, 0.0)), Vec3::new(1.0, -2.0, 0.0));
         assert_eq!(plane.offset(corner, Vec3::new(36.5, 4.5, 0.0)), Vec3::new(-3.0, 4.0, 0.0));
         assert_eq!(plane.travel(corner, Vec3::new(1.0, -1.0, 0.0)), Vec3::new(0.5, 9.5, 0.0));

@@ -7,7 +7,7 @@ mod play;
 mod solve;
 mod state;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -125,6 +125,19 @@ pub struct Rule {
     pub event: Option<Name>,
 }
 
+/// One exit of one place.
+#[derive(Clone, Copy)]
+struct Passage {
+    /// The id of its object, `PLACE.DIRECTION`. No thing's id can have a dot.
+    id: Name,
+    from: Name,
+    direction: Name,
+    to: Name,
+}
+
+/// Everything in a place is at one point, so any reach will do.
+const REACH_METRES: f32 = 1.0;
+
 const fn home() -> Name {
     ObjectState::HOME
 }
@@ -150,36 +163,48 @@ impl Adventure {
     /// Checks it, and lays it out.
     pub fn stage(&self, physics: Physics) -> Result<Stage, Problem> {
         self.check()?;
-        let position = |place| Places::position(self.number(place).unwrap_or_default());
+        let marks =
+            self.places.keys().map(|&place| Mark::new(place, None, self.position_of(place))).collect();
+        let exits: Vec<Exit> = self
+            .passages()
+            .map(|Passage { id, from, to, .. }| Exit {
+                id,
+                from: self.position_of(from),
+                to: self.position_of(to),
+            })
+            .collect();
+        let mut objects = Vec::new();
+        for (&id, thing) in &self.things {
+            let place = if thing.place == Conditions::HELD { self.start } else { thing.place };
+            objects.push(Object { state: thing.state, ..Object::new(id, id, None, self.position_of(place)) });
+        }
+        objects.extend(exits.iter().map(|exit| Object::new(exit.id, Self::EXIT, None, exit.from)));
+
+        let space = Places { marks, exits, start: self.position_of(self.start) };
+        let mut stage = Stage::new(Arc::new(space), physics, self.rulebook())?;
+        stage.objects = objects;
+        Ok(stage)
+    }
+
+    fn rulebook(&self) -> Rulebook {
         let mut rulebook = Rulebook::new(&self.title, &[Side::Red]);
         rulebook.armed = false;
-        rulebook.verbs = self.verbs().into_iter().map(|verb| Verb::new(verb, 1.0)).collect();
-        let mut kinds: Vec<Name> = self.rules.iter().filter_map(|rule| rule.event).collect();
-        kinds.sort();
-        kinds.dedup();
+        rulebook.verbs = self.verbs().into_iter().map(|verb| Verb::new(verb, REACH_METRES)).collect();
+        let event_kinds: BTreeSet<Name> = self.rules.iter().filter_map(|rule| rule.event).collect();
         rulebook.events.extend([EventKind::new(Self::DEED).minor(), EventKind::new(Self::SOLVED).scoring()]);
-        rulebook.events.extend(kinds.into_iter().map(EventKind::new));
-        let things = self.things.iter().filter_map(|(id, thing)| Some((*id, thing.name.clone()?)));
-        let places = self.places.iter().map(|(id, place)| (*id, place.name.clone()));
-        let directions = self.exits().map(|(id, _, direction, _)| (id, direction.to_string()));
-        rulebook.names =
-            things.chain(places).chain(directions).map(|(id, name)| (id.to_string(), name)).collect();
-
-        let marks = self.places.keys().map(|&place| Mark::new(place, None, position(place))).collect();
-        let exits: Vec<Exit> = self
-            .exits()
-            .map(|(id, from, _, to)| Exit { id, from: position(from), to: position(to) })
-            .collect();
-        let doors: Vec<Object> =
-            exits.iter().map(|exit| Object::new(exit.id, Self::EXIT, None, exit.from)).collect();
-        let mut stage =
-            Stage::new(Arc::new(Places { marks, exits, start: position(self.start) }), physics, rulebook)?;
-        let object = |(&id, thing): (&Name, &Thing)| {
-            let place = if thing.place == Conditions::HELD { self.start } else { thing.place };
-            Object { state: thing.state, ..Object::new(id, id, None, position(place)) }
-        };
-        stage.objects = self.things.iter().map(object).chain(doors).collect();
-        Ok(stage)
+        rulebook.events.extend(event_kinds.into_iter().map(EventKind::new));
+        for (id, thing) in &self.things {
+            if let Some(name) = &thing.name {
+                rulebook.names.insert(id.to_string(), name.clone());
+            }
+        }
+        for (id, place) in &self.places {
+            rulebook.names.insert(id.to_string(), place.name.clone());
+        }
+        for passage in self.passages() {
+            rulebook.names.insert(passage.id.to_string(), passage.direction.to_string());
+        }
+        rulebook
     }
 
     /// Its rules at the start of a run.
@@ -189,11 +214,12 @@ impl Adventure {
 
     /// The place in which a body stands.
     pub fn place_at(&self, position: Vec3) -> Option<&Place> {
-        self.places.values().nth(Places::number(position))
+        self.places.values().nth(Places::index_at(position))
     }
 
-    fn number(&self, place: Name) -> Option<usize> {
-        self.places.keys().position(|own| *own == place)
+    fn position_of(&self, place: Name) -> Vec3 {
+        let index = self.places.keys().position(|id| *id == place);
+        Places::position(index.unwrap_or_default())
     }
 
     fn verbs(&self) -> Vec<Name> {
@@ -205,11 +231,14 @@ impl Adventure {
         verbs
     }
 
-    /// Each one's id, place, direction and destination. No thing's id can have a dot.
-    fn exits(&self) -> impl Iterator<Item = (Name, Name, Name, Name)> {
+    /// Every exit of every place.
+    fn passages(&self) -> impl Iterator<Item = Passage> {
         self.places.iter().flat_map(|(&from, place)| {
-            place.exits.iter().map(move |(&direction, &to)| {
-                (Name::new(&format!("{from}.{direction}")), from, direction, to)
+            place.exits.iter().map(move |(&direction, &to)| Passage {
+                id: Name::new(&format!("{from}.{direction}")),
+                from,
+                direction,
+                to,
             })
         })
     }

@@ -5,54 +5,56 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::Adventure;
 use super::state::State;
+use super::{Adventure, Passage};
 use crate::action::Deed;
-use crate::advice::{Act, Conditions};
+use crate::advice::Act;
 use crate::field::{Field, Rules};
 use crate::name::{AgentId, Name};
 use crate::object::ObjectState;
 use crate::side::Side;
-use crate::spaces::{Exit, Places};
+use crate::spaces::Exit;
 
 pub(super) struct Play {
     adventure: Arc<Adventure>,
     state: State,
-    /// Each exit's place and direction, by its object's id.
-    exits: BTreeMap<Name, (Name, Name)>,
+    /// The exits, by the ids of their objects.
+    passages: BTreeMap<Name, Passage>,
 }
 
 impl Play {
     pub(super) fn new(adventure: Arc<Adventure>) -> Self {
-        let exits = adventure.exits().map(|(id, from, direction, _)| (id, (from, direction))).collect();
-        Self { state: State::start(&adventure), adventure, exits }
-    }
-
-    fn position(&self, place: Name) -> glam::Vec3 {
-        Places::position(self.adventure.number(place).unwrap_or_default())
+        let passages = adventure.passages().map(|passage| (passage.id, passage)).collect();
+        Self { state: State::start(&adventure), adventure, passages }
     }
 
     fn take_turn(&mut self, field: &mut Field, doer: AgentId, Deed { verb, target }: Deed) {
-        let (adventure, here) = (self.adventure.clone(), self.position(self.state.place));
-        let outcome =
-            match self.exits.get(&target).filter(|(from, _)| verb == Act::GO && *from == self.state.place) {
-                Some(&(_, direction)) => self.state.go(direction, &adventure),
-                None => self.state.attempt(Act { verb, target }, &adventure),
-            };
+        let adventure = self.adventure.clone();
+        let here = adventure.position_of(self.state.place);
+        let outcome = match self.passages.get(&target) {
+            Some(passage) if verb == Act::GO && passage.from == self.state.place => {
+                self.state.go(passage.direction, &adventure)
+            }
+            _ => self.state.attempt(Act { verb, target }, &adventure),
+        };
         field.happened(Adventure::DEED, target, Some(doer), here).data =
             json!({ "verb": verb, "worked": outcome.worked, "text": outcome.text });
         if let Some(kind) = outcome.rule.and_then(|rule| rule.event) {
             field.happened(kind, target, Some(doer), here);
         }
+        // The state says only that a thing is held, so the scene keeps track of who holds it.
         let companion = field.players().map(|body| body.id).find(|id| *id != doer).unwrap_or(doer);
-        if let Some(object) = field.object(target).filter(|_| outcome.worked && outcome.rule.is_none()) {
-            object.carrier = match verb {
-                Adventure::TAKE => Some(doer),
-                Adventure::GIVE => Some(companion),
-                _ => object.carrier,
-            };
+        if outcome.worked
+            && outcome.rule.is_none()
+            && let Some(object) = field.object(target)
+        {
+            match verb {
+                Adventure::TAKE => object.carrier = Some(doer),
+                Adventure::GIVE => object.carrier = Some(companion),
+                _ => {}
+            }
         }
-        self.show(field, Some(doer));
+        self.update_scene(field, Some(doer));
         if self.state.meets(&adventure.goal) && !field.scene.is_over {
             field.happened(Adventure::SOLVED, target, Some(doer), here);
             field.score(Side::Red, 1);
@@ -60,23 +62,25 @@ impl Play {
         }
     }
 
-    /// Whatever is held by nobody who is there goes to `bearer`.
-    fn show(&self, field: &mut Field, bearer: Option<AgentId>) {
-        let (here, scene) = (self.position(self.state.place), &mut field.scene);
-        scene.bodies.iter_mut().for_each(|body| body.position = here);
+    /// Makes the scene show the state. A held thing whose carrier is unknown or has left goes to `default_carrier`.
+    fn update_scene(&self, field: &mut Field, default_carrier: Option<AgentId>) {
+        let here = self.adventure.position_of(self.state.place);
+        let scene = &mut field.scene;
+        for body in &mut scene.bodies {
+            body.position = here;
+        }
         for object in &mut scene.objects {
-            if let Some(&(state, place)) = self.state.things.get(&object.id) {
-                let is_held = place == Conditions::HELD;
+            if let Some(thing) = self.state.things.get(&object.id) {
                 let carrier =
                     object.carrier.filter(|carrier| scene.bodies.iter().any(|body| body.id == *carrier));
-                (object.state, object.carrier) =
-                    (state, carrier.or(bearer).filter(|_| is_held && state != ObjectState::STOWED));
-                object.position = if is_held { here } else { self.position(place) };
-            } else if let Some((from, direction)) = self.exits.get(&object.id) {
-                let is_shut = self.adventure.places[from]
-                    .locks
-                    .get(direction)
-                    .is_some_and(|lock| !self.state.meets(&lock.opens));
+                let is_carried = thing.is_held() && thing.state != ObjectState::STOWED;
+                object.state = thing.state;
+                object.carrier = if is_carried { carrier.or(default_carrier) } else { None };
+                object.position =
+                    if thing.is_held() { here } else { self.adventure.position_of(thing.place) };
+            } else if let Some(passage) = self.passages.get(&object.id) {
+                let lock = self.adventure.places[&passage.from].locks.get(&passage.direction);
+                let is_shut = lock.is_some_and(|lock| !self.state.meets(&lock.opens));
                 object.state = if is_shut { Exit::SHUT } else { ObjectState::HOME };
             }
         }
@@ -86,7 +90,7 @@ impl Play {
 impl Rules for Play {
     fn tick(&mut self, field: &mut Field) {
         let first = field.players().next().map(|body| body.id);
-        self.show(field, first);
+        self.update_scene(field, first);
         for (doer, deed) in field.deeds() {
             self.take_turn(field, doer, deed);
         }

@@ -1,4 +1,4 @@
-//! Refuses a puzzle that has no solution, by trying everything that can be done.
+//! Refuses a puzzle that has no solution, by a depth-first search of every state that can be reached.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,13 +12,15 @@ use crate::problem::Problem;
 const MAX_ENTRIES: usize = 2_000_000;
 /// A step may take the same deed this many times.
 const MAX_REPEATS: usize = 10;
+/// The help gives at most this many reasons, so that it stays readable.
+const MAX_REASONS: usize = 6;
 
 impl Adventure {
     /// Checks that the goal can be reached, and that each step of each problem can be done as it says. Gives any
     /// warning: that there are too many states to be sure, or that the steps leave something out.
     pub fn check_puzzles(&self, annotations: &BTreeMap<Name, Annotation>) -> Result<Option<String>, Problem> {
         for (id, annotation) in annotations {
-            let checked = annotation.each_condition(|conditions| self.check_conditions(conditions));
+            let checked = annotation.check_each_condition(|conditions| self.check_conditions(conditions));
             checked.map_err(|problem| problem.at_key(&format!("annotations.{id}")))?;
         }
         if State::start(self).meets(&self.goal) {
@@ -26,8 +28,9 @@ impl Adventure {
                 .help("name a state that takes a deed")
                 .at_key("adventure.goal"));
         }
-        let (start, all) = (BTreeSet::from([State::start(self)]), self.acts(annotations));
-        let Some(states) = self.reachable(start, &all) else {
+        let start = BTreeSet::from([State::start(self)]);
+        let all_acts = self.acts_worth_trying(annotations);
+        let Some(states) = self.reachable(start, &all_acts) else {
             return Ok(Some("the adventure has too many states to check that it can be solved".into()));
         };
         if !states.iter().any(|state| state.meets(&self.goal)) {
@@ -35,40 +38,55 @@ impl Adventure {
                 .help(self.what_never_happens(&states))
                 .at_key("adventure.goal"));
         }
-        for (id, annotation) in annotations {
-            for (number, step) in annotation.problem.iter().enumerate() {
-                let earlier =
-                    |state: &&State| annotation.problem[..number].iter().all(|step| state.meets(&step.done));
-                if !states.iter().filter(earlier).any(|state| self.completes(step, state)) {
-                    let problem = Problem::new(format!(
-                        "after the steps before it, `{}` never makes this step done",
-                        step.r#do
-                    ));
-                    let help = "check the order of the steps, and that a rule sets what `done` names; earlier steps must stay done";
-                    return Err(problem
-                        .help(help)
-                        .at_key(&format!("annotations.{id}.problem.{}", number + 1)));
-                }
-            }
+        for (&id, annotation) in annotations {
+            self.check_steps(id, &annotation.problem, &states)?;
         }
-        Ok(annotations.keys().find_map(|&id| self.gap(id, annotations, &all)))
+        Ok(annotations.keys().find_map(|&id| self.warn_if_stuck(id, annotations, &all_acts)))
     }
 
-    /// Follows a problem's steps, with no other deeds than the other annotations suggest.
-    fn gap(&self, id: Name, annotations: &BTreeMap<Name, Annotation>, all: &[Act]) -> Option<String> {
-        let is_suggested = |act: &Act| {
-            annotations.iter().any(|(&other, own)| {
-                own.game.is_some()
-                    && own.on.is_none_or(|on| on == act.target || self.places.contains_key(&on))
-                    || own.response.iter().any(|response| response.r#do == Some(*act))
-                    || own.role.iter().flat_map(|job| &job.duties).any(|duty| duty.r#do == *act)
-                    || other != id && own.problem.iter().any(|step| step.r#do == *act)
-            })
-        };
+    /// Checks that each step can be done from one of `states` in which the steps before it are done.
+    fn check_steps(&self, id: Name, steps: &[Step], states: &BTreeSet<State>) -> Result<(), Problem> {
+        for (index, step) in steps.iter().enumerate() {
+            let has_done_earlier = |state: &&State| steps[..index].iter().all(|step| state.meets(&step.done));
+            if !states.iter().filter(has_done_earlier).any(|state| self.completes(step, state)) {
+                let message =
+                    format!("after the steps before it, `{}` never makes this step done", step.r#do);
+                let help = "check the order of the steps, and that a rule sets what `done` names; earlier steps must stay done";
+                let key = format!("annotations.{id}.problem.{}", index + 1);
+                return Err(Problem::new(message).help(help).at_key(&key));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether an annotation could lead a character to this act, apart from the steps of the one called `except`.
+    fn is_suggested(&self, act: Act, annotations: &BTreeMap<Name, Annotation>, except: Name) -> bool {
+        annotations.iter().any(|(&id, annotation)| {
+            // An advisor may suggest anything about what its annotation is on.
+            let by_advisor = annotation.game.is_some()
+                && annotation.on.is_none_or(|on| on == act.target || self.places.contains_key(&on));
+            let by_response = annotation.response.as_ref().is_some_and(|response| response.r#do == Some(act));
+            let by_duty =
+                annotation.role.as_ref().is_some_and(|job| job.duties.iter().any(|duty| duty.r#do == act));
+            let by_step = id != except && annotation.problem.iter().any(|step| step.r#do == act);
+            by_advisor || by_response || by_duty || by_step
+        })
+    }
+
+    /// Follows a problem's steps with no other deeds than annotations suggest, and warns of one that cannot be done so.
+    fn warn_if_stuck(
+        &self,
+        id: Name,
+        annotations: &BTreeMap<Name, Annotation>,
+        all_acts: &[Act],
+    ) -> Option<String> {
         let mut states = BTreeSet::from([State::start(self)]);
         for (step, number) in annotations[&id].problem.iter().zip(1..) {
-            let acts: Vec<Act> =
-                all.iter().copied().filter(|act| *act == step.r#do || is_suggested(act)).collect();
+            let acts: Vec<Act> = all_acts
+                .iter()
+                .copied()
+                .filter(|&act| act == step.r#do || self.is_suggested(act, annotations, id))
+                .collect();
             states = self.reachable(states, &acts)?;
             states.retain(|state| state.meets(&step.done));
             if states.is_empty() {
@@ -82,7 +100,7 @@ impl Adventure {
     }
 
     /// Putting a thing down is left out unless a rule makes something of it, as no condition asks for that.
-    fn acts(&self, annotations: &BTreeMap<Name, Annotation>) -> Vec<Act> {
+    fn acts_worth_trying(&self, annotations: &BTreeMap<Name, Annotation>) -> Vec<Act> {
         let steps = || annotations.values().flat_map(|annotation| &annotation.problem);
         let is_wanted = |id: Name| steps().any(|step| step.done.names(id));
         let taken = self
@@ -95,28 +113,38 @@ impl Adventure {
             .collect()
     }
 
+    /// Every state that walks and `acts` lead to from those in `seen`, or `None` if there are too many.
     fn reachable(&self, mut seen: BTreeSet<State>, acts: &[Act]) -> Option<BTreeSet<State>> {
         let mut open: Vec<State> = seen.iter().cloned().collect();
         while let Some(state) = open.pop() {
-            let after = |change: &dyn Fn(&mut State)| {
-                let mut next = state.clone();
-                change(&mut next);
-                next
-            };
-            let walks =
-                self.places[&state.place].exits.keys().map(|&way| after(&|next| _ = next.go(way, self)));
-            let deeds = acts
-                .iter()
-                .filter(|act| state.is_at_hand(act.target))
-                .map(|&act| after(&|next| _ = next.attempt(act, self)));
+            // The game ends at the goal, so nothing follows it.
             if !state.meets(&self.goal) {
-                open.extend(walks.chain(deeds).filter(|next| seen.insert(next.clone())));
+                for next in self.successors(&state, acts) {
+                    if seen.insert(next.clone()) {
+                        open.push(next);
+                    }
+                }
             }
             if seen.len() * (1 + self.things.len()) > MAX_ENTRIES {
                 return None;
             }
         }
         Some(seen)
+    }
+
+    /// The state after each walk, and after each act on a thing at hand.
+    fn successors(&self, state: &State, acts: &[Act]) -> impl Iterator<Item = State> {
+        let walks = self.places[&state.place].exits.keys().map(|&direction| {
+            let mut next = state.clone();
+            next.go(direction, self);
+            next
+        });
+        let deeds = acts.iter().filter(|act| state.is_at_hand(act.target)).map(|&act| {
+            let mut next = state.clone();
+            next.attempt(act, self);
+            next
+        });
+        walks.chain(deeds)
     }
 
     /// Whether carrying it can make any difference. Each that does not would double the states.
@@ -126,28 +154,45 @@ impl Adventure {
         self.rules.iter().any(|rule| rule.r#do.target == thing) || conditions.any(|own| own.names(thing))
     }
 
+    /// Whether repeating the step's deed from `state` makes the step done.
+    ///
     /// A step that only leads somewhere is for the annotations there to finish, so it is enough that it can be.
     fn completes(&self, step: &Step, state: &State) -> bool {
         if [Act::GO, Act::WATCH].contains(&step.r#do.verb) {
             return state.meets(&step.done);
         }
-        let (mut state, is_open) = (state.clone(), !state.meets(&step.done));
-        is_open && (0..MAX_REPEATS).any(|_| state.attempt(step.r#do, self).worked && state.meets(&step.done))
+        if state.meets(&step.done) {
+            return false;
+        }
+        let mut state = state.clone();
+        for _ in 0..MAX_REPEATS {
+            if state.attempt(step.r#do, self).worked && state.meets(&step.done) {
+                return true;
+            }
+        }
+        false
     }
 
+    /// The likely reasons why none of `states` meets the goal.
     fn what_never_happens(&self, states: &BTreeSet<State>) -> String {
-        let unreached = self.places.keys().filter(|&&place| states.iter().all(|state| state.place != place));
-        let can_apply = |rule: &super::Rule| {
-            states.iter().any(|state| state.is_at_hand(rule.r#do.target) && state.meets(&rule.when))
-        };
-        let idle = self.rules.iter().zip(1..).filter(|(rule, _)| !can_apply(rule));
-        let fixed =
-            self.goal.named().filter(|(id, state)| Conditions::HELD == *state && !self.things[id].portable);
-        let reasons: Vec<String> = (unreached.map(|place| format!("nobody can get to `{place}`")))
-            .chain(idle.map(|(rule, number)| format!("rule {number} (`{}`) never applies", rule.r#do)))
-            .chain(fixed.map(|(id, _)| format!("`{id}` is not `portable`")))
-            .take(6)
-            .collect();
+        let mut reasons = Vec::new();
+        for &place in self.places.keys() {
+            if states.iter().all(|state| state.place != place) {
+                reasons.push(format!("nobody can get to `{place}`"));
+            }
+        }
+        for (rule, number) in self.rules.iter().zip(1..) {
+            let can_apply = |state: &State| state.is_at_hand(rule.r#do.target) && state.meets(&rule.when);
+            if !states.iter().any(can_apply) {
+                reasons.push(format!("rule {number} (`{}`) never applies", rule.r#do));
+            }
+        }
+        for (id, state) in self.goal.named() {
+            if Conditions::HELD == state && !self.things[&id].portable {
+                reasons.push(format!("`{id}` is not `portable`"));
+            }
+        }
+        reasons.truncate(MAX_REASONS);
         if reasons.is_empty() {
             "its states never hold all at once; add a rule that makes them".into()
         } else {

@@ -19,8 +19,11 @@ use crate::side::Side;
 use crate::sound::Sound;
 use crate::time::{Span, Time};
 
+/// The pause between two rounds.
 const INTERVAL: Span = Span::seconds(3);
+/// A planted bomb beeps once a second, so that defenders can find it by ear.
 const BEEP_EVERY_TICKS: u64 = 10;
+/// What planting or defusing adds to the player's own points.
 const POINTS_FOR_DEED: i64 = 3;
 
 /// Bomb: in each round one side tries to plant a bomb at a site, and the other to stop or defuse it.
@@ -42,8 +45,13 @@ pub struct BombConfig {
 
 impl Default for BombConfig {
     fn default() -> Self {
-        let [round, plant, fuse, defuse] = [120, 3, 40, 7].map(Span::seconds);
-        Self { attackers: Attackers::Alternate, round, plant, fuse, defuse }
+        Self {
+            attackers: Attackers::Alternate,
+            round: Span::seconds(120),
+            plant: Span::seconds(3),
+            fuse: Span::seconds(40),
+            defuse: Span::seconds(7),
+        }
     }
 }
 
@@ -64,19 +72,30 @@ pub enum Attackers {
 #[derive(Debug)]
 pub struct Bomb {
     config: BombConfig,
-    /// Those of this round, or of the last.
+    /// The attackers of this round, or of the last. It is `None` before the first.
     attackers: Option<Side>,
-    play: Play,
-    began_at: Time,
-    /// Who is planting or defusing, and since when without a break.
-    at_work: Vec<(AgentId, Deed, Time)>,
+    state: RoundState,
+    round_began_at: Time,
+    /// Who is planting or defusing.
+    at_work: Vec<Work>,
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Play {
+enum RoundState {
+    /// Between two rounds.
     Interval,
+    /// This side has the bomb to plant.
     Attack(Side),
+    /// The fuse is burning.
     Planted { attackers: Side, site: Object, planter: AgentId },
+}
+
+/// A deed that a player has kept up without a break.
+#[derive(Debug, Clone, Copy)]
+struct Work {
+    player: AgentId,
+    deed: Deed,
+    since: Time,
 }
 
 impl Bomb {
@@ -108,10 +127,9 @@ impl Bomb {
     /// The phases in which this side has the bomb to plant, and has planted it.
     pub fn phases(attackers: Side) -> [Name; 2] {
         match attackers {
-            Side::Red => ["red-attacks", "red-planted"],
-            _ => ["blue-attacks", "blue-planted"],
+            Side::Red => [Name::fixed("red-attacks"), Name::fixed("red-planted")],
+            _ => [Name::fixed("blue-attacks"), Name::fixed("blue-planted")],
         }
-        .map(Name::fixed)
     }
 
     /// The rulebook lists the bomb first.
@@ -123,19 +141,34 @@ impl Bomb {
         let attackers = match self.config.attackers {
             Attackers::Red => Side::Red,
             Attackers::Blue => Side::Blue,
-            Attackers::Alternate => {
-                self.attackers.and_then(Side::opponent).unwrap_or_else(|| Side::PLAYING[field.rng().below(2)])
-            }
+            Attackers::Alternate => match self.attackers.and_then(Side::opponent) {
+                Some(last_defenders) => last_defenders,
+                None => Side::PLAYING[field.rng().below(2)],
+            },
         };
-        let players: Vec<AgentId> =
-            field.scene().bodies.iter().filter(|body| body.side != Side::Green).map(|body| body.id).collect();
-        // All start the first round fresh anyway.
-        players.into_iter().filter(|_| self.attackers.is_some()).for_each(|player| field.respawn(player));
+        // Everybody starts the first round fresh anyway.
+        let is_first_round = self.attackers.is_none();
+        if !is_first_round {
+            let players: Vec<AgentId> = field
+                .scene()
+                .bodies
+                .iter()
+                .filter(|body| body.side != Side::Green)
+                .map(|body| body.id)
+                .collect();
+            for player in players {
+                field.respawn(player);
+            }
+        }
         Self::hand_out(field, attackers);
-        field.begin_phase(Self::phases(attackers)[0], Some(self.config.round));
-        (self.attackers, self.play, self.began_at) = (Some(attackers), Play::Attack(attackers), field.time());
+        let [attack_phase, _] = Self::phases(attackers);
+        field.begin_phase(attack_phase, Some(self.config.round));
+        self.attackers = Some(attackers);
+        self.state = RoundState::Attack(attackers);
+        self.round_began_at = field.time();
     }
 
+    /// Gives the bomb to an attacker drawn by lot.
     fn hand_out(field: &mut Field, attackers: Side) {
         let own: Vec<AgentId> =
             field.players().filter(|body| body.side == attackers).map(|body| body.id).collect();
@@ -144,6 +177,7 @@ impl Bomb {
         }
     }
 
+    /// Drops the bomb if its carrier is gone, and lets an attacker pick it up.
     fn follow_bomb(field: &mut Field, attackers: Side) {
         let Object { state, carrier, position, .. } = *Self::bomb(field);
         if carrier.is_some_and(|carrier| field.body(carrier).is_none()) {
@@ -161,26 +195,31 @@ impl Bomb {
         }
     }
 
-    /// Whoever has now kept at an allowed deed for long enough, and its site.
-    fn finisher(
+    /// Notes who is at an allowed deed. Gives whoever has now kept it up for as long as it `takes`, and the site.
+    fn advance_work(
         &mut self,
         field: &mut Field,
         takes: Span,
         is_allowed: impl Fn(&Field, AgentId, Deed) -> bool,
     ) -> Option<(AgentId, Object)> {
-        let (now, before) = (field.time(), std::mem::take(&mut self.at_work));
-        for (player, deed) in
-            field.deeds().into_iter().filter(|&(player, deed)| is_allowed(field, player, deed))
-        {
-            let earlier = before.iter().find(|work| (work.0, work.1) == (player, deed));
-            self.at_work.push(earlier.copied().unwrap_or((player, deed, now)));
+        let now = field.time();
+        let at_work_before = std::mem::take(&mut self.at_work);
+        for (player, deed) in field.deeds() {
+            if !is_allowed(field, player, deed) {
+                continue;
+            }
+            let earlier = at_work_before.iter().find(|work| work.player == player && work.deed == deed);
+            self.at_work.push(Work { player, deed, since: earlier.map_or(now, |work| work.since) });
         }
-        let &(player, deed, _) = self.at_work.iter().find(|work| now + Span::TICK - work.2 >= takes)?;
+        // The present tick counts as work too.
+        let &Work { player, deed, .. } =
+            self.at_work.iter().find(|work| now + Span::TICK - work.since >= takes)?;
         let site = *field.object(deed.target).filter(|object| object.kind == Mark::SITE)?;
         field.body(player)?.points += POINTS_FOR_DEED;
         Some((player, site))
     }
 
+    /// Plays one tick of a round in which the bomb is not planted yet.
     fn attack(&mut self, field: &mut Field, attackers: Side, defenders: Side) {
         if is_wiped_out(field, attackers) {
             return self.end_round(field, defenders, "elimination");
@@ -193,28 +232,35 @@ impl Bomb {
         let carrier = Self::bomb(field).carrier;
         let may_plant =
             |_: &Field, player, deed: Deed| deed.verb == Self::PLANT.name && Some(player) == carrier;
-        if let Some((planter, site)) = self.finisher(field, self.config.plant, may_plant) {
-            field.object(site.id).into_iter().for_each(|site| site.state = Self::PLANTED);
+        if let Some((planter, site)) = self.advance_work(field, self.config.plant, may_plant) {
+            if let Some(site) = field.object(site.id) {
+                site.state = Self::PLANTED;
+            }
             let bomb = Self::bomb(field);
-            (bomb.state, bomb.carrier, bomb.position) = (Self::PLANTED, None, site.home);
+            bomb.state = Self::PLANTED;
+            bomb.carrier = None;
+            bomb.position = site.home;
             field.happened(Self::PLANTING, site.id, Some(planter), site.home);
-            field.begin_phase(Self::phases(attackers)[1], Some(self.config.fuse));
-            self.play = Play::Planted { attackers, site, planter };
+            let [_, planted_phase] = Self::phases(attackers);
+            field.begin_phase(planted_phase, Some(self.config.fuse));
+            self.state = RoundState::Planted { attackers, site, planter };
         }
     }
 
+    /// Plays one tick while the fuse burns.
     fn count_down(
         &mut self,
         field: &mut Field,
-        [attackers, defenders]: [Side; 2],
+        attackers: Side,
+        defenders: Side,
         site: Object,
         planter: AgentId,
     ) {
         let may_defuse = |field: &Field, player, deed: Deed| {
             let is_defender = field.scene().body(player).is_some_and(|body| body.side == defenders);
-            is_defender && (deed.verb, deed.target) == (Self::DEFUSE.name, site.id)
+            is_defender && deed.verb == Self::DEFUSE.name && deed.target == site.id
         };
-        if let Some((defuser, _)) = self.finisher(field, self.config.defuse, may_defuse) {
+        if let Some((defuser, _)) = self.advance_work(field, self.config.defuse, may_defuse) {
             field.happened(Self::DEFUSAL, site.id, Some(defuser), site.home);
             self.end_round(field, defenders, "defusal");
         } else if is_time_up(field) {
@@ -229,14 +275,18 @@ impl Bomb {
     }
 
     fn end_round(&mut self, field: &mut Field, winners: Side, by: &str) {
-        let (seconds, place) = ((field.time() - self.began_at).as_seconds(), Self::bomb(field).position);
-        let won = field.happened(Self::ROUND, winners.name(), None, place);
-        (won.place, won.data) = (None, json!({ "by": by, "attackers": self.attackers, "seconds": seconds }));
+        let seconds = (field.time() - self.round_began_at).as_seconds();
+        let place = Self::bomb(field).position;
+        let win = field.happened(Self::ROUND, winners.name(), None, place);
+        win.place = None;
+        win.data = json!({ "by": by, "attackers": self.attackers, "seconds": seconds });
         field.score(winners, 1);
         Self::bomb(field).stow();
-        field.objects().iter_mut().filter(|object| object.kind == Mark::SITE).for_each(Object::send_home);
+        for site in field.objects().iter_mut().filter(|object| object.kind == Mark::SITE) {
+            site.send_home();
+        }
         field.begin_phase(Self::INTERVAL, Some(INTERVAL));
-        self.play = Play::Interval;
+        self.state = RoundState::Interval;
         self.at_work.clear();
     }
 }
@@ -245,7 +295,7 @@ fn is_time_up(field: &Field) -> bool {
     field.scene().phase.and_then(|phase| phase.ends).is_none_or(|ends| field.time() >= ends)
 }
 
-/// A side that has no players is not, so that the other can practise.
+/// Whether all of a side's players are dead. A side with no players never is, so that the other can practise.
 fn is_wiped_out(field: &Field, side: Side) -> bool {
     let mut own = field.scene().bodies.iter().filter(|body| body.side == side).peekable();
     own.peek().is_some() && own.all(|body| !body.is_alive())
@@ -253,13 +303,13 @@ fn is_wiped_out(field: &Field, side: Side) -> bool {
 
 impl Rules for Bomb {
     fn tick(&mut self, field: &mut Field) {
-        let others = |side: Side| side.opponent().unwrap_or(side);
-        match self.play {
-            Play::Interval if is_time_up(field) => self.begin_round(field),
-            Play::Interval => {}
-            Play::Attack(attackers) => self.attack(field, attackers, others(attackers)),
-            Play::Planted { attackers, site, planter } => {
-                self.count_down(field, [attackers, others(attackers)], site, planter)
+        let opponent_of = |side: Side| side.opponent().unwrap_or(side);
+        match self.state {
+            RoundState::Interval if is_time_up(field) => self.begin_round(field),
+            RoundState::Interval => {}
+            RoundState::Attack(attackers) => self.attack(field, attackers, opponent_of(attackers)),
+            RoundState::Planted { attackers, site, planter } => {
+                self.count_down(field, attackers, opponent_of(attackers), site, planter)
             }
         }
     }
@@ -270,23 +320,24 @@ impl Game for Bomb {
 
     fn check(config: &BombConfig) -> Result<(), Problem> {
         let BombConfig { round, plant, fuse, defuse, .. } = *config;
-        [("round", round), ("plant", plant), ("fuse", fuse), ("defuse", defuse)]
-            .into_iter()
-            .try_for_each(|(key, span)| Problem::check_range(key, span, Span::TICK..=Span::LONGEST_RUN))
+        for (key, span) in [("round", round), ("plant", plant), ("fuse", fuse), ("defuse", defuse)] {
+            Problem::check_range(key, span, Span::TICK..=Span::LONGEST_RUN)?;
+        }
+        Ok(())
     }
 
     fn new(config: &BombConfig) -> Self {
         Self {
             config: config.clone(),
             attackers: None,
-            play: Play::Interval,
-            began_at: Time::START,
+            state: RoundState::Interval,
+            round_began_at: Time::START,
             at_work: Vec::new(),
         }
     }
 
     fn rulebook(_: &BombConfig) -> Rulebook {
-        rulebook::write()
+        rulebook::build()
     }
 }
 

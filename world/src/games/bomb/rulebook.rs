@@ -1,4 +1,4 @@
-//! Bomb as data.
+//! The rulebook of Bomb: its objects, objectives, events and requests for teams.
 
 use super::Bomb;
 use crate::mark::Mark;
@@ -8,15 +8,14 @@ use crate::rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook
 use crate::side::Side;
 use crate::time::Span;
 
-pub(super) fn write() -> Rulebook {
+pub(super) fn build() -> Rulebook {
     let mut rulebook = Rulebook::new("Bomb", &Side::PLAYING);
     rulebook.in_rounds = true;
     rulebook.fixtures = vec![Fixture::stowed(Bomb::BOMB), Fixture::new(Mark::SITE, None, Mark::SITE)];
     rulebook.watch.push(Mark::SITE);
     rulebook.verbs.extend([Bomb::PLANT, Bomb::DEFUSE]);
-    rulebook
-        .objectives
-        .extend([[Side::Red, Side::Blue], [Side::Blue, Side::Red]].into_iter().flat_map(objectives));
+    rulebook.objectives.extend(objectives(Side::Red, Side::Blue));
+    rulebook.objectives.extend(objectives(Side::Blue, Side::Red));
     rulebook.events.extend(events());
     rulebook.add_role("planter", &[], &["bomb-planted"]);
     rulebook.add_role("escort", &["bomb-planted"], &["carrier-covered"]);
@@ -24,22 +23,18 @@ pub(super) fn write() -> Rulebook {
     rulebook.add_role("defuser", &[], &["bomb-defused"]);
     rulebook.add_role("wingman", &["bomb-defused"], &["defuser-covered"]);
     let deadline = Span::seconds(30);
-    rulebook.requests.extend([
-        (
-            "push".into(),
-            RequestSpec::to_achieve(Bomb::PLANTING, &["bomb-planted", "carrier-covered"], deadline),
-        ),
-        ("defence".into(), RequestSpec::to_prevent(Bomb::PLANTING, &["site-held"], deadline)),
-        (
-            "retake".into(),
-            RequestSpec::to_achieve(Bomb::DEFUSAL, &["bomb-defused", "defuser-covered"], deadline),
-        ),
-    ]);
+    let push = RequestSpec::to_achieve(Bomb::PLANTING, &["bomb-planted", "carrier-covered"], deadline);
+    let defence = RequestSpec::to_prevent(Bomb::PLANTING, &["site-held"], deadline);
+    let retake = RequestSpec::to_achieve(Bomb::DEFUSAL, &["bomb-defused", "defuser-covered"], deadline);
+    rulebook.requests.extend([("push".into(), push), ("defence".into(), defence), ("retake".into(), retake)]);
     rulebook
 }
 
-fn objectives([attackers, defenders]: [Side; 2]) -> Vec<Objective> {
-    let ([before, after], site, bomb) = (Bomb::phases(attackers), Mark::SITE, Bomb::BOMB);
+/// The objectives of both sides in a round with these attackers, before and after the planting.
+fn objectives(attackers: Side, defenders: Side) -> Vec<Objective> {
+    let [before, after] = Bomb::phases(attackers);
+    let site = Mark::SITE;
+    let bomb = Bomb::BOMB;
     let new =
         |side, goal, concept: Option<&'static str>| Objective::new(side, goal, concept.map(Name::fixed));
     let plant = Goal::Use { verb: Bomb::PLANT.name, object: site, holding: Some(bomb) };
@@ -57,7 +52,9 @@ fn objectives([attackers, defenders]: [Side; 2]) -> Vec<Objective> {
 }
 
 fn events() -> [EventKind; 6] {
-    let (home, carried, dropped) = (ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED);
+    let home = ObjectState::HOME;
+    let carried = ObjectState::CARRIED;
+    let dropped = ObjectState::DROPPED;
     [
         EventKind::new(Bomb::DROP).changing(carried, dropped).worded(
             &[

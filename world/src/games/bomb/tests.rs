@@ -1,3 +1,5 @@
+//! Tests of the rules of Bomb.
+
 use std::sync::Arc;
 
 use super::*;
@@ -8,8 +10,8 @@ use crate::testing::{Pitch, arena, at};
 /// A round has begun. `red-1` has the bomb at the first site, and `blue-1` stands by.
 fn round(attackers: Attackers) -> Pitch {
     let config = BombConfig { attackers, ..BombConfig::default() };
-    let (map, bodies) =
-        (arena("S = site\nR....S.........S....B"), [("red-1", at(4, 0)), ("blue-1", at(6, 0))]);
+    let map = arena("S = site\nR....S.........S....B");
+    let bodies = [("red-1", at(4, 0)), ("blue-1", at(6, 0))];
     let mut pitch = Pitch::playing::<Bomb>(&config, Arc::new(map), &bodies);
     pitch.act(&[]);
     pitch
@@ -17,7 +19,7 @@ fn round(attackers: Attackers) -> Pitch {
 
 fn work(pitch: &mut Pitch, player: &str, verb: Verb, ticks: usize) -> Vec<String> {
     let deed = Some(Deed { verb: verb.name, target: "site-1".into() });
-    (0..ticks).flat_map(|_| pitch.act(&[(player, Action { deed, ..Action::default() })])).collect()
+    pitch.repeat(&[(player, Action { deed, ..Action::default() })], ticks)
 }
 
 fn planted() -> Pitch {
@@ -73,7 +75,8 @@ fn a_side_that_is_wiped_out_loses() {
 fn only_an_attacker_picks_the_bomb_up() {
     let mut pitch = round(Attackers::Red);
     pitch.world.join(AgentId::new("red-2"), Side::Red, Default::default());
-    (pitch.world.body_mut("red-2").position, pitch.world.body_mut("blue-1").position) = (at(12, 0), at(4, 0));
+    pitch.world.body_mut("red-2").position = at(12, 0);
+    pitch.world.body_mut("blue-1").position = at(4, 0);
     pitch.world.leave(AgentId::new("red-1"));
     assert_eq!(pitch.wait(5), ["bomb-drop bomb red-1"]);
     pitch.world.body_mut("red-2").position = at(4, 0);
@@ -83,7 +86,10 @@ fn only_an_attacker_picks_the_bomb_up() {
 #[test]
 fn the_sides_take_turns_to_attack() {
     let mut pitch = round(Attackers::Alternate);
-    let mut next = || (pitch.wait(1230), pitch.world.scene().phase.unwrap().name).1;
+    let mut next = || {
+        pitch.wait(1230);
+        pitch.world.scene().phase.unwrap().name
+    };
     let phases = [next(), next(), next()];
     assert!(phases[0] != phases[1] && phases[0] == phases[2], "{phases:?}");
 }

@@ -1,14 +1,16 @@
 //! A map as a Tiled file, with a tileset that has a tile for everything in the convention.
 
-use std::fmt::Write;
-
 use crate::maps::{Cell, METRES_PER_LEVEL, Map};
 use crate::mark::Mark;
 
 /// The picture of the tileset, which Tiled expects beside the map. Greenroom does not need it.
 pub const TILESET_IMAGE: &str = "greenroom-tiles.png";
 
+/// The side of a tile in that picture.
 const PIXELS: usize = 32;
+/// How many tiles a row of the picture has.
+const TILES_PER_ROW: usize = 8;
+/// The tileset starts with a floor tile for each level.
 const LEVELS: usize = 10;
 /// The tiles after the floors, in the picture's order.
 const CLASSES: [&str; 14] = [
@@ -30,7 +32,9 @@ const CLASSES: [&str; 14] = [
 
 /// Heights go to the nearest half metre, up to 4.5.
 pub fn to_tiled(map: &Map) -> String {
-    let (columns, rows, count) = (map.columns(), map.rows(), LEVELS + CLASSES.len());
+    let columns = map.columns();
+    let rows = map.rows();
+    let count = LEVELS + CLASSES.len();
     let floors = (0..LEVELS).map(|level| {
         let height = format!(r#"<property name="height" type="float" value="{}"/>"#, level as f32 * METRES_PER_LEVEL);
         format!("  <tile id=\"{level}\" type=\"floor\">\n   <properties>\n    {height}\n   </properties>\n  </tile>\n")
@@ -42,11 +46,12 @@ pub fn to_tiled(map: &Map) -> String {
         Cell::WATER => tile("water"),
         _ => Some(cell.level() + 1),
     };
+    let cover = |cell: Cell| if cell.is_cover() { tile("cover") } else { None };
     let marks = map.marks.iter().chain(&map.loose_marks);
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <map version="1.10" orientation="orthogonal" renderorder="right-down" width="{columns}" height="{rows}" tilewidth="{PIXELS}" tileheight="{PIXELS}" infinite="0" nextlayerid="4" nextobjectid="{}">
- <tileset firstgid="1" name="greenroom" tilewidth="{PIXELS}" tileheight="{PIXELS}" tilecount="{count}" columns="8">
+ <tileset firstgid="1" name="greenroom" tilewidth="{PIXELS}" tileheight="{PIXELS}" tilecount="{count}" columns="{TILES_PER_ROW}">
   <image source="{TILESET_IMAGE}" width="{}" height="{}"/>
 {} </tileset>
 {}{} <objectgroup id="3" name="marks">
@@ -54,43 +59,52 @@ pub fn to_tiled(map: &Map) -> String {
 </map>
 "#,
         marks.clone().count() + 1,
-        8 * PIXELS,
-        count.div_ceil(8) * PIXELS,
+        TILES_PER_ROW * PIXELS,
+        count.div_ceil(TILES_PER_ROW) * PIXELS,
         floors.chain(others).collect::<String>(),
         layer(map, 1, "ground", ground),
-        layer(map, 2, "cover", |cell| tile("cover").filter(|_| cell.is_cover())),
+        layer(map, 2, "cover", cover),
         marks.zip(1..).map(|(mark, id)| object(mark, id)).collect::<String>(),
     )
 }
 
+/// The global id of the tile of this class. Tiled counts those from 1.
 fn tile(class: &str) -> Option<usize> {
-    CLASSES.iter().position(|known| *known == class).map(|place| LEVELS + place + 1)
+    CLASSES.iter().position(|known| *known == class).map(|index| LEVELS + index + 1)
 }
 
 fn layer(map: &Map, id: usize, name: &str, tile: impl Fn(Cell) -> Option<usize>) -> String {
     let row = |cells: &[Cell]| {
         cells.iter().map(|&cell| tile(cell).unwrap_or(0).to_string()).collect::<Vec<_>>().join(",")
     };
-    let (columns, rows) = (map.columns(), map.cells.chunks(map.columns()).map(row).collect::<Vec<_>>());
+    let columns = map.columns();
+    let rows: Vec<String> = map.cells.chunks(columns).map(row).collect();
     let head = format!(r#"<layer id="{id}" name="{name}" width="{columns}" height="{}">"#, rows.len());
     format!(" {head}\n  <data encoding=\"csv\">\n{}\n</data>\n </layer>\n", rows.join(",\n"))
 }
 
 /// A tile where there is one for the mark, and otherwise a square of that class.
 fn object(mark: &Mark, id: usize) -> String {
-    let (class, (x, y)) =
-        (mark.label(), (mark.position.x as usize * PIXELS, mark.position.y as usize * PIXELS));
-    let escape = |mut text: String, letter: char| {
-        let _ = if letter.is_alphanumeric() || " -_".contains(letter) {
-            write!(text, "{letter}")
-        } else {
-            write!(text, "&#{};", letter as u32)
-        };
-        text
-    };
+    let class = mark.label();
+    let x = mark.position.x as usize * PIXELS;
+    let y = mark.position.y as usize * PIXELS;
+    // Tiled places a tile by its bottom left corner, and a rectangle by its top left.
     let (what, y) = match tile(&class) {
         Some(tile) => (format!("gid=\"{tile}\""), y + PIXELS),
-        None => (format!("type=\"{}\"", class.chars().fold(String::new(), escape)), y),
+        None => (format!("type=\"{}\"", escape(&class)), y),
     };
     format!("  <object id=\"{id}\" {what} x=\"{x}\" y=\"{y}\" width=\"{PIXELS}\" height=\"{PIXELS}\"/>\n")
+}
+
+/// Makes a text safe in an XML attribute, with a character reference for anything unusual.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        if letter.is_alphanumeric() || " -_".contains(letter) {
+            escaped.push(letter);
+        } else {
+            escaped.push_str(&format!("&#{};", letter as u32));
+        }
+    }
+    escaped
 }

@@ -80,10 +80,12 @@ impl<'a> File<'a> {
     pub(super) fn number<T: FromStr>(self, node: Node, name: &str) -> Result<Option<T>, Problem> {
         let parse = |text: &str| {
             let is_finite = text.trim().parse().is_ok_and(f64::is_finite);
-            text.trim().parse().ok().filter(|_| is_finite).ok_or_else(|| {
-                self.problem(node, format!("`{text:.20}` will not do as `{name}`"))
-                    .help("give a number in range")
-            })
+            match text.trim().parse() {
+                Ok(number) if is_finite => Ok(number),
+                _ => Err(self
+                    .problem(node, format!("`{text:.20}` will not do as `{name}`"))
+                    .help("give a number in range")),
+            }
         };
         node.attribute(name).map(parse).transpose()
     }

@@ -4,9 +4,13 @@ use super::graph::{Graph, UNITS_PER_METRE, Way};
 use crate::maps::Map;
 use crate::problem::Problem;
 
+/// How many cells are tried as bases. Each costs a search of the whole map.
 const CANDIDATES: usize = 24;
+/// Candidates keep away from walls as long as one cell in this many does.
+const FLOOR_PER_ROOMY_CELL: usize = 8;
 /// The floor within this many metres of a base is its yard.
 const YARD_METRES: u32 = 10;
+/// Bases that were any nearer would leave no game to play.
 const LEAST_METRES_APART: usize = 4;
 /// Bases go as far apart as they can up to this, and beyond it two thirds as far. The very ends of a
 /// large map are dead ends with one way in, between which hardly any attack gets through.
@@ -16,9 +20,16 @@ struct Candidate {
     cell: usize,
     /// The route length to each playable cell.
     lengths: Vec<u32>,
-    /// Its own place among the playable cells.
-    place: usize,
+    /// Its own index among the playable cells.
+    floor_index: usize,
+    /// How many cells its yard has.
     yard: usize,
+}
+
+impl Candidate {
+    fn metres_to(&self, other: &Self) -> usize {
+        (self.lengths[other.floor_index] / UNITS_PER_METRE) as usize
+    }
 }
 
 /// Of candidates spread over the map, takes the pair that is nearest to the right distance apart, once
@@ -26,37 +37,54 @@ struct Candidate {
 pub(super) fn place(map: &Map, graph: &Graph, playable: &[bool]) -> Result<[usize; 2], Problem> {
     let floor: Vec<usize> = (0..map.cells.len()).filter(|&cell| playable[cell]).collect();
     let candidates = spread(graph, &floor);
-    let pairs =
-        candidates.iter().enumerate().flat_map(|(at, a)| candidates[..at].iter().map(move |b| (a, b)));
-    let metres = |(a, b): (&Candidate, &Candidate)| (a.lengths[b.place] / UNITS_PER_METRE) as usize;
-    let longest = pairs.clone().map(metres).max().unwrap_or(0);
-    let right = longest.min(AMPLE_METRES_APART).max(longest * 2 / 3);
-    let best = (pairs.filter(|&pair| metres(pair) >= LEAST_METRES_APART))
-        .map(|(a, b)| (ratio(metres((a, b)), right).powi(2) * fairness(a, b), [a.cell, b.cell]))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, cells)| cells).ok_or_else(|| {
+    let mut pairs = Vec::new();
+    for (index, a) in candidates.iter().enumerate() {
+        pairs.extend(candidates[..index].iter().map(|b| (a, b)));
+    }
+    let longest = pairs.iter().map(|(a, b)| a.metres_to(b)).max().unwrap_or(0);
+    let ideal_metres = longest.min(AMPLE_METRES_APART).max(longest * 2 / 3);
+    let best = pairs
+        .into_iter()
+        .filter(|(a, b)| a.metres_to(b) >= LEAST_METRES_APART)
+        .map(|(a, b)| (ratio(a.metres_to(b), ideal_metres).powi(2) * fairness(a, b), [a.cell, b.cell]))
+        .max_by(|(one, _), (other, _)| one.total_cmp(other));
+    let Some((_, cells)) = best else {
         let help = format!("give it connected floor with two cells at least {LEAST_METRES_APART} apart");
-        Problem::new("the map has no room for two bases").help(help)
-    })
+        return Err(Problem::new("the map has no room for two bases").help(help));
+    };
+    Ok(cells)
 }
 
-/// Each candidate is the cell farthest from those before it, among cells with room if there are enough.
+/// Chooses candidates by farthest-point sampling: each is the cell farthest from those before it.
 fn spread(graph: &Graph, floor: &[usize]) -> Vec<Candidate> {
-    let with_room =
-        |rings| (0..floor.len()).filter(|&place| graph.room(floor[place]) >= rings).collect::<Vec<_>>();
-    let enough = |places: &Vec<usize>| places.len() * 8 >= floor.len();
-    let places = [2, 1, 0].into_iter().map(with_room).find(enough).unwrap_or_default();
-    let mut from_chosen = vec![u32::MAX; floor.len()];
+    let eligible = roomy_indices(graph, floor);
+    let mut to_nearest_candidate = vec![u32::MAX; floor.len()];
     let mut candidates = Vec::new();
-    for _ in 0..CANDIDATES.min(places.len()) {
-        let Some(&place) = places.iter().max_by_key(|&&place| from_chosen[place]) else { break };
-        let everywhere = graph.lengths_from(floor[place], Way::Forward);
+    for _ in 0..CANDIDATES.min(eligible.len()) {
+        let Some(&floor_index) = eligible.iter().max_by_key(|&&index| to_nearest_candidate[index]) else {
+            break;
+        };
+        let everywhere = graph.lengths_from(floor[floor_index], Way::Forward);
         let lengths: Vec<u32> = floor.iter().map(|&cell| everywhere[cell]).collect();
-        from_chosen.iter_mut().zip(&lengths).for_each(|(least, length)| *least = (*least).min(*length));
+        for (least, &length) in to_nearest_candidate.iter_mut().zip(&lengths) {
+            *least = (*least).min(length);
+        }
         let yard = lengths.iter().filter(|&&length| length <= YARD_METRES * UNITS_PER_METRE).count();
-        candidates.push(Candidate { cell: floor[place], lengths, place, yard });
+        candidates.push(Candidate { cell: floor[floor_index], lengths, floor_index, yard });
     }
     candidates
+}
+
+/// The indices in `floor` of the cells with two rings of level floor around them, or if those are too few, one or none.
+fn roomy_indices(graph: &Graph, floor: &[usize]) -> Vec<usize> {
+    for rings in [2, 1] {
+        let indices: Vec<usize> =
+            (0..floor.len()).filter(|&index| graph.clearance(floor[index]) >= rings).collect();
+        if indices.len() * FLOOR_PER_ROOMY_CELL >= floor.len() {
+            return indices;
+        }
+    }
+    (0..floor.len()).collect()
 }
 
 /// 1 where both bases are nearer to equally much floor, and have yards of one size.

@@ -1,4 +1,4 @@
-//! The moves between neighbouring cells.
+//! The grid as a graph: the moves between neighbouring cells, and the searches that cover a whole map.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -12,7 +12,7 @@ pub(super) const UNITS_PER_METRE: u32 = 408;
 pub(super) const UNITS_PER_DIAGONAL: u32 = 577;
 pub(super) const UNREACHABLE: u32 = u32::MAX;
 
-/// Opposite directions differ in their lowest bit.
+/// The four straight directions, and then the diagonals. Opposite directions differ in their lowest bit.
 const DIRECTIONS: [(i32, i32); 8] = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)];
 
 /// Which moves a walk may use.
@@ -31,24 +31,27 @@ pub(super) struct Graph {
     /// The same for directions from which a body can arrive.
     entrances: Vec<u8>,
     /// For each cell, how many rings of level floor surround it.
-    room: Vec<u8>,
-    /// For each cell, a number that it shares with just those joined to it, whichever way.
-    pieces: Vec<u32>,
+    clearance: Vec<u8>,
+    /// For each cell, the number of its connected component, with ledges counted as joins.
+    components: Vec<u32>,
+    /// For each direction, what a move adds to the index of a cell.
     strides: [isize; 8],
 }
 
 impl Graph {
     pub(super) fn new(map: &Map) -> Self {
         let strides = DIRECTIONS.map(|(right, down)| down as isize * map.columns as isize + right as isize);
-        let (mut exits, mut entrances) = (vec![0; map.cells.len()], vec![0; map.cells.len()]);
+        let mut exits = vec![0; map.cells.len()];
+        let mut entrances = vec![0; map.cells.len()];
         for cell in (0..map.cells.len()).filter(|&cell| map.cells[cell].walkable) {
             for direction in (0..8).filter(|&direction| can_move(map, cell, DIRECTIONS[direction])) {
                 exits[cell] |= 1 << direction;
                 entrances[cell.wrapping_add_signed(strides[direction])] |= 1 << (direction ^ 1);
             }
         }
-        let mut graph = Self { exits, entrances, room: Vec::new(), pieces: Vec::new(), strides };
-        (graph.room, graph.pieces) = (graph.measure_room(map), graph.find_pieces());
+        let mut graph = Self { exits, entrances, clearance: Vec::new(), components: Vec::new(), strides };
+        graph.clearance = graph.measure_clearance(map);
+        graph.components = graph.find_components();
         graph
     }
 
@@ -56,8 +59,8 @@ impl Graph {
         self.exits != self.entrances
     }
 
-    pub(super) fn room(&self, cell: usize) -> u8 {
-        self.room[cell]
+    pub(super) fn clearance(&self, cell: usize) -> u8 {
+        self.clearance[cell]
     }
 
     /// Each neighbour, with the length of the move to it.
@@ -68,17 +71,16 @@ impl Graph {
             Way::Either => self.exits[cell] | self.entrances[cell],
         };
         std::iter::from_fn(move || {
+            // Takes the lowest bit that is set. With none left, the direction is 8, which has no stride.
             let direction = open.trailing_zeros() as usize;
             let stride = *self.strides.get(direction)?;
             open &= open - 1;
-            Some((
-                cell.wrapping_add_signed(stride),
-                if direction < 4 { UNITS_PER_METRE } else { UNITS_PER_DIAGONAL },
-            ))
+            let length = if direction < 4 { UNITS_PER_METRE } else { UNITS_PER_DIAGONAL };
+            Some((cell.wrapping_add_signed(stride), length))
         })
     }
 
-    /// The length of the shortest route from `start` to every cell.
+    /// The length of the shortest route from `start` to every cell, by Dijkstra's algorithm.
     pub(super) fn lengths_from(&self, start: usize, way: Way) -> Vec<u32> {
         let mut lengths = vec![UNREACHABLE; self.exits.len()];
         lengths[start] = 0;
@@ -99,77 +101,90 @@ impl Graph {
 
     /// For each cell, whether a body can walk to it from `start` and back again.
     pub(super) fn region(&self, start: usize) -> Vec<bool> {
-        let [mut there, mut back] = [(); 2].map(|()| vec![false; self.exits.len()]);
+        let mut there = vec![false; self.exits.len()];
+        let mut back = vec![false; self.exits.len()];
         self.flood(start, Way::Forward, &mut there);
         self.flood(start, Way::Backward, &mut back);
         there.into_iter().zip(back).map(|(there, back)| there && back).collect()
     }
 
-    /// The region around the roomiest cell of the largest connected piece of floor.
+    /// The region around the roomiest cell of the largest connected component of floor.
     pub(super) fn largest_region(&self, map: &Map) -> Vec<bool> {
         let mut seen = vec![false; self.exits.len()];
         let floor = (0..self.exits.len()).filter(|&cell| map.cells[cell].walkable);
         let largest = floor.map(|cell| self.flood(cell, Way::Either, &mut seen)).max_by_key(Vec::len);
-        match largest.and_then(|cells| cells.into_iter().max_by_key(|&cell| self.room[cell])) {
+        match largest.and_then(|cells| cells.into_iter().max_by_key(|&cell| self.clearance[cell])) {
             Some(roomiest) => self.region(roomiest),
             None => seen,
         }
     }
 
-    /// False for a cell that is walled off from the other, which so takes no search.
+    /// Whether two cells are in one component. If they are not, no search is needed to know that there is no route.
     pub(super) fn are_joined(&self, one: usize, other: usize) -> bool {
-        self.pieces[one] == self.pieces[other]
+        self.components[one] == self.components[other]
     }
 
-    /// A cell of the largest piece of floor.
-    pub(super) fn in_largest_piece(&self) -> usize {
-        let mut sizes = vec![0_u32; self.pieces.len()];
-        self.pieces.iter().for_each(|&piece| sizes[piece as usize] += 1);
+    /// A cell of the largest component of floor.
+    pub(super) fn cell_in_largest_component(&self) -> usize {
+        let mut sizes = vec![0_u32; self.components.len()];
+        for &component in &self.components {
+            sizes[component as usize] += 1;
+        }
         (0..sizes.len()).max_by_key(|&cell| sizes[cell]).unwrap_or(0)
     }
 
-    /// A piece's number is that of its first cell.
-    fn find_pieces(&self) -> Vec<u32> {
-        let (mut seen, mut pieces) = (vec![false; self.exits.len()], vec![0; self.exits.len()]);
+    /// A component's number is that of its first cell.
+    fn find_components(&self) -> Vec<u32> {
+        let mut seen = vec![false; self.exits.len()];
+        let mut components = vec![0; self.exits.len()];
         for start in 0..self.exits.len() {
-            self.flood(start, Way::Either, &mut seen)
-                .into_iter()
-                .for_each(|cell| pieces[cell] = start as u32);
+            for cell in self.flood(start, Way::Either, &mut seen) {
+                components[cell] = start as u32;
+            }
         }
-        pieces
+        components
     }
 
-    /// Marks and returns the cells not yet seen that can be reached from `start`.
+    /// A flood fill: marks and returns the cells not yet seen that can be reached from `start`.
     fn flood(&self, start: usize, way: Way, seen: &mut [bool]) -> Vec<usize> {
-        let mut found = Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some(start));
+        let mut found = Vec::new();
+        if !seen[start] {
+            seen[start] = true;
+            found.push(start);
+        }
         let mut done = 0;
         while let Some(&cell) = found.get(done) {
-            let neighbours = self.neighbours(cell, way).map(|(next, _)| next);
-            found.extend(neighbours.filter(|&next| !std::mem::replace(&mut seen[next], true)));
+            for (next, _) in self.neighbours(cell, way) {
+                if !seen[next] {
+                    seen[next] = true;
+                    found.push(next);
+                }
+            }
             done += 1;
         }
         found
     }
 
-    fn measure_room(&self, map: &Map) -> Vec<u8> {
+    /// A distance transform, by a breadth-first search from all the cells that touch a wall or a slope.
+    fn measure_clearance(&self, map: &Map) -> Vec<u8> {
         let is_level = |cell: usize| {
             self.exits[cell] == u8::MAX
                 && self
                     .neighbours(cell, Way::Forward)
                     .all(|(next, _)| map.cells[next].height == map.cells[cell].height)
         };
-        let mut room: Vec<u8> =
+        let mut clearance: Vec<u8> =
             (0..self.exits.len()).map(|cell| if is_level(cell) { u8::MAX } else { 0 }).collect();
-        let mut open: VecDeque<usize> = (0..room.len()).filter(|&cell| room[cell] == 0).collect();
+        let mut open: VecDeque<usize> = (0..clearance.len()).filter(|&cell| clearance[cell] == 0).collect();
         while let Some(cell) = open.pop_front() {
             for (next, _) in self.neighbours(cell, Way::Either) {
-                if room[next] > room[cell].saturating_add(1) {
-                    room[next] = room[cell] + 1;
+                if clearance[next] > clearance[cell].saturating_add(1) {
+                    clearance[next] = clearance[cell] + 1;
                     open.push_back(next);
                 }
             }
         }
-        room
+        clearance
     }
 }
 

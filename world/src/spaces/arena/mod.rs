@@ -1,14 +1,14 @@
 //! A space built on a [`Map`]: bodies move freely over its cells.
 
 mod bases;
-mod footing;
+mod game_marks;
 mod graph;
-mod landmarks;
 mod pathfinder;
 mod points;
 mod routes;
 mod sight;
 mod survey;
+mod walking;
 
 use std::sync::Arc;
 
@@ -48,7 +48,8 @@ struct Ground {
     point_grid: Option<Arc<Grid>>,
     /// For each cell, whether it can be walked to and back from.
     playable: Vec<bool>,
-    /// Estimates take a ledge for a way up, and would lead a leg to its foot.
+    /// With ledges, routes are always planned whole: estimates take a ledge for a way up,
+    /// so a leg could end at its foot.
     has_ledges: bool,
 }
 
@@ -56,40 +57,42 @@ impl Arena {
     /// Derives routes and navigation points, and places bases and the rest if the map names none.
     pub fn new(map: Map) -> Result<Self, Problem> {
         let (arena, faults) = Self::lay_out(map)?;
-        faults.into_iter().next().map_or(Ok(arena), Err)
+        match faults.into_iter().next() {
+            Some(fault) => Err(fault),
+            None => Ok(arena),
+        }
     }
 
-    /// Gives too a problem for each mark that is cut off.
+    /// Builds the arena, and gives a problem for each mark that is cut off from the first base or mark.
     fn lay_out(map: Map) -> Result<(Self, Vec<Problem>), Problem> {
         let graph = Graph::new(&map);
         let in_file = |problem: Problem| problem.at(Location::whole(&map.source));
         let mut marks = map.marks.clone();
         let base = marks.iter().find(|mark| mark.kind == Mark::BASE).copied();
         let anchor = base.or(marks.first().copied());
-        let playable = (anchor.and_then(|mark| map.index_at(mark.position)))
-            .map_or_else(|| graph.largest_region(&map), |cell| graph.region(cell));
+        let playable = match anchor.and_then(|mark| map.index_at(mark.position)) {
+            Some(cell) => graph.region(cell),
+            None => graph.largest_region(&map),
+        };
         let is_playable = |mark: &&Mark| map.index_at(mark.position).is_some_and(|cell| playable[cell]);
-        let faults = (marks.iter().filter(|mark| !is_playable(mark)))
-            .filter_map(|mark| Some(in_file(cut_off(&anchor?, mark))))
-            .collect();
+        let mut faults = Vec::new();
+        if let Some(anchor) = &anchor {
+            for mark in marks.iter().filter(|mark| !is_playable(mark)) {
+                faults.push(in_file(cut_off(anchor, mark)));
+            }
+        }
         marks.extend(map.loose_marks.iter().filter(is_playable));
 
         let points = points::derive(&map, &graph, &playable);
         let bases_were_placed = base.is_none() && map.may_gain_marks;
         if bases_were_placed {
-            let mut cells = bases::place(&map, &graph, &playable).map_err(in_file)?;
-            let from_spawns = |[red, blue]: [usize; 2]| -> f32 {
-                let own_base = |side| map.centre(if side == Side::Red { red } else { blue });
-                let spawns = marks.iter().filter(|mark| mark.kind == Mark::SPAWN);
-                spawns.filter_map(|spawn| Some(spawn.position.distance(own_base(spawn.side?)))).sum()
-            };
-            if from_spawns([cells[1], cells[0]]) < from_spawns(cells) {
-                cells.reverse();
+            let cells = bases::place(&map, &graph, &playable).map_err(in_file)?;
+            let cells = match_bases_to_spawns(cells, &map, &marks);
+            for (side, cell) in Side::PLAYING.into_iter().zip(cells) {
+                marks.push(Mark::new(Mark::BASE, Some(side), map.centre(cell)));
             }
-            let base = |(side, cell)| Mark::new(Mark::BASE, Some(side), map.centre(cell));
-            marks.extend(Side::PLAYING.into_iter().zip(cells).map(base));
             let is_lacking = |placed: &Mark| map.marks.iter().all(|mark| mark.kind != placed.kind);
-            marks.extend(landmarks::place(&map, &graph, &points, cells).into_iter().filter(is_lacking));
+            marks.extend(game_marks::place(&map, &graph, &points, cells).into_iter().filter(is_lacking));
         } else if points.is_empty() {
             return Err(in_file(
                 Problem::new("the map has no floor").help("leave some cells free of walls and water"),
@@ -125,25 +128,31 @@ impl Arena {
         let mut arena = self.clone();
         let has_spawns = self.marks.iter().any(|mark| mark.kind == Mark::SPAWN);
         if self.bases_were_placed && !has_spawns && Rng::stream(seed, "ends", "").chance(0.5) {
-            let bases = arena.marks.iter_mut().filter(|mark| mark.kind == Mark::BASE);
-            bases.for_each(|base| base.side = base.side.and_then(Side::opponent));
+            for base in arena.marks.iter_mut().filter(|mark| mark.kind == Mark::BASE) {
+                base.side = base.side.and_then(Side::opponent);
+            }
         }
         arena
     }
 
-    fn way(&self, from: Vec3, to: Vec3, is_leg: bool, rng: &mut Rng) -> Option<Vec<Vec3>> {
+    /// A route from one point to another, or with `is_leg` perhaps only its start.
+    fn plan_route(&self, from: Vec3, to: Vec3, is_leg: bool, rng: &mut Rng) -> Option<Vec<Vec3>> {
         if self.can_walk(from, to) {
             return Some(vec![to]);
         }
         let Ground { map, graph, router, playable, .. } = &*self.ground;
-        let (start, goal) = (footing::cell_under(map, from)?, footing::cell_under(map, to)?);
-        // From any playable cell there is a way on to any other.
-        let halts = (is_leg && playable[goal]).then_some(&playable[..]);
-        let corners = router.corners(map, graph, [start, goal], halts, rng.bits())?;
-        let end = corners.last().filter(|&&last| last != goal).map_or(to, |&last| map.centre(last));
+        let start = walking::cell_under(map, from)?;
+        let goal = walking::cell_under(map, to)?;
+        // A leg may end at any playable cell, since from there a route leads to every other.
+        let stops = if is_leg && playable[goal] { Some(&playable[..]) } else { None };
+        let corners = router.corners(map, graph, start, goal, stops, rng.bits())?;
+        let end = match corners.last() {
+            Some(&last) if last != goal => map.centre(last),
+            _ => to,
+        };
         let corners: Vec<Vec3> = corners.into_iter().map(|cell| map.centre(cell)).chain([end]).collect();
 
-        // Cuts each corner that a straight walk makes needless.
+        // String pulling: cuts each corner that a straight walk makes needless.
         let mut route = Vec::new();
         for pair in corners.windows(2) {
             if !self.can_walk(route.last().copied().unwrap_or(from), pair[1]) {
@@ -155,6 +164,20 @@ impl Arena {
     }
 }
 
+/// Orders two cells as red's base and blue's, so that the sides' spawn points are nearest to their own.
+fn match_bases_to_spawns([first, second]: [usize; 2], map: &Map, marks: &[Mark]) -> [usize; 2] {
+    let metres_from_spawns = |red: usize, blue: usize| -> f32 {
+        let own_base = |side| map.centre(if side == Side::Red { red } else { blue });
+        let spawns = marks.iter().filter(|mark| mark.kind == Mark::SPAWN);
+        spawns.filter_map(|spawn| Some(spawn.position.distance(own_base(spawn.side?)))).sum()
+    };
+    if metres_from_spawns(second, first) < metres_from_spawns(first, second) {
+        [second, first]
+    } else {
+        [first, second]
+    }
+}
+
 fn extent(map: &Map) -> Extent {
     Extent { size: Vec2::new(map.columns() as f32, map.rows() as f32), wraps: false }
 }
@@ -162,14 +185,14 @@ fn extent(map: &Map) -> Extent {
 fn cut_off(anchor: &Mark, mark: &Mark) -> Problem {
     let [anchor, mark] = [anchor, mark].map(|mark| {
         let side = mark.side.map(|side| format!("{side} ")).unwrap_or_default();
-        format!("the {side}{} ({})", mark.kind, whereabouts(mark.position))
+        format!("the {side}{} ({})", mark.kind, row_and_column(mark.position))
     });
     Problem::new(format!("no route runs both ways between {anchor} and {mark}"))
         .help("open a gap in the wall, or add a ramp: a body climbs one level at a time")
 }
 
-/// As a text editor counts, from 1.
-fn whereabouts(place: Vec3) -> String {
+/// Describes a position as a text editor counts, from 1.
+fn row_and_column(place: Vec3) -> String {
     format!("row {}, column {}", place.y.ceil(), place.x.ceil())
 }
 
@@ -179,7 +202,7 @@ impl Space for Arena {
     }
 
     fn travel(&self, from: Vec3, step: Vec3) -> Vec3 {
-        footing::travel(&self.ground.map, from, step)
+        walking::travel(&self.ground.map, from, step)
     }
 
     fn is_clear(&self, a: Vec3, b: Vec3) -> bool {
@@ -187,23 +210,26 @@ impl Space for Arena {
     }
 
     fn can_walk(&self, from: Vec3, to: Vec3) -> bool {
-        footing::can_walk(&self.ground.map, &self.ground.graph, from, to)
+        walking::can_walk(&self.ground.map, &self.ground.graph, from, to)
     }
 
     fn route(&self, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec<Vec3>> {
-        self.way(from, to, false, rng)
+        self.plan_route(from, to, false, rng)
     }
 
     fn leg(&self, from: Vec3, to: Vec3, rng: &mut Rng) -> Option<Vec<Vec3>> {
-        self.way(from, to, !self.ground.has_ledges && self.distance(from, to) > PLANNED_METRES, rng)
+        let is_leg = !self.ground.has_ledges && self.distance(from, to) > PLANNED_METRES;
+        self.plan_route(from, to, is_leg, rng)
     }
 
     /// Never more than the grid route, and equal to it from a base if no ledge is in the way.
     fn distance(&self, from: Vec3, to: Vec3) -> f32 {
         let Ground { map, router, .. } = &*self.ground;
-        let by_landmarks =
-            map.index_at(from).zip(map.index_at(to)).map(|(from, to)| router.metres_at_least(from, to));
-        by_landmarks.unwrap_or(0.0).max(from.distance(to))
+        let by_landmarks = match (map.index_at(from), map.index_at(to)) {
+            (Some(from), Some(to)) => router.metres_at_least(from, to),
+            _ => 0.0,
+        };
+        by_landmarks.max(from.distance(to))
     }
 
     fn anywhere(&self, rng: &mut Rng) -> Vec3 {
@@ -216,8 +242,10 @@ impl Space for Arena {
 
     fn points_near(&self, place: Vec3, metres: f32) -> Vec<Vec3> {
         let mut near = Vec::new();
-        Grid::sift(&self.ground.point_grid, &self.ground.points, (place, metres), |&point| {
-            near.extend((point.distance(place) <= metres).then_some(point))
+        Grid::visit_in_order(&self.ground.point_grid, &self.ground.points, place, metres, |&point| {
+            if point.distance(place) <= metres {
+                near.push(point);
+            }
         });
         near
     }

@@ -6,6 +6,7 @@ use super::graph::Graph;
 use super::routes::Router;
 use crate::maps::Map;
 
+/// Each landmark takes four bytes for every cell, and more of them hardly speed a search up.
 const MOST_LANDMARKS: usize = 16;
 /// A landmark costs about as much as this many searches.
 const QUESTIONS_PER_LANDMARK: usize = 10;
@@ -35,11 +36,16 @@ impl Pathfinder {
     pub fn length(&self, from: (i32, i32), to: (i32, i32)) -> Option<f64> {
         let Self { map, graph, landmarks, router } = self;
         let floor = |(column, row)| map.index(column, row).filter(|&cell| map.cells[cell].walkable);
-        let (start, goal) =
-            floor(from).zip(floor(to)).filter(|&(start, goal)| graph.are_joined(start, goal))?;
-        let router = router.get_or_init(|| Router::spread(map, graph, graph.in_largest_piece(), *landmarks));
-        let corners = router.corners(map, graph, [start, goal], None, 0)?;
+        let start = floor(from)?;
+        let goal = floor(to)?;
+        if !graph.are_joined(start, goal) {
+            return None;
+        }
+        let router =
+            router.get_or_init(|| Router::spread(map, graph, graph.cell_in_largest_component(), *landmarks));
+        let corners = router.corners(map, graph, start, goal, None, 0)?;
         let leg = |ends: &[usize]| (map.centre(ends[0]) - map.centre(ends[1])).truncate().as_dvec2().length();
+        // `sum` would give -0.0 for a route with no legs.
         Some(corners.windows(2).map(leg).fold(0.0, |sum, leg| sum + leg))
     }
 }

@@ -1,4 +1,4 @@
-//! Shortest routes over the grid: A*, guided by the known distances to a few landmarks.
+//! Shortest routes over the grid: A*, with lower bounds from landmarks and the triangle inequality (ALT).
 //!
 //! The search is written here because a general one keeps its cells in a hash map, and routes are a large
 //! part of what a match costs.
@@ -11,7 +11,15 @@ use super::graph::{Graph, UNITS_PER_DIAGONAL, UNITS_PER_METRE, Way};
 use crate::maps::Map;
 use crate::mark::Mark;
 
+/// A search for one leg of a long route may stop once it is this much nearer to the goal.
 const LEG_UNITS: u32 = 40 * UNITS_PER_METRE;
+/// The directions in which landmarks are sought, as steps to the right and down: the corners, the bottom and the top.
+const EXTREMES: [(f32, f32); 6] =
+    [(1.0, 1.0), (-1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (0.0, 1.0), (0.0, -1.0)];
+/// Breaks ties between extremes towards the middle column, which is alike on both halves of a mirrored map.
+const TIE_BREAK_PER_METRE: f32 = 0.01;
+/// The multiplier of Fibonacci hashing: 2 to the 64th over the golden ratio.
+const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Debug)]
 pub(super) struct Router<const LANDMARKS: usize = 8> {
@@ -19,16 +27,37 @@ pub(super) struct Router<const LANDMARKS: usize = 8> {
     from_landmarks: Vec<[u32; LANDMARKS]>,
 }
 
+/// The best route to one cell that a search has found.
 #[derive(Debug, Clone, Copy, Default)]
 struct Visit {
+    /// The number of the search that wrote this. Numbering spares clearing a whole map each time.
     search: u64,
     length: u32,
     previous: u32,
 }
 
+/// A cell in the open list. The least comes first, so the order of the fields matters.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct OpenCell {
+    /// The length so far plus the estimate of what is left.
+    total: u32,
+    left: u32,
+    tie_break: u32,
+    cell: u32,
+    length: u32,
+}
+
+#[derive(Default)]
+struct SearchBuffer {
+    /// The number of the latest search.
+    search: u64,
+    /// An entry for each cell.
+    visits: Vec<Visit>,
+}
+
 thread_local! {
-    /// The number of the last search and what it wrote. Numbering spares clearing a whole map each time.
-    static VISITS: RefCell<(u64, Vec<Visit>)> = RefCell::default();
+    /// Reused between searches, to avoid allocating an entry for every cell each time.
+    static BUFFER: RefCell<SearchBuffer> = RefCell::default();
 }
 
 impl<const LANDMARKS: usize> Router<LANDMARKS> {
@@ -38,42 +67,32 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
             .iter()
             .filter(|mark| mark.kind == Mark::BASE)
             .filter_map(|mark| map.index_at(mark.position));
-        let middle = map.columns as f32 / 2.0;
-        let extremes = [(1.0, 1.0), (-1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (0.0, 1.0), (0.0, -1.0)].map(
-            |(right, down)| {
-                let reach = |cell: &usize| {
-                    let (across, along) = (map.centre(*cell).x - middle, map.centre(*cell).y);
-                    // The last term breaks ties alike on both halves of a mirrored map.
-                    across * right + along * down - across.abs() * 0.01
-                };
-                (0..playable.len())
-                    .filter(|&cell| playable[cell])
-                    .max_by(|a, b| reach(a).total_cmp(&reach(b)))
-            },
-        );
+        let extremes = EXTREMES.into_iter().filter_map(|direction| farthest_cell(map, playable, direction));
         let mut router = Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()] };
-        for (number, landmark) in bases.chain(extremes.into_iter().flatten()).take(LANDMARKS).enumerate() {
-            router.measure_from(graph, landmark, number);
+        for (index, landmark) in bases.chain(extremes).take(LANDMARKS).enumerate() {
+            router.measure_from(graph, landmark, index);
         }
         router
     }
 
-    /// So many landmarks in the piece of floor around `start`, each the farthest cell from those before it.
+    /// So many landmarks in the component of floor around `start`, each the farthest cell from those before it.
     pub(super) fn spread(map: &Map, graph: &Graph, start: usize, count: usize) -> Self {
         let mut router = Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()] };
         let mut landmark = start;
-        for number in 0..count.min(LANDMARKS) {
-            router.measure_from(graph, landmark, number);
-            let apart = |cell: &usize| router.from_landmarks[*cell][..=number].iter().min().copied();
-            let piece = (0..map.cells.len()).filter(|&cell| graph.are_joined(start, cell));
-            landmark = piece.max_by_key(apart).unwrap_or(start);
+        for index in 0..count.min(LANDMARKS) {
+            router.measure_from(graph, landmark, index);
+            let apart = |cell: &usize| router.from_landmarks[*cell][..=index].iter().min().copied();
+            let component = (0..map.cells.len()).filter(|&cell| graph.are_joined(start, cell));
+            landmark = component.max_by_key(apart).unwrap_or(start);
         }
         router
     }
 
-    fn measure_from(&mut self, graph: &Graph, landmark: usize, number: usize) {
+    fn measure_from(&mut self, graph: &Graph, landmark: usize, index: usize) {
         let lengths = graph.lengths_from(landmark, Way::Either);
-        self.from_landmarks.iter_mut().zip(lengths).for_each(|(cell, length)| cell[number] = length);
+        for (cell, length) in self.from_landmarks.iter_mut().zip(lengths) {
+            cell[index] = length;
+        }
     }
 
     /// A lower bound on the length of a route. It is vast where there is none.
@@ -82,50 +101,58 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
     }
 
     fn units_at_least(&self, from: usize, to: usize) -> u32 {
-        let (from, to) = (&self.from_landmarks[from], &self.from_landmarks[to]);
+        let from = &self.from_landmarks[from];
+        let to = &self.from_landmarks[to];
         from.iter().zip(to).map(|(from, to)| from.abs_diff(*to)).fold(0, u32::max)
     }
 
     /// The cells where a shortest route starts, turns and ends. `salt` chooses among equal routes, so
-    /// that the order of cells favours no part of the map. Given `halts`, it ends at the first of those that is a leg nearer.
+    /// that the order of cells favours no part of the map.
+    ///
+    /// `stops` marks the cells at which one leg of a long route may end. With it, the search ends at the first
+    /// such cell that is a leg nearer to the goal.
     pub(super) fn corners(
         &self,
         map: &Map,
         graph: &Graph,
-        [start, goal]: [usize; 2],
-        halts: Option<&[bool]>,
+        start: usize,
+        goal: usize,
+        stops: Option<&[bool]>,
         salt: u64,
     ) -> Option<Vec<usize>> {
         if !graph.are_joined(start, goal) {
             return None;
         }
         let (goal_column, goal_row) = map.column_and_row(goal);
-        let rank = |cell: usize, length: u32| {
+        let open_cell = |cell: usize, length: u32| {
             let (column, row) = map.column_and_row(cell);
-            let (across, down) = (column.abs_diff(goal_column), row.abs_diff(goal_row));
-            let in_the_open = across.min(down) * UNITS_PER_DIAGONAL + across.abs_diff(down) * UNITS_PER_METRE;
+            let in_the_open = octile_units(column.abs_diff(goal_column), row.abs_diff(goal_row));
             let left = self.units_at_least(cell, goal).max(in_the_open);
-            let lot = ((cell as u64 ^ salt).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-            Reverse((length + left, left, lot, cell as u32, length))
+            let tie_break = ((cell as u64 ^ salt).wrapping_mul(HASH_MULTIPLIER) >> 32) as u32;
+            OpenCell { total: length + left, left, tie_break, cell: cell as u32, length }
         };
-        VISITS.with_borrow_mut(|(search, visits)| {
+        BUFFER.with_borrow_mut(|SearchBuffer { search, visits }| {
             *search += 1;
             visits.resize(visits.len().max(map.cells.len()), Visit::default());
             visits[start] = Visit { search: *search, length: 0, previous: start as u32 };
-            let (mut open, Reverse((whole, ..))) = (BinaryHeap::from([rank(start, 0)]), rank(start, 0));
-            while let Some(Reverse((_, left, _, previous, so_far))) = open.pop() {
-                let cell = previous as usize;
-                if cell == goal || halts.is_some_and(|halts| left + LEG_UNITS <= whole && halts[cell]) {
+            let first = open_cell(start, 0);
+            let mut open = BinaryHeap::from([Reverse(first)]);
+            while let Some(Reverse(current)) = open.pop() {
+                let cell = current.cell as usize;
+                let ends_leg =
+                    stops.is_some_and(|stops| current.left + LEG_UNITS <= first.total && stops[cell]);
+                if cell == goal || ends_leg {
                     return Some(trace_back(visits, start, cell));
                 }
-                if so_far > visits[cell].length {
+                // A shorter route to this cell has been found since it was queued.
+                if current.length > visits[cell].length {
                     continue;
                 }
                 for (next, step) in graph.neighbours(cell, Way::Forward) {
-                    let length = so_far + step;
+                    let length = current.length + step;
                     if visits[next].search != *search || length < visits[next].length {
-                        visits[next] = Visit { search: *search, length, previous };
-                        open.push(rank(next, length));
+                        visits[next] = Visit { search: *search, length, previous: current.cell };
+                        open.push(Reverse(open_cell(next, length)));
                     }
                 }
             }
@@ -134,13 +161,35 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
     }
 }
 
-fn trace_back(visits: &[Visit], start: usize, goal: usize) -> Vec<usize> {
-    let (mut corners, mut cell, mut heading) = (Vec::new(), goal, 0);
+/// The octile distance: the length of a route over so many columns and rows with nothing in the way.
+#[inline]
+fn octile_units(across: u32, down: u32) -> u32 {
+    across.min(down) * UNITS_PER_DIAGONAL + across.abs_diff(down) * UNITS_PER_METRE
+}
+
+/// The playable cell that lies farthest in a direction.
+fn farthest_cell(map: &Map, playable: &[bool], (right, down): (f32, f32)) -> Option<usize> {
+    let middle = map.columns as f32 / 2.0;
+    let reach = |cell: usize| {
+        let centre = map.centre(cell);
+        let across = centre.x - middle;
+        across * right + centre.y * down - across.abs() * TIE_BREAK_PER_METRE
+    };
+    (0..playable.len()).filter(|&cell| playable[cell]).max_by(|&a, &b| reach(a).total_cmp(&reach(b)))
+}
+
+/// Follows the route back from `end`, and keeps the cells at which it starts, turns and ends.
+fn trace_back(visits: &[Visit], start: usize, end: usize) -> Vec<usize> {
+    let mut corners = Vec::new();
+    let mut cell = end;
+    let mut last_stride = 0;
     while cell != start {
         let previous = visits[cell].previous as usize;
-        if std::mem::replace(&mut heading, cell.wrapping_sub(previous)) != heading {
+        let stride = cell.wrapping_sub(previous);
+        if stride != last_stride {
             corners.push(cell);
         }
+        last_stride = stride;
         cell = previous;
     }
     corners.push(start);

@@ -1,8 +1,8 @@
-//! Lines of sight over a grid of heights.
+//! Lines of sight over a grid of heights, by the grid traversal of Amanatides and Woo.
 
 use glam::Vec3;
 
-use crate::maps::{Map, whole};
+use crate::maps::{Map, cell_coordinate};
 
 /// Visits each cell under the line, and checks that the line stays above it.
 pub(super) fn is_clear(map: &Map, a: Vec3, b: Vec3) -> bool {
@@ -12,11 +12,14 @@ pub(super) fn is_clear(map: &Map, a: Vec3, b: Vec3) -> bool {
         return false;
     }
     let ray = to - from;
-    let (mut across, mut down) = (Axis::new(from.x, to.x), Axis::new(from.y, to.y));
-    let mut entered = 0.0;
+    let mut across = Axis::new(from.x, to.x);
+    let mut down = Axis::new(from.y, to.y);
+    // The shares of the line at which it enters and leaves the present cell.
+    let mut enters = 0.0;
     loop {
-        let left = across.next.min(down.next).min(1.0);
-        let lowest = from.z + ray.z * if ray.z < 0.0 { left } else { entered };
+        let leaves = across.next.min(down.next).min(1.0);
+        let lowest_share = if ray.z < 0.0 { leaves } else { enters };
+        let lowest = from.z + ray.z * lowest_share;
         if lowest < map.cells[down.cell as usize * map.columns + across.cell as usize].height {
             return false;
         }
@@ -28,7 +31,7 @@ pub(super) fn is_clear(map: &Map, a: Vec3, b: Vec3) -> bool {
         } else {
             down.advance()
         }
-        entered = left;
+        enters = leaves;
     }
 }
 
@@ -38,12 +41,15 @@ struct Axis {
     last: i32,
     /// The share of the line at which it enters the next cell. Infinite in the last.
     next: f32,
+    /// The share of the line that crossing one cell takes.
     per_cell: f32,
 }
 
 impl Axis {
     fn new(from: f32, to: f32) -> Self {
-        let (cell, last, per_cell) = (whole(from), whole(to), 1.0 / (to - from).abs());
+        let cell = cell_coordinate(from);
+        let last = cell_coordinate(to);
+        let per_cell = 1.0 / (to - from).abs();
         let to_edge = if last > cell { (cell + 1) as f32 - from } else { from - cell as f32 };
         let next = if cell == last { f32::INFINITY } else { (to_edge * per_cell).min(1.0) };
         Self { cell, last, next, per_cell }

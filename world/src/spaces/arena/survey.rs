@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 
 use super::graph::{UNITS_PER_METRE, UNREACHABLE, Way};
-use super::{Arena, Ground, whereabouts};
+use super::{Arena, Ground, row_and_column};
 use crate::maps::Map;
 use crate::mark::Mark;
 use crate::name::Name;
 use crate::problem::Problem;
 use crate::side::Side;
 
-/// A side may have this much more of the floor than half, and be this much nearer to a kind of mark.
+/// A side may have this much more of the floor than half.
 const TERRITORY_TOLERANCE: f32 = 0.06;
+/// A side may be nearer to a kind of mark by this share of the distance, or by so many metres if that is more.
 const DISTANCE_TOLERANCE: f32 = 0.15;
 const DISTANCE_TOLERANCE_METRES: f32 = 3.0;
 
@@ -53,13 +54,13 @@ impl Survey {
         let outside = || (0..playable.len()).filter(|&cell| map.cells[cell].walkable && !playable[cell]);
         let traps = || outside().filter(|&cell| reached[cell] != UNREACHABLE);
         let trap = traps().next().map(|cell| {
-            let place = whereabouts(map.centre(cell));
+            let place = row_and_column(map.centre(cell));
             format!("a body that drops to {place} cannot walk back: add a ramp, or wall it off")
         });
         let mut survey = Self {
             faults,
             unfairness: Vec::new(),
-            notes: map.notes.iter().cloned().chain(trap).chain(slips(&arena.marks)).collect(),
+            notes: map.notes.iter().cloned().chain(trap).chain(likely_typos(&arena.marks)).collect(),
             playable_cells: playable.iter().filter(|&&is_playable| is_playable).count(),
             trapping_cells: traps().count(),
             unreachable_cells: outside().count() - traps().count(),
@@ -75,44 +76,40 @@ impl Survey {
         Ok(survey)
     }
 
-    fn measure(&mut self, arena: &Arena) -> Option<()> {
-        let Ground { map, graph, playable, .. } = &*arena.ground;
-        let base = |side| arena.marks.iter().find(|mark| (mark.kind, mark.side) == (Mark::BASE, Some(side)));
-        let [red, blue] = Side::PLAYING
-            .map(|side| Some(graph.lengths_from(map.index_at(base(side)?.position)?, Way::Forward)));
-        let lengths = [red?, blue?];
+    /// Fills in `territory` and `metres`, if the map has both bases.
+    fn measure(&mut self, arena: &Arena) {
+        let Some(from_red) = lengths_from_base(arena, Side::Red) else { return };
+        let Some(from_blue) = lengths_from_base(arena, Side::Blue) else { return };
+        let playable = &arena.ground.playable;
         let floor = || (0..playable.len()).filter(|&cell| playable[cell]);
-        let [red, blue] = [0, 1]
-            .map(|own| floor().filter(|&cell| lengths[own][cell] < lengths[1 - own][cell]).count() as f32);
-        self.territory = Some([red, blue].map(|own| own / (red + blue).max(1.0)));
+        let red_cells = floor().filter(|&cell| from_red[cell] < from_blue[cell]).count() as f32;
+        let blue_cells = floor().filter(|&cell| from_blue[cell] < from_red[cell]).count() as f32;
+        let total = (red_cells + blue_cells).max(1.0);
+        self.territory = Some([red_cells / total, blue_cells / total]);
         for kind in arena.marks.iter().map(|mark| mark.kind).collect::<BTreeSet<_>>() {
-            let mean = |own: usize| {
-                // It is the other side's base that a side must reach, and its own of anything else.
-                let side = Side::PLAYING[if kind == Mark::BASE { 1 - own } else { own }];
-                let marks = arena
-                    .marks
-                    .iter()
-                    .filter(|mark| mark.kind == kind && mark.side.is_none_or(|whose| whose == side));
-                let cells: Vec<usize> = marks.filter_map(|mark| map.index_at(mark.position)).collect();
-                let sum: f32 =
-                    cells.iter().map(|&cell| lengths[own][cell] as f32 / UNITS_PER_METRE as f32).sum();
-                (!cells.is_empty()).then(|| sum / cells.len() as f32)
-            };
-            self.metres.extend(mean(0).zip(mean(1)).map(|(red, blue)| (kind, [red, blue])));
+            // It is the other side's base that a side must reach, and its own of anything else.
+            let [sought_by_red, sought_by_blue] =
+                if kind == Mark::BASE { [Side::Blue, Side::Red] } else { Side::PLAYING };
+            if let Some(red) = mean_metres(arena, &from_red, kind, sought_by_red)
+                && let Some(blue) = mean_metres(arena, &from_blue, kind, sought_by_blue)
+            {
+                self.metres.insert(kind, [red, blue]);
+            }
         }
-        Some(())
     }
 
+    /// Fills in `unfairness` from the measurements.
     fn judge(&mut self) {
-        for (own, side) in Side::PLAYING.into_iter().enumerate() {
-            if let Some(share) =
-                self.territory.map(|shares| shares[own]).filter(|&share| share > 0.5 + TERRITORY_TOLERANCE)
+        for (index, side) in Side::PLAYING.into_iter().enumerate() {
+            if let Some(shares) = self.territory
+                && shares[index] > 0.5 + TERRITORY_TOLERANCE
             {
-                self.unfairness
-                    .push(format!("{:.0}% of the floor is nearer to the {side} base", 100.0 * share));
+                let percent = 100.0 * shares[index];
+                self.unfairness.push(format!("{percent:.0}% of the floor is nearer to the {side} base"));
             }
             for (kind, metres) in &self.metres {
-                let (near, far) = (metres[own], metres[1 - own]);
+                let near = metres[index];
+                let far = metres[1 - index];
                 if far - near > DISTANCE_TOLERANCE_METRES.max(DISTANCE_TOLERANCE * far) {
                     self.unfairness.push(format!(
                         "{side} has {near:.0} m to a {kind} on average, and its opponent {far:.0} m"
@@ -123,19 +120,39 @@ impl Survey {
     }
 }
 
-/// Marks of no built-in kind whose names are nearly those of one.
-fn slips(marks: &[Mark]) -> BTreeSet<String> {
+/// The length of the route from a side's base to every cell.
+fn lengths_from_base(arena: &Arena, side: Side) -> Option<Vec<u32>> {
+    let base = arena.marks.iter().find(|mark| mark.kind == Mark::BASE && mark.side == Some(side))?;
+    let cell = arena.ground.map.index_at(base.position)?;
+    Some(arena.ground.graph.lengths_from(cell, Way::Forward))
+}
+
+/// The mean of `lengths` over the marks of a kind that belong to `owner` or to nobody, in metres.
+fn mean_metres(arena: &Arena, lengths: &[u32], kind: Name, owner: Side) -> Option<f32> {
+    let marks =
+        arena.marks.iter().filter(|mark| mark.kind == kind && mark.side.is_none_or(|side| side == owner));
+    let cells: Vec<usize> = marks.filter_map(|mark| arena.ground.map.index_at(mark.position)).collect();
+    if cells.is_empty() {
+        return None;
+    }
+    let sum: f32 = cells.iter().map(|&cell| lengths[cell] as f32 / UNITS_PER_METRE as f32).sum();
+    Some(sum / cells.len() as f32)
+}
+
+/// A note for each kind of mark that is not built in, but whose name is nearly that of one.
+fn likely_typos(marks: &[Mark]) -> BTreeSet<String> {
     let words = ["wall", "water", "cover", "floor", "base-red", "base-blue", "spawn-red", "spawn-blue"]
         .map(Name::fixed);
     let known: Vec<String> = Mark::built_in_kinds().chain(words).map(|kind| kind.to_string()).collect();
     let kinds: BTreeSet<Name> = marks.iter().map(|mark| mark.kind).collect();
-    let slip = |kind: Name| {
+    let note = |kind: Name| {
         let meant = Problem::nearest(kind.as_str(), &known).filter(|meant| kind != *meant)?;
         Some(format!("`{kind}` is taken for a mark of your own: is it a slip for `{meant}`?"))
     };
-    kinds.into_iter().filter_map(slip).collect()
+    kinds.into_iter().filter_map(note).collect()
 }
 
+/// Whether a flip across, down or both takes every cell to one like it, and every mark to the other side's.
 fn is_mirrored(map: &Map, marks: &[Mark]) -> bool {
     let key = |kind, side, place: Vec3| (kind, side, map.index_at(place));
     let all: BTreeSet<_> = marks.iter().map(|mark| key(mark.kind, mark.side, mark.position)).collect();

@@ -1,3 +1,5 @@
+//! Tests of sight, walking and routes, mostly against slower and simpler methods.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -40,7 +42,9 @@ proptest! {
 
     #[test]
     fn sight_agrees_with_sampling_the_line(arena in rough_arena(), a in point(), b in point()) {
-        let (a, b) = (a + Vec3::new(0.031, 0.117, 0.013), b + Vec3::new(0.163, 0.047, 0.027));
+        // Off the lattice, no line grazes a corner, where sampling would be unreliable.
+        let a = a + Vec3::new(0.031, 0.117, 0.013);
+        let b = b + Vec3::new(0.163, 0.047, 0.027);
         let map = &arena.ground.map;
         let mut samples = (0..=20_000).map(|step| a.lerp(b, step as f32 / 20_000.0));
         let clear = samples.all(|point| point.z >= map.cells[map.index_at(point).unwrap()].height);
@@ -49,7 +53,9 @@ proptest! {
 
     #[test]
     fn a_wanderer_never_enters_a_wall_or_climbs_a_ledge(arena in rough_arena(), seed in 0..1000u64) {
-        let (mut rng, mut position, map) = (Rng::stream(seed, "test", ""), at(5, 0), &arena.ground.map);
+        let mut rng = Rng::stream(seed, "test", "");
+        let mut position = at(5, 0);
+        let map = &arena.ground.map;
         for _ in 0..200 {
             let next = arena.travel(position, Vec3::new(rng.between(-0.7, 0.7), rng.between(-0.7, 0.7), 0.0));
             let cell = map.cells[map.index_at(next).unwrap()];
@@ -63,7 +69,7 @@ proptest! {
         let Ground { map, graph, router, .. } = &*arena.ground;
         let lengths = graph.lengths_from(5, Way::Forward);
         for goal in (0..SIZE * SIZE).filter(|&cell| map.cells[cell].walkable) {
-            let corners = router.corners(map, graph, [5, goal], None, salt);
+            let corners = router.corners(map, graph, 5, goal, None, salt);
             prop_assert_eq!(corners.is_some(), lengths[goal] != UNREACHABLE);
             if let Some(corners) = corners {
                 let legs = corners.windows(2).map(|leg| (map.centre(leg[0]) - map.centre(leg[1])).truncate().length());
@@ -75,7 +81,8 @@ proptest! {
     #[test]
     fn the_pathfinder_agrees_with_dijkstra_whatever_its_landmarks(arena in rough_arena(), start in 0..SIZE * SIZE, questions in 0..200_usize) {
         let Ground { map, graph, .. } = &*arena.ground;
-        let (pathfinder, lengths) = (Pathfinder::new(map.clone(), questions), graph.lengths_from(start, Way::Forward));
+        let pathfinder = Pathfinder::new(map.clone(), questions);
+        let lengths = graph.lengths_from(start, Way::Forward);
         for (goal, length) in lengths.into_iter().enumerate() {
             let found = pathfinder.length(map.column_and_row(start), map.column_and_row(goal));
             prop_assert_eq!(found.is_some(), length != UNREACHABLE && map.cells[start].walkable);

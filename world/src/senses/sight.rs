@@ -1,0 +1,107 @@
+//! Sight: the bodies, objects, pick-ups and projectiles that a body sees.
+
+use glam::Vec3;
+
+use super::view::{Neighbour, View};
+use crate::bodies::{Body, Projectile, Warning};
+use crate::neighbours::Grid;
+use crate::object::ObjectState;
+use crate::percept::{Percept, SeenObject, Sighting};
+
+/// From the ground to the middle of an object, which low cover can hide.
+const OBJECT_MIDDLE: Vec3 = Vec3::new(0.0, 0.0, 0.5);
+/// A projectile is a threat if it will pass this near, besides its blast.
+const NEAR_MISS_METRES: f32 = 1.0;
+
+impl View<'_> {
+    /// Adds the living and the fallen who are in sight, and the objects that they and the viewer carry.
+    pub(super) fn see_bodies(&self, percept: &mut Percept) {
+        let Self { scene, viewer, .. } = self;
+        let held_by = |agent| scene.objects.iter().filter(move |object| object.carrier == Some(agent));
+        percept.objects.extend(held_by(viewer.id).map(SeenObject::from));
+        for &Neighbour { index, offset, .. } in self.neighbours {
+            let other = &scene.bodies[index];
+            if other.is_alive() && self.sees(offset, Body::EYE, Some(index)) {
+                let sighting = self.sighting(other, offset, self.position_error(other.id.name(), offset));
+                percept.sightings.push(sighting);
+                for held in held_by(other.id) {
+                    percept.objects.push(SeenObject {
+                        carrier: sighting.id,
+                        position: sighting.position,
+                        ..held.into()
+                    });
+                }
+            } else if other.died_at.is_some_and(|time| scene.time - time < Body::LIES_FOR)
+                && self.sees(offset, OBJECT_MIDDLE, None)
+            {
+                percept.fallen.push(self.sighting(other, offset, Vec3::ZERO));
+            }
+        }
+        // Noise can change which body seems nearer.
+        if scene.physics.position_noise > 0.0 {
+            percept.sightings.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        }
+    }
+
+    /// How another body looks. `error` is added to its position.
+    #[inline(always)]
+    fn sighting(&self, other: &Body, offset: Vec3, error: Vec3) -> Sighting {
+        let is_ally = self.stage.rulebook.are_allies(self.viewer.side, other.side);
+        let Body { side, velocity, facing, weapon, is_firing, deed, .. } = *other;
+        Sighting {
+            id: if is_ally { Some(other.id) } else { self.recognise(other, offset.length()) },
+            side,
+            position: other.position + error,
+            offset: offset + error,
+            velocity,
+            facing,
+            distance: (offset + error).length(),
+            health: is_ally.then_some(other.health),
+            weapon,
+            is_firing,
+            deed,
+        }
+    }
+
+    /// Adds the objects in sight that nobody carries.
+    pub(super) fn see_objects(&self, percept: &mut Percept) {
+        // Objects in one spot, such as a flag on its base, share one line-of-sight test.
+        let mut last_position = Vec3::NAN;
+        let mut is_seen = false;
+        for object in &self.scene.objects {
+            if object.carrier.is_some() || object.state == ObjectState::STOWED {
+                continue;
+            }
+            if object.position != last_position {
+                last_position = object.position;
+                is_seen = self.sees(self.offset_to(object.position), OBJECT_MIDDLE, None);
+            }
+            if is_seen {
+                percept.objects.push(object.into());
+            }
+        }
+    }
+
+    pub(super) fn see_items(&self, percept: &mut Percept) {
+        let Self { scene, stage, viewer, .. } = self;
+        Grid::visit_in_order(&stage.item_grid, &scene.items, viewer.position, scene.physics.sight, |item| {
+            if self.sees(self.offset_to(item.position), OBJECT_MIDDLE, None) {
+                percept.items.push(*item);
+            }
+        });
+    }
+
+    /// A warning, if the projectile is in sight and its closest approach to the viewer's chest is near enough to hurt.
+    pub(super) fn warning_of(&self, shot: &Projectile) -> Option<Warning> {
+        let offset = self.offset_to(shot.position);
+        let seconds = (Body::CHEST - offset).dot(shot.velocity) / shot.velocity.length_squared();
+        let miss_metres = (offset + shot.velocity * seconds).distance(Body::CHEST);
+        let is_threat = shot.shooter != self.viewer.id
+            && seconds > 0.0
+            && miss_metres <= NEAR_MISS_METRES + shot.weapon.blast;
+        if !is_threat || !self.sees(offset, Vec3::ZERO, None) {
+            return None;
+        }
+        Some(Warning::Incoming { from: -shot.velocity.normalize(), seconds })
+    }
+}

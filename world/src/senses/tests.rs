@@ -1,0 +1,79 @@
+//! Tests of what bodies see and feel.
+
+use glam::Vec3;
+
+use crate::name::{AgentId, Name};
+use crate::percept::Percept;
+use crate::testing::{Pitch, at};
+use crate::time::Span;
+
+const FIELD: &str = "\
+    R............................B\n\
+    ..............................\n\
+    .....#........................\n\
+    .....o........................";
+
+fn seen_by_red(bodies: &[(&str, Vec3)]) -> Vec<Option<&'static str>> {
+    let percept = Pitch::new(FIELD, bodies).percept("red-1");
+    percept.sightings.iter().map(|sighting| sighting.id.map(AgentId::as_str)).collect()
+}
+
+#[test]
+fn sight_has_a_range_and_recognition_a_shorter_one() {
+    assert_eq!(seen_by_red(&[("red-1", at(0, 1)), ("blue-1", at(15, 1))]), [Some("blue-1")]);
+    assert_eq!(seen_by_red(&[("red-1", at(0, 1)), ("blue-1", at(16, 1))]), [None]);
+    assert_eq!(seen_by_red(&[("red-1", at(0, 1)), ("red-2", at(25, 1))]), [Some("red-2")]);
+    assert_eq!(seen_by_red(&[("red-1", at(0, 1)), ("red-2", at(26, 1))]), []);
+}
+
+#[test]
+fn what_is_behind_is_unseen_unless_it_is_very_close() {
+    assert_eq!(seen_by_red(&[("red-1", at(9, 1)), ("blue-1", at(6, 1))]), []);
+    assert_eq!(seen_by_red(&[("red-1", at(9, 1)), ("blue-1", at(8, 1))]), [Some("blue-1")]);
+}
+
+#[test]
+fn walls_and_bodies_block_sight_but_low_cover_does_not() {
+    assert_eq!(seen_by_red(&[("red-1", at(2, 2)), ("blue-1", at(8, 2))]), []);
+    assert_eq!(seen_by_red(&[("red-1", at(2, 3)), ("blue-1", at(8, 3))]), [Some("blue-1")]);
+    let in_line = [("red-1", at(2, 1)), ("green-1", at(5, 1)), ("blue-1", at(8, 1))];
+    assert_eq!(seen_by_red(&in_line), [Some("green-1")]);
+}
+
+#[test]
+fn a_carried_flag_does_not_give_away_a_distant_carrier() {
+    let mut pitch = Pitch::new(FIELD, &[("green-1", at(0, 1)), ("red-1", at(29, 0))]);
+    pitch.act(&[]);
+    pitch.world.body_mut("red-1").position = at(20, 1);
+    pitch.act(&[]);
+    let carrier_for = |viewer| pitch.percept(viewer).object(Name::fixed("blue-flag")).unwrap().carrier;
+    assert_eq!((carrier_for("green-1"), carrier_for("red-1")), (None, Some(AgentId::new("red-1"))));
+}
+
+#[test]
+fn a_wound_is_felt_even_if_it_kills_but_names_only_an_attacker_in_sight() {
+    let felt = |column, damage| {
+        let mut pitch = Pitch::new(FIELD, &[("red-1", at(9, 1)), ("blue-1", at(column, 1))]);
+        pitch.field().hurt(AgentId::new("red-1"), damage, Name::fixed("trap"), Some(AgentId::new("blue-1")));
+        let percept = pitch.percept("red-1");
+        (percept.hurt.unwrap().damage, percept.hurt.unwrap().by.is_some(), percept.sightings.len())
+    };
+    assert_eq!(
+        [felt(14, 0.5), felt(4, 0.5), felt(25, 0.5)],
+        [(0.5, true, 1), (0.5, false, 0), (0.5, false, 1)]
+    );
+    assert_eq!([felt(14, 2.0), felt(4, 2.0)], [(2.0, true, 0), (2.0, false, 0)]);
+}
+
+#[test]
+fn the_dead_sense_nothing_and_lie_in_sight_for_a_while() {
+    let mut pitch = Pitch::new(FIELD, &[("red-1", at(1, 1)), ("blue-1", at(2, 1))]);
+    pitch.world.body_mut("blue-1").health = 0.0;
+    assert!(pitch.percept("red-1").sightings.is_empty());
+    assert_eq!(pitch.percept("blue-1"), Percept { friendly_fire: true, ..Default::default() });
+    pitch.physics().respawn = Span::seconds(60);
+    pitch.wait(50);
+    assert_eq!(pitch.percept("red-1").fallen[0].id, Some(AgentId::new("blue-1")));
+    pitch.wait(1);
+    assert_eq!(pitch.percept("red-1").fallen, []);
+}
