@@ -1,11 +1,12 @@
 //! Sides and their scores.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, Name};
+use crate::name::{AgentId, Name};
 
 /// A side. Never a team, which is what a mediator forms.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -101,6 +102,10 @@ impl Scores {
 
     /// The side that is ahead.
     pub fn side_ahead(self) -> Option<Side> {
-        (self.red != self.blue).then_some(if self.red > self.blue { Side::Red } else { Side::Blue })
+        match self.red.cmp(&self.blue) {
+            Ordering::Greater => Some(Side::Red),
+            Ordering::Less => Some(Side::Blue),
+            Ordering::Equal => None,
+        }
     }
 }

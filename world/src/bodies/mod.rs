@@ -1,28 +1,28 @@
-//! Bodies: how they move, shoot and sense.
+//! Bodies and their equipment, as plain data.
+//!
+//! The `mechanics` module moves them and fires their weapons, and `senses` works out what they perceive.
 
-mod arsenal;
-pub(crate) mod items;
-pub(crate) mod motion;
-mod noise;
+mod impacts;
+mod item;
 mod physics;
-mod projectiles;
-mod senses;
-pub(crate) mod weapons;
-pub(crate) mod wounds;
+mod projectile;
+mod weapon;
 
 use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use arsenal::{Weapon, WeaponKeys};
-pub use items::Item;
-pub use motion::Gait;
+pub use impacts::{Hurt, Strike, Warning};
+pub use item::Item;
 pub use physics::Physics;
-pub use projectiles::Projectile;
-pub use wounds::{Hurt, Strike};
+pub use projectile::Projectile;
+pub use weapon::{Weapon, WeaponKeys};
 
-use crate::annotations::Insight;
-use crate::{AgentId, Deed, Name, Problem, Rng, Side, Time, Warning};
+use crate::action::Deed;
+use crate::name::{AgentId, Name};
+use crate::problem::Problem;
+use crate::side::Side;
+use crate::time::{Span, Time};
 
 /// A body as it really is: an upright cylinder.
 #[derive(Debug, Clone, PartialEq)]
@@ -76,6 +76,7 @@ pub struct Body {
     pub knock: Option<Warning>,
     /// Its shots for each of the rulebook's weapons. One that never runs out stays at 1.
     pub(crate) ammo: [u16; Weapon::MAX_KINDS],
+    /// What annotations may tell it.
     pub(crate) insight: Insight,
 }
 
@@ -90,6 +91,10 @@ impl Body {
     pub const CHEST: Vec3 = Vec3::new(0.0, 0.0, 1.25);
     /// The greatest rise that a body can walk up, in metres.
     pub const STEP: f32 = 0.55;
+    /// Within this many metres a body notices things whichever way it faces.
+    pub const AWARENESS: f32 = 2.0;
+    /// How long a dead body lies where it fell.
+    pub const LIES_FOR: Span = Span::seconds(5);
 
     pub(crate) fn new(id: AgentId, side: Side, BodyPlan { skill, pace, insight }: BodyPlan) -> Self {
         Self {
@@ -123,8 +128,14 @@ impl Body {
 
     /// Forgets what lasts only one tick.
     pub(crate) fn begin_tick(&mut self) {
-        (self.hit_from, self.hurt, self.took, self.struck, self.knock) = Default::default();
-        (self.is_firing, self.has_jumped, self.hit_a_foe) = (false, false, false);
+        self.hit_from = None;
+        self.hurt = None;
+        self.took = None;
+        self.struck = None;
+        self.knock = None;
+        self.is_firing = false;
+        self.has_jumped = false;
+        self.hit_a_foe = false;
     }
 
     /// How fast it runs, in metres a second.
@@ -141,22 +152,26 @@ impl Body {
         self.position + Self::EYE
     }
 
-    /// The share of `ray` after which it enters a body whose feet are at `offset` from the ray's start.
+    /// The share of `ray` after which it side_share a body whose feet are at `offset` from the ray's start.
+    /// This is the intersection of a ray with an upright cylinder.
     #[inline]
-    pub(crate) fn met_by(ray: Vec3, offset: Vec3) -> Option<f32> {
-        let (level, centre) = (ray.truncate(), offset.truncate());
-        let enters = first_contact(centre, level, Self::RADIUS)?;
+    pub(crate) fn ray_entry(ray: Vec3, offset: Vec3) -> Option<f32> {
+        let level = ray.truncate();
+        let centre = offset.truncate();
+        let side_share = first_contact(centre, level, Self::RADIUS)?;
         let heights = offset.z..=offset.z + Self::HEIGHT;
-        if heights.contains(&(ray.z * enters)) {
-            return Some(enters);
+        if heights.contains(&(ray.z * side_share)) {
+            return Some(side_share);
         }
         // A steep ray may yet come in by the head or the feet.
-        let share = (ray.z * enters).clamp(*heights.start(), *heights.end()) / ray.z;
-        ((enters..=1.0).contains(&share) && (level * share).distance(centre) <= Self::RADIUS).then_some(share)
+        let share = (ray.z * side_share).clamp(*heights.start(), *heights.end()) / ray.z;
+        let is_hit = (side_share..=1.0).contains(&share) && (level * share).distance(centre) <= Self::RADIUS;
+        is_hit.then_some(share)
     }
 }
 
 /// The share of `step` after which a point, heading for a circle at `offset`, touches it.
+/// It is the smaller root of the quadratic for the intersection of a line with a circle.
 #[inline]
 pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -> Option<f32> {
     let approach = offset.dot(step);
@@ -165,7 +180,26 @@ pub(crate) fn first_contact(offset: glam::Vec2, step: glam::Vec2, radius: f32) -
     if approach <= 0.0 || discriminant < 0.0 {
         return None;
     }
-    Some(((approach - discriminant.sqrt()) / step.length_squared()).max(0.0)).filter(|&share| share <= 1.0)
+    let share = ((approach - discriminant.sqrt()) / step.length_squared()).max(0.0);
+    (share <= 1.0).then_some(share)
+}
+
+/// How a body is getting about.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Gait {
+    /// Not trying to move.
+    #[default]
+    Stand,
+    /// At up to half its top speed, without a sound.
+    Walk,
+    /// Faster, the way that it faces.
+    Run,
+    /// As fast, but sideways or backwards.
+    Strafe,
+    /// Jumping or falling.
+    Air,
 }
 
 /// How well a body aims.
@@ -193,6 +227,19 @@ impl Skill {
             Self::Expert => 1.5,
         })
     }
+}
+
+/// How far the world's annotations may go beyond what an agent has seen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Insight {
+    /// Annotations go by the states that it has seen, and those on events never reach it. This is for the press,
+    /// whose task is to infer the events.
+    States,
+    /// Annotations go by the states that it has seen, and those on an event reach it if it witnessed the event.
+    #[default]
+    Witness,
+    /// Annotations go by the true scene.
+    Truth,
 }
 
 /// The body that a role asks for.
@@ -229,24 +276,5 @@ impl Default for BodyPlan {
 impl From<Skill> for BodyPlan {
     fn from(skill: Skill) -> Self {
         Self::new(skill, 1.0)
-    }
-}
-
-/// What the world keeps of a body beyond the scene.
-#[derive(Debug)]
-pub(crate) struct Inner {
-    pub(crate) rng: Rng,
-    pub(crate) reloaded_at: Time,
-    pub(crate) last_hit_at: Time,
-    /// How fast it rises while in the air, in metres a second.
-    pub(crate) rise: f32,
-    /// Where and when it last made headway or stood still by choice.
-    pub(crate) last_free: (Vec3, Time),
-}
-
-impl Inner {
-    pub(crate) fn new(rng: Rng) -> Self {
-        let start = Time::START;
-        Self { rng, reloaded_at: start, last_hit_at: start, rise: 0.0, last_free: (Vec3::ZERO, start) }
     }
 }

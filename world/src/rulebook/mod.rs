@@ -1,12 +1,24 @@
-//! A game as data.
+//! The rulebook: a game as data, which roles read so that they need know no particular game.
+
+mod event_kind;
+mod fixture;
+mod objectives;
+mod requests;
 
 use std::collections::BTreeMap;
 
 use greenroom_ontology::RoleSpec;
 
-use super::{Fixture, Objective, RequestSpec};
+pub use event_kind::EventKind;
+pub use fixture::Fixture;
+pub use objectives::{Goal, Objective};
+pub use requests::{Crew, Judge, RequestSpec};
+
 use crate::bodies::{Item, Weapon};
-use crate::{Event, Name, Problem, Side, Span};
+use crate::event::Event;
+use crate::name::Name;
+use crate::side::Side;
+use crate::time::Span;
 
 /// All that participants, mediators, editors and presenters know of a game.
 #[derive(Debug, Clone, Default)]
@@ -84,20 +96,20 @@ impl Rulebook {
 
     /// What to call an item, an object or a kind of event: `red-flag` is "red flag", or a theme's "red banner".
     pub fn call(&self, name: Name) -> String {
-        let own = |word: &str| self.names.get(word).cloned();
-        let by_word = || name.as_str().split('-').map(|word| own(word).unwrap_or_else(|| word.to_owned()));
-        own(name.as_str()).unwrap_or_else(|| by_word().collect::<Vec<_>>().join(" "))
+        if let Some(themed) = self.names.get(name.as_str()) {
+            return themed.clone();
+        }
+        let words: Vec<&str> =
+            name.as_str().split('-').map(|word| self.names.get(word).map_or(word, String::as_str)).collect();
+        words.join(" ")
     }
 
     /// The same with its article, which a numbered object or a proper name does without: "the red flag", but "site 2".
     pub fn call_the(&self, name: Name) -> String {
         let called = self.call(name);
-        if called.ends_with(|letter: char| letter.is_ascii_digit()) || called.starts_with(char::is_uppercase)
-        {
-            called
-        } else {
-            format!("the {called}")
-        }
+        let is_numbered = called.ends_with(|letter: char| letter.is_ascii_digit());
+        let is_proper_name = called.starts_with(char::is_uppercase);
+        if is_numbered || is_proper_name { called } else { format!("the {called}") }
     }
 
     /// Declares a role for teams, and the concepts that it needs and supplies.
@@ -138,103 +150,5 @@ impl Verb {
     /// A verb that works within `reach` metres.
     pub const fn new(name: Name, reach: f32) -> Self {
         Self { name, reach }
-    }
-}
-
-/// A kind of event: where it can come in its subject's life, and how to word it.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct EventKind {
-    /// The kind.
-    pub name: Name,
-    /// Whether it is scored.
-    pub key: bool,
-    /// The states of the subject before and after, which give the legal order of events.
-    pub change: Option<(Name, Name)>,
-    /// Whether it always changes the score, so that the scoreboard bears a claim out or refutes it.
-    pub scores: bool,
-    /// Whether its subject is a player who dies of it, which cannot happen twice in quick succession.
-    pub is_death: bool,
-    /// How much an audience cares, from 0 to 1.
-    pub importance: f32,
-    /// Sentences for when the player is known. See [`EventKind::worded`].
-    pub named: Vec<String>,
-    /// Sentences for when the player is not.
-    pub unnamed: Vec<String>,
-}
-
-impl EventKind {
-    /// A key event with plain wording.
-    pub fn new(name: Name) -> Self {
-        let named = vec![format!("{{player}}: {name}, {{subject}}.")];
-        let unnamed = vec![format!("{{subject}}: {name}.")];
-        Self {
-            name,
-            key: true,
-            change: None,
-            scores: false,
-            is_death: false,
-            importance: 0.5,
-            named,
-            unnamed,
-        }
-    }
-
-    /// Refuses a blank that is a slip for one of the usual ones. Any other may be a key of a claim's data.
-    #[doc(hidden)]
-    pub fn check_sentences(&self) -> Result<(), Problem> {
-        let usual = ["player", "subject", "opponent", "place", "side", "cause"].map(String::from);
-        let sentences = self.named.iter().chain(&self.unnamed);
-        let blanks = sentences
-            .flat_map(|sentence| sentence.split('{').skip(1))
-            .filter_map(|rest| Some(rest.split_once('}')?.0));
-        let is_slip = |blank: &&str| {
-            !usual.contains(&blank.to_lowercase())
-                && usual.iter().any(|known| {
-                    strsim::damerau_levenshtein(&blank.to_lowercase(), known) == 1 && blank.len() > 4
-                })
-        };
-        blanks.into_iter().find(is_slip).map_or(Ok(()), |blank| Err(Problem::unknown("blank", blank, &usual)))
-    }
-
-    /// Makes it an event that is recorded but not scored.
-    pub fn minor(self) -> Self {
-        Self { key: false, importance: 0.2, ..self }
-    }
-
-    /// Says that it always changes the score, which makes it as important as can be.
-    pub fn scoring(self) -> Self {
-        Self { scores: true, importance: 1.0, ..self }
-    }
-
-    /// Says that its subject is a player who dies of it.
-    pub fn deadly(self) -> Self {
-        Self { is_death: true, ..self }
-    }
-
-    /// Sets how much an audience cares, from 0 to 1.
-    pub fn of_importance(self, importance: f32) -> Self {
-        Self { importance, ..self }
-    }
-
-    /// Whether it is the event for this change of state.
-    pub fn is_change(&self, before: Name, after: Name) -> bool {
-        let fits = |pattern: Name, state: Name| {
-            pattern == state || pattern == "any" || pattern == "side" && Side::named(state.as_str()).is_some()
-        };
-        before != after && self.change.is_some_and(|(from, to)| fits(from, before) && fits(to, after))
-    }
-
-    /// Says that it takes its subject from one state to another. `any` stands for every state, and `side`
-    /// for the name of either side.
-    pub fn changing(self, from: Name, to: Name) -> Self {
-        Self { change: Some((from, to)), ..self }
-    }
-
-    /// Sets the sentences. They may hold `{player}`, `{subject}`, `{opponent}` (of a subject that is a
-    /// side), `{place}`, and any key of the claim's data. `{Subject}` and the like begin with a capital.
-    pub fn worded(self, named: &[&str], unnamed: &[&str]) -> Self {
-        let owned = |sentences: &[&str]| sentences.iter().map(|&sentence| sentence.to_owned()).collect();
-        Self { named: owned(named), unnamed: owned(unnamed), ..self }
     }
 }

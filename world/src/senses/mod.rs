@@ -1,0 +1,143 @@
+//! Senses: from the scene to one body's percept.
+//!
+//! This runs for every body in every tick, so it reuses its buffers. It finds the bodies around the viewer
+//! once, and sight and hearing share that list.
+
+mod hearing;
+mod noise;
+mod sight;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::cell::RefCell;
+
+use glam::Vec3;
+
+use self::view::{Neighbour, View};
+
+use crate::bodies::{Body, Hurt};
+use crate::name::AgentId;
+use crate::percept::{HeldWeapon, OwnBody, Percept};
+use crate::scene::Scene;
+use crate::spaces::Space;
+use crate::stage::Stage;
+
+thread_local! {
+    /// Reused between ticks, to avoid allocations for each body.
+    static NEIGHBOUR_SEARCH: RefCell<NeighbourSearch> = RefCell::default();
+}
+
+/// The buffers for listing the bodies around one body.
+#[derive(Default)]
+struct NeighbourSearch {
+    /// Each body's index in the scene, and the offset to it.
+    found: Vec<(usize, Vec3)>,
+    /// The bits of a body's distance in the high half, and its index in `found` in the low half. Floats that
+    /// are not negative order as their bits do, and integers are quicker to sort.
+    sort_keys: Vec<u64>,
+    sorted: Vec<Neighbour>,
+}
+
+impl NeighbourSearch {
+    /// The other bodies within `reach` of the one at `viewer_index`, nearest first.
+    #[inline]
+    fn run(&mut self, scene: &Scene, space: &dyn Space, viewer_index: usize, reach: f32) -> &[Neighbour] {
+        let Self { found, sort_keys, sorted } = self;
+        found.clear();
+        scene.collect_within(space, scene.bodies[viewer_index].position, reach, found);
+
+        let pack = |(index, (_, offset)): (usize, &(usize, Vec3))| {
+            (u64::from(offset.length().to_bits()) << 32) | index as u64
+        };
+        sort_keys.clear();
+        sort_keys.extend(found.iter().enumerate().map(pack));
+        sort_keys.sort_unstable();
+
+        sorted.clear();
+        for &key in sort_keys.iter() {
+            let (index, offset) = found[key as u32 as usize];
+            if index != viewer_index {
+                sorted.push(Neighbour { index, offset, distance: f32::from_bits((key >> 32) as u32) });
+            }
+        }
+        sorted
+    }
+}
+
+impl Scene {
+    /// Fills `percept` with what the agent senses, reusing its buffers.
+    pub fn perceive(&self, agent: AgentId, stage: &Stage, percept: &mut Percept) {
+        self.perceive_again(agent, &mut 0, stage, percept);
+    }
+
+    /// The same, but quicker for a caller that keeps `index_hint`, the index of its body, from one tick to the next.
+    #[doc(hidden)]
+    pub fn perceive_again(
+        &self,
+        agent: AgentId,
+        index_hint: &mut usize,
+        stage: &Stage,
+        percept: &mut Percept,
+    ) {
+        percept.clear();
+        percept.time = self.time;
+        percept.scores = self.scores;
+        percept.phase = self.phase;
+        percept.is_over = self.is_over;
+        percept.friendly_fire = self.physics.friendly_fire;
+        let Ok(index) = self.index_with_hint(agent, *index_hint) else { return };
+        *index_hint = index;
+        let viewer = &self.bodies[index];
+        // A body that has just been killed looks round once more, to tell whether it saw its attacker.
+        if !viewer.is_alive() && viewer.hurt.is_none() {
+            return;
+        }
+
+        percept.body = Some(OwnBody::of(viewer, &self.physics));
+        if let Some(readings) = self.readings.get(&agent) {
+            percept.annotations.extend_from_slice(readings);
+        }
+        for (weapon, ammo) in stage.rulebook.weapons.iter().zip(viewer.ammo) {
+            if ammo > 0 {
+                let can_run_out = weapon.ammo > 0;
+                percept.weapons.push(HeldWeapon { name: weapon.name, ammo: can_run_out.then_some(ammo) });
+            }
+        }
+        let reach = self.physics.sight.max(hearing::faint_range(&self.physics));
+        NEIGHBOUR_SEARCH.with_borrow_mut(|search| {
+            let neighbours = search.run(self, stage.space.as_ref(), index, reach);
+            let view = View::new(self, stage, viewer, neighbours);
+            view.see_bodies(percept);
+            view.see_objects(percept);
+            view.see_items(percept);
+            view.hear_sounds(percept);
+            view.hear_steps(percept);
+            view.hear_chat(percept);
+            percept.warnings.extend(viewer.knock);
+            percept.warnings.extend(self.projectiles.iter().filter_map(|shot| view.warning_of(shot)));
+        });
+
+        let hurt = hurt_as_felt(viewer, percept);
+        if !viewer.is_alive() {
+            percept.clear();
+        }
+        percept.hurt = hurt;
+    }
+
+    /// Whether somebody standing at `position` would be in the viewer's range and field of view, with no wall between.
+    pub(crate) fn is_in_view(&self, viewer: &Body, position: Vec3, stage: &Stage) -> bool {
+        let view = View::new(self, stage, viewer, &[]);
+        view.sees(view.offset_to(position), Body::EYE, None)
+    }
+}
+
+/// The harm that the viewer came to. It names the attacker only if the viewer recognises it, or did the harm itself.
+fn hurt_as_felt(viewer: &Body, percept: &Percept) -> Option<Hurt> {
+    let hurt = viewer.hurt?;
+    let is_known = |agent: &AgentId| {
+        *agent == viewer.id
+            || percept.sightings.iter().chain(&percept.fallen).any(|seen| seen.id == Some(*agent))
+    };
+    Some(Hurt { by: hurt.by.filter(is_known), ..hurt })
+}
