@@ -1,5 +1,5 @@
-//! A provider with no body, whose reliability and quality are set and hidden: the plainest thing for a mediator
-//! to learn about.
+//! The `provider` role: a simulated service with no body. It answers invitations and delivers outputs with set
+//! probabilities that are hidden from the mediator, which makes it the simplest test of a mediator's learning.
 
 use std::collections::BTreeMap;
 
@@ -54,8 +54,8 @@ impl Role for Provider {
         check_concept_keys(ontology, &config.answers, &outputs, "output of the roles that it offers")
             .map_err(|problem| problem.at_key("answers"))?;
         if config.disclose {
-            (setup.advert.reliability, setup.advert.quality) =
-                (Some(config.reliability), Some(config.quality));
+            setup.advert.reliability = Some(config.reliability);
+            setup.advert.quality = Some(config.quality);
         }
         Ok(())
     }
@@ -86,18 +86,24 @@ impl Teammate for Provider {
 impl On<Ask> for Provider {
     fn on(&mut self, ask: &Ask, from: AgentId, cx: &mut Context) {
         let ontology = &cx.setting().ontology;
-        let role = ontology.role_id(ask.role.as_str()).filter(|_| cx.rng().chance(self.config.quality));
+        // A delivery that goes badly has no outputs.
         let mut outputs = Map::new();
-        for &output in role.iter().flat_map(|&role| &ontology.role(role).outputs) {
-            let answer = ontology.concepts().value_for(output, &self.config.answers).cloned();
-            let name = ontology.concepts().name(output).to_owned();
-            outputs.insert(name, answer.unwrap_or_else(|| cx.id().as_str().into()));
+        if let Some(role) = ontology.role_id(ask.role.as_str())
+            && cx.rng().chance(self.config.quality)
+        {
+            for &output in &ontology.role(role).outputs {
+                let answer = ontology.concepts().value_for(output, &self.config.answers).cloned();
+                let name = ontology.concepts().name(output).to_owned();
+                outputs.insert(name, answer.unwrap_or_else(|| cx.id().as_str().into()));
+            }
         }
+        tracing::debug!(team = ask.team, mediator = %from, role = %ask.role, outputs = outputs.len(), "delivers");
         cx.send(from, Deliver { team: ask.team, outputs });
     }
 }
 
 /// Checks that each key of a table names one of the `allowed` concepts, and that no two name the same.
+/// `what` describes an allowed concept, for the error.
 pub(crate) fn check_concept_keys(
     ontology: &Ontology,
     table: &Map<String, Value>,
@@ -105,13 +111,13 @@ pub(crate) fn check_concept_keys(
     what: &str,
 ) -> Result<(), Problem> {
     let concepts = ontology.concepts();
-    let mut keys = BTreeMap::new();
+    let mut key_of_concept = BTreeMap::new();
     for key in table.keys() {
         let Some(concept) = concepts.id(key).filter(|concept| allowed.contains(concept)) else {
             let names = allowed.iter().map(|&concept| concepts.name(concept));
             return Err(Problem::unknown(what, key, names).at_key(key));
         };
-        if let Some(other) = keys.insert(concept, key) {
+        if let Some(other) = key_of_concept.insert(concept, key) {
             let problem = Problem::new(format!("`{key}` and `{other}` are names of one concept"));
             return Err(problem.help("keep one of them").at_key(key));
         }

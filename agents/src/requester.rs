@@ -1,7 +1,8 @@
-//! Lu's interface agent: it asks the mediator on a user's behalf, and may choose among the teams itself.
+//! The `requester` role, which is Lu's interface agent. It sends one request to the mediator at a fixed interval on a
+//! user's behalf, and may choose among the recommended teams itself.
 
 use greenroom_world::bodies::BodyPlan;
-use greenroom_world::games::Judge;
+use greenroom_world::games::{Judge, RequestSpec};
 use greenroom_world::{AgentId, Name, Problem, Span, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,9 @@ use serde_json::{Map, Value};
 use crate::messages::{Bulletin, Deliver, Muster, Recommend, Recruit, Shortlist, Sorry};
 use crate::provider::check_concept_keys;
 use crate::runtime::{Context, On, Role, Routes, Setup};
+
+/// The longest interval between requests: 30 days.
+const MAX_INTERVAL: Span = Span::seconds(30 * 86_400);
 
 /// Makes one request of the mediator again and again, and can pass the answers to an outlet.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -56,7 +60,9 @@ pub enum Choose {
 /// The `requester` role.
 pub struct Requester {
     config: RequesterConfig,
-    ask_at: Option<Time>,
+    /// When the next request is due. It is `None` before the first step.
+    next_request_at: Option<Time>,
+    /// Whether it has ever had a mediator to ask.
     has_asked: bool,
 }
 
@@ -64,28 +70,9 @@ impl Role for Requester {
     type Config = RequesterConfig;
 
     fn prepare(config: &mut RequesterConfig, setup: &mut Setup) -> Result<(), Problem> {
-        Problem::check_range("every", config.every, Span::TICK..=Span::seconds(30 * 86_400))?;
-        let needs_verdicts = |name: &Name| {
-            setup.setting.requests.get(name).is_some_and(|request| request.judge == Judge::Requester)
-        };
-        let requests =
-            || setup.setting.requests.iter().filter(|(_, request)| request.judge != Judge::Requester);
-        let Some((&name, request)) =
-            requests().find(|(name, _)| config.request.is_none_or(|wanted| wanted == **name))
-        else {
-            let named = config.request.or_else(|| setup.setting.requests.keys().next().copied());
-            if let Some(name) = named.filter(needs_verdicts) {
-                let problem = Problem::new(format!("`{name}` needs verdicts, and this role gives none"));
-                let remedy = "give the request another `judge`, or ask from a role of your own";
-                return Err(problem.help(remedy).at_key("request"));
-            }
-            let problem = Problem::unknown(
-                "request",
-                config.request.map_or("", Name::as_str),
-                requests().map(|(name, _)| name),
-            );
-            return Err(problem.also("or declare one under [requests]").at_key("request"));
-        };
+        Problem::check_range("every", config.every, Span::TICK..=MAX_INTERVAL)?;
+        let (name, request) =
+            find_request(config.request, setup).map_err(|problem| problem.at_key("request"))?;
         config.request = Some(name);
         let ontology = &setup.setting.ontology;
         let inputs: Vec<_> =
@@ -99,7 +86,7 @@ impl Role for Requester {
     }
 
     fn new(config: &RequesterConfig) -> Self {
-        Self { config: config.clone(), ask_at: None, has_asked: false }
+        Self { config: config.clone(), next_request_at: None, has_asked: false }
     }
 
     fn routes(routes: &mut Routes<Self>) {
@@ -108,19 +95,14 @@ impl Role for Requester {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        // Adverts go out as their agents join, and must get there first.
-        let mut ask_at = self.ask_at.unwrap_or(cx.time() + Span::TICK);
-        if cx.time() >= ask_at {
-            ask_at = cx.time() + self.config.every;
-            self.has_asked |= cx.mediator().is_some();
-            match (cx.mediator().zip(self.config.request), self.config.choose) {
-                (Some((mediator, request)), Choose::Mediator) => self.recruit(mediator, request, None, cx),
-                (Some((mediator, request)), _) => cx.send(mediator, Recommend { request }),
-                (None, _) => self.say("There is no mediator to ask.".into(), cx),
-            }
+        // The first request waits a tick, because adverts go out as their agents join and must arrive first.
+        let mut due = self.next_request_at.unwrap_or(cx.time() + Span::TICK);
+        if cx.time() >= due {
+            due = cx.time() + self.config.every;
+            self.make_request(cx);
         }
-        self.ask_at = Some(ask_at);
-        cx.sleep_until(ask_at);
+        self.next_request_at = Some(due);
+        cx.sleep_until(due);
     }
 
     fn finish(&mut self, cx: &mut Context) {
@@ -130,12 +112,50 @@ impl Role for Requester {
     }
 }
 
+/// The request named `wanted`, or by default the society's first. A requester gives no verdicts, so a request that it
+/// would have to judge is ruled out.
+fn find_request<'a>(wanted: Option<Name>, setup: &'a Setup) -> Result<(Name, &'a RequestSpec), Problem> {
+    let requests = &setup.setting.requests;
+    let usable = || requests.iter().filter(|(_, request)| request.judge != Judge::Requester);
+    for (&name, request) in usable() {
+        if wanted.is_none() || wanted == Some(name) {
+            return Ok((name, request));
+        }
+    }
+    if let Some(name) = wanted.or_else(|| requests.keys().next().copied())
+        && requests.get(&name).is_some_and(|request| request.judge == Judge::Requester)
+    {
+        let problem = Problem::new(format!("`{name}` needs verdicts, and this role gives none"));
+        return Err(problem.help("give the request another `judge`, or ask from a role of your own"));
+    }
+    let problem =
+        Problem::unknown("request", wanted.map_or("", Name::as_str), usable().map(|(name, _)| name));
+    Err(problem.also("or declare one under [requests]"))
+}
+
 impl Requester {
+    fn make_request(&mut self, cx: &mut Context) {
+        self.has_asked |= cx.mediator().is_some();
+        let (Some(mediator), Some(request)) = (cx.mediator(), self.config.request) else {
+            self.announce("There is no mediator to ask.".into(), cx);
+            return;
+        };
+        if self.config.choose == Choose::Mediator {
+            self.recruit(mediator, request, None, cx);
+        } else {
+            tracing::debug!(%request, %mediator, "asks for a shortlist");
+            cx.send(mediator, Recommend { request });
+        }
+    }
+
+    /// Asks for a team. `choice` is an index into the shortlist, or `None` to let the mediator choose.
     fn recruit(&self, mediator: AgentId, request: Name, choice: Option<usize>, cx: &mut Context) {
+        tracing::debug!(%request, %mediator, choice, "asks for a team");
         cx.send(mediator, Recruit { choice, given: self.config.given.clone(), ..Recruit::new(request) });
     }
 
-    fn say(&self, text: String, cx: &mut Context) {
+    /// Passes a line to the group's outlet, if the requester is set to.
+    fn announce(&self, text: String, cx: &mut Context) {
         if self.config.announces {
             cx.record(Bulletin::new(&text));
         }
@@ -144,40 +164,51 @@ impl Requester {
 
 impl On<Shortlist> for Requester {
     fn on(&mut self, shortlist: &Shortlist, from: AgentId, cx: &mut Context) {
-        let teams = shortlist.teams.iter().enumerate();
-        let cheapest = teams.min_by(|one, other| one.1.cost.total_cmp(&other.1.cost)).map(|(place, _)| place);
-        let choice = cheapest.filter(|_| self.config.choose == Choose::Cheapest).unwrap_or(0);
-        if Some(shortlist.request) == self.config.request {
-            self.recruit(from, shortlist.request, Some(choice), cx);
+        if Some(shortlist.request) != self.config.request {
+            return;
         }
+        // The shortlist is sorted with the likeliest team first.
+        let mut choice = 0;
+        if self.config.choose == Choose::Cheapest {
+            let teams = shortlist.teams.iter().enumerate();
+            if let Some((index, _)) = teams.min_by(|(_, one), (_, other)| one.cost.total_cmp(&other.cost)) {
+                choice = index;
+            }
+        }
+        self.recruit(from, shortlist.request, Some(choice), cx);
     }
 }
 
 impl On<Muster> for Requester {
-    fn on(&mut self, muster: &Muster, _: AgentId, cx: &mut Context) {
+    fn on(&mut self, muster: &Muster, from: AgentId, cx: &mut Context) {
+        tracing::debug!(team = muster.team, request = %muster.recruit.request, mediator = %from, "hears that its team has formed");
         let members: Vec<String> = muster
             .terms
             .members
             .iter()
             .map(|member| format!("{} as {}", member.agent, member.role))
             .collect();
-        self.say(format!("For {}: {}.", muster.recruit.request, members.join(", ")), cx);
+        self.announce(format!("For {}: {}.", muster.recruit.request, members.join(", ")), cx);
     }
 }
 
 impl On<Deliver> for Requester {
-    fn on(&mut self, delivery: &Deliver, _: AgentId, cx: &mut Context) {
+    fn on(&mut self, delivery: &Deliver, from: AgentId, cx: &mut Context) {
+        tracing::debug!(team = delivery.team, mediator = %from, "receives its team's outputs");
         for (concept, value) in &delivery.outputs {
-            self.say(
-                format!("{concept}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned)),
-                cx,
-            );
+            // A string is announced without JSON's quotation marks.
+            let text = match value {
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            self.announce(format!("{concept}: {text}"), cx);
         }
     }
 }
 
 impl On<Sorry> for Requester {
-    fn on(&mut self, _: &Sorry, _: AgentId, cx: &mut Context) {
-        self.say("No answer this time.".into(), cx);
+    fn on(&mut self, sorry: &Sorry, from: AgentId, cx: &mut Context) {
+        tracing::debug!(team = sorry.team, mediator = %from, "hears that its request failed");
+        self.announce("No answer this time.".into(), cx);
     }
 }

@@ -1,14 +1,14 @@
-//! A mediator's keys.
+//! The keys of a mediator's group in a society's file, with their defaults and checks.
 
 use std::sync::Arc;
 
-use greenroom_ontology::scoring::{Experience, Learning, Scorer};
-use greenroom_world::{AgentId, Location, Problem, Span};
+use greenroom_ontology::scoring::{Learning, Scorer};
+use greenroom_world::{Problem, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::messages::Learned;
-use crate::runtime::{Document, Maker, Offer, Prepared, Setup};
+use super::lessons::Lessons;
+use crate::runtime::{Maker, Offer, Prepared, Setup};
 
 /// Forms teams on request from the roles that agents advertise, and learns which do well.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -107,71 +107,26 @@ impl MediatorConfig {
         Problem::check_range("forgetting", self.forgetting, 0.0..=1.0)
     }
 
+    /// Looks up the scorer, reads any earlier experience, and subscribes to the chosen source of evidence.
     pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {
         self.check()?;
-        self.make_scorer
-            .set(setup.parts.scorers.get(&self.scorer).map_err(|problem| problem.at_key("scorer"))?.clone());
+        let make_scorer =
+            setup.parts.scorers.get(&self.scorer).map_err(|problem| problem.at_key("scorer"))?;
+        self.make_scorer.set(make_scorer.clone());
         if let Some(file) = &self.experience {
             self.lessons = Arc::new(Lessons::read(&setup.loader.read("experience", file)?)?);
-            if !self.lessons.of(None).roles().any(|role| setup.setting.ontology.role_id(role).is_some()) {
+            let experience = self.lessons.of(None);
+            let is_relevant = experience.roles().any(|role| setup.setting.ontology.role_id(role).is_some());
+            if !is_relevant {
                 tracing::warn!("{file:?} has no record of any role of this society");
             }
         }
-        setup.offers.extend(match self.evidence {
+        let subscription = match self.evidence {
             Evidence::Members => None,
             Evidence::Press => Some(Offer::READER),
             Evidence::Truth => Some(Offer::TRUTH),
-        });
+        };
+        setup.offers.extend(subscription);
         Ok(())
-    }
-}
-
-/// What the mediators of an earlier run learned.
-#[derive(Default)]
-pub struct Lessons(Vec<(AgentId, Experience)>);
-
-impl Lessons {
-    /// Reads an `experience.jsonl`.
-    pub fn read(file: &Document) -> Result<Self, Problem> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-        let read = |line: &str| {
-            let wrong = |why: &dyn std::fmt::Display| {
-                Problem::new(format!("this is not what a mediator learned: {why}"))
-                    .help("give the experience.jsonl of a run's folder")
-            };
-            let Versioned { format } = serde_json::from_str(line).map_err(|error| wrong(&error))?;
-            if format > Learned::FORMAT {
-                let message =
-                    format!("this has format {format}, and this program reads up to {}", Learned::FORMAT);
-                return Err(Problem::new(message).help("use a later version of Greenroom"));
-            }
-            let Learned { source, experience, .. } =
-                serde_json::from_str(line).map_err(|error| wrong(&error))?;
-            Ok((source, experience.if_sound().ok_or_else(|| wrong(&"a count is out of range"))?))
-        };
-        let lines = file.text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
-        let located = |(number, line)| {
-            read(line).map_err(|problem| problem.at(Location::line(&file.source, number + 1, line)))
-        };
-        match lines.map(located).collect::<Result<Vec<_>, _>>()? {
-            lessons if lessons.is_empty() => Err(Problem::new("the file is empty")
-                .help("give that of a run with a mediator")
-                .at(Location::whole(&file.source))),
-            lessons => Ok(Self(lessons)),
-        }
-    }
-
-    /// What the mediator of this name learned, or if there was none, what they all did.
-    pub fn of(&self, mediator: Option<AgentId>) -> Experience {
-        let has_own = self.0.iter().any(|(source, _)| Some(*source) == mediator);
-        let mut experience = Experience::default();
-        self.0
-            .iter()
-            .filter(|(source, _)| !has_own || Some(*source) == mediator)
-            .for_each(|(_, theirs)| experience.absorb(theirs));
-        experience
     }
 }

@@ -1,12 +1,24 @@
-//! The mediator of Lu, "Team Formation in Agent-Based Computer Games": matches requests with adverts,
-//! invites the best team, and learns from how it fares.
+//! The mediator of Lu, "Team Formation in Agent-Based Computer Games": it matches requests with adverts, invites the
+//! best team, and learns from how that team does.
+//!
+//! A request goes through these messages:
+//!
+//! 1. Providers send `Advertise` with the roles that they offer.
+//! 2. A requester sends `Recruit`. To choose the team itself, it first sends `Recommend` and gets a `Shortlist`.
+//! 3. The mediator sends `Invite` for each slot, and the provider answers `Accept` or `Sorry`.
+//! 4. Once every slot is held, the members and the requester get a `Muster`.
+//! 5. Evidence (`Tell`, `Story` or `Event`), deliveries (`Ask` and `Deliver`) or the requester's `Verdict` settle the
+//!    outcome, and the members get `Dismiss`.
+//!
+//! This file routes the messages. `matchmaker` finds teams, and `formation` takes one team through steps 3 to 5.
 
+mod concept_values;
 mod config;
+mod config_warnings;
 mod formation;
-mod goods;
-mod office;
-mod slips;
-mod vacancy;
+mod lessons;
+mod matchmaker;
+mod slot;
 
 use std::collections::BTreeMap;
 
@@ -14,21 +26,23 @@ use greenroom_ontology::Recommendation;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Event, Name, Problem};
 
-pub use config::{Evidence, Lessons, MediatorConfig, Silence};
+pub use config::{Evidence, MediatorConfig, Silence};
+pub use lessons::Lessons;
 
 use self::formation::Formation;
-use self::office::Office;
+use self::matchmaker::{Matchmaker, is_in_society, side_of};
 use crate::messages::{
-    Accept, Advertise, Answer, Ask, Claim, Deliver, Dismiss, Invite, Learned, Muster, Recommend, Recruit,
-    Shortlist, Sorry, Story, TeamLog, Tell, Verdict,
+    Accept, Advertise, Answer, Ask, Deliver, Dismiss, Invite, Learned, Muster, Recommend, Recruit, Shortlist,
+    Sorry, Story, TeamLog, Tell, Verdict,
 };
 use crate::runtime::{Context, On, Role, Routes, Setup};
 
 /// The `mediator` role.
 pub struct Mediator {
-    office: Office,
+    matchmaker: Matchmaker,
+    /// The teams that are forming or at work, by number.
     teams: BTreeMap<u64, Formation>,
-    /// What each requester was last recommended for each request, until it chooses.
+    /// The last shortlist sent to each requester for each request. It is kept until the requester chooses.
     shortlists: BTreeMap<(AgentId, Name), Recommendation>,
 }
 
@@ -44,7 +58,7 @@ impl Role for Mediator {
     }
 
     fn new(config: &MediatorConfig) -> Self {
-        Self { office: Office::new(config), teams: BTreeMap::new(), shortlists: BTreeMap::new() }
+        Self { matchmaker: Matchmaker::new(config), teams: BTreeMap::new(), shortlists: BTreeMap::new() }
     }
 
     fn routes(routes: &mut Routes<Self>) {
@@ -55,7 +69,7 @@ impl Role for Mediator {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        self.teams.retain(|_, team| team.advance(&mut self.office, cx));
+        self.teams.retain(|_, team| team.advance(&mut self.matchmaker, cx));
         match self.teams.values().map(|team| team.next_deadline(cx.time())).min() {
             Some(deadline) => cx.sleep_until(deadline),
             None => cx.sleep(),
@@ -63,61 +77,73 @@ impl Role for Mediator {
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        let experience = self.office.experience(cx).clone();
+        let experience = self.matchmaker.experience(cx).clone();
         cx.record(Learned { format: Learned::FORMAT, source: cx.id(), experience });
         if cx.is_run_over() {
-            self.office.slips.warn(self.office.scorer.needs_statements(), cx);
+            let needs_statements = self.matchmaker.scorer.needs_statements();
+            self.matchmaker.warnings.log(needs_statements, cx);
         }
     }
 }
 
 impl Mediator {
-    /// Advances a team at once, so that its bookings are right before the next request is matched.
-    fn carry_on(&mut self, number: u64, mut team: Formation, cx: &mut Context) {
-        if team.advance(&mut self.office, cx) {
+    /// Advances a team now, so that its bookings are right before the next request is matched, and keeps it unless
+    /// it has ended.
+    fn advance_and_keep(&mut self, number: u64, mut team: Formation, cx: &mut Context) {
+        if team.advance(&mut self.matchmaker, cx) {
             self.teams.insert(number, team);
         }
     }
 
-    fn answered(&mut self, team: u64, agent: AgentId, answer: Answer, cx: &mut Context) {
-        if let Some(team) = self.teams.get_mut(&team) {
-            team.answered(agent, answer, &mut self.office, cx);
+    fn on_answer(&mut self, number: u64, agent: AgentId, answer: Answer, cx: &mut Context) {
+        if let Some(team) = self.teams.get_mut(&number) {
+            team.on_answer(agent, answer, &mut self.matchmaker, cx);
         }
     }
 }
 
-fn pass_on(claim: &Claim, team: &mut Formation, cx: &Context) {
-    team.heard(claim.noticed(cx.time()), claim.kind, claim.subject, claim.player);
-}
-
 impl On<Advertise> for Mediator {
     fn on(&mut self, advert: &Advertise, from: AgentId, cx: &mut Context) {
-        self.office.list(advert, from, cx);
+        self.matchmaker.register(advert, from, cx);
     }
 }
 
 impl On<Recommend> for Mediator {
     fn on(&mut self, &Recommend { request }: &Recommend, from: AgentId, cx: &mut Context) {
-        let Some(side) = cx.directory().profile(from).map(|profile| profile.side) else { return };
-        let found = self.office.recommend(request, side, cx);
+        let Some(side) = side_of(from, cx) else { return };
+        let found = self.matchmaker.recommend(request, side, cx);
+        tracing::debug!(%request, %from, "answers with a shortlist");
         cx.send(from, Shortlist { request, teams: found.teams.clone(), missing: found.missing.clone() });
-        self.shortlists.retain(|(requester, _), _| office::is_there(*requester, cx));
-        self.shortlists
-            .extend(cx.setting().requests.contains_key(&request).then_some(((from, request), found)));
+
+        // Only real requests of present agents are kept, so that the table cannot grow without bound.
+        self.shortlists.retain(|(requester, _), _| is_in_society(*requester, cx));
+        if cx.setting().requests.contains_key(&request) {
+            self.shortlists.insert((from, request), found);
+        }
     }
 }
 
 impl On<Recruit> for Mediator {
     fn on(&mut self, recruit: &Recruit, from: AgentId, cx: &mut Context) {
-        let Some(side) = cx.directory().profile(from).map(|profile| profile.side) else { return };
+        let Some(side) = side_of(from, cx) else { return };
+        let request = recruit.request;
         let found = match recruit.choice {
             Some(choice) => {
-                let shortlist = self.shortlists.remove(&(from, recruit.request)).unwrap_or_default();
-                self.office.renew(shortlist, choice, recruit.request, side, cx)
+                let shortlist = self.shortlists.remove(&(from, request)).unwrap_or_default();
+                self.matchmaker.apply_choice(shortlist, choice, request, side, cx)
             }
-            None => self.office.recommend(recruit.request, side, cx),
+            None => self.matchmaker.recommend(request, side, cx),
         };
-        let (number, chosen) = (cx.next_number(), found.teams.get(found.chosen).cloned());
+        let number = cx.next_number();
+        let chosen = found.teams.get(found.chosen).cloned();
+        tracing::debug!(
+            team = number,
+            %request,
+            %from,
+            chosen = chosen.as_ref().map(|team| team.expression.as_str()),
+            "takes a request for a team"
+        );
+        // The place is passed on to the members, who could not go to one that is infinite or not a number.
         let recruit = Recruit { place: recruit.place.filter(|place| place.is_finite()), ..recruit.clone() };
         let log = TeamLog {
             proved_cheapest: found.cheapest.is_some_and(|cheapest| cheapest.proved),
@@ -125,61 +151,75 @@ impl On<Recruit> for Mediator {
             missing: found.missing,
             ..TeamLog::new(cx.time(), number, from, side, recruit)
         };
-        self.carry_on(number, Formation::new(log, chosen.as_ref(), cx), cx);
+        let team = Formation::new(log, chosen.as_ref(), cx);
+        self.advance_and_keep(number, team, cx);
     }
 }
 
 impl On<Accept> for Mediator {
     fn on(&mut self, accept: &Accept, from: AgentId, cx: &mut Context) {
-        self.answered(accept.team, from, Answer::Accepted, cx);
+        self.on_answer(accept.team, from, Answer::Accepted, cx);
     }
 }
 
 impl On<Sorry> for Mediator {
     fn on(&mut self, sorry: &Sorry, from: AgentId, cx: &mut Context) {
-        self.answered(sorry.team, from, Answer::Declined, cx);
+        self.on_answer(sorry.team, from, Answer::Declined, cx);
     }
 }
 
 impl On<Deliver> for Mediator {
     fn on(&mut self, delivery: &Deliver, from: AgentId, cx: &mut Context) {
-        self.teams.get_mut(&delivery.team).into_iter().for_each(|team| team.delivered(delivery, from, cx));
+        if let Some(team) = self.teams.get_mut(&delivery.team) {
+            team.on_delivery(delivery, from, cx);
+        }
     }
 }
 
 impl On<Verdict> for Mediator {
     fn on(&mut self, verdict: &Verdict, from: AgentId, cx: &mut Context) {
         if let Some(mut team) = self.teams.remove(&verdict.team) {
-            team.judged(verdict, from);
-            self.carry_on(verdict.team, team, cx);
+            team.on_verdict(verdict, from);
+            self.advance_and_keep(verdict.team, team, cx);
         }
     }
 }
 
 impl On<Tell> for Mediator {
     fn on(&mut self, tell: &Tell, from: AgentId, cx: &mut Context) {
-        let team = self.teams.get_mut(&tell.team).filter(|team| team.has_member(from));
-        if let (Evidence::Members, Some(team)) = (self.office.config.evidence, team) {
-            pass_on(&tell.claim, team, cx);
+        if self.matchmaker.config.evidence == Evidence::Members
+            && let Some(team) = self.teams.get_mut(&tell.team)
+            && team.has_member(from)
+        {
+            let claim = &tell.claim;
+            tracing::debug!(team = tell.team, %from, kind = %claim.kind, subject = %claim.subject, "hears a member's claim");
+            team.on_claim(claim, cx);
         }
     }
 }
 
 impl On<Story> for Mediator {
     fn on(&mut self, story: &Story, from: AgentId, cx: &mut Context) {
-        if self.office.config.evidence == Evidence::Press && !story.withdrawn && cx.editor() == Some(from) {
-            self.teams.values_mut().for_each(|team| pass_on(&story.claim, team, cx));
+        if self.matchmaker.config.evidence != Evidence::Press || story.withdrawn || cx.editor() != Some(from)
+        {
+            return;
+        }
+        let claim = &story.claim;
+        tracing::debug!(story = story.id, %from, kind = %claim.kind, subject = %claim.subject, "reads a story");
+        for team in self.teams.values_mut() {
+            team.on_claim(claim, cx);
         }
     }
 }
 
 impl On<Event> for Mediator {
-    /// The runtime sends them in the mediator's own name, which no other agent can.
     fn on(&mut self, event: &Event, from: AgentId, cx: &mut Context) {
-        if from == cx.id() {
-            self.teams
-                .values_mut()
-                .for_each(|team| team.heard(event.time, event.kind, event.subject, event.player));
+        // The runtime sends true events in the mediator's own name, which no other agent can use.
+        if from != cx.id() {
+            return;
+        }
+        for team in self.teams.values_mut() {
+            team.on_event(event.time, event.kind, event.subject, event.player);
         }
     }
 }

@@ -1,43 +1,49 @@
+//! Plays the team protocol against one mediator, message by message.
+
 use greenroom_world::{Side, Span};
 use serde_json::json;
 
 use super::*;
-use crate::messages::TeamOutcome;
+use crate::messages::{Claim, TeamOutcome};
 use crate::runtime::Offer;
 use crate::testkit::{self, Rehearsal};
 
 type Mediation = Rehearsal<Mediator>;
 
-/// Three a side, who all offer every role.
+/// A mediator that does not explore, with three players on each side who all offer every role.
 fn mediator() -> Mediation {
     mediator_with(json!({ "exploration": 0 }))
 }
 
 fn mediator_with(keys: serde_json::Value) -> Mediation {
     let mut mediator = testkit::rehearse::<Mediator>("mediator", Side::Green, keys);
-    for (side, number) in Side::PLAYING.into_iter().flat_map(|side| (1..=3).map(move |number| (side, number)))
-    {
-        let (name, roles) =
-            (format!("{side}-{number}"), ["runner", "escort", "guard"].map(Name::fixed).to_vec());
-        mediator.meet(&name, Offer::PARTICIPANT, side).receive(&name, Advertise::new(roles));
+    for side in Side::PLAYING {
+        for number in 1..=3 {
+            let name = format!("{side}-{number}");
+            let roles = ["runner", "escort", "guard"].map(Name::fixed).to_vec();
+            mediator.meet(&name, Offer::PARTICIPANT, side).receive(&name, Advertise::new(roles));
+        }
     }
     mediator
 }
 
+/// Makes a request as `red-1`, and returns the invitations that follow.
 fn ask(mediator: &mut Mediation, request: &str) -> Vec<String> {
     mediator.receive("red-1", Recruit { subject: Some("red".into()), ..Recruit::new(request.into()) });
     invited(mediator)
 }
 
+/// Steps the mediator, and returns each new invitation as `ROLE AGENT`.
 fn invited(mediator: &mut Mediation) -> Vec<String> {
     mediator.step().sent::<Invite>().iter().map(|(to, invite)| format!("{} {}", invite.role, to[0])).collect()
 }
 
 fn with_raid_under_way() -> Mediation {
-    raiding(mediator())
+    form_raid(mediator())
 }
 
-fn raiding(mut mediator: Mediation) -> Mediation {
+/// Forms team 1 for a raid, with `red-1` as runner and `red-2` as escort.
+fn form_raid(mut mediator: Mediation) -> Mediation {
     assert_eq!(ask(&mut mediator, "raid"), ["runner red-1", "escort red-2"]);
     mediator.receive("red-1", Accept { team: 1 }).receive("red-2", Accept { team: 1 }).step();
     assert_eq!(mediator.sent::<Muster>()[0].0, ["red-1", "red-2"].map(AgentId::new));
@@ -49,6 +55,7 @@ fn tell_capture(mediator: &mut Mediation, teller: &str, subject: &str, player: &
     mediator.receive(teller, Tell { team: 1, claim }).step();
 }
 
+/// The outcome in the latest record of a team, if that team has ended.
 fn belief(mediator: &mut Mediation) -> Option<TeamOutcome> {
     mediator.sent::<TeamLog>().pop().and_then(|(_, log)| log.believed)
 }
@@ -111,7 +118,8 @@ fn a_defence_succeeds_by_lasting_and_fails_only_by_its_own_flag() {
     assert_eq!([defence("blue"), defence("red")], [Some(TeamOutcome::Succeeded), Some(TeamOutcome::Failed)]);
 }
 
-fn roles(mediator: &mut Mediation) -> Vec<String> {
+/// Steps the mediator, and returns each member of the latest muster as `ROLE AGENT`.
+fn mustered(mediator: &mut Mediation) -> Vec<String> {
     let muster = mediator.step().sent::<Muster>().pop().unwrap().1;
     muster.terms.members.iter().map(|member| format!("{} {}", member.role, member.agent)).collect()
 }
@@ -119,10 +127,11 @@ fn roles(mediator: &mut Mediation) -> Vec<String> {
 #[test]
 fn an_alternate_steps_in_for_a_member_who_dies_or_leaves_and_only_it_can_then_succeed() {
     let dies: fn(&mut Mediation) -> &mut Mediation = |mediator| mediator.receive("red-1", Sorry { team: 1 });
-    for mishap in [dies, |mediator| mediator.lose("red-1")] {
+    let leaves: fn(&mut Mediation) -> &mut Mediation = |mediator| mediator.lose("red-1");
+    for mishap in [dies, leaves] {
         let mut mediator = with_raid_under_way();
         assert_eq!(invited(mishap(&mut mediator)), ["runner red-3"]);
-        assert_eq!(roles(mediator.receive("red-3", Accept { team: 1 })), ["runner red-3", "escort red-2"]);
+        assert_eq!(mustered(mediator.receive("red-3", Accept { team: 1 })), ["runner red-3", "escort red-2"]);
         tell_capture(&mut mediator, "red-2", "blue", "red-1");
         assert_eq!(belief(&mut mediator), None);
         tell_capture(&mut mediator, "red-2", "blue", "red-3");
@@ -156,7 +165,7 @@ fn a_member_who_misses_a_roll_call_is_replaced() {
         ["guard red-1"]
     );
     assert_eq!(invited(mediator.wait(Span::seconds(1))), ["guard red-2"]);
-    assert_eq!(roles(mediator.receive("red-2", Accept { team: 1 })), ["guard red-2"]);
+    assert_eq!(mustered(mediator.receive("red-2", Accept { team: 1 })), ["guard red-2"]);
 }
 
 #[test]
@@ -175,13 +184,15 @@ fn a_withdrawn_advert_is_not_matched_nor_invited_as_an_alternate() {
 fn a_requester_can_choose_from_a_shortlist_which_books_nobody() {
     let mut mediator = mediator();
     assert_eq!(invited(mediator.receive("red-1", Recommend { request: "raid".into() })), [""; 0]);
-    let last = mediator.sent::<Shortlist>()[0].1.teams.iter().cloned().enumerate().next_back().unwrap();
-    mediator.receive("red-1", Recruit { choice: Some(last.0), ..Recruit::new("raid".into()) });
+    let mut teams = mediator.sent::<Shortlist>()[0].1.teams.clone();
+    let last_index = teams.len() - 1;
+    let last = teams.remove(last_index);
+    mediator.receive("red-1", Recruit { choice: Some(last_index), ..Recruit::new("raid".into()) });
     assert_eq!(
         invited(&mut mediator),
-        [format!("runner {}", last.1.slots[0][0]), format!("escort {}", last.1.slots[1][0])]
+        [format!("runner {}", last.slots[0][0]), format!("escort {}", last.slots[1][0])]
     );
-    assert_ne!(last.0, 0);
+    assert_ne!(last_index, 0);
 }
 
 #[test]
@@ -189,7 +200,7 @@ fn each_kind_of_evidence_heeds_its_own_source_alone() {
     let claim = || Claim::new("flag-capture".into(), "blue".into(), Some(AgentId::new("red-1")));
     for evidence in ["members", "press", "truth"] {
         for source in ["members", "press", "truth", "impostor"] {
-            let mut mediator = raiding(mediator_with(json!({ "evidence": evidence })));
+            let mut mediator = form_raid(mediator_with(json!({ "evidence": evidence })));
             let event = Event::new(mediator.percept.time, claim().kind, claim().subject, claim().player);
             match source {
                 "members" => mediator.receive("red-2", Tell { team: 1, claim: claim() }),
@@ -210,7 +221,7 @@ fn a_key_says_what_silence_means() {
     for (silence, expected) in
         [("uneventful", Failed), ("failure", Failed), ("success", Succeeded), ("unknown", Unknown)]
     {
-        let mut mediator = raiding(mediator_with(json!({ "evidence": "press", "silence": silence })));
+        let mut mediator = form_raid(mediator_with(json!({ "evidence": "press", "silence": silence })));
         let log = mediator.wait(Span::seconds(95)).sent::<TeamLog>().pop().unwrap().1;
         assert_eq!(
             (log.believed, log.invitations[0].went_well.is_none()),
