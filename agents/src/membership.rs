@@ -155,7 +155,11 @@ impl Membership {
         let has_just_died = is_dead && !promise.was_dead;
         promise.was_dead = is_dead;
         if has_just_died {
-            tracing::debug!(team = promise.team, mediator = %promise.mediator, "has died and asks to be replaced");
+            tracing::debug!(
+                team = promise.team,
+                mediator = %promise.mediator,
+                "has died and asks to be replaced"
+            );
             cx.send(promise.mediator, Sorry { team: promise.team });
         }
     }
@@ -165,7 +169,13 @@ impl Membership {
         if let Some(Promise { mediator, team, muster: Some(muster), .. }) = self.promise(cx.time())
             && muster.terms.judge_claim(claim, cx.time()).is_some()
         {
-            tracing::debug!(team, %mediator, kind = %claim.kind, subject = %claim.subject, "tells the mediator of evidence");
+            tracing::debug!(
+                team,
+                %mediator,
+                kind = %claim.kind,
+                subject = %claim.subject,
+                "tells the mediator of evidence"
+            );
             cx.send(*mediator, Tell { team: *team, claim: claim.clone() });
         }
     }

@@ -97,7 +97,13 @@ impl On<Ask> for Provider {
                 outputs.insert(name, answer.unwrap_or_else(|| cx.id().as_str().into()));
             }
         }
-        tracing::debug!(team = ask.team, mediator = %from, role = %ask.role, outputs = outputs.len(), "delivers");
+        tracing::debug!(
+            team = ask.team,
+            mediator = %from,
+            role = %ask.role,
+            outputs = outputs.len(),
+            "delivers"
+        );
         cx.send(from, Deliver { team: ask.team, outputs });
     }
 }

@@ -181,7 +181,12 @@ impl On<Shortlist> for Requester {
 
 impl On<Muster> for Requester {
     fn on(&mut self, muster: &Muster, from: AgentId, cx: &mut Context) {
-        tracing::debug!(team = muster.team, request = %muster.recruit.request, mediator = %from, "hears that its team has formed");
+        tracing::debug!(
+            team = muster.team,
+            request = %muster.recruit.request,
+            mediator = %from,
+            "hears that its team has formed"
+        );
         let members: Vec<String> = muster
             .terms
             .members

@@ -1,4 +1,5 @@
-//! The hierarchy of concepts that roles take and give.
+//! The subsumption hierarchy of the concepts that roles take and give. Its transitive closure is computed once, so
+//! that asking whether one concept is a kind of another is a binary search.
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
@@ -7,10 +8,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::OntologyError;
-use crate::hierarchy::{Flaw, MAX_DEPTH, MAX_LINKS, lineages};
+use crate::error::OntologyError;
+use crate::hierarchy::{HierarchyError, MAX_DEPTH, MAX_LINKS, lineages};
 
-/// A concept's place in its [`Concepts`].
+/// A concept's index in its [`Concepts`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConceptId(pub(crate) usize);
 
@@ -23,7 +24,7 @@ pub trait OtherNames: Debug + Send + Sync + RefUnwindSafe {
 /// Concepts, each with any number of parents and of other names.
 #[derive(Debug, Clone, Default)]
 pub struct Concepts {
-    /// Each concept's own name at its own place, and then the synonyms.
+    /// Each concept's own name at the concept's index, and then the synonyms.
     names: IndexMap<String, ConceptId>,
     other_names: Option<Arc<dyn OtherNames>>,
     parents: Vec<Vec<usize>>,
@@ -37,7 +38,7 @@ impl Concepts {
         parents_of: &BTreeMap<String, Vec<String>>,
         synonyms: &BTreeMap<String, String>,
     ) -> Result<Self, OntologyError> {
-        let names = parents_of.keys().enumerate().map(|(place, name)| (name.clone(), ConceptId(place)));
+        let names = parents_of.keys().enumerate().map(|(index, name)| (name.clone(), ConceptId(index)));
         let mut concepts = Self { names: names.collect(), ..Self::default() };
         for (synonym, meaning) in synonyms {
             let key = format!("synonyms.{synonym}");
@@ -56,20 +57,26 @@ impl Concepts {
             let parents = concepts.resolve(|| format!("concepts.{name}"), parents)?;
             concepts.parents.push(parents.into_iter().map(|parent| parent.0).collect());
         }
-        concepts.lineages = lineages(&concepts.parents).map_err(|flaw| match flaw {
-            Flaw::Cycle(ring) => OntologyError::Cycle(
-                ring.into_iter().map(|place| concepts.name(ConceptId(place)).to_owned()).collect(),
-            ),
-            Flaw::TooDeep => {
+        concepts.lineages = lineages(&concepts.parents).map_err(|error| concepts.explain(error))?;
+        Ok(concepts)
+    }
+
+    /// Puts an error of the hierarchy in terms of concepts.
+    fn explain(&self, error: HierarchyError) -> OntologyError {
+        match error {
+            HierarchyError::Cycle(cycle) => {
+                let names = cycle.into_iter().map(|index| self.name(ConceptId(index)).to_owned());
+                OntologyError::Cycle(names.collect())
+            }
+            HierarchyError::TooDeep => {
                 let help = format!("a concept may be at most {MAX_DEPTH} levels below another");
                 OntologyError::invalid("concepts", "the hierarchy is too deep", help)
             }
-            Flaw::TooManyLinks => {
+            HierarchyError::TooManyLinks => {
                 let help = format!("all concepts together may have {MAX_LINKS} ancestors");
                 OntologyError::invalid("concepts", "the hierarchy is too large for its depth", help)
             }
-        })?;
-        Ok(concepts)
+        }
     }
 
     /// Lets the concepts go by these names too.
@@ -79,7 +86,11 @@ impl Concepts {
 
     /// The concept that a name, a synonym or any other of its names means.
     pub fn id(&self, name: &str) -> Option<ConceptId> {
-        self.names.get(name).or_else(|| self.names.get(self.other_names.as_ref()?.own_name(name)?)).copied()
+        if let Some(&concept) = self.names.get(name) {
+            return Some(concept);
+        }
+        let own_name = self.other_names.as_ref()?.own_name(name)?;
+        self.names.get(own_name).copied()
     }
 
     /// The name of a concept.
@@ -97,7 +108,7 @@ impl Concepts {
         self.parents[concept.0].iter().copied().map(ConceptId)
     }
 
-    /// The value of the key that is any of the concept's names.
+    /// Looks a concept up in a table whose keys may be any of its names.
     pub fn value_for<'a, T>(
         &self,
         concept: ConceptId,
@@ -108,7 +119,7 @@ impl Concepts {
 
     /// Every need that having the concept satisfies: itself and its ancestors.
     pub fn lineage(&self, concept: ConceptId) -> impl Iterator<Item = ConceptId> {
-        self.lineages[concept.0].iter().map(|&place| ConceptId(place as usize))
+        self.lineages[concept.0].iter().map(|&index| ConceptId(index as usize))
     }
 
     /// Having a concept satisfies a need for it or for any of its ancestors.
@@ -126,7 +137,7 @@ impl Concepts {
         needed.iter().all(|&concept| self.any_satisfies(had, concept))
     }
 
-    /// The concepts with these names, sorted, each once.
+    /// The concepts with these names, sorted, each once. `key` gives the key of the list, for the error.
     pub(crate) fn resolve(
         &self,
         key: impl Fn() -> String,
@@ -140,43 +151,5 @@ impl Concepts {
         concepts.sort_unstable();
         concepts.dedup();
         Ok(concepts)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::fixtures::{concepts, words};
-
-    #[test]
-    fn a_concept_satisfies_every_ancestor_and_no_descendant_by_any_of_its_names() {
-        let concepts =
-            concepts("news; flag; sighting: news; flag-sighting: glimpse flag; glimpse = sighting").unwrap();
-        let satisfies =
-            |had, needed| concepts.satisfies(concepts.id(had).unwrap(), concepts.id(needed).unwrap());
-        assert!(
-            ["flag-sighting", "sighting", "glimpse", "news", "flag"]
-                .iter()
-                .all(|need| satisfies("flag-sighting", need))
-        );
-        assert!(!satisfies("sighting", "flag-sighting") && !satisfies("sighting", "flag"));
-    }
-
-    #[test]
-    fn a_cycle_is_named_without_the_way_into_it() {
-        assert_eq!(concepts("a: b; b: c; c: b").unwrap_err(), OntologyError::Cycle(words("b c b")));
-        assert_eq!(concepts("a: a").unwrap_err(), OntologyError::Cycle(words("a a")));
-    }
-
-    #[test]
-    fn an_undeclared_parent_is_named_with_its_key() {
-        let expected = OntologyError::UnknownConcept { key: "concepts.a".into(), name: "ghost".into() };
-        assert_eq!(concepts("a: ghost").unwrap_err(), expected);
-    }
-
-    #[test]
-    fn a_hierarchy_too_deep_for_memory_is_refused() {
-        let chain: String = (0..20_000).map(|number| format!("c{number}: c{};", number + 1)).collect();
-        assert!(concepts(&format!("{chain} c20000")).unwrap_err().to_string().contains("too deep"));
     }
 }

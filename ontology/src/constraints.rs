@@ -1,4 +1,5 @@
-//! What a role or a request says of itself besides its inputs and outputs.
+//! Constraints: the properties of a role or a request besides its inputs and outputs, such as a range or a weapon.
+//! Each is a set of values, and they are compared by intersection and inclusion.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,7 +7,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::OntologyError;
+use crate::error::OntologyError;
 
 /// Constraints by name.
 pub type Constraints = BTreeMap<String, Constraint>;
@@ -39,15 +40,25 @@ pub enum Constraint {
     },
 }
 
+/// The numbers from `min` to `max`, ends included. An open end is `f64::MIN` or `f64::MAX`.
+struct Interval {
+    min: f64,
+    max: f64,
+}
+
 impl Constraint {
-    fn range(&self) -> Option<(f64, f64)> {
+    /// The constraint as an interval, if it is numeric.
+    fn interval(&self) -> Option<Interval> {
         match *self {
-            Self::Number(number) => Some((number, number)),
-            Self::Range { min, max } => Some((min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX))),
+            Self::Number(number) => Some(Interval { min: number, max: number }),
+            Self::Range { min, max } => {
+                Some(Interval { min: min.unwrap_or(f64::MIN), max: max.unwrap_or(f64::MAX) })
+            }
             _ => None,
         }
     }
 
+    /// The words that the constraint allows. A flag or a numeric constraint has none.
     fn words(&self) -> &[String] {
         match self {
             Self::Word(word) => std::slice::from_ref(word),
@@ -56,51 +67,64 @@ impl Constraint {
         }
     }
 
-    /// Whether some value suits both.
+    /// Whether some value suits both constraints.
     pub fn meets(&self, other: &Self) -> bool {
-        match self.range().zip(other.range()) {
-            Some((own, other)) => own.0 <= other.1 && other.0 <= own.1,
-            None => self == other || self.words().iter().any(|word| other.words().contains(word)),
+        if let (Some(own), Some(theirs)) = (self.interval(), other.interval()) {
+            return own.min <= theirs.max && theirs.min <= own.max;
         }
+        self == other || self.words().iter().any(|word| other.words().contains(word))
     }
 
-    /// The values that suit both, if there are any.
-    pub(crate) fn common(&self, other: &Self) -> Option<Self> {
-        let bound = |value: f64| (value.abs() < f64::MAX).then_some(value);
-        self.meets(other).then(|| match self.range().zip(other.range()) {
-            _ if other.includes(self) => self.clone(),
-            _ if self.includes(other) => other.clone(),
-            Some((own, other)) => {
-                Self::Range { min: bound(own.0.max(other.0)), max: bound(own.1.min(other.1)) }
-            }
-            None => Self::Words(
-                self.words().iter().filter(|word| other.words().contains(word)).cloned().collect(),
-            ),
-        })
+    /// The values that suit both constraints, if there are any.
+    pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {
+        if !self.meets(other) {
+            return None;
+        }
+        if other.includes(self) {
+            return Some(self.clone());
+        }
+        if self.includes(other) {
+            return Some(other.clone());
+        }
+        if let (Some(own), Some(theirs)) = (self.interval(), other.interval()) {
+            let unless_open = |end: f64| (end.abs() < f64::MAX).then_some(end);
+            let min = unless_open(own.min.max(theirs.min));
+            let max = unless_open(own.max.min(theirs.max));
+            return Some(Self::Range { min, max });
+        }
+        let shared = self.words().iter().filter(|word| other.words().contains(word));
+        Some(Self::Words(shared.cloned().collect()))
     }
 
-    /// Whether every value that suits the other suits this.
+    /// Whether every value that suits the other constraint suits this one.
     pub(crate) fn includes(&self, other: &Self) -> bool {
-        match self.range().zip(other.range()) {
-            Some((own, other)) => own.0 <= other.0 && other.1 <= own.1,
-            None => self.meets(other) && other.words().iter().all(|word| self.words().contains(word)),
+        if let (Some(own), Some(theirs)) = (self.interval(), other.interval()) {
+            return own.min <= theirs.min && theirs.max <= own.max;
+        }
+        self.meets(other) && other.words().iter().all(|word| self.words().contains(word))
+    }
+
+    /// Whether no value suits it. An empty interval is one that does not even meet itself.
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Words(words) => words.is_empty(),
+            _ => !self.meets(self),
         }
     }
 }
 
+/// Checks that some value meets each constraint. `key` is that of their role or request, for the error.
 pub(crate) fn check(key: &str, constraints: &Constraints) -> Result<(), OntologyError> {
-    let is_empty = |constraint: &Constraint| match constraint {
-        Constraint::Words(words) => words.is_empty(),
-        other => !other.meets(other),
-    };
-    match constraints.iter().find(|(_, constraint)| is_empty(constraint)) {
-        Some((name, _)) => Err(OntologyError::invalid(
-            format!("{key}.constraints.{name}"),
-            "no value meets this constraint",
-            "give at least one word, or a `min` that is not above `max`",
-        )),
-        None => Ok(()),
+    for (name, constraint) in constraints {
+        if constraint.is_empty() {
+            return Err(OntologyError::invalid(
+                format!("{key}.constraints.{name}"),
+                "no value meets this constraint",
+                "give at least one word, or a `min` that is not above `max`",
+            ));
+        }
     }
+    Ok(())
 }
 
 impl fmt::Display for Constraint {

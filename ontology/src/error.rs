@@ -1,3 +1,5 @@
+//! The errors of building an ontology, and of checking a request or an advert.
+
 /// Why concepts and roles do not make an ontology. Each names the dotted key at fault.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -5,17 +7,17 @@ pub enum OntologyError {
     /// A key names a concept that is not declared.
     #[error("no concept named `{name}`")]
     UnknownConcept {
-        /// Where.
+        /// The dotted key at fault.
         key: String,
-        /// What it says.
+        /// The name that is not declared.
         name: String,
     },
     /// A role has a part that is not declared.
     #[error("no role named `{name}`")]
     UnknownRole {
-        /// Where.
+        /// The dotted key at fault.
         key: String,
-        /// What it says.
+        /// The name that is not declared.
         name: String,
     },
     /// A concept is its own ancestor. The first name comes again at the end.
@@ -24,10 +26,10 @@ pub enum OntologyError {
     /// A role is a part of itself. The first name comes again at the end.
     #[error("the roles' parts make a cycle: {}", .0.join(" -> "))]
     CycleOfParts(Vec<String>),
-    /// Something else, with its remedy.
+    /// Any other mistake, with its remedy.
     #[error("{message}")]
     Invalid {
-        /// Where.
+        /// The dotted key at fault.
         key: String,
         /// What is wrong.
         message: String,

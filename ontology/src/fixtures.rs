@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Concepts, Need, NeedSpec, Ontology, OntologyError, RoleSpec};
+use crate::concepts::Concepts;
+use crate::error::OntologyError;
+use crate::matching::{Need, NeedSpec};
+use crate::roles::{Ontology, RoleSpec};
 
 pub(crate) fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(str::to_owned).collect()
 }
 
-/// `child: parent parent; root; synonym = root`
+/// Parses concepts in the form `child: parent parent; root; synonym = root`.
 pub(crate) fn concepts(text: &str) -> Result<Concepts, OntologyError> {
-    let (mut parents, mut synonyms) = (BTreeMap::new(), BTreeMap::new());
+    let mut parents = BTreeMap::new();
+    let mut synonyms = BTreeMap::new();
     for entry in text.split(';') {
         if let Some((synonym, meaning)) = entry.split_once('=') {
             synonyms.insert(synonym.trim().to_owned(), meaning.trim().to_owned());
@@ -22,7 +26,7 @@ pub(crate) fn concepts(text: &str) -> Result<Concepts, OntologyError> {
     Concepts::new(&parents, &synonyms)
 }
 
-/// `role: input input -> output; whole = part part`
+/// Parses roles in the form `role: input input -> output; whole = part part`.
 pub(crate) fn roles(text: &str) -> BTreeMap<String, RoleSpec> {
     let role = |entry: &str| {
         let (name, rest) = entry.split_once([':', '=']).unwrap();
@@ -41,7 +45,7 @@ pub(crate) fn ontology(concept_text: &str, role_text: &str) -> Ontology {
     Ontology::new(concepts(concept_text).unwrap(), &roles(role_text)).unwrap()
 }
 
-/// `input input -> output`
+/// Parses a cooperative request in the form `input input -> output`.
 pub(crate) fn need(ontology: &Ontology, text: &str) -> Need {
     let (inputs, outputs) = text.split_once("->").unwrap();
     ontology

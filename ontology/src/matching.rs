@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ConceptId, Constraints, Ontology, OntologyError, RoleId, constraints};
+use crate::concepts::ConceptId;
+use crate::constraints::{self, Constraints};
+use crate::error::OntologyError;
+use crate::roles::{Ontology, RoleDescription, RoleId};
 
 /// A matchmaking strategy. All but the last look for one provider.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,107 +79,84 @@ impl Ontology {
                 "add `constraints`, or choose another strategy",
             );
         }
-        if let Some(name) = spec
-            .constraints
-            .keys()
-            .find(|name| !self.roles().any(|role| role.constraints.contains_key(*name)))
-        {
-            return refuse(
-                &format!("constraints.{name}"),
-                "no role has this constraint",
-                "check its spelling, or give it to a role",
-            );
-        }
-        match spec.min_degree {
-            Some(_) if spec.strategy != Matching::Partial => refuse(
-                "min_degree",
-                "only a partial match has a degree",
-                "remove it, or add strategy = \"partial\"",
-            ),
-            Some(degree) if !(0.0..=1.0).contains(&degree) => {
-                refuse("min_degree", &format!("`{degree}` is out of range"), "give a value from 0 to 1")
+        for name in spec.constraints.keys() {
+            if !self.roles().any(|role| role.constraints.contains_key(name)) {
+                let help = "check its spelling, or give it to a role";
+                return refuse(&format!("constraints.{name}"), "no role has this constraint", help);
             }
-            min_degree => Ok(Need {
-                inputs: self.concepts().resolve(|| format!("{key}.inputs"), &spec.inputs)?,
-                outputs: self.concepts().resolve(|| format!("{key}.outputs"), &spec.outputs)?,
-                constraints: spec.constraints.clone(),
-                strategy: spec.strategy,
-                min_degree: min_degree.unwrap_or(0.0),
-            }),
         }
+        if let Some(degree) = spec.min_degree {
+            if spec.strategy != Matching::Partial {
+                let help = "remove it, or add strategy = \"partial\"";
+                return refuse("min_degree", "only a partial match has a degree", help);
+            }
+            if !(0.0..=1.0).contains(&degree) {
+                return refuse(
+                    "min_degree",
+                    &format!("`{degree}` is out of range"),
+                    "give a value from 0 to 1",
+                );
+            }
+        }
+        Ok(Need {
+            inputs: self.concepts().resolve(|| format!("{key}.inputs"), &spec.inputs)?,
+            outputs: self.concepts().resolve(|| format!("{key}.outputs"), &spec.outputs)?,
+            constraints: spec.constraints.clone(),
+            strategy: spec.strategy,
+            min_degree: spec.min_degree.unwrap_or(0.0),
+        })
     }
 
     /// How well a role matches, from 0 to 1, if it matches at all. Only a partial match is ever less than 1.
     /// For a cooperative match it says only whether the role may take part.
     pub fn degree(&self, role: RoleId, need: &Need) -> Option<f64> {
-        let (concepts, role) = (self.concepts(), self.role(role));
-        let verdicts = || {
-            need.constraints
-                .iter()
-                .map(|(name, wanted)| role.constraints.get(name).map(|own| own.meets(wanted)))
-        };
-        let meets_all = || verdicts().all(|verdict| verdict == Some(true));
-        let is_same =
+        let concepts = self.concepts();
+        let role = self.role(role);
+        let meets_all_constraints = || constraints_met(role, need) == need.constraints.len();
+        let are_equivalent =
             |one: &[ConceptId], other: &[ConceptId]| concepts.cover(one, other) && concepts.cover(other, one);
         let is_match = match need.strategy {
             Matching::Io => {
                 concepts.cover(&need.inputs, &role.inputs) && concepts.cover(&role.outputs, &need.outputs)
             }
-            Matching::Constraint => meets_all(),
+            Matching::Constraint => meets_all_constraints(),
             Matching::Exact => {
-                is_same(&need.inputs, &role.inputs) && is_same(&need.outputs, &role.outputs) && meets_all()
+                are_equivalent(&need.inputs, &role.inputs)
+                    && are_equivalent(&need.outputs, &role.outputs)
+                    && meets_all_constraints()
             }
-            Matching::Cooperative => verdicts().all(|verdict| verdict != Some(false)),
-            Matching::Partial => {
-                let count = |had: &[ConceptId], needed: &[ConceptId]| {
-                    needed.iter().filter(|&&need| concepts.any_satisfies(had, need)).count()
-                };
-                let supplied = count(&role.outputs, &need.outputs);
-                let met = supplied
-                    + count(&need.inputs, &role.inputs)
-                    + verdicts().filter(|verdict| *verdict == Some(true)).count();
-                let degree =
-                    met as f64 / (need.outputs.len() + role.inputs.len() + need.constraints.len()) as f64;
-                return (supplied > 0 && degree >= need.min_degree).then_some(degree);
-            }
+            Matching::Cooperative => !violates_a_constraint(role, need),
+            Matching::Partial => return self.partial_degree(role, need),
         };
         is_match.then_some(1.0)
     }
+
+    /// The share that is met of the request's outputs, the role's inputs and the request's constraints, all counted
+    /// together. A role that supplies none of the outputs does not match.
+    fn partial_degree(&self, role: &RoleDescription, need: &Need) -> Option<f64> {
+        let count_satisfied = |had: &[ConceptId], needed: &[ConceptId]| {
+            needed.iter().filter(|&&concept| self.concepts().any_satisfies(had, concept)).count()
+        };
+        let outputs_supplied = count_satisfied(&role.outputs, &need.outputs);
+        let inputs_given = count_satisfied(&need.inputs, &role.inputs);
+        let met = outputs_supplied + inputs_given + constraints_met(role, need);
+        let total = need.outputs.len() + role.inputs.len() + need.constraints.len();
+        let degree = met as f64 / total as f64;
+        (outputs_supplied > 0 && degree >= need.min_degree).then_some(degree)
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Constraint;
-    use crate::fixtures::{concepts, roles, words};
+/// How many of the request's constraints the role both states and meets.
+fn constraints_met(role: &RoleDescription, need: &Need) -> usize {
+    need.constraints
+        .iter()
+        .filter(|&(name, wanted)| role.constraints.get(name).is_some_and(|own| own.meets(wanted)))
+        .count()
+}
 
-    #[test]
-    fn each_strategy_matches_its_own_roles() {
-        let mut roles = roles(
-            "plain: map -> seen; renamed: chart -> glimpse; finer: -> flag-seen; short: map -> seen; needy: map radio -> seen; idle: -> radio",
-        );
-        for (name, range) in [("renamed", 50.0), ("finer", 60.0), ("short", 10.0), ("idle", 40.0)] {
-            roles.get_mut(name).unwrap().constraints.insert("range".into(), Constraint::Number(range));
-        }
-        let concepts = concepts("map; radio; seen; flag-seen: seen; chart = map; glimpse = seen").unwrap();
-        let ontology = Ontology::new(concepts, &roles).unwrap();
-        for (strategy, min_degree, expected) in [
-            (Matching::Io, None, "finer plain renamed short"),
-            (Matching::Constraint, None, "finer idle renamed"),
-            (Matching::Exact, None, "renamed"),
-            (Matching::Partial, None, "finer needy=0.50 plain=0.67 renamed short=0.67"),
-            (Matching::Partial, Some(0.6), "finer plain=0.67 renamed short=0.67"),
-            (Matching::Cooperative, None, "finer idle needy plain renamed"),
-        ] {
-            let constraints = [("range".into(), Constraint::Range { min: Some(30.0), max: None })].into();
-            let spec =
-                NeedSpec { inputs: words("map"), outputs: words("seen"), constraints, strategy, min_degree };
-            let need = ontology.need("request", &spec).unwrap();
-            let matched = roles.keys().filter_map(|name| {
-                let degree = ontology.degree(ontology.role_id(name)?, &need)?;
-                Some(format!("{name}={degree:.2}").replace("=1.00", ""))
-            });
-            assert_eq!(matched.collect::<Vec<_>>().join(" "), expected, "{strategy:?}");
-        }
-    }
+/// Whether the role states one of the request's constraints and does not meet it.
+fn violates_a_constraint(role: &RoleDescription, need: &Need) -> bool {
+    need.constraints
+        .iter()
+        .any(|(name, wanted)| role.constraints.get(name).is_some_and(|own| !own.meets(wanted)))
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::{ConceptId, Ontology, RoleId};
+use crate::concepts::ConceptId;
+use crate::roles::{Ontology, RoleId};
 
 /// How roles stand to one another. Each pair has at most one of the first four, the strongest.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -45,62 +46,90 @@ pub enum Relation<'a> {
 impl Ontology {
     /// Every relation between its roles. The time that it takes grows with the cube of their number.
     pub fn relations(&self) -> Vec<Relation<'_>> {
-        let (all, name) = (|| (0..self.roles().len()).map(RoleId), |role| self.role(role).name.as_str());
+        let count = self.roles().len();
         let mut relations = Vec::new();
-        for (one, other) in all().flat_map(|one| all().skip(one.0 + 1).map(move |other| (one, other))) {
-            let roles = [name(one), name(other)];
-            let directed = |able: RoleId, replaced: RoleId| match self.contains(able, replaced)
-                || !self.gives_all(replaced, able)
-            {
-                true => Relation::Sub { role: name(replaced), of: name(able) },
-                false => Relation::Substitute { role: name(able), of: name(replaced) },
-            };
-            match (self.stands_in(one, other), self.stands_in(other, one)) {
-                (true, true) => relations.push(Relation::Identical { roles }),
-                (true, false) => relations.push(directed(one, other)),
-                (false, true) => relations.push(directed(other, one)),
-                _ if self.overlap(one, other) => relations.push(Relation::PartialSubstitute { roles }),
-                _ => relations.extend(
-                    (all()
-                        .filter(|&whole| self.make_up(one, other, whole) || self.make_up(other, one, whole)))
-                    .map(|whole| Relation::Reciprocal { roles, with: name(whole) }),
-                ),
+        for one in 0..count {
+            for other in one + 1..count {
+                self.relate(RoleId(one), RoleId(other), &mut relations);
             }
         }
         relations
     }
 
-    fn gives_all(&self, role: RoleId, of: RoleId) -> bool {
-        self.concepts().cover(&self.role(role).outputs, &self.role(of).outputs)
+    /// Adds the relations of one pair of roles.
+    fn relate<'a>(&'a self, one: RoleId, other: RoleId, relations: &mut Vec<Relation<'a>>) {
+        let roles = [self.role_name(one), self.role_name(other)];
+        let one_replaces_other = self.can_replace(one, other);
+        let other_replaces_one = self.can_replace(other, one);
+        if one_replaces_other && other_replaces_one {
+            relations.push(Relation::Identical { roles });
+        } else if one_replaces_other {
+            relations.push(self.one_way_relation(one, other));
+        } else if other_replaces_one {
+            relations.push(self.one_way_relation(other, one));
+        } else if self.supplies_any_output_of(other, one) || self.supplies_any_output_of(one, other) {
+            relations.push(Relation::PartialSubstitute { roles });
+        } else {
+            for whole in (0..self.roles().len()).map(RoleId) {
+                if self.chain_replaces(one, other, whole) || self.chain_replaces(other, one, whole) {
+                    relations.push(Relation::Reciprocal { roles, with: self.role_name(whole) });
+                }
+            }
+        }
     }
 
-    fn stands_in(&self, role: RoleId, of: RoleId) -> bool {
-        let (own, other) = (self.role(role), self.role(of));
-        let is_as_free = own.constraints.len() == other.constraints.len()
-            && (other.constraints.iter())
-                .all(|(name, theirs)| own.constraints.get(name).is_some_and(|own| own.includes(theirs)));
-        self.contains(role, of)
-            || (is_as_free && self.gives_all(role, of) && self.concepts().cover(&other.inputs, &own.inputs))
+    /// The relation where `stronger` can replace `weaker`, but not the reverse.
+    fn one_way_relation(&self, stronger: RoleId, weaker: RoleId) -> Relation<'_> {
+        if self.contains(stronger, weaker) || !self.supplies_every_output_of(weaker, stronger) {
+            Relation::Sub { role: self.role_name(weaker), of: self.role_name(stronger) }
+        } else {
+            Relation::Substitute { role: self.role_name(stronger), of: self.role_name(weaker) }
+        }
     }
 
-    fn overlap(&self, one: RoleId, other: RoleId) -> bool {
-        let shares = |role: RoleId, with: RoleId| {
-            self.role(role).outputs.iter().any(|&output| self.supplies(with, output))
-        };
-        shares(one, other) || shares(other, one)
+    fn role_name(&self, role: RoleId) -> &str {
+        &self.role(role).name
     }
 
-    /// Whether `first` and then `second` do the whole's work from its inputs, and both are needed.
-    fn make_up(&self, first: RoleId, second: RoleId, whole: RoleId) -> bool {
-        let (concepts, wanted) = (self.concepts(), self.role(whole));
-        let by_either = |&output: &ConceptId| self.supplies(first, output) || self.supplies(second, output);
+    fn supplies_every_output_of(&self, supplier: RoleId, other: RoleId) -> bool {
+        self.concepts().cover(&self.role(supplier).outputs, &self.role(other).outputs)
+    }
+
+    fn supplies_any_output_of(&self, supplier: RoleId, other: RoleId) -> bool {
+        self.role(other).outputs.iter().any(|&output| self.supplies(supplier, output))
+    }
+
+    /// Whether `role` has `replaced` as a part, or else gives as much, needs no more, and is no more constrained.
+    fn can_replace(&self, role: RoleId, replaced: RoleId) -> bool {
+        if self.contains(role, replaced) {
+            return true;
+        }
+        let own = self.role(role);
+        let other = self.role(replaced);
+        let is_no_more_constrained = own.constraints.len() == other.constraints.len()
+            && other
+                .constraints
+                .iter()
+                .all(|(name, theirs)| own.constraints.get(name).is_some_and(|ours| ours.includes(theirs)));
+        is_no_more_constrained
+            && self.supplies_every_output_of(role, replaced)
+            && self.concepts().cover(&other.inputs, &own.inputs)
+    }
+
+    /// Whether `first` and then `second` do the work of `whole` from its inputs, and neither could do so alone.
+    fn chain_replaces(&self, first: RoleId, second: RoleId, whole: RoleId) -> bool {
+        let concepts = self.concepts();
+        let wanted = self.role(whole);
+        let is_supplied = |&output: &ConceptId| self.supplies(first, output) || self.supplies(second, output);
         let can_start = |role: RoleId| concepts.cover(&wanted.inputs, &self.role(role).inputs);
-        let is_fed =
+        let is_available_after_first =
             |&input: &ConceptId| concepts.any_satisfies(&wanted.inputs, input) || self.supplies(first, input);
-        wanted.outputs.iter().all(by_either)
+        let suffices_alone = |role: RoleId| can_start(role) && self.supplies_every_output_of(role, whole);
+        wanted.outputs.iter().all(is_supplied)
             && can_start(first)
-            && self.role(second).inputs.iter().all(is_fed)
-            && ![first, second].into_iter().any(|role| can_start(role) && self.gives_all(role, whole))
+            && self.role(second).inputs.iter().all(is_available_after_first)
+            && !suffices_alone(first)
+            && !suffices_alone(second)
     }
 }
 
@@ -108,7 +137,7 @@ impl Ontology {
 mod tests {
     use super::Relation::*;
     use super::*;
-    use crate::Constraint;
+    use crate::constraints::Constraint;
     use crate::fixtures::{concepts, ontology, roles};
 
     #[test]

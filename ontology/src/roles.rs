@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::hierarchy::{Flaw, MAX_LINKS, lineages};
-use crate::{ConceptId, Concepts, Constraints, OntologyError, constraints};
+use crate::concepts::{ConceptId, Concepts};
+use crate::constraints::{self, Constraints};
+use crate::error::OntologyError;
+use crate::hierarchy::{HierarchyError, MAX_LINKS, lineages};
 
+/// Bounds the memory and time that a file of roles can ask for.
 const MAX_ROLES: usize = 100_000;
 /// The work of putting a role's parts in order grows with the cube of their number.
 const MAX_PARTS: usize = 100;
@@ -37,7 +40,7 @@ impl RoleSpec {
     }
 }
 
-/// A role's place in its [`Ontology`].
+/// A role's index in its [`Ontology`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RoleId(pub(crate) usize);
 
@@ -64,7 +67,7 @@ pub struct Ontology {
     /// Sorted by name.
     roles: Vec<RoleDescription>,
     /// Each role's parts at any depth, and itself, sorted.
-    wholes: Vec<Vec<u32>>,
+    all_parts: Vec<Vec<u32>>,
 }
 
 impl Ontology {
@@ -72,50 +75,43 @@ impl Ontology {
     pub fn new(concepts: Concepts, specs: &BTreeMap<String, RoleSpec>) -> Result<Self, OntologyError> {
         check_counts(specs)?;
         let names: Vec<&String> = specs.keys().collect();
-        let describe = |(name, spec): (&String, &RoleSpec)| {
-            let part = |part: &String| {
-                let unknown =
-                    |_| OntologyError::UnknownRole { key: format!("roles.{name}.parts"), name: part.clone() };
-                names.binary_search(&part).map(RoleId).map_err(unknown)
-            };
-            constraints::check(&format!("roles.{name}"), &spec.constraints)?;
-            Ok(RoleDescription {
-                name: name.clone(),
-                inputs: concepts.resolve(|| format!("roles.{name}.inputs"), &spec.inputs)?,
-                outputs: concepts.resolve(|| format!("roles.{name}.outputs"), &spec.outputs)?,
-                constraints: spec.constraints.clone(),
-                parts: spec.parts.iter().map(part).collect::<Result<_, _>>()?,
-            })
-        };
-        let roles: Vec<RoleDescription> = specs.iter().map(describe).collect::<Result<_, OntologyError>>()?;
+        let mut roles = Vec::with_capacity(specs.len());
+        for (name, spec) in specs {
+            roles.push(describe(name, spec, &concepts, &names)?);
+        }
         let parts: Vec<Vec<usize>> =
             roles.iter().map(|role| role.parts.iter().map(|part| part.0).collect()).collect();
-        let wholes = lineages(&parts).map_err(|flaw| match flaw {
-            Flaw::Cycle(ring) => {
-                OntologyError::CycleOfParts(ring.into_iter().map(|place| names[place].clone()).collect())
+        let all_parts = lineages(&parts).map_err(|error| match error {
+            HierarchyError::Cycle(cycle) => {
+                OntologyError::CycleOfParts(cycle.into_iter().map(|index| names[index].clone()).collect())
             }
-            Flaw::TooDeep | Flaw::TooManyLinks => {
+            HierarchyError::TooDeep | HierarchyError::TooManyLinks => {
                 OntologyError::invalid("roles", "the parts nest too deep", "make roles of fewer parts")
             }
         })?;
-        let mut ontology = Self { concepts, roles, wholes };
-        // A whole has more parts than any of its parts, so this order does parts first.
-        let mut composite: Vec<usize> = (0..parts.len()).filter(|&role| !parts[role].is_empty()).collect();
-        composite.sort_by_key(|&role| ontology.wholes[role].len());
+        let mut ontology = Self { concepts, roles, all_parts };
+        ontology.compose_all()?;
+        Ok(ontology)
+    }
+
+    /// Gives each composite role what it has from its parts, and checks that the result is not too large.
+    fn compose_all(&mut self) -> Result<(), OntologyError> {
+        // A whole has more parts at any depth than each of its parts has, so this order does parts first.
+        let mut order: Vec<usize> = (0..self.roles.len()).collect();
+        order.sort_by_key(|&role| self.all_parts[role].len());
         let mut links = 0;
-        let simple = (0..parts.len()).filter(|&role| parts[role].is_empty());
-        for role in simple.chain(composite) {
-            if !parts[role].is_empty() {
-                ontology.compose(role)?;
+        for role in order {
+            if !self.roles[role].parts.is_empty() {
+                self.roles[role] = self.compose(&self.roles[role])?;
             }
-            links += ontology.links_of(role);
+            links += self.links_of(role);
             if links > MAX_LINKS {
                 let help =
                     format!("all roles together may take and give {MAX_LINKS} concepts, ancestors included");
                 return Err(OntologyError::invalid("roles", "the roles have too many concepts", help));
             }
         }
-        Ok(ontology)
+        Ok(())
     }
 
     /// How many needs a role has and satisfies. A search for teams keeps them all in memory.
@@ -124,47 +120,41 @@ impl Ontology {
         inputs.len() + outputs.iter().map(|&output| self.concepts.lineage(output).count()).sum::<usize>()
     }
 
-    fn compose(&mut self, role: usize) -> Result<(), OntologyError> {
-        let mut whole = self.roles[role].clone();
-        let mut waiting: Vec<&RoleDescription> = whole.parts.iter().map(|&part| self.role(part)).collect();
-        let mut available = whole.inputs.clone();
+    /// Runs a role's parts in data-flow order. The whole supplies all their outputs, and needs the inputs that no
+    /// earlier part supplies.
+    fn compose(&self, declared: &RoleDescription) -> Result<RoleDescription, OntologyError> {
+        let mut whole = declared.clone();
+        let mut waiting: Vec<&RoleDescription> = declared.parts.iter().map(|&part| self.role(part)).collect();
+        let mut available = declared.inputs.clone();
         while !waiting.is_empty() {
-            let lacks = |part: &RoleDescription| -> Vec<ConceptId> {
-                part.inputs
-                    .iter()
-                    .copied()
-                    .filter(|&input| !self.concepts.any_satisfies(&available, input))
-                    .collect()
-            };
-            let comes_later = |input: &ConceptId| {
-                waiting.iter().any(|part| self.concepts.any_satisfies(&part.outputs, *input))
-            };
-            // Where parts wait for one another, the first takes its inputs from outside.
-            let part = waiting
-                .remove(waiting.iter().position(|part| !lacks(part).iter().any(comes_later)).unwrap_or(0));
-            let lacking = lacks(part);
+            let part = waiting.remove(self.next_part(&waiting, &available));
+            let lacking = self.lacking_inputs(part, &available);
             whole.inputs.extend(&lacking);
-            available.extend(lacking.iter().chain(&part.outputs));
             whole.outputs.extend(&part.outputs);
-            for (name, theirs) in
-                part.constraints.iter().filter(|(name, _)| !self.roles[role].constraints.contains_key(*name))
-            {
-                let clash = || {
-                    let (key, message) =
-                        (format!("roles.{}.parts", whole.name), format!("its parts disagree on `{name}`"));
-                    OntologyError::invalid(key, message, "give the role that constraint itself")
-                };
-                let common =
-                    whole.constraints.get(name).unwrap_or(theirs).common(theirs).ok_or_else(clash)?;
-                whole.constraints.insert(name.clone(), common);
-            }
+            available.extend(&lacking);
+            available.extend(&part.outputs);
+            inherit_constraints(&mut whole, part, &declared.constraints)?;
         }
         for concepts in [&mut whole.inputs, &mut whole.outputs] {
             concepts.sort_unstable();
             concepts.dedup();
         }
-        self.roles[role] = whole;
-        Ok(())
+        Ok(whole)
+    }
+
+    /// The index of the first part that lacks nothing which a waiting part would supply. Where the parts all wait
+    /// for one another, it is 0, and that part takes its inputs from outside.
+    fn next_part(&self, waiting: &[&RoleDescription], available: &[ConceptId]) -> usize {
+        let comes_later =
+            |&input: &ConceptId| waiting.iter().any(|part| self.concepts.any_satisfies(&part.outputs, input));
+        waiting
+            .iter()
+            .position(|part| !self.lacking_inputs(part, available).iter().any(comes_later))
+            .unwrap_or(0)
+    }
+
+    fn lacking_inputs(&self, role: &RoleDescription, available: &[ConceptId]) -> Vec<ConceptId> {
+        role.inputs.iter().copied().filter(|&input| !self.concepts.any_satisfies(available, input)).collect()
     }
 
     /// The hierarchy of concepts.
@@ -194,8 +184,61 @@ impl Ontology {
 
     /// Whether `whole` is `part`, or is declared to be made of it at any depth.
     pub(crate) fn contains(&self, whole: RoleId, part: RoleId) -> bool {
-        self.wholes[whole.0].binary_search(&(part.0 as u32)).is_ok()
+        self.all_parts[whole.0].binary_search(&(part.0 as u32)).is_ok()
     }
+}
+
+/// Looks up the concepts and parts that a role names. `role_names` is sorted.
+fn describe(
+    name: &str,
+    spec: &RoleSpec,
+    concepts: &Concepts,
+    role_names: &[&String],
+) -> Result<RoleDescription, OntologyError> {
+    constraints::check(&format!("roles.{name}"), &spec.constraints)?;
+    let inputs = concepts.resolve(|| format!("roles.{name}.inputs"), &spec.inputs)?;
+    let outputs = concepts.resolve(|| format!("roles.{name}.outputs"), &spec.outputs)?;
+    let mut parts = Vec::new();
+    for part in &spec.parts {
+        let Ok(index) = role_names.binary_search(&part) else {
+            return Err(OntologyError::UnknownRole {
+                key: format!("roles.{name}.parts"),
+                name: part.clone(),
+            });
+        };
+        parts.push(RoleId(index));
+    }
+    Ok(RoleDescription {
+        name: name.to_owned(),
+        inputs,
+        outputs,
+        constraints: spec.constraints.clone(),
+        parts,
+    })
+}
+
+/// Narrows the whole's constraints to what a part allows. Those that the whole has `declared` itself are kept as
+/// they are.
+fn inherit_constraints(
+    whole: &mut RoleDescription,
+    part: &RoleDescription,
+    declared: &Constraints,
+) -> Result<(), OntologyError> {
+    for (name, of_part) in &part.constraints {
+        if declared.contains_key(name) {
+            continue;
+        }
+        let so_far = whole.constraints.get(name).unwrap_or(of_part);
+        let Some(common) = so_far.intersection(of_part) else {
+            return Err(OntologyError::invalid(
+                format!("roles.{}.parts", whole.name),
+                format!("its parts disagree on `{name}`"),
+                "give the role that constraint itself",
+            ));
+        };
+        whole.constraints.insert(name.clone(), common);
+    }
+    Ok(())
 }
 
 fn check_counts(specs: &BTreeMap<String, RoleSpec>) -> Result<(), OntologyError> {
@@ -210,49 +253,5 @@ fn check_counts(specs: &BTreeMap<String, RoleSpec>) -> Result<(), OntologyError>
             "gather some of them into a role of their own",
         )),
         None => Ok(()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::fixtures::{ontology, roles, words};
-
-    #[test]
-    fn a_whole_supplies_what_its_parts_do_and_needs_what_they_cannot_give_one_another() {
-        let ontology = ontology(
-            "a; b; c; d; e",
-            "all = pair last; pair = second first; first: a -> b; second: b -> c; last: c d -> e",
-        );
-        let whole = ontology.role(ontology.role_id("all").unwrap());
-        let names = |concepts: &[ConceptId]| {
-            concepts.iter().map(|&id| ontology.concepts().name(id)).collect::<String>()
-        };
-        assert_eq!([names(&whole.inputs), names(&whole.outputs)], ["ad", "bce"]);
-    }
-
-    #[test]
-    fn a_whole_has_what_its_parts_constraints_have_in_common() {
-        use crate::Constraint::{Number, Range};
-        let whole = |constraints: [crate::Constraint; 2]| {
-            let mut roles = roles("x: ->; y: ->; z = x y");
-            roles
-                .values_mut()
-                .zip(constraints)
-                .for_each(|(role, constraint)| role.constraints = [("range".into(), constraint)].into());
-            Ontology::new(Concepts::default(), &roles)
-                .map(|ontology| ontology.roles[2].constraints["range"].to_string())
-        };
-        assert_eq!(
-            whole([Range { min: Some(1.0), max: None }, Range { min: None, max: Some(5.0) }]).unwrap(),
-            "1 to 5"
-        );
-        assert!(whole([Number(1.0), Number(2.0)]).is_err());
-    }
-
-    #[test]
-    fn a_role_cannot_be_part_of_itself() {
-        let error = Ontology::new(Concepts::default(), &roles("x = y; y = x")).unwrap_err();
-        assert_eq!(error, OntologyError::CycleOfParts(words("x y x")));
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{OntologyError, RoleId};
+use crate::error::OntologyError;
+use crate::roles::RoleId;
 
 /// What a provider says of itself, which need not be true.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,23 +42,30 @@ impl Advert {
     /// Checks that each number is in its range.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), OntologyError> {
-        let [rejected_reliability, rejected_quality] =
-            self.if_rejected.map_or([None; 2], |pair| pair.map(Some));
-        let numbers = [
-            ("cost", Some(self.cost), Self::MAX_COST),
-            ("reliability", self.reliability, 1.0),
-            ("quality", self.quality, 1.0),
-            ("if_rejected", rejected_reliability, 1.0),
-            ("if_rejected", rejected_quality, 1.0),
-        ];
-        for (key, value, most) in numbers {
-            if let Some(value) = value.filter(|value| !(0.0..=most).contains(value)) {
-                let help = format!("give a value from 0 to {most}");
-                return Err(OntologyError::invalid(key, format!("`{value}` is out of range"), help));
-            }
+        check_range("cost", self.cost, Self::MAX_COST)?;
+        if let Some(reliability) = self.reliability {
+            check_range("reliability", reliability, 1.0)?;
+        }
+        if let Some(quality) = self.quality {
+            check_range("quality", quality, 1.0)?;
+        }
+        if let Some([reliability, quality]) = self.if_rejected {
+            check_range("if_rejected", reliability, 1.0)?;
+            check_range("if_rejected", quality, 1.0)?;
         }
         Ok(())
     }
+}
+
+fn check_range(key: &str, value: f64, max: f64) -> Result<(), OntologyError> {
+    if (0.0..=max).contains(&value) {
+        return Ok(());
+    }
+    Err(OntologyError::invalid(
+        key,
+        format!("`{value}` is out of range"),
+        format!("give a value from 0 to {max}"),
+    ))
 }
 
 /// Somebody's offer of one role. One name may offer several roles, but fills one slot of a team.
@@ -100,13 +108,18 @@ pub struct Team {
     pub roles: Vec<Vec<String>>,
 }
 
+/// Writes a team in Lu's notation, such as `AND(a, OR(b, c))`.
 pub(crate) fn expression(slots: &[Vec<String>]) -> String {
-    let term =
-        |name: &String| if name.contains([',', '(', ')', '"']) { format!("{name:?}") } else { name.clone() };
-    let terms = slots.iter().map(|slot| join("OR", slot.iter().map(term).collect()));
+    let terms = slots.iter().map(|slot| join("OR", slot.iter().map(|name| quote_if_needed(name)).collect()));
     join("AND", terms.collect())
 }
 
+/// Quotes a name that holds any of the notation's own punctuation.
+fn quote_if_needed(name: &str) -> String {
+    if name.contains([',', '(', ')', '"']) { format!("{name:?}") } else { name.to_owned() }
+}
+
+/// A single term needs no operator.
 fn join(operator: &str, terms: Vec<String>) -> String {
     match &terms[..] {
         [only] => only.clone(),

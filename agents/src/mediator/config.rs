@@ -110,9 +110,8 @@ impl MediatorConfig {
     /// Looks up the scorer, reads any earlier experience, and subscribes to the chosen source of evidence.
     pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {
         self.check()?;
-        let make_scorer =
-            setup.parts.scorers.get(&self.scorer).map_err(|problem| problem.at_key("scorer"))?;
-        self.make_scorer.set(make_scorer.clone());
+        self.make_scorer
+            .set(setup.parts.scorers.get(&self.scorer).map_err(|problem| problem.at_key("scorer"))?.clone());
         if let Some(file) = &self.experience {
             self.lessons = Arc::new(Lessons::read(&setup.loader.read("experience", file)?)?);
             let experience = self.lessons.of(None);

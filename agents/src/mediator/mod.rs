@@ -192,7 +192,13 @@ impl On<Tell> for Mediator {
             && team.has_member(from)
         {
             let claim = &tell.claim;
-            tracing::debug!(team = tell.team, %from, kind = %claim.kind, subject = %claim.subject, "hears a member's claim");
+            tracing::debug!(
+                team = tell.team,
+                %from,
+                kind = %claim.kind,
+                subject = %claim.subject,
+                "hears a member's claim"
+            );
             team.on_claim(claim, cx);
         }
     }
@@ -205,7 +211,13 @@ impl On<Story> for Mediator {
             return;
         }
         let claim = &story.claim;
-        tracing::debug!(story = story.id, %from, kind = %claim.kind, subject = %claim.subject, "reads a story");
+        tracing::debug!(
+            story = story.id,
+            %from,
+            kind = %claim.kind,
+            subject = %claim.subject,
+            "reads a story"
+        );
         for team in self.teams.values_mut() {
             team.on_claim(claim, cx);
         }

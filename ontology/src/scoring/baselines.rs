@@ -1,7 +1,7 @@
 //! Scorers that use no experience, to compare the others with.
 
-use super::bayes::{in_turn, worth};
-use super::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
+use super::or_slot::{self, Chances};
+use super::{Candidate, EVEN_CHANCE, Inquiry, Luck, Rate, Scorer, Slot};
 
 /// Takes the cheapest providers, in the order in which they are listed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -36,26 +36,32 @@ impl Scorer for Random {
 }
 
 /// Takes providers at their word. Where they disclose their true values, no scorer does better.
+///
+/// A team's score is the product over its slots of reliability times quality, as the adverts state them.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Oracle;
 
-fn stated(candidate: &Candidate) -> (f64, f64) {
-    (candidate.advert.reliability.unwrap_or(0.5), candidate.advert.quality.unwrap_or(0.5))
+fn stated(candidate: &Candidate) -> Chances {
+    Chances {
+        reliability: candidate.advert.reliability.unwrap_or(EVEN_CHANCE),
+        quality: candidate.advert.quality.unwrap_or(EVEN_CHANCE),
+    }
 }
 
 impl Scorer for Oracle {
     fn merit(&self, inquiry: &Inquiry, candidate: &Candidate, _: &mut Luck) -> f64 {
-        let (reliability, quality) = stated(candidate);
-        worth(
-            inquiry,
-            Rate { estimate: reliability, ..candidate.reliability },
-            Rate { estimate: quality, ..candidate.quality },
-        )
+        let stated = stated(candidate);
+        let reliability = Rate { estimate: stated.reliability, ..candidate.reliability };
+        let quality = Rate { estimate: stated.quality, ..candidate.quality };
+        or_slot::gain_from_asking(inquiry, reliability, quality)
     }
 
     fn accept(&self, inquiry: &Inquiry, slots: &[Slot]) -> f64 {
-        let delivers = slots.iter().map(|slot| in_turn(slot, stated)).map(|(answers, well)| answers * well);
-        if inquiry.is_informed { delivers.product() } else { inquiry.prior }
+        if !inquiry.is_informed {
+            return inquiry.prior;
+        }
+        let of_slots = slots.iter().map(|slot| or_slot::combine(slot, stated));
+        of_slots.map(|slot| slot.reliability * slot.quality).product()
     }
 
     fn needs_statements(&self) -> bool {

@@ -1,10 +1,32 @@
-//! The learned scorer. Each role's classifiers say how likely a provider is to answer and to do well, and the
-//! slots of a team are taken to be independent.
+//! The Naive Bayes scorer. Each role's classifiers estimate a provider's reliability and quality, `or_slot` combines
+//! those into `r(s)` and `q(s)` for each slot `s`, and the slots are taken to be independent.
+//!
+//! ```text
+//! P(forms) = product of r(s)
+//! ```
+//!
+//! Where each member has its own outcome, all must do well, and the odds are then multiplied by the prior's:
+//!
+//! ```text
+//! P(succeeds)  = product of q(s)
+//! odds(accept) = odds(prior) * odds(P(forms) * P(succeeds))
+//! ```
+//!
+//! Where the members share one outcome, that outcome is in every member's record, so multiplying qualities would
+//! count it once for each member. Instead each slot gives a likelihood ratio against the usual quality of its role:
+//!
+//! ```text
+//! odds(succeeds) = odds(prior) * product of (odds(q(s)) / odds(usual quality))
+//! accept         = P(forms) * P(succeeds)
+//! ```
 
-use super::{Candidate, Inquiry, Rate, Scorer, Slot};
+use super::or_slot::{self, Chances};
+use super::{Candidate, EVEN_CHANCE, Inquiry, Scorer, Slot};
 
-/// Keeps odds finite where a provider states 0 or 1.
-const EDGE: f64 = 1e-12;
+/// Probabilities are kept this far from 0 and 1, so that odds stay finite where a provider states a certainty.
+const PROBABILITY_MARGIN: f64 = 1e-12;
+/// A little short of true Thompson sampling, at 1, which over a thousand requests goes on exploring for too long.
+const DEFAULT_EXPLORATION: f64 = 0.7;
 
 /// Ranks teams by the chance that they form and then succeed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -12,70 +34,73 @@ pub struct NaiveBayes;
 
 impl Scorer for NaiveBayes {
     fn accept(&self, inquiry: &Inquiry, slots: &[Slot]) -> f64 {
-        let (forms, succeeds) = chances(inquiry, slots);
-        match inquiry {
-            Inquiry { is_informed: false, .. } => inquiry.prior,
-            Inquiry { shares_outcome: true, .. } => forms * succeeds,
-            _ => with_prior(inquiry.prior, forms * succeeds),
+        let TeamChances { forms, succeeds } = team_chances(inquiry, slots);
+        if !inquiry.is_informed {
+            inquiry.prior
+        } else if inquiry.shares_outcome {
+            forms * succeeds
+        } else {
+            multiply_odds(inquiry.prior, forms * succeeds)
         }
     }
 
     fn explain(&self, inquiry: &Inquiry, slots: &[Slot]) -> String {
-        let (forms, succeeds) = chances(inquiry, slots);
-        let prior = if inquiry.prior == 0.5 {
+        let TeamChances { forms, succeeds } = team_chances(inquiry, slots);
+        if !inquiry.is_informed {
+            return "the prior, since nothing is known of any provider".to_owned();
+        }
+        let prior = if inquiry.prior == EVEN_CHANCE {
             String::new()
         } else {
             format!(", against a prior of {}", inquiry.prior)
         };
-        match inquiry.is_informed {
-            true => format!("every slot answers: {forms:.4}, and then all goes well: {succeeds:.4}{prior}"),
-            false => "the prior, since nothing is known of any provider".to_owned(),
-        }
+        format!("every slot answers: {forms:.4}, and then all goes well: {succeeds:.4}{prior}")
     }
 
-    /// A little short of true Thompson sampling, which over a thousand requests goes on exploring for too long.
     fn exploration(&self) -> f64 {
-        0.7
+        DEFAULT_EXPLORATION
     }
 }
 
-/// The chance that every slot is filled, and that the team then succeeds.
-fn chances(inquiry: &Inquiry, slots: &[Slot]) -> (f64, f64) {
-    let (mut forms, mut all_well, mut log_odds) = (1.0, 1.0, logit(inquiry.prior));
+struct TeamChances {
+    /// The probability that every slot is filled.
+    forms: f64,
+    /// The probability that the team succeeds, given that it forms.
+    succeeds: f64,
+}
+
+fn team_chances(inquiry: &Inquiry, slots: &[Slot]) -> TeamChances {
+    let mut forms = 1.0;
+    let mut all_do_well = 1.0;
+    let mut log_odds = logit(inquiry.prior);
     for slot in slots {
-        let (answers, well) =
-            in_turn(slot, |candidate| (candidate.reliability.estimate, candidate.quality.estimate));
-        (forms, all_well) = (forms * answers, all_well * well);
-        // A shared outcome is in every member's record, so each is only evidence about it.
+        let Chances { reliability, quality } = or_slot::combine(slot, estimated);
+        forms *= reliability;
+        all_do_well *= quality;
         if inquiry.shares_outcome {
-            log_odds += logit(well) - logit(slot[0].quality.usual);
+            log_odds += logit(quality) - logit(slot[0].quality.usual);
         }
     }
-    (forms, if inquiry.shares_outcome { 1.0 / (1.0 + libm::exp(-log_odds)) } else { all_well })
+    let succeeds = if inquiry.shares_outcome { logistic(log_odds) } else { all_do_well };
+    TeamChances { forms, succeeds }
 }
 
-/// The chance that somebody in an OR slot answers when they are asked in turn, and that whoever does does well.
-pub(super) fn in_turn(slot: &Slot, rates: impl Fn(&Candidate) -> (f64, f64)) -> (f64, f64) {
-    let (mut answered, mut delivered) = (0.0, 0.0);
-    for (reliability, quality) in slot.iter().map(rates) {
-        let serves = (1.0 - answered) * reliability;
-        (answered, delivered) = (answered + serves, delivered + serves * quality);
-    }
-    (answered, if answered > 0.0 { delivered / answered } else { 0.0 })
+fn estimated(candidate: &Candidate) -> Chances {
+    Chances { reliability: candidate.reliability.estimate, quality: candidate.quality.estimate }
 }
 
-/// What a slot gains by asking this provider, over leaving it to the alternates.
-pub(super) fn worth(inquiry: &Inquiry, reliability: Rate, quality: Rate) -> f64 {
-    let nobody_else = (0..inquiry.alternates).fold(1.0, |chance, _| chance * (1.0 - reliability.usual));
-    reliability.estimate * (quality.estimate - (1.0 - nobody_else) * quality.usual)
-}
-
-fn with_prior(prior: f64, chance: f64) -> f64 {
-    let (yes, no) = (prior * chance, (1.0 - prior) * (1.0 - chance));
+/// The probability whose odds are the product of the two odds. Between opposite certainties, `chance` wins.
+fn multiply_odds(prior: f64, chance: f64) -> f64 {
+    let yes = prior * chance;
+    let no = (1.0 - prior) * (1.0 - chance);
     if yes + no > 0.0 { yes / (yes + no) } else { chance }
 }
 
 fn logit(probability: f64) -> f64 {
-    let probability = probability.clamp(EDGE, 1.0 - EDGE);
+    let probability = probability.clamp(PROBABILITY_MARGIN, 1.0 - PROBABILITY_MARGIN);
     libm::log(probability / (1.0 - probability))
+}
+
+fn logistic(log_odds: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(-log_odds))
 }

@@ -1,13 +1,20 @@
-//! Naive Bayes for a yes or a no, on features whose values are labels.
+//! A categorical Naive Bayes classifier with two classes, yes and no, and additive (Laplace) smoothing `a`.
+//!
+//! ```text
+//! odds(yes | example) = (yeses + a) / (noes + a) * product over features of P(value | yes) / P(value | no)
+//! P(value | class)    = (count(value, class) + a) / (count(feature, class) + a * (values seen + 1))
+//! ```
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-/// The weight of the noes, and of the yeses.
+/// The count of noes and then of yeses, as `experience.jsonl` has them. Forgetting makes counts fractional.
 type Counts = [f64; 2];
+/// The counts for each value of one feature.
 type Values = IndexMap<String, Counts, FxBuildHasher>;
 
+/// Odds within this range can take one more factor without underflow or overflow.
 const SAFE_ODDS: std::ops::Range<f64> = 1e-100..1e100;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -20,7 +27,7 @@ pub(super) struct Classifier {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Feature {
-    /// Of the examples that had this feature at all.
+    /// The counts of the examples that had this feature at all.
     classes: Counts,
     values: Values,
 }
@@ -34,7 +41,9 @@ impl Classifier {
         forgetting: f64,
     ) {
         if forgetting > 0.0 {
-            self.counts_mut().flatten().for_each(|count| *count *= 1.0 - forgetting);
+            for count in self.counts_mut().flatten() {
+                *count *= 1.0 - forgetting;
+            }
         }
         let class = usize::from(is_yes);
         self.classes[class] += 1.0;
@@ -47,15 +56,15 @@ impl Classifier {
 
     /// Makes it ready to classify, with `smoothing` added to every count.
     pub(super) fn fitted(&self, smoothing: f64) -> Fitted<'_> {
-        // Each feature leaves room for one unseen value, or the only provider ever tried could not differ from a stranger.
-        let features = self.features.iter().map(|(name, feature)| {
-            (
-                name.as_str(),
-                &feature.values,
-                ratio(feature.classes, smoothing * (feature.values.len() + 1) as f64),
-            )
-        });
-        Fitted { prior: ratio(self.classes, smoothing), features: features.collect(), smoothing }
+        let mut features = Vec::with_capacity(self.features.len());
+        for (name, feature) in &self.features {
+            // Each feature leaves room for one unseen value. Otherwise the only provider ever tried could not
+            // differ from a stranger.
+            let categories = feature.values.len() + 1;
+            let totals_ratio = smoothed_odds(feature.classes, smoothing * categories as f64);
+            features.push(FittedFeature { name, values: &feature.values, totals_ratio });
+        }
+        Fitted { prior_odds: smoothed_odds(self.classes, smoothing), features, smoothing }
     }
 
     /// The noes and yeses of all examples.
@@ -63,19 +72,19 @@ impl Classifier {
         self.classes
     }
 
+    /// Adds another classifier's counts to its own.
     pub(super) fn absorb(&mut self, other: &Self) {
-        let add = |own: &mut Counts, other: &Counts| *own = [own[0] + other[0], own[1] + other[1]];
         add(&mut self.classes, &other.classes);
         for (name, theirs) in &other.features {
             let feature = self.features.entry(name.clone()).or_default();
             add(&mut feature.classes, &theirs.classes);
-            theirs
-                .values
-                .iter()
-                .for_each(|(value, counts)| add(feature.values.entry(value.clone()).or_default(), counts));
+            for (value, counts) in &theirs.values {
+                add(feature.values.entry(value.clone()).or_default(), counts);
+            }
         }
     }
 
+    /// Every pair of counts that it holds.
     pub(super) fn counts_mut(&mut self) -> impl Iterator<Item = &mut Counts> {
         let features = self
             .features
@@ -85,38 +94,61 @@ impl Classifier {
     }
 }
 
-/// A classifier with all that is the same for every example worked out.
+/// A classifier with the terms that are the same for every example computed in advance.
 pub(super) struct Fitted<'a> {
-    prior: f64,
-    /// Each with its name, its counts, and the ratio of its totals.
-    features: Vec<(&'a str, &'a Values, f64)>,
+    prior_odds: f64,
+    features: Vec<FittedFeature<'a>>,
     smoothing: f64,
 }
 
+struct FittedFeature<'a> {
+    name: &'a str,
+    values: &'a Values,
+    /// The denominator of `P(value | yes)` over that of `P(value | no)`.
+    totals_ratio: f64,
+}
+
+pub(super) struct Posterior {
+    /// The probability of a yes.
+    pub(super) probability: f64,
+    /// The counts for the value of the example's first feature.
+    pub(super) first_counts: Counts,
+}
+
 impl Fitted<'_> {
-    /// The probability of a yes, and the counts of the first feature's value. A value never seen is no evidence.
-    pub(super) fn posterior<'a>(
-        &self,
-        features: impl IntoIterator<Item = (&'a str, &'a str)>,
-    ) -> (f64, Counts) {
-        // The odds are `odds` times e to the `log_odds`. Logarithms are slow, so one is taken only when it is needed.
-        let (mut odds, mut log_odds, mut first) = (self.prior, 0.0, None);
-        for (name, value) in features {
-            let feature = self.features.iter().find(|(known, ..)| *known == name);
-            let found = feature.and_then(|(_, values, totals)| Some((*values.get(value)?, totals)));
-            odds *= found.map_or(1.0, |(counts, totals)| ratio(counts, self.smoothing) / totals);
-            if !SAFE_ODDS.contains(&odds) {
-                (odds, log_odds) = (1.0, log_odds + libm::log(odds));
+    /// Classifies an example, given as names and values. A feature or value that was never seen is no evidence.
+    pub(super) fn posterior<'a>(&self, example: impl IntoIterator<Item = (&'a str, &'a str)>) -> Posterior {
+        // The true odds are `odds * exp(log_scale)`. Logarithms are slow, so one is taken only when it is needed.
+        let mut odds = self.prior_odds;
+        let mut log_scale = 0.0;
+        let mut first_counts = Counts::default();
+        for (index, (name, value)) in example.into_iter().enumerate() {
+            if let Some(feature) = self.features.iter().find(|feature| feature.name == name)
+                && let Some(&counts) = feature.values.get(value)
+            {
+                odds *= smoothed_odds(counts, self.smoothing) / feature.totals_ratio;
+                if index == 0 {
+                    first_counts = counts;
+                }
             }
-            first.get_or_insert(found.map(|(counts, _)| counts).unwrap_or_default());
+            if !SAFE_ODDS.contains(&odds) {
+                log_scale += libm::log(odds);
+                odds = 1.0;
+            }
         }
-        let against = if log_odds == 0.0 { 1.0 / odds } else { libm::exp(-log_odds - libm::log(odds)) };
-        (1.0 / (1.0 + against), first.unwrap_or_default())
+        let odds_against =
+            if log_scale == 0.0 { 1.0 / odds } else { libm::exp(-log_scale - libm::log(odds)) };
+        Posterior { probability: 1.0 / (1.0 + odds_against), first_counts }
     }
 }
 
-fn ratio([no, yes]: Counts, added: f64) -> f64 {
-    (yes + added) / (no + added)
+fn smoothed_odds([no, yes]: Counts, smoothing: f64) -> f64 {
+    (yes + smoothing) / (no + smoothing)
+}
+
+fn add([no, yes]: &mut Counts, [other_no, other_yes]: &Counts) {
+    *no += other_no;
+    *yes += other_yes;
 }
 
 #[cfg(test)]
@@ -132,37 +164,39 @@ mod tests {
         {
             classifier.learn([("who", who), ("arms", arms)], is_yes, 0.0);
         }
-        let (yes, no) = (4.0 / 6.0 * (3.0 / 7.0) * (4.0 / 6.0), 2.0 / 6.0 * (1.0 / 5.0) * (1.0 / 4.0));
-        assert!(
-            (classifier.fitted(1.0).posterior([("who", "ada"), ("arms", "bow")]).0 - yes / (yes + no)).abs()
-                < 1e-15
-        );
-        assert!(
-            (classifier.fitted(1.0).posterior([("who", "new"), ("hat", "red")]).0 - 4.0 / 6.0).abs() < 1e-15
-        );
+        let fitted = classifier.fitted(1.0);
+
+        // Each is P(class) * P(ada | class) * P(bow | class).
+        let yes = 4.0 / 6.0 * (3.0 / 7.0) * (4.0 / 6.0);
+        let no = 2.0 / 6.0 * (1.0 / 5.0) * (1.0 / 4.0);
+        let known = fitted.posterior([("who", "ada"), ("arms", "bow")]).probability;
+        assert!((known - yes / (yes + no)).abs() < 1e-15);
+
+        let unseen = fitted.posterior([("who", "new"), ("hat", "red")]).probability;
+        assert!((unseen - 4.0 / 6.0).abs() < 1e-15);
     }
 
     #[test]
     fn forgetting_lets_new_examples_outweigh_old_ones() {
         let after_a_change = |forgetting| {
             let mut classifier = Classifier::default();
-            (0..120).for_each(|turn| classifier.learn([("who", "ada")], turn < 100, forgetting));
-            classifier.fitted(1.0).posterior([("who", "ada")]).0
+            for turn in 0..120 {
+                classifier.learn([("who", "ada")], turn < 100, forgetting);
+            }
+            classifier.fitted(1.0).posterior([("who", "ada")]).probability
         };
         assert!(after_a_change(0.0) > 0.8 && after_a_change(0.1) < 0.2);
     }
 
     #[test]
     fn thousands_of_features_do_not_underflow() {
-        let (mut classifier, names) =
-            (Classifier::default(), Vec::from_iter((0..3_000).map(|number| number.to_string())));
+        let mut classifier = Classifier::default();
+        let names: Vec<String> = (0..3_000).map(|number| number.to_string()).collect();
         let all = |value| names.iter().map(move |name| (name.as_str(), value));
         classifier.learn(all("good"), true, 0.0);
         classifier.learn(all("bad"), false, 0.0);
-        assert!(
-            (classifier.fitted(1.0).posterior(all("good").take(1_500).chain(all("bad").skip(1_500))).0 - 0.5)
-                .abs()
-                < 1e-9
-        );
+        let half_and_half = all("good").take(1_500).chain(all("bad").skip(1_500));
+        let probability = classifier.fitted(1.0).posterior(half_and_half).probability;
+        assert!((probability - 0.5).abs() < 1e-9);
     }
 }

@@ -1,17 +1,22 @@
-//! What a mediator has learned. It is the same whatever the scorer, so one can use what was learned under another.
+//! What a mediator has learned: two Naive Bayes classifiers for each role, which estimate a provider's reliability
+//! and quality, and the success rate of each request.
+//!
+//! Experience is gathered in the same way under every scorer, so one scorer can use what was learned under another.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::classifier::{Classifier, Fitted};
-use super::{Candidate, Rate};
-use crate::{Advert, Ontology, Provider};
+use super::classifier::{Classifier, Fitted, Posterior};
+use super::{Candidate, EVEN_CHANCE, Rate};
+use crate::roles::Ontology;
+use crate::team::{Advert, Provider};
 
 /// The feature that says who a provider is. No key of a file can have this name by mistake.
-const WHO: &str = "@provider";
-/// A provider's own word counts as so many trials.
+const PROVIDER_FEATURE: &str = "@provider";
+/// A probability that an advert states weighs as much as this many observed trials.
 const STATED_TRIALS: f64 = 10.0;
+/// A larger count in a file is taken as corrupt: it is near where adding 1 to an `f64` stops having an effect.
 const MAX_COUNT: f64 = 1e15;
 
 /// How experience is gathered and read.
@@ -46,8 +51,9 @@ struct Record {
     quality: Classifier,
 }
 
+/// A provider as an example for a classifier. Its name comes first, so that `first_counts` is its own record.
 fn features<'a>(name: &'a str, advert: &'a Advert) -> impl Iterator<Item = (&'a str, &'a str)> {
-    [(WHO, name)]
+    [(PROVIDER_FEATURE, name)]
         .into_iter()
         .chain(advert.features.iter().map(|(name, value)| (name.as_str(), value.as_str())))
 }
@@ -55,20 +61,14 @@ fn features<'a>(name: &'a str, advert: &'a Advert) -> impl Iterator<Item = (&'a 
 impl Experience {
     /// A provider was asked to play a role, and did or did not.
     pub fn asked(&mut self, role: &str, name: &str, advert: &Advert, answered: bool, learning: Learning) {
-        self.roles.entry(role.to_owned()).or_default().reliability.learn(
-            features(name, advert),
-            answered,
-            learning.forgetting,
-        );
+        let record = self.roles.entry(role.to_owned()).or_default();
+        record.reliability.learn(features(name, advert), answered, learning.forgetting);
     }
 
     /// A provider played a role, and it did or did not go well.
     pub fn served(&mut self, role: &str, name: &str, advert: &Advert, went_well: bool, learning: Learning) {
-        self.roles.entry(role.to_owned()).or_default().quality.learn(
-            features(name, advert),
-            went_well,
-            learning.forgetting,
-        );
+        let record = self.roles.entry(role.to_owned()).or_default();
+        record.quality.learn(features(name, advert), went_well, learning.forgetting);
     }
 
     /// A team for this request ended.
@@ -83,10 +83,9 @@ impl Experience {
 
     /// Adds another's counts to its own.
     pub fn absorb(&mut self, other: &Self) {
-        other
-            .requests
-            .iter()
-            .for_each(|(name, theirs)| self.requests.entry(name.clone()).or_default().absorb(theirs));
+        for (request, theirs) in &other.requests {
+            self.requests.entry(request.clone()).or_default().absorb(theirs);
+        }
         for (role, theirs) in &other.roles {
             let record = self.roles.entry(role.clone()).or_default();
             record.reliability.absorb(&theirs.reliability);
@@ -96,84 +95,114 @@ impl Experience {
 
     /// Gives it back if every count is one that learning could have made.
     pub fn if_sound(mut self) -> Option<Self> {
-        let records =
+        let of_roles =
             self.roles.values_mut().flat_map(|record| [&mut record.reliability, &mut record.quality]);
-        let mut counts = records.chain(self.requests.values_mut()).flat_map(Classifier::counts_mut).flatten();
-        let is_sound = counts.all(|count| (0.0..=MAX_COUNT).contains(count));
-        drop(counts);
-        is_sound.then_some(self)
+        for classifier in of_roles.chain(self.requests.values_mut()) {
+            if !classifier.counts_mut().flatten().all(|count| (0.0..=MAX_COUNT).contains(count)) {
+                return None;
+            }
+        }
+        Some(self)
     }
 
-    /// The share of a request's teams that succeeded, smoothed towards the prior.
+    /// The share of a request's teams that succeeded, smoothed towards the prior: the mean of a Beta posterior.
     pub(crate) fn success_rate(&self, request: &str, learning: Learning) -> f64 {
-        let ([no, yes], added) =
-            (self.requests.get(request).map_or([0.0; 2], Classifier::classes), 2.0 * learning.smoothing);
-        if no + yes == 0.0 { learning.prior } else { (yes + added * learning.prior) / (no + yes + added) }
+        let [no, yes] = self.requests.get(request).map_or([0.0; 2], Classifier::classes);
+        if no + yes == 0.0 {
+            return learning.prior;
+        }
+        let prior_trials = 2.0 * learning.smoothing;
+        (yes + prior_trials * learning.prior) / (no + yes + prior_trials)
     }
 
-    /// What is known of each provider. One of which nothing is known is like the rest of its role; and where a
-    /// role has no record, like those who speak for themselves.
+    /// Estimates each provider's reliability and quality. An unknown provider is taken to be like the rest of its
+    /// role. Where the role has no record, it gets the mean of what all the `providers` state.
     pub(crate) fn rate<'a>(
         &self,
         ontology: &'a Ontology,
         providers: &[Provider<'a>],
         learning: Learning,
     ) -> Vec<Candidate<'a>> {
-        let mean = |stated: fn(&Advert) -> Option<f64>| {
-            let values = providers.iter().filter_map(|provider| stated(provider.advert));
-            let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-            if count > 0.0 { sum / count } else { 0.5 }
-        };
-        let usual = [mean(|advert| advert.reliability), mean(|advert| advert.quality)];
-        let mut judges = BTreeMap::new();
-        let rate = |&Provider { name, role, advert }: &Provider<'a>| {
+        let mean_reliability = mean_stated(providers, |advert| advert.reliability);
+        let mean_quality = mean_stated(providers, |advert| advert.quality);
+        let mut estimators_by_role = BTreeMap::new();
+        let mut candidates = Vec::with_capacity(providers.len());
+        for &Provider { name, role, advert } in providers {
             let role_name = ontology.role(role).name.as_str();
-            let [reliability, quality] = judges.entry(role).or_insert_with(|| {
+            let estimators = estimators_by_role.entry(role).or_insert_with(|| {
                 let record = self.roles.get(role_name);
-                let judge = |classifier, usual| Judge::new(classifier, usual, learning.smoothing);
-                [
-                    judge(record.map(|record| &record.reliability), usual[0]),
-                    judge(record.map(|record| &record.quality), usual[1]),
-                ]
+                RoleEstimators {
+                    reliability: Estimator::new(
+                        record.map(|record| &record.reliability),
+                        mean_reliability,
+                        learning,
+                    ),
+                    quality: Estimator::new(record.map(|record| &record.quality), mean_quality, learning),
+                }
             });
-            Candidate {
+            candidates.push(Candidate {
                 name,
                 role: role_name,
                 advert,
-                reliability: reliability.rate(name, advert, advert.reliability),
-                quality: quality.rate(name, advert, advert.quality),
-            }
-        };
-        providers.iter().map(rate).collect()
+                reliability: estimators.reliability.rate(name, advert, advert.reliability),
+                quality: estimators.quality.rate(name, advert, advert.quality),
+            });
+        }
+        candidates
     }
 }
 
-/// One classifier of one role, ready to rate many providers.
-struct Judge<'a> {
+/// The mean of a probability over the adverts that state it.
+fn mean_stated(providers: &[Provider], stated: fn(&Advert) -> Option<f64>) -> f64 {
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for value in providers.iter().filter_map(|provider| stated(provider.advert)) {
+        sum += value;
+        count += 1.0;
+    }
+    if count > 0.0 { sum / count } else { EVEN_CHANCE }
+}
+
+struct RoleEstimators<'a> {
+    reliability: Estimator<'a>,
+    quality: Estimator<'a>,
+}
+
+/// One classifier of one role, fitted once to rate many providers.
+struct Estimator<'a> {
+    /// `None` if it has seen no example.
     classifier: Option<Fitted<'a>>,
+    /// The estimate for an unknown provider.
     usual: f64,
 }
 
-impl<'a> Judge<'a> {
-    fn new(classifier: Option<&'a Classifier>, usual: f64, smoothing: f64) -> Self {
-        let classifier = classifier
-            .filter(|classifier| classifier.classes() != [0.0; 2])
-            .map(|classifier| classifier.fitted(smoothing));
-        Self { usual: classifier.as_ref().map_or(usual, |classifier| classifier.posterior([]).0), classifier }
+impl<'a> Estimator<'a> {
+    fn new(classifier: Option<&'a Classifier>, fallback: f64, learning: Learning) -> Self {
+        match classifier {
+            Some(classifier) if classifier.classes() != [0.0; 2] => {
+                let fitted = classifier.fitted(learning.smoothing);
+                let usual = fitted.posterior([]).probability;
+                Self { classifier: Some(fitted), usual }
+            }
+            _ => Self { classifier: None, usual: fallback },
+        }
     }
 
+    /// The estimate is the mean of what was learned and what is `stated`, each weighted by its number of trials.
     fn rate(&self, name: &str, advert: &Advert, stated: Option<f64>) -> Rate {
-        let (learned, [no, yes]) = self
-            .classifier
-            .as_ref()
-            .map_or((self.usual, [0.0; 2]), |classifier| classifier.posterior(features(name, advert)));
-        let (estimate, weight) = match stated {
-            Some(stated) => (
-                stated + (learned - stated) * (no + yes) / (no + yes + STATED_TRIALS),
-                no + yes + STATED_TRIALS,
-            ),
-            None => (learned, no + yes),
+        let posterior = match &self.classifier {
+            Some(classifier) => classifier.posterior(features(name, advert)),
+            None => Posterior { probability: self.usual, first_counts: [0.0; 2] },
         };
-        Rate { estimate, usual: self.usual, counted: (no + yes > 0.0).then(|| yes / (no + yes)), weight }
+        let learned = posterior.probability;
+        let [no, yes] = posterior.first_counts;
+        let trials = no + yes;
+        let counted = if trials > 0.0 { Some(yes / trials) } else { None };
+        let Some(stated) = stated else {
+            return Rate { estimate: learned, usual: self.usual, counted, weight: trials };
+        };
+        let weight = trials + STATED_TRIALS;
+        let estimate = stated + (learned - stated) * trials / weight;
+        Rate { estimate, usual: self.usual, counted, weight }
     }
 }

@@ -1,25 +1,32 @@
-//! Equations 1 and 3 of Lu's section 5.2, as printed.
+//! The scorer of Lu's section 5.2, with its equations as printed. For a candidate team `CT` of `n` providers in all:
+//!
+//! ```text
+//! (1) P(Accept | CT) = P(CT | Accept) * P(Accept) / P(CT)
+//! (3) P(CT | Accept) = (sum over slots of the slot's mean of (reliability + quality)) / (2 * n)
+//! ```
 
-use super::{Candidate, Inquiry, Luck, Scorer, Slot};
+use super::{Candidate, EVEN_CHANCE, Inquiry, Luck, Scorer, Slot};
 
 /// Ranks teams by the mean of their members' reliability and quality, as stated or else as counted.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Lu;
 
-/// A provider's P(F | Accept) for each feature.
+/// A provider's P(F | Accept) for each of Lu's two features F: reliability, and then quality.
 fn if_accepted(Candidate { advert, reliability, quality, .. }: &Candidate) -> [f64; 2] {
     [advert.reliability.or(reliability.counted), advert.quality.or(quality.counted)]
-        .map(|share| share.unwrap_or(0.5))
+        .map(|share| share.unwrap_or(EVEN_CHANCE))
 }
 
+/// A provider's P(F | Reject) for the same features: as stated, or else the complement of P(F | Accept).
 fn if_rejected(candidate: &Candidate) -> [f64; 2] {
     candidate.advert.if_rejected.unwrap_or_else(|| if_accepted(candidate).map(|share| 1.0 - share))
 }
 
 /// Equation 3.
 fn likelihood(slots: &[Slot], features: fn(&Candidate) -> [f64; 2]) -> f64 {
-    let share = |slot: &Slot| slot.iter().flat_map(features).sum::<f64>() / slot.len() as f64;
-    slots.iter().map(share).sum::<f64>() / (2 * slots.iter().map(Vec::len).sum::<usize>().max(1)) as f64
+    let slot_mean = |slot: &Slot| slot.iter().flat_map(features).sum::<f64>() / slot.len() as f64;
+    let providers = slots.iter().map(Vec::len).sum::<usize>().max(1);
+    slots.iter().map(slot_mean).sum::<f64>() / (2 * providers) as f64
 }
 
 /// Equation 1.
@@ -29,11 +36,10 @@ fn posterior(likelihood: f64, prior: f64, frequency: f64) -> f64 {
 
 /// P(CT): as given, or else by total probability.
 fn frequency(inquiry: &Inquiry, slots: &[Slot]) -> f64 {
-    let total = || {
-        inquiry.prior * likelihood(slots, if_accepted)
-            + (1.0 - inquiry.prior) * likelihood(slots, if_rejected)
-    };
-    inquiry.frequency.unwrap_or_else(total)
+    if let Some(given) = inquiry.frequency {
+        return given;
+    }
+    inquiry.prior * likelihood(slots, if_accepted) + (1.0 - inquiry.prior) * likelihood(slots, if_rejected)
 }
 
 impl Scorer for Lu {
@@ -46,7 +52,8 @@ impl Scorer for Lu {
     }
 
     fn explain(&self, inquiry: &Inquiry, slots: &[Slot]) -> String {
-        let (likelihood, frequency) = (likelihood(slots, if_accepted), frequency(inquiry, slots));
+        let likelihood = likelihood(slots, if_accepted);
+        let frequency = frequency(inquiry, slots);
         format!("P(team | accept) {likelihood:.4} × P(accept) {} / P(team) {frequency:.4}", inquiry.prior)
     }
 }

@@ -1,17 +1,24 @@
-//! How a mediator ranks teams.
+//! Scorers, which rank candidate teams, and the experience that they draw on.
+//!
+//! Each provider has two probabilities: its *reliability*, that it answers when asked, and its *quality*, that its
+//! work then goes well. [`Experience`] estimates both, and a [`Scorer`] combines them into one number for a team.
 
 mod baselines;
 mod bayes;
 mod classifier;
 mod experience;
 mod lu;
+mod or_slot;
 
 pub use baselines::{FirstFit, Oracle, Random};
 pub use bayes::NaiveBayes;
 pub use experience::{Experience, Learning};
 pub use lu::Lu;
 
-use crate::Advert;
+use crate::team::Advert;
+
+/// The probability that is assumed where nothing is stated and nothing has been learned.
+pub(crate) const EVEN_CHANCE: f64 = 0.5;
 
 /// A seeded source of numbers, uniform from 0 to 1.
 pub type Luck<'a> = dyn FnMut() -> f64 + 'a;
@@ -41,9 +48,9 @@ pub struct Candidate<'a> {
 pub struct Rate {
     /// The best guess, from the role's classifier and the provider's own word.
     pub estimate: f64,
-    /// The same for a stranger in this role.
+    /// The estimate for an unknown provider of this role.
     pub usual: f64,
-    /// The plain share in its own record, if it has one.
+    /// The unsmoothed share of yeses in the provider's own record, if it has one.
     pub counted: Option<f64>,
     /// How many trials the estimate is worth.
     pub weight: f64,
@@ -71,7 +78,7 @@ pub struct Inquiry<'a> {
 pub trait Scorer {
     /// Orders providers before teams are composed: higher is tried first, and then the cheaper.
     fn merit(&self, inquiry: &Inquiry, candidate: &Candidate, _luck: &mut Luck) -> f64 {
-        bayes::worth(inquiry, candidate.reliability, candidate.quality)
+        or_slot::gain_from_asking(inquiry, candidate.reliability, candidate.quality)
     }
 
     /// The probability that this team is the one to accept. Ties go to the cheaper team.

@@ -1,113 +1,111 @@
 //! The cheapest plan, after Haslum, Slaney and Thiébaux, "Minimal Landmarks for Optimal Delete-Free Planning".
 //!
-//! A landmark is a set of steps of which every plan has one. So the cheapest way to hit all known landmarks costs
-//! no more than the cheapest plan; and a way that is not a plan shows a new landmark. The suppliers of each goal
-//! are the first landmarks, which makes plain set cover the case that needs no others.
+//! A landmark is a set of actions of which every plan has at least one. So the cheapest set of actions that hits all
+//! known landmarks, which is a weighted set-cover problem, costs no more than the cheapest plan. If that hitting set
+//! is not a plan, it shows a new landmark, and the search repeats.
+//!
+//! The suppliers of each goal are the first landmarks. Where no action needs anything, no others are needed.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use super::budget::Budget;
+use super::cover::{self, Stop};
+use super::greedy;
+use super::lists::{COST_EPSILON, total_cost};
+use super::reachability::Reachability;
+use super::task::{Action, Task};
 
-use super::cover::{self, Ending};
-use super::{Budget, Reach, Step, Task, total};
+/// The steps charged for sorting each action, for each new landmark.
+const WORK_PER_SORTED_ACTION: usize = 30;
 
-/// The best plan found, and a cost that no plan is below. They are equal if it is proved cheapest.
-pub(crate) fn cheapest(task: &Task, costs: &[f64], budget: &mut Budget) -> (Vec<Step>, f64) {
-    let mut reach = Reach::new(task);
-    let first = greedy(task, costs, &mut reach).unwrap_or_default();
-    let (mut best, mut bound) = (reach.prune(&first, costs), 0.0_f64);
-    let mut landmarks: Vec<Vec<Step>> = task.suppliers[..task.goals].to_vec();
+pub(crate) struct BoundedPlan {
+    /// The best plan found.
+    pub(crate) plan: Vec<Action>,
+    /// A lower bound on the cost of any plan. It equals the cost of `plan` if that is proved cheapest.
+    pub(crate) bound: f64,
+}
+
+/// An anytime search: it starts from a greedy plan, and improves on that until the budget is spent.
+pub(crate) fn cheapest(task: &Task, costs: &[f64], budget: &mut Budget) -> BoundedPlan {
+    let mut reach = Reachability::new(task);
+    let first = greedy::plan(task, costs, &mut reach).unwrap_or_default();
+    let mut best = reach.prune(&first, costs);
+    let mut bound = 0.0_f64;
+    let mut landmarks: Vec<Vec<Action>> = task.suppliers[task.goals()].to_vec();
     loop {
-        let (ending, lower) = cover::search(&landmarks, costs, total(&best, costs), budget, &mut |steps| {
-            best = reach.succeeds(steps.iter().copied()).then(|| reach.prune(steps, costs))?;
-            Some(total(&best, costs))
-        });
-        bound = bound.max(lower);
-        match ending {
-            Ending::Proved => bound = f64::INFINITY,
-            Ending::Exhausted => {}
-            Ending::Refused(steps) => {
-                let plan = complete(steps, &mut landmarks, costs, &mut reach, budget);
-                best = plan.filter(|plan| total(plan, costs) < total(&best, costs)).unwrap_or(best);
-                if budget.spend(0) {
-                    continue;
+        let cost_to_beat = total_cost(&best, costs);
+        let mut accept_if_plan = |hitting_set: &[Action]| {
+            reach.restart_with(hitting_set.iter().copied());
+            if !reach.reaches_goal() {
+                return None;
+            }
+            best = reach.prune(hitting_set, costs);
+            Some(total_cost(&best, costs))
+        };
+        let outcome = cover::search(&landmarks, costs, cost_to_beat, budget, &mut accept_if_plan);
+        bound = bound.max(outcome.bound);
+        match outcome.stop {
+            Stop::Proved => return BoundedPlan { bound: total_cost(&best, costs), plan: best },
+            Stop::OutOfBudget => break,
+            Stop::Rejected(hitting_set) => {
+                if let Some(plan) = extend_to_plan(hitting_set, &mut landmarks, costs, &mut reach, budget)
+                    && total_cost(&plan, costs) < total_cost(&best, costs)
+                {
+                    best = plan;
+                }
+                if budget.is_exhausted() {
+                    break;
                 }
             }
         }
-        let bound = bound.min(total(&best, costs));
-        return (best, bound);
     }
+    BoundedPlan { bound: bound.min(total_cost(&best, costs)), plan: best }
 }
 
-/// Grows a set into a plan by one step from each new landmark that it misses.
-fn complete(
-    mut steps: Vec<Step>,
-    landmarks: &mut Vec<Vec<Step>>,
+/// Grows a set of actions into a plan, by finding a landmark that it misses and adding one action of that, again and
+/// again. The new landmarks are added to `landmarks`. Returns `None` if the budget runs out first.
+fn extend_to_plan(
+    mut actions: Vec<Action>,
+    landmarks: &mut Vec<Vec<Action>>,
     costs: &[f64],
-    reach: &mut Reach,
+    reach: &mut Reachability,
     budget: &mut Budget,
-) -> Option<Vec<Step>> {
-    let mut hits = vec![0_usize; costs.len()];
-    landmarks.iter().flatten().for_each(|&step| hits[step] += 1);
-    while !reach.succeeds(steps.iter().copied()) {
-        // Steps that are let in first stay out of the landmark, so it overlaps the others as little as it can.
-        let appeal = |step: Step| (hits[step] + 1) as f64 / (costs[step] + 1e-9);
-        let mut others: Vec<Step> = (0..costs.len()).filter(|&step| !reach.is_allowed[step]).collect();
-        others.sort_by(|&one, &other| appeal(other).total_cmp(&appeal(one)));
-        let mut landmark = Vec::new();
-        for step in others {
-            let mark = reach.mark();
-            reach.allow(step);
-            if reach.is_done() {
-                reach.rewind(mark);
-                landmark.push(step);
-            }
+) -> Option<Vec<Action>> {
+    let mut landmarks_hit = vec![0_usize; costs.len()];
+    for &action in landmarks.iter().flatten() {
+        landmarks_hit[action] += 1;
+    }
+    loop {
+        reach.restart_with(actions.iter().copied());
+        if reach.reaches_goal() {
+            return Some(reach.prune(&actions, costs));
         }
-        steps.push(*landmark.first()?);
-        landmark.iter().for_each(|&step| hits[step] += 1);
+        let landmark = new_landmark(&landmarks_hit, costs, reach);
+        actions.push(*landmark.first()?);
+        for &action in &landmark {
+            landmarks_hit[action] += 1;
+        }
         landmarks.push(landmark);
-        if !budget.spend(std::mem::take(&mut reach.work) + 30 * costs.len()) {
+        if !budget.spend(reach.take_work() + WORK_PER_SORTED_ACTION * costs.len()) {
             return None;
         }
     }
-    Some(reach.prune(&steps, costs))
 }
 
-/// Some plan, quickly: each fact comes from the supplier whose own cost and needs' costs add up to least.
-/// A step of infinite cost is not used.
-pub(super) fn greedy(task: &Task, costs: &[f64], reach: &mut Reach) -> Option<Vec<Step>> {
-    // The bits of numbers that are not negative are in the same order as the numbers.
-    let entry = |cost: f64, step: Step| Reverse(((cost + 0.0).min(f64::MAX).to_bits(), step));
-    let (mut lacking, mut sums): (Vec<usize>, _) =
-        (task.needs.iter().map(Vec::len).collect(), costs.to_vec());
-    let is_ready = |step: Step, lacking: &[usize]| lacking[step] == 0 && costs[step].is_finite();
-    let mut open: BinaryHeap<_> = (0..costs.len())
-        .filter(|&step| is_ready(step, &lacking))
-        .map(|step| entry(costs[step], step))
-        .collect();
-    let (mut sources, mut goals_left) = (vec![None; task.facts()], task.goals);
-    reach.work += 10 * costs.len();
-    while goals_left > 0 {
-        let Reverse((_, step)) = open.pop()?;
-        reach.work += 20 + task.gives[step].len();
-        for &fact in &task.gives[step] {
-            if sources[fact].is_some() {
-                continue;
-            }
-            sources[fact] = Some(step);
-            goals_left -= usize::from(fact < task.goals);
-            for &user in &task.users[fact] {
-                (lacking[user], sums[user]) = (lacking[user] - 1, sums[user] + sums[step]);
-                open.extend(is_ready(user, &lacking).then(|| entry(sums[user], user)));
-            }
+/// Allows as many more actions as can be allowed without reaching the goal. The rest are a minimal landmark.
+///
+/// Actions that are tried early tend to stay out of the landmark. So those that hit the most known landmarks for
+/// their cost go first, and the new landmark overlaps the others as little as it can.
+fn new_landmark(landmarks_hit: &[usize], costs: &[f64], reach: &mut Reachability) -> Vec<Action> {
+    let hits_per_cost = |action: Action| (landmarks_hit[action] + 1) as f64 / (costs[action] + COST_EPSILON);
+    let mut others: Vec<Action> = (0..costs.len()).filter(|&action| !reach.is_allowed[action]).collect();
+    others.sort_by(|&one, &other| hits_per_cost(other).total_cmp(&hits_per_cost(one)));
+    let mut landmark = Vec::new();
+    for action in others {
+        let checkpoint = reach.checkpoint();
+        reach.allow(action);
+        if reach.reaches_goal() {
+            reach.rewind(checkpoint);
+            landmark.push(action);
         }
     }
-    let (mut plan, mut is_taken, mut wanted) =
-        (Vec::new(), vec![false; costs.len()], Vec::from_iter(0..task.goals));
-    while let Some(step) = wanted.pop().and_then(|fact| sources[fact]) {
-        if !std::mem::replace(&mut is_taken[step], true) {
-            plan.push(step);
-            wanted.extend(&task.needs[step]);
-        }
-    }
-    Some(plan)
+    landmark
 }

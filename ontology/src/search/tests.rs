@@ -1,13 +1,19 @@
+//! Checks the searches against brute force on small random tasks.
+
+use std::collections::BTreeSet;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::fixtures::{need, ontology};
-use crate::{Need, Ontology, RoleId};
+use crate::matching::Need;
+use crate::roles::{Ontology, RoleId};
 
 const CONCEPTS: &str = "a; b: a; c; d; e: c d; f; g: f; h";
 
+/// A random list of concepts, separated by spaces.
 fn names(sizes: std::ops::Range<usize>) -> impl Strategy<Value = String> {
     vec(proptest::sample::select(vec!["a", "b", "c", "d", "e", "f", "g", "h"]), sizes)
         .prop_map(|names| names.join(" "))
@@ -16,9 +22,14 @@ fn names(sizes: std::ops::Range<usize>) -> impl Strategy<Value = String> {
 /// The plainest reading of what a team must do, which shares no code with the search.
 pub(crate) fn works(ontology: &Ontology, need: &Need, roles: &[RoleId]) -> bool {
     let mut had = need.inputs.clone();
-    for role in roles.iter().cycle().take(roles.len() * roles.len()).map(|&role| ontology.role(role)) {
-        if ontology.concepts().cover(&had, &role.inputs) {
-            had.extend(role.outputs.iter().filter(|output| !had.contains(output)).collect::<Vec<_>>());
+    // Each pass runs at least one more role, or else none ever will.
+    for _ in 0..roles.len() {
+        for role in roles.iter().map(|&role| ontology.role(role)) {
+            if ontology.concepts().cover(&had, &role.inputs) {
+                had.extend(&role.outputs);
+                had.sort_unstable();
+                had.dedup();
+            }
         }
     }
     ontology.concepts().cover(&had, &need.outputs)
@@ -27,7 +38,7 @@ pub(crate) fn works(ontology: &Ontology, need: &Need, roles: &[RoleId]) -> bool 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 600, ..ProptestConfig::default() })]
 
-    /// Random roles often wait for one another in rings.
+    /// Each of `specs` is a role's inputs, outputs and cost. Random roles often wait for one another in cycles.
     #[test]
     fn both_searches_find_what_brute_force_finds(
         specs in vec((names(0..3), names(1..4), 0..9_u8), 1..11),
@@ -37,12 +48,14 @@ proptest! {
         let roles: Vec<_> = specs.iter().enumerate().map(|(number, (inputs, outputs, _))| format!("{number}: {inputs} -> {outputs}")).collect();
         let ontology = ontology(CONCEPTS, &roles.join(";"));
         let need = need(&ontology, &format!("{given} -> {wanted}"));
+
+        // Brute force: try every subset of the roles, as a bit mask, and keep the minimal ones that work.
         let subset = |bits: usize| (0..specs.len()).filter(|role| bits >> role & 1 == 1).map(RoleId).collect::<Vec<_>>();
         let working: Vec<bool> = (0..1 << specs.len()).map(|bits| works(&ontology, &need, &subset(bits))).collect();
         let is_minimal = |&bits: &usize| working[bits] && subset(bits).iter().all(|role| !working[bits & !(1 << role.0)]);
         let expected: BTreeSet<Vec<RoleId>> = (0..working.len()).filter(is_minimal).map(subset).collect();
 
-        let task = match Task::new(&ontology, &need, subset(usize::MAX)) {
+        let task = match relevant_task(&ontology, &need, subset(usize::MAX)) {
             Ok(task) => task,
             Err(missing) => {
                 prop_assert!(expected.is_empty() && !missing.is_empty());
@@ -51,19 +64,20 @@ proptest! {
         };
         let cost = |role: &RoleId| unit * f64::from(specs[role.0].2);
         let costs: Vec<f64> = task.roles.iter().map(cost).collect();
-        let as_set = |plan: &Vec<Step>| plan.iter().map(|&step| task.roles[step]).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>();
+        let as_set = |plan: &Vec<Action>| plan.iter().map(|&action| task.roles[action]).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>();
         let least = expected.iter().map(|plan| plan.iter().map(cost).sum()).fold(f64::MAX, f64::min);
 
-        let (plan, bound) = landmarks::cheapest(&task, &costs, &mut Budget::new(1 << 24));
+        let BoundedPlan { plan, bound } = landmarks::cheapest(&task, &costs, &mut Budget::new(1 << 24));
         prop_assert!(expected.contains(&as_set(&plan)));
-        prop_assert!((total(&plan, &costs) - least).abs() < 1e-9 && bound == total(&plan, &costs));
+        prop_assert!((total_cost(&plan, &costs) - least).abs() < 1e-9 && bound == total_cost(&plan, &costs));
+        // However small the budget, the answer is still a plan and the bound is still true.
         for steps in [0, 300, 3_000] {
-            let (plan, bound) = landmarks::cheapest(&task, &costs, &mut Budget::new(steps));
+            let BoundedPlan { plan, bound } = landmarks::cheapest(&task, &costs, &mut Budget::new(steps));
             prop_assert!(expected.contains(&as_set(&plan)) && bound <= least + 1e-9);
         }
-        let others = runners_up(&task, &plan, &costs, &mut Reach::new(&task), &mut Budget::new(1 << 24));
+        let others = runners_up(&task, &plan, &costs, &mut Reachability::new(&task), &mut Budget::new(1 << 24));
         prop_assert!(others.iter().all(|other| expected.contains(&as_set(other)) && as_set(other) != as_set(&plan)));
-        if let Some(plans) = list_all(&task, &costs, &mut Reach::new(&task)) {
+        if let Some(plans) = enumeration::all_plans(&task, &costs, &mut Reachability::new(&task)) {
             prop_assert_eq!(plans.iter().map(as_set).collect::<BTreeSet<_>>(), expected);
         }
     }
@@ -73,6 +87,6 @@ proptest! {
 fn what_is_missing_is_the_output_and_the_root_of_its_lack() {
     let ontology = ontology(CONCEPTS, "far: b -> h; near: c -> b; ring: h -> b; fine: -> f");
     let missing =
-        Task::new(&ontology, &need(&ontology, "-> f h"), (0..4).map(RoleId).collect()).err().unwrap();
+        relevant_task(&ontology, &need(&ontology, "-> f h"), (0..4).map(RoleId).collect()).err().unwrap();
     assert_eq!(missing.iter().map(|&concept| ontology.concepts().name(concept)).collect::<String>(), "hc");
 }

@@ -128,7 +128,13 @@ impl Formation {
     fn await_reply(&mut self, slot_index: usize, member: Member, question: Question, cx: &Context) {
         let deadline = cx.time() + self.request.answer_within + cx.latency(member.agent) * 2;
         self.slots[slot_index].pending = Some(PendingReply { member, question, deadline });
-        tracing::debug!(team = self.log.team, member = %member.agent, role = %member.role, ?question, "asks a provider");
+        tracing::debug!(
+            team = self.log.team,
+            member = %member.agent,
+            role = %member.role,
+            ?question,
+            "asks a provider"
+        );
     }
 
     /// Cancels the agents' bookings, and sends `Dismiss` to those who were booked and are still in the society.

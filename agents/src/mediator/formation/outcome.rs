@@ -24,7 +24,13 @@ impl Formation {
             && let Some(terms) = &self.log.terms
             && let Some(outcome) = terms.judge(time, kind, subject, player)
         {
-            tracing::debug!(team = self.log.team, %kind, %subject, ?outcome, "evidence settles a team's outcome");
+            tracing::debug!(
+                team = self.log.team,
+                %kind,
+                %subject,
+                ?outcome,
+                "evidence settles a team's outcome"
+            );
             self.decision = Some(Decision { outcome, player });
         }
     }
@@ -73,7 +79,12 @@ impl Formation {
         if outcome != TeamOutcome::Unknown {
             self.learn(outcome == TeamOutcome::Succeeded, matchmaker, cx);
         }
-        tracing::debug!(team = self.log.team, request = %self.log.recruit.request, ?outcome, "a request ends");
+        tracing::debug!(
+            team = self.log.team,
+            request = %self.log.recruit.request,
+            ?outcome,
+            "a request ends"
+        );
         self.log.believed = Some(outcome);
         cx.record(self.log.clone());
     }

@@ -148,7 +148,12 @@ impl Formation {
         slot.needs_replacement = false;
         let Some(replaced) = slot.holder.replace(member) else { return };
 
-        tracing::debug!(team = self.log.team, member = %member.agent, replaced = %replaced.agent, "replaces a member");
+        tracing::debug!(
+            team = self.log.team,
+            member = %member.agent,
+            replaced = %replaced.agent,
+            "replaces a member"
+        );
         if let Some(terms) = &mut self.log.terms {
             terms.members[slot_index] = member;
             terms.replaced.push(Member { until: Some(cx.time()), ..replaced });

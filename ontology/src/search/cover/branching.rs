@@ -1,47 +1,68 @@
-//! Branch and bound, which proves that no cheaper cover is left.
+//! Depth-first branch and bound for set cover, which proves that no cheaper cover is left.
+//!
+//! Each node is bounded by a few rounds of Lagrangian relaxation. It branches on the uncovered row that has the
+//! fewest free columns: the one of least reduced cost is either taken or ruled out.
 
-use super::relaxation::{QUICK, Relaxation};
-use super::{Ending, Search};
-use crate::search::Budget;
+use super::relaxation::{FreeColumn, Node, QUICK, Relaxation};
+use super::{Search, Stop};
+use crate::search::budget::Budget;
 
-/// Looks at every cover within the target, depth first, on a stack of its own.
-pub(super) fn explore(search: &mut Search, root: Relaxation, budget: &mut Budget) -> Result<(), Ending> {
-    let mut open = vec![root];
-    while let Some(mut node) = open.pop() {
-        if !node.tighten(search, QUICK, budget)? {
+/// The free columns that could cover one row.
+#[derive(Clone, Copy)]
+struct RowOptions {
+    count: usize,
+    /// The one with the least reduced cost. It means nothing if `count` is 0.
+    best: FreeColumn,
+}
+
+/// Submits ever cheaper covers. `Ok` means that none within the target is left.
+pub(super) fn explore(search: &mut Search, root: Relaxation, budget: &mut Budget) -> Result<(), Stop> {
+    let mut stack = vec![root];
+    while let Some(mut node) = stack.pop() {
+        if node.tighten(search, QUICK, budget)? == Node::Pruned {
             continue;
         }
-        // Each open row's number of free columns, and the most promising of them.
-        let mut choices = vec![(0, (0, f64::INFINITY)); search.rows];
-        for &(column, reduced) in &node.free {
-            for &row in &search.columns[column] {
-                let (count, best) = choices[row];
-                choices[row] = (count + 1, if reduced < best.1 { (column, reduced) } else { best });
-            }
-        }
-        let open_rows: Vec<usize> = (0..search.rows).filter(|&row| node.is_open[row]).collect();
-        let Some((count, (column, _))) =
-            open_rows.iter().map(|&row| choices[row]).min_by_key(|(count, _)| *count)
+        let options = options_by_row(search, &node);
+        let uncovered: Vec<usize> = (0..search.row_count).filter(|&row| node.is_uncovered[row]).collect();
+        let Some(scarcest) = uncovered.iter().map(|&row| options[row]).min_by_key(|options| options.count)
         else {
-            search.offer(&node.taken)?;
+            search.submit(&node.taken)?;
             continue;
         };
-        match count {
+        match scarcest.count {
+            // A row cannot be covered, so this node is a dead end.
             0 => continue,
+            // Every row that has only one column left forces that column.
             1 => {
-                for row in open_rows {
-                    if let ((1, (only, _)), true) = (choices[row], node.is_open[row]) {
-                        node.take(search, only);
+                for row in uncovered {
+                    if options[row].count == 1 && node.is_uncovered[row] {
+                        node.take(search, options[row].best.column);
                     }
                 }
             }
+            // The branch that takes the column is pushed last, so it is explored first.
             _ => {
-                node.free.retain(|&(free, _)| free != column);
-                open.push(node.clone());
+                let column = scarcest.best.column;
+                node.free.retain(|free| free.column != column);
+                stack.push(node.clone());
                 node.take(search, column);
             }
         }
-        open.push(node);
+        stack.push(node);
     }
     Ok(())
+}
+
+fn options_by_row(search: &Search, node: &Relaxation) -> Vec<RowOptions> {
+    let none = RowOptions { count: 0, best: FreeColumn { column: 0, reduced_cost: f64::INFINITY } };
+    let mut options = vec![none; search.row_count];
+    for &free in &node.free {
+        for &row in &search.columns[free.column] {
+            options[row].count += 1;
+            if free.reduced_cost < options[row].best.reduced_cost {
+                options[row].best = free;
+            }
+        }
+    }
+    options
 }

@@ -1,21 +1,22 @@
+//! Checks recommendations on small examples, and against brute force on random ones.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::Advert;
 use crate::fixtures::{need, ontology};
+use crate::roles::RoleDescription;
 use crate::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
 use crate::search::tests::works;
 
 fn broker<'a>(ontology: &'a Ontology, experience: &'a Experience, scorer: &'a dyn Scorer) -> Broker<'a> {
-    let (learning, request) = (Learning::default(), "raid");
     Broker {
         ontology,
         experience,
-        learning,
+        learning: Learning::default(),
         scorer,
-        request,
+        request: "raid",
         shares_outcome: false,
         alternates: 2,
         teams: 5,
@@ -24,6 +25,7 @@ fn broker<'a>(ontology: &'a Ontology, experience: &'a Experience, scorer: &'a dy
     }
 }
 
+/// Evenly spread numbers from 0 to 1: the fractional parts of the multiples of the golden ratio.
 fn luck() -> impl FnMut() -> f64 {
     let mut state = 0.0;
     move || {
@@ -42,8 +44,8 @@ fn ask(
     let roles = "runner: -> carried; escort: carried -> covered; shield: carried -> armoured; tank: -> carried armoured";
     let ontology = ontology("carried; covered; armoured: covered", roles);
     let offers: Vec<Vec<&str>> = offers.split(',').map(|offer| offer.split_whitespace().collect()).collect();
-    let state = |offer: &Vec<&str>| {
-        let number = |place: usize| offer.get(place).map(|number| number.parse().unwrap());
+    let advert_of = |offer: &Vec<&str>| {
+        let number = |index: usize| offer.get(index).map(|number| number.parse().unwrap());
         Advert {
             cost: number(2).unwrap_or(1.0),
             reliability: number(3),
@@ -51,7 +53,7 @@ fn ask(
             ..Advert::default()
         }
     };
-    let adverts: Vec<Advert> = offers.iter().map(state).collect();
+    let adverts: Vec<Advert> = offers.iter().map(advert_of).collect();
     let providers = offers
         .iter()
         .zip(&adverts)
@@ -104,7 +106,8 @@ fn a_dearer_team_wins_if_it_is_likelier_and_an_or_slot_beats_each_of_its_members
 
 #[test]
 fn a_record_changes_the_ranking_and_exploration_still_tries_a_newcomer() {
-    let (mut experience, mut luck) = (Experience::default(), luck());
+    let mut experience = Experience::default();
+    let mut luck = luck();
     for (name, went_well) in [("ada", false), ("bo", true), ("bo", true), ("bo", false)].repeat(30) {
         experience.asked("tank", name, &Advert::default(), true, Learning::default());
         experience.served("tank", name, &Advert::default(), went_well, Learning::default());
@@ -143,9 +146,10 @@ fn one_provider_that_offers_every_role_does_not_hide_the_team_of_specialists() {
     let list = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(";");
     let ontology =
         ontology(&list(|n| format!("c{n}")), &list(|n| format!("any{n}: -> c{n}; own{n}: -> c{n}")));
-    let (free, usual, experience) =
-        (Advert { cost: 0.0, ..Advert::default() }, Advert::default(), Experience::default());
-    let offer = |(place, role): (usize, &'_ crate::RoleDescription)| (role.name.clone(), RoleId(place));
+    let free = Advert { cost: 0.0, ..Advert::default() };
+    let usual = Advert::default();
+    let experience = Experience::default();
+    let offer = |(index, role): (usize, &'_ RoleDescription)| (role.name.clone(), RoleId(index));
     let offers: Vec<_> = ontology.roles().enumerate().map(offer).collect();
     let providers = offers.iter().map(|(name, role)| {
         if name.starts_with("any") {
@@ -163,6 +167,7 @@ fn one_provider_that_offers_every_role_does_not_hide_the_team_of_specialists() {
     assert_eq!(found.cheapest, Some(Cheapest { cost: 9.0, proved: true, bound: 9.0 }));
 }
 
+/// A random list of concepts, separated by spaces.
 fn names(sizes: std::ops::Range<usize>) -> impl Strategy<Value = String> {
     vec(proptest::sample::select(vec!["a", "b", "c", "d", "e"]), sizes).prop_map(|names| names.join(" "))
 }
@@ -174,6 +179,7 @@ fn probability() -> impl Strategy<Value = Option<f64>> {
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 600, ..ProptestConfig::default() })]
 
+    /// Each of `roles` is its inputs and outputs. Each of `offers` is a role, a cost, a reliability and a quality.
     #[test]
     fn every_choice_from_every_team_works_and_the_cheapest_is_what_brute_force_finds(
         roles in vec((names(0..3), names(1..3)), 6),
@@ -184,53 +190,65 @@ proptest! {
     ) {
         let roles: Vec<_> = roles.iter().enumerate().map(|(number, (inputs, outputs))| format!("{number}: {inputs} -> {outputs}")).collect();
         let ontology = ontology("a; b: a; c; d; e: c d", &roles.join(";"));
-        let (need, experience) = (need(&ontology, &format!("-> {wanted}")), Experience::default());
+        let need = need(&ontology, &format!("-> {wanted}"));
+        let experience = Experience::default();
+
+        // Offers are dealt to the people in turn, and nobody offers the same role twice.
         let mut seen = BTreeSet::new();
-        prop_assume!(offers.iter().enumerate().all(|(place, offer)| seen.insert((place % people, offer.0))));
-        let state = |&(_, cost, reliability, quality): &(usize, u8, _, _)| Advert { cost: cost.into(), reliability, quality, ..Advert::default() };
-        let (adverts, names): (Vec<_>, Vec<_>) = offers.iter().map(state).zip((0..).map(|number| (number % people).to_string())).unzip();
-        let providers: Vec<_> = (0..offers.len()).map(|place| Provider::new(&names[place], RoleId(offers[place].0), &adverts[place])).collect();
+        prop_assume!(offers.iter().enumerate().all(|(index, offer)| seen.insert((index % people, offer.0))));
+        let advert_of = |&(_, cost, reliability, quality): &(usize, u8, _, _)| Advert { cost: cost.into(), reliability, quality, ..Advert::default() };
+        let adverts: Vec<Advert> = offers.iter().map(advert_of).collect();
+        let names: Vec<String> = (0..offers.len()).map(|index| (index % people).to_string()).collect();
+        let providers: Vec<_> = (0..offers.len()).map(|index| Provider::new(&names[index], RoleId(offers[index].0), &adverts[index])).collect();
         let scorer = [&NaiveBayes as &dyn Scorer, &Lu, &Oracle, &FirstFit, &Random][scorer];
         let learning = Learning { prior, ..Learning::default() };
         let found = Broker { learning, shares_outcome, exploration: 1.0, ..broker(&ontology, &experience, scorer) }.recommend(&need, &providers, &mut luck());
 
         let succeed = |members: &[usize]| {
-            members.iter().map(|&place| providers[place].name).collect::<BTreeSet<_>>().len() == members.len()
-                && works(&ontology, &need, &members.iter().map(|&place| providers[place].role).collect::<Vec<_>>())
+            members.iter().map(|&index| providers[index].name).collect::<BTreeSet<_>>().len() == members.len()
+                && works(&ontology, &need, &members.iter().map(|&index| providers[index].role).collect::<Vec<_>>())
         };
         let offer = |name: &str, role: &str| providers.iter().position(|provider| provider.name == name && provider.role.0.to_string() == role).unwrap();
-        let subsets = (0..1_usize << offers.len()).map(|bits| (0..offers.len()).filter(|place| bits >> place & 1 == 1).collect::<Vec<_>>());
-        let least = subsets.filter(|members| succeed(members)).map(|members| members.iter().map(|&place| adverts[place].cost).sum()).reduce(f64::min);
+
+        // Brute force: the least cost of any subset of the offers that works.
+        let subsets = (0..1_usize << offers.len()).map(|bits| (0..offers.len()).filter(|index| bits >> index & 1 == 1).collect::<Vec<_>>());
+        let least = subsets.filter(|members| succeed(members)).map(|members| members.iter().map(|&index| adverts[index].cost).sum()).reduce(f64::min);
         prop_assert_eq!(found.cheapest.map(|cheapest| (cheapest.cost, cheapest.proved)), least.map(|least| (least, true)));
         prop_assert_eq!(found.teams.iter().map(|team| team.cost).reduce(f64::min), least);
         prop_assert_eq!(found.missing.is_empty(), works(&ontology, &need, &providers.iter().map(|provider| provider.role).collect::<Vec<_>>()));
         prop_assert!(found.teams.is_sorted_by(|one, other| (one.accept, -one.cost) >= (other.accept, -other.cost)));
+
+        // Any choice of one provider from each slot works, in the order of the slots.
         for team in &found.teams {
             prop_assert!((0.0..=1.0).contains(&team.accept));
             let extend = |choices: Vec<Vec<usize>>, (names, roles): (&Vec<String>, &Vec<String>)| {
                 let slot: Vec<usize> = names.iter().zip(roles).map(|(name, role)| offer(name, role)).collect();
-                choices.iter().flat_map(|choice| slot.iter().map(move |&place| [&choice[..], &[place]].concat())).collect()
+                choices.iter().flat_map(|choice| slot.iter().map(move |&index| [&choice[..], &[index]].concat())).collect()
             };
             let choices = team.slots.iter().zip(&team.roles).fold(vec![Vec::new()], extend);
             for choice in &choices {
                 let mut had = Vec::new();
-                for role in choice.iter().map(|&place| ontology.role(providers[place].role)) {
+                for role in choice.iter().map(|&index| ontology.role(providers[index].role)) {
                     prop_assert!(ontology.concepts().cover(&had, &role.inputs));
                     had.extend(&role.outputs);
                 }
                 prop_assert!(succeed(choice));
             }
+            // No lead is needless.
             let leads = &choices[0];
-            prop_assert!((0..leads.len()).all(|place| !succeed(&[&leads[..place], &leads[place + 1..]].concat())));
+            prop_assert!((0..leads.len()).all(|index| !succeed(&[&leads[..index], &leads[index + 1..]].concat())));
         }
     }
 }
 
 #[test]
 fn no_scorer_gives_nan_for_certainties() {
-    let (ontology, mut experience) = (ontology("a", "role: -> a"), Experience::default());
+    let ontology = ontology("a", "role: -> a");
+    let mut experience = Experience::default();
     let learning = Learning { smoothing: 1e-9, ..Learning::default() };
-    (0..20_000).for_each(|_| experience.asked("role", "0", &Advert::default(), false, learning));
+    for _ in 0..20_000 {
+        experience.asked("role", "0", &Advert::default(), false, learning);
+    }
     let values = [None, Some(0.0), Some(1.0)];
     let adverts: Vec<_> = values
         .iter()

@@ -1,0 +1,45 @@
+//! The probabilities of an OR slot, whose providers are asked in turn until one answers.
+
+use super::{Candidate, Inquiry, Rate, Slot};
+
+/// The two probabilities of a provider, or of a whole slot.
+#[derive(Clone, Copy)]
+pub(super) struct Chances {
+    /// The probability of an answer.
+    pub(super) reliability: f64,
+    /// The probability that the work goes well, given an answer.
+    pub(super) quality: f64,
+}
+
+/// Combines the providers of a slot. Provider `i` serves if it answers and no earlier one did:
+///
+/// ```text
+/// serves(i)   = reliability(i) * product over j < i of (1 - reliability(j))
+/// reliability = sum of serves(i)
+/// quality     = (sum of serves(i) * quality(i)) / reliability
+/// ```
+pub(super) fn combine(slot: &Slot, chances_of: impl Fn(&Candidate) -> Chances) -> Chances {
+    let mut answered = 0.0;
+    let mut went_well = 0.0;
+    for provider in slot.iter().map(chances_of) {
+        let serves = (1.0 - answered) * provider.reliability;
+        answered += serves;
+        went_well += serves * provider.quality;
+    }
+    let quality = if answered > 0.0 { went_well / answered } else { 0.0 };
+    Chances { reliability: answered, quality }
+}
+
+/// How much a slot's chance of good work rises if this provider is asked before alternates who are typical of the
+/// role. It changes anything only when it answers, and then its quality replaces theirs:
+///
+/// ```text
+/// gain = reliability * (quality - P(some alternate answers) * usual quality)
+/// ```
+pub(super) fn gain_from_asking(inquiry: &Inquiry, reliability: Rate, quality: Rate) -> f64 {
+    let mut no_alternate_answers = 1.0;
+    for _ in 0..inquiry.alternates {
+        no_alternate_answers *= 1.0 - reliability.usual;
+    }
+    reliability.estimate * (quality.estimate - (1.0 - no_alternate_answers) * quality.usual)
+}
