@@ -1,28 +1,30 @@
-//! What is done for a body that is steered from outside the society: by a person, a bot or a learner.
+//! Support for an outsider: a body that is steered from outside the society, by a person, a bot or a learner.
 
+use greenroom_world::bodies::Weapon;
 use greenroom_world::games::Goal;
-use greenroom_world::{Name, Percept, Side, Span, Stage, Time};
+use greenroom_world::{Name, OwnBody, Percept, Side, Span, Stage, Time};
 
 use crate::messages::{Assignment, Callout, Claim, Status};
 use crate::participant::{Task, squad};
 use crate::reporter::Inference;
 use crate::runtime::Context;
 
+/// An outsider gives its position as often as a participant does, so that its allies do not think it lost.
 const CALL_EVERY: Span = Span::seconds(1);
 
-/// Keeps an outsider in touch with the built-in agents, whose messages it does not speak.
+/// Sends the messages that built-in agents expect of a player or a reporter, on an outsider's behalf.
 pub struct Liaison {
     inference: Box<dyn Inference>,
     call_at: Time,
 }
 
 impl Liaison {
-    /// One that reasons as the game's reporters do.
+    /// A liaison that works out events with `inference`, as the game's reporters do.
     pub fn new(inference: Box<dyn Inference>) -> Self {
         Self { inference, call_at: Time::START }
     }
 
-    /// What a reporter would make of this tick's percept.
+    /// The claims that a reporter would infer from this tick's percept.
     pub fn notice(&mut self, cx: &Context) -> Vec<Claim> {
         let mut claims = Vec::new();
         if cx.percept().body.is_none() {
@@ -32,51 +34,64 @@ impl Liaison {
         claims
     }
 
-    /// Now and then says where the body is: a reporter to its editor, which then deploys it, and a player to its side.
+    /// Says where the body is, once a second. A reporter tells its editor, which can then give it assignments,
+    /// and a player tells its side.
     pub fn call_in(&mut self, cx: &mut Context, assigned: Assignment) {
         if cx.time() < self.call_at {
             return;
         }
         self.call_at = cx.time() + CALL_EVERY;
-        let (position, side) = (cx.percept().body.map(|body| body.position), cx.me().side);
-        if side == Side::Green {
-            return cx
-                .send_all(cx.editor(), Status { position, assigned, doing: assigned, ..Status::default() });
+        let position = cx.percept().body.map(|body| body.position);
+        if cx.me().side == Side::Green {
+            let status = Status { position, assigned, doing: assigned, ..Status::default() };
+            cx.send_all(cx.editor(), status);
+            return;
         }
-        let allies = squad::of_outsider(cx);
+        let allies = squad::listeners_of_outsider(cx);
         if !allies.is_empty() {
             cx.send_all(allies, Callout::new(position, Task::Roam));
         }
     }
 }
 
-/// Uses the nearest thing that one of its side's objectives has a verb for, or else the game's first verb on the nearest body.
+/// Acts on a plain "use" button. It uses the nearest object in sight that one of the side's objectives has a
+/// verb for, or else the game's first verb on the nearest known body.
 pub fn use_nearest(cx: &mut Context) {
-    let (percept, rulebook) = (cx.percept(), &cx.setting().stage.rulebook);
-    let Some(body) = percept.body else { return };
-    let in_force =
-        rulebook.objectives.iter().filter(|own| own.side == body.side && own.applies_in(percept.phase));
-    let uses = in_force.filter_map(|objective| match objective.goal {
-        Goal::Use { verb, object, .. } => {
-            Some((percept.object(object)?.position.distance(body.position), verb, object))
-        }
-        _ => None,
-    });
-    let nearest = uses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, verb, object)| (verb, object));
-    if let Some((verb, target)) =
-        nearest.or_else(|| Some((rulebook.verbs.first()?.name, percept.nearest_known()?.name())))
+    let percept = cx.percept();
+    let Some(body) = &percept.body else { return };
+    let stage = &cx.setting().stage;
+    if let Some(usable) = nearest_usable(body, percept, stage) {
+        cx.use_verb(usable.verb, usable.object);
+    } else if let Some(verb) = stage.rulebook.verbs.first()
+        && let Some(other) = percept.nearest_known()
     {
-        cx.use_verb(verb, target);
+        cx.use_verb(verb.name, other.name());
     }
 }
 
-/// Of the weapons that the body can fire, the one that does most harm in a second.
+/// An object in sight that an objective says to use a verb on.
+struct Usable {
+    verb: Name,
+    object: Name,
+    metres: f32,
+}
+
+fn nearest_usable(body: &OwnBody, percept: &Percept, stage: &Stage) -> Option<Usable> {
+    let objectives = stage.rulebook.objectives.iter();
+    let in_force =
+        objectives.filter(|objective| objective.side == body.side && objective.applies_in(percept.phase));
+    let usables = in_force.filter_map(|objective| {
+        let Goal::Use { verb, object, .. } = objective.goal else { return None };
+        let metres = percept.object(object)?.position.distance(body.position);
+        Some(Usable { verb, object, metres })
+    });
+    usables.min_by(|a, b| a.metres.total_cmp(&b.metres))
+}
+
+/// Of the weapons that the body can fire, the one that does most damage in a second.
 pub fn best_weapon(percept: &Percept, stage: &Stage) -> Option<Name> {
-    let held = stage
-        .rulebook
-        .weapons
-        .iter()
-        .filter(|weapon| percept.weapons.iter().any(|own| own.name == weapon.name));
-    let rated = held.map(|weapon| (weapon.damage / weapon.reload.as_seconds() as f32, weapon.name));
-    rated.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let is_held = |weapon: &&Weapon| percept.weapons.iter().any(|held| held.name == weapon.name);
+    let damage_rate = |weapon: &Weapon| weapon.damage / weapon.reload.as_seconds() as f32;
+    let held = stage.rulebook.weapons.iter().filter(is_held);
+    held.max_by(|a, b| damage_rate(a).total_cmp(&damage_rate(b))).map(|weapon| weapon.name)
 }

@@ -1,276 +1,264 @@
-//! What a participant believes of the objects, its side and its enemies. Any of it may be out of date.
+//! What a participant believes of the game's objects, its allies and its enemies.
+//!
+//! Beliefs come only from percepts and allies' callouts, so any of them may be out of date. Most expire.
 
 use std::collections::BTreeMap;
 
 use glam::Vec3;
 use greenroom_world::bodies::Body;
-use greenroom_world::{AgentId, Name, ObjectState, Percept, Phase, Scores, SeenObject, Sound, Span, Time};
+use greenroom_world::{AgentId, Name, ObjectState, Percept, Phase, Scores, Sound, Span, Time};
 
 use super::Task;
-use super::choice::Plan;
-use super::playbook::{Playbook, Target};
+use super::plan::Plan;
+use super::playbook::Playbook;
+use super::tracking::TrackedObject;
 use crate::messages::{Callout, Trace, Whereabouts};
 use crate::runtime::{Context, Notion};
 
-/// With no word of an object for this long, it has most likely gone home.
-const STALE_AFTER: Span = Span::seconds(30);
+/// When no object has left its home for this long, the match counts as deadlocked.
 const DEADLOCK_AFTER: Span = Span::seconds(50);
-const MATE_LOST_AFTER: Span = Span::seconds(3);
+/// Allies call out every second, so one that is silent for this long is dead or cut off.
+const ALLY_LOST_AFTER: Span = Span::seconds(3);
+/// An enemy's position is worth hiding from only briefly, but is worth searching for longer.
 const THREAT_LASTS: Span = Span::seconds(4);
-const LEAD_LASTS: Span = Span::seconds(10);
+const CLUE_LASTS: Span = Span::seconds(10);
 /// An item that takes longer to reach is across water or up a ledge, and is given up for a while.
-const FETCH_WITHIN: Span = Span::seconds(7);
+const COLLECT_TIMEOUT: Span = Span::seconds(7);
 const GIVE_UP_FOR: Span = Span::seconds(20);
 /// A body that is hit from out of sight supposes the shooter to be this far off.
 const UNSEEN_SHOOTER_METRES: f32 = 10.0;
+/// The tie-breaker is drawn from far more values than there are errands, so that its remainder is fair.
+const TIE_BREAKER_VALUES: usize = 1 << 16;
+/// The viewer is shown beliefs about at most this many objects.
+const MAX_OBJECTS_SHOWN: usize = 16;
 
-#[derive(Debug)]
-struct Tracked {
-    trace: Trace,
-    target: Target,
-    /// Seen first hand since the last callout.
-    is_news: bool,
+#[derive(Debug, Default)]
+pub(super) struct Beliefs {
+    objects: Vec<TrackedObject>,
+    allies: BTreeMap<AgentId, Ally>,
+    /// Where this participant last saw an enemy, or was last shot from.
+    threat: Option<EnemyPosition>,
+    /// Where anybody of the side last saw or heard an enemy.
+    enemy_clue: Option<EnemyPosition>,
+    /// The item that the participant is going to collect, and since when.
+    sought_item: Option<TimedItem>,
+    /// The items that it has given up, and when.
+    given_up_items: Vec<TimedItem>,
+    /// A random number that chooses among equal errands. It is drawn again for each phase.
+    tie_breaker: usize,
+    last_scores: Option<Scores>,
+    last_phase: Option<Phase>,
+    was_alive: bool,
+    /// When any object was last believed to be away from home.
+    object_away_at: Time,
 }
 
 /// A living player of the same side, as it last called out.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Mate {
+pub(super) struct Ally {
+    pub(super) id: AgentId,
     pub(super) position: Vec3,
     pub(super) task: Task,
     pub(super) target: Option<Name>,
     heard_at: Time,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Beliefs {
-    objects: Vec<Tracked>,
-    mates: BTreeMap<AgentId, Mate>,
-    threat: Option<(Vec3, Time)>,
-    /// Where an enemy was lately seen or heard, by anybody of the side.
-    lead: Option<(Vec3, Time)>,
-    /// The item that it is after, and since when.
-    sought: Option<(Name, Time)>,
-    given_up: Vec<(Name, Time)>,
-    /// Chooses among equal errands. It is drawn again for each phase.
-    whim: usize,
-    scores: Option<Scores>,
-    phase: Option<Phase>,
-    was_alive: bool,
-    /// When any object was last believed to be away from home.
-    last_stir: Time,
+#[derive(Debug, Clone, Copy)]
+struct EnemyPosition {
+    position: Vec3,
+    time: Time,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct TimedItem {
+    id: Name,
+    since: Time,
 }
 
 impl Beliefs {
     pub(super) fn new(playbook: &Playbook) -> Self {
-        let track = |&target: &Target| {
-            let trace = Trace { object: target.id, time: Time::START, whereabouts: as_at_first(target) };
-            Tracked { trace, target, is_news: false }
-        };
-        Self { objects: playbook.targets.iter().map(track).collect(), ..Self::default() }
+        let objects = playbook.targets.iter().copied().map(TrackedObject::new).collect();
+        Self { objects, ..Self::default() }
     }
 
-    /// The latest word of an object. `None` means that it is away, nobody knows where.
-    pub(super) fn whereabouts(&self, object: Name) -> Option<(Whereabouts, Time)> {
+    /// An object's believed state and position. `None` means that it is away, and nobody knows where.
+    pub(super) fn whereabouts(&self, object: Name) -> Option<Whereabouts> {
+        self.dated_whereabouts(object).map(|(whereabouts, _)| whereabouts)
+    }
+
+    /// The same as [`Self::whereabouts`], with the time at which that was so.
+    pub(super) fn dated_whereabouts(&self, object: Name) -> Option<(Whereabouts, Time)> {
         let trace = self.objects.iter().map(|tracked| tracked.trace).find(|trace| trace.object == object)?;
         Some((trace.whereabouts?, trace.time))
     }
 
-    pub(super) fn mates(&self, now: Time) -> impl Iterator<Item = (AgentId, Mate)> {
-        self.mates
-            .iter()
-            .filter(move |(_, mate)| now - mate.heard_at < MATE_LOST_AFTER)
-            .map(|(id, mate)| (*id, *mate))
+    /// The allies that have called out lately.
+    pub(super) fn allies(&self, now: Time) -> impl Iterator<Item = Ally> {
+        self.allies.values().copied().filter(move |ally| now - ally.heard_at < ALLY_LOST_AFTER)
     }
 
     /// Whether neither side has got through for so long that it is time to try something else.
     pub(super) fn is_deadlocked(&self, now: Time) -> bool {
-        now - self.last_stir > DEADLOCK_AFTER
+        now - self.object_away_at > DEADLOCK_AFTER
     }
 
     /// Where an enemy was just now.
     pub(super) fn threat(&self, now: Time) -> Option<Vec3> {
-        self.threat.filter(|(_, time)| now - *time < THREAT_LASTS).map(|(position, _)| position)
+        self.threat.filter(|threat| now - threat.time < THREAT_LASTS).map(|threat| threat.position)
     }
 
-    /// Where to look for an enemy.
-    pub(super) fn lead(&self, now: Time) -> Option<Vec3> {
-        self.lead.filter(|(_, time)| now - *time < LEAD_LASTS).map(|(position, _)| position)
+    /// Where to search for an enemy.
+    pub(super) fn enemy_clue(&self, now: Time) -> Option<Vec3> {
+        self.enemy_clue.filter(|clue| now - clue.time < CLUE_LASTS).map(|clue| clue.position)
     }
 
-    pub(super) fn notions(&self, now: Time) -> Vec<Notion> {
-        let object = |Tracked { trace, .. }: &Tracked| {
-            let state = trace.whereabouts.map_or(Name::fixed("missing"), |seen| seen.state);
-            Notion::new(trace.object, state, trace.whereabouts.map(|seen| seen.position)).as_of(trace.time)
-        };
-        let threat = self
-            .threat(now)
-            .map(|place| Notion::new(Name::fixed("an enemy"), Name::fixed("near"), Some(place)));
-        self.objects.iter().take(16).map(object).chain(threat).collect()
-    }
-
-    pub(super) fn whim(&self) -> usize {
-        self.whim
+    pub(super) fn tie_breaker(&self) -> usize {
+        self.tie_breaker
     }
 
     pub(super) fn has_given_up(&self, item: Name, now: Time) -> bool {
-        self.given_up.iter().any(|&(id, time)| id == item && now - time < GIVE_UP_FOR)
+        self.given_up_items.iter().any(|given_up| given_up.id == item && now - given_up.since < GIVE_UP_FOR)
     }
 
-    /// Takes in a percept. True if that calls for thinking again and telling the side.
+    /// The beliefs in the form that the viewer shows.
+    pub(super) fn notions(&self, now: Time) -> Vec<Notion> {
+        let mut notions = Vec::new();
+        for tracked in self.objects.iter().take(MAX_OBJECTS_SHOWN) {
+            let trace = tracked.trace;
+            let state = tracked.state().unwrap_or(Name::fixed("missing"));
+            let position = trace.whereabouts.map(|whereabouts| whereabouts.position);
+            notions.push(Notion::new(trace.object, state, position).as_of(trace.time));
+        }
+        if let Some(position) = self.threat(now) {
+            notions.push(Notion::new(Name::fixed("an enemy"), Name::fixed("near"), Some(position)));
+        }
+        notions
+    }
+
+    /// Updates the beliefs from this tick's percept. Returns true if the participant should choose again and
+    /// tell its side.
     pub(super) fn observe(&mut self, cx: &mut Context, plan: Plan) -> bool {
         let percept = cx.percept();
-        let is_alive = percept.body.is_some();
-        let is_new_phase = std::mem::replace(&mut self.phase, percept.phase) != percept.phase;
+        let is_new_phase = self.last_phase != percept.phase;
+        self.last_phase = percept.phase;
         if is_new_phase {
-            (self.whim, self.threat, self.lead) = (cx.rng().below(1 << 16), None, None);
+            self.tie_breaker = cx.rng().below(TIE_BREAKER_VALUES);
+            self.threat = None;
+            self.enemy_clue = None;
         }
-        let has_moved_on = self.watch_objects(percept, cx.id(), is_new_phase);
-        let is_done = self.watch_item(percept, plan);
-        self.watch_foes(cx);
-        std::mem::replace(&mut self.was_alive, is_alive) != is_alive
-            || is_new_phase
-            || has_moved_on
-            || is_done
+        let has_object_changed = self.observe_objects(percept, cx.id(), is_new_phase);
+        let has_given_up_item = self.observe_sought_item(percept, plan);
+        self.observe_enemies(cx);
+
+        let is_alive = percept.body.is_some();
+        let has_died_or_respawned = self.was_alive != is_alive;
+        self.was_alive = is_alive;
+        has_died_or_respawned || is_new_phase || has_object_changed || has_given_up_item
     }
 
-    /// True if an object's state is not what was believed.
-    fn watch_objects(&mut self, percept: &Percept, me: AgentId, is_new_phase: bool) -> bool {
-        let (now, mut changed) = (percept.time, false);
-        let before = self.scores.replace(percept.scores).unwrap_or(percept.scores);
+    /// Returns true if an object's state is not what was believed.
+    fn observe_objects(&mut self, percept: &Percept, me: AgentId, is_new_phase: bool) -> bool {
+        let last_scores = self.last_scores.unwrap_or(percept.scores);
+        self.last_scores = Some(percept.scores);
+        let mut has_changed = false;
         for tracked in &mut self.objects {
-            let (state, target) = (tracked.state(), tracked.target);
-            let is_back = match target.destination {
-                _ if !target.is_known => false,
-                Some((_, side)) if target.is_sole_prize && percept.scores.of(side) > before.of(side) => true,
-                Some(_) => state != Some(ObjectState::HOME) && now - tracked.trace.time > STALE_AFTER,
-                None => target.is_portable && is_new_phase,
-            };
-            if is_back {
-                (tracked.trace.whereabouts, tracked.trace.time) = (as_at_first(target), now);
-            }
-            if let Some(whereabouts) = tracked.look(percept, me) {
-                (tracked.trace.whereabouts, tracked.trace.time, tracked.is_news) = (whereabouts, now, true);
-            }
-            changed |= tracked.state() != state;
-            if target.is_portable && tracked.state() != Some(ObjectState::HOME) {
-                self.last_stir = now;
+            let old_state = tracked.state();
+            tracked.observe(percept, me, last_scores, is_new_phase);
+            has_changed |= tracked.state() != old_state;
+            if tracked.target.is_portable && tracked.state() != Some(ObjectState::HOME) {
+                self.object_away_at = percept.time;
             }
         }
-        changed
+        has_changed
     }
 
-    /// True if the item that it is after has gone, or is taking too long.
-    fn watch_item(&mut self, percept: &Percept, plan: Plan) -> bool {
+    /// Gives up the plan's item, and returns true, if the item has gone or is taking too long to reach.
+    fn observe_sought_item(&mut self, percept: &Percept, plan: Plan) -> bool {
         let now = percept.time;
-        self.sought =
-            plan.item.map(|item| self.sought.filter(|(id, _)| *id == item.id).unwrap_or((item.id, now)));
-        let is_gone = |id| percept.items.iter().any(|item| item.id == id && !item.is_there);
-        let Some((id, _)) = self.sought.take_if(|(id, since)| is_gone(*id) || now - *since > FETCH_WITHIN)
-        else {
+        let Some(item) = plan.item else {
+            self.sought_item = None;
             return false;
         };
-        self.given_up.retain(|(_, time)| now - *time < GIVE_UP_FOR);
-        self.given_up.push((id, now));
-        true
-    }
-
-    fn watch_foes(&mut self, cx: &Context) {
-        let (percept, rulebook) = (cx.percept(), &cx.setting().stage.rulebook);
-        let Some(body) = percept.body else { return self.threat = None };
-        let seen = percept.sightings.iter().find(|sighting| rulebook.are_foes(body.side, sighting.side));
-        let felt =
-            || body.hit_from.map(|direction| body.position + direction.with_z(0.0) * UNSEEN_SHOOTER_METRES);
-        if let Some(position) = seen.map(|enemy| enemy.position).or_else(felt) {
-            self.threat = Some((position, percept.time));
-        }
-        let heard = || percept.sounds.iter().find(|sound| [Sound::SHOT, Sound::STEP].contains(&sound.kind));
-        self.lead.take_if(|(place, _)| place.distance(body.position) < Body::AWARENESS);
-        let sign = seen.map(|enemy| enemy.position).or_else(|| heard().map(|sound| sound.position));
-        self.lead = sign.map(|place| (place, percept.time)).or(self.lead);
-    }
-
-    /// Takes in a teammate's callout. True if an object's state is not what was believed.
-    pub(super) fn hear(&mut self, callout: &Callout, from: AgentId, now: Time) -> bool {
-        match callout.position {
-            Some(position) => self
-                .mates
-                .insert(from, Mate { position, task: callout.task, target: callout.target, heard_at: now }),
-            None => self.mates.remove(&from),
+        let since = match self.sought_item {
+            Some(sought) if sought.id == item.id => sought.since,
+            _ => now,
         };
-        if let Some(foe) = callout.foe.filter(|_| self.threat(now).is_none()) {
-            self.lead = Some((foe, now));
+        let is_gone = percept.items.iter().any(|seen| seen.id == item.id && !seen.is_there);
+        if is_gone || now - since > COLLECT_TIMEOUT {
+            self.sought_item = None;
+            self.given_up_items.retain(|given_up| now - given_up.since < GIVE_UP_FOR);
+            self.given_up_items.push(TimedItem { id: item.id, since: now });
+            return true;
         }
-        let mut changed = false;
-        for trace in &callout.traces {
-            let is_older = |tracked: &&mut Tracked| {
-                tracked.trace.object == trace.object && tracked.trace.time < trace.time
-            };
-            if let Some(tracked) =
-                self.objects.iter_mut().find(is_older).filter(|tracked| tracked.learns_from(trace))
-            {
-                let state = tracked.state();
-                (tracked.trace, tracked.is_news) = (*trace, false);
-                changed |= tracked.state() != state;
-            }
-        }
-        changed
+        self.sought_item = Some(TimedItem { id: item.id, since });
+        false
     }
 
-    /// What was seen first hand since this was last asked.
-    pub(super) fn take_news(&mut self) -> Vec<Trace> {
-        self.objects
-            .iter_mut()
-            .filter_map(|tracked| std::mem::take(&mut tracked.is_news).then_some(tracked.trace))
-            .collect()
-    }
-}
-
-impl Tracked {
-    fn state(&self) -> Option<Name> {
-        self.trace.whereabouts.map(|whereabouts| whereabouts.state)
-    }
-
-    /// An empty home says nothing new to one who knows where the object is instead.
-    fn learns_from(&self, trace: &Trace) -> bool {
-        trace.whereabouts.is_some() || self.state().is_none_or(|state| state == ObjectState::HOME)
-    }
-
-    /// Whether an object that is not in sight should be: its place is right here, or it was in hand.
-    fn miss(&self, percept: &Percept, me: AgentId) -> bool {
-        let is_here = |place: Vec3| {
-            percept.body.is_some_and(|body| body.position.distance(place) < Body::AWARENESS / 2.0)
-        };
-        (self.trace.whereabouts.filter(|believed| believed.state != ObjectState::STOWED))
-            .is_some_and(|believed| believed.carrier == Some(me) || is_here(believed.position))
-    }
-
-    /// What this percept shows of the object, if anything.
-    fn look(&self, percept: &Percept, me: AgentId) -> Option<Option<Whereabouts>> {
-        if let Some(&SeenObject { state, position, carrier, .. }) = percept.object(self.trace.object) {
-            return Some(Some(Whereabouts { state, position, carrier }));
-        }
-        let (believed, home) = (self.trace.whereabouts, self.target.home);
-        if !self.target.is_known || !self.target.is_portable || self.state() == Some(ObjectState::STOWED) {
-            return self.miss(percept, me).then_some(None);
-        }
+    fn observe_enemies(&mut self, cx: &Context) {
+        let percept = cx.percept();
         let Some(body) = percept.body else {
-            let held = believed.filter(|believed| believed.carrier == Some(me))?;
-            return Some(Some(Whereabouts { state: ObjectState::DROPPED, carrier: None, ..held }));
+            self.threat = None;
+            return;
         };
-        let is_at = |place: Vec3| body.position.distance(place) < Body::AWARENESS / 2.0;
-        match believed {
-            Some(lying) if lying.state == ObjectState::DROPPED => {
-                is_at(lying.position).then(|| as_at_first(self.target))
-            }
-            // It has been delivered, or taken from its hands.
-            Some(held) if held.carrier == Some(me) => Some(as_at_first(self.target)),
-            Some(held) if held.state == ObjectState::CARRIED => None,
-            // Whatever else stands at its home shows that its home is in view.
-            _ => (is_at(home) || percept.objects.iter().any(|other| other.position == home)).then_some(None),
+        let time = percept.time;
+        let rulebook = &cx.setting().stage.rulebook;
+        if let Some(enemy) = percept.sightings.iter().find(|other| rulebook.are_foes(body.side, other.side)) {
+            self.threat = Some(EnemyPosition { position: enemy.position, time });
+            self.enemy_clue = self.threat;
+            return;
         }
+        if let Some(direction) = body.hit_from {
+            let position = body.position + direction.with_z(0.0) * UNSEEN_SHOOTER_METRES;
+            self.threat = Some(EnemyPosition { position, time });
+        }
+        // A clue is used up once the participant has reached it and found nobody.
+        self.enemy_clue.take_if(|clue| clue.position.distance(body.position) < Body::AWARENESS);
+        if let Some(position) = heard_player(percept) {
+            self.enemy_clue = Some(EnemyPosition { position, time });
+        }
+    }
+
+    /// Updates the beliefs from an ally's callout. Returns true if an object's state is not what was believed.
+    pub(super) fn hear(&mut self, callout: &Callout, from: AgentId, now: Time) -> bool {
+        if let Some(position) = callout.position {
+            let ally = Ally { id: from, position, task: callout.task, target: callout.target, heard_at: now };
+            self.allies.insert(from, ally);
+        } else {
+            self.allies.remove(&from);
+        }
+        if let Some(position) = callout.foe
+            && self.threat(now).is_none()
+        {
+            self.enemy_clue = Some(EnemyPosition { position, time: now });
+        }
+        let mut has_changed = false;
+        for trace in &callout.traces {
+            let outdated = self
+                .objects
+                .iter_mut()
+                .find(|tracked| tracked.trace.object == trace.object && tracked.trace.time < trace.time);
+            if let Some(tracked) = outdated {
+                has_changed |= tracked.adopt(trace);
+            }
+        }
+        has_changed
+    }
+
+    /// The traces that were seen first hand since the last call.
+    pub(super) fn take_unreported(&mut self) -> Vec<Trace> {
+        let mut traces = Vec::new();
+        for tracked in &mut self.objects {
+            if tracked.is_unreported {
+                tracked.is_unreported = false;
+                traces.push(tracked.trace);
+            }
+        }
+        traces
     }
 }
 
-fn as_at_first(target: Target) -> Option<Whereabouts> {
-    target.is_known.then_some(Whereabouts { state: target.first_state, position: target.home, carrier: None })
+/// Where the percept's first shot or footstep came from.
+pub(super) fn heard_player(percept: &Percept) -> Option<Vec3> {
+    let sound = percept.sounds.iter().find(|sound| [Sound::SHOT, Sound::STEP].contains(&sound.kind))?;
+    Some(sound.position)
 }

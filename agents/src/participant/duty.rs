@@ -1,83 +1,100 @@
-//! What a member's team asks of it: which errands serve the team, and whom to stay with.
+//! What a team asks of its member: which errands serve the team, and whom to escort.
 
 use glam::Vec3;
 use greenroom_world::AgentId;
 use greenroom_world::games::Goal;
 
-use super::Task;
-use super::beliefs::Mate;
-use super::choice::Situation;
-use super::playbook::{Errand, Target};
+use super::beliefs::Ally;
+use super::playbook::Errand;
+use super::situation::Situation;
+use super::{Task, tuning};
 
+/// A supporting member does not cross the map to join a leader who is farther off than this.
 const JOIN_WITHIN_METRES: f32 = 15.0;
 /// A leader who is less than this behind is as good as abreast.
 const ABREAST_METRES: f32 = 3.0;
-/// From here on a wingman makes for the team's place itself, since trailing its leader would leave it outside.
+/// This near to the team's goal, a supporting member heads for the goal itself, since trailing its leader
+/// would leave it outside.
 const ARRIVING_METRES: f32 = 12.0;
 
+/// A player to stay with, and where it was last known to be.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Escorted {
+    pub(super) id: AgentId,
+    pub(super) position: Vec3,
+}
+
 impl Situation<'_> {
-    /// How far an errand serves its team, from 0 to 1. A mediator does not know where players stand, so a member
-    /// may be sent to a place that others are nearer to. It is then needed less.
-    pub(super) fn service(&self, errand: &Errand) -> f32 {
-        let Some((_, muster)) = self.duty.filter(|_| self.is_duty(errand)) else { return 0.0 };
-        let is_to_stand = matches!(errand.objective.goal, Goal::Control { .. } | Goal::Hold { .. });
-        let place = errand.target.filter(|target| is_to_stand && !target.is_portable);
-        let others = place.into_iter().flat_map(|place| self.mates_ahead(place, place.home));
-        1.0 / (1.0 + 3.0 * others.filter(|&mate| muster.terms.role_of(mate).is_none()).count() as f32)
+    /// How far an errand serves the participant's team, from 0 to 1.
+    ///
+    /// A mediator does not know where players stand, so it may send a member to stand at a position that
+    /// non-members will reach first. The member is then needed less.
+    pub(super) fn team_value(&self, errand: &Errand) -> f32 {
+        let Some((_, muster)) = self.duty else { return 0.0 };
+        if !self.is_duty(errand) {
+            return 0.0;
+        }
+        let is_to_occupy = matches!(errand.objective.goal, Goal::Control { .. } | Goal::Hold { .. });
+        match errand.target {
+            Some(target) if is_to_occupy && !target.is_portable => {
+                let ahead = self.allies_ahead(target, target.home);
+                let non_members = ahead.filter(|ally| muster.terms.role_of(ally.id).is_none()).count();
+                tuning::NON_MEMBER_CROWDING.reduce(1.0, non_members)
+            }
+            _ => 1.0,
+        }
     }
 
-    /// Those who are making for the target and are nearer. Only they count, so that two do not both give way.
-    pub(super) fn mates_ahead(&self, target: Target, position: Vec3) -> impl Iterator<Item = AgentId> {
-        let own_way = self.space.distance(position, self.body.position);
-        let is_ahead = move |mate: &Mate| {
-            mate.target == Some(target.id) && self.space.distance(position, mate.position) < own_way
-        };
-        self.beliefs.mates(self.now).filter(move |(_, mate)| is_ahead(mate)).map(|(id, _)| id)
-    }
-
-    /// Where its role could work on several objects, the team's request says which. A wingman works on that too.
+    /// Whether the participant's role in its team calls for this errand.
     fn is_duty(&self, errand: &Errand) -> bool {
         let Some((role, muster)) = self.duty else { return false };
-        let is_named = |errand: &Errand| errand.target.map(|target| target.subject) == muster.recruit.subject;
-        let mut of_role = self.playbook.errands.iter().filter(|errand| errand.roles.contains(&role));
+        let is_about_team_subject =
+            |errand: &Errand| errand.target.map(|target| target.subject) == muster.recruit.subject;
+        let mut errands_of_role = self.playbook.errands.iter().filter(|errand| errand.roles.contains(&role));
         if errand.roles.contains(&role) {
-            return is_named(errand) || !of_role.any(is_named);
+            // Where the role could work on several objects, the subject of the team's request says which.
+            return is_about_team_subject(errand) || !errands_of_role.any(is_about_team_subject);
         }
-        of_role.any(|own| own.objective.goal == Goal::Support)
+        // A supporting role, such as a wingman, also works on the errand that the team was requested for.
+        let is_supporting_role = errands_of_role.any(|errand| errand.objective.goal == Goal::Support);
+        is_supporting_role
             && errand.target.is_some()
-            && is_named(errand)
-            && errand.requests.iter().any(|&(request, _)| request == muster.recruit.request)
+            && is_about_team_subject(errand)
+            && errand.requests.iter().any(|request| request.name == muster.recruit.request)
     }
 
-    /// Whom to stay with: the carrier, or else the teammate who is doing the team's main work.
-    pub(super) fn ward(&self, errand: &Errand) -> Option<(AgentId, Vec3)> {
-        if let Some((object, _)) = errand.target.and_then(|target| self.beliefs.whereabouts(target.id))
+    /// The carrier of the errand's object, or else the team's leader: the member who does its main work.
+    pub(super) fn player_to_escort(&self, errand: &Errand) -> Option<Escorted> {
+        if let Some(target) = errand.target
+            && let Some(object) = self.beliefs.whereabouts(target.id)
             && let Some(carrier) = object.carrier
         {
-            return Some((carrier, object.position));
+            return Some(Escorted { id: carrier, position: object.position });
         }
-        let (_, muster) = self.duty.filter(|_| self.is_duty(errand))?;
-        let mut team = self.beliefs.mates(self.now).filter(|(id, _)| muster.terms.role_of(*id).is_some());
-        let (leader, mate) = team.find(|(_, mate)| match errand.target {
-            Some(_) => mate.task == Task::Attack,
-            None => mate.task != Task::Escort,
-        })?;
-        let is_worth_it = match (errand.target, muster.recruit.place) {
-            (Some(target), _) => self.can_go_along(mate, target.home),
-            (None, Some(place)) => {
-                self.space.distance(place, self.body.position) > ARRIVING_METRES
-                    && self.can_go_along(mate, place)
+        let (_, muster) = self.duty?;
+        if !self.is_duty(errand) {
+            return None;
+        }
+        let mut members =
+            self.beliefs.allies(self.now).filter(|ally| muster.terms.role_of(ally.id).is_some());
+        let leader = match errand.target {
+            Some(_) => members.find(|member| member.task == Task::Attack)?,
+            None => members.find(|member| member.task != Task::Escort)?,
+        };
+        let is_worth_following = match (errand.target, muster.recruit.place) {
+            (Some(target), _) => self.is_on_the_way(leader, target.home),
+            (None, Some(goal)) => {
+                self.distance_to(goal) > ARRIVING_METRES && self.is_on_the_way(leader, goal)
             }
             (None, None) => true,
         };
-        is_worth_it.then_some((leader, mate.position))
+        is_worth_following.then_some(Escorted { id: leader.id, position: leader.position })
     }
 
-    /// Nothing is gained by turning back for a leader, or by crossing the map to one.
-    fn can_go_along(&self, leader: Mate, place: Vec3) -> bool {
-        let (space, here) = (self.space, self.body.position);
-        space.distance(place, leader.position) - space.distance(place, here) < ABREAST_METRES
-            && space.distance(leader.position, here) < JOIN_WITHIN_METRES
+    /// Whether the leader can be joined on the way to `goal`, without turning back or crossing the map.
+    fn is_on_the_way(&self, leader: Ally, goal: Vec3) -> bool {
+        let metres_behind = self.space.distance(goal, leader.position) - self.distance_to(goal);
+        metres_behind < ABREAST_METRES && self.distance_to(leader.position) < JOIN_WITHIN_METRES
     }
 }
 
@@ -93,27 +110,31 @@ mod tests {
 
     const FAR_POINT: Name = Name::fixed("point-2");
 
-    /// The task of `red-1`, and whether it heads right (1) or left (-1), in an assault with `red-2` on the point
-    /// at 30 metres. The other point is at 10. Each of `mates` is making for the team's.
-    fn conduct(role: &str, x: f32, mates: &[(&str, f32)]) -> (Task, f32) {
-        let (setting, me, at) =
-            (testkit::hall_with_points(), AgentId::new("red-1"), |x| Vec3::new(x, 4.5, 0.0));
+    fn at(x: f32) -> Vec3 {
+        Vec3::new(x, 4.5, 0.0)
+    }
+
+    /// Puts `red-1` at `x`, in a team with `red-2` that is to assault the point at 30 metres. The other point
+    /// is at 10 metres. Each of `allies`, given by name and `x`, is heading for the team's point.
+    ///
+    /// Returns the task of `red-1`, and whether it heads right (1) or left (-1).
+    fn task_and_heading(role: &str, x: f32, allies: &[(&str, f32)]) -> (Task, f32) {
+        let setting = testkit::hall_with_points();
+        let me = AgentId::new("red-1");
         let mut player = testkit::rehearse_in::<Participant>(setting.clone(), "red-1", Side::Red, json!({}));
         player.percept.body = Some(OwnBody::new(me, Side::Red, at(x)));
-        let (request, other_role) =
-            (Name::new("assault"), if role == "holder" { "wingman" } else { "holder" });
+
+        let request = Name::new("assault");
+        let other_role = if role == "holder" { "wingman" } else { "holder" };
         let members =
             vec![Member::new(me, Name::new(role)), Member::new(AgentId::new("red-2"), Name::new(other_role))];
         let terms = Terms::new(members, Time::START, &setting.requests[&request], Some(FAR_POINT));
         let recruit = Recruit { subject: Some(FAR_POINT), place: Some(at(30.5)), ..Recruit::new(request) };
         player.receive("mediator", Invite { team: 1, request, role: Name::new(role) });
         player.receive("mediator", Muster { team: 1, recruit, terms });
-        for &(mate, x) in mates {
-            let (position, target) = (Some(at(x)), Some(FAR_POINT));
-            player.receive(
-                mate,
-                Callout { position, task: Task::Attack, target, foe: None, traces: Vec::new() },
-            );
+        for &(ally, x) in allies {
+            let callout = Callout { target: Some(FAR_POINT), ..Callout::new(Some(at(x)), Task::Attack) };
+            player.receive(ally, callout);
         }
         let heading = player.step().action().movement.x.signum();
         (player.role.plan.task, heading)
@@ -121,26 +142,26 @@ mod tests {
 
     #[test]
     fn a_member_gives_way_to_outsiders_who_are_nearer_but_not_to_its_own_team() {
-        assert_eq!(conduct("holder", 15.0, &[]), (Task::Attack, 1.0));
-        assert_eq!(conduct("holder", 15.0, &[("red-2", 25.0)]), (Task::Attack, 1.0));
-        assert_eq!(conduct("holder", 15.0, &[("red-3", 5.0)]), (Task::Attack, 1.0));
-        assert_eq!(conduct("holder", 15.0, &[("red-3", 25.0)]), (Task::Attack, -1.0));
+        assert_eq!(task_and_heading("holder", 15.0, &[]), (Task::Attack, 1.0));
+        assert_eq!(task_and_heading("holder", 15.0, &[("red-2", 25.0)]), (Task::Attack, 1.0));
+        assert_eq!(task_and_heading("holder", 15.0, &[("red-3", 5.0)]), (Task::Attack, 1.0));
+        assert_eq!(task_and_heading("holder", 15.0, &[("red-3", 25.0)]), (Task::Attack, -1.0));
     }
 
     #[test]
     fn a_wingman_goes_along_with_its_leader_but_does_not_turn_back() {
-        assert_eq!(conduct("wingman", 16.0, &[("red-2", 20.0)]), (Task::Escort, 1.0));
-        assert_eq!(conduct("wingman", 16.0, &[("red-2", 8.0)]), (Task::Attack, 1.0));
+        assert_eq!(task_and_heading("wingman", 16.0, &[("red-2", 20.0)]), (Task::Escort, 1.0));
+        assert_eq!(task_and_heading("wingman", 16.0, &[("red-2", 8.0)]), (Task::Attack, 1.0));
     }
 
     #[test]
     fn a_wingman_does_not_cross_the_map_for_its_leader() {
-        assert_eq!(conduct("wingman", 15.0, &[("red-2", 29.0)]).0, Task::Escort);
-        assert_eq!(conduct("wingman", 15.0, &[("red-2", 31.0)]).0, Task::Attack);
+        assert_eq!(task_and_heading("wingman", 15.0, &[("red-2", 29.0)]).0, Task::Escort);
+        assert_eq!(task_and_heading("wingman", 15.0, &[("red-2", 31.0)]).0, Task::Attack);
     }
 
     #[test]
     fn a_wingman_steps_onto_the_place_itself() {
-        assert_eq!(conduct("wingman", 27.8, &[("red-2", 30.5)]), (Task::Attack, 1.0));
+        assert_eq!(task_and_heading("wingman", 27.8, &[("red-2", 30.5)]), (Task::Attack, 1.0));
     }
 }

@@ -4,11 +4,15 @@ use glam::Vec3;
 use greenroom_world::games::Goal;
 use greenroom_world::{AgentId, Channel, Span, Time};
 
-use super::choice::Situation;
+use super::situation::Situation;
 use crate::Navigator;
 use crate::runtime::Context;
 
-const STANDS_FOR: Span = Span::seconds(60);
+/// An order expires, so that a forgotten one does not take a player out of the match.
+const ORDER_LASTS: Span = Span::seconds(60);
+/// To hold a position is to stay on the spot. The other orders leave room for other bodies.
+const HOLD_WITHIN_METRES: f32 = 1.0;
+const STAY_WITHIN_METRES: f32 = 3.5;
 
 /// A stock order.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,98 +30,119 @@ pub enum Order {
 impl Order {
     /// The order that a line of chat gives, if it is one.
     pub fn given_by(text: &str) -> Option<Self> {
-        look_up(text).map(|(order, ..)| order)
+        Phrase::find(text).map(|phrase| phrase.order)
     }
 }
 
-fn look_up(text: &str) -> Option<(Order, &'static str, &'static str)> {
-    let said = text.trim().trim_end_matches(['!', '.']);
-    ORDERS.into_iter().find(|(_, words, _)| said.eq_ignore_ascii_case(words))
+/// The words that give an order, and a participant's answer to them.
+#[derive(Debug, Clone, Copy)]
+struct Phrase {
+    order: Order,
+    words: &'static str,
+    answer: &'static str,
 }
 
-/// Each order's words, and the answer to it.
-const ORDERS: [(Order, &str, &str); 5] = [
-    (Order::Defend, "defend the base", "Defending."),
-    (Order::Hold, "hold position", "Holding here."),
-    (Order::Hold, "hold your position", "Holding here."),
-    (Order::Cover, "cover me", "I have your back."),
-    (Order::CarryOn, "carry on", "Back to it."),
+const PHRASES: [Phrase; 5] = [
+    Phrase { order: Order::Defend, words: "defend the base", answer: "Defending." },
+    Phrase { order: Order::Hold, words: "hold position", answer: "Holding here." },
+    Phrase { order: Order::Hold, words: "hold your position", answer: "Holding here." },
+    Phrase { order: Order::Cover, words: "cover me", answer: "I have your back." },
+    Phrase { order: Order::CarryOn, words: "carry on", answer: "Back to it." },
 ];
 
+impl Phrase {
+    /// Matches a line of chat, ignoring its case and its final punctuation.
+    fn find(text: &str) -> Option<Self> {
+        let said = text.trim().trim_end_matches(['!', '.']);
+        PHRASES.into_iter().find(|phrase| said.eq_ignore_ascii_case(phrase.words))
+    }
+}
+
+/// Listens for allies' orders, and carries out the latest.
 #[derive(Debug, Default)]
 pub(super) struct Orders {
-    standing: Option<Standing>,
+    active: Option<ActiveOrder>,
     navigator: Navigator,
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Standing {
-    order: Order,
-    words: &'static str,
+struct ActiveOrder {
+    phrase: Phrase,
     giver: AgentId,
     /// Where to be, if that is known.
-    place: Option<Vec3>,
-    until: Time,
+    position: Option<Vec3>,
+    expires_at: Time,
 }
 
 impl Orders {
-    /// The order in force, and who gave it.
-    pub(super) fn standing(&self) -> Option<(&'static str, AgentId)> {
-        self.standing.map(|standing| (standing.words, standing.giver))
+    /// The words of the order in force, and who gave it.
+    pub(super) fn active(&self) -> Option<(&'static str, AgentId)> {
+        self.active.map(|active| (active.phrase.words, active.giver))
     }
 
-    /// Overrules where its task would take it, unless it has something to deliver. It fights as ever.
-    pub(super) fn heed(&mut self, cx: &mut Context, situation: &Situation) {
+    /// Overrules the movement that the task has chosen, unless the body has something to deliver. Fighting
+    /// is not affected.
+    pub(super) fn obey(&mut self, cx: &mut Context, situation: &Situation) {
         self.listen(cx, situation);
-        self.standing.take_if(|standing| {
-            situation.now >= standing.until || cx.directory().profile(standing.giver).is_none()
-        });
-        let Some(standing) = &mut self.standing else { return };
-        if situation.percept.objects.iter().any(|object| object.carrier == Some(situation.body.id)) {
+        let Some(active) = &mut self.active else { return };
+        let has_giver_left = cx.directory().profile(active.giver).is_none();
+        if situation.now >= active.expires_at || has_giver_left {
+            self.active = None;
             return;
         }
-        if standing.order == Order::Cover {
-            let seen = situation.percept.sightings.iter().find(|other| other.id == Some(standing.giver));
-            let called = situation.beliefs.mates(situation.now).find(|(mate, _)| *mate == standing.giver);
-            standing.place =
-                seen.map(|giver| giver.position).or(called.map(|(_, mate)| mate.position)).or(standing.place);
+        if situation.is_carrying() {
+            return;
         }
-        let within = if standing.order == Order::Hold { 1.0 } else { 3.5 };
-        if standing.place.is_some_and(|place| self.navigator.go_to(cx, place, within)) {
+        if active.phrase.order == Order::Cover
+            && let Some(position) = position_of_ally(active.giver, situation)
+        {
+            active.position = Some(position);
+        }
+        let Some(position) = active.position else { return };
+        let within = if active.phrase.order == Order::Hold { HOLD_WITHIN_METRES } else { STAY_WITHIN_METRES };
+        let has_arrived = self.navigator.go_to(cx, position, within);
+        if has_arrived {
             cx.move_along(Vec3::ZERO);
         }
     }
 
-    fn listen(
-        &mut self,
-        cx: &mut Context,
-        Situation { percept, body, stage, playbook, space, now, .. }: &Situation,
-    ) {
-        for remark in percept.chat.iter().filter(|remark| {
-            remark.channel == Channel::Side && stage.rulebook.are_allies(remark.side, body.side)
-        }) {
-            let Some((order, words, answer)) = look_up(&remark.text) else { continue };
-            let to_keep = playbook
-                .errands
-                .iter()
-                .filter(|errand| matches!(errand.objective.goal, Goal::Hold { .. } | Goal::Control { .. }));
-            let way = |place: &Vec3| space.distance(*place, body.position);
-            let place = match order {
-                Order::Defend => to_keep
-                    .filter_map(|errand| Some(errand.target?.home))
-                    .min_by(|a, b| way(a).total_cmp(&way(b)))
-                    .or(Some(body.position)),
-                Order::Hold => Some(body.position),
-                Order::Cover | Order::CarryOn => remark.place,
+    /// Accepts and answers each order that an ally has given on the side's channel in this tick.
+    fn listen(&mut self, cx: &mut Context, situation: &Situation) {
+        let body = &situation.body;
+        for remark in &situation.percept.chat {
+            if remark.channel != Channel::Side || !situation.stage.rulebook.are_allies(remark.side, body.side)
+            {
+                continue;
+            }
+            let Some(phrase) = Phrase::find(&remark.text) else { continue };
+            let expires_at = situation.now + ORDER_LASTS;
+            let order_at = |position| ActiveOrder { phrase, giver: remark.speaker, position, expires_at };
+            self.active = match phrase.order {
+                Order::Defend => Some(order_at(Some(nearest_base(situation).unwrap_or(body.position)))),
+                Order::Hold => Some(order_at(Some(body.position))),
+                Order::Cover => Some(order_at(remark.place)),
+                Order::CarryOn => None,
             };
-            self.standing = (order != Order::CarryOn).then_some(Standing {
-                order,
-                words,
-                giver: remark.speaker,
-                place,
-                until: *now + STANDS_FOR,
-            });
-            cx.say_to_side(answer);
+            cx.say_to_side(phrase.answer);
         }
     }
+}
+
+/// Where an ally is seen, or else where it last called out from.
+fn position_of_ally(id: AgentId, situation: &Situation) -> Option<Vec3> {
+    if let Some(seen) = situation.percept.sightings.iter().find(|other| other.id == Some(id)) {
+        return Some(seen.position);
+    }
+    situation.beliefs.allies(situation.now).find(|ally| ally.id == id).map(|ally| ally.position)
+}
+
+/// The home of the nearest object that the side must hold or control.
+fn nearest_base(situation: &Situation) -> Option<Vec3> {
+    situation
+        .playbook
+        .errands
+        .iter()
+        .filter(|errand| matches!(errand.objective.goal, Goal::Hold { .. } | Goal::Control { .. }))
+        .filter_map(|errand| Some(errand.target?.home))
+        .min_by(|a, b| situation.distance_to(*a).total_cmp(&situation.distance_to(*b)))
 }

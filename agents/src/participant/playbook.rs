@@ -1,63 +1,95 @@
-//! One side's objectives, with their places, roles and requests looked up.
+//! One side's objectives from the rulebook, resolved against the map and the ontology before the run starts.
+//!
+//! A resolved objective is an [`Errand`]. All the participants of a group share one [`Playbook`] of them.
 
 use glam::Vec3;
 use greenroom_world::games::{Goal, Objective};
-use greenroom_world::{Name, Object, Side};
+use greenroom_world::{Name, Object, Side, Stage};
 
-use super::choice::Plan;
+use super::plan::Plan;
 use crate::runtime::Setting;
+
+/// All that one side can work on.
+#[derive(Debug)]
+pub(super) struct Playbook {
+    pub(super) errands: Vec<Errand>,
+    /// Every object that the errands name, once each.
+    pub(super) targets: Vec<Target>,
+}
+
+/// One objective, with its object, roles and team requests looked up.
+#[derive(Debug)]
+pub(super) struct Errand {
+    pub(super) objective: Objective,
+    pub(super) target: Option<Target>,
+    /// The ontology's roles that work on this objective.
+    pub(super) roles: Vec<Name>,
+    /// The requests for teams that work on this objective.
+    pub(super) requests: Vec<TeamRequest>,
+}
+
+/// A request that a participant can send to the mediator.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct TeamRequest {
+    pub(super) name: Name,
+    /// Whether the team is to prevent an event, as a defence is, and not to bring one about.
+    pub(super) is_preventive: bool,
+}
 
 /// An object that an objective is about.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Target {
     pub(super) id: Name,
-    /// What events about it give as their subject.
+    /// The subject of events about this object.
     pub(super) subject: Name,
     pub(super) home: Vec3,
-    pub(super) first_state: Name,
-    /// Whether any side's players carry it about.
+    pub(super) initial_state: Name,
+    /// Whether any side's players carry the object about.
     pub(super) is_portable: bool,
-    /// Whether only one side carries it, and that side nothing else, so that a score shows it delivered.
+    /// Whether only one side carries the object, and that side carries nothing else. A rise in that side's
+    /// score then shows that the object has been delivered.
     pub(super) is_sole_prize: bool,
-    /// Whether its place is known from the start. A scattered object must be found.
-    pub(super) is_known: bool,
-    /// Where whoever takes it will bring it, and that side. Of an errand to carry it, this is the errand's own.
-    pub(super) destination: Option<(Vec3, Side)>,
+    /// Whether the object's home is known from the start. A scattered object must be found.
+    pub(super) is_home_known: bool,
+    /// Where a carrier will bring the object. In an errand to carry it, this is that errand's destination.
+    pub(super) destination: Option<Destination>,
 }
 
-/// One objective, ready to play.
-#[derive(Debug)]
-pub(super) struct Errand {
-    pub(super) objective: Objective,
-    pub(super) target: Option<Target>,
-    /// The roles whose players work on it.
-    pub(super) roles: Vec<Name>,
-    /// The requests for teams that work on it, each with whether it is to prevent something.
-    pub(super) requests: Vec<(Name, bool)>,
-}
-
-#[derive(Debug)]
-pub(super) struct Playbook {
-    pub(super) errands: Vec<Errand>,
-    /// Every object that the errands name, once.
-    pub(super) targets: Vec<Target>,
+/// Where an object is to be delivered, and by which side.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Destination {
+    pub(super) position: Vec3,
+    pub(super) side: Side,
 }
 
 impl Playbook {
     pub(super) fn new(setting: &Setting, side: Side) -> Self {
-        let own = setting.stage.rulebook.objectives.iter().filter(|objective| objective.side == side);
-        let errands: Vec<Errand> = own.filter_map(|objective| errand(setting, objective)).collect();
+        let objectives = setting.stage.rulebook.objectives.iter().filter(|objective| objective.side == side);
+        let errands: Vec<Errand> =
+            objectives.filter_map(|objective| Errand::resolve(setting, objective)).collect();
+
         let mut targets: Vec<Target> = Vec::new();
-        for goal in errands.iter().map(|errand| errand.objective.goal) {
+        for errand in &errands {
+            let goal = errand.objective.goal;
             for id in [goal.object(), goal.load()].into_iter().flatten() {
-                targets.extend(target(setting, id).filter(|_| targets.iter().all(|known| known.id != id)));
+                if targets.iter().all(|listed| listed.id != id)
+                    && let Some(target) = Target::resolve(&setting.stage, id)
+                {
+                    targets.push(target);
+                }
             }
         }
         Self { errands, targets }
     }
 
+    /// The errand that a plan serves.
     pub(super) fn errand(&self, plan: Plan) -> Option<&Errand> {
-        plan.errand.map(|number| &self.errands[number])
+        plan.errand_index.map(|index| &self.errands[index])
+    }
+
+    /// The object of the errand that a plan serves.
+    pub(super) fn target(&self, plan: Plan) -> Option<Target> {
+        self.errand(plan)?.target
     }
 
     /// The roles of the ontology that a participant knows how to play.
@@ -66,51 +98,72 @@ impl Playbook {
     }
 }
 
-fn target(setting: &Setting, id: Name) -> Option<Target> {
-    let (stage, at_start) = (&setting.stage, setting.stage.object(id));
-    let unknown = || stage.is_scattered(id).then(|| Object::new(id, id, None, Vec3::ZERO));
-    let (is_known, at_start) = (at_start.is_some(), at_start.copied().or_else(unknown)?);
-    let objectives = || stage.rulebook.objectives.iter();
-    let destination = objectives().find_map(|objective| match objective.goal {
-        Goal::Carry { object, to } if object == id => Some((stage.object(to)?.home, objective.side)),
-        _ => None,
-    });
-    Some(Target {
-        id,
-        subject: at_start.subject(),
-        home: at_start.home,
-        first_state: at_start.state,
-        is_portable: objectives().any(|objective| objective.goal.load() == Some(id)),
-        is_sole_prize: destination.is_some_and(|(_, side)| {
-            objectives()
-                .filter(|other| other.goal.load().is_some_and(|load| load == id || other.side == side))
-                .count()
-                == 1
-        }),
-        is_known,
-        destination,
-    })
+impl Errand {
+    /// Returns `None` if the objective names an object that this map lacks.
+    fn resolve(setting: &Setting, objective: &Objective) -> Option<Self> {
+        let stage = &setting.stage;
+        let target = if let Goal::Carry { object, to } = objective.goal {
+            let destination = Destination { position: stage.object(to)?.home, side: objective.side };
+            Some(Target { destination: Some(destination), ..Target::resolve(stage, object)? })
+        } else if let Some(object) = objective.goal.object() {
+            Some(Target::resolve(stage, object)?)
+        } else {
+            None
+        };
+
+        // A role or a request works on the objective if one of its outputs satisfies the objective's concept.
+        let concepts = setting.ontology.concepts();
+        let concept = objective.concept.and_then(|concept| concepts.id(concept.as_str()));
+        let serves_objective = |output| concept.is_some_and(|concept| concepts.satisfies(output, concept));
+        let roles = setting
+            .ontology
+            .roles()
+            .filter(|role| role.outputs.iter().copied().any(serves_objective))
+            .map(|role| Name::new(&role.name))
+            .collect();
+        let mut requests = Vec::new();
+        for (&name, request) in setting.requests.iter() {
+            if request.outputs.iter().filter_map(|output| concepts.id(output)).any(serves_objective) {
+                requests.push(TeamRequest { name, is_preventive: request.success.is_none() });
+            }
+        }
+        Some(Self { objective: objective.clone(), target, roles, requests })
+    }
 }
 
-fn errand(setting: &Setting, objective: &Objective) -> Option<Errand> {
-    let concepts = setting.ontology.concepts();
-    let concept = objective.concept.and_then(|concept| concepts.id(concept.as_str()));
-    let works_on_it = |output| concept.is_some_and(|concept| concepts.satisfies(output, concept));
-    let roles = setting.ontology.roles().filter(|role| role.outputs.iter().copied().any(works_on_it));
-    let requests = (setting.requests.iter()).filter(|(_, request)| {
-        request.outputs.iter().filter_map(|output| concepts.id(output)).any(works_on_it)
-    });
-    Some(Errand {
-        objective: objective.clone(),
-        target: match (objective.goal, objective.goal.object()) {
-            (Goal::Carry { object, to }, _) => Some(Target {
-                destination: Some((setting.stage.object(to)?.home, objective.side)),
-                ..target(setting, object)?
-            }),
-            (_, Some(object)) => Some(target(setting, object)?),
-            (_, None) => None,
-        },
-        roles: roles.map(|role| Name::new(&role.name)).collect(),
-        requests: requests.map(|(name, request)| (*name, request.success.is_none())).collect(),
-    })
+impl Target {
+    /// Returns `None` if the object is neither on the map nor scattered during the run.
+    fn resolve(stage: &Stage, id: Name) -> Option<Self> {
+        let on_map = stage.object(id);
+        let object = match on_map {
+            Some(object) => *object,
+            None if stage.is_scattered(id) => Object::new(id, id, None, Vec3::ZERO),
+            None => return None,
+        };
+        let objectives = &stage.rulebook.objectives;
+        let destination = objectives.iter().find_map(|objective| match objective.goal {
+            Goal::Carry { object, to } if object == id => {
+                Some(Destination { position: stage.object(to)?.home, side: objective.side })
+            }
+            _ => None,
+        });
+        Some(Self {
+            id,
+            subject: object.subject(),
+            home: object.home,
+            initial_state: object.state,
+            is_portable: objectives.iter().any(|objective| objective.goal.load() == Some(id)),
+            is_sole_prize: destination.is_some_and(|destination| is_sole_prize(stage, id, destination.side)),
+            is_home_known: on_map.is_some(),
+            destination,
+        })
+    }
+}
+
+/// Whether exactly one objective either carries this object or has this side carry anything.
+fn is_sole_prize(stage: &Stage, object: Name, side: Side) -> bool {
+    let is_related = |objective: &&Objective| {
+        objective.goal.load().is_some_and(|load| load == object || objective.side == side)
+    };
+    stage.rulebook.objectives.iter().filter(is_related).count() == 1
 }

@@ -5,7 +5,9 @@ use greenroom_world::{Name, ObjectState, OwnBody, SeenObject, Side, Sighting};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::messages::{Dismiss, Invite, Member, Sorry, TeamOutcome, Tell, Terms, Trace, Whereabouts};
+use crate::messages::{
+    Dismiss, Invite, Member, Recruit, Sorry, TeamOutcome, Tell, Terms, Trace, Whereabouts,
+};
 use crate::runtime::Offer;
 use crate::testkit::{self, Rehearsal};
 
@@ -13,6 +15,7 @@ fn at(x: f32) -> Vec3 {
     Vec3::new(x, 4.5, 0.0)
 }
 
+/// The participant `red-1`, with these weights, `x` metres from the left end.
 fn player(weights: Value, x: f32) -> Rehearsal<Participant> {
     let mut player = testkit::rehearse::<Participant>("red-1", Side::Red, json!({ "weights": weights }));
     player.percept.body = Some(OwnBody::new(AgentId::new("red-1"), Side::Red, at(x)));
@@ -23,7 +26,9 @@ fn player(weights: Value, x: f32) -> Rehearsal<Participant> {
 
 fn see_flag(player: &mut Rehearsal<Participant>, id: &str, state: Name, x: f32, carrier: Option<&str>) {
     let mut flag = SeenObject::from(testkit::hall().stage.object(id.into()).unwrap());
-    (flag.state, flag.position, flag.carrier) = (state, at(x), carrier.map(AgentId::new));
+    flag.state = state;
+    flag.position = at(x);
+    flag.carrier = carrier.map(AgentId::new);
     player.percept.objects = vec![flag];
 }
 
@@ -33,14 +38,16 @@ fn see_bodies(player: &mut Rehearsal<Participant>, bodies: &[(Side, Vec3)]) {
         bodies.iter().map(|&(side, place)| Sighting::new(None, side, place, here)).collect();
 }
 
-/// The task, and whether the body heads right (1) or left (-1).
+/// Plays one tick. Returns the task, and whether the body heads right (1) or left (-1).
 fn play(player: &mut Rehearsal<Participant>) -> (Task, f32) {
     let heading = player.step().action().movement.x.signum();
     (player.role.plan.task, heading)
 }
 
+/// Makes the player the only member of a team.
 fn join(player: &mut Rehearsal<Participant>, request: &str, role: &str) {
-    let (request, role) = (Name::new(request), Name::new(role));
+    let request = Name::new(request);
+    let role = Name::new(role);
     let members = vec![Member::new(AgentId::new("red-1"), role)];
     let terms =
         Terms::new(members, player.percept.time, &testkit::hall().requests[&request], Some("red".into()));
@@ -164,7 +171,8 @@ fn with_no_plan_in_hand_a_member_collects_as_readily_as_anybody_else() {
 #[test]
 fn it_declines_while_dead_or_in_another_team() {
     let invite = Invite { team: 2, request: "raid".into(), role: "runner".into() };
-    let (mut busy, mut dead) = (player(json!({}), 10.0), player(json!({}), 10.0));
+    let mut busy = player(json!({}), 10.0);
+    let mut dead = player(json!({}), 10.0);
     join(&mut busy, "defence", "guard");
     dead.percept.body = None;
     assert_eq!(busy.receive("mediator", invite).sent::<Sorry>().len(), 1);
@@ -206,7 +214,8 @@ fn it_asks_for_no_guard_while_it_chases_a_thief() {
 
 #[test]
 fn a_member_knows_that_it_was_the_one_to_return_the_flag() {
-    let (mut player, mut claims) = (player(json!({}), 20.0), Vec::new());
+    let mut player = player(json!({}), 20.0);
+    let mut claims = Vec::new();
     see_flag(&mut player, "red-flag", ObjectState::DROPPED, 20.5, None);
     player.step().percept.objects.clear();
     player.role.inference.observe(&player.percept, &testkit::hall().stage, &mut claims);
@@ -219,6 +228,7 @@ fn a_member_tells_the_mediator_of_its_own_capture() {
     join(&mut player, "raid", "runner");
     see_flag(&mut player, "blue-flag", ObjectState::CARRIED, 1.0, Some("red-1"));
     assert_eq!(player.step().sent::<Tell>(), []);
-    (player.percept.objects, player.percept.scores.red) = (Vec::new(), 1);
+    player.percept.objects.clear();
+    player.percept.scores.red = 1;
     assert_eq!(player.step().sent::<Tell>()[0].1.claim.player, Some(AgentId::new("red-1")));
 }

@@ -1,0 +1,45 @@
+//! Keeping a participant's advert up to date with the mediator.
+//!
+//! A dead participant withdraws its roles, so that no team is planned around it.
+
+use greenroom_ontology::Advert;
+use greenroom_world::{Name, Time};
+
+use crate::messages::Advertise;
+use crate::runtime::Context;
+
+#[derive(Debug)]
+pub(super) struct Availability {
+    advert: Advert,
+    /// Whether the mediator was last told that the participant is available. After a restart that is unknown.
+    advertised_as_available: Option<bool>,
+}
+
+impl Availability {
+    pub(super) fn new(advert: Advert) -> Self {
+        Self { advert, advertised_as_available: None }
+    }
+
+    /// Advertises again if the participant has died or respawned.
+    pub(super) fn update(&mut self, cx: &mut Context) {
+        let is_alive = cx.percept().body.is_some();
+        if self.advertised_as_available == Some(is_alive) {
+            return;
+        }
+        self.advertised_as_available = Some(is_alive);
+        // The runtime sends the first advert.
+        if cx.time() == Time::START {
+            return;
+        }
+        let roles = if is_alive { offered_roles(cx) } else { Vec::new() };
+        let mut advertise = Advertise::new(roles);
+        advertise.advert = self.advert.clone();
+        cx.send_all(cx.mediator(), advertise);
+    }
+}
+
+/// Those of the agent's offers that are roles in the ontology.
+fn offered_roles(cx: &Context) -> Vec<Name> {
+    let ontology = &cx.setting().ontology;
+    cx.me().offers.iter().copied().filter(|offer| ontology.role_id(offer.as_str()).is_some()).collect()
+}
