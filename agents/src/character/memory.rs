@@ -1,56 +1,88 @@
-//! What a character keeps of the annotations that it has met, and how its puzzles are coming along.
+//! What a character remembers of the annotations that it has met: prompts, roles and puzzles.
 
 use std::collections::BTreeMap;
 
 use greenroom_world::annotations::{Act, Advice, Meaning, Move, Reading};
 use greenroom_world::{Name, Percept, Span, Stage, Time};
 
-/// An event calls for an answer only for so long.
-const FRESH_FOR: Span = Span::seconds(3);
+/// A response to an event would look odd after this long.
+const PROMPT_LASTS: Span = Span::seconds(3);
 
 #[derive(Debug, Default)]
 pub(super) struct Memory {
-    /// The answers that events have suggested, and when.
-    pub(super) prompts: Vec<(Reading, Time)>,
-    /// By annotation: each role that it has learned, with its last duty and when it was told of that.
-    pub(super) jobs: BTreeMap<Name, (Name, Option<Move>, Time)>,
+    pub(super) prompts: Vec<Prompt>,
+    /// The roles that the character has learned, by the id of the annotation that taught each.
+    pub(super) jobs: BTreeMap<Name, Job>,
+    /// The puzzles that it has met, by the id of their annotation.
     pub(super) puzzles: BTreeMap<Name, Progress>,
-    /// When somebody else last got a step further.
+    /// When a companion last got a step further in a puzzle.
     pub(super) saw_progress_at: Option<Time>,
 }
 
+/// A response that a passing event has suggested.
+#[derive(Debug)]
+pub(super) struct Prompt {
+    pub(super) reading: Reading,
+    received_at: Time,
+}
+
+/// A role that an annotation has taught, with the latest duty that it gave.
+#[derive(Debug)]
+pub(super) struct Job {
+    pub(super) role: Name,
+    pub(super) duty: Option<Move>,
+    told_at: Time,
+}
+
+/// How far a puzzle has got.
 #[derive(Debug)]
 pub(super) struct Progress {
     step: usize,
-    pub(super) since: Time,
+    pub(super) step_began_at: Time,
     pub(super) hints_given: usize,
-    /// Whether it has taken over.
+    /// Whether the character has taken the puzzle over from its companion.
     pub(super) is_leading: bool,
 }
 
+impl Progress {
+    fn new(step: usize, now: Time, is_leading: bool) -> Self {
+        Self { step, step_began_at: now, hints_given: 0, is_leading }
+    }
+}
+
 impl Memory {
-    pub(super) fn take_in(&mut self, percept: &Percept, stage: &Stage, keeps_for: Span, has_company: bool) {
-        let (now, others_act) = (percept.time, percept.sightings.iter().any(|other| other.deed.is_some()));
-        self.prompts.retain(|(_, time)| now - *time < FRESH_FOR);
-        // A deed is for the spot where it was suggested, and a post can be gone back to.
-        for (_, duty, told_at) in self.jobs.values_mut() {
-            duty.take_if(|duty| duty.deed.is_some() || now - *told_at > keeps_for);
+    /// Forgets what has expired, and takes in this tick's annotations.
+    pub(super) fn update(&mut self, percept: &Percept, stage: &Stage, keeps_for: Span, has_companion: bool) {
+        let now = percept.time;
+        self.prompts.retain(|prompt| now - prompt.received_at < PROMPT_LASTS);
+        // A deed holds only where it was suggested, while a post to stand at can be gone back to.
+        for job in self.jobs.values_mut() {
+            let is_deed = job.duty.is_some_and(|duty| duty.deed.is_some());
+            if is_deed || now - job.told_at > keeps_for {
+                job.duty = None;
+            }
         }
+        let is_companion_acting = has_companion && percept.sightings.iter().any(|other| other.deed.is_some());
         for reading in &percept.annotations {
             match reading.advice {
-                Advice::Response { .. } if reading.is_passing => self.prompts.push((reading.clone(), now)),
-                Advice::Role { role, next } => _ = self.jobs.insert(reading.id, (role, next, now)),
+                Advice::Response { .. } if reading.is_passing => {
+                    self.prompts.push(Prompt { reading: reading.clone(), received_at: now });
+                }
+                Advice::Role { role, next } => {
+                    self.jobs.insert(reading.id, Job { role, duty: next, told_at: now });
+                }
                 Advice::Problem { step, ref hints, .. } => {
-                    let fresh = |is_leading| Progress { step, since: now, hints_given: 0, is_leading };
-                    let progress = self.puzzles.entry(reading.id).or_insert(fresh(false));
-                    let is_by_another = others_act && has_company;
+                    let progress = self.puzzles.entry(reading.id).or_insert(Progress::new(step, now, false));
                     if step != progress.step {
-                        self.saw_progress_at = (is_by_another && step > progress.step).then_some(now);
-                        *progress = fresh(progress.is_leading && !is_by_another);
+                        let has_companion_advanced = is_companion_acting && step > progress.step;
+                        self.saw_progress_at = has_companion_advanced.then_some(now);
+                        // A companion who acts takes the lead back.
+                        *progress = Progress::new(step, now, progress.is_leading && !is_companion_acting);
                     }
-                    let untold = hints.iter().skip(progress.hints_given);
+                    // A hint to go to where the character already stands is skipped.
+                    let remaining = hints.iter().skip(progress.hints_given);
                     progress.hints_given +=
-                        untold.take_while(|hint| is_to_come_here(hint, percept, stage)).count();
+                        remaining.take_while(|hint| leads_here(hint, percept, stage)).count();
                 }
                 _ => {}
             }
@@ -58,8 +90,10 @@ impl Memory {
     }
 }
 
-fn is_to_come_here(hint: &Meaning, percept: &Percept, stage: &Stage) -> bool {
-    let (Meaning::Try(Act { verb, target }), Some(body)) = (hint, percept.body) else { return false };
+/// Whether a hint says to go to the mark at which the body stands.
+fn leads_here(hint: &Meaning, percept: &Percept, stage: &Stage) -> bool {
+    let Meaning::Try(Act { verb, target }) = hint else { return false };
+    let Some(body) = percept.body else { return false };
     *verb == Act::GO
         && stage.space.marks().iter().any(|mark| mark.kind == *target && mark.position == body.position)
 }

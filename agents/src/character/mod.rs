@@ -1,5 +1,11 @@
-//! Doyle's stupid agent in a smart environment: it has a personality and feelings, and knows no domain.
+//! The character: a believable agent that has a personality and emotions, and knows no domain.
+//!
+//! It follows Doyle, "Virtual Intelligence from Artificial Reality: Building Stupid Agents in Smart
+//! Environments". What it can do in a place comes from the world's annotations. Once a second it reads them,
+//! lists its `options`, and takes the one with the greatest weighted appeal.
 
+mod behaviour;
+mod config;
 mod feelings;
 mod memory;
 mod options;
@@ -9,78 +15,37 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use greenroom_ontology::Advert;
-use greenroom_world::annotations::{Advice, Emotion, Move, Standing};
-use greenroom_world::bodies::{Body, BodyPlan, Skill};
-use greenroom_world::{AgentId, Event, Name, OwnBody, Problem, Side, Span, Time};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use greenroom_world::annotations::{Advice, Move, Standing};
+use greenroom_world::bodies::{Body, BodyPlan};
+use greenroom_world::{AgentId, Event, Name, OwnBody, Percept, Problem, Side, Span, Time};
 
-pub use options::Temperament;
+pub use config::{CharacterConfig, Temperament};
 
+use self::behaviour::{Behaviour, Expression, Kind, Scored, Topic};
 use self::feelings::Feelings;
 use self::memory::Memory;
-use self::options::{Idea, Scored, Show, Situation, Topic};
+use self::options::{FAINTEST_SHOWN, Situation};
 use self::personality::Personality;
 use crate::messages::{Advertise, Gesture};
-use crate::runtime::{Context, Notion, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, Notion, On, Role, Routes, Setup, Thoughts};
 use crate::weights::{Choice, Weights};
 use crate::{Membership, Navigator, Teammate, outsider};
 
-/// It asks the world and chooses once a second, in mid-second, so that a person's deed on the second comes first.
-const BEAT_TICKS: u64 = 10;
-const ASKS_AT: u64 = 4;
+/// A character asks the world for annotations once a second, and chooses in the next tick, when they arrive.
+/// It does so in mid-second, so that a person's deed on the second comes first.
+const TICKS_PER_CHOICE: u64 = 10;
+const ASKS_AT_TICK: u64 = 4;
+const CHOOSES_AT_TICK: u64 = ASKS_AT_TICK + 1;
+/// The current behaviour counts this share more than the others, so that a character does not dither.
 const INERTIA: f32 = 0.1;
-/// How long it stays where a place suggests, before it has had enough.
+/// How long a character keeps up a response that a place suggests, before it has had enough.
 const LINGERS_FOR: Span = Span::seconds(8);
-
-/// Knows no game and no puzzle: it has a personality and feelings, and takes the rest from the world's annotations.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct CharacterConfig {
-    /// timid, bold or robotic. It gives the defaults of `feels`, `fades`, `gestures` and `phrases`.
-    pub personality: String,
-    /// How strongly it feels fear, joy, anger, sorrow or wonder, where a typical agent has 1.
-    pub feels: BTreeMap<Emotion, f32>,
-    /// The time in which a feeling halves.
-    pub fades: Option<Span>,
-    /// What it does to show each emotion.
-    pub gestures: BTreeMap<Emotion, Vec<String>>,
-    /// Its ways to put a clue, try, warning, fact, offer, praise, role, ahead, even or behind.
-    pub phrases: BTreeMap<String, Vec<String>>,
-    /// How much it cares for each feature of a choice.
-    pub weights: Weights<Temperament>,
-    /// How long a companion may be stuck on one step before it takes over.
-    pub patience: Span,
-    /// How long it keeps a post in mind after leaving the place that told of it.
-    pub keeps_for: Span,
-    /// How well it aims, and the level at which games advise it.
-    pub skill: Skill,
-    #[serde(skip)]
-    manner: Prepared<Arc<Personality>>,
-    #[serde(skip)]
-    advert: (Vec<Name>, Advert),
-}
-
-impl Default for CharacterConfig {
-    fn default() -> Self {
-        let (feels, fades, gestures, phrases, weights, skill, manner, advert) = Default::default();
-        let (personality, patience, keeps_for) = ("bold".into(), Span::seconds(15), Span::seconds(60));
-        Self {
-            personality,
-            feels,
-            fades,
-            gestures,
-            phrases,
-            weights,
-            patience,
-            keeps_for,
-            skill,
-            manner,
-            advert,
-        }
-    }
-}
+/// The end of a stroll need not be reached exactly.
+const STROLL_WITHIN_METRES: f32 = 2.0;
+/// This turn in each tick makes a full circle in about a second and a half.
+const SCAN_RADIANS_PER_TICK: f32 = 0.4;
+/// The viewer calls an emotion below this level mild.
+const MILD_BELOW: f32 = 0.5;
 
 /// The `character` role.
 pub struct Character {
@@ -90,43 +55,39 @@ pub struct Character {
     keeps_for: Span,
     feelings: Feelings,
     memory: Memory,
-    last: BTreeMap<Topic, Time>,
-    standing: Option<Standing>,
+    /// When the character last finished with each topic.
+    finished_at: BTreeMap<Topic, Time>,
+    /// The standing in a game that it last remarked on.
+    remarked_standing: Option<Standing>,
+    /// Whether anybody but a character has spoken since the last choice.
     is_spoken_to: bool,
+    /// Where it would wander to.
     stroll: Option<Move>,
-    /// The move in hand, with what it is for and since when.
-    course: Option<(Topic, Move, Time)>,
-    choice: Option<Choice<Idea>>,
-    considered: Vec<Scored>,
+    current_move: Option<CurrentMove>,
+    /// The last choice and its options, which the viewer shows.
+    last_choice: Option<Choice<Behaviour>>,
+    last_options: Vec<Scored>,
     navigator: Navigator,
     membership: Membership,
-    advert: (Vec<Name>, Advert),
+    /// What its group offers, and the roles that it has learned since.
+    offers: Vec<Name>,
+    advert: Advert,
+}
+
+/// The move that a character is making.
+#[derive(Debug, Clone, Copy)]
+struct CurrentMove {
+    topic: Topic,
+    movement: Move,
+    /// When the character took up this topic.
+    since: Time,
 }
 
 impl Role for Character {
     type Config = CharacterConfig;
 
     fn prepare(config: &mut CharacterConfig, setup: &mut Setup) -> Result<(), Problem> {
-        let mut personality =
-            Personality::named(&config.personality).map_err(|problem| problem.at_key("personality"))?;
-        config
-            .feels
-            .values()
-            .try_for_each(|&strength| Problem::check_range("feels", strength, 0.0..=100.0))?;
-        personality.feels.extend(&config.feels);
-        personality.fades = config.fades.unwrap_or(personality.fades);
-        Problem::check_range("fades", personality.fades, Span::TICK..=Span::LONGEST_RUN)?;
-        personality.gestures.extend(config.gestures.clone());
-        for (kind, phrases) in &config.phrases {
-            personality.rephrase(kind, phrases).map_err(|problem| problem.at_key(kind).at_key("phrases"))?;
-        }
-        personality
-            .leanings
-            .iter()
-            .for_each(|(name, factor)| config.weights.set(name, config.weights.get(name) * factor));
-        config.manner.set(Arc::new(personality));
-        config.advert = (setup.group_offers.clone(), setup.advert.clone());
-        Ok(())
+        config.prepare(setup)
     }
 
     fn body(config: &CharacterConfig) -> Option<BodyPlan> {
@@ -135,21 +96,22 @@ impl Role for Character {
 
     fn new(config: &CharacterConfig) -> Self {
         Self {
-            personality: config.manner.get().clone(),
+            personality: config.full_personality.get().clone(),
             weights: config.weights.clone(),
             patience: config.patience,
             keeps_for: config.keeps_for,
             feelings: Feelings::default(),
             memory: Memory::default(),
-            last: BTreeMap::new(),
-            standing: Some(Standing::Even),
+            finished_at: BTreeMap::new(),
+            remarked_standing: Some(Standing::Even),
             is_spoken_to: false,
             stroll: None,
-            course: None,
-            choice: None,
-            considered: Vec::new(),
+            current_move: None,
+            last_choice: None,
+            last_options: Vec::new(),
             navigator: Navigator::default(),
             membership: Membership::default(),
+            offers: config.offers.clone(),
             advert: config.advert.clone(),
         }
     }
@@ -159,175 +121,229 @@ impl Role for Character {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let (percept, has_company) = (cx.percept(), has_company(cx));
-        self.feelings.take_in(percept, &self.personality);
-        self.memory.take_in(percept, &cx.setting().stage, self.keeps_for, has_company);
+        let percept = cx.percept();
+        let has_companion = sees_companion(cx);
+        self.feelings.update(percept, &self.personality);
+        self.memory.update(percept, &cx.setting().stage, self.keeps_for, has_companion);
         self.membership.report_death(cx);
-        let Some(body) = &percept.body else { return self.course = None };
+        let Some(body) = &percept.body else {
+            self.current_move = None;
+            return;
+        };
         self.is_spoken_to |= percept.chat.iter().any(|remark| !is_character(remark.speaker, cx));
-        match cx.time().tick() % BEAT_TICKS {
-            ASKS_AT => cx.ask_world(),
-            tick if tick == ASKS_AT + 1 => self.beat(body, has_company, cx),
+        match cx.time().tick() % TICKS_PER_CHOICE {
+            ASKS_AT_TICK => cx.ask_world(),
+            CHOOSES_AT_TICK => {
+                self.advertise_learned_roles(cx);
+                self.count_feelings(cx);
+                self.choose(body, has_companion, cx);
+            }
             _ => {}
         }
-        self.proceed(cx);
-        let stage = &cx.setting().stage;
-        if let Some(foe) =
-            percept.sightings.iter().find(|other| stage.rulebook.are_foes(body.side, other.side))
-        {
-            outsider::best_weapon(percept, stage).into_iter().for_each(|weapon| cx.wield(weapon));
-            cx.fire_at(foe.position + Body::CHEST);
-        } else if let Some(direction) = body.hit_from {
-            cx.look_along(direction);
-        }
+        self.continue_move(body, cx);
+        fight(body, cx);
     }
 
     fn explain(&self, _: &Context) -> Thoughts {
-        let name = |Idea { topic: (sort, source), .. }: &Idea| {
-            source.map_or((*sort).to_owned(), |source| format!("{sort}: {source}"))
+        let doing = match &self.last_choice {
+            Some(choice) => format!("{}, for {choice}", choice.option.topic),
+            None => "nothing".to_owned(),
         };
-        let felt = self.feelings.all().filter(|(_, level)| *level >= 0.15);
-        let strength = |level| Name::fixed(if level < 0.5 { "mild" } else { "strong" });
-        Thoughts {
-            options: self
-                .considered
-                .iter()
-                .map(|(idea, features)| (name(idea), self.weights.worth(features)))
-                .collect(),
-            beliefs: felt
-                .map(|(emotion, level)| Notion::new(emotion.name(), strength(level), None))
-                .collect(),
-            ..Thoughts::doing(
-                self.choice
-                    .as_ref()
-                    .map_or("nothing".into(), |choice| format!("{}, for {choice}", name(&choice.option))),
-            )
+        let mut thoughts = Thoughts::doing(doing);
+        for (behaviour, features) in &self.last_options {
+            thoughts.options.push((behaviour.topic.to_string(), self.weights.worth(features)));
         }
+        for (emotion, level) in self.feelings.all() {
+            if level >= FAINTEST_SHOWN {
+                let strength = if level < MILD_BELOW { "mild" } else { "strong" };
+                thoughts.beliefs.push(Notion::new(emotion.name(), Name::fixed(strength), None));
+            }
+        }
+        thoughts
     }
 }
 
-fn is_character(agent: greenroom_world::AgentId, cx: &Context) -> bool {
-    cx.directory().profile(agent).is_some_and(|other| other.role == cx.me().role)
-}
-
-/// Whether it sees a player of its side that is not another character.
-fn has_company(cx: &Context) -> bool {
-    let (side, rulebook) = (cx.me().side, &cx.setting().stage.rulebook);
-    let allies = cx
-        .percept()
-        .sightings
-        .iter()
-        .filter(|other| side != Side::Green && rulebook.are_allies(side, other.side));
-    allies.filter_map(|ally| ally.id).any(|ally| !is_character(ally, cx))
-}
-
 impl Character {
-    fn beat(&mut self, body: &OwnBody, has_company: bool, cx: &mut Context) {
-        let (percept, now) = (cx.percept(), cx.time());
-        self.advertise(cx);
-        self.feelings
-            .all()
-            .for_each(|(emotion, level)| cx.count(&format!("felt.{}", emotion.name()), level.into()));
-        self.stroll = self.stroll.or_else(|| Some(Move::to(cx.space().anywhere(cx.rng()), 2.0)));
+    /// Tells the mediator of any role that the character has learned, if the ontology has that role.
+    fn advertise_learned_roles(&mut self, cx: &mut Context) {
+        let ontology = &cx.setting().ontology;
+        let is_in_ontology = |role: &Name| ontology.role_id(role.as_str()).is_some();
+        let mut has_learned = false;
+        for job in self.memory.jobs.values() {
+            if is_in_ontology(&job.role) && !self.offers.contains(&job.role) {
+                self.offers.push(job.role);
+                has_learned = true;
+            }
+        }
+        if has_learned {
+            let roles = self.offers.iter().copied().filter(is_in_ontology).collect();
+            cx.send_all(cx.mediator(), Advertise { roles, advert: self.advert.clone() });
+        }
+    }
+
+    fn count_feelings(&self, cx: &mut Context) {
+        for (emotion, level) in self.feelings.all() {
+            cx.count(&format!("felt.{}", emotion.name()), level.into());
+        }
+    }
+
+    /// Lists the options, and starts the best one.
+    fn choose(&mut self, body: &OwnBody, has_companion: bool, cx: &mut Context) {
+        let now = cx.time();
+        if self.stroll.is_none() {
+            self.stroll = Some(Move::to(cx.space().anywhere(cx.rng()), STROLL_WITHIN_METRES));
+        }
         self.stroll.take_if(|stroll| stroll.place.distance(body.position) <= stroll.within);
-        if let Some((topic @ ("respond", _), _, since)) = self.course
-            && now - since >= LINGERS_FOR
+        if let Some(current) = self.current_move
+            && current.topic.kind == Kind::Respond
+            && now - current.since >= LINGERS_FOR
         {
-            self.last.insert(topic, now);
+            self.finished_at.insert(current.topic, now);
         }
         let situation = Situation {
-            percept,
+            percept: cx.percept(),
             body,
             stage: &cx.setting().stage,
             feelings: &self.feelings,
             memory: &self.memory,
-            last: &self.last,
-            has_company,
+            finished_at: &self.finished_at,
+            has_companion,
             is_spoken_to: std::mem::take(&mut self.is_spoken_to),
             patience: self.patience,
-            standing: self.standing,
-            duty: self.membership.duty(now).map(|(role, _)| role),
+            remarked_standing: self.remarked_standing,
+            team_role: self.membership.duty(now).map(|(role, _)| role),
             stroll: self.stroll,
         };
-        self.considered = situation.options();
-        let held = self.course.map(|(topic, next, _)| (topic, Some(next.place)));
-        let is_held = |idea: &Idea| held == Some((idea.topic, idea.next.map(|next| next.place)));
-        self.choice = self.weights.choose(self.considered.iter().cloned(), INERTIA, is_held);
-        match self.choice.as_ref().map(|choice| choice.option.clone()) {
-            Some(idea) => self.take_up(idea, cx),
-            None => self.course = None,
+        self.last_options = situation.options();
+        let options = self.last_options.iter().cloned();
+        self.last_choice = self.weights.choose(options, INERTIA, |behaviour| self.is_under_way(behaviour));
+        match &self.last_choice {
+            Some(choice) => self.start(choice.option.clone(), cx),
+            None => self.current_move = None,
         }
     }
 
-    fn take_up(&mut self, Idea { topic, next, show }: Idea, cx: &mut Context) {
-        let (now, (sort, source)) = (cx.time(), topic);
-        cx.count(&format!("chose.{sort}"), 1.0);
-        let since = self.course.filter(|(own, ..)| *own == topic).map(|(.., since)| since);
-        // Words and gestures do not stop it where it is going.
-        self.course = next.map(|next| (topic, next, since.unwrap_or(now))).or(self.course);
-        if next.is_none_or(|next| next.deed.is_some()) {
-            self.last.insert(topic, now);
+    /// Whether the behaviour is the move that the character is already making.
+    fn is_under_way(&self, behaviour: &Behaviour) -> bool {
+        let Some(current) = self.current_move else { return false };
+        behaviour.topic == current.topic
+            && behaviour.movement.is_some_and(|movement| movement.place == current.movement.place)
+    }
+
+    /// Starts a behaviour, or carries on with it if its topic is that of the current move.
+    fn start(&mut self, behaviour: Behaviour, cx: &mut Context) {
+        let Behaviour { topic, movement, expression } = behaviour;
+        let now = cx.time();
+        cx.count(&format!("chose.{}", topic.kind.name()), 1.0);
+        let continued = self.current_move.filter(|current| current.topic == topic);
+        // Words and gestures alone do not interrupt the current move.
+        if let Some(movement) = movement {
+            let since = continued.map_or(now, |current| current.since);
+            self.current_move = Some(CurrentMove { topic, movement, since });
         }
-        self.memory.prompts.retain(|(reading, _)| ("respond", Some(reading.id)) != topic);
-        if let Some(progress) = source.and_then(|id| self.memory.puzzles.get_mut(&id)) {
-            progress.hints_given += usize::from(sort == "hint");
-            progress.is_leading |= sort == "offer";
+        // A remark or a deed counts as done at once, while standing somewhere goes on.
+        if movement.is_none_or(|movement| movement.deed.is_some()) {
+            self.finished_at.insert(topic, now);
         }
-        if sort == "standing" {
-            let readings = cx.percept().annotations.iter().filter(|reading| Some(reading.id) == source);
-            self.standing =
-                readings
-                    .filter_map(|reading| {
-                        if let Advice::Game(counsel) = &reading.advice { counsel.standing } else { None }
-                    })
-                    .next();
+        self.remember(topic, cx.percept());
+        if continued.is_none()
+            && let Some(expression) = expression
+        {
+            self.express(expression, cx);
         }
-        let (manner, stage) = (&self.personality, &cx.setting().stage);
-        let line = match show.filter(|_| since.is_none()) {
-            Some(Show::Gesture(emotion)) => {
-                let text =
-                    manner.gestures.get(&emotion).and_then(|gestures| cx.rng().pick(gestures)).cloned();
-                return text.into_iter().for_each(|text| cx.record(Gesture { emotion, text }));
+    }
+
+    /// Notes that a topic has been taken up, so that the character does not repeat it.
+    fn remember(&mut self, topic: Topic, percept: &Percept) {
+        let Some(source) = topic.source else { return };
+        match (topic.kind, self.memory.puzzles.get_mut(&source)) {
+            (Kind::Respond, _) => self.memory.prompts.retain(|prompt| prompt.reading.id != source),
+            (Kind::Hint, Some(progress)) => progress.hints_given += 1,
+            (Kind::Offer, Some(progress)) => progress.is_leading = true,
+            (Kind::RemarkOnStanding, _) => self.remarked_standing = standing_in(source, percept),
+            _ => {}
+        }
+    }
+
+    fn express(&self, expression: Expression, cx: &mut Context) {
+        let personality = &self.personality;
+        let stage = &cx.setting().stage;
+        let line = match expression {
+            Expression::Gesture(emotion) => {
+                if let Some(gestures) = personality.gestures.get(&emotion)
+                    && let Some(text) = cx.rng().pick(gestures)
+                {
+                    cx.record(Gesture { emotion, text: text.clone() });
+                }
+                return;
             }
-            Some(Show::Meaning(meaning)) => manner.word(&meaning, stage, cx.rng()),
-            Some(Show::Phrase(kind)) => manner.phrase(kind, &[], cx.rng()),
-            Some(Show::Role(role)) => {
-                manner.phrase("role", &[("role", &stage.rulebook.call(role))], cx.rng())
+            Expression::Meaning(meaning) => personality.put_into_words(&meaning, stage, cx.rng()),
+            Expression::Phrase(kind) => personality.phrase(kind, &[], cx.rng()),
+            Expression::Role(role) => {
+                personality.phrase("role", &[("role", &stage.rulebook.call(role))], cx.rng())
             }
-            None => None,
         };
-        line.iter().for_each(|line| cx.say(line));
+        if let Some(line) = line {
+            cx.say(&line);
+        }
     }
 
-    fn proceed(&mut self, cx: &mut Context) {
-        let Some((_, next, _)) = self.course else { return };
-        if !self.navigator.go_to(cx, next.place, next.within) {
+    /// Walks to the place of the current move, and there does its deed or looks about.
+    fn continue_move(&mut self, body: &OwnBody, cx: &mut Context) {
+        let Some(CurrentMove { movement, .. }) = self.current_move else { return };
+        let has_arrived = self.navigator.go_to(cx, movement.place, movement.within);
+        if !has_arrived {
             return;
         }
-        match (next.deed, next.look, cx.percept().body) {
-            (Some(deed), ..) => {
-                cx.use_verb(deed.verb, deed.target);
-                self.course.take_if(|_| !next.is_sustained);
+        if let Some(deed) = movement.deed {
+            cx.use_verb(deed.verb, deed.target);
+            if !movement.is_sustained {
+                self.current_move = None;
             }
-            (None, Some(place), _) => cx.look_at(place),
-            (None, None, body) => body.iter().for_each(|body| cx.look_along(body.facing.rotate_z(0.4))),
+        } else if let Some(point) = movement.look {
+            cx.look_at(point);
+        } else {
+            cx.look_along(body.facing.rotate_z(SCAN_RADIANS_PER_TICK));
         }
     }
+}
 
-    /// Tells the mediator of any role that it has learned, if the ontology has it.
-    fn advertise(&mut self, cx: &mut Context) {
-        let ((roles, advert), ontology) = (&mut self.advert, &cx.setting().ontology);
-        let known = roles.len();
-        for &(role, ..) in
-            self.memory.jobs.values().filter(|(role, ..)| ontology.role_id(role.as_str()).is_some())
-        {
-            roles.extend((!roles.contains(&role)).then_some(role));
+/// A reflex, whatever the behaviour: shoots at the nearest enemy, or else turns towards a hit.
+fn fight(body: &OwnBody, cx: &mut Context) {
+    let percept = cx.percept();
+    let stage = &cx.setting().stage;
+    if let Some(enemy) = percept.sightings.iter().find(|other| stage.rulebook.are_foes(body.side, other.side))
+    {
+        if let Some(weapon) = outsider::best_weapon(percept, stage) {
+            cx.wield(weapon);
         }
-        if roles.len() > known {
-            let described = roles.iter().copied().filter(|role| ontology.role_id(role.as_str()).is_some());
-            cx.send_all(cx.mediator(), Advertise { roles: described.collect(), advert: advert.clone() });
-        }
+        cx.fire_at(enemy.position + Body::CHEST);
+    } else if let Some(direction) = body.hit_from {
+        cx.look_along(direction);
     }
+}
+
+/// The standing that a game's annotation gives in this percept.
+fn standing_in(annotation: Name, percept: &Percept) -> Option<Standing> {
+    percept.annotations.iter().find_map(|reading| match &reading.advice {
+        Advice::Game(counsel) if reading.id == annotation => counsel.standing,
+        _ => None,
+    })
+}
+
+fn is_character(agent: AgentId, cx: &Context) -> bool {
+    cx.directory().profile(agent).is_some_and(|other| other.role == cx.me().role)
+}
+
+/// Whether a companion is in sight: a player of the same side that is not another character.
+fn sees_companion(cx: &Context) -> bool {
+    let side = cx.me().side;
+    if side == Side::Green {
+        return false;
+    }
+    let rulebook = &cx.setting().stage.rulebook;
+    let allies = cx.percept().sightings.iter().filter(|other| rulebook.are_allies(side, other.side));
+    allies.filter_map(|ally| ally.id).any(|ally| !is_character(ally, cx))
 }
 
 /// A character that offers `truth` is sent the events, but learns the truth from its annotations alone.

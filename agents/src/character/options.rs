@@ -1,208 +1,240 @@
-//! All that a character could do now, its own ideas and the world's alike, each with its features.
+//! The behaviours that are open to a character, each with its appeal.
+//!
+//! A few are built in. The rest are suggested by the annotations that it reads or remembers.
 
 use std::collections::BTreeMap;
 
-use greenroom_world::annotations::{Advice, Emotion, Meaning, Move, Reading, Standing};
+use greenroom_world::annotations::{Advice, Counsel, Emotion, Meaning, Move, Reading, Standing};
 use greenroom_world::{Name, OwnBody, Percept, Span, Stage, Time};
 
+use super::behaviour::{Behaviour, Expression, Kind, Scored, Topic};
 use super::feelings::Feelings;
-use super::memory::Memory;
+use super::memory::{Job, Memory, Progress};
 use crate::terrain;
-use crate::weights::{Model, Weight};
 
-const GESTURE_EVERY: Span = Span::seconds(5);
-const HINT_EVERY: Span = Span::seconds(3);
-/// It leaves what a place suggests alone for so long after taking it up.
-const BORED_FOR: Span = Span::seconds(45);
-const FAINTEST_SHOWN: f32 = 0.15;
+// Cooldowns, which keep a character from repeating itself.
+const GESTURE_COOLDOWN: Span = Span::seconds(5);
+const HINT_COOLDOWN: Span = Span::seconds(3);
+const PLACE_RESPONSE_COOLDOWN: Span = Span::seconds(45);
+/// Praise for a companion's progress comes within this time, or not at all.
+const PRAISE_WITHIN: Span = Span::seconds(3);
+/// An emotion below this level is too faint to show.
+pub(super) const FAINTEST_SHOWN: f32 = 0.15;
+/// A character must get right into a shelter to be hidden by it.
+const SHELTER_WITHIN_METRES: f32 = 0.6;
 
-/// A character's weights. Its personality multiplies them.
-#[derive(Debug)]
-pub struct Temperament;
+/// Wandering is the last resort.
+const WANDER_APPEAL: f32 = 0.05;
+/// A remark that is made only once comes before most other things.
+const ANNOUNCEMENT_APPEAL: f32 = 1.0;
+/// A duty appeals most if a team needs it. Otherwise a mere post is barely better than looking about.
+const TEAM_DUTY_APPEAL: f32 = 1.0;
+const UNASKED_DEED_APPEAL: f32 = 0.5;
+const UNASKED_POST_APPEAL: f32 = 0.25;
+/// In a puzzle, an answer to a companion comes first, then taking over, then an unasked hint, then praise.
+const ASKED_HINT_APPEAL: f32 = 2.0;
+const TAKE_OVER_APPEAL: f32 = 1.1;
+const UNASKED_HINT_APPEAL: f32 = 0.9;
+const PRAISE_APPEAL: f32 = 0.5;
+/// The appeal of a puzzle's next step to a character that is not afraid.
+const SOLVE_APPEAL: f32 = 0.8;
 
-impl Model for Temperament {
-    const WEIGHTS: &'static [Weight] = &[
-        Weight::new("express", 1.0, "For showing what it feels.").under("own"),
-        Weight::new("flee", 1.0, "For hiding from an opponent when afraid.").under("own"),
-        Weight::new("wander", 1.0, "For strolling about.").under("own"),
-        Weight::new("respond", 1.0, "For reacting as a place or an event suggests.").under("advised"),
-        Weight::new("hint", 1.0, "For helping a companion along.").under("advised"),
-        Weight::new("solve", 1.0, "For taking a puzzle's next step itself.").under("advised"),
-        Weight::new("work", 1.0, "For the duties of a role that it has learned.").under("advised"),
-        Weight::new("play", 1.0, "For the moves that a game suggests.").under("advised"),
-        Weight::new("own", 1.0, "For its built-in behaviours."),
-        Weight::new("advised", 1.0, "For all that annotations suggest."),
-    ];
-}
-
-/// What sort of thing it is, and the annotation that it comes from if any.
-pub(super) type Topic = (&'static str, Option<Name>);
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Idea {
-    pub(super) topic: Topic,
-    pub(super) next: Option<Move>,
-    pub(super) show: Option<Show>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Show {
-    Gesture(Emotion),
-    Meaning(Meaning),
-    Phrase(&'static str),
-    Role(Name),
-}
-
-pub(super) type Scored = (Idea, [(&'static str, f32); 1]);
-
+/// All that bears on a character's choice.
 pub(super) struct Situation<'a> {
     pub(super) percept: &'a Percept,
     pub(super) body: &'a OwnBody,
     pub(super) stage: &'a Stage,
     pub(super) feelings: &'a Feelings,
     pub(super) memory: &'a Memory,
-    /// When it last had done with each topic.
-    pub(super) last: &'a BTreeMap<Topic, Time>,
-    pub(super) has_company: bool,
+    /// When the character last finished with each topic.
+    pub(super) finished_at: &'a BTreeMap<Topic, Time>,
+    pub(super) has_companion: bool,
     pub(super) is_spoken_to: bool,
     pub(super) patience: Span,
-    pub(super) standing: Option<Standing>,
-    /// Its role in a team, and where it is strolling to.
-    pub(super) duty: Option<Name>,
+    /// The standing in a game that it last remarked on.
+    pub(super) remarked_standing: Option<Standing>,
+    pub(super) team_role: Option<Name>,
+    /// Where it would wander to.
     pub(super) stroll: Option<Move>,
 }
 
-fn idea(topic: Topic, next: Option<Move>, show: Option<Show>, feature: &'static str, value: f32) -> Scored {
-    (Idea { topic, next, show }, [(feature, value)])
-}
-
 impl Situation<'_> {
+    /// Every open behaviour. The order matters, since the first wins a tie.
     pub(super) fn options(&self) -> Vec<Scored> {
-        let (mut options, prompts) = (self.own(), self.memory.prompts.iter().map(|(reading, _)| reading));
-        let lasting = self.percept.annotations.iter().filter(|reading| !reading.is_passing);
-        lasting.chain(prompts).for_each(|reading| self.advised(reading, &mut options));
-        for (&id, &(role, duty, _)) in self.memory.jobs.iter().filter(|_| self.has_initiative()) {
-            // A post that no team needs it at is barely better than looking about.
-            let unasked = if duty.is_some_and(|duty| duty.deed.is_some()) { 0.5 } else { 0.25 };
-            let zeal = if self.duty == Some(role) { 1.0 } else { unasked };
-            options.extend(duty.map(|duty| idea(("work", Some(id)), Some(duty), None, "work", zeal)));
-            let is_untold = duty.is_some() && !self.last.contains_key(&("role", Some(role)));
-            options.extend(
-                is_untold.then(|| idea(("role", Some(role)), None, Some(Show::Role(role)), "work", 1.0)),
-            );
+        let mut options = Vec::new();
+        self.add_built_in(&mut options);
+        for reading in self.percept.annotations.iter().filter(|reading| !reading.is_passing) {
+            self.add_advised(reading, &mut options);
+        }
+        for prompt in &self.memory.prompts {
+            self.add_advised(&prompt.reading, &mut options);
+        }
+        if self.has_initiative() {
+            for (&id, job) in &self.memory.jobs {
+                self.add_job(id, job, &mut options);
+            }
         }
         options
     }
 
-    fn has_rested(&self, topic: Topic, span: Span) -> bool {
-        self.last.get(&topic).is_none_or(|time| self.percept.time - *time >= span)
+    fn has_cooled_down(&self, topic: Topic, cooldown: Span) -> bool {
+        self.finished_at.get(&topic).is_none_or(|time| self.percept.time - *time >= cooldown)
     }
 
-    /// In company, a puzzle is the companion's to solve, jobs and games and all, until it takes over.
+    /// Whether the character may do jobs and play games. A puzzle, with all that is part of it, is left to a
+    /// companion until the character has taken it over.
     fn has_initiative(&self) -> bool {
-        let mut puzzles = self
-            .percept
-            .annotations
-            .iter()
-            .filter(|reading| matches!(reading.advice, Advice::Problem { .. }));
-        !self.has_company
-            || puzzles.all(|reading| {
-                self.memory.puzzles.get(&reading.id).is_some_and(|progress| progress.is_leading)
-            })
+        if !self.has_companion {
+            return true;
+        }
+        let readings = self.percept.annotations.iter();
+        let mut puzzles = readings.filter(|reading| matches!(reading.advice, Advice::Problem { .. }));
+        puzzles.all(|puzzle| self.memory.puzzles.get(&puzzle.id).is_some_and(|progress| progress.is_leading))
     }
 
-    fn own(&self) -> Vec<Scored> {
-        let (fear, rulebook) = (self.feelings.level(Emotion::Fear), &self.stage.rulebook);
-        let shown = self.feelings.all().filter(|(_, level)| {
-            *level >= FAINTEST_SHOWN && self.has_rested(("express", None), GESTURE_EVERY)
-        });
-        let gestures = shown.map(|(emotion, level)| {
-            idea(("express", None), None, Some(Show::Gesture(emotion)), "express", level)
-        });
-        let foe = self.percept.sightings.iter().find(|other| rulebook.are_foes(self.body.side, other.side));
-        let shelter = foe
-            .filter(|_| fear > 0.0)
-            .and_then(|foe| terrain::shelter(self.stage.space.as_ref(), self.body.position, foe.position));
-        let flight =
-            shelter.map(|place| idea(("flee", None), Some(Move::to(place, 0.6)), None, "flee", fear));
-        let stroll = self.stroll.map(|next| idea(("wander", None), Some(next), None, "wander", 0.05));
-        gestures.chain(flight).chain(stroll).collect()
+    /// The share of its appeal that a move keeps. At full fear, one with the greatest risk, 1, keeps half.
+    fn courage(&self, risk: f32) -> f32 {
+        1.0 - self.feelings.level(Emotion::Fear) * risk / 2.0
     }
 
-    fn advised(&self, Reading { id, is_passing, advice, .. }: &Reading, options: &mut Vec<Scored>) {
-        let (id, now, fear) = (Some(*id), self.percept.time, self.feelings.level(Emotion::Fear));
-        match advice {
-            Advice::Response { next, say, appeal }
-                if *is_passing || self.has_rested(("respond", id), BORED_FOR) =>
-            {
-                options.push(idea(
-                    ("respond", id),
-                    *next,
-                    say.clone().map(Show::Meaning),
-                    "respond",
-                    *appeal,
-                ));
+    /// Adds gestures, flight and wandering.
+    fn add_built_in(&self, options: &mut Vec<Scored>) {
+        let express = Topic::built_in(Kind::Express);
+        for (emotion, level) in self.feelings.all() {
+            if level >= FAINTEST_SHOWN && self.has_cooled_down(express, GESTURE_COOLDOWN) {
+                options.push(
+                    Behaviour::expressing(express, Expression::Gesture(emotion)).scored("express", level),
+                );
             }
-            Advice::Problem { hints, next, .. } => {
-                let Some(progress) = id.and_then(|id| self.memory.puzzles.get(&id)) else { return };
-                let say = |topic, phrase, feature, value| {
-                    idea((topic, id), None, Some(Show::Phrase(phrase)), feature, value)
-                };
-                if !self.has_company || progress.is_leading {
-                    return options.extend(next.map(|next| {
-                        idea(("solve", id), Some(next), None, "solve", 0.8 * (1.0 - fear / 2.0))
-                    }));
+        }
+        let fear = self.feelings.level(Emotion::Fear);
+        if fear > 0.0
+            && let Some(flight) = self.flight()
+        {
+            options.push(Behaviour::moving(Topic::built_in(Kind::Flee), flight).scored("flee", fear));
+        }
+        if let Some(stroll) = self.stroll {
+            options.push(
+                Behaviour::moving(Topic::built_in(Kind::Wander), stroll).scored("wander", WANDER_APPEAL),
+            );
+        }
+    }
+
+    /// A move to shelter from the nearest enemy in sight.
+    fn flight(&self) -> Option<Move> {
+        let rulebook = &self.stage.rulebook;
+        let enemy =
+            self.percept.sightings.iter().find(|other| rulebook.are_foes(self.body.side, other.side))?;
+        let shelter = terrain::shelter(self.stage.space.as_ref(), self.body.position, enemy.position)?;
+        Some(Move::to(shelter, SHELTER_WITHIN_METRES))
+    }
+
+    /// Adds what one annotation suggests.
+    fn add_advised(&self, reading: &Reading, options: &mut Vec<Scored>) {
+        match &reading.advice {
+            Advice::Response { next, say, appeal } => {
+                let topic = Topic::new(Kind::Respond, reading.id);
+                if reading.is_passing || self.has_cooled_down(topic, PLACE_RESPONSE_COOLDOWN) {
+                    let expression = say.clone().map(Expression::Meaning);
+                    options.push(Behaviour { topic, movement: *next, expression }.scored("respond", *appeal));
                 }
-                let is_new = |at: Time| {
-                    now - at < HINT_EVERY && self.last.get(&("praise", id)).is_none_or(|said| *said < at)
-                };
-                options.extend(
-                    self.memory
-                        .saw_progress_at
-                        .is_some_and(is_new)
-                        .then(|| say("praise", "praise", "hint", 0.5)),
-                );
-                options.extend(
-                    (now - progress.since >= self.patience).then(|| say("offer", "offer", "solve", 1.1)),
-                );
-                let is_due = now - progress.since >= HINT_EVERY && self.has_rested(("hint", id), HINT_EVERY);
-                // With its hints used up, it says what is to be done next, but only if it is asked.
-                let plainest = || {
-                    let deed = next.and_then(|next| next.deed).map(Meaning::Try);
-                    deed.or(hints.last().cloned()).filter(|_| self.is_spoken_to)
-                };
-                let hint = hints
-                    .get(progress.hints_given)
-                    .cloned()
-                    .or_else(plainest)
-                    .filter(|_| is_due || self.is_spoken_to);
-                let urge = if self.is_spoken_to { 2.0 } else { 0.9 };
-                options.extend(
-                    hint.map(|hint| idea(("hint", id), None, Some(Show::Meaning(hint)), "hint", urge)),
-                );
             }
-            Advice::Game(counsel) => {
-                let phrase =
-                    counsel.standing.filter(|now| Some(*now) != self.standing).map(
-                        |standing| match standing {
-                            Standing::Ahead => "ahead",
-                            Standing::Even => "even",
-                            Standing::Behind => "behind",
-                        },
-                    );
-                options.extend(
-                    phrase.map(|phrase| {
-                        idea(("standing", id), None, Some(Show::Phrase(phrase)), "respond", 1.0)
-                    }),
-                );
-                let worth = |next: &Move| next.appeal * (1.0 - fear * next.risk / 2.0);
-                let moves = counsel
-                    .moves
-                    .iter()
-                    .map(|next| idea(("play", id), Some(*next), None, "play", worth(next)));
-                options.extend(moves.filter(|_| self.has_initiative()));
-            }
+            Advice::Problem { hints, next, .. } => self.add_puzzle(reading.id, hints, *next, options),
+            Advice::Game(counsel) => self.add_game(reading.id, counsel, options),
             _ => {}
+        }
+    }
+
+    /// Adds a puzzle's next step, or if the puzzle is a companion's, the ways to help.
+    fn add_puzzle(&self, id: Name, hints: &[Meaning], next_step: Option<Move>, options: &mut Vec<Scored>) {
+        let Some(progress) = self.memory.puzzles.get(&id) else { return };
+        if !self.has_companion || progress.is_leading {
+            if let Some(step) = next_step {
+                // The risk of a puzzle's step is unknown, so it is taken to be the greatest.
+                let appeal = SOLVE_APPEAL * self.courage(1.0);
+                options.push(Behaviour::moving(Topic::new(Kind::Solve, id), step).scored("solve", appeal));
+            }
+            return;
+        }
+        let praise = Topic::new(Kind::Praise, id);
+        if self.has_unpraised_progress(praise) {
+            options.push(
+                Behaviour::expressing(praise, Expression::Phrase("praise")).scored("hint", PRAISE_APPEAL),
+            );
+        }
+        if self.percept.time - progress.step_began_at >= self.patience {
+            let offer = Behaviour::expressing(Topic::new(Kind::Offer, id), Expression::Phrase("offer"));
+            options.push(offer.scored("solve", TAKE_OVER_APPEAL));
+        }
+        let topic = Topic::new(Kind::Hint, id);
+        if let Some(hint) = self.hint_to_give(topic, progress, hints, next_step) {
+            let appeal = if self.is_spoken_to { ASKED_HINT_APPEAL } else { UNASKED_HINT_APPEAL };
+            options.push(Behaviour::expressing(topic, Expression::Meaning(hint)).scored("hint", appeal));
+        }
+    }
+
+    fn has_unpraised_progress(&self, praise: Topic) -> bool {
+        let Some(progress_at) = self.memory.saw_progress_at else { return false };
+        self.percept.time - progress_at < PRAISE_WITHIN
+            && self.finished_at.get(&praise).is_none_or(|praised_at| *praised_at < progress_at)
+    }
+
+    fn hint_to_give(
+        &self,
+        topic: Topic,
+        progress: &Progress,
+        hints: &[Meaning],
+        next_step: Option<Move>,
+    ) -> Option<Meaning> {
+        let next_hint = hints.get(progress.hints_given);
+        if self.is_spoken_to {
+            // With its hints used up, a character that is asked says outright what is to be done next.
+            let solution = next_step.and_then(|step| step.deed).map(Meaning::Try);
+            return next_hint.cloned().or(solution).or_else(|| hints.last().cloned());
+        }
+        let is_due = self.percept.time - progress.step_began_at >= HINT_COOLDOWN
+            && self.has_cooled_down(topic, HINT_COOLDOWN);
+        if is_due { next_hint.cloned() } else { None }
+    }
+
+    /// Adds a remark on a change of standing, and the moves that a game's advisor suggests.
+    fn add_game(&self, id: Name, counsel: &Counsel, options: &mut Vec<Scored>) {
+        if let Some(standing) = counsel.standing
+            && Some(standing) != self.remarked_standing
+        {
+            let phrase = match standing {
+                Standing::Ahead => "ahead",
+                Standing::Even => "even",
+                Standing::Behind => "behind",
+            };
+            let remark =
+                Behaviour::expressing(Topic::new(Kind::RemarkOnStanding, id), Expression::Phrase(phrase));
+            options.push(remark.scored("respond", ANNOUNCEMENT_APPEAL));
+        }
+        if self.has_initiative() {
+            for &suggested in &counsel.moves {
+                let appeal = suggested.appeal * self.courage(suggested.risk);
+                options.push(Behaviour::moving(Topic::new(Kind::Play, id), suggested).scored("play", appeal));
+            }
+        }
+    }
+
+    /// Adds the duty of a learned role, and the first time, the announcement of that role.
+    fn add_job(&self, id: Name, job: &Job, options: &mut Vec<Scored>) {
+        let Some(duty) = job.duty else { return };
+        let appeal = if self.team_role == Some(job.role) {
+            TEAM_DUTY_APPEAL
+        } else if duty.deed.is_some() {
+            UNASKED_DEED_APPEAL
+        } else {
+            UNASKED_POST_APPEAL
+        };
+        options.push(Behaviour::moving(Topic::new(Kind::Work, id), duty).scored("work", appeal));
+
+        let topic = Topic::new(Kind::AnnounceRole, job.role);
+        if !self.finished_at.contains_key(&topic) {
+            let announcement = Behaviour::expressing(topic, Expression::Role(job.role));
+            options.push(announcement.scored("work", ANNOUNCEMENT_APPEAL));
         }
     }
 }
