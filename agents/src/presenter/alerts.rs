@@ -1,52 +1,68 @@
-//! Short alerts, and the limit on how often they go out.
+//! The `alerts` format: short texts, with a rate limit.
 
 use greenroom_world::{Span, Time};
 
-use super::Item;
+use super::pending::PendingStory;
+use super::wording::Wording;
 
+/// The length of a text message.
 pub(super) const MAX_CHARS: usize = 160;
+const ELLIPSIS: &str = "...";
 
-/// Lets one item through in so much time: the most important, and of those the latest.
-pub(super) struct Limiter {
-    every: Span,
+/// Lets one story through in each interval: the most important, and of those the latest.
+pub(super) struct RateLimiter {
+    interval: Span,
     next_at: Time,
-    waiting: Option<Item>,
+    waiting: Option<PendingStory>,
 }
 
-impl Limiter {
-    pub(super) fn new(every: Span) -> Self {
-        Self { every, next_at: Time::START, waiting: None }
+impl RateLimiter {
+    pub(super) fn new(interval: Span) -> Self {
+        Self { interval, next_at: Time::START, waiting: None }
     }
 
-    pub(super) fn offer(&mut self, mut item: Item) {
-        match self.waiting.take() {
-            // The audience has yet to hear the version that this one corrects.
-            Some(waiting) if waiting.key == item.key => {
-                item.earlier = waiting.earlier;
-                self.waiting = Some(item).filter(Item::is_news);
+    /// Offers a story, which may take the place of the one that is waiting.
+    pub(super) fn offer(&mut self, mut offered: PendingStory) {
+        if let Some(waiting) = &mut self.waiting {
+            if waiting.key == offered.key {
+                // The audience has yet to hear the waiting version, so that is not the one to correct.
+                offered.earlier = waiting.earlier.take();
+            } else if waiting.importance > offered.importance || !offered.is_news() {
+                return;
             }
-            Some(waiting) if waiting.importance > item.importance || !item.is_news() => {
-                self.waiting = Some(waiting)
-            }
-            _ => self.waiting = Some(item).filter(Item::is_news),
         }
+        self.waiting = if offered.is_news() { Some(offered) } else { None };
     }
 
-    pub(super) fn take(&mut self, now: Time) -> Option<Item> {
-        self.waiting.take_if(|item| item.stale_at.is_some_and(|time| now > time));
-        let item = self.waiting.take_if(|_| now >= self.next_at)?;
-        self.next_at = now + self.every;
-        Some(item)
+    /// Takes the waiting story, if the interval has passed and the story is not stale.
+    pub(super) fn take(&mut self, now: Time) -> Option<PendingStory> {
+        self.waiting.take_if(|waiting| waiting.stale_at.is_some_and(|stale_at| now > stale_at));
+        if now < self.next_at {
+            return None;
+        }
+        let pending = self.waiting.take()?;
+        self.next_at = now + self.interval;
+        Some(pending)
     }
 }
 
-/// Cuts a text to so many characters, at a space if it can.
-pub(super) fn shorten(text: &str, most: usize) -> String {
-    if text.chars().count() <= most {
+impl Wording {
+    /// Puts a sentence into the alert's template, shortened so that the rest of the template still fits.
+    pub(super) fn alert(&mut self, sentence: &str) -> String {
+        let template_chars = self.line("alert", &[("sentence", &"")]).chars().count();
+        let shortened = shorten(sentence, MAX_CHARS.saturating_sub(template_chars));
+        self.line("alert", &[("sentence", &shortened)])
+    }
+}
+
+/// Cuts a text to `max_chars`. It cuts at a space, unless that would lose half of what fits.
+pub(super) fn shorten(text: &str, max_chars: usize) -> String {
+    if text.chars().count() <= max_chars {
         return text.to_owned();
     }
-    let kept: String = text.chars().take(most.saturating_sub(3)).collect();
-    let whole_words =
-        kept.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > kept.len() / 2);
-    format!("{}...", whole_words.unwrap_or(&kept))
+    let kept: String = text.chars().take(max_chars.saturating_sub(ELLIPSIS.len())).collect();
+    match kept.rsplit_once(' ') {
+        Some((whole_words, _)) if whole_words.len() > kept.len() / 2 => format!("{whole_words}{ELLIPSIS}"),
+        _ => format!("{kept}{ELLIPSIS}"),
+    }
 }

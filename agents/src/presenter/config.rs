@@ -1,7 +1,8 @@
-//! A presenter's keys.
+//! A presenter's keys in a society file, and the checks on them.
 
 use std::sync::Arc;
 
+use greenroom_world::games::Rulebook;
 use greenroom_world::{Name, Problem, Side, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,9 @@ use super::audience::Audience;
 use super::templates::Templates;
 use crate::runtime::{Prepared, Setup};
 
-const USUAL_ALERT_EVERY: Span = Span::seconds(30);
-const USUAL_ALERT_IMPORTANCE: f32 = 0.7;
+/// Alerts interrupt their reader, so by default they are rare, and only for important stories.
+const DEFAULT_ALERT_EVERY: Span = Span::seconds(30);
+const DEFAULT_ALERT_IMPORTANCE: f32 = 0.7;
 
 /// Words the editor's stories for an audience, and delivers them to its group's `outlet`.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -67,46 +69,48 @@ pub enum When {
 }
 
 impl PresenterConfig {
+    /// Checks the keys, fills in the defaults that depend on the game, and loads the templates.
     pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {
-        let refuse = |key, message: &str, help: &str| Err(Problem::new(message).help(help).at_key(key));
-        match (self.format, self.when) {
-            (Format::Recap, Some(When::Live)) => {
-                return refuse("when", "a recap cannot be `live`", "leave `when` out");
-            }
-            (Format::Alerts, Some(When::After)) => {
-                return refuse(
-                    "when",
-                    "alerts cannot come `after` the match",
-                    "leave `when` out, or use the format \"recap\"",
-                );
-            }
-            _ => {}
-        }
-        if self.alert_every.is_some() && self.format != Format::Alerts {
-            return refuse("alert_every", "this is for alerts", "set format = \"alerts\", or leave it out");
-        }
-        let playing = &setup.setting.stage.rulebook.sides;
-        if let Some(side) = self.sides.iter().find(|side| !playing.contains(side)) {
-            let known = playing.iter().map(|side| side.name());
-            return Err(Problem::unknown("playing side", side.name().as_str(), known).at_key("sides"));
-        }
+        self.check_format()?;
+        self.check_sides(&setup.setting.stage.rulebook)?;
         Problem::check_range("least_importance", self.least_importance.unwrap_or(0.0), 0.0..=1.0)?;
         self.kinds = setup.setting.spell_out_kinds(&self.kinds).map_err(|problem| problem.at_key("kinds"))?;
-        // Whoever names what it wants alerts of means to get them.
-        if self.format == Format::Alerts && self.kinds.is_empty() && self.players.is_empty() {
-            let importances = setup
-                .setting
-                .stage
-                .rulebook
-                .events
-                .iter()
-                .filter(|kind| kind.key)
-                .map(|kind| kind.importance);
-            self.least_importance.get_or_insert(importances.fold(0.0, f32::max).min(USUAL_ALERT_IMPORTANCE));
+        // A user who names the kinds or players to be alerted of wants all those alerts, however unimportant.
+        let is_unfiltered =
+            self.kinds.is_empty() && self.players.is_empty() && self.least_importance.is_none();
+        if self.format == Format::Alerts && is_unfiltered {
+            self.least_importance = Some(default_alert_importance(&setup.setting.stage.rulebook));
         }
         setup.mention_players("players", &self.players);
-        let own = |file: &str| Templates::read(&setup.loader.read("wording", file)?, setup.setting);
-        self.templates.set(Arc::new(self.wording.as_deref().map_or_else(|| Ok(Templates::standard()), own)?));
+        let templates = match &self.wording {
+            Some(file) => Templates::read(&setup.loader.read("wording", file)?, setup.setting)?,
+            None => Templates::standard(),
+        };
+        self.templates.set(Arc::new(templates));
+        Ok(())
+    }
+
+    /// Refuses keys that do not go with the format.
+    fn check_format(&self) -> Result<(), Problem> {
+        if self.format == Format::Recap && self.when == Some(When::Live) {
+            return Err(Problem::new("a recap cannot be `live`").help("leave `when` out").at_key("when"));
+        }
+        if self.format == Format::Alerts && self.when == Some(When::After) {
+            let help = "leave `when` out, or use the format \"recap\"";
+            return Err(Problem::new("alerts cannot come `after` the match").help(help).at_key("when"));
+        }
+        if self.format != Format::Alerts && self.alert_every.is_some() {
+            let help = "set format = \"alerts\", or leave it out";
+            return Err(Problem::new("this is for alerts").help(help).at_key("alert_every"));
+        }
+        Ok(())
+    }
+
+    fn check_sides(&self, rulebook: &Rulebook) -> Result<(), Problem> {
+        if let Some(side) = self.sides.iter().find(|side| !rulebook.sides.contains(side)) {
+            let playing = rulebook.sides.iter().map(|side| side.name());
+            return Err(Problem::unknown("playing side", side.name().as_str(), playing).at_key("sides"));
+        }
         Ok(())
     }
 
@@ -114,12 +118,24 @@ impl PresenterConfig {
         self.format != Format::Recap && self.when != Some(When::After)
     }
 
+    /// The least time between two bulletins, if the format has a rate limit.
     pub(super) fn alert_every(&self) -> Option<Span> {
-        (self.format == Format::Alerts).then(|| self.alert_every.unwrap_or(USUAL_ALERT_EVERY))
+        (self.format == Format::Alerts).then(|| self.alert_every.unwrap_or(DEFAULT_ALERT_EVERY))
     }
 
     pub(super) fn audience(&self) -> Audience {
-        let (sides, players, kinds) = (self.sides.clone(), self.players.clone(), self.kinds.clone());
-        Audience { sides, players, kinds, least_importance: self.least_importance.unwrap_or(0.0) }
+        Audience {
+            sides: self.sides.clone(),
+            players: self.players.clone(),
+            kinds: self.kinds.clone(),
+            least_importance: self.least_importance.unwrap_or(0.0),
+        }
     }
+}
+
+/// The default threshold for alerts. It is lowered for a game in which no key event would reach it.
+fn default_alert_importance(rulebook: &Rulebook) -> f32 {
+    let key_events = rulebook.events.iter().filter(|kind| kind.key);
+    let greatest = key_events.map(|kind| kind.importance).fold(0.0, f32::max);
+    greatest.min(DEFAULT_ALERT_IMPORTANCE)
 }

@@ -1,11 +1,18 @@
 //! The presenter: turns stories and the scoreboard into words for an audience (Fielding et al., section 3.3).
+//!
+//! Stories from editors wait until the presenter next speaks. Those that its `audience` cares for are put into
+//! words by `wording`, in one of four formats, and are recorded as bulletins, which outlets deliver.
 
+mod account;
 mod alerts;
 mod audience;
 mod config;
+mod narrator;
+mod pending;
 mod recap;
 mod scoreline;
 mod templates;
+mod ticker;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -14,24 +21,25 @@ use std::sync::Arc;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Problem, Rng, Scores, Span, Time};
 
+pub(crate) use account::{Account, Deeds};
 pub use config::{Format, PresenterConfig, When};
-pub(crate) use recap::{Account, Deeds};
+pub use narrator::Narrator;
 pub use templates::STANDARD_WORDING;
 pub(crate) use templates::Templates;
-pub use wording::Narrator;
 pub(crate) use wording::Wording;
 
-use self::alerts::Limiter;
+use self::alerts::RateLimiter;
 use self::audience::{Audience, importance};
+use self::pending::{PendingStory, StoryKey};
 use self::scoreline::Ending;
 use crate::messages::{Bulletin, Story};
 use crate::runtime::{Context, On, Role, Routes, Setup};
 
 /// The presenter speaks this often, which gives the reports of one moment time to merge.
 const SPEAK_EVERY: Span = Span::seconds(1);
-/// A story is corrected only while listeners may still remember it.
-const RECALL_STORIES: usize = 16;
-/// An older story is told with its time.
+/// Only this many of the latest stories are corrected, since listeners will have forgotten older ones.
+const CORRECTABLE_STORIES: usize = 16;
+/// An older story is told with its time, and is not worth an alert.
 const FRESH_FOR: Span = Span::seconds(10);
 
 /// The `presenter` role.
@@ -40,44 +48,23 @@ pub struct Presenter {
     is_live: bool,
     audience: Audience,
     templates: Arc<Templates>,
-    /// Made in its first step.
+    /// This is made in the first step, since it needs the agent's random stream.
     wording: Option<Wording>,
     /// The latest version of each story that is yet to be dealt with.
-    waiting: BTreeMap<Key, Story>,
-    told: BTreeSet<Key>,
-    /// The last few that it told, as it told them.
-    recent: VecDeque<(Key, Story)>,
-    limiter: Option<Limiter>,
+    waiting: BTreeMap<StoryKey, Story>,
+    told: BTreeSet<StoryKey>,
+    /// The last few stories as they were told, newest first.
+    recently_told: VecDeque<(StoryKey, Story)>,
+    /// Only the `alerts` format has a rate limit.
+    limiter: Option<RateLimiter>,
     speak_at: Time,
-    announced: Scores,
-    announced_at: Option<Time>,
-    /// The scoreboard when it last spoke. A score is announced a turn late, after the story behind it.
-    last_seen: Scores,
-    /// Each change of the scoreboard, if it speaks after the match.
-    history: Vec<(Time, Scores)>,
-}
-
-/// A story's editor and id.
-type Key = (AgentId, u64);
-
-/// A story to tell, with the version of it that the audience has heard.
-struct Item {
-    key: Key,
-    story: Story,
-    earlier: Option<Story>,
-    importance: f32,
-    /// When it is no longer worth an alert. A score always is.
-    stale_at: Option<Time>,
-}
-
-impl Item {
-    /// Whether it says anything that the audience does not know.
-    fn is_news(&self) -> bool {
-        let facts = |story: &Story| {
-            (!story.withdrawn).then_some((story.claim.kind, story.claim.subject, story.claim.player))
-        };
-        facts(&self.story) != self.earlier.as_ref().and_then(facts)
-    }
+    announced_scores: Scores,
+    scores_announced_at: Option<Time>,
+    /// The scoreboard when the presenter last spoke. A score is announced a second late, so that the story
+    /// behind it comes first.
+    last_scores: Scores,
+    /// Each change of the scoreboard. It is kept only by a presenter that speaks after the match.
+    score_history: Vec<(Time, Scores)>,
 }
 
 impl Role for Presenter {
@@ -100,13 +87,13 @@ impl Role for Presenter {
             wording: None,
             waiting: BTreeMap::new(),
             told: BTreeSet::new(),
-            recent: VecDeque::new(),
-            limiter: config.alert_every().map(Limiter::new),
+            recently_told: VecDeque::new(),
+            limiter: config.alert_every().map(RateLimiter::new),
             speak_at: Time::START,
-            announced: Scores::default(),
-            announced_at: None,
-            last_seen: Scores::default(),
-            history: Vec::new(),
+            announced_scores: Scores::default(),
+            scores_announced_at: None,
+            last_scores: Scores::default(),
+            score_history: Vec::new(),
         }
     }
 
@@ -117,148 +104,228 @@ impl Role for Presenter {
     fn step(&mut self, cx: &mut Context) {
         if cx.time() >= self.speak_at {
             self.speak_at = cx.time() + SPEAK_EVERY;
-            self.speak(cx, |presenter, wording, cx| match presenter.is_live {
-                true => presenter.tell_live(wording, cx),
-                false => presenter.note_score(cx),
-            });
+            let mut wording = self.take_wording(cx);
+            if self.is_live {
+                self.speak_live(&mut wording, cx);
+            } else {
+                self.record_score(cx);
+            }
+            self.wording = Some(wording);
         }
         cx.sleep_until(self.speak_at);
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        self.speak(cx, |presenter, wording, cx| {
-            match presenter.is_live {
-                true => presenter.tell_stories(wording, cx),
-                false => presenter.tell_afterwards(wording, cx),
-            }
-            let ending = match cx.time() >= Time::START + cx.setting().duration {
-                true => Ending::FullTime,
-                false if cx.percept().is_over => Ending::Decided,
-                false => Ending::CutShort,
-            };
-            presenter.say(&wording.closing(ending), None, cx);
-        });
+        let mut wording = self.take_wording(cx);
+        if self.is_live {
+            self.tell_waiting_stories(&mut wording, cx);
+        } else {
+            self.speak_after_match(&mut wording, cx);
+        }
+        let ending = if cx.time() >= Time::START + cx.setting().duration {
+            Ending::FullTime
+        } else if cx.percept().is_over {
+            Ending::Decided
+        } else {
+            Ending::CutShort
+        };
+        self.say(&wording.closing(ending), None, cx);
+        self.wording = Some(wording);
+    }
+}
+
+impl On<Story> for Presenter {
+    fn on(&mut self, story: &Story, editor: AgentId, cx: &mut Context) {
+        tracing::debug!(
+            story = story.id,
+            kind = %story.claim.kind,
+            subject = %story.claim.subject,
+            from = %editor,
+            "receives a story"
+        );
+        let key = StoryKey { editor, id: story.id };
+        let mut story = story.clone();
+        // A story without a time is dated by its earlier version, or else by its arrival.
+        if story.claim.at.is_none() {
+            let earlier = self.waiting.get(&key).or_else(|| self.as_told(key));
+            story.claim.at = earlier.and_then(|earlier| earlier.claim.at).or(Some(cx.time()));
+        }
+        self.waiting.insert(key, story);
     }
 }
 
 impl Presenter {
-    /// Does something with its wording, brought up to date.
-    fn speak(&mut self, cx: &mut Context, work: impl FnOnce(&mut Self, &mut Wording, &mut Context)) {
+    /// Takes the wording out of `self`, so that both can be borrowed, and brings it up to date. The caller
+    /// puts it back.
+    fn take_wording(&mut self, cx: &mut Context) -> Wording {
         let mut wording = self.wording.take().unwrap_or_else(|| {
             let rng = Rng::stream(cx.rng().bits(), "wording", "");
             Wording::new(self.templates.clone(), cx.setting().stage.clone(), rng)
         });
-        (wording.now, wording.scores) = (cx.time(), cx.percept().scores);
+        wording.now = cx.time();
+        wording.scores = cx.percept().scores;
         wording.anonymous = cx.directory().anonymous();
-        work(self, &mut wording, cx);
-        self.wording = Some(wording);
+        wording
     }
 
-    fn tell_live(&mut self, wording: &mut Wording, cx: &mut Context) {
-        if cx.time() == Time::START && self.format == Format::Commentary {
-            self.say(
-                &wording.line("opening", &[("duration", &(Time::START + cx.setting().duration))]),
-                None,
-                cx,
-            );
+    fn speak_live(&mut self, wording: &mut Wording, cx: &mut Context) {
+        let is_commentary = self.format == Format::Commentary;
+        if is_commentary && cx.time() == Time::START {
+            let full_time = Time::START + cx.setting().duration;
+            self.say(&wording.line("opening", &[("duration", &full_time)]), None, cx);
         }
-        self.tell_stories(wording, cx);
-        let (rulebook, before, now) = (&cx.setting().stage.rulebook, self.announced, self.last_seen);
-        let is_due = self.announced_at.is_none_or(|time| cx.time() - time >= rulebook.score_every);
-        if self.format == Format::Commentary
-            && now != before
-            && (is_due || scoreline::has_new_leader(before, now, rulebook))
-        {
+        self.tell_waiting_stories(wording, cx);
+        if is_commentary {
+            self.announce_score(wording, cx);
+        }
+        self.last_scores = cx.percept().scores;
+    }
+
+    /// Announces a new leader at once, and other changes of score as often as the game allows.
+    fn announce_score(&mut self, wording: &mut Wording, cx: &mut Context) {
+        let before = self.announced_scores;
+        let now = self.last_scores;
+        if now == before {
+            return;
+        }
+        let rulebook = &cx.setting().stage.rulebook;
+        let is_due = self.scores_announced_at.is_none_or(|time| cx.time() - time >= rulebook.score_every);
+        if is_due || scoreline::has_new_leader(before, now, rulebook) {
             self.say(&wording.score_update(before, now), None, cx);
-            (self.announced, self.announced_at) = (now, Some(cx.time()));
+            self.announced_scores = now;
+            self.scores_announced_at = Some(cx.time());
         }
-        self.last_seen = cx.percept().scores;
     }
 
-    fn take_waiting(&mut self) -> Vec<(Key, Story)> {
+    /// Takes the waiting stories, in the order of their events.
+    fn take_waiting(&mut self) -> Vec<(StoryKey, Story)> {
         let mut stories = Vec::from_iter(std::mem::take(&mut self.waiting));
         stories.sort_by_key(|(_, story)| story.claim.at);
         stories
     }
 
-    fn tell_stories(&mut self, wording: &mut Wording, cx: &mut Context) {
+    /// The version of a story that the audience has heard, if that was recently.
+    fn as_told(&self, key: StoryKey) -> Option<&Story> {
+        self.recently_told.iter().find(|(told, _)| *told == key).map(|(_, story)| story)
+    }
+
+    fn tell_waiting_stories(&mut self, wording: &mut Wording, cx: &mut Context) {
         for (key, story) in self.take_waiting() {
-            let earlier = self.recent.iter().find(|(told, _)| *told == key).map(|(_, story)| story.clone());
-            // A change to a story that has slipped from memory is not news.
-            if earlier.is_none() && (self.told.contains(&key) || !self.audience.cares_for(&story.claim, cx)) {
+            let earlier = self.as_told(key).cloned();
+            let is_correction = earlier.is_some();
+            if !is_correction && self.told.contains(&key) {
+                tracing::debug!(story = key.id, from = %key.editor, "skips a change to a story told long ago");
+                continue;
+            }
+            if !is_correction && !self.audience.cares_for(&story.claim, cx) {
+                tracing::debug!(story = key.id, from = %key.editor, "skips a story of no interest");
                 continue;
             }
             let importance = importance(&story.claim, &cx.setting().stage);
-            let stale_at = (importance < 1.0 && earlier.is_none()).then(|| cx.time() + FRESH_FOR);
-            let item = Item { key, story, earlier, importance, stale_at };
-            match &mut self.limiter {
-                Some(limiter) => limiter.offer(item),
-                None => self.tell(item, wording, cx),
+            let can_go_stale = importance < 1.0 && !is_correction;
+            let stale_at = can_go_stale.then(|| cx.time() + FRESH_FOR);
+            let pending = PendingStory { key, story, earlier, importance, stale_at };
+            if let Some(limiter) = &mut self.limiter {
+                tracing::debug!(story = key.id, from = %key.editor, "considers a story for the next alert");
+                limiter.offer(pending);
+            } else {
+                self.tell(pending, wording, cx);
             }
         }
-        if let Some(item) = self.limiter.as_mut().and_then(|limiter| limiter.take(cx.time())) {
-            self.tell(item, wording, cx);
+        if let Some(limiter) = &mut self.limiter
+            && let Some(pending) = limiter.take(cx.time())
+        {
+            self.tell(pending, wording, cx);
         }
     }
 
-    fn tell(&mut self, item: Item, wording: &mut Wording, cx: &mut Context) {
-        if !item.is_news() {
+    /// Tells a story or its correction, unless the audience already knows its facts.
+    fn tell(&mut self, pending: PendingStory, wording: &mut Wording, cx: &mut Context) {
+        if !pending.is_news() {
             return;
         }
-        let Item { key, story, earlier, .. } = item;
-        let time = story.claim.noticed(cx.time());
-        let mut sentence = match &earlier {
-            _ if self.format == Format::Ticker => ticker_line(&story, earlier.is_some(), time, wording),
-            Some(earlier) => wording.correction(earlier, &story),
-            None => wording.story(&story),
-        };
-        if self.format != Format::Ticker
-            && earlier.is_none()
-            && !sentence.is_empty()
-            && (!self.is_live || cx.time() - time > FRESH_FOR)
-        {
-            let line = if self.is_live { "earlier" } else { "logged" };
-            sentence = wording.line(line, &[("time", &time), ("sentence", &sentence)]);
-        }
-        if self.format == Format::Alerts && !sentence.is_empty() {
-            let room =
-                alerts::MAX_CHARS.saturating_sub(wording.line("alert", &[("sentence", &"")]).chars().count());
-            sentence = wording.line("alert", &[("sentence", &alerts::shorten(&sentence, room))]);
-        }
-        self.say(&sentence, Some(&story), cx);
+        let text = self.put_into_words(&pending, wording, cx.time());
+        let PendingStory { key, story, .. } = pending;
+        tracing::debug!(
+            story = story.id,
+            kind = %story.claim.kind,
+            subject = %story.claim.subject,
+            from = %key.editor,
+            "tells a story"
+        );
+        self.say(&text, Some(&story), cx);
         self.told.insert(key);
-        self.recent.retain(|(told, _)| *told != key);
-        self.recent.truncate(RECALL_STORIES - 1);
-        self.recent.push_front((key, story));
+        self.recently_told.retain(|(told, _)| *told != key);
+        self.recently_told.push_front((key, story));
+        self.recently_told.truncate(CORRECTABLE_STORIES);
     }
 
-    fn note_score(&mut self, cx: &Context) {
-        if std::mem::replace(&mut self.last_seen, cx.percept().scores) != self.last_seen {
-            self.history.push((cx.time(), self.last_seen));
+    /// The text for a story in this presenter's format. It is empty if the templates silence the story.
+    fn put_into_words(&self, pending: &PendingStory, wording: &mut Wording, now: Time) -> String {
+        let PendingStory { story, earlier, .. } = pending;
+        let time = story.claim.noticed(now);
+        if self.format == Format::Ticker {
+            return wording.ticker_line(story, earlier.is_some(), time);
+        }
+        let mut text = match earlier {
+            Some(earlier) => wording.correction(earlier, story),
+            None => wording.story(story),
+        };
+        let needs_its_time = earlier.is_none() && (!self.is_live || now - time > FRESH_FOR);
+        if needs_its_time && !text.is_empty() {
+            let key = if self.is_live { "earlier" } else { "logged" };
+            text = wording.line(key, &[("time", &time), ("sentence", &text)]);
+        }
+        if self.format == Format::Alerts && !text.is_empty() {
+            text = wording.alert(&text);
+        }
+        text
+    }
+
+    fn record_score(&mut self, cx: &Context) {
+        let scores = cx.percept().scores;
+        if scores != self.last_scores {
+            self.last_scores = scores;
+            self.score_history.push((cx.time(), scores));
         }
     }
 
-    fn tell_afterwards(&mut self, wording: &mut Wording, cx: &mut Context) {
-        self.note_score(cx);
+    /// The last scores that were recorded before `time`.
+    fn scores_before(&self, time: Time) -> Scores {
+        let count = self.score_history.partition_point(|(changed_at, _)| *changed_at < time);
+        self.score_history[..count].last().map(|(_, scores)| *scores).unwrap_or_default()
+    }
+
+    /// Tells the whole match: as a recap, or else each story in its final version.
+    fn speak_after_match(&mut self, wording: &mut Wording, cx: &mut Context) {
+        self.record_score(cx);
         let mut stories = self.take_waiting();
         stories.retain(|(_, story)| !story.withdrawn && self.audience.cares_for(&story.claim, cx));
         if self.format == Format::Recap {
-            let (stage, stories) =
-                (&cx.setting().stage, stories.iter().map(|(_, story)| &story.claim).collect());
-            let title = wording.line("recap-title", &[]);
-            let paragraphs = wording.recap(&Account { stage, stories, scores: &self.history });
-            return [title].into_iter().chain(paragraphs).for_each(|text| self.say(&text, None, cx));
+            let account = Account {
+                stage: &cx.setting().stage,
+                stories: stories.iter().map(|(_, story)| &story.claim).collect(),
+                scores: &self.score_history,
+            };
+            self.say(&wording.line("recap-title", &[]), None, cx);
+            for paragraph in wording.recap(&account) {
+                self.say(&paragraph, None, cx);
+            }
+            return;
         }
         for (key, story) in stories {
-            let known = self
-                .history
-                .partition_point(|(time, _)| *time < story.claim.noticed(cx.time()) + SPEAK_EVERY);
-            wording.scores = known.checked_sub(1).map(|last| self.history[last].1).unwrap_or_default();
-            self.tell(Item { key, story, earlier: None, importance: 0.0, stale_at: None }, wording, cx);
+            // A story is told with the score just after its event. The score was recorded up to a second late.
+            wording.scores = self.scores_before(story.claim.noticed(cx.time()) + SPEAK_EVERY);
+            self.tell(
+                PendingStory { key, story, earlier: None, importance: 0.0, stale_at: None },
+                wording,
+                cx,
+            );
         }
         wording.scores = cx.percept().scores;
     }
 
+    /// Records a bulletin, unless the text is empty.
     fn say(&self, text: &str, story: Option<&Story>, cx: &mut Context) {
         let mut bulletin = Bulletin::new(text);
         if self.format == Format::Alerts {
@@ -267,39 +334,6 @@ impl Presenter {
         if !bulletin.text.is_empty() {
             cx.record(Bulletin { story: story.cloned(), ..bulletin });
         }
-    }
-}
-
-fn ticker_line(story: &Story, is_correction: bool, time: Time, wording: &mut Wording) -> String {
-    let claim = &story.claim;
-    // A few words do for what befalls an object. They would not say who killed whom, or what was said.
-    let is_simple =
-        claim.data.is_null() && wording.stage.objects.iter().any(|object| object.subject() == claim.subject);
-    let (what, sentence) =
-        (wording.what(claim), if is_simple { String::new() } else { wording.sentence(claim) });
-    let line = match claim.player {
-        _ if !is_simple => "ticker-sentence",
-        Some(_) => "ticker",
-        None => "ticker-unnamed",
-    };
-    let player = claim.player.map_or("", AgentId::as_str);
-    let sentence =
-        wording.line(line, &[("time", &time), ("what", &what), ("player", &player), ("sentence", &sentence)]);
-    match (story.withdrawn, is_correction) {
-        (true, _) => wording.line("ticker-withdrawal", &[("sentence", &sentence)]),
-        (false, true) => wording.line("ticker-correction", &[("sentence", &sentence)]),
-        (false, false) => sentence,
-    }
-}
-
-impl On<Story> for Presenter {
-    fn on(&mut self, story: &Story, editor: AgentId, cx: &mut Context) {
-        let key = (editor, story.id);
-        let known =
-            self.waiting.get(&key).or_else(|| Some(&self.recent.iter().find(|(told, _)| *told == key)?.1));
-        let mut story = story.clone();
-        story.claim.at = story.claim.at.or(known.and_then(|known| known.claim.at)).or(Some(cx.time()));
-        self.waiting.insert(key, story);
     }
 }
 

@@ -1,24 +1,27 @@
-//! Sentences about the scoreboard.
+//! Sentences about the scoreboard: a change of score, and the final result.
 
 use greenroom_world::games::Rulebook;
 use greenroom_world::{Leader, Name, Scores};
 
-use super::templates::capital;
+use super::templates::capitalise;
 use super::wording::Wording;
 
+/// How a match ended.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Ending {
     FullTime,
-    /// By the score limit, or by the game's own rules.
+    /// The score limit or the game's own rules ended it early.
     Decided,
+    /// The run was stopped before there was a result.
     CutShort,
 }
 
 /// The side that is ahead, or in a free-for-all the player.
 pub(super) fn leader(scores: Scores, rulebook: &Rulebook) -> Option<Name> {
-    match rulebook.free_for_all {
-        true => scores.best.map(|best| best.player.name()),
-        false => scores.side_ahead().map(|side| side.name()),
+    if rulebook.free_for_all {
+        scores.best.map(|best| best.player.name())
+    } else {
+        scores.side_ahead().map(|side| side.name())
     }
 }
 
@@ -27,53 +30,72 @@ pub(super) fn has_new_leader(before: Scores, now: Scores, rulebook: &Rulebook) -
 }
 
 impl Wording {
+    /// A sentence on how the score has changed.
     pub(super) fn score_update(&mut self, before: Scores, now: Scores) -> String {
-        let stage = self.stage.clone();
-        if stage.rulebook.free_for_all {
-            let Some(Leader { player, points }) = now.best else { return self.line("nobody-top", &[]) };
-            let line = if has_new_leader(before, now, &stage.rulebook) { "goes-top" } else { "stays-top" };
-            let sentence = self.line(line, &[("player", &self.name(player)), ("points", &points)]);
-            return if self.anonymous.contains(&player) { capital(&sentence) } else { sentence };
+        if self.stage.rulebook.free_for_all {
+            return self.top_player_update(before, now);
         }
-        if let [only] = stage.rulebook.sides[..] {
-            return self.line("running-total", &[("points", &now.of(only))]);
+        if let [only_side] = self.stage.rulebook.sides[..] {
+            return self.line("running-total", &[("points", &now.of(only_side))]);
         }
         let Some(leader) = now.side_ahead() else { return self.line("level", &[("points", &now.red)]) };
         let margin = |scores: Scores| scores.red.abs_diff(scores.blue);
-        let line = match before.side_ahead() {
+        let key = match before.side_ahead() {
             None if before == Scores::default() => "first-score",
-            Some(same) if same == leader && margin(now) > margin(before) => "lead-grows",
-            Some(same) if same == leader => "lead-shrinks",
+            Some(old_leader) if old_leader == leader && margin(now) > margin(before) => "lead-grows",
+            Some(old_leader) if old_leader == leader => "lead-shrinks",
             _ => "lead-taken",
         };
-        self.line(line, &[("side", &leader), ("tally", &tally(now))])
+        self.line(key, &[("side", &leader), ("tally", &tally(now))])
     }
 
+    fn top_player_update(&mut self, before: Scores, now: Scores) -> String {
+        let Some(Leader { player, points }) = now.best else { return self.line("nobody-top", &[]) };
+        let key = if has_new_leader(before, now, &self.stage.rulebook) { "goes-top" } else { "stays-top" };
+        let sentence = self.line(key, &[("player", &self.player_name(player)), ("points", &points)]);
+        // A player's name keeps its case at the start of a sentence, but the words that replace one do not.
+        if self.anonymous.contains(&player) { capitalise(&sentence) } else { sentence }
+    }
+
+    /// The presenter's last words, with the result.
     pub(super) fn closing(&mut self, ending: Ending) -> String {
-        let (scores, stage) = (self.scores, self.stage.clone());
-        let (rulebook, is_whole) = (&stage.rulebook, ending != Ending::CutShort);
-        let result = match (&rulebook.sides[..], scores.best, scores.side_ahead()) {
-            (_, Some(Leader { player, points }), _) => {
-                let line = if is_whole { "player-wins" } else { "player-leads" };
-                self.line(line, &[("player", &self.name(player)), ("points", &points)])
-            }
-            _ if rulebook.free_for_all => self.line("nobody-wins", &[]),
-            ([], ..) => String::new(),
-            ([only], ..) => self.line("total", &[("points", &scores.of(*only))]),
-            _ if !is_whole => self.line("unfinished", &[]),
-            (.., Some(winner)) => self.line("side-wins", &[("side", &winner), ("tally", &tally(scores))]),
-            (.., None) => self.line("drawn", &[("points", &scores.red)]),
-        };
-        let line = match ending {
-            Ending::FullTime if rulebook.sides.len() < 2 => "time-up",
+        let result = self.result(ending);
+        let key = match ending {
+            Ending::FullTime if self.stage.rulebook.sides.len() < 2 => "time-up",
             Ending::FullTime => "full-time",
             Ending::Decided => "decided",
             Ending::CutShort => "cut-short",
         };
-        self.line(line, &[("result", &result)])
+        self.line(key, &[("result", &result)])
+    }
+
+    fn result(&mut self, ending: Ending) -> String {
+        let scores = self.scores;
+        let is_finished = ending != Ending::CutShort;
+        if let Some(Leader { player, points }) = scores.best {
+            let key = if is_finished { "player-wins" } else { "player-leads" };
+            return self.line(key, &[("player", &self.player_name(player)), ("points", &points)]);
+        }
+        if self.stage.rulebook.free_for_all {
+            return self.line("nobody-wins", &[]);
+        }
+        if self.stage.rulebook.sides.is_empty() {
+            return String::new();
+        }
+        if let [only_side] = self.stage.rulebook.sides[..] {
+            return self.line("total", &[("points", &scores.of(only_side))]);
+        }
+        if !is_finished {
+            return self.line("unfinished", &[]);
+        }
+        match scores.side_ahead() {
+            Some(winner) => self.line("side-wins", &[("side", &winner), ("tally", &tally(scores))]),
+            None => self.line("drawn", &[("points", &scores.red)]),
+        }
     }
 }
 
+/// The two sides' scores with the higher first, such as "3-1".
 fn tally(scores: Scores) -> String {
     format!("{}-{}", scores.red.max(scores.blue), scores.red.min(scores.blue))
 }

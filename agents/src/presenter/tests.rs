@@ -1,3 +1,5 @@
+//! A presenter of Capture the Flag, which is handed stories and scores directly.
+
 use greenroom_world::Side;
 use serde_json::json;
 
@@ -6,12 +8,16 @@ use crate::messages::Claim;
 use crate::runtime::Offer;
 use crate::testkit::{self, Rehearsal};
 
+const NOTHING: [&str; 0] = [];
+
+/// A commentator that has already said its opening line.
 fn presenter() -> Rehearsal<Presenter> {
     let mut presenter = testkit::rehearse::<Presenter>("presenter", Side::Green, json!({}));
     assert!(said(&mut presenter)[0].starts_with("Welcome to Capture the Flag"));
     presenter
 }
 
+/// What the presenter says in the next two seconds.
 fn said(presenter: &mut Rehearsal<Presenter>) -> Vec<String> {
     presenter
         .wait(Span::seconds(2))
@@ -21,6 +27,7 @@ fn said(presenter: &mut Rehearsal<Presenter>) -> Vec<String> {
         .collect()
 }
 
+/// A story about blue's flag.
 fn story(id: u64, kind: &str, player: Option<&str>) -> Story {
     Story::new(id, Claim::new(kind.into(), "blue".into(), player.map(AgentId::new)))
 }
@@ -28,7 +35,8 @@ fn story(id: u64, kind: &str, player: Option<&str>) -> Story {
 #[test]
 fn every_kind_is_worded_in_full_and_never_the_same_twice_running() {
     let mut presenter = presenter();
-    let (kinds, mut ids) = (testkit::hall().stage.rulebook.key_events().collect::<Vec<_>>(), 1..);
+    let kinds: Vec<_> = testkit::hall().stage.rulebook.key_events().collect();
+    let mut ids = 1..;
     for (kind, player) in kinds.into_iter().flat_map(|kind| [(kind, None), (kind, Some("red-1"))]) {
         let tell = |id| said(presenter.receive("editor", story(id, kind.as_str(), player))).remove(0);
         let sentences: Vec<String> = ids.by_ref().take(12).map(tell).collect();
@@ -46,7 +54,7 @@ fn a_story_is_told_once_and_corrected_only_if_its_facts_change() {
         .receive("editor", story(1, "flag-take", None))
         .receive("editor", story(1, "flag-take", Some("red-1")));
     assert!(matches!(&said(&mut presenter)[..], [only] if only.contains("red-1")));
-    assert_eq!(said(presenter.receive("editor", story(1, "flag-take", Some("red-1")))), [""; 0]);
+    assert_eq!(said(presenter.receive("editor", story(1, "flag-take", Some("red-1")))), NOTHING);
     let corrected = said(presenter.receive("editor", story(1, "flag-take", Some("red-2"))));
     assert_eq!(corrected, ["A correction: the blue flag take at 00:02 was red-2, not red-1."]);
 }
@@ -71,25 +79,27 @@ fn a_name_that_looks_like_a_blank_stays_as_it_is() {
     );
 }
 
-fn with(keys: serde_json::Value) -> Rehearsal<Presenter> {
+/// A presenter with these keys, which knows of `red-1` and `blue-1`.
+fn presenter_with(keys: serde_json::Value) -> Rehearsal<Presenter> {
     let mut presenter = testkit::rehearse::<Presenter>("presenter", Side::Green, keys);
     presenter.meet("red-1", Offer::PARTICIPANT, Side::Red).meet("blue-1", Offer::PARTICIPANT, Side::Blue);
     said(&mut presenter);
     presenter
 }
 
-fn all_said(presenter: &mut Rehearsal<Presenter>) -> Vec<String> {
+/// What the presenter says when the run ends.
+fn said_at_the_end(presenter: &mut Rehearsal<Presenter>) -> Vec<String> {
     presenter.finish().sent::<Bulletin>().into_iter().map(|(_, bulletin)| bulletin.text).collect()
 }
 
 #[test]
 fn an_audience_hears_only_what_it_cares_for() {
     let heard = |keys| {
-        let mut presenter = with(keys);
+        let mut presenter = presenter_with(keys);
         let news = [("flag-take", "red-1"), ("flag-return", "blue-1"), ("flag-capture", "red-1")];
-        (1..)
-            .zip(news)
-            .for_each(|(id, (kind, player))| _ = presenter.receive("editor", story(id, kind, Some(player))));
+        for (id, (kind, player)) in (1..).zip(news) {
+            presenter.receive("editor", story(id, kind, Some(player)));
+        }
         let bulletins = presenter.wait(Span::seconds(2)).sent::<Bulletin>();
         bulletins.into_iter().map(|(_, bulletin)| bulletin.story.unwrap().id).collect::<Vec<_>>()
     };
@@ -102,7 +112,7 @@ fn an_audience_hears_only_what_it_cares_for() {
 
 #[test]
 fn a_ticker_has_a_line_for_each_story_and_each_change_to_one() {
-    let mut ticker = with(json!({ "format": "ticker" }));
+    let mut ticker = presenter_with(json!({ "format": "ticker" }));
     ticker.percept.scores = Scores::new(2, 1);
     let take = story(1, "flag-take", Some("red-1"));
     let lines = [take.clone(), story(1, "flag-take", None), Story { withdrawn: true, ..take }]
@@ -113,11 +123,11 @@ fn a_ticker_has_a_line_for_each_story_and_each_change_to_one() {
 
 #[test]
 fn alerts_are_short_and_spaced_and_the_most_important_goes_first() {
-    let mut alerts = with(json!({ "format": "alerts", "alert_every": "9s" }));
+    let mut alerts = presenter_with(json!({ "format": "alerts", "alert_every": "9s" }));
     let long = said(alerts.receive("editor", story(1, "flag-take", Some(&"é ".repeat(200))))).remove(0);
     assert!(long.chars().count() <= 160 && long.ends_with("... (red 0, blue 0)"), "{long}");
     for (id, kind) in [(2, "flag-capture"), (3, "flag-take"), (4, "flag-drop")] {
-        assert_eq!(said(alerts.receive("editor", story(id, kind, Some("red-1")))), [""; 0]);
+        assert_eq!(said(alerts.receive("editor", story(id, kind, Some("red-1")))), NOTHING);
     }
     let later = alerts.wait(Span::seconds(60)).sent::<Bulletin>();
     assert!(matches!(&later[..], [(_, only)] if only.story.as_ref().unwrap().id == 2));
@@ -125,26 +135,26 @@ fn alerts_are_short_and_spaced_and_the_most_important_goes_first() {
 
 #[test]
 fn after_the_match_each_story_that_stands_is_told_once_as_last_worded() {
-    let mut presenter = with(json!({ "when": "after" }));
+    let mut presenter = presenter_with(json!({ "when": "after" }));
     presenter.receive("editor", story(1, "flag-take", None)).receive("editor", story(2, "flag-drop", None));
-    assert_eq!(said(&mut presenter), [""; 0]);
+    assert_eq!(said(&mut presenter), NOTHING);
     presenter
         .receive("editor", story(1, "flag-take", Some("red-1")))
         .receive("editor", Story { withdrawn: true, ..story(2, "flag-drop", None) });
     assert!(
-        matches!(&all_said(&mut presenter)[..], [take, _] if take.starts_with("At 00:02: ") && take.contains("red-1"))
+        matches!(&said_at_the_end(&mut presenter)[..], [take, _] if take.starts_with("At 00:02: ") && take.contains("red-1"))
     );
 }
 
 #[test]
 fn a_recap_has_the_changes_of_lead_the_comeback_the_turning_point_and_the_best_player() {
-    let mut recap = with(json!({ "format": "recap" }));
+    let mut recap = presenter_with(json!({ "format": "recap" }));
     for (id, (red, blue)) in (1..).zip([(1, 0), (1, 1), (1, 2), (1, 3), (2, 3), (3, 3), (4, 3), (5, 3)]) {
         let scorer = if red > recap.percept.scores.red { "red-1" } else { "blue-1" };
         recap.percept.scores = Scores::new(red, blue);
         recap.receive("editor", story(id, "flag-capture", Some(scorer))).wait(Span::seconds(60));
     }
-    let paragraphs = all_said(&mut recap);
+    let paragraphs = said_at_the_end(&mut recap);
     let expected = [
         ("Capture the Flag", "match."),
         ("At 00:02", "Red open the scoring: 1-0."),
@@ -177,17 +187,19 @@ fn a_late_story_is_told_with_its_time() {
 #[test]
 fn a_story_that_comes_after_many_newer_ones_is_still_told() {
     let mut presenter = presenter();
-    (2..40).for_each(|id| _ = presenter.receive("editor", story(id, "flag-drop", None)));
+    for id in 2..40 {
+        presenter.receive("editor", story(id, "flag-drop", None));
+    }
     said(&mut presenter);
     let mut capture = story(1, "flag-capture", Some("red-1"));
     capture.claim.at = Some(Time::START);
     assert_eq!(said(presenter.receive("editor", capture)).len(), 1);
-    assert_eq!(said(presenter.receive("editor", story(2, "flag-drop", Some("red-1")))), [""; 0]);
+    assert_eq!(said(presenter.receive("editor", story(2, "flag-drop", Some("red-1")))), NOTHING);
 }
 
 #[test]
 fn neither_a_mere_confirmation_nor_stale_news_takes_up_an_alert() {
-    let mut alerts = with(json!({ "format": "alerts" }));
+    let mut alerts = presenter_with(json!({ "format": "alerts" }));
     let take = story(1, "flag-take", Some("red-1"));
     said(alerts.receive("editor", take.clone()));
     alerts.receive("editor", Story { status: crate::messages::StoryStatus::Confirmed, ..take });
