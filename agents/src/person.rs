@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec2, Vec3};
 use greenroom_world::bodies::Body;
-use greenroom_world::{AgentId, OwnBody, Percept, Problem, Side, Utterance};
+use greenroom_world::{AgentId, OwnBody, Percept, Problem, Side, Sighting, Utterance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
@@ -14,8 +14,11 @@ use crate::outsider::{self, Liaison};
 use crate::reporter::Inference;
 use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
 
-/// The cosine of the angle within which a shot is raised or lowered to a body, since a person aims only left and right.
-const LINED_UP: f32 = 0.997;
+/// A person aims only left and right, so a shot is raised or lowered to a body that is nearly straight ahead.
+/// This is the cosine of the widest angle at which that is done, about 4 degrees.
+const AIM_ASSIST_COSINE: f32 = 0.997;
+/// A person who reports is shown this many of their latest reports.
+const REPORTS_SHOWN: usize = 5;
 
 /// What a person is pressing.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -29,7 +32,7 @@ pub struct Controls {
     jump: bool,
     fire: bool,
     r#use: bool,
-    /// Its place among the weapons held.
+    /// The weapon to switch to, as an index into those that the body holds.
     weapon: Option<usize>,
     say: Option<Utterance>,
 }
@@ -44,37 +47,47 @@ pub struct View {
     filed: Vec<String>,
 }
 
-/// The meeting point of a person's connection and their agent.
+/// The state that a person's connection shares with their agent: controls go in, and views come out.
 #[derive(Debug, Default)]
 pub struct Seat {
-    /// What is held down now, and what has been pressed since the last tick, however briefly.
-    controls: Mutex<(Controls, Controls)>,
+    input: Mutex<Input>,
     view: watch::Sender<View>,
+}
+
+#[derive(Debug, Default)]
+struct Input {
+    /// What is held down now.
+    held: Controls,
+    /// What the next tick will get. It keeps a press that was released again before the tick.
+    pending: Controls,
 }
 
 impl Seat {
     /// Takes the latest controls.
-    pub fn press(&self, now: Controls) {
-        let (held, pressed) = &mut *self.controls.lock().unwrap_or_else(PoisonError::into_inner);
-        let Controls { jump, fire, weapon, say, .. } = std::mem::take(pressed);
-        *pressed = Controls {
-            jump: jump || now.jump,
-            fire: fire || now.fire,
-            weapon: now.weapon.or(weapon),
-            say: now.say.clone().or(say),
-            ..now.clone()
+    pub fn press(&self, latest: Controls) {
+        let mut input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = std::mem::take(&mut input.pending);
+        input.pending = Controls {
+            jump: earlier.jump || latest.jump,
+            fire: earlier.fire || latest.fire,
+            weapon: latest.weapon.or(earlier.weapon),
+            say: latest.say.clone().or(earlier.say),
+            ..latest.clone()
         };
-        *held = Controls { weapon: None, say: None, ..now };
+        // A change of weapon and a remark happen once, and cannot be held down.
+        input.held = Controls { weapon: None, say: None, ..latest };
     }
 
-    /// The view of each tick.
+    /// Subscribes to the view, which is replaced in each tick.
     pub fn watch(&self) -> watch::Receiver<View> {
         self.view.subscribe()
     }
 
-    fn take(&self) -> Controls {
-        let (held, pressed) = &mut *self.controls.lock().unwrap_or_else(PoisonError::into_inner);
-        std::mem::replace(pressed, held.clone())
+    /// The controls for this tick.
+    fn take_controls(&self) -> Controls {
+        let mut input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
+        let held = input.held.clone();
+        std::mem::replace(&mut input.pending, held)
     }
 }
 
@@ -116,16 +129,13 @@ impl Role for Person {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let (controls, percept) = (self.seat.take(), cx.percept());
-        percept.body.iter().for_each(|body| steer(&controls, body, cx));
+        let controls = self.seat.take_controls();
+        let percept = cx.percept();
+        if let Some(body) = &percept.body {
+            steer(&controls, body, cx);
+        }
         if cx.me().side == Side::Green {
-            for claim in self.liaison.notice(cx) {
-                let by = claim.player.map(|player| format!(", by {player}")).unwrap_or_default();
-                let kind = cx.setting().stage.rulebook.call(claim.kind);
-                self.view.filed.push(format!("{} {} {kind}{by}", percept.time, claim.subject));
-                self.view.filed.drain(..self.view.filed.len().saturating_sub(5));
-                cx.report(claim);
-            }
+            self.file_reports(cx);
         }
         self.liaison.call_in(cx, self.view.assignment.unwrap_or_default());
         self.view.percept.clone_from(percept);
@@ -137,18 +147,35 @@ impl Role for Person {
     }
 }
 
+impl Person {
+    /// Reports the events that the person has brought into view, and shows them what was filed.
+    fn file_reports(&mut self, cx: &mut Context) {
+        for claim in self.liaison.notice(cx) {
+            let by = claim.player.map(|player| format!(", by {player}")).unwrap_or_default();
+            let kind = cx.setting().stage.rulebook.call(claim.kind);
+            self.view.filed.push(format!("{} {} {kind}{by}", cx.percept().time, claim.subject));
+            if self.view.filed.len() > REPORTS_SHOWN {
+                self.view.filed.remove(0);
+            }
+            tracing::debug!(kind = %claim.kind, subject = %claim.subject, "reports what the person has seen");
+            cx.report(claim);
+        }
+    }
+}
+
 impl On<Assign> for Person {
     fn on(&mut self, order: &Assign, _: AgentId, _: &mut Context) {
         self.view.assignment = Some(order.assignment);
     }
 }
 
+/// Turns the controls into this tick's action.
 fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
-    let (percept, stage) = (cx.percept(), &cx.setting().stage);
-    let facing = controls
-        .facing
-        .filter(|angle| angle.is_finite())
-        .map_or(body.facing, |angle| Vec2::from_angle(angle).extend(0.0));
+    let percept = cx.percept();
+    let facing = match controls.facing {
+        Some(angle) if angle.is_finite() => Vec2::from_angle(angle).extend(0.0),
+        _ => body.facing,
+    };
     let [forwards, right] = controls.movement.map(|share| share.clamp(-1.0, 1.0));
     cx.look_along(facing);
     // `y` runs down the map, so the right hand is a turn from `x` towards it.
@@ -159,20 +186,24 @@ fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
     if controls.jump {
         cx.jump();
     }
-    if let Some(held) = controls.weapon.and_then(|place| percept.weapons.get(place)) {
+    if let Some(held) = controls.weapon.and_then(|index| percept.weapons.get(index)) {
         cx.wield(held.name);
     }
     if controls.fire && !percept.weapons.is_empty() {
-        let ahead = percept
-            .sightings
-            .iter()
-            .find(|other| other.offset.with_z(0.0).normalize_or_zero().dot(facing) >= LINED_UP);
-        let (metres, rise) = ahead
-            .map_or((stage.physics.sight, 0.0), |other| (other.offset.truncate().length(), other.offset.z));
-        cx.fire_at(body.position + facing * metres + Vec3::Z * rise + Body::CHEST);
+        cx.fire_at(aim(body, facing, cx));
     }
     if controls.r#use {
         outsider::use_nearest(cx);
     }
     cx.outbox.action.say.clone_from(&controls.say);
+}
+
+/// The point to fire at: straight ahead, at the height of the nearest body in that direction.
+fn aim(body: &OwnBody, facing: Vec3, cx: &Context) -> Vec3 {
+    let is_ahead =
+        |other: &&Sighting| other.offset.with_z(0.0).normalize_or_zero().dot(facing) >= AIM_ASSIST_COSINE;
+    let target = cx.percept().sightings.iter().find(is_ahead);
+    let metres = target.map_or(cx.setting().stage.physics.sight, |target| target.offset.truncate().length());
+    let rise = target.map_or(0.0, |target| target.offset.z);
+    body.position + facing * metres + Vec3::Z * rise + Body::CHEST
 }

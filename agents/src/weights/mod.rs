@@ -1,7 +1,9 @@
-//! Choosing by a weighted sum of features: Machado et al., "Characterizing and Modeling Agents in Digital
-//! Games", section 3.
+//! Utility-based choice: an agent takes the option with the greatest weighted sum of features.
+//!
+//! The weights are what makes one agent's play unlike another's. This follows Machado et al.,
+//! "Characterizing and Modeling Agents in Digital Games", section 3.
 
-mod keys;
+mod config;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -11,7 +13,7 @@ use greenroom_world::Percept;
 /// The weights that a kind of agent has. Put a [`Weights`] of it in a role's config, and a society file can
 /// then set them, take a preset, and vary them between agents.
 pub trait Model: Send + Sync + 'static {
-    /// Each feature's weight, and each weight that stands over others.
+    /// Each feature's weight, and each parent weight, which multiplies those that are under it.
     const WEIGHTS: &'static [Weight];
     /// Named sets of changes to the defaults.
     const PRESETS: &'static [(&'static str, &'static [(&'static str, f32)])] = &[];
@@ -32,7 +34,7 @@ impl Weight {
         Self { name, default, about, parent: None }
     }
 
-    /// Puts it under another weight, which multiplies it. That one must come later in the model.
+    /// Puts this weight under a parent, which multiplies it. The parent must come later in the model.
     pub const fn under(self, parent: &'static str) -> Self {
         Self { parent: Some(parent), ..self }
     }
@@ -40,7 +42,8 @@ impl Weight {
 
 /// One agent's weights. Its methods panic on a name that the model lacks.
 pub struct Weights<M: Model> {
-    own: Vec<f32>,
+    /// One value for each of the model's weights, in the same order.
+    values: Vec<f32>,
     model: PhantomData<M>,
 }
 
@@ -55,38 +58,49 @@ pub struct Choice<T> {
 }
 
 impl<M: Model> Weights<M> {
-    /// The defaults with one of the model's presets, if it has that one.
+    /// The defaults as changed by one of the model's presets, or `None` if it has no preset of this name.
     pub fn preset(name: &str) -> Option<Self> {
-        let ((_, changes), mut weights) = (M::PRESETS.iter().find(|(own, _)| *own == name)?, Self::default());
-        changes.iter().for_each(|&(name, value)| weights.set(name, value));
+        let (_, changes) = M::PRESETS.iter().find(|(preset, _)| *preset == name)?;
+        let mut weights = Self::default();
+        for &(weight, value) in *changes {
+            weights.set(weight, value);
+        }
         Some(weights)
     }
 
+    /// The index of a weight in the model, searching from the index `start`.
     #[track_caller]
-    fn place(name: &str, from: usize) -> usize {
-        let place = M::WEIGHTS[from..].iter().position(|weight| weight.name == name);
-        from + place.unwrap_or_else(|| {
+    fn index_of(name: &str, start: usize) -> usize {
+        let offset = M::WEIGHTS[start..].iter().position(|weight| weight.name == name);
+        let offset = offset.unwrap_or_else(|| {
             panic!("the model has no weight `{name}`, or has it before one that is under it")
-        })
+        });
+        start + offset
     }
 
     /// A weight as it was set.
     #[track_caller]
     pub fn get(&self, name: &str) -> f32 {
-        self.own[Self::place(name, 0)]
+        self.values[Self::index_of(name, 0)]
     }
 
     /// Changes a weight, as an adapter does during a run.
     #[track_caller]
     pub fn set(&mut self, name: &str, value: f32) {
-        self.own[Self::place(name, 0)] = value;
+        self.values[Self::index_of(name, 0)] = value;
     }
 
-    /// A weight times all that it is under.
+    /// A weight multiplied by its parent, by that weight's parent, and so on.
     #[track_caller]
     pub fn effective(&self, name: &str) -> f32 {
-        let parent = |&place: &usize| M::WEIGHTS[place].parent.map(|parent| Self::place(parent, place + 1));
-        std::iter::successors(Some(Self::place(name, 0)), parent).map(|place| self.own[place]).product()
+        let mut index = Self::index_of(name, 0);
+        let mut product = self.values[index];
+        // A parent is looked for only after its child, which rules out a cycle.
+        while let Some(parent) = M::WEIGHTS[index].parent {
+            index = Self::index_of(parent, index + 1);
+            product *= self.values[index];
+        }
+        product
     }
 
     /// The sum of each feature's value times its weight.
@@ -101,7 +115,8 @@ impl<M: Model> Weights<M> {
 
     /// The option of most worth, the first on a tie. An option of no worth is never taken.
     ///
-    /// `held` says which is in force. That one counts `1 + inertia` times, so that an agent does not dither.
+    /// `held` says whether an option is the agent's current one. That option's worth is multiplied by
+    /// `1 + inertia`, so that the agent does not dither.
     #[track_caller]
     pub fn choose<T, F: AsRef<[(&'static str, f32)]>>(
         &self,
@@ -109,71 +124,75 @@ impl<M: Model> Weights<M> {
         inertia: f32,
         held: impl Fn(&T) -> bool,
     ) -> Option<Choice<T>> {
-        let mut best = (0.0, None);
+        let mut best = None;
+        let mut best_worth = 0.0;
         for (option, features) in options {
-            let worth = self.worth(features.as_ref()) * if held(&option) { 1.0 + inertia } else { 1.0 };
-            if worth > best.0 {
-                best = (worth, Some((option, features)));
+            let mut worth = self.worth(features.as_ref());
+            if held(&option) {
+                worth *= 1.0 + inertia;
+            }
+            if worth > best_worth {
+                best_worth = worth;
+                best = Some((option, features));
             }
         }
-        let (option, features) = best.1?;
+        let (option, features) = best?;
         let counted = features.as_ref().iter().filter(|(_, value)| *value != 0.0);
-        Some(Choice {
-            option,
-            terms: counted.map(|&(name, value)| (name, self.effective(name), value)).collect(),
-        })
+        let terms = counted.map(|&(name, value)| (name, self.effective(name), value)).collect();
+        Some(Choice { option, terms })
     }
 }
 
 impl<M: Model> Default for Weights<M> {
     fn default() -> Self {
-        Self { own: M::WEIGHTS.iter().map(|weight| weight.default).collect(), model: PhantomData }
+        Self { values: M::WEIGHTS.iter().map(|weight| weight.default).collect(), model: PhantomData }
     }
 }
 
 impl<M: Model> Clone for Weights<M> {
     fn clone(&self) -> Self {
-        Self { own: self.own.clone(), model: PhantomData }
+        Self { values: self.values.clone(), model: PhantomData }
     }
 }
 
 impl<M: Model> fmt::Debug for Weights<M> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_map().entries(M::WEIGHTS.iter().map(|weight| weight.name).zip(&self.own)).finish()
+        formatter.debug_map().entries(M::WEIGHTS.iter().map(|weight| weight.name).zip(&self.values)).finish()
     }
 }
 
 impl<T> fmt::Display for Choice<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let brief = |number: f32| (number * 100.0).round() / 100.0;
-        self.terms.iter().zip(0..).try_for_each(|(&(name, weight, value), place)| {
-            write!(
-                formatter,
-                "{}{name} {} × {}",
-                if place == 0 { "" } else { " + " },
-                brief(weight),
-                brief(value)
-            )
-        })
+        let to_two_decimals = |number: f32| (number * 100.0).round() / 100.0;
+        for (index, &(name, weight, value)) in self.terms.iter().enumerate() {
+            if index > 0 {
+                formatter.write_str(" + ")?;
+            }
+            write!(formatter, "{name} {} × {}", to_two_decimals(weight), to_two_decimals(value))?;
+        }
+        Ok(())
     }
 }
 
-/// Keeps a match even: it lowers one weight as the agent's side pulls ahead, to nothing at a lead of `margin`.
+/// Dynamic difficulty adjustment, which keeps a match even. It lowers one weight linearly as the agent's side
+/// pulls ahead, to 0 at a lead of `margin`.
 #[derive(Debug, Clone, Copy)]
 pub struct KeepEven {
     weight: &'static str,
-    full: f32,
+    full_value: f32,
     margin: f32,
 }
 
 impl KeepEven {
-    /// An adapter of this weight, which is at its full value now.
+    /// An adapter of the named weight, whose present value is taken as its full value.
     #[track_caller]
     pub fn new<M: Model>(weights: &Weights<M>, weight: &'static str, margin: f32) -> Self {
-        Self { weight, full: weights.get(weight), margin }
+        Self { weight, full_value: weights.get(weight), margin }
     }
 
-    /// Call it before each choice. In a free-for-all, a player who is alone in front counts as `margin` ahead.
+    /// Sets the weight for the present score. Call this before each choice.
+    ///
+    /// In a free-for-all, a player who is alone in front counts as `margin` ahead.
     pub fn adapt<M: Model>(&self, weights: &mut Weights<M>, percept: &Percept) {
         let Some(body) = percept.body else { return };
         let lead = match (percept.scores.best, body.side.opponent()) {
@@ -181,7 +200,7 @@ impl KeepEven {
             (_, Some(foe)) => percept.scores.of(body.side) as f32 - percept.scores.of(foe) as f32,
             (_, None) => 0.0,
         };
-        weights.set(self.weight, self.full * (1.0 - lead / self.margin).clamp(0.0, 1.0));
+        weights.set(self.weight, self.full_value * (1.0 - lead / self.margin).clamp(0.0, 1.0));
     }
 }
 
@@ -207,6 +226,7 @@ mod tests {
     const OPTIONS: [(&str, [(&str, f32); 2]); 2] =
         [("bite", [("fight", 1.0), ("flee", 0.0)]), ("run", [("fight", 0.2), ("flee", 0.8)])];
 
+    /// The option that these weights choose and the reason, when `held` is the current option.
     fn choice(keys: Value, held: &str) -> Option<String> {
         let weights: Weights<Beast> = serde_json::from_value(keys).unwrap();
         weights
