@@ -4,39 +4,56 @@ use glam::Vec3;
 use greenroom_world::games::Goal;
 use greenroom_world::{Name, Object, Stage};
 
-/// An object that reporters keep notes on.
+/// An object that reporters keep notes on and editors track, such as a flag or a control point.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Subject {
-    /// As it starts.
+    /// The object as it is at the start of a run.
     pub(crate) object: Object,
     /// Whether players carry it about.
-    pub(crate) is_load: bool,
-    /// The place worth watching that is its home, which may be the object itself.
-    pub(crate) place: Option<Name>,
-    /// Where it is to be carried.
+    pub(crate) is_carryable: bool,
+    /// The place worth watching that is its home, such as a flag's base. It may be the object itself.
+    pub(crate) watched_place: Option<Name>,
+    /// Where players try to carry it to.
     pub(crate) destination: Option<Vec3>,
 }
 
-/// Whatever players carry, then each place worth watching that is not just the home of such a thing.
+/// Whatever players carry, then each place worth watching that is not just the home of such an object.
 pub(crate) fn subjects(stage: &Stage) -> Vec<Subject> {
-    let places = || stage.rulebook.watch.iter().filter_map(|&id| stage.object(id));
-    let is_load = |object: &&Object| {
-        stage.rulebook.objectives.iter().any(|objective| objective.goal.load() == Some(object.id))
-    };
-    let load = |&object: &Object| Subject {
-        object,
-        is_load: true,
-        place: places().find(|place| place.home == object.home).map(|place| place.id),
-        destination: stage.rulebook.objectives.iter().find_map(|objective| match objective.goal {
-            Goal::Carry { object: carried, to } if carried == object.id => Some(stage.object(to)?.home),
-            _ => None,
-        }),
-    };
-    let mut subjects: Vec<Subject> = stage.objects.iter().filter(is_load).map(load).collect();
-    for &object in places() {
-        if subjects.iter().all(|subject| subject.place != Some(object.id)) {
-            subjects.push(Subject { object, is_load: false, place: Some(object.id), destination: None });
+    let mut subjects = Vec::new();
+    for &object in stage.objects.iter().filter(|object| is_carryable(object.id, stage)) {
+        let home = watched_places(stage).find(|place| place.home == object.home);
+        subjects.push(Subject {
+            object,
+            is_carryable: true,
+            watched_place: home.map(|place| place.id),
+            destination: destination_of(object.id, stage),
+        });
+    }
+    for &place in watched_places(stage) {
+        if subjects.iter().all(|subject| subject.watched_place != Some(place.id)) {
+            subjects.push(Subject {
+                object: place,
+                is_carryable: false,
+                watched_place: Some(place.id),
+                destination: None,
+            });
         }
     }
     subjects
+}
+
+fn watched_places(stage: &Stage) -> impl Iterator<Item = &Object> {
+    stage.rulebook.watch.iter().filter_map(|&id| stage.object(id))
+}
+
+/// Whether some objective needs a player to carry the object.
+fn is_carryable(object: Name, stage: &Stage) -> bool {
+    stage.rulebook.objectives.iter().any(|objective| objective.goal.load() == Some(object))
+}
+
+fn destination_of(object: Name, stage: &Stage) -> Option<Vec3> {
+    stage.rulebook.objectives.iter().find_map(|objective| match objective.goal {
+        Goal::Carry { object: carried, to } if carried == object => stage.object(to).map(|place| place.home),
+        _ => None,
+    })
 }

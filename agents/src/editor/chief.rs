@@ -1,5 +1,7 @@
-//! The chief editor of a tournament (Fielding et al., section 3.2). It has only each match's stories and scoreboard.
+//! The chief editor of a tournament (Fielding et al., section 3.2). It keeps the standings and picks the
+//! highlights, from nothing but each match's stories and scoreboard.
 
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use crate::presenter::{Account, Deeds, Templates, Wording};
 
 const POINTS_FOR_A_WIN: u32 = 3;
 
-/// What the editor of one match hands up.
+/// All that the chief editor learns of one match.
 pub struct MatchFile {
     /// Its number in the tournament.
     pub number: usize,
@@ -19,7 +21,7 @@ pub struct MatchFile {
     pub lineups: [String; 2],
     /// The map and the rules.
     pub stage: Arc<Stage>,
-    /// Its stories, as last worded.
+    /// The last version of each of its stories.
     pub stories: Vec<Story>,
     /// Each change of the scoreboard.
     pub scores: Vec<(Time, Scores)>,
@@ -29,164 +31,208 @@ pub struct MatchFile {
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Placing {
-    /// Its name.
+    /// The line-up's name.
     pub lineup: String,
-    /// Its matches.
+    /// How many matches it played.
     pub played: u32,
-    /// Those that it won.
+    /// How many it won.
     pub won: u32,
-    /// Those that ended level.
+    /// How many ended level.
     pub drawn: u32,
-    /// Those that it lost.
+    /// How many it lost.
     pub lost: u32,
     /// The sum of its scores.
     pub scored: i64,
-    /// The sum of its opponents'.
+    /// The sum of its opponents' scores.
     pub conceded: i64,
     /// Three for a win, and one for a draw.
     pub points: u32,
 }
 
-/// Keeps the standings, and the best moment of each sort.
+/// Keeps the standings, and the best highlight in each category.
 pub struct Chief {
     placings: BTreeMap<String, Placing>,
-    /// By sort: how notable the best so far is, and its words.
-    highlights: BTreeMap<Sort, (i64, String)>,
+    highlights: BTreeMap<Category, Highlight>,
+    /// What each player has done in all matches so far.
     deeds: BTreeMap<AgentId, Deeds>,
+    /// Puts claims into words. It is made for the first match, since it needs a stage.
     wording: Option<Wording>,
 }
 
+/// The kinds of highlight, in the order in which they are listed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sort {
-    LateWinner,
-    Comeback,
-    SeeSaw,
-    Rout,
+enum Category {
+    LongestInDoubt,
+    BestComeback,
+    ClosestFight,
+    BiggestWin,
+}
+
+struct Highlight {
+    category: Category,
+    /// The measure by which matches compete in the category, such as the margin of a win. The highest is kept.
+    measure: i64,
+    text: String,
 }
 
 impl Chief {
     /// A chief editor for these line-ups, none of which has played.
     pub fn new(lineups: impl IntoIterator<Item = String>) -> Self {
-        let placing = |lineup: String| (lineup.clone(), Placing { lineup, ..Placing::default() });
-        Self {
-            placings: lineups.into_iter().map(placing).collect(),
-            highlights: BTreeMap::new(),
-            deeds: BTreeMap::new(),
-            wording: None,
+        let mut placings = BTreeMap::new();
+        for lineup in lineups {
+            placings.insert(lineup.clone(), Placing { lineup, ..Placing::default() });
         }
+        Self { placings, highlights: BTreeMap::new(), deeds: BTreeMap::new(), wording: None }
     }
 
-    /// Takes in a match, and gives its result in a line.
+    /// Takes in a match, and returns its result as one line.
     pub fn take(&mut self, file: &MatchFile) -> String {
-        let ([red, blue], scores) =
-            (&file.lineups, file.scores.last().map(|(_, scores)| *scores).unwrap_or_default());
-        for (lineup, own, other) in [(red, scores.red, scores.blue), (blue, scores.blue, scores.red)] {
-            self.placings.entry(lineup.clone()).and_modify(|placing| placing.add(own, other));
+        let [red, blue] = &file.lineups;
+        let scores = file.final_scores();
+        if let Some(placing) = self.placings.get_mut(red) {
+            placing.add_match(scores.red, scores.blue);
         }
-        let result = format!("{red} {}-{} {blue}", scores.red, scores.blue);
-        let mut claims: Vec<Claim> = file
-            .stories
-            .iter()
-            .filter(|story| !story.withdrawn)
-            .map(|story| file.renamed(&story.claim))
-            .collect();
-        claims.sort_by_key(|claim| claim.at);
+        if let Some(placing) = self.placings.get_mut(blue) {
+            placing.add_match(scores.blue, scores.red);
+        }
+
+        let claims = file.standing_claims();
         let account = Account { stage: &file.stage, stories: claims.iter().collect(), scores: &file.scores };
-        account
-            .deeds()
-            .iter()
-            .for_each(|(player, deeds)| self.deeds.entry(*player).or_default().absorb(deeds));
+        for (player, deeds) in account.deeds() {
+            self.deeds.entry(player).or_default().absorb(&deeds);
+        }
+
         let wording = self.wording.get_or_insert_with(|| {
             Wording::new(Arc::new(Templates::standard()), file.stage.clone(), Rng::stream(0, "chief", ""))
         });
-
-        let (in_match, mut found) = (format!("match {}, {result}", file.number), Vec::new());
-        if let Some((moment, winner)) = account.turning_point().zip(scores.side_ahead()) {
-            let sentence = moment.cause.map(|claim| wording.sentence(claim)).unwrap_or_default();
-            let words = format!(
-                "The longest in doubt ({in_match}): {}, playing {winner}, go ahead for good at {}. {sentence}",
-                file.lineup(winner),
-                moment.time
-            );
-            found.push((Sort::LateWinner, moment.time.tick() as i64, words.trim_end().to_owned()));
-            let margin = scores.red.saturating_sub(scores.blue).saturating_abs();
-            found.push((
-                Sort::Rout,
-                margin,
-                format!("The biggest win ({in_match}): {} by {margin}.", file.lineup(winner)),
-            ));
-        }
-        if let Some((side, behind, time)) = account.comeback() {
-            let words = format!(
-                "The best comeback ({in_match}): {} are {behind} down at {time}, and win.",
-                file.lineup(side)
-            );
-            found.push((Sort::Comeback, behind, words));
-        }
-        let changes = account.lead_changes();
-        found.extend((changes > 1).then(|| {
-            (
-                Sort::SeeSaw,
-                changes as i64,
-                format!("The closest fight ({in_match}): the lead changes hands {changes} times."),
-            )
-        }));
-        for (sort, note, words) in found {
-            if self.highlights.get(&sort).is_none_or(|(best, _)| note > *best) {
-                self.highlights.insert(sort, (note, words));
+        for highlight in file.highlights(&account, wording) {
+            let best_so_far = self.highlights.get(&highlight.category);
+            if best_so_far.is_none_or(|best| highlight.measure > best.measure) {
+                self.highlights.insert(highlight.category, highlight);
             }
         }
-        result
+        file.result()
     }
 
-    /// By points, then by the difference in scores, then by scores.
+    /// The line-ups from first to last: by points, then by the difference in scores, then by scores.
     pub fn standings(&self) -> Vec<Placing> {
         let mut placings: Vec<Placing> = self.placings.values().cloned().collect();
-        placings.sort_by_key(|own| {
-            std::cmp::Reverse((own.points, own.scored.saturating_sub(own.conceded), own.scored))
+        placings.sort_by_key(|placing| {
+            let difference = placing.scored.saturating_sub(placing.conceded);
+            Reverse((placing.points, difference, placing.scored))
         });
         placings
     }
 
     /// The tournament's best moments, and its best player.
     pub fn highlights(&mut self) -> Vec<String> {
-        let best = Deeds::best(&self.deeds).zip(self.wording.as_mut());
-        let best = best.map(|((player, deeds), wording)| {
-            format!("The best player, by our stories: {player}, with {}.", wording.deeds(deeds))
-        });
-        self.highlights.values().map(|(_, words)| words.clone()).chain(best).collect()
+        let mut lines: Vec<String> =
+            self.highlights.values().map(|highlight| highlight.text.clone()).collect();
+        if let Some((player, deeds)) = Deeds::best(&self.deeds)
+            && let Some(wording) = &mut self.wording
+        {
+            lines.push(format!("The best player, by our stories: {player}, with {}.", wording.deeds(deeds)));
+        }
+        lines
     }
 }
 
 impl Placing {
-    fn add(&mut self, own: i64, other: i64) {
+    fn add_match(&mut self, scored: i64, conceded: i64) {
         self.played += 1;
-        (self.scored, self.conceded) = (self.scored.saturating_add(own), self.conceded.saturating_add(other));
-        *match own.cmp(&other) {
-            std::cmp::Ordering::Greater => &mut self.won,
-            std::cmp::Ordering::Equal => &mut self.drawn,
-            std::cmp::Ordering::Less => &mut self.lost,
-        } += 1;
+        self.scored = self.scored.saturating_add(scored);
+        self.conceded = self.conceded.saturating_add(conceded);
+        match scored.cmp(&conceded) {
+            Ordering::Greater => self.won += 1,
+            Ordering::Equal => self.drawn += 1,
+            Ordering::Less => self.lost += 1,
+        }
         self.points = POINTS_FOR_A_WIN * self.won + self.drawn;
     }
 }
 
 impl MatchFile {
     fn lineup(&self, side: Side) -> &str {
-        &self.lineups[usize::from(side == Side::Blue)]
+        let [red, blue] = &self.lineups;
+        if side == Side::Blue { blue } else { red }
     }
 
-    /// A line-up changes sides, so `red-2` becomes the second player of whichever played red.
-    fn renamed(&self, claim: &Claim) -> Claim {
-        let rename = |name: AgentId| {
-            let numbered = name.as_str().split_once('-').filter(|(_, number)| number.parse::<u32>().is_ok());
-            let own = numbered
-                .and_then(|(side, number)| Some(format!("{}-{number}", self.lineup(Side::named(side)?))));
-            own.map_or(name, |own| AgentId::new(&own))
-        };
-        let player = claim.player.map(|player| {
-            Side::named(player.as_str()).map_or(rename(player), |side| AgentId::new(self.lineup(side)))
+    fn final_scores(&self) -> Scores {
+        self.scores.last().map(|(_, scores)| *scores).unwrap_or_default()
+    }
+
+    /// Such as `learners 3-1 gamblers`.
+    fn result(&self) -> String {
+        let [red, blue] = &self.lineups;
+        let scores = self.final_scores();
+        format!("{red} {}-{} {blue}", scores.red, scores.blue)
+    }
+
+    /// The match's entry in each category for which it qualifies.
+    fn highlights(&self, account: &Account, wording: &mut Wording) -> Vec<Highlight> {
+        let scores = self.final_scores();
+        let in_match = format!("match {}, {}", self.number, self.result());
+        let mut highlights = Vec::new();
+
+        if let Some(moment) = account.turning_point()
+            && let Some(winner) = scores.side_ahead()
+        {
+            let lineup = self.lineup(winner);
+            let time = moment.time;
+            let cause = moment.cause.map(|claim| wording.sentence(claim)).unwrap_or_default();
+            let text = format!(
+                "The longest in doubt ({in_match}): {lineup}, playing {winner}, go ahead for good at {time}. {cause}"
+            );
+            let text = text.trim_end().to_owned();
+            highlights.push(Highlight {
+                category: Category::LongestInDoubt,
+                measure: time.tick() as i64,
+                text,
+            });
+
+            let margin = scores.red.saturating_sub(scores.blue).saturating_abs();
+            let text = format!("The biggest win ({in_match}): {lineup} by {margin}.");
+            highlights.push(Highlight { category: Category::BiggestWin, measure: margin, text });
+        }
+
+        if let Some((side, deficit, time)) = account.comeback() {
+            let lineup = self.lineup(side);
+            let text =
+                format!("The best comeback ({in_match}): {lineup} are {deficit} down at {time}, and win.");
+            highlights.push(Highlight { category: Category::BestComeback, measure: deficit, text });
+        }
+
+        let changes = account.lead_changes();
+        if changes > 1 {
+            let text = format!("The closest fight ({in_match}): the lead changes hands {changes} times.");
+            highlights.push(Highlight { category: Category::ClosestFight, measure: changes as i64, text });
+        }
+        highlights
+    }
+
+    /// The claims of the stories that were not withdrawn, oldest first, with players named by their line-ups.
+    fn standing_claims(&self) -> Vec<Claim> {
+        let standing = self.stories.iter().filter(|story| !story.withdrawn);
+        let mut claims: Vec<Claim> = standing.map(|story| self.with_lineup_names(&story.claim)).collect();
+        claims.sort_by_key(|claim| claim.at);
+        claims
+    }
+
+    /// A line-up changes sides between matches, so its players must be named by it and not by their side.
+    fn with_lineup_names(&self, claim: &Claim) -> Claim {
+        let player = claim.player.map(|player| match Side::named(player.as_str()) {
+            Some(side) => AgentId::new(self.lineup(side)),
+            None => self.name_in_lineup(player).unwrap_or(player),
         });
-        Claim { player, subject: rename(claim.subject.into()).name(), ..claim.clone() }
+        let subject = self.name_in_lineup(claim.subject.into()).map_or(claim.subject, |player| player.name());
+        Claim { player, subject, ..claim.clone() }
+    }
+
+    /// Turns `red-2` into `gamblers-2`, if that line-up played red. Returns `None` for a name of any other form.
+    fn name_in_lineup(&self, player: AgentId) -> Option<AgentId> {
+        let (side, number) = player.as_str().split_once('-')?;
+        let side = Side::named(side)?;
+        let is_numbered = number.parse::<u32>().is_ok();
+        is_numbered.then(|| AgentId::new(&format!("{}-{number}", self.lineup(side))))
     }
 }

@@ -1,4 +1,4 @@
-//! Holding stories back, so that they give no side an edge.
+//! The embargo: a queue that delays each story by a fixed time, so that the news gives no side an advantage.
 
 use std::collections::VecDeque;
 
@@ -7,42 +7,45 @@ use greenroom_world::{Span, Time};
 use crate::messages::Story;
 
 pub(super) struct Embargo {
-    lasts: Span,
+    delay: Span,
     /// In order of release.
-    held: VecDeque<Held>,
+    queue: VecDeque<HeldStory>,
 }
 
-struct Held {
+struct HeldStory {
     story: Story,
-    until: Time,
-    /// Whether no version of it is out yet.
+    release_at: Time,
+    /// Whether no version of the story has been published yet.
     is_new: bool,
 }
 
 impl Embargo {
-    pub(super) fn new(lasts: Span) -> Self {
-        Self { lasts, held: VecDeque::new() }
+    pub(super) fn new(delay: Span) -> Self {
+        Self { delay, queue: VecDeque::new() }
     }
 
-    /// A story that is reworded while held keeps its place. One that is withdrawn in time is never heard of.
+    /// Queues a story. A new version of one that is already queued replaces it, and keeps its time of release.
     pub(super) fn hold(&mut self, story: Story, is_new: bool, now: Time) {
-        match self.held.iter_mut().find(|held| held.story.id == story.id) {
+        match self.queue.iter_mut().find(|held| held.story.id == story.id) {
             Some(held) => held.story = story,
-            None => self.held.push_back(Held { story, until: now + self.lasts, is_new }),
+            None => self.queue.push_back(HeldStory { story, release_at: now + self.delay, is_new }),
         }
     }
 
-    /// The stories whose time has come, or all of them at the end.
-    pub(super) fn release(&mut self, now: Time, is_end: bool, most: usize) -> Vec<Story> {
-        let due = self.held.iter().take_while(|held| is_end || held.until <= now).take(most).count();
-        self.held
-            .drain(..due)
+    /// Removes up to `limit` stories whose time has come, and returns those to publish. When the run is over,
+    /// none has to wait. A story that was withdrawn before its first release is dropped.
+    pub(super) fn release(&mut self, now: Time, is_run_over: bool, limit: usize) -> Vec<Story> {
+        let due = self.queue.iter().take_while(|held| is_run_over || held.release_at <= now);
+        let count = due.take(limit).count();
+        self.queue
+            .drain(..count)
             .filter(|held| !(held.is_new && held.story.withdrawn))
             .map(|held| held.story)
             .collect()
     }
 
+    /// When the next story is to be released.
     pub(super) fn due(&self) -> Option<Time> {
-        self.held.front().map(|held| held.until)
+        self.queue.front().map(|held| held.release_at)
     }
 }

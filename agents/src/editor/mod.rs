@@ -1,11 +1,15 @@
 //! The editor of Fielding et al., section 5.3: verifies reports, publishes stories, and deploys reporters.
+//!
+//! A report goes to the `Verifier`, which turns it into a story. If the editor wants that kind of story, it waits
+//! out the `Embargo` and is then published. Reports also update the [`Picture`], by which a [`Strategy`] gives
+//! assignments to the reporters on the `Roster`.
 
 mod chief;
 mod crews;
 mod embargo;
 mod picture;
 mod predictive;
-mod staff;
+mod roster;
 mod strategy;
 #[cfg(test)]
 mod tests;
@@ -27,12 +31,15 @@ pub use verification::Verification;
 
 use self::crews::Crews;
 use self::embargo::Embargo;
-use self::staff::Staff;
+use self::roster::Roster;
 use self::verification::Verifier;
 use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
 use crate::runtime::{
     Context, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, On, Prepared, Role, Routes, Setup, Thoughts,
 };
+
+/// The viewer is shown at most this many orders, and this many beliefs.
+const MAX_EXPLAINED: usize = 16;
 
 /// Verifies reports, publishes them as stories, and tells reporters where to go.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -60,17 +67,15 @@ pub struct EditorConfig {
 
 impl Default for EditorConfig {
     fn default() -> Self {
-        let (verification, wants, players_of_interest, embargo, sources, make_strategy, stage) =
-            Default::default();
         Self {
             strategy: "dynamic".into(),
-            verification,
-            wants,
-            players_of_interest,
-            embargo,
-            sources,
-            make_strategy,
-            stage,
+            verification: Verification::default(),
+            wants: None,
+            players_of_interest: Vec::new(),
+            embargo: Span::default(),
+            sources: Vec::new(),
+            make_strategy: Prepared::default(),
+            stage: Prepared::default(),
         }
     }
 }
@@ -80,12 +85,13 @@ pub struct Editor {
     verifier: Verifier,
     embargo: Embargo,
     /// The ids of the stories that have gone to the embargo.
-    passed: BTreeSet<u64>,
+    accepted_ids: BTreeSet<u64>,
+    /// The kinds that it publishes, or `None` for all.
     wants: Option<Vec<Name>>,
     players_of_interest: Vec<Name>,
     picture: Picture,
     strategy: Box<dyn Strategy>,
-    staff: Staff,
+    roster: Roster,
     crews: Crews,
 }
 
@@ -103,8 +109,11 @@ impl Role for Editor {
                 .help("list some kinds, such as [\"key\"], or leave the key out")
                 .at_key("wants"));
         }
-        let spelled_out = config.wants.as_ref().map(|kinds| setup.setting.spell_out_kinds(kinds));
-        config.wants = spelled_out.transpose().map_err(|problem| problem.at_key("wants"))?;
+        if let Some(kinds) = &config.wants {
+            let spelled_out =
+                setup.setting.spell_out_kinds(kinds).map_err(|problem| problem.at_key("wants"))?;
+            config.wants = Some(spelled_out);
+        }
         setup.mention_players("players_of_interest", &config.players_of_interest);
         setup.sources.clone_from(&config.sources);
         Ok(())
@@ -118,12 +127,12 @@ impl Role for Editor {
         Self {
             verifier: Verifier::new(config.verification, config.stage.get()),
             embargo: Embargo::new(config.embargo),
-            passed: BTreeSet::new(),
+            accepted_ids: BTreeSet::new(),
             wants: config.wants.clone(),
             players_of_interest: config.players_of_interest.clone(),
             picture: Picture::new(config.stage.get()),
             strategy: config.make_strategy.get()(),
-            staff: Staff::default(),
+            roster: Roster::default(),
             crews: Crews::default(),
         }
     }
@@ -135,73 +144,114 @@ impl Role for Editor {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        self.publish(cx, false);
-        let (time, stage) = (cx.time(), cx.setting().stage.as_ref());
-        self.staff.call_the_roll(cx);
-        self.picture.refresh(cx.percept(), stage);
-        let reporters = &mut self.staff.reporters;
-        let shift_ends = self.strategy.wants_crews().then(|| self.crews.keep(reporters, cx)).flatten();
-        self.strategy.deploy(&mut Newsroom { time, stage, picture: &self.picture, reporters });
-        for place in self.verifier.take_doubts() {
-            if self.staff.send_to_look(place, cx) {
-                cx.count("editor.checks", 1.0);
-            }
+        self.verify_stories(cx, false);
+        self.publish_stories(cx, MAX_CLAIMS_PER_TICK);
+
+        self.roster.refresh(cx);
+        self.picture.refresh(cx.percept(), &cx.setting().stage);
+        let mut crews_due = None;
+        if self.strategy.wants_crews() {
+            self.crews.step(&mut self.roster.reporters, cx);
+            crews_due = self.crews.due();
         }
-        self.staff.send_orders(cx);
-        match [shift_ends, self.verifier.due(), self.embargo.due()].into_iter().flatten().min() {
+        self.deploy_reporters(cx);
+
+        match [crews_due, self.verifier.due(), self.embargo.due()].into_iter().flatten().min() {
             Some(time) => cx.sleep_until(time),
             None => cx.sleep(),
         }
     }
 
     fn explain(&self, _: &Context) -> Thoughts {
-        let orders = self
-            .staff
-            .reporters
-            .iter()
-            .take(16)
-            .map(|reporter| format!("{} to {}", reporter.id, reporter.assignment));
-        let notion = |belief: &Belief| {
-            Notion::new(belief.object, belief.state, Some(belief.position)).as_of(belief.time)
-        };
-        Thoughts {
-            beliefs: self.picture.objects().iter().take(16).map(notion).collect(),
-            ..Thoughts::doing(orders.collect::<Vec<_>>().join("; "))
+        let mut orders = Vec::new();
+        for reporter in self.roster.reporters.iter().take(MAX_EXPLAINED) {
+            orders.push(format!("{} to {}", reporter.id, reporter.assignment));
         }
+        let mut beliefs = Vec::new();
+        for belief in self.picture.objects().iter().take(MAX_EXPLAINED) {
+            beliefs.push(Notion::new(belief.object, belief.state, Some(belief.position)).as_of(belief.time));
+        }
+        Thoughts { beliefs, ..Thoughts::doing(orders.join("; ")) }
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        self.publish(cx, true);
+        self.verify_stories(cx, true);
+        self.publish_stories(cx, usize::MAX);
     }
 }
 
 impl Editor {
-    fn publish(&mut self, cx: &mut Context, is_last: bool) {
-        let (now, stage) = (cx.time(), &cx.setting().stage);
+    /// Moves the wanted stories that are new or changed from the verifier to the embargo.
+    fn verify_stories(&mut self, cx: &mut Context, is_last_step: bool) {
+        let now = cx.time();
+        let stage = &cx.setting().stage;
         self.verifier.read_scoreboard(cx.percept());
         if !cx.me().sources.is_empty() {
-            self.verifier.count_among_sources(cx.id());
+            self.verifier.merge_own_stories_as(cx.id());
         }
-        for mut story in self.verifier.take_changed(now, is_last, stage, &mut || cx.next_number()) {
-            let is_death = stage.rulebook.event(story.claim.kind).is_some_and(|kind| kind.is_death);
-            let is_wanted = self.wants.as_ref().is_none_or(|kinds| kinds.contains(&story.claim.kind))
-                || is_death && cx.directory().is_among(story.claim.subject.into(), &self.players_of_interest);
-            // One that was passed, and has turned out to be of another kind, must not stand.
-            story.withdrawn |= !is_wanted;
-            if is_wanted || self.passed.contains(&story.id) {
-                let is_new = self.passed.insert(story.id);
-                self.embargo.hold(story, is_new, now);
+        for mut story in self.verifier.take_changed(now, is_last_step, stage, &mut || cx.next_number()) {
+            let is_wanted = self.is_wanted(&story, cx);
+            tracing::debug!(
+                story = story.id, kind = %story.claim.kind, subject = %story.claim.subject, is_wanted,
+                "has verified a story"
+            );
+            if !is_wanted {
+                if !self.accepted_ids.contains(&story.id) {
+                    continue;
+                }
+                // The story was accepted earlier, and has turned out to be of another kind, so it must not stand.
+                story.withdrawn = true;
             }
+            let is_new = self.accepted_ids.insert(story.id);
+            self.embargo.hold(story, is_new, now);
         }
-        let most = if is_last { usize::MAX } else { MAX_CLAIMS_PER_TICK };
-        self.embargo.release(now, cx.is_run_over(), most).into_iter().for_each(|story| cx.publish(story));
     }
 
+    fn is_wanted(&self, story: &Story, cx: &Context) -> bool {
+        let claim = &story.claim;
+        if self.wants.as_ref().is_none_or(|kinds| kinds.contains(&claim.kind)) {
+            return true;
+        }
+        let is_death = cx.setting().stage.rulebook.event(claim.kind).is_some_and(|kind| kind.is_death);
+        is_death && cx.directory().is_among(claim.subject.into(), &self.players_of_interest)
+    }
+
+    /// Publishes up to `limit` stories whose embargo is over.
+    fn publish_stories(&mut self, cx: &mut Context, limit: usize) {
+        for story in self.embargo.release(cx.time(), cx.is_run_over(), limit) {
+            tracing::debug!(
+                story = story.id, kind = %story.claim.kind, subject = %story.claim.subject,
+                status = ?story.status, withdrawn = story.withdrawn,
+                "publishes a story"
+            );
+            cx.publish(story);
+        }
+    }
+
+    fn deploy_reporters(&mut self, cx: &mut Context) {
+        self.strategy.deploy(&mut Newsroom {
+            time: cx.time(),
+            stage: &cx.setting().stage,
+            picture: &self.picture,
+            reporters: &mut self.roster.reporters,
+        });
+        for place in self.verifier.take_places_to_check() {
+            if self.roster.send_to_check(place, cx) {
+                cx.count("editor.checks", 1.0);
+            }
+        }
+        self.roster.send_orders(cx);
+    }
+
+    /// What the editor asks its reporters to send.
     fn brief(&self, cx: &Context) -> Brief {
-        let everybody = cx.directory().offering(Offer::PARTICIPANT);
-        let of_groups = everybody.iter().filter(|player| self.players_of_interest.contains(&player.group));
+        // A name of interest may be a player's or a group's. It is passed on as it is, along with any members.
         let mut players: Vec<AgentId> = self.players_of_interest.iter().map(|&name| name.into()).collect();
-        players.extend(of_groups.map(|player| player.id));
+        for player in cx.directory().offering(Offer::PARTICIPANT).iter() {
+            if self.players_of_interest.contains(&player.group) {
+                players.push(player.id);
+            }
+        }
         Brief {
             kinds: self.wants.clone(),
             players,
@@ -212,49 +262,62 @@ impl Editor {
 
 impl On<Muster> for Editor {
     fn on(&mut self, muster: &Muster, from: AgentId, _: &mut Context) {
-        self.crews.mustered(muster, from);
+        self.crews.update_crew(muster, from);
     }
 }
 
-/// It asks again in a while.
+/// A refused request for a crew needs no handling, since the editor retries it after a while.
 impl On<Sorry> for Editor {
-    fn on(&mut self, _: &Sorry, _: AgentId, _: &mut Context) {}
+    fn on(&mut self, sorry: &Sorry, from: AgentId, _: &mut Context) {
+        tracing::debug!(team = sorry.team, mediator = %from, "is refused a crew");
+    }
 }
 
 impl On<Report> for Editor {
     fn on(&mut self, Report(claim): &Report, from: AgentId, cx: &mut Context) {
-        let (now, stage) = (cx.time(), &cx.setting().stage);
+        tracing::debug!(%from, kind = %claim.kind, subject = %claim.subject, "receives a report");
+        let now = cx.time();
+        let stage = &cx.setting().stage;
         self.verifier.read_scoreboard(cx.percept());
-        self.verifier.report(claim, from, now, stage);
+        self.verifier.add_report(claim, from, now, stage);
         if self.verifier.trusts(from) {
-            self.picture.take_report(claim, now, stage);
+            self.picture.add_report(claim, now, stage);
         }
     }
 }
 
 impl On<Notes> for Editor {
     fn on(&mut self, notes: &Notes, from: AgentId, cx: &mut Context) {
-        notes.spells.iter().for_each(|spell| self.verifier.note(spell, from, cx.time()));
+        for spell in &notes.spells {
+            self.verifier.add_spell(spell, from, cx.time());
+        }
         if self.verifier.trusts(from) {
-            self.picture.take_notes(notes, from, cx.time());
+            self.picture.add_notes(notes, from, cx.time());
         }
     }
 }
 
 impl On<Story> for Editor {
     fn on(&mut self, story: &Story, from: AgentId, cx: &mut Context) {
-        // One that has just left can no longer be looked up.
-        if cx.directory().profile(from).is_some_and(|sender| !cx.me().sources.contains(&sender.group)) {
-            return cx.ignore(Name::fixed(Story::KIND), from);
+        // A sender that has just left can no longer be looked up, and is taken to be a source.
+        let is_source =
+            cx.directory().profile(from).is_none_or(|sender| cx.me().sources.contains(&sender.group));
+        if !is_source {
+            cx.ignore(Name::fixed(Story::KIND), from);
+            return;
         }
+        tracing::debug!(
+            %from, story = story.id, kind = %story.claim.kind, subject = %story.claim.subject,
+            "receives another editor's story"
+        );
         self.verifier.read_scoreboard(cx.percept());
-        self.verifier.relay(story, from, cx.time(), &cx.setting().stage);
+        self.verifier.add_relayed_story(story, from, cx.time(), &cx.setting().stage);
     }
 }
 
 impl On<Status> for Editor {
     fn on(&mut self, status: &Status, from: AgentId, cx: &mut Context) {
-        self.staff.hear(*status, from, cx);
+        self.roster.record_status(*status, from, cx);
         if status.needs_brief {
             cx.send(from, self.brief(cx));
         }

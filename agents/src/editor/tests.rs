@@ -1,4 +1,4 @@
-//! The editor as a whole, in a hall with the red base at 0 metres and the blue one at 40.
+//! Tests of the editor as a whole, in a hall with the red base at 0 metres and the blue one at 40.
 
 use glam::Vec3;
 use greenroom_world::{ObjectState, Side, Time};
@@ -21,10 +21,13 @@ fn at(x: f32) -> Vec3 {
 
 fn editor(keys: serde_json::Value) -> Rehearsal<Editor> {
     let mut editor = testkit::rehearse::<Editor>("editor", Side::Green, keys);
-    NAMES.into_iter().for_each(|name| _ = editor.meet(name, Offer::REPORTER, Side::Green));
+    for name in NAMES {
+        editor.meet(name, Offer::REPORTER, Side::Green);
+    }
     editor
 }
 
+/// A witness's claim that `player` took the blue flag.
 fn take(player: &str) -> Claim {
     Claim {
         basis: Basis::Witnessed,
@@ -37,44 +40,57 @@ fn stories(editor: &mut Rehearsal<Editor>) -> Vec<Story> {
     editor.sent::<Story>().into_iter().map(|(_, story)| story).collect()
 }
 
-/// Reporters that an editor deploys. Each second they go where they are told, unless `fault` interferes.
-struct Crew {
+/// Changes a reporter's status on its way to the editor, or loses it.
+type Fault = fn(Status) -> Option<Status>;
+
+const NO_FAULT: Fault = Some;
+const METRES_PER_SECOND: f32 = 4.0;
+
+/// An editor with simulated reporters. Each second they move as they are told, and send a status.
+struct Simulation {
     editor: Rehearsal<Editor>,
-    places: Vec<Vec3>,
+    positions: Vec<Vec3>,
     orders: Vec<Assign>,
 }
 
-impl Crew {
-    fn new(keys: serde_json::Value, places: &[f32]) -> Self {
+impl Simulation {
+    /// With a reporter at each of `xs`.
+    fn new(keys: serde_json::Value, xs: &[f32]) -> Self {
         Self {
             editor: editor(keys),
-            places: places.iter().map(|&x| at(x)).collect(),
-            orders: vec![Assign::new(ROAM); places.len()],
+            positions: xs.iter().map(|&x| at(x)).collect(),
+            orders: vec![Assign::new(ROAM); xs.len()],
         }
     }
 
-    fn predictive(places: &[f32]) -> Self {
-        Self::new(json!({ "strategy": "predictive" }), places)
+    fn predictive(xs: &[f32]) -> Self {
+        Self::new(json!({ "strategy": "predictive" }), xs)
     }
 
-    /// `fault` may change the first reporter's status, or keep it back.
-    fn play(&mut self, seconds: u64, fault: impl Fn(Status) -> Option<Status>) -> Vec<Assignment> {
+    /// Plays for so long, with `fault` applied to the first reporter. Returns each reporter's last assignment.
+    fn play(&mut self, seconds: u64, fault: Fault) -> Vec<Assignment> {
         for _ in 0..seconds {
-            for (number, (place, order)) in self.places.iter_mut().zip(&self.orders).enumerate() {
-                *place = order.directions.map_or(*place, |directions| place.move_towards(directions.go, 4.0));
+            for (index, order) in self.orders.iter().enumerate() {
+                let position = &mut self.positions[index];
+                if let Some(directions) = order.directions {
+                    *position = position.move_towards(directions.go, METRES_PER_SECOND);
+                }
                 let status =
-                    Status { position: Some(*place), assigned: order.assignment, ..Status::default() };
-                if let Some(status) = if number == 0 { fault(status) } else { Some(status) } {
-                    self.editor.receive(NAMES[number], status);
+                    Status { position: Some(*position), assigned: order.assignment, ..Status::default() };
+                let fault = if index == 0 { fault } else { NO_FAULT };
+                if let Some(status) = fault(status) {
+                    self.editor.receive(NAMES[index], status);
                 }
             }
             for (to, order) in self.editor.wait(Span::seconds(1)).sent::<Assign>() {
-                self.orders[NAMES.iter().position(|name| *name == to[0].as_str()).unwrap()] = order;
+                let index = NAMES.iter().position(|name| *name == to[0].as_str()).unwrap();
+                self.orders[index] = order;
             }
         }
         self.orders.iter().map(|order| order.assignment).collect()
     }
 
+    /// The first reporter sends a note that the blue flag is being carried at `x`.
     fn sees_carrier(&mut self, x: f32) -> &mut Self {
         let seen = Whereabouts { state: ObjectState::CARRIED, position: at(x), carrier: None };
         let spells = vec![Spell::new(BLUE_FLAG, self.editor.percept.time, Some(seen))];
@@ -84,67 +100,69 @@ impl Crew {
 }
 
 #[test]
-fn predictive_posts_see_their_base_from_the_way_out_and_are_shared_out_jointly() {
+fn predictive_viewpoints_see_their_base_from_the_way_out_and_are_shared_out_jointly() {
     // Both are nearer to the blue base, and the one that is less so takes the red.
-    let mut crew = Crew::predictive(&[36.0, 25.0]);
-    assert_eq!(crew.play(8, Some), [BLUE, RED]);
-    let post = crew.orders[0].directions.unwrap();
-    assert!(post.look == at(40.5) && (32.0..38.5).contains(&post.go.x), "{post:?}");
+    let mut simulation = Simulation::predictive(&[36.0, 25.0]);
+    assert_eq!(simulation.play(8, NO_FAULT), [BLUE, RED]);
+    let viewpoint = simulation.orders[0].directions.unwrap();
+    assert_eq!(viewpoint.look, at(40.5));
+    assert!((32.0..38.5).contains(&viewpoint.go.x), "{viewpoint:?}");
 }
 
 #[test]
 fn predictive_sends_the_watcher_after_a_flag_and_hands_the_pursuit_to_one_that_is_better_placed() {
-    let mut crew = Crew::predictive(&[36.0, 4.0]);
-    crew.play(2, Some);
-    assert_eq!(crew.sees_carrier(38.0).play(1, Some), [PURSUE, RED]);
-    crew.places[0] = at(39.0);
-    assert_eq!(crew.sees_carrier(8.0).play(1, Some), [RED, PURSUE]);
+    let mut simulation = Simulation::predictive(&[36.0, 4.0]);
+    simulation.play(2, NO_FAULT);
+    assert_eq!(simulation.sees_carrier(38.0).play(1, NO_FAULT), [PURSUE, RED]);
+    simulation.positions[0] = at(39.0);
+    assert_eq!(simulation.sees_carrier(8.0).play(1, NO_FAULT), [RED, PURSUE]);
 }
 
 #[test]
 fn predictive_heads_off_a_carrier_that_is_out_of_sight() {
-    let mut crew = Crew::predictive(&[4.0]);
-    crew.play(1, Some);
-    assert_eq!(crew.sees_carrier(38.0).play(3, Some), [PURSUE]);
-    let meeting = crew.orders[0].directions.unwrap().go.x;
+    let mut simulation = Simulation::predictive(&[4.0]);
+    simulation.play(1, NO_FAULT);
+    assert_eq!(simulation.sees_carrier(38.0).play(3, NO_FAULT), [PURSUE]);
+    let meeting = simulation.orders[0].directions.unwrap().go.x;
     assert!((10.0..28.0).contains(&meeting), "{meeting}");
 }
 
 #[test]
 fn predictive_replaces_a_reporter_that_is_dead_silent_stuck_disobedient_or_healing_and_later_tries_it_again()
 {
-    let faults: [fn(Status) -> Option<Status>; 5] = [
+    let faults: [Fault; 5] = [
         |status| Some(Status { position: None, ..status }),
         |_| None,
         |status| Some(Status { position: Some(at(28.0)), ..status }),
         |status| Some(Status { assigned: ROAM, ..status }),
         |status| Some(Status { is_recovering: true, ..status }),
     ];
-    for (number, fault) in faults.into_iter().enumerate() {
-        let mut crew = Crew::predictive(&[36.0, 4.0, 6.0]);
-        assert_eq!(crew.play(2, Some), [BLUE, RED, RED]);
-        let orders = crew.play(10, fault);
+    for (index, fault) in faults.into_iter().enumerate() {
+        let mut simulation = Simulation::predictive(&[36.0, 4.0, 6.0]);
+        assert_eq!(simulation.play(2, NO_FAULT), [BLUE, RED, RED]);
+        let orders = simulation.play(10, fault);
         assert!(
             orders[0] == ROAM && orders.contains(&BLUE) && orders.contains(&RED),
-            "fault {number}: {orders:?}"
+            "fault {index}: {orders:?}"
         );
-        assert_ne!(crew.play(20, Some)[0], ROAM, "fault {number}");
+        assert_ne!(simulation.play(20, NO_FAULT)[0], ROAM, "fault {index}");
     }
 }
 
 #[test]
 fn a_conflict_sends_the_nearest_idle_reporter_to_look_for_a_while() {
-    let mut crew =
-        Crew::new(json!({ "strategy": "roam", "verification": "confirmation" }), &[2.0, 20.0, 10.0]);
-    crew.play(1, Some);
-    crew.editor.receive("a", Report(take("red-1"))).receive("c", Report(take("red-2")));
-    crew.play(1, Some);
+    let mut simulation =
+        Simulation::new(json!({ "strategy": "roam", "verification": "confirmation" }), &[2.0, 20.0, 10.0]);
+    simulation.play(1, NO_FAULT);
+    simulation.editor.receive("a", Report(take("red-1"))).receive("c", Report(take("red-2")));
+    simulation.play(1, NO_FAULT);
     assert_eq!(
-        crew.orders.iter().map(|order| order.directions.map(|to| to.go)).collect::<Vec<_>>(),
+        simulation.orders.iter().map(|order| order.directions.map(|to| to.go)).collect::<Vec<_>>(),
         [None, Some(at(30.0)), None]
     );
-    crew.play(10, Some);
-    assert_eq!((crew.orders[1].directions, crew.editor.counted("editor.checks")), (None, 1.0));
+    simulation.play(10, NO_FAULT);
+    assert_eq!(simulation.orders[1].directions, None);
+    assert_eq!(simulation.editor.counted("editor.checks"), 1.0);
 }
 
 #[test]
@@ -189,14 +207,18 @@ fn other_editors_stories_merge_and_their_corrections_and_withdrawals_carry_throu
     let mut chief = editor(json!({}));
     assert_eq!(stories(chief.receive("a", Story::new(1, take("red-1"))).step()), [], "it is no source");
     let story = |id, player| Story::new(id, Claim { at: Some(Time::START), ..take(player) });
-    let mut told = |from, story| {
-        stories(chief.receive(from, story).step())
-            .pop()
-            .map(|own| (own.id, own.claim.player.unwrap().as_str(), own.reporters.len(), own.withdrawn))
+    // Checks the id, player and number of sources of the story that results, and returns whether it is withdrawn.
+    let mut relay = |from: &str, story: Story, player: &str, sources: usize| {
+        let own = stories(chief.receive(from, story).step()).pop().unwrap();
+        assert_eq!(own.id, 1);
+        assert_eq!(own.claim.player, Some(AgentId::new(player)));
+        assert_eq!(own.reporters.len(), sources);
+        own.withdrawn
     };
-    assert_eq!(told("north", story(7, "red-1")), Some((1, "red-1", 1, false)));
-    assert_eq!(told("north", story(7, "red-2")), Some((1, "red-2", 1, false)));
-    assert_eq!(told("south", story(3, "red-2")), Some((1, "red-2", 2, false)));
-    assert_eq!(told("north", Story { withdrawn: true, ..story(7, "red-2") }), Some((1, "red-2", 1, false)));
-    assert_eq!(told("south", Story { withdrawn: true, ..story(3, "red-2") }), Some((1, "red-2", 1, true)));
+    let withdrawn = |story: Story| Story { withdrawn: true, ..story };
+    assert!(!relay("north", story(7, "red-1"), "red-1", 1));
+    assert!(!relay("north", story(7, "red-2"), "red-2", 1));
+    assert!(!relay("south", story(3, "red-2"), "red-2", 2));
+    assert!(!relay("north", withdrawn(story(7, "red-2")), "red-2", 1));
+    assert!(relay("south", withdrawn(story(3, "red-2")), "red-2", 1));
 }

@@ -1,32 +1,40 @@
 //! The embodied reporter of Fielding et al., "Extending Game Participation with Embodied Reporting
 //! Agents", section 5.2.
+//!
+//! In each tick a reporter infers events from what it sees ([`Inference`]) and reports them to its editor. It then
+//! moves as its assignment requires (`Movement`), unless it has to look after itself (`Safety`), and sends its
+//! status and notes when they are due.
 
-mod caution;
-mod colour;
+mod extra_reports;
+mod fight_finder;
 mod inference;
-mod legwork;
-mod notebook;
+mod movement;
+mod notes;
 mod omniscient;
-mod shadowing;
+mod safety;
 
+use glam::Vec3;
 use greenroom_world::bodies::{BodyPlan, Skill};
 use greenroom_world::games::Crew;
-use greenroom_world::{AgentId, Name, Problem, Side, Span, Time};
+use greenroom_world::{AgentId, Name, Problem, Side, Span, Stage, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use inference::{BombInference, CtfInference, DeathInference, DominationInference, Inference, Plain};
 pub use omniscient::{Omniscient, OmniscientConfig};
 
-use self::caution::Caution;
-use self::colour::Colour;
-use self::legwork::Legwork;
-use self::notebook::Notebook;
-use crate::messages::{Assign, Assignment, Brief, Notes, Report, Status};
+use self::extra_reports::ExtraReports;
+use self::movement::Movement;
+use self::notes::NoteTaker;
+use self::safety::Safety;
+use crate::messages::{Assign, Assignment, Brief, Claim, Notes, Report, Status};
 use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::{Membership, Teammate};
 
+/// A status is sent at least this often, as a heartbeat by which the editor knows that the reporter is in touch.
 const STATUS_EVERY: Span = Span::seconds(2);
+/// The upper bound on the `keeps_clear` key, which only guards against absurd values.
+const MAX_KEEPS_CLEAR_METRES: f32 = 100.0;
 
 /// Walks the world on the green side, works out events from what it sees, and reports them.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -50,7 +58,7 @@ pub struct ReporterConfig {
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
     #[serde(skip)]
-    kills_are_told: bool,
+    game_reports_deaths: bool,
 }
 
 impl Default for ReporterConfig {
@@ -64,7 +72,7 @@ impl Default for ReporterConfig {
             pace: 1.0,
             reliability: 1.0,
             inference: Prepared::default(),
-            kills_are_told: false,
+            game_reports_deaths: false,
         }
     }
 }
@@ -72,16 +80,20 @@ impl Default for ReporterConfig {
 /// The `reporter` role.
 pub struct Reporter {
     inference: Box<dyn Inference>,
-    colour: Colour,
-    legwork: Legwork,
-    caution: Caution,
+    extra_reports: ExtraReports,
+    movement: Movement,
+    safety: Safety,
     obeys: bool,
-    /// With the editor that gave it.
-    brief: Option<(Brief, AgentId)>,
-    notebook: Option<Notebook>,
+    /// What the editor has asked for.
+    brief: Option<Brief>,
+    /// The editor that sent the brief. If the reporter's editor changes, it asks for a new one.
+    briefed_by: Option<AgentId>,
+    /// `None` unless the brief asks for notes.
+    note_taker: Option<NoteTaker>,
     reliability: f64,
     membership: Membership,
     was_alive: bool,
+    /// The last status that was sent, and when.
     last_status: Option<(Status, Time)>,
 }
 
@@ -95,12 +107,16 @@ impl Role for Reporter {
         }
         Problem::check_range("reliability", config.reliability, 0.0..=1.0)?;
         Problem::check_range("falls_back_at", config.falls_back_at, 0.0..=1.0)?;
-        Problem::check_range("keeps_clear", config.keeps_clear, 0.0..=100.0)?;
+        Problem::check_range("keeps_clear", config.keeps_clear, 0.0..=MAX_KEEPS_CLEAR_METRES)?;
         BodyPlan::check_pace(config.pace)?;
         let deaths_are_key = setup.setting.stage.rulebook.events.iter().any(|kind| kind.key && kind.is_death);
-        config.kills_are_told = deaths_are_key || setup.setting.kills_matter();
-        let is_described = |role: &Name| setup.setting.ontology.role_id(role.as_str()).is_some();
-        setup.offers.extend([Crew::WATCHER, Crew::PURSUER].into_iter().filter(is_described));
+        config.game_reports_deaths = deaths_are_key || setup.setting.kills_matter();
+        for role in [Crew::WATCHER, Crew::PURSUER] {
+            let is_in_ontology = setup.setting.ontology.role_id(role.as_str()).is_some();
+            if is_in_ontology {
+                setup.offers.push(role);
+            }
+        }
         config.inference.set(setup.inference());
         Ok(())
     }
@@ -110,18 +126,17 @@ impl Role for Reporter {
     }
 
     fn new(config: &ReporterConfig) -> Self {
-        let legwork = Legwork::new(config.watchers_pursue);
-        let (inference, membership) = (config.inference.get()(), Membership::default());
         Self {
-            inference,
-            colour: Colour::new(config.kills_are_told),
-            legwork,
-            caution: Caution::new(config.avoids_fire, config.falls_back_at, config.keeps_clear),
+            inference: config.inference.get()(),
+            extra_reports: ExtraReports::new(config.game_reports_deaths),
+            movement: Movement::new(config.watchers_pursue),
+            safety: Safety::new(config.avoids_fire, config.falls_back_at, config.keeps_clear),
             obeys: config.obeys,
             brief: None,
-            notebook: None,
+            briefed_by: None,
+            note_taker: None,
             reliability: config.reliability,
-            membership,
+            membership: Membership::default(),
             was_alive: false,
             last_status: None,
         }
@@ -132,74 +147,97 @@ impl Role for Reporter {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let body = cx.percept().body;
-        if std::mem::replace(&mut self.was_alive, body.is_some()) && body.is_none() {
+        let is_alive = cx.percept().body.is_some();
+        if self.was_alive && !is_alive {
             self.inference.forget();
-            self.colour.forget();
-            self.legwork.forget();
+            self.extra_reports.forget();
+            self.movement.forget();
         }
-        self.file_reports(cx);
-        if !self.caution.is_recovering() {
-            self.legwork.step(cx);
+        self.was_alive = is_alive;
+
+        self.send_reports(cx);
+        if !self.safety.is_recovering() {
+            self.movement.step(cx);
         }
-        self.caution.step(cx);
+        self.safety.step(cx);
         self.membership.report_death(cx);
-        let has_sent_status = self.send_status(cx);
-        if let Some(notes) =
-            self.notebook.as_mut().and_then(|book| book.observe(cx.percept(), has_sent_status))
+        let has_sent_status = self.send_status_if_due(cx);
+        if let Some(note_taker) = &mut self.note_taker
+            && let Some(notes) = note_taker.observe(cx.percept(), has_sent_status)
         {
             cx.send_all(cx.editor(), notes);
         }
     }
 
     fn explain(&self, cx: &Context) -> Thoughts {
-        let (assigned, doing) = (self.legwork.assigned(), self.legwork.doing());
-        let doing = match () {
-            () if cx.percept().body.is_none() => "waiting to come back".into(),
-            () if self.caution.is_recovering() => "falling back to heal".into(),
-            () if doing == assigned => format!("{assigned}, as assigned"),
-            () => format!("{doing}, since it saw it go, though assigned to {assigned}"),
+        let assigned = self.movement.assigned();
+        let doing = self.movement.doing();
+        let description = if cx.percept().body.is_none() {
+            "waiting to come back".into()
+        } else if self.safety.is_recovering() {
+            "falling back to heal".into()
+        } else if doing == assigned {
+            format!("{assigned}, as assigned")
+        } else {
+            format!("{doing}, since it saw it go, though assigned to {assigned}")
         };
-        Thoughts { beliefs: self.inference.beliefs(&cx.setting().stage), ..Thoughts::doing(doing) }
+        Thoughts { beliefs: self.inference.beliefs(&cx.setting().stage), ..Thoughts::doing(description) }
     }
 }
 
 impl Reporter {
-    fn file_reports(&mut self, cx: &mut Context) {
-        let (percept, stage, mut claims) = (cx.percept(), &cx.setting().stage, Vec::new());
+    /// Reports the events inferred in this tick: all of them until there is a brief, and then those that it asks for.
+    fn send_reports(&mut self, cx: &mut Context) {
+        let percept = cx.percept();
+        let stage = &cx.setting().stage;
+        let mut claims = Vec::new();
         self.inference.observe(percept, stage, &mut claims);
-        if let Some((brief, _)) = &self.brief {
-            claims.retain(|claim| {
-                brief.kinds.as_ref().is_none_or(|kinds| kinds.contains(&claim.kind))
-                    || stage.rulebook.event(claim.kind).is_some_and(|kind| kind.is_death)
-                        && brief.players.contains(&claim.subject.into())
-            });
-            let is_pursuing = matches!(self.legwork.doing(), Assignment::Pursue(_));
-            claims.extend(self.colour.observe(percept, stage, brief, is_pursuing));
+        if let Some(brief) = &self.brief {
+            claims.retain(|claim| is_wanted(claim, brief, stage));
+            let is_pursuing = matches!(self.movement.doing(), Assignment::Pursue(_));
+            claims.extend(self.extra_reports.observe(percept, stage, brief, is_pursuing));
         }
-        claims.into_iter().for_each(|claim| cx.report(claim));
+        for claim in claims {
+            tracing::debug!(kind = %claim.kind, subject = %claim.subject, basis = ?claim.basis, "sends a report");
+            cx.report(claim);
+        }
     }
 
-    fn send_status(&mut self, cx: &mut Context) -> bool {
+    /// Sends a status if it has changed or the heartbeat is due. Returns whether it did.
+    fn send_status_if_due(&mut self, cx: &mut Context) -> bool {
         let status = Status {
             position: cx.percept().body.map(|body| body.position),
-            assigned: self.legwork.assigned(),
-            doing: self.legwork.doing(),
-            is_recovering: self.caution.is_recovering(),
+            assigned: self.movement.assigned(),
+            doing: self.movement.doing(),
+            is_recovering: self.safety.is_recovering(),
             needs_brief: false,
         };
-        let gist =
-            |status: Status| Status { position: status.position.map(|_| Default::default()), ..status };
-        let is_due = |(last, sent)| gist(last) != gist(status) || cx.time() - sent >= STATUS_EVERY;
-        if !self.last_status.is_none_or(is_due) {
+        if let Some((last, sent_at)) = self.last_status
+            && is_same_but_for_position(last, status)
+            && cx.time() - sent_at < STATUS_EVERY
+        {
             return false;
         }
         self.last_status = Some((status, cx.time()));
         let editor = cx.editor();
-        let needs_brief = self.brief.as_ref().map(|(_, from)| *from) != editor;
-        cx.send_all(editor, Status { needs_brief, ..status });
+        cx.send_all(editor, Status { needs_brief: self.briefed_by != editor, ..status });
         true
     }
+}
+
+/// Whether a claim is of a kind that the brief asks for, or is the death of a player that it names.
+fn is_wanted(claim: &Claim, brief: &Brief, stage: &Stage) -> bool {
+    if brief.kinds.as_ref().is_none_or(|kinds| kinds.contains(&claim.kind)) {
+        return true;
+    }
+    let is_death = stage.rulebook.event(claim.kind).is_some_and(|kind| kind.is_death);
+    is_death && brief.players.contains(&claim.subject.into())
+}
+
+/// Moving is no change of status, but dying or coming back is.
+fn is_same_but_for_position(one: Status, other: Status) -> bool {
+    let at_origin = |status: Status| Status { position: status.position.and(Some(Vec3::ZERO)), ..status };
+    at_origin(one) == at_origin(other)
 }
 
 impl Teammate for Reporter {
@@ -215,16 +253,20 @@ impl Teammate for Reporter {
 impl On<Assign> for Reporter {
     fn on(&mut self, order: &Assign, _: AgentId, _: &mut Context) {
         if self.obeys {
-            self.legwork.assign(*order);
+            self.movement.assign(*order);
         }
     }
 }
 
 impl On<Brief> for Reporter {
     fn on(&mut self, brief: &Brief, from: AgentId, cx: &mut Context) {
-        let notebook = || self.notebook.take().unwrap_or_else(|| Notebook::new(&cx.setting().stage));
-        self.notebook = brief.notes.then(notebook);
-        self.brief = Some((brief.clone(), from));
+        if !brief.notes {
+            self.note_taker = None;
+        } else if self.note_taker.is_none() {
+            self.note_taker = Some(NoteTaker::new(&cx.setting().stage));
+        }
+        self.brief = Some(brief.clone());
+        self.briefed_by = Some(from);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The baseline that embodied reporters are compared with: a feed from the server itself.
+//! The baseline that embodied reporters are compared with: a reporter that is sent the world's true events.
 
 use std::collections::VecDeque;
 
@@ -45,7 +45,7 @@ impl Role for Omniscient {
     fn step(&mut self, cx: &mut Context) {
         let count = self.backlog.len().min(MAX_CLAIMS_PER_TICK);
         for claim in self.backlog.drain(..count) {
-            cx.report(claim);
+            send_report(claim, cx);
         }
         if self.backlog.is_empty() {
             cx.sleep();
@@ -54,7 +54,7 @@ impl Role for Omniscient {
 
     fn finish(&mut self, cx: &mut Context) {
         for claim in self.backlog.drain(..) {
-            cx.report(claim);
+            send_report(claim, cx);
         }
     }
 }
@@ -71,4 +71,9 @@ impl On<Event> for Omniscient {
             });
         }
     }
+}
+
+fn send_report(claim: Claim, cx: &mut Context) {
+    tracing::debug!(kind = %claim.kind, subject = %claim.subject, "sends a report");
+    cx.report(claim);
 }

@@ -1,104 +1,113 @@
-//! The `predictive` strategy: works out which jobs are worth doing now, and shares them out all at once.
+//! The `predictive` strategy. Twice a second it lists the jobs that are worth doing, and assigns all of them at once.
+//!
+//! The jobs are to watch a place from one of its [`viewpoints`], and to pursue an object to where [`search`]
+//! predicts it. [`supervision`] says which reporters can be relied on, and [`jobs`] assigns the jobs to those.
 
-mod chase;
-mod fitness;
-mod posts;
+mod jobs;
+mod search;
+mod supervision;
+mod viewpoints;
 
 use glam::Vec3;
-use greenroom_world::{Name, ObjectState, Span, Time};
-use pathfinding::kuhn_munkres::kuhn_munkres;
-use pathfinding::matrix::Matrix;
+use greenroom_world::{Name, ObjectState, Span, Stage, Time};
 
-use self::chase::Chase;
-use self::fitness::Fitness;
-use super::{Belief, Correspondent, Newsroom, Strategy};
+use self::jobs::{Job, assign_jobs};
+use self::search::Search;
+use self::supervision::Supervisor;
+use self::viewpoints::MAX_VIEWPOINTS;
+use super::picture::Belief;
+use super::strategy::{Correspondent, Newsroom, Strategy};
 use crate::messages::{Assignment, Directions};
 use crate::subjects::{Subject, subjects};
 
+/// Jobs are reassigned this often, and at once when an object changes state.
 const PLAN_EVERY: Span = Span::millis(500);
-/// For the first and the second pursuer, where watching an object at home is worth 1.
-const PURSUIT_WORTHS: [f32; 2] = [2.0, 0.7];
-const PURSUIT_METRES: f32 = 6.0;
-/// A drop and its return are soon over, while a take can be inferred for as long as the carrier runs.
-const PURSUIT_WINDOW: f32 = 8.0;
-const WATCH_WINDOW: f32 = 25.0;
-/// The time out of sight that halves the worth of a pursuit.
-const TRAIL_SECONDS: f32 = 15.0;
-/// These keep reporters from swapping jobs for next to no gain.
-const BONUS_FOR_OWN_JOB: f32 = 0.05;
-const BONUS_FOR_SIGHT: f32 = 0.1;
-/// Players within this distance of one another are one scene to cover.
-const SCENE_METRES: f32 = 8.0;
-const MAX_SCENES: usize = 16;
+
+/// The values of an object's first and second pursuer. The unit of value is watching an object at its home.
+const PURSUIT_VALUES: [f32; 2] = [2.0, 0.7];
+/// A pursuer within this distance of its object is already doing its job.
+const PURSUIT_REACH_METRES: f32 = 6.0;
+/// A drop and its return are soon over, so a pursuit loses value quickly with the time needed to get there.
+const PURSUIT_HALF_VALUE_SECONDS: f32 = 8.0;
+/// The time out of sight that halves the value of a pursuit, since the object may be anywhere, or home again.
+const UNSEEN_HALF_VALUE_SECONDS: f32 = 15.0;
+
+/// The values of a place's best and second-best viewpoint. The sooner its object may be back, the higher they are.
+const WATCH_VALUES_WHILE_HOME: [f32; MAX_VIEWPOINTS] = [1.0, 0.15];
+const WATCH_VALUES_WHILE_DROPPED: [f32; MAX_VIEWPOINTS] = [0.7, 0.02];
+const WATCH_VALUES_WHILE_CARRIED: [f32; MAX_VIEWPOINTS] = [0.5, 0.02];
+/// A take can be inferred for as long as the carrier runs, so a watcher may arrive late.
+const WATCH_HALF_VALUE_SECONDS: f32 = 25.0;
+
+/// Players within this distance of the first of them are one group, which one reporter can cover.
+const GROUP_METRES: f32 = 8.0;
+/// What each sighting of a player adds to the value of covering its group.
+const GROUP_VALUE_PER_PLAYER: f32 = 0.5;
+/// Players soon move on, so only a reporter nearby is worth sending.
+const GROUP_HALF_VALUE_SECONDS: f32 = 6.0;
+/// This bounds the size of the assignment problem.
+const MAX_GROUPS: usize = 16;
 
 /// Keeps a belief of where the action is, and gives each job to whoever can make most of it.
 #[derive(Default)]
 pub struct Predictive {
-    beats: Option<Vec<Beat>>,
-    fitness: Fitness,
+    /// In the order of the picture's objects. They are made on first use, since that needs the stage.
+    objects: Option<Vec<TrackedObject>>,
+    supervisor: Supervisor,
     planned_at: Option<Time>,
 }
 
-/// One object, and all that it takes to cover it.
-struct Beat {
+/// One object, and what is needed to make jobs for it.
+struct TrackedObject {
     subject: Subject,
     /// Where to watch its home from, best first.
-    posts: Vec<Directions>,
-    chase: Chase,
-    /// Its state at the last plan.
-    state: Name,
-}
-
-/// Something for one reporter to do.
-#[derive(Debug, Clone, Copy)]
-struct Job {
-    assignment: Assignment,
-    directions: Directions,
-    /// What it is worth to a reporter that is there already.
-    worth: f32,
-    /// The seconds of travel that halve it, since what there is to see does not last.
-    window: f32,
-    /// How near is near enough to be doing it, in metres.
-    reach: f32,
+    viewpoints: Vec<Directions>,
+    search: Search,
+    state_at_last_plan: Name,
 }
 
 impl Strategy for Predictive {
     fn deploy(&mut self, newsroom: &mut Newsroom) {
         let Newsroom { time, stage, picture, .. } = *newsroom;
-        let beats = self.beats.get_or_insert_with(|| {
-            let beat = |subject: Subject| Beat {
-                subject,
-                posts: posts::choose(stage, &subject),
-                chase: Chase::default(),
-                state: subject.object.state,
-            };
-            subjects(stage).into_iter().map(beat).collect()
+        let objects = self.objects.get_or_insert_with(|| {
+            subjects(stage).into_iter().map(|subject| TrackedObject::new(subject, stage)).collect()
         });
-        let is_able = self.fitness.review(newsroom.reporters, time);
-        let has_news = beats.iter().zip(picture.objects()).any(|(beat, belief)| beat.state != belief.state);
-        if !has_news && self.planned_at.is_some_and(|planned| time - planned < PLAN_EVERY) {
+        let reliable_indices = self.supervisor.review(newsroom.reporters, time);
+
+        let has_state_changed = objects
+            .iter()
+            .zip(picture.objects())
+            .any(|(object, belief)| object.state_at_last_plan != belief.state);
+        let is_plan_fresh = self.planned_at.is_some_and(|planned_at| time - planned_at < PLAN_EVERY);
+        if is_plan_fresh && !has_state_changed {
             return;
         }
         self.planned_at = Some(time);
-        let able: Vec<Correspondent> = newsroom
-            .reporters
-            .iter()
-            .zip(&is_able)
-            .filter(|(_, is_able)| **is_able)
-            .map(|(reporter, _)| *reporter)
-            .collect();
+
+        let reliable: Vec<Correspondent> =
+            reliable_indices.iter().map(|&index| newsroom.reporters[index]).collect();
         let mut jobs = Vec::new();
-        for (beat, belief) in beats.iter_mut().zip(picture.objects()) {
-            beat.add_jobs(belief, newsroom, &able, &mut jobs);
+        for (object, belief) in objects.iter_mut().zip(picture.objects()) {
+            object.state_at_last_plan = belief.state;
+            if object.is_away(belief) {
+                object.add_pursuit_jobs(belief, newsroom, &reliable, &mut jobs);
+            }
+            object.add_watch_jobs(belief, &mut jobs);
         }
-        if beats.iter().all(|beat| beat.subject.place.is_none()) {
-            jobs.extend(scenes(picture.players()));
+        if objects.iter().all(|object| object.subject.watched_place.is_none()) {
+            jobs.extend(group_jobs(picture.players()));
         }
-        let mut shares = share_out(&jobs, &able, newsroom).into_iter();
-        for (reporter, is_able) in newsroom.reporters.iter_mut().zip(is_able) {
-            let job = is_able.then(|| shares.next()).flatten().flatten();
-            (reporter.assignment, reporter.directions) =
-                job.map_or((Assignment::Roam, None), |job| (job.assignment, Some(job.directions)));
+
+        // Whoever gets no job roams.
+        for reporter in newsroom.reporters.iter_mut() {
+            reporter.assignment = Assignment::Roam;
+            reporter.directions = None;
+        }
+        for (index, job) in reliable_indices.into_iter().zip(assign_jobs(&jobs, &reliable, stage)) {
+            if let Some(job) = job {
+                newsroom.reporters[index].assignment = job.assignment;
+                newsroom.reporters[index].directions = Some(job.directions);
+            }
         }
     }
 
@@ -107,103 +116,78 @@ impl Strategy for Predictive {
     }
 }
 
-impl Beat {
-    fn add_jobs(
+impl TrackedObject {
+    fn new(subject: Subject, stage: &Stage) -> Self {
+        Self {
+            subject,
+            viewpoints: viewpoints::choose(stage, &subject),
+            search: Search::default(),
+            state_at_last_plan: subject.object.state,
+        }
+    }
+
+    fn is_away(&self, belief: &Belief) -> bool {
+        self.subject.is_carryable && [ObjectState::CARRIED, ObjectState::DROPPED].contains(&belief.state)
+    }
+
+    fn add_pursuit_jobs(
         &mut self,
         belief: &Belief,
         newsroom: &Newsroom,
-        able: &[Correspondent],
+        reliable: &[Correspondent],
         jobs: &mut Vec<Job>,
     ) {
-        self.state = belief.state;
-        let is_away =
-            self.subject.is_load && [ObjectState::CARRIED, ObjectState::DROPPED].contains(&belief.state);
-        let unseen = (newsroom.time - belief.time).as_seconds() as f32;
-        if is_away {
-            let assignment = Assignment::Pursue(belief.object);
-            let directions = self.chase.directions(&self.subject, belief, newsroom, able);
-            // A trail goes cold, and the object may be home again.
-            let warmth = 1.0 / (1.0 + unseen / TRAIL_SECONDS);
-            let job = Job {
-                assignment,
+        let directions = self.search.directions(&self.subject, belief, newsroom, reliable);
+        let unseen_seconds = (newsroom.time - belief.time).as_seconds() as f32;
+        let freshness = 1.0 / (1.0 + unseen_seconds / UNSEEN_HALF_VALUE_SECONDS);
+        for value in PURSUIT_VALUES {
+            jobs.push(Job {
+                assignment: Assignment::Pursue(belief.object),
                 directions,
-                worth: PURSUIT_WORTHS[0] * warmth,
-                window: PURSUIT_WINDOW,
-                reach: PURSUIT_METRES,
-            };
-            jobs.extend([job, Job { worth: PURSUIT_WORTHS[1] * warmth, ..job }]);
+                value: value * freshness,
+                half_value_seconds: PURSUIT_HALF_VALUE_SECONDS,
+                reach_metres: PURSUIT_REACH_METRES,
+            });
         }
-        let Some(place) = self.subject.place else { return };
-        // The sooner it may be back, the more its home is worth.
-        let worths = match belief.state {
-            ObjectState::CARRIED if is_away => [0.5, 0.02],
-            ObjectState::DROPPED if is_away => [0.7, 0.02],
-            _ => [1.0, 0.15],
+    }
+
+    fn add_watch_jobs(&self, belief: &Belief, jobs: &mut Vec<Job>) {
+        let Some(place) = self.subject.watched_place else { return };
+        let values = if !self.is_away(belief) {
+            WATCH_VALUES_WHILE_HOME
+        } else if belief.state == ObjectState::DROPPED {
+            WATCH_VALUES_WHILE_DROPPED
+        } else {
+            WATCH_VALUES_WHILE_CARRIED
         };
-        for (&directions, worth) in self.posts.iter().zip(worths) {
+        for (&directions, value) in self.viewpoints.iter().zip(values) {
             jobs.push(Job {
                 assignment: Assignment::Watch(place),
                 directions,
-                worth,
-                window: WATCH_WINDOW,
-                reach: 0.0,
+                value,
+                half_value_seconds: WATCH_HALF_VALUE_SECONDS,
+                reach_metres: 0.0,
             });
         }
     }
 }
 
-/// Where no place matters more than another, the action is where players were last seen.
-fn scenes(players: impl Iterator<Item = Vec3>) -> Vec<Job> {
+/// A job for each group of players, for a game in which no place matters more than another. The groups come from
+/// leader clustering: each player joins the first group that is near enough, or starts a new one.
+fn group_jobs(players: impl Iterator<Item = Vec3>) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
-    for place in players {
-        let has_room = jobs.len() < MAX_SCENES;
-        match jobs.iter_mut().find(|job| job.directions.go.distance(place) < SCENE_METRES) {
-            Some(job) => job.worth += 0.5,
-            None if has_room => jobs.push(Job {
+    for position in players {
+        if let Some(job) = jobs.iter_mut().find(|job| job.directions.go.distance(position) < GROUP_METRES) {
+            job.value += GROUP_VALUE_PER_PLAYER;
+        } else if jobs.len() < MAX_GROUPS {
+            jobs.push(Job {
                 assignment: Assignment::Roam,
-                directions: Directions::new(place, place),
-                worth: 0.5,
-                window: 6.0,
-                reach: SCENE_METRES,
-            }),
-            None => {}
+                directions: Directions::new(position, position),
+                value: GROUP_VALUE_PER_PLAYER,
+                half_value_seconds: GROUP_HALF_VALUE_SECONDS,
+                reach_metres: GROUP_METRES,
+            });
         }
     }
     jobs
-}
-
-/// A job for each reporter, so that the sum of what they make of them is greatest.
-fn share_out(jobs: &[Job], reporters: &[Correspondent], newsroom: &Newsroom) -> Vec<Option<Job>> {
-    let stage = newsroom.stage;
-    let gain = |job: &Job, reporter: &Correspondent| {
-        let Some(here) = reporter.status.position else { return 0 };
-        let metres = stage.space.distance(here, job.directions.go);
-        let seconds = (metres - job.reach).max(0.1 * metres) / stage.physics.speed;
-        let is_own = reporter.assignment == job.assignment
-            && (job.reach > 0.0 || reporter.directions == Some(job.directions));
-        let has_it_in_sight =
-            matches!(job.assignment, Assignment::Pursue(_)) && reporter.status.doing == job.assignment;
-        let bonus = 1.0
-            + BONUS_FOR_OWN_JOB * f32::from(u8::from(is_own))
-            + BONUS_FOR_SIGHT * f32::from(u8::from(has_it_in_sight));
-        (1e6 * job.worth * bonus / (1.0 + seconds / job.window)) as i64
-    };
-    let mut shares = vec![None; reporters.len()];
-    // The method needs no more rows than columns.
-    if reporters.len() <= jobs.len() {
-        let gains = Matrix::from_fn(reporters.len(), jobs.len(), |(reporter, job)| {
-            gain(&jobs[job], &reporters[reporter])
-        });
-        shares.iter_mut().zip(kuhn_munkres(&gains).1).for_each(|(share, job)| *share = Some(jobs[job]));
-    } else if !jobs.is_empty() {
-        let gains = Matrix::from_fn(jobs.len(), reporters.len(), |(job, reporter)| {
-            gain(&jobs[job], &reporters[reporter])
-        });
-        kuhn_munkres(&gains)
-            .1
-            .into_iter()
-            .zip(jobs)
-            .for_each(|(reporter, job)| shares[reporter] = Some(*job));
-    }
-    shares
 }

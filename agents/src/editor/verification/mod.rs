@@ -1,25 +1,39 @@
-//! From reports to stories, by one of three policies (Fielding et al., sections 3.2 and 5.3).
+//! Verification: turning reports into stories, by one of three policies (Fielding et al., sections 3.2 and 5.3).
+//!
+//! A report takes one of two paths.
+//!
+//! - Under `logic`, each object that is carried or watched has an [`ObjectHistory`], which takes the reports and
+//!   notes about it as [`observation`]s. It discards those that are refuted ([`contradictions`]), joins the rest
+//!   into periods ([`timeline`]), and infers the events between one period and the next ([`gaps`]).
+//! - Every other report goes to the [`ReportMerger`], which makes one story of each [`cluster`] of reports that
+//!   are about the same event.
 
-mod chronicle;
-mod desk;
-mod disputes;
+mod cluster;
+mod contradictions;
+mod drafts;
+mod facts;
 mod gaps;
-mod record;
+mod history;
+mod merger;
+mod observation;
+mod reputation;
 mod scoreboard;
 #[cfg(test)]
 mod tests;
 mod timeline;
 
 use glam::Vec3;
-use greenroom_world::{AgentId, Percept, Span, Stage, Time};
+use greenroom_world::{AgentId, Percept, Stage, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(super) use chronicle::state_after;
+pub(super) use observation::state_after;
 
-use self::chronicle::{Chronicle, SETTLES_IN};
-use self::desk::Desk;
-use self::record::Records;
+use self::drafts::WAIT_FOR_WITNESSES;
+use self::facts::Facts;
+use self::history::ObjectHistory;
+use self::merger::{ChangedStories, ReportMerger};
+use self::reputation::Reputations;
 use self::scoreboard::Scoreboard;
 use crate::messages::{Claim, Spell, Story, StoryStatus};
 use crate::subjects::subjects;
@@ -38,116 +52,127 @@ pub enum Verification {
     Logic,
 }
 
+/// Takes in an editor's reports, notes and relayed stories, and gives out the stories that pass its policy.
 pub(super) struct Verifier {
     policy: Verification,
-    /// For every report that no chronicle takes.
-    desk: Desk,
-    /// Under `logic` the desk's stories wait as long as a chronicle's, so that those of one moment stay in order.
-    desk_due: Option<Time>,
-    chronicles: Vec<Chronicle>,
-    /// Where other editors are sources, its own chronicles are merged with them under this name.
-    among_sources: Option<AgentId>,
+    /// One history for each object that is carried or watched. There are none except under `logic`.
+    histories: Vec<ObjectHistory>,
+    /// Takes every report that no history takes.
+    merger: ReportMerger,
+    /// Under `logic` the merger's stories wait as long as a history's, so that those of one moment stay in order.
+    merger_waits_until: Option<Time>,
+    /// Set if other editors are sources. The histories' stories are then merged with theirs, under this name.
+    own_source_name: Option<AgentId>,
     scoreboard: Scoreboard,
-    records: Records,
-    /// Where a look might settle something.
-    doubts: Vec<Vec3>,
-}
-
-/// What a chronicle checks its evidence against.
-#[derive(Clone, Copy)]
-struct Checks<'a> {
-    stage: &'a Stage,
-    scoreboard: &'a Scoreboard,
-    records: &'a Records,
-}
-
-impl Checks<'_> {
-    /// The least time in which a player gets from one place to another, allowing for error and for fast players.
-    fn travel(&self, from: Option<Vec3>, to: Option<Vec3>) -> Span {
-        let (space, physics) = (&self.stage.space, &self.stage.physics);
-        let slack = 2.0 + 4.0 * physics.position_noise;
-        let metres = from.zip(to).map_or(0.0, |(from, to)| space.distance(from, to) - slack);
-        Span::millis((1000.0 * metres / (1.1 * physics.speed)) as u64)
-    }
+    reputations: Reputations,
+    /// Places to which a reporter could be sent, to settle a story that is in doubt.
+    places_to_check: Vec<Vec3>,
 }
 
 impl Verifier {
     pub(super) fn new(policy: Verification, stage: &Stage) -> Self {
-        let followed = subjects(stage).into_iter().filter(|_| policy == Verification::Logic);
-        let (desk, scoreboard, records, doubts) = Default::default();
+        let histories = if policy == Verification::Logic {
+            subjects(stage).into_iter().map(ObjectHistory::new).collect()
+        } else {
+            Vec::new()
+        };
         Self {
             policy,
-            desk,
-            desk_due: None,
-            among_sources: None,
-            chronicles: followed.map(Chronicle::new).collect(),
-            scoreboard,
-            records,
-            doubts,
+            histories,
+            merger: ReportMerger::default(),
+            merger_waits_until: None,
+            own_source_name: None,
+            scoreboard: Scoreboard::default(),
+            reputations: Reputations::default(),
+            places_to_check: Vec::new(),
         }
     }
 
-    /// Says that the editor of this name takes other editors' stories.
-    pub(super) fn count_among_sources(&mut self, own_name: AgentId) {
-        self.among_sources = Some(own_name);
+    /// Says that this editor takes other editors' stories, so that its own must be merged with theirs.
+    pub(super) fn merge_own_stories_as(&mut self, own_name: AgentId) {
+        self.own_source_name = Some(own_name);
     }
 
+    /// Whether reporters should send notes, which only the histories use.
     pub(super) fn wants_notes(&self) -> bool {
-        !self.chronicles.is_empty()
+        !self.histories.is_empty()
     }
 
     pub(super) fn trusts(&self, reporter: AgentId) -> bool {
-        self.records.trusts(reporter)
+        self.reputations.trusts(reporter)
     }
 
-    /// Call it before anything else in a tick.
+    /// Call this before anything else in a tick, since claims are checked against the score.
     pub(super) fn read_scoreboard(&mut self, percept: &Percept) {
         self.scoreboard.read(percept);
     }
 
-    pub(super) fn report(&mut self, claim: &Claim, reporter: AgentId, now: Time, stage: &Stage) {
-        let kind = stage.rulebook.event(claim.kind);
-        if self.policy == Verification::Logic && kind.is_some_and(|kind| kind.scores) {
-            let is_borne_out = self.scoreboard.put_down_to(claim.noticed(now));
-            self.records.judge(reporter, is_borne_out);
-            if !is_borne_out {
-                return;
-            }
-        }
-        if self.policy != Verification::Logic {
-            return self.desk.file(claim, reporter, now, &stage.rulebook);
-        }
-        let mut chronicles = self.chronicles.iter_mut();
-        let is_taken =
-            kind.is_some_and(|kind| chronicles.any(|chronicle| chronicle.report(claim, kind, reporter, now)));
-        if is_taken || !self.records.trusts(reporter) {
-            return;
-        }
-        self.desk_due.get_or_insert(now + SETTLES_IN);
-        if kind.is_some_and(|kind| kind.is_death) {
-            let checks = Checks { stage, scoreboard: &self.scoreboard, records: &self.records };
-            self.desk.file_death(claim, reporter, now, checks);
+    pub(super) fn add_report(&mut self, claim: &Claim, reporter: AgentId, now: Time, stage: &Stage) {
+        if self.policy == Verification::Logic {
+            self.add_report_by_logic(claim, reporter, now, stage);
         } else {
-            self.desk.file(claim, reporter, now, &stage.rulebook);
+            self.merger.add_report(claim, reporter, now, &stage.rulebook);
         }
     }
 
-    pub(super) fn note(&mut self, spell: &Spell, reporter: AgentId, now: Time) {
-        if let Some(chronicle) = self.chronicles.iter_mut().find(|chronicle| chronicle.is_about(spell.object))
-        {
-            chronicle.note(spell, reporter, now, &mut self.records);
+    fn add_report_by_logic(&mut self, claim: &Claim, reporter: AgentId, now: Time, stage: &Stage) {
+        let kind = stage.rulebook.event(claim.kind);
+        if kind.is_some_and(|kind| kind.scores) {
+            let is_confirmed = self.scoreboard.explain_change(claim.noticed(now));
+            self.reputations.record_check(reporter, is_confirmed);
+            if !is_confirmed {
+                tracing::debug!(
+                    from = %reporter, kind = %claim.kind, subject = %claim.subject,
+                    "rejects a report, since the score did not change"
+                );
+                return;
+            }
+        }
+        if let Some(kind) = kind {
+            for history in &mut self.histories {
+                let is_taken = history.add_report(claim, kind, reporter, now);
+                if is_taken {
+                    return;
+                }
+            }
+        }
+        if !self.reputations.trusts(reporter) {
+            tracing::debug!(
+                from = %reporter, kind = %claim.kind, subject = %claim.subject,
+                "rejects a report, since its reporter is not trusted"
+            );
+            return;
+        }
+        self.merger_waits_until.get_or_insert(now + WAIT_FOR_WITNESSES);
+        if kind.is_some_and(|kind| kind.is_death) {
+            let facts = Facts { stage, scoreboard: &self.scoreboard, reputations: &self.reputations };
+            self.merger.add_death_report(claim, reporter, now, facts);
+        } else {
+            self.merger.add_report(claim, reporter, now, &stage.rulebook);
+        }
+    }
+
+    /// Takes in one entry of a reporter's notes.
+    pub(super) fn add_spell(&mut self, spell: &Spell, reporter: AgentId, now: Time) {
+        if let Some(history) = self.histories.iter_mut().find(|history| history.is_about(spell.object)) {
+            history.add_spell(spell, reporter, now, &mut self.reputations);
         }
     }
 
     /// Takes another editor's story as one more source.
-    pub(super) fn relay(&mut self, story: &Story, editor: AgentId, now: Time, stage: &Stage) {
-        let scores = stage.rulebook.event(story.claim.kind).is_some_and(|kind| kind.scores);
-        if self.policy != Verification::Logic
-            || !scores
-            || self.scoreboard.put_down_to(story.claim.noticed(now))
-        {
-            self.desk.relay(story, editor, now, &stage.rulebook);
+    pub(super) fn add_relayed_story(&mut self, story: &Story, editor: AgentId, now: Time, stage: &Stage) {
+        let changes_score = stage.rulebook.event(story.claim.kind).is_some_and(|kind| kind.scores);
+        if self.policy == Verification::Logic && changes_score {
+            let is_confirmed = self.scoreboard.explain_change(story.claim.noticed(now));
+            if !is_confirmed {
+                tracing::debug!(
+                    from = %editor, story = story.id, kind = %story.claim.kind, subject = %story.claim.subject,
+                    "rejects another editor's story, since the score did not change"
+                );
+                return;
+            }
         }
+        self.merger.add_relayed_story(story, editor, now, &stage.rulebook);
     }
 
     /// The stories that are new, changed or withdrawn, oldest first. At the end nothing waits for more evidence.
@@ -158,40 +183,69 @@ impl Verifier {
         stage: &Stage,
         next_id: &mut dyn FnMut() -> u64,
     ) -> Vec<Story> {
-        let Self { policy, desk, desk_due, chronicles, scoreboard, records, doubts, among_sources } = self;
-        let mut changed = Vec::new();
-        for chronicle in
-            chronicles.iter_mut().filter(|chronicle| is_end || chronicle.due().is_some_and(|due| due <= now))
-        {
-            for (reporter, refuted_at) in chronicle.judge(now, Checks { stage, scoreboard, records }) {
-                records.judge(reporter, refuted_at.is_none());
-                doubts.extend(refuted_at);
+        let mut changed = self.revise_histories(now, is_end, stage, next_id);
+        if let Some(own_name) = self.own_source_name {
+            for story in changed.drain(..) {
+                self.merger.add_relayed_story(&story, own_name, now, &stage.rulebook);
             }
-            changed.extend(chronicle.revise(now, is_end, Checks { stage, scoreboard, records }, next_id));
         }
-        if let Some(own_name) = *among_sources {
-            changed.drain(..).for_each(|story| desk.relay(&story, own_name, now, &stage.rulebook));
-        }
-        desk_due.take_if(|due| is_end || *due <= now);
-        let passes =
-            |story: &Story| *policy != Verification::Confirmation || story.status == StoryStatus::Confirmed;
-        let (filed, held) =
-            if desk_due.is_none() { desk.take_changed(passes, next_id) } else { Default::default() };
-        changed.extend(filed);
+        let merged = self.take_merged(now, is_end, next_id);
+        changed.extend(merged.passed);
         changed.sort_by_key(|story| story.claim.at);
-        if *policy != Verification::AtOnce {
-            let disputed = changed.iter().filter(|story| story.status == StoryStatus::Conflicting);
-            doubts.extend(disputed.chain(&held).filter_map(|story| story.claim.place));
+
+        if self.policy != Verification::AtOnce {
+            let conflicting = changed.iter().filter(|story| story.status == StoryStatus::Conflicting);
+            let in_doubt = conflicting.chain(&merged.held);
+            self.places_to_check.extend(in_doubt.filter_map(|story| story.claim.place));
         }
         changed
     }
 
-    /// When to call [`take_changed`](Self::take_changed) again, even if nothing more comes in.
-    pub(super) fn due(&self) -> Option<Time> {
-        self.chronicles.iter().filter_map(Chronicle::due).chain(self.desk_due).min()
+    /// Checks the evidence of each history that is due, and returns the stories that change as a result.
+    fn revise_histories(
+        &mut self,
+        now: Time,
+        is_end: bool,
+        stage: &Stage,
+        next_id: &mut dyn FnMut() -> u64,
+    ) -> Vec<Story> {
+        let mut changed = Vec::new();
+        for history in &mut self.histories {
+            let is_due = history.due().is_some_and(|due| due <= now);
+            if !is_due && !is_end {
+                continue;
+            }
+            let facts = Facts { stage, scoreboard: &self.scoreboard, reputations: &self.reputations };
+            for check in history.check_evidence(now, facts) {
+                self.reputations.record_check(check.reporter, check.refuted_at.is_none());
+                if let Some(place) = check.refuted_at {
+                    self.places_to_check.push(place);
+                }
+            }
+            // The stories are revised by the reputations as those checks have left them.
+            let facts = Facts { stage, scoreboard: &self.scoreboard, reputations: &self.reputations };
+            changed.extend(history.revise(now, is_end, facts, next_id));
+        }
+        changed
     }
 
-    pub(super) fn take_doubts(&mut self) -> Vec<Vec3> {
-        std::mem::take(&mut self.doubts)
+    /// The merger's changed stories, or none while they wait for more witnesses.
+    fn take_merged(&mut self, now: Time, is_end: bool, next_id: &mut dyn FnMut() -> u64) -> ChangedStories {
+        if !is_end && self.merger_waits_until.is_some_and(|until| now < until) {
+            return ChangedStories::default();
+        }
+        self.merger_waits_until = None;
+        let needs_confirmation = self.policy == Verification::Confirmation;
+        let passes = |story: &Story| !needs_confirmation || story.status == StoryStatus::Confirmed;
+        self.merger.take_changed(passes, next_id)
+    }
+
+    /// When to call [`take_changed`](Self::take_changed) again, even if nothing more comes in.
+    pub(super) fn due(&self) -> Option<Time> {
+        self.histories.iter().filter_map(ObjectHistory::due).chain(self.merger_waits_until).min()
+    }
+
+    pub(super) fn take_places_to_check(&mut self) -> Vec<Vec3> {
+        std::mem::take(&mut self.places_to_check)
     }
 }

@@ -1,61 +1,75 @@
-//! What the scoreboard has shown, which anybody can see and no reporter can get wrong.
+//! The history of the score and of the game's phases. Anybody can see these, so no reporter can get them wrong.
 
 use std::collections::VecDeque;
 
 use greenroom_world::bodies::Body;
 use greenroom_world::{Percept, Scores, Span, Time};
 
-/// A claim may be noticed this long after its score: as long as a dead body can be found.
+/// An event may be noticed this long after it changed the score: for as long as a dead body can be found.
 pub(super) const NOTICED_WITHIN: Span = Body::LIES_FOR;
-const KEPT_CHANGES: usize = 4096;
+/// These two limits bound the memory of a long run. Older entries are dropped.
+const MAX_SCORE_CHANGES: usize = 4096;
+const MAX_PHASE_STARTS: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Scoreboard {
     scores: Scores,
     read_at: Time,
-    changes: VecDeque<Change>,
-    /// When each of the last few phases began.
-    phases: VecDeque<Time>,
+    /// Newest first.
+    changes: VecDeque<ScoreChange>,
+    /// When each of the last few phases began, newest first.
+    phase_starts: VecDeque<Time>,
 }
 
-/// The editor sleeps, so it knows only that a change came after one look and no later than the next.
+/// The editor sleeps, so it knows only that the score changed after one reading and no later than the next.
 #[derive(Debug)]
-struct Change {
+struct ScoreChange {
     after: Time,
-    by: Time,
+    no_later_than: Time,
+    /// Whether somebody has claimed an event that accounts for the change.
     is_explained: bool,
 }
 
 impl Scoreboard {
     pub(super) fn read(&mut self, percept: &Percept) {
-        let (after, by) = (std::mem::replace(&mut self.read_at, percept.time), percept.time);
-        if std::mem::replace(&mut self.scores, percept.scores) != percept.scores {
-            self.changes.push_front(Change { after, by, is_explained: false });
-            self.changes.truncate(KEPT_CHANGES);
+        if percept.scores != self.scores {
+            let change =
+                ScoreChange { after: self.read_at, no_later_than: percept.time, is_explained: false };
+            self.changes.push_front(change);
+            self.changes.truncate(MAX_SCORE_CHANGES);
         }
-        if let Some(phase) = percept.phase.filter(|phase| self.phases.front() != Some(&phase.since)) {
-            self.phases.push_front(phase.since);
-            self.phases.truncate(32);
+        self.scores = percept.scores;
+        self.read_at = percept.time;
+
+        if let Some(phase) = percept.phase
+            && self.phase_starts.front() != Some(&phase.since)
+        {
+            self.phase_starts.push_front(phase.since);
+            self.phase_starts.truncate(MAX_PHASE_STARTS);
         }
     }
 
-    /// Puts a change down to an event that was noticed `at` some time. False if there was no change then.
-    pub(super) fn put_down_to(&mut self, at: Time) -> bool {
-        let change = self.changes.iter_mut().find(|change| change.after < at);
-        change
-            .filter(|change| at - change.by <= NOTICED_WITHIN)
-            .map(|change| change.is_explained = true)
-            .is_some()
+    /// Marks the last change of score before `noticed_at` as explained by an event that was noticed then.
+    /// Returns false if the score had not changed recently, so that there can have been no such event.
+    pub(super) fn explain_change(&mut self, noticed_at: Time) -> bool {
+        let Some(change) = self.changes.iter_mut().find(|change| change.after < noticed_at) else {
+            return false;
+        };
+        if noticed_at - change.no_later_than > NOTICED_WITHIN {
+            return false;
+        }
+        change.is_explained = true;
+        true
     }
 
     /// Whether the score may have changed between two times, for a reason that nobody has given.
-    pub(super) fn has_mystery(&self, after: Time, by: Time) -> bool {
-        let mut recent = self.changes.iter().take_while(|change| change.by > after);
-        recent.any(|change| change.after < by && !change.is_explained)
+    pub(super) fn has_unexplained_change(&self, start: Time, end: Time) -> bool {
+        let mut recent = self.changes.iter().take_while(|change| change.no_later_than > start);
+        recent.any(|change| change.after < end && !change.is_explained)
     }
 
-    /// When phases began. The rules may move any object then, with no event.
-    pub(super) fn phases(&self) -> impl Iterator<Item = Time> {
-        self.phases.iter().copied()
+    /// When phases began, newest first. The rules may move any object at such a time, with no event.
+    pub(super) fn phase_starts(&self) -> impl Iterator<Item = Time> {
+        self.phase_starts.iter().copied()
     }
 }

@@ -1,12 +1,11 @@
-//! The bomb's story. The scoreboard says when it is planted and who wins; where and by whom must be seen.
+//! The inference for Bomb. The scoreboard shows when the bomb is planted and who wins a round. Where it is planted,
+//! and who plants or defuses it, must be seen.
 
-use glam::Vec3;
 use greenroom_world::games::Bomb;
 use greenroom_world::spaces::Mark;
 use greenroom_world::{
-    AgentId, Name, ObjectState, Percept, Phase, Scores, SeenObject, Side, Span, Stage, Time,
+    AgentId, Name, Object, ObjectState, Percept, Phase, Scores, SeenObject, Side, Span, Stage, Time,
 };
-
 use serde_json::json;
 
 use super::Inference;
@@ -17,6 +16,7 @@ use crate::messages::{Basis, Claim};
 #[derive(Debug, Default)]
 pub struct BombInference {
     tracks: Tracks,
+    /// The phase and the scores as they were in the last tick.
     phase: Option<Phase>,
     scores: Scores,
     round: Round,
@@ -25,139 +25,224 @@ pub struct BombInference {
 /// What has been seen of this round.
 #[derive(Debug, Default)]
 struct Round {
-    /// The bomb while it was still on its way, and when that was seen.
+    /// The bomb as it was last seen before it was planted, and when that was.
     bomb: Option<(SeenObject, Time)>,
-    /// Who was last seen planting or defusing, and when.
-    worker: Option<(Option<AgentId>, Time)>,
-    /// The sites at which it is known not to be planted.
+    /// The player who was last seen planting or defusing.
+    last_worker: Option<Worker>,
+    planter: Attribution,
+    /// The sites at which the bomb is known not to be planted.
     empty_sites: Vec<Name>,
-    /// Who is thought to have planted it, and on what basis.
-    planter: (Option<AgentId>, Basis),
-    site: Option<(Name, Vec3)>,
+    /// The site at which it is planted, once that has been claimed.
+    site: Option<Object>,
+}
+
+/// A player who is planting or defusing the bomb.
+#[derive(Debug, Clone, Copy)]
+struct Worker {
+    /// `None` if the player was not recognised.
+    id: Option<AgentId>,
+    seen_at: Time,
+}
+
+/// Who is thought to have done something, and on what basis. By default that is somebody unknown, by inference.
+#[derive(Debug, Clone, Copy, Default)]
+struct Attribution {
+    player: Option<AgentId>,
+    basis: Basis,
+}
+
+/// How a round was won.
+#[derive(Clone, Copy)]
+enum Ending {
+    Defusal,
+    Explosion,
+    TimeUp,
+    Elimination,
 }
 
 impl Inference for BombInference {
     fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
-        let (now, before) = (percept.time, std::mem::replace(&mut self.phase, percept.phase));
-        let scores = std::mem::replace(&mut self.scores, percept.scores);
-        self.tracks.follow(percept);
-        let worker = self.tracks.players().iter().find(|player| player.deed.is_some());
-        self.round.worker = worker.map(|worker| (worker.id, now)).or(self.round.worker);
+        let now = percept.time;
+        let last_phase = std::mem::replace(&mut self.phase, percept.phase);
+        let last_scores = std::mem::replace(&mut self.scores, percept.scores);
+        self.tracks.update(percept);
+        if let Some(player) = self.tracks.players().iter().find(|player| player.deed.is_some()) {
+            self.round.last_worker = Some(Worker { id: player.id, seen_at: now });
+        }
 
-        let winners = Side::PLAYING.into_iter().find(|&side| percept.scores.of(side) > scores.of(side));
-        if let Some((winners, phase)) = winners.zip(before) {
-            claims.extend(self.round.ending(phase, winners, now));
-            let data = json!({ "by": manner(phase, winners, now) });
-            claims.push(Claim {
-                basis: Basis::Witnessed,
-                data,
-                ..Claim::new(Bomb::ROUND, winners.name(), None)
-            });
-            self.round = Round::default();
-        } else if let Some(phase) = percept.phase.filter(|&phase| planters(phase).is_some()) {
-            if before != percept.phase {
-                self.round.planter = self.round.doer(now).unwrap_or_else(|| self.round.last_carrier());
+        let winner = Side::PLAYING.into_iter().find(|&side| percept.scores.of(side) > last_scores.of(side));
+        if let Some(winner) = winner
+            && let Some(last_phase) = last_phase
+        {
+            self.end_round(winner, Ending::infer(last_phase, winner, now), now, claims);
+        } else if let Some(phase) = percept.phase
+            && side_that_planted(phase).is_some()
+        {
+            let is_just_planted = last_phase != percept.phase;
+            if is_just_planted {
+                self.round.planter = self.round.guess_planter(now);
             }
-            claims.extend(self.round.find_site(percept, stage, phase));
-        } else if let Some(&(mut bomb)) = percept.object(Bomb::BOMB) {
-            let holder = || self.tracks.players().iter().find(|player| player.position == bomb.position)?.id;
-            bomb.carrier = bomb.carrier.or_else(holder).filter(|_| bomb.state == ObjectState::CARRIED);
-            self.round.follow(bomb, now, claims);
+            claims.extend(self.round.claim_planting(percept, stage, phase));
+        } else if let Some(&bomb) = percept.object(Bomb::BOMB) {
+            let bomb = self.with_tracked_carrier(bomb);
+            claims.extend(self.round.see_bomb(bomb, now));
         }
     }
 
     fn forget(&mut self) {
-        // What it has already told of this round must not be told again.
+        // The site is kept, so that this round's planting is not claimed again.
         self.round = Round { site: self.round.site, ..Round::default() };
     }
 }
 
-/// The side that has planted the bomb, in a phase after that.
-fn planters(phase: Phase) -> Option<Side> {
-    Side::PLAYING.into_iter().find(|&side| Bomb::phases(side)[1] == phase.name)
+impl BombInference {
+    fn end_round(&mut self, winner: Side, ending: Ending, now: Time, claims: &mut Vec<Claim>) {
+        claims.extend(self.round.claim_defusal_or_explosion(ending, now));
+        claims.push(Claim {
+            basis: Basis::Witnessed,
+            data: json!({ "by": ending.as_str() }),
+            ..Claim::new(Bomb::ROUND, winner.name(), None)
+        });
+        self.round = Round::default();
+    }
+
+    /// Names a carrier who is too far off to recognise now, but has stayed in sight since being recognised.
+    fn with_tracked_carrier(&self, mut bomb: SeenObject) -> SeenObject {
+        if bomb.state != ObjectState::CARRIED {
+            bomb.carrier = None;
+        } else if bomb.carrier.is_none() {
+            let carrier = self.tracks.players().iter().find(|player| player.position == bomb.position);
+            bomb.carrier = carrier.and_then(|carrier| carrier.id);
+        }
+        bomb
+    }
 }
 
-/// How a round was won, which the scoreboard gives away: after a planting, the defenders win only by defusing.
-fn manner(phase: Phase, winners: Side, now: Time) -> &'static str {
-    match (planters(phase), phase.ends == Some(now)) {
-        (Some(attackers), _) if attackers != winners => "defusal",
-        (Some(_), true) => "explosion",
-        (None, true) => "time",
-        (_, false) => "elimination",
+/// The attacking side, if `phase` is the one that follows its planting of the bomb.
+fn side_that_planted(phase: Phase) -> Option<Side> {
+    Side::PLAYING.into_iter().find(|&side| {
+        let [_attacking, planted] = Bomb::phases(side);
+        phase.name == planted
+    })
+}
+
+impl Ending {
+    /// The scoreboard gives the ending away, by the `phase` in which the round ended and by who won it.
+    fn infer(phase: Phase, winner: Side, now: Time) -> Self {
+        let has_time_run_out = phase.ends == Some(now);
+        match side_that_planted(phase) {
+            // After a planting, the defenders win only by defusing.
+            Some(attackers) if attackers != winner => Self::Defusal,
+            Some(_) if has_time_run_out => Self::Explosion,
+            None if has_time_run_out => Self::TimeUp,
+            _ => Self::Elimination,
+        }
+    }
+
+    /// The word that the game's own event uses.
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Defusal => "defusal",
+            Self::Explosion => "explosion",
+            Self::TimeUp => "time",
+            Self::Elimination => "elimination",
+        }
+    }
+}
+
+impl Attribution {
+    /// For an event that was not seen: a guess if there is a likely player, and otherwise an inference.
+    fn unwitnessed(player: Option<AgentId>) -> Self {
+        Self { player, basis: if player.is_some() { Basis::Guessed } else { Basis::Inferred } }
     }
 }
 
 impl Round {
-    /// Whoever was seen at work just now.
-    fn doer(&self, now: Time) -> Option<(Option<AgentId>, Basis)> {
-        self.worker
-            .filter(|(_, time)| now - *time <= Span::TICK)
-            .map(|(player, _)| (player, Basis::Witnessed))
+    /// Whoever was seen planting or defusing in this tick or the last.
+    fn worker_just_seen(&self, now: Time) -> Option<Attribution> {
+        let worker = self.last_worker.filter(|worker| now - worker.seen_at <= Span::TICK)?;
+        Some(Attribution { player: worker.id, basis: Basis::Witnessed })
     }
 
-    fn last_carrier(&self) -> (Option<AgentId>, Basis) {
-        let carrier = self.bomb.and_then(|(bomb, _)| bomb.carrier);
-        (carrier, if carrier.is_some() { Basis::Guessed } else { Basis::Inferred })
+    fn last_carrier(&self) -> Option<AgentId> {
+        self.bomb.and_then(|(bomb, _)| bomb.carrier)
     }
 
-    fn follow(&mut self, mut bomb: SeenObject, now: Time, claims: &mut Vec<Claim>) {
-        let last = self.bomb.map(|(last, _)| last);
-        let was_in_sight = self.bomb.is_some_and(|(_, time)| now - time == Span::TICK);
-        let mut claim = |kind, player: Option<AgentId>| {
-            let basis = if was_in_sight {
-                Basis::Witnessed
-            } else {
-                player.map_or(Basis::Inferred, |_| Basis::Guessed)
-            };
-            claims.push(Claim { basis, place: Some(bomb.position), ..Claim::new(kind, Bomb::BOMB, player) });
-        };
-        let (last_carrier, lay_at) =
-            (last.and_then(|last| last.carrier), last.filter(|last| last.state == ObjectState::DROPPED));
+    fn guess_planter(&self, now: Time) -> Attribution {
+        self.worker_just_seen(now).unwrap_or_else(|| Attribution::unwitnessed(self.last_carrier()))
+    }
+
+    /// Takes in a sight of the bomb before it is planted, and claims a drop or a pickup if there has been one.
+    fn see_bomb(&mut self, mut bomb: SeenObject, now: Time) -> Option<Claim> {
+        let last_carrier = self.last_carrier();
+        let last_seen = self.bomb.map(|(last_seen, _)| last_seen);
+        let lay_at = last_seen.filter(|seen| seen.state == ObjectState::DROPPED).map(|seen| seen.position);
+        let has_changed_hands =
+            bomb.carrier.is_some() && last_carrier.is_some() && bomb.carrier != last_carrier;
+
+        let mut claim = None;
         if bomb.state == ObjectState::DROPPED {
-            if lay_at.is_none_or(|last| last.position != bomb.position) {
-                claim(Bomb::DROP, last_carrier);
+            if lay_at != Some(bomb.position) {
+                claim = Some(self.claim_about_bomb(Bomb::DROP, last_carrier, &bomb, now));
             }
-        } else if lay_at.is_some()
-            || bomb.carrier.zip(last_carrier).is_some_and(|(now, before)| now != before)
-        {
-            claim(Bomb::PICKUP, bomb.carrier);
+        } else if lay_at.is_some() || has_changed_hands {
+            claim = Some(self.claim_about_bomb(Bomb::PICKUP, bomb.carrier, &bomb, now));
         } else {
             bomb.carrier = bomb.carrier.or(last_carrier);
         }
         self.bomb = Some((bomb, now));
+        claim
     }
 
-    /// The site is the one that is seen to have the bomb, or the only one left.
-    fn find_site(&mut self, percept: &Percept, stage: &Stage, phase: Phase) -> Option<Claim> {
-        let in_sight =
-            percept.objects.iter().filter(|object| object.kind == Mark::SITE && self.site.is_none());
-        for site in in_sight.filter(|site| site.state != Bomb::PLANTED) {
-            self.empty_sites.extend(Some(site.id).filter(|id| !self.empty_sites.contains(id)));
+    fn claim_about_bomb(&self, kind: Name, player: Option<AgentId>, bomb: &SeenObject, now: Time) -> Claim {
+        let was_in_sight = self.bomb.is_some_and(|(_, seen_at)| now - seen_at == Span::TICK);
+        let basis = if was_in_sight { Basis::Witnessed } else { Attribution::unwitnessed(player).basis };
+        Claim { basis, place: Some(bomb.position), ..Claim::new(kind, Bomb::BOMB, player) }
+    }
+
+    /// Claims the planting once, as soon as its site is known. `phase` is the one that the planting began.
+    fn claim_planting(&mut self, percept: &Percept, stage: &Stage, phase: Phase) -> Option<Claim> {
+        if self.site.is_some() {
+            return None;
         }
-        let mut left = stage
-            .objects
-            .iter()
-            .filter(|object| object.kind == Mark::SITE && !self.empty_sites.contains(&object.id));
-        let seen = left.clone().find(|site| percept.object(site.id).is_some());
-        let site =
-            seen.or_else(|| left.next().filter(|_| left.next().is_none())).filter(|_| self.site.is_none())?;
-        self.site = Some((site.id, site.home));
-        let (player, basis) = self.planter;
+        for site in percept.objects.iter().filter(|object| object.kind == Mark::SITE) {
+            if site.state != Bomb::PLANTED && !self.empty_sites.contains(&site.id) {
+                self.empty_sites.push(site.id);
+            }
+        }
+        let site = self.find_site(percept, stage)?;
+        self.site = Some(site);
         Some(Claim {
             at: Some(phase.since),
-            basis,
+            basis: self.planter.basis,
             place: Some(site.home),
-            ..Claim::new(Bomb::PLANTING, site.id, player)
+            ..Claim::new(Bomb::PLANTING, site.id, self.planter.player)
         })
     }
 
-    fn ending(&self, phase: Phase, winners: Side, now: Time) -> Option<Claim> {
-        let (site, place) = self.site?;
-        let (kind, (player, basis)) = match manner(phase, winners, now) {
-            "defusal" => (Bomb::DEFUSAL, self.doer(now).unwrap_or_default()),
-            "explosion" => (Bomb::EXPLOSION, self.planter),
-            _ => return None,
+    /// The site that is seen to have the bomb, or else the only one that has not been seen empty.
+    fn find_site(&self, percept: &Percept, stage: &Stage) -> Option<Object> {
+        let mut candidates = stage
+            .objects
+            .iter()
+            .filter(|object| object.kind == Mark::SITE && !self.empty_sites.contains(&object.id));
+        if let Some(&in_sight) = candidates.clone().find(|site| percept.object(site.id).is_some()) {
+            return Some(in_sight);
+        }
+        match (candidates.next(), candidates.next()) {
+            (Some(&only), None) => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Either event has the site as its subject, so neither is claimed if the site was never found.
+    fn claim_defusal_or_explosion(&self, ending: Ending, now: Time) -> Option<Claim> {
+        let site = self.site?;
+        let (kind, Attribution { player, basis }) = match ending {
+            Ending::Defusal => (Bomb::DEFUSAL, self.worker_just_seen(now).unwrap_or_default()),
+            Ending::Explosion => (Bomb::EXPLOSION, self.planter),
+            Ending::TimeUp | Ending::Elimination => return None,
         };
-        Some(Claim { basis, place: Some(place), ..Claim::new(kind, site, player) })
+        Some(Claim { basis, place: Some(site.home), ..Claim::new(kind, site.id, player) })
     }
 }

@@ -1,4 +1,5 @@
-//! The five flag events, by the rules of Fielding et al., sections 5.2.1 to 5.2.3.
+//! The inference for Capture the Flag, by the rules of Fielding et al., sections 5.2.1 to 5.2.3. Each flag has a
+//! state machine, and a take, pickup, drop, return or capture is claimed when what is seen differs from its state.
 
 use glam::Vec3;
 use greenroom_world::games::Ctf;
@@ -15,6 +16,7 @@ const WAIT_FOR_NAME: Span = Span::seconds(3);
 #[derive(Debug)]
 pub struct CtfInference {
     flags: [Flag; 2],
+    /// The scores as they were in the last tick.
     scores: Option<Scores>,
 }
 
@@ -27,6 +29,7 @@ struct Flag {
     seen_at: Option<Time>,
     /// The last player seen carrying it since it was last known to be at home.
     last_carrier: Option<AgentId>,
+    /// A take or a pickup that is held back until its carrier is recognised.
     awaiting_name: Option<Claim>,
 }
 
@@ -40,6 +43,13 @@ enum State {
     Dropped(Vec3),
 }
 
+/// A player who is near enough to a flag to touch it.
+struct Toucher {
+    /// `None` if the player was not recognised.
+    id: Option<AgentId>,
+    metres: f32,
+}
+
 impl Default for CtfInference {
     fn default() -> Self {
         Self { flags: Side::PLAYING.map(Flag::unknown), scores: None }
@@ -48,15 +58,20 @@ impl Default for CtfInference {
 
 impl Inference for CtfInference {
     fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
-        let before = self.scores.replace(percept.scores).unwrap_or(percept.scores);
-        let scored = |side: Side| percept.scores.of(side) > before.of(side);
+        let now = percept.time;
+        let last_scores = self.scores.unwrap_or(percept.scores);
+        self.scores = Some(percept.scores);
+        let has_scored = |side: Side| percept.scores.of(side) > last_scores.of(side);
         for flag in &mut self.flags {
-            if flag.owner.opponent().is_some_and(scored) {
-                flag.captured(percept.time, claims);
+            if flag.owner.opponent().is_some_and(has_scored) {
+                flag.claim_capture(now, claims);
             }
-            flag.look(percept, stage, claims);
-            let overdue = |claim: &mut Claim| percept.time - claim.noticed(percept.time) >= WAIT_FOR_NAME;
-            claims.extend(flag.awaiting_name.take_if(overdue));
+            flag.observe(percept, stage, claims);
+            if let Some(overdue) =
+                flag.awaiting_name.take_if(|claim| now - claim.noticed(now) >= WAIT_FOR_NAME)
+            {
+                claims.push(overdue);
+            }
         }
     }
 
@@ -66,21 +81,7 @@ impl Inference for CtfInference {
     }
 
     fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
-        let notion = |flag: &Flag| {
-            let object = stage
-                .objects
-                .iter()
-                .find(|object| (object.kind, object.side) == (Ctf::FLAG, Some(flag.owner)))?;
-            let (state, place) = match flag.state {
-                State::Unknown => return None,
-                State::Home => (ObjectState::HOME, Some(object.home)),
-                State::Missing => (Name::fixed("missing"), None),
-                State::Carried => (ObjectState::CARRIED, None),
-                State::Dropped(place) => (ObjectState::DROPPED, Some(place)),
-            };
-            Some(Notion::new(object.id, state, place))
-        };
-        self.flags.iter().filter_map(notion).collect()
+        self.flags.iter().filter_map(|flag| flag.belief(stage)).collect()
     }
 }
 
@@ -89,110 +90,161 @@ impl Flag {
         Self { owner, state: State::Unknown, seen_at: None, last_carrier: None, awaiting_name: None }
     }
 
-    /// Only a capture changes the score. Its player is the last carrier seen.
-    fn captured(&mut self, now: Time, claims: &mut Vec<Claim>) {
-        let basis = self.basis_for_last_carrier(now);
-        self.claim(Ctf::CAPTURE, self.last_carrier, basis, None, now, claims);
-        (self.state, self.last_carrier) = (State::Home, None);
+    fn belief(&self, stage: &Stage) -> Option<Notion> {
+        let flag = stage
+            .objects
+            .iter()
+            .find(|object| object.kind == Ctf::FLAG && object.side == Some(self.owner))?;
+        match self.state {
+            State::Unknown => None,
+            State::Home => Some(Notion::new(flag.id, ObjectState::HOME, Some(flag.home))),
+            State::Missing => Some(Notion::new(flag.id, Name::fixed("missing"), None)),
+            State::Carried => Some(Notion::new(flag.id, ObjectState::CARRIED, None)),
+            State::Dropped(place) => Some(Notion::new(flag.id, ObjectState::DROPPED, Some(place))),
+        }
     }
 
-    fn look(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
+    /// Only a capture changes the score. Its player is the last carrier seen.
+    fn claim_capture(&mut self, now: Time, claims: &mut Vec<Claim>) {
+        let basis = self.basis_for_last_carrier(now);
+        self.emit(self.claim(Ctf::CAPTURE, self.last_carrier, basis, None, now), claims);
+        self.set_home();
+    }
+
+    fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
+        let now = percept.time;
         let in_sight = |kind| {
             percept.objects.iter().find(|object| object.side == Some(self.owner) && object.kind == kind)
         };
-        let (flag, base) = (in_sight(Ctf::FLAG), in_sight(Ctf::BASE));
+        let flag = in_sight(Ctf::FLAG);
+        let base = in_sight(Ctf::BASE);
+
+        // A dropped flag that vanishes from under one of its own side was returned by that player.
         if let State::Dropped(place) = self.state
-            && self.was_in_sight(percept.time)
+            && self.was_in_sight(now)
             && flag.is_none_or(|flag| flag.state == ObjectState::HOME)
-            && let Some(player) = self.defender_at(place, percept, stage)
+            && let Some(defender) = self.defender_touching(place, percept, stage)
         {
-            self.claim(Ctf::RETURN, player, Basis::Witnessed, Some(place), percept.time, claims);
-            (self.state, self.last_carrier) = (State::Home, None);
+            self.emit(self.claim(Ctf::RETURN, defender.id, Basis::Witnessed, Some(place), now), claims);
+            self.set_home();
         }
-        match flag {
-            Some(flag) if flag.state == ObjectState::CARRIED => self.see_carried(flag, percept.time, claims),
-            Some(flag) if flag.state == ObjectState::DROPPED => self.see_dropped(flag, percept.time, claims),
-            Some(flag) => self.see_home(flag, percept.time, claims),
-            None if base.is_some() && matches!(self.state, State::Home | State::Unknown) => {
-                self.state = State::Missing
+
+        if let Some(flag) = flag {
+            if flag.state == ObjectState::CARRIED {
+                self.see_carried(flag, now, claims);
+            } else if flag.state == ObjectState::DROPPED {
+                self.see_dropped(flag, now, claims);
+            } else {
+                self.see_home(flag, now, claims);
             }
-            None => {}
+            self.seen_at = Some(now);
+        } else if base.is_some() && matches!(self.state, State::Home | State::Unknown) {
+            self.state = State::Missing;
         }
-        self.seen_at = flag.map(|_| percept.time).or(self.seen_at);
     }
 
-    /// A take or a pickup, as the flag's last known place suggests.
+    /// A flag that is newly carried was taken or picked up, as its last known state suggests.
     fn see_carried(&mut self, flag: &SeenObject, now: Time, claims: &mut Vec<Claim>) {
-        let changed_hands = flag.carrier.zip(self.last_carrier).is_some_and(|(now, before)| now != before);
+        let has_changed_hands =
+            flag.carrier.is_some() && self.last_carrier.is_some() && flag.carrier != self.last_carrier;
         let kind = match self.state {
-            State::Dropped(_) => Some(Ctf::PICKUP),
-            State::Carried => changed_hands.then_some(Ctf::PICKUP),
-            State::Unknown | State::Home | State::Missing => Some(Ctf::TAKE),
+            State::Unknown | State::Home | State::Missing => Ctf::TAKE,
+            State::Dropped(_) => Ctf::PICKUP,
+            State::Carried if has_changed_hands => Ctf::PICKUP,
+            State::Carried => return self.see_same_carrier(flag.carrier, claims),
         };
-        if let Some(kind) = kind {
-            let basis = if self.was_in_sight(now) { Basis::Witnessed } else { Basis::Guessed };
-            self.claim(kind, flag.carrier, basis, Some(flag.position), now, claims);
-            self.awaiting_name = claims.pop_if(|claim| claim.player.is_none());
-            self.last_carrier = None;
-        } else if flag.carrier.is_some() {
-            claims.extend(self.awaiting_name.take().map(|claim| Claim { player: flag.carrier, ..claim }));
+        let basis = if self.was_in_sight(now) { Basis::Witnessed } else { Basis::Guessed };
+        let claim = self.claim(kind, flag.carrier, basis, Some(flag.position), now);
+        if flag.carrier.is_some() {
+            self.emit(claim, claims);
+        } else if let Some(earlier) = self.awaiting_name.replace(claim) {
+            claims.push(earlier);
         }
-        (self.state, self.last_carrier) = (State::Carried, flag.carrier.or(self.last_carrier));
+        self.state = State::Carried;
+        self.last_carrier = flag.carrier;
+    }
+
+    /// The same run goes on. If its carrier is now recognised, the claim that waited for that can go out.
+    fn see_same_carrier(&mut self, carrier: Option<AgentId>, claims: &mut Vec<Claim>) {
+        if carrier.is_none() {
+            return;
+        }
+        self.last_carrier = carrier;
+        if let Some(claim) = self.awaiting_name.take() {
+            claims.push(Claim { player: carrier, ..claim });
+        }
     }
 
     /// A flag that lies where it did not lie before was dropped, by the last carrier seen.
     fn see_dropped(&mut self, flag: &SeenObject, now: Time, claims: &mut Vec<Claim>) {
-        if self.state != State::Dropped(flag.position) {
-            let basis = self.basis_for_last_carrier(now);
-            self.claim(Ctf::DROP, self.last_carrier, basis, Some(flag.position), now, claims);
-            // Whoever moves it next is somebody else, since this carrier is dead.
-            (self.state, self.last_carrier) = (State::Dropped(flag.position), None);
+        if self.state == State::Dropped(flag.position) {
+            return;
         }
+        let basis = self.basis_for_last_carrier(now);
+        self.emit(self.claim(Ctf::DROP, self.last_carrier, basis, Some(flag.position), now), claims);
+        self.state = State::Dropped(flag.position);
+        // Whoever moves it next is somebody else, since this carrier is dead.
+        self.last_carrier = None;
     }
 
     /// A flag that is back with no change of score was returned, by somebody unknown.
     fn see_home(&mut self, flag: &SeenObject, now: Time, claims: &mut Vec<Claim>) {
         if !matches!(self.state, State::Home | State::Unknown) {
-            self.claim(Ctf::RETURN, None, Basis::Inferred, Some(flag.position), now, claims);
+            self.emit(self.claim(Ctf::RETURN, None, Basis::Inferred, Some(flag.position), now), claims);
         }
-        (self.state, self.last_carrier) = (State::Home, None);
+        self.set_home();
     }
 
-    /// Who stands where the flag has just vanished from, if it is one of its own side.
-    fn defender_at(&self, place: Vec3, percept: &Percept, stage: &Stage) -> Option<Option<AgentId>> {
-        let others = percept.sightings.iter().map(|sighting| (sighting.side, sighting.position, sighting.id));
-        let own = percept.body.map(|body| (body.side, body.position, Some(body.id)));
-        let reach = |position| stage.space.offset(place, position).length();
-        let touching = others
-            .chain(own)
-            .filter(|(side, position, _)| *side == self.owner && reach(*position) <= Ctf::TOUCH);
-        touching.min_by(|a, b| reach(a.1).total_cmp(&reach(b.1))).map(|(.., player)| player)
+    fn set_home(&mut self) {
+        self.state = State::Home;
+        self.last_carrier = None;
     }
 
+    /// The nearest player of the flag's own side who could touch it at `place`. That may be the observer itself.
+    fn defender_touching(&self, place: Vec3, percept: &Percept, stage: &Stage) -> Option<Toucher> {
+        let toucher = |id, position| Toucher { id, metres: stage.space.offset(place, position).length() };
+        let defenders = percept.sightings.iter().filter(|other| other.side == self.owner);
+        let own_body = percept.body.filter(|body| body.side == self.owner);
+        defenders
+            .map(|defender| toucher(defender.id, defender.position))
+            .chain(own_body.map(|body| toucher(Some(body.id), body.position)))
+            .filter(|defender| defender.metres <= Ctf::TOUCH)
+            .min_by(|a, b| a.metres.total_cmp(&b.metres))
+    }
+
+    /// Whether the flag was in sight in the tick before `now`, so that any change to it was witnessed.
     fn was_in_sight(&self, now: Time) -> bool {
         self.seen_at.is_some_and(|seen_at| now - seen_at == Span::TICK)
     }
 
+    /// The basis of a claim that gives the last carrier seen as its player.
     fn basis_for_last_carrier(&self, now: Time) -> Basis {
-        match self.last_carrier {
-            _ if self.was_in_sight(now) => Basis::Witnessed,
-            Some(_) => Basis::Guessed,
-            None => Basis::Inferred,
+        if self.was_in_sight(now) {
+            Basis::Witnessed
+        } else if self.last_carrier.is_some() {
+            Basis::Guessed
+        } else {
+            Basis::Inferred
         }
     }
 
-    /// Any claim that was waiting for a name goes first, so that claims stay in order.
     fn claim(
-        &mut self,
+        &self,
         kind: Name,
         player: Option<AgentId>,
         basis: Basis,
         place: Option<Vec3>,
         now: Time,
-        claims: &mut Vec<Claim>,
-    ) {
-        claims.extend(self.awaiting_name.take());
-        claims.push(Claim { at: Some(now), basis, place, ..Claim::new(kind, self.owner.name(), player) });
+    ) -> Claim {
+        Claim { at: Some(now), basis, place, ..Claim::new(kind, self.owner.name(), player) }
+    }
+
+    /// Adds a claim to `claims`. Any that was waiting for a name goes first, so that they stay in order.
+    fn emit(&mut self, claim: Claim, claims: &mut Vec<Claim>) {
+        if let Some(earlier) = self.awaiting_name.take() {
+            claims.push(earlier);
+        }
+        claims.push(claim);
     }
 }
 

@@ -1,7 +1,8 @@
-//! The inference for a game that brings none.
+//! The default inference, for a game that has none of its own. It needs nothing but the game's rulebook.
 
 use std::collections::BTreeMap;
 
+use greenroom_world::games::EventKind;
 use greenroom_world::{AgentId, Deed, Name, Percept, SeenObject, Side, Span, Stage, Time};
 use serde_json::json;
 
@@ -12,7 +13,10 @@ use crate::runtime::Notion;
 
 /// A verb that is used again within this time is the same deed going on.
 const SAME_DEED_WITHIN: Span = Span::seconds(1);
+/// A player who is further than this from an object that its side has taken is not assumed to have taken it.
 const TAKER_METRES: f32 = 8.0;
+/// The viewer is shown at most this many beliefs.
+const MAX_BELIEFS: usize = 16;
 
 /// Reports the verbs and the changes of state that it sees.
 ///
@@ -21,8 +25,9 @@ const TAKER_METRES: f32 = 8.0;
 /// state is put down to that side's nearest player.
 #[derive(Debug, Default)]
 pub struct Plain {
+    /// Each object as it was last seen, and when that was.
     objects: BTreeMap<Name, (SeenObject, Time)>,
-    deeds: Vec<(Deed, Time)>,
+    recent_deeds: Vec<(Deed, Time)>,
     tracks: Tracks,
     /// The kinds that it claims, if not all.
     only: Option<Vec<Name>>,
@@ -33,67 +38,90 @@ impl Plain {
     pub fn only(kinds: Vec<Name>) -> Self {
         Self { only: Some(kinds), ..Self::default() }
     }
+
+    fn claims_kind(&self, kind: Name) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&kind))
+    }
+
+    /// Claims each deed that a player in sight has just begun.
+    fn observe_deeds(&mut self, now: Time, stage: &Stage, claims: &mut Vec<Claim>) {
+        self.recent_deeds.retain(|(_, time)| now - *time <= SAME_DEED_WITHIN);
+        for player in self.tracks.players() {
+            let Some(deed) = player.deed else { continue };
+            let is_going_on = self.recent_deeds.iter().any(|(earlier, _)| *earlier == deed);
+            self.recent_deeds.push((deed, now));
+            if is_going_on || !self.claims_kind(deed.verb) {
+                continue;
+            }
+            let Some(event) = stage.rulebook.event(deed.verb) else { continue };
+            // The object may be out of sight now, and its change must not be claimed again later.
+            if let Some((_, state_after)) = event.change
+                && let Some((object, _)) = self.objects.get_mut(&deed.target)
+            {
+                object.state = state_after;
+            }
+            let subject = stage.object(deed.target).map_or(deed.target, |object| object.subject());
+            claims.push(Claim {
+                at: Some(now),
+                basis: Basis::Witnessed,
+                place: Some(player.position),
+                ..Claim::new(deed.verb, subject, player.id)
+            });
+        }
+    }
+
+    /// Claims an event if an object is not in the state in which it was last seen.
+    fn observe_object(&mut self, object: &SeenObject, now: Time, stage: &Stage, claims: &mut Vec<Claim>) {
+        let Some((before, seen_at)) = self.objects.insert(object.id, (*object, now)) else { return };
+        let explains_change =
+            |event: &EventKind| event.is_change(before.state, object.state) && self.claims_kind(event.name);
+        let Some(event) = stage.rulebook.events.iter().find(|event| explains_change(event)) else { return };
+        let is_claimed =
+            claims.iter().any(|claim| claim.kind == event.name && claim.subject == object.subject());
+        if is_claimed {
+            return;
+        }
+        let mut claim = Claim::new(event.name, object.subject(), self.who_changed(&before, object));
+        claim.at = Some(now);
+        claim.basis = if now - seen_at == Span::TICK { Basis::Witnessed } else { Basis::Inferred };
+        claim.place = Some(object.position);
+        if let Some(owner) = Side::named(object.state.as_str()) {
+            claim.data = json!({ "side": owner });
+        }
+        claims.push(claim);
+    }
+
+    /// Whoever is using a verb on the object, or else its carrier, or else its new owner's nearest player.
+    fn who_changed(&self, before: &SeenObject, after: &SeenObject) -> Option<AgentId> {
+        let mut players = self.tracks.players().iter();
+        let user = players.find(|player| player.deed.is_some_and(|deed| deed.target == after.id));
+        if let Some(player) = user.and_then(|user| user.id).or(after.carrier).or(before.carrier) {
+            return Some(player);
+        }
+        let owner = Side::named(after.state.as_str())?;
+        self.tracks.nearest_player(owner, after.position, TAKER_METRES)?.id
+    }
 }
 
 impl Inference for Plain {
     fn observe(&mut self, percept: &Percept, stage: &Stage, claims: &mut Vec<Claim>) {
-        let now = percept.time;
-        let is_ours = |kind: Name| self.only.as_ref().is_none_or(|only| only.contains(&kind));
-        let claim = |kind, subject, player: Option<AgentId>, basis, place| Claim {
-            at: Some(now),
-            basis,
-            place: Some(place),
-            ..Claim::new(kind, subject, player)
-        };
-        self.deeds.retain(|(_, time)| now - *time <= SAME_DEED_WITHIN);
-        self.tracks.follow(percept);
-        let deeds = self.tracks.players().iter().filter_map(|sighting| Some((sighting, sighting.deed?)));
-        for (doer, deed) in deeds.clone() {
-            let goes_on = self.deeds.iter().any(|(earlier, _)| *earlier == deed);
-            self.deeds.push((deed, now));
-            if let Some(event) = stage.rulebook.event(deed.verb).filter(|_| !goes_on && is_ours(deed.verb)) {
-                // The object may be out of sight now, and its change must not be claimed again later.
-                if let (Some((_, state)), Some((object, _))) =
-                    (event.change, self.objects.get_mut(&deed.target))
-                {
-                    object.state = state;
-                }
-                let subject = stage.object(deed.target).map_or(deed.target, |object| object.subject());
-                claims.push(claim(deed.verb, subject, doer.id, Basis::Witnessed, doer.position));
-            }
-        }
+        self.tracks.update(percept);
+        self.observe_deeds(percept.time, stage, claims);
         for object in &percept.objects {
-            let Some((before, seen_at)) = self.objects.insert(object.id, (*object, now)) else { continue };
-            let mut events = stage.rulebook.events.iter();
-            let Some(event) =
-                events.find(|event| event.is_change(before.state, object.state) && is_ours(event.name))
-            else {
-                continue;
-            };
-            if claims.iter().any(|claim| (claim.kind, claim.subject) == (event.name, object.subject())) {
-                continue;
-            }
-            let doer = deeds.clone().find(|(_, deed)| deed.target == object.id).and_then(|(doer, _)| doer.id);
-            let owner = Side::named(object.state.as_str());
-            let taker = || self.tracks.player_at(owner?, object.position, TAKER_METRES)?;
-            let player = doer.or(object.carrier).or(before.carrier).or_else(taker);
-            let basis = if now - seen_at == Span::TICK { Basis::Witnessed } else { Basis::Inferred };
-            let data = owner.map(|side| json!({ "side": side })).unwrap_or_default();
-            claims
-                .push(Claim { data, ..claim(event.name, object.subject(), player, basis, object.position) });
+            self.observe_object(object, percept.time, stage, claims);
         }
     }
 
     fn beliefs(&self, _: &Stage) -> Vec<Notion> {
         self.objects
             .values()
-            .take(16)
+            .take(MAX_BELIEFS)
             .map(|(object, time)| Notion::new(object.id, object.state, Some(object.position)).as_of(*time))
             .collect()
     }
 
     fn forget(&mut self) {
         self.objects.clear();
-        self.deeds.clear();
+        self.recent_deeds.clear();
     }
 }

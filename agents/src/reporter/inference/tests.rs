@@ -1,4 +1,4 @@
-//! What a reporter makes of the other games, from real percepts of a small world.
+//! Tests of the inferences for Deathmatch, Domination and Bomb, on real percepts from a small world.
 
 use std::sync::Arc;
 
@@ -15,25 +15,32 @@ const MAP: &str = "S = site\nP = point\n\
     ..............#.................\n\
     ................................";
 
-/// Each body's name and column from a given second on. The reporter is in the lowest row, facing right.
+const REPORTER: &str = "green-1";
+const NO_CLAIMS: [&str; 0] = [];
+
+/// Entries of `(second, name, x)`: from that second on, the body of that name stands at `x`.
 type Places = Vec<(u64, &'static str, f32)>;
 
-struct Choreography(Places);
+/// Rules that hold each body in its place, facing right. Players are in the top row, and the reporter in the next.
+struct ScriptedPlaces(Places);
 
-impl Rules for Choreography {
+impl Rules for ScriptedPlaces {
     fn tick(&mut self, field: &mut Field) {
         let now = field.time();
-        for &(_, name, x) in self.0.iter().filter(|(second, ..)| Time::START + Span::seconds(*second) <= now)
-        {
-            if let Some(body) = field.body(AgentId::new(name)) {
-                (body.position, body.facing) =
-                    (Vec3::new(x, if name == "green-1" { 1.5 } else { 0.5 }, 0.0), Vec3::X);
+        for &(second, name, x) in &self.0 {
+            if Time::START + Span::seconds(second) <= now
+                && let Some(body) = field.body(AgentId::new(name))
+            {
+                let y = if name == REPORTER { 1.5 } else { 0.5 };
+                body.position = Vec3::new(x, y, 0.0);
+                body.facing = Vec3::X;
             }
         }
     }
 }
 
-/// Plays for so long, with `act` saying who does what in each second. Gives each claim with its second.
+/// Plays for so long, with `act` saying who does what in each second. Returns the reporter's claims, as
+/// `kind subject player basis`.
 fn watch<G: Game>(
     config: &G::Config,
     mut inference: impl Inference,
@@ -43,22 +50,26 @@ fn watch<G: Game>(
 ) -> Vec<String> {
     let arena = Arc::new(Arena::new(maps::parse("map", MAP).unwrap()).unwrap());
     let mut physics = Physics::default();
-    (physics.aim_noise, physics.recognition, physics.damage) = (0.0, 8.0, 3.0);
+    physics.aim_noise = 0.0;
+    physics.recognition = 8.0;
+    physics.damage = 3.0;
     let stage = Arc::new(Stage::new(arena, physics, G::rulebook(config)).unwrap());
-    let rules: Vec<Box<dyn Rules>> = vec![Box::new(Choreography(places.clone())), Box::new(G::new(config))];
+    let rules: Vec<Box<dyn Rules>> = vec![Box::new(ScriptedPlaces(places.clone())), Box::new(G::new(config))];
     let mut world = World::new(stage.clone(), rules, 1);
     for (_, name, _) in places {
-        world.join(
-            AgentId::new(name),
-            Side::named(name.split('-').next().unwrap()).unwrap(),
-            BodyPlan::default(),
-        );
+        let side = Side::named(name.split('-').next().unwrap()).unwrap();
+        world.join(AgentId::new(name), side, BodyPlan::default());
     }
-    let (mut percept, mut claims) = (Percept::default(), Vec::new());
+    let mut percept = Percept::default();
+    let mut claims = Vec::new();
     inference.observe(&percept, &stage, &mut claims);
     for tick in 0..10 * seconds {
-        world.advance(&Vec::from_iter(act(tick / 10).map(|(name, action)| (AgentId::new(name), action))));
-        world.scene().perceive(AgentId::new("green-1"), &stage, &mut percept);
+        let mut actions = Vec::new();
+        if let Some((name, action)) = act(tick / 10) {
+            actions.push((AgentId::new(name), action));
+        }
+        world.advance(&actions);
+        world.scene().perceive(AgentId::new(REPORTER), &stage, &mut percept);
         inference.observe(&percept, &stage, &mut claims);
     }
     let line = |Claim { kind, subject, player, basis, .. }: Claim| {
@@ -78,7 +89,7 @@ fn frags(inference: DeathInference, places: Places) -> Vec<String> {
 
 #[test]
 fn a_frag_is_put_down_to_whoever_was_seen_to_fire() {
-    let scene = |reporter| vec![(0, "green-1", reporter), (0, "red-1", 4.0), (0, "blue-1", 8.0)];
+    let scene = |reporter_x| vec![(0, REPORTER, reporter_x), (0, "red-1", 4.0), (0, "blue-1", 8.0)];
     assert_eq!(frags(DeathInference::default(), scene(1.0)), ["frag blue-1 red-1 Witnessed"]);
     assert_eq!(
         frags(DeathInference::default(), scene(6.5)),
@@ -89,50 +100,52 @@ fn a_frag_is_put_down_to_whoever_was_seen_to_fire() {
 
 #[test]
 fn a_distant_victim_is_named_once_reached_or_if_it_was_followed_by_eye() {
-    let far = vec![(0, "green-1", 1.0), (0, "red-1", 4.0), (0, "blue-1", 12.0)];
-    assert_eq!(frags(DeathInference::default(), far.clone()), [""; 0]);
-    let reached = [far, vec![(3, "green-1", 8.0)]].concat();
+    let far = vec![(0, REPORTER, 1.0), (0, "red-1", 4.0), (0, "blue-1", 12.0)];
+    assert_eq!(frags(DeathInference::default(), far.clone()), NO_CLAIMS);
+    let reached = [far, vec![(3, REPORTER, 8.0)]].concat();
     assert_eq!(frags(DeathInference::default(), reached), ["frag blue-1 red-1 Witnessed"]);
-    let followed = vec![(0, "green-1", 1.0), (0, "red-1", 4.0), (0, "blue-1", 8.5), (1, "blue-1", 9.5)];
+    let followed = vec![(0, REPORTER, 1.0), (0, "red-1", 4.0), (0, "blue-1", 8.5), (1, "blue-1", 9.5)];
     assert_eq!(frags(DeathInference::default(), followed), ["frag blue-1 red-1 Witnessed"]);
 }
 
 #[test]
 fn a_death_that_does_not_score_is_a_kill_and_no_frag() {
-    let friends = vec![(0, "green-1", 1.0), (0, "red-1", 4.0), (0, "red-2", 8.0)];
-    assert_eq!(frags(DeathInference::default(), friends.clone()), [""; 0]);
+    let friends = vec![(0, REPORTER, 1.0), (0, "red-1", 4.0), (0, "red-2", 8.0)];
+    assert_eq!(frags(DeathInference::default(), friends.clone()), NO_CLAIMS);
     assert_eq!(frags(DeathInference::of_kills(), friends), ["kill red-2 red-1 Witnessed"]);
 }
 
 #[test]
 fn a_point_is_put_down_to_who_stands_on_it_and_old_news_is_not_told() {
-    let claims = |arrives, red_leaves| {
+    // `red-1` takes the point at 2 seconds, while the reporter may still be behind the wall.
+    let claims = |reporter_arrives, red_leaves| {
         let places = vec![
-            (0, "green-1", 18.0),
+            (0, REPORTER, 18.0),
             (0, "red-1", 4.0),
             (2, "red-1", 8.5),
             (red_leaves, "red-1", 20.0),
-            (arrives, "green-1", 3.0),
+            (reporter_arrives, REPORTER, 3.0),
         ];
         watch::<Domination>(&Default::default(), DominationInference::default(), places, 45, |_| None)
     };
     assert_eq!(claims(1, 99), ["point-capture point-1 red-1 Witnessed"]);
     assert_eq!(claims(9, 99), ["point-capture point-1 red-1 Guessed"]);
     assert_eq!(claims(9, 5), ["point-capture point-1 ? Inferred"]);
-    assert_eq!(claims(40, 5), [""; 0]);
+    assert_eq!(claims(40, 5), NO_CLAIMS);
 }
 
 /// `red-1` plants at the first site, and `blue-1` may defuse.
-fn round(reporter: f32, defuses: bool) -> Vec<String> {
+fn round(reporter_x: f32, defuses: bool) -> Vec<String> {
     let mut config = BombConfig::default();
-    (config.attackers, config.fuse) = (Attackers::Red, Span::seconds(12));
+    config.attackers = Attackers::Red;
+    config.fuse = Span::seconds(12);
     let act = |second| {
         let (player, verb) = if second < 5 { ("red-1", Bomb::PLANT) } else { ("blue-1", Bomb::DEFUSE) };
         let mut action = Action::default();
         action.deed = Some(Deed { verb: verb.name, target: "site-1".into() });
         (second < 5 || defuses).then_some((player, action))
     };
-    let places = vec![(0, "green-1", reporter), (0, "red-1", 3.5), (0, "blue-1", 5.5)];
+    let places = vec![(0, REPORTER, reporter_x), (0, "red-1", 3.5), (0, "blue-1", 5.5)];
     watch::<Bomb>(&config, BombInference::default(), places, 16, act)
 }
 

@@ -7,6 +7,7 @@ use crate::testkit;
 
 const HOME: Vec3 = Vec3::new(40.5, 4.5, 0.0);
 const FIELD: Vec3 = Vec3::new(20.5, 4.5, 0.0);
+const NO_CLAIMS: [&str; 0] = [];
 
 /// What a reporter sees in one tick.
 #[derive(Clone, Copy)]
@@ -21,6 +22,7 @@ enum See {
     /// A player where the flag lay, and no flag.
     OnTheSpot(&'static str),
     RedScores,
+    /// The reporter itself is killed.
     Death,
 }
 use See::*;
@@ -34,13 +36,17 @@ fn claims(views: &[See]) -> Vec<String> {
     infer(views).into_iter().map(line).collect()
 }
 
+/// The claims of a reporter that sees nothing for one tick, and then each of these views for one tick.
 fn infer(views: &[See]) -> Vec<Claim> {
-    let (setting, mut inference) = (testkit::hall(), CtfInference::default());
-    let (mut percept, mut claims) = (Percept::default(), Vec::new());
+    let setting = testkit::hall();
+    let mut inference = CtfInference::default();
+    let mut percept = Percept::default();
+    let mut claims = Vec::new();
     percept.body = Some(OwnBody::new(AgentId::new("reporter"), Side::Green, Vec3::ZERO));
     let object = |kind, state, position, carrier: Option<&str>| {
         let mut object = Object::new(kind, kind, Some(Side::Blue), position);
-        (object.state, object.carrier) = (state, carrier.map(AgentId::new));
+        object.state = state;
+        object.carrier = carrier.map(AgentId::new);
         SeenObject::from(&object)
     };
     let base = object(Ctf::BASE, ObjectState::HOME, HOME, None);
@@ -153,14 +159,15 @@ fn a_state_that_lasts_is_reported_once() {
 #[test]
 fn a_claim_waits_a_little_for_a_name_and_keeps_the_time_it_was_noticed() {
     let named = infer(&[CarriedByStranger, CarriedByStranger, CarriedBy("red-3")]);
-    assert_eq!((named.len(), named[0].player), (1, Some(AgentId::new("red-3"))));
+    assert_eq!(named.len(), 1);
+    assert_eq!(named[0].player, Some(AgentId::new("red-3")));
     assert_eq!(named[0].at, Some(Time::START + Span::TICK));
-    assert_eq!(claims(&[CarriedByStranger; 30]), [""; 0]);
+    assert_eq!(claims(&[CarriedByStranger; 30]), NO_CLAIMS);
     assert_eq!(claims(&[CarriedByStranger; 31]), ["flag-take ? Guessed"]);
 }
 
 #[test]
 fn death_wipes_out_the_state_of_the_flags_and_their_carriers() {
-    assert_eq!(claims(&[EmptyBase, Death, FlagAtHome]), [""; 0]);
+    assert_eq!(claims(&[EmptyBase, Death, FlagAtHome]), NO_CLAIMS);
     assert_eq!(claims(&[CarriedBy("red-1"), Death, RedScores])[1], "flag-capture ? Inferred");
 }
