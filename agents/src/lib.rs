@@ -1,28 +1,25 @@
-//! The actor runtime, the messages, and the built-in roles.
+//! The built-in roles, and the messages that they exchange.
 //!
-//! This crate knows nothing of files, sockets or the command line. A [`runtime::Role`] is plain synchronous code,
-//! and the runtime wraps each one in an actix actor.
+//! Each is a [`runtime::Role`], as a user's role is: plain synchronous code that the runtime wraps in an actix
+//! actor. This crate knows nothing of files, sockets or the command line.
 
 pub mod character;
-mod command;
 pub mod editor;
 pub mod mediator;
-mod membership;
 pub mod messages;
-mod navigator;
 pub mod outsider;
 pub mod participant;
+mod parts;
 pub mod person;
 pub mod presenter;
 pub mod provider;
 pub mod reporter;
 pub mod requester;
-pub mod runtime;
 mod subjects;
 mod terrain;
 pub mod testkit;
 pub mod weights;
 
-pub use command::{Command, Puppet};
-pub use membership::{Membership, Teammate};
-pub use navigator::Navigator;
+pub use greenroom_runtime as runtime;
+pub use greenroom_runtime::{Command, Membership, Navigator, Puppet, Teammate};
+pub use parts::base_parts;

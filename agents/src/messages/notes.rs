@@ -1,7 +1,7 @@
 //! What an editor wants from its reporters, and the raw notes that they send besides reports.
 
 use glam::Vec3;
-use greenroom_world::{AgentId, Name, Time};
+use greenroom_world::{AgentId, Name, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use super::Whereabouts;
@@ -53,12 +53,13 @@ impl Spell {
         Self { object, since: time, through: time, whereabouts }
     }
 
-    /// Whether `next` carries on from it with no break, and shows the same.
+    /// Whether `next` carries on from this spell with no break, and shows the same.
     pub(crate) fn runs_into(&self, next: &Self) -> bool {
         let is_alike = match (self.whereabouts, next.whereabouts) {
             (Some(one), Some(other)) => one.is_like(&other),
-            (one, other) => one == other,
+            (None, None) => true,
+            _ => false,
         };
-        self.object == next.object && next.since - self.through <= greenroom_world::Span::TICK && is_alike
+        self.object == next.object && next.since - self.through <= Span::TICK && is_alike
     }
 }

@@ -4,17 +4,9 @@ use glam::Vec3;
 use greenroom_world::{AgentId, Name, ObjectState, SeenObject, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::participant::Task;
+use super::Task;
 
-super::kinds!(Assign => "assign", Status => "status", Callout => "callout", Spawned => "spawned");
-
-/// From a newcomer to the agent that [spawned](crate::runtime::Context::spawn_agent) it. The runtime sends it.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Spawned {
-    /// The newcomer's group.
-    pub group: Name,
-}
+super::kinds!(Assign => "assign", Status => "status", Callout => "callout");
 
 /// A reporter's job. Objects are given by id.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,7 +148,8 @@ impl Whereabouts {
 
     /// Whether nothing need have happened between the two. Only what is carried moves without an event.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        (self.state, self.carrier) == (other.state, other.carrier)
+        self.state == other.state
+            && self.carrier == other.carrier
             && (self.state == ObjectState::CARRIED || self.position == other.position)
     }
 }

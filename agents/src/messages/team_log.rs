@@ -25,7 +25,7 @@ pub struct Invitation {
 }
 
 impl Invitation {
-    /// One of which the mediator has no belief yet.
+    /// An invitation with no belief yet about how it went.
     pub fn new(agent: AgentId, role: Name, answer: Answer) -> Self {
         Self { agent, role, answer, went_well: None }
     }
@@ -117,5 +117,6 @@ pub struct Learned {
 }
 
 impl Learned {
+    /// The version that this program writes, and the latest that it reads.
     pub(crate) const FORMAT: u32 = 1;
 }

@@ -1,0 +1,238 @@
+//! The scheduler keeps the agents that are in the society now, and takes them through each tick in lock-step.
+//!
+//! It delivers their mail, sends each a step, and waits for all the answers. It then applies the answers in order of
+//! name, so that the result does not depend on threads.
+
+mod adverts;
+mod delivery;
+mod finishing;
+mod joining;
+mod outboxes;
+
+use std::sync::Arc;
+
+use actix::ArbiterHandle;
+use greenroom_world::{Advance, AgentId, Span, Time};
+
+use crate::blueprint::Cast;
+use crate::directory::{Directory, Profile};
+use crate::messages::Advertise;
+use crate::network::{Network, SimulatedNetwork};
+use crate::outbox::{Outbox, Wake};
+use crate::population::{AgentRecord, Population};
+use crate::role::{Answer, AnswerQueue, Mailbox, Step, StepInput, ThreadShared};
+use crate::setting::Setting;
+use crate::tick::{Incident, Tick};
+
+/// The index of the thread on which the scheduler itself runs.
+const OWN_THREAD: usize = 0;
+
+pub(crate) struct Scheduler {
+    /// The agents that are in the society now, in order of name.
+    agents: Vec<RunningAgent>,
+    population: Population,
+    setting: Arc<Setting>,
+    directory: Arc<Directory>,
+    /// Reused between ticks, to avoid an allocation.
+    answer_buffer: Vec<Answer>,
+    /// This is `None` if no agent's network has faults.
+    network: Option<SimulatedNetwork>,
+    threads: Vec<Thread>,
+    /// How many actors have been started. They are dealt to the threads round-robin.
+    actors_started: usize,
+    /// How many ticks pass between two rounds of asking agents for their thoughts, if anybody asks.
+    pub(crate) thoughts_every_ticks: Option<u64>,
+    seed: u64,
+}
+
+struct Thread {
+    arbiter: ArbiterHandle,
+    shared: Arc<ThreadShared>,
+}
+
+/// An agent whose actor is running.
+struct RunningAgent {
+    profile: Arc<Profile>,
+    record: AgentRecord,
+    mailbox: Arc<dyn Mailbox>,
+    thread_index: usize,
+    wake: Wake,
+    leaves_at: Option<Time>,
+    /// Whether the agent will stay away even if it churns.
+    leaves_for_good: bool,
+    has_advertised: bool,
+    /// The last advert that the agent sent itself, which takes the place of its group's.
+    own_advert: Option<Advertise>,
+    /// The agent's answer to this step, kept here until all the others have come.
+    outbox: Option<Box<Outbox>>,
+}
+
+/// What an agent is asked to do in a tick.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    Skip,
+    Step,
+    Finish,
+}
+
+impl RunningAgent {
+    fn is_leaving(&self, now: Time) -> bool {
+        self.leaves_at.is_some_and(|time| time <= now)
+    }
+
+    fn turn_at(&self, now: Time) -> Turn {
+        if self.is_leaving(now) {
+            Turn::Finish
+        } else if self.wake.is_due(now) {
+            Turn::Step
+        } else {
+            Turn::Skip
+        }
+    }
+}
+
+impl Scheduler {
+    /// A scheduler with no agents running yet. The first arbiter must be that of the calling thread. The tracing
+    /// span that is current becomes the parent of every agent's.
+    pub(crate) fn new(setting: Arc<Setting>, cast: &Cast, seed: u64, arbiters: Vec<ArbiterHandle>) -> Self {
+        let directory = Arc::new(Directory::new(&setting.offer_rules));
+        let mut threads = Vec::new();
+        for arbiter in arbiters {
+            let shared = ThreadShared {
+                setting: setting.clone(),
+                directory: directory.clone(),
+                answers: AnswerQueue::default(),
+                run_span: tracing::Span::current(),
+            };
+            threads.push(Thread { arbiter, shared: Arc::new(shared) });
+        }
+        let has_faults = cast.everybody().any(|agent| agent.network != Network::default());
+        Self {
+            agents: Vec::new(),
+            population: Population::new(cast, seed),
+            setting,
+            directory,
+            answer_buffer: Vec::new(),
+            network: has_faults.then(|| SimulatedNetwork::new(seed)),
+            threads,
+            actors_started: 0,
+            thoughts_every_ticks: None,
+            seed,
+        }
+    }
+
+    /// Plays the agents' half of the tick after `last`. Returns the account so far, and what the world is to do.
+    pub(crate) async fn play_tick(&mut self, last: &mut Tick) -> (Tick, Advance) {
+        let now = last.scene.time;
+        let mut tick = self.begin_tick(last);
+        let mut advance = self.step_agents(&mut tick, false, |agent| agent.turn_at(now)).await;
+        self.start_arrivals(now + Span::TICK, &mut tick, &mut advance);
+        self.add_adverts(now, &mut tick);
+        if let Some(network) = &mut self.network {
+            network.transmit(&mut tick);
+        }
+        (tick, advance)
+    }
+
+    fn index_of(&self, agent: AgentId) -> Option<usize> {
+        self.agents.binary_search_by_key(&agent, |running| running.profile.id).ok()
+    }
+
+    /// Has each agent take the turn that `turn_of` gives it, and applies the answers.
+    async fn step_agents(
+        &mut self,
+        tick: &mut Tick,
+        is_run_over: bool,
+        turn_of: impl Fn(&RunningAgent) -> Turn,
+    ) -> Advance {
+        let now = tick.scene.time;
+        let thoughts_round = self.thoughts_every_ticks.map(|every| now.tick() / every);
+        let input = StepInput { scene: tick.scene.clone(), is_run_over, thoughts_round };
+        let steps_by_thread = self.send_steps(&input, turn_of);
+
+        let mut advance = Advance::default();
+        advance.actions.reserve(steps_by_thread.iter().sum());
+        self.gather_answers(steps_by_thread).await;
+        self.apply_answers(is_run_over, tick, &mut advance);
+        advance
+    }
+
+    /// Returns how many steps went to each thread. The scheduler's own thread comes last, so that the others can
+    /// start sooner.
+    fn send_steps(&self, input: &StepInput, turn_of: impl Fn(&RunningAgent) -> Turn) -> Vec<usize> {
+        let mut steps_by_thread = vec![0; self.threads.len()];
+        for (thread_index, thread) in self.threads.iter().enumerate().rev() {
+            let input = Arc::new(input.clone());
+            let mut batch = Vec::new();
+            for (agent_index, agent) in self.agents.iter().enumerate() {
+                if agent.thread_index != thread_index {
+                    continue;
+                }
+                let turn = turn_of(agent);
+                if turn == Turn::Skip {
+                    continue;
+                }
+                steps_by_thread[thread_index] += 1;
+                let step = Step { agent_index, is_last: turn == Turn::Finish, input: input.clone() };
+                if thread_index == OWN_THREAD {
+                    agent.mailbox.step(step);
+                } else {
+                    batch.push((agent.mailbox.clone(), step));
+                }
+            }
+            if thread_index != OWN_THREAD {
+                // Waking an actor from another thread is slow, so each thread sends its own agents their steps.
+                thread.arbiter.spawn_fn(|| {
+                    for (mailbox, step) in batch {
+                        mailbox.step(step);
+                    }
+                });
+            }
+        }
+        steps_by_thread
+    }
+
+    /// Waits for an answer to every step. Answers come in any order, so each is only stored for now.
+    async fn gather_answers(&mut self, steps_by_thread: Vec<usize>) {
+        for (thread, count) in self.threads.iter().zip(steps_by_thread) {
+            thread.shared.answers.gather(count, &mut self.answer_buffer).await;
+            for answer in self.answer_buffer.drain(..) {
+                let agent = &mut self.agents[answer.agent_index];
+                agent.outbox = Some(answer.outbox);
+                agent.record.last_number = answer.last_number;
+            }
+        }
+    }
+
+    /// Applies the stored answers in order of name, and then removes the agents that have left or been retired.
+    fn apply_answers(&mut self, is_run_over: bool, tick: &mut Tick, advance: &mut Advance) {
+        let now = tick.scene.time;
+        let mut departures = Vec::new();
+        for index in 0..self.agents.len() {
+            let agent = &mut self.agents[index];
+            let Some(mut outbox) = agent.outbox.take() else { continue };
+            let is_leaving = !is_run_over && agent.is_leaving(now);
+            tick.is_live |= outbox.is_live;
+
+            if let Some(cause) = outbox.failure.take() {
+                let has_later_step = !is_run_over && !is_leaving;
+                if has_later_step && agent.record.restarts_left > 0 {
+                    agent.record.restarts_left -= 1;
+                    agent.wake = Wake::NextTick;
+                    tick.incidents.push((agent.profile.clone(), Incident::Restarted(cause)));
+                } else {
+                    departures.push((index, Incident::Retired(cause)));
+                }
+                continue;
+            }
+            self.apply_outbox(index, outbox, tick, advance);
+            if is_leaving {
+                departures.push((index, Incident::Left));
+            }
+        }
+        // Each removal moves the later agents down by one.
+        for (already_removed, (index, incident)) in departures.into_iter().enumerate() {
+            self.remove_agent(index - already_removed, incident, tick, advance);
+        }
+    }
+}

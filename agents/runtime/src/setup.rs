@@ -1,0 +1,158 @@
+//! What a role may use as it prepares its config before a run: the setting, the registered parts, and files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use greenroom_ontology::Advert;
+use greenroom_world::{Name, Problem, Side};
+
+use crate::inference::Inference;
+use crate::parts::{Maker, Parts};
+use crate::setting::Setting;
+
+/// The one way to a file. It resolves paths, records a hash of what was read, and enforces `--trust`.
+///
+/// It is for calling: only the platform implements it, and it may gain methods.
+pub trait Loader {
+    /// Reads the file that the society names in `key`, relative to wherever that key was written.
+    fn read(&self, key: &str, name: &str) -> Result<Document, Problem>;
+
+    /// Reads a file that the file in `key` names, by its `path` from that file's folder.
+    fn read_beside(&self, key: &str, name: &str, path: &str) -> Result<Document, Problem> {
+        let folder = Path::new(name).parent().unwrap_or(Path::new(""));
+        self.read(key, &folder.join(path).to_string_lossy())
+    }
+
+    /// Checks the command that the society gives in `key`: that it is trusted, and that its program exists.
+    fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem>;
+
+    /// Checks that the user has passed `--trust`, without which the society may not do what `key` asks.
+    /// `wish` completes "this society wants to".
+    fn permit(&self, key: &str, wish: &str) -> Result<(), Problem> {
+        Err(Problem::new(format!("this society wants to {wish}"))
+            .help("pass --trust if you trust it")
+            .at_key(key))
+    }
+
+    /// Reads the environment variable that the society names in `key`, which takes `--trust`. Keep its value
+    /// out of messages and errors.
+    fn secret(&self, key: &str, variable: &str) -> Result<String, Problem> {
+        self.permit(key, &format!("read the environment variable `{variable}`"))?;
+        Err(Problem::new("there is no environment to read").at_key(key))
+    }
+}
+
+/// A command that may be started.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Launch {
+    /// The program's full path.
+    pub program: PathBuf,
+    /// Its arguments.
+    pub arguments: Vec<String>,
+    /// The folder to start it in: that of the file which gave the command.
+    pub folder: PathBuf,
+}
+
+impl Launch {
+    /// A command that has been checked.
+    pub fn new(program: PathBuf, arguments: Vec<String>, folder: PathBuf) -> Self {
+        Self { program, arguments, folder }
+    }
+}
+
+/// A text file's contents.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Document {
+    /// What to call it in errors.
+    pub source: String,
+    /// The text, without any byte order mark.
+    pub text: String,
+}
+
+impl Document {
+    /// A document from `source`.
+    pub fn new(source: String, text: String) -> Self {
+        Self { source, text }
+    }
+}
+
+/// Given to [`Role::prepare`](crate::Role::prepare).
+#[non_exhaustive]
+pub struct Setup<'a> {
+    /// The map, the rules and the vocabulary.
+    pub setting: &'a Arc<Setting>,
+    /// The agent's side.
+    pub side: Side,
+    /// The registered strategies, scorers and the like.
+    #[doc(hidden)]
+    pub parts: &'a Parts,
+    /// The way to files.
+    pub loader: &'a dyn Loader,
+    /// What the agent offers besides its role. A group's `offers` replaces the ontology's roles here.
+    pub offers: Vec<Name>,
+    /// What the group's own `offers` key lists.
+    pub group_offers: Vec<Name>,
+    /// What the agent says of itself to a mediator. It starts as the group's `advert`.
+    pub advert: Advert,
+    /// The groups of editors whose stories the agent is sent, besides its own editor's.
+    pub sources: Vec<Name>,
+    /// The names that its keys give as players, each with its key. They are checked once all groups are known.
+    #[doc(hidden)]
+    pub players: Vec<(&'static str, Name)>,
+}
+
+impl<'a> Setup<'a> {
+    /// A setup with nothing offered yet.
+    #[doc(hidden)]
+    pub fn new(setting: &'a Arc<Setting>, side: Side, parts: &'a Parts, loader: &'a dyn Loader) -> Self {
+        Self {
+            setting,
+            side,
+            parts,
+            loader,
+            offers: Vec::new(),
+            group_offers: Vec::new(),
+            advert: Advert::default(),
+            sources: Vec::new(),
+            players: Vec::new(),
+        }
+    }
+
+    /// Has the platform check that each name in `key` is that of a player, or of a group of players.
+    pub fn mention_players(&mut self, key: &'static str, names: &[Name]) {
+        self.players.extend(names.iter().map(|&name| (key, name)));
+    }
+
+    /// The game's own inference, with the one that works for any game for whatever that leaves out.
+    pub fn inference(&self) -> Maker<dyn Inference> {
+        let own = self.parts.inferences.get(self.setting.game.as_str()).ok().cloned();
+        (self.parts.complete_inference)(self.setting, own)
+    }
+}
+
+/// A field of a config that `prepare` fills in for `new`. Mark it `#[serde(skip)]`.
+#[derive(Clone)]
+pub struct Prepared<T>(Option<T>);
+
+impl<T> Prepared<T> {
+    /// Fills it in.
+    pub fn set(&mut self, value: T) {
+        self.0 = Some(value);
+    }
+
+    /// What `prepare` set.
+    ///
+    /// # Panics
+    /// If the role's `prepare` set nothing.
+    pub fn get(&self) -> &T {
+        self.0.as_ref().expect("the role's `prepare` must set each `Prepared` field")
+    }
+}
+
+impl<T> Default for Prepared<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
