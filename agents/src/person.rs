@@ -174,5 +174,5 @@ fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
     if controls.r#use {
         outsider::use_nearest(cx);
     }
-    cx.outbox.action.say.clone_from(&controls.say);
+    cx.action_mut().say.clone_from(&controls.say);
 }

@@ -88,7 +88,9 @@ pub mod seams {
     pub use greenroom_agents::Command;
     pub use greenroom_agents::editor::{Belief, Correspondent, Newsroom, Picture, Strategy};
     pub use greenroom_agents::reporter::Inference;
-    pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, Launch, Link, Loader, Maker, Reply};
+    pub use greenroom_agents::runtime::{
+        Cue, Document, Envelope, Fault, FinishOrder, Launch, Link, Loader, Maker, OfferRule, Reply,
+    };
     pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
     pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team};
     pub use greenroom_world::annotations::Advisor;

@@ -31,7 +31,8 @@ use self::staff::Staff;
 use self::verification::Verifier;
 use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
 use crate::runtime::{
-    Context, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, On, Prepared, Role, Routes, Setup, Thoughts,
+    Context, FinishOrder, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, OfferRule, On, Prepared, Role,
+    Routes, Setup, Thoughts,
 };
 
 /// Verifies reports, publishes them as stories, and tells reporters where to go.
@@ -91,10 +92,12 @@ pub struct Editor {
 
 impl Role for Editor {
     type Config = EditorConfig;
+    const OFFER_RULES: &'static [OfferRule] =
+        &[OfferRule::new(Offer::EDITOR).finishing(FinishOrder::AfterSources).without_event_annotations()];
 
     fn prepare(config: &mut EditorConfig, setup: &mut Setup) -> Result<(), Problem> {
-        let maker =
-            setup.parts.strategies.get(&config.strategy).map_err(|problem| problem.at_key("strategy"))?;
+        let strategies = setup.parts.catalogue::<dyn Strategy>();
+        let maker = strategies.get(&config.strategy).map_err(|problem| problem.at_key("strategy"))?;
         config.make_strategy.set(maker.clone());
         config.stage.set(setup.setting.stage.clone());
         if config.wants.as_ref().is_some_and(Vec::is_empty) && config.players_of_interest.is_empty() {

@@ -22,7 +22,7 @@ use crate::messages::{
     Accept, Advertise, Answer, Ask, Claim, Deliver, Dismiss, Invite, Learned, Muster, Recommend, Recruit,
     Shortlist, Sorry, Story, TeamLog, Tell, Verdict,
 };
-use crate::runtime::{Context, On, Role, Routes, Setup};
+use crate::runtime::{Context, Offer, OfferRule, On, Role, Routes, Setup};
 
 /// The `mediator` role.
 pub struct Mediator {
@@ -34,6 +34,8 @@ pub struct Mediator {
 
 impl Role for Mediator {
     type Config = MediatorConfig;
+    const OFFER_RULES: &'static [OfferRule] =
+        &[OfferRule::new(Offer::MEDIATOR).sharing_clients().taking_adverts()];
 
     fn prepare(config: &mut MediatorConfig, setup: &mut Setup) -> Result<(), Problem> {
         config.prepare(setup)

@@ -25,7 +25,7 @@ use self::alerts::Limiter;
 use self::audience::{Audience, importance};
 use self::scoreline::Ending;
 use crate::messages::{Bulletin, Story};
-use crate::runtime::{Context, On, Role, Routes, Setup};
+use crate::runtime::{Context, FinishOrder, Offer, OfferRule, On, Role, Routes, Setup};
 
 /// The presenter speaks this often, which gives the reports of one moment time to merge.
 const SPEAK_EVERY: Span = Span::seconds(1);
@@ -82,6 +82,10 @@ impl Item {
 
 impl Role for Presenter {
     type Config = PresenterConfig;
+    const OFFER_RULES: &'static [OfferRule] = &[
+        OfferRule::new(Offer::PRESENTER).finishing(FinishOrder::Last),
+        OfferRule::new(Offer::READER).finishing(FinishOrder::Last),
+    ];
 
     fn prepare(config: &mut PresenterConfig, setup: &mut Setup) -> Result<(), Problem> {
         config.prepare(setup)

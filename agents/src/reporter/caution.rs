@@ -46,7 +46,7 @@ impl Caution {
         let space = cx.space();
         let is_open = |way: &Vec3| space.can_walk(body.position, body.position + *way);
         // It keeps its eyes on its work, or else on the way that it was going.
-        cx.look_along(cx.outbox.action.look.unwrap_or(body.facing));
+        cx.look_along(cx.action().look.unwrap_or(body.facing));
         cx.move_along(
             [0.0, 0.8, -0.8].map(|turn| away.rotate_z(turn)).into_iter().find(is_open).unwrap_or_default(),
         );
@@ -108,11 +108,11 @@ impl Caution {
             .sightings
             .iter()
             .take_while(|other| other.distance < self.keeps_clear + STRIDE_METRES);
-        let heading = cx.outbox.action.movement;
+        let heading = cx.action().movement;
         if self.keeps_clear > 0.0
             && near.any(|other| other.side != Side::Green && other.offset.dot(heading) > 0.0)
         {
-            cx.look_along(cx.outbox.action.look.unwrap_or(heading));
+            cx.look_along(cx.action().look.unwrap_or(heading));
             cx.move_along(Vec3::ZERO);
         }
     }

@@ -23,7 +23,7 @@ use self::colour::Colour;
 use self::legwork::Legwork;
 use self::notebook::Notebook;
 use crate::messages::{Assign, Assignment, Brief, Notes, Report, Status};
-use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, Maker, Offer, OfferRule, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::{Membership, Teammate};
 
 const STATUS_EVERY: Span = Span::seconds(2);
@@ -87,6 +87,7 @@ pub struct Reporter {
 
 impl Role for Reporter {
     type Config = ReporterConfig;
+    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::REPORTER).without_event_annotations()];
 
     fn prepare(config: &mut ReporterConfig, setup: &mut Setup) -> Result<(), Problem> {
         if setup.side != Side::Green {

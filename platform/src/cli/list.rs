@@ -121,7 +121,7 @@ fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
         Kind::Studies => plain(&platform.studies),
         Kind::Tournaments => plain(&platform.tournaments),
         Kind::Markets => plain(&platform.markets),
-        Kind::Strategies => plain(&platform.parts.strategies),
+        Kind::Strategies => plain(&platform.parts.catalogue::<dyn crate::seams::Strategy>()),
         Kind::Advisors => plain(&platform.advisors),
         Kind::Scorers => plain(&platform.parts.scorers),
         Kind::Outlets => detailed(&platform.outlets, |outlet| (Some(&outlet.keys), Value::Null)),

@@ -111,7 +111,7 @@ impl Platform {
             games: Catalogue::new("game"),
             mutators: Catalogue::new("mutator"),
             spaces: Catalogue::new("space"),
-            parts: Parts::default(),
+            parts: greenroom_agents::base_parts(),
             advisors: Catalogue::new("advisor"),
             outlets: Catalogue::new("outlet"),
             observers: Vec::new(),
@@ -142,6 +142,7 @@ impl Platform {
                 Ok(Blueprint::new::<R>(profile, config))
             },
         };
+        self.parts.offer_rules.add(R::OFFER_RULES);
         self.roles.add(name, &keys.about, entry);
         self
     }
@@ -224,7 +225,7 @@ impl Platform {
 
     /// Adds a way of deploying reporters, for an editor's `strategy`.
     pub fn strategy<S: Strategy + Default + 'static>(mut self, name: &str, about: &str) -> Self {
-        self.parts.strategies.add(name, about, Arc::new(|| Box::new(S::default())));
+        self.parts.add::<dyn Strategy>(name, about, Arc::new(|| Box::new(S::default())));
         self
     }
 

@@ -81,7 +81,7 @@ fn world(platform: &Platform) -> Value {
 fn group(platform: &Platform) -> Value {
     let parts = &platform.parts;
     let choices = BTreeMap::from([
-        (("editor", "strategy"), names(&parts.strategies)),
+        (("editor", "strategy"), names(&parts.catalogue::<dyn crate::seams::Strategy>())),
         (("mediator", "scorer"), names(&parts.scorers)),
     ]);
     let mut common = properties(GroupKeys::described());

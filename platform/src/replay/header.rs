@@ -35,8 +35,10 @@ pub(crate) fn stage_header(society: &Society) -> Value {
 pub(crate) fn header(society: &Society) -> Value {
     let mut header = stage_header(society);
     // The editor whom the audience hears, or else the one at the top.
-    let directory =
-        Directory::listing(society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned());
+    let directory = Directory::listing(
+        society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned(),
+        &society.setting.offer_rules,
+    );
     let presenter = society.agents().find(|agent| agent.offers.contains(&Offer::PRESENTER));
     let top = || {
         directory.everybody().iter().rev().max_by_key(|editor| editor.sources.len()).map(|editor| editor.id)

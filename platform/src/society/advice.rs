@@ -36,7 +36,8 @@ pub(super) fn warnings(society: &Society) -> Vec<String> {
 fn understaffed_editors(society: &Society, warnings: &mut Vec<String>) {
     let is_contact =
         |agent: &&Profile| [Offer::EDITOR, Offer::MEDIATOR].iter().any(|offer| agent.offers.contains(offer));
-    let directory = Directory::listing(everybody(society).filter(is_contact).cloned());
+    let directory =
+        Directory::listing(everybody(society).filter(is_contact).cloned(), &society.setting.offer_rules);
     let newcomers = |agent: &Profile| {
         let nursery = society.cast.nurseries.iter().find(|nursery| nursery.group == agent.group);
         nursery.map_or(0, |nursery| nursery.limit)
@@ -78,8 +79,10 @@ fn understaffed_editors(society: &Society, warnings: &mut Vec<String>) {
 
 /// Editors that hold their stories for longer than a mediator waits for them.
 fn late_news(society: &Society, warnings: &mut Vec<String>) {
-    let directory =
-        Directory::listing(society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned());
+    let directory = Directory::listing(
+        society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned(),
+        &society.setting.offer_rules,
+    );
     let learners = society
         .agents()
         .filter(|agent| [Offer::MEDIATOR, Offer::READER].iter().all(|offer| agent.offers.contains(offer)));
@@ -130,7 +133,7 @@ fn idle_helpers(society: &Society, warnings: &mut Vec<String>) {
     let helpers = society
         .agents()
         .filter(|agent| [Offer::EDITOR, Offer::MEDIATOR].iter().any(|offer| agent.offers.contains(offer)));
-    let directory = Directory::listing(helpers.cloned());
+    let directory = Directory::listing(helpers.cloned(), &society.setting.offer_rules);
     let is_provider = |agent: &Profile| {
         agent.offers.iter().any(|offer| society.setting.ontology.role_id(offer.as_str()).is_some())
     };

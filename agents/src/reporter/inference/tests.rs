@@ -6,9 +6,10 @@ use glam::Vec3;
 use greenroom_world::bodies::{Body, BodyPlan, Physics};
 use greenroom_world::games::{Attackers, Bomb, BombConfig, Deathmatch, Domination, Field, Game, Rules};
 use greenroom_world::spaces::Arena;
-use greenroom_world::{Action, AgentId, Deed, Side, Span, Time, World, maps};
+use greenroom_world::{Action, AgentId, Deed, Percept, Side, Span, Stage, Time, World, maps};
 
 use super::*;
+use crate::messages::Claim;
 
 const MAP: &str = "S = site\nP = point\n\
     R...S...P.....#..........S...P.B\n\

@@ -3,7 +3,7 @@
 use greenroom_world::{AgentId, Name, Span, Time};
 
 use crate::messages::{Accept, Claim, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
-use crate::runtime::{Context, On, Role, Routes};
+use crate::{Context, On, Role, Routes};
 
 /// How long a promise or a team outlasts the mediator's word, in case the mediator has failed.
 const PATIENCE: Span = Span::seconds(5);
