@@ -195,7 +195,7 @@ fn steer(controls: &Controls, body: &OwnBody, cx: &mut Context) {
     if controls.r#use {
         outsider::use_nearest(cx);
     }
-    cx.outbox.action.say.clone_from(&controls.say);
+    cx.action_mut().say.clone_from(&controls.say);
 }
 
 /// The point to fire at: straight ahead, at the height of the nearest body in that direction.

@@ -33,7 +33,7 @@ use self::audience::{Audience, importance};
 use self::pending::{PendingStory, StoryKey};
 use self::scoreline::Ending;
 use crate::messages::{Bulletin, Story};
-use crate::runtime::{Context, On, Role, Routes, Setup};
+use crate::runtime::{Context, FinishOrder, Offer, OfferRule, On, Role, Routes, Setup};
 
 /// The presenter speaks this often, which gives the reports of one moment time to merge.
 const SPEAK_EVERY: Span = Span::seconds(1);
@@ -69,6 +69,10 @@ pub struct Presenter {
 
 impl Role for Presenter {
     type Config = PresenterConfig;
+    const OFFER_RULES: &'static [OfferRule] = &[
+        OfferRule::new(Offer::PRESENTER).finishing(FinishOrder::Last),
+        OfferRule::new(Offer::READER).finishing(FinishOrder::Last),
+    ];
 
     fn prepare(config: &mut PresenterConfig, setup: &mut Setup) -> Result<(), Problem> {
         config.prepare(setup)

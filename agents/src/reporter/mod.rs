@@ -28,7 +28,7 @@ use self::movement::Movement;
 use self::notes::NoteTaker;
 use self::safety::Safety;
 use crate::messages::{Assign, Assignment, Brief, Claim, Notes, Report, Status};
-use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, Maker, Offer, OfferRule, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::{Membership, Teammate};
 
 /// A status is sent at least this often, as a heartbeat by which the editor knows that the reporter is in touch.
@@ -99,6 +99,7 @@ pub struct Reporter {
 
 impl Role for Reporter {
     type Config = ReporterConfig;
+    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::REPORTER).without_event_annotations()];
 
     fn prepare(config: &mut ReporterConfig, setup: &mut Setup) -> Result<(), Problem> {
         if setup.side != Side::Green {
