@@ -1,7 +1,7 @@
 """Fits the model behind `greenroom infer`, or measures it on seeds that it was not fitted on.
 
 python platform/benches/weights.py measure target/release/greenroom
-python platform/benches/weights.py fit target/release/greenroom platform/assets/models/weights.json
+python platform/benches/weights.py fit target/release/greenroom platform/lab/assets/models/weights.json
 """
 
 import json

@@ -5,18 +5,21 @@ use std::sync::LazyLock;
 
 use greenroom_agents::runtime::{Context, Role};
 use greenroom_agents::{Command, Puppet};
+use greenroom_engine::loading::Recipe;
+use greenroom_engine::replay::Replay;
+use greenroom_engine::society::Society;
+use greenroom_net::process;
 use greenroom_world::spaces::Survey;
 use greenroom_world::{AgentId, OwnBody, Side, maps};
 
-use crate::replay::Replay;
+use crate::Platform;
 use crate::testkit::Rehearsal;
-use crate::{Platform, Recipe, Society, links};
 
 /// Panics only on a bug, or on a `parser` that there is not.
 pub fn feed(parser: &str, bytes: &[u8]) {
     match parser {
         "maps" => map(&String::from_utf8_lossy(bytes)),
-        "gamebots" => _ = links::gamebots::is_command(&String::from_utf8_lossy(bytes)),
+        "gamebots" => _ = greenroom_net::gamebots::is_command(&String::from_utf8_lossy(bytes)),
         "process" => process(bytes),
         "replay" => replay(bytes),
         _ => panic!("there is no parser `{parser}`"),
@@ -38,7 +41,7 @@ fn map(text: &str) {
 fn replay(bytes: &[u8]) {
     let packed = flate2::read::GzEncoder::new(bytes, flate2::Compression::none());
     let _ = Replay::unpack(bytes, Path::new("replay"));
-    let _ = Replay::unpack(packed, Path::new("replay")).map(crate::web::greet_audience);
+    let _ = Replay::unpack(packed, Path::new("replay")).map(greenroom_net::web::greet_audience);
 }
 
 thread_local! {
@@ -62,7 +65,7 @@ impl Role for Marionette {
 fn process(line: &[u8]) {
     static SOCIETY: LazyLock<Society> =
         LazyLock::new(|| Platform::new().prepare(&Recipe::new("newsroom")).expect("it is built in"));
-    let Ok(reply) = links::interpret(line, 0) else { return };
+    let Ok(reply) = process::interpret(line, 0) else { return };
     let Some(profile) = SOCIETY.agents().find(|agent| agent.has_body) else { return };
     let mut agent = Rehearsal::<Marionette>::new(SOCIETY.setting.clone(), profile.clone(), &());
     agent.percept.body =

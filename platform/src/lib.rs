@@ -14,38 +14,21 @@
 //! To add a role, implement [`Role`](prelude::Role) and register it with [`Platform::role`].
 
 mod cli;
-mod compare;
-mod environment;
-mod error;
-mod files;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
-mod infer;
-mod links;
 mod macros;
-mod maps;
-mod market;
-mod outlets;
-mod play;
-mod records;
-mod registry;
-mod replay;
-mod report;
-mod run;
-mod script;
-mod society;
-mod spreadsheet;
-mod study;
+mod platform;
 pub mod testkit;
-mod tournament;
-mod web;
 
-pub use error::Error;
-pub use outlets::Console;
-pub use registry::Platform;
-pub use run::{Failure, Metrics, Run, RunOptions, Summary};
-pub use society::{Recipe, Society};
+pub use greenroom_config::Error;
+pub use greenroom_engine::loading::Recipe;
+pub use greenroom_engine::metrics::Metrics;
+pub use greenroom_engine::outlets::Console;
+pub use greenroom_engine::run::{Run, RunOptions};
+pub use greenroom_engine::society::Society;
+pub use greenroom_engine::summary::{Failure, Summary};
+pub use platform::Platform;
 
 /// What a role's author needs.
 pub mod prelude {
@@ -89,6 +72,8 @@ pub mod seams {
     pub use greenroom_agents::editor::{Belief, Correspondent, Newsroom, Picture, Strategy};
     pub use greenroom_agents::reporter::Inference;
     pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, Launch, Link, Loader, Maker, Reply};
+    pub use greenroom_engine::outlets::{Dispatch, Outlet, Setback, Venue};
+    pub use greenroom_engine::records::{Observer, Records};
     pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
     pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team};
     pub use greenroom_world::annotations::Advisor;
@@ -96,7 +81,4 @@ pub mod seams {
         EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,
     };
     pub use greenroom_world::spaces::{Exit, Extent, Mark, Space};
-
-    pub use crate::outlets::{Dispatch, Outlet, Setback, Venue};
-    pub use crate::records::{Observer, Records};
 }

@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use greenroom_config::Error;
+use greenroom_config::files::read_text;
+use greenroom_config::tree::{Node, Source};
+use greenroom_engine::maps::is_map;
+use greenroom_engine::registry::Registry;
 use greenroom_world::Problem;
 use greenroom_world::spaces::Survey;
 use serde_json::json;
 
 use super::Changes;
 use super::output::{Output, table};
-use crate::files::read_text;
-use crate::maps::is_map;
-use crate::society::tree::{Node, Source};
-use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
@@ -34,13 +35,13 @@ pub(super) enum FileKind {
 }
 
 impl FileKind {
-    pub(super) fn of(platform: &Platform, path: &Path) -> Self {
+    pub(super) fn of(registry: &Registry, path: &Path) -> Self {
         let name = path.to_string_lossy();
         let built_ins = [
-            (&platform.societies, Self::Society),
-            (&platform.studies, Self::Study),
-            (&platform.tournaments, Self::Tournament),
-            (&platform.markets, Self::Market),
+            (&registry.societies, Self::Society),
+            (&registry.studies, Self::Study),
+            (&registry.tournaments, Self::Tournament),
+            (&registry.markets, Self::Market),
         ];
         if let Some((_, kind)) = built_ins.into_iter().find(|(catalogue, _)| catalogue.get(&name).is_ok()) {
             return kind;
@@ -77,9 +78,9 @@ impl FileKind {
     }
 }
 
-pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Error> {
+pub(super) fn check(registry: &Registry, args: CheckArgs) -> Result<Output, Error> {
     let label = args.file.display().to_string();
-    let built_in_map = platform.maps.get(&label).ok().filter(|_| platform.societies.get(&label).is_err());
+    let built_in_map = registry.maps.get(&label).ok().filter(|_| registry.societies.get(&label).is_err());
     if built_in_map.is_some() || is_map(&args.file) {
         if args.changes.seed.is_some() || !args.changes.settings.is_empty() {
             let problem = Problem::new("--seed and --set change a society, and this is a map");
@@ -87,20 +88,20 @@ pub(super) fn check(platform: &Platform, args: CheckArgs) -> Result<Output, Erro
                 .help(format!("check it in a society: greenroom check newsroom --set world.map={label}"))
                 .into());
         }
-        let map = super::map::read(platform, &label)?;
+        let map = super::map::read(registry, &label)?;
         let survey = Survey::of(map.clone())?;
         return match survey.faults.first() {
             Some(fault) => Err(fault.clone().into()),
-            None => Ok(super::map::describe(platform, &label, &map, &survey)),
+            None => Ok(super::map::describe(registry, &label, &map, &survey)),
         };
     }
-    match FileKind::of(platform, &args.file) {
-        FileKind::Study => return super::study::check(platform, &args.file, args.changes),
-        FileKind::Tournament => return super::tournament::check(platform, &args.file, &args.changes),
-        FileKind::Market => return super::team::check(platform, &args.file, &args.changes),
+    match FileKind::of(registry, &args.file) {
+        FileKind::Study => return super::study::check(registry, &args.file, args.changes),
+        FileKind::Tournament => return super::tournament::check(registry, &args.file, &args.changes),
+        FileKind::Market => return super::team::check(registry, &args.file, &args.changes),
         FileKind::Society => {}
     }
-    let society = args.changes.prepare(platform, args.file)?;
+    let society = args.changes.prepare(registry, args.file)?;
     let mut groups = BTreeMap::new();
     society.agents().for_each(|agent| *groups.entry((agent.group, agent.role, agent.side)).or_insert(0) += 1);
     let rows: Vec<Vec<String>> = groups

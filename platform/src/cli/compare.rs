@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use greenroom_charts::numbers::rounded;
+use greenroom_config::Error;
+use greenroom_config::spreadsheet::Layout;
+use greenroom_engine::records::RunFolder;
+use greenroom_lab::compare;
+use greenroom_lab::compare::{Finding, Line, Wanted};
 use serde_json::json;
 
 use super::output::{Output, table};
-use crate::Error;
-use crate::compare::{self, Finding, Line, Wanted};
-use crate::records::RunFolder;
-use crate::spreadsheet::Layout;
-use crate::study::report::wording::rounded;
 
 #[derive(Args)]
 pub(super) struct CompareArgs {

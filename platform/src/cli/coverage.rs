@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
+use greenroom_config::Error;
+use greenroom_engine::records::coverage::{Entry, Measures};
+use greenroom_engine::records::{RunFolder, coverage, lines};
+use greenroom_engine::registry::Registry;
+use greenroom_engine::report::percent;
 use greenroom_world::games::Rulebook;
 use greenroom_world::{AgentId, Name, Problem, Span, Time};
 use serde_json::json;
 
 use super::output::{Output, table};
-use crate::records::coverage::{self, Entry, Measures};
-use crate::records::{RunFolder, lines};
-use crate::report::percent;
-use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct CoverageArgs {
@@ -33,7 +34,7 @@ fn seconds(text: &str) -> Result<Span, &'static str> {
     Ok(time - Time::START)
 }
 
-pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Output, Error> {
+pub(super) fn coverage(registry: &Registry, args: &CoverageArgs) -> Result<Output, Error> {
     let events_run = RunFolder::open(&args.events)?;
     let claims_run = RunFolder::open(&args.claims)?;
     // A run that is still playing writes each event before the claims about it, so those are read first.
@@ -48,7 +49,7 @@ pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Outpu
     let present: BTreeSet<Name> = events.iter().chain(&claims).map(|entry| entry.kind).collect();
     let key_kinds = match runs.iter().find_map(|run| run.key_events.clone()) {
         Some(kinds) => kinds,
-        None => usual_kinds(platform, &present),
+        None => usual_kinds(registry, &present),
     };
     let kinds = match &args.kinds {
         Some(listed) => listed_kinds(listed)?,
@@ -56,7 +57,10 @@ pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Outpu
     };
     warn_of_look_alikes(&events, &claims);
     for kind in kinds.iter().filter(|kind| !key_kinds.contains(kind) && !present.contains(kind)) {
-        tracing::warn!("neither file has anything of the kind `{}`", crate::files::printable(kind.as_str()));
+        tracing::warn!(
+            "neither file has anything of the kind `{}`",
+            greenroom_config::files::printable(kind.as_str())
+        );
     }
 
     let score =
@@ -81,8 +85,8 @@ pub(super) fn coverage(platform: &Platform, args: &CoverageArgs) -> Result<Outpu
 }
 
 /// For files that come from no run's folder: the key events of each game of which they have one.
-fn usual_kinds(platform: &Platform, present: &BTreeSet<Name>) -> Vec<Name> {
-    let mut games: Vec<&Rulebook> = platform.games.iter().map(|(.., game)| &*game.standard).collect();
+fn usual_kinds(registry: &Registry, present: &BTreeSet<Name>) -> Vec<Name> {
+    let mut games: Vec<&Rulebook> = registry.games.iter().map(|(.., game)| &*game.standard).collect();
     let is_played = |game: &&Rulebook| game.key_events().any(|kind| present.contains(&kind));
     // A game of which neither file has anything would add only empty rows.
     if games.iter().any(is_played) {

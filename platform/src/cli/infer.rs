@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
+use greenroom_config::spreadsheet::Layout;
+use greenroom_config::{Error, files};
+use greenroom_engine::observers::behaviour;
+use greenroom_engine::records::RunFolder;
+use greenroom_lab::infer;
+use greenroom_lab::infer::{Estimate, Model};
 use serde_json::{Map, Value, json};
 
 use super::output::{Output, table};
-use crate::infer::{self, Estimate, Model};
-use crate::records::RunFolder;
-use crate::records::behaviour;
-use crate::spreadsheet::Layout;
-use crate::{Error, files};
 
 #[derive(Args)]
 pub(super) struct InferArgs {

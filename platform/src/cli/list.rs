@@ -2,15 +2,16 @@
 
 use clap::{Args, ValueEnum};
 use greenroom_agents::runtime::Catalogue;
+use greenroom_config::Error;
+use greenroom_config::keys::{Key, Keys};
+use greenroom_engine::loading::{GroupKeys, WorldKeys};
+use greenroom_engine::outlets::Limits;
+use greenroom_engine::registry::Registry;
 use greenroom_world::Name;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::output::{Output, table};
-use crate::outlets::Limits;
-use crate::registry::{Key, Keys};
-use crate::society::{GroupKeys, WorldKeys};
-use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct ListArgs {
@@ -47,9 +48,9 @@ struct Item {
     lists: Map<String, Value>,
 }
 
-pub(super) fn list(platform: &Platform, args: &ListArgs) -> Result<Output, Error> {
-    let Some(kind) = args.kind else { return Ok(overview(platform)) };
-    let (items, mut lines) = (items(platform, kind), Vec::new());
+pub(super) fn list(registry: &Registry, args: &ListArgs) -> Result<Output, Error> {
+    let Some(kind) = args.kind else { return Ok(overview(registry)) };
+    let (items, mut lines) = (items(registry, kind), Vec::new());
     for item in &items {
         lines.push(format!("{}: {}", item.name, item.about));
         lines.extend(key_table(&item.keys));
@@ -84,11 +85,11 @@ pub(super) fn list(platform: &Platform, args: &ListArgs) -> Result<Output, Error
     Ok(Output::new(lines, json!(items)))
 }
 
-fn overview(platform: &Platform) -> Output {
+fn overview(registry: &Registry) -> Output {
     let (mut rows, mut json) = (Vec::new(), Map::new());
     for kind in Kind::value_variants() {
         let label = kind.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        let items = items(platform, *kind);
+        let items = items(registry, *kind);
         rows.push(vec![
             label.clone(),
             items.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", "),
@@ -99,12 +100,12 @@ fn overview(platform: &Platform) -> Output {
     Output::new(table("", &rows).into_iter().chain(hint).collect(), json.into())
 }
 
-fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
+fn items(registry: &Registry, kind: Kind) -> Vec<Item> {
     match kind {
-        Kind::Roles => detailed(&platform.roles, |role| {
+        Kind::Roles => detailed(&registry.roles, |role| {
             (Some(&role.keys), json!({ "takes": role.takes, "sends": role.sends }))
         }),
-        Kind::Games => detailed(&platform.games, |game| {
+        Kind::Games => detailed(&registry.games, |game| {
             let rulebook = &game.standard;
             let lists = json!({
                 "key_events": rulebook.key_events().collect::<Vec<_>>(),
@@ -113,18 +114,18 @@ fn items(platform: &Platform, kind: Kind) -> Vec<Item> {
             });
             (Some(&*game.keys), lists)
         }),
-        Kind::Mutators => detailed(&platform.mutators, |mutator| (Some(&*mutator.keys), Value::Null)),
-        Kind::Spaces => detailed(&platform.spaces, |space| (Some(&space.keys), Value::Null)),
-        Kind::Maps => plain(&platform.maps),
-        Kind::Themes => plain(&platform.themes),
-        Kind::Societies => plain(&platform.societies),
-        Kind::Studies => plain(&platform.studies),
-        Kind::Tournaments => plain(&platform.tournaments),
-        Kind::Markets => plain(&platform.markets),
-        Kind::Strategies => plain(&platform.parts.strategies),
-        Kind::Advisors => plain(&platform.advisors),
-        Kind::Scorers => plain(&platform.parts.scorers),
-        Kind::Outlets => detailed(&platform.outlets, |outlet| (Some(&outlet.keys), Value::Null)),
+        Kind::Mutators => detailed(&registry.mutators, |mutator| (Some(&*mutator.keys), Value::Null)),
+        Kind::Spaces => detailed(&registry.spaces, |space| (Some(&space.keys), Value::Null)),
+        Kind::Maps => plain(&registry.maps),
+        Kind::Themes => plain(&registry.themes),
+        Kind::Societies => plain(&registry.societies),
+        Kind::Studies => plain(&registry.studies),
+        Kind::Tournaments => plain(&registry.tournaments),
+        Kind::Markets => plain(&registry.markets),
+        Kind::Strategies => plain(&registry.parts.strategies),
+        Kind::Advisors => plain(&registry.advisors),
+        Kind::Scorers => plain(&registry.parts.scorers),
+        Kind::Outlets => detailed(&registry.outlets, |outlet| (Some(&outlet.keys), Value::Null)),
     }
 }
 

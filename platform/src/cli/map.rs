@@ -5,6 +5,12 @@ use std::sync::Arc;
 
 use clap::Args;
 use greenroom_agents::runtime::Loader;
+use greenroom_config::Error;
+use greenroom_config::files::{create, has_extension, read_text};
+use greenroom_config::tree::{Node, Source};
+use greenroom_engine::loading::{Files, Recipe};
+use greenroom_engine::maps::{GENERATED, USUAL_SIZE, picture};
+use greenroom_engine::registry::Registry;
 use greenroom_world::bodies::Physics;
 use greenroom_world::maps::{self, Map};
 use greenroom_world::spaces::{Pathfinder, Space, Survey};
@@ -12,11 +18,6 @@ use greenroom_world::{Problem, Stage};
 use serde_json::{Value, json};
 
 use super::output::{Output, table};
-use crate::files::{create, has_extension, read_text};
-use crate::maps::{GENERATED, USUAL_SIZE, picture};
-use crate::society::Files;
-use crate::society::tree::{Node, Source};
-use crate::{Error, Platform, Recipe};
 
 /// Scenarios give their lengths to two decimal places.
 const TOLERANCE: f64 = 0.01;
@@ -40,12 +41,12 @@ pub(super) struct MapArgs {
     seed: Option<u64>,
 }
 
-pub(super) fn map(platform: &Platform, args: &MapArgs) -> Result<Output, Error> {
+pub(super) fn map(registry: &Registry, args: &MapArgs) -> Result<Output, Error> {
     let map = match (args.map.as_str(), args.size, args.seed) {
         (GENERATED, size, seed) => {
             maps::parse(GENERATED, &maps::generate(size.unwrap_or(USUAL_SIZE), seed.unwrap_or(1))?)?
         }
-        (name, None, None) => read(platform, name)?,
+        (name, None, None) => read(registry, name)?,
         _ => {
             let problem = Problem::new("--size and --seed are for a generated map");
             return Err(problem.help(format!("leave them out, or use: greenroom map {GENERATED}")).into());
@@ -56,7 +57,7 @@ pub(super) fn map(platform: &Platform, args: &MapArgs) -> Result<Output, Error> 
     }
     let survey = Survey::of(map.clone())?;
     let (mut output, marked) =
-        (describe(platform, &args.map, &map, &survey), map.with_marks(survey.arena.marks()));
+        (describe(registry, &args.map, &map, &survey), map.with_marks(survey.arena.marks()));
     match &args.out {
         Some(path) if has_extension(path, "svg") => {
             create(path, picture::svg(&survey.arena, &map).as_bytes())?
@@ -69,12 +70,12 @@ pub(super) fn map(platform: &Platform, args: &MapArgs) -> Result<Output, Error> 
 }
 
 /// A map that the user names on the command line, with any tilesets and templates.
-pub(super) fn read(platform: &Platform, name: &str) -> Result<Map, Problem> {
+pub(super) fn read(registry: &Registry, name: &str) -> Result<Map, Problem> {
     if name == GENERATED {
         return maps::parse(GENERATED, &maps::generate(USUAL_SIZE, 1)?);
     }
     let (files, table) = (
-        Files::new(platform, &Recipe::new("")),
+        Files::new(registry, &Recipe::new("")),
         Node::from_json(&json!({}), &Source::trusted(String::new())),
     );
     let loader = files.within(&table);
@@ -102,11 +103,11 @@ pub(super) fn write(map: &Map, path: &Path) -> Result<(), Error> {
     }
 }
 
-pub(super) fn describe(platform: &Platform, label: &str, map: &Map, survey: &Survey) -> Output {
+pub(super) fn describe(registry: &Registry, label: &str, map: &Map, survey: &Survey) -> Output {
     let Survey { arena, faults, unfairness, notes, .. } = survey;
     let one_line = |problem: &Problem| problem.to_string().replace("\n  help:", ";");
     let (mut games, mut lacks) = (Vec::new(), serde_json::Map::new());
-    for (name, _, game) in platform.games.iter().filter(|_| faults.is_empty()) {
+    for (name, _, game) in registry.games.iter().filter(|_| faults.is_empty()) {
         match Stage::new(Arc::new(arena.clone()), Physics::default(), game.standard.clone()) {
             Ok(_) => games.push(name.as_str()),
             Err(lack) => drop(lacks.insert(name.to_string(), one_line(&lack).into())),

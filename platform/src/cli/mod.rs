@@ -23,13 +23,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use greenroom_config::Error;
+use greenroom_config::files::{printable, printable_lines};
+use greenroom_engine::loading::Recipe;
+use greenroom_engine::registry::Registry;
+use greenroom_engine::society::Society;
 use greenroom_world::Problem;
 use tracing_subscriber::EnvFilter;
 
 use self::check::FileKind;
 use self::output::Output;
-use crate::files::{printable, printable_lines};
-use crate::{Error, Platform, Recipe, Society};
 
 const EXAMPLES: &str = "Examples:
   greenroom                                     play the built-in newsroom society
@@ -119,9 +122,9 @@ enum Command {
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example, for ~/.bashrc:\n  source <(greenroom completions bash)")]
     Completions { shell: clap_complete::Shell },
-    #[command(name = crate::study::worker::COMMAND, hide = true)]
+    #[command(name = greenroom_lab::study::worker::COMMAND, hide = true)]
     Worker,
-    #[command(name = crate::environment::COMMAND, hide = true)]
+    #[command(name = greenroom_lab::environment::COMMAND, hide = true)]
     Environment,
 }
 
@@ -145,12 +148,12 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Changes {
-    fn prepare(&self, platform: &Platform, society: PathBuf) -> Result<Society, Problem> {
-        if crate::maps::is_map(&society) {
+    fn prepare(&self, registry: &Registry, society: PathBuf) -> Result<Society, Problem> {
+        if greenroom_engine::maps::is_map(&society) {
             let problem = Problem::new(format!("`{}` is a map, not a society", society.display()));
             return Err(problem.help(format!("play on it with --set world.map={}", society.display())));
         }
-        if crate::script::is_script(&society) {
+        if greenroom_config::files::is_script(&society) {
             let problem = Problem::new(format!("`{}` is a script, not a society", society.display()));
             let help =
                 format!("use it in one, as a game with: newsroom --set world.game={}", society.display());
@@ -158,20 +161,20 @@ impl Changes {
                 .help(help)
                 .also("or as the `file` of a mutator or of a group whose role is script"));
         }
-        if let Some((kind, command)) = FileKind::of(platform, &society).elsewhere() {
+        if let Some((kind, command)) = FileKind::of(registry, &society).elsewhere() {
             let problem = Problem::new(format!("`{}` is a {kind}, not a society", society.display()));
             return Err(problem.help(format!("use it with: greenroom {command} {}", society.display())));
         }
         let recipe =
             self.settings.iter().fold(Recipe::new(society), |recipe, (key, value)| recipe.set(key, value));
         let society =
-            platform.prepare(&self.seed.into_iter().fold(recipe.trust(self.trust), Recipe::seed))?;
+            registry.prepare(&self.seed.into_iter().fold(recipe.trust(self.trust), Recipe::seed))?;
         society.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
         Ok(society)
     }
 }
 
-pub(crate) fn main(platform: &Platform) -> ExitCode {
+pub(crate) fn main(registry: &Registry) -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     // With no command, flags are `run`'s.
     let is_run_flag =
@@ -181,7 +184,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
     }
     let cli = Cli::parse_from(arguments);
     signals::survive_file_size_limit();
-    crate::outlets::stop_waiting_when(signals::is_interrupted);
+    greenroom_engine::outlets::stop_waiting_when(signals::is_interrupted);
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn"));
     // A plug-in's `main` may have set up logging of its own.
     let _ = tracing_subscriber::fmt()
@@ -192,24 +195,24 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
         .try_init();
 
     let output = match cli.command.unwrap_or_else(|| Command::Run(run::RunArgs::default())) {
-        Command::Run(args) => run::run(platform, args, cli.json),
-        Command::Serve(args) => serve::serve(platform, args, cli.json),
+        Command::Run(args) => run::run(registry, args, cli.json),
+        Command::Serve(args) => serve::serve(registry, args, cli.json),
         Command::Replay(args) => serve::replay(&args, cli.json),
-        Command::Play(args) => play::play(platform, args, cli.json),
-        Command::Study(args) => study::study(platform, args, cli.json),
+        Command::Play(args) => play::play(registry, args, cli.json),
+        Command::Study(args) => study::study(registry, args, cli.json),
         Command::Merge(args) => study::merge(&args, cli.json),
-        Command::Tournament(args) => tournament::tournament(platform, args, cli.json),
-        Command::Team(args) => team::team(platform, &args),
-        Command::Map(args) => map::map(platform, &args),
-        Command::Worker => crate::study::worker::serve(platform).map(|()| Output::nothing()),
-        Command::Environment => crate::environment::serve(platform).map(|()| Output::nothing()),
-        Command::Check(args) => check::check(platform, args),
-        Command::List(args) => list::list(platform, &args),
-        Command::New(args) => new::new(platform, &args),
+        Command::Tournament(args) => tournament::tournament(registry, args, cli.json),
+        Command::Team(args) => team::team(registry, &args),
+        Command::Map(args) => map::map(registry, &args),
+        Command::Worker => greenroom_lab::study::worker::serve(registry).map(|()| Output::nothing()),
+        Command::Environment => greenroom_lab::environment::serve(registry).map(|()| Output::nothing()),
+        Command::Check(args) => check::check(registry, args),
+        Command::List(args) => list::list(registry, &args),
+        Command::New(args) => new::new(registry, &args),
         Command::Infer(args) => infer::infer(&args),
         Command::Compare(args) => compare::compare(args),
         Command::Schema => {
-            let schema = platform.schema();
+            let schema = registry.schema();
             Ok(Output::new(format!("{schema:#}").lines().map(str::to_owned).collect(), schema))
         }
         Command::Completions { shell } => {
@@ -224,7 +227,7 @@ pub(crate) fn main(platform: &Platform) -> ExitCode {
             let script = String::from_utf8_lossy(&script);
             Ok(Output::new(script.lines().map(str::to_owned).collect(), script.into()))
         }
-        Command::Coverage(args) => coverage::coverage(platform, &args),
+        Command::Coverage(args) => coverage::coverage(registry, &args),
     };
     output.and_then(|output: Output| output.print(cli.json)).unwrap_or_else(|error| {
         note(&format!("error: {}", printable_lines(&error.to_string())));

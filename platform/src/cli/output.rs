@@ -3,11 +3,10 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use greenroom_config::Error;
+use greenroom_config::files::printable;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
-
-use crate::Error;
-use crate::files::printable;
 
 const COLUMN_GAP: usize = 2;
 

@@ -4,14 +4,17 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use greenroom_config::Error;
+use greenroom_config::files::printable;
+use greenroom_engine::outlets::Console;
+use greenroom_engine::registry::Registry;
+use greenroom_engine::run::RunOptions;
+use greenroom_lab::play::Session;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::Changes;
 use super::output::Output;
-use crate::files::printable;
-use crate::play::Session;
-use crate::{Console, Error, Platform, RunOptions};
 
 const MAX_LINE_BYTES: u64 = 4096;
 const WIDTH: usize = 90;
@@ -28,10 +31,10 @@ pub(super) struct PlayArgs {
 }
 
 /// With `--json` the story goes to standard error.
-pub(super) fn play(platform: &Platform, args: PlayArgs, as_json: bool) -> Result<Output, Error> {
-    let society = args.changes.prepare(platform, args.adventure)?;
+pub(super) fn play(registry: &Registry, args: PlayArgs, as_json: bool) -> Result<Output, Error> {
+    let society = args.changes.prepare(registry, args.adventure)?;
     let options = args.out.into_iter().fold(RunOptions::new().console(Console::Off), RunOptions::out);
-    let (mut session, mut told) = Session::start(platform, &society, options)?;
+    let (mut session, mut told) = Session::start(registry, &society, options)?;
     let mut screen: Box<dyn Write> = if as_json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     loop {
         let text: String = told.iter().flat_map(|text| wrap(text)).map(|line| line + "\n").collect();

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use greenroom_config::files::printable;
+use greenroom_lab::study::Progress;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{note, signals};
-use crate::files::printable;
-use crate::study::Progress;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
 /// Thousands of runs may each have the same to say.

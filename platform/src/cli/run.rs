@@ -5,15 +5,20 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use greenroom_agents::runtime::Offer;
+use greenroom_config::Error;
+use greenroom_engine::metrics::{Owner, is_roles_metric};
+use greenroom_engine::outlets::Console;
+use greenroom_engine::records::Folder;
+use greenroom_engine::registry::Registry;
+use greenroom_engine::report::{clock, percent, standings};
+use greenroom_engine::run::{Run, RunOptions};
+use greenroom_engine::society::Society;
+use greenroom_engine::summary::Summary;
 use greenroom_world::{Name, Problem};
 use serde_json::{Value, json};
 
 use super::output::{Output, table};
 use super::{Changes, note, signals};
-use crate::records::Folder;
-use crate::report::{clock, percent, standings};
-use crate::run::{Owner, is_roles_metric};
-use crate::{Console, Error, Platform, Run, RunOptions, Society, Summary};
 
 const MAX_OWN_METRICS: usize = 12;
 
@@ -46,15 +51,15 @@ pub(super) struct RunArgs {
 fn speed(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
-        .filter(|speed| crate::web::SPEEDS.contains(speed))
+        .filter(|speed| greenroom_net::web::SPEEDS.contains(speed))
         .ok_or("give a number from 0.1 to 10000")
 }
 
 impl RunArgs {
-    pub(super) fn prepare(&self, platform: &Platform) -> Result<Society, Problem> {
+    pub(super) fn prepare(&self, registry: &Registry) -> Result<Society, Problem> {
         self.changes.prepare(
-            platform,
-            self.society.clone().unwrap_or_else(|| platform.default_society.as_str().into()),
+            registry,
+            self.society.clone().unwrap_or_else(|| registry.default_society.as_str().into()),
         )
     }
 
@@ -74,8 +79,8 @@ impl RunArgs {
     }
 }
 
-pub(super) fn run(platform: &Platform, args: RunArgs, as_json: bool) -> Result<Output, Error> {
-    let society = args.prepare(platform)?;
+pub(super) fn run(registry: &Registry, args: RunArgs, as_json: bool) -> Result<Output, Error> {
+    let society = args.prepare(registry)?;
     signals::listen();
     let (folder, options) = args.options(&society, as_json)?;
     let mut run = Run::start(&society, options)?;
@@ -198,7 +203,11 @@ fn describe(society: &Society, summary: &Summary, folder: &Path) -> Vec<String> 
         format!(
             "{} (open report.html{})",
             folder.display(),
-            if folder.join(crate::replay::FILE).exists() { ", or give it to `greenroom replay`" } else { "" }
+            if folder.join(greenroom_engine::replay::FILE).exists() {
+                ", or give it to `greenroom replay`"
+            } else {
+                ""
+            }
         ),
     ));
     let rows: Vec<Vec<String>> =

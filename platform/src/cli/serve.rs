@@ -6,16 +6,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use greenroom_config::Error;
+use greenroom_engine::registry::Registry;
+use greenroom_engine::replay::Replay;
+use greenroom_net::gamebots::{Listeners, MAX_BOTS, Terms};
+use greenroom_net::web::{Listener, Live, Pace, SPEEDS, Tokens};
 use greenroom_world::Span;
 use serde_json::json;
 
 use super::output::Output;
 use super::run::RunArgs;
 use super::{note, signals};
-use crate::links::gamebots::{Listeners, MAX_BOTS, Terms};
-use crate::replay::Replay;
-use crate::web::{Listener, Live, Pace, SPEEDS, Tokens};
-use crate::{Error, Platform};
 
 const USUAL_DEADLINE: Span = Span::seconds(2);
 
@@ -82,8 +83,8 @@ pub(super) struct ReplayArgs {
     address: Address,
 }
 
-pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Result<Output, Error> {
-    let society = args.run.prepare(platform)?;
+pub(super) fn serve(registry: &Registry, args: ServeArgs, as_json: bool) -> Result<Output, Error> {
+    let society = args.run.prepare(registry)?;
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
     let BotArgs { bot_port, viz_port, bot_host, wait_for, lock_step, deadline, wire_log } = args.bots;
     let ports = Listeners::bind(bot_host, bot_port, viz_port)?;
@@ -100,7 +101,7 @@ pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Resu
         logs: wire_log.then(|| folder.join("wire")),
         is_interrupted: signals::is_interrupted,
     };
-    let live = Live::start(platform, &society, options, listener, (ports, terms), pace)?;
+    let live = Live::start(registry, &society, options, listener, (ports, terms), pace)?;
     let _ = writeln!(std::io::stdout(), "{welcome}");
     if wait_for > 0 {
         note(&format!("Waiting for {wait_for} {} to join.", if wait_for == 1 { "bot" } else { "bots" }));
@@ -108,7 +109,7 @@ pub(super) fn serve(platform: &Platform, args: ServeArgs, as_json: bool) -> Resu
     let summary = live.play(signals::is_interrupted)?;
     let output = super::run::conclude(&society, &summary, &folder, false);
     if as_json {
-        output.lines.iter().for_each(|line| note(&crate::files::printable(line)));
+        output.lines.iter().for_each(|line| note(&greenroom_config::files::printable(line)));
         return Ok(Output { is_success: output.is_success, ..Output::nothing() });
     }
     Ok(output)

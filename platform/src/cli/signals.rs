@@ -27,7 +27,7 @@ pub(super) fn listen() {
 
 fn interrupt() {
     if FIRST_INTERRUPT.get_or_init(Instant::now).elapsed() > ECHO_TIME {
-        crate::links::end_all_processes();
+        greenroom_net::process::end_all_processes();
         std::process::exit(INTERRUPTED_STATUS);
     }
 }

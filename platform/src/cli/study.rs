@@ -5,6 +5,11 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use clap::Args;
+use greenroom_config::Error;
+use greenroom_config::files::{printable, read_text};
+use greenroom_engine::registry::Registry;
+use greenroom_lab::study::report::wording;
+use greenroom_lab::study::{Brief, Findings, Options, Plan, Shard, Study, report};
 use greenroom_world::Problem;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -12,10 +17,6 @@ use serde_json::{Value, json};
 use super::output::{Output, table};
 use super::progress::Display;
 use super::{Changes, key_and_value, note, signals};
-use crate::files::{printable, read_text};
-use crate::study::report::{self, wording};
-use crate::study::{Brief, Findings, Options, Plan, Shard, Study};
-use crate::{Error, Platform};
 
 const MAX_ROWS: usize = 24;
 const MAX_OUTCOMES: usize = 4;
@@ -76,8 +77,8 @@ pub(super) struct MergeArgs {
     mix_builds: bool,
 }
 
-fn checked(platform: &Platform, brief: Brief) -> Result<(Study, Vec<String>), Problem> {
-    let (study, warnings) = Study::check(platform, Plan::read(brief)?)?;
+fn checked(registry: &Registry, brief: Brief) -> Result<(Study, Vec<String>), Problem> {
+    let (study, warnings) = Study::check(registry, Plan::read(brief)?)?;
     warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
     Ok((study, warnings))
 }
@@ -87,20 +88,20 @@ fn program() -> String {
     std::env::args_os().next().map_or("greenroom".into(), |program| program.to_string_lossy().into_owned())
 }
 
-pub(super) fn check(platform: &Platform, file: &Path, changes: Changes) -> Result<Output, Error> {
+pub(super) fn check(registry: &Registry, file: &Path, changes: Changes) -> Result<Output, Error> {
     if changes.seed.is_some() {
         return Err(Problem::new("--seed is for a society, and this is a study").help("leave it out").into());
     }
-    let mut brief = Brief::open(platform, file)?;
+    let mut brief = Brief::open(registry, file)?;
     (brief.flags, brief.trust) = (changes.settings, changes.trust);
-    let (Study { plan, .. }, warnings) = checked(platform, brief)?;
+    let (Study { plan, .. }, warnings) = checked(registry, brief)?;
     let line = format!("{} is a valid study: {}", file.display(), wording::size(&plan));
     let json = json!({ "valid": true, "warnings": warnings, "conditions": plan.grid.conditions, "runs": plan.run_count() });
     Ok(Output::new(vec![line], json))
 }
 
-pub(super) fn study(platform: &Platform, args: StudyArgs, as_json: bool) -> Result<Output, Error> {
-    let (mut brief, shard) = (Brief::open(platform, &args.study)?, args.shard.unwrap_or(Shard::WHOLE));
+pub(super) fn study(registry: &Registry, args: StudyArgs, as_json: bool) -> Result<Output, Error> {
+    let (mut brief, shard) = (Brief::open(registry, &args.study)?, args.shard.unwrap_or(Shard::WHOLE));
     (brief.seeds, brief.flags, brief.trust, brief.shard) = (args.seeds, args.settings, args.trust, shard);
     let out = args.out.unwrap_or_else(|| {
         Path::new("studies").join(match shard {
@@ -108,7 +109,7 @@ pub(super) fn study(platform: &Platform, args: StudyArgs, as_json: bool) -> Resu
             Shard { number, of } => format!("{}-shard-{number}-of-{of}", brief.name),
         })
     });
-    let (mut study, _) = checked(platform, brief)?;
+    let (mut study, _) = checked(registry, brief)?;
     let only =
         args.only.map(|file| serde_json::from_str(&read_text(&file)?).map_err(Problem::new)).transpose()?;
     let jobs = args.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
@@ -254,12 +255,12 @@ fn describe(findings: &Findings, folder: &Path) -> Vec<String> {
         (plan.grid.conditions.saturating_sub(MAX_ROWS), findings.outcomes.len() - outcomes.len());
     lines.extend(
         (more_rows > 0).then(|| {
-            format!("... and {} in summary.csv", wording::count(more_rows as u64, "more condition"))
+            format!("... and {} in summary.csv", greenroom_charts::numbers::count(more_rows as u64, "more condition"))
         }),
     );
     lines.extend(
         (more_outcomes > 0).then(|| {
-            format!("... and {} in the report", wording::count(more_outcomes as u64, "more outcome"))
+            format!("... and {} in the report", greenroom_charts::numbers::count(more_outcomes as u64, "more outcome"))
         }),
     );
     lines.extend([String::new(), wording::legend(findings)]);

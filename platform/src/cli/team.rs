@@ -5,6 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use greenroom_config::Error;
+use greenroom_config::files::printable;
+use greenroom_engine::registry::Registry;
+use greenroom_lab::market::{Appraisal, Market, drawing, reasons};
 use greenroom_ontology::scoring::{Candidate, Rate};
 use greenroom_ontology::{Cheapest, Need};
 use greenroom_world::Problem;
@@ -12,9 +16,6 @@ use serde_json::json;
 
 use super::Changes;
 use super::output::{Output, table};
-use crate::files::printable;
-use crate::market::{Appraisal, Market, drawing, reasons};
-use crate::{Error, Platform};
 
 const MAX_RELATED_ROLES: usize = 500;
 const MAX_DRAWN: usize = 2_000;
@@ -39,18 +40,18 @@ pub(super) struct TeamArgs {
     draw: Option<PathBuf>,
 }
 
-fn open(platform: &Platform, path: &Path, changes: &Changes) -> Result<Market, Problem> {
+fn open(registry: &Registry, path: &Path, changes: &Changes) -> Result<Market, Problem> {
     let seed = changes.seed.map(|seed| ("seed".to_owned(), seed.to_string()));
     let flags: Vec<_> = changes.settings.iter().cloned().chain(seed).collect();
-    let market = Market::open(platform, path, &flags, changes.trust)?;
+    let market = Market::open(registry, path, &flags, changes.trust)?;
     for warning in &market.warnings {
         tracing::warn!("{}", printable(warning));
     }
     Ok(market)
 }
 
-pub(super) fn check(platform: &Platform, path: &Path, changes: &Changes) -> Result<Output, Error> {
-    let market = open(platform, path, changes)?;
+pub(super) fn check(registry: &Registry, path: &Path, changes: &Changes) -> Result<Output, Error> {
+    let market = open(registry, path, changes)?;
     if market.has_listed_teams() {
         market.solve()?;
     }
@@ -66,8 +67,8 @@ pub(super) fn check(platform: &Platform, path: &Path, changes: &Changes) -> Resu
     ))
 }
 
-pub(super) fn team(platform: &Platform, args: &TeamArgs) -> Result<Output, Error> {
-    let market = open(platform, &args.market, &args.changes)?;
+pub(super) fn team(registry: &Registry, args: &TeamArgs) -> Result<Output, Error> {
+    let market = open(registry, &args.market, &args.changes)?;
     match args {
         TeamArgs { relations: true, .. } => Ok(relations(&market)?),
         TeamArgs { providers: true, .. } => Ok(providers(&market)),

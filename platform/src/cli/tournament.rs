@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use greenroom_agents::editor::Placing;
+use greenroom_config::Error;
+use greenroom_config::files::printable;
+use greenroom_engine::records::Folder;
+use greenroom_engine::registry::Registry;
+use greenroom_lab::tournament;
+use greenroom_lab::tournament::{Draw, Match, Overrides};
 use greenroom_world::Problem;
 use serde_json::json;
 
 use super::check::FileKind;
 use super::output::{Output, table};
 use super::{Changes, key_and_value, note, signals};
-use crate::files::printable;
-use crate::records::Folder;
-use crate::tournament::{self, Draw, Match, Overrides};
-use crate::{Error, Platform};
 
 #[derive(Args)]
 pub(super) struct TournamentArgs {
@@ -41,9 +43,9 @@ pub(super) struct TournamentArgs {
     quiet: bool,
 }
 
-fn open(platform: &Platform, file: &Path, overrides: &Overrides) -> Result<Draw, Problem> {
+fn open(registry: &Registry, file: &Path, overrides: &Overrides) -> Result<Draw, Problem> {
     let (draw, warnings) =
-        Draw::open(platform, file, overrides).map_err(|problem| match FileKind::of(platform, file) {
+        Draw::open(registry, file, overrides).map_err(|problem| match FileKind::of(registry, file) {
             FileKind::Tournament => problem,
             _ => problem.also("`greenroom new FILE --from cup` starts a tournament"),
         })?;
@@ -51,22 +53,22 @@ fn open(platform: &Platform, file: &Path, overrides: &Overrides) -> Result<Draw,
     Ok(draw)
 }
 
-pub(super) fn check(platform: &Platform, file: &Path, changes: &Changes) -> Result<Output, Error> {
+pub(super) fn check(registry: &Registry, file: &Path, changes: &Changes) -> Result<Output, Error> {
     if changes.seed.is_some() {
         return Err(Problem::new("--seed is for a society, and this is a tournament")
             .help("leave it out")
             .into());
     }
     let draw =
-        open(platform, file, &Overrides { seeds: None, settings: &changes.settings, trust: changes.trust })?;
+        open(registry, file, &Overrides { seeds: None, settings: &changes.settings, trust: changes.trust })?;
     let (lineups, matches) = (draw.lineups.len(), draw.ties().len());
     let line = format!("{} is a valid tournament: {lineups} line-ups, {matches} matches", file.display());
     Ok(Output::new(vec![line], json!({ "valid": true, "lineups": lineups, "matches": matches })))
 }
 
-pub(super) fn tournament(platform: &Platform, args: TournamentArgs, as_json: bool) -> Result<Output, Error> {
+pub(super) fn tournament(registry: &Registry, args: TournamentArgs, as_json: bool) -> Result<Output, Error> {
     let draw = open(
-        platform,
+        registry,
         &args.tournament,
         &Overrides { seeds: args.seeds, settings: &args.settings, trust: args.trust },
     )?;
@@ -82,7 +84,7 @@ pub(super) fn tournament(platform: &Platform, args: TournamentArgs, as_json: boo
             (false, false) => _ = writeln!(std::io::stdout(), "{line}"),
         }
     };
-    let results = tournament::play(platform, &draw, (&folder, jobs), signals::is_interrupted, announce)?;
+    let results = tournament::play(registry, &draw, (&folder, jobs), signals::is_interrupted, announce)?;
     let row = |Placing { lineup, played, won, drawn, lost, scored, conceded, points, .. }: &Placing| {
         let counts = [played, won, drawn, lost].map(u32::to_string);
         [vec![lineup.clone()], counts.into(), vec![format!("{scored}-{conceded}"), points.to_string()]]

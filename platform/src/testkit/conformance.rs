@@ -5,12 +5,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use greenroom_agents::messages::{Advertise, Spawned};
 use greenroom_agents::runtime::{AnyMessage, Blueprint, Envelope, Message, Profile};
+use greenroom_engine::loading::Recipe;
+use greenroom_engine::records::{Observer, Records};
+use greenroom_engine::run::{Run, RunOptions};
+use greenroom_engine::society::Society;
+use greenroom_engine::summary::Summary;
 use greenroom_world::{Name, Side};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::heckler::{self, Heckler};
-use crate::records::{Observer, Records};
-use crate::{Platform, Recipe, Run, RunOptions, Society, Summary};
+use super::heckler;
+use super::heckler::Heckler;
+use crate::Platform;
 
 pub(super) const GROUP: &str = "subject";
 const DURATION: &str = "40s";
@@ -59,7 +64,7 @@ impl<'a> Conformance<'a> {
     pub fn findings(&self) -> Vec<String> {
         let is_checked =
             |role: &&str| self.recipes.contains_key(*role) || !["script", "process"].contains(role);
-        let registered = self.platform.roles.iter().map(|(name, ..)| name.as_str()).filter(is_checked);
+        let registered = self.platform.registry.roles.iter().map(|(name, ..)| name.as_str()).filter(is_checked);
         let roles: BTreeSet<&str> = registered.chain(self.recipes.keys().map(String::as_str)).collect();
         roles
             .into_iter()
@@ -76,7 +81,7 @@ impl<'a> Conformance<'a> {
     }
 
     fn check(&self, role: &str) -> Result<(), String> {
-        let usual = || Recipe::new(self.platform.default_society.as_str());
+        let usual = || Recipe::new(self.platform.registry.default_society.as_str());
         let recipe = self.recipes.get(role).cloned().unwrap_or_else(usual).set("world.duration", DURATION);
         let recipe =
             recipe.set(&format!("agents.{GROUP}.role"), role).set(&format!("agents.{GROUP}.count"), 2);
@@ -105,7 +110,7 @@ impl<'a> Conformance<'a> {
                 first.metrics.count(metric)
             ));
         }
-        let entry = self.platform.roles.get(role).map_err(|problem| problem.to_string())?;
+        let entry = self.platform.registry.roles.get(role).map_err(|problem| problem.to_string())?;
         let is_declared = |kind: &&Name| {
             entry.sends.contains(kind)
                 || entry.takes.contains(&Name::fixed(AnyMessage::KIND))

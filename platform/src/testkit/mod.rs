@@ -22,14 +22,13 @@
 mod conformance;
 mod heckler;
 
+pub use conformance::Conformance;
 use greenroom_agents::runtime::{Profile, Role};
+pub use greenroom_agents::testkit::Rehearsal;
+use greenroom_engine::loading::{Recipe, prepare_role};
 use greenroom_world::{AgentId, Name, Problem, Side};
 
-pub use conformance::Conformance;
-pub use greenroom_agents::testkit::Rehearsal;
-
-use crate::society::prepare_role;
-use crate::{Platform, Recipe};
+use crate::Platform;
 
 /// One agent named `subject`, with the role `R` and its `keys` in TOML, to be stepped by hand. It knows the
 /// recipe's map and rules, and finds the recipe's agents in its directory, but none of them runs.
@@ -40,7 +39,7 @@ pub fn rehearse<R: Role>(
     keys: &str,
 ) -> Result<Rehearsal<R>, Problem> {
     let (society, name) = (platform.prepare(recipe)?, Name::fixed("subject"));
-    let config = prepare_role::<R>(platform, &society, side, keys)?;
+    let config = prepare_role::<R>(&platform.registry, &society, side, keys)?;
     let profile = Profile::new(society.seed, AgentId::from(name), name, name, side);
     let mut rehearsal = Rehearsal::new(society.setting.clone(), profile, &config);
     society.agents().for_each(|agent| rehearsal.meet_profile(agent.clone()));

@@ -1,0 +1,85 @@
+//! Merging the concepts that are below one another, since in RDFS and OWL they are the same.
+
+use super::theory::{Class, TOP, Theory};
+
+/// The hierarchy with each set of equal classes as one concept.
+pub(super) struct Merged {
+    /// The number of each class's concept, if it has one.
+    pub(super) concept_of: Vec<Option<usize>>,
+    /// Each concept's parents.
+    pub(super) parents: Vec<Vec<usize>>,
+}
+
+pub fn merge(theory: &Theory, inferred: &[(Class, Class)]) -> Merged {
+    let is_concept = &theory.is_concept;
+    let stated = theory.parents.iter().enumerate();
+    let stated = stated.flat_map(|(child, parents)| parents.iter().map(move |&parent| (child, parent)));
+    let to_top = (0..is_concept.len()).map(|class| (class, TOP));
+    let mut links: Vec<(Class, Class)> = stated.chain(inferred.iter().copied()).chain(to_top).collect();
+    links.retain(|&(child, parent)| is_concept[child] && is_concept[parent]);
+
+    let concept_of = components(is_concept, &links);
+    let mut parents = vec![Vec::new(); concept_of.iter().flatten().max().map_or(0, |last| last + 1)];
+    for (child, parent) in links {
+        if let (Some(child), Some(parent)) = (concept_of[child], concept_of[parent])
+            && child != parent
+        {
+            parents[child].push(parent);
+        }
+    }
+    for own in &mut parents {
+        own.sort_unstable();
+        own.dedup();
+        // Any other parent leads to the top.
+        if own.len() > 1 {
+            own.retain(|&parent| Some(parent) != concept_of[TOP]);
+        }
+    }
+    Merged { concept_of, parents }
+}
+
+/// Numbers the strongly connected components by Kosaraju's algorithm. It keeps stacks of its own, since a
+/// hierarchy may be deeper than the call stack.
+fn components(is_concept: &[bool], links: &[(Class, Class)]) -> Vec<Option<usize>> {
+    let mut parents = vec![Vec::new(); is_concept.len()];
+    let mut children = vec![Vec::new(); is_concept.len()];
+    for &(child, parent) in links {
+        parents[child].push(parent);
+        children[parent].push(child);
+    }
+    let mut finished = Vec::new();
+    let mut is_entered = vec![false; is_concept.len()];
+    for start in (0..is_concept.len()).filter(|&class| is_concept[class]) {
+        if is_entered[start] {
+            continue;
+        }
+        is_entered[start] = true;
+        let mut trail = vec![start];
+        while let Some(&class) = trail.last() {
+            match parents[class].pop() {
+                Some(parent) if is_entered[parent] => {}
+                Some(parent) => {
+                    is_entered[parent] = true;
+                    trail.push(parent);
+                }
+                None => finished.extend(trail.pop()),
+            }
+        }
+    }
+    let mut component_of = vec![None; is_concept.len()];
+    let mut count = 0;
+    for start in finished.into_iter().rev() {
+        if component_of[start].is_some() {
+            continue;
+        }
+        let mut open = vec![start];
+        while let Some(class) = open.pop() {
+            if component_of[class].is_none() {
+                component_of[class] = Some(count);
+                open.append(&mut children[class]);
+            }
+        }
+        count += 1;
+    }
+    component_of
+}

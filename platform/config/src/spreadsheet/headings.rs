@@ -1,0 +1,68 @@
+//! Finding a file's row of headings, and with it the character that separates its cells.
+
+use csv::StringRecord;
+use unicode_normalization::UnicodeNormalization;
+
+use super::rows::{MAX_ROW_BYTES, reader, trim};
+use super::{Layout, is_number};
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// The row of headings is looked for among so many rows that are not empty.
+const MAX_TITLE_ROWS: usize = 50;
+
+pub struct Heading {
+    pub written: String,
+    /// What it is compared by: in Unicode's composed form and in lower case, with `_` for a space.
+    pub name: String,
+}
+
+impl Heading {
+    pub(super) fn new(cell: &str) -> Self {
+        let written: String = trim(cell).nfc().collect();
+        let name = written.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase();
+        Self { written, name }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct HeadingRow {
+    pub(super) cells: StringRecord,
+    pub(super) delimiter: u8,
+    /// Where it starts in the text.
+    pub(super) start: usize,
+    pub(super) has_agent: bool,
+}
+
+/// The first row with the headings of both the agent and the time. Failing that, it is the likeliest row, so
+/// that an error can list its headings.
+pub(super) fn find(text: &str, layout: &Layout) -> HeadingRow {
+    // The size of the rows has not been checked yet, so only the start of the file is parsed.
+    let searched = (0..=text.len().min(2 * MAX_ROW_BYTES)).rev().find_map(|end| text.get(..end));
+    let mut best = HeadingRow { delimiter: b',', ..HeadingRow::default() };
+    let mut best_score = (0, 0);
+    for delimiter in DELIMITERS {
+        let records = reader(searched.unwrap_or_default(), delimiter).into_records().map_while(Result::ok);
+        let filled = records.filter(|cells| cells.iter().any(|cell| !trim(cell).is_empty()));
+        for cells in filled.take(MAX_TITLE_ROWS).filter(|cells| cells.len() > 1) {
+            let has_agent = has_any(&cells, &layout.agent_headings());
+            let has_time = has_any(&cells, &layout.time_headings());
+            let words = cells.iter().map(trim).filter(|cell| !cell.is_empty() && !is_number(cell)).count();
+            let start = cells.position().map_or(0, |position| position.byte() as usize);
+            let row = HeadingRow { cells, delimiter, start, has_agent };
+            if has_agent && has_time {
+                return row;
+            }
+            let score = (usize::from(has_agent || has_time), words);
+            if score > best_score {
+                best = row;
+                best_score = score;
+            }
+        }
+    }
+    best
+}
+
+fn has_any(cells: &StringRecord, wanted: &[&str]) -> bool {
+    let wanted: Vec<String> = wanted.iter().map(|name| Heading::new(name).name).collect();
+    cells.iter().any(|cell| wanted.contains(&Heading::new(cell).name))
+}

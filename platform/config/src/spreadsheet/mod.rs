@@ -1,0 +1,226 @@
+//! Reading a CSV file as any spreadsheet saves it. What could mean two things is refused, never guessed.
+//!
+//! Only the file's text is kept, and its rows are parsed again on each pass. A command therefore holds only
+//! the cells that it was asked about, and a fault in any other cell does not stop it.
+
+mod headings;
+mod labels;
+mod number;
+mod quotes;
+mod rows;
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+use clap::Args;
+use greenroom_world::{Location, Problem};
+
+pub(crate) use self::headings::Heading;
+pub use self::labels::{AgentFilter, Label, Labels};
+pub use self::number::{Decimal, Number, PERCENT, is_missing, is_number};
+pub use self::rows::Row;
+use self::rows::Rows;
+use crate::files;
+
+/// As many as Excel has.
+const MAX_COLUMNS: usize = 16_384;
+const MAX_LISTED_HEADINGS: usize = 40;
+
+/// What a user may say about how a file is laid out.
+#[derive(Args, Default)]
+pub struct Layout {
+    /// The column that names the agent, if it is not `agent`
+    #[arg(long, value_name = "HEADING")]
+    agent_column: Option<String>,
+    /// The column that names the match, if it is not `match`, `match_id` or `game_id`
+    #[arg(long, value_name = "HEADING")]
+    match_column: Option<String>,
+    /// The column that gives the time, if it is not `time` or `turn`
+    #[arg(long, value_name = "HEADING")]
+    time_column: Option<String>,
+    /// The decimal mark, where a file leaves that in doubt
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+}
+
+impl Layout {
+    fn agent_headings(&self) -> Vec<&str> {
+        self.agent_column.as_deref().map_or(vec!["agent"], |given| vec![given])
+    }
+
+    fn match_headings(&self) -> Vec<&str> {
+        let usual = vec!["match", "match_id", "matchid", "game_id", "gameid"];
+        self.match_column.as_deref().map_or(usual, |given| vec![given])
+    }
+
+    fn time_headings(&self) -> Vec<&str> {
+        self.time_column.as_deref().map_or(vec!["time", "turn"], |given| vec![given])
+    }
+}
+
+/// The columns that say whose a row is, and of which match and time.
+#[derive(Clone, Copy, Default)]
+pub struct KeyColumns {
+    pub agent: usize,
+    pub game: Option<usize>,
+    pub time: usize,
+}
+
+impl KeyColumns {
+    pub fn contains(self, column: usize) -> bool {
+        column == self.agent || column == self.time || Some(column) == self.game
+    }
+}
+
+pub struct Spreadsheet {
+    pub source: Rc<str>,
+    pub headings: Vec<Heading>,
+    pub keys: KeyColumns,
+    text: String,
+    delimiter: u8,
+    /// Where the row of headings starts in `text`.
+    start: usize,
+    given_decimal: Option<Decimal>,
+}
+
+impl Spreadsheet {
+    pub fn new(source: impl Display, text: String, layout: &Layout) -> Result<Self, Problem> {
+        let source: Rc<str> = source.to_string().into();
+        let found = headings::find(&text, layout);
+        // If the agent's heading was not found, a quote in a title may have swallowed it.
+        let checked_from = if found.has_agent { found.start } else { 0 };
+        quotes::check(&text, checked_from, found.delimiter, found.cells.len())
+            .map_err(|(offset, problem)| problem.at(files::locate(&source, &text, offset)))?;
+        let mut sheet = Self {
+            source,
+            headings: found.cells.iter().take(MAX_COLUMNS).map(Heading::new).collect(),
+            keys: KeyColumns::default(),
+            text,
+            delimiter: found.delimiter,
+            start: found.start,
+            given_decimal: layout.decimal,
+        };
+        if found.cells.len() > MAX_COLUMNS {
+            let problem = sheet.problem(format!("a file may have at most {MAX_COLUMNS} columns"));
+            return Err(problem.help("remove those that are not needed"));
+        }
+        if found.cells.len() < 2 {
+            let problem = sheet.problem("there is no row of headings");
+            return Err(problem.help("save it as CSV, with a row of headings that has `agent` and `time`"));
+        }
+        sheet.keys = sheet.find_keys(layout)?;
+        if sheet.rows().next_row()?.is_none() {
+            return Err(sheet.problem("there are headings, but no rows").help("give a file with data"));
+        }
+        Ok(sheet)
+    }
+
+    fn find_keys(&self, layout: &Layout) -> Result<KeyColumns, Problem> {
+        let lacks = |names: Vec<&str>| {
+            self.problem(format!("no column has the heading `{}`", names.join("` or `")))
+                .help(self.list_headings())
+                .also("say which is which with --agent-column, --time-column and --match-column")
+        };
+        let agent = self.first_of(&layout.agent_headings())?.ok_or_else(|| lacks(layout.agent_headings()))?;
+        let time = self.first_of(&layout.time_headings())?.ok_or_else(|| lacks(layout.time_headings()))?;
+        let game = self.first_of(&layout.match_headings())?;
+        if game.is_none() && layout.match_column.is_some() {
+            return Err(lacks(layout.match_headings()));
+        }
+        if agent == time || game == Some(agent) || game == Some(time) {
+            let problem = self.problem("the agent, the match and the time each need a column of their own");
+            return Err(problem.help(self.list_headings()));
+        }
+        Ok(KeyColumns { agent, game, time })
+    }
+
+    /// The column with the first of these headings that the file has.
+    fn first_of(&self, names: &[&str]) -> Result<Option<usize>, Problem> {
+        for name in names {
+            let wanted = Heading::new(name).name;
+            let mut columns = (0..self.headings.len()).filter(|&column| self.headings[column].name == wanted);
+            let Some(column) = columns.next() else { continue };
+            if columns.next().is_some() {
+                let problem = self.problem(format!("two columns are called `{wanted}`"));
+                return Err(problem.help("rename or remove one"));
+            }
+            return Ok(Some(column));
+        }
+        Ok(None)
+    }
+
+    /// The one column that has this heading.
+    pub fn column(&self, name: &str) -> Result<usize, Problem> {
+        self.first_of(&[name])?.ok_or_else(|| {
+            let known = self.headings.iter().map(|heading| &heading.name).filter(|name| !name.is_empty());
+            Problem::unknown("column", name, known).at(Location::whole(&self.source))
+        })
+    }
+
+    pub fn list_headings(&self) -> String {
+        let named = self.headings.iter().filter(|heading| !heading.name.is_empty());
+        let mut listed: Vec<String> = named.map(|heading| format!("`{}`", heading.written)).collect();
+        if listed.len() > MAX_LISTED_HEADINGS {
+            let others = listed.split_off(MAX_LISTED_HEADINGS);
+            listed.push(format!("and {} more", others.len()));
+        }
+        format!("the headings are {}", listed.join(", "))
+    }
+
+    /// The rows of data, without empty rows and repeated headings.
+    pub fn rows(&self) -> Rows<'_> {
+        Rows::new(self)
+    }
+
+    pub fn problem(&self, message: impl Display) -> Problem {
+        Problem::new(message).at(Location::whole(&self.source))
+    }
+
+    pub fn problem_on_line(&self, line: usize, message: impl Display) -> Problem {
+        let excerpt = self.text.lines().nth(line - 1).unwrap_or_default();
+        Problem::new(message).at(Location::line(&self.source, line, excerpt))
+    }
+
+    /// The decimal mark that these columns share. Any cell may show it, and the rows that were asked for come
+    /// first.
+    pub fn decimal(&self, columns: &[usize], agents: &mut AgentFilter) -> Result<Decimal, Problem> {
+        if let Some(given) = self.given_decimal {
+            return Ok(given);
+        }
+        let mut shown_elsewhere = None;
+        let mut doubt = None;
+        let mut rows = self.rows();
+        while let Some(row) = rows.next_row()? {
+            let is_wanted = agents.select(&row)?.is_some();
+            for text in columns.iter().map(|&column| row.text(column)) {
+                // Most cells have no mark, and say nothing about it.
+                if !text.bytes().any(|byte| byte == b'.' || byte == b',') {
+                    continue;
+                }
+                let mark = match (Number::parse(text, Decimal::Point), Number::parse(text, Decimal::Comma)) {
+                    (Some(_), None) => Decimal::Point,
+                    (None, Some(_)) => Decimal::Comma,
+                    (Some(one), Some(other)) => {
+                        // Between commas, a point is a decimal point.
+                        let is_doubtful = one != other && (self.delimiter != b',' || text.contains(','));
+                        if is_wanted && is_doubtful && doubt.is_none() {
+                            doubt = Some(
+                                row.problem(format!("`{text}` could be {} or {}", one.value, other.value)),
+                            );
+                        }
+                        continue;
+                    }
+                    (None, None) => continue,
+                };
+                if is_wanted {
+                    return Ok(mark);
+                }
+                shown_elsewhere.get_or_insert(mark);
+            }
+        }
+        match doubt {
+            Some(doubt) => shown_elsewhere.ok_or(doubt.help("pass --decimal point or --decimal comma")),
+            None => Ok(Decimal::Point),
+        }
+    }
+}

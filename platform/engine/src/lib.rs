@@ -1,0 +1,20 @@
+//! The registry and its seams, societies, runs, records, replays and the run's report.
+//!
+//! This crate knows no scripting language and opens no socket. Each module uses only those before it in this order:
+//! [`metrics`], [`outlets`], [`records`], [`summary`], [`society`], [`observers`], [`replay`], [`maps`], [`report`],
+//! [`scripting`], [`registry`], [`loading`], `schema`, [`run`].
+
+pub mod loading;
+pub mod maps;
+pub mod metrics;
+pub mod observers;
+pub mod outlets;
+pub mod records;
+pub mod registry;
+pub mod replay;
+pub mod report;
+pub mod run;
+mod schema;
+pub mod scripting;
+pub mod society;
+pub mod summary;

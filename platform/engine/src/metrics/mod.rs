@@ -1,0 +1,174 @@
+//! A run's flat map of numbers.
+
+mod roster;
+mod tally;
+
+use std::collections::BTreeMap;
+
+use greenroom_agents::participant::Task;
+pub use roster::Roster;
+use serde::{Serialize, Serializer};
+pub(crate) use tally::Tally;
+
+/// The first words of the platform's own metrics, to which no role may add.
+pub const PLATFORM_METRICS: [&str; 23] = [
+    "accuracy",
+    "actions",
+    "agents",
+    "bodies",
+    "bulletins",
+    "coverage",
+    "deaths",
+    "delay",
+    "events",
+    "exposure",
+    "false",
+    "kills",
+    "messages",
+    "misnamed",
+    "named",
+    "net",
+    "obstruction",
+    "points",
+    "reports",
+    "score",
+    "speed",
+    "stories",
+    "teams",
+];
+
+/// A run's metrics, by name. A metric such as coverage without any events is there, but has no value.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Metrics {
+    values: BTreeMap<String, Option<f64>>,
+    /// The metrics that are counts, each with the groups that added to it; and the run's roster.
+    pub counts: BTreeMap<String, Vec<String>>,
+    /// The name of each figure that could not have its plain one.
+    renamed: BTreeMap<Figure, String>,
+}
+
+/// What the last part of a metric's name stands for. Where two figures would have one name, the owner
+/// that is listed first keeps it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    /// A kind of event.
+    Kind,
+    Agent,
+    Group,
+}
+
+/// A metric of one agent, group or kind of event. Its plain name is `METRIC.NAME`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Figure {
+    owner: Owner,
+    metric: String,
+    name: String,
+}
+
+impl Figure {
+    pub fn new(owner: Owner, metric: &str, name: &str) -> Self {
+        Self { owner, metric: metric.to_owned(), name: name.to_owned() }
+    }
+
+    /// The names that it may have, best first: `deaths.red`, `deaths.agent.red`, `deaths.agent.agent.red`
+    /// and so on without end.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let word = match self.owner {
+            Owner::Kind => "kind.",
+            Owner::Agent => "agent.",
+            Owner::Group => "group.",
+        };
+        (0..).map(move |times| format!("{}.{}{}", self.metric, word.repeat(times), self.name))
+    }
+
+    pub(crate) fn plain_name(&self) -> String {
+        format!("{}.{}", self.metric, self.name)
+    }
+
+    /// The best of its names that is not taken.
+    pub fn free_name(&self, is_taken: impl Fn(&str) -> bool) -> String {
+        self.names().find(|name| !is_taken(name)).unwrap_or_default()
+    }
+}
+
+impl Metrics {
+    /// The value of a metric.
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.values.get(name).copied().flatten()
+    }
+
+    /// Each metric with its value, in order of name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
+        self.values.iter().map(|(name, value)| (name.as_str(), *value))
+    }
+
+    /// The value of a count, which is 0 if nothing added to it.
+    pub fn count(&self, name: &str) -> f64 {
+        self.get(name).unwrap_or(0.0)
+    }
+
+    /// The value of one agent's, group's or kind's figure, under whichever name it has.
+    pub fn of(&self, owner: Owner, metric: &str, name: &str) -> Option<f64> {
+        let figure = Figure::new(owner, metric, name);
+        match self.renamed.get(&figure) {
+            Some(name) => self.get(name),
+            None => self.get(&figure.plain_name()),
+        }
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
+    pub(crate) fn set(&mut self, name: String, value: Option<f64>) {
+        self.values.insert(name, value.filter(|value| value.is_finite()));
+    }
+
+    /// Gives each figure a name that no other metric has. All the plain names are given out first, so a
+    /// figure that clashes with nothing always has its own.
+    pub(crate) fn add_figures(&mut self, figures: BTreeMap<Figure, Option<f64>>) {
+        let mut clashing = Vec::new();
+        for (figure, value) in figures {
+            let name = figure.plain_name();
+            if self.has(&name) {
+                clashing.push((figure, value));
+            } else {
+                self.set(name, value);
+            }
+        }
+        for (figure, value) in clashing {
+            let name = figure.free_name(|name| self.has(name));
+            self.set(name.clone(), value);
+            self.renamed.insert(figure, name);
+        }
+    }
+}
+
+/// A whole number is written without a decimal point.
+pub fn plain_number(value: f64) -> serde_json::Value {
+    match value.fract() == 0.0 && value.abs() < 1e15 {
+        true => (value as i64).into(),
+        false => value.into(),
+    }
+}
+
+/// Whether the name is one to which no role may add.
+pub fn is_platforms_metric(name: &str) -> bool {
+    PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
+}
+
+/// Whether a plug-in made this metric, which is then most likely what its user came to see.
+pub fn is_roles_metric(name: &str) -> bool {
+    !name.starts_with("ticks.") && !name.starts_with("editor.") && !is_platforms_metric(name)
+}
+
+/// Whether it is a `ticks.TASK`, which is also given for each agent.
+pub fn is_task_ticks(name: &str) -> bool {
+    name.strip_prefix("ticks.").is_some_and(|task| Task::NAMES.contains(&task))
+}
+
+impl Serialize for Metrics {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().map(|(name, value)| (name, value.map(plain_number))))
+    }
+}

@@ -1,0 +1,99 @@
+//! What really happened: events, scores, chat, and the digest of every scene.
+
+use std::collections::BTreeMap;
+
+use greenroom_world::{AgentId, Event, Name, Remark, Scene, Scores, Side, Time};
+use serde::{Deserialize, Serialize};
+
+use crate::metrics::Owner;
+use crate::records::{Observer, Records};
+use crate::society::Society;
+
+/// A line of `scores.jsonl`: the scoreboard at the start, and at each change.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct ScoreLine {
+    pub time: Time,
+    #[serde(flatten)]
+    pub scores: Scores,
+}
+
+#[derive(Serialize)]
+struct ChatLine<'a> {
+    time: Time,
+    #[serde(flatten)]
+    remark: &'a Remark,
+}
+
+#[derive(Default)]
+pub struct History {
+    /// How many there have been of each kind of event that is not scored.
+    minor_events: BTreeMap<Name, u32>,
+    scores: Option<Scores>,
+    deaths: [u32; 3],
+    /// How often each body has been stuck, of those that have.
+    stuck: BTreeMap<AgentId, u32>,
+    bytes: Vec<u8>,
+}
+
+const SIDES: [Side; 3] = [Side::Red, Side::Blue, Side::Green];
+
+impl History {
+    pub fn new(society: &Society) -> Self {
+        let minor = society.setting.stage.rulebook.events.iter().filter(|event| !event.key);
+        Self { minor_events: minor.map(|event| (event.name, 0)).collect(), ..Self::default() }
+    }
+}
+
+impl Observer for History {
+    fn event(&mut self, event: &Event, records: &mut Records) {
+        records.write("events", event);
+        self.minor_events.entry(event.kind).and_modify(|count| *count += 1);
+        if event.kind == Event::KILL
+            && let Some(side) = SIDES.iter().position(|side| event.data["side"] == side.name().as_str())
+        {
+            self.deaths[side] += 1;
+        }
+    }
+
+    fn scene(&mut self, scene: &Scene, records: &mut Records) {
+        if self.scores.replace(scene.scores) != Some(scene.scores) {
+            records.write("scores", &ScoreLine { time: scene.time, scores: scene.scores });
+        }
+        for remark in &scene.chat {
+            records.write("chat", &ChatLine { time: scene.time, remark });
+        }
+        self.bytes.clear();
+        self.bytes.extend([scene.scores.red, scene.scores.blue].map(i64::to_le_bytes).as_flattened());
+        for body in &scene.bodies {
+            let [x, y, z] = body.position.to_array();
+            if body.times_stuck > 0 && self.stuck.insert(body.id, body.times_stuck) != Some(body.times_stuck)
+            {
+                tracing::info!("at tick {}, {} is stuck at {x:.1}, {y:.1}", scene.time.tick(), body.id);
+            }
+            self.bytes.extend(
+                [x, y, z, body.facing.x, body.facing.y, body.health].map(f32::to_le_bytes).as_flattened(),
+            );
+        }
+        for object in &scene.objects {
+            self.bytes.extend(object.position.to_array().map(f32::to_le_bytes).as_flattened());
+            self.bytes.extend(object.state.as_str().as_bytes());
+        }
+        records.digest("scenes", &self.bytes);
+    }
+
+    fn finish(&mut self, scene: &Scene, records: &mut Records) {
+        for (kind, &count) in &self.minor_events {
+            records.set_for(Owner::Kind, "events", kind.as_str(), f64::from(count));
+        }
+        for side in Side::PLAYING {
+            records.set(&format!("score.{side}"), scene.scores.of(side) as f64);
+        }
+        for (side, deaths) in SIDES.into_iter().zip(self.deaths) {
+            records.set(&format!("deaths.{side}"), f64::from(deaths));
+        }
+        for body in scene.bodies.iter().filter(|body| body.side != Side::Green) {
+            records.set(&format!("points.{}", body.id), body.points as f64);
+        }
+        records.set("bodies.stuck", scene.bodies.iter().map(|body| f64::from(body.times_stuck)).sum::<f64>());
+    }
+}

@@ -1,0 +1,18 @@
+//! The built-in observers, which turn a run's scenes, events and messages into its records and metrics.
+
+pub mod behaviour;
+mod delivery;
+mod history;
+mod news;
+mod privacy;
+mod statistics;
+mod teams;
+mod tracer;
+
+pub(crate) use delivery::Delivery;
+pub use history::{History, ScoreLine};
+pub use news::News;
+pub use privacy::Privacy;
+pub use statistics::Statistics;
+pub use teams::{TeamLine, Teams};
+pub(crate) use tracer::Tracer;

@@ -1,0 +1,170 @@
+//! Records every report and story, whoever sent it, and scores them against the events.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use greenroom_agents::messages::{Report, Story};
+use greenroom_agents::runtime::{Envelope, MAX_LISTED_AGENTS, Offer};
+use greenroom_world::{AgentId, Event, Name, Scene, Side};
+
+use crate::metrics::Owner;
+use crate::records::coverage::{Coverage, Entry};
+use crate::records::lines::{ReportLine, StoryLine};
+use crate::records::{Observer, Records, Revision, coverage};
+use crate::society::Society;
+
+pub struct News {
+    key_kinds: Vec<Name>,
+    /// The kinds of event whose subject is a body that died.
+    death_kinds: Vec<Name>,
+    /// The sides and objects. In any other kind of event, a subject with such a name is not an agent.
+    things: BTreeSet<Name>,
+    events: Vec<Entry>,
+    reports: Vec<Entry>,
+    /// As last worded, in order of first publication.
+    stories: Vec<Entry>,
+    /// The last wording of each of `stories`.
+    wordings: Vec<Revision>,
+    /// The index in `stories` of each editor's story with each id.
+    story_indices: BTreeMap<(Name, u64), usize>,
+    /// How often a story's kind or player had to be changed.
+    corrections: usize,
+    /// For each player, the stories that name it. Empty in a society that is too large to list.
+    named: BTreeMap<Name, usize>,
+    /// The group of each source, and of each agent that is meant to be one.
+    reporters: BTreeMap<Name, Name>,
+    editors: BTreeMap<Name, Name>,
+}
+
+impl News {
+    pub fn new(society: &Society) -> Self {
+        let stage = &society.setting.stage;
+        let groups = |offer| {
+            let offering = society.agents().filter(|agent| agent.offers.contains(&offer));
+            offering.map(|agent| (agent.id.name(), agent.group)).collect()
+        };
+        let is_listed = society.agents().count() <= MAX_LISTED_AGENTS;
+        let players =
+            society.agents().filter(|agent| is_listed && agent.has_body && agent.side != Side::Green);
+        let deaths = stage.rulebook.events.iter().filter(|event| event.is_death);
+        let objects = stage.objects.iter().map(|object| object.subject());
+        Self {
+            key_kinds: stage.rulebook.key_events().collect(),
+            death_kinds: deaths.map(|event| event.name).collect(),
+            things: objects.chain(Side::PLAYING.map(Side::name)).collect(),
+            events: Vec::new(),
+            reports: Vec::new(),
+            stories: Vec::new(),
+            wordings: Vec::new(),
+            story_indices: BTreeMap::new(),
+            corrections: 0,
+            named: players.map(|player| (player.id.name(), 0)).collect(),
+            reporters: groups(Offer::REPORTER),
+            editors: groups(Offer::EDITOR),
+        }
+    }
+
+    fn publish(&mut self, story: &Story, envelope: &Envelope, records: &mut Records) {
+        let source = envelope.from.id.name();
+        let index = *self.story_indices.entry((source, story.id)).or_insert(self.stories.len());
+        let before = self.stories.get(index).copied();
+        let line = StoryLine::new(story, before.map_or(envelope.time, |before| before.time), source);
+        let now = Entry::from(&line);
+        let wording = records.write_revision("stories", &line);
+        if let Some(before) = before {
+            let was_wrong = before.kind != now.kind || before.player.is_some() && before.player != now.player;
+            self.corrections += usize::from(was_wrong);
+            self.stories[index] = now;
+            self.wordings[index] = wording;
+        } else {
+            self.stories.push(now);
+            self.wordings.push(wording);
+        }
+    }
+
+    /// Counts for each player the stories that have it as their player, their subject or both.
+    fn count_names(&mut self, records: &mut Records) {
+        for story in &self.stories {
+            let mut names = BTreeSet::from_iter(story.player.map(AgentId::name));
+            if self.death_kinds.contains(&story.kind) || !self.things.contains(&story.subject) {
+                names.insert(story.subject);
+            }
+            for name in names {
+                self.named.entry(name).and_modify(|count| *count += 1);
+            }
+        }
+        for (player, &count) in &self.named {
+            records.set_for(Owner::Agent, "named", player.as_str(), count as f64);
+        }
+    }
+
+    fn score(&self, stream: &str, claims: &[Entry], groups: &BTreeMap<Name, Name>, records: &mut Records) {
+        let score =
+            |claims: &[Entry]| coverage::score(&self.events, claims, &self.key_kinds, coverage::WINDOW);
+        let whole = score(claims);
+        for (metric, value) in measures(stream, claims, &whole) {
+            records.set(&metric, value);
+        }
+        for (kind, of_kind) in &whole.by_kind {
+            records.set_for(Owner::Kind, "events", kind.as_str(), of_kind.events as f64);
+            records.set_for(Owner::Kind, "coverage", &format!("{kind}.{stream}"), of_kind.coverage);
+        }
+        let mut by_group: BTreeMap<Name, Vec<Entry>> =
+            groups.values().map(|&group| (group, Vec::new())).collect();
+        if by_group.len() < 2 {
+            return;
+        }
+        for claim in claims {
+            if let Some(group) = claim.source.and_then(|source| groups.get(&source)) {
+                by_group.entry(*group).or_default().push(*claim);
+            }
+        }
+        for (group, own) in by_group {
+            for (metric, value) in measures(stream, &own, &score(&own)) {
+                records.set_for(Owner::Group, &metric, group.as_str(), value);
+            }
+        }
+    }
+}
+
+/// The metrics of some reports or stories.
+fn measures(stream: &str, claims: &[Entry], coverage: &Coverage) -> [(String, Option<f64>); 6] {
+    [
+        (stream.to_owned(), Some(claims.len() as f64)),
+        (format!("coverage.{stream}"), coverage.all.coverage),
+        (format!("net.{stream}"), coverage.all.net),
+        (format!("false.{stream}"), Some(coverage.all.r#false as f64)),
+        (format!("misnamed.{stream}"), Some(coverage.all.misnamed as f64)),
+        (format!("delay.{stream}"), coverage.delay),
+    ]
+}
+
+impl Observer for News {
+    fn event(&mut self, event: &Event, _: &mut Records) {
+        if self.key_kinds.contains(&event.kind) {
+            self.events.push(Entry::from(event));
+        }
+    }
+
+    fn message(&mut self, envelope: &Envelope, records: &mut Records) {
+        let sender = &envelope.from;
+        if let Some(Report(claim)) = envelope.open() {
+            let line = ReportLine::new(claim, envelope);
+            records.write("reports", &line);
+            self.reports.push(Entry::from(&line));
+            self.reporters.insert(sender.id.name(), sender.group);
+        } else if let Some(story) = envelope.open::<Story>() {
+            self.publish(story, envelope, records);
+            self.editors.insert(sender.id.name(), sender.group);
+        }
+    }
+
+    fn finish(&mut self, _: &Scene, records: &mut Records) {
+        records.keep_revisions("stories", self.wordings.iter());
+        self.count_names(records);
+        records.set("stories.corrected", self.corrections as f64);
+        records.set("stories.withdrawn", self.stories.iter().filter(|story| story.withdrawn).count() as f64);
+        records.set("events.key", self.events.len() as f64);
+        self.score("reports", &self.reports, &self.reporters, records);
+        self.score("stories", &self.stories, &self.editors, records);
+    }
+}

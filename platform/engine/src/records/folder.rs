@@ -1,0 +1,150 @@
+//! A folder for results. Nothing here overwrites a file that it did not make.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use greenroom_config::Error;
+use greenroom_world::Problem;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::stream::{Draft, Stream};
+
+pub struct Folder {
+    path: PathBuf,
+    streams: BTreeMap<&'static str, Stream>,
+}
+
+fn file_of(folder: &Path, stream: &str) -> PathBuf {
+    folder.join(if stream.ends_with(".csv") { stream.to_owned() } else { format!("{stream}.jsonl") })
+}
+
+impl Folder {
+    /// Takes a folder that is new or empty.
+    pub fn claim(path: &Path) -> Result<Self, Error> {
+        let refuse = |why: String| {
+            Problem::new(format!("cannot put results in `{}`: {why}", path.display()))
+                .help("name a new or empty folder, as with --out")
+        };
+        fs::create_dir_all(path).map_err(|error| refuse(error.to_string()))?;
+        match fs::read_dir(path).map_err(|error| refuse(error.to_string()))?.next() {
+            Some(_) => Err(refuse("it already holds files".into()).into()),
+            None => Ok(Self::existing(path)),
+        }
+    }
+
+    /// A folder to read from.
+    pub fn existing(path: &Path) -> Self {
+        Self { path: path.to_owned(), streams: BTreeMap::new() }
+    }
+
+    /// Makes `PARENT/NAME`, or else `NAME-2` and so on. Making it is the test, so two runs never get the same.
+    pub fn make_unused(parent: &Path, name: &str) -> Result<PathBuf, Error> {
+        fs::create_dir_all(parent).map_err(Error::writing(parent))?;
+        let mut path = parent.join(name);
+        for number in 2u64.. {
+            match fs::create_dir(&path) {
+                Ok(()) => break,
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                    path = parent.join(format!("{name}-{number}"))
+                }
+                Err(error) => return Err(Error::writing(&path)(error)),
+            }
+        }
+        Ok(path)
+    }
+
+    /// Adds whole lines to a stream. Its file is `STREAM.jsonl`, unless it has an extension of its own.
+    pub(super) fn append(&mut self, stream: &'static str, lines: &[u8]) -> Result<(), Error> {
+        let file = match self.streams.entry(stream) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(new) => new.insert(Stream::create(file_of(&self.path, stream))?),
+        };
+        file.append(lines)
+    }
+
+    /// How many bytes have been appended to a stream.
+    pub(super) fn length_of(&self, stream: &str) -> u64 {
+        self.streams.get(stream).map_or(0, Stream::length)
+    }
+
+    /// Flushes every stream, even after one has failed, and gives the first failure.
+    pub(super) fn flush(&mut self) -> Result<(), Error> {
+        let mut outcome = Ok(());
+        for stream in self.streams.values_mut() {
+            outcome = outcome.and(stream.flush());
+        }
+        outcome
+    }
+
+    /// Ends a stream, and leaves in its file only these ranges of its bytes, in this order.
+    pub(super) fn keep_only(&mut self, stream: &str, ranges: &[Range<u64>]) -> Result<(), Error> {
+        let Some(open) = self.streams.get_mut(stream) else { return Ok(()) };
+        open.flush()?;
+        let path = open.path().to_owned();
+        self.streams.remove(stream);
+
+        let mut file = File::open(&path).map_err(Error::writing(&path))?;
+        let mut draft = Draft::of(&path)?;
+        let mut line = Vec::new();
+        for range in ranges {
+            line.resize((range.end - range.start) as usize, 0);
+            let read = file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut line));
+            read.map_err(Error::writing(&path))?;
+            draft.append(&line)?;
+        }
+        draft.publish()
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> Result<(), Error> {
+        self.write_with(name, |file| file.write_all(text.as_bytes()))
+    }
+
+    pub(crate) fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), Error> {
+        self.write_with(name, |file| {
+            serde_json::to_writer_pretty(&mut *file, value)?;
+            file.write_all(b"\n")
+        })
+    }
+
+    /// A file that cannot be written whole is removed.
+    fn write_with(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let path = self.path.join(name);
+        let mut file = BufWriter::new(File::create_new(&path).map_err(Error::writing(&path))?);
+        let written = fill(&mut file).and_then(|()| file.flush());
+        if written.is_err() {
+            let _ = fs::remove_file(&path);
+        }
+        written.map_err(Error::writing(&path))
+    }
+
+    /// Reads back a stream one line at a time, since it may be larger than any input.
+    pub(crate) fn each<T: DeserializeOwned>(
+        &self,
+        stream: &str,
+        mut visit: impl FnMut(T),
+    ) -> Result<(), Error> {
+        let path = file_of(&self.path, stream);
+        let file = BufReader::new(File::open(&path).map_err(Error::writing(&path))?);
+        for line in file.lines() {
+            let record = line.and_then(|line| Ok(serde_json::from_str(&line)?));
+            visit(record.map_err(Error::writing(&path))?);
+        }
+        Ok(())
+    }
+
+    /// Reads back a whole stream. Only the keys that `T` has are kept.
+    pub fn read<T: DeserializeOwned>(&self, stream: &str) -> Result<Vec<T>, Error> {
+        let mut records = Vec::new();
+        self.each(stream, |record| records.push(record))?;
+        Ok(records)
+    }
+}

@@ -1,0 +1,186 @@
+//! Opening a run's folder in order to read it: its format, whether it is complete, and its settings.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use greenroom_config::files;
+use greenroom_world::{Name, Problem};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{DIGESTED, Folder};
+use crate::records::FORMAT;
+
+/// Written before the first tick.
+pub(crate) const SETTINGS_FILE: &str = "run-settings.json";
+/// Written once all the records are complete.
+pub const SUMMARY_FILE: &str = "run.json";
+/// The text records that a command takes as its input.
+const INPUTS: [&str; 5] =
+    ["events.jsonl", "reports.jsonl", "stories.jsonl", "experience.jsonl", "behaviour.csv"];
+
+/// The folder of a run, in a format that this version reads.
+pub struct RunFolder {
+    pub path: PathBuf,
+    /// False if the run was killed, could not write, or is still playing.
+    pub is_complete: bool,
+    /// The kinds of event that the run scored, unless the folder does not say.
+    pub key_events: Option<Vec<Name>>,
+    /// Every key of the society, or null if the folder does not say.
+    society: Value,
+}
+
+/// The keys of the summary or the settings that readers need. A later format may give them any type.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Description {
+    format: Value,
+    key_events: Value,
+    society: Value,
+    metrics: Value,
+}
+
+impl RunFolder {
+    /// Opens the run's folder that `path` is, or that it lies in. `None` if it has nothing to do with a run.
+    /// A folder of a newer format is refused.
+    pub fn open(path: &Path) -> Result<Option<Self>, Problem> {
+        if path.is_dir() {
+            return Self::open_folder(path);
+        }
+        let named = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        let beside = Self::open_folder(named)?;
+        // The file may be a link into a run's folder.
+        let real = if path.is_symlink() { path.canonicalize().ok() } else { None };
+        match real.as_deref().and_then(Path::parent) {
+            Some(folder) => Ok(Self::open_folder(folder)?.or(beside)),
+            None => Ok(beside),
+        }
+    }
+
+    fn open_folder(folder: &Path) -> Result<Option<Self>, Problem> {
+        // Folders from before there was a settings file have only their records to show, if the run was killed.
+        let has_records = DIGESTED.iter().all(|stream| folder.join(format!("{stream}.jsonl")).is_file());
+        let settings = describe(folder, SETTINGS_FILE, has_records)?;
+        let summary = describe(folder, SUMMARY_FILE, has_records)?;
+        if settings.is_none() && summary.is_none() && !has_records {
+            return Ok(None);
+        }
+        let is_complete = summary.is_some();
+        let description = settings.or(summary).unwrap_or_default();
+        let key_events = description.key_events();
+        Ok(Some(Self { path: folder.to_owned(), is_complete, key_events, society: description.society }))
+    }
+
+    pub fn warn_if_incomplete(&self) {
+        if !self.is_complete {
+            tracing::warn!(
+                "the run in `{}` is incomplete: it was killed, could not write, or is still playing, and this is only what it recorded",
+                files::printable(&self.path.display().to_string())
+            );
+        }
+    }
+
+    /// The group of each of these agents, as far as the folder says.
+    pub fn groups_of(&self, agents: &BTreeSet<Name>) -> BTreeMap<Name, Name> {
+        #[derive(Deserialize)]
+        struct Change {
+            agent: Newcomer,
+        }
+        #[derive(Deserialize)]
+        struct Newcomer {
+            name: Name,
+            group: Name,
+        }
+        let mut groups = BTreeMap::new();
+        for &agent in agents {
+            // A group without a `count` is one agent of its own name. Any other agent is `GROUP-NUMBER`.
+            let keys_of = |group: &str| self.society["agents"].get(group);
+            if keys_of(agent.as_str()).is_some_and(|keys| keys["count"].is_null()) {
+                groups.insert(agent, agent);
+            } else if let Some((group, _)) = agent.as_str().rsplit_once('-')
+                && keys_of(group).is_some()
+            {
+                groups.insert(agent, Name::new(group));
+            }
+        }
+        // Bots and people choose their own names. The file is missing if nobody joined, and may end in a torn line.
+        let _ = Folder::existing(&self.path).each("agents", |Change { agent }| {
+            groups.insert(agent.name, agent.group);
+        });
+        groups
+    }
+
+    /// The text of a file in the folder, less a last line that the run did not finish writing.
+    pub(crate) fn read_text(&self, file: &Path) -> Result<String, Problem> {
+        let real = file.canonicalize().unwrap_or_default();
+        let is_record = INPUTS.iter().any(|name| file.ends_with(name) || real.ends_with(name));
+        if self.is_complete || !is_record || !file.is_file() {
+            return files::read_text(file);
+        }
+        let bytes = fs::read(file)
+            .map_err(|error| Problem::new(format!("cannot read `{}`: {error}", file.display())))?;
+        // The cut may fall inside a character, so this decodes without refusing anything.
+        let mut text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+        let last_line = text.rfind('\n').map_or(0, |newline| newline + 1);
+        if !serde_json::from_str::<Value>(&text[last_line..]).is_ok_and(|value| value.is_object()) {
+            text.truncate(last_line);
+        }
+        Ok(text)
+    }
+}
+
+/// Reads the summary or the settings. `None` if the file is missing, cut off, or some other program's.
+fn describe(folder: &Path, name: &str, is_a_runs: bool) -> Result<Option<Description>, Problem> {
+    let path = folder.join(name);
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let read = File::open(&path).map_err(serde_json::Error::io).and_then(Description::read);
+    let description = match read {
+        Ok(description) => description,
+        Err(error) if error.is_eof() || !is_a_runs => return Ok(None),
+        Err(error) => {
+            return Err(Problem::new(format!("cannot read `{}`: {error}", path.display()))
+                .help("restore the file as the run wrote it, or move it out of the folder"));
+        }
+    };
+    match description.format.as_f64() {
+        Some(format) if format > f64::from(FORMAT) => {
+            let folder = folder.display();
+            let message =
+                format!("`{folder}` has the format {format}, and this version reads up to {FORMAT}");
+            Err(Problem::new(message).help("use a newer Greenroom"))
+        }
+        Some(_) => Ok(Some(description)),
+        None => Ok(None),
+    }
+}
+
+impl Description {
+    /// The summary of a large society is larger than a user's file may be, so it is read as a stream.
+    fn read(file: File) -> serde_json::Result<Self> {
+        let mut reader = BufReader::new(file);
+        // serde would take the items of a list for the keys.
+        if reader.fill_buf().is_ok_and(|start| start.starts_with(b"[")) {
+            return Ok(Self::default());
+        }
+        serde_json::from_reader(reader)
+    }
+
+    /// The settings list them. A summary has the coverage of each, by reports and by stories.
+    fn key_events(&self) -> Option<Vec<Name>> {
+        if let Some(kinds) = self.key_events.as_array() {
+            return Some(kinds.iter().filter_map(Value::as_str).map(Name::new).collect());
+        }
+        let metrics = self.metrics.as_object()?;
+        let is_scored = |kind: &&str| {
+            ["reports", "stories"]
+                .iter()
+                .all(|claims| metrics.contains_key(&format!("coverage.{kind}.{claims}")))
+        };
+        let kinds = metrics.keys().filter_map(|name| name.strip_prefix("events."));
+        Some(kinds.filter(is_scored).map(Name::new).collect())
+    }
+}

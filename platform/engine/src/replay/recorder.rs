@@ -1,0 +1,150 @@
+//! The observer that writes a run's replay.
+
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use greenroom_agents::runtime::{Envelope, Thoughts};
+use greenroom_config::Error;
+use greenroom_world::{AgentId, Event, Scene};
+use serde_json::json;
+
+use super::file::ReplayFile;
+use super::{Detail, Reel};
+use crate::records::{Observer, Records};
+use crate::society::Society;
+
+/// How long a stretch lasts. Each becomes one line of the file.
+const STRETCH_TICKS: u64 = 100;
+/// A stretch is held in memory, so one that has grown to this size ends early.
+const MAX_STRETCH_BYTES: usize = 8 << 20;
+/// How often the saver looks at the stretch. A run that is killed loses at most twice this.
+const SAVE_INTERVAL: Duration = Duration::from_millis(250);
+/// With more bodies than this, not every tick gets a frame.
+const BODIES_A_TICK: usize = 200;
+const DETAIL: Detail = Detail { messages: 1000, bodies_of_a_kind: 5, skips_repeats: true };
+
+pub(crate) struct Recorder {
+    recording: Arc<Mutex<Recording>>,
+    /// The thread that saves slow stretches, which the run cannot do while it is paused or stuck in a tick.
+    /// Dropping the sender stops it.
+    saver: Option<(Sender<()>, JoinHandle<()>)>,
+    tick: u64,
+    framed: Option<u64>,
+}
+
+/// What the run and the saver share.
+struct Recording {
+    reel: Reel,
+    file: ReplayFile,
+    /// Whether the saver has already seen the present stretch. In a fast run it never sees one twice.
+    is_slow: bool,
+    /// The saver's failure to write, until the run takes it.
+    failure: Option<Error>,
+}
+
+fn lock(recording: &Mutex<Recording>) -> MutexGuard<'_, Recording> {
+    recording.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Recorder {
+    pub(crate) fn new(society: &Society, folder: &Path) -> Result<Self, Error> {
+        let path = folder.join(super::FILE);
+        let header = super::header(society);
+        let mut file = ReplayFile::create(path.clone())?;
+        file.add_line(&header.to_string())?;
+        let reel = Reel::new(society, &header, DETAIL);
+        let recording = Arc::new(Mutex::new(Recording { reel, file, is_slow: false, failure: None }));
+
+        let (stop, stopped) = mpsc::channel();
+        let shared = recording.clone();
+        let saver = thread::Builder::new().spawn(move || save_slow_stretches(&shared, &stopped));
+        let saver = saver.map_err(Error::writing(&path))?;
+        Ok(Self { recording, saver: Some((stop, saver)), tick: 0, framed: None })
+    }
+}
+
+fn save_slow_stretches(recording: &Mutex<Recording>, stopped: &Receiver<()>) {
+    while stopped.recv_timeout(SAVE_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+        let mut recording = lock(recording);
+        if recording.is_slow {
+            recording.save_piece();
+        }
+        recording.is_slow = true;
+    }
+    // A run that ends on an error leaves a stretch unfinished.
+    lock(recording).save_piece();
+}
+
+impl Recording {
+    fn save_piece(&mut self) {
+        if let Err(error) = self.file.save_piece(&self.reel) {
+            self.failure = Some(error);
+        }
+    }
+
+    fn end_stretch(&mut self) -> Result<(), Error> {
+        self.is_slow = false;
+        self.file.end_stretch(&mut self.reel)
+    }
+
+    fn check(&mut self) -> Result<(), Error> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn finish(&mut self, tick: u64) -> Result<(), Error> {
+        self.end_stretch()?;
+        self.check()?;
+        self.file.add_line(&json!({ "end": tick }).to_string())?;
+        self.file.finish()
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if let Some((stop, saver)) = self.saver.take() {
+            drop(stop);
+            let _ = saver.join();
+        }
+    }
+}
+
+impl Observer for Recorder {
+    fn message(&mut self, envelope: &Envelope, _: &mut Records) {
+        lock(&self.recording).reel.message(envelope);
+    }
+
+    fn thoughts(&mut self, agent: AgentId, thoughts: &Thoughts, _: &mut Records) {
+        lock(&self.recording).reel.thoughts(self.tick, agent, thoughts);
+    }
+
+    fn event(&mut self, event: &Event, _: &mut Records) {
+        lock(&self.recording).reel.event(event);
+    }
+
+    fn scene(&mut self, scene: &Scene, records: &mut Records) {
+        let mut recording = lock(&self.recording);
+        self.tick = scene.time.tick();
+        recording.reel.chat(scene);
+        if self.framed.is_none_or(|framed| {
+            self.tick - framed >= scene.bodies.len().div_ceil(BODIES_A_TICK).min(50) as u64
+        }) {
+            self.framed = Some(self.tick);
+            recording.reel.frame(scene);
+        }
+        if self.tick.is_multiple_of(STRETCH_TICKS) || recording.reel.log_bytes() > MAX_STRETCH_BYTES {
+            records.note(recording.end_stretch());
+        }
+        records.note(recording.check());
+    }
+
+    fn finish(&mut self, scene: &Scene, records: &mut Records) {
+        let mut recording = lock(&self.recording);
+        if self.framed != Some(self.tick) {
+            recording.reel.frame(scene);
+        }
+        records.note(recording.finish(self.tick));
+    }
+}

@@ -1,0 +1,102 @@
+//! What the page needs of a run's records. It reads them a line at a time, and keeps none of their `data`.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use greenroom_agents::messages::{StoryStatus, TeamOutcome};
+use greenroom_config::Error;
+use greenroom_world::{Event, Name, Side, Time};
+
+use crate::observers::{ScoreLine, TeamLine};
+use crate::records::coverage::{Coverage, Entry};
+use crate::records::lines::StoryLine;
+use crate::records::{Folder, coverage};
+use crate::society::Society;
+use crate::summary::Summary;
+
+/// A long run has more rows than anybody reads in a page. The records have them all.
+pub(super) const MAX_ROWS: usize = 500;
+
+/// A run as its folder has it. The page is made from the records, so it shows nothing that they lack.
+pub(super) struct Account<'a> {
+    pub(super) society: &'a Society,
+    pub(super) summary: &'a Summary,
+    /// The kinds of key event, in the game's order.
+    pub(super) kinds: Vec<Name>,
+    /// The key events.
+    pub(super) events: Vec<Entry>,
+    /// Where each of `events` happened.
+    pub(super) places: Vec<Option<Vec3>>,
+    pub(super) stories: Vec<StoryRow>,
+    pub(super) scores: Vec<ScoreLine>,
+    pub(super) teams: Teams,
+    pub(super) by_reports: Coverage,
+    pub(super) by_stories: Coverage,
+}
+
+pub(super) struct StoryRow {
+    pub(super) entry: Entry,
+    pub(super) status: StoryStatus,
+    pub(super) reporters: usize,
+}
+
+#[derive(Default)]
+pub struct Teams {
+    pub(super) count: usize,
+    /// As many of the earliest as the page lists, by their time and their line.
+    pub(super) earliest: BTreeMap<(Time, usize), TeamLine>,
+    pub(super) by_request: BTreeMap<(Side, Name), Outcomes>,
+}
+
+/// What came of one side's requests of one kind.
+#[derive(Default)]
+pub(super) struct Outcomes {
+    pub(super) asked: usize,
+    pub(super) nobody_free: usize,
+    pub(super) declined: usize,
+    pub(super) formed: usize,
+    pub(super) succeeded: usize,
+}
+
+impl<'a> Account<'a> {
+    pub(super) fn read(folder: &Folder, society: &'a Society, summary: &'a Summary) -> Result<Self, Error> {
+        let kinds: Vec<Name> = society.setting.stage.rulebook.key_events().collect();
+        let mut events = Vec::new();
+        let mut places = Vec::new();
+        folder.each("events", |event: Event| {
+            if kinds.contains(&event.kind) {
+                events.push(Entry::from(&event));
+                places.push(event.place);
+            }
+        })?;
+        let mut stories = Vec::new();
+        folder.each("stories", |line: StoryLine| {
+            let reporters = line.story.reporters.len();
+            stories.push(StoryRow { entry: Entry::from(&line), status: line.story.status, reporters });
+        })?;
+        let mut teams = Teams::default();
+        folder.each("teams", |team| teams.add(team))?;
+
+        let score = |claims: Vec<Entry>| coverage::score(&events, &claims, &kinds, coverage::WINDOW);
+        let by_reports = score(folder.read("reports")?);
+        let by_stories = score(stories.iter().map(|story| story.entry).collect());
+        let scores = folder.read("scores")?;
+        Ok(Self { society, summary, kinds, events, places, stories, scores, teams, by_reports, by_stories })
+    }
+}
+
+impl Teams {
+    fn add(&mut self, team: TeamLine) {
+        let outcomes = self.by_request.entry((team.log.side, team.log.recruit.request)).or_default();
+        outcomes.asked += 1;
+        outcomes.nobody_free += usize::from(team.outcome == TeamOutcome::NoTeam);
+        outcomes.declined += usize::from(team.outcome == TeamOutcome::Declined);
+        outcomes.formed += usize::from(team.log.terms.is_some());
+        outcomes.succeeded += usize::from(team.outcome == TeamOutcome::Succeeded);
+        self.earliest.insert((team.log.time, self.count), team);
+        self.count += 1;
+        if self.earliest.len() > MAX_ROWS {
+            self.earliest.pop_last();
+        }
+    }
+}

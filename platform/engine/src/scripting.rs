@@ -1,0 +1,31 @@
+//! The seam through which a scripting language supplies games, mutators and advisors.
+
+use greenroom_agents::runtime::{Document, Maker};
+use greenroom_config::keys::Keys;
+use greenroom_config::tree::Node;
+use greenroom_world::Problem;
+use greenroom_world::annotations::Advisor;
+use greenroom_world::games::Rulebook;
+
+use crate::society::RulesMaker;
+
+/// Compiles the scripts that a society names.
+pub trait Language: Send + Sync {
+    /// Compiles a game or a mutator.
+    fn rules(&self, source: Document) -> Result<Box<dyn RulesScript>, Problem>;
+
+    /// Compiles the advisor of a game-playing annotation.
+    fn advisor(&self, source: Document) -> Result<Maker<dyn Advisor>, Problem>;
+}
+
+/// A game or a mutator that has been compiled.
+pub trait RulesScript {
+    /// The keys that it declares.
+    fn keys(&self) -> Keys;
+
+    /// Checks a society's `keys`, and gives the rulebook and the rules of the script as a game.
+    fn prepare_game(&self, keys: &Node) -> Result<(Rulebook, RulesMaker), Problem>;
+
+    /// The same as a mutator, which adds to the game's rulebook.
+    fn prepare_mutator(&self, keys: &Node, rulebook: &mut Rulebook) -> Result<RulesMaker, Problem>;
+}

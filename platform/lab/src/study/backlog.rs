@@ -1,0 +1,61 @@
+//! The runs that a study has yet to play. They are worked out as they are needed, and never listed.
+
+use greenroom_config::Error;
+
+use super::plan::Plan;
+use super::pool::Job;
+use super::store::Store;
+
+const WORD_BITS: u64 = u64::BITS as u64;
+
+pub struct Backlog<'a> {
+    plan: &'a Plan,
+    /// A bit for each run of the whole study, set if it needs no playing.
+    done: Vec<u64>,
+    done_count: u64,
+}
+
+impl<'a> Backlog<'a> {
+    pub(super) fn whole(plan: &'a Plan) -> Self {
+        let runs = plan.seed_count() * plan.grid.conditions as u64;
+        Self { plan, done: vec![0; runs.div_ceil(WORD_BITS) as usize], done_count: 0 }
+    }
+
+    /// The runs that a store lacks, and with `retry` those that failed.
+    pub(super) fn of(plan: &'a Plan, store: &Store, retry: bool) -> Result<Self, Error> {
+        let mut backlog = Self::whole(plan);
+        store.each_status(|job, went_well| {
+            if plan.has_run(job) && (went_well || !retry) {
+                let (word, bit) = backlog.position(job);
+                backlog.done[word] |= bit;
+                backlog.done_count += 1;
+            }
+        })?;
+        Ok(backlog)
+    }
+
+    fn position(&self, (condition, seed): Job) -> (usize, u64) {
+        let index = (seed - self.plan.seeds.start()) * self.plan.grid.conditions as u64 + condition as u64;
+        ((index / WORD_BITS) as usize, 1 << (index % WORD_BITS))
+    }
+
+    pub(super) fn done_count(&self) -> u64 {
+        self.done_count
+    }
+
+    pub fn count(&self) -> u64 {
+        self.plan.run_count() - self.done_count
+    }
+
+    pub(super) fn has(&self, job: Job) -> bool {
+        if !self.plan.has_run(job) {
+            return false;
+        }
+        let (word, bit) = self.position(job);
+        self.done[word] & bit == 0
+    }
+
+    pub fn jobs(&self) -> impl Iterator<Item = Job> {
+        self.plan.runs().filter(|&job| self.has(job))
+    }
+}

@@ -1,0 +1,287 @@
+//! A study's conditions. They are numbered rather than listed, so that many cost no more memory than few.
+
+use std::collections::BTreeSet;
+
+use greenroom_config::tree::{Change, Node, Reader, Value};
+use greenroom_world::{Problem, Rng};
+
+use super::levels::Level;
+use super::{MAX_CONDITIONS, METRIC, PLAIN_KEYS, RUN_COLUMNS, levels};
+
+/// What stands for the named conditions wherever a varied key can.
+const CONDITION: &str = "condition";
+const SAMPLE_KEYS: [&str; 2] = ["size", "seed"];
+
+/// Something that differs between conditions: a key, or the name of the condition.
+pub struct Factor {
+    pub key: String,
+    pub(crate) levels: Vec<Level>,
+    /// What each level changes, where the levels are names.
+    pub(crate) named: Vec<Vec<Change>>,
+    /// Sampled factors move together: each has one level for each point of the sample.
+    pub(crate) is_sampled: bool,
+    /// How many conditions go by before its level changes.
+    stride: usize,
+}
+
+impl Factor {
+    /// Which of its levels a condition has.
+    pub(crate) fn place(&self, condition: usize) -> usize {
+        condition / self.stride % self.levels.len()
+    }
+
+    pub fn level(&self, condition: usize) -> &Level {
+        &self.levels[self.place(condition)]
+    }
+
+    /// The condition that is like this one, but has the level at `place`.
+    pub(crate) fn moved(&self, condition: usize, place: usize) -> usize {
+        condition - self.place(condition) * self.stride + place * self.stride
+    }
+
+    fn changes(&self, place: usize) -> Vec<Change> {
+        let own = || vec![Change { key: self.key.clone(), value: self.levels[place].value.clone() }];
+        self.named.get(place).cloned().unwrap_or_else(own)
+    }
+
+    pub(crate) fn is_numeric(&self) -> bool {
+        self.named.is_empty() && self.levels.iter().all(|level| level.number.is_some())
+    }
+
+    /// The key, with its unit where its numbers have one.
+    pub(crate) fn measure(&self) -> String {
+        let is_time = self.is_numeric() && self.levels[0].value.text().is_some();
+        if is_time { format!("{} (seconds)", self.key) } else { self.key.clone() }
+    }
+
+    pub(super) fn find(&self, written: &Node) -> Result<usize, Problem> {
+        self.levels.iter().position(|level| level.is(written)).ok_or_else(|| {
+            let (given, known) =
+                (Level::new(written.clone()).label, self.levels.iter().map(|level| &level.label));
+            Problem::unknown(&format!("value of `{}`", self.key), &given, known).at(written.location())
+        })
+    }
+}
+
+pub struct Grid {
+    /// `[set]`, and then the flags.
+    pub(crate) fixed: Vec<Change>,
+    pub factors: Vec<Factor>,
+    pub conditions: usize,
+}
+
+impl Grid {
+    pub fn read(study: &Node, flags: &[(String, String)]) -> Result<Self, Problem> {
+        let mut fixed =
+            changes_in(&study.table("set"), &|_| false).map_err(|problem| problem.at_key("set"))?;
+        for (key, value) in flags {
+            fixed.push(Change::from_flag(key, value)?);
+        }
+        let mut grid = Self { fixed, factors: Vec::new(), conditions: 1 };
+        grid.name(CONDITION, &study.table("conditions")).map_err(|problem| problem.at_key("conditions"))?;
+        study.table("factors").check_table().map_err(|problem| problem.at_key("factors"))?;
+        for (key, conditions) in study.table("factors").entries() {
+            let is_taken = RUN_COLUMNS.contains(&key.as_str()) || key == METRIC;
+            let named = if is_taken {
+                Err(Problem::new("this name is taken").help("choose another"))
+            } else {
+                grid.name(key, conditions)
+            };
+            named.map_err(|problem| problem.at_key(key).at_key("factors"))?;
+        }
+        grid.vary(&study.table("vary")).map_err(|problem| problem.at_key("vary"))?;
+        if let Some(sample) = study.get("sample") {
+            grid.sample(sample).map_err(|problem| problem.at_key("sample"))?;
+        }
+        grid.check_all_take_effect().map(|()| grid)
+    }
+
+    fn name(&mut self, key: &str, conditions: &Node) -> Result<(), Problem> {
+        conditions.check_table()?;
+        let (mut names, mut named) = (Vec::new(), Vec::new());
+        for (name, changes) in conditions.entries() {
+            named.push(changes_in(changes, &|_| false).map_err(|problem| problem.at_key(name))?);
+            names.push(Level::new(changes.with(Value::Text(name.clone()))));
+        }
+        if names.is_empty() { Ok(()) } else { self.cross(key.to_owned(), names, named, false) }
+    }
+
+    fn vary(&mut self, table: &Node) -> Result<(), Problem> {
+        for Change { key, value } in changes_in(table, &levels::is_range)? {
+            let at_key = |problem: Problem| problem.at_key(&key).at(value.location());
+            self.cross(key.clone(), levels::listed(&value).map_err(at_key)?, Vec::new(), false)
+                .map_err(at_key)?;
+        }
+        Ok(())
+    }
+
+    fn sample(&mut self, table: &Node) -> Result<(), Problem> {
+        let ranges = table.filtered(|key| !SAMPLE_KEYS.contains(&key));
+        let (Some(size), [_, ..]) = (table.get("size"), ranges.entries()) else {
+            let help = "write `size = 20`, and lines such as \"network.loss\" = { from = 0.0, to = 0.5 }";
+            return Err(Problem::new("a sample needs a `size` and a key to sample").help(help));
+        };
+        let size: usize = Reader::new(size).read().map_err(|problem| problem.at_key("size"))?;
+        Problem::check_range("size", size, 2..=MAX_CONDITIONS)?;
+        let seed = table.get("seed").map_or(Ok(1), |seed| Reader::new(seed).read());
+        let seed = seed.map_err(|problem| problem.at_key("seed"))?;
+        for Change { key, value } in changes_in(&ranges, &levels::is_range)? {
+            let at_key = |problem: Problem| problem.at_key(&key).at(value.location());
+            let levels = levels::sampled(&value, size, Rng::stream(seed, "sample", &key)).map_err(at_key)?;
+            self.cross(key.clone(), levels, Vec::new(), true).map_err(at_key)?;
+        }
+        Ok(())
+    }
+
+    fn cross(
+        &mut self,
+        key: String,
+        levels: Vec<Level>,
+        named: Vec<Vec<Change>>,
+        is_sampled: bool,
+    ) -> Result<(), Problem> {
+        if self.factors.iter().any(|factor| factor.key == key) {
+            return Err(Problem::new("this key is varied twice").help("remove one of the two"));
+        }
+        if !self.factors.last().is_some_and(|last| last.is_sampled) {
+            self.conditions = self.conditions.saturating_mul(levels.len());
+            if self.conditions > MAX_CONDITIONS {
+                return Err(Problem::new(format!("this makes {} conditions", self.conditions))
+                    .help(format!("a study may have {MAX_CONDITIONS}; give fewer values, or use [sample]")));
+            }
+            self.factors.iter_mut().for_each(|factor| factor.stride *= levels.len());
+        }
+        self.factors.push(Factor { key, levels, named, is_sampled, stride: 1 });
+        Ok(())
+    }
+
+    /// Refuses a change that a later one would always replace.
+    fn check_all_take_effect(&self) -> Result<(), Problem> {
+        let refuse = |change: &Change, why: &str, help: &str| {
+            Err(Problem::new(format!("`{}` {why}", change.key)).help(help).at(change.value.location()))
+        };
+        let always = |factor: &Factor| {
+            let keys = |place| {
+                leaves(&factor.changes(place)).into_iter().map(|leaf| leaf.key).collect::<BTreeSet<_>>()
+            };
+            (0..factor.levels.len()).map(keys).reduce(|all, these| &all & &these).unwrap_or_default()
+        };
+        let mut earlier = leaves(&self.fixed);
+        for factor in &self.factors {
+            let (replaced, why) = (
+                always(factor),
+                if factor.named.is_empty() { "is varied by the study" } else { "is set by every condition" },
+            );
+            if let Some(change) = earlier.iter().find(|change| replaced.contains(&change.key)) {
+                let help =
+                    "set it in one place; `greenroom new FILE --from NAME` copies a built-in study to edit";
+                return refuse(change, &format!("{why}, so this value would never be used"), help);
+            }
+            earlier.extend((0..factor.named.len().max(1)).flat_map(|place| leaves(&factor.changes(place))));
+        }
+        match earlier.iter().find(|change| change.key == "seed") {
+            Some(seed) => refuse(seed, "is the study's to choose", "use `seeds` and `first_seed`"),
+            None => Ok(()),
+        }
+    }
+
+    /// What a condition's names change.
+    pub(crate) fn named(&self, condition: usize) -> impl Iterator<Item = &Change> {
+        self.factors.iter().flat_map(move |factor| factor.named.get(factor.place(condition))).flatten()
+    }
+
+    /// All that a condition changes in the society, each later change over the earlier.
+    pub(crate) fn changes(&self, condition: usize) -> Vec<Change> {
+        self.fixed
+            .iter()
+            .cloned()
+            .chain(self.factors.iter().flat_map(|factor| factor.changes(factor.place(condition))))
+            .collect()
+    }
+
+    /// The changes of all named conditions.
+    pub(crate) fn named_changes(&self) -> impl Iterator<Item = &Change> {
+        self.factors.iter().flat_map(|factor| &factor.named).flatten()
+    }
+
+    /// The keys that named conditions set, each once.
+    pub(crate) fn named_keys(&self) -> Vec<&str> {
+        let mut keys: Vec<&str> = self.named_changes().map(|change| change.key.as_str()).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// The level of each factor, as JSON.
+    pub fn keys(&self, condition: usize) -> serde_json::Map<String, serde_json::Value> {
+        self.factors
+            .iter()
+            .map(|factor| (factor.key.clone(), factor.level(condition).value.to_json()))
+            .collect()
+    }
+
+    /// Whether one factor's level changes whenever another's does.
+    pub fn moves_with(&self, factor: usize, other: usize) -> bool {
+        factor == other || (self.factors[factor].is_sampled && self.factors[other].is_sampled)
+    }
+
+    /// The number of the factor with this key.
+    pub(super) fn factor(&self, key: &str) -> Result<usize, Problem> {
+        let known = || self.factors.iter().map(|factor| &factor.key);
+        known().position(|known| known == key).ok_or_else(|| Problem::unknown("varied key", key, known()))
+    }
+
+    /// Reads a table that gives some factors one level each.
+    pub(super) fn choice(&self, table: &Node) -> Result<Choice, Problem> {
+        let choose = |Change { key, value }| {
+            let factor = self.factor(&key).map_err(|problem| problem.at(value.location()))?;
+            if self.factors[factor].is_sampled {
+                let problem = Problem::new(format!("`{key}` is sampled, so it has no value to choose"));
+                return Err(problem.help("name a key under [vary], or `condition`").at(value.location()));
+            }
+            Ok((factor, self.factors[factor].find(&value)?))
+        };
+        Change::all_in(table, &|_| false)?.into_iter().map(choose).collect()
+    }
+
+    /// The condition that is like this one, but for the chosen levels.
+    pub(crate) fn with(&self, condition: usize, choice: &[(usize, usize)]) -> usize {
+        choice
+            .iter()
+            .fold(condition, |condition, &(factor, place)| self.factors[factor].moved(condition, place))
+    }
+
+    /// A condition's levels in words, for the factors that `keep` accepts.
+    pub(crate) fn describe(&self, condition: usize, keep: impl Fn(usize) -> bool) -> String {
+        let phrase = |factor: &Factor| match factor.key.as_str() {
+            CONDITION => factor.level(condition).label.clone(),
+            key => format!("{key} = {}", factor.level(condition).label),
+        };
+        let factors = self.factors.iter().enumerate().filter(|(number, _)| keep(*number));
+        factors.map(|(_, factor)| phrase(factor)).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The changes in a table, among which a key of the study's own is most likely there by mistake.
+fn changes_in(table: &Node, is_value: &dyn Fn(&Node) -> bool) -> Result<Vec<Change>, Problem> {
+    match table.entries().iter().find(|(key, _)| key == "baseline" || PLAIN_KEYS.contains(&key.as_str())) {
+        Some((key, node)) => {
+            let problem =
+                Problem::new(format!("`{key}` is inside a table, where it would be a key of the society"));
+            Err(problem.help("move it to the top of the file, above the first [table]").at(node.location()))
+        }
+        None => Change::all_in(table, is_value),
+    }
+}
+
+/// The same changes, with each table taken apart into its keys.
+fn leaves(changes: &[Change]) -> Vec<Change> {
+    let apart = |change: &Change| {
+        let whole = change.value.with(Value::Table(vec![(change.key.clone(), change.value.clone())]));
+        Change::all_in(&whole, &|_| false).unwrap_or_default()
+    };
+    changes.iter().flat_map(apart).collect()
+}
+
+/// Some factors' numbers, each with the place of one of its levels.
+pub(crate) type Choice = Vec<(usize, usize)>;

@@ -1,0 +1,150 @@
+//! What Greenroom ships.
+
+use greenroom_agents::character::Character;
+use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
+use greenroom_agents::mediator::Mediator;
+use greenroom_agents::participant::Participant;
+use greenroom_agents::presenter::{Presenter, STANDARD_WORDING};
+use greenroom_agents::provider::Provider;
+use greenroom_agents::reporter::{
+    BombInference, CtfInference, DeathInference, DominationInference, Omniscient, Reporter,
+};
+use greenroom_agents::requester::Requester;
+use greenroom_engine::maps::ArenaCache;
+use greenroom_engine::observers::behaviour::Behaviour;
+use greenroom_engine::observers::{History, News, Privacy, Statistics, Teams};
+use greenroom_engine::outlets::ConsoleOutlet;
+use greenroom_net::outlets::{Irc, Page, Webhook};
+use greenroom_net::process::Process;
+use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
+use greenroom_script::Script;
+use greenroom_world::Problem;
+use greenroom_world::annotations::Coach;
+use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free};
+use greenroom_world::spaces::Plane;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Platform;
+
+pub(super) fn register(platform: Platform) -> Platform {
+    let arenas = ArenaCache::default();
+    platform
+        .role::<Participant>("participant")
+        .role::<Reporter>("reporter")
+        .role::<Omniscient>("omniscient")
+        .role::<Editor>("editor")
+        .role::<Presenter>("presenter")
+        .role::<Mediator>("mediator")
+        .role::<Provider>("provider")
+        .role::<Requester>("requester")
+        .role::<Character>("character")
+        .role::<Script>("script")
+        .link::<Process>("process")
+        .game::<Ctf>("ctf")
+        .game::<Deathmatch>("deathmatch")
+        .game::<Domination>("domination")
+        .game::<Bomb>("bomb")
+        .game_script("king-of-the-hill", include_str!("../../assets/rules/king-of-the-hill.rhai"))
+        .game::<Free>("free")
+        .inference::<CtfInference>("ctf")
+        .inference::<DeathInference>("deathmatch")
+        .inference::<DominationInference>("domination")
+        .inference::<BombInference>("bomb")
+        .mutator_script("low-gravity", include_str!("../../assets/rules/low-gravity.rhai"))
+        .mutator_script("one-hit-kills", include_str!("../../assets/rules/one-hit-kills.rhai"))
+        .mutator_script("set-skill", include_str!("../../assets/rules/set-skill.rhai"))
+        .theme("arena", include_str!("../../assets/themes/arena.toml"))
+        .theme("wizards", include_str!("../../assets/themes/wizards.toml"))
+        .space("arena", move |config, loader, seed| arenas.build(&config, loader, seed))
+        .space("plane", |config: PlaneConfig, _, _| config.build())
+        .strategy::<Roam>("roam", "Every reporter roams between the places worth watching.")
+        .strategy::<Static>("static", "One reporter watches each place for the whole run, and the rest roam.")
+        .strategy::<Dynamic>(
+            "dynamic",
+            "When a watcher dies or gives chase, the closest idle reporter takes over.",
+        )
+        .strategy::<Predictive>(
+            "predictive",
+            "Tracks where the action is, and shares out posts and pursuits among all reporters at once.",
+        )
+        .strategy::<Mediated>(
+            "mediated",
+            "The mediator forms a crew of a watcher and a pursuer for each place.",
+        )
+        .scorer::<NaiveBayes>("naive-bayes", "Learns each provider's reliability and quality from outcomes.")
+        .scorer::<Lu>(
+            "lu",
+            "Equations 1 and 3 of Lu's paper, on reliability and quality as stated or counted.",
+        )
+        .scorer::<Oracle>(
+            "oracle",
+            "A baseline: trusts what providers state, which is the truth if they disclose it.",
+        )
+        .scorer::<FirstFit>("first-fit", "A baseline: takes the cheapest providers, in order of name.")
+        .scorer::<Random>("random", "A baseline: takes providers at random.")
+        .advisor::<Coach>(
+            "coach",
+            "Suggests a move for each of the game's objectives, and says how the score stands.",
+        )
+        .outlet::<ConsoleOutlet>("console")
+        .outlet::<Page>("page")
+        .outlet::<Webhook>("webhook")
+        .outlet::<Irc>("irc")
+        .wording("wording", STANDARD_WORDING)
+        .observer(History::new)
+        .observer(Statistics::new)
+        .observer(Behaviour::new)
+        .observer(News::new)
+        .observer(Privacy::new)
+        .observer(Teams::new)
+        .map("bastion", include_str!("../../assets/maps/bastion.map"))
+        .map("meadow", include_str!("../../assets/maps/meadow.map"))
+        .map("warren", include_str!("../../assets/maps/warren.map"))
+        .map("terraces", include_str!("../../assets/maps/terraces.map"))
+        .map("frontier", include_str!("../../assets/maps/frontier.map"))
+        .society("newsroom", include_str!("../../assets/societies/newsroom.toml"))
+        .society("bazaar", include_str!("../../assets/societies/bazaar.toml"))
+        .society("broadcast", include_str!("../../assets/societies/broadcast.toml"))
+        .society("rivals", include_str!("../../assets/societies/rivals.toml"))
+        .society("sports", include_str!("../../assets/societies/sports.toml"))
+        .society("tomb", include_str!("../../assets/societies/tomb.toml"))
+        .society("ferry", include_str!("../../assets/societies/ferry.toml"))
+        .society("troupe", include_str!("../../assets/societies/troupe.toml"))
+        .tournament("cup", include_str!("../../assets/tournaments/cup.toml"))
+        .market("lu", include_str!("../../assets/markets/lu.toml"))
+        .study("calibration", include_str!("../../assets/studies/calibration.toml"))
+        .study("coverage", include_str!("../../assets/studies/coverage.toml"))
+        .study("defuse", include_str!("../../assets/studies/defuse.toml"))
+        .study("fairness", include_str!("../../assets/studies/fairness.toml"))
+        .study("games", include_str!("../../assets/studies/games.toml"))
+        .study("newsroom-strategies", include_str!("../../assets/studies/newsroom-strategies.toml"))
+        .study("noisy-senses", include_str!("../../assets/studies/noisy-senses.toml"))
+        .study("predictive", include_str!("../../assets/studies/predictive.toml"))
+        .study("privacy", include_str!("../../assets/studies/privacy.toml"))
+        .study("rivalry", include_str!("../../assets/studies/rivalry.toml"))
+        .study("teams", include_str!("../../assets/studies/teams.toml"))
+        .study("teamwork", include_str!("../../assets/studies/teamwork.toml"))
+        .study("together", include_str!("../../assets/studies/together.toml"))
+}
+
+/// An open square that wraps at its edges.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct PlaneConfig {
+    /// The length of its side, in metres.
+    size: f32,
+}
+
+impl Default for PlaneConfig {
+    fn default() -> Self {
+        Self { size: 100.0 }
+    }
+}
+
+impl PlaneConfig {
+    fn build(&self) -> Result<Plane, Problem> {
+        // Any larger, and single precision would blur a step.
+        Problem::check_range("size", self.size, 1.0..=100_000.0).map(|()| Plane::new(self.size))
+    }
+}
