@@ -121,10 +121,10 @@ impl Safety {
 
     /// Waits rather than walk so near to a player that the reporter would only have to give way again.
     fn stop_short_of_players(&self, cx: &mut Context) {
-        let heading = cx.outbox.action.movement;
+        let heading = cx.action().movement;
         let mut near = players_within(self.keeps_clear + STOPPING_MARGIN_METRES, cx.percept());
         if self.keeps_clear > 0.0 && near.any(|player| player.offset.dot(heading) > 0.0) {
-            cx.look_along(cx.outbox.action.look.unwrap_or(heading));
+            cx.look_along(cx.action().look.unwrap_or(heading));
             cx.move_along(Vec3::ZERO);
         }
     }
@@ -185,7 +185,7 @@ fn sidestep(direction: Vec3, cx: &mut Context, body: &OwnBody) {
         .map(|turn| direction.rotate_z(turn))
         .find(|&step| space.can_walk(body.position, body.position + step));
     // The reporter keeps its eyes on its work, or else on the way that it was going.
-    cx.look_along(cx.outbox.action.look.unwrap_or(body.facing));
+    cx.look_along(cx.action().look.unwrap_or(body.facing));
     cx.move_along(open_direction.unwrap_or(Vec3::ZERO));
 }
 

@@ -82,7 +82,7 @@ impl Registry {
             games: Catalogue::new("game"),
             mutators: Catalogue::new("mutator"),
             spaces: Catalogue::new("space"),
-            parts: Parts::default(),
+            parts: greenroom_agents::base_parts(),
             advisors: Catalogue::new("advisor"),
             outlets: Catalogue::new("outlet"),
             observers: Vec::new(),

@@ -89,7 +89,7 @@ fn world(registry: &Registry) -> Value {
 fn group(registry: &Registry) -> Value {
     let parts = &registry.parts;
     let choices = BTreeMap::from([
-        (("editor", "strategy"), names(&parts.catalogue::<dyn crate::seams::Strategy>())),
+        (("editor", "strategy"), names(&parts.catalogue::<dyn greenroom_agents::editor::Strategy>())),
         (("mediator", "scorer"), names(&parts.scorers)),
     ]);
     let mut common = properties(GroupKeys::described());

@@ -70,6 +70,7 @@ impl Platform {
                 Ok(Blueprint::new::<R>(profile, config))
             },
         };
+        self.registry.parts.offer_rules.add(R::OFFER_RULES);
         self.registry.roles.add(name, &keys.about, entry);
         self
     }
@@ -156,7 +157,7 @@ impl Platform {
 
     /// Adds a way of deploying reporters, for an editor's `strategy`.
     pub fn strategy<S: Strategy + Default + 'static>(mut self, name: &str, about: &str) -> Self {
-        self.registry.parts.strategies.add(name, about, Arc::new(|| Box::new(S::default())));
+        self.registry.parts.add::<dyn Strategy>(name, about, Arc::new(|| Box::new(S::default())));
         self
     }
 
