@@ -1,9 +1,9 @@
 //! The harness that steps one role by hand, and the small worlds in which this crate's tests use it.
 
-pub use crate::runtime::Rehearsal;
-
 #[cfg(test)]
 pub(crate) use fixtures::{hall, hall_with_points, rehearse, rehearse_in};
+
+pub use crate::runtime::Rehearsal;
 
 #[cfg(test)]
 mod fixtures {

@@ -71,7 +71,9 @@ pub mod seams {
     pub use greenroom_agents::Command;
     pub use greenroom_agents::editor::{Belief, Correspondent, Newsroom, Picture, Strategy};
     pub use greenroom_agents::reporter::Inference;
-    pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, FinishOrder, Launch, Link, Loader, Maker, OfferRule, Reply};
+    pub use greenroom_agents::runtime::{
+        Cue, Document, Envelope, Fault, FinishOrder, Launch, Link, Loader, Maker, OfferRule, Reply,
+    };
     pub use greenroom_engine::outlets::{Dispatch, Outlet, Setback, Venue};
     pub use greenroom_engine::records::{Observer, Records};
     pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};

@@ -14,12 +14,11 @@ mod personality;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use config::{CharacterConfig, Temperament};
 use greenroom_ontology::Advert;
 use greenroom_world::annotations::{Advice, Move, Standing};
 use greenroom_world::bodies::{Body, BodyPlan};
 use greenroom_world::{AgentId, Event, Name, OwnBody, Percept, Problem, Side, Span, Time};
-
-pub use config::{CharacterConfig, Temperament};
 
 use self::behaviour::{Behaviour, Expression, Kind, Scored, Topic};
 use self::feelings::Feelings;

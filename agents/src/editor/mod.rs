@@ -18,14 +18,13 @@ mod verification;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use chief::{Chief, MatchFile, Placing};
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Name, Problem, Span, Stage};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-pub use chief::{Chief, MatchFile, Placing};
 pub use picture::{Belief, Picture};
 pub use predictive::Predictive;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use strategy::{Correspondent, Dynamic, Mediated, Newsroom, Roam, Static, Strategy};
 pub use verification::Verification;
 

@@ -22,11 +22,10 @@ mod slot;
 
 use std::collections::BTreeMap;
 
+pub use config::{Evidence, MediatorConfig, Silence};
 use greenroom_ontology::Recommendation;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Event, Name, Problem};
-
-pub use config::{Evidence, MediatorConfig, Silence};
 pub use lessons::Lessons;
 
 use self::formation::Formation;

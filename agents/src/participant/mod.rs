@@ -31,10 +31,9 @@ mod tuning;
 
 use std::sync::Arc;
 
+pub use config::ParticipantConfig;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Problem, Span, Time};
-
-pub use config::ParticipantConfig;
 pub use orders::Order;
 pub use press::Attitude;
 pub use tasks::{Player, Task};

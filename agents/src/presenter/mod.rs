@@ -18,11 +18,10 @@ mod wording;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use greenroom_world::bodies::BodyPlan;
-use greenroom_world::{AgentId, Problem, Rng, Scores, Span, Time};
-
 pub(crate) use account::{Account, Deeds};
 pub use config::{Format, PresenterConfig, When};
+use greenroom_world::bodies::BodyPlan;
+use greenroom_world::{AgentId, Problem, Rng, Scores, Span, Time};
 pub use narrator::Narrator;
 pub use templates::STANDARD_WORDING;
 pub(crate) use templates::Templates;

@@ -16,12 +16,11 @@ mod safety;
 use glam::Vec3;
 use greenroom_world::bodies::{BodyPlan, Skill};
 use greenroom_world::games::Crew;
-use greenroom_world::{AgentId, Name, Problem, Side, Span, Stage, Time};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
+use greenroom_world::{AgentId, Problem, Side, Span, Stage, Time};
 pub use inference::{BombInference, CtfInference, DeathInference, DominationInference, Inference, Plain};
 pub use omniscient::{Omniscient, OmniscientConfig};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use self::extra_reports::ExtraReports;
 use self::movement::Movement;

@@ -39,8 +39,7 @@ pub struct Registry {
 }
 
 pub(crate) type GameBuilder = Box<dyn Fn(&Node) -> Result<(Rulebook, RulesMaker), Problem> + Send + Sync>;
-pub type MutatorBuilder =
-    Box<dyn Fn(&Node, &mut Rulebook) -> Result<RulesMaker, Problem> + Send + Sync>;
+pub type MutatorBuilder = Box<dyn Fn(&Node, &mut Rulebook) -> Result<RulesMaker, Problem> + Send + Sync>;
 /// A script is compiled only when it is used or listed.
 pub type Lazy<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 pub type SpaceBuilder =

@@ -253,16 +253,18 @@ fn describe(findings: &Findings, folder: &Path) -> Vec<String> {
     lines.extend(table("", &rows));
     let (more_rows, more_outcomes) =
         (plan.grid.conditions.saturating_sub(MAX_ROWS), findings.outcomes.len() - outcomes.len());
-    lines.extend(
-        (more_rows > 0).then(|| {
-            format!("... and {} in summary.csv", greenroom_charts::numbers::count(more_rows as u64, "more condition"))
-        }),
-    );
-    lines.extend(
-        (more_outcomes > 0).then(|| {
-            format!("... and {} in the report", greenroom_charts::numbers::count(more_outcomes as u64, "more outcome"))
-        }),
-    );
+    lines.extend((more_rows > 0).then(|| {
+        format!(
+            "... and {} in summary.csv",
+            greenroom_charts::numbers::count(more_rows as u64, "more condition")
+        )
+    }));
+    lines.extend((more_outcomes > 0).then(|| {
+        format!(
+            "... and {} in the report",
+            greenroom_charts::numbers::count(more_outcomes as u64, "more outcome")
+        )
+    }));
     lines.extend([String::new(), wording::legend(findings)]);
     lines.extend(wording::notes(findings));
     for run in findings.failures.iter().take(MAX_FAILURES) {

@@ -64,7 +64,8 @@ impl<'a> Conformance<'a> {
     pub fn findings(&self) -> Vec<String> {
         let is_checked =
             |role: &&str| self.recipes.contains_key(*role) || !["script", "process"].contains(role);
-        let registered = self.platform.registry.roles.iter().map(|(name, ..)| name.as_str()).filter(is_checked);
+        let registered =
+            self.platform.registry.roles.iter().map(|(name, ..)| name.as_str()).filter(is_checked);
         let roles: BTreeSet<&str> = registered.chain(self.recipes.keys().map(String::as_str)).collect();
         roles
             .into_iter()

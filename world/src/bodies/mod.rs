@@ -9,13 +9,12 @@ mod projectile;
 mod weapon;
 
 use glam::Vec3;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use impacts::{Hurt, Strike, Warning};
 pub use item::Item;
 pub use physics::Physics;
 pub use projectile::Projectile;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use weapon::{Weapon, WeaponKeys};
 
 use crate::action::Deed;
@@ -152,7 +151,7 @@ impl Body {
         self.position + Self::EYE
     }
 
-    /// The share of `ray` after which it side_share a body whose feet are at `offset` from the ray's start.
+    /// The share of `ray` after which it enters a body whose feet are at `offset` from the ray's start.
     /// This is the intersection of a ray with an upright cylinder.
     #[inline]
     pub(crate) fn ray_entry(ray: Vec3, offset: Vec3) -> Option<f32> {

@@ -5,7 +5,6 @@ pub(crate) mod wounds;
 use std::sync::Arc;
 
 use glam::Vec3;
-
 pub(crate) use wounds::Wound;
 
 use crate::action::Deed;

@@ -7,15 +7,14 @@ mod deathmatch;
 mod domination;
 mod free;
 
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-
 pub use adventure::{Adventure, Lock, Place, Rule, Thing};
 pub use bomb::{Attackers, Bomb, BombConfig};
 pub use ctf::{Ctf, CtfConfig};
 pub use deathmatch::{Deathmatch, DeathmatchConfig};
 pub use domination::{Domination, DominationConfig};
 pub use free::{Free, FreeConfig};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 
 pub use crate::field::{Field, Rules};
 use crate::problem::Problem;

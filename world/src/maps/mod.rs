@@ -9,9 +9,8 @@ mod tiled;
 
 use std::collections::BTreeSet;
 
-use glam::Vec3;
-
 pub use generate::generate;
+use glam::Vec3;
 pub use scenario::{Journey, Scenario, parse_scenario};
 pub use text::to_text;
 pub use tiled::{TILESET_IMAGE, to_tiled};

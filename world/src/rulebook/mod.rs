@@ -7,10 +7,9 @@ mod requests;
 
 use std::collections::BTreeMap;
 
-use greenroom_ontology::RoleSpec;
-
 pub use event_kind::EventKind;
 pub use fixture::Fixture;
+use greenroom_ontology::RoleSpec;
 pub use objectives::{Goal, Objective};
 pub use requests::{Crew, Judge, RequestSpec};
 

@@ -15,7 +15,6 @@ use std::cell::RefCell;
 use glam::Vec3;
 
 use self::view::{Neighbour, View};
-
 use crate::bodies::{Body, Hurt};
 use crate::name::AgentId;
 use crate::percept::{HeldWeapon, OwnBody, Percept};

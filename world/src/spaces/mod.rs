@@ -6,9 +6,8 @@ mod arena;
 mod places;
 mod plane;
 
-use glam::Vec3;
-
 pub use arena::{Arena, Pathfinder, Survey};
+use glam::Vec3;
 pub use places::Exit;
 pub(crate) use places::Places;
 pub use plane::Plane;

@@ -7,9 +7,8 @@ mod terms;
 
 use greenroom_ontology::Advert;
 use greenroom_world::{Event, Name};
-use serde::{Deserialize, Serialize};
-
 pub use news::{Basis, Claim, Report, Story, StoryStatus};
+use serde::{Deserialize, Serialize};
 pub use teams::{Accept, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
 pub use terms::{Member, TeamOutcome, Terms};
 

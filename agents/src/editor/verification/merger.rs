@@ -53,7 +53,14 @@ impl ReportMerger {
     }
 
     /// Adds a report of a death. A reporter's second report of the same death is dropped.
-    pub(super) fn add_death_report(&mut self, claim: &Claim, reporter: AgentId, now: Time, knows_truth: bool, facts: Facts) {
+    pub(super) fn add_death_report(
+        &mut self,
+        claim: &Claim,
+        reporter: AgentId,
+        now: Time,
+        knows_truth: bool,
+        facts: Facts,
+    ) {
         let at = claim.noticed(now);
         let clusters = self.open_clusters(claim.subject, now);
         let index = clusters.iter().position(|cluster| is_same_death(cluster, claim, at, knows_truth, facts));
@@ -188,8 +195,8 @@ fn is_same_death(cluster: &Cluster, claim: &Claim, at: Time, knows_truth: bool, 
     // The rules may bring a player back early. An embodied reporter's second sight of a death is more often a
     // mistaken name, though, so it is believed only if a phase such as a round has begun in between.
     let between = cluster.at.min(at)..cluster.at.max(at);
-    let is_second_death_credible = knows_truth
-        || facts.scoreboard.phase_starts().any(|start| between.contains(&start));
+    let is_second_death_credible =
+        knows_truth || facts.scoreboard.phase_starts().any(|start| between.contains(&start));
     if is_second_death_credible && cluster.is_witnessed_apart(claim, at) {
         return false;
     }

@@ -26,10 +26,9 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use greenroom_world::{AgentId, Percept, Stage, Time};
+pub(super) use observation::state_after;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-pub(super) use observation::state_after;
 
 use self::drafts::WAIT_FOR_WITNESSES;
 use self::facts::Facts;
@@ -157,7 +156,7 @@ impl Verifier {
         if kind.is_some_and(|kind| kind.is_death) {
             let facts = Facts { stage, scoreboard: &self.scoreboard, reputations: &self.reputations };
             let knows_truth = self.truth_tellers.contains(&reporter);
-self.merger.add_death_report(claim, reporter, now, knows_truth, facts);
+            self.merger.add_death_report(claim, reporter, now, knows_truth, facts);
         } else {
             self.merger.add_report(claim, reporter, now, &stage.rulebook);
         }

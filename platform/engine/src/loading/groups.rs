@@ -103,7 +103,8 @@ impl<'a> Casting<'a> {
         if !role.keys.are_open() {
             table.check_keys(role.keys.names().chain(GroupKeys::described().names()))?;
         }
-        let inherited = table.with(greenroom_config::tree::Value::Table(vec![("network".into(), network.clone())]));
+        let inherited =
+            table.with(greenroom_config::tree::Value::Table(vec![("network".into(), network.clone())]));
         let common = merge(inherited, table.filtered(GroupKeys::has));
         Ok(Group { name, role, size, common, own: table.filtered(|key| !GroupKeys::has(key)) })
     }

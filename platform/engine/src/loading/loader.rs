@@ -65,11 +65,7 @@ impl<'a> Files<'a> {
     }
 
     /// The text of a study or a market that the user named.
-    pub fn named(
-        &self,
-        name: &Path,
-        built_in: &Catalogue<&'static str>,
-    ) -> Result<Arc<Source>, Problem> {
+    pub fn named(&self, name: &Path, built_in: &Catalogue<&'static str>) -> Result<Arc<Source>, Problem> {
         self.source(name, None, built_in).map(|(_, source)| source)
     }
 

@@ -143,7 +143,7 @@ impl Society {
         setting.added_events = world.added_events;
         registry.roles.iter().for_each(|(.., role)| setting.lexicon.extend(&role.lexicon));
         setting.lexicon.check()?;
-        setting.offer_rules = platform.parts.offer_rules.clone();
+        setting.offer_rules = registry.parts.offer_rules.clone();
         let setting = Arc::new(setting);
         let network = tree.table("network");
         let usual_network: Network = Reader::new(&network)

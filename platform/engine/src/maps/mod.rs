@@ -41,12 +41,7 @@ impl Default for ArenaConfig {
 pub struct ArenaCache(DashMap<u128, Arena>);
 
 impl ArenaCache {
-    pub fn build(
-        &self,
-        config: &ArenaConfig,
-        loader: &dyn Loader,
-        seed: u64,
-    ) -> Result<Arena, Problem> {
+    pub fn build(&self, config: &ArenaConfig, loader: &dyn Loader, seed: u64) -> Result<Arena, Problem> {
         if config.map == GENERATED {
             // These are not kept, since a study may have as many as it has runs.
             let text = maps::generate(config.size.unwrap_or(USUAL_SIZE), config.map_seed.unwrap_or(seed))?;

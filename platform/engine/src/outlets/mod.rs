@@ -10,8 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use console::Console;
-pub use console::ConsoleOutlet;
+pub use console::{Console, ConsoleOutlet};
 use greenroom_agents::messages::Story;
 use greenroom_agents::runtime::Loader;
 use greenroom_config::keys::Keys;

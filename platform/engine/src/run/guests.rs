@@ -44,12 +44,7 @@ impl<'a> Guests<'a> {
         Ok(Blueprint::new::<R>(profile, config))
     }
 
-    pub fn admit(
-        &mut self,
-        run: &mut Run,
-        name: &str,
-        pattern: &Blueprint,
-    ) -> Result<AgentId, Problem> {
+    pub fn admit(&mut self, run: &mut Run, name: &str, pattern: &Blueprint) -> Result<AgentId, Problem> {
         check_name(name)?;
         if self.names.len() >= MAX_NAMES && !self.names.contains(name) {
             return Err(

@@ -104,7 +104,8 @@ impl Market {
 
         let request: Option<NeedSpec> = optional(tree, "request")?;
         let concepts = optional(tree, "concepts")?;
-        let built = ontologies::build(tree, loader, &concepts, &optional(tree, "roles")?, request.as_slice())?;
+        let built =
+            ontologies::build(tree, loader, &concepts, &optional(tree, "roles")?, request.as_slice())?;
         let need = request.map(|request| built.need("request", &request)).transpose()?;
         let ontology = built.ontology;
         let warnings = built.warnings;

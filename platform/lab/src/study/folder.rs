@@ -123,16 +123,18 @@ fn unfit(path: &Path, why: impl std::fmt::Display) -> Error {
 
 /// Without locks, two studies in one folder would damage its database unnoticed.
 pub(super) fn lacks_locks(path: &Path, why: &dyn std::fmt::Display) -> Error {
-    Error::stopped(format!(
-            "cannot lock `{}`: its file system does not support file locks ({why})",
-            path.display()
-        ), "keep the study's folder on another file system, such as a local disk, and copy it afterwards"
-                )
+    Error::stopped(
+        format!("cannot lock `{}`: its file system does not support file locks ({why})", path.display()),
+        "keep the study's folder on another file system, such as a local disk, and copy it afterwards",
+    )
 }
 
 pub(super) fn unwritten(path: &Path, error: &dyn std::fmt::Display) -> Error {
-    Error::stopped(format!("could not write {}: {error}", path.display()), format!(
+    Error::stopped(
+        format!("could not write {}: {error}", path.display()),
+        format!(
             "make room on the disk, then give the same command again; the runs are safe in {}",
             store::FILE
-        ))
+        ),
+    )
 }

@@ -61,11 +61,7 @@ pub trait Progress {
 
 impl Study {
     /// Plays the runs that the folder lacks, and makes its tables and report.
-    pub fn conduct(
-        &mut self,
-        options: &Options,
-        progress: &mut dyn Progress,
-    ) -> Result<Findings<'_>, Error> {
+    pub fn conduct(&mut self, options: &Options, progress: &mut dyn Progress) -> Result<Findings<'_>, Error> {
         let folder = Folder::claim(options.out)?;
         let store = Store::open(options.out, true)?;
         if let Some(earlier) = self.admit_to_play(&store, options)? {

@@ -250,9 +250,15 @@ fn was_killed(_: ExitStatus) -> bool {
 }
 
 fn cannot_start(why: &str) -> Error {
-    Error::stopped(format!("could not start a worker process: {why}"), "give the same command again, with fewer --jobs if the machine is short of memory")
+    Error::stopped(
+        format!("could not start a worker process: {why}"),
+        "give the same command again, with fewer --jobs if the machine is short of memory",
+    )
 }
 
 pub(super) fn changed(what: &str) -> Error {
-    Error::stopped(format!("{what} changed while the study was running"), "put it back and give the same command again, or start afresh with another --out")
+    Error::stopped(
+        format!("{what} changed while the study was running"),
+        "put it back and give the same command again, or start afresh with another --out",
+    )
 }

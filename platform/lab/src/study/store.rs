@@ -270,7 +270,12 @@ fn judge_all(database: &Connection, plan: &Plan) -> rusqlite::Result<usize> {
 
 fn explain(path: &Path, error: &rusqlite::Error) -> Error {
     let cause = format!("could not use {}: {error}", path.display());
-    let stopped = |remedy: &str| Error::stopped(cause.clone(), format!("{remedy}, then give the same command again; the runs stored so far are kept"));
+    let stopped = |remedy: &str| {
+        Error::stopped(
+            cause.clone(),
+            format!("{remedy}, then give the same command again; the runs stored so far are kept"),
+        )
+    };
     match error.sqlite_error().map(|error| error.extended_code) {
         Some(
             ffi::SQLITE_IOERR_LOCK

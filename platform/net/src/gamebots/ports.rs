@@ -76,7 +76,12 @@ impl Listeners {
         logs: Option<PathBuf>,
         is_interrupted: fn() -> bool,
     ) -> Result<Ports, Error> {
-        let failed = |error: io::Error| Error::stopped(format!("the Gamebots ports could not start: {error}"), "close some other programs, and try again");
+        let failed = |error: io::Error| {
+            Error::stopped(
+                format!("the Gamebots ports could not start: {error}"),
+                "close some other programs, and try again",
+            )
+        };
         allow_many_files();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
         let [bot_socket, viewer_socket] = self.sockets.map(|socket| {

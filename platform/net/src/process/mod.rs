@@ -5,6 +5,5 @@ mod link;
 mod modules;
 
 pub use child::end_all_processes;
-pub use link::Process;
-pub use link::interpret;
+pub use link::{Process, interpret};
 pub use modules::{LoadedModule, ask_for_modules, take_modules};

@@ -86,7 +86,9 @@ impl Listener {
                 }
             })
         });
-        let failed = |why: String| Error::stopped(format!("the web server could not start: {why}"), "try another --port");
+        let failed = |why: String| {
+            Error::stopped(format!("the web server could not start: {why}"), "try another --port")
+        };
         let handle = start.recv().map_err(|error| error.to_string()).flatten().map_err(failed)?;
         Ok(Server { hub, handle, thread })
     }

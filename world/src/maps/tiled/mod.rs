@@ -24,7 +24,6 @@ mod xml;
 
 use glam::{DVec2, I64Vec2};
 use roxmltree::Node;
-
 pub use write::{TILESET_IMAGE, to_tiled};
 
 use self::canvas::Canvas;

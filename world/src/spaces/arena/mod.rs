@@ -13,7 +13,6 @@ mod walking;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-
 pub use pathfinder::Pathfinder;
 pub use survey::Survey;
 
