@@ -54,3 +54,30 @@ fn a_character_may_offer_truth() {
         Desk::new().attempt("run -q troupe --set world.duration=1m --set agents.players.offers=[truth]");
     assert_eq!((finished.status, finished.stderr.as_str()), (Some(0), ""));
 }
+
+#[test]
+fn an_agent_that_annotations_have_told_of_an_event_may_not_report() {
+    let desk = Desk::new();
+    let script = r#"
+        fn step(cx) {
+            cx.ask_world();
+            cx.look_at([11.5, 0.5]);
+            for one in cx.percept.annotations { cx.report(#{ kind: "flag-take", subject: "blue" }); }
+        }
+        fn on_event(cx, event, from) {}"#;
+    desk.write("hall.map", "R..........B\n............").write("spy.rhai", script).write(
+        "my.toml",
+        r#"
+        world = { map = "hall.map", duration = "20s" }
+        agents.runner = { role = "participant", side = "red" }
+        agents.spy = { role = "script", file = "spy.rhai" }
+        annotations.alarm = { event = "flag-take", emotion.joy = 1 }"#,
+    );
+    let outcome = |offers: &str, out: &str| {
+        let finished = desk.attempt(&format!("run -q my.toml --set agents.spy.offers={offers} --out {out}"));
+        (finished.stderr.contains("may not report"), !desk.lines(&format!("{out}/reports.jsonl")).is_empty())
+    };
+    assert_eq!(outcome("[]", "witness"), (true, false));
+    assert_eq!(outcome("[reporter]", "press"), (false, false));
+    assert_eq!(outcome("[truth]", "told"), (false, true));
+}

@@ -79,6 +79,11 @@ impl Outbox {
         self.mail.push(envelope);
     }
 
+    /// Whether the agent has filed a report or published a story in this tick.
+    pub(crate) fn has_claims(&self) -> bool {
+        self.claims > 0
+    }
+
     /// Adds to a metric. Successive amounts for one metric share an entry, as long as their sum is finite.
     pub(crate) fn count(&mut self, metric: &str, amount: f64) {
         match self.counts.last_mut() {

@@ -13,9 +13,13 @@ use super::{On, Role, Waiting};
 use crate::context::Context;
 use crate::directory::{Directory, Profile};
 use crate::guard::guarded;
+use crate::offers::Offer;
 use crate::outbox::Outbox;
 use crate::post::Message;
 use crate::setting::Setting;
+
+const TOLD_OF_EVENTS: &str = "annotations have told it of events, so it may not report or publish; add `reporter` \
+                              to its group's `offers` to keep those from it, or `truth` to allow them";
 
 /// What the agents of one thread share.
 pub(crate) struct ThreadShared {
@@ -40,6 +44,8 @@ pub(crate) struct AgentState {
     explained_in_round: Option<u64>,
     /// The index that the agent's body last had in the scene, which saves a search.
     body_index: usize,
+    /// Whether an annotation has ever told the agent of an event.
+    was_told_of_event: bool,
     outbox: Box<Outbox>,
 }
 
@@ -54,6 +60,7 @@ impl AgentState {
             perceived_at: None,
             explained_in_round: None,
             body_index: 0,
+            was_told_of_event: false,
             outbox: Box::default(),
         }
     }
@@ -63,6 +70,7 @@ impl AgentState {
             self.perceived_at = Some(scene.time);
             let stage = &self.shared.setting.stage;
             scene.perceive_again(self.profile.id, &mut self.body_index, stage, &mut self.percept);
+            self.was_told_of_event |= self.percept.annotations.iter().any(|reading| reading.is_passing);
         }
         Context {
             me: &self.profile,
@@ -183,6 +191,10 @@ impl<R: Role> Agent<R> {
     /// Passes the outbox to the scheduler. A role that has failed or finished is dropped.
     fn answer(&mut self, step: &Step) {
         let mut outbox = std::mem::take(&mut self.state.outbox);
+        // Claims are scored as what the agent worked out, so one that was told of events may make none.
+        if self.state.was_told_of_event && outbox.has_claims() && !self.state.profile.offers.contains(&Offer::TRUTH) {
+            outbox.failure.get_or_insert_with(|| TOLD_OF_EVENTS.to_owned());
+        }
         let round = step.input.thoughts_round;
         if round.is_some() && round != self.state.explained_in_round {
             self.state.explained_in_round = round;
