@@ -25,6 +25,7 @@ pub use greenroom_config::Error;
 pub use greenroom_engine::loading::Recipe;
 pub use greenroom_engine::metrics::Metrics;
 pub use greenroom_engine::outlets::Console;
+pub use greenroom_engine::registry::RoleOptions;
 pub use greenroom_engine::run::{Run, RunOptions};
 pub use greenroom_engine::society::Society;
 pub use greenroom_engine::summary::{Failure, Summary};
@@ -74,6 +75,7 @@ pub mod seams {
     pub use greenroom_agents::runtime::{Cue, Document, Envelope, Fault, FinishOrder, Launch, Link, Loader, Maker, OfferRule, Reply};
     pub use greenroom_engine::outlets::{Dispatch, Outlet, Setback, Venue};
     pub use greenroom_engine::records::{Observer, Records};
+    pub use greenroom_engine::scenario::Scenario;
     pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
     pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team};
     pub use greenroom_world::annotations::Advisor;

@@ -20,7 +20,7 @@ macro_rules! message {
 }
 
 /// Declares the keys of a role, game or mutator, each with its default. The doc comments appear in
-/// `greenroom list`. A field marked `#[serde(skip)]` is no key.
+/// `greenroom list`. A field marked `#[serde(skip)]` is not a key.
 ///
 /// ```
 /// greenroom::config! {

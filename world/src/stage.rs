@@ -46,7 +46,6 @@ pub struct Stage {
 
 impl Stage {
     /// Lays a game out in a space, or says what the space lacks.
-    #[doc(hidden)]
     pub fn new(space: Arc<dyn Space>, physics: Physics, mut rulebook: Rulebook) -> Result<Self, Problem> {
         let mut objects = Vec::new();
         for fixture in &rulebook.fixtures {

@@ -89,7 +89,7 @@ impl Blueprint {
 
 /// A group that agents can spawn into.
 #[derive(Clone)]
-pub struct Nursery {
+pub struct SpawnGroup {
     /// The group.
     pub group: Name,
     /// The blueprints that newcomers are copied from, in rotation.
@@ -104,12 +104,12 @@ pub struct Cast {
     /// Those whom the society file names, in order of name.
     pub agents: Vec<Blueprint>,
     /// The groups that can grow.
-    pub nurseries: Vec<Nursery>,
+    pub spawn_groups: Vec<SpawnGroup>,
 }
 
 impl Cast {
     /// The agents, and the patterns of those who may be spawned.
-    pub(crate) fn everybody(&self) -> impl Iterator<Item = &Blueprint> {
-        self.agents.iter().chain(self.nurseries.iter().flat_map(|nursery| &nursery.patterns))
+    pub fn everybody(&self) -> impl Iterator<Item = &Blueprint> {
+        self.agents.iter().chain(self.spawn_groups.iter().flat_map(|group| &group.patterns))
     }
 }

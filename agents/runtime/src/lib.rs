@@ -37,7 +37,7 @@ mod setup;
 mod thoughts;
 mod tick;
 
-pub use blueprint::{Blueprint, Cast, Nursery};
+pub use blueprint::{Blueprint, Cast, SpawnGroup};
 pub use clock::{Clock, WorldFailed};
 pub use command::{Command, Puppet};
 pub use context::Context;

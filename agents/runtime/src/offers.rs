@@ -3,7 +3,11 @@
 //! The treatment goes with the offer and not with the role, so that a script which offers `editor` is treated as the
 //! built-in editor is.
 
+use std::collections::BTreeSet;
+
 use greenroom_world::Name;
+
+use crate::post::Message;
 
 /// The offers by which built-in roles find one another. Any role may make them.
 #[derive(Debug)]
@@ -49,6 +53,9 @@ pub struct OfferRule {
     pub(crate) shares_clients: bool,
     pub(crate) takes_adverts: bool,
     pub(crate) hides_event_annotations: bool,
+    required_message: Option<Name>,
+    is_searched: bool,
+    is_bodiless: bool,
 }
 
 impl OfferRule {
@@ -60,6 +67,9 @@ impl OfferRule {
             shares_clients: false,
             takes_adverts: false,
             hides_event_annotations: false,
+            required_message: None,
+            is_searched: false,
+            is_bodiless: false,
         }
     }
 
@@ -83,6 +93,22 @@ impl OfferRule {
     pub const fn without_event_annotations(self) -> Self {
         Self { hides_event_annotations: true, ..self }
     }
+
+    /// Lets a group's `offers` name the offer only if the group's role takes messages of type `M`.
+    pub const fn requiring<M: Message>(self) -> Self {
+        Self { required_message: Some(Name::fixed(M::KIND)), ..self }
+    }
+
+    /// Says that each client looks through all the agents that make the offer, so a society may have only a
+    /// limited number of them.
+    pub const fn searched_by_clients(self) -> Self {
+        Self { is_searched: true, ..self }
+    }
+
+    /// Gives a script or a process that makes the offer no body, unless its group asks for one.
+    pub const fn without_body(self) -> Self {
+        Self { is_bodiless: true, ..self }
+    }
 }
 
 /// The rules that the registered roles have declared, at most one for each offer.
@@ -96,6 +122,26 @@ impl OfferRules {
             self.0.retain(|earlier| earlier.offer != rule.offer);
             self.0.push(rule);
         }
+    }
+
+    /// The offers that have a rule.
+    pub fn offers(&self) -> BTreeSet<Name> {
+        self.0.iter().map(|rule| rule.offer).collect()
+    }
+
+    /// The offers that are [searched by clients](OfferRule::searched_by_clients).
+    pub fn searched_offers(&self) -> BTreeSet<Name> {
+        self.0.iter().filter(|rule| rule.is_searched).map(|rule| rule.offer).collect()
+    }
+
+    /// The kind of message that `offer` [requires](OfferRule::requiring) a role to take.
+    pub fn required_message(&self, offer: Name) -> Option<Name> {
+        self.0.iter().find(|rule| rule.offer == offer)?.required_message
+    }
+
+    /// Whether any of `offers` is usually made [without a body](OfferRule::without_body).
+    pub fn any_is_bodiless(&self, offers: &[Name]) -> bool {
+        self.any(offers, |rule| rule.is_bodiless)
     }
 
     /// Whether any of `offers` has a rule that passes `test`.

@@ -46,6 +46,11 @@ impl<T> Catalogue<T> {
         }
     }
 
+    /// The names, in order.
+    pub fn names(&self) -> Vec<Name> {
+        self.entries.keys().copied().collect()
+    }
+
     /// Each name, description and entry, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (Name, &str, &T)> {
         self.entries.iter().map(|(name, entry)| (*name, entry.about.as_str(), &entry.value))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_world::{AgentId, Name, Rng, Span, Time};
 
-use crate::blueprint::{Blueprint, Cast, Nursery};
+use crate::blueprint::{Blueprint, Cast, SpawnGroup};
 use crate::presence::Presence;
 
 /// This cap ends a loop of spawning and retiring, which no `spawn_limit` would.
@@ -44,8 +44,8 @@ impl AgentRecord {
 }
 
 /// A group that agents can spawn into, with counts of its spawned members.
-struct SpawnGroup {
-    nursery: Nursery,
+struct SpawnState {
+    definition: SpawnGroup,
     /// How many spawned members have not yet left for good.
     present: usize,
     /// How many have been spawned in all.
@@ -54,22 +54,22 @@ struct SpawnGroup {
     last_number: usize,
 }
 
-impl SpawnGroup {
+impl SpawnState {
     fn next_pattern(&self) -> &Blueprint {
-        &self.nursery.patterns[self.spawned % self.nursery.patterns.len()]
+        &self.definition.patterns[self.spawned % self.definition.patterns.len()]
     }
 
     fn has_room_at(&self, time: Time) -> bool {
         let Presence { join, leave, .. } = self.next_pattern().presence;
         let is_in_time = join <= time && leave.is_none_or(|leave| time < leave);
-        is_in_time && self.present < self.nursery.limit
+        is_in_time && self.present < self.definition.limit
     }
 
     /// The group's name with its next free number.
     fn next_name(&mut self, reserved: &BTreeSet<AgentId>) -> AgentId {
         loop {
             self.last_number += 1;
-            let id = AgentId::new(&format!("{}-{}", self.nursery.group, self.last_number));
+            let id = AgentId::new(&format!("{}-{}", self.definition.group, self.last_number));
             if !reserved.contains(&id) {
                 return id;
             }
@@ -82,7 +82,7 @@ pub(crate) struct Population {
     seed: u64,
     /// The agents that will join, by their time of joining and then by name.
     waiting: BTreeMap<(Time, AgentId), AgentRecord>,
-    spawn_groups: BTreeMap<Name, SpawnGroup>,
+    spawn_groups: BTreeMap<Name, SpawnState>,
     /// The names that the society file gives, which no newcomer may take.
     reserved: BTreeSet<AgentId>,
     spawned: usize,
@@ -96,9 +96,9 @@ impl Population {
                 .insert((agent.presence.join, agent.profile.id), AgentRecord::new(agent.clone(), None, seed));
         }
         let mut spawn_groups = BTreeMap::new();
-        for nursery in &cast.nurseries {
-            let group = SpawnGroup { nursery: nursery.clone(), present: 0, spawned: 0, last_number: 0 };
-            spawn_groups.insert(nursery.group, group);
+        for group in &cast.spawn_groups {
+            let state = SpawnState { definition: group.clone(), present: 0, spawned: 0, last_number: 0 };
+            spawn_groups.insert(group.group, state);
         }
         let reserved = cast.agents.iter().map(|agent| agent.profile.id).collect();
         Self { seed, waiting, spawn_groups, reserved, spawned: 0 }

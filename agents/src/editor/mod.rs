@@ -35,7 +35,8 @@ use self::roster::Roster;
 use self::verification::Verifier;
 use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
 use crate::runtime::{
-    Context, FinishOrder, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, OfferRule, On, Prepared, Role,
+    Context, FinishOrder, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, OfferRule, On, Parts,
+    Prepared, Role,
     Routes, Setup, Thoughts,
 };
 
@@ -98,8 +99,16 @@ pub struct Editor {
 
 impl Role for Editor {
     type Config = EditorConfig;
-    const OFFER_RULES: &'static [OfferRule] =
-        &[OfferRule::new(Offer::EDITOR).finishing(FinishOrder::AfterSources).without_event_annotations()];
+    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::EDITOR)
+        .requiring::<Report>()
+        .searched_by_clients()
+        .without_body()
+        .finishing(FinishOrder::AfterSources)
+        .without_event_annotations()];
+
+    fn part_names(key: &str, parts: &Parts) -> Option<Vec<Name>> {
+        (key == "strategy").then(|| parts.catalogue::<dyn Strategy>().names())
+    }
 
     fn prepare(config: &mut EditorConfig, setup: &mut Setup) -> Result<(), Problem> {
         let strategies = setup.parts.catalogue::<dyn Strategy>();

@@ -35,7 +35,7 @@ use crate::messages::{
     Accept, Advertise, Answer, Ask, Deliver, Dismiss, Invite, Learned, Muster, Recommend, Recruit, Shortlist,
     Sorry, Story, TeamLog, Tell, Verdict,
 };
-use crate::runtime::{Context, Offer, OfferRule, On, Role, Routes, Setup};
+use crate::runtime::{Context, Offer, OfferRule, On, Parts, Role, Routes, Setup};
 
 /// The `mediator` role.
 pub struct Mediator {
@@ -48,8 +48,16 @@ pub struct Mediator {
 
 impl Role for Mediator {
     type Config = MediatorConfig;
-    const OFFER_RULES: &'static [OfferRule] =
-        &[OfferRule::new(Offer::MEDIATOR).sharing_clients().taking_adverts()];
+    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::MEDIATOR)
+        .requiring::<Recruit>()
+        .searched_by_clients()
+        .without_body()
+        .sharing_clients()
+        .taking_adverts()];
+
+    fn part_names(key: &str, parts: &Parts) -> Option<Vec<Name>> {
+        (key == "scorer").then(|| parts.scorers.names())
+    }
 
     fn prepare(config: &mut MediatorConfig, setup: &mut Setup) -> Result<(), Problem> {
         config.prepare(setup)

@@ -70,8 +70,12 @@ pub struct Presenter {
 impl Role for Presenter {
     type Config = PresenterConfig;
     const OFFER_RULES: &'static [OfferRule] = &[
-        OfferRule::new(Offer::PRESENTER).finishing(FinishOrder::Last),
-        OfferRule::new(Offer::READER).finishing(FinishOrder::Last),
+        OfferRule::new(Offer::PRESENTER)
+            .requiring::<Story>()
+            .searched_by_clients()
+            .without_body()
+            .finishing(FinishOrder::Last),
+        OfferRule::new(Offer::READER).requiring::<Story>().finishing(FinishOrder::Last),
     ];
 
     fn prepare(config: &mut PresenterConfig, setup: &mut Setup) -> Result<(), Problem> {

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::messages::{Basis, Claim, Report};
-use crate::runtime::{Context, MAX_CLAIMS_PER_TICK, Offer, On, Role, Routes, Setup};
+use crate::runtime::{Context, MAX_CLAIMS_PER_TICK, Offer, OfferRule, On, Role, Routes, Setup};
 
 /// A reporter with no body that is told the truth, and reports every key event. A baseline.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -24,6 +24,7 @@ pub struct Omniscient {
 
 impl Role for Omniscient {
     type Config = OmniscientConfig;
+    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::TRUTH).requiring::<Event>()];
 
     fn prepare(_: &mut OmniscientConfig, setup: &mut Setup) -> Result<(), Problem> {
         setup.offers.extend([Offer::REPORTER, Offer::TRUTH]);

@@ -2,7 +2,7 @@
 //!
 //! This crate knows no scripting language and opens no socket. Each module uses only those before it in this order:
 //! [`metrics`], [`outlets`], [`records`], [`summary`], [`society`], [`observers`], [`replay`], [`maps`], [`report`],
-//! [`scripting`], [`registry`], [`loading`], `schema`, [`run`].
+//! [`scripting`], [`scenario`], [`registry`], [`loading`], `schema`, [`run`].
 
 pub mod loading;
 pub mod maps;
@@ -14,6 +14,7 @@ pub mod registry;
 pub mod replay;
 pub mod report;
 pub mod run;
+pub mod scenario;
 mod schema;
 pub mod scripting;
 pub mod society;

@@ -1,163 +1,249 @@
-//! The JSON Schema of society files, put together from the registry.
+//! The JSON Schema (draft 7) of society files, which text editors use for completion. It is put together from the
+//! registry, so it covers a plug-in's parts too.
 
-use std::collections::BTreeMap;
-
-use greenroom_agents::runtime::{Catalogue, Network};
+use greenroom_agents::runtime::Network;
 use greenroom_config::keys::Keys;
 use greenroom_ontology::RoleSpec;
+use greenroom_world::Name;
 use greenroom_world::annotations::Annotation;
-use greenroom_world::games::{Adventure, RequestSpec};
+use greenroom_world::games::RequestSpec;
 use serde_json::{Map, Value, json};
 
 use crate::loading::{GroupKeys, WorldKeys};
 use crate::outlets::Limits;
-use crate::registry::Registry;
+use crate::registry::{Registry, RoleEntry};
+
+/// The schema of each key of a table.
+type Properties = Map<String, Value>;
 
 impl Registry {
     /// The JSON Schema of society files, with every registered role, game and mutator.
     pub fn schema(&self) -> Value {
-        society(self)
+        let mut schema = closed_table(top_level_keys(self));
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = "Greenroom society".into();
+        schema["definitions"] = json!({ "distribution": distribution() });
+        schema
     }
 }
 
-fn society(registry: &Registry) -> Value {
-    let each = |keys: Keys| json!({ "type": "object", "additionalProperties": table(properties(&keys)) });
-    let numbers = |sizes: [usize; 2]| json!({ "type": "array", "items": { "type": "number" }, "minItems": sizes[0], "maxItems": sizes[1] });
-    let mut distribution = table(fields(
-        json!({ "uniform": numbers([2, 2]), "normal": numbers([2, 4]), "choice": { "type": "array" } }),
-    ));
-    (distribution["minProperties"], distribution["maxProperties"]) = (1.into(), 1.into());
-
-    let off = json!({ "const": false });
-    let mut schema = table(fields(json!({
-        "extends": { "type": "string", "description": "A built-in society, or a file, to build on.", "examples": names(&registry.societies) },
+fn top_level_keys(registry: &Registry) -> Properties {
+    let mut keys = into_properties(json!({
+        "extends": {
+            "type": "string",
+            "description": "A built-in society, or a file, to build on.",
+            "examples": registry.societies.names(),
+        },
         "seed": { "type": "integer", "minimum": 0, "description": "The source of all chance in the run." },
         "world": world(registry),
-        "agents": { "type": "object", "additionalProperties": group(registry) },
-        "network": table(properties(&Keys::of::<Network>())),
-        "concepts": { "type": "object", "description": "Each concept with its parents.", "additionalProperties": { "type": "array", "items": { "type": "string" } } },
-        "ontologies": { "type": "array", "description": "Ontologies to take concepts from, in Turtle, RDF/XML, JSON-LD or another RDF syntax.", "items": { "type": "string" } },
-        "synonyms": { "type": "object", "description": "Other names, each with the concept that it means.", "additionalProperties": { "type": "string" } },
-        "adventure": table(properties(&Keys::of::<Adventure>())),
-        "annotations": { "anyOf": [off, { "type": "object", "additionalProperties": { "anyOf": [off, table(properties(&Keys::of::<Annotation>()))] } }] },
-        "roles": each(Keys::of::<RoleSpec>()),
-        "requests": each(Keys::of::<RequestSpec>()),
-    })));
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    schema["title"] = "Greenroom society".into();
-    schema["definitions"] = json!({ "distribution": distribution });
+        "agents": table_of_each(group(registry)),
+        "network": table_with(&Keys::of::<Network>()),
+        "concepts": {
+            "type": "object",
+            "description": "Each concept with its parents.",
+            "additionalProperties": { "type": "array", "items": { "type": "string" } },
+        },
+        "ontologies": {
+            "type": "array",
+            "description": "Ontologies to take concepts from, in Turtle, RDF/XML, JSON-LD or another RDF syntax.",
+            "items": { "type": "string" },
+        },
+        "synonyms": {
+            "type": "object",
+            "description": "Other names, each with the concept that it means.",
+            "additionalProperties": { "type": "string" },
+        },
+    }));
+    for (name, _, scenario) in registry.scenarios.iter() {
+        keys.insert(name.to_string(), table_with(&scenario.keys));
+    }
+    let annotation = json!({ "anyOf": [switched_off(), table_with(&Keys::of::<Annotation>())] });
+    keys.insert("annotations".into(), json!({ "anyOf": [switched_off(), table_of_each(annotation)] }));
+    keys.insert("roles".into(), table_of_each(table_with(&Keys::of::<RoleSpec>())));
+    keys.insert("requests".into(), table_of_each(table_with(&Keys::of::<RequestSpec>())));
+    keys
+}
+
+/// A table with exactly one of `uniform`, `normal` and `choice`, from which each agent draws its value.
+fn distribution() -> Value {
+    let numbers = |min_items: usize, max_items: usize| {
+        json!({ "type": "array", "items": { "type": "number" }, "minItems": min_items, "maxItems": max_items })
+    };
+    let forms = json!({ "uniform": numbers(2, 2), "normal": numbers(2, 4), "choice": { "type": "array" } });
+    let mut schema = closed_table(into_properties(forms));
+    schema["minProperties"] = 1.into();
+    schema["maxProperties"] = 1.into();
     schema
 }
 
 fn world(registry: &Registry) -> Value {
     let mut keys = properties(WorldKeys::described());
-    keys["game"]["anyOf"] = json!([{ "enum": names(&registry.games) }, { "pattern": "\\.rhai$" }]);
-    keys["space"]["enum"] = names(&registry.spaces);
-    for (key, schema) in registry.spaces.iter().flat_map(|(.., space)| properties(&space.keys)) {
-        let shared = keys.get(&key).map(|other| json!({ "anyOf": [other, schema] }));
-        keys.insert(key, shared.unwrap_or(schema));
+    keys["game"]["anyOf"] = json!([{ "enum": registry.games.names() }, { "pattern": "\\.rhai$" }]);
+    keys["space"]["enum"] = json!(registry.spaces.names());
+    for (.., space) in registry.spaces.iter() {
+        for (key, schema) in properties(&space.keys) {
+            // Two spaces may have a key of the same name.
+            let schema = match keys.get(&key) {
+                Some(other) => json!({ "anyOf": [other, schema] }),
+                None => schema,
+            };
+            keys.insert(key, schema);
+        }
     }
     if let Some(map) = keys.get_mut("map") {
-        map["examples"] = names(&registry.maps);
+        map["examples"] = json!(registry.maps.names());
     }
-    keys["theme"]["examples"] = names(&registry.themes);
-    // The keys of a script in a file are not known here.
-    let games = registry.games.iter().map(|(name, _, game)| {
-        json!({ "if": { "properties": { "game": { "const": name } }, "required": ["game"] }, "then": { "properties": { "rules": table(properties(&game.keys)) } } })
-    });
+    keys["theme"]["examples"] = json!(registry.themes.names());
     keys.insert("rules".into(), json!({ "type": "object", "description": "The game's own keys." }));
-    let common = fields(json!({
+    keys.insert("mutators".into(), mutators(registry));
+
+    let mut world = closed_table(keys);
+    // Only a registered game's `rules` can be checked. The keys of a script in a file are not known here.
+    world["allOf"] = registry.games.iter().map(|(name, _, game)| rules_of_game(name, &game.keys)).collect();
+    world
+}
+
+/// The condition that, if `world.game` is `name`, `[world.rules]` has these keys.
+fn rules_of_game(name: Name, keys: &Keys) -> Value {
+    json!({
+        "if": { "properties": { "game": { "const": name } }, "required": ["game"] },
+        "then": { "properties": { "rules": table_with(keys) } },
+    })
+}
+
+/// A registered mutator has its own keys, and one of any other name needs a `file`.
+fn mutators(registry: &Registry) -> Value {
+    let common_keys = into_properties(json!({
         "start": { "type": "string", "description": "When it comes into force." },
         "file": { "type": "string", "description": "Its script, in Rhai." },
     }));
-    let or_off = |keys: Value| json!({ "anyOf": [keys, { "const": false }] });
-    let mutators = registry.mutators.iter().map(|(name, _, mutator)| {
-        (
-            name.to_string(),
-            or_off(table(properties(&mutator.keys).into_iter().chain(common.clone()).collect())),
-        )
-    });
-    keys.insert("mutators".into(), table(mutators.collect()));
-    keys["mutators"]["additionalProperties"] =
-        or_off(json!({ "type": "object", "properties": common, "required": ["file"] }));
-    let mut world = table(keys);
-    world["allOf"] = games.collect();
-    world
+    let mut registered = Properties::new();
+    for (name, _, mutator) in registry.mutators.iter() {
+        let mut keys = properties(&mutator.keys);
+        keys.extend(common_keys.clone());
+        registered.insert(name.to_string(), json!({ "anyOf": [closed_table(keys), switched_off()] }));
+    }
+    let in_file = json!({ "type": "object", "properties": common_keys, "required": ["file"] });
+    let mut schema = closed_table(registered);
+    schema["additionalProperties"] = json!({ "anyOf": [in_file, switched_off()] });
+    schema
 }
 
 /// A group that names its role has that role's keys. One that inherits its role may have any role's.
 fn group(registry: &Registry) -> Value {
-    let parts = &registry.parts;
-    let choices = BTreeMap::from([
-        (("editor", "strategy"), names(&parts.catalogue::<dyn greenroom_agents::editor::Strategy>())),
-        (("mediator", "scorer"), names(&parts.scorers)),
-    ]);
-    let mut common = properties(GroupKeys::described());
-    common["role"]["enum"] = names(&registry.roles);
-    common["outlet"]["enum"] = names(&registry.outlets);
-    let outlets = registry.outlets.iter().flat_map(|(.., outlet)| properties(&outlet.keys));
-    common["delivery"] = table(outlets.chain(properties(&Keys::of::<Limits>())).collect());
-    common.iter_mut().filter(|(key, _)| !GroupKeys::is_shared(key)).for_each(|(_, schema)| let_vary(schema));
-
-    let shape = |(name, about, role): (greenroom_world::Name, &str, &crate::registry::RoleEntry)| {
-        let mut keys = properties(&role.keys);
-        for (key, schema) in &mut keys {
-            choices
-                .get(&(name.as_str(), key.as_str()))
-                .into_iter()
-                .for_each(|names| schema["enum"] = names.clone());
-            let_vary(schema);
+    let common_keys = common_group_keys(registry);
+    let mut by_role = Vec::new();
+    for (name, about, role) in registry.roles.iter() {
+        let mut keys = role_keys(registry, role);
+        // The common keys are described once, below, and need only be allowed here.
+        for key in common_keys.keys() {
+            keys.insert(key.clone(), json!({}));
         }
-        keys.extend(common.keys().map(|key| (key.clone(), json!({}))));
         keys["role"] = json!({ "const": name, "description": about });
-        json!({ "properties": keys, "additionalProperties": role.keys.are_open() })
-    };
-    json!({ "type": "object", "anyOf": registry.roles.iter().map(shape).collect::<Vec<_>>(), "properties": common })
+        by_role.push(json!({ "properties": keys, "additionalProperties": role.keys.are_open() }));
+    }
+    json!({ "type": "object", "anyOf": by_role, "properties": common_keys })
 }
 
-/// Lets each single value be a list with one for each agent, or a distribution.
-fn let_vary(schema: &mut Value) {
-    if let Some(keys) = schema.get_mut("properties").and_then(Value::as_object_mut) {
-        keys.values_mut().for_each(let_vary);
+fn common_group_keys(registry: &Registry) -> Properties {
+    let mut delivery_keys = Properties::new();
+    for (.., outlet) in registry.outlets.iter() {
+        delivery_keys.extend(properties(&outlet.keys));
     }
-    let is_a = |kind: &str| {
-        schema["type"] == kind || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
-    };
-    if !is_a("array") {
-        let forms =
-            json!([schema, { "type": "array", "items": schema }, { "$ref": "#/definitions/distribution" }]);
-        let kept = ["description", "default"]
-            .into_iter()
-            .filter_map(|key| Some((key.to_owned(), schema.get(key)?.clone())));
-        *schema = kept.chain([("anyOf".to_owned(), forms)]).collect::<Map<_, _>>().into();
-    }
-}
+    delivery_keys.extend(properties(&Keys::of::<Limits>()));
 
-fn properties(keys: &Keys) -> Map<String, Value> {
-    let mut keys = fields(keys.schema["properties"].clone());
-    keys.values_mut().for_each(as_in_a_file);
+    let mut keys = properties(GroupKeys::described());
+    keys["role"]["enum"] = json!(registry.roles.names());
+    keys["outlet"]["enum"] = json!(registry.outlets.names());
+    keys["delivery"] = closed_table(delivery_keys);
+    for (key, schema) in &mut keys {
+        if !GroupKeys::is_shared(key) {
+            allow_variation(schema);
+        }
+    }
     keys
 }
 
-/// A file may leave out any key, since it can inherit it, and may add none.
-fn as_in_a_file(schema: &mut Value) {
-    let Some(entries) = schema.as_object_mut() else { return };
-    entries.shift_remove("required");
-    entries.shift_remove("format");
-    if let Some(keys) = entries.get_mut("properties").and_then(Value::as_object_mut) {
-        keys.values_mut().for_each(as_in_a_file);
-        entries.entry("additionalProperties").or_insert(false.into());
+fn role_keys(registry: &Registry, role: &RoleEntry) -> Properties {
+    let mut keys = properties(&role.keys);
+    for (key, schema) in &mut keys {
+        if let Some(names) = (role.part_names)(key, &registry.parts) {
+            schema["enum"] = json!(names);
+        }
+        allow_variation(schema);
+    }
+    keys
+}
+
+/// Lets a value that is not itself a list be a list with one value for each agent, or a distribution.
+fn allow_variation(schema: &mut Value) {
+    if let Some(keys) = schema.get_mut("properties").and_then(Value::as_object_mut) {
+        for inner in keys.values_mut() {
+            allow_variation(inner);
+        }
+    }
+    let types = &schema["type"];
+    let is_list = *types == "array" || types.as_array().is_some_and(|types| types.contains(&"array".into()));
+    if is_list {
+        return;
+    }
+    // A text editor shows the description and the default only if they are outside `anyOf`.
+    let mut varied = json!({});
+    for keyword in ["description", "default"] {
+        if let Some(value) = schema.get(keyword) {
+            varied[keyword] = value.clone();
+        }
+    }
+    varied["anyOf"] =
+        json!([schema, { "type": "array", "items": schema }, { "$ref": "#/definitions/distribution" }]);
+    *schema = varied;
+}
+
+/// The schemas of a config type's keys, as a society file may give them.
+fn properties(keys: &Keys) -> Properties {
+    let mut properties = into_properties(keys.schema["properties"].clone());
+    for schema in properties.values_mut() {
+        adapt_to_files(schema);
+    }
+    properties
+}
+
+/// A file may leave out any key, since it can inherit it, and may add none. Rust's number formats are dropped too.
+fn adapt_to_files(schema: &mut Value) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    keywords.shift_remove("required");
+    keywords.shift_remove("format");
+    if let Some(keys) = keywords.get_mut("properties").and_then(Value::as_object_mut) {
+        for inner in keys.values_mut() {
+            adapt_to_files(inner);
+        }
+        keywords.entry("additionalProperties").or_insert(false.into());
     }
 }
 
-fn fields(object: Value) -> Map<String, Value> {
-    if let Value::Object(fields) = object { fields } else { Map::new() }
+fn into_properties(object: Value) -> Properties {
+    match object {
+        Value::Object(properties) => properties,
+        _ => Properties::new(),
+    }
 }
 
-fn table(keys: Map<String, Value>) -> Value {
+/// A table with these keys and no others.
+fn closed_table(keys: Properties) -> Value {
     json!({ "type": "object", "properties": keys, "additionalProperties": false })
 }
 
-fn names<T>(catalogue: &Catalogue<T>) -> Value {
-    catalogue.iter().map(|(name, ..)| name.as_str()).collect()
+/// A table with the keys of a config type, and no others.
+fn table_with(keys: &Keys) -> Value {
+    closed_table(properties(keys))
+}
+
+/// A table whose keys are the user's own names, and whose values all have one schema.
+fn table_of_each(value: Value) -> Value {
+    json!({ "type": "object", "additionalProperties": value })
+}
+
+/// `false`, which removes an inherited table.
+fn switched_off() -> Value {
+    json!({ "const": false })
 }

@@ -20,12 +20,12 @@ pub trait Language: Send + Sync {
 
 /// A game or a mutator that has been compiled.
 pub trait RulesScript {
-    /// The keys that it declares.
+    /// The keys that the script declares.
     fn keys(&self) -> Keys;
 
-    /// Checks a society's `keys`, and gives the rulebook and the rules of the script as a game.
+    /// Checks a society's `keys`, and returns the rulebook and the rules of the script as a game.
     fn prepare_game(&self, keys: &Node) -> Result<(Rulebook, RulesMaker), Problem>;
 
-    /// The same as a mutator, which adds to the game's rulebook.
+    /// Checks a society's `keys`, amends the game's rulebook, and returns the rules of the script as a mutator.
     fn prepare_mutator(&self, keys: &Node, rulebook: &mut Rulebook) -> Result<RulesMaker, Problem>;
 }

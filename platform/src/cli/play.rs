@@ -1,4 +1,4 @@
-//! `greenroom play`.
+//! `greenroom play`: the prompt at which a person plays a text adventure.
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::PathBuf;
@@ -16,8 +16,12 @@ use unicode_width::UnicodeWidthStr;
 use super::Changes;
 use super::output::Output;
 
+/// The rest of a longer line of input is dropped.
 const MAX_LINE_BYTES: u64 = 4096;
-const WIDTH: usize = 90;
+/// The story is wrapped to this many columns.
+const WRAP_COLUMNS: usize = 90;
+/// Some programs put this at the start of what they pipe in.
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Args)]
 pub(super) struct PlayArgs {
@@ -30,51 +34,77 @@ pub(super) struct PlayArgs {
     out: Option<PathBuf>,
 }
 
-/// With `--json` the story goes to standard error.
+/// Plays until the adventure or the input ends. With `--json` the story goes to standard error.
 pub(super) fn play(registry: &Registry, args: PlayArgs, as_json: bool) -> Result<Output, Error> {
     let society = args.changes.prepare(registry, args.adventure)?;
-    let options = args.out.into_iter().fold(RunOptions::new().console(Console::Off), RunOptions::out);
-    let (mut session, mut told) = Session::start(registry, &society, options)?;
+    let mut options = RunOptions::new().console(Console::Off);
+    if let Some(folder) = args.out {
+        options = options.out(folder);
+    }
+    let (mut session, mut paragraphs) = Session::start(registry, &society, options)?;
     let mut screen: Box<dyn Write> = if as_json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     loop {
-        let text: String = told.iter().flat_map(|text| wrap(text)).map(|line| line + "\n").collect();
-        let prompt = if session.is_over { "" } else { "\n> " };
-        let is_read = write!(screen, "{text}{prompt}").and_then(|()| screen.flush()).is_ok();
-        let Some(line) = (is_read && !session.is_over).then(read_line).flatten() else { break };
-        // A terminal has shown it already.
+        let prompt = if session.is_over() { "" } else { "\n> " };
+        if show(&mut screen, &paragraphs, prompt).is_err() || session.is_over() {
+            break;
+        }
+        let Some(line) = read_line() else { break };
+        // A terminal echoes what is typed, and a pipe does not.
         if !io::stdin().is_terminal() {
             let _ = writeln!(screen, "{}", printable(&line));
         }
-        told = session.obey(&line)?;
+        paragraphs = session.respond(&line)?;
     }
     let _ = writeln!(screen);
+
     let summary = session.finish()?;
-    summary.failures.iter().for_each(|failure| super::note(&format!("error: {}", printable(&failure.cause))));
+    for failure in &summary.failures {
+        super::note(&format!("error: {}", printable(&failure.cause)));
+    }
     let json = if as_json { json!(summary) } else { json!(null) };
     Ok(Output { lines: Vec::new(), json, is_success: summary.failures.is_empty() })
 }
 
-fn read_line() -> Option<String> {
-    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-    (&mut input).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok().filter(|&length| length > 0)?;
-    if !line.ends_with(b"\n") && line.len() as u64 == MAX_LINE_BYTES {
-        input.skip_until(b'\n').ok()?;
-    }
-    Some(
-        String::from_utf8_lossy(&line)
-            .trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
-            .to_owned(),
-    )
-}
-
-fn wrap(text: &str) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for word in text.split_whitespace().map(printable) {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() => *line = word,
-            Some(line) if line.width() + word.width() < WIDTH => line.extend([" ", &word]),
-            _ => lines.push(word),
+fn show(screen: &mut dyn Write, paragraphs: &[String], prompt: &str) -> io::Result<()> {
+    for paragraph in paragraphs {
+        for line in wrap(paragraph) {
+            writeln!(screen, "{line}")?;
         }
     }
+    write!(screen, "{prompt}")?;
+    screen.flush()
+}
+
+/// The next line of standard input, or `None` at its end.
+fn read_line() -> Option<String> {
+    let mut input = io::stdin().lock();
+    let mut bytes = Vec::new();
+    let length = (&mut input).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).ok()?;
+    if length == 0 {
+        return None;
+    }
+    let was_cut = length as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n");
+    if was_cut {
+        input.skip_until(b'\n').ok()?;
+    }
+    let line = String::from_utf8_lossy(&bytes);
+    Some(line.trim_matches(|letter: char| letter.is_whitespace() || letter == BYTE_ORDER_MARK).to_owned())
+}
+
+/// Breaks a paragraph into lines, greedily. An empty paragraph gives one empty line.
+fn wrap(paragraph: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    for word in paragraph.split_whitespace().map(printable) {
+        if line.is_empty() {
+            line = word;
+        } else if line.width() + word.width() < WRAP_COLUMNS {
+            line.push(' ');
+            line.push_str(&word);
+        } else {
+            lines.push(std::mem::replace(&mut line, word));
+        }
+    }
+    lines.push(line);
     lines
 }

@@ -1,4 +1,4 @@
-//! What Greenroom ships.
+//! The parts that Greenroom ships. They are registered by the same methods as a user's.
 
 use greenroom_agents::character::Character;
 use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
@@ -18,7 +18,13 @@ use greenroom_net::outlets::{Irc, Page, Webhook};
 use greenroom_net::process::Process;
 use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
 use greenroom_script::Script;
-use greenroom_world::Problem;
+use greenroom_world::{Problem, Side};
+use greenroom_agents::person::Person;
+use greenroom_agents::runtime::{Offer, Remote};
+use greenroom_engine::registry::{GuestRole, RoleOptions};
+use greenroom_lab::environment::learner_role;
+use greenroom_lab::play::{AdventureScenario, person_at_prompt_role};
+use greenroom_net::gamebots::bot_role;
 use greenroom_world::annotations::Coach;
 use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free};
 use greenroom_world::spaces::Plane;
@@ -27,20 +33,45 @@ use serde::{Deserialize, Serialize};
 
 use super::Platform;
 
+/// Registers every built-in part.
 pub(super) fn register(platform: Platform) -> Platform {
-    let arenas = ArenaCache::default();
+    let platform = roles(platform);
+    let platform = guest_roles(platform);
+    let platform = worlds(platform);
+    let platform = parts_of_roles(platform);
+    let platform = outputs(platform);
+    let platform = maps_and_societies(platform);
+    experiments(platform)
+}
+
+fn roles(platform: Platform) -> Platform {
     platform
         .role::<Participant>("participant")
         .role::<Reporter>("reporter")
-        .role::<Omniscient>("omniscient")
+        .role_with::<Omniscient>("omniscient", RoleOptions::new().open_about_truth())
         .role::<Editor>("editor")
         .role::<Presenter>("presenter")
-        .role::<Mediator>("mediator")
+        .role_with::<Mediator>("mediator", RoleOptions::new().open_about_truth())
         .role::<Provider>("provider")
         .role::<Requester>("requester")
         .role::<Character>("character")
-        .role::<Script>("script")
-        .link::<Process>("process")
+        .role_with::<Script>("script", RoleOptions::new().needing_program())
+        .role_with::<Remote<Process>>("process", RoleOptions::new().needing_program())
+}
+
+/// The roles of those who join from outside the society file. A neutral guest is a reporter.
+fn guest_roles(platform: Platform) -> Platform {
+    platform
+        .guest_role("person", GuestRole::of::<Person>().offering(Side::Green, Offer::REPORTER))
+        .guest_role("person", person_at_prompt_role())
+        .guest_role("bot", bot_role().offering(Side::Green, Offer::REPORTER))
+        .guest_role("learner", learner_role().offering(Side::Green, Offer::REPORTER))
+}
+
+/// Games with their inferences, mutators, themes, spaces and scenarios.
+fn worlds(platform: Platform) -> Platform {
+    let arenas = ArenaCache::default();
+    platform
         .game::<Ctf>("ctf")
         .game::<Deathmatch>("deathmatch")
         .game::<Domination>("domination")
@@ -58,6 +89,12 @@ pub(super) fn register(platform: Platform) -> Platform {
         .theme("wizards", include_str!("../../assets/themes/wizards.toml"))
         .space("arena", move |config, loader, seed| arenas.build(&config, loader, seed))
         .space("plane", |config: PlaneConfig, _, _| config.build())
+        .scenario::<AdventureScenario>("adventure")
+}
+
+/// The parts that roles and annotations choose from.
+fn parts_of_roles(platform: Platform) -> Platform {
+    platform
         .strategy::<Roam>("roam", "Every reporter roams between the places worth watching.")
         .strategy::<Static>("static", "One reporter watches each place for the whole run, and the rest roam.")
         .strategy::<Dynamic>(
@@ -87,6 +124,11 @@ pub(super) fn register(platform: Platform) -> Platform {
             "coach",
             "Suggests a move for each of the game's objectives, and says how the score stands.",
         )
+}
+
+/// Where commentary goes and how it is worded, and the observers that write a run's records.
+fn outputs(platform: Platform) -> Platform {
+    platform
         .outlet::<ConsoleOutlet>("console")
         .outlet::<Page>("page")
         .outlet::<Webhook>("webhook")
@@ -98,6 +140,10 @@ pub(super) fn register(platform: Platform) -> Platform {
         .observer(News::new)
         .observer(Privacy::new)
         .observer(Teams::new)
+}
+
+fn maps_and_societies(platform: Platform) -> Platform {
+    platform
         .map("bastion", include_str!("../../assets/maps/bastion.map"))
         .map("meadow", include_str!("../../assets/maps/meadow.map"))
         .map("warren", include_str!("../../assets/maps/warren.map"))
@@ -111,6 +157,11 @@ pub(super) fn register(platform: Platform) -> Platform {
         .society("tomb", include_str!("../../assets/societies/tomb.toml"))
         .society("ferry", include_str!("../../assets/societies/ferry.toml"))
         .society("troupe", include_str!("../../assets/societies/troupe.toml"))
+        .default_society("newsroom")
+}
+
+fn experiments(platform: Platform) -> Platform {
+    platform
         .tournament("cup", include_str!("../../assets/tournaments/cup.toml"))
         .market("lu", include_str!("../../assets/markets/lu.toml"))
         .study("calibration", include_str!("../../assets/studies/calibration.toml"))
@@ -143,8 +194,11 @@ impl Default for PlaneConfig {
 }
 
 impl PlaneConfig {
+    /// On a larger plane, single precision could not tell one step of a body from the next.
+    const MAX_SIZE_METRES: f32 = 100_000.0;
+
     fn build(&self) -> Result<Plane, Problem> {
-        // Any larger, and single precision would blur a step.
-        Problem::check_range("size", self.size, 1.0..=100_000.0).map(|()| Plane::new(self.size))
+        Problem::check_range("size", self.size, 1.0..=Self::MAX_SIZE_METRES)?;
+        Ok(Plane::new(self.size))
     }
 }

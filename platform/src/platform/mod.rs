@@ -1,27 +1,30 @@
 //! [`Platform`]: where parts are registered, and the way into the command line.
 
 mod built_in;
+#[cfg(test)]
+mod tests;
 
 use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
 use greenroom_agents::editor::Strategy;
 use greenroom_agents::reporter::Inference;
-use greenroom_agents::runtime::{Blueprint, Document, Link, Loader, Remote, Role, Routes};
+use greenroom_agents::runtime::{Document, Link, Loader, Remote, Role};
 use greenroom_config::keys::Keys;
 use greenroom_config::tree::{Node, Reader, Source};
 use greenroom_engine::loading::{BUILT_IN, Recipe};
 use greenroom_engine::outlets::{Outlet, OutletEntry};
 use greenroom_engine::records::Observer;
 use greenroom_engine::registry::{
-    GameEntry, Lazy, MutatorBuilder, MutatorEntry, Registry, RoleEntry, SpaceBuilder, SpaceEntry,
+    GameEntry, GuestRole, Lazy, MutatorEntry, Registry, RoleEntry, RoleOptions, SpaceBuilder, SpaceEntry,
 };
+use greenroom_engine::scenario::{Scenario, ScenarioEntry};
 use greenroom_engine::scripting::{Language, RulesScript};
 use greenroom_engine::society::Society;
 use greenroom_ontology::scoring::Scorer;
 use greenroom_script::Rhai;
 use greenroom_world::annotations::Advisor;
-use greenroom_world::games::{Game, Mutator};
+use greenroom_world::games::{Game, Mutator, Rulebook};
 use greenroom_world::spaces::Space;
 use greenroom_world::{Name, Problem};
 use schemars::JsonSchema;
@@ -56,22 +59,25 @@ impl Platform {
     }
 
     /// Adds a role, for a group's `role`.
-    pub fn role<R: Role>(mut self, name: &str) -> Self {
-        let (keys, routes) = (Keys::of::<R::Config>(), Routes::<R>::declared());
-        let entry = RoleEntry {
-            keys: keys.clone(),
-            takes: routes.taken(),
-            sends: routes.sent().to_vec(),
-            lexicon: routes.lexicon().clone(),
-            check: |reader| reader.read::<R::Config>().map(drop),
-            prepare: |reader, setup, profile| {
-                let mut config = reader.read()?;
-                R::prepare(&mut config, setup)?;
-                Ok(Blueprint::new::<R>(profile, config))
-            },
-        };
-        self.registry.parts.offer_rules.add(R::OFFER_RULES);
-        self.registry.roles.add(name, &keys.about, entry);
+    pub fn role<R: Role>(self, name: &str) -> Self {
+        self.role_with::<R>(name, RoleOptions::new())
+    }
+
+    /// Adds a role, with choices that the role cannot make for itself.
+    pub fn role_with<R: Role>(mut self, name: &str, options: RoleOptions) -> Self {
+        self.registry.add_role(name, RoleEntry::of::<R>(options));
+        self
+    }
+
+    /// Adds a role whose thinking is done at the far end of a link.
+    pub fn link<L: Link>(self, name: &str) -> Self {
+        self.role::<Remote<L>>(name)
+    }
+
+    /// Adds a role whose agents join from outside the society file. This is private because only Greenroom's own
+    /// commands can admit such agents to a run.
+    fn guest_role(mut self, name: &str, role: GuestRole) -> Self {
+        self.registry.add_guest_role(name, role);
         self
     }
 
@@ -92,16 +98,13 @@ impl Platform {
 
     /// Adds a game that is written in Rhai. A first line that is a comment describes it.
     pub fn game_script(mut self, name: &str, text: &'static str) -> Self {
-        let (keys, load) = built_in_script(name, text);
-        let prepare = move |table: &Node| load()?.prepare_game(table);
-        let (by_default, no_keys) =
-            (prepare.clone(), || Node::from_json(&serde_json::json!({}), &Source::trusted(String::new())));
-        let standard = lazy(move || by_default(&no_keys()).map(|(rulebook, _)| rulebook).unwrap_or_default());
-        self.registry.games.add(
-            name,
-            headline(text, "//"),
-            GameEntry { keys, standard, prepare: Box::new(prepare) },
-        );
+        let script = BuiltInScript { name: Name::new(name), text };
+        let entry = GameEntry {
+            keys: lazy(move || script.keys()),
+            standard: lazy(move || script.default_rulebook().unwrap_or_default()),
+            prepare: Box::new(move |table| script.compile()?.prepare_game(table)),
+        };
+        self.registry.games.add(name, first_comment(text, "//"), entry);
         self.registry.scripts.add(name, "", text);
         self
     }
@@ -123,17 +126,22 @@ impl Platform {
 
     /// Adds a mutator that is written in Rhai. A first line that is a comment describes it.
     pub fn mutator_script(mut self, name: &str, text: &'static str) -> Self {
-        let (keys, load) = built_in_script(name, text);
-        let prepare: MutatorBuilder =
-            Box::new(move |table, rulebook| load()?.prepare_mutator(table, rulebook));
-        self.registry.mutators.add(name, headline(text, "//"), MutatorEntry { keys, prepare });
+        let script = BuiltInScript { name: Name::new(name), text };
+        let entry = MutatorEntry {
+            keys: lazy(move || script.keys()),
+            prepare: Box::new(move |table, rulebook| script.compile()?.prepare_mutator(table, rulebook)),
+        };
+        self.registry.mutators.add(name, first_comment(text, "//"), entry);
         self.registry.scripts.add(name, "", text);
         self
     }
 
-    /// Adds a role whose thinking is done at the far end of a link.
-    pub fn link<L: Link>(self, name: &str) -> Self {
-        self.role::<Remote<L>>(name)
+    /// Adds a scenario, which a society chooses by having a top-level table called `name`. That must not be one of
+    /// the society file's own keys, such as `world` or `roles`.
+    pub fn scenario<S: Scenario>(mut self, name: &str) -> Self {
+        let entry = ScenarioEntry::of::<S>();
+        self.registry.scenarios.add(name, &entry.keys.about.clone(), entry);
+        self
     }
 
     /// Adds a space, for `world.space`. `build` gets the other keys of `[world]`, and the run's seed.
@@ -191,43 +199,43 @@ impl Platform {
 
     /// Adds a built-in map. A first line that is a comment describes it.
     pub fn map(mut self, name: &str, text: &'static str) -> Self {
-        self.registry.maps.add(name, headline(text, "//"), text);
+        self.registry.maps.add(name, first_comment(text, "//"), text);
         self
     }
 
     /// Adds a built-in theme, for `world.theme`. A first line that is a comment describes it.
     pub fn theme(mut self, name: &str, text: &'static str) -> Self {
-        self.registry.themes.add(name, headline(text, "#"), text);
+        self.registry.themes.add(name, first_comment(text, "#"), text);
         self
     }
 
     /// Adds a built-in society. A first line that is a comment describes it.
     pub fn society(mut self, name: &str, text: &'static str) -> Self {
-        self.registry.societies.add(name, headline(text, "#"), text);
+        self.registry.societies.add(name, first_comment(text, "#"), text);
         self
     }
 
     /// Adds a built-in study. A first line that is a comment describes it.
     pub fn study(mut self, name: &str, text: &'static str) -> Self {
-        self.registry.studies.add(name, headline(text, "#"), text);
+        self.registry.studies.add(name, first_comment(text, "#"), text);
         self
     }
 
     /// Adds a built-in tournament. A first line that is a comment describes it.
     pub fn tournament(mut self, name: &str, text: &'static str) -> Self {
-        self.registry.tournaments.add(name, headline(text, "#"), text);
+        self.registry.tournaments.add(name, first_comment(text, "#"), text);
         self
     }
 
     /// Adds built-in templates, for a presenter's `wording`. A first line that is a comment describes them.
     pub fn wording(mut self, name: &str, text: &'static str) -> Self {
-        self.registry.wordings.add(name, headline(text, "#"), text);
+        self.registry.wordings.add(name, first_comment(text, "#"), text);
         self
     }
 
     /// Adds a built-in market. A first line that is a comment describes it.
     pub fn market(mut self, name: &str, text: &'static str) -> Self {
-        self.registry.markets.add(name, headline(text, "#"), text);
+        self.registry.markets.add(name, first_comment(text, "#"), text);
         self
     }
 
@@ -257,16 +265,36 @@ fn lazy<T>(make: impl FnOnce() -> T + Send + 'static) -> Lazy<T> {
     LazyLock::new(Box::new(make))
 }
 
-/// A script that does not load is listed with no keys, and says why when a society uses it.
-fn built_in_script(
-    name: &str,
+/// A game or a mutator in Rhai that is part of the program. It is compiled only when it is used or listed.
+#[derive(Clone, Copy)]
+struct BuiltInScript {
+    name: Name,
     text: &'static str,
-) -> (Lazy<Keys>, impl Fn() -> Result<Box<dyn RulesScript>, Problem> + Clone + use<>) {
-    let name = Name::new(name);
-    let load = move || Rhai.rules(Document::new(format!("{name}{BUILT_IN}"), text.to_owned()));
-    (lazy(move || load().map_or_else(|_| Keys::of::<()>(), |script| script.keys())), load)
 }
 
-fn headline<'a>(text: &'a str, comment: &str) -> &'a str {
-    text.lines().next().and_then(|line| line.strip_prefix(comment)).unwrap_or_default().trim()
+impl BuiltInScript {
+    fn compile(self) -> Result<Box<dyn RulesScript>, Problem> {
+        Rhai.rules(Document::new(format!("{}{BUILT_IN}", self.name), self.text.to_owned()))
+    }
+
+    /// A script that does not compile is listed with no keys. Its error is reported when a society uses it.
+    fn keys(self) -> Keys {
+        match self.compile() {
+            Ok(script) => script.keys(),
+            Err(_) => Keys::of::<()>(),
+        }
+    }
+
+    /// The rulebook of the script as a game, under its default keys.
+    fn default_rulebook(self) -> Result<Rulebook, Problem> {
+        let no_keys = Node::from_json(&serde_json::json!({}), &Source::trusted(String::new()));
+        let (rulebook, _) = self.compile()?.prepare_game(&no_keys)?;
+        Ok(rulebook)
+    }
+}
+
+/// The first line of a text, without its comment `marker`. It is empty if that line is not a comment.
+fn first_comment<'a>(text: &'a str, marker: &str) -> &'a str {
+    let first_line = text.lines().next().unwrap_or_default();
+    first_line.strip_prefix(marker).unwrap_or_default().trim()
 }

@@ -20,7 +20,7 @@
 //! ```
 
 mod conformance;
-mod heckler;
+mod fuzzer;
 
 pub use conformance::Conformance;
 use greenroom_agents::runtime::{Profile, Role};
@@ -30,6 +30,9 @@ use greenroom_world::{AgentId, Name, Problem, Side};
 
 use crate::Platform;
 
+/// The name of the agent, or of the group, that is being tested.
+const SUBJECT: Name = Name::fixed("subject");
+
 /// One agent named `subject`, with the role `R` and its `keys` in TOML, to be stepped by hand. It knows the
 /// recipe's map and rules, and finds the recipe's agents in its directory, but none of them runs.
 pub fn rehearse<R: Role>(
@@ -38,10 +41,12 @@ pub fn rehearse<R: Role>(
     side: Side,
     keys: &str,
 ) -> Result<Rehearsal<R>, Problem> {
-    let (society, name) = (platform.prepare(recipe)?, Name::fixed("subject"));
+    let society = platform.prepare(recipe)?;
     let config = prepare_role::<R>(&platform.registry, &society, side, keys)?;
-    let profile = Profile::new(society.seed, AgentId::from(name), name, name, side);
+    let profile = Profile::new(society.seed, AgentId::from(SUBJECT), SUBJECT, SUBJECT, side);
     let mut rehearsal = Rehearsal::new(society.setting.clone(), profile, &config);
-    society.agents().for_each(|agent| rehearsal.meet_profile(agent.clone()));
+    for agent in society.agents() {
+        rehearsal.meet_profile(agent.clone());
+    }
     Ok(rehearsal)
 }

@@ -25,20 +25,20 @@ pub struct Annotator {
     counsellors: BTreeMap<Name, Counsellor>,
     /// Those who have asked, with what each has seen since.
     listeners: BTreeMap<AgentId, Knowledge>,
-    is_adventure: bool,
+    is_all_witnessed: bool,
 }
 
 impl Annotator {
     /// The annotations must have passed their [check](Annotation::check).
     pub fn new(annotations: BTreeMap<Name, Annotation>, advisors: BTreeMap<Name, Box<dyn Advisor>>) -> Self {
         let counsellors = annotations.iter().filter_map(|(&id, own)| Some((id, own.game.clone()?))).collect();
-        Self { annotations, advisors, counsellors, listeners: BTreeMap::new(), is_adventure: false }
+        Self { annotations, advisors, counsellors, listeners: BTreeMap::new(), is_all_witnessed: false }
     }
 
-    /// In an adventure everybody travels together, and nothing changes but by their own deeds. They know how
-    /// things stand, then, even in a place that they have left.
-    pub fn for_adventure(self, is_adventure: bool) -> Self {
-        Self { is_adventure, ..self }
+    /// Says whether the agents witness every change, as in an adventure, where everybody travels together. If so,
+    /// they know how things stand even in a place that they have left.
+    pub fn witnessing_everything(self, is_all_witnessed: bool) -> Self {
+        Self { is_all_witnessed, ..self }
     }
 
     /// Adds, replaces or removes an annotation, as the rules have asked.
@@ -90,7 +90,7 @@ impl Annotator {
             let Field { scene, stage, .. } = &*field;
             let Some(body) = scene.body(agent).filter(|body| body.is_alive()) else { continue };
             let insight = match body.insight {
-                Insight::Witness if self.is_adventure => Insight::Truth,
+                Insight::Witness if self.is_all_witnessed => Insight::Truth,
                 insight => insight,
             };
             let objects = if insight == Insight::Truth {

@@ -17,6 +17,7 @@ use self::mailbox::{Forwarder, forward_as_json, forward_typed};
 pub(crate) use self::mailbox::{Mailbox, start_actor};
 use crate::context::Context;
 use crate::offers::OfferRule;
+use crate::parts::Parts;
 use crate::post::{AnyMessage, Lexicon, Message};
 use crate::setup::Setup;
 use crate::thoughts::Thoughts;
@@ -36,6 +37,12 @@ pub trait Role: Sized + 'static {
     /// Whether what it [waits](Role::wait) for uses tokio's sockets or processes.
     #[doc(hidden)]
     const NEEDS_IO: bool = false;
+
+    /// The values that `key` can have, if it names a registered part such as a scorer. They go into the JSON Schema.
+    #[doc(hidden)]
+    fn part_names(_key: &str, _parts: &Parts) -> Option<Vec<Name>> {
+        None
+    }
 
     /// Checks and completes the config before the run, and in `greenroom check`. It runs once for a
     /// group, or once for each agent where the group's keys vary between them.

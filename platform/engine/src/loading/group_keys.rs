@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use greenroom_agents::runtime::{Blueprint, Churn, Network, Offer, Presence};
+use greenroom_agents::runtime::{Blueprint, Churn, Network, Offer, Presence, Profile};
 use greenroom_config::keys::Keys;
 use greenroom_ontology::Advert;
 use greenroom_world::{Name, Problem, Side, Span, Time};
@@ -12,20 +12,26 @@ use serde::de::IgnoredAny;
 
 /// The keys that describe the group as a whole, and so cannot vary between its agents.
 #[derive(Deserialize)]
-pub(super) struct Size {
+pub(super) struct SharedKeys {
     pub(super) role: String,
     pub(super) count: Option<usize>,
     #[serde(default)]
     pub(super) spawn_limit: usize,
 }
 
-impl Size {
+impl SharedKeys {
     pub(super) fn has(key: &str) -> bool {
         ["role", "count", "spawn_limit"].contains(&key)
     }
 
+    /// How many agents the society file names.
     pub(super) fn count(&self) -> usize {
         self.count.unwrap_or(1)
+    }
+
+    /// How many agents the group can have at once, with those that are spawned.
+    pub(super) fn max_agents(&self) -> usize {
+        self.count().saturating_add(self.spawn_limit)
     }
 }
 
@@ -67,7 +73,7 @@ pub struct GroupKeys {
     /// Changes the society's `[network]` for this group.
     network: Option<Network>,
     /// How many times an agent that fails is restarted, before it is retired.
-    #[serde(default = "usual_restarts")]
+    #[serde(default = "default_max_restarts")]
     max_restarts: u32,
 }
 
@@ -75,68 +81,75 @@ fn green() -> Side {
     Side::Green
 }
 
-fn usual_restarts() -> u32 {
+fn default_max_restarts() -> u32 {
     Blueprint::USUAL_MAX_RESTARTS
 }
 
 impl GroupKeys {
+    /// The keys' names, defaults and descriptions.
     pub fn described() -> &'static Keys {
         static KEYS: LazyLock<Keys> = LazyLock::new(Keys::of::<GroupKeys>);
         &KEYS
     }
 
+    /// Whether every group has the key.
     pub(super) fn has(key: &str) -> bool {
         Self::described().names().any(|name| name == key)
     }
 
     /// Whether the key has one value for the whole group.
     pub(crate) fn is_shared(key: &str) -> bool {
-        Size::has(key) || Self::is_about_outlet(key)
+        SharedKeys::has(key) || Self::is_about_outlet(key)
     }
 
     pub(super) fn is_about_outlet(key: &str) -> bool {
         ["outlet", "delivery"].contains(&key)
     }
 
-    /// Gives the agent its contacts, its times and its network.
+    /// Gives the agent its contacts, its anonymity, its network and its times.
     pub(super) fn apply(self, agent: &mut Blueprint) -> Result<(), Problem> {
-        let contacts = [(Offer::EDITOR, self.editor), (Offer::MEDIATOR, self.mediator)];
-        agent
-            .profile
-            .contacts
-            .extend(contacts.into_iter().filter_map(|(offer, group)| Some((offer, group?))));
-        if self.anonymous && !agent.profile.has_body {
-            let problem = Problem::new("an agent with no body is in no story");
-            return Err(problem.help("give the key to a group of players").at_key("anonymous"));
+        if let Some(group) = self.editor {
+            agent.profile.contacts.insert(Offer::EDITOR, group);
         }
-        if self.anonymous && Side::named(agent.profile.id.as_str()).is_some() {
-            let problem = Problem::new(format!(
-                "`{}` is also the name of a side, which stories must use",
-                agent.profile.id
-            ));
-            return Err(problem.help("give the group a `count`, or another name").at_key("anonymous"));
+        if let Some(group) = self.mediator {
+            agent.profile.contacts.insert(Offer::MEDIATOR, group);
+        }
+        if self.anonymous {
+            check_can_be_anonymous(&agent.profile).map_err(|problem| problem.at_key("anonymous"))?;
         }
         agent.profile.is_anonymous = self.anonymous;
         agent.max_restarts = self.max_restarts;
         agent.network = self.network.unwrap_or_default();
         agent.profile.latency = agent.network.latency();
         agent.network.check().map_err(|problem| problem.at_key("network"))?;
-
-        let join = self.join.unwrap_or_default();
-        if let Some(leave) = self.leave.filter(|&leave| leave <= join) {
-            let problem = Problem::new(format!("`{leave}` is not after the group joins, at {join}"));
-            return Err(problem.help("give a later time").at_key("leave"));
-        }
-        if self.churn.is_some_and(|churn| churn.stay < Span::TICK) {
-            return Err(Problem::new("the stay is shorter than a tick")
-                .help("give 100ms or more")
-                .at_key("churn.stay"));
-        }
-        agent.presence = Presence {
-            join: Time::START + join,
-            leave: self.leave.map(|leave| Time::START + leave),
-            churn: self.churn,
-        };
+        agent.presence = presence(self.join.unwrap_or_default(), self.leave, self.churn)?;
         Ok(())
     }
+}
+
+fn check_can_be_anonymous(agent: &Profile) -> Result<(), Problem> {
+    if !agent.has_body {
+        let problem = Problem::new("an agent with no body is in no story");
+        return Err(problem.help("give the key to a group of players"));
+    }
+    if Side::named(agent.id.as_str()).is_some() {
+        let problem = Problem::new(format!("`{}` is also the name of a side, which stories must use", agent.id));
+        return Err(problem.help("give the group a `count`, or another name"));
+    }
+    Ok(())
+}
+
+/// Checks the keys that say when an agent is in the society.
+fn presence(join: Span, leave: Option<Span>, churn: Option<Churn>) -> Result<Presence, Problem> {
+    if let Some(leave) = leave
+        && leave <= join
+    {
+        let problem = Problem::new(format!("`{leave}` is not after the group joins, at {join}"));
+        return Err(problem.help("give a later time").at_key("leave"));
+    }
+    if churn.is_some_and(|churn| churn.stay < Span::TICK) {
+        let problem = Problem::new("the stay is shorter than a tick");
+        return Err(problem.help("give 100ms or more").at_key("churn.stay"));
+    }
+    Ok(Presence { join: Time::START + join, leave: leave.map(|leave| Time::START + leave), churn })
 }

@@ -1,260 +1,284 @@
-//! The `[agents]` table: from groups to agents.
+//! The `[agents]` table: from groups to a blueprint for each agent.
+//!
+//! A group's table mixes the keys that every group has ([`GroupKeys`]) with those of its role. Nearly any value may
+//! vary between the group's agents, as a list to deal out or a distribution to draw from. Where none does, the role
+//! is prepared once, and all the agents share its config.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use greenroom_agents::messages::{Invite, Recruit, Report, Story};
-use greenroom_agents::runtime::{
-    AnyMessage, Blueprint, Cast, Message, Nursery, Offer, Profile, Setting, Setup,
-};
+use greenroom_agents::runtime::{Blueprint, Cast, Profile, Setting, Setup, SpawnGroup};
 use greenroom_config::names::check_name;
 use greenroom_config::ontologies;
-use greenroom_config::tree::{Individual, Node, Reader, merge};
-use greenroom_world::{AgentId, Event, Name, Problem};
-use serde_json::Value;
+use greenroom_config::tree::{Individual, Node, Reader, Value, merge};
+use greenroom_world::{AgentId, Name, Problem};
 
-use super::capacity::MAX_AGENTS;
-use super::group_keys::Size;
-use super::loader::Files;
-use super::references::Mention;
-use super::{GroupKeys, capacity, references, routes};
+use super::capacity::{self, MAX_AGENTS};
+use super::files::Files;
+use super::group_keys::{GroupKeys, SharedKeys};
+use super::offers::OfferCheck;
+use super::references::{self, PlayerMention};
+use super::routes::{GroupOutlet, add_route};
 use crate::outlets::Route;
 use crate::registry::{Registry, RoleEntry};
 
-/// The built-in roles that ask for the truth only where the society plainly says so: by `role = "omniscient"`, and
-/// by a mediator's `evidence = "truth"`. Any other role needs `truth` in its group's `offers`.
-const ROLES_OPEN_ABOUT_TRUTH: [&str; 2] = ["omniscient", "mediator"];
+/// All that `[agents]` gives.
+pub(super) struct PreparedGroups {
+    pub(super) cast: Cast,
+    /// Where the groups' bulletins go.
+    pub(super) routes: Vec<Route>,
+    /// The table with its defaults filled in.
+    pub(super) resolved: serde_json::Value,
+}
 
-/// What it takes to turn groups into agents.
-struct Casting<'a> {
+/// One group's table, split by who reads each key.
+struct Group<'a> {
+    name: Name,
+    role: &'a RoleEntry,
+    shared: SharedKeys,
+    /// The keys that every group has, on top of the society's `[network]`.
+    common_keys: Node,
+    role_keys: Node,
+}
+
+/// Builds the cast, one group at a time.
+struct CastBuilder<'a> {
     registry: &'a Registry,
     setting: &'a Arc<Setting>,
     files: &'a Files<'a>,
     seed: u64,
-    all_groups: &'a Node,
-    mentions: RefCell<BTreeSet<Mention>>,
-    /// The memory that agents' own copies of their keys take.
-    varied_bytes: Cell<usize>,
+    cast: Cast,
+    /// The players that the roles' keys name. They are checked once all groups are known.
+    player_mentions: BTreeSet<(Name, PlayerMention)>,
+    /// The memory taken by agents that each have their own copy of their group's keys.
+    varied_bytes: usize,
 }
 
-struct Group<'a> {
-    name: Name,
-    role: &'a RoleEntry,
-    size: Size,
-    /// The keys that every group has, and those of the role.
-    common: Node,
-    own: Node,
-}
-
-/// Gives the cast, its outlets, and the groups with their defaults filled in. `network` is the society's table.
+/// Reads and checks `[agents]`. `tree` is the whole society.
 pub(super) fn prepare(
     registry: &Registry,
-    table: &Node,
-    network: &Node,
+    tree: &Node,
     setting: &Arc<Setting>,
     files: &Files,
     seed: u64,
-) -> Result<(Cast, Vec<Route>, Value), Problem> {
-    table.check_table()?;
-    let casting = Casting {
+) -> Result<PreparedGroups, Problem> {
+    let table = tree.table("agents");
+    let groups = read_groups(registry, &table, &tree.table("network"))?;
+    check_agent_count(&groups)?;
+
+    let mut builder = CastBuilder {
         registry,
         setting,
         files,
         seed,
-        all_groups: table,
-        mentions: RefCell::default(),
-        varied_bytes: Cell::new(0),
+        cast: Cast::default(),
+        player_mentions: BTreeSet::new(),
+        varied_bytes: 0,
     };
+    let mut routes = Vec::new();
+    let mut resolved = table.to_json();
+    for group in &groups {
+        let name = group.name.as_str();
+        let at_group = |problem: Problem| problem.at_key(name);
+        builder.add_group(group).map_err(at_group)?;
+
+        let outlet = GroupOutlet::read(registry, group.role, &group.common_keys).map_err(at_group)?;
+        if files.has_audience && group.shared.max_agents() > 0 {
+            add_route(&mut routes, group.name, outlet, &files.within(&group.common_keys)).map_err(at_group)?;
+        }
+
+        GroupKeys::described().fill(&mut resolved[name]);
+        group.role.keys.fill(&mut resolved[name]);
+    }
+    Ok(PreparedGroups { cast: builder.finish()?, routes, resolved })
+}
+
+fn read_groups<'a>(registry: &'a Registry, table: &Node, network: &Node) -> Result<Vec<Group<'a>>, Problem> {
+    table.check_table()?;
     let mut groups = Vec::new();
     for (name, keys) in table.entries() {
         check_name(name).map_err(|problem| problem.at(keys.location()))?;
-        groups.push(casting.read(Name::new(name), keys, network).map_err(|problem| problem.at_key(name))?);
+        let at_group = |problem: Problem| problem.at_key(name);
+        keys.check_table().map_err(at_group)?;
+        if keys.get("role").is_none() {
+            return Err(at_group(missing_role(registry, name, table)));
+        }
+        groups.push(Group::read(registry, Name::new(name), keys, network).map_err(at_group)?);
     }
-    check_size(&groups)?;
-
-    let (mut cast, mut routes, mut resolved) = (Cast::default(), Vec::new(), table.to_json());
-    for group in &groups {
-        casting.cast(group, &mut cast).map_err(|problem| problem.at_key(group.name.as_str()))?;
-        let is_on = files.has_audience && group.size.count() + group.size.spawn_limit > 0;
-        routes::add(&mut routes, (group.name, group.role, &group.common), is_on, registry, files)
-            .map_err(|problem| problem.at_key(group.name.as_str()))?;
-        GroupKeys::described().fill(&mut resolved[group.name.as_str()]);
-        group.role.keys.fill(&mut resolved[group.name.as_str()]);
-    }
-    if cast.agents.is_empty() {
-        let help = "add an [agents.NAME] table, or `extends = \"newsroom\"`";
-        return Err(Problem::new("the society has no agents").help(help));
-    }
-    cast.agents.sort_by_key(|agent| agent.profile.id);
-    capacity::check(&cast, &setting.stage)?;
-    references::check(&cast, &casting.mentions.borrow())?;
-    Ok((cast, routes, resolved))
+    Ok(groups)
 }
 
-impl<'a> Casting<'a> {
-    fn read(&self, name: Name, table: &Node, network: &Node) -> Result<Group<'a>, Problem> {
-        table.check_table()?;
-        if table.get("role").is_none() {
-            return Err(self.no_role(name));
-        }
-        let size: Size = Reader::new(&table.filtered(Size::has)).read()?;
-        let role = self.registry.roles.get(&size.role).map_err(|problem| problem.at_key("role"))?;
+impl<'a> Group<'a> {
+    fn read(registry: &'a Registry, name: Name, table: &Node, network: &Node) -> Result<Self, Problem> {
+        let shared: SharedKeys = Reader::new(&table.filtered(SharedKeys::has)).read()?;
+        let role = find_role(registry, &shared.role).map_err(|problem| problem.at_key("role"))?;
         if !role.keys.are_open() {
             table.check_keys(role.keys.names().chain(GroupKeys::described().names()))?;
         }
-        let inherited = table.with(greenroom_config::tree::Value::Table(vec![("network".into(), network.clone())]));
-        let common = merge(inherited, table.filtered(GroupKeys::has));
-        Ok(Group { name, role, size, common, own: table.filtered(|key| !GroupKeys::has(key)) })
+        let inherited = table.with(Value::Table(vec![("network".into(), network.clone())]));
+        let common_keys = merge(inherited, table.filtered(GroupKeys::has));
+        let role_keys = table.filtered(|key| !GroupKeys::has(key));
+        Ok(Self { name, role, shared, common_keys, role_keys })
     }
 
-    fn cast(&self, group: &Group, cast: &mut Cast) -> Result<(), Problem> {
-        let (count, limit) = (group.size.count(), group.size.spawn_limit);
-        if count + limit == 0 {
-            let nobody = Individual::new(self.seed, group.name.into(), 0, 0);
-            Reader::for_agent(&group.common, &nobody).read::<GroupKeys>()?;
-            return (group.role.check)(Reader::for_agent(&group.own, &nobody));
+    /// The name of the agent at `index`. A group with no `count` has one agent, named as the group is.
+    fn agent_id(&self, index: usize) -> AgentId {
+        if self.shared.count.is_none() && index == 0 {
+            return self.name.into();
+        }
+        AgentId::new(&format!("{}-{}", self.name, index + 1))
+    }
+}
+
+impl CastBuilder<'_> {
+    /// Adds a group's agents, and the patterns of any that may be spawned into it.
+    fn add_group(&mut self, group: &Group) -> Result<(), Problem> {
+        if group.shared.max_agents() == 0 {
+            return self.check_empty_group(group);
         }
         let mut patterns = Vec::new();
-        let mut alike: Option<Blueprint> = None;
-        for index in 0..count + limit {
-            let id = match group.size.count {
-                None if index == 0 => group.name.into(),
-                _ => AgentId::new(&format!("{}-{}", group.name, index + 1)),
-            };
-            let agent = match &alike {
-                Some(_) if !patterns.is_empty() => break,
-                Some(first) => first.renamed(self.seed, id),
+        // An agent whose keys did not vary, and of which the rest can therefore be copies.
+        let mut template: Option<Blueprint> = None;
+        for index in 0..group.shared.max_agents() {
+            let id = group.agent_id(index);
+            if template.is_some() && !patterns.is_empty() {
+                // Newcomers that are all alike need only one pattern.
+                break;
+            }
+            let agent = match &template {
+                Some(template) => template.renamed(self.seed, id),
                 None => {
-                    let individual = Individual::new(self.seed, id, index, count);
+                    let individual = Individual::new(self.seed, id, index, group.shared.count());
                     let agent = self
-                        .prepare_one(group, id, &individual)
+                        .prepare_agent(group, id, &individual)
                         .map_err(|problem| individual.explain(problem))?;
                     if !individual.has_varied() {
-                        alike = Some(agent.clone());
+                        template = Some(agent.clone());
                     } else if index == 0 {
-                        let bytes_each = group.own.bytes().saturating_sub(individual.dealt_bytes());
-                        self.varied_bytes.set(self.varied_bytes.get() + bytes_each * (count + limit));
-                        capacity::check_varied_bytes(self.varied_bytes.get())?;
+                        self.reserve_varied_keys(group, &individual)?;
                     }
                     agent
                 }
             };
-            if index < count { cast.agents.push(agent) } else { patterns.push(agent) }
+            if index < group.shared.count() {
+                self.cast.agents.push(agent);
+            } else {
+                patterns.push(agent);
+            }
         }
-        cast.nurseries.extend((limit > 0).then_some(Nursery { group: group.name, patterns, limit }));
+        let limit = group.shared.spawn_limit;
+        if limit > 0 {
+            self.cast.spawn_groups.push(SpawnGroup { group: group.name, patterns, limit });
+        }
         Ok(())
     }
 
-    fn prepare_one(&self, group: &Group, id: AgentId, individual: &Individual) -> Result<Blueprint, Problem> {
-        let keys: GroupKeys = Reader::for_agent(&group.common, individual).read()?;
-        let loader = self.files.within(&group.own);
+    /// Reads the keys of a group with `count = 0`, so that a mistake in them is still reported.
+    fn check_empty_group(&self, group: &Group) -> Result<(), Problem> {
+        let nobody = Individual::new(self.seed, group.name.into(), 0, 0);
+        Reader::for_agent(&group.common_keys, &nobody).read::<GroupKeys>()?;
+        (group.role.check)(Reader::for_agent(&group.role_keys, &nobody))
+    }
+
+    /// Checks that there is memory for each of the group's agents to have keys as large as those of the `first`.
+    fn reserve_varied_keys(&mut self, group: &Group, first: &Individual) -> Result<(), Problem> {
+        let bytes_each = group.role_keys.bytes().saturating_sub(first.dealt_bytes());
+        self.varied_bytes += bytes_each * group.shared.max_agents();
+        capacity::check_varied_bytes(self.varied_bytes)
+    }
+
+    /// Reads the group's keys as they are dealt or drawn for one agent, and has the role prepare its config.
+    fn prepare_agent(
+        &mut self,
+        group: &Group,
+        id: AgentId,
+        individual: &Individual,
+    ) -> Result<Blueprint, Problem> {
+        let keys: GroupKeys = Reader::for_agent(&group.common_keys, individual).read()?;
+        let loader = self.files.within(&group.role_keys);
         let mut setup = Setup::new(self.setting, keys.side, &self.registry.parts, &loader);
         setup.group_offers = keys.offers.clone().unwrap_or_default();
         setup.advert = keys.advert.clone().unwrap_or_default();
         setup.advert.check().map_err(|error| ontologies::problem_of(error).at_key("advert"))?;
-        let profile = Profile::new(self.seed, id, group.name, Name::new(&group.size.role), keys.side);
-        let mut agent = (group.role.prepare)(Reader::for_agent(&group.own, individual), &mut setup, profile)?;
 
-        let Setup { mut offers, advert, sources, players, .. } = setup;
-        // The role could have changed the setup's copy.
-        let group_offers = keys.offers.clone().unwrap_or_default();
-        (agent.advert, agent.profile.sources) = (advert, sources);
-        self.mentions.borrow_mut().extend(players.into_iter().map(|(key, name)| (group.name, key, name)));
-        if offers.contains(&Offer::TRUTH)
-            && !group_offers.contains(&Offer::TRUTH)
-            && !ROLES_OPEN_ABOUT_TRUTH.contains(&group.size.role.as_str())
-        {
-            let problem = Problem::new(format!("the role `{}` asks to be told the truth", group.size.role));
-            return Err(problem.help("add \"truth\" to the group's `offers` if you allow it"));
+        let role_name = Name::new(&group.shared.role);
+        let profile = Profile::new(self.seed, id, group.name, role_name, keys.side);
+        let role_keys = Reader::for_agent(&group.role_keys, individual);
+        let mut agent = (group.role.prepare)(role_keys, &mut setup, profile)?;
+
+        agent.advert = setup.advert;
+        agent.profile.sources = setup.sources;
+        for (key, player) in setup.players {
+            self.player_mentions.insert((group.name, PlayerMention { key: key.to_owned(), player }));
         }
-        if keys.offers.is_some() {
-            self.check_offers(&group_offers)
-                .and_then(|()| self.check_able(group, &group_offers))
-                .map_err(|problem| problem.at_key("offers"))?;
-            offers.retain(|offer| !self.is_team_role(*offer));
-        }
-        agent.profile.offers.extend(offers.into_iter().chain(group_offers));
-        agent.profile.offers.sort();
-        agent.profile.offers.dedup();
+        // The group's offers come from its keys, since the role could have changed the copy in `setup`.
+        let check = OfferCheck { registry: self.registry, setting: self.setting, role: group.role, role_name };
+        agent.profile.offers = check.combine(setup.offers, keys.offers.as_deref())?;
         keys.apply(&mut agent)?;
         Ok(agent)
     }
 
-    fn is_team_role(&self, offer: Name) -> bool {
-        self.setting.ontology.role_id(offer.as_str()).is_some()
-    }
-
-    /// An offer brings messages, which the role must take.
-    fn check_able(&self, group: &Group, offers: &[Name]) -> Result<(), Problem> {
-        let takes =
-            |kind| [kind, AnyMessage::KIND].iter().any(|kind| group.role.takes.contains(&Name::fixed(kind)));
-        for &offer in offers {
-            let kind = match offer {
-                Offer::EDITOR => Report::KIND,
-                Offer::MEDIATOR => Recruit::KIND,
-                Offer::PRESENTER | Offer::READER => Story::KIND,
-                Offer::TRUTH => Event::KIND,
-                _ if self.is_team_role(offer) => Invite::KIND,
-                _ => continue,
-            };
-            if !takes(kind) {
-                let message = format!(
-                    "the role `{}` takes no `{kind}` messages, so it cannot offer `{offer}`",
-                    group.size.role
-                );
-                return Err(
-                    Problem::new(message).help("remove the offer, or give the group a role that takes them")
-                );
-            }
+    /// Makes the checks that need the whole cast.
+    fn finish(mut self) -> Result<Cast, Problem> {
+        if self.cast.agents.is_empty() {
+            let help = "add an [agents.NAME] table, or `extends = \"newsroom\"`";
+            return Err(Problem::new("the society has no agents").help(help));
         }
-        Ok(())
-    }
-
-    fn check_offers(&self, offers: &[Name]) -> Result<(), Problem> {
-        let described = self.setting.ontology.roles().map(|role| role.name.as_str());
-        let described = described.chain([Offer::READER, Offer::TRUTH].map(Name::as_str));
-        let known: Vec<&str> =
-            described.chain(self.registry.roles.iter().map(|(name, ..)| name.as_str())).collect();
-        match offers.iter().find(|offer| !known.contains(&offer.as_str())) {
-            Some(offer) => {
-                Err(Problem::unknown("role", offer.as_str(), known).also("or declare it under [roles]"))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Most often a slip in the name of a group that was meant to be changed.
-    fn no_role(&self, group: Name) -> Problem {
-        let others = self.all_groups.entries().iter().filter(|(_, table)| table.get("role").is_some());
-        let others: Vec<&str> = others.map(|(name, _)| name.as_str()).collect();
-        let roles: Vec<&str> = self.registry.roles.iter().map(|(name, ..)| name.as_str()).collect();
-        let problem = Problem::new(format!("the group `{group}` has no `role`"))
-            .help(format!("give it one of: {}", roles.join(", ")));
-        if others.is_empty() {
-            problem
-        } else {
-            problem.also(format!("or change one of the groups {}", others.join(", ")))
-        }
+        self.cast.agents.sort_by_key(|agent| agent.profile.id);
+        capacity::check(&self.cast, self.setting)?;
+        references::check(&self.cast, &self.player_mentions)?;
+        Ok(self.cast)
     }
 }
 
-/// Blames the largest group, which is not always the one that tips the sum over.
-fn check_size(groups: &[Group]) -> Result<(), Problem> {
-    let most = |group: &Group| group.size.count().saturating_add(group.size.spawn_limit);
-    let total = groups.iter().map(most).fold(0, usize::saturating_add);
-    match groups.iter().max_by_key(|group| most(group)).filter(|_| total > MAX_AGENTS) {
-        Some(Group { name, size, .. }) => {
-            let (key, value) = if size.spawn_limit > size.count() {
-                ("spawn_limit", size.spawn_limit)
-            } else {
-                ("count", size.count())
-            };
-            let problem = Problem::new(format!("`{value}` makes {total} agents in all"));
-            Err(problem
-                .help(format!("a society may have at most {MAX_AGENTS}"))
-                .at_key(&format!("{name}.{key}")))
+/// The role that a group names.
+fn find_role<'a>(registry: &'a Registry, name: &str) -> Result<&'a RoleEntry, Problem> {
+    registry.roles.get(name).map_err(|unknown| {
+        if registry.guest_roles().all(|(guest_name, _)| guest_name != name) {
+            return unknown;
         }
-        None => Ok(()),
+        Problem::new(format!("a `{name}` joins a run from outside, so no group can have that role"))
+            .help(format!("see `greenroom list guests`, and give the group one of: {}", role_names(registry)))
+    })
+}
+
+/// The problem of a group with no `role`. The cause is most often a slip in the name of a group that the user meant
+/// to change, so the help lists the other groups too.
+fn missing_role(registry: &Registry, group: &str, all_groups: &Node) -> Problem {
+    let problem = Problem::new(format!("the group `{group}` has no `role`"))
+        .help(format!("give it one of: {}", role_names(registry)));
+    let others: Vec<&str> = all_groups
+        .entries()
+        .iter()
+        .filter(|(_, table)| table.get("role").is_some())
+        .map(|(name, _)| name.as_str())
+        .collect();
+    if others.is_empty() {
+        return problem;
     }
+    problem.also(format!("or change one of the groups {}", others.join(", ")))
+}
+
+fn role_names(registry: &Registry) -> String {
+    let names: Vec<&str> = registry.roles.iter().map(|(name, ..)| name.as_str()).collect();
+    names.join(", ")
+}
+
+/// Checks the number of agents before any is prepared. The problem names the largest group, which need not be the
+/// one that takes the sum over the limit.
+fn check_agent_count(groups: &[Group]) -> Result<(), Problem> {
+    let total = groups.iter().map(|group| group.shared.max_agents()).fold(0, usize::saturating_add);
+    if total <= MAX_AGENTS {
+        return Ok(());
+    }
+    let Some(largest) = groups.iter().max_by_key(|group| group.shared.max_agents()) else { return Ok(()) };
+    let shared = &largest.shared;
+    let (key, value) = if shared.spawn_limit > shared.count() {
+        ("spawn_limit", shared.spawn_limit)
+    } else {
+        ("count", shared.count())
+    };
+    Err(Problem::new(format!("`{value}` makes {total} agents in all"))
+        .help(format!("a society may have at most {MAX_AGENTS}"))
+        .at_key(&format!("{}.{key}", largest.name)))
 }

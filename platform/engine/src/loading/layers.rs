@@ -1,90 +1,140 @@
-//! Stacking a society on those that it extends, and `--set` on top.
+//! Merging a society's layers into one tree. From the bottom up, the layers are the societies that it `extends`, its
+//! own file, and the changes that a study or `--set` makes. A later layer wins.
+
+use std::path::PathBuf;
 
 use greenroom_config::tree::{Change, MAX_TOML_BYTES, Node, Reader, Source, Value, merge};
 use greenroom_world::Problem;
 
-use super::loader::Files;
-use super::routes::USUAL_OUTLET;
-use super::{GroupKeys, Recipe, WorldKeys};
+use super::files::{Files, OpenedSource};
+use super::group_keys::GroupKeys;
+use super::recipe::Recipe;
+use super::routes::DEFAULT_OUTLET;
+use super::world::WorldKeys;
 use crate::maps::GENERATED;
 
-pub(super) fn stack(recipe: &Recipe, files: &Files) -> Result<Node, Problem> {
-    let (identity, source) = files.society(&recipe.society, recipe.study.as_deref())?;
-    let mut chain = vec![(identity, Node::parse(&source)?)];
-    while let Some(extends) = chain.last().and_then(|(_, layer)| layer.get("extends")) {
-        let at_extends = |problem: Problem| problem.at_key("extends").at(extends.location());
-        let name: String = Reader::new(extends).read().map_err(at_extends)?;
-        let (identity, source) = files.society(name.as_ref(), Some(&extends.source)).map_err(at_extends)?;
-        if let Some(start) = chain.iter().position(|(known, _)| *known == identity) {
-            let ring: Vec<&str> = chain[start..]
-                .iter()
-                .chain([&chain[start]])
-                .map(|(_, layer)| layer.source.label.as_str())
-                .collect();
-            let problem = Problem::new(format!("`{name}` makes a cycle: {}", ring.join(" -> ")));
-            return Err(at_extends(problem.help("remove one `extends`, or point it at a built-in society")));
-        }
-        let size = |source: &Source| source.text.as_ref().map_or(0, String::len);
-        if size(&source) + chain.iter().map(|(_, layer)| size(&layer.source)).sum::<usize>() > MAX_TOML_BYTES
-        {
-            let limit =
-                format!("a society and those that it extends may hold {} MB in all", MAX_TOML_BYTES >> 20);
-            return Err(at_extends(
-                Problem::new(format!("`{name}` makes the society too large")).help(limit),
-            ));
-        }
-        chain.push((identity, Node::parse(&source)?));
-    }
-    let nothing = Node::new(Value::Table(Vec::new()), &source);
-    // The flags are one layer, so that their order does not matter when one of them changes a role.
-    let mut flags = recipe.written.iter().map(Change::tree).fold(nothing.clone(), merge);
-    for (key, value) in &recipe.settings {
-        flags = merge(flags, Change::from_flag(key, value)?.tree());
-    }
-    let layers = chain.into_iter().rev().map(|(_, layer)| layer).chain([flags]);
-    let stacked = layers.fold(nothing.clone(), |base, layer| merge(drop_superseded(base, &layer), layer));
-    Ok(nothing.with(stacked.value))
+/// The keys of `[world]` whose values make sense for only one game.
+const GAME_KEYS: [&str; 3] = ["rules", "key_events", "score_limit"];
+/// The keys of `[world]` that only a generated map has.
+const GENERATOR_KEYS: [&str; 2] = ["size", "map_seed"];
+
+/// One file in a chain of `extends`.
+struct Layer {
+    identity: PathBuf,
+    tree: Node,
 }
 
-/// Where a layer changes a role, outlet, game, space or generated map, drops the inherited keys that belonged to the old one.
-fn drop_superseded(mut base: Node, layer: &Node) -> Node {
-    let changes = |base: &Node, over: &Node, key: &str, default: Option<&str>| {
-        over.get(key).is_some_and(|new| new.text() != base.get(key).and_then(Node::text).or(default))
-    };
-    let Value::Table(sections) = &mut base.value else { return base };
-    for (name, section) in sections {
-        let Some(over) = layer.get(name) else { continue };
-        match (name.as_str(), &mut section.value) {
-            ("agents", Value::Table(groups)) => {
-                for (name, group) in groups {
-                    if over
-                        .get(name)
-                        .is_some_and(|over| group.get("role").is_some() && changes(group, over, "role", None))
-                    {
-                        *group =
-                            group.filtered(|key| GroupKeys::has(key) && !GroupKeys::is_about_outlet(key));
-                    }
-                    if over.get(name).is_some_and(|over| changes(group, over, "outlet", Some(USUAL_OUTLET))) {
-                        *group = group.filtered(|key| key != "delivery");
-                    }
+impl Layer {
+    fn parse(opened: OpenedSource) -> Result<Self, Problem> {
+        Ok(Self { tree: Node::parse(&opened.source)?, identity: opened.identity })
+    }
+}
+
+/// Reads all the layers of the recipe's society, and merges them.
+pub(super) fn merge_all(recipe: &Recipe, files: &Files) -> Result<Node, Problem> {
+    let society = files.open_society(&recipe.society, recipe.study.as_deref())?;
+    let empty = Node::new(Value::Table(Vec::new()), &society.source);
+    let chain = read_chain(society, files)?;
+
+    // The changes are one layer, so that their order does not matter when one of them changes a role.
+    let mut changes = empty.clone();
+    for change in &recipe.study_changes {
+        changes = merge(changes, change.tree());
+    }
+    for (key, value) in &recipe.settings {
+        changes = merge(changes, Change::from_flag(key, value)?.tree());
+    }
+
+    let mut merged = empty.clone();
+    for layer in chain.into_iter().rev().map(|layer| layer.tree).chain([changes]) {
+        drop_superseded_keys(&mut merged, &layer);
+        merged = merge(merged, layer);
+    }
+    // A problem that has no key is then located in the society's own file.
+    Ok(empty.with(merged.value))
+}
+
+/// The society, then the one that it extends, and so on.
+fn read_chain(society: OpenedSource, files: &Files) -> Result<Vec<Layer>, Problem> {
+    let mut chain = vec![Layer::parse(society)?];
+    while let Some(extends) = chain.last().and_then(|layer| layer.tree.get("extends")) {
+        let base = open_base(extends, &chain, files)
+            .map_err(|problem| problem.at_key("extends").at(extends.location()))?;
+        chain.push(Layer::parse(base)?);
+    }
+    Ok(chain)
+}
+
+/// Reads the society that `extends` names, and checks that it can be added to the chain.
+fn open_base(extends: &Node, chain: &[Layer], files: &Files) -> Result<OpenedSource, Problem> {
+    let name: String = Reader::new(extends).read()?;
+    let base = files.open_society(name.as_ref(), Some(&extends.source))?;
+
+    if let Some(start) = chain.iter().position(|layer| layer.identity == base.identity) {
+        let cycle = chain[start..].iter().chain([&chain[start]]);
+        let labels: Vec<&str> = cycle.map(|layer| layer.tree.source.label.as_str()).collect();
+        let problem = Problem::new(format!("`{name}` makes a cycle: {}", labels.join(" -> ")));
+        return Err(problem.help("remove one `extends`, or point it at a built-in society"));
+    }
+
+    let bytes_of = |source: &Source| source.text.as_ref().map_or(0, String::len);
+    let chain_bytes: usize = chain.iter().map(|layer| bytes_of(&layer.tree.source)).sum();
+    if chain_bytes + bytes_of(&base.source) > MAX_TOML_BYTES {
+        let limit = format!("a society and those that it extends may hold {} MB in all", MAX_TOML_BYTES >> 20);
+        return Err(Problem::new(format!("`{name}` makes the society too large")).help(limit));
+    }
+    Ok(base)
+}
+
+/// Where `layer` changes a role, outlet, game, space or generated map, drops the keys of the old one from `base`.
+fn drop_superseded_keys(base: &mut Node, layer: &Node) {
+    for (name, section) in entries_mut(base) {
+        let Some(new_section) = layer.get(name) else { continue };
+        if name == "agents" {
+            for (group_name, group) in entries_mut(section) {
+                if let Some(new_group) = new_section.get(group_name) {
+                    drop_from_group(group, new_group);
                 }
             }
-            ("world", Value::Table(_)) => {
-                let standard = WorldKeys::default();
-                if changes(section, over, "space", Some(&standard.space)) {
-                    *section = section.filtered(WorldKeys::has);
-                }
-                if changes(section, over, "game", Some(&standard.game)) {
-                    *section = section.filtered(|key| !["rules", "key_events", "score_limit"].contains(&key));
-                }
-                if section.get("map").and_then(Node::text) == Some(GENERATED)
-                    && changes(section, over, "map", None)
-                {
-                    *section = section.filtered(|key| key != "size" && key != "map_seed");
-                }
-            }
-            _ => {}
+        } else if name == "world" && matches!(section.value, Value::Table(_)) {
+            drop_from_world(section, new_section);
         }
     }
-    base
+}
+
+fn drop_from_group(group: &mut Node, new: &Node) {
+    if group.get("role").is_some() && is_changed(group, new, "role", None) {
+        *group = group.filtered(|key| GroupKeys::has(key) && !GroupKeys::is_about_outlet(key));
+    }
+    if is_changed(group, new, "outlet", Some(DEFAULT_OUTLET)) {
+        *group = group.filtered(|key| key != "delivery");
+    }
+}
+
+fn drop_from_world(world: &mut Node, new: &Node) {
+    let defaults = WorldKeys::default();
+    if is_changed(world, new, "space", Some(&defaults.space)) {
+        *world = world.filtered(WorldKeys::has);
+    }
+    if is_changed(world, new, "game", Some(&defaults.game)) {
+        *world = world.filtered(|key| !GAME_KEYS.contains(&key));
+    }
+    let was_generated = world.get("map").and_then(Node::text) == Some(GENERATED);
+    if was_generated && is_changed(world, new, "map", None) {
+        *world = world.filtered(|key| !GENERATOR_KEYS.contains(&key));
+    }
+}
+
+/// Whether the table `new` gives `key` another text than it has in `old`, or has by `default`.
+fn is_changed(old: &Node, new: &Node, key: &str, default: Option<&str>) -> bool {
+    let old_text = old.get(key).and_then(Node::text).or(default);
+    new.get(key).is_some_and(|value| value.text() != old_text)
+}
+
+/// A table's entries. Any other value has none.
+fn entries_mut(node: &mut Node) -> &mut [(String, Node)] {
+    match &mut node.value {
+        Value::Table(entries) => entries,
+        _ => &mut [],
+    }
 }

@@ -1,37 +1,57 @@
-//! Society files: from text to agents that are ready to start.
+//! Loading a society: from a TOML file to a [`Society`] that is checked and ready to run.
+//!
+//! A [`Recipe`] names the file, and [`Registry::prepare`] takes it through these steps, each in a module of its own.
+//!
+//! | Module | Reads | Makes |
+//! |---|---|---|
+//! | `layers` | The file, those that it `extends`, and `--set` | One tree of values, each of which knows its line |
+//! | `world` | `[world]`, or a scenario's table | The space, the rulebook and the rules |
+//! | `annotations` | `[annotations]`, and those of the map | The rules that advise agents |
+//! | `vocabulary` | `[concepts]`, `[roles]` and `[requests]` | The ontology, and the requests for teams |
+//! | `groups` | `[agents]` | A blueprint for each agent, and the outlets for their bulletins |
+//!
+//! Every file and command that a society names goes through [`Files`], which enforces `--trust`. A step reports a
+//! mistake as a [`Problem`] with the dotted key at fault, and the tree then gives that key its file and line.
+//! That is why values are read with the tree's own serde deserializer, which also lets any role's key vary by agent.
 
 mod annotations;
 mod capacity;
+mod files;
 mod group_keys;
 mod groups;
 mod layers;
-mod loader;
+mod offers;
+mod recipe;
 mod references;
 mod routes;
 mod rules;
+mod scenario;
+mod table_loader;
 mod theme;
 mod vocabulary;
 mod world;
 
-use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use greenroom_agents::runtime::{Network, Role, Setting, Setup};
-use greenroom_config::tree::{Change, Node, Reader, Source};
-use greenroom_world::games::Adventure;
+pub use files::{BUILT_IN, Files};
+use greenroom_agents::runtime::{Lexicon, Network, Role, Setting, Setup};
+use greenroom_config::tree::{Node, Reader, Source};
 use greenroom_world::{Problem, Side};
 pub use group_keys::GroupKeys;
-pub use loader::{BUILT_IN, Files};
+pub use recipe::Recipe;
 pub use rules::MUTATOR_KEYS;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 pub use world::{WorldKeys, check_event};
 
 use self::annotations::Annotations;
+use self::scenario::ChosenScenario;
 use crate::registry::Registry;
 use crate::society::Society;
 
-const TOP_KEYS: [&str; 12] = [
+/// The keys at the top of a society file, apart from the tables of registered scenarios.
+const TOP_KEYS: [&str; 11] = [
     "extends",
     "seed",
     "world",
@@ -43,159 +63,126 @@ const TOP_KEYS: [&str; 12] = [
     "roles",
     "requests",
     "annotations",
-    "adventure",
 ];
 const DEFAULT_SEED: u64 = 1;
-
-/// Which society to prepare, and what to change in it.
-#[derive(Debug, Clone)]
-pub struct Recipe {
-    society: PathBuf,
-    seed: Option<u64>,
-    settings: Vec<(String, String)>,
-    trust: bool,
-    has_audience: bool,
-    /// The study that names the society, and what it changes.
-    study: Option<Arc<Source>>,
-    written: Vec<Change>,
-}
-
-impl Recipe {
-    /// The society with this built-in name, or in this file.
-    pub fn new(society: impl Into<PathBuf>) -> Self {
-        Self {
-            society: society.into(),
-            seed: None,
-            settings: Vec::new(),
-            trust: false,
-            has_audience: true,
-            study: None,
-            written: Vec::new(),
-        }
-    }
-
-    /// Uses this seed, whatever the file says.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.seed = Some(seed);
-        self
-    }
-
-    /// Sets a dotted key, as `--set` does. The value is read as TOML if it can be, and else as text.
-    pub fn set(mut self, key: &str, value: impl Display) -> Self {
-        self.settings.push((key.to_owned(), value.to_string()));
-        self
-    }
-
-    /// Whether the society may start commands, use network outlets and secrets, and read files outside its own folder and the current one.
-    pub fn trust(mut self, trust: bool) -> Self {
-        self.trust = trust;
-        self
-    }
-
-    /// Makes it one of many runs, whose outlets stay off.
-    pub fn without_audience(self) -> Self {
-        Self { has_audience: false, ..self }
-    }
-
-    /// Makes it one condition of a study, from whose folder the society's path starts.
-    pub fn within_study(self, study: &Arc<Source>, written: Vec<Change>) -> Self {
-        Self { study: Some(study.clone()), written, ..self.without_audience() }
-    }
-}
 
 impl Registry {
     /// Reads and checks a society, and makes it ready to run.
     pub fn prepare(&self, recipe: &Recipe) -> Result<Society, Problem> {
         let files = Files::new(self, recipe);
-        let tree = layers::stack(recipe, &files)?;
-        Society::from_tree(self, recipe, &tree, &files).map_err(|problem| tree.locate(problem))
+        let tree = layers::merge_all(recipe, &files)?;
+        load(self, recipe, &tree, &files).map_err(|problem| tree.locate(problem))
     }
 }
 
-impl Society {
-    fn from_tree(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Result<Self, Problem> {
-        tree.check_keys(TOP_KEYS)?;
-        let written_seed = tree.get("seed").map(|seed| Reader::new(seed).read()).transpose();
-        let seed =
-            recipe.seed.or(written_seed.map_err(|problem| problem.at_key("seed"))?).unwrap_or(DEFAULT_SEED);
-        let adventure =
-            tree.get("adventure").map(|table| Reader::new(table).read().map(Arc::new)).transpose();
-        let adventure: Option<Arc<Adventure>> = adventure.map_err(|problem| problem.at_key("adventure"))?;
-        let prepare_arena = || {
-            world::prepare(registry, &tree.table("world"), files, seed).map_err(|problem| {
-                match problem.location() {
-                    // A mistake inside the map's own file is told in terms of that file alone.
-                    Some(_) if problem.key().is_none() => problem,
-                    _ => problem.at_key("world"),
-                }
-            })
-        };
-        let mut world = adventure
-            .as_ref()
-            .map_or_else(prepare_arena, |own| world::of_adventure(own, &tree.table("world")))?;
-        let annotations = Annotations::read(registry, &tree.table("annotations"), &world.stage, files)?;
-        let doubt = adventure.as_ref().map(|own| own.check_puzzles(&annotations.all)).transpose()?;
-        doubt.into_iter().flatten().for_each(|doubt| tracing::warn!("{doubt}"));
-        world.rules.push(annotations.into_rules(adventure.is_some()));
-        let words = vocabulary::prepare(tree, &files.within(tree), &world.stage.rulebook)?;
-        let mut setting =
-            Setting::new(world.game, world.stage, world.duration, words.ontology, words.requests);
-        setting.added_events = world.added_events;
-        registry.roles.iter().for_each(|(.., role)| setting.lexicon.extend(&role.lexicon));
-        setting.lexicon.check()?;
-        setting.offer_rules = platform.parts.offer_rules.clone();
-        let setting = Arc::new(setting);
-        let network = tree.table("network");
-        let usual_network: Network = Reader::new(&network)
-            .read()
-            .and_then(|network: Network| network.check().map(|()| network))
-            .map_err(|problem| problem.at_key("network"))?;
-        let (cast, routes, groups) =
-            groups::prepare(registry, &tree.table("agents"), &network, &setting, files, seed)
-                .map_err(|problem| problem.at_key("agents"))?;
-        references::check_players(&cast, &world.players).map_err(|problem| problem.at_key("world"))?;
+/// Makes a society from the merged tree of its files.
+fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Result<Society, Problem> {
+    let scenario_keys = registry.scenarios.iter().map(|(name, ..)| name.as_str());
+    tree.check_keys(TOP_KEYS.into_iter().chain(scenario_keys))?;
+    let written_seed = read_optional(tree, "seed")?;
+    let seed = recipe.seed.or(written_seed).unwrap_or(DEFAULT_SEED);
 
-        let mut resolved =
-            json!({ "seed": seed, "world": world.resolved, "agents": groups, "network": usual_network });
-        words.resolved.into_iter().for_each(|(key, table)| resolved[key] = table);
-        for key in ["adventure", "annotations"] {
-            tree.get(key).into_iter().for_each(|table| resolved[key] = table.to_json());
-        }
-        Ok(Self {
-            adventure,
-            name: recipe.society.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            seed,
-            setting,
-            rules: world.rules,
-            cast,
-            resolved,
-            inputs: files.hashes(),
-            commands: files.take_commands(),
-            ontology_warnings: words.warnings,
-            observers: registry.observers.clone(),
-            routes,
-        })
+    // The world, and the annotations on it.
+    let scenario = ChosenScenario::find(registry, tree)?;
+    let mut world = match &scenario {
+        Some(scenario) => scenario.prepare_world(&tree.table("world"))?,
+        None => world::prepare(registry, &tree.table("world"), files, seed)?,
+    };
+    let annotations = Annotations::read(registry, &tree.table("annotations"), &world.stage, files)?;
+    if let Some(scenario) = &scenario {
+        scenario.check_annotations(&annotations)?;
     }
+    let is_all_witnessed = scenario.as_ref().is_some_and(ChosenScenario::is_all_witnessed);
+    world.rules.push(annotations.into_rules(is_all_witnessed));
+
+    // The setting: the facts that every agent may know.
+    let vocabulary = vocabulary::prepare(tree, &files.within(tree), &world.stage.rulebook)?;
+    let mut setting =
+        Setting::new(world.game, world.stage, world.duration, vocabulary.ontology, vocabulary.requests);
+    setting.added_events = world.added_events;
+    setting.lexicon = message_types(registry)?;
+    setting.offer_rules = registry.parts.offer_rules.clone();
+    let setting = Arc::new(setting);
+
+    // The agents.
+    let network = read_network(&tree.table("network")).map_err(|problem| problem.at_key("network"))?;
+    let groups =
+        groups::prepare(registry, tree, &setting, files, seed).map_err(|problem| problem.at_key("agents"))?;
+    references::check_players_in_rules(&groups.cast, &world.player_mentions)
+        .map_err(|problem| problem.at_key("world"))?;
+
+    // Every key with its value, for the run's records.
+    let mut resolved =
+        json!({ "seed": seed, "world": world.resolved, "agents": groups.resolved, "network": network });
+    for (key, table) in vocabulary.resolved {
+        resolved[key] = table;
+    }
+    if let Some(scenario) = &scenario {
+        resolved[scenario.name.as_str()] = scenario.table.to_json();
+    }
+    if let Some(table) = tree.get("annotations") {
+        resolved["annotations"] = table.to_json();
+    }
+
+    Ok(Society {
+        name: recipe.society_name(),
+        seed,
+        setting,
+        rules: world.rules,
+        scenario_config: scenario.as_ref().map(ChosenScenario::config),
+        cast: groups.cast,
+        resolved,
+        inputs: files.hashes(),
+        commands: files.take_commands(),
+        ontology_warnings: vocabulary.warnings,
+        observers: registry.observers.clone(),
+        routes: groups.routes,
+    })
 }
 
-/// Reads and prepares one role's keys in a society, outside any group.
+/// The Rust types of all the registered roles' messages. Two types may not share a kind.
+fn message_types(registry: &Registry) -> Result<Lexicon, Problem> {
+    let mut lexicon = Lexicon::default();
+    for (.., role) in registry.roles.iter() {
+        lexicon.extend(&role.lexicon);
+    }
+    for (_, guest) in registry.guest_roles() {
+        lexicon.extend(&guest.role.lexicon);
+    }
+    lexicon.check()?;
+    Ok(lexicon)
+}
+
+fn read_network(table: &Node) -> Result<Network, Problem> {
+    let network: Network = Reader::new(table).read()?;
+    network.check()?;
+    Ok(network)
+}
+
+/// Reads the value of a key that may be left out.
+fn read_optional<T: DeserializeOwned>(table: &Node, key: &str) -> Result<Option<T>, Problem> {
+    let Some(value) = table.get(key) else { return Ok(None) };
+    Reader::new(value).read().map(Some).map_err(|problem| problem.at_key(key))
+}
+
+/// Parses TOML that has no folder of its own, such as a theme or a map's annotations.
+fn parse_text(label: String, text: String, is_trusted: bool) -> Result<Node, Problem> {
+    let source = Source { label, text: Some(text), folder: PathBuf::new(), is_trusted };
+    Node::parse(&Arc::new(source))
+}
+
+/// Prepares a role's config for an agent that is in no group of the society. `keys` is TOML.
 pub fn prepare_role<R: Role>(
     registry: &Registry,
     society: &Society,
     side: Side,
     keys: &str,
 ) -> Result<R::Config, Problem> {
-    let source = Source {
-        label: "the keys".into(),
-        text: Some(keys.to_owned()),
-        folder: PathBuf::new(),
-        is_trusted: true,
-    };
-    let (table, files) = (Node::parse(&Arc::new(source))?, Files::new(registry, &Recipe::new("")));
+    let table = parse_text("the keys".into(), keys.to_owned(), true)?;
     let mut config = Reader::new(&table).read()?;
-    let prepared = R::prepare(
-        &mut config,
-        &mut Setup::new(&society.setting, side, &registry.parts, &files.within(&table)),
-    );
-    prepared.map(|()| config).map_err(|problem| table.locate(problem))
+    let files = Files::new(registry, &Recipe::new(""));
+    let loader = files.within(&table);
+    let mut setup = Setup::new(&society.setting, side, &registry.parts, &loader);
+    R::prepare(&mut config, &mut setup).map_err(|problem| table.locate(problem))?;
+    Ok(config)
 }

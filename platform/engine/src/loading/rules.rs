@@ -1,4 +1,4 @@
-//! `world.game` and `[world.mutators]`: from names and files to a rulebook and the rules that run.
+//! `world.game` and `[world.mutators]`: from names and script files to a rulebook and the rules that run.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,120 +6,176 @@ use std::sync::Arc;
 use greenroom_agents::runtime::Loader;
 use greenroom_config::files::is_script;
 use greenroom_config::keys::Keys;
-use greenroom_config::tree::{Node, Reader};
+use greenroom_config::tree::Node;
 use greenroom_world::games::{Field, Rulebook, Rules};
-use greenroom_world::{Name, Problem, Span, Time};
+use greenroom_world::{Problem, Side, Span, Time};
 use serde_json::Value;
 
-use super::loader::Files;
+use super::files::Files;
+use super::read_optional;
+use super::references::PlayerMention;
 use crate::registry::Registry;
+use crate::scripting::RulesScript;
 use crate::society::RulesMaker;
 
-/// The keys of a mutator's table that are not the mutator's own.
+/// The keys that every mutator's table may have, besides the mutator's own.
 pub const MUTATOR_KEYS: [&str; 2] = ["start", "file"];
 
-/// `world` is the `[world]` table. The defaults of the game's keys are added to `resolved`.
-pub(super) fn game(
-    registry: &Registry,
-    name: &str,
-    world: &Node,
-    files: &Files,
-    resolved: &mut Value,
-) -> Result<(Rulebook, RulesMaker), Problem> {
-    let keys = world.table("rules");
-    *resolved = keys.to_json();
-    if is_script(name.as_ref()) {
-        let script = registry
-            .language
-            .rules(files.within(world).read("game", name)?)
-            .map_err(|problem| problem.at_key("game"))?;
-        script.keys().fill(resolved);
-        return script.prepare_game(&keys).map_err(|problem| problem.at_key("rules"));
-    }
-    let game =
-        registry.games.get(name).map_err(|problem| problem.also("or give a .rhai file").at_key("game"))?;
-    game.keys.fill(resolved);
-    (game.prepare)(&keys).map_err(|problem| problem.at_key("rules"))
+/// A game with the mutators that have been added to it.
+pub(super) struct RuleSet {
+    pub(super) rulebook: Rulebook,
+    /// The game's rules, then each mutator's.
+    pub(super) rules: Vec<RulesMaker>,
+    /// The players that the rules name.
+    pub(super) player_mentions: Vec<PlayerMention>,
 }
 
-/// In order of name, since the order of a file must change nothing. One that is `false` is left out. Those
-/// whom a mutator singles out are added to `players`, each with its key.
-pub(super) fn mutators(
-    registry: &Registry,
-    table: &Node,
-    files: &Files,
-    rulebook: &mut Rulebook,
-    players: &mut Vec<(String, Name)>,
-    resolved: &mut Value,
-) -> Result<Vec<RulesMaker>, Problem> {
-    table.check_table()?;
-    let by_name: BTreeMap<&String, &Node> = table.entries().iter().map(|(name, keys)| (name, keys)).collect();
-    let mut rules = Vec::new();
-    for (name, keys) in by_name {
-        if keys.is_false() {
-            // A `false` that removes nothing is most likely a misspelt name.
-            if !keys.replaces_table {
-                registry.mutators.get(name).map_err(|problem| problem.at_key(name))?;
+impl RuleSet {
+    /// Prepares a registered game, or one in a script file. `world` is the `[world]` table, and `resolved` is set to
+    /// `[world.rules]` with its defaults filled in.
+    pub(super) fn of_game(
+        registry: &Registry,
+        name: &str,
+        world: &Node,
+        files: &Files,
+        resolved: &mut Value,
+    ) -> Result<Self, Problem> {
+        let keys = world.table("rules");
+        *resolved = keys.to_json();
+        let prepared = if is_script(name.as_ref()) {
+            let script = compile(registry, &files.within(world), "game", name)?;
+            script.keys().fill(resolved);
+            script.prepare_game(&keys)
+        } else {
+            let game = registry
+                .games
+                .get(name)
+                .map_err(|problem| problem.also("or give a .rhai file").at_key("game"))?;
+            game.keys.fill(resolved);
+            (game.prepare)(&keys)
+        };
+        let (rulebook, rules) = prepared.map_err(|problem| problem.at_key("rules"))?;
+        let mut rule_set = Self { rulebook, rules: vec![rules], player_mentions: Vec::new() };
+        rule_set.note_players("rules", 0);
+        Ok(rule_set)
+    }
+
+    /// Adds the mutators of `[world.mutators]`, and fills their defaults into `resolved`. They are added in order of
+    /// name, so that the order of a file changes nothing. A mutator that is set to `false` is left out.
+    pub(super) fn add_mutators(
+        &mut self,
+        registry: &Registry,
+        table: &Node,
+        files: &Files,
+        resolved: &mut Value,
+    ) -> Result<(), Problem> {
+        table.check_table()?;
+        let by_name: BTreeMap<&String, &Node> =
+            table.entries().iter().map(|(name, keys)| (name, keys)).collect();
+        for (name, keys) in by_name {
+            if keys.is_false() {
+                // A `false` that removes nothing is most likely a misspelt name.
+                if !keys.replaces_table {
+                    registry.mutators.get(name).map_err(|problem| problem.at_key(name))?;
+                }
+                continue;
             }
-            continue;
+            let player_count = self.rulebook.players.len();
+            self.add_mutator(registry, name, keys, files, &mut resolved[name])
+                .map_err(|problem| problem.at_key(name))?;
+            self.note_players(&format!("mutators.{name}"), player_count);
         }
-        let known_players = rulebook.players.len();
-        let prepared = mutator(registry, name, keys, files, rulebook, &mut resolved[name]);
-        rules.push(prepared.map_err(|problem| problem.at_key(name))?);
-        for &player in rulebook.players.iter().skip(known_players) {
-            players.push((format!("mutators.{name}"), player));
-        }
+        Ok(())
     }
-    Ok(rules)
-}
 
-fn mutator(
-    registry: &Registry,
-    name: &str,
-    table: &Node,
-    files: &Files,
-    rulebook: &mut Rulebook,
-    resolved: &mut Value,
-) -> Result<RulesMaker, Problem> {
-    table.check_table()?;
-    let [start, file] = MUTATOR_KEYS.map(|key| table.get(key).map(Reader::new));
-    let start: Option<Span> =
-        start.map(Reader::read).transpose().map_err(|problem| problem.at_key("start"))?;
-    let file: Option<String> =
-        file.map(Reader::read).transpose().map_err(|problem| problem.at_key("file"))?;
-    let own = table.filtered(|key| !MUTATOR_KEYS.contains(&key));
-    let mut admit = |keys: &Keys| {
-        keys.fill(resolved);
-        if keys.are_open() { Ok(()) } else { table.check_keys(keys.names().chain(MUTATOR_KEYS)) }
-    };
-    let outline = |book: &Rulebook| (book.armed, book.free_for_all, book.in_rounds, book.sides.clone());
-    let before = outline(rulebook);
-    let make = match file {
-        Some(file) => {
-            let script = registry
-                .language
-                .rules(files.within(table).read("file", &file)?)
-                .map_err(|problem| problem.at_key("file"))?;
-            admit(&script.keys()).and_then(|()| script.prepare_mutator(&own, rulebook))?
-        }
-        None => {
-            let known =
+    fn add_mutator(
+        &mut self,
+        registry: &Registry,
+        name: &str,
+        table: &Node,
+        files: &Files,
+        resolved: &mut Value,
+    ) -> Result<(), Problem> {
+        table.check_table()?;
+        let start: Option<Span> = read_optional(table, "start")?;
+        let file: Option<String> = read_optional(table, "file")?;
+        let own_keys = table.filtered(|key| !MUTATOR_KEYS.contains(&key));
+        let format_before = MatchFormat::of(&self.rulebook);
+
+        let make_rules = if let Some(file) = file {
+            let script = compile(registry, &files.within(table), "file", &file)?;
+            check_and_fill_keys(table, &script.keys(), resolved)?;
+            script.prepare_mutator(&own_keys, &mut self.rulebook)?
+        } else {
+            let mutator =
                 registry.mutators.get(name).map_err(|problem| problem.also("or give it a `file` in Rhai"))?;
-            admit(&known.keys).and_then(|()| (known.prepare)(&own, rulebook))?
+            check_and_fill_keys(table, &mutator.keys, resolved)?;
+            (mutator.prepare)(&own_keys, &mut self.rulebook)?
+        };
+
+        let Some(start) = start else {
+            self.rules.push(make_rules);
+            return Ok(());
+        };
+        if MatchFormat::of(&self.rulebook) != format_before {
+            let problem = Problem::new(
+                "this mutator changes `armed`, `free_for_all`, `in_rounds` or `sides`, which hold for a whole run",
+            );
+            return Err(problem.help("remove `start`").at_key("start"));
         }
-    };
-    if start.is_some() && outline(rulebook) != before {
-        let problem = Problem::new(
-            "this mutator changes `armed`, `free_for_all`, `in_rounds` or `sides`, which hold for a whole run",
-        );
-        return Err(problem.help("remove `start`").at_key("start"));
+        self.rules.push(Arc::new(move || Box::new(Delayed { until: Time::START + start, rules: make_rules() })));
+        Ok(())
     }
-    Ok(match start {
-        Some(start) => Arc::new(move || Box::new(Delayed { until: Time::START + start, rules: make() })),
-        None => make,
-    })
+
+    /// Notes that the rules under `key` named the rulebook's players from the index `first` on.
+    fn note_players(&mut self, key: &str, first: usize) {
+        for &player in self.rulebook.players.iter().skip(first) {
+            self.player_mentions.push(PlayerMention { key: key.to_owned(), player });
+        }
+    }
 }
 
+/// Reads and compiles the script that `key` names.
+fn compile(
+    registry: &Registry,
+    loader: &dyn Loader,
+    key: &str,
+    file: &str,
+) -> Result<Box<dyn RulesScript>, Problem> {
+    let source = loader.read(key, file)?;
+    registry.language.rules(source).map_err(|problem| problem.at_key(key))
+}
+
+/// Checks that a mutator's table has no unknown key, and fills the defaults into `resolved`.
+fn check_and_fill_keys(table: &Node, keys: &Keys, resolved: &mut Value) -> Result<(), Problem> {
+    keys.fill(resolved);
+    if keys.are_open() {
+        return Ok(());
+    }
+    table.check_keys(keys.names().chain(MUTATOR_KEYS))
+}
+
+/// The parts of a rulebook that hold for a whole run, and that a mutator with a `start` therefore may not change.
+#[derive(PartialEq)]
+struct MatchFormat {
+    armed: bool,
+    free_for_all: bool,
+    in_rounds: bool,
+    sides: Vec<Side>,
+}
+
+impl MatchFormat {
+    fn of(rulebook: &Rulebook) -> Self {
+        Self {
+            armed: rulebook.armed,
+            free_for_all: rulebook.free_for_all,
+            in_rounds: rulebook.in_rounds,
+            sides: rulebook.sides.clone(),
+        }
+    }
+}
+
+/// A mutator's rules, which do nothing until its `start`.
 struct Delayed {
     until: Time,
     rules: Box<dyn Rules>,

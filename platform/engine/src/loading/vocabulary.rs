@@ -1,4 +1,4 @@
-//! The `[concepts]`, `[roles]` and `[requests]` tables, laid over the game's own.
+//! A society's vocabulary for forming teams: `[concepts]`, `[roles]` and `[requests]`, on top of the game's own.
 
 use std::collections::BTreeMap;
 
@@ -14,53 +14,66 @@ use serde_json::{Value, json};
 
 use super::world::check_event;
 
-const MAX_DEADLINE: Span = Span::seconds(30 * 86_400);
+/// The longest that a request may wait for anything.
+const MAX_WAIT: Span = Span::seconds(30 * 86_400);
+/// A message and its answer take a tick each, so a shorter wait than this would always time out.
+const MIN_ANSWER_TICKS: u64 = 3;
 
+/// The ontology and the requests, checked against each other and against the game.
 pub(super) struct Vocabulary {
     pub(super) ontology: Ontology,
     pub(super) requests: BTreeMap<Name, RequestSpec>,
+    /// Warnings from reading the society's ontology files.
     pub(super) warnings: Vec<String>,
+    /// Each top-level key with its value, in which the game's own entries are included.
     pub(super) resolved: Vec<(&'static str, Value)>,
 }
 
+/// Reads the vocabulary. `tree` is the whole society.
 pub(super) fn prepare(tree: &Node, loader: &dyn Loader, rulebook: &Rulebook) -> Result<Vocabulary, Problem> {
-    let concepts: BTreeMap<String, Vec<String>> = section(tree, "concepts", &json!(rulebook.concepts))?;
-    let roles: BTreeMap<String, RoleSpec> = section(tree, "roles", &json!(rulebook.roles))?;
-    let requests: BTreeMap<String, RequestSpec> = section(tree, "requests", &json!(rulebook.requests))?;
+    let concepts: BTreeMap<String, Vec<String>> = read_table(tree, "concepts", &json!(rulebook.concepts))?;
+    let roles: BTreeMap<String, RoleSpec> = read_table(tree, "roles", &json!(rulebook.roles))?;
+    let requests: BTreeMap<String, RequestSpec> = read_table(tree, "requests", &json!(rulebook.requests))?;
 
     let needs: Vec<NeedSpec> = requests.values().map(RequestSpec::need).collect();
     let built = ontologies::build(tree, loader, &concepts, &roles, &needs)?;
     for (name, request) in &requests {
         let key = format!("requests.{name}");
         let need = built.need(&key, &request.need())?;
-        let is_brought = built.ontology.concepts().cover(&need.inputs, &need.outputs);
-        if need.strategy == Matching::Cooperative && is_brought {
+        let inputs_cover_outputs = built.ontology.concepts().cover(&need.inputs, &need.outputs);
+        if need.strategy == Matching::Cooperative && inputs_cover_outputs {
             let problem = Problem::new("the requester brings all that it asks for, so no team is needed");
             return Err(problem.help("remove an input, or ask for more").at_key(&format!("{key}.outputs")));
         }
         check_request(request, rulebook).map_err(|problem| problem.at_key(&key))?;
     }
+
     let mut resolved =
         vec![("concepts", json!(concepts)), ("roles", json!(roles)), ("requests", json!(requests))];
-    resolved.extend(
-        ["ontologies", "synonyms"].into_iter().filter_map(|key| Some((key, tree.get(key)?.to_json()))),
-    );
+    for key in ["ontologies", "synonyms"] {
+        if let Some(value) = tree.get(key) {
+            resolved.push((key, value.to_json()));
+        }
+    }
     Ok(Vocabulary {
-        resolved,
-        requests: requests.into_iter().map(|(name, request)| (Name::new(&name), request)).collect(),
         ontology: built.ontology,
+        requests: requests.into_iter().map(|(name, request)| (Name::new(&name), request)).collect(),
         warnings: built.warnings,
+        resolved,
     })
 }
 
-fn section<T: DeserializeOwned>(
+/// Reads the top-level table `key`, merged over the game's own entries.
+fn read_table<T: DeserializeOwned>(
     tree: &Node,
     key: &str,
-    standard: &Value,
+    game_entries: &Value,
 ) -> Result<BTreeMap<String, T>, Problem> {
-    let table = merge(Node::from_json(standard, &Source::trusted("the game".into())), tree.table(key));
-    // A concept may be one of an ontology's, whose names are not ours to limit.
-    if key != "concepts" || tree.get("ontologies").is_none() {
+    let game_table = Node::from_json(game_entries, &Source::trusted("the game".into()));
+    let table = merge(game_table, tree.table(key));
+    // A concept may come from an ontology file, whose names need not follow our rules.
+    let allows_any_name = key == "concepts" && tree.get("ontologies").is_some();
+    if !allows_any_name {
         for (name, node) in table.entries() {
             check_name(name).map_err(|problem| problem.at_key(key).at(node.location()))?;
         }
@@ -69,29 +82,37 @@ fn section<T: DeserializeOwned>(
 }
 
 fn check_request(request: &RequestSpec, rulebook: &Rulebook) -> Result<(), Problem> {
-    match (request.judge, request.success.or(request.failure)) {
-        (Judge::Events, None) => {
-            let help =
-                "give `success`, a kind of event that names a member, or `failure`, one that must not happen";
-            let problem = Problem::new("nothing says how a team for this request has done").help(help);
-            return Err(problem.also("or, outside a game, judge = \"deliveries\""));
-        }
-        (Judge::Events, _) | (_, None) => {}
-        _ => {
-            let problem = Problem::new("this request names events that would not be used");
-            return Err(problem.help("remove `judge`, or `success` and `failure`").at_key("judge"));
+    check_judge(request)?;
+    Problem::check_range("answer_within", request.answer_within, Span::TICK * MIN_ANSWER_TICKS..=MAX_WAIT)?;
+    if let Some(roll_call) = request.roll_call {
+        Problem::check_range("roll_call", roll_call, Span::TICK..=MAX_WAIT)?;
+    }
+    for (key, kind) in [("success", request.success), ("failure", request.failure)] {
+        if let Some(kind) = kind {
+            check_event(rulebook, kind).map_err(|problem| problem.at_key(key))?;
         }
     }
+    Problem::check_range("deadline", request.deadline, Span::TICK..=MAX_WAIT)
+}
+
+/// Checks that a request has the keys that its `judge` needs, and none that its `judge` would ignore.
+fn check_judge(request: &RequestSpec) -> Result<(), Problem> {
+    let is_judged_by_events = request.judge == Judge::Events;
+    let names_events = request.success.is_some() || request.failure.is_some();
+    if is_judged_by_events && !names_events {
+        return Err(Problem::new("nothing says how a team for this request has done")
+            .help("give `success`, a kind of event that names a member, or `failure`, one that must not happen")
+            .also("or, outside a game, judge = \"deliveries\""));
+    }
+    if !is_judged_by_events && names_events {
+        return Err(Problem::new("this request names events that would not be used")
+            .help("remove `judge`, or `success` and `failure`")
+            .at_key("judge"));
+    }
     if request.judge == Judge::Deliveries && request.roll_call.is_some() {
-        let problem = Problem::new("members who are asked to deliver get no roll call");
-        return Err(problem
+        return Err(Problem::new("members who are asked to deliver get no roll call")
             .help("remove it: one that is silent for `answer_within` is replaced")
             .at_key("roll_call"));
     }
-    Problem::check_range("answer_within", request.answer_within, Span::TICK * 3..=MAX_DEADLINE)?;
-    Problem::check_range("roll_call", request.roll_call.unwrap_or(MAX_DEADLINE), Span::TICK..=MAX_DEADLINE)?;
-    for (key, kind) in [("success", request.success), ("failure", request.failure)] {
-        kind.map_or(Ok(()), |kind| check_event(rulebook, kind)).map_err(|problem| problem.at_key(key))?;
-    }
-    Problem::check_range("deadline", request.deadline, Span::TICK..=MAX_DEADLINE)
+    Ok(())
 }

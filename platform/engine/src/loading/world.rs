@@ -1,4 +1,4 @@
-//! The `[world]` table.
+//! The `[world]` table: the space, the game with its mutators and theme, and the limits of bodies.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -8,18 +8,24 @@ use greenroom_config::keys::Keys;
 use greenroom_config::names::check_name;
 use greenroom_config::tree::{Node, Reader};
 use greenroom_world::bodies::{Physics, WeaponKeys};
-use greenroom_world::games::{Adventure, Crew, Rulebook};
+use greenroom_world::games::{Crew, Rulebook};
+use greenroom_world::spaces::Space;
 use greenroom_world::{Name, Problem, Span, Stage};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::loader::Files;
-use super::{rules, theme};
+use super::files::Files;
+use super::references::PlayerMention;
+use super::rules::RuleSet;
+use super::theme;
 use crate::registry::Registry;
 use crate::society::RulesMaker;
 
-const DELEGATED: [&str; 2] = ["rules", "mutators"];
+/// The tables inside `[world]` whose keys belong to the game and to the mutators.
+const RULES_TABLES: [&str; 2] = ["rules", "mutators"];
+const DEFAULT_DURATION: Span = Span::seconds(20 * 60);
+const MAX_SCORE_LIMIT: i64 = 1_000_000_000;
 
 /// The keys that every world has. `rules` is the game's, `mutators` theirs, and any other key the space's.
 #[derive(Deserialize, JsonSchema)]
@@ -30,148 +36,166 @@ pub struct WorldKeys {
     /// Where bodies are. See `greenroom list spaces`.
     pub(super) space: String,
     /// How long the run lasts, in simulated time.
-    duration: Span,
+    pub(super) duration: Span,
     /// The score that ends the game early: a side's, or in a free-for-all a player's points.
     score_limit: Option<i64>,
     /// What things are called: one of `greenroom list themes`, or a file.
     theme: String,
     /// Kinds of event to score, besides the game's key events.
     key_events: Vec<Name>,
-    bodies: Physics,
+    pub(super) bodies: Physics,
     /// Changes to the weapons, and new ones: [world.weapons.NAME] takes damage, reload, speed, blast and ammo.
     weapons: BTreeMap<String, WeaponKeys>,
 }
 
 impl Default for WorldKeys {
     fn default() -> Self {
-        let (game, space, duration) = ("ctf".into(), "arena".into(), Span::seconds(20 * 60));
-        let (score_limit, key_events, bodies, weapons) = Default::default();
-        Self { game, space, duration, score_limit, theme: "arena".into(), key_events, bodies, weapons }
+        Self {
+            game: "ctf".into(),
+            space: "arena".into(),
+            duration: DEFAULT_DURATION,
+            score_limit: None,
+            theme: "arena".into(),
+            key_events: Vec::new(),
+            bodies: Physics::default(),
+            weapons: BTreeMap::new(),
+        }
     }
 }
 
 impl WorldKeys {
+    /// The keys' names, defaults and descriptions.
     pub fn described() -> &'static Keys {
         static KEYS: LazyLock<Keys> = LazyLock::new(Keys::of::<WorldKeys>);
         &KEYS
     }
 
-    /// Whether the key is not the space's.
+    /// Whether every world has the key. Any other key of `[world]` belongs to the space.
     pub(super) fn has(key: &str) -> bool {
-        DELEGATED.contains(&key) || Self::described().names().any(|name| name == key)
+        RULES_TABLES.contains(&key) || Self::is_field(key)
+    }
+
+    fn is_field(key: &str) -> bool {
+        Self::described().names().any(|name| name == key)
+    }
+
+    pub(super) fn check_duration(&self) -> Result<(), Problem> {
+        Problem::check_range("duration", self.duration, Span::TICK..=Span::LONGEST_RUN)
+    }
+
+    /// Writes the score limit and the weapons into the game's rulebook.
+    fn amend(&self, rulebook: &mut Rulebook) -> Result<(), Problem> {
+        if let Some(limit) = self.score_limit {
+            Problem::check_range("score_limit", limit, 1..=MAX_SCORE_LIMIT)?;
+            rulebook.score_limit = Some(limit);
+        }
+        for (name, changes) in &self.weapons {
+            let at_weapon = |problem: Problem| problem.at_key(name).at_key("weapons");
+            check_name(name).map_err(at_weapon)?;
+            changes.apply(Name::new(name), &mut rulebook.weapons).map_err(at_weapon)?;
+        }
+        Ok(())
     }
 }
 
+/// A world that has been checked and laid out.
 pub(super) struct World {
     pub(super) game: Name,
     pub(super) duration: Span,
     pub(super) stage: Arc<Stage>,
-    /// The game's, then each mutator's.
+    /// The game's rules, then each mutator's.
     pub(super) rules: Vec<RulesMaker>,
+    /// The kinds of event that the game itself does not have.
     pub(super) added_events: Vec<Name>,
-    /// The players that the rules single out, each with the key of those rules.
-    pub(super) players: Vec<(String, Name)>,
+    /// The players that the rules name. They are checked once the agents are known.
+    pub(super) player_mentions: Vec<PlayerMention>,
+    /// The table with its defaults filled in.
     pub(super) resolved: Value,
 }
 
+/// Reads `[world]`, and lays the game out in the space.
 pub(super) fn prepare(registry: &Registry, table: &Node, files: &Files, seed: u64) -> Result<World, Problem> {
-    let keys: WorldKeys =
-        Reader::new(&table.filtered(|key| !DELEGATED.contains(&key) && WorldKeys::has(key))).read()?;
-    let space = registry.spaces.get(&keys.space).map_err(|problem| problem.at_key("space"))?;
-    table.check_keys(WorldKeys::described().names().chain(DELEGATED).chain(space.keys.names()))?;
-    Problem::check_range("duration", keys.duration, Span::TICK..=Span::LONGEST_RUN)?;
-    keys.bodies.check().map_err(|problem| problem.at_key("bodies"))?;
+    build(registry, table, files, seed).map_err(|problem| {
+        let is_in_another_file = problem.location().is_some() && problem.key().is_none();
+        // A mistake inside a map or a theme is reported in terms of that file alone.
+        if is_in_another_file { problem } else { problem.at_key("world") }
+    })
+}
 
+fn build(registry: &Registry, table: &Node, files: &Files, seed: u64) -> Result<World, Problem> {
+    let keys: WorldKeys = Reader::new(&table.filtered(WorldKeys::is_field)).read()?;
+    let space_entry = registry.spaces.get(&keys.space).map_err(|problem| problem.at_key("space"))?;
+    table.check_keys(WorldKeys::described().names().chain(RULES_TABLES).chain(space_entry.keys.names()))?;
+    keys.check_duration()?;
+    keys.bodies.check().map_err(|problem| problem.at_key("bodies"))?;
+    let loader = files.within(table);
     let mut resolved = table.to_json();
-    let (mut rulebook, own_rules) = rules::game(registry, &keys.game, table, files, &mut resolved["rules"])?;
-    apply_keys(&keys, &mut rulebook)?;
-    let (mut rules, own_events) = (vec![own_rules], rulebook.events.len());
-    let mut players = rulebook.players.iter().map(|&player| ("rules".to_owned(), player)).collect();
+
+    let mut rule_set = RuleSet::of_game(registry, &keys.game, table, files, &mut resolved["rules"])?;
+    keys.amend(&mut rule_set.rulebook)?;
+    let game_event_count = rule_set.rulebook.events.len();
     if let Some(mutators) = table.get("mutators") {
-        let added = rules::mutators(
-            registry,
-            mutators,
-            files,
-            &mut rulebook,
-            &mut players,
-            &mut resolved["mutators"],
-        );
-        rules.extend(added.map_err(|problem| problem.at_key("mutators"))?);
+        rule_set
+            .add_mutators(registry, mutators, files, &mut resolved["mutators"])
+            .map_err(|problem| problem.at_key("mutators"))?;
     }
-    theme::apply(registry, files.within(table).read("theme", &keys.theme)?, &mut rulebook)
-        .map_err(Problem::settled)?;
+    let RuleSet { mut rulebook, rules, player_mentions } = rule_set;
+    let theme_file = loader.read("theme", &keys.theme)?;
+    theme::apply(registry, theme_file, &mut rulebook).map_err(Problem::settled)?;
     Crew::add_to(&mut rulebook);
-    let added_events = rulebook.events.iter().skip(own_events).map(|event| event.name).collect();
+    let added_events = rulebook.events.iter().skip(game_event_count).map(|event| event.name).collect();
     add_key_events(&mut rulebook, &keys.key_events).map_err(|problem| problem.at_key("key_events"))?;
-    let built =
-        (space.build)(Reader::new(&table.filtered(|key| !WorldKeys::has(key))), &files.within(table), seed)?;
-    let lacking = if table.get("map").is_some() { "map" } else { "game" };
-    let has_no_map = built.map().is_none();
-    let stage = Stage::new(built, keys.bodies, rulebook).map_err(|problem| match has_no_map {
-        true => problem
-            .help("this space has no marks: choose the space `arena`, or a game that needs none")
-            .at_key("space"),
-        false => problem.at_key(lacking),
-    })?;
+
+    let space_keys = table.filtered(|key| !WorldKeys::has(key));
+    let space = (space_entry.build)(Reader::new(&space_keys), &loader, seed)?;
+    let stage = lay_out(space, keys.bodies, rulebook, table)?;
 
     WorldKeys::described().fill(&mut resolved);
-    space.keys.fill(&mut resolved);
+    space_entry.keys.fill(&mut resolved);
     Ok(World {
         game: Name::new(&keys.game),
         duration: keys.duration,
         stage: Arc::new(stage),
         rules,
         added_events,
-        players,
+        player_mentions,
         resolved,
     })
 }
 
-/// An adventure is its own game and its own space.
-pub(super) fn of_adventure(adventure: &Arc<Adventure>, table: &Node) -> Result<World, Problem> {
-    let keys = table
-        .check_keys(["duration"])
-        .map_err(|problem| problem.also("an adventure's world has no other key"));
-    let keys = keys.and_then(|()| Reader::new(table).read::<WorldKeys>());
-    let WorldKeys { duration, bodies, .. } = keys.map_err(|problem| problem.at_key("world"))?;
-    Problem::check_range("world.duration", duration, Span::TICK..=Span::LONGEST_RUN)?;
-    let (stage, own) =
-        (adventure.stage(bodies).map_err(|problem| problem.at_key("adventure"))?, adventure.clone());
-    let (rules, resolved): (RulesMaker, _) =
-        (Arc::new(move || own.rules()), serde_json::json!({ "duration": duration }));
-    Ok(World {
-        game: Adventure::GAME,
-        duration,
-        stage: Arc::new(stage),
-        rules: vec![rules],
-        added_events: Vec::new(),
-        players: Vec::new(),
-        resolved,
+/// Lays the game out in the space. If the space lacks a mark that the game needs, the problem is given the key
+/// that the user would most likely change.
+fn lay_out(space: Arc<dyn Space>, physics: Physics, rulebook: Rulebook, table: &Node) -> Result<Stage, Problem> {
+    let has_map = space.map().is_some();
+    Stage::new(space, physics, rulebook).map_err(|problem| {
+        if !has_map {
+            let help = "this space has no marks: choose the space `arena`, or a game that needs none";
+            problem.help(help).at_key("space")
+        } else if table.get("map").is_some() {
+            problem.at_key("map")
+        } else {
+            problem.at_key("game")
+        }
     })
-}
-
-fn apply_keys(keys: &WorldKeys, rulebook: &mut Rulebook) -> Result<(), Problem> {
-    if let Some(limit) = keys.score_limit {
-        Problem::check_range("score_limit", limit, 1..=1_000_000_000)?;
-        rulebook.score_limit = Some(limit);
-    }
-    for (name, changes) in &keys.weapons {
-        let applied = check_name(name).and_then(|()| changes.apply(Name::new(name), &mut rulebook.weapons));
-        applied.map_err(|problem| problem.at_key(name).at_key("weapons"))?;
-    }
-    Ok(())
 }
 
 fn add_key_events(rulebook: &mut Rulebook, kinds: &[Name]) -> Result<(), Problem> {
     for &kind in kinds {
         check_event(rulebook, kind)?;
-        rulebook.events.iter_mut().filter(|event| event.name == kind).for_each(|event| event.key = true);
+    }
+    for event in &mut rulebook.events {
+        if kinds.contains(&event.name) {
+            event.key = true;
+        }
     }
     Ok(())
 }
 
+/// Checks that the rulebook has this kind of event.
 pub fn check_event(rulebook: &Rulebook, kind: Name) -> Result<(), Problem> {
-    let unknown =
-        || Problem::unknown("kind of event", kind.as_str(), rulebook.events.iter().map(|event| event.name));
-    rulebook.event(kind).map(drop).ok_or_else(unknown)
+    if rulebook.event(kind).is_some() {
+        return Ok(());
+    }
+    let known = rulebook.events.iter().map(|event| event.name);
+    Err(Problem::unknown("kind of event", kind.as_str(), known))
 }

@@ -26,8 +26,8 @@ impl Tally {
         for agent in cast.agents.iter().map(|agent| &agent.profile) {
             tally.roster.add_agent(agent.group.as_str(), agent.id.as_str());
         }
-        for nursery in &cast.nurseries {
-            tally.roster.add_group(nursery.group.as_str());
+        for spawn_group in &cast.spawn_groups {
+            tally.roster.add_group(spawn_group.group.as_str());
         }
         if cast.agents.len() <= MAX_LISTED_AGENTS {
             tally.task_ticks = Some(BTreeMap::new());

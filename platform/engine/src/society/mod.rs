@@ -2,13 +2,14 @@
 
 mod warnings;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{Cast, Maker, Profile, Setting};
 use greenroom_world::AgentId;
-use greenroom_world::games::{Adventure, Rules};
+use greenroom_world::games::Rules;
 use serde_json::Value;
 
 use crate::outlets::Route;
@@ -21,21 +22,38 @@ pub type RulesMaker = Maker<dyn Rules>;
 
 /// A world and its agents, checked and ready to run with one seed.
 pub struct Society {
+    /// The built-in name, or the file's name without its extension.
+    #[doc(hidden)]
     pub name: String,
+    /// The source of all chance in the run.
+    #[doc(hidden)]
     pub seed: u64,
+    /// The map, the rules and the vocabulary.
+    #[doc(hidden)]
     pub setting: Arc<Setting>,
+    /// The game's rules, each mutator's, and those of the annotations, in the order in which they run.
     pub(crate) rules: Vec<RulesMaker>,
-    pub adventure: Option<Arc<Adventure>>,
+    /// The table of the society's scenario, if it has one, as that scenario's `Config`.
+    pub(crate) scenario_config: Option<Arc<dyn Any + Send + Sync>>,
+    /// The agents, and the groups that agents can be spawned into.
+    #[doc(hidden)]
     pub cast: Cast,
     /// Every key with its value, after `extends`, `--set` and defaults.
+    #[doc(hidden)]
     pub resolved: Value,
     /// The hash of each file that was read.
+    #[doc(hidden)]
     pub inputs: BTreeMap<String, String>,
-    /// The commands that its roles will start.
+    /// The commands that the roles will start.
+    #[doc(hidden)]
     pub commands: Vec<RoleCommand>,
-    /// What its ontologies gave cause to say.
+    /// Warnings from reading the ontology files.
     pub(crate) ontology_warnings: Vec<String>,
+    /// The observers that each run gets.
+    #[doc(hidden)]
     pub observers: Vec<ObserverMaker>,
+    /// Where the groups' bulletins go.
+    #[doc(hidden)]
     pub routes: Vec<Route>,
 }
 
@@ -55,22 +73,32 @@ impl Society {
         self.cast.agents.iter().map(|agent| &agent.profile)
     }
 
-    pub(crate) fn agent(&self, id: AgentId) -> Option<&Profile> {
-        let place = self.cast.agents.binary_search_by_key(&id, |agent| agent.profile.id).ok()?;
-        Some(&self.cast.agents[place].profile)
+    /// The table of the society's scenario, if the society has a scenario whose `Config` is `C`.
+    pub fn scenario<C: Send + Sync + 'static>(&self) -> Option<Arc<C>> {
+        self.scenario_config.clone()?.downcast().ok()
     }
 
-    /// What is allowed, but most likely not what was meant.
+    /// Warnings about what is allowed, but most likely not what was meant.
     pub fn warnings(&self) -> Vec<String> {
-        warnings::warnings(self)
+        warnings::find(self)
+    }
+
+    pub(crate) fn agent(&self, id: AgentId) -> Option<&Profile> {
+        Some(&self.cast.agents[self.agent_index(id)?].profile)
+    }
+
+    /// Where an agent is in the cast's `agents`.
+    pub(crate) fn agent_index(&self, id: AgentId) -> Option<usize> {
+        self.cast.agents.binary_search_by_key(&id, |agent| agent.profile.id).ok()
     }
 }
 
 /// A command that a role starts, as its society gives it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RoleCommand {
-    /// Where it starts.
+    /// The folder in which the command starts.
     pub folder: PathBuf,
+    /// The program and its arguments.
     pub words: Vec<String>,
     /// The texts among the role's keys, any of which may name a file.
     pub texts: Vec<String>,

@@ -3,62 +3,166 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_agents::mediator::MediatorConfig;
-use greenroom_agents::runtime::{Blueprint, Directory, Offer, Profile};
+use greenroom_agents::runtime::{Directory, Offer, Presence, Profile};
 use greenroom_config::files::is_script;
 use greenroom_ontology::Matching;
 use greenroom_world::bodies::Weapon;
-use greenroom_world::{Name, Span, Time};
+use greenroom_world::{AgentId, Name, Side, Span, Time};
+use serde_json::Value;
 
 use super::Society;
 
-pub(super) fn warnings(society: &Society) -> Vec<String> {
-    let mut warnings = society.ontology_warnings.clone();
-    idle_helpers(society, &mut warnings);
-    hopeless_requests(society, &mut warnings);
-    let setting = &society.setting;
-    let is_late = |agent: &&Blueprint| agent.presence.join >= Time::START + setting.duration;
-    let late: BTreeSet<Name> =
-        society.cast.agents.iter().filter(is_late).map(|agent| agent.profile.group).collect();
-    warnings.extend(late.iter().map(|group| format!("the run ends before some of the group `{group}` join")));
+/// It takes this many sources to confirm a story, and this many reporters to make a crew.
+const MIN_REPORTERS: usize = 2;
 
-    if society.agents().any(|agent| agent.offers.contains(&Offer::READER))
-        && !everybody(society).any(|agent| agent.offers.contains(&Offer::EDITOR))
-    {
+/// Adds the warnings of one sort.
+type Check = fn(&Society, &mut Vec<String>);
+
+const CHECKS: [Check; 8] = [
+    idle_editors_and_mediators,
+    unfillable_requests,
+    late_groups,
+    readers_without_editor,
+    embargoes_too_long,
+    understaffed_editors,
+    late_mutators,
+    unobtainable_weapons,
+];
+
+/// All the warnings about a society.
+pub(super) fn find(society: &Society) -> Vec<String> {
+    let mut warnings = society.ontology_warnings.clone();
+    for check in CHECKS {
+        check(society, &mut warnings);
+    }
+    warnings
+}
+
+/// Editors that no reporter turns to, and mediators that no provider of a team role turns to.
+fn idle_editors_and_mediators(society: &Society, warnings: &mut Vec<String>) {
+    // Where agents come and go, one that is idle now may stand in later.
+    if society.cast.agents.iter().any(|agent| agent.presence != Presence::default()) {
+        return;
+    }
+    let directory = directory_of(society, society.agents().filter(|agent| is_editor_or_mediator(agent)));
+    let is_team_role = |offer: &Name| society.setting.ontology.role_id(offer.as_str()).is_some();
+    let reporters: Vec<&Profile> = offering(society, Offer::REPORTER).collect();
+    let providers: Vec<&Profile> =
+        everybody(society).filter(|agent| agent.offers.iter().any(is_team_role)).collect();
+    idle_servers(&directory, Offer::EDITOR, &reporters, warnings);
+    idle_servers(&directory, Offer::MEDIATOR, &providers, warnings);
+}
+
+/// Agents that make `offer`, and that none of its `clients` turns to.
+fn idle_servers(directory: &Directory, offer: Name, clients: &[&Profile], warnings: &mut Vec<String>) {
+    if clients.is_empty() {
+        return;
+    }
+    let busy: BTreeSet<AgentId> =
+        clients.iter().filter_map(|client| directory.contact(client, offer)).collect();
+    let busy_groups: BTreeSet<Name> =
+        busy.iter().filter_map(|&id| directory.profile(id)).map(|server| server.group).collect();
+    // Players are shared out among a group's mediators by the seed, so any of that group may get some.
+    let are_clients_shared = offer == Offer::MEDIATOR && clients.iter().any(|client| client.side != Side::Green);
+    for server in directory.offering(offer).iter() {
+        let has_clients = busy.contains(&server.id) || (are_clients_shared && busy_groups.contains(&server.group));
+        if !has_clients && server.sources.is_empty() {
+            warnings.push(format!(
+                "nobody turns to the {offer} `{}`: give each {offer} a group of its own that is green or on its \
+                 clients' side, and choose with `{offer} = \"GROUP\"`",
+                server.id
+            ));
+        }
+    }
+}
+
+/// The society's own requests for something that nobody offers.
+fn unfillable_requests(society: &Society, warnings: &mut Vec<String>) {
+    let setting = &society.setting;
+    let ontology = &setting.ontology;
+    let offered_roles: BTreeSet<_> = everybody(society)
+        .flat_map(|agent| &agent.offers)
+        .filter_map(|offer| ontology.role_id(offer.as_str()))
+        .collect();
+    let is_supplied = |output: &str| {
+        let Some(concept) = ontology.concepts().id(output) else { return false };
+        offered_roles.iter().any(|&role| ontology.supplies(role, concept))
+    };
+    for (name, request) in &setting.requests {
+        let games_request = setting.stage.rulebook.requests.get(name.as_str());
+        let is_the_games = games_request.is_some_and(|standard| standard.outputs == request.outputs);
+        let accepts_part = matches!(request.strategy, Matching::Partial | Matching::Constraint);
+        if is_the_games || accepts_part {
+            continue;
+        }
+        if let Some(output) = request.outputs.iter().find(|output| !is_supplied(output)) {
+            warnings.push(format!(
+                "no team can form for the request `{name}`, since no group offers a role that supplies `{output}`"
+            ));
+        }
+    }
+}
+
+/// Groups with agents that would join after the end.
+fn late_groups(society: &Society, warnings: &mut Vec<String>) {
+    let end = Time::START + society.setting.duration;
+    let late_agents = society.cast.agents.iter().filter(|agent| agent.presence.join >= end);
+    let groups: BTreeSet<Name> = late_agents.map(|agent| agent.profile.group).collect();
+    for group in groups {
+        warnings.push(format!("the run ends before some of the group `{group}` join"));
+    }
+}
+
+fn readers_without_editor(society: &Society, warnings: &mut Vec<String>) {
+    let has_reader = society.agents().any(|agent| agent.offers.contains(&Offer::READER));
+    if has_reader && offering(society, Offer::EDITOR).next().is_none() {
         warnings.push("there is no editor, so whoever relies on the press will hear nothing".into());
     }
-    late_news(society, &mut warnings);
-    understaffed_editors(society, &mut warnings);
-    idle_world_keys(society, &mut warnings);
-    warnings
+}
+
+/// Editors that hold their stories for longer than a mediator waits for them.
+fn embargoes_too_long(society: &Society, warnings: &mut Vec<String>) {
+    let directory = directory_of(society, society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)));
+    let mut editor_groups = BTreeSet::new();
+    for agent in society.agents() {
+        let learns_from_press = agent.offers.contains(&Offer::MEDIATOR) && agent.offers.contains(&Offer::READER);
+        if learns_from_press
+            && let Some(id) = directory.contact(agent, Offer::EDITOR)
+            && let Some(editor) = directory.profile(id)
+        {
+            editor_groups.insert(editor.group);
+        }
+    }
+    let grace = MediatorConfig::PRESS_GRACE;
+    for group in editor_groups {
+        if is_longer_than(&society.resolved["agents"][group.as_str()]["embargo"], grace) {
+            warnings.push(format!(
+                "a mediator waits only {grace} for the press, so it will misjudge teams whose story `{group}` \
+                 still holds: shorten the `embargo`, or give the mediator an `editor` without one"
+            ));
+        }
+    }
 }
 
 /// Editors whose `verification` or `strategy` needs agents that the society lacks.
 fn understaffed_editors(society: &Society, warnings: &mut Vec<String>) {
-    let is_contact =
-        |agent: &&Profile| [Offer::EDITOR, Offer::MEDIATOR].iter().any(|offer| agent.offers.contains(offer));
-    let directory =
-        Directory::listing(everybody(society).filter(is_contact).cloned(), &society.setting.offer_rules);
-    let newcomers = |agent: &Profile| {
-        let nursery = society.cast.nurseries.iter().find(|nursery| nursery.group == agent.group);
-        nursery.map_or(0, |nursery| nursery.limit)
-    };
-    let mut reporters_by_editor = BTreeMap::new();
-    for reporter in everybody(society).filter(|agent| agent.offers.contains(&Offer::REPORTER)) {
-        let count = reporters_by_editor.entry(directory.contact(reporter, Offer::EDITOR)).or_insert(0);
-        *count += newcomers(reporter).max(1);
-    }
+    let directory = directory_of(society, everybody(society).filter(|agent| is_editor_or_mediator(agent)));
+    let reporter_counts = reporters_by_editor(society, &directory);
     let editors = directory.offering(Offer::EDITOR);
+    // A set, since the editors of one group would repeat a warning.
     let mut found = BTreeSet::new();
     for editor in editors.iter() {
         let group = editor.group;
         let keys = &society.resolved["agents"][group.as_str()];
-        let reporters = reporters_by_editor.get(&Some(editor.id)).copied().unwrap_or(0);
-        let relays = || editors.iter().filter(|other| editor.sources.contains(&other.group)).count();
-        if keys["verification"] == "confirmation" && reporters + relays() < 2 {
-            found.insert(format!(
-                "`{group}` will publish nothing, since `confirmation` takes two reporters and it has {reporters}: \
-                 add reporters, or choose another `verification`"
-            ));
+        let reporters = reporter_counts.get(&editor.id).copied().unwrap_or(0);
+        if keys["verification"] == "confirmation" {
+            let source_editors = editors.iter().filter(|other| editor.sources.contains(&other.group)).count();
+            if reporters + source_editors < MIN_REPORTERS {
+                found.insert(format!(
+                    "`{group}` will publish nothing, since `confirmation` takes two reporters and it has \
+                     {reporters}: add reporters, or choose another `verification`"
+                ));
+            }
         }
         if keys["strategy"] == "mediated" {
             if directory.contact(editor, Offer::MEDIATOR).is_none() {
@@ -66,7 +170,7 @@ fn understaffed_editors(society: &Society, warnings: &mut Vec<String>) {
                     "`{group}` will get no crews, since the strategy `mediated` takes a green mediator and it has \
                      none: add one, or choose another `strategy`"
                 ));
-            } else if reporters < 2 {
+            } else if reporters < MIN_REPORTERS {
                 found.insert(format!(
                     "`{group}` will get no crews, since one takes two reporters and it has {reporters}: \
                      add reporters, or choose another `strategy`"
@@ -77,119 +181,69 @@ fn understaffed_editors(society: &Society, warnings: &mut Vec<String>) {
     warnings.extend(found);
 }
 
-/// Editors that hold their stories for longer than a mediator waits for them.
-fn late_news(society: &Society, warnings: &mut Vec<String>) {
-    let directory = Directory::listing(
-        society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned(),
-        &society.setting.offer_rules,
-    );
-    let learners = society
-        .agents()
-        .filter(|agent| [Offer::MEDIATOR, Offer::READER].iter().all(|offer| agent.offers.contains(offer)));
-    let editors: BTreeSet<Name> = learners
-        .filter_map(|learner| Some(directory.profile(directory.contact(learner, Offer::EDITOR)?)?.group))
-        .collect();
-    let grace = MediatorConfig::PRESS_GRACE;
-    for group in editors {
-        let embargo = society.resolved["agents"][group.as_str()]["embargo"].as_str();
-        if embargo.and_then(|embargo| embargo.parse::<Span>().ok()) > Some(grace) {
+/// How many reporters turn to each editor. A reporter of a group that can grow counts as its `spawn_limit`.
+fn reporters_by_editor(society: &Society, directory: &Directory) -> BTreeMap<AgentId, usize> {
+    let mut counts = BTreeMap::new();
+    for reporter in offering(society, Offer::REPORTER) {
+        let Some(editor) = directory.contact(reporter, Offer::EDITOR) else { continue };
+        let spawn_group = society.cast.spawn_groups.iter().find(|spawn| spawn.group == reporter.group);
+        *counts.entry(editor).or_insert(0) += spawn_group.map_or(1, |spawn| spawn.limit);
+    }
+    counts
+}
+
+/// Mutators that would start after the end.
+fn late_mutators(society: &Society, warnings: &mut Vec<String>) {
+    for (name, keys) in entries(&society.resolved["world"]["mutators"]) {
+        if is_longer_than(&keys["start"], society.setting.duration) {
+            warnings.push(format!("the run ends before the mutator `{name}` starts"));
+        }
+    }
+}
+
+/// Entries of `[world.weapons]` for weapons that nobody can get.
+fn unobtainable_weapons(society: &Society, warnings: &mut Vec<String>) {
+    let world = &society.resolved["world"];
+    let stage = &society.setting.stage;
+    // A script may hand out any weapon.
+    let has_script = is_script(society.setting.game.as_str().as_ref())
+        || entries(&world["mutators"]).any(|(_, keys)| keys.get("file").is_some());
+    for (name, _) in entries(&world["weapons"]) {
+        let is_on_map = stage.items.iter().any(|item| item.kind == name.as_str());
+        let is_supplied = has_script || is_on_map || Weapon::PISTOL.name == name.as_str();
+        if !stage.rulebook.armed || !is_supplied {
             warnings.push(format!(
-                "a mediator waits only {grace} for the press, so it will misjudge teams whose story `{group}` \
-                 still holds: shorten the `embargo`, or give the mediator an `editor` without one"
+                "nobody can get the weapon `{name}`: that takes a game with weapons, and a `{name}` mark on the map"
             ));
         }
     }
 }
 
-/// Mutators that never start, and weapons that nobody can get.
-fn idle_world_keys(society: &Society, warnings: &mut Vec<String>) {
-    let (world, stage) = (&society.resolved["world"], &society.setting.stage);
-    let mutators = || world["mutators"].as_object().into_iter().flatten();
-    for (name, keys) in mutators() {
-        if keys["start"].as_str().and_then(|start| start.parse::<Span>().ok())
-            > Some(society.setting.duration)
-        {
-            warnings.push(format!("the run ends before the mutator `{name}` starts"));
-        }
-    }
-    // A script may hand weapons out.
-    let has_own_script = is_script(society.setting.game.as_str().as_ref())
-        || mutators().any(|(_, keys)| keys.get("file").is_some());
-    for name in world["weapons"].as_object().into_iter().flat_map(|weapons| weapons.keys()) {
-        let is_found =
-            Weapon::PISTOL.name == name.as_str() || stage.items.iter().any(|item| item.kind == name.as_str());
-        if !stage.rulebook.armed || !is_found && !has_own_script {
-            warnings.push(format!("nobody can get the weapon `{name}`: that takes a game with weapons, and a `{name}` mark on the map"));
-        }
-    }
-}
-
-/// Editors that no reporter turns to, and mediators that nobody does.
-fn idle_helpers(society: &Society, warnings: &mut Vec<String>) {
-    // Where agents come and go, one that is idle now may stand in later.
-    if society.cast.agents.iter().any(|agent| agent.presence != Default::default()) {
-        return;
-    }
-    let helpers = society
-        .agents()
-        .filter(|agent| [Offer::EDITOR, Offer::MEDIATOR].iter().any(|offer| agent.offers.contains(offer)));
-    let directory = Directory::listing(helpers.cloned(), &society.setting.offer_rules);
-    let is_provider = |agent: &Profile| {
-        agent.offers.iter().any(|offer| society.setting.ontology.role_id(offer.as_str()).is_some())
-    };
-    let is_reporter = |agent: &Profile| agent.offers.contains(&Offer::REPORTER);
-    for (offer, is_client) in
-        [(Offer::EDITOR, &is_reporter as &dyn Fn(&Profile) -> bool), (Offer::MEDIATOR, &is_provider)]
-    {
-        let clients: Vec<&Profile> = everybody(society).filter(|agent| is_client(agent)).collect();
-        let busy: BTreeSet<_> =
-            clients.iter().filter_map(|client| directory.contact(client, offer)).collect();
-        // Which of a group's mediators get clients is up to the seed.
-        let busy_groups: BTreeSet<_> =
-            busy.iter().filter_map(|&id| directory.profile(id)).map(|own| own.group).collect();
-        let is_shared = offer == Offer::MEDIATOR
-            && clients.iter().any(|client| client.side != greenroom_world::Side::Green);
-        let is_busy =
-            |helper: &Profile| busy.contains(&helper.id) || is_shared && busy_groups.contains(&helper.group);
-        for idle in directory
-            .offering(offer)
-            .iter()
-            .filter(|helper| !clients.is_empty() && !is_busy(helper) && helper.sources.is_empty())
-        {
-            let remedy = format!(
-                "give each {offer} a group of its own that is green or on its clients' side, and choose with `{offer} = \"GROUP\"`"
-            );
-            warnings.push(format!("nobody turns to the {offer} `{}`: {remedy}", idle.id));
-        }
-    }
-}
-
-/// A society's own requests for something that nobody offers.
-fn hopeless_requests(society: &Society, warnings: &mut Vec<String>) {
-    let setting = &society.setting;
-    let offered: BTreeSet<_> = everybody(society)
-        .flat_map(|agent| &agent.offers)
-        .filter_map(|offer| setting.ontology.role_id(offer.as_str()))
-        .collect();
-    let is_supplied = |output: &str| {
-        let concept = setting.ontology.concepts().id(output);
-        concept.is_some_and(|concept| offered.iter().any(|&role| setting.ontology.supplies(role, concept)))
-    };
-    for (name, request) in &setting.requests {
-        let is_standard = setting
-            .stage
-            .rulebook
-            .requests
-            .get(name.as_str())
-            .is_some_and(|standard| standard.outputs == request.outputs);
-        let needs_all = !is_standard && !matches!(request.strategy, Matching::Partial | Matching::Constraint);
-        if let Some(output) = request.outputs.iter().find(|output| needs_all && !is_supplied(output)) {
-            warnings.push(format!("no team can form for the request `{name}`, since no group offers a role that supplies `{output}`"));
-        }
-    }
-}
-
+/// The agents, and the patterns of those that may be spawned.
 fn everybody(society: &Society) -> impl Iterator<Item = &Profile> {
-    let newcomers = society.cast.nurseries.iter().flat_map(|nursery| &nursery.patterns);
-    society.agents().chain(newcomers.map(|pattern| &pattern.profile))
+    society.cast.everybody().map(|agent| &agent.profile)
+}
+
+fn offering(society: &Society, offer: Name) -> impl Iterator<Item = &Profile> {
+    everybody(society).filter(move |agent| agent.offers.contains(&offer))
+}
+
+fn is_editor_or_mediator(agent: &Profile) -> bool {
+    agent.offers.contains(&Offer::EDITOR) || agent.offers.contains(&Offer::MEDIATOR)
+}
+
+/// A directory of these agents alone, which says whom a client would turn to during the run.
+fn directory_of<'a>(society: &Society, agents: impl Iterator<Item = &'a Profile>) -> Directory {
+    Directory::listing(agents.cloned(), &society.setting.offer_rules)
+}
+
+/// Whether a key's value is one span of time, and a longer one than `limit`.
+fn is_longer_than(value: &Value, limit: Span) -> bool {
+    let span = value.as_str().and_then(|text| text.parse::<Span>().ok());
+    span.is_some_and(|span| span > limit)
+}
+
+/// A table's entries. Any other value has none.
+fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    table.as_object().into_iter().flatten()
 }

@@ -1,17 +1,18 @@
-//! The role that takes the place of a controlled agent's own, and the choices that it can be given.
+//! The learning environment's action space, and the `learner` role, which takes over a controlled agent and carries
+//! out the actions that the policy chooses.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
 use greenroom_agents::messages::{Assignment, Basis, Callout, Claim, Report};
 use greenroom_agents::outsider::{self, Liaison};
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{
-    AnyMessage, Context, Maker, Offer, On, Prepared, Profile, Role, Routes, Setup, Thoughts,
+    AnyMessage, Context, Maker, On, Prepared, Profile, Role, Routes, Setup, Thoughts,
 };
-use greenroom_engine::loading::prepare_role;
-use greenroom_engine::registry::Registry;
+use greenroom_engine::registry::{GuestRole, Registry};
+use greenroom_engine::run::Guests;
 use greenroom_engine::society::Society;
 use greenroom_world::bodies::Body;
 use greenroom_world::{AgentId, Name, OwnBody, Problem, Side};
@@ -22,131 +23,155 @@ use serde_json::{Value, json};
 use super::Brief;
 use super::observation::View;
 
-const ROLE: Name = Name::fixed("learner");
-/// Each table starts with doing nothing. Turns are in degrees a tick, to the right.
+/// The options for moving along one axis. In each of these tables, the first option does nothing.
 const MOVES: [f32; 3] = [0.0, 1.0, -1.0];
+/// The options for turning, in degrees a tick to the right.
 const TURNS: [f32; 5] = [0.0, 10.0, -10.0, 45.0, -45.0];
-const DEEDS: [Deed; 4] = [Deed::Nothing, Deed::Fire, Deed::Use, Deed::Jump];
-/// The cosine of the angle within which a shot is aimed at an opponent: as far off as a body can shoot.
-const AIM_CONE: f32 = 0.9;
+const PLAYER_ACTIONS: [PlayerAction; 4] =
+    [PlayerAction::Nothing, PlayerAction::Fire, PlayerAction::Use, PlayerAction::Jump];
+/// A shot is aimed at an opponent within the angle that has this cosine, which is as far off as a body can shoot.
+const AIM_ASSIST_COSINE: f32 = 0.9;
 
 #[derive(Clone, Copy)]
-enum Deed {
+enum PlayerAction {
     Nothing,
     Fire,
     Use,
     Jump,
 }
 
-/// Ahead, to the right, the turn, and a player's deed or a reporter's claim.
+/// A multi-discrete action: the indices of a move ahead, a move to the right, a turn, and last a player's action or
+/// a reporter's claim. For a reporter, 0 is no claim, and 1 is the first of its possible claims.
 pub(super) type Choice = [usize; 4];
 
-/// A controlled agent, through all episodes.
+/// A claim that a reporter can choose: its kind of event, and its subject.
+type ClaimOption = (Name, Name);
+
+/// A controlled agent, as it is through all episodes.
 #[derive(Clone)]
 pub(super) struct Seat {
     pub(super) agent: AgentId,
     pub(super) side: Side,
     pub(super) view: View,
+    /// The name of each number in its observations.
     features: Vec<String>,
-    /// The kinds and subjects among which it chooses, for a reporter that does so itself.
-    claims: Option<Arc<[(Name, Name)]>>,
+    /// The possible claims, for a reporter whose policy chooses them.
+    claims: Option<Arc<[ClaimOption]>>,
+    /// The latest action, which the environment writes and the agent reads.
     choice: Arc<Mutex<Choice>>,
 }
 
+/// The guest role of a controlled agent, for the platform to register.
+pub fn learner_role() -> GuestRole {
+    GuestRole::of::<Learner>()
+}
+
+/// A seat for each agent that has a body and is in one of the brief's groups, in order of name.
 pub(super) fn seats(society: &Society, brief: &Brief) -> Result<Vec<Seat>, Problem> {
-    let embodied: BTreeSet<Name> =
-        society.agents().filter(|agent| agent.has_body).map(|agent| agent.group).collect();
-    let choose = || {
-        format!(
-            "name some of: {}",
-            embodied.iter().map(|group| group.as_str()).collect::<Vec<_>>().join(", ")
-        )
-    };
-    if embodied.is_empty() {
-        return Err(Problem::new("no agent of this society has a body to control")
-            .help("choose one with players or reporters"));
-    } else if brief.groups.is_empty() {
-        return Err(Problem::new("there is no group to control").help(choose()));
-    }
-    for group in &brief.groups {
-        if society.cast.nurseries.iter().any(|nursery| nursery.group == group.as_str()) {
-            return Err(Problem::new(format!(
-                "the group `{group}` can grow, and an environment's agents are fixed"
-            ))
-            .help("remove its `spawn_limit`"));
-        } else if embodied.iter().all(|known| *known != group.as_str()) {
-            return Err(
-                Problem::new(format!("there is no group `{group}` of agents with bodies")).help(choose())
-            );
-        }
-    }
-    let is_controlled =
-        |agent: &&Profile| agent.has_body && brief.groups.iter().any(|group| agent.group == group.as_str());
-    if brief.claims && society.agents().filter(is_controlled).all(|agent| agent.side != Side::Green) {
+    check_groups(society, &brief.groups)?;
+    let is_in_groups = |agent: &Profile| brief.groups.iter().any(|group| agent.group == group.as_str());
+    let controlled: Vec<&Profile> =
+        society.agents().filter(|agent| agent.has_body && is_in_groups(agent)).collect();
+    if brief.claims && controlled.iter().all(|agent| agent.side != Side::Green) {
         return Err(Problem::new("`claims` is for reporters, and none is controlled")
             .help("leave it out, or name a green group"));
     }
-    let claims = brief.claims.then(|| possible_claims(society));
-    let seat = |agent: &Profile| {
+    let reporters_claims = brief.claims.then(|| possible_claims(society));
+    let mut seats = Vec::new();
+    for agent in controlled {
         let view = View::new(&society.setting.stage, agent.side, brief.nearest);
-        let (features, claims) =
-            (view.features(&society.setting), claims.clone().filter(|_| agent.side == Side::Green));
-        Seat { agent: agent.id, side: agent.side, view, features, claims, choice: Arc::default() }
-    };
-    Ok(society.agents().filter(is_controlled).map(seat).collect())
+        let features = view.features(&society.setting);
+        let claims = if agent.side == Side::Green { reporters_claims.clone() } else { None };
+        seats.push(Seat { agent: agent.id, side: agent.side, view, features, claims, choice: Arc::default() });
+    }
+    Ok(seats)
 }
 
-fn possible_claims(society: &Society) -> Arc<[(Name, Name)]> {
-    let stage = &society.setting.stage;
-    let players = society.agents().filter(|agent| agent.has_body && agent.side != Side::Green);
-    let players: BTreeSet<Name> = players.map(|agent| agent.id.name()).collect();
-    let sides = stage.rulebook.sides.iter().map(|side| side.name());
-    let things: BTreeSet<Name> = stage.objects.iter().map(|object| object.subject()).chain(sides).collect();
-    let kinds = stage.rulebook.events.iter().filter(|kind| kind.key);
-    kinds
-        .flat_map(|kind| {
-            if kind.is_death { &players } else { &things }.iter().map(|&subject| (kind.name, subject))
-        })
-        .collect()
-}
-
-/// Each keeps its name, its body and its times. It offers nothing that it could not make good.
-pub(super) fn recast(registry: &Registry, society: &mut Society, seats: &[Seat]) -> Result<(), Problem> {
-    for seat in seats {
-        let mut config = prepare_role::<Learner>(registry, society, seat.side, "")?;
-        config.seat.set(seat.clone());
-        if let Some(agent) = society.cast.agents.iter_mut().find(|agent| agent.profile.id == seat.agent) {
-            let mut profile = agent.profile.clone();
-            profile.role = ROLE;
-            profile.offers =
-                [ROLE].into_iter().chain((seat.side == Side::Green).then_some(Offer::REPORTER)).collect();
-            *agent = agent.recast::<Learner>(profile, config);
+/// Checks that each group to be controlled has agents with bodies, and a fixed number of them.
+fn check_groups(society: &Society, groups: &[String]) -> Result<(), Problem> {
+    let embodied: BTreeSet<&str> =
+        society.agents().filter(|agent| agent.has_body).map(|agent| agent.group.as_str()).collect();
+    if embodied.is_empty() {
+        return Err(Problem::new("no agent of this society has a body to control")
+            .help("choose one with players or reporters"));
+    }
+    let help = format!("name some of: {}", Vec::from_iter(embodied.iter().copied()).join(", "));
+    if groups.is_empty() {
+        return Err(Problem::new("there is no group to control").help(help));
+    }
+    for group in groups {
+        if society.cast.spawn_groups.iter().any(|spawn| spawn.group == group.as_str()) {
+            let message = format!("the group `{group}` can grow, and an environment's agents are fixed");
+            return Err(Problem::new(message).help("remove its `spawn_limit`"));
+        }
+        if !embodied.contains(group.as_str()) {
+            return Err(Problem::new(format!("there is no group `{group}` of agents with bodies")).help(help));
         }
     }
     Ok(())
 }
 
+/// Each kind of key event with each subject that it can have: a player for a death, and else an object or a side.
+fn possible_claims(society: &Society) -> Arc<[ClaimOption]> {
+    let stage = &society.setting.stage;
+    let players: BTreeSet<Name> = society
+        .agents()
+        .filter(|agent| agent.has_body && agent.side != Side::Green)
+        .map(|agent| agent.id.name())
+        .collect();
+    let mut objects_and_sides: BTreeSet<Name> = stage.objects.iter().map(|object| object.subject()).collect();
+    objects_and_sides.extend(stage.rulebook.sides.iter().map(|side| side.name()));
+
+    let mut claims = Vec::new();
+    for kind in stage.rulebook.events.iter().filter(|kind| kind.key) {
+        let subjects = if kind.is_death { &players } else { &objects_and_sides };
+        claims.extend(subjects.iter().map(|&subject| (kind.name, subject)));
+    }
+    claims.into()
+}
+
+/// Gives the agent of each seat the learner's role in place of its own.
+pub(super) fn recast(registry: &Registry, society: &mut Society, seats: &[Seat]) -> Result<(), Problem> {
+    for seat in seats {
+        Guests::take_over::<Learner>(registry, society, seat.agent, |config| config.seat.set(seat.clone()))?;
+    }
+    Ok(())
+}
+
 impl Seat {
+    /// The agent's action space and observation space, for the Python package.
     pub(super) fn describe(&self) -> Value {
-        let last = if self.side == Side::Green {
-            self.claims.as_ref().map(|claims| 1 + claims.len())
-        } else {
-            Some(DEEDS.len())
-        };
-        let choices: Vec<usize> = [MOVES.len(), MOVES.len(), TURNS.len()].into_iter().chain(last).collect();
-        json!({ "name": self.agent, "choices": choices, "features": self.features, "claims": self.claims })
+        let mut option_counts = vec![MOVES.len(), MOVES.len(), TURNS.len()];
+        if self.is_player() {
+            option_counts.push(PLAYER_ACTIONS.len());
+        } else if let Some(claims) = &self.claims {
+            option_counts.push(1 + claims.len());
+        }
+        json!({ "name": self.agent, "choices": option_counts, "features": self.features, "claims": self.claims })
     }
 
+    /// Sets the action for the next step.
     pub(super) fn choose(&self, choice: Choice) {
-        *self.choice.lock().unwrap_or_else(PoisonError::into_inner) = choice;
+        *self.lock_choice() = choice;
     }
 
-    /// A claim is made once, however many ticks its step lasts.
+    /// The action for this tick. It is repeated in each tick of the step, except that a claim is made only once.
     fn take_choice(&self) -> Choice {
-        let mut held = self.choice.lock().unwrap_or_else(PoisonError::into_inner);
-        let choice = *held;
-        held[3] = if self.side == Side::Green { 0 } else { held[3] };
+        let mut stored = self.lock_choice();
+        let choice = *stored;
+        if !self.is_player() {
+            let [.., claim] = &mut *stored;
+            *claim = 0;
+        }
         choice
+    }
+
+    fn lock_choice(&self) -> MutexGuard<'_, Choice> {
+        self.choice.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_player(&self) -> bool {
+        self.side != Side::Green
     }
 }
 
@@ -181,27 +206,25 @@ impl Role for Learner {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let ([ahead, right, turn, last], is_player) =
-            (self.seat.take_choice(), self.seat.side != Side::Green);
-        match &self.seat.claims {
-            _ if is_player => self.liaison.call_in(cx, Assignment::default()),
-            Some(claims) => last
-                .checked_sub(1)
-                .filter(|_| cx.percept().body.is_some())
-                .and_then(|place| claims.get(place))
-                .into_iter()
-                .for_each(|&claim| file(claim, cx)),
-            None => self.liaison.notice(cx).into_iter().for_each(|claim| cx.report(claim)),
+        let [ahead, right, turn, action_or_claim] = self.seat.take_choice();
+        if self.seat.is_player() {
+            self.liaison.call_in(cx, Assignment::default());
+        } else {
+            self.report(action_or_claim, cx);
         }
+
         let Some(body) = &cx.percept().body else { return };
-        let pick = |table: &[f32], place: usize| table.get(place).copied().unwrap_or_default();
-        let look = body.facing.rotate_z(pick(&TURNS, turn).to_radians());
-        cx.move_along(body.facing * pick(&MOVES, ahead) + Vec3::Z.cross(body.facing) * pick(&MOVES, right));
-        match DEEDS.get(last).filter(|_| is_player) {
-            Some(Deed::Fire) => fire(body, look, cx),
-            Some(Deed::Use) => outsider::use_nearest(cx),
-            Some(Deed::Jump) => cx.jump(),
-            Some(Deed::Nothing) | None => {}
+        let option = |table: &[f32], index: usize| table.get(index).copied().unwrap_or_default();
+        let look = body.facing.rotate_z(option(&TURNS, turn).to_radians());
+        let rightwards = Vec3::Z.cross(body.facing);
+        cx.move_along(body.facing * option(&MOVES, ahead) + rightwards * option(&MOVES, right));
+        if self.seat.is_player() {
+            match PLAYER_ACTIONS.get(action_or_claim) {
+                Some(PlayerAction::Fire) => fire(body, look, cx),
+                Some(PlayerAction::Use) => outsider::use_nearest(cx),
+                Some(PlayerAction::Jump) => cx.jump(),
+                Some(PlayerAction::Nothing) | None => {}
+            }
         }
         cx.look_along(look);
     }
@@ -211,32 +234,50 @@ impl Role for Learner {
     }
 }
 
-/// Others may write to it by name, as to the role that it replaces.
+impl Learner {
+    /// Reports the claim that the policy chose. A reporter whose policy chooses no claims reports all that it notices.
+    fn report(&mut self, claim_number: usize, cx: &mut Context) {
+        let Some(claims) = &self.seat.claims else {
+            for claim in self.liaison.notice(cx) {
+                cx.report(claim);
+            }
+            return;
+        };
+        if cx.percept().body.is_some()
+            && let Some(index) = claim_number.checked_sub(1)
+            && let Some(&(kind, subject)) = claims.get(index)
+        {
+            report_claim(kind, subject, cx);
+        }
+    }
+}
+
+/// Other agents may write to the learner by name, as they would to the role that it replaces. It ignores them.
 impl On<AnyMessage> for Learner {
     fn on(&mut self, _: &AnyMessage, _: AgentId, _: &mut Context) {}
 }
 
+/// Fires the best weapon at the nearest opponent that is roughly along `look`, or else straight along it.
 fn fire(body: &OwnBody, look: Vec3, cx: &mut Context) {
-    let (percept, stage) = (cx.percept(), &cx.setting().stage);
+    let percept = cx.percept();
+    let stage = &cx.setting().stage;
     let foes = percept.sightings.iter().filter(|other| stage.rulebook.are_foes(body.side, other.side));
-    let target = foes
-        .map(|foe| foe.offset)
-        .find(|offset| offset.with_z(0.0).normalize_or_zero().dot(look) >= AIM_CONE);
-    outsider::best_weapon(percept, stage).into_iter().for_each(|weapon| cx.wield(weapon));
-    cx.fire_at(body.position + Body::CHEST + target.unwrap_or(look * stage.physics.sight));
+    let is_ahead = |offset: &Vec3| offset.with_z(0.0).normalize_or_zero().dot(look) >= AIM_ASSIST_COSINE;
+    let target_offset = foes.map(|foe| foe.offset).find(is_ahead).unwrap_or(look * stage.physics.sight);
+    if let Some(weapon) = outsider::best_weapon(percept, stage) {
+        cx.wield(weapon);
+    }
+    cx.fire_at(body.position + Body::CHEST + target_offset);
 }
 
-/// It names whoever is seen carrying the subject, or else the nearest player that it recognises.
-fn file((kind, subject): (Name, Name), cx: &mut Context) {
+/// Reports a claim. It names whoever is seen carrying the subject, or else guesses the nearest recognised player.
+fn report_claim(kind: Name, subject: Name, cx: &mut Context) {
     let percept = cx.percept();
     let carrier =
         percept.objects.iter().filter(|object| object.subject() == subject).find_map(|object| object.carrier);
     let players = percept.sightings.iter().filter(|other| other.side != Side::Green);
-    let mut claim = Claim::new(
-        kind,
-        subject,
-        carrier.or_else(|| players.filter_map(|other| other.id).find(|id| id.name() != subject)),
-    );
+    let nearest_player = players.filter_map(|player| player.id).find(|id| id.name() != subject);
+    let mut claim = Claim::new(kind, subject, carrier.or(nearest_player));
     claim.basis = if carrier.is_some() { Basis::Witnessed } else { Basis::Guessed };
     cx.report(claim);
 }

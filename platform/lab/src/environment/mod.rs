@@ -26,6 +26,7 @@ use serde_json::{Value, json};
 
 use self::compass::Compass;
 use self::episode::Episode;
+pub use self::learner::learner_role;
 use self::learner::{Choice, Seat};
 use self::state::StateLayout;
 use crate::study::worker::MARK;

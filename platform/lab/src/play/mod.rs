@@ -1,140 +1,151 @@
-//! A text adventure at a prompt. The person is one more agent of the run, and each turn is a second of it.
+//! Playing a text adventure at a prompt. The person is one more agent of the run, and each turn is one second of it.
+//!
+//! The `parser` turns a typed line into a command, the `keyboard` role carries that out in the world, and the
+//! `narrator` puts what happens into words.
 
+mod english;
+mod keyboard;
 mod narrator;
+mod nouns;
 mod parser;
+mod scenario;
+mod surroundings;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use greenroom_agents::runtime::{Context, Role};
 use greenroom_config::Error;
 use greenroom_engine::registry::Registry;
 use greenroom_engine::run::{Guests, Run, RunOptions};
 use greenroom_engine::society::Society;
 use greenroom_engine::summary::Summary;
 use greenroom_world::games::Adventure;
-use greenroom_world::{AgentId, Deed, Name, Percept, Problem, Side, Span};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use greenroom_world::{AgentId, Name, Problem, Side, Span};
+pub use keyboard::person_at_prompt_role;
+pub use scenario::AdventureScenario;
 
-use self::narrator::{Narrator, Surroundings};
-use self::parser::Wish;
+use self::keyboard::{Intent, Keyboard};
+use self::narrator::Narrator;
+use self::parser::Command;
+use self::surroundings::Surroundings;
 
 const TURN: Span = Span::seconds(1);
+const GUEST_GROUP: Name = Name::fixed("people");
+const PLAYER_NAME: &str = "you";
 
+/// An adventure that a person is playing. All that it tells them comes as a list of paragraphs.
 pub struct Session<'a> {
     society: &'a Society,
-    adventure: &'a Adventure,
+    adventure: Arc<Adventure>,
     run: Run<'a>,
     player: AgentId,
-    intent: Arc<Mutex<Option<Intent>>>,
-    told: Rc<RefCell<Vec<String>>>,
-    /// The thing that was last named.
-    it: Option<Name>,
-    pub is_over: bool,
-}
-
-enum Intent {
-    Do(Deed),
-    Say(String),
-}
-
-/// The person at the prompt.
-#[derive(Default, Deserialize, JsonSchema)]
-struct Keyboard {
-    #[serde(skip)]
-    intent: Arc<Mutex<Option<Intent>>>,
-}
-
-impl Role for Keyboard {
-    type Config = Self;
-
-    fn new(config: &Self) -> Self {
-        Self { intent: config.intent.clone() }
-    }
-
-    fn step(&mut self, cx: &mut Context) {
-        match self.intent.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            Some(Intent::Do(Deed { verb, target })) => cx.use_verb(verb, target),
-            Some(Intent::Say(text)) => cx.say(&text),
-            None => {}
-        }
-    }
+    keyboard: Keyboard,
+    /// What the narrator has written since the last turn.
+    narration: Rc<RefCell<Vec<String>>>,
+    /// The thing that the word "it" stands for.
+    last_thing: Option<Name>,
+    is_over: bool,
 }
 
 impl<'a> Session<'a> {
-    /// Also gives the opening.
+    /// Starts the run with the person in it, and returns the opening text too.
     pub fn start(
         registry: &'a Registry,
         society: &'a Society,
         options: RunOptions,
     ) -> Result<(Self, Vec<String>), Error> {
-        let not_one = || {
-            Problem::new(format!("`{}` is not an adventure", society.name))
-                .help("try `greenroom play tomb`, or watch it with `greenroom serve`")
+        let Some(adventure) = society.scenario::<Adventure>() else {
+            let problem = Problem::new(format!("`{}` is not an adventure", society.name));
+            return Err(problem.help("try `greenroom play tomb`, or watch it with `greenroom serve`").into());
         };
-        let (adventure, intent) = (society.adventure.as_ref().ok_or_else(not_one)?, Arc::default());
-        let (mut run, mut guests) = (
-            Run::start(society, options)?,
-            Guests::new(registry, society, Name::fixed("people"), Name::fixed("person")),
-        );
-        let pattern = guests.pattern::<Keyboard>(Side::Red, |config| config.intent = Arc::clone(&intent))?;
-        let (player, told) = (guests.admit_as_any(&mut run, "you", &pattern)?, Rc::default());
+        let mut run = Run::start(society, options)?;
+        let keyboard = Keyboard::default();
+        let mut guests = Guests::new(registry, society, GUEST_GROUP);
+        let pattern = guests.pattern::<Keyboard>(Side::Red, |config| *config = keyboard.clone())?;
+        let player = guests.admit_as_any(&mut run, PLAYER_NAME, &pattern)?;
         run.mark_live_if(true);
-        run.add_observer(Box::new(Narrator::new(society, adventure.clone(), player, Rc::clone(&told))));
-        let mut session = Self { society, adventure, run, player, intent, told, it: None, is_over: false };
-        let first_turn = session.turn(None)?;
-        let opening = [adventure.title.to_uppercase(), adventure.intro.clone()]
-            .into_iter()
-            .filter(|text| !text.is_empty());
-        let opening = opening
-            .flat_map(|text| [text, String::new()])
-            .chain(session.around(|here| here.look()))
-            .chain(first_turn);
-        Ok((session, opening.chain(["(Type `help` for the commands.)".into()]).collect()))
+
+        let narration = Rc::default();
+        run.add_observer(Box::new(Narrator::new(society, adventure.clone(), player, Rc::clone(&narration))));
+        let mut session =
+            Self { society, adventure, run, player, keyboard, narration, last_thing: None, is_over: false };
+        let opening = session.open()?;
+        Ok((session, opening))
     }
 
-    /// Gives what is told in answer to a line. Only a deed, a word or a wait takes a turn.
-    pub fn obey(&mut self, line: &str) -> Result<Vec<String>, Error> {
-        Ok(match self.around(|here| parser::parse(line, here, self.it)) {
-            Err(reply) => vec![reply],
-            Ok(Wish::Look) => self.around(|here| here.look()),
-            Ok(Wish::Inventory) => self.around(|here| here.belongings()),
-            Ok(Wish::Help) => self.around(parser::help),
-            Ok(Wish::Quit) => {
+    /// Whether the adventure has been solved, time is up, or the person has quit.
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
+
+    /// Returns the answer to a typed line. Only doing, saying or waiting takes a turn.
+    pub fn respond(&mut self, line: &str) -> Result<Vec<String>, Error> {
+        let here = self.surroundings();
+        let command = match parser::parse(line, &here, self.last_thing) {
+            Ok(command) => command,
+            Err(reply) => return Ok(vec![reply]),
+        };
+        match command {
+            Command::Look => Ok(here.look()),
+            Command::Inventory => Ok(here.inventory()),
+            Command::Help => Ok(parser::help(&here)),
+            Command::Quit => {
                 self.is_over = true;
-                Vec::new()
+                Ok(Vec::new())
             }
-            Ok(Wish::Wait) => Some(self.turn(None)?)
-                .filter(|told| !told.is_empty())
-                .unwrap_or_else(|| vec!["Time passes.".into()]),
-            Ok(Wish::Say(text)) => Some(self.turn(Some(Intent::Say(text)))?)
-                .filter(|told| !told.is_empty())
-                .unwrap_or_else(|| vec!["Nobody answers.".into()]),
-            Ok(Wish::Do(deed)) => {
-                self.it = Some(deed.target).filter(|id| self.adventure.things.contains_key(id)).or(self.it);
-                self.turn(Some(Intent::Do(deed)))?
+            Command::Wait => Ok(or_if_empty(self.play_turn(None)?, "Time passes.")),
+            Command::Say(text) => Ok(or_if_empty(self.play_turn(Some(Intent::Say(text)))?, "Nobody answers.")),
+            Command::Do(deed) => {
+                if self.adventure.things.contains_key(&deed.target) {
+                    self.last_thing = Some(deed.target);
+                }
+                self.play_turn(Some(Intent::Do(deed)))
             }
-        })
-    }
-
-    fn turn(&mut self, intent: Option<Intent>) -> Result<Vec<String>, Error> {
-        *self.intent.lock().unwrap_or_else(PoisonError::into_inner) = intent;
-        for _ in 0..TURN.ticks() {
-            self.is_over |= !self.run.tick()? || self.run.is_over();
         }
-        let is_late = self.run.is_over() && !self.run.scene().is_over;
-        Ok(self.told.take().into_iter().chain(is_late.then(|| "*** Time is up. ***".into())).collect())
     }
 
-    fn around<T>(&self, look: impl FnOnce(&Surroundings) -> T) -> T {
-        let (stage, mut percept) = (&self.society.setting.stage, Percept::default());
-        self.run.scene().perceive(self.player, stage, &mut percept);
-        look(&Surroundings { adventure: self.adventure, stage, percept: &percept, player: self.player })
-    }
-
+    /// Ends the run and completes its records.
     pub fn finish(self) -> Result<Summary, Error> {
         self.run.finish()
     }
+
+    /// Plays a first turn, in which the person's body appears, and returns the opening text.
+    fn open(&mut self) -> Result<Vec<String>, Error> {
+        let first_turn = self.play_turn(None)?;
+        let mut opening = Vec::new();
+        for text in [self.adventure.title.to_uppercase(), self.adventure.intro.clone()] {
+            if !text.is_empty() {
+                opening.extend([text, String::new()]);
+            }
+        }
+        opening.extend(self.surroundings().look());
+        opening.extend(first_turn);
+        opening.push("(Type `help` for the commands.)".into());
+        Ok(opening)
+    }
+
+    fn play_turn(&mut self, intent: Option<Intent>) -> Result<Vec<String>, Error> {
+        self.keyboard.replace_intent(intent);
+        for _ in 0..TURN.ticks() {
+            let has_ticked = self.run.tick()?;
+            if !has_ticked || self.run.is_over() {
+                self.is_over = true;
+            }
+        }
+        let mut narration = self.narration.take();
+        let is_time_up = self.run.is_over() && !self.run.scene().is_over;
+        if is_time_up {
+            narration.push("*** Time is up. ***".into());
+        }
+        Ok(narration)
+    }
+
+    fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings::new(&self.adventure, &self.society.setting.stage, self.run.scene(), self.player)
+    }
+}
+
+fn or_if_empty(narration: Vec<String>, fallback: &str) -> Vec<String> {
+    if narration.is_empty() { vec![fallback.to_owned()] } else { narration }
 }

@@ -1,4 +1,4 @@
-//! Telling the person what is around them, and what happens there.
+//! The observer that puts an adventure's events, gestures and chat into words.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -10,80 +10,20 @@ use greenroom_engine::records::{Observer, Records};
 use greenroom_engine::society::Society;
 use greenroom_world::annotations::Act;
 use greenroom_world::games::Adventure;
-use greenroom_world::{AgentId, Event, Percept, Scene, SeenObject, Stage};
+use greenroom_world::{AgentId, Event, Scene, Stage};
 
-/// What the person's body senses.
-pub(super) struct Surroundings<'a> {
-    pub(super) adventure: &'a Adventure,
-    pub(super) stage: &'a Stage,
-    pub(super) percept: &'a Percept,
-    pub(super) player: AgentId,
-}
+use super::english::{capitalised, third_person};
+use super::surroundings::Surroundings;
 
-/// Everybody in an adventure is in one place, so all that happens is the person's to be told.
+/// Narrates everything that happens. Everybody in an adventure is in one place, so the person would see it all.
 pub(super) struct Narrator {
     adventure: Arc<Adventure>,
     stage: Arc<Stage>,
     player: AgentId,
-    told: Rc<RefCell<Vec<String>>>,
+    /// The paragraphs that the session has yet to take.
+    narration: Rc<RefCell<Vec<String>>>,
+    /// Whether the party has gone to another place in this tick, which must then be described.
     has_moved: bool,
-}
-
-fn capitalised(text: &str) -> String {
-    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
-}
-
-pub(super) fn listed(items: impl IntoIterator<Item = String>, joint: &str) -> Option<String> {
-    let mut items: Vec<String> = items.into_iter().collect();
-    let last = items.pop()?;
-    Some(if items.is_empty() { last } else { format!("{} {joint} {last}", items.join(", ")) })
-}
-
-impl Surroundings<'_> {
-    pub(super) fn exits(&self) -> impl Iterator<Item = &SeenObject> {
-        self.percept.objects.iter().filter(|object| object.kind == Adventure::EXIT)
-    }
-
-    pub(super) fn things(&self) -> impl Iterator<Item = &SeenObject> {
-        self.percept.objects.iter().filter(|object| object.kind != Adventure::EXIT)
-    }
-
-    pub(super) fn companions(&self) -> impl Iterator<Item = AgentId> {
-        self.percept.sightings.iter().filter_map(|other| other.id)
-    }
-
-    pub(super) fn ways_out(&self) -> String {
-        let directions = listed(self.exits().map(|exit| self.stage.rulebook.call(exit.id)), "or");
-        directions.map_or("There is no way out.".into(), |directions| format!("You can go {directions}."))
-    }
-
-    fn held_by(&self, carrier: Option<AgentId>) -> Option<String> {
-        listed(
-            self.things()
-                .filter(|thing| thing.carrier == carrier)
-                .map(|thing| self.stage.rulebook.call_the(thing.id)),
-            "and",
-        )
-    }
-
-    pub(super) fn look(&self) -> Vec<String> {
-        let place = self.percept.body.and_then(|body| self.adventure.place_at(body.position));
-        let about = place
-            .into_iter()
-            .flat_map(|place| [format!("== {} ==", capitalised(&place.name)), place.text.clone()]);
-        about
-            .chain(self.held_by(None).map(|things| format!("You see {things}.")))
-            .chain([self.ways_out()])
-            .collect()
-    }
-
-    pub(super) fn belongings(&self) -> Vec<String> {
-        let own = format!("You have {}.", self.held_by(Some(self.player)).as_deref().unwrap_or("nothing"));
-        let others = self.companions().filter_map(|other| {
-            Some(format!("{} has {}.", capitalised(other.as_str()), self.held_by(Some(other))?))
-        });
-        [own].into_iter().chain(others).collect()
-    }
 }
 
 impl Narrator {
@@ -91,70 +31,66 @@ impl Narrator {
         society: &Society,
         adventure: Arc<Adventure>,
         player: AgentId,
-        told: Rc<RefCell<Vec<String>>>,
+        narration: Rc<RefCell<Vec<String>>>,
     ) -> Self {
-        Self { adventure, stage: society.setting.stage.clone(), player, told, has_moved: false }
+        Self { adventure, stage: society.setting.stage.clone(), player, narration, has_moved: false }
     }
 
-    fn deed(&mut self, event: &Event, doer: AgentId) -> String {
-        let [verb, text] = ["verb", "text"].map(|key| event.data[key].as_str().unwrap_or_default());
-        let (rulebook, name, is_going) = (&self.stage.rulebook, capitalised(doer.as_str()), Act::GO == verb);
-        self.has_moved |= is_going && event.data["worked"] == true;
+    fn tell(&self, paragraph: String) {
+        self.narration.borrow_mut().push(paragraph);
+    }
+
+    /// Words a deed with the adventure's own text for it, or with a stock sentence if it has none.
+    fn describe_deed(&self, event: &Event, doer: AgentId) -> String {
+        let verb = event.data["verb"].as_str().unwrap_or_default();
+        let text = event.data["text"].as_str().unwrap_or_default();
+        let is_going = Act::GO == verb;
+        let rulebook = &self.stage.rulebook;
         let target = if is_going { rulebook.call(event.subject) } else { rulebook.call_the(event.subject) };
-        let ending =
-            if ["s", "sh", "ch", "x", "z", "o"].iter().any(|end| verb.ends_with(end)) { "es" } else { "s" };
-        let inflected = match verb.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
-            Some(stem) => format!("{stem}ies"),
-            None => format!("{verb}{ending}"),
-        };
-        match (doer == self.player, text) {
+        let name = capitalised(doer.as_str());
+        let is_own_deed = doer == self.player;
+        match (is_own_deed, text) {
             (true, "") if Adventure::GIVE == verb => format!("You hand over {target}."),
             (true, "") => format!("You {verb} {target}."),
-            (true, text) => text.to_owned(),
+            (true, _) => text.to_owned(),
             (false, "") if is_going => format!("{name} leads you {target}."),
-            (false, text) => format!("{name} {inflected} {target}. {text}").trim_end().to_owned(),
+            (false, _) => format!("{name} {} {target}. {text}", third_person(verb)).trim_end().to_owned(),
         }
     }
 }
 
 impl Observer for Narrator {
     fn message(&mut self, envelope: &Envelope, _: &mut Records) {
-        let gesture = envelope
-            .open::<Gesture>()
-            .map(|gesture| format!("{} {}.", capitalised(envelope.from.id.as_str()), gesture.text));
-        self.told.borrow_mut().extend(gesture);
+        if let Some(gesture) = envelope.open::<Gesture>() {
+            self.tell(format!("{} {}.", capitalised(envelope.from.id.as_str()), gesture.text));
+        }
     }
 
     fn event(&mut self, event: &Event, _: &mut Records) {
-        let lines = match (event.kind, event.player) {
-            (Adventure::DEED, Some(doer)) => vec![self.deed(event, doer)],
-            (Adventure::SOLVED, _) => {
-                vec![String::new(), self.adventure.ending.clone(), "*** Solved! ***".into()]
+        if event.kind == Adventure::DEED
+            && let Some(doer) = event.player
+        {
+            if event.data["verb"] == Act::GO.as_str() && event.data["worked"] == true {
+                self.has_moved = true;
             }
-            _ => Vec::new(),
-        };
-        self.told.borrow_mut().extend(lines);
+            self.tell(self.describe_deed(event, doer));
+        } else if event.kind == Adventure::SOLVED {
+            self.tell(String::new());
+            self.tell(self.adventure.ending.clone());
+            self.tell("*** Solved! ***".into());
+        }
     }
 
     fn scene(&mut self, scene: &Scene, _: &mut Records) {
-        let mut told = self.told.borrow_mut();
-        let others = scene.chat.iter().filter(|remark| remark.speaker != self.player);
-        told.extend(
-            others
-                .map(|remark| format!("{} says: \"{}\"", capitalised(remark.speaker.as_str()), remark.text)),
-        );
-        if std::mem::take(&mut self.has_moved) {
-            let mut percept = Percept::default();
-            scene.perceive(self.player, &self.stage, &mut percept);
-            told.extend(
-                Surroundings {
-                    adventure: &self.adventure,
-                    stage: &self.stage,
-                    percept: &percept,
-                    player: self.player,
-                }
-                .look(),
-            );
+        for remark in &scene.chat {
+            if remark.speaker != self.player {
+                self.tell(format!("{} says: \"{}\"", capitalised(remark.speaker.as_str()), remark.text));
+            }
+        }
+        if self.has_moved {
+            self.has_moved = false;
+            let here = Surroundings::new(&self.adventure, &self.stage, scene, self.player);
+            self.narration.borrow_mut().extend(here.look());
         }
     }
 }

@@ -1,4 +1,5 @@
-//! From what the person types to what they mean, or else to a reply that helps.
+//! A verb-noun parser, as text adventures have: from a typed line to a command. Where the line makes no command, the
+//! error is a reply that helps the person on.
 
 use std::collections::BTreeSet;
 
@@ -6,23 +7,28 @@ use greenroom_world::annotations::Act;
 use greenroom_world::games::{Adventure, Rule};
 use greenroom_world::{Deed, Name, Problem};
 
-use super::narrator::{Surroundings, listed};
+use super::english::listed;
+use super::nouns::{best_matches, find_by_description, find_exit, find_thing, is_direction, shortened};
+use super::surroundings::Surroundings;
 
-const FILLERS: [&str; 6] = ["the", "a", "an", "at", "my", "please"];
-/// What stands between two things, or between a verb and its thing.
-const JOINTS: [&str; 7] = ["to", "on", "in", "into", "with", "up", "from"];
-const BUILT_IN: [Name; 5] = [Act::GO, Adventure::EXAMINE, Adventure::TAKE, Adventure::DROP, Adventure::GIVE];
-const SHORT_DIRECTIONS: [(&str, &str); 6] =
-    [("n", "north"), ("s", "south"), ("e", "east"), ("w", "west"), ("u", "up"), ("d", "down")];
+/// Words that are ignored.
+const STOP_WORDS: [&str; 6] = ["the", "a", "an", "at", "my", "please"];
+/// Words that stand between two things, or between a verb and its thing.
+const PREPOSITIONS: [&str; 7] = ["to", "on", "in", "into", "with", "up", "from"];
+/// The verbs that every adventure has.
+const BUILT_IN_VERBS: [Name; 5] =
+    [Act::GO, Adventure::EXAMINE, Adventure::TAKE, Adventure::DROP, Adventure::GIVE];
 const SYNONYMS: [(Name, &[&str]); 4] = [
     (Act::GO, &["walk", "head", "climb", "run"]),
     (Adventure::EXAMINE, &["x", "look", "l", "read", "inspect", "search"]),
     (Adventure::TAKE, &["get", "grab", "pick"]),
     (Adventure::GIVE, &["hand"]),
 ];
-const COMMANDS: [&str; 8] = ["look", "inventory", "wait", "hint", "say", "ask", "help", "quit"];
+/// The commands that are not verbs of the game, for suggestions after a misspelling.
+const OTHER_COMMANDS: [&str; 8] = ["look", "inventory", "wait", "hint", "say", "ask", "help", "quit"];
 
-pub(super) enum Wish {
+/// What the person has asked for.
+pub(super) enum Command {
     Look,
     Inventory,
     Help,
@@ -32,231 +38,244 @@ pub(super) enum Wish {
     Do(Deed),
 }
 
-/// `it` is the thing that was last named.
-pub(super) fn parse(line: &str, here: &Surroundings, it: Option<Name>) -> Result<Wish, String> {
-    let lower = line.to_lowercase();
-    let words = lower.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
-    let words: Vec<&str> = (words.filter(|word| !word.is_empty() && !FILLERS.contains(word)))
-        .map(|word| it.filter(|_| word == "it").map_or(word, |it| it.as_str()))
-        .collect();
-    understand(line, &words, here)
+/// Parses a line, in which the word "it" stands for `last_thing`.
+pub(super) fn parse(line: &str, here: &Surroundings, last_thing: Option<Name>) -> Result<Command, String> {
+    let lower_case = line.to_lowercase();
+    let mut words = Vec::new();
+    for word in lower_case.split(|letter: char| !letter.is_alphanumeric() && letter != '-') {
+        if word.is_empty() || STOP_WORDS.contains(&word) {
+            continue;
+        }
+        match last_thing {
+            Some(thing) if word == "it" => words.push(thing.as_str()),
+            _ => words.push(word),
+        }
+    }
+    parse_words(line, &words, here)
 }
 
-fn understand(line: &str, words: &[&str], here: &Surroundings) -> Result<Wish, String> {
-    let is_own = |word: &str| here.adventure.rules.iter().any(|rule| rule.r#do.verb == word);
+/// The answer to `help`.
+pub(super) fn help(here: &Surroundings) -> Vec<String> {
+    let mut lines = vec![
+        "Get about with `look` and `go north` (or just `n`). `inventory` shows who has what.".to_owned(),
+        "You can examine, take, drop or give a thing, or `ask for` one that a companion has.".to_owned(),
+        "`hint` asks your companion, `wait` lets a turn pass, and `quit` ends the game.".to_owned(),
+    ];
+    let own_verbs = verbs(here).filter(|verb| !BUILT_IN_VERBS.contains(verb));
+    if let Some(own_verbs) = listed(own_verbs.map(|verb| verb.to_string()), "or") {
+        lines.push(format!("Here you can also {own_verbs} things."));
+    }
+    lines
+}
+
+/// Tries each form of sentence in turn.
+fn parse_words(line: &str, words: &[&str], here: &Surroundings) -> Result<Command, String> {
+    let names_a_thing = |words: &[&str]| !best_matches(words, here).is_empty();
     match *words {
-        [] if line.contains('?') => Ok(Wish::Help),
+        [] if line.contains('?') => Ok(Command::Help),
         [] => Err("Type a command, such as `look` or `help`.".into()),
-        ["put", "down", ref nouns @ ..] | ["put", ref nouns @ .., "down"] => {
-            let own =
-                verb("put", here).filter(|_| is_own("put")).and_then(|put| deed(Some(put), nouns, here).ok());
-            own.map_or_else(|| deed(Some(Adventure::DROP), nouns, here), Ok)
-        }
+        ["put", "down", ref nouns @ ..] | ["put", ref nouns @ .., "down"] => put_down(nouns, here),
         ["get", "on" | "in" | "into", ref nouns @ ..] => {
-            understand(line, &[&["enter"], nouns].concat(), here)
+            parse_words(line, &[&["enter"], nouns].concat(), here)
         }
-        [ref rest @ .., "back"] if rest.first() == Some(&"ask") => understand(line, rest, here),
-        [first, ref nouns @ ..] if is_own(first) && !fitting(nouns, here).is_empty() => {
-            deed(verb(first, here), nouns, here)
+        ["ask", .., "back"] => parse_words(line, &words[..words.len() - 1], here),
+        // An adventure may have a verb of its own that is spelled as one of the commands below.
+        [first, ref nouns @ ..] if is_verb_of_a_rule(first, here) && names_a_thing(nouns) => {
+            act_on_things(find_verb(first, here), nouns, here)
         }
-        ["look" | "l"] | ["look", "around"] => Ok(Wish::Look),
-        ["inventory" | "inv" | "i"] => Ok(Wish::Inventory),
-        ["help", ..] => Ok(Wish::Help),
-        ["quit" | "q" | "exit"] => Ok(Wish::Quit),
-        ["wait" | "z" | "think"] => Ok(Wish::Wait),
-        ["look" | "l", direction] if is_direction(direction, here) => Err(here.ways_out()),
-        ["ask", .., "for", last] | ["ask", .., "for", _, last] if !fitting(&[last], here).is_empty() => deed(
-            Some(Adventure::TAKE),
-            words.split(|word| *word == "for").next_back().unwrap_or_default(),
-            here,
-        ),
-        ["enter", ref nouns @ ..] if way(nouns, here).is_ok() => way(nouns, here),
-        ["hint" | "hints" | "ask" | "talk" | "say", ..] => Ok(Wish::Say(line.trim().to_owned())),
-        [first, ref nouns @ ..] => match verb(first, here) {
-            Some(Act::GO) => way(nouns, here),
-            None if nouns.is_empty() && is_direction(first, here) => way(words, here),
-            None if first == "enter" => way(nouns, here),
-            None if !["use", "put"].contains(&first) => Err(unknown(first, here)),
-            verb => deed(verb, nouns, here),
+        ["look" | "l"] | ["look", "around"] => Ok(Command::Look),
+        ["inventory" | "inv" | "i"] => Ok(Command::Inventory),
+        ["help", ..] => Ok(Command::Help),
+        ["quit" | "q" | "exit"] => Ok(Command::Quit),
+        ["wait" | "z" | "think"] => Ok(Command::Wait),
+        ["look" | "l", direction] if is_direction(direction, here) => Err(here.describe_exits()),
+        ["ask", .., "for", last] | ["ask", .., "for", _, last] if names_a_thing(&[last]) => {
+            let nouns = words.rsplit(|word| *word == "for").next().unwrap_or_default();
+            act_on_things(Some(Adventure::TAKE), nouns, here)
+        }
+        ["enter", ref nouns @ ..] if find_exit(nouns, here).is_ok() => go(nouns, here),
+        ["hint" | "hints" | "ask" | "talk" | "say", ..] => Ok(Command::Say(line.trim().to_owned())),
+        [first, ref nouns @ ..] => match find_verb(first, here) {
+            Some(Act::GO) => go(nouns, here),
+            Some(verb) => act_on_things(Some(verb), nouns, here),
+            None if nouns.is_empty() && is_direction(first, here) => go(words, here),
+            None if first == "enter" => go(nouns, here),
+            None if first == "use" || first == "put" => act_on_things(None, nouns, here),
+            None => Err(unknown_verb_reply(first, here)),
         },
     }
 }
 
-/// An exit, by its direction or by the place that it leads to.
-fn way(words: &[&str], here: &Surroundings) -> Result<Wish, String> {
-    let place = here.percept.body.and_then(|body| here.adventure.place_at(body.position));
-    let leads_there = |direction: &str| {
-        let to = place.and_then(|place| place.exits.iter().find(|(own, _)| **own == direction));
-        words.iter().any(|word| spelled_out(word) == direction)
-            || to.is_some_and(|(_, to)| fit(*to, words, here) > 0)
-    };
-    let exit = here.exits().find(|exit| leads_there(&here.stage.rulebook.call(exit.id)));
-    exit.map(|exit| Wish::Do(Deed { verb: Act::GO, target: exit.id }))
-        .ok_or_else(|| format!("Not that way. {}", here.ways_out()))
+fn go(words: &[&str], here: &Surroundings) -> Result<Command, String> {
+    Ok(Command::Do(Deed { verb: Act::GO, target: find_exit(words, here)? }))
 }
 
-/// With no verb, it is to use a thing somehow.
-fn deed(verb: Option<Name>, words: &[&str], here: &Surroundings) -> Result<Wish, String> {
-    let is_companion = |word: &&str| here.companions().any(|other| other.as_str().eq_ignore_ascii_case(word));
-    let mut nouns =
-        words.split(|word| JOINTS.contains(word) || is_companion(word)).filter(|noun| !noun.is_empty());
-    let (first, second) = (nouns.next().unwrap_or_default(), nouns.next());
-    if first.is_empty() && words.iter().any(is_companion) && verb != Some(Adventure::GIVE) {
-        return Err("Your companion is with you wherever you go. Try `hint`, or `inventory`.".into());
+/// "Put down" is the adventure's own `put` where that applies, and else `drop`.
+fn put_down(nouns: &[&str], here: &Surroundings) -> Result<Command, String> {
+    if is_verb_of_a_rule("put", here)
+        && let Some(put) = find_verb("put", here)
+        && let Ok(command) = act_on_things(Some(put), nouns, here)
+    {
+        return Ok(command);
     }
-    let rules = |target: Name| here.adventure.rules.iter().filter(move |rule| rule.r#do.target == target);
-    let is_ruled = |target: &Name| rules(*target).any(|rule| Some(rule.r#do.verb) == verb);
-    let target = match here.things().map(|thing| thing.id).filter(is_ruled).collect::<Vec<_>>()[..] {
-        [only] if words.is_empty() && verb.is_some_and(|verb| !BUILT_IN.contains(&verb)) => only,
-        _ => thing(verb.map_or("use", Name::as_str), first, here)?,
+    act_on_things(Some(Adventure::DROP), nouns, here)
+}
+
+/// A sentence about one or two things, such as "give fish to heron".
+struct Sentence {
+    /// `None` for a vague verb such as "use", which leaves the rules to say what is done.
+    verb: Option<Name>,
+    /// The direct object.
+    thing: Name,
+    /// Whether the sentence has a second noun, even one that names nothing in sight.
+    has_second_noun: bool,
+    /// The thing that the second noun names.
+    second_thing: Option<Name>,
+}
+
+/// The deed that a verb and the words after it ask for. The adventure's rules come before the built-in verbs.
+fn act_on_things(verb: Option<Name>, words: &[&str], here: &Surroundings) -> Result<Command, String> {
+    let sentence = Sentence::parse(verb, words, here)?;
+    let Act { verb, target } = match sentence.stated_act(here).or_else(|| sentence.implied_act(here)) {
+        Some(act) => act,
+        None => sentence.built_in_act(here)?,
     };
-    let other =
-        second.and_then(|noun| fitting(noun, here).first().copied().or_else(|| owner_of(noun, target, here)));
-    // `give fish to heron` and `bet penny` are whatever takes that thing to be in hand.
-    let takes_it = |rule: &&Rule| {
-        let is_meant =
-            if second.is_some() { other == Some(rule.r#do.target) } else { verb == Some(rule.r#do.verb) };
-        is_meant
-            && rule.when.names(target)
-            && verb.is_none_or(|verb| {
-                [Adventure::GIVE, Adventure::DROP].contains(&verb) && second.is_some()
-                    || !BUILT_IN.contains(&verb)
-            })
-    };
-    let ruled = verb
-        .zip([Some(target), other].into_iter().flatten().find(is_ruled))
-        .map(|(verb, target)| Act { verb, target });
-    let implied = || {
-        here.adventure
-            .rules
-            .iter()
-            .find(takes_it)
-            .map(|rule| rule.r#do)
-            .filter(|act| here.percept.object(act.target).is_some())
-    };
-    if let Some(Act { verb, target }) = ruled.or_else(implied) {
-        return Ok(Wish::Do(Deed { verb, target }));
+    Ok(Command::Do(Deed { verb, target }))
+}
+
+impl Sentence {
+    fn parse(verb: Option<Name>, words: &[&str], here: &Surroundings) -> Result<Self, String> {
+        let is_companion =
+            |word: &&str| here.companions().any(|companion| companion.as_str().eq_ignore_ascii_case(word));
+        let mut nouns = words
+            .split(|word| PREPOSITIONS.contains(word) || is_companion(word))
+            .filter(|noun| !noun.is_empty());
+        let first_noun = nouns.next().unwrap_or_default();
+        let second_noun = nouns.next();
+        if first_noun.is_empty() && words.iter().any(is_companion) && verb != Some(Adventure::GIVE) {
+            return Err("Your companion is with you wherever you go. Try `hint`, or `inventory`.".into());
+        }
+        let thing = if words.is_empty()
+            && let Some(verb) = verb
+            && let Some(only) = only_thing_for(verb, here)
+        {
+            only
+        } else {
+            find_thing(verb.map_or("use", Name::as_str), first_noun, here)?
+        };
+        let second_thing = second_noun.and_then(|noun| {
+            let named = best_matches(noun, here).first().copied();
+            named.or_else(|| find_by_description(noun, thing, here))
+        });
+        Ok(Self { verb, thing, has_second_noun: second_noun.is_some(), second_thing })
     }
-    let (the, holder) =
-        (here.stage.rulebook.call_the(target), here.percept.object(target).and_then(|thing| thing.carrier));
-    match verb {
-        Some(Adventure::GIVE | Adventure::DROP) if holder.is_some_and(|holder| holder != here.player) => {
-            Err(format!("Your companion has {the}. You can `ask for` it."))
+
+    /// The verb applied to one of the sentence's things, if the adventure has a rule for that.
+    fn stated_act(&self, here: &Surroundings) -> Option<Act> {
+        let verb = self.verb?;
+        let things = [Some(self.thing), self.second_thing];
+        let target = things.into_iter().flatten().find(|&thing| has_rule(verb, thing, here))?;
+        Some(Act { verb, target })
+    }
+
+    /// The act of a rule that needs the sentence's thing, but is done to another. So "give fish to heron" may mean
+    /// `feed heron`, and "bet penny" may mean `bet table`.
+    fn implied_act(&self, here: &Surroundings) -> Option<Act> {
+        if !self.may_imply_an_act() {
+            return None;
         }
-        Some(Adventure::GIVE) if second.is_some() => Err(format!("Only your companion would take {the}.")),
-        Some(verb) if BUILT_IN.contains(&verb) => Ok(Wish::Do(Deed { verb, target })),
-        _ => {
-            let verbs: BTreeSet<String> =
-                rules(target).map(|rule| rule.r#do.verb.to_string()).chain(["examine".into()]).collect();
-            Err(format!(
-                "That gets you nowhere. You could {} {the}.",
-                listed(verbs, "or").unwrap_or_default()
-            ))
+        let is_meant = |rule: &Rule| {
+            if self.has_second_noun {
+                self.second_thing == Some(rule.r#do.target)
+            } else {
+                self.verb == Some(rule.r#do.verb)
+            }
+        };
+        let rule = here.adventure.rules.iter().find(|rule| is_meant(rule) && rule.when.names(self.thing))?;
+        let is_in_sight = here.percept.object(rule.r#do.target).is_some();
+        is_in_sight.then_some(rule.r#do)
+    }
+
+    /// A built-in verb means only itself, except for giving a thing to, or dropping it on, another.
+    fn may_imply_an_act(&self) -> bool {
+        match self.verb {
+            Some(Adventure::GIVE | Adventure::DROP) => self.has_second_noun,
+            Some(verb) => !BUILT_IN_VERBS.contains(&verb),
+            None => true,
+        }
+    }
+
+    /// The act for a sentence that fits no rule. Only a built-in verb gives one.
+    fn built_in_act(&self, here: &Surroundings) -> Result<Act, String> {
+        let the_thing = here.stage.rulebook.call_the(self.thing);
+        let carrier = here.percept.object(self.thing).and_then(|thing| thing.carrier);
+        let is_with_companion = carrier.is_some_and(|carrier| carrier != here.player);
+        match self.verb {
+            Some(Adventure::GIVE | Adventure::DROP) if is_with_companion => {
+                Err(format!("Your companion has {the_thing}. You can `ask for` it."))
+            }
+            Some(Adventure::GIVE) if self.has_second_noun => {
+                Err(format!("Only your companion would take {the_thing}."))
+            }
+            Some(verb) if BUILT_IN_VERBS.contains(&verb) => Ok(Act { verb, target: self.thing }),
+            _ => {
+                let mut useful_verbs = BTreeSet::from([Adventure::EXAMINE.to_string()]);
+                for rule in &here.adventure.rules {
+                    if rule.r#do.target == self.thing {
+                        useful_verbs.insert(rule.r#do.verb.to_string());
+                    }
+                }
+                let useful_verbs = listed(useful_verbs, "or").unwrap_or_default();
+                Err(format!("That gets you nowhere. You could {useful_verbs} {the_thing}."))
+            }
         }
     }
 }
 
-/// An adventure's own verbs and synonyms come before the usual ones.
-fn verb(word: &str, here: &Surroundings) -> Option<Name> {
-    let own = here.stage.rulebook.verbs.iter().map(|verb| verb.name).find(|verb| *verb == word);
-    let written = || {
-        here.adventure
-            .synonyms
-            .iter()
-            .find(|(_, others)| others.iter().any(|other| other.to_lowercase() == word))
-    };
-    let usual = || SYNONYMS.into_iter().find(|(_, others)| others.contains(&word));
-    own.or_else(|| written().map(|(verb, _)| *verb)).or_else(|| usual().map(|(verb, _)| verb))
+/// The thing that one of the adventure's own verbs must mean when typed alone, if only one in sight has a rule for it.
+fn only_thing_for(verb: Name, here: &Surroundings) -> Option<Name> {
+    let things: Vec<Name> = here.things().filter(|&thing| has_rule(verb, thing, here)).collect();
+    match things[..] {
+        [only] if !BUILT_IN_VERBS.contains(&verb) => Some(only),
+        _ => None,
+    }
 }
 
-fn spelled_out(word: &str) -> &str {
-    SHORT_DIRECTIONS.iter().find(|(short, _)| *short == word).map_or(word, |(_, long)| long)
+fn has_rule(verb: Name, target: Name, here: &Surroundings) -> bool {
+    here.adventure.rules.iter().any(|rule| rule.r#do.verb == verb && rule.r#do.target == target)
 }
 
-fn is_direction(word: &str, here: &Surroundings) -> bool {
-    let is_usual = SHORT_DIRECTIONS.iter().any(|(_, long)| *long == spelled_out(word));
-    is_usual
-        || here.adventure.places.values().any(|place| place.exits.keys().any(|direction| *direction == word))
+fn is_verb_of_a_rule(word: &str, here: &Surroundings) -> bool {
+    here.adventure.rules.iter().any(|rule| rule.r#do.verb == word)
 }
 
-/// How many of the words fit a thing or a place, by its id or its name.
-fn fit(id: Name, words: &[&str], here: &Surroundings) -> usize {
-    let name = here.stage.rulebook.call(id).to_lowercase();
-    let fits = |word: &str| id == word || name.replace("'s", "").split([' ', '\'']).any(|own| own == word);
-    words.iter().filter(|word| fits(word)).count()
+/// The built-in verbs and the adventure's own.
+fn verbs(here: &Surroundings) -> impl Iterator<Item = Name> {
+    here.stage.rulebook.verbs.iter().map(|verb| verb.name)
 }
 
-/// The things in sight that most of the words fit.
-fn fitting(words: &[&str], here: &Surroundings) -> Vec<Name> {
-    let best = here.things().map(|thing| fit(thing.id, words, here)).max().unwrap_or(0).max(1);
-    here.things().map(|thing| thing.id).filter(|&id| fit(id, words, here) == best).collect()
-}
-
-/// The thing whose description has the last of these words, as the heron's has her beak.
-fn owner_of(words: &[&str], besides: Name, here: &Surroundings) -> Option<Name> {
-    let part = words.last()?;
-    let has_it = |id: &Name| {
-        let text = here.adventure.things.get(id).map_or("", |thing| &thing.text);
-        text.split(|letter: char| !letter.is_alphabetic()).any(|word| word.to_lowercase() == *part)
-    };
-    here.things().map(|thing| thing.id).filter(|id| *id != besides).find(has_it)
-}
-
-fn thing(verb: &str, words: &[&str], here: &Surroundings) -> Result<Name, String> {
-    let the = |id| here.stage.rulebook.call_the(id);
-    let place = here.percept.body.and_then(|body| here.adventure.place_at(body.position));
-    let scenery = place.map(|place| place.text.to_lowercase()).unwrap_or_default();
-    let start = match (&fitting(words, here)[..], words.last()) {
-        (&[only], _) => return Ok(only),
-        (several @ [_, ..], _) => {
-            return Err(format!(
-                "Do you mean {}?",
-                listed(several.iter().copied().map(the), "or").unwrap_or_default()
-            ));
+/// The verb that a word means. An adventure's own verbs and synonyms come before the usual synonyms.
+fn find_verb(word: &str, here: &Surroundings) -> Option<Name> {
+    if let Some(verb) = verbs(here).find(|verb| *verb == word) {
+        return Some(verb);
+    }
+    for (&verb, synonyms) in &here.adventure.synonyms {
+        if synonyms.iter().any(|synonym| synonym.to_lowercase() == word) {
+            return Some(verb);
         }
-        (_, None) => format!("What do you want to {verb}?"),
-        (_, Some(&"all" | &"everything")) => "One thing at a time.".into(),
-        (_, Some(word)) if scenery.split(|letter: char| !letter.is_alphabetic()).any(|own| own == *word) => {
-            format!("There is no more to the {word} than you have been told.")
-        }
-        _ => format!("There is no `{}` here.", brief(&words.join(" "))),
+    }
+    SYNONYMS.into_iter().find(|(_, synonyms)| synonyms.contains(&word)).map(|(verb, _)| verb)
+}
+
+fn unknown_verb_reply(word: &str, here: &Surroundings) -> String {
+    let word = shortened(word);
+    let known: Vec<String> = verbs(here).map(Name::as_str).chain(OTHER_COMMANDS).map(str::to_owned).collect();
+    let suggestion = match Problem::nearest(&word, &known) {
+        Some(nearest) => format!(" Did you mean `{nearest}`?"),
+        None => String::new(),
     };
-    let things = listed(here.things().map(|thing| the(thing.id)), "and");
-    Err(things.map_or(start.clone(), |things| format!("{start} You can see {things}.")))
-}
-
-fn brief(text: &str) -> String {
-    text.chars().take(40).collect()
-}
-
-fn unknown(word: &str, here: &Surroundings) -> String {
-    let verbs = here.stage.rulebook.verbs.iter().map(|verb| verb.name.as_str());
-    let known: Vec<String> = verbs.chain(COMMANDS).map(str::to_owned).collect();
-    let guess = Problem::nearest(&brief(word), &known)
-        .map(|near| format!(" Did you mean `{near}`?"))
-        .unwrap_or_default();
     format!(
-        "I don't know how to `{}`.{guess} Try `look`, `examine` a thing or `go` somewhere, or type `help` for all the commands.",
-        brief(word)
+        "I don't know how to `{word}`.{suggestion} Try `look`, `examine` a thing or `go` somewhere, or type `help` \
+         for all the commands."
     )
-}
-
-pub(super) fn help(here: &Surroundings) -> Vec<String> {
-    let own = here
-        .stage
-        .rulebook
-        .verbs
-        .iter()
-        .filter(|verb| !BUILT_IN.contains(&verb.name))
-        .map(|verb| verb.name.to_string());
-    let lines = [
-        "Get about with `look` and `go north` (or just `n`). `inventory` shows who has what.",
-        "You can examine, take, drop or give a thing, or `ask for` one that a companion has.",
-        "`hint` asks your companion, `wait` lets a turn pass, and `quit` ends the game.",
-    ];
-    lines
-        .map(str::to_owned)
-        .into_iter()
-        .chain(listed(own, "or").map(|verbs| format!("Here you can also {verbs} things.")))
-        .collect()
 }

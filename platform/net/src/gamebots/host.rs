@@ -1,11 +1,11 @@
-//! What is done for the Gamebots ports between ticks: letting bots in and out, and feeding the viewers.
+//! The run's side of the Gamebots ports. Between ticks it lets bots in and out, and sends the scene to viewers.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use greenroom_config::Error;
-use greenroom_engine::registry::Registry;
+use greenroom_engine::registry::{GuestRole, Registry};
 use greenroom_engine::run::{Guests, Run};
 use greenroom_engine::society::Society;
 use greenroom_world::{AgentId, Name, Problem, Side, Span, Time};
@@ -18,16 +18,23 @@ use super::ports::{Listeners, Ports};
 use super::viewers::Viewers;
 use super::wire;
 
+/// The most bots that can be in a run at once.
 pub const MAX_BOTS: usize = 512;
 const MAX_NAME_BYTES: usize = 48;
-/// In real time a tick waits this share of its length, at most so long, for quick answers to its batches. Otherwise a
-/// bot would see what it did only in the batch after next.
-const LISTENING_SHARE: f64 = 0.3;
-const LONGEST_LISTEN: Duration = Duration::from_millis(30);
-/// A timer cannot keep to less.
-const SHORTEST_LISTEN: Duration = Duration::from_millis(2);
-const GROUP: Name = Name::fixed("bots");
-const ROLE: Name = Name::fixed("bot");
+/// What clients send when they have no name.
+const PLACEHOLDER_NAMES: [&str; 3] = ["", wire::NONE, "Unknown"];
+/// In real time, a tick waits this share of its length for quick answers to its batches. Otherwise a bot would see
+/// the effect of a command only in the batch after next.
+const ANSWER_WAIT_SHARE: f64 = 0.3;
+const MAX_ANSWER_WAIT: Duration = Duration::from_millis(30);
+/// A timer cannot keep to a shorter wait than this, so then there is none.
+const MIN_ANSWER_WAIT: Duration = Duration::from_millis(2);
+const GUEST_GROUP: Name = Name::fixed("bots");
+
+/// The guest role of a Gamebots client, for the platform to register.
+pub fn bot_role() -> GuestRole {
+    GuestRole::of::<Bot>()
+}
 
 /// How bots are served.
 pub struct Terms {
@@ -37,22 +44,32 @@ pub struct Terms {
     pub deadline: Option<Span>,
     /// The folder for wire logs, if any are wanted.
     pub logs: Option<PathBuf>,
-    /// Ends the connections, and so any wait for them.
+    /// Whether the user has interrupted the run. That ends the connections, and so any wait for them.
     pub is_interrupted: fn() -> bool,
 }
 
+/// Serves one run to Gamebots clients.
 pub struct Host<'a> {
     society: &'a Society,
     terms: Terms,
     ports: Ports,
     atlas: Arc<Atlas>,
     guests: Guests<'a>,
-    present: Vec<(AgentId, Side, Arc<Connection>)>,
+    bots: Vec<JoinedBot>,
     viewers: Viewers,
+    /// Until when the bots' agents wait for answers in this tick. They all share it.
     listens_until: Arc<Mutex<Option<Instant>>>,
 }
 
+/// A bot that is in the run.
+struct JoinedBot {
+    agent: AgentId,
+    side: Side,
+    connection: Arc<Connection>,
+}
+
 impl<'a> Host<'a> {
+    /// Starts to accept connections.
     pub(crate) fn start(
         registry: &'a Registry,
         society: &'a Society,
@@ -61,26 +78,28 @@ impl<'a> Host<'a> {
         terms: Terms,
     ) -> Result<Self, Error> {
         let atlas = Arc::new(Atlas::new(society, run.scene()));
-        let ports =
-            listeners.serve(atlas.greeting(society, MAX_BOTS), terms.logs.clone(), terms.is_interrupted)?;
-        let guests = Guests::new(registry, society, GROUP, ROLE);
+        let greeting = atlas.greeting(society, MAX_BOTS);
+        let ports = listeners.serve(greeting, terms.logs.clone(), terms.is_interrupted)?;
+        let guests = Guests::new(registry, society, GUEST_GROUP);
         Ok(Self {
             society,
             terms,
             ports,
             atlas,
             guests,
-            present: Vec::new(),
+            bots: Vec::new(),
             viewers: Viewers::default(),
             listens_until: Arc::default(),
         })
     }
 
-    /// To be called before each tick. False while the run is to wait for more bots.
-    pub(crate) fn attend(&mut self, run: &mut Run) -> bool {
+    /// Lets bots out and in, and updates the viewers. Call it before each tick. It returns false while the run must
+    /// wait for more bots.
+    pub(crate) fn prepare_tick(&mut self, run: &mut Run) -> bool {
+        // Once the run has begun, the tick at which a bot comes or goes depends on the wall clock.
         let has_begun = run.scene().time > Time::START;
-        for (agent, ..) in self.present.extract_if(.., |(.., connection)| connection.is_closing()) {
-            run.dismiss(agent);
+        for bot in self.bots.extract_if(.., |bot| bot.connection.is_closing()) {
+            run.dismiss(bot.agent);
             run.mark_live_if(has_begun);
         }
         for connection in self.ports.bots.open() {
@@ -91,68 +110,72 @@ impl<'a> Host<'a> {
             }
         }
         let viewers = self.ports.viewers.open();
-        if !self.present.is_empty() || !viewers.is_empty() {
+        if !self.bots.is_empty() || !viewers.is_empty() {
             self.atlas.enrol(run.scene());
         }
         self.viewers.show(viewers, run.scene(), &self.atlas, false);
-        run.mark_live_if(has_begun && self.terms.deadline.is_none() && !self.present.is_empty());
-        has_begun || self.present.len() >= self.terms.wait_for
+
+        let is_lock_step = self.terms.deadline.is_some();
+        run.mark_live_if(has_begun && !is_lock_step && !self.bots.is_empty());
+        has_begun || self.bots.len() >= self.terms.wait_for
     }
 
-    /// To be called as a tick begins, with its length by the wall clock.
+    /// Sets how long the tick that begins now will wait for answers. `period` is its length by the wall clock.
     pub(crate) fn begin_tick(&self, period: Duration) {
-        let span =
-            Some(period.mul_f64(LISTENING_SHARE).min(LONGEST_LISTEN)).filter(|span| *span >= SHORTEST_LISTEN);
-        *self.listens_until.lock().unwrap_or_else(PoisonError::into_inner) =
-            span.map(|span| Instant::now() + span);
+        let wait = period.mul_f64(ANSWER_WAIT_SHARE).min(MAX_ANSWER_WAIT);
+        let until = if wait >= MIN_ANSWER_WAIT { Some(Instant::now() + wait) } else { None };
+        *self.listens_until.lock().unwrap_or_else(PoisonError::into_inner) = until;
     }
 
-    fn admit(&mut self, run: &mut Run, connection: &Arc<Connection>, init: Init) -> Result<(), Problem> {
-        if self.present.len() >= MAX_BOTS {
-            return Err(Problem::new(format!("the match takes {MAX_BOTS} bots at once")));
-        }
-        let side = self.side_for(init.side);
-        let mut name = wire::word(&init.name).trim_start_matches(['-', '_']).to_owned();
-        name.truncate(MAX_NAME_BYTES);
-        let (atlas, deadline) = (self.atlas.clone(), self.terms.deadline);
-        let berth = Berth {
-            connection: connection.clone(),
-            atlas,
-            init: Init { side: Some(side), ..init },
-            deadline,
-            listens_until: self.listens_until.clone(),
-        };
-        let pattern = self.guests.pattern::<Bot>(side, |config| config.berth.set(berth))?;
-        let agent = self.guests.admit_as_any(
-            run,
-            if ["", wire::NONE, "Unknown"].contains(&name.as_str()) { ROLE.as_str() } else { &name },
-            &pattern,
-        )?;
-        connection.join_as(agent);
-        self.present.push((agent, side, connection.clone()));
-        Ok(())
-    }
-
-    /// The side that it asks for if the game has that, or else the one with fewer players.
-    fn side_for(&self, wanted: Option<Side>) -> Side {
-        let sides = &self.atlas.stage.rulebook.sides;
-        let built_in = self.society.agents().filter(|agent| agent.has_body).map(|agent| agent.side);
-        let everybody: Vec<Side> = built_in.chain(self.present.iter().map(|(_, side, _)| *side)).collect();
-        let smaller =
-            || sides.iter().copied().min_by_key(|side| everybody.iter().filter(|own| *own == side).count());
-        wanted
-            .filter(|side| *side == Side::Green || sides.contains(side))
-            .or_else(smaller)
-            .unwrap_or(Side::Green)
-    }
-
-    /// To be called when the last tick has been played. Gives the ports, which are still open.
+    /// Shows the viewers the last scene, and returns the ports, which are still open.
     pub(crate) fn close(mut self, run: &mut Run) -> Ports {
-        run.mark_live_if(
-            self.present.iter().any(|(.., connection)| connection.is_live() || connection.is_closing()),
-        );
+        run.mark_live_if(self.bots.iter().any(|bot| bot.connection.is_live() || bot.connection.is_closing()));
         self.atlas.enrol(run.scene());
         self.viewers.show(self.ports.viewers.open(), run.scene(), &self.atlas, true);
         self.ports
     }
+
+    fn admit(&mut self, run: &mut Run, connection: &Arc<Connection>, init: Init) -> Result<(), Problem> {
+        if self.bots.len() >= MAX_BOTS {
+            return Err(Problem::new(format!("the match takes {MAX_BOTS} bots at once")));
+        }
+        let side = self.choose_side(init.side);
+        let own_name = usable_name(&init.name);
+        let berth = Berth {
+            connection: connection.clone(),
+            atlas: self.atlas.clone(),
+            init: Init { side: Some(side), ..init },
+            deadline: self.terms.deadline,
+            listens_until: self.listens_until.clone(),
+        };
+        let pattern = self.guests.pattern::<Bot>(side, |config| config.berth.set(berth))?;
+        let name = own_name.as_deref().unwrap_or(pattern.profile.role.as_str());
+        let agent = self.guests.admit_as_any(run, name, &pattern)?;
+        connection.join_as(agent);
+        self.bots.push(JoinedBot { agent, side, connection: connection.clone() });
+        Ok(())
+    }
+
+    /// The side that a bot asks for if the game has that side, and else the one with fewest players.
+    fn choose_side(&self, wanted: Option<Side>) -> Side {
+        let sides = &self.atlas.stage.rulebook.sides;
+        if let Some(side) = wanted
+            && (side == Side::Green || sides.contains(&side))
+        {
+            return side;
+        }
+        sides.iter().copied().min_by_key(|&side| self.player_count(side)).unwrap_or(Side::Green)
+    }
+
+    fn player_count(&self, side: Side) -> usize {
+        let of_society = self.society.agents().filter(|agent| agent.has_body && agent.side == side).count();
+        of_society + self.bots.iter().filter(|bot| bot.side == side).count()
+    }
+}
+
+/// The name that a client gave, in a form that an agent can have. It is `None` if the client gave no real name.
+fn usable_name(given: &str) -> Option<String> {
+    let mut name = wire::word(given).trim_start_matches(['-', '_']).to_owned();
+    name.truncate(MAX_NAME_BYTES);
+    if PLACEHOLDER_NAMES.contains(&name.as_str()) { None } else { Some(name) }
 }

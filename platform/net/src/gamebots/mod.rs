@@ -20,7 +20,7 @@ mod viewers;
 mod wire;
 mod wire_log;
 
-pub use host::{Host, MAX_BOTS, Terms};
+pub use host::{Host, MAX_BOTS, Terms, bot_role};
 pub use ports::Listeners;
 
 /// Whether a client's line is a command. It is public for the fuzzer.

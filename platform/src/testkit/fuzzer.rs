@@ -2,19 +2,30 @@
 //! things that do not exist.
 
 use greenroom_agents::runtime::{AnyMessage, Context, On, Role, Routes};
+use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Name};
 use serde_json::{Value, json};
 
-pub(super) struct Heckler;
+use super::SUBJECT;
 
-pub(super) const NAME: Name = Name::fixed("heckler");
-const EVERY_TICKS: u64 = 97;
+/// The fuzzer sends its messages once in this many ticks. It is prime, so that they meet the subject in every phase
+/// of whatever the subject does at regular intervals.
+const INTERVAL_TICKS: u64 = 97;
 
-fn heckles() -> [(&'static str, Value); 23] {
+/// The role of the agent that sends the messages.
+pub(super) struct Fuzzer;
+
+impl Fuzzer {
+    /// The agent's name, group and role.
+    pub(super) const NAME: Name = Name::fixed("fuzzer");
+}
+
+/// Each message's kind and body.
+fn stray_messages() -> Vec<(&'static str, Value)> {
     let claim = json!({ "at": 1e6, "kind": "nothing", "subject": "nothing", "player": "nobody" });
     let terms =
         json!({ "members": [], "from": 5, "until": 1, "success": null, "failure": null, "subject": null });
-    [
+    vec![
         ("report", claim.clone()),
         ("story", json!({ "id": 0, "kind": "nothing", "subject": "nothing" })),
         ("assign", json!({ "assignment": { "watch": "nothing" } })),
@@ -44,10 +55,10 @@ fn heckles() -> [(&'static str, Value); 23] {
     ]
 }
 
-impl Role for Heckler {
+impl Role for Fuzzer {
     type Config = ();
 
-    fn body(_: &()) -> Option<greenroom_world::bodies::BodyPlan> {
+    fn body(_: &()) -> Option<BodyPlan> {
         None
     }
 
@@ -60,13 +71,13 @@ impl Role for Heckler {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        if !cx.time().tick().is_multiple_of(EVERY_TICKS) {
+        if !cx.time().tick().is_multiple_of(INTERVAL_TICKS) {
             return;
         }
-        let subjects =
-            cx.directory().everybody().into_iter().filter(|agent| agent.group == super::conformance::GROUP);
-        let subjects: Vec<AgentId> = subjects.map(|agent| agent.id).collect();
-        for (kind, body) in heckles() {
+        let everybody = cx.directory().everybody();
+        let subjects: Vec<AgentId> =
+            everybody.iter().filter(|agent| agent.group == SUBJECT).map(|agent| agent.id).collect();
+        for (kind, body) in stray_messages() {
             if let Err(cause) = cx.send_json(subjects.clone(), AnyMessage { kind: Name::fixed(kind), body }) {
                 cx.fail(cause);
             }
@@ -74,6 +85,7 @@ impl Role for Heckler {
     }
 }
 
-impl On<AnyMessage> for Heckler {
+/// The subject's answers are ignored.
+impl On<AnyMessage> for Fuzzer {
     fn on(&mut self, _: &AnyMessage, _: AgentId, _: &mut Context) {}
 }
