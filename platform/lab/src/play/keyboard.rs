@@ -31,7 +31,7 @@ impl Keyboard {
     /// Sets the intent for the agent's next step, and returns the one that was waiting.
     pub(super) fn replace_intent(&self, intent: Option<Intent>) -> Option<Intent> {
         let mut waiting = self.intent.lock().unwrap_or_else(PoisonError::into_inner);
-        std::mem::replace(&mut waiting, intent)
+        std::mem::replace(&mut *waiting, intent)
     }
 }
 

@@ -143,8 +143,6 @@ const fn home() -> Name {
 }
 
 impl Adventure {
-    /// The name of the game.
-    pub const GAME: Name = Name::fixed("adventure");
     /// Looks at a thing.
     pub const EXAMINE: Name = Name::fixed("examine");
     /// Takes a thing, from where it lies or from a companion.
