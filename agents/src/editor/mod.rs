@@ -34,9 +34,8 @@ use self::roster::Roster;
 use self::verification::Verifier;
 use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
 use crate::runtime::{
-    Context, FinishOrder, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, OfferRule, On, Parts,
-    Prepared, Role,
-    Routes, Setup, Thoughts,
+    Context, FinishOrder, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, OfferRule, On, Parts, Prepared,
+    Role, Routes, Setup, Thoughts,
 };
 
 /// The viewer is shown at most this many orders, and this many beliefs.

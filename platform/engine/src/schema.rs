@@ -66,9 +66,7 @@ fn top_level_keys(registry: &Registry) -> Properties {
 
 /// A table with exactly one of `uniform`, `normal` and `choice`, from which each agent draws its value.
 fn distribution() -> Value {
-    let numbers = |min_items: usize, max_items: usize| {
-        json!({ "type": "array", "items": { "type": "number" }, "minItems": min_items, "maxItems": max_items })
-    };
+    let numbers = |min_items: usize, max_items: usize| json!({ "type": "array", "items": { "type": "number" }, "minItems": min_items, "maxItems": max_items });
     let forms = json!({ "uniform": numbers(2, 2), "normal": numbers(2, 4), "choice": { "type": "array" } });
     let mut schema = closed_table(into_properties(forms));
     schema["minProperties"] = 1.into();

@@ -140,7 +140,6 @@ fn describe_society(label: &str, society: &Society) -> Output {
         agents.len()
     )];
     lines.extend(table("  ", &rows));
-    let json =
-        json!({ "valid": true, "warnings": society.warnings(), "agents": agents, "society": society.resolved });
+    let json = json!({ "valid": true, "warnings": society.warnings(), "agents": agents, "society": society.resolved });
     Output::new(lines, json)
 }

@@ -161,7 +161,8 @@ fn detailed<T>(catalogue: &Catalogue<T>, add_details: impl Fn(Item, &T) -> Item)
 /// What holds for all the items of a kind.
 fn footer(kind: Kind) -> Vec<String> {
     let note = |text: &str| vec![String::new(), text.to_owned()];
-    let common_keys = |heading: &str, keys: &Keys| [vec![heading.to_owned()], key_table(&keys.list())].concat();
+    let common_keys =
+        |heading: &str, keys: &Keys| [vec![heading.to_owned()], key_table(&keys.list())].concat();
     match kind {
         Kind::Mutators => note(
             "Each also takes `start`, the time at which it comes into force. One of your own takes its `file`.",
@@ -169,18 +170,24 @@ fn footer(kind: Kind) -> Vec<String> {
         Kind::Maps => note(
             "The map `generated` is made from `size` and `map_seed`. `greenroom map NAME` draws any of them.",
         ),
-        Kind::Outlets => {
-            common_keys("An outlet's keys go in its group's `delivery`, which also has:", &Keys::of::<Limits>())
-        }
+        Kind::Outlets => common_keys(
+            "An outlet's keys go in its group's `delivery`, which also has:",
+            &Keys::of::<Limits>(),
+        ),
         Kind::Roles => common_keys("Every group also has:", GroupKeys::described()),
         Kind::Games | Kind::Spaces => common_keys(
             "A game's keys go in [world.rules], and a space's in [world], which also has:",
             WorldKeys::described(),
         ),
         Kind::Scenarios => {
-            vec!["A scenario's keys go in a top-level table of its name, in place of a game and a space.".into()]
+            vec![
+                "A scenario's keys go in a top-level table of its name, in place of a game and a space."
+                    .into(),
+            ]
         }
-        Kind::Guests => vec!["A guest joins a run from outside the society file, so no group has its role.".into()],
+        Kind::Guests => {
+            vec!["A guest joins a run from outside the society file, so no group has its role.".into()]
+        }
         _ => Vec::new(),
     }
 }

@@ -4,30 +4,30 @@ use greenroom_agents::character::Character;
 use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
 use greenroom_agents::mediator::Mediator;
 use greenroom_agents::participant::Participant;
+use greenroom_agents::person::Person;
 use greenroom_agents::presenter::{Presenter, STANDARD_WORDING};
 use greenroom_agents::provider::Provider;
 use greenroom_agents::reporter::{
     BombInference, CtfInference, DeathInference, DominationInference, Omniscient, Reporter,
 };
 use greenroom_agents::requester::Requester;
+use greenroom_agents::runtime::{Offer, Remote};
 use greenroom_engine::maps::ArenaCache;
 use greenroom_engine::observers::behaviour::Behaviour;
 use greenroom_engine::observers::{History, News, Privacy, Statistics, Teams};
 use greenroom_engine::outlets::ConsoleOutlet;
-use greenroom_net::outlets::{Irc, Page, Webhook};
-use greenroom_net::process::Process;
-use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
-use greenroom_script::Script;
-use greenroom_world::{Problem, Side};
-use greenroom_agents::person::Person;
-use greenroom_agents::runtime::{Offer, Remote};
 use greenroom_engine::registry::{GuestRole, RoleOptions};
 use greenroom_lab::environment::learner_role;
 use greenroom_lab::play::{AdventureScenario, person_at_prompt_role};
 use greenroom_net::gamebots::bot_role;
+use greenroom_net::outlets::{Irc, Page, Webhook};
+use greenroom_net::process::Process;
+use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
+use greenroom_script::Script;
 use greenroom_world::annotations::Coach;
 use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free};
 use greenroom_world::spaces::Plane;
+use greenroom_world::{Problem, Side};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -111,7 +111,8 @@ fn the_truth_goes_with_a_roles_registration_and_not_with_its_name() {
 #[test]
 fn a_declared_offer_is_open_to_any_role_that_takes_its_message() {
     let platform = Platform::new().role::<Spy>("spy");
-    let offering = |group: &str| Recipe::new("newsroom").set(&format!("agents.{group}.offers"), "['archive']");
+    let offering =
+        |group: &str| Recipe::new("newsroom").set(&format!("agents.{group}.offers"), "['archive']");
     assert!(platform.prepare(&offering("commentary")).is_ok());
     let refusal = refusal(&platform, &offering("red"));
     assert!(refusal.contains("takes no `story` messages, so it cannot offer `archive`"), "{refusal}");

@@ -85,7 +85,11 @@ impl<'a> Files<'a> {
     }
 
     /// Reads a society. `named_in` is the file that names it, or `None` if the user does.
-    pub(super) fn open_society(&self, name: &Path, named_in: Option<&Source>) -> Result<OpenedSource, Problem> {
+    pub(super) fn open_society(
+        &self,
+        name: &Path,
+        named_in: Option<&Source>,
+    ) -> Result<OpenedSource, Problem> {
         self.open_source(name, named_in, &self.registry.societies)
     }
 

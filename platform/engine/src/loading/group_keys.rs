@@ -133,7 +133,8 @@ fn check_can_be_anonymous(agent: &Profile) -> Result<(), Problem> {
         return Err(problem.help("give the key to a group of players"));
     }
     if Side::named(agent.id.as_str()).is_some() {
-        let problem = Problem::new(format!("`{}` is also the name of a side, which stories must use", agent.id));
+        let problem =
+            Problem::new(format!("`{}` is also the name of a side, which stories must use", agent.id));
         return Err(problem.help("give the group a `count`, or another name"));
     }
     Ok(())

@@ -84,7 +84,8 @@ pub(super) fn prepare(
 
         let outlet = GroupOutlet::read(registry, group.role, &group.common_keys).map_err(at_group)?;
         if files.has_audience && group.shared.max_agents() > 0 {
-            add_route(&mut routes, group.name, outlet, &files.within(&group.common_keys)).map_err(at_group)?;
+            add_route(&mut routes, group.name, outlet, &files.within(&group.common_keys))
+                .map_err(at_group)?;
         }
 
         GroupKeys::described().fill(&mut resolved[name]);
@@ -212,7 +213,8 @@ impl CastBuilder<'_> {
             self.player_mentions.insert((group.name, PlayerMention { key: key.to_owned(), player }));
         }
         // The group's offers come from its keys, since the role could have changed the copy in `setup`.
-        let check = OfferCheck { registry: self.registry, setting: self.setting, role: group.role, role_name };
+        let check =
+            OfferCheck { registry: self.registry, setting: self.setting, role: group.role, role_name };
         agent.profile.offers = check.combine(setup.offers, keys.offers.as_deref())?;
         keys.apply(&mut agent)?;
         Ok(agent)

@@ -80,7 +80,8 @@ fn open_base(extends: &Node, chain: &[Layer], files: &Files) -> Result<OpenedSou
     let bytes_of = |source: &Source| source.text.as_ref().map_or(0, String::len);
     let chain_bytes: usize = chain.iter().map(|layer| bytes_of(&layer.tree.source)).sum();
     if chain_bytes + bytes_of(&base.source) > MAX_TOML_BYTES {
-        let limit = format!("a society and those that it extends may hold {} MB in all", MAX_TOML_BYTES >> 20);
+        let limit =
+            format!("a society and those that it extends may hold {} MB in all", MAX_TOML_BYTES >> 20);
         return Err(Problem::new(format!("`{name}` makes the society too large")).help(limit));
     }
     Ok(base)

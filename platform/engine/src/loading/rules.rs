@@ -123,7 +123,8 @@ impl RuleSet {
             );
             return Err(problem.help("remove `start`").at_key("start"));
         }
-        self.rules.push(Arc::new(move || Box::new(Delayed { until: Time::START + start, rules: make_rules() })));
+        self.rules
+            .push(Arc::new(move || Box::new(Delayed { until: Time::START + start, rules: make_rules() })));
         Ok(())
     }
 

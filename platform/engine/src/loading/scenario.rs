@@ -29,7 +29,8 @@ impl<'a> ChosenScenario<'a> {
                 let problem = Problem::new(format!("[{}] already describes the world", other.name));
                 return Err(problem.help("remove one of the two tables").at_key(name.as_str()));
             }
-            let scenario = (entry.read)(Reader::new(table)).map_err(|problem| problem.at_key(name.as_str()))?;
+            let scenario =
+                (entry.read)(Reader::new(table)).map_err(|problem| problem.at_key(name.as_str()))?;
             chosen = Some(Self { name, table, scenario });
         }
         Ok(chosen)

@@ -67,7 +67,9 @@ impl Theme {
             let new = self.events.get(event.name.as_str()).unwrap_or(&no_sentences);
             event.named = new.named.clone().unwrap_or_else(|| self.reword_all(&event.named));
             event.unnamed = new.unnamed.clone().unwrap_or_else(|| self.reword_all(&event.unnamed));
-            event.check_sentences().map_err(|problem| problem.at_key(event.name.as_str()).at_key("events"))?;
+            event
+                .check_sentences()
+                .map_err(|problem| problem.at_key(event.name.as_str()).at_key("events"))?;
         }
         rulebook.names.extend(self.names);
         Ok(())

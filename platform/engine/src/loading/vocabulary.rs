@@ -101,7 +101,9 @@ fn check_judge(request: &RequestSpec) -> Result<(), Problem> {
     let names_events = request.success.is_some() || request.failure.is_some();
     if is_judged_by_events && !names_events {
         return Err(Problem::new("nothing says how a team for this request has done")
-            .help("give `success`, a kind of event that names a member, or `failure`, one that must not happen")
+            .help(
+                "give `success`, a kind of event that names a member, or `failure`, one that must not happen",
+            )
             .also("or, outside a game, judge = \"deliveries\""));
     }
     if !is_judged_by_events && names_events {

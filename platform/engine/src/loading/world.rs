@@ -165,7 +165,12 @@ fn build(registry: &Registry, table: &Node, files: &Files, seed: u64) -> Result<
 
 /// Lays the game out in the space. If the space lacks a mark that the game needs, the problem is given the key
 /// that the user would most likely change.
-fn lay_out(space: Arc<dyn Space>, physics: Physics, rulebook: Rulebook, table: &Node) -> Result<Stage, Problem> {
+fn lay_out(
+    space: Arc<dyn Space>,
+    physics: Physics,
+    rulebook: Rulebook,
+    table: &Node,
+) -> Result<Stage, Problem> {
     let has_map = space.map().is_some();
     Stage::new(space, physics, rulebook).map_err(|problem| {
         if !has_map {

@@ -82,7 +82,12 @@ impl<'a> Guests<'a> {
 
     /// Admits a guest that cannot be asked to choose again. It gets `name` if that is free, and else `name` with a
     /// number. Once there can be no new names, it gets any earlier one that is free.
-    pub fn admit_as_any(&mut self, run: &mut Run, name: &str, pattern: &Blueprint) -> Result<AgentId, Problem> {
+    pub fn admit_as_any(
+        &mut self,
+        run: &mut Run,
+        name: &str,
+        pattern: &Blueprint,
+    ) -> Result<AgentId, Problem> {
         let mut candidates = vec![name.to_owned()];
         if self.is_out_of_names() {
             candidates.extend(self.used_names.iter().map(|&used| used.to_owned()));

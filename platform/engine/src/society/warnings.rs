@@ -63,9 +63,11 @@ fn idle_servers(directory: &Directory, offer: Name, clients: &[&Profile], warnin
     let busy_groups: BTreeSet<Name> =
         busy.iter().filter_map(|&id| directory.profile(id)).map(|server| server.group).collect();
     // Players are shared out among a group's mediators by the seed, so any of that group may get some.
-    let are_clients_shared = offer == Offer::MEDIATOR && clients.iter().any(|client| client.side != Side::Green);
+    let are_clients_shared =
+        offer == Offer::MEDIATOR && clients.iter().any(|client| client.side != Side::Green);
     for server in directory.offering(offer).iter() {
-        let has_clients = busy.contains(&server.id) || (are_clients_shared && busy_groups.contains(&server.group));
+        let has_clients =
+            busy.contains(&server.id) || (are_clients_shared && busy_groups.contains(&server.group));
         if !has_clients && server.sources.is_empty() {
             warnings.push(format!(
                 "nobody turns to the {offer} `{}`: give each {offer} a group of its own that is green or on its \
@@ -122,10 +124,12 @@ fn readers_without_editor(society: &Society, warnings: &mut Vec<String>) {
 
 /// Editors that hold their stories for longer than a mediator waits for them.
 fn embargoes_too_long(society: &Society, warnings: &mut Vec<String>) {
-    let directory = directory_of(society, society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)));
+    let directory =
+        directory_of(society, society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)));
     let mut editor_groups = BTreeSet::new();
     for agent in society.agents() {
-        let learns_from_press = agent.offers.contains(&Offer::MEDIATOR) && agent.offers.contains(&Offer::READER);
+        let learns_from_press =
+            agent.offers.contains(&Offer::MEDIATOR) && agent.offers.contains(&Offer::READER);
         if learns_from_press
             && let Some(id) = directory.contact(agent, Offer::EDITOR)
             && let Some(editor) = directory.profile(id)

@@ -82,7 +82,14 @@ pub(super) fn seats(society: &Society, brief: &Brief) -> Result<Vec<Seat>, Probl
         let view = View::new(&society.setting.stage, agent.side, brief.nearest);
         let features = view.features(&society.setting);
         let claims = if agent.side == Side::Green { reporters_claims.clone() } else { None };
-        seats.push(Seat { agent: agent.id, side: agent.side, view, features, claims, choice: Arc::default() });
+        seats.push(Seat {
+            agent: agent.id,
+            side: agent.side,
+            view,
+            features,
+            claims,
+            choice: Arc::default(),
+        });
     }
     Ok(seats)
 }

@@ -95,7 +95,9 @@ impl<'a> Session<'a> {
                 Ok(Vec::new())
             }
             Command::Wait => Ok(or_if_empty(self.play_turn(None)?, "Time passes.")),
-            Command::Say(text) => Ok(or_if_empty(self.play_turn(Some(Intent::Say(text)))?, "Nobody answers.")),
+            Command::Say(text) => {
+                Ok(or_if_empty(self.play_turn(Some(Intent::Say(text)))?, "Nobody answers."))
+            }
             Command::Do(deed) => {
                 if self.adventure.things.contains_key(&deed.target) {
                     self.last_thing = Some(deed.target);
