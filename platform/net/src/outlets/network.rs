@@ -87,7 +87,7 @@ fn run_connector(details: &ConnectionDetails) -> Result<Box<dyn Transport>, ureq
 }
 
 /// The client would take a port that is not a number, or is too large, for the scheme's default port.
-pub(super) fn has_host_and_sound_port(address: &Uri) -> bool {
+pub(super) fn has_host_and_valid_port(address: &Uri) -> bool {
     let Some(authority) = address.authority() else { return false };
     let names_no_port = authority.as_str().ends_with(authority.host());
     !authority.host().is_empty() && (names_no_port || authority.port_u16().is_some())

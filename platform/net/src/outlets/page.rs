@@ -14,9 +14,10 @@ use maud::html;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-const MOST_LINES: usize = 2000;
-/// Only a file that has this near its start is ever replaced.
-const MARK: &str = "greenroom-page";
+const MAX_LINES: usize = 2000;
+/// Marks a page as ours. Only a file that has this in its first [`HEAD_BYTES`] is ever replaced.
+const GENERATOR: &str = "greenroom-page";
+const HEAD_BYTES: u64 = 1024;
 
 /// A web page that is kept current, and reloads itself until the match is over.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -38,7 +39,9 @@ impl PageConfig {
     }
 }
 
+/// The outlet `page`, which keeps the latest bulletins in an HTML file.
 pub struct Page {
+    /// `None` if the file belongs in the run's folder and the run has none.
     path: Option<PathBuf>,
     venue: Venue,
     lines: VecDeque<Dispatch>,
@@ -48,7 +51,8 @@ impl Outlet for Page {
     type Config = PageConfig;
 
     fn prepare(config: &mut PageConfig, loader: &dyn Loader) -> Result<(), Problem> {
-        let (key, file) = ("delivery.file", &config.file);
+        let key = "delivery.file";
+        let file = &config.file;
         let refuse = |why: &str, help: &str| {
             Err(Problem::new(format!("`{}` {why}", file.display())).help(help).at_key(key))
         };
@@ -60,30 +64,30 @@ impl Outlet for Page {
             return if is_taken { refuse("is the run's own report", "choose another name") } else { Ok(()) };
         }
         loader.permit(key, &format!("write `{}`", file.display()))?;
-        match () {
-            () if !file.parent().is_some_and(Path::is_dir) => {
-                refuse("is in a folder that does not exist", "make the folder")
-            }
-            () if !may_replace(file) => {
-                refuse("exists, and is not a page of Greenroom's", "choose another name")
-            }
-            () => Ok(()),
+        if !file.parent().is_some_and(Path::is_dir) {
+            return refuse("is in a folder that does not exist", "make the folder");
         }
+        if !may_replace(file) {
+            return refuse("exists, and is not a page of Greenroom's", "choose another name");
+        }
+        Ok(())
     }
 
     fn new(config: &PageConfig, venue: &Venue) -> Self {
-        let path = match config.is_in_runs_folder() {
-            true => venue.folder.as_ref().map(|folder| folder.join(&config.file)),
-            false => Some(config.file.clone()),
+        let path = if config.is_in_runs_folder() {
+            venue.folder.as_ref().map(|folder| folder.join(&config.file))
+        } else {
+            Some(config.file.clone())
         };
         Self { path, venue: venue.clone(), lines: VecDeque::new() }
     }
 
     fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback> {
         let path = self.path.as_ref().ok_or_else(|| Setback::Hopeless("the run has no folder".into()))?;
-        let known = self.lines.back().map_or(0, |last| last.number);
-        self.lines.extend(waiting.iter().filter(|dispatch| dispatch.number > known).cloned());
-        self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
+        // A retry brings bulletins that are already in the list.
+        let last_number = self.lines.back().map_or(0, |last| last.number);
+        self.lines.extend(waiting.iter().filter(|dispatch| dispatch.number > last_number).cloned());
+        self.lines.drain(..self.lines.len().saturating_sub(MAX_LINES));
         self.write(path, true)
             .map_err(|error| Setback::Down(format!("cannot write {}: {error}", path.display())))?;
         Ok(waiting.len())
@@ -91,7 +95,9 @@ impl Outlet for Page {
 
     fn close(&mut self) {
         // If this fails the page is whole, and merely goes on reloading.
-        let _ = self.path.as_ref().map(|path| self.write(path, false));
+        if let Some(path) = &self.path {
+            let _ = self.write(path, false);
+        }
     }
 }
 
@@ -99,25 +105,29 @@ impl Page {
     /// A reader never sees half a page, since the file is moved into place.
     fn write(&self, path: &Path, is_live: bool) -> io::Result<()> {
         let draft = path.with_extension(format!("{}.part", std::process::id()));
-        fs::write(&draft, self.markup(is_live))
-            .and_then(|()| fs::rename(&draft, path))
-            .inspect_err(|_| _ = fs::remove_file(&draft))
+        let result = fs::write(&draft, self.markup(is_live)).and_then(|()| fs::rename(&draft, path));
+        if result.is_err() {
+            let _ = fs::remove_file(&draft);
+        }
+        result
     }
 
     fn markup(&self, is_live: bool) -> String {
-        let (title, last) = (&self.venue.title, self.lines.back());
+        let title = &self.venue.title;
+        let last = self.lines.back();
+        let scores = if self.venue.has_two_sides { last.map(|last| last.scores) } else { None };
         let has_several_voices =
             self.lines.iter().any(|line| Some(line.source) != last.map(|last| last.source));
         let moments: Vec<&Dispatch> = self.lines.iter().collect();
         let head = html! {
-            meta name="generator" content=(MARK);
+            meta name="generator" content=(GENERATOR);
             @if is_live { meta http-equiv="refresh" content="2"; }
         };
         let body = html! {
             header {
                 p.kicker { (title) " · " (if is_live { "live" } else { "ended" }) @if let Some(last) = last { " · " (last.time) } }
-                @match last.filter(|_| self.venue.has_two_sides) {
-                    Some(last) => h1 { span.red { "Red " (last.scores.red) } " – " span.blue { (last.scores.blue) " Blue" } },
+                @match scores {
+                    Some(scores) => h1 { span.red { "Red " (scores.red) } " – " span.blue { (scores.blue) " Blue" } },
                     None => h1 { (title) },
                 }
             }
@@ -136,10 +146,11 @@ impl Page {
     }
 }
 
+/// Whether nothing is at `path`, or only a page that Greenroom wrote.
 fn may_replace(path: &Path) -> bool {
-    let Ok(kind) = fs::symlink_metadata(path) else { return true };
+    let Ok(metadata) = fs::symlink_metadata(path) else { return true };
     let mut start = Vec::new();
-    kind.is_file()
-        && fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok()
-        && String::from_utf8_lossy(&start).contains(MARK)
+    metadata.is_file()
+        && fs::File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut start)).is_ok()
+        && String::from_utf8_lossy(&start).contains(GENERATOR)
 }

@@ -1,13 +1,14 @@
 //! Choosing a proxy from the environment's variables.
 //!
-//! The HTTP client can read them too, but it skips a value that it cannot parse and then connects directly.
+//! ureq can read them too, but it skips a value that it cannot parse and then connects directly. The choice is
+//! therefore made here, for webhooks and IRC alike.
 
 use std::net::IpAddr;
 
 use greenroom_world::Problem;
 use ureq::http::Uri;
 
-use super::network::has_host_and_sound_port;
+use super::network::has_host_and_valid_port;
 
 const HTTP: [&str; 2] = ["http_proxy", "HTTP_PROXY"];
 const HTTPS: [&str; 2] = ["https_proxy", "HTTPS_PROXY"];
@@ -82,7 +83,7 @@ fn parse(address: &str) -> Option<ureq::Proxy> {
     let proxy = ureq::Proxy::new(address).ok()?;
     // A `/`, `?` or `#` in a password ends the host early, and the user's name would be taken for the host.
     let ends_at_port = proxy.uri().path() == "/" && !address.contains(['?', '#']);
-    if ends_at_port && has_host_and_sound_port(proxy.uri()) { Some(proxy) } else { None }
+    if ends_at_port && has_host_and_valid_port(proxy.uri()) { Some(proxy) } else { None }
 }
 
 fn bare_host(host: &str) -> String {

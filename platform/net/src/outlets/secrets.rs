@@ -1,11 +1,11 @@
-//! Making a server's words fit to show to the user.
+//! Redacts secrets from a server's error messages before they are shown to the user.
 
 use greenroom_agents::messages::Bulletin;
 
 const HIDDEN: &str = "[secret]";
 /// A shorter secret is hidden only as a whole word, since it may be a part of ordinary words too.
 const DISTINCTIVE_BYTES: usize = 8;
-const LONGEST_QUOTE_CHARS: usize = 300;
+const MAX_QUOTE_CHARS: usize = 300;
 
 /// The texts that must never be printed. A server may repeat any of them in an error.
 #[derive(Clone, Default)]
@@ -27,7 +27,7 @@ impl Secrets {
             text = hide(&text, secret);
         }
         let mut line = Bulletin::new(&text).text;
-        if let Some((end, _)) = line.char_indices().nth(LONGEST_QUOTE_CHARS) {
+        if let Some((end, _)) = line.char_indices().nth(MAX_QUOTE_CHARS) {
             line.truncate(end);
             line.push_str("...");
         }
@@ -61,7 +61,7 @@ mod tests {
         secrets.add("an");
         secrets.add("an-open-door");
         assert_eq!(secrets.quote("banned:\n%2Fan-open-door, an\x1b"), "banned: %2F[secret], [secret]");
-        let padding = "é".repeat(LONGEST_QUOTE_CHARS - 4);
+        let padding = "é".repeat(MAX_QUOTE_CHARS - 4);
         assert_eq!(secrets.quote(&format!("{padding}an-open-door")), format!("{padding}[sec..."));
     }
 }

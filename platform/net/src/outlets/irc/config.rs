@@ -10,8 +10,8 @@ use super::sasl::Account;
 use crate::outlets::proxy::{Protocol, Proxy};
 use crate::outlets::secrets::Secrets;
 
-const LONGEST_CHANNEL_BYTES: usize = 50;
-const LONGEST_NICK_BYTES: usize = 30;
+const MAX_CHANNEL_BYTES: usize = 50;
+const MAX_NICK_BYTES: usize = 30;
 
 /// Speaks in an IRC channel. It takes --trust.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -119,7 +119,7 @@ impl IrcConfig {
             |letter: char| letter.is_control() || letter.is_whitespace() || ",:".contains(letter);
         if !channel.starts_with(['#', '&'])
             || channel.contains(ends_a_name)
-            || !(2..=LONGEST_CHANNEL_BYTES).contains(&channel.len())
+            || !(2..=MAX_CHANNEL_BYTES).contains(&channel.len())
         {
             return Err(problem(
                 "channel",
@@ -130,7 +130,7 @@ impl IrcConfig {
         let fits_a_nick = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
         if !self.nick.starts_with(|letter: char| letter.is_ascii_alphabetic())
             || !self.nick.chars().all(fits_a_nick)
-            || self.nick.len() > LONGEST_NICK_BYTES
+            || self.nick.len() > MAX_NICK_BYTES
         {
             return Err(problem(
                 "nick",

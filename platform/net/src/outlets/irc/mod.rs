@@ -1,4 +1,7 @@
 //! An IRC channel as an outlet.
+//!
+//! The protocol is implemented here because a bot that only talks needs about a dozen replies, and the IRC crates
+//! bring an async runtime or an unmaintained encoding library.
 
 mod config;
 mod reply;
@@ -17,15 +20,17 @@ use self::session::Session;
 use super::parts::{Bookmark, split};
 
 /// A line may have 512 bytes, and the server adds the sender's name and host as it passes one on.
-const MOST_BYTES: usize = 340;
+const MAX_TEXT_BYTES: usize = 340;
 /// RFC 1459, section 8.10, lets a client get this many lines ahead of its pace.
 const BURST: u32 = 4;
 
+/// The outlet `irc`, which says each bulletin in a channel.
 pub struct Irc {
     config: Rc<IrcConfig>,
+    /// `None` before the first line, and after a failure. The next delivery then connects.
     session: Option<Session>,
     bookmark: Bookmark,
-    /// When the server will have forgotten all that was sent.
+    /// When the server's flood timer will have run down, if nothing more is sent.
     quiet_at: Instant,
 }
 
@@ -59,8 +64,8 @@ impl Outlet for Irc {
             None => Session::open(self.config.clone())?,
         };
         let dispatch = &waiting[0];
-        let (part, rest) = split(self.bookmark.rest(dispatch), MOST_BYTES, char::len_utf8);
-        self.keep_pace();
+        let (part, rest) = split(self.bookmark.rest(dispatch), MAX_TEXT_BYTES, char::len_utf8);
+        self.wait_for_flood_limit();
         // With the time in front, no line can pass for a command to one of the channel's bots.
         session.say(&format!("{} {part}", dispatch.time))?;
         self.session = Some(session);
@@ -87,7 +92,7 @@ impl Outlet for Irc {
 
 impl Irc {
     /// Sleeps until another line would not be a flood.
-    fn keep_pace(&mut self) {
+    fn wait_for_flood_limit(&mut self) {
         let every = real_time(self.config.every);
         let ahead = self.quiet_at.saturating_duration_since(Instant::now());
         std::thread::sleep(ahead.saturating_sub(every * (BURST - 1)));

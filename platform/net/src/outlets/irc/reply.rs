@@ -48,16 +48,17 @@ impl Reply {
         self.parameters.get(index).map_or("", String::as_str)
     }
 
-    /// Whether it concerns this nick or channel.
+    /// Whether the reply concerns this nick or channel.
     pub(super) fn is_about(&self, name: &str) -> bool {
         self.parameter(1).eq_ignore_ascii_case(name)
     }
 
-    /// The setback that it stands for, if any.
+    /// The failure that the reply reports, if any.
     pub(super) fn setback(&self, channel: &str, secrets: &Secrets) -> Option<Setback> {
         let text = self.parameters.last().map_or("", String::as_str);
         let said = || format!("the IRC server says: {}", secrets.quote(text));
         let refusal = |help: &str| Some(Setback::Hopeless(format!("{}; {help}", said())));
+        // Numeric replies from 400 to 599 are errors.
         let is_error = self.command.len() == 3 && self.command.starts_with(['4', '5']);
         match self.command.as_str() {
             "ERROR" => {

@@ -10,20 +10,21 @@ use ureq::unversioned::transport::{NextTimeout, TransportAdapter};
 use super::IrcConfig;
 use super::reply::Reply;
 use super::sasl::Account;
-use crate::outlets::network;
-use crate::outlets::network::Destination;
+use crate::outlets::network::{self, Destination};
 
-const CONNECT_WITHIN: Duration = Duration::from_secs(15);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A server may spend some seconds looking a newcomer up.
-const ANSWER_WITHIN: Duration = Duration::from_secs(30);
-const POLL: Duration = Duration::from_millis(50);
-const CATCH_UP_WITHIN: Duration = Duration::from_millis(500);
-const LONGEST_LINE: usize = 16 << 10;
-const MOST_OTHER_NICKS: usize = 9;
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_millis(50);
+const CATCH_UP_TIMEOUT: Duration = Duration::from_millis(500);
+const MAX_LINE_BYTES: usize = 16 << 10;
+const MAX_OTHER_NICKS: usize = 9;
 
 const WELCOME: &str = "001";
 const END_OF_NAMES: &str = "366";
 const SASL_SUCCESS: &str = "903";
+/// The nick is in use, has collided, or is held for now. The last can be about a channel instead.
+const NICK_UNAVAILABLE: [&str; 3] = ["433", "436", "437"];
 
 pub(super) struct Session {
     config: Rc<IrcConfig>,
@@ -37,11 +38,11 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn open(config: Rc<IrcConfig>) -> Result<Self, Setback> {
         let access = &config.access;
-        let mut stream = network::connect(&access.address, access.proxy.as_ref(), CONNECT_WITHIN)
+        let mut stream = network::connect(&access.address, access.proxy.as_ref(), CONNECT_TIMEOUT)
             .map_err(|error| setback(&config, &error))?;
         stream.set_timeout(NextTimeout {
-            per_read: Some(POLL.into()),
-            per_write: Some(ANSWER_WITHIN.into()),
+            per_read: Some(READ_TIMEOUT.into()),
+            per_write: Some(ANSWER_TIMEOUT.into()),
             ..NextTimeout::default()
         });
         let mut session = Self {
@@ -70,8 +71,8 @@ impl Session {
 
     /// Answers whatever the server has sent meanwhile.
     pub(super) fn catch_up(&mut self) -> Result<(), Setback> {
-        let deadline = Instant::now() + CATCH_UP_WITHIN;
-        while Instant::now() < deadline && self.hear()?.is_some() {}
+        let deadline = Instant::now() + CATCH_UP_TIMEOUT;
+        while Instant::now() < deadline && self.handle_next_line()?.is_some() {}
         Ok(())
     }
 
@@ -129,9 +130,9 @@ impl Session {
     }
 
     fn wait_for(&mut self, is_wanted: impl Fn(&Reply) -> bool) -> Result<Reply, Setback> {
-        let deadline = Instant::now() + ANSWER_WITHIN;
+        let deadline = Instant::now() + ANSWER_TIMEOUT;
         while Instant::now() < deadline {
-            if let Some(reply) = self.hear()?
+            if let Some(reply) = self.handle_next_line()?
                 && is_wanted(&reply)
             {
                 return Ok(reply);
@@ -141,13 +142,12 @@ impl Session {
     }
 
     /// Deals with the next line, if one comes soon.
-    fn hear(&mut self) -> Result<Option<Reply>, Setback> {
+    fn handle_next_line(&mut self) -> Result<Option<Reply>, Setback> {
         let Some(reply) = self.read()? else { return Ok(None) };
-        let is_nick_taken =
-            matches!(reply.command.as_str(), "433" | "436" | "437") && !reply.is_about(self.config.channel());
+        let is_nick_taken = NICK_UNAVAILABLE.contains(&reply.command.as_str()) && !reply.is_about(self.config.channel());
         if reply.command == "PING" {
             self.send(&format!("PONG :{}", reply.parameter(0)))?;
-        } else if is_nick_taken && self.other_nicks_tried < MOST_OTHER_NICKS {
+        } else if is_nick_taken && self.other_nicks_tried < MAX_OTHER_NICKS {
             self.other_nicks_tried += 1;
             // Nine characters is all that a server must allow.
             self.nick = format!("{:.8}{}", self.config.nick, self.other_nicks_tried);
@@ -161,7 +161,7 @@ impl Session {
     }
 
     fn read(&mut self) -> Result<Option<Reply>, Setback> {
-        let room = (LONGEST_LINE - self.partial.len()) as u64;
+        let room = (MAX_LINE_BYTES - self.partial.len()) as u64;
         let read = self.stream.by_ref().take(room).read_until(b'\n', &mut self.partial);
         match read.map_err(ureq::Error::from) {
             Err(ureq::Error::Timeout(_)) => Ok(None),

@@ -1,9 +1,11 @@
-//! A webhook's address: reading it, completing it for Discord, and finding the secrets in it.
+//! A webhook's address: reading it, completing it for Discord, and finding the credentials and secrets in it.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use percent_encoding::percent_decode_str;
 use ureq::http::Uri;
 
-use crate::outlets::network::has_host_and_sound_port;
+use crate::outlets::network::has_host_and_valid_port;
 use crate::outlets::secrets::Secrets;
 
 /// An address without a version means version 6, which gives its pauses in milliseconds rather than seconds.
@@ -16,7 +18,7 @@ const COMMON_PARTS: [&str; 8] =
 pub(super) fn parse(written: &str) -> Option<Uri> {
     let url: Uri = written.trim().parse().ok()?;
     let is_web = matches!(url.scheme_str(), Some("http" | "https"));
-    if is_web && has_host_and_sound_port(&url) { Some(url) } else { None }
+    if is_web && has_host_and_valid_port(&url) { Some(url) } else { None }
 }
 
 pub(super) fn is_at_discord(url: &Uri) -> bool {
@@ -44,19 +46,36 @@ pub(super) fn for_discord(url: &Uri) -> Option<Uri> {
     Uri::from_parts(parts).ok()
 }
 
+/// The credentials for HTTP Basic authentication (RFC 7617), if the address has `USER:PASSWORD@` or `USER@`.
+///
+/// ureq would send both as they are written, but an address holds them percent-encoded (RFC 3986, section 3.2.1).
+pub(super) fn basic_credentials(url: &Uri) -> Option<String> {
+    let (user, password) = user_and_password(url)?;
+    let decoded: Vec<u8> = percent_decode_str(&format!("{user}:{password}")).collect();
+    Some(BASE64_STANDARD.encode(decoded))
+}
+
+/// The user and the password as the address writes them. A missing password is empty.
+fn user_and_password(url: &Uri) -> Option<(&str, &str)> {
+    let (user_info, _) = url.authority()?.as_str().rsplit_once('@')?;
+    Some(user_info.split_once(':').unwrap_or((user_info, "")))
+}
+
 /// Services keep their token in different places, so every part of the address counts as a secret.
 pub(super) fn secrets(url: &Uri) -> Secrets {
     let mut parts: Vec<&str> = url.path().split('/').collect();
     for pair in url.query().unwrap_or_default().split('&') {
         parts.push(pair.split_once('=').map_or(pair, |(_, value)| value));
     }
-    if let Some(authority) = url.authority() {
-        parts.push(authority.host());
-        if let Some((credentials, _)) = authority.as_str().rsplit_once('@') {
-            parts.extend(credentials.splitn(2, ':'));
-        }
+    parts.extend(url.host());
+    if let Some((user, password)) = user_and_password(url) {
+        parts.extend([user, password]);
     }
     let mut secrets = Secrets::default();
+    // A server may repeat the request's headers, and anyone can decode Base64.
+    if let Some(credentials) = basic_credentials(url) {
+        secrets.add(&credentials);
+    }
     for part in parts {
         if !COMMON_PARTS.contains(&part) {
             secrets.add(part);
@@ -97,6 +116,24 @@ mod tests {
     #[test]
     fn a_port_that_is_out_of_range_is_not_taken_for_the_default() {
         assert!(parse("https://hook.invalid:99999/t").is_none());
+    }
+
+    #[test]
+    fn credentials_are_percent_decoded_to_bytes() {
+        let credentials = |user_info: &str| {
+            let url = parse(&format!("https://{user_info}hook.invalid:8/a@b")).unwrap();
+            basic_credentials(&url).map(|encoded| BASE64_STANDARD.decode(encoded).unwrap())
+        };
+        assert_eq!(credentials("ada%40home:p%40ss%2F%25+%FF@").unwrap(), b"ada@home:p@ss/%+\xff");
+        assert_eq!(credentials("ada:a:b@").unwrap(), b"ada:a:b");
+        assert_eq!(credentials("token@").unwrap(), b"token:");
+        assert_eq!(credentials(""), None);
+    }
+
+    #[test]
+    fn encoded_credentials_are_hidden() {
+        let url = parse("https://ada:p%40ss@hook.invalid").unwrap();
+        assert_eq!(secrets(&url).quote("bad header: Basic YWRhOnBAc3M="), "bad header: Basic [secret]");
     }
 
     #[test]

@@ -9,10 +9,10 @@ use ureq::http::{HeaderMap, Response, StatusCode};
 
 use crate::outlets::secrets::Secrets;
 
-const MOST_BODY_BYTES: u64 = 1 << 16;
+const MAX_BODY_BYTES: u64 = 1 << 16;
 /// For a server that asks for a pause and does not say how long.
-const USUAL_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+const DEFAULT_PAUSE: Duration = Duration::from_secs(1);
+const MAX_PAUSE: Duration = Duration::from_secs(3600);
 
 pub(super) struct Answer {
     status: StatusCode,
@@ -25,7 +25,7 @@ impl Answer {
         let (head, body) = response.into_parts();
         let mut bytes = Vec::new();
         // The status decides what happened, so a body that breaks off is used as far as it goes.
-        let _ = body.into_reader().take(MOST_BODY_BYTES).read_to_end(&mut bytes);
+        let _ = body.into_reader().take(MAX_BODY_BYTES).read_to_end(&mut bytes);
         Self {
             status: head.status,
             headers: head.headers,
@@ -52,7 +52,7 @@ impl Answer {
             cause += &format!(": \"{explanation}\"");
         }
         Err(match (self.status.as_u16(), self.retry_after()) {
-            (429, pause) => Setback::Busy(pause.unwrap_or(USUAL_PAUSE)),
+            (429, pause) => Setback::Busy(pause.unwrap_or(DEFAULT_PAUSE)),
             (503, Some(pause)) => Setback::Busy(pause),
             (408 | 500.., _) => Setback::Down(cause),
             // Slack and Discord ban a client that keeps calling a webhook which is gone.
@@ -112,12 +112,12 @@ fn parse_pause(value: &str) -> Option<Duration> {
         return pause_of_seconds(seconds);
     }
     let until = httpdate::parse_http_date(value).ok()?;
-    Some(until.duration_since(SystemTime::now()).unwrap_or_default().min(LONGEST_PAUSE))
+    Some(until.duration_since(SystemTime::now()).unwrap_or_default().min(MAX_PAUSE))
 }
 
 fn pause_of_seconds(seconds: f64) -> Option<Duration> {
-    if seconds > LONGEST_PAUSE.as_secs_f64() {
-        return Some(LONGEST_PAUSE);
+    if seconds > MAX_PAUSE.as_secs_f64() {
+        return Some(MAX_PAUSE);
     }
     Duration::try_from_secs_f64(seconds).ok()
 }
@@ -129,8 +129,8 @@ mod tests {
     #[test]
     fn a_pause_is_seconds_or_a_date_and_nonsense_is_none() {
         assert_eq!(parse_pause("1.5"), Some(Duration::from_millis(1500)));
-        assert_eq!(parse_pause("1e99"), Some(LONGEST_PAUSE));
-        assert_eq!(parse_pause("Fri, 31 Dec 9999 23:59:59 GMT"), Some(LONGEST_PAUSE));
+        assert_eq!(parse_pause("1e99"), Some(MAX_PAUSE));
+        assert_eq!(parse_pause("Fri, 31 Dec 9999 23:59:59 GMT"), Some(MAX_PAUSE));
         assert_eq!(parse_pause("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
         for nonsense in ["-1", "soon", "NaN"] {
             assert_eq!(parse_pause(nonsense), None);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::outlets::parts::{Bookmark, split};
 
 /// Discord's limit for a message, in UTF-16 units. Slack takes more.
-const MOST_UNITS: usize = 2000;
+const MAX_UTF16_UNITS: usize = 2000;
 const DISCORD_SUPPRESS_EMBEDS: u32 = 1 << 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,14 +44,14 @@ impl<'a> Message<'a> {
         }
         // Each line starts with the time, so none can be a heading, a quote or a list.
         let mut text = format!("{} ", first.time);
-        let escaped_size = |letter: char| units(&shape.escape(letter.encode_utf8(&mut [0; 4])));
-        let (part, rest) = split(bookmark.rest(first), MOST_UNITS - units(&text), escaped_size);
+        let escaped_size = |letter: char| utf16_len(&shape.escape(letter.encode_utf8(&mut [0; 4])));
+        let (part, rest) = split(bookmark.rest(first), MAX_UTF16_UNITS - utf16_len(&text), escaped_size);
         text += &shape.escape(part);
         let mut bulletins = 1;
         if rest.is_empty() {
             for next in &waiting[1..] {
                 let line = format!("\n{} {}", next.time, shape.escape(&next.text));
-                if units(&text) + units(&line) > MOST_UNITS {
+                if utf16_len(&text) + utf16_len(&line) > MAX_UTF16_UNITS {
                     break;
                 }
                 text += &line;
@@ -86,7 +86,7 @@ impl Shape {
     }
 }
 
-fn units(text: &str) -> usize {
+fn utf16_len(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
@@ -112,7 +112,7 @@ mod tests {
             loop {
                 let message = Message::new(shape, &waiting, &bookmark);
                 let text = message.body[key].as_str().unwrap();
-                assert!(units(text) <= MOST_UNITS && !text.ends_with(['\\', '&', 'l']));
+                assert!(utf16_len(text) <= MAX_UTF16_UNITS && !text.ends_with(['\\', '&', 'l']));
                 heard += text.strip_prefix("00:00 ").unwrap();
                 if message.rest.is_empty() {
                     break;

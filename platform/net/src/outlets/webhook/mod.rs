@@ -12,11 +12,11 @@ use greenroom_world::{Problem, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
+use ureq::http::header::AUTHORIZATION;
 
 use self::answer::Answer;
 use self::message::{Message, Shape};
-use super::network;
-use super::network::Destination;
+use super::network::{self, Destination};
 use super::parts::Bookmark;
 use super::proxy::{Protocol, Proxy};
 use super::secrets::Secrets;
@@ -63,6 +63,7 @@ impl WebhookConfig {
     }
 }
 
+/// The outlet `webhook`, which posts bulletins to a web address.
 pub struct Webhook {
     config: WebhookConfig,
     agent: ureq::Agent,
@@ -99,6 +100,33 @@ impl Outlet for Webhook {
     }
 
     fn new(config: &WebhookConfig, _: &Venue) -> Self {
+        Self::from_config(config)
+    }
+
+    fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback> {
+        let pause = self.next_at.saturating_duration_since(Instant::now());
+        if !pause.is_zero() {
+            return Err(Setback::Busy(pause));
+        }
+        let message = Message::new(self.config.shape, waiting, &self.bookmark);
+        let mut request = self.agent.post(self.config.url.clone()).content_type("application/json");
+        if let Some(credentials) = address::basic_credentials(&self.config.url) {
+            request = request.header(AUTHORIZATION, format!("Basic {credentials}"));
+        }
+        let response = request.send(message.body.to_string()).map_err(|error| self.setback(&error))?;
+        let answer = Answer::read(response);
+        let usual_pause = if self.config.shape == Shape::Slack { SLACK_EVERY } else { Duration::ZERO };
+        self.next_at = Instant::now() + answer.rate_limit_pause().unwrap_or(usual_pause);
+        answer.check(message.bulletins, &self.secrets)?;
+        if !message.rest.is_empty() {
+            return Err(self.bookmark.advance(&waiting[0], message.rest));
+        }
+        Ok(message.bulletins)
+    }
+}
+
+impl Webhook {
+    fn from_config(config: &WebhookConfig) -> Self {
         let mut client = network::client(config.proxy.as_ref())
             .timeout_global(Some(real_time(config.timeout)))
             .http_status_as_error(false)
@@ -115,26 +143,6 @@ impl Outlet for Webhook {
         }
     }
 
-    fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback> {
-        let pause = self.next_at.saturating_duration_since(Instant::now());
-        if !pause.is_zero() {
-            return Err(Setback::Busy(pause));
-        }
-        let message = Message::new(self.config.shape, waiting, &self.bookmark);
-        let request = self.agent.post(self.config.url.clone()).content_type("application/json");
-        let response = request.send(message.body.to_string()).map_err(|error| self.setback(&error))?;
-        let answer = Answer::read(response);
-        let usual_pause = if self.config.shape == Shape::Slack { SLACK_EVERY } else { Duration::ZERO };
-        self.next_at = Instant::now() + answer.rate_limit_pause().unwrap_or(usual_pause);
-        answer.check(message.bulletins, &self.secrets)?;
-        if !message.rest.is_empty() {
-            return Err(self.bookmark.advance(&waiting[0], message.rest));
-        }
-        Ok(message.bulletins)
-    }
-}
-
-impl Webhook {
     fn setback(&self, error: &ureq::Error) -> Setback {
         let destination = Destination {
             name: "the webhook",
@@ -144,5 +152,40 @@ impl Webhook {
             timeout_help: "check the address, or raise `delivery.timeout`",
         };
         destination.setback(error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Read, Write};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    /// Accepts one request, and returns the values of its `Authorization` headers.
+    fn accept_one(listener: &TcpListener) -> Vec<String> {
+        let (mut stream, _) = listener.accept().unwrap();
+        let mut reader = BufReader::new(&stream);
+        let head: Vec<String> =
+            reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let values = |name: &str| -> Vec<String> {
+            let headers = head.iter().filter_map(|line| line.split_once(": "));
+            headers.filter(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_owned()).collect()
+        };
+        let mut body = vec![0; values("content-length")[0].parse().unwrap()];
+        reader.read_exact(&mut body).unwrap();
+        stream.write_all(b"HTTP/1.1 204 No Content\r\n\r\n").unwrap();
+        values("authorization")
+    }
+
+    #[test]
+    fn a_password_in_the_address_reaches_the_server_decoded() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = address::parse(&format!("http://ada:p%40ss@{}/hook", listener.local_addr().unwrap())).unwrap();
+        let server = std::thread::spawn(move || accept_one(&listener));
+        let mut webhook = Webhook::from_config(&WebhookConfig { url, ..WebhookConfig::default() });
+        assert_eq!(webhook.deliver(&[Dispatch::example(1, "news")]), Ok(1));
+        // This is `ada:p@ss` in Base64.
+        assert_eq!(server.join().unwrap(), ["Basic YWRhOnBAc3M="]);
     }
 }
