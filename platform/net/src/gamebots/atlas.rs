@@ -1,4 +1,6 @@
-//! The protocol's ids and units for all that is in a run. Nothing here tells where anybody is.
+//! Translates between a run and the protocol: ids such as `bastion.CTFFlag0`, and Unreal's units of length.
+//!
+//! All bots share one table. It holds only what is on the map, so it cannot tell a bot where anybody is.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -6,196 +8,217 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use glam::Vec3;
 use greenroom_engine::society::Society;
-use greenroom_world::bodies::{Body, Item};
-use greenroom_world::games::{Ctf, Goal};
-use greenroom_world::{AgentId, Name, Object, Scene, Stage};
+use greenroom_world::bodies::Body;
+use greenroom_world::{AgentId, Name, Scene, Stage};
 
-use super::wire;
-use super::wire::{Lines, Vector};
+use super::classes::{ObjectRole, class_name};
+use super::wire::{self, Lines, Vector};
 
 /// At the default speed a bot then runs 400 units a second, as in the original.
 const UNITS_PER_METRE: f32 = 100.0;
-/// A body's place is its middle. All else is put as high, since clients measure their way to it in three dimensions.
-pub(super) const MIDDLE: Vec3 = Vec3::new(0.0, 0.0, Body::HEIGHT / 2.0);
+/// From a body's feet to its middle, which is its `Location`. Everything else is raised as much, because clients
+/// measure distances in three dimensions.
+pub(super) const FEET_TO_MIDDLE: Vec3 = Vec3::new(0.0, 0.0, Body::HEIGHT / 2.0);
+/// The number in the id of an item that a bot holds. Those on the map are numbered from the next.
+const HELD_ITEM_NUMBER: usize = 0;
 
+/// The protocol's id for everything in a run.
 pub(super) struct Atlas {
     pub(super) stage: Arc<Stage>,
+    /// The map's name, with which every id begins.
     pub(super) level: String,
-    /// The middle of the map, where the original viewer looks.
+    /// The position whose `Location` is zero. It is the middle of the map, where the original viewer looks.
     origin: Vec3,
-    /// In order of `y`.
+    /// The navigation points, in order of `y`. A point's index is the number in its id.
     pub(super) nodes: Vec<Vec3>,
-    things: BTreeMap<Name, Thing>,
-    items: BTreeMap<Name, String>,
-    /// By id, in lower case.
-    index: HashMap<String, Entry>,
+    objects: BTreeMap<Name, ObjectInfo>,
+    item_ids: BTreeMap<Name, String>,
+    /// The objects and pick-ups, by id in lower case.
+    entities: HashMap<String, Entity>,
     players: RwLock<BTreeMap<AgentId, Player>>,
 }
 
-/// One of the game's objects.
-pub(super) struct Thing {
+/// One of the game's objects, as clients know it.
+pub(super) struct ObjectInfo {
     pub(super) id: String,
-    pub(super) shape: Shape,
+    pub(super) role: ObjectRole,
+    /// The subject of events about the object.
     pub(super) subject: Name,
 }
 
-/// Which message lists an object.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    Flag,
-    ControlPoint,
-    Load,
-    Landmark,
-}
-
+/// A body, as clients know it.
 #[derive(Clone)]
 pub(super) struct Player {
     pub(super) id: Arc<str>,
     pub(super) name: Arc<str>,
 }
 
-/// What an id stands for, players aside.
+/// What an id stands for, if it is not a player's.
 #[derive(Clone, Copy)]
-pub(super) enum Entry {
+pub(super) enum Entity {
     Node(Vec3),
     Object(Name),
     Item(Name),
 }
 
+/// Gives out ids of the form `LEVEL.CLASSn`, and counts each class separately.
+struct IdAllocator<'a> {
+    level: &'a str,
+    next_numbers: BTreeMap<String, usize>,
+    entities: HashMap<String, Entity>,
+}
+
+impl IdAllocator<'_> {
+    fn allocate(&mut self, class: String, first_number: usize, entity: Entity) -> String {
+        let number = self.next_numbers.entry(class.clone()).or_insert(first_number);
+        let id = format!("{}.{class}{number}", self.level);
+        *number += 1;
+        self.entities.insert(id.to_ascii_lowercase(), entity);
+        id
+    }
+}
+
 impl Atlas {
     pub(super) fn new(society: &Society, scene: &Scene) -> Self {
         let stage = society.setting.stage.clone();
-        let map =
-            society.resolved["world"]["map"].as_str().and_then(|map| Path::new(map).file_stem()?.to_str());
-        let level = map.map(wire::word).filter(|level| !level.is_empty()).unwrap_or_else(|| "level".into());
-        let (mut counts, mut index) = (BTreeMap::<String, usize>::new(), HashMap::new());
-        let mut enter = |class: String, first: usize, entry| {
-            let next = counts.entry(class.clone()).or_insert(first);
-            let id = format!("{level}.{class}{next}");
-            *next += 1;
-            index.insert(id.to_ascii_lowercase(), entry);
-            id
-        };
-        let mut thing = |object: &Object| {
-            let shape = shape(object, &stage);
-            let class = match shape {
-                Shape::Flag => "CTFFlag".into(),
-                Shape::ControlPoint => "ControlPoint".into(),
-                _ if object.kind == Ctf::BASE => "FlagBase".into(),
-                _ => class_name(object.kind),
-            };
-            (
-                object.id,
-                Thing { id: enter(class, 0, Entry::Object(object.id)), shape, subject: object.subject() },
-            )
-        };
-        let things = scene.objects.iter().map(&mut thing).collect();
-        // Number 0 is the one in a bot's hands.
-        let item = |item: &Item| (item.id, enter(class_name(item.kind), 1, Entry::Item(item.id)));
-        let items = stage.items.iter().map(item).collect();
+        let level = level_name(society);
+        let mut ids = IdAllocator { level: &level, next_numbers: BTreeMap::new(), entities: HashMap::new() };
+        let mut objects = BTreeMap::new();
+        for object in &scene.objects {
+            let role = ObjectRole::of(object, &scene.objects, &stage.rulebook);
+            let id = ids.allocate(role.class_name(object.kind), 0, Entity::Object(object.id));
+            objects.insert(object.id, ObjectInfo { id, role, subject: object.subject() });
+        }
+        let mut item_ids = BTreeMap::new();
+        for item in &stage.items {
+            let id = ids.allocate(class_name(item.kind), HELD_ITEM_NUMBER + 1, Entity::Item(item.id));
+            item_ids.insert(item.id, id);
+        }
+        let entities = ids.entities;
         let mut nodes = stage.space.points().to_vec();
         nodes.sort_by(|a, b| a.y.total_cmp(&b.y));
-        let origin =
-            stage.space.extent().map_or(Vec3::ZERO, |extent| (extent.size / 2.0).extend(0.0)) - MIDDLE;
-        Self { stage, level, origin, nodes, things, items, index, players: RwLock::default() }
+        let centre = stage.space.extent().map_or(Vec3::ZERO, |extent| (extent.size / 2.0).extend(0.0));
+        let origin = centre - FEET_TO_MIDDLE;
+        Self { stage, level, origin, nodes, objects, item_ids, entities, players: RwLock::default() }
     }
 
-    pub(super) fn greeting(&self, society: &Society, most_bots: usize) -> Lines {
-        let (rulebook, mut lines) = (&self.stage.rulebook, Lines::default());
-        let has = |shape| self.things.values().any(|thing| thing.shape == shape);
-        let game = match () {
-            () if rulebook.free_for_all => "BotDeathMatchPlus",
-            () if has(Shape::Flag) => "BotCTF",
-            () if has(Shape::ControlPoint) => "BotDomination",
-            () => "BotTeamGame",
-        };
-        let (minutes, limit) =
-            ((society.setting.duration.as_seconds() / 60.0).ceil(), rulebook.score_limit.unwrap_or(0));
+    /// The `NFO` message that every client gets first.
+    pub(super) fn greeting(&self, society: &Society, max_bots: usize) -> Lines {
+        let rulebook = &self.stage.rulebook;
+        let minutes = (society.setting.duration.as_seconds() / 60.0).ceil();
+        let score_limit = rulebook.score_limit.unwrap_or(0);
+        let mut lines = Lines::default();
         let mut line = lines.add("NFO");
-        line.with("Gametype", game).with("Level", &self.level).with("TimeLimit", minutes);
+        line.with("Gametype", self.game_type()).with("Level", &self.level).with("TimeLimit", minutes);
         if rulebook.free_for_all {
-            line.with("FragLimit", limit);
+            line.with("FragLimit", score_limit);
         } else {
-            line.with("GoalTeamScore", limit)
+            line.with("GoalTeamScore", score_limit)
                 .with("MaxTeams", rulebook.sides.len())
-                .with("MaxTeamSize", most_bots);
+                .with("MaxTeamSize", max_bots);
         }
         drop(line);
         lines
     }
 
-    /// The `Location` of what stands at `feet`.
-    pub(super) fn location(&self, feet: Vec3) -> Vector {
-        Vector((feet - self.origin) * UNITS_PER_METRE)
+    /// The nearest of the original's four games.
+    fn game_type(&self) -> &'static str {
+        let has = |role| self.objects.values().any(|object| object.role == role);
+        if self.stage.rulebook.free_for_all {
+            "BotDeathMatchPlus"
+        } else if has(ObjectRole::Flag) {
+            "BotCTF"
+        } else if has(ObjectRole::ControlPoint) {
+            "BotDomination"
+        } else {
+            "BotTeamGame"
+        }
     }
 
-    /// Where the feet are of what is at a `Location`.
-    pub(super) fn feet(&self, location: Vec3) -> Vec3 {
+    /// The `Location` of something whose feet are at `position`.
+    pub(super) fn location(&self, position: Vec3) -> Vector {
+        Vector((position - self.origin) * UNITS_PER_METRE)
+    }
+
+    /// The inverse of [`Self::location`].
+    pub(super) fn position(&self, location: Vec3) -> Vec3 {
         location / UNITS_PER_METRE + self.origin
     }
 
-    pub(super) fn velocity(velocity: Vec3) -> Vector {
-        Vector(velocity * UNITS_PER_METRE)
+    pub(super) fn velocity(metres_per_second: Vec3) -> Vector {
+        Vector(metres_per_second * UNITS_PER_METRE)
     }
 
     pub(super) fn id(&self, class: &str, number: usize) -> String {
         format!("{}.{class}{number}", self.level)
     }
 
-    pub(super) fn node_id(&self, number: usize) -> String {
-        self.id("PathNode", number)
+    pub(super) fn node_id(&self, index: usize) -> String {
+        self.id("PathNode", index)
     }
 
-    pub(super) fn thing(&self, object: Name) -> Option<&Thing> {
-        self.things.get(&object)
+    pub(super) fn object(&self, object: Name) -> Option<&ObjectInfo> {
+        self.objects.get(&object)
+    }
+
+    pub(super) fn has_role(&self, object: Name, role: ObjectRole) -> bool {
+        self.object(object).is_some_and(|info| info.role == role)
     }
 
     pub(super) fn item_id(&self, item: Name) -> &str {
-        self.items.get(&item).map_or(wire::NONE, String::as_str)
+        self.item_ids.get(&item).map_or(wire::NONE, String::as_str)
     }
 
-    /// The id of a weapon or another item that a bot has.
+    /// The id of a weapon or another item that a bot holds.
     pub(super) fn held_id(&self, kind: Name) -> String {
-        self.id(&class_name(kind), 0)
+        self.id(&class_name(kind), HELD_ITEM_NUMBER)
     }
 
-    pub(super) fn look_up(&self, id: &str) -> Option<Entry> {
+    /// What has this id, in any letter case.
+    pub(super) fn look_up(&self, id: &str) -> Option<Entity> {
         let id = id.to_ascii_lowercase();
-        let node = || {
-            id.strip_prefix(&self.level.to_ascii_lowercase())?
-                .strip_prefix(".pathnode")?
-                .parse::<usize>()
-                .ok()
-        };
-        self.index.get(&id).copied().or_else(|| self.nodes.get(node()?).copied().map(Entry::Node))
+        if let Some(&entity) = self.entities.get(&id) {
+            return Some(entity);
+        }
+        let number = id.strip_prefix(&self.level.to_ascii_lowercase())?.strip_prefix(".pathnode")?;
+        let index: usize = number.parse().ok()?;
+        self.nodes.get(index).copied().map(Entity::Node)
     }
 
-    /// Numbers any bodies that are new. Done between ticks, it gives the same numbers on any threads.
+    /// Gives an id to each body that is new. Call it between ticks, so that the ids do not depend on thread timing.
     pub(super) fn enrol(&self, scene: &Scene) {
         let mut players = self.players.write().unwrap_or_else(PoisonError::into_inner);
         for body in &scene.bodies {
             let number = players.len();
-            players.entry(body.id).or_insert_with(|| {
-                let name = Some(wire::word(body.id.as_str())).filter(|name| !name.is_empty());
-                let name = name.unwrap_or_else(|| format!("player{number}")).into();
-                Player { id: self.id("RemoteBot", number).into(), name }
-            });
+            players.entry(body.id).or_insert_with(|| self.new_player(body.id, number));
         }
     }
 
+    fn new_player(&self, agent: AgentId, number: usize) -> Player {
+        let mut name = wire::word(agent.as_str());
+        if name.is_empty() {
+            name = format!("player{number}");
+        }
+        Player { id: self.id("RemoteBot", number).into(), name: name.into() }
+    }
+
+    /// An agent's id and name. The id is `None` if the agent has never had a body.
     pub(super) fn player(&self, agent: AgentId) -> Player {
-        let known = self.players.read().unwrap_or_else(PoisonError::into_inner).get(&agent).cloned();
-        known.unwrap_or_else(|| Player { id: wire::NONE.into(), name: wire::word(agent.as_str()).into() })
+        match self.players.read().unwrap_or_else(PoisonError::into_inner).get(&agent) {
+            Some(player) => player.clone(),
+            None => Player { id: wire::NONE.into(), name: wire::word(agent.as_str()).into() },
+        }
     }
 
-    /// The player with this id or name.
-    pub(super) fn player_called(&self, text: &str) -> Option<AgentId> {
+    pub(super) fn find_player(&self, id_or_name: &str) -> Option<AgentId> {
         let players = self.players.read().unwrap_or_else(PoisonError::into_inner);
-        let is_meant = |player: &Player| player.id.eq_ignore_ascii_case(text) || *player.name == *text;
-        players.iter().find(|(_, player)| is_meant(player)).map(|(agent, _)| *agent)
+        let (agent, _) = players
+            .iter()
+            .find(|(_, player)| player.id.eq_ignore_ascii_case(id_or_name) || *player.name == *id_or_name)?;
+        Some(*agent)
     }
 
-    /// The nearest of the engine's types of damage.
+    /// The nearest of Unreal's types of damage.
     pub(super) fn damage_type(&self, cause: Name) -> String {
         match self.stage.rulebook.weapons.iter().find(|weapon| weapon.name == cause) {
             Some(weapon) if weapon.speed > 0.0 => "RocketDeath".into(),
@@ -206,38 +229,10 @@ impl Atlas {
     }
 }
 
-fn shape(object: &Object, stage: &Stage) -> Shape {
-    let mut goals = stage.rulebook.objectives.iter().map(|objective| objective.goal);
-    match () {
-        () if object.kind == Ctf::FLAG && object.side.is_some() => Shape::Flag,
-        () if goals
-            .clone()
-            .any(|goal| matches!(goal, Goal::Control { object: own, .. } if own == object.id)) =>
-        {
-            Shape::ControlPoint
-        }
-        () if goals.any(|goal| goal.load() == Some(object.id)) => Shape::Load,
-        () => Shape::Landmark,
-    }
-}
-
-/// The original clients know a weapon by `Bubble` or `Goo` in its id, whatever our theme.
-fn class_name(kind: Name) -> String {
-    let capitalised = |part: &str| part[..1].to_ascii_uppercase() + &part[1..];
-    match kind.as_str() {
-        "pistol" => "BubblePistol".into(),
-        "rifle" => "BubbleRifle".into(),
-        "launcher" => "GooWand".into(),
-        other => {
-            let parts =
-                other.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
-            let name = wire::word(&parts.map(capitalised).collect::<String>());
-            if name.ends_with(|letter: char| letter.is_ascii_alphabetic()) { name } else { name + "Thing" }
-        }
-    }
-}
-
-/// BODbot seeks `goowand` in lower case.
-pub(super) fn class(kind: Name) -> String {
-    format!("Greenroom.{}", class_name(kind).replace("GooWand", "goowand"))
+/// The stem of the map's file name, as one word.
+fn level_name(society: &Society) -> String {
+    let map = society.resolved["world"]["map"].as_str().unwrap_or_default();
+    let stem = Path::new(map).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let name = wire::word(stem);
+    if name.is_empty() { "level".into() } else { name }
 }

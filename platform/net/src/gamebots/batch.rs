@@ -1,23 +1,42 @@
-//! The synchronous messages, from `BEG` to `END`.
+//! Writes the protocol's synchronous messages: the batch, from `BEG` to `END`, that lists all that a bot sees.
 
 use greenroom_world::bodies::Item;
-use greenroom_world::games::Ctf;
 use greenroom_world::{AgentId, Name, ObjectState, OwnBody, Scores, SeenObject, Side, Sighting};
 
-use super::atlas::{Atlas, Player, Shape};
-use super::outlook::Outlook;
-use super::wire::{Decimal, Line, Lines, NONE, Rotation, truth};
-use super::{atlas, wire};
+use super::atlas::{Atlas, Player};
+use super::classes::{ObjectRole, qualified_class};
+use super::view::BotView;
+use super::wire::{self, Decimal, Line, Lines, NONE, Rotation};
 
-/// What `CurrentAmmo` says of a weapon that never runs out.
+/// The `CurrentAmmo` of a weapon that never runs out.
 const ENDLESS_AMMO: u16 = 999;
 
-/// A living bot's batch.
-pub(super) fn write(outlook: &Outlook, body: &OwnBody, pitch: f32, lines: &mut Lines) {
-    let Outlook { atlas, percept, tracks, .. } = outlook;
-    let (time, me) = (Decimal(percept.time.as_seconds()), atlas.player(body.id));
+/// Writes a living bot's batch.
+pub(super) fn write(view: &BotView, body: &OwnBody, pitch: f32, lines: &mut Lines) {
+    let BotView { atlas, percept, tracks, .. } = view;
+    let time = Decimal(percept.time.as_seconds());
     lines.add("BEG").with("Time", time);
-    let held = percept.weapons.iter().find(|held| Some(held.name) == body.weapon);
+    write_self(view, body, pitch, lines);
+    write_game(view, body, lines);
+    for track in tracks {
+        let is_reachable = view.can_reach(track.seen.position);
+        describe_player(&mut lines.add("PLR"), atlas, &track.player, &track.seen, is_reachable);
+    }
+    for index in view.visible_nodes(body) {
+        write_node(lines, atlas, index, view.can_reach(atlas.nodes[index]));
+    }
+    for object in &percept.objects {
+        write_object(lines, atlas, object, view.holder_of(object), view.can_reach(object.position));
+    }
+    for item in percept.items.iter().filter(|item| item.is_there) {
+        write_item(lines, atlas, item, view.can_reach(item.position));
+    }
+    lines.add("END").with("Time", time);
+}
+
+fn write_self(BotView { atlas, percept, .. }: &BotView, body: &OwnBody, pitch: f32, lines: &mut Lines) {
+    let me = atlas.player(body.id);
+    let weapon = percept.weapons.iter().find(|weapon| Some(weapon.name) == body.weapon);
     lines
         .add("SLF")
         .with("Id", &me.id)
@@ -26,128 +45,128 @@ pub(super) fn write(outlook: &Outlook, body: &OwnBody, pitch: f32, lines: &mut L
         .with("Velocity", Atlas::velocity(body.velocity))
         .with("Name", &me.name)
         .with("Team", wire::team(Some(body.side)))
-        .with("Health", wire::points(body.health))
-        .with("Weapon", held.map_or(NONE.into(), |held| atlas.held_id(held.name)))
-        .with("CurrentAmmo", held.map_or(0, |held| held.ammo.unwrap_or(ENDLESS_AMMO)))
-        .with("Armor", wire::points(body.armour))
+        .with("Health", wire::percent(body.health))
+        .with("Weapon", weapon.map_or(NONE.into(), |weapon| atlas.held_id(weapon.name)))
+        .with("CurrentAmmo", weapon.map_or(0, |weapon| weapon.ammo.unwrap_or(ENDLESS_AMMO)))
+        .with("Armor", wire::percent(body.armour))
         .with("AltFiring", 0);
-
-    let leader =
-        percept.scores.best.filter(|best| best.player != body.id).map(|best| (best.player, best.points));
-    let has_flag =
-        percept.objects.iter().any(|object| object.kind == Ctf::FLAG && object.carrier == Some(body.id));
-    let (points, owners) = (
-        [(body.id, body.points)].into_iter().chain(leader),
-        outlook.owners.iter().map(|(id, owner)| (*id, *owner)),
-    );
-    // Clients go by whether these two are there, whatever their values.
-    scoreboard(&mut lines.add("GAM"), atlas, percept.scores, points, owners)
-        .with_any("HaveFlag", has_flag.then_some("True"))
-        .with_any("EnemyHasFlag", outlook.misses_its_flag.then_some("True"));
-
-    for track in tracks {
-        player(
-            &mut lines.add("PLR"),
-            atlas,
-            &track.player,
-            &track.seen,
-            outlook.can_reach(track.seen.position),
-        );
-    }
-    for (number, place) in outlook.nodes(body) {
-        node(lines, atlas, number, outlook.can_reach(place));
-    }
-    for seen in &percept.objects {
-        let stranger = || outlook.body_at(seen.position).map(|track| track.player.clone());
-        let holder = (seen.state == ObjectState::CARRIED)
-            .then(|| seen.carrier.map(|agent| atlas.player(agent)).or_else(stranger));
-        object(lines, atlas, seen, holder.flatten(), outlook.can_reach(seen.position));
-    }
-    for seen in percept.items.iter().filter(|item| item.is_there) {
-        item(lines, atlas, seen, outlook.can_reach(seen.position));
-    }
-    lines.add("END").with("Time", time);
 }
 
-pub(super) fn scoreboard<'a, 'b>(
-    line: &'a mut Line<'b>,
+fn write_game(view: &BotView, body: &OwnBody, lines: &mut Lines) {
+    let BotView { atlas, percept, .. } = view;
+    let mut player_points = vec![(body.id, body.points)];
+    if let Some(leader) = percept.scores.best
+        && leader.player != body.id
+    {
+        player_points.push((leader.player, leader.points));
+    }
+    let point_owners = view.point_owners.iter().map(|(point, owner)| (*point, *owner));
+    let mut line = lines.add("GAM");
+    describe_scores(&mut line, atlas, percept.scores, player_points, point_owners);
+
+    // Clients go by whether these two attributes are present, so neither is ever written as `False`.
+    let has_flag = percept
+        .objects
+        .iter()
+        .any(|object| object.carrier == Some(body.id) && atlas.has_role(object.id, ObjectRole::Flag));
+    if has_flag {
+        line.with("HaveFlag", "True");
+    }
+    if view.is_own_flag_taken {
+        line.with("EnemyHasFlag", "True");
+    }
+}
+
+/// Adds the three lists of a `GAM` message.
+pub(super) fn describe_scores(
+    line: &mut Line,
     atlas: &Atlas,
     scores: Scores,
-    points: impl Iterator<Item = (AgentId, i64)>,
-    owners: impl Iterator<Item = (Name, Option<Side>)>,
-) -> &'a mut Line<'b> {
+    player_points: impl IntoIterator<Item = (AgentId, i64)>,
+    point_owners: impl Iterator<Item = (Name, Option<Side>)>,
+) {
     let rulebook = &atlas.stage.rulebook;
-    let sides = rulebook.sides.iter().filter(|_| !rulebook.free_for_all);
-    line.with_list("PlayerScores", points.map(|(agent, points)| (atlas.player(agent).id, points)))
-        .with_list("TeamScores", sides.map(|&side| (wire::team(Some(side)), scores.of(side))))
-        .with_list(
-            "DomPoints",
-            owners.filter_map(|(id, owner)| Some((&atlas.thing(id)?.id, wire::team(owner)))),
-        )
+    let players = player_points.into_iter().map(|(agent, points)| (atlas.player(agent).id, points));
+    line.with_list("PlayerScores", players);
+    if !rulebook.free_for_all {
+        let teams = rulebook.sides.iter().map(|&side| (wire::team(Some(side)), scores.of(side)));
+        line.with_list("TeamScores", teams);
+    }
+    let points = point_owners.filter_map(|(point, owner)| Some((&atlas.object(point)?.id, wire::team(owner))));
+    line.with_list("DomPoints", points);
 }
 
-pub(super) fn player(line: &mut Line, atlas: &Atlas, who: &Player, seen: &Sighting, is_reachable: bool) {
-    line.with("Id", &who.id)
+/// Adds the attributes of a `PLR` or `SEE` message.
+pub(super) fn describe_player(line: &mut Line, atlas: &Atlas, player: &Player, seen: &Sighting, is_reachable: bool) {
+    line.with("Id", &player.id)
         .with("Rotation", Rotation::along(seen.facing))
         .with("Location", atlas.location(seen.position))
         .with("Velocity", Atlas::velocity(seen.velocity))
-        .with("Name", &who.name)
+        .with("Name", &player.name)
         .with("Team", wire::team(Some(seen.side)))
-        .with("Reachable", truth(is_reachable))
-        .with("Weapon", seen.weapon.map_or(NONE.into(), atlas::class))
+        .with("Reachable", wire::boolean(is_reachable))
+        .with("Weapon", seen.weapon.map_or(NONE.into(), qualified_class))
         .with("Firing", u8::from(seen.is_firing));
 }
 
-pub(super) fn node(lines: &mut Lines, atlas: &Atlas, number: usize, is_reachable: bool) {
-    let location = atlas.location(atlas.nodes[number]);
+pub(super) fn write_node(lines: &mut Lines, atlas: &Atlas, index: usize, is_reachable: bool) {
     lines
         .add("NAV")
-        .with("Id", atlas.node_id(number))
-        .with("Location", location)
-        .with("Reachable", truth(is_reachable));
+        .with("Id", atlas.node_id(index))
+        .with("Location", atlas.location(atlas.nodes[index]))
+        .with("Reachable", wire::boolean(is_reachable));
 }
 
-pub(super) fn item(lines: &mut Lines, atlas: &Atlas, item: &Item, is_reachable: bool) {
+pub(super) fn write_item(lines: &mut Lines, atlas: &Atlas, item: &Item, is_reachable: bool) {
     lines
         .add("INV")
         .with("Id", atlas.item_id(item.id))
         .with("Location", atlas.location(item.position))
-        .with("Reachable", truth(is_reachable))
-        .with("Class", atlas::class(item.kind));
+        .with("Reachable", wire::boolean(is_reachable))
+        .with("Class", qualified_class(item.kind));
 }
 
-pub(super) fn object(
+pub(super) fn write_object(
     lines: &mut Lines,
     atlas: &Atlas,
     seen: &SeenObject,
     holder: Option<Player>,
     is_reachable: bool,
 ) {
-    let Some(thing) = atlas.thing(seen.id) else { return };
-    let mut line = lines.add(match thing.shape {
-        Shape::Flag => "FLG",
-        Shape::ControlPoint => "DOM",
-        Shape::Load => "INV",
-        Shape::Landmark => "NAV",
+    let Some(info) = atlas.object(seen.id) else { return };
+    let mut line = lines.add(match info.role {
+        ObjectRole::Flag => "FLG",
+        ObjectRole::ControlPoint => "DOM",
+        ObjectRole::Load => "INV",
+        ObjectRole::FlagBase { .. } | ObjectRole::Landmark => "NAV",
     });
-    line.with("Id", &thing.id)
+    line.with("Id", &info.id)
         .with("Location", atlas.location(seen.position))
-        .with("Reachable", truth(is_reachable));
-    line.with_any("Holder", holder.map(|holder| holder.id));
-    match thing.shape {
-        // BODbot learns where a base is only from `home` in lower case.
-        Shape::Flag => line.with("Team", wire::team(seen.side)).with(
-            "State",
-            match seen.state {
-                ObjectState::HOME => "home",
-                ObjectState::CARRIED => "Held",
-                _ => "Dropped",
-            },
-        ),
-        Shape::ControlPoint => line.with("Controller", wire::team(Side::named(seen.state.as_str()))),
-        Shape::Load => line.with("Class", atlas::class(seen.kind)),
-        Shape::Landmark => {
-            line.with_any("State", (seen.state != ObjectState::HOME).then(|| wire::word(seen.state.as_str())))
+        .with("Reachable", wire::boolean(is_reachable))
+        .with_optional("Holder", holder.map(|holder| holder.id));
+    match info.role {
+        ObjectRole::Flag => {
+            line.with("Team", wire::team(seen.side)).with("State", flag_state(seen.state));
         }
-    };
+        ObjectRole::ControlPoint => {
+            line.with("Controller", wire::team(Side::named(seen.state.as_str())));
+        }
+        ObjectRole::Load => {
+            line.with("Class", qualified_class(seen.kind));
+        }
+        ObjectRole::FlagBase { .. } | ObjectRole::Landmark => {
+            if seen.state != ObjectState::HOME {
+                line.with("State", wire::word(seen.state.as_str()));
+            }
+        }
+    }
+}
+
+fn flag_state(state: Name) -> &'static str {
+    match state {
+        // The client BODbot learns where a base is only from `home` in lower case.
+        ObjectState::HOME => "home",
+        ObjectState::CARRIED => "Held",
+        _ => "Dropped",
+    }
 }

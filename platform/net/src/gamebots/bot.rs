@@ -1,4 +1,8 @@
-//! The role of a client's agent: it sends what its body senses, and does as it is told.
+//! The role of a Gamebots client's agent: it sends the client what its body senses, and carries out the commands.
+//!
+//! A bot is not a `Link`, as a process is. Its commands last over many ticks, its queries must be answered within
+//! its turn, and a missed deadline is no reason to restart it. Its messages are made from its own percept, in its
+//! own actor, so a client cannot be told more than any other agent.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -14,22 +18,25 @@ use greenroom_world::{AgentId, Channel, Problem, Side, Span, Utterance};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::async_messages::{self, AsyncMessages};
 use super::atlas::Atlas;
-use super::command::{Command, Init};
+use super::command::{Command, Init, Outcome};
 use super::connection::Connection;
-use super::notices::Notices;
-use super::outlook::Outlook;
-use super::pilot::Pilot;
+use super::controller::Controller;
+use super::view::BotView;
 use super::wire::Lines;
-use super::{batch, notices, questions};
+use super::{batch, queries};
 
-/// More must wait, since a route takes a search.
+/// Each `GETPATH` takes a search, so commands after this many stay queued until they are next read.
 const MAX_PATHS_AT_ONCE: usize = 4;
-const MAX_UNSAID_LINES: usize = 16;
-/// Reports are kept for the whole run, so a bot earns the right to one with each half second, and can save up.
-const REPORT_COSTS_TICKS: u32 = 5;
-const MAX_SAVED_TICKS: u32 = 20 * REPORT_COSTS_TICKS;
-const MAX_MISSED_IN_A_ROW: u32 = 3;
+const MAX_QUEUED_CHAT_LINES: usize = 16;
+/// Reports are kept for the whole run, so they are rate-limited by a token bucket. A bot gains one token a tick.
+const TOKENS_PER_REPORT: u32 = 5;
+const MAX_REPORT_TOKENS: u32 = 20 * TOKENS_PER_REPORT;
+/// In lock-step, a client that misses this many deadlines in a row is disconnected.
+const MAX_MISSED_DEADLINES: u32 = 3;
+/// Half a tick. A `DONE` whose time is further behind than this is for an earlier batch.
+const DONE_TOLERANCE_SECONDS: f64 = 0.05;
 
 /// A client of the Gamebots port.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -40,44 +47,45 @@ pub(super) struct BotConfig {
     inference: Prepared<Maker<dyn Inference>>,
 }
 
+/// The client that a bot stands for, and how long the run waits for it.
 #[derive(Clone)]
 pub(super) struct Berth {
     pub(super) connection: Arc<Connection>,
     pub(super) atlas: Arc<Atlas>,
     pub(super) init: Init,
-    /// In lock-step, how long the world waits for it.
+    /// In lock-step, how long the world waits for the client's `DONE`. `None` in real time.
     pub(super) deadline: Option<Span>,
-    /// In real time, until when an answer to this tick's batch still counts for this tick.
+    /// In real time, the moment until which an answer to this tick's batch still counts for this tick.
     pub(super) listens_until: Arc<Mutex<Option<Instant>>>,
 }
 
 impl Berth {
-    fn listens_until(&self) -> Option<Instant> {
-        self.listens_until
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .filter(|time| *time > Instant::now())
+    /// The end of this tick's wait for a quick answer, unless that has passed.
+    fn answer_window_end(&self) -> Option<Instant> {
+        let end = *self.listens_until.lock().unwrap_or_else(PoisonError::into_inner);
+        end.filter(|end| *end > Instant::now())
     }
 }
 
 pub(super) struct Bot {
-    /// Shared with the future that awaits its turn.
-    helm: Rc<RefCell<Helm>>,
-    notices: Notices,
+    /// Shared with the future that waits for the client.
+    state: Rc<RefCell<BotState>>,
+    async_messages: AsyncMessages,
     liaison: Liaison,
     assignment: Assignment,
-    is_awaited: bool,
+    /// Whether this tick's action is put off until the client has had time to answer.
+    must_wait: bool,
 }
 
-/// All that a command can touch.
-struct Helm {
-    berth: Berth,
-    outlook: Outlook,
-    pilot: Pilot,
-    unsaid: VecDeque<Utterance>,
-    unfiled: Vec<Claim>,
-    saved_ticks: u32,
-    missed_in_a_row: u32,
+/// Everything that a command can read or change.
+struct BotState {
+    client: Berth,
+    view: BotView,
+    controller: Controller,
+    queued_chat: VecDeque<Utterance>,
+    queued_reports: Vec<Claim>,
+    report_tokens: u32,
+    missed_deadlines: u32,
 }
 
 impl Role for Bot {
@@ -89,16 +97,22 @@ impl Role for Bot {
     }
 
     fn new(config: &BotConfig) -> Self {
-        let (berth, (pilot, unsaid, unfiled)) = (config.berth.get().clone(), Default::default());
-        let outlook = Outlook::new(berth.atlas.clone());
-        let helm =
-            Helm { berth, outlook, pilot, unsaid, unfiled, saved_ticks: MAX_SAVED_TICKS, missed_in_a_row: 0 };
+        let client = config.berth.get().clone();
+        let state = BotState {
+            view: BotView::new(client.atlas.clone()),
+            client,
+            controller: Controller::default(),
+            queued_chat: VecDeque::new(),
+            queued_reports: Vec::new(),
+            report_tokens: MAX_REPORT_TOKENS,
+            missed_deadlines: 0,
+        };
         Self {
-            helm: Rc::new(RefCell::new(helm)),
-            notices: Notices::default(),
+            state: Rc::new(RefCell::new(state)),
+            async_messages: AsyncMessages::default(),
             liaison: Liaison::new(config.inference.get()()),
             assignment: Assignment::default(),
-            is_awaited: false,
+            must_wait: false,
         }
     }
 
@@ -107,55 +121,53 @@ impl Role for Bot {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let helm = &mut *self.helm.borrow_mut();
-        let Berth { init: Init { auto_report, takes_assignments, .. }, deadline, .. } = helm.berth;
-        // Commands name what was in the last batch, so they are taken before the next.
-        let had_batch = helm.outlook.percept.body.is_some();
-        if deadline.is_none() && had_batch {
-            helm.take_commands();
+        let state = &mut *self.state.borrow_mut();
+        let is_lock_step = state.client.deadline.is_some();
+        // Commands name what was in the last batch, so they are read before the view moves on. If there was no
+        // batch, they are read after, when the bot may have a body to carry them out.
+        let had_batch = state.view.percept.body.is_some();
+        if !is_lock_step && had_batch {
+            state.execute_queued_commands();
         }
-        helm.show(&mut self.notices, cx);
-        if deadline.is_none() && !had_batch {
-            helm.take_commands();
+        state.send_percept(&mut self.async_messages, cx);
+        if !is_lock_step && !had_batch {
+            state.execute_queued_commands();
         }
 
         let is_reporter = cx.me().side == Side::Green;
-        if is_reporter && auto_report {
-            self.liaison.notice(cx).into_iter().for_each(|claim| cx.report(claim));
+        if is_reporter && state.client.init.auto_report {
+            for claim in self.liaison.notice(cx) {
+                cx.report(claim);
+            }
         }
-        // An editor would count on a client that has never heard of assignments.
-        if !is_reporter || takes_assignments {
+        // An editor would otherwise deploy a client that has never heard of assignments.
+        if !is_reporter || state.client.init.takes_assignments {
             self.liaison.call_in(cx, self.assignment);
         }
-        self.is_awaited =
-            (deadline.is_some() || helm.berth.listens_until().is_some()) && cx.percept().body.is_some();
-        if !self.is_awaited {
-            helm.act(cx);
+        let is_alive = cx.percept().body.is_some();
+        self.must_wait = is_alive && (is_lock_step || state.client.answer_window_end().is_some());
+        if !self.must_wait {
+            state.act(cx);
         }
     }
 
     fn wait(&mut self) -> Option<Waiting<Self>> {
         type Resumption = Box<dyn FnOnce(&mut Bot, &mut Context)>;
-        let helm = std::mem::take(&mut self.is_awaited).then(|| self.helm.clone())?;
-        let berth = helm.borrow().berth.clone();
-        let act: Resumption = Box::new(|bot, cx| bot.helm.borrow_mut().act(cx));
+        if !std::mem::take(&mut self.must_wait) {
+            return None;
+        }
+        let state = self.state.clone();
+        let client = state.borrow().client.clone();
         Some(Box::pin(async move {
-            let Berth { connection, deadline: Some(deadline), .. } = berth else {
-                tokio::time::sleep_until(berth.listens_until().unwrap_or_else(Instant::now).into()).await;
-                helm.borrow_mut().take_commands();
-                return act;
-            };
-            let turn = async {
-                while let Some(command) = connection.next_command().await
-                    && !helm.borrow_mut().obey(command)
-                {
-                    // A flood of commands must let the deadline strike.
-                    tokio::task::coop::consume_budget().await;
+            match client.deadline {
+                Some(deadline) => wait_for_done(&state, &client.connection, deadline).await,
+                None => {
+                    let end = client.answer_window_end().unwrap_or_else(Instant::now);
+                    tokio::time::sleep_until(end.into()).await;
+                    state.borrow_mut().execute_queued_commands();
                 }
-            };
-            let is_in_time =
-                tokio::time::timeout(Duration::from_secs_f64(deadline.as_seconds()), turn).await.is_ok();
-            helm.borrow_mut().note_turn(is_in_time, deadline);
+            }
+            let act: Resumption = Box::new(|bot, cx| bot.state.borrow_mut().act(cx));
             act
         }))
     }
@@ -165,100 +177,144 @@ impl Role for Bot {
     }
 }
 
-impl On<Assign> for Bot {
-    fn on(&mut self, order: &Assign, _: AgentId, _: &mut Context) {
-        let (Berth { connection, atlas, .. }, mut lines) = (&self.helm.borrow().berth, Lines::default());
-        self.assignment = order.assignment;
-        notices::assignment(atlas, order, &mut lines);
-        connection.send(&lines);
+/// A turn in lock-step: executes commands as they come, until `DONE` or the deadline.
+async fn wait_for_done(state: &RefCell<BotState>, connection: &Connection, deadline: Span) {
+    let turn = async {
+        while let Some(command) = connection.next_command().await {
+            if state.borrow().ends_turn(&command) {
+                break;
+            }
+            state.borrow_mut().execute(command);
+            // Yields now and then, so that the timeout fires even in a flood of commands.
+            tokio::task::coop::consume_budget().await;
+        }
+    };
+    match tokio::time::timeout(Duration::from_secs_f64(deadline.as_seconds()), turn).await {
+        Ok(()) => state.borrow_mut().missed_deadlines = 0,
+        Err(_) => state.borrow_mut().miss_deadline(deadline),
     }
 }
 
-impl Helm {
-    fn show(&mut self, notices: &mut Notices, cx: &Context) {
+impl On<Assign> for Bot {
+    fn on(&mut self, order: &Assign, _: AgentId, _: &mut Context) {
+        self.assignment = order.assignment;
+        let client = &self.state.borrow().client;
         let mut lines = Lines::default();
-        notices.tell(&mut self.outlook, cx, &mut lines);
-        if let Some(body) = cx.percept().body.filter(|_| self.berth.connection.is_keeping_up()) {
-            batch::write(&self.outlook, &body, self.pilot.pitch, &mut lines);
+        async_messages::write_assignment(&client.atlas, order, &mut lines);
+        client.connection.send(&lines);
+    }
+}
+
+impl BotState {
+    /// Sends this tick's asynchronous messages, and its batch unless the bot is dead or the client is behind.
+    fn send_percept(&mut self, async_messages: &mut AsyncMessages, cx: &Context) {
+        let mut lines = Lines::default();
+        async_messages.update_view_and_write(&mut self.view, cx, &mut lines);
+        if let Some(body) = &cx.percept().body
+            && self.client.connection.is_keeping_up()
+        {
+            batch::write(&self.view, body, self.controller.pitch, &mut lines);
         }
-        self.berth.connection.send_batch(&lines);
+        self.client.connection.send_batch(&lines);
     }
 
-    fn take_commands(&mut self) {
+    fn execute_queued_commands(&mut self) {
         let mut paths = 0;
         for _ in 0..Connection::MAX_COMMANDS {
-            let Some(command) = self.berth.connection.take_command() else { return };
-            paths += usize::from(matches!(command, Command::GetPath { .. }));
-            self.obey(command);
+            let Some(command) = self.client.connection.take_command() else { return };
+            if matches!(command, Command::GetPath { .. }) {
+                paths += 1;
+            }
+            self.execute(command);
             if paths == MAX_PATHS_AT_ONCE {
                 return;
             }
         }
     }
 
-    /// True if it ends the bot's turn.
-    fn obey(&mut self, command: Command) -> bool {
-        let (mut answer, name) = (Lines::default(), command.name());
-        let outcome = match command {
-            Command::Done(time) => {
-                return time.is_none_or(|time| time > self.outlook.percept.time.as_seconds() - 0.05);
-            }
-            Command::GetPath { id, aim } => questions::path(&id, &aim, &mut self.outlook, &mut answer),
-            Command::CheckReach { id, aim } => questions::reach(&id, &aim, &self.outlook, &mut answer),
-            Command::Message(line) if line.text.is_empty() => Err("it has no Text"),
-            Command::Message(_) if self.unsaid.len() == MAX_UNSAID_LINES => {
-                Err("too many lines are waiting to be said")
-            }
-            Command::Message(line) => {
-                self.unsaid.push_back(line);
-                Ok(())
-            }
-            Command::Report { .. } if self.berth.init.side != Some(Side::Green) => Err("only team 2 reports"),
-            Command::Report { .. } if self.saved_ticks < REPORT_COSTS_TICKS => {
-                Err("it has reported too often")
-            }
-            Command::Report { kind, subject, player } => {
-                questions::claim(&kind, &subject, player.as_deref(), &self.berth.atlas).map(|claim| {
-                    self.saved_ticks -= REPORT_COSTS_TICKS;
-                    self.unfiled.push(claim);
-                })
-            }
-            order => self.pilot.obey(order, &self.outlook),
-        };
-        self.berth.connection.send(&answer);
-        outcome.unwrap_or_else(|why| {
-            self.berth.connection.remark(format_args!("{name} came to nothing: {why}"))
-        });
-        false
+    /// Whether a command is a `DONE` for the latest batch.
+    fn ends_turn(&self, command: &Command) -> bool {
+        let Command::Done(time) = command else { return false };
+        time.is_none_or(|time| time > self.view.percept.time.as_seconds() - DONE_TOLERANCE_SECONDS)
     }
 
-    fn note_turn(&mut self, is_in_time: bool, deadline: Span) {
-        self.missed_in_a_row = if is_in_time { 0 } else { self.missed_in_a_row + 1 };
-        if !is_in_time {
-            self.berth.connection.mark_live();
+    /// Carries out a command and sends any answer. If it has no effect, the wire log says why.
+    fn execute(&mut self, command: Command) {
+        let name = command.name();
+        let mut answer = Lines::default();
+        let outcome = match command {
+            Command::Done(_) => return,
+            Command::GetPath { id, aim } => queries::get_path(&id, &aim, &mut self.view, &mut answer),
+            Command::CheckReach { id, aim } => queries::check_reach(&id, &aim, &self.view, &mut answer),
+            Command::Message(line) => self.queue_chat(line),
+            Command::Report { kind, subject, player } => self.queue_report(&kind, &subject, player.as_deref()),
+            control => self.controller.execute(control, &self.view),
+        };
+        let connection = &self.client.connection;
+        connection.send(&answer);
+        if let Err(reason) = outcome {
+            connection.log_note(format_args!("{name} came to nothing: {reason}"));
         }
-        if self.missed_in_a_row == MAX_MISSED_IN_A_ROW {
-            self.berth.connection.turn_away(&format!(
-                "it sent no DONE within {deadline} of {MAX_MISSED_IN_A_ROW} batches in a row; send one after each, or raise --deadline"
+    }
+
+    fn queue_chat(&mut self, line: Utterance) -> Outcome {
+        if line.text.is_empty() {
+            return Err("it has no Text");
+        }
+        if self.queued_chat.len() == MAX_QUEUED_CHAT_LINES {
+            return Err("too many lines are waiting to be said");
+        }
+        self.queued_chat.push_back(line);
+        Ok(())
+    }
+
+    fn queue_report(&mut self, kind: &str, subject: &str, player: Option<&str>) -> Outcome {
+        if self.client.init.side != Some(Side::Green) {
+            return Err("only team 2 reports");
+        }
+        if self.report_tokens < TOKENS_PER_REPORT {
+            return Err("it has reported too often");
+        }
+        self.queued_reports.push(queries::resolve_claim(kind, subject, player, &self.client.atlas)?);
+        self.report_tokens -= TOKENS_PER_REPORT;
+        Ok(())
+    }
+
+    fn miss_deadline(&mut self, deadline: Span) {
+        self.missed_deadlines += 1;
+        self.client.connection.mark_live();
+        if self.missed_deadlines == MAX_MISSED_DEADLINES {
+            self.client.connection.turn_away(&format!(
+                "it sent no DONE within {deadline} of {MAX_MISSED_DEADLINES} batches in a row; \
+                 send one after each, or raise --deadline"
             ));
         }
     }
 
+    /// Gives this tick's action, files the queued reports, and says one queued line.
     fn act(&mut self, cx: &mut Context) {
-        self.pilot.steer(&self.outlook, cx);
-        self.saved_ticks = (self.saved_ticks + 1).min(MAX_SAVED_TICKS);
-        self.unfiled.drain(..).for_each(|claim| cx.report(claim));
-        if let Some(Utterance { channel, text, .. }) = cx.percept().body.and_then(|_| self.unsaid.pop_front())
-        {
-            if channel == Channel::Side {
-                cx.say_to_side(&text)
-            } else {
-                cx.say(&text)
-            }
-            // The original sent a line to its speaker too.
-            let mut echo = Lines::default();
-            notices::chat(&self.berth.atlas, cx.id(), channel == Channel::Side, &text, &mut echo);
-            self.berth.connection.send(&echo);
+        self.controller.act(&self.view, cx);
+        self.report_tokens = (self.report_tokens + 1).min(MAX_REPORT_TOKENS);
+        for claim in self.queued_reports.drain(..) {
+            cx.report(claim);
         }
+        if cx.percept().body.is_some()
+            && let Some(line) = self.queued_chat.pop_front()
+        {
+            self.say(&line, cx);
+        }
+    }
+
+    fn say(&self, line: &Utterance, cx: &mut Context) {
+        let is_for_side = line.channel == Channel::Side;
+        if is_for_side {
+            cx.say_to_side(&line.text);
+        } else {
+            cx.say(&line.text);
+        }
+        // The original server sent a line to its speaker too.
+        let mut echo = Lines::default();
+        async_messages::write_chat(&self.client.atlas, cx.id(), is_for_side, &line.text, &mut echo);
+        self.client.connection.send(&echo);
     }
 }

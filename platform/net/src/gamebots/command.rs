@@ -1,17 +1,22 @@
-//! Reading a client's lines. Places are still in the protocol's units.
+//! Parses a client's lines, such as `RUNTO {Location 1,2,3}`. Locations stay in the protocol's units.
 
 use std::f32::consts::TAU;
 
 use glam::Vec3;
 use greenroom_world::{Channel, Side, Utterance};
 
-use super::wire::{Rotation, TURN};
+use super::wire::{Rotation, UNITS_PER_TURN};
 
+/// Attributes after this many are ignored.
 const MAX_ATTRIBUTES: usize = 32;
-/// Far outside any map, and far from overflow.
+/// A larger number is refused. This is far outside any map, and far from overflow.
 const MAX_NUMBER: f32 = 1e8;
 const MAX_VALUE_CHARS: usize = Utterance::MAX_CHARS;
 
+/// The result of a command. The error says why it had no effect, for the wire log.
+pub(super) type Outcome<T = ()> = Result<T, &'static str>;
+
+/// A line from a client. The session deals with the first two, and the bot with a command.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Request {
     Init(Init),
@@ -19,16 +24,18 @@ pub(super) enum Request {
     Command(Command),
 }
 
+/// A client's request to join the game.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Init {
     pub(super) name: String,
     pub(super) side: Option<Side>,
-    /// For a reporter: whether what it sees is filed for it, and whether its editor may deploy it.
+    /// For a reporter: whether what it sees is filed for it.
     pub(super) auto_report: bool,
+    /// For a reporter: whether its editor may deploy it.
     pub(super) takes_assignments: bool,
 }
 
-/// The id of something, or a place, or both.
+/// What a command is directed at: the id of something, or a location, or both.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Aim {
     pub(super) target: Option<String>,
@@ -66,12 +73,12 @@ pub(super) enum Command {
         subject: String,
         player: Option<String>,
     },
-    /// The end of a turn in lock-step, which may say whose time it is for.
+    /// The end of a turn in lock-step, with the `Time` of the batch that it answers if the client gave one.
     Done(Option<f64>),
 }
 
 impl Command {
-    /// Its type, for the wire log.
+    /// The command's type, for the wire log.
     pub(super) fn name(&self) -> &'static str {
         match self {
             Self::SetWalk(_) => "SETWALK",
@@ -95,58 +102,60 @@ impl Command {
     }
 }
 
+/// A line's `{Name value}` pairs.
 struct Attributes<'a>(Vec<(&'a str, &'a str)>);
 
-/// `None` for a line that is no command.
+/// Parses a line without its line end. `None` if its type is unknown.
 pub(super) fn parse(line: &str) -> Option<Request> {
     let line = line.trim_start_matches([' ', '\t', '\u{feff}']);
-    let (kind, rest) = line.split_at(line.find([' ', '\t', '{']).unwrap_or(line.len()));
-    let given = Attributes::parse(rest);
-    let text = |name| given.text(name).unwrap_or_default();
-    let aim = || Aim { target: given.text("Target"), location: given.vector("Location", ["X", "Y", "Z"]) };
-    Some(Request::Command(match kind.to_ascii_uppercase().as_str() {
-        "INIT" => {
-            return Some(Request::Init(Init {
-                name: text("Name"),
-                side: given.get("Team").and_then(side),
-                auto_report: given.truth("AutoReport").unwrap_or(true),
-                takes_assignments: given.truth("Assignments") == Some(true),
-            }));
-        }
-        "PING" => return Some(Request::Ping),
-        "SETWALK" => Command::SetWalk(given.truth("Walk") == Some(true)),
+    let type_end = line.find([' ', '\t', '{']).unwrap_or(line.len());
+    let (line_type, rest) = line.split_at(type_end);
+    let attributes = Attributes::parse(rest);
+    match line_type.to_ascii_uppercase().as_str() {
+        "INIT" => Some(Request::Init(Init {
+            name: attributes.text("Name").unwrap_or_default(),
+            side: attributes.get("Team").and_then(parse_side),
+            auto_report: attributes.boolean("AutoReport").unwrap_or(true),
+            takes_assignments: attributes.boolean("Assignments").unwrap_or(false),
+        })),
+        "PING" => Some(Request::Ping),
+        other => parse_command(other, &attributes).map(Request::Command),
+    }
+}
+
+fn parse_command(line_type: &str, attributes: &Attributes) -> Option<Command> {
+    let text = |name| attributes.text(name).unwrap_or_default();
+    let is_true = |name| attributes.boolean(name).unwrap_or(false);
+    Some(match line_type {
+        "SETWALK" => Command::SetWalk(is_true("Walk")),
         "STOP" => Command::Stop,
         "JUMP" => Command::Jump,
         "INCH" => Command::Inch,
-        "RUNTO" => Command::RunTo(aim()),
-        "STRAFE" => Command::Strafe(aim()),
-        "TURNTO" => {
-            let angles = given.vector("Rotation", ["Pitch", "Yaw", "Roll"]).map(|angles| angles / TURN * TAU);
-            Command::TurnTo(aim(), angles.map(|angles| Rotation { pitch: angles.x, yaw: angles.y }))
-        }
+        "RUNTO" => Command::RunTo(attributes.aim()),
+        "STRAFE" => Command::Strafe(attributes.aim()),
+        "TURNTO" => Command::TurnTo(attributes.aim(), attributes.rotation()),
         "ROTATE" => Command::Rotate {
-            radians: given.get("Amount").and_then(number).unwrap_or(0.0) / TURN * TAU,
+            radians: to_radians(attributes.get("Amount").and_then(parse_number).unwrap_or(0.0)),
             is_vertical: text("Axis").eq_ignore_ascii_case("Vertical"),
         },
-        "SHOOT" => Command::Shoot(aim()),
+        "SHOOT" => Command::Shoot(attributes.aim()),
         "STOPSHOOT" => Command::StopShoot,
         "CHANGEWEAPON" => Command::ChangeWeapon(text("Id")),
-        "CHECKREACH" => Command::CheckReach { id: text("Id"), aim: aim() },
-        "GETPATH" => Command::GetPath { id: text("Id"), aim: aim() },
-        "MESSAGE" => Command::Message(Utterance::new(
-            if given.truth("Global") == Some(true) { Channel::Global } else { Channel::Side },
-            text("Text").into(),
-        )),
-        "USE" => Command::Use,
-        "REPORT" => {
-            Command::Report { kind: text("Kind"), subject: text("Subject"), player: given.text("Player") }
+        "CHECKREACH" => Command::CheckReach { id: text("Id"), aim: attributes.aim() },
+        "GETPATH" => Command::GetPath { id: text("Id"), aim: attributes.aim() },
+        "MESSAGE" => {
+            let channel = if is_true("Global") { Channel::Global } else { Channel::Side };
+            Command::Message(Utterance::new(channel, text("Text").into()))
         }
-        "DONE" => Command::Done(given.get("Time").and_then(|time| time.parse().ok())),
+        "USE" => Command::Use,
+        "REPORT" => Command::Report { kind: text("Kind"), subject: text("Subject"), player: attributes.text("Player") },
+        "DONE" => Command::Done(attributes.get("Time").and_then(|time| time.parse().ok())),
         _ => return None,
-    }))
+    })
 }
 
-pub(super) fn side(text: &str) -> Option<Side> {
+/// Parses a team's number or a side's name.
+pub(super) fn parse_side(text: &str) -> Option<Side> {
     match text {
         "0" => Some(Side::Red),
         "1" => Some(Side::Blue),
@@ -155,47 +164,72 @@ pub(super) fn side(text: &str) -> Option<Side> {
     }
 }
 
-fn number(text: &str) -> Option<f32> {
+fn parse_number(text: &str) -> Option<f32> {
     text.parse().ok().filter(|number: &f32| number.abs() <= MAX_NUMBER)
+}
+
+fn to_radians(units: f32) -> f32 {
+    units / UNITS_PER_TURN * TAU
 }
 
 impl<'a> Attributes<'a> {
     fn parse(mut rest: &'a str) -> Self {
-        let pairs = std::iter::from_fn(|| {
-            let (pair, after) = rest.split_once('{')?.1.split_once('}')?;
+        let mut pairs = Vec::new();
+        while pairs.len() < MAX_ATTRIBUTES {
+            let Some((_, opened)) = rest.split_once('{') else { break };
+            let Some((pair, after)) = opened.split_once('}') else { break };
+            pairs.push(pair.split_once(' ').unwrap_or((pair, "")));
             rest = after;
-            Some(pair.split_once(' ').unwrap_or((pair, "")))
-        });
-        Self(pairs.take(MAX_ATTRIBUTES).collect())
+        }
+        Self(pairs)
     }
 
+    /// The value of the first attribute with this name, in any letter case. An empty one counts as missing.
     fn get(&self, name: &str) -> Option<&'a str> {
-        let (_, value) = self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name))?;
-        Some(value.trim()).filter(|value| !value.is_empty())
+        let (_, value) = self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
+        let value = value.trim();
+        if value.is_empty() { None } else { Some(value) }
     }
 
     fn text(&self, name: &str) -> Option<String> {
         self.get(name).map(|value| value.chars().take(MAX_VALUE_CHARS).collect())
     }
 
-    fn truth(&self, name: &str) -> Option<bool> {
+    fn boolean(&self, name: &str) -> Option<bool> {
         self.get(name).map(|value| value.eq_ignore_ascii_case("True") || value == "1")
     }
 
-    /// `None` if it is malformed, or if neither it nor any of its `parts` is given.
-    fn vector(&self, name: &str, parts: [&str; 3]) -> Option<Vec3> {
-        let parts = match self.get(name) {
-            Some(whole) => {
-                let mut parts = whole.split([',', ' ']).filter(|part| !part.is_empty());
-                Some([Some(parts.next()?), Some(parts.next()?), parts.next()])
-                    .filter(|_| parts.next().is_none())?
-            }
-            None => {
-                Some(parts.map(|part| self.get(part))).filter(|parts| parts.iter().any(Option::is_some))?
-            }
+    fn aim(&self) -> Aim {
+        Aim { target: self.text("Target"), location: self.vector("Location", ["X", "Y", "Z"]) }
+    }
+
+    fn rotation(&self) -> Option<Rotation> {
+        let angles = self.vector("Rotation", ["Pitch", "Yaw", "Roll"])?;
+        Some(Rotation { pitch: to_radians(angles.x), yaw: to_radians(angles.y) })
+    }
+
+    /// A vector that is given whole under `name`, or as an attribute for each component. A component that is left
+    /// out is 0. `None` if the vector is malformed or is not given at all.
+    fn vector(&self, name: &str, component_names: [&str; 3]) -> Option<Vec3> {
+        let components = match self.get(name) {
+            Some(whole) => split_vector(whole)?,
+            None => component_names.map(|name| self.get(name)),
         };
-        let [x, y, z] = parts.map(|part| part.map_or(Some(0.0), number));
+        if components.iter().all(Option::is_none) {
+            return None;
+        }
+        let [x, y, z] = components.map(|text| text.map_or(Some(0.0), parse_number));
         Some(Vec3::new(x?, y?, z?))
+    }
+}
+
+/// Splits two or three components at commas or spaces.
+fn split_vector(text: &str) -> Option<[Option<&str>; 3]> {
+    let components: Vec<&str> = text.split([',', ' ']).filter(|part| !part.is_empty()).collect();
+    match components[..] {
+        [x, y] => Some([Some(x), Some(y), None]),
+        [x, y, z] => Some([Some(x), Some(y), Some(z)]),
+        _ => None,
     }
 }
 
@@ -220,11 +254,12 @@ mod tests {
         ] {
             assert_eq!(location(form), Some([1.0, -2.0, 0.1]), "{form}");
         }
-        assert_eq!([location("{X 5}"), location("{Location 5 0}")], [Some([5.0, 0.0, 0.0]); 2]);
+        assert_eq!(location("{X 5}"), Some([5.0, 0.0, 0.0]));
+        assert_eq!(location("{Location 5 0}"), Some([5.0, 0.0, 0.0]));
     }
 
     #[test]
-    fn what_is_no_vector_is_no_place() {
+    fn a_malformed_vector_gives_no_location() {
         for form in [
             "",
             "{Location}",

@@ -1,4 +1,4 @@
-//! One socket, from its greeting to its close.
+//! Serves one socket: reads the client's lines into its connection, and writes out what the connection has queued.
 
 use std::cell::RefCell;
 use std::io;
@@ -10,40 +10,45 @@ use tokio::net::TcpStream;
 use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::time::{sleep, timeout};
 
-use super::command;
-use super::command::Request;
+use super::command::{self, Request};
 use super::connection::{Connection, Output};
 use super::wire::Lines;
 use super::wire_log::WireLog;
 
 const MAX_LINE_BYTES: usize = 4096;
-/// JavaBot loses an `INIT` that it sends before it has finished connecting.
-const GREETING_AFTER: Duration = Duration::from_millis(50);
-const INIT_WITHIN: Duration = Duration::from_secs(60);
-const STALLED_AFTER: Duration = Duration::from_secs(30);
-/// How long a socket gets to take its last words. Closing it with input unread would destroy them.
+/// The client JavaBot loses an `INIT` that it sends before it has finished connecting.
+const GREETING_DELAY: Duration = Duration::from_millis(50);
+/// A bot that sends no `INIT` for this long is disconnected.
+const INIT_TIMEOUT: Duration = Duration::from_secs(60);
+/// A client that reads nothing for this long is disconnected.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long one half of a socket may go on after the other has ended. Closing a socket with input unread resets it,
+/// and the client would lose the last lines.
 pub(super) const LINGER: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Client {
+pub(super) enum ClientKind {
     Bot,
     Viewer,
 }
 
 struct Session<'a> {
-    client: Client,
+    kind: ClientKind,
     connection: &'a Connection,
     log: RefCell<WireLog>,
 }
 
-pub(super) async fn serve(mut socket: TcpStream, client: Client, connection: &Connection, log: WireLog) {
-    let (session, (input, output)) = (Session { client, connection, log: log.into() }, socket.split());
-    let (mut reading, mut writing) = (pin!(session.read(input)), pin!(session.write(output)));
-    let patience = async {
-        sleep(INIT_WITHIN).await;
-        if client == Client::Bot && !connection.has_applied() {
+pub(super) async fn serve(mut socket: TcpStream, kind: ClientKind, connection: &Connection, log: WireLog) {
+    let session = Session { kind, connection, log: RefCell::new(log) };
+    let (input, output) = socket.split();
+    let mut reading = pin!(session.read(input));
+    let mut writing = pin!(session.write(output));
+    let init_timer = async {
+        sleep(INIT_TIMEOUT).await;
+        if kind == ClientKind::Bot && !connection.has_sent_init() {
             connection.turn_away("it sent no INIT");
         }
+        // The session ends only when reading or writing does.
         std::future::pending::<()>().await
     };
     tokio::select! {
@@ -55,13 +60,14 @@ pub(super) async fn serve(mut socket: TcpStream, client: Client, connection: &Co
             connection.close();
             let _ = timeout(LINGER, reading).await;
         }
-        () = patience => {}
+        () = init_timer => {}
     }
 }
 
 impl Session<'_> {
     async fn read(&self, mut input: ReadHalf<'_>) -> io::Result<()> {
-        let (mut chunk, mut line) = (vec![0; MAX_LINE_BYTES], Vec::new());
+        let mut chunk = vec![0; MAX_LINE_BYTES];
+        let mut line = Vec::new();
         loop {
             let length = input.read(&mut chunk).await?;
             if length == 0 {
@@ -71,18 +77,18 @@ impl Session<'_> {
             // acknowledged, which in lock-step would take 40 ms a tick.
             #[cfg(target_os = "linux")]
             let _ = socket2::SockRef::from(input.as_ref()).set_tcp_quickack(true);
-            if self.connection.is_flooded_by(length) {
+            if !self.connection.count_input(length) {
                 self.connection.turn_away("it sent more than a megabyte in a second");
                 return Ok(());
             }
-            for piece in chunk[..length].split_inclusive(|byte| b"\r\n".contains(byte)) {
-                let (text, has_ended) = match piece {
-                    [text @ .., b'\r' | b'\n'] => (text, true),
-                    text => (text, false),
-                };
-                line.extend(text.iter().take(MAX_LINE_BYTES + 1 - line.len()));
-                if has_ended && !line.is_empty() {
-                    self.take(&line);
+            for &byte in &chunk[..length] {
+                if byte != b'\r' && byte != b'\n' {
+                    // One byte past the limit is kept, to show that the line is too long.
+                    if line.len() <= MAX_LINE_BYTES {
+                        line.push(byte);
+                    }
+                } else if !line.is_empty() {
+                    self.handle_line(&line);
                     line.clear();
                 }
             }
@@ -91,14 +97,14 @@ impl Session<'_> {
         }
     }
 
-    fn take(&self, bytes: &[u8]) {
-        let (connection, is_bot) = (self.connection, self.client == Client::Bot);
-        // The original is single-byte, and today's clients send UTF-8.
-        let line = String::from_utf8(bytes.to_vec())
-            .unwrap_or_else(|_| bytes.iter().copied().map(char::from).collect());
-        self.log.borrow_mut().add('>', &line, connection.agent());
+    fn handle_line(&self, bytes: &[u8]) {
+        let connection = self.connection;
+        let is_bot = self.kind == ClientKind::Bot;
+        let line = decode(bytes);
+        self.log.borrow_mut().add_input(&line, connection.agent());
         if bytes.len() > MAX_LINE_BYTES {
-            return connection.remark(format_args!("a line of more than {MAX_LINE_BYTES} bytes was dropped"));
+            connection.log_note(format_args!("a line of more than {MAX_LINE_BYTES} bytes was dropped"));
+            return;
         }
         match command::parse(&line) {
             Some(Request::Ping) => {
@@ -106,30 +112,40 @@ impl Session<'_> {
                 pong.add("PONG");
                 connection.send(&pong);
             }
-            Some(Request::Init(init)) if is_bot => connection.apply(init),
+            Some(Request::Init(init)) if is_bot => connection.receive_init(init),
             Some(Request::Command(command)) if is_bot => connection.add_command(command),
             // Any web page can have a browser post lines of its choosing to the loopback.
-            None if line.starts_with("POST ") && line.contains(" HTTP/1.") && !connection.has_applied() => {
+            None if line.starts_with("POST ") && line.contains(" HTTP/1.") && !connection.has_sent_init() => {
                 connection.turn_away("this is a Gamebots port, and not a web server");
             }
-            _ => connection.remark("that is no command"),
+            _ => connection.log_note("that is no command"),
         }
     }
 
     async fn write(&self, mut output: WriteHalf<'_>) -> io::Result<()> {
-        sleep(GREETING_AFTER).await;
+        sleep(GREETING_DELAY).await;
         loop {
-            let Output { text, remarks, is_last } = self.connection.next_output().await;
-            self.log.borrow_mut().add_output(&remarks, &text, self.connection.agent());
+            let Output { text, notes, is_last } = self.connection.next_output().await;
+            self.log.borrow_mut().add_output(&notes, &text, self.connection.agent());
             let mut rest = text.as_bytes();
             while !rest.is_empty() {
-                let written = timeout(STALLED_AFTER, output.write(rest)).await;
-                rest = &rest
-                    [written.inspect_err(|_| self.connection.turn_away("it has stopped reading"))??..];
+                let Ok(written) = timeout(WRITE_TIMEOUT, output.write(rest)).await else {
+                    self.connection.turn_away("it has stopped reading");
+                    return Err(io::ErrorKind::TimedOut.into());
+                };
+                rest = &rest[written?..];
             }
             if is_last {
                 return output.shutdown().await;
             }
         }
+    }
+}
+
+/// Reads a line as UTF-8, which today's clients send, or failing that as Latin-1, which the original ones do.
+fn decode(bytes: &[u8]) -> String {
+    match std::str::from_utf8(bytes) {
+        Ok(text) => text.to_owned(),
+        Err(_) => bytes.iter().copied().map(char::from).collect(),
     }
 }

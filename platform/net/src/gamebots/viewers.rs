@@ -1,100 +1,118 @@
-//! The viewer port: the whole scene, in the bots' syntax.
+//! Feeds the viewer port, whose clients are sent the whole scene in the syntax of a bot's batch.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use greenroom_world::{ObjectState, Scene, Side, Sighting, Time};
 
-use super::atlas::{Atlas, Shape};
+use super::atlas::Atlas;
 use super::batch;
+use super::classes::ObjectRole;
 use super::connection::Connection;
 use super::wire::{Decimal, Lines};
 
-/// However fast the run, a viewer needs no more than this.
-const SHOW_EVERY: Duration = Duration::from_millis(45);
+/// The least real time between two batches, however fast the run.
+const MIN_INTERVAL: Duration = Duration::from_millis(45);
+/// A map with more navigation points than this has them thinned out evenly.
 const MAX_NODES: usize = 10_000;
+/// A viewer has no body, so nothing is `Reachable`.
+const IS_REACHABLE: bool = false;
 
 #[derive(Default)]
 pub(super) struct Viewers {
-    known: Vec<Viewer>,
-    shown_at: Option<Instant>,
+    viewers: Vec<Viewer>,
+    last_sent_at: Option<Instant>,
 }
 
 struct Viewer {
     connection: Arc<Connection>,
-    /// The time of its last batch, and its last `GAM`.
-    has: Option<Time>,
-    scores: String,
+    /// The time of the last batch that it was sent.
+    last_batch: Option<Time>,
+    /// The last `GAM` message that it was sent.
+    last_scores: String,
+}
+
+impl Viewer {
+    fn is_due(&self, scene: &Scene) -> bool {
+        self.last_batch != Some(scene.time) && self.connection.is_keeping_up()
+    }
 }
 
 impl Viewers {
+    /// Sends the scene to each of the `open` connections that lacks it. Only the last scene is never skipped.
     pub(super) fn show(&mut self, open: Vec<Arc<Connection>>, scene: &Scene, atlas: &Atlas, is_last: bool) {
-        self.known.retain(|viewer| !viewer.connection.is_closing());
-        for connection in open {
-            if !self.known.iter().any(|viewer| Arc::ptr_eq(&viewer.connection, &connection)) {
-                self.known.push(Viewer { connection, has: None, scores: String::new() });
-            }
-        }
-        let is_behind = |viewer: &Viewer| viewer.has != Some(scene.time) && viewer.connection.is_keeping_up();
-        if !self.known.iter().any(is_behind)
-            || !is_last && self.shown_at.is_some_and(|time| time.elapsed() < SHOW_EVERY)
-        {
+        self.update_list(open);
+        let is_too_soon = !is_last && self.last_sent_at.is_some_and(|time| time.elapsed() < MIN_INTERVAL);
+        if is_too_soon || !self.viewers.iter().any(|viewer| viewer.is_due(scene)) {
             return;
         }
-        self.shown_at = Some(Instant::now());
-        let (usual, scores) = (write(scene, atlas, false), scoreboard(scene, atlas));
-        for viewer in self.known.iter_mut().filter(|viewer| is_behind(viewer)) {
-            // The original viewer fails on a message in a batch that has no `Id`.
-            if viewer.scores != scores.0 {
+        self.last_sent_at = Some(Instant::now());
+        let batch = scene_batch(scene, atlas, false);
+        let scores = scores_message(scene, atlas);
+        for viewer in self.viewers.iter_mut().filter(|viewer| viewer.is_due(scene)) {
+            // `GAM` goes outside the batch, because the original viewer fails on a message in one that has no `Id`.
+            if viewer.last_scores != scores.as_str() {
                 viewer.connection.send(&scores);
-                viewer.scores.clone_from(&scores.0);
+                viewer.last_scores = scores.as_str().to_owned();
             }
-            // It keeps the nodes that it has been sent.
-            let first = viewer.has.replace(scene.time).is_none().then(|| write(scene, atlas, true));
-            viewer.connection.send_batch(first.as_ref().unwrap_or(&usual));
+            // The original viewer keeps the navigation points, so only the first batch has them.
+            if viewer.last_batch.is_none() {
+                viewer.connection.send_batch(&scene_batch(scene, atlas, true));
+            } else {
+                viewer.connection.send_batch(&batch);
+            }
+            viewer.last_batch = Some(scene.time);
+        }
+    }
+
+    fn update_list(&mut self, open: Vec<Arc<Connection>>) {
+        self.viewers.retain(|viewer| !viewer.connection.is_closing());
+        for connection in open {
+            if !self.viewers.iter().any(|viewer| Arc::ptr_eq(&viewer.connection, &connection)) {
+                self.viewers.push(Viewer { connection, last_batch: None, last_scores: String::new() });
+            }
         }
     }
 }
 
-fn write(scene: &Scene, atlas: &Atlas, with_nodes: bool) -> Lines {
-    let (mut lines, time) = (Lines::default(), Decimal(scene.time.as_seconds()));
+fn scene_batch(scene: &Scene, atlas: &Atlas, with_nodes: bool) -> Lines {
+    let time = Decimal(scene.time.as_seconds());
+    let mut lines = Lines::default();
     lines.add("BEG").with("Time", time);
     for body in scene.bodies.iter().filter(|body| body.is_alive()) {
         let mut seen = Sighting::new(Some(body.id), body.side, body.position, body.position);
-        (seen.velocity, seen.facing, seen.weapon, seen.is_firing) =
-            (body.velocity, body.facing, body.weapon, body.is_firing);
-        batch::player(&mut lines.add("PLR"), atlas, &atlas.player(body.id), &seen, false);
+        seen.velocity = body.velocity;
+        seen.facing = body.facing;
+        seen.weapon = body.weapon;
+        seen.is_firing = body.is_firing;
+        batch::describe_player(&mut lines.add("PLR"), atlas, &atlas.player(body.id), &seen, IS_REACHABLE);
     }
-    for number in (0..atlas.nodes.len()).step_by(atlas.nodes.len() / MAX_NODES + 1).filter(|_| with_nodes) {
-        batch::node(&mut lines, atlas, number, false);
+    if with_nodes {
+        let stride = atlas.nodes.len() / MAX_NODES + 1;
+        for index in (0..atlas.nodes.len()).step_by(stride) {
+            batch::write_node(&mut lines, atlas, index, IS_REACHABLE);
+        }
     }
     for object in scene.objects.iter().filter(|object| object.state != ObjectState::STOWED) {
-        batch::object(
-            &mut lines,
-            atlas,
-            &object.into(),
-            object.carrier.map(|agent| atlas.player(agent)),
-            false,
-        );
+        let holder = object.carrier.map(|agent| atlas.player(agent));
+        batch::write_object(&mut lines, atlas, &object.into(), holder, IS_REACHABLE);
     }
-    scene
-        .items
-        .iter()
-        .filter(|item| item.is_there)
-        .for_each(|item| batch::item(&mut lines, atlas, item, false));
+    for item in scene.items.iter().filter(|item| item.is_there) {
+        batch::write_item(&mut lines, atlas, item, IS_REACHABLE);
+    }
     lines.add("END").with("Time", time);
     lines
 }
 
-fn scoreboard(scene: &Scene, atlas: &Atlas) -> Lines {
-    let mut lines = Lines::default();
-    let players =
+fn scores_message(scene: &Scene, atlas: &Atlas) -> Lines {
+    let player_points =
         scene.bodies.iter().filter(|body| body.side != Side::Green).map(|body| (body.id, body.points));
-    let points = scene
+    let point_owners = scene
         .objects
         .iter()
-        .filter(|object| atlas.thing(object.id).is_some_and(|thing| thing.shape == Shape::ControlPoint));
-    let owners = points.map(|point| (point.id, Side::named(point.state.as_str())));
-    batch::scoreboard(&mut lines.add("GAM"), atlas, scene.scores, players, owners);
+        .filter(|object| atlas.has_role(object.id, ObjectRole::ControlPoint))
+        .map(|point| (point.id, Side::named(point.state.as_str())));
+    let mut lines = Lines::default();
+    batch::describe_scores(&mut lines.add("GAM"), atlas, scene.scores, player_points, point_owners);
     lines
 }

@@ -1,4 +1,6 @@
-//! Writing lines. The protocol has no escapes, so every value is made harmless here, whoever wrote it.
+//! Writes the protocol's lines, such as `BEG {Time 4.200000}`, and formats its values.
+//!
+//! The protocol has no escapes, so every value is sanitised here, whoever wrote it.
 
 use std::f32::consts::TAU;
 use std::fmt::{self, Display, Formatter, Write};
@@ -6,55 +8,67 @@ use std::fmt::{self, Display, Formatter, Write};
 use glam::Vec3;
 use greenroom_world::Side;
 
-/// A full turn.
-pub(super) const TURN: f32 = 65536.0;
+/// Unreal's angles have this many units to a full turn.
+pub(super) const UNITS_PER_TURN: f32 = 65536.0;
 /// A value that stands for no object.
 pub(super) const NONE: &str = "None";
-/// Some clients find these by searching the raw text.
-const SOUGHT_TYPES: [&str; 10] = ["BEG", "END", "SLF", "GAM", "PLR", "NAV", "MOV", "DOM", "FLG", "INV"];
+/// Some clients find these types of message by searching the raw text, so no name may contain one.
+const BATCH_MESSAGE_TYPES: [&str; 10] = ["BEG", "END", "SLF", "GAM", "PLR", "NAV", "MOV", "DOM", "FLG", "INV"];
 
 /// Whole lines, ready to send.
 #[derive(Debug, Default)]
-pub(super) struct Lines(pub(super) String);
+pub(super) struct Lines(String);
 
-/// A line that is being written. It ends when this is dropped.
+/// A line that is being written. Dropping it writes the line end.
 pub(super) struct Line<'a> {
     text: &'a mut String,
-    is_bare: bool,
+    has_attributes: bool,
 }
 
 impl Lines {
-    pub(super) fn add(&mut self, kind: &str) -> Line<'_> {
-        self.0.push_str(kind);
-        Line { text: &mut self.0, is_bare: true }
+    /// Starts a line.
+    pub(super) fn add(&mut self, message_type: &str) -> Line<'_> {
+        self.0.push_str(message_type);
+        Line { text: &mut self.0, has_attributes: false }
     }
 
+    /// Adds a line of chat from the server itself.
     pub(super) fn announce(&mut self, text: impl Display) {
         self.add("VMS").with("String", text);
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
     }
 }
 
 impl Line<'_> {
+    /// Adds the attribute `{name value}`.
     pub(super) fn with(&mut self, name: impl Display, value: impl Display) -> &mut Self {
         self.text.push_str(" {");
-        let _ = write!(Harmless(self.text), "{name} {value}");
+        let start = self.text.len();
+        let _ = write!(Sanitiser(self.text), "{name} {value}");
         if self.text.ends_with(' ') {
             self.text.truncate(self.text.trim_end().len());
-            // An attribute without a value derails the clients' parsers.
-            if !self.text.rsplit('{').next().is_some_and(|pair| pair.contains(' ')) {
+            // The clients' parsers fail on an attribute that has no value.
+            let has_value = self.text[start..].contains(' ');
+            if !has_value {
                 self.text.extend([" ", NONE]);
             }
         }
         self.text.push('}');
-        self.is_bare = false;
+        self.has_attributes = true;
         self
     }
 
-    pub(super) fn with_any(&mut self, name: &str, value: Option<impl Display>) -> &mut Self {
-        value.into_iter().fold(self, |line, value| line.with(name, value))
+    pub(super) fn with_optional(&mut self, name: &str, value: Option<impl Display>) -> &mut Self {
+        match value {
+            Some(value) => self.with(name, value),
+            None => self,
+        }
     }
 
-    /// An empty list is left out.
+    /// Adds the attribute `{name {key value} {key value} ...}`, unless the list is empty.
     pub(super) fn with_list(
         &mut self,
         name: &str,
@@ -63,7 +77,9 @@ impl Line<'_> {
         let mut entries = entries.into_iter().peekable();
         if entries.peek().is_some() {
             self.text.extend([" {", name]);
-            entries.for_each(|(key, value)| _ = self.with(key, value));
+            for (key, value) in entries {
+                self.with(key, value);
+            }
             self.text.push('}');
         }
         self
@@ -71,16 +87,21 @@ impl Line<'_> {
 }
 
 impl Drop for Line<'_> {
-    /// JavaBot reads a type up to the next space, across line ends.
     fn drop(&mut self) {
-        self.text.push_str(if self.is_bare { " \r\n" } else { "\r\n" });
+        // The client JavaBot reads a type up to the next space, even across a line end.
+        if !self.has_attributes {
+            self.text.push(' ');
+        }
+        self.text.push_str("\r\n");
     }
 }
 
-struct Harmless<'a>(&'a mut String);
+/// Appends text as printable ASCII without braces.
+struct Sanitiser<'a>(&'a mut String);
 
-impl Write for Harmless<'_> {
+impl Write for Sanitiser<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
+        // The braces come after `z`, so most text needs no change.
         if text.bytes().all(|byte| matches!(byte, b' '..=b'z')) {
             self.0.push_str(text);
             return Ok(());
@@ -96,21 +117,23 @@ impl Write for Harmless<'_> {
     }
 }
 
-/// A name or a part of an id as one word, in which no client sees a type of message.
+/// Makes a name or a part of an id into one word that contains none of the [`BATCH_MESSAGE_TYPES`].
 pub(super) fn word(text: &str) -> String {
-    let fits = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
-    let mut word =
-        text.split(|letter| !fits(letter)).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
-    for kind in SOUGHT_TYPES {
-        word = word.replace(kind, &format!("{}{}", &kind[..1], kind[1..].to_lowercase()));
+    let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && letter != '-';
+    let parts: Vec<&str> = text.split(is_separator).filter(|part| !part.is_empty()).collect();
+    let mut word = parts.join("_");
+    for message_type in BATCH_MESSAGE_TYPES {
+        let (initial, rest) = message_type.split_at(1);
+        word = word.replace(message_type, &format!("{initial}{}", rest.to_lowercase()));
     }
     word
 }
 
-pub(super) fn truth(is_true: bool) -> &'static str {
+pub(super) fn boolean(is_true: bool) -> &'static str {
     if is_true { "True" } else { "False" }
 }
 
+/// The protocol's number for a side.
 pub(super) fn team(side: Option<Side>) -> u8 {
     match side {
         Some(Side::Red) => 0,
@@ -120,23 +143,26 @@ pub(super) fn team(side: Option<Side>) -> u8 {
     }
 }
 
-/// A share of full health or armour, as a whole number that is 0 only for none at all.
-pub(super) fn points(share: f32) -> u32 {
-    ((share * 100.0).round() as u32).max(u32::from(share > 0.0))
+/// A share of full health or armour, in per cent. It is 0 only for none at all.
+pub(super) fn percent(share: f32) -> u32 {
+    let rounded = (share * 100.0).round() as u32;
+    if share > 0.0 { rounded.max(1) } else { rounded }
 }
 
-/// With six digits after the point, of which three are kept.
+/// A number that is rounded to three decimal places, and padded to the six that Unreal writes.
 #[derive(Clone, Copy)]
 pub(super) struct Decimal(pub(super) f64);
 
 impl Display for Decimal {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let thousandths = (self.0 * 1000.0).round() as i64;
-        let (sign, size) = (if thousandths < 0 { "-" } else { "" }, thousandths.unsigned_abs());
+        let sign = if thousandths < 0 { "-" } else { "" };
+        let size = thousandths.unsigned_abs();
         write!(formatter, "{sign}{}.{:03}000", size / 1000, size % 1000)
     }
 }
 
+/// A vector that is already in the protocol's units, written as `x,y,z`.
 #[derive(Clone, Copy)]
 pub(super) struct Vector(pub(super) Vec3);
 
@@ -147,7 +173,7 @@ impl Display for Vector {
     }
 }
 
-/// In radians.
+/// A direction in radians, which is written as `pitch,yaw,roll` in the protocol's units.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Rotation {
     pub(super) pitch: f32,
@@ -155,6 +181,8 @@ pub(super) struct Rotation {
 }
 
 impl Rotation {
+    pub(super) const ZERO: Self = Self { pitch: 0.0, yaw: 0.0 };
+
     pub(super) fn along(direction: Vec3) -> Self {
         Self {
             pitch: libm::atan2f(direction.z, direction.truncate().length()),
@@ -165,9 +193,11 @@ impl Rotation {
 
 impl Display for Rotation {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let [pitch, yaw] =
-            [self.pitch, self.yaw].map(|angle| ((angle / TAU * TURN).round() as i64).rem_euclid(TURN as i64));
-        write!(formatter, "{pitch},{yaw},0")
+        let to_units = |radians: f32| {
+            let units = (radians / TAU * UNITS_PER_TURN).round() as i64;
+            units.rem_euclid(UNITS_PER_TURN as i64)
+        };
+        write!(formatter, "{},{},0", to_units(self.pitch), to_units(self.yaw))
     }
 }
 
@@ -184,17 +214,16 @@ mod tests {
     #[test]
     fn no_text_can_end_its_attribute_or_its_line_or_leave_it_empty() {
         assert_eq!(said("a}\r\nFIN {b\0é"), "VMS {String a)  FIN (b ?}\r\n");
-        assert_eq!(
-            [said(""), said(" \r"), said("a \n")],
-            ["VMS {String None}\r\n", "VMS {String None}\r\n", "VMS {String a}\r\n"]
-        );
+        assert_eq!(said(""), "VMS {String None}\r\n");
+        assert_eq!(said(" \r"), "VMS {String None}\r\n");
+        assert_eq!(said("a \n"), "VMS {String a}\r\n");
     }
 
     #[test]
-    fn numbers_are_written_as_the_engine_did() {
+    fn numbers_are_written_as_unreal_writes_them() {
         assert_eq!(Vector(Vec3::new(-0.25, 300.0, -0.0001)).to_string(), "-0.250000,300.000000,0.000000");
         assert_eq!(Rotation::along(Vec3::new(0.0, -1.0, -1.0)).to_string(), "57344,49152,0");
-        assert_eq!([0.0, 0.001, 0.65].map(points), [0, 1, 65]);
+        assert_eq!([0.0, 0.001, 0.65].map(percent), [0, 1, 65]);
     }
 
     #[test]
