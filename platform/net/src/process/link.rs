@@ -1,12 +1,8 @@
-//! `role = "process"`: a program that gets one JSON line a step, and answers with one.
-//! `docs/processes.md` describes the lines.
+//! The keys of `role = "process"`, and the exchange with its program: one line of JSON each way in each step.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use greenroom_agents::Command;
 use greenroom_agents::runtime::{Cue, Fault, Launch, Link, Prepared, Reply, Setup};
 use greenroom_engine::registry::has_body_by_default;
 use greenroom_world::bodies::{BodyPlan, Skill};
@@ -17,15 +13,14 @@ use serde_json::{Map, Value};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
+use super::answer::Answer;
 use super::child::Child;
 use super::modules;
 
-const PROTOCOL: u32 = 1;
+const PROTOCOL_VERSION: u32 = 1;
 const MAX_LINE_BYTES: u64 = 4 << 20;
-const MAX_EXCERPT_CHARS: usize = 80;
-const MAX_ERROR_CHARS: usize = 8000;
 /// After its last step, a process has this long to close its files and exit.
-const FAREWELL: Duration = Duration::from_secs(1);
+const EXIT_GRACE: Duration = Duration::from_secs(1);
 
 /// A role in any language: a program that speaks JSON Lines on standard input and output. Needs --trust.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -49,32 +44,29 @@ pub struct ProcessConfig {
 
 impl Default for ProcessConfig {
     fn default() -> Self {
-        let (command, params, skill, launch) = Default::default();
-        Self { command, params, body: None, skill, pace: 1.0, timeout: Span::seconds(5), launch }
+        Self {
+            command: Vec::new(),
+            params: Map::new(),
+            body: None,
+            skill: Skill::default(),
+            pace: 1.0,
+            timeout: Span::seconds(5),
+            launch: Prepared::default(),
+        }
     }
 }
 
+/// One agent's link to its program.
 pub struct Process {
     launch: Arc<Launch>,
-    /// As the society writes it.
+    /// The command line, as the society file gives it.
     command: String,
     params: Map<String, Value>,
     timeout: Span,
     /// Started at the first exchange, which is when there is a runtime to watch its pipes.
     child: Option<Child>,
-    line: Vec<u8>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Answer {
-    tick: u64,
-    #[serde(default)]
-    commands: Vec<Value>,
-    error: Option<String>,
-    /// The file of each module that the process has loaded since its last answer, if it was asked.
-    #[serde(default)]
-    modules: BTreeMap<String, PathBuf>,
+    /// Reused for each line in and out, to avoid an allocation in each step.
+    buffer: Vec<u8>,
 }
 
 impl Link for Process {
@@ -99,104 +91,70 @@ impl Link for Process {
             params: config.params.clone(),
             timeout: config.timeout,
             child: None,
-            line: Vec::new(),
+            buffer: Vec::new(),
         }
     }
 
     async fn exchange(&mut self, mut cue: Cue) -> Result<Reply, Fault> {
         if let Some(start) = &mut cue.start {
-            (start["protocol"], start["params"]) = (PROTOCOL.into(), self.params.clone().into());
+            start["protocol"] = PROTOCOL_VERSION.into();
+            start["params"] = self.params.clone().into();
             if modules::are_wanted() {
                 start["list_modules"] = true.into();
             }
         }
-        let late = |limit| {
-            Fault::Late(format!(
-                "the process did not answer within {limit}; flush its output, or raise `timeout`"
-            ))
-        };
         let limit = self.timeout;
-        let answer = timeout(Duration::from_secs_f64(limit.as_seconds()), self.ask(&cue))
-            .await
-            .map_err(|_| late(limit))?;
+        let Ok(answer) = timeout(Duration::from_secs_f64(limit.as_seconds()), self.ask(&cue)).await else {
+            return Err(Fault::Late(format!(
+                "the process did not answer within {limit}; flush its output, or raise `timeout`"
+            )));
+        };
         let mut answer = answer.map_err(Fault::Broke)?;
         for (name, path) in std::mem::take(&mut answer.modules) {
-            modules::note(&self.command, name, self.launch.folder.join(path));
+            modules::record(&self.command, name, self.launch.folder.join(path));
         }
         let reply = answer.into_reply(cue.tick).map_err(Fault::Broke)?;
-        if let Some(child) = self.child.as_mut().filter(|_| cue.last) {
-            child.input = None;
-            child.linger(FAREWELL).await;
+        if cue.last
+            && let Some(child) = &mut self.child
+        {
+            child.close_input();
+            child.wait_for_exit(EXIT_GRACE).await;
         }
         Ok(reply)
     }
 }
 
 impl Process {
+    /// Writes a step to the program, which is started if this is the first, and reads its answer.
     async fn ask(&mut self, cue: &Cue) -> Result<Answer, String> {
         let child = match &mut self.child {
             Some(child) => child,
-            none => none.insert(
-                Child::start(&self.launch)
-                    .map_err(|error| format!("the process could not start: {error}"))?,
-            ),
+            None => {
+                let child =
+                    Child::start(&self.launch).map_err(|error| format!("the process could not start: {error}"))?;
+                self.child.insert(child)
+            }
         };
-        self.line.clear();
-        serde_json::to_writer(&mut self.line, cue).map_err(|error| error.to_string())?;
-        self.line.push(b'\n');
+        self.buffer.clear();
+        serde_json::to_writer(&mut self.buffer, cue).map_err(|error| error.to_string())?;
+        self.buffer.push(b'\n');
         if let Some(input) = &mut child.input {
-            // A process that has stopped reading may have left a last word, so the read decides.
-            let _ = input.write_all(&self.line).await;
+            // A process that has stopped reading may have written an error first, so only the read can fail.
+            let _ = input.write_all(&self.buffer).await;
         }
-        self.line.clear();
-        let read = (&mut child.output).take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line).await;
-        match read.map_err(|error| format!("the process could not be read: {error}"))? as u64 {
-            0 => {
-                // Its output closes a moment before it exits, and ending it then would hide its status.
-                child.linger(FAREWELL).await;
-                let status = child.end().map(|status| format!(" ({status})")).unwrap_or_default();
-                Err(format!("the process ended without answering{status}; see what it printed"))
-            }
-            MAX_LINE_BYTES => {
-                Err(format!("the process wrote a line of more than {} MB", MAX_LINE_BYTES >> 20))
-            }
-            _ => Answer::parse(&self.line),
+
+        self.buffer.clear();
+        let read = (&mut child.output).take(MAX_LINE_BYTES).read_until(b'\n', &mut self.buffer).await;
+        let length = read.map_err(|error| format!("the process could not be read: {error}"))? as u64;
+        if length == 0 {
+            // Its output closes a moment before it exits, and killing it then would hide its exit status.
+            child.wait_for_exit(EXIT_GRACE).await;
+            let status = child.kill().map(|status| format!(" ({status})")).unwrap_or_default();
+            return Err(format!("the process ended without answering{status}; see what it printed"));
         }
-    }
-}
-
-impl Answer {
-    fn parse(line: &[u8]) -> Result<Self, String> {
-        serde_json::from_slice(line).map_err(|error| {
-            let excerpt: String =
-                String::from_utf8_lossy(line).trim_end().chars().take(MAX_EXCERPT_CHARS).collect();
-            let why = error.to_string().replace(" at line 1 column", " at column");
-            format!(
-                "the process wrote `{excerpt}`, which is not an answer ({why}); print anything else to standard error"
-            )
-        })
-    }
-
-    fn into_reply(self, tick: u64) -> Result<Reply, String> {
-        match self.error {
-            Some(error) => Err(error.chars().take(MAX_ERROR_CHARS).collect()),
-            None if self.tick != tick => Err(format!(
-                "the process answered for tick {}; write exactly one line for each that comes",
-                self.tick
-            )),
-            None => self.commands.iter().map(understand).collect::<Result<Vec<_>, _>>().map(Reply::from),
+        if length == MAX_LINE_BYTES {
+            return Err(format!("the process wrote a line of more than {} MB", MAX_LINE_BYTES >> 20));
         }
+        Answer::parse(&self.buffer)
     }
-}
-
-/// Reads one line of a process's answer. It is public for the fuzzer.
-pub fn interpret(line: &[u8], tick: u64) -> Result<Reply, String> {
-    Answer::parse(line)?.into_reply(tick)
-}
-
-fn understand(command: &Value) -> Result<Command, String> {
-    Command::deserialize(command).map_err(|error| {
-        let excerpt: String = command.to_string().chars().take(MAX_EXCERPT_CHARS).collect();
-        format!("the process gave the command `{excerpt}`, which makes no sense: {error}")
-    })
 }

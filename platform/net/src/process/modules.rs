@@ -1,5 +1,7 @@
-//! The modules that processes say they have loaded. Only a study's worker asks for them, and it plays one
-//! run at a time, so one list serves the whole program.
+//! Collects the source files that process roles say they have loaded, so that a study can tell when a role's code
+//! has changed.
+//!
+//! Only a study's worker asks for them, and it plays one run at a time, so one global list is enough.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,18 +10,22 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use greenroom_config::files::hash_file;
 use serde::{Deserialize, Serialize};
 
-/// By command and name.
+/// The modules, by command and name.
 type Loaded = BTreeMap<(String, String), LoadedModule>;
 
-/// `None` unless somebody wants them.
+/// `None` while nobody has asked for modules.
 static LOADED: Mutex<Option<Loaded>> = Mutex::new(None);
 
+/// A source file that a process has loaded.
 #[derive(Serialize, Deserialize)]
 pub struct LoadedModule {
+    /// The command line of the process.
     pub command: String,
+    /// The module's name in its own language.
     pub name: String,
-    /// With links resolved.
+    /// Its file, with symbolic links resolved.
     pub path: PathBuf,
+    /// The hash of that file when the module was first reported.
     pub hash: String,
 }
 
@@ -32,7 +38,7 @@ pub fn ask_for_modules() {
     *loaded() = Some(Loaded::new());
 }
 
-/// Those that were loaded since [`ask_for_modules`].
+/// Returns the modules that were loaded since [`ask_for_modules`], and stops asking.
 pub fn take_modules() -> Vec<LoadedModule> {
     loaded().take().unwrap_or_default().into_values().collect()
 }
@@ -41,8 +47,8 @@ pub(super) fn are_wanted() -> bool {
     loaded().is_some()
 }
 
-/// Hashes a module at once, since its file may change before the run ends.
-pub(super) fn note(command: &str, name: String, path: PathBuf) {
+/// Records a module. It is hashed at once, since its file may change before the run ends.
+pub(super) fn record(command: &str, name: String, path: PathBuf) {
     let mut loaded = loaded();
     let Some(loaded) = loaded.as_mut() else { return };
     let key = (command.to_owned(), name.clone());
