@@ -19,7 +19,7 @@ function spectator(server, reads) {
   return reads ? socket.resume() : socket.pause();
 }
 
-async function pace(label, keys, count) {
+async function measureTickRate(label, keys, count) {
   const server = await start(`serve -q --set world.duration=100h ${keys}`);
   const crowd = Array.from({ length: count }, (_, number) => spectator(server, number > 0));
   // The audience's clock is the measure, with or without the crowd.
@@ -43,19 +43,21 @@ async function pace(label, keys, count) {
   return rate;
 }
 
-const THOUSAND =
+const THOUSAND_BODIES =
   "--set world.map=generated --set world.size=400 --set agents.red.count=498 --set agents.blue.count=498 --set agents.mediator.count=0";
 for (const [label, keys] of [
   ["Default match at speed 20", "--speed 20"],
-  ["1,000 bodies in real time", THOUSAND],
+  ["1,000 bodies in real time", THOUSAND_BODIES],
 ]) {
-  const [alone, watched] = [await pace(label, keys, 0), await pace(label, keys, 100)];
+  const alone = await measureTickRate(label, keys, 0);
+  const watched = await measureTickRate(label, keys, 100);
   console.log(`  ratio ${(watched / alone).toFixed(3)}`);
 }
 
 // A replay, because it brings ten ticks a second however long the crowd took to play them.
-run(`run -q --out crowd --set world.duration=20s ${THOUSAND}`);
-const [server, browser] = [await start("replay crowd"), await launch()];
+run(`run -q --out crowd --set world.duration=20s ${THOUSAND_BODIES}`);
+const server = await start("replay crowd");
+const browser = await launch();
 const page = await open(browser, server.url, { width: 1440, height: 860 });
 await page.check("[name=view][value=map]");
 await until(async () => (await tickOf(page)) > 20);

@@ -7,7 +7,7 @@ import { after, afterEach, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { folder, launch, open, run, start, tickOf, until } from "./support.js";
 
-const MISCHIEF = "<img src=x onerror=alert(1)> & <b>bold</b>";
+const HTML_INJECTION = "<img src=x onerror=alert(1)> & <b>bold</b>";
 let browser, recorded, replay;
 const pages = [];
 
@@ -46,40 +46,41 @@ async function seek(page, tick) {
   await until(async () => (await tickOf(page)) === tick);
 }
 
-const shows = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
-const picture = (page, id) => page.locator(id).screenshot();
+const waitForText = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
+const screenshot = (page, id) => page.locator(id).screenshot();
 
 test("a live run is watched, paused, stepped and sped up, and ends as it would have unwatched", async () => {
   const server = await start("serve -q --paused --set world.duration=1m --out watched");
   const page = await watch(server);
-  const first = await picture(page, "#map");
-  await shows(page, "#pause", "Play");
+  const first = await screenshot(page, "#map");
+  await waitForText(page, "#pause", "Play");
   await page.click("#step");
   await until(async () => (await tickOf(page)) === 1);
   await page.click("#pause");
   await until(async () => (await tickOf(page)) > 10);
   await page.click("#pause");
-  await shows(page, "#pause", "Play");
+  await waitForText(page, "#pause", "Play");
   const late = await watch(server);
   assert.equal(await tickOf(late), await tickOf(page));
   await late.check("[value=agent]");
   await late.selectOption("#agent-name", "red-1");
   await late.waitForSelector("#doing");
-  assert.notDeepEqual(await picture(page, "#map"), first);
+  assert.notDeepEqual(await screenshot(page, "#map"), first);
   await page.selectOption("#speed", "64");
   await page.click("#pause");
-  await shows(page, "#notice", "The run has ended");
+  await waitForText(page, "#notice", "The run has ended");
   assert.equal(await server.ended, 0);
   const summary = JSON.parse(readFileSync(join(folder, "watched/run.json")));
   assert.deepEqual([summary.digest, summary.reproducible], [run("run -q --set world.duration=1m").digest, true]);
 });
 
 test("a replay seeks both ways, and at its end the page's figures are the run's", async () => {
-  const [page, { metrics }] = [await watch(replay), recorded];
+  const page = await watch(replay);
+  const { metrics } = recorded;
   await seek(page, 300);
-  const early = await picture(page, "#map");
+  const early = await screenshot(page, "#map");
   await seek(page, 3600);
-  await shows(page, "#figures b", new RegExp(`^${metrics["events.key"]}$`));
+  await waitForText(page, "#figures b", new RegExp(`^${metrics["events.key"]}$`));
   const shares = ["reports", "stories"].map((name) => `${Math.round(100 * metrics[`coverage.${name}`])}%`);
   assert.deepEqual((await page.locator("#figures b").allTextContents()).slice(1), [
     ...shares,
@@ -92,12 +93,12 @@ test("a replay seeks both ways, and at its end the page's figures are the run's"
     metrics["false.reports"] + metrics["false.stories"],
   );
   assert.ok((await page.locator("#truth td.missed").count()) > 0);
-  const plain = await picture(page, "#map");
+  const plain = await screenshot(page, "#map");
   await page.check("#show-missed");
-  assert.notDeepEqual(await picture(page, "#map"), plain);
+  assert.notDeepEqual(await screenshot(page, "#map"), plain);
   await page.uncheck("#show-missed");
   await seek(page, 300);
-  await until(async () => (await picture(page, "#map")).equals(early));
+  await until(async () => (await screenshot(page, "#map")).equals(early));
   await page.keyboard.press("Comma");
   await until(async () => (await tickOf(page)) === 299);
 });
@@ -107,13 +108,13 @@ test("an agent, the mediator and the messages can be inspected", async () => {
   await seek(page, 50);
   await page.check("[value=agent]");
   await page.selectOption("#agent-name", "red-1");
-  await shows(page, "#agent tr.chosen", /attack|defend|escort|collect/);
-  await shows(page, "#agent tr", /blue-flag.*home.*home/);
+  await waitForText(page, "#agent tr.chosen", /attack|defend|escort|collect/);
+  await waitForText(page, "#agent tr", /blue-flag.*home.*home/);
   await page.selectOption("#agent-name", "reporters-1");
-  await shows(page, "#doing", /watch (red|blue)-base, as assigned/);
+  await waitForText(page, "#doing", /watch (red|blue)-base, as assigned/);
   await seek(page, 2000);
   await page.check("[value=mediator]");
-  await shows(page, ".candidate", /(red|blue)-\d · (guard|runner).*\d+%/);
+  await waitForText(page, ".candidate", /(red|blue)-\d · (guard|runner).*\d+%/);
   await page.waitForSelector("#mediator .spark");
   await page.check("[value=messages]");
   await page.selectOption("#mail-kind", "report");
@@ -122,7 +123,7 @@ test("an agent, the mediator and the messages can be inspected", async () => {
     async () => (await page.locator("#diagram text[transform]").allTextContents()).join() === "editor,reporters-2",
   );
   await page.locator("#diagram g[data-kind=report] rect").last().click({ force: true });
-  await shows(page, "#mail-body pre", '"kind": "flag-');
+  await waitForText(page, "#mail-body pre", '"kind": "flag-');
 });
 
 test("a click on a body chooses it", async () => {
@@ -135,7 +136,7 @@ test("a click on a body chooses it", async () => {
   await seek(page, 0);
   const { width, height } = await page.locator("#map").boundingBox();
   await page.click("#map", { position: { x: width / 2, y: height / 2 - 0.49 * Math.min(width / 7, height / 4) } });
-  await shows(page, "#agent-details", "participant · red");
+  await waitForText(page, "#agent-details", "participant · red");
   await server.stop();
 });
 
@@ -148,17 +149,17 @@ test("the 3D view cuts to the top story, follows an agent, and can be flown", as
   );
   await page.check("[name=view][value=world]");
   await seek(page, Math.round(story.time * 10) + 2);
-  await shows(page, "#caption", story.player);
-  const seen = [await picture(page, "#world")];
+  await waitForText(page, "#caption", story.player);
+  const seen = [await screenshot(page, "#world")];
   await page.check("[value=agent]");
   await page.selectOption("#agent-name", "reporters-1");
   await page.selectOption("#camera", "follow");
-  await shows(page, "#caption", "reporters-1");
-  seen.push(await picture(page, "#world"));
+  await waitForText(page, "#caption", "reporters-1");
+  seen.push(await screenshot(page, "#world"));
   await page.hover("#labels");
   await page.mouse.wheel(0, -400);
-  await shows(page, "#caption", "Drag to look");
-  seen.push(await picture(page, "#world"));
+  await waitForText(page, "#caption", "Drag to look");
+  seen.push(await screenshot(page, "#world"));
   assert.ok(
     seen.every((image) => image.length > 15000),
     "a view with nothing in it packs into less",
@@ -169,7 +170,7 @@ test("the news is read aloud only when that is asked for", async () => {
   const page = await watch(replay);
   await page.evaluate(() => (speechSynthesis.speak = ({ text }) => (window.spoken ??= []).push(text)));
   await page.selectOption("#speed", "16");
-  await shows(page, "#ticker", "flag");
+  await waitForText(page, "#ticker", "flag");
   assert.equal(await page.evaluate(() => window.spoken), undefined);
   await page.check("#aloud");
   await page.selectOption("#speed", "4");
@@ -180,14 +181,12 @@ test("a person joins, moves, gives an order that is heeded, and chats in plain t
   const server = await start(
     "serve -q --speed 2 --set agents.blue.count=0 --set agents.red.weights.attack=0 --set world.bodies.earshot=500 --set agents.editor.wants=[quote]",
   );
-  const [page, watcher, audience] = [
-    await visit(`${server.url}/play`, { width: 700, height: 420 }),
-    await watch(server),
-    await visit(`${server.url}/audience`),
-  ];
+  const page = await visit(`${server.url}/play`, { width: 700, height: 420 });
+  const watcher = await watch(server);
+  const audience = await visit(`${server.url}/audience`);
   await page.fill("#name", "red-1");
   await page.click("#join button");
-  await shows(page, "#refusal", "is taken");
+  await waitForText(page, "#refusal", "is taken");
   await page.fill("#name", "ada");
   await page.click("#join button");
   const place = async () => (await page.getAttribute("body", "data-place"))?.split(" ").map(Number);
@@ -196,23 +195,23 @@ test("a person joins, moves, gives an order that is heeded, and chats in plain t
   await until(async () => Math.hypot((await place())[0] - x, (await place())[1] - y) > 2);
   await page.keyboard.up("KeyW");
   await page.keyboard.press("KeyC");
-  await shows(page, "#chat", "I have your back");
+  await waitForText(page, "#chat", "I have your back");
   await watcher.check("[value=agent]");
   await watcher.selectOption("#agent-name", "red-1");
-  await shows(watcher, "#doing", "heeding ada: cover me");
+  await waitForText(watcher, "#doing", "heeding ada: cover me");
   await page.keyboard.press("Enter");
-  await page.fill("#line", MISCHIEF);
+  await page.fill("#line", HTML_INJECTION);
   await page.keyboard.press("Enter");
-  for (const [own, selector] of [
+  for (const [tab, selector] of [
     [page, "#chat"],
     [watcher, "#ticker"],
     [audience, "#stories"],
   ]) {
-    await shows(own, selector, MISCHIEF);
-    assert.equal(await own.locator("img").count(), 0);
+    await waitForText(tab, selector, HTML_INJECTION);
+    assert.equal(await tab.locator("img").count(), 0);
   }
   await server.stop();
-  await shows(page, "#notice", "The match is over");
+  await waitForText(page, "#notice", "The match is over");
 });
 
 test("the audience's page filters by interest, and no page overflows a phone", async () => {
@@ -231,21 +230,22 @@ test("the audience's page filters by interest, and no page overflows a phone", a
   for (const panel of ["newsroom", "agent", "mediator", "messages"]) {
     await main.check(`[value=${panel}]`);
     await main.waitForSelector(`#${panel}`);
-    for (const own of [page, main])
-      assert.ok(await own.evaluate(() => document.documentElement.scrollWidth <= innerWidth), panel);
+    for (const tab of [page, main])
+      assert.ok(await tab.evaluate(() => document.documentElement.scrollWidth <= innerWidth), panel);
   }
 });
 
 test("a page finds its server again by itself, and a player gets its seat back", async () => {
   const first = await start("serve -q --seed 1");
-  const [page, player] = [await watch(first), await visit(`${first.url}/play`, { width: 500, height: 400 })];
+  const page = await watch(first);
+  const player = await visit(`${first.url}/play`, { width: 500, height: 400 });
   await player.fill("#name", "ada");
   await player.click("#join button");
   await player.waitForSelector("body[data-place]");
   await first.stop("SIGKILL");
-  await shows(page, "#notice", "Trying again");
+  await waitForText(page, "#notice", "Trying again");
   const second = await start("serve -q --seed 2", first.port);
-  await shows(page, "#title", "seed 2");
+  await waitForText(page, "#title", "seed 2");
   await page.waitForSelector("#notice", { state: "hidden" });
   await page.check("[value=agent]");
   await page.waitForSelector("#agent-name option[value=ada]", { state: "attached" });
@@ -258,7 +258,7 @@ test("a truncated replay plays as far as it goes, and says so", async () => {
   writeFileSync(join(folder, "torn/replay.jsonl.gz"), whole.subarray(0, whole.length / 2));
   const server = await start("replay torn");
   const page = await watch(server);
-  await shows(page, "#notice", "cut off");
+  await waitForText(page, "#notice", "cut off");
   const last = Number(await page.getAttribute("#seek", "max"));
   assert.ok(last > 1200 && last < 2400, String(last));
   await seek(page, last);
@@ -289,12 +289,12 @@ test("a stored replay of format 1 opens whole", async () => {
   const server = await start(`replay ${fileURLToPath(new URL("samples/format-1.jsonl.gz", import.meta.url))}`);
   const page = await watch(server);
   await seek(page, 400);
-  await shows(page, "#truth", /blue flag takeby red-1✓ ×\d✓/);
+  await waitForText(page, "#truth", /blue flag takeby red-1✓ ×\d✓/);
   await page.check("[value=agent]");
   await page.selectOption("#agent-name", "red-1");
-  await shows(page, "#doing", "delivering");
+  await waitForText(page, "#doing", "delivering");
   await page.check("[value=mediator]");
-  await shows(page, ".candidate", "guard");
+  await waitForText(page, ".candidate", "guard");
   assert.equal(await page.isHidden("#notice"), true);
   await server.stop();
 });

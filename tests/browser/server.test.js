@@ -1,4 +1,4 @@
-// The server's doors: who is let in, and what each kind of connection is told.
+// The web server, without a browser: who is let in, and what each kind of connection is told.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -15,14 +15,14 @@ async function status(server, path, headers = {}) {
   return answer.statusCode;
 }
 
-/** A socket that gathers what it hears, or null if it is refused. */
+/** A socket that gathers what it receives, or null if it is refused. */
 async function socket(server, path, options = {}) {
-  const own = Object.assign(new WebSocket(`ws://127.0.0.1:${server.port}${path}`, options), { heard: [] });
-  own.on("message", (text) => own.heard.push(JSON.parse(text)));
-  own.say = (message) => own.send(JSON.stringify(message));
-  own.last = (key) => own.heard.findLast((message) => key in message)?.[key];
-  return once(own, "open").then(
-    () => own.on("error", () => {}),
+  const client = Object.assign(new WebSocket(`ws://127.0.0.1:${server.port}${path}`, options), { received: [] });
+  client.on("message", (text) => client.received.push(JSON.parse(text)));
+  client.say = (message) => client.send(JSON.stringify(message));
+  client.last = (key) => client.received.findLast((message) => key in message)?.[key];
+  return once(client, "open").then(
+    () => client.on("error", () => {}),
     () => null,
   );
 }
@@ -51,15 +51,15 @@ test("on the loopback address it refuses another site's origin or host", async (
 
 test("on any other address only the audience needs no token, and a player's token shows no more than play", async () => {
   const server = await start("serve -q --paused --host 0.0.0.0 --out open");
-  const doors = (token) =>
+  const admittedWith = (token) =>
     Promise.all(
       ["watch", "play", "audience"].map(async (page) =>
         Boolean(await socket(server, `/${page}/socket?token=${token}`)),
       ),
     );
-  assert.deepEqual(await doors("guess"), [false, false, true]);
-  assert.deepEqual(await doors(server.play_token), [false, true, true]);
-  assert.deepEqual(await doors(server.token), [true, true, true]);
+  assert.deepEqual(await admittedWith("guess"), [false, false, true]);
+  assert.deepEqual(await admittedWith(server.play_token), [false, true, true]);
+  assert.deepEqual(await admittedWith(server.token), [true, true, true]);
   await server.stop();
   const replay = await start("replay open --host 0.0.0.0");
   assert.deepEqual(
@@ -74,9 +74,9 @@ test("the audience gets stories and the score, and has no say over the clock", a
   const audience = await socket(server, "/audience/socket");
   audience.say({ pause: true });
   await until(() => audience.last("over"));
-  const entries = audience.heard.flatMap((message) => message.log ?? []);
+  const entries = audience.received.flatMap((message) => message.log ?? []);
   assert.ok(entries.length > 5 && entries.every(([, kind]) => kind === "story"));
-  assert.doesNotMatch(JSON.stringify(audience.heard), /"frames"|"place"|"seed"|reporters|red-\d/);
+  assert.doesNotMatch(JSON.stringify(audience.received), /"frames"|"place"|"seed"|reporters|red-\d/);
   assert.equal(await server.ended, 0);
 });
 
@@ -84,15 +84,16 @@ test("a player is sent its own percepts and nothing else, and leaves with its co
   const server = await start(
     "serve -q --speed 4 --set world.map=frontier --set agents.blue.pace=0.25 --set agents.red.pace=0.25 --out played",
   );
-  const [ada, watcher] = [await joined(server, "ada", "red"), await socket(server, "/watch/socket")];
-  await until(() => ada.heard.length > 20);
-  const keys = new Set(ada.heard.flatMap(Object.keys));
+  const ada = await joined(server, "ada", "red");
+  const watcher = await socket(server, "/watch/socket");
+  await until(() => ada.received.length > 20);
+  const keys = new Set(ada.received.flatMap(Object.keys));
   assert.deepEqual([...keys].sort(), ["assignment", "filed", "header", "joined", "percept"]);
-  const percepts = ada.heard.flatMap((message) => message.percept ?? []);
+  const percepts = ada.received.flatMap((message) => message.percept ?? []);
   assert.ok(
     percepts.every(({ body, sightings }) => body.id === "ada" && sightings.every((seen) => seen.distance <= 20)),
   );
-  assert.doesNotMatch(JSON.stringify(ada.heard.slice(0, 20)), /blue-\d|"seed"/);
+  assert.doesNotMatch(JSON.stringify(ada.received.slice(0, 20)), /blue-\d|"seed"/);
   for (const name of ["ada", "red-1", "red", "blue-flag", "world", "<b>", "a b", ""]) {
     assert.match((await joined(server, name, "blue")).last("refused"), /taken|will not do/, name);
   }
@@ -112,11 +113,9 @@ test("a person who reports is deployed, and files what comes into view", async (
 
 test("nonsense, a flood and an oversized message harm nobody", async () => {
   const server = await start("serve -q --speed 10");
-  const [rogue, vandal, watcher] = [
-    await joined(server, "rogue", "red"),
-    await socket(server, "/watch/socket"),
-    await socket(server, "/watch/socket"),
-  ];
+  const player = await joined(server, "rogue", "red");
+  const badWatcher = await socket(server, "/watch/socket");
+  const watcher = await socket(server, "/watch/socket");
   for (const text of [
     "{",
     "[]",
@@ -125,13 +124,13 @@ test("nonsense, a flood and an oversized message harm nobody", async () => {
     '{"speed":10}',
     '{"facing":1e300,"movement":[1e300,-1e300],"weapon":99}',
   ]) {
-    for (const own of [rogue, vandal]) own.send(text);
+    for (const client of [player, badWatcher]) client.send(text);
   }
-  for (let count = 0; count < 5000; count++) rogue.say({ movement: [1, 0], say: { channel: "global", text: "x" } });
-  vandal.send("x".repeat(100000));
-  await once(vandal, "close");
+  for (let count = 0; count < 5000; count++) player.say({ movement: [1, 0], say: { channel: "global", text: "x" } });
+  badWatcher.send("x".repeat(100000));
+  await once(badWatcher, "close");
   const tick = await until(() => watcher.last("frames")?.[0].tick);
-  await until(() => watcher.last("frames")[0].tick > tick + 50 && rogue.last("percept").time * 10 > tick + 50);
+  await until(() => watcher.last("frames")[0].tick > tick + 50 && player.last("percept").time * 10 > tick + 50);
   await server.stop();
   assert.doesNotMatch(server.errors(), /panic|Restarts|Refused/);
 });
@@ -155,8 +154,8 @@ test("a spectator that never reads is cut off", { skip: process.platform !== "li
   const server = await start(
     "serve -q --no-replay --speed 5 --set world.duration=10h --set agents.red.count=30 --set agents.blue.count=30",
   );
-  const sleeper = await socket(server, "/watch/socket");
-  sleeper.pause();
+  const stalled = await socket(server, "/watch/socket");
+  stalled.pause();
   const port = server.port.toString(16).toUpperCase().padStart(4, "0");
   const isHeld = () => new RegExp(`: 0100007F:${port} 0100007F:\\w+ 01 `).test(readFileSync("/proc/net/tcp", "utf8"));
   assert.ok(isHeld());
@@ -169,7 +168,8 @@ test("a person can shoot an opponent, and plant the bomb", async () => {
   const server = await start(
     "serve -q --speed 5 --set world.map=range.map --set world.game=bomb --set world.rules.round=20s --set world.duration=10h --set agents.red.count=0 --set agents.blue.count=0 --set agents.reporters.count=0",
   );
-  const [ada, bob] = [await joined(server, "ada", "red"), await joined(server, "bob", "blue")];
+  const ada = await joined(server, "ada", "red");
+  const bob = await joined(server, "bob", "blue");
   const steer = (player, controls) =>
     player.on("message", () => player.last("percept").body && player.say(controls(player.last("percept"))));
   for (const player of [ada, bob])
@@ -188,10 +188,11 @@ test("a person can shoot an opponent, and plant the bomb", async () => {
   const range = await start(
     "serve -q --speed 5 --set world.map=range.map --set agents.red.count=0 --set agents.blue.count=0 --set agents.reporters.count=0",
   );
-  const [shooter] = [await joined(range, "ada", "red"), await joined(range, "bob", "blue")];
+  const shooter = await joined(range, "ada", "red");
+  await joined(range, "bob", "blue");
   shooter.say({ facing: 0, fire: true });
   await until(() =>
-    shooter.heard.some(({ percept }) => percept?.body?.struck?.killed && percept.body.struck.id === "bob"),
+    shooter.received.some(({ percept }) => percept?.body?.struck?.killed && percept.body.struck.id === "bob"),
   );
   await range.stop();
 });

@@ -9,6 +9,10 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
+const PAGE_TIMEOUT_MS = 60000;
+const WAIT_TIMEOUT_MS = 90000;
+const POLL_INTERVAL_MS = 25;
+
 export const BINARY = resolve(
   process.env.GREENROOM_BIN ?? fileURLToPath(new URL("../../target/debug/greenroom", import.meta.url)),
 );
@@ -34,13 +38,21 @@ export function run(line) {
 export async function start(line, port = 0) {
   const ports = `--port ${port}` + (line.startsWith("serve") ? " --bot-port 0 --viz-port 0" : "");
   const child = spawn(BINARY, `${line} --json ${ports}`.split(" "), { cwd: folder });
-  const [ended, errors] = [once(child, "close").then(([status]) => (running.delete(child), status)), []];
   running.add(child);
+  const ended = once(child, "close").then(([status]) => {
+    running.delete(child);
+    return status;
+  });
+  const errors = [];
   child.stderr.on("data", (text) => errors.push(text));
   const failed = ended.then(() => [JSON.stringify({ error: errors.join("") })]);
-  const hello = JSON.parse((await Promise.race([once(createInterface(child.stdout), "line"), failed]))[0]);
+  const [firstLine] = await Promise.race([once(createInterface(child.stdout), "line"), failed]);
+  const hello = JSON.parse(firstLine);
   if (hello.error !== undefined) throw new Error(hello.error);
-  const stop = (signal = "SIGINT") => (child.kill(signal), ended);
+  const stop = (signal = "SIGINT") => {
+    child.kill(signal);
+    return ended;
+  };
   return {
     ...hello,
     url: `http://${hello.web}`,
@@ -65,26 +77,28 @@ export function launch() {
 /** A page whose errors, and requests to anywhere but its own server, are gathered in `faults`. */
 export async function open(browser, url, viewport = { width: 1100, height: 700 }) {
   const page = await browser.newPage({ viewport });
-  page.setDefaultTimeout(60000);
+  page.setDefaultTimeout(PAGE_TIMEOUT_MS);
   page.faults = [];
   page.on("pageerror", (error) => page.faults.push(error.stack));
-  page.on("console", (line) => /Content Security Policy/.test(line.text()) && page.faults.push(line.text()));
-  page.on(
-    "request",
-    (request) => new URL(request.url()).origin !== new URL(url).origin && page.faults.push(request.url()),
-  );
+  page.on("console", (line) => {
+    if (line.text().includes("Content Security Policy")) page.faults.push(line.text());
+  });
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) page.faults.push(request.url());
+  });
   await page.goto(url);
   return page;
 }
 
-/** Waits until a condition holds. */
+/** Polls until a condition gives a truthy value, and returns that. */
 export async function until(condition) {
-  for (const deadline = Date.now() + 90000; Date.now() < deadline;) {
+  const deadline = Date.now() + WAIT_TIMEOUT_MS;
+  while (Date.now() < deadline) {
     const value = await condition();
     if (value) return value;
-    await new Promise((wake) => setTimeout(wake, 25));
+    await new Promise((wake) => setTimeout(wake, POLL_INTERVAL_MS));
   }
-  throw new Error(`it never came about that ${condition}`);
+  throw new Error(`timed out waiting for ${condition}`);
 }
 
 export const tickOf = async (page) => Number(await page.getAttribute("#clock", "data-tick"));

@@ -1,15 +1,21 @@
-// One agent: what it is doing and why, what it sees against what it believes, its team and its messages.
+// The panel for one agent: what it is doing and why, what it sees and believes, its team and its messages.
 
-import { clock, html, meter, nothing, offer, part, percent, show } from "./dom.js";
-import { ROUTINE } from "./messages-panel.js";
-import { countUpTo } from "./store.js";
+import { byId, faintText, html, meter, namesAsOptions, percent, setChildren, setOptions } from "./dom.js";
+import { unique } from "./lists.js";
+import { ROUTINE_KINDS } from "./messages-panel.js";
+import { formatTick } from "./units.js";
 
 /** @import {Store} from "./store.js" */
-/** @import {Notion, Scene} from "./types.js" */
+/** @import {Mail, Member, Notion, Scene} from "./types.js" */
 
+const AGENTS_LISTED = 500;
+/** How many of the society's latest messages are searched for this agent's. */
+const MESSAGES_SEARCHED = 3000;
 const MESSAGES_SHOWN = 12;
-/** A belief is wrong if its place is further out than this. */
-const NEAR_ENOUGH_METRES = 6;
+/** A belief is wrong if its position is further than this from the truth. */
+const TOLERANCE_METRES = 6;
+/** An option's worth is sent in hundredths. */
+const FULL_WORTH = 100;
 
 /**
  * @param {Store} store
@@ -18,79 +24,78 @@ const NEAR_ENOUGH_METRES = 6;
  * @param {string | null} name
  */
 export function drawAgent(store, tick, scene, name) {
-  const list = part("agent-name", HTMLSelectElement);
-  const names = [...new Set([...store.names(tick).slice(0, 500), ...(name ? [name] : [])])];
-  offer(list, [["", "Choose an agent"], ...names.map((own) => /** @type {[string, string]} */ ([own, own]))]);
-  if (list.value !== (name ?? "")) list.value = name ?? "";
-  if (!name) return show(part("agent-details"), nothing("Click a body on the map, or choose any agent here."));
-
-  const [, , doing = "", options = [], beliefs = [], sights = []] = store.thoughtsAt(name, tick) ?? [];
-  const [agent, body] = [store.agents.get(name), scene.bodies.find((own) => own.name === name)];
-  const facts = [agent?.role, body?.side, body && (body.health > 0 ? `${percent(body.health)} health` : "dead")];
-  const teams = store
-    .teams(tick)
-    .filter((team) => team.terms.members.some((/** @type {any} */ member) => member.agent === name));
-  const best = Math.max(100, ...options.map(([, worth]) => worth));
-  const mail = store.mail
-    .slice(
-      0,
-      countUpTo(store.mail, tick, (own) => own[0]),
-    )
-    .slice(-3000)
-    .filter(([, from, to]) => from === name || to.includes(name));
-  const latest = ROUTINE.map((kind) => mail.findLast((own) => own[3] === kind));
-  const notable = mail.filter((own) => !ROUTINE.includes(own[3]) || latest.includes(own));
-  show(
-    part("agent-details"),
-    html("p", { class: "faint" }, facts.filter(Boolean).join(" · ")),
+  updateAgentList(store, tick, name);
+  if (!name) {
+    setChildren(byId("agent-details"), faintText("Click a body on the map, or choose any agent here."));
+    return;
+  }
+  const { doing, options, beliefs, sights } = store.thoughtsAt(name, tick);
+  const teams = store.teams(tick).filter((team) => team.members.some((member) => member.agent === name));
+  const mail = store.recentMail(tick, MESSAGES_SEARCHED).filter(([, from, to]) => from === name || to.includes(name));
+  setChildren(
+    byId("agent-details"),
+    summary(store, scene, name),
     html("h2", {}, "Doing"),
-    doing ? html("p", { id: "doing" }, doing) : nothing("It gives no account of itself."),
-    teams.map((team) =>
-      html(
-        "p",
-        {},
-        `In a team for ${team.request}: `,
-        team.terms.members.map((/** @type {any} */ member) => `${member.agent} as ${member.role}`).join(", "),
-      ),
-    ),
-    options.length > 0 && html("h2", {}, "Why: how good each option looks"),
-    options.length > 0 &&
-      html(
-        "table",
-        {},
-        [...options]
-          .sort((a, b) => b[1] - a[1])
-          .map(([what, worth]) =>
-            html(
-              "tr",
-              { class: `${doing},`.startsWith(`${what},`) ? "chosen" : undefined },
-              html("td", {}, what),
-              html("td", { class: "number" }, meter(worth / best), (worth / 100).toFixed(2)),
-            ),
-          ),
-      ),
+    doing ? html("p", { id: "doing" }, doing) : faintText("It gives no account of itself."),
+    teams.map(teamLine),
+    optionsSection(options, doing),
     html("h2", {}, "Sees, believes, and the truth"),
-    comparison(sights, beliefs, scene),
+    beliefsSection(sights, beliefs, scene),
     html("h2", {}, "Messages"),
-    mail.length === 0
-      ? nothing("None yet.")
-      : html(
-          "table",
-          {},
-          notable
-            .slice(-MESSAGES_SHOWN)
-            .reverse()
-            .map(([when, from, to, kind, text]) =>
-              html(
-                "tr",
-                { title: text ?? undefined },
-                html("td", { class: "faint" }, clock(when)),
-                html("td", {}, kind),
-                html("td", {}, from === name ? `to ${to.join(", ")}` : `from ${from}`),
-              ),
-            ),
-        ),
+    mailTable(mail, name),
   );
+}
+
+/**
+ * @param {Store} store
+ * @param {number} tick
+ * @param {string | null} chosen
+ */
+function updateAgentList(store, tick, chosen) {
+  const select = byId("agent-name", HTMLSelectElement);
+  const names = store.names(tick).slice(0, AGENTS_LISTED);
+  if (chosen) names.push(chosen);
+  setOptions(select, [["", "Choose an agent"], ...namesAsOptions(unique(names))]);
+  const value = chosen ?? "";
+  if (select.value !== value) select.value = value;
+}
+
+/**
+ * The agent's role, side and health.
+ * @param {Store} store
+ * @param {Scene} scene
+ * @param {string} name
+ */
+function summary(store, scene, name) {
+  const facts = [];
+  const agent = store.agents.get(name);
+  if (agent) facts.push(agent.role);
+  const body = scene.bodies.find((body) => body.name === name);
+  if (body) facts.push(body.side, body.health > 0 ? `${percent(body.health)} health` : "dead");
+  return faintText(facts.join(" · "));
+}
+
+/** @param {{request: string, members: Member[]}} team */
+function teamLine({ request, members }) {
+  const roles = members.map((member) => `${member.agent} as ${member.role}`);
+  return html("p", {}, `In a team for ${request}: `, roles.join(", "));
+}
+
+/**
+ * @param {[option: string, worth: number][]} options
+ * @param {string} doing It begins with the option that was chosen.
+ */
+function optionsSection(options, doing) {
+  if (options.length === 0) return [];
+  const topWorth = Math.max(FULL_WORTH, ...options.map(([, worth]) => worth));
+  const rows = options
+    .toSorted(([, a], [, b]) => b - a)
+    .map(([option, worth]) => {
+      const isChosen = doing === option || doing.startsWith(`${option},`);
+      const figure = html("td", { class: "number" }, meter(worth / topWorth), (worth / FULL_WORTH).toFixed(2));
+      return html("tr", { class: isChosen && "chosen" }, html("td", {}, option), figure);
+    });
+  return [html("h2", {}, "Why: how good each option looks"), html("table", {}, rows)];
 }
 
 /**
@@ -98,43 +103,64 @@ export function drawAgent(store, tick, scene, name) {
  * @param {Notion[]} beliefs
  * @param {Scene} scene
  */
-function comparison(sights, beliefs, scene) {
-  const rows = beliefs.map(([about, state, place, age]) => {
-    const truth = scene.things.find((thing) => thing.id === about);
-    const gap = truth && place ? Math.hypot(truth.x - place[0] - 0.5, truth.y - place[1] - 0.5) : 0;
-    const isRight =
-      !truth || (state === "missing" ? truth.state !== "home" : state === truth.state && gap <= NEAR_ENOUGH_METRES);
-    return html(
-      "tr",
-      {},
-      html("td", {}, about),
-      html("td", {}, truth && (sights.find(([seen]) => seen === about)?.[1] ?? "–")),
-      html("td", {}, state, Boolean(age) && html("span", { class: "faint" }, ` ${age} s ago`)),
-      html(
-        "td",
-        { class: isRight ? undefined : "missed" },
-        truth?.state,
-        gap > NEAR_ENOUGH_METRES && `, ${Math.round(gap)} m off`,
-      ),
-    );
-  });
-  const others = sights
+function beliefsSection(sights, beliefs, scene) {
+  const section = html("div");
+  if (beliefs.length > 0) {
+    const headings = ["", "Sees", "Believes", "Truth"].map((heading) => html("th", {}, heading));
+    const rows = beliefs.map((belief) => beliefRow(belief, sights, scene));
+    section.append(html("table", {}, html("tr", {}, headings), rows));
+  }
+  const otherSights = sights
     .filter(([seen]) => !beliefs.some(([about]) => about === seen))
     .map(([seen, state]) => (seen === "?" ? `somebody ${state}` : seen));
+  const noneText = beliefs.length > 0 ? "Nothing else is in sight." : "Nothing is in sight.";
+  section.append(faintText(otherSights.length > 0 ? `In sight: ${otherSights.join(", ")}.` : noneText));
+  return section;
+}
+
+/**
+ * @param {Notion} belief
+ * @param {Notion[]} sights
+ * @param {Scene} scene
+ */
+function beliefRow([about, state, cell, age], sights, scene) {
+  const truth = scene.things.find((thing) => thing.id === about);
+  const [, seenState = "–"] = sights.find(([seen]) => seen === about) ?? [];
+  const errorMetres = truth && cell ? Math.hypot(truth.x - cell[0] - 0.5, truth.y - cell[1] - 0.5) : 0;
+  const isMisplaced = errorMetres > TOLERANCE_METRES;
+  let isWrong = false;
+  if (truth) isWrong = state === "missing" ? truth.state === "home" : state !== truth.state || isMisplaced;
   return html(
-    "div",
+    "tr",
     {},
-    rows.length > 0 &&
-      html(
-        "table",
-        {},
-        html(
-          "tr",
-          {},
-          ["", "Sees", "Believes", "Truth"].map((heading) => html("th", {}, heading)),
-        ),
-        rows,
-      ),
-    nothing(others.length ? `In sight: ${others.join(", ")}.` : `Nothing ${rows.length ? "else " : ""}is in sight.`),
+    html("td", {}, about),
+    html("td", {}, truth && seenState),
+    html("td", {}, state, Boolean(age) && html("span", { class: "faint" }, ` ${age} s ago`)),
+    html("td", { class: isWrong && "missed" }, truth?.state, isMisplaced && `, ${Math.round(errorMetres)} m off`),
   );
+}
+
+/**
+ * The latest messages, newest first. Of each routine kind, only the last is shown.
+ * @param {Mail[]} mail
+ * @param {string} name
+ */
+function mailTable(mail, name) {
+  if (mail.length === 0) return faintText("None yet.");
+  /** @param {Mail} message */
+  const kindOf = ([, , , kind]) => kind;
+  const lastRoutine = ROUTINE_KINDS.map((kind) => mail.findLast((message) => kindOf(message) === kind));
+  const notable = mail.filter((message) => !ROUTINE_KINDS.includes(kindOf(message)) || lastRoutine.includes(message));
+  const rows = notable
+    .slice(-MESSAGES_SHOWN)
+    .map(([tick, from, to, kind, body]) =>
+      html(
+        "tr",
+        { title: body ?? undefined },
+        html("td", { class: "faint" }, formatTick(tick)),
+        html("td", {}, kind),
+        html("td", {}, from === name ? `to ${to.join(", ")}` : `from ${from}`),
+      ),
+    );
+  return html("table", {}, rows.reverse());
 }

@@ -1,67 +1,98 @@
 // The audience's page: the editor's stories and the score, and nothing of the truth.
 
-import { clock, html, offer, part, scoreline, show } from "./dom.js";
-import { connect } from "./link.js";
+import { connect } from "./connection.js";
+import { byId, html, scoreline, setChildren, setOptions } from "./dom.js";
+import { unique } from "./lists.js";
 import { Store } from "./store.js";
+import { formatSeconds, formatTick } from "./units.js";
 
-/** @import {Claim} from "./types.js" */
+/** @import {Option} from "./dom.js" */
+/** @import {Claim, Header} from "./types.js" */
 
 const STORIES_SHOWN = 200;
-const [who, kind, least] = ["who", "kind", "least"].map((id) => part(id, HTMLSelectElement));
+/** An importance is a 32-bit float on the server, so 0.7 may come as a little less. */
+const IMPORTANCE_TOLERANCE = 0.001;
+
+const whoFilter = byId("who", HTMLSelectElement);
+const kindFilter = byId("kind", HTMLSelectElement);
+const importanceFilter = byId("least", HTMLSelectElement);
 /** @type {Store | null} */
 let store = null;
 
-/** @param {Claim} story */
-function isWanted({ player, subject, importance = 0, ...story }) {
-  const isTheirs =
-    !who.value ||
-    [player, subject].some(
-      (name) =>
-        name === who.value ||
-        (store?.header.sides.some((side) => side === who.value) && name?.startsWith(`${who.value}-`)),
-    );
-  return isTheirs && (!kind.value || story.kind === kind.value) && importance >= Number(least.value) - 0.001;
+/**
+ * Whether a story is about a player or a side. A side's players and objects have names such as `red-1`.
+ * @param {Claim} story
+ * @param {string} who
+ * @param {Header} header
+ */
+function isAbout({ player, subject }, who, header) {
+  const isSide = header.sides.some((side) => side === who);
+  return [player, subject].some((name) => name === who || (isSide && name?.startsWith(`${who}-`)));
 }
 
-function draw() {
-  if (!store) return;
-  const stories = store.stories(Infinity);
-  /** @type {(names: Iterable<string>, label: (name: string) => string) => [string, string][]} */
-  const choices = (names, label) => [...new Set(names)].map((name) => [name, label(name)]);
+/**
+ * @param {Claim} story
+ * @param {Header} header
+ */
+function passesFilters(story, header) {
+  if (whoFilter.value && !isAbout(story, whoFilter.value, header)) return false;
+  if (kindFilter.value && story.kind !== kindFilter.value) return false;
+  return (story.importance ?? 0) >= Number(importanceFilter.value) - IMPORTANCE_TOLERANCE;
+}
+
+/**
+ * @param {Store} store
+ * @param {Claim[]} stories
+ */
+function updateFilters(store, stories) {
   const players = stories.flatMap((story) => story.player ?? []).sort();
-  offer(who, [["", "Everybody"], ...choices([...store.header.sides, ...players], (name) => `About ${name}`)]);
-  offer(kind, [
-    ["", "Any news"],
-    ...choices(stories.map((story) => story.kind).sort(), (own) => store?.nameOfKind(own) ?? own),
-  ]);
-  const items = stories
-    .filter(isWanted)
-    .slice(-STORIES_SHOWN)
-    .reverse()
-    .map(({ at, text, withdrawn, importance }) =>
-      html(
-        "li",
-        { class: importance === 1 ? "major" : undefined },
-        html("time", {}, clock(at * 10)),
-        withdrawn ? html("span", {}, html("s", {}, text), " Withdrawn.") : text,
-      ),
-    );
-  show(part("stories"), items.length ? items : html("li", { class: "faint" }, "No such stories yet."));
+  /** @type {Option[]} */
+  const names = unique([...store.header.sides, ...players]).map((name) => [name, `About ${name}`]);
+  setOptions(whoFilter, [["", "Everybody"], ...names]);
+  /** @type {Option[]} */
+  const kinds = unique(stories.map((story) => story.kind).sort()).map((kind) => [kind, store.nameOfKind(kind)]);
+  setOptions(kindFilter, [["", "Any news"], ...kinds]);
+}
+
+/** @param {Claim} story */
+function storyItem({ at, text, withdrawn, importance }) {
+  return html(
+    "li",
+    { class: importance === 1 && "major" },
+    html("time", {}, formatSeconds(at)),
+    withdrawn ? html("span", {}, html("s", {}, text), " Withdrawn.") : text,
+  );
+}
+
+function drawStories() {
+  if (!store) return;
+  const { header } = store;
+  const stories = store.stories(Infinity);
+  updateFilters(store, stories);
+  const wanted = stories.filter((story) => passesFilters(story, header));
+  const items = wanted.slice(-STORIES_SHOWN).reverse().map(storyItem);
+  setChildren(byId("stories"), items.length > 0 ? items : html("li", { class: "faint" }, "No such stories yet."));
+}
+
+/**
+ * @param {Header} header
+ * @param {{red: number, blue: number, tick: number, over: boolean, incomplete?: boolean}} board
+ */
+function drawScore(header, board) {
+  let status = formatTick(board.tick);
+  if (board.over) status = board.incomplete ? "incomplete" : "ended";
+  setChildren(byId("score"), "red" in board && scoreline(header, board), html("span", { class: "faint" }, status));
 }
 
 connect("audience", (message) => {
   if (message.header) {
     store = new Store(message.header, true);
-    show(part("title"), html("b", {}, message.header.title));
+    setChildren(byId("title"), html("b", {}, message.header.title));
   }
-  store?.add(message);
-  if (store && "over" in message) {
-    const ending = message.incomplete ? "incomplete" : "ended";
-    show(
-      part("score"),
-      "red" in message && scoreline(store.header, message),
-      html("span", { class: "faint" }, message.over ? ending : clock(message.tick)),
-    );
-  } else draw();
+  if (!store) return;
+  store.add(message);
+  const isScoreboard = "over" in message;
+  if (isScoreboard) drawScore(store.header, message);
+  else drawStories();
 });
-addEventListener("change", draw);
+addEventListener("change", drawStories);

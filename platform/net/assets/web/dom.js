@@ -1,13 +1,19 @@
-// Building pages. Text only ever goes in as text.
+// Helpers for building the pages. Text is always added as a text node, so that nothing an agent says can become markup.
 
-/** @typedef {Node | string | number | null | undefined | false} Child */
+/** @typedef {Node | string | number | null | undefined | false} Child Null, undefined, false and "" are left out. */
+/** @typedef {[value: string, label: string]} Option */
+/** @import {Header, Remark, Scores} from "./types.js" */
+
+/** More pixels than this to each of the page's would cost time and look no better. */
+const MAX_PIXEL_RATIO = 2;
 
 export const COLOURS = { red: "#ff7a45", blue: "#4aa8ff", green: "#3fd6a0", none: "#e8c86a" };
 
 /**
  * @template {Element} E
  * @param {E} element
- * @param {Record<string, string | number | boolean | EventListener | undefined>} attributes A function listens for the event of that name.
+ * @param {Record<string, string | number | boolean | EventListener | undefined>} attributes One that is
+ *   undefined or false is left out. A function listens for the event of that name.
  * @param {(Child | Child[])[]} children
  * @returns {E}
  */
@@ -49,7 +55,7 @@ export function svg(tag, attributes = {}, ...children) {
  * @param {new () => E} [type]
  * @returns {E}
  */
-export function part(id, type) {
+export function byId(id, type) {
   const element = document.getElementById(id);
   if (!(element instanceof (type ?? HTMLElement))) throw new Error(`the page has no ${id}`);
   return /** @type {E} */ (element);
@@ -60,35 +66,39 @@ export function part(id, type) {
  * @param {Element} element
  * @param {...(Child | Child[])} children
  */
-export function show(element, ...children) {
-  const next = html("div", {}, ...children).childNodes;
-  const wanted = [...next];
-  wanted.forEach((node, place) => {
-    const present = element.childNodes[place];
+export function setChildren(element, ...children) {
+  const wanted = [...html("div", {}, ...children).childNodes];
+  for (const [index, node] of wanted.entries()) {
+    const present = element.childNodes[index];
     if (!present) element.append(node);
     else if (!present.isEqualNode(node)) present.replaceWith(node);
-  });
+  }
   while (element.childNodes.length > wanted.length) element.lastChild?.remove();
 }
 
 /**
- * Gives a list its choices, keeping the one that is chosen.
+ * Replaces a list's options, and keeps the one that is chosen.
  * @param {HTMLSelectElement} select
- * @param {[value: string, label: string][]} choices
+ * @param {Option[]} options
  */
-export function offer(select, choices) {
+export function setOptions(select, options) {
   const chosen = select.value;
-  show(
-    select,
-    choices.map(([value, label]) => html("option", { value }, label)),
-  );
-  if (choices.some(([value]) => value === chosen) && select.value !== chosen) select.value = chosen;
+  const elements = options.map(([value, label]) => html("option", { value }, label));
+  setChildren(select, elements);
+  if (options.some(([value]) => value === chosen) && select.value !== chosen) select.value = chosen;
 }
 
-/** @param {number} tick */
-export function clock(tick) {
-  const seconds = Math.floor(tick / 10);
-  return [Math.floor(seconds / 60), seconds % 60].map((number) => String(number).padStart(2, "0")).join(":");
+/**
+ * @param {string[]} names
+ * @returns {Option[]}
+ */
+export function namesAsOptions(names) {
+  return names.map((name) => [name, name]);
+}
+
+/** @param {Remark} remark */
+export function chatLine({ speaker, side, text }) {
+  return html("li", {}, html("b", { class: side }, speaker), text);
 }
 
 /** @param {number | null} share */
@@ -102,20 +112,24 @@ export function meter(share) {
 }
 
 /** @param {string} text */
-export function nothing(text) {
+export function faintText(text) {
   return html("p", { class: "faint" }, text);
 }
 
-/** @param {string} text An empty one hides the notice. */
+/**
+ * Shows a notice at the top of the page.
+ * @param {string} text An empty one hides the notice.
+ */
 export function notify(text) {
-  const notice = part("notice");
+  const notice = byId("notice");
   notice.textContent = text;
   notice.hidden = !text;
 }
 
 /**
- * @param {import("./types.js").Header} header
- * @param {import("./types.js").Scores} scores
+ * Each side's score, or the leader of a free-for-all.
+ * @param {Header} header
+ * @param {Scores} scores
  * @returns {Child[]}
  */
 export function scoreline(header, scores) {
@@ -126,34 +140,46 @@ export function scoreline(header, scores) {
 }
 
 /**
- * Matches a canvas to its size on the page. Gives the pixels in one of the page's.
+ * Sizes a canvas's bitmap to match its size on the page. Returns the bitmap's pixels to each CSS pixel.
  * @param {HTMLCanvasElement} canvas
  */
-export function fit(canvas) {
-  const ratio = Math.min(devicePixelRatio, 2);
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) =>
-    Math.max(1, Math.round(size * ratio)),
-  );
-  if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
+export function fitCanvas(canvas) {
+  const ratio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
+  const width = Math.max(1, Math.round(canvas.clientWidth * ratio));
+  const height = Math.max(1, Math.round(canvas.clientHeight * ratio));
+  if (canvas.width !== width || canvas.height !== height) {
+    canvas.width = width;
+    canvas.height = height;
+  }
   return ratio;
 }
 
 /** @param {HTMLCanvasElement} canvas */
-export function penFor(canvas) {
+export function context2d(canvas) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 }
 
-/** The keys that are down, other than while typing. */
+/** A set that is kept up to date with the codes of the keys that are down, other than while typing. */
 export function heldKeys() {
   /** @type {Set<string>} */
   const keys = new Set();
-  addEventListener("keydown", (event) => isTyping(event) || keys.add(event.code));
+  addEventListener("keydown", (event) => {
+    if (!isTyping(event)) keys.add(event.code);
+  });
   addEventListener("keyup", (event) => keys.delete(event.code));
   addEventListener("blur", () => keys.clear());
   return keys;
 }
 
+/**
+ * Whether a key is for the page, and not for a text field or the browser.
+ * @param {KeyboardEvent} event
+ */
+export function isShortcutAllowed(event) {
+  return !isTyping(event) && !event.ctrlKey && !event.metaKey;
+}
+
 /** @param {Event} event */
-export function isTyping({ target }) {
+function isTyping({ target }) {
   return target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type === "text");
 }

@@ -1,45 +1,56 @@
-// The world from above.
+// The 2D map: the world from above, which can be panned, zoomed and clicked. This decides what is drawn, and in which
+// order; map-painter.js has the shapes.
 
-import { COLOURS, fit, penFor } from "./dom.js";
+import { COLOURS, context2d, fitCanvas } from "./dom.js";
+import { MapPainter, WHITE } from "./map-painter.js";
 import { Terrain } from "./terrain.js";
+import { clamp } from "./units.js";
 
-/** @import {Body, Header, Notion, Scene, Thing} from "./types.js" */
+/** @import {Body, Header, Notion, Scene} from "./types.js" */
 /**
  * What is drawn besides the scene.
  * @typedef {object} Overlay
- * @property {Body[]} [viewers] Those whose field of view is shown.
+ * @property {Body[]} [viewers] The bodies whose field of view is shown.
  * @property {string[][]} [teams] Each team's members.
- * @property {[number, number, number][]} [heat] Places, each with a weight up to 1.
- * @property {string | null} [chosen]
- * @property {Body[]} [trail]
- * @property {Notion[]} [beliefs]
+ * @property {{x: number, y: number, weight: number}[]} [heat] Spots of a heat map, each with a weight up to 1.
+ * @property {string | null} [chosen] The agent that is being inspected.
+ * @property {Body[]} [trail] Where that agent has been.
+ * @property {Notion[]} [beliefs] Where that agent believes things are.
  */
 
 /** With more bodies than this, each is only a dot. */
-const DETAILED_UP_TO = 80;
-const TURN = 2 * Math.PI;
+const MAX_DETAILED_BODIES = 80;
+const MAX_VIEW_CONES = 24;
+const MAX_TEAMS = 100;
+const MAX_TRACERS = 200;
+const MAX_TRACER_METRES = 12;
+const SHOT_COLOUR = "#ffe9a8";
+/** The share of the canvas that the whole map fills. */
+const FIT_SHARE = 0.98;
+const MAX_ZOOM = 200;
+/** Scrolling this far zooms by a factor of e. */
+const WHEEL_PIXELS_PER_ZOOM = 500;
+/** A press that moves this far is a drag, and not a click. */
+const DRAG_PIXELS = 5;
+/** A click chooses the nearest body within this radius. */
+const CLICK_PIXELS = 20;
 
 export class MapView {
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {(name: string | null) => void} [choose] Without it, the view cannot be moved.
+   * @param {(name: string | null) => void} [onChoose] Called on a click. Without it, the view cannot be moved.
    */
-  constructor(canvas, choose) {
+  constructor(canvas, onChoose) {
     this.canvas = canvas;
-    this.pen = penFor(canvas);
+    this.context = context2d(canvas);
     /** @type {{header: Header, terrain: Terrain, picture: HTMLCanvasElement} | null} */
     this.world = null;
-    /** @type {Body[]} */
-    this.bodies = [];
-    /** @type {number[][]} Where this frame has labels, so that none is written over another. */
-    this.labels = [];
     this.zoom = 1;
-    this.panX = 0;
-    this.panY = 0;
-    this.scale = 1;
-    this.left = 0;
-    this.top = 0;
-    if (choose) this.listen(choose);
+    /** How far the map's centre is from the canvas's, in pixels. */
+    this.pan = { x: 0, y: 0 };
+    /** What was last drawn: the bodies, the pixels to a metre, and where the map's corner was on the canvas. */
+    this.drawn = { bodies: /** @type {Body[]} */ ([]), scale: 1, left: 0, top: 0 };
+    if (onChoose) this.listen(onChoose);
   }
 
   /** @param {Header} header */
@@ -48,261 +59,150 @@ export class MapView {
     this.world = { header, terrain, picture: terrain.picture() };
   }
 
-  /** @param {(name: string | null) => void} choose */
-  listen(choose) {
-    let dragged = 0;
-    this.canvas.onpointerdown = () => (dragged = 0);
+  /** @param {(name: string | null) => void} onChoose */
+  listen(onChoose) {
+    let draggedPixels = 0;
+    this.canvas.onpointerdown = () => {
+      draggedPixels = 0;
+    };
     this.canvas.onpointermove = ({ buttons, movementX, movementY }) => {
       if (!buttons) return;
-      dragged += Math.hypot(movementX, movementY);
-      [this.panX, this.panY] = [this.panX + movementX, this.panY + movementY];
+      draggedPixels += Math.hypot(movementX, movementY);
+      this.pan.x += movementX;
+      this.pan.y += movementY;
     };
     this.canvas.onclick = ({ offsetX, offsetY }) => {
-      /** @param {Body} body */
-      const gap = (body) =>
-        Math.hypot(this.left + body.x * this.scale - offsetX, this.top + body.y * this.scale - offsetY);
-      if (dragged < 5)
-        choose(this.bodies.filter((body) => gap(body) < 20).sort((a, b) => gap(a) - gap(b))[0]?.name ?? null);
+      if (draggedPixels < DRAG_PIXELS) onChoose(this.nameOfBodyAt(offsetX, offsetY));
     };
-    this.canvas.ondblclick = () => ([this.zoom, this.panX, this.panY] = [1, 0, 0]);
+    this.canvas.ondblclick = () => {
+      this.zoom = 1;
+      this.pan = { x: 0, y: 0 };
+    };
     this.canvas.onwheel = (event) => {
       event.preventDefault();
-      const factor = Math.min(Math.max(this.zoom * Math.exp(-event.deltaY / 500), 1), 200) / this.zoom;
-      const [x, y] = [event.offsetX - this.canvas.clientWidth / 2, event.offsetY - this.canvas.clientHeight / 2];
-      [this.zoom, this.panX, this.panY] = [
-        this.zoom * factor,
-        x + (this.panX - x) * factor,
-        y + (this.panY - y) * factor,
-      ];
+      this.zoomAtPointer(event);
     };
+  }
+
+  /**
+   * @param {number} x In pixels on the canvas.
+   * @param {number} y
+   */
+  nameOfBodyAt(x, y) {
+    const { bodies, scale, left, top } = this.drawn;
+    /** @param {Body} body */
+    const pixels = (body) => Math.hypot(left + body.x * scale - x, top + body.y * scale - y);
+    const near = bodies.filter((body) => pixels(body) < CLICK_PIXELS).sort((a, b) => pixels(a) - pixels(b));
+    return near[0]?.name ?? null;
+  }
+
+  /**
+   * Zooms so that the point under the pointer stays where it is.
+   * @param {WheelEvent} event
+   */
+  zoomAtPointer({ deltaY, offsetX, offsetY }) {
+    const factor = clamp(this.zoom * Math.exp(-deltaY / WHEEL_PIXELS_PER_ZOOM), 1, MAX_ZOOM) / this.zoom;
+    const x = offsetX - this.canvas.clientWidth / 2;
+    const y = offsetY - this.canvas.clientHeight / 2;
+    this.zoom *= factor;
+    this.pan = { x: x + (this.pan.x - x) * factor, y: y + (this.pan.y - y) * factor };
   }
 
   /**
    * @param {Scene} scene
    * @param {Overlay} overlay
    */
-  draw(scene, overlay) {
+  draw(scene, { viewers = [], teams = [], heat = [], chosen, trail = [], beliefs = [] }) {
     if (!this.world) return;
-    const { canvas, pen } = this;
     const { terrain, picture, header } = this.world;
-    const ratio = fit(canvas);
-    this.scale = 0.98 * this.zoom * Math.min(canvas.clientWidth / terrain.width, canvas.clientHeight / terrain.depth);
-    this.left = this.panX + (canvas.clientWidth - terrain.width * this.scale) / 2;
-    this.top = this.panY + (canvas.clientHeight - terrain.depth * this.scale) / 2;
-    [this.bodies, this.labels] = [scene.bodies, []];
-    pen.setTransform(ratio, 0, 0, ratio, 0, 0);
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    pen.translate(this.left, this.top);
-    pen.imageSmoothingEnabled = false;
-    pen.drawImage(picture, 0, 0, terrain.width * this.scale, terrain.depth * this.scale);
-    Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
-    for (const [x, y, weight] of overlay.heat ?? []) this.glow(x, y, weight);
-    for (const viewer of (overlay.viewers ?? []).slice(0, 24)) this.fieldOfView(viewer, terrain, header);
-    for (const [kind, [x, y]] of scene.items) this.item(kind, x, y);
-    this.line(overlay.trail ?? [], "#ffffff90", 1.5);
-    for (const names of (overlay.teams ?? []).slice(0, 100)) {
-      const members = scene.bodies.filter((body) => body.health > 0 && names.includes(body.name));
-      if (members.length > 1) this.line(members, `${COLOURS[members[0].side]}b0`, 1.5, [4, 4]);
-    }
-    for (const body of scene.bodies.filter((own) => own.isFiring).slice(0, 200)) {
-      const metres = terrain.reach(body.x, body.y, body.facing, Math.min(header.sight, 12));
-      this.line(
-        [body, { x: body.x + Math.cos(body.facing) * metres, y: body.y + Math.sin(body.facing) * metres }],
-        "#ffe9a8a0",
-        1,
-      );
-    }
-    for (const [x, y] of scene.shots) this.disc(x, y, 3, "#ffe9a8");
-    for (const thing of scene.things.filter((own) => !own.isCarried)) this.thing(thing);
-    if (scene.bodies.length > DETAILED_UP_TO) this.dots(scene.bodies);
-    for (const body of scene.bodies) {
-      if (scene.bodies.length <= DETAILED_UP_TO || body.name === overlay.chosen)
-        this.body(body, body.name === overlay.chosen);
-    }
-    for (const thing of scene.things.filter((own) => own.isCarried)) this.thing(thing);
-    for (const [about, , place, age] of overlay.beliefs ?? []) {
-      // What it has in view just now needs no mark.
-      if (!place || age === 0) continue;
-      this.disc(place[0] + 0.5, place[1] + 0.5, 13, null, "#ffffff", [3, 3]);
-      this.label(`${about}?`, place[0] + 0.5, place[1] + 0.5, 26, "#ffffff");
-    }
+    const painter = this.startFrame(scene, terrain, picture);
+    for (const spot of heat) painter.glow(spot, spot.weight);
+    for (const viewer of viewers.slice(0, MAX_VIEW_CONES)) painter.viewCone(viewer, terrain, header);
+    for (const [kind, [x, y]] of scene.items) painter.item(kind, { x, y });
+    painter.line(trail, `${WHITE}90`, 1.5);
+    drawTeams(painter, scene.bodies, teams);
+    drawShots(painter, scene, terrain, header);
+    for (const thing of scene.things.filter((thing) => !thing.isCarried)) painter.thing(thing, header);
+    drawBodies(painter, scene.bodies, chosen);
+    for (const thing of scene.things.filter((thing) => thing.isCarried)) painter.thing(thing, header);
+    drawBeliefs(painter, beliefs);
   }
 
   /**
-   * @param {{x: number, y: number}[]} points
-   * @param {string} colour
-   * @param {number} width
-   * @param {number[]} dashes
-   */
-  line(points, colour, width, dashes = []) {
-    const { pen, scale } = this;
-    pen.beginPath();
-    for (const { x, y } of points) pen.lineTo(x * scale, y * scale);
-    Object.assign(pen, { strokeStyle: colour, lineWidth: width }).setLineDash(dashes);
-    pen.stroke();
-  }
-
-  /**
-   * @param {number} x
-   * @param {number} y
-   * @param {number} pixels
-   * @param {string | CanvasGradient | null} fill
-   * @param {string} [edge]
-   * @param {number[]} dashes
-   */
-  disc(x, y, pixels, fill, edge, dashes = []) {
-    const { pen, scale } = this;
-    pen.beginPath();
-    pen.arc(x * scale, y * scale, pixels, 0, TURN);
-    pen.setLineDash(dashes);
-    if (fill) Object.assign(pen, { fillStyle: fill }).fill();
-    if (edge) Object.assign(pen, { strokeStyle: edge, lineWidth: 1.5 }).stroke();
-  }
-
-  /**
-   * @param {string} text
-   * @param {number} x
-   * @param {number} y
-   * @param {number} below In pixels.
-   * @param {string} colour
-   */
-  label(text, x, y, below, colour) {
-    const { pen, scale } = this;
-    if (scale < 5 && colour !== "#ffffff") return;
-    Object.assign(pen, { strokeStyle: "#0b0e13", lineWidth: 3, fillStyle: colour }).setLineDash([]);
-    const half = pen.measureText(text).width / 2;
-    const middle = Math.min(Math.max(x * scale, half - this.left), this.canvas.clientWidth - this.left - half);
-    if (Math.abs(middle - x * scale) > half) return;
-    const top = y * scale + below;
-    if (this.labels.some(([other, up, reach]) => Math.abs(other - middle) < reach + half && Math.abs(up - top) < 11))
-      return;
-    this.labels.push([middle, top, half]);
-    pen.strokeText(text, middle, y * scale + below);
-    pen.fillText(text, middle, y * scale + below);
-  }
-
-  /**
-   * @param {number} x
-   * @param {number} y
-   * @param {number} weight
-   */
-  glow(x, y, weight) {
-    const [left, top, radius] = [x * this.scale, y * this.scale, Math.max(12, 4 * this.scale)];
-    const glow = this.pen.createRadialGradient(left, top, 0, left, top, radius);
-    glow.addColorStop(0, `rgb(255 60 160 / ${0.75 * weight})`);
-    glow.addColorStop(1, "rgb(255 60 160 / 0)");
-    this.disc(x, y, radius, glow);
-  }
-
-  /**
-   * @param {Body} body
+   * Clears the canvas and draws the terrain.
+   * @param {Scene} scene
    * @param {Terrain} terrain
-   * @param {Header} header
+   * @param {HTMLCanvasElement} picture
    */
-  fieldOfView({ x, y, facing, side }, terrain, { sight, field_of_view: degrees }) {
-    const { pen, scale } = this;
-    pen.beginPath();
-    pen.moveTo(x * scale, y * scale);
-    for (let ray = 0; ray <= 40; ray++) {
-      const angle = facing + (ray / 40 - 0.5) * (degrees / 360) * TURN;
-      const metres = terrain.reach(x, y, angle, Math.min(sight, 100));
-      pen.lineTo((x + Math.cos(angle) * metres) * scale, (y + Math.sin(angle) * metres) * scale);
-    }
-    Object.assign(pen, { fillStyle: `${COLOURS[side]}24` }).fill();
+  startFrame({ bodies }, terrain, picture) {
+    const { canvas, context } = this;
+    const { clientWidth: width, clientHeight: height } = canvas;
+    const pixelRatio = fitCanvas(canvas);
+    const scale = FIT_SHARE * this.zoom * Math.min(width / terrain.width, height / terrain.depth);
+    const left = this.pan.x + (width - terrain.width * scale) / 2;
+    const top = this.pan.y + (height - terrain.depth * scale) / 2;
+    this.drawn = { bodies, scale, left, top };
+    context.setTransform(pixelRatio, 0, 0, pixelRatio, 0, 0);
+    context.clearRect(0, 0, canvas.width, canvas.height);
+    context.translate(left, top);
+    context.imageSmoothingEnabled = false;
+    context.drawImage(picture, 0, 0, terrain.width * scale, terrain.depth * scale);
+    return new MapPainter(context, scale, { left: -left, right: width - left });
   }
+}
 
-  /**
-   * @param {string} kind
-   * @param {number} x
-   * @param {number} y
-   */
-  item(kind, x, y) {
-    const pixels = Math.min(7, Math.max(1.5, 0.6 * this.scale));
-    this.disc(x, y, pixels, "#9aa7b8");
-    if (pixels > 4)
-      Object.assign(this.pen, { fillStyle: "#10141b" }).fillText(
-        kind === "health" ? "+" : kind[0],
-        x * this.scale,
-        y * this.scale + 3.5,
-      );
+/**
+ * Joins each team's living members with a dashed line.
+ * @param {MapPainter} painter
+ * @param {Body[]} bodies
+ * @param {string[][]} teams
+ */
+function drawTeams(painter, bodies, teams) {
+  for (const names of teams.slice(0, MAX_TEAMS)) {
+    const members = bodies.filter((body) => body.health > 0 && names.includes(body.name));
+    if (members.length > 1) painter.line(members, `${COLOURS[members[0].side]}b0`, 1.5, [4, 4]);
   }
+}
 
-  /** @param {Thing} thing */
-  thing({ id, kind, side, state, x, y, isCarried }) {
-    const owner = side ?? (state === "red" || state === "blue" ? state : "none");
-    const colour = state === "planted" ? "#ff4d6d" : COLOURS[owner];
-    if (!isCarried && state !== "dropped" && kind !== "flag") {
-      this.disc(x, y, Math.max(5, 1.6 * this.scale), `${colour}30`, colour);
-      if (!side)
-        this.label(
-          this.world?.header.objects.find((object) => object.id === id)?.name ?? id,
-          x,
-          y,
-          y < 5 ? 1.6 * this.scale + 13 : -1.6 * this.scale - 5,
-          colour,
-        );
-      return;
-    }
-    if (kind !== "flag") return this.disc(x, y - 9 / this.scale, 5, colour, "#ffffff");
-    const { pen, scale } = this;
-    pen.beginPath();
-    for (const [right, up] of [
-      [0, 0],
-      [0, 20],
-      [13, 15],
-      [0, 10],
-    ])
-      pen.lineTo(x * scale + right, y * scale - up);
-    Object.assign(pen, { fillStyle: colour, strokeStyle: "#ffffff", lineWidth: 1.5 }).setLineDash([]);
-    pen.fill();
-    pen.stroke();
+/**
+ * Draws a tracer from each body that is firing, and each projectile.
+ * @param {MapPainter} painter
+ * @param {Scene} scene
+ * @param {Terrain} terrain
+ * @param {Header} header
+ */
+function drawShots(painter, { bodies, shots }, terrain, { sight }) {
+  for (const body of bodies.filter((body) => body.isFiring).slice(0, MAX_TRACERS)) {
+    const metres = terrain.distanceToWall(body.x, body.y, body.facing, Math.min(sight, MAX_TRACER_METRES));
+    painter.ray(body, metres, `${SHOT_COLOUR}a0`, 1);
   }
+  for (const [x, y] of shots) painter.circle({ x, y }, 3, { fill: SHOT_COLOUR });
+}
 
-  /** @param {Body[]} bodies */
-  dots(bodies) {
-    const { pen, scale } = this;
-    const size = Math.min(10, Math.max(3, scale * 0.8));
-    for (const side of /** @type {const} */ (["green", "red", "blue"])) {
-      pen.fillStyle = COLOURS[side];
-      for (const body of bodies) {
-        if (body.side === side && body.health > 0)
-          pen.fillRect(body.x * scale - size / 2, body.y * scale - size / 2, size, size);
-      }
-    }
+/**
+ * @param {MapPainter} painter
+ * @param {Body[]} bodies
+ * @param {Overlay["chosen"]} chosen It is drawn in full even in a crowd.
+ */
+function drawBodies(painter, bodies, chosen) {
+  const isCrowd = bodies.length > MAX_DETAILED_BODIES;
+  if (isCrowd) painter.dots(bodies);
+  for (const body of bodies) {
+    const isChosen = body.name === chosen;
+    if (!isCrowd || isChosen) painter.body(body, isChosen);
   }
+}
 
-  /**
-   * @param {Body} body
-   * @param {boolean} isChosen
-   */
-  body({ name, side, x, y, facing, health, isHit }, isChosen) {
-    const [colour, pixels] = [COLOURS[side], Math.min(10, Math.max(3.5, 0.6 * this.scale))];
-    if (isChosen) this.disc(x, y, pixels + 5, null, "#ffffff");
-    if (health <= 0) {
-      const arm = (0.7 * pixels) / this.scale;
-      for (const slant of [arm, -arm])
-        this.line(
-          [
-            { x: x - arm, y: y - slant },
-            { x: x + arm, y: y + slant },
-          ],
-          `${colour}80`,
-          2,
-        );
-      return;
-    }
-    const nose = (1.9 * pixels) / this.scale;
-    this.line(
-      [
-        { x, y },
-        { x: x + Math.cos(facing) * nose, y: y + Math.sin(facing) * nose },
-      ],
-      colour,
-      2,
-    );
-    // The press is hollow, so that colour is not all that tells it from the players.
-    this.disc(x, y, pixels, "#10141b", isHit ? "#ffffff" : colour);
-    this.disc(x, y, pixels * (side === "green" ? 0.3 : Math.sqrt(health)), colour);
-    if (side !== "green" || isChosen) this.label(name, x, y, pixels + 12, isChosen ? "#ffffff" : colour);
+/**
+ * Rings the cell where the chosen agent believes each thing is, unless it has that thing in view.
+ * @param {MapPainter} painter
+ * @param {Notion[]} beliefs
+ */
+function drawBeliefs(painter, beliefs) {
+  for (const [about, , cell, age] of beliefs) {
+    if (!cell || age === 0) continue;
+    const centre = { x: cell[0] + 0.5, y: cell[1] + 0.5 };
+    painter.circle(centre, 13, { outline: WHITE, dashes: [3, 3] });
+    painter.label(`${about}?`, centre, 26, WHITE);
   }
 }

@@ -1,32 +1,34 @@
-// The latest messages, as a sequence diagram.
+// The panel that shows the latest messages between agents, as a sequence diagram.
 
-import { clock, html, nothing, offer, part, show, svg } from "./dom.js";
-import { countUpTo } from "./store.js";
+import { byId, faintText, html, namesAsOptions, setChildren, setOptions, svg } from "./dom.js";
+import { unique } from "./lists.js";
+import { formatTick } from "./units.js";
 
 /** @import {Store} from "./store.js" */
 /** @import {Mail} from "./types.js" */
 
-const MESSAGES_SHOWN = 24;
-const MOST_LANES = 14;
 /** These go out every second or two, and would hide the rest. */
-export const ROUTINE = ["callout", "status", "notes"];
+export const ROUTINE_KINDS = ["callout", "status", "notes"];
+const ALL_KINDS = "*";
+const MESSAGES_SEARCHED = 20000;
+const MESSAGES_SHOWN = 24;
+const MAX_OPTIONS = 500;
+const MAX_LANES = 14;
+/** The diagram's layout, in pixels. */
+const LAYOUT = { left: 44, right: 26, top: 76, bottom: 6, rowHeight: 22, arrowheadLength: 5 };
 
 export class MessagesPanel {
   constructor() {
-    this.agents = part("mail-agent", HTMLSelectElement);
-    this.kinds = part("mail-kind", HTMLSelectElement);
-    /** @type {Mail[]} */
+    this.agentFilter = byId("mail-agent", HTMLSelectElement);
+    this.kindFilter = byId("mail-kind", HTMLSelectElement);
+    /** @type {Mail[]} The diagram's rows. */
     this.shown = [];
     /** @type {Set<string>} */
     this.kindsSeen = new Set();
-    part("diagram").onpointerdown = ({ target }) => {
-      const mail =
-        this.shown[Number(/** @type {Element} */ (target).closest("[data-row]")?.getAttribute("data-row") ?? -1)];
-      if (!mail) return;
-      const body = mail[4]
-        ? JSON.stringify(JSON.parse(mail[4]), null, 1)
-        : "Its body was not kept. Run with --trace to keep all.";
-      show(part("mail-body"), html("h2", {}, `${mail[3]} from ${mail[1]}, ${clock(mail[0])}`), html("pre", {}, body));
+    byId("diagram").onpointerdown = ({ target }) => {
+      const row = /** @type {Element} */ (target).closest("[data-row]");
+      const message = row && this.shown[Number(row.getAttribute("data-row"))];
+      if (message) drawBody(message);
     };
   }
 
@@ -35,69 +37,83 @@ export class MessagesPanel {
    * @param {number} tick
    */
   draw(store, tick) {
-    const mail = store.mail
-      .slice(
-        0,
-        countUpTo(store.mail, tick, (own) => own[0]),
-      )
-      .slice(-20000);
-    for (const own of mail) this.kindsSeen.add(own[3]);
-    /** @param {Iterable<string>} names */
-    const choices = (names) =>
-      [...names]
-        .sort()
-        .slice(0, 500)
-        .map((name) => /** @type {[string, string]} */ ([name, name]));
-    offer(this.agents, [["", "All agents"], ...choices(store.names(tick))]);
-    offer(this.kinds, [["", "All but routine"], ["*", "All kinds"], ...choices(this.kindsSeen)]);
-    const [agent, kind] = [this.agents.value, this.kinds.value];
-    this.shown = mail
-      .filter(
-        ([, from, to, own]) =>
-          (!agent || from === agent || to.includes(agent)) &&
-          (kind ? kind === "*" || own === kind : !ROUTINE.includes(own)),
-      )
-      .slice(-MESSAGES_SHOWN);
-    show(
-      part("diagram"),
-      this.shown.length ? diagram(this.shown, part("diagram").clientWidth) : nothing("No such messages yet."),
+    const mail = store.recentMail(tick, MESSAGES_SEARCHED);
+    for (const [, , , kind] of mail) this.kindsSeen.add(kind);
+    setOptions(this.agentFilter, [["", "All agents"], ...sortedOptions(store.names(tick))]);
+    setOptions(this.kindFilter, [["", "All but routine"], [ALL_KINDS, "All kinds"], ...sortedOptions(this.kindsSeen)]);
+    const agent = this.agentFilter.value;
+    const kind = this.kindFilter.value;
+    this.shown = mail.filter((message) => passesFilters(message, agent, kind)).slice(-MESSAGES_SHOWN);
+    const area = byId("diagram");
+    setChildren(
+      area,
+      this.shown.length > 0 ? diagram(this.shown, area.clientWidth) : faintText("No such messages yet."),
     );
   }
 }
 
+/** @param {Iterable<string>} names */
+function sortedOptions(names) {
+  return namesAsOptions([...names].sort().slice(0, MAX_OPTIONS));
+}
+
 /**
+ * @param {Mail} message
+ * @param {string} wantedAgent Empty for any.
+ * @param {string} wantedKind Empty for any that is not routine.
+ */
+function passesFilters([, from, to, kind], wantedAgent, wantedKind) {
+  if (wantedAgent && from !== wantedAgent && !to.includes(wantedAgent)) return false;
+  if (!wantedKind) return !ROUTINE_KINDS.includes(kind);
+  return wantedKind === ALL_KINDS || kind === wantedKind;
+}
+
+/** @param {Mail} message */
+function drawBody([tick, from, , kind, body]) {
+  const text = body
+    ? JSON.stringify(JSON.parse(body), null, 1)
+    : "Its body was not kept. Run with --trace to keep all.";
+  setChildren(byId("mail-body"), html("h2", {}, `${kind} from ${from}, ${formatTick(tick)}`), html("pre", {}, text));
+}
+
+/**
+ * A lane for each of the agents that were most recently involved, and a row for each message.
  * @param {Mail[]} mail
  * @param {number} width
  */
 function diagram(mail, width) {
-  const lanes = [...new Set(mail.flatMap(([, from, to]) => [from, ...to]).reverse())].slice(0, MOST_LANES).sort();
-  const [margin, head, line] = [44, 76, 22];
+  const { left, right, top, bottom, rowHeight } = LAYOUT;
+  const latestFirst = mail.flatMap(([, from, to]) => [from, ...to]).reverse();
+  const agents = unique(latestFirst).slice(0, MAX_LANES).sort();
   /** @param {string} name */
-  const x = (name) => Math.round(margin + ((lanes.indexOf(name) + 0.4) * (width - margin - 26)) / lanes.length);
-  const height = head + mail.length * line + 6;
-  const heads = lanes.map((name) => [
-    svg("line", { class: "lane", x1: x(name), x2: x(name), y1: head - 4, y2: height }),
-    svg("text", { transform: `translate(${x(name)} ${head - 8}) rotate(-55)` }, name),
+  const laneX = (name) => Math.round(left + ((agents.indexOf(name) + 0.4) * (width - left - right)) / agents.length);
+  const height = top + mail.length * rowHeight + bottom;
+  const lanes = agents.flatMap((name) => [
+    svg("line", { class: "lane", x1: laneX(name), x2: laneX(name), y1: top - 4, y2: height }),
+    svg("text", { transform: `translate(${laneX(name)} ${top - 8}) rotate(-55)` }, name),
   ]);
-  const rows = mail.map(([tick, from, to, kind], row) => {
-    const [y, ends] = [
-      head + (row + 0.8) * line,
-      lanes.includes(from) ? to.filter((name) => lanes.includes(name)) : [],
-    ];
-    const arrows = ends.map((name) =>
-      svg("path", {
-        d: `M${x(from)} ${y}H${x(name)}m${Math.sign(x(from) - x(name)) * 5} -3L${x(name)} ${y}l${Math.sign(x(from) - x(name)) * 5} 3`,
-      }),
-    );
-    const middle = ends.length ? (x(from) + x(ends[0])) / 2 : width / 2;
+  const rows = mail.map(([tick, from, to, kind], index) => {
+    const y = top + (index + 0.8) * rowHeight;
+    const receivers = agents.includes(from) ? to.filter((name) => agents.includes(name)) : [];
+    const labelX = receivers.length > 0 ? (laneX(from) + laneX(receivers[0])) / 2 : width / 2;
     return svg(
       "g",
-      { "data-row": row, "data-kind": kind },
-      svg("rect", { x: 0, y: y - line + 5, width, height: line }),
-      svg("text", { class: "faint", x: 0, y }, clock(tick)),
-      arrows,
-      svg("text", { class: "kind", x: middle, y: y - 4 }, kind),
+      { "data-row": index, "data-kind": kind },
+      svg("rect", { x: 0, y: y - rowHeight + 5, width, height: rowHeight }),
+      svg("text", { class: "faint", x: 0, y }, formatTick(tick)),
+      receivers.map((name) => arrow(laneX(from), laneX(name), y)),
+      svg("text", { class: "kind", x: labelX, y: y - 4 }, kind),
     );
   });
-  return svg("svg", { class: "sequence", width, height }, heads.flat(), rows);
+  return svg("svg", { class: "sequence", width, height }, lanes, rows);
+}
+
+/**
+ * @param {number} fromX
+ * @param {number} toX
+ * @param {number} y
+ */
+function arrow(fromX, toX, y) {
+  const back = Math.sign(fromX - toX) * LAYOUT.arrowheadLength;
+  return svg("path", { d: `M${fromX} ${y}H${toX}m${back} -3L${toX} ${y}l${back} 3` });
 }

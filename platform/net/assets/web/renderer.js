@@ -1,76 +1,92 @@
-// Boxes in WebGL: all that the 3D view is made of.
+// A small WebGL renderer. The 3D view is made only of boxes, so it needs no library.
+//
+// A mesh is a flat list of triangles' vertices, each a position and then a colour.
 
 /** @import {Camera} from "./types.js" */
 
+/** @typedef {ReturnType<typeof projectionFor>} Projection */
+
 const SKY = [0.42, 0.52, 0.65];
-const FLOATS_A_CORNER = 6;
-const VERTEX = `
-attribute vec3 place, colour;
+const FLOATS_PER_VERTEX = 6;
+const BYTES_PER_FLOAT = 4;
+/** A perspective projection, which clips at 0.1 m and at 200 m. */
+const VERTEX_SHADER_SOURCE = `
+attribute vec3 position, colour;
 uniform vec3 eye, right, up, ahead;
 uniform vec2 lens;
-varying vec3 tint, spot;
+varying vec3 tint, worldPosition;
 varying float depth;
 void main() {
-  vec3 away = place - eye;
-  depth = dot(away, ahead);
-  gl_Position = vec4(dot(away, right) * lens.x, dot(away, up) * lens.y, depth * 1.001 - 0.2, depth);
+  vec3 offset = position - eye;
+  depth = dot(offset, ahead);
+  gl_Position = vec4(dot(offset, right) * lens.x, dot(offset, up) * lens.y, depth * 1.001 - 0.2, depth);
   tint = colour;
-  spot = place;
+  worldPosition = position;
 }`;
-const FRAGMENT = `
+/** Adds a faint checkerboard to the ground, and fades to the sky from 15 m to 130 m. */
+const FRAGMENT_SHADER_SOURCE = `
 precision highp float;
-varying vec3 tint, spot;
+varying vec3 tint, worldPosition;
 varying float depth;
 uniform float tiled;
 void main() {
-  vec3 tile = floor(spot + 0.01);
+  vec3 tile = floor(worldPosition + 0.01);
   float shade = 1.0 - tiled * 0.06 * mod(tile.x + tile.y + tile.z, 2.0);
   gl_FragColor = vec4(mix(tint * shade, vec3(${SKY.join(", ")}), smoothstep(15.0, 130.0, depth)), 1.0);
 }`;
-/** Each face but the bottom: its corners, as bits for x, y and z, and how well it is lit. @type {[number[], number][]} */
-const FACES = [
-  [[4, 5, 7, 6], 1],
-  [[0, 1, 5, 4], 0.62],
-  [[2, 3, 7, 6], 0.78],
-  [[0, 2, 6, 4], 0.7],
-  [[1, 3, 7, 5], 0.86],
+/** A box's faces, but for the bottom. Bits 0, 1 and 2 of a corner's number are its x, y and z. */
+const TOP_CORNERS = [4, 5, 7, 6];
+const SIDE_FACES = [
+  { corners: [0, 1, 5, 4], light: 0.62 },
+  { corners: [2, 3, 7, 6], light: 0.78 },
+  { corners: [0, 2, 6, 4], light: 0.7 },
+  { corners: [1, 3, 7, 5], light: 0.86 },
 ];
 
 /**
- * Adds a box to a list of corners.
+ * Adds a box to a mesh.
  * @param {number[]} mesh
- * @param {number[]} foot The middle of its bottom.
+ * @param {number[]} base The middle of its bottom.
  * @param {number[]} size
  * @param {number[]} colour From 0 to 255.
  * @param {number} yaw
- * @param {number} top How well its top is lit.
+ * @param {number} topLight How well its top is lit, up to 1.
  */
-export function addBox(mesh, [x, y, z], [length, width, height], colour, yaw = 0, top = 1) {
-  const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
-  for (const [[a, b, c, d], light] of FACES) {
+export function addBox(mesh, [x, y, z], [length, width, height], colour, yaw = 0, topLight = 1) {
+  const cos = Math.cos(yaw);
+  const sin = Math.sin(yaw);
+  /** @type {(corners: number[], light: number) => void} */
+  const addFace = ([a, b, c, d], light) => {
     for (const corner of [a, b, c, a, c, d]) {
-      const [along, across] = [((corner & 1) - 0.5) * length, (((corner >> 1) & 1) - 0.5) * width];
-      mesh.push(x + along * cos - across * sin, y + along * sin + across * cos, z + (corner >> 2) * height);
-      for (const part of colour) mesh.push((part / 255) * (light === 1 ? top : light));
+      const along = ((corner & 1) - 0.5) * length;
+      const across = (((corner >> 1) & 1) - 0.5) * width;
+      const up = (corner >> 2) * height;
+      mesh.push(x + along * cos - across * sin, y + along * sin + across * cos, z + up);
+      for (const channel of colour) mesh.push((channel / 255) * light);
     }
-  }
+  };
+  addFace(TOP_CORNERS, topLight);
+  for (const { corners, light } of SIDE_FACES) addFace(corners, light);
 }
 
 /**
- * A camera's axes, and how much it magnifies across and up.
+ * A camera's position and axes, and as `lens` its horizontal and vertical focal lengths.
  * @param {Camera} camera
  * @param {HTMLCanvasElement} canvas
- * @param {number} degrees The width of its view.
+ * @param {number} degrees The horizontal field of view.
  */
-export function optics({ x, y, z, yaw, pitch }, canvas, degrees) {
-  const [cos, sin, level, rise] = [Math.cos(yaw), Math.sin(yaw), Math.cos(pitch), Math.sin(pitch)];
-  const across = 1 / Math.tan((degrees * Math.PI) / 360);
+export function projectionFor({ x, y, z, yaw, pitch }, canvas, degrees) {
+  const cosYaw = Math.cos(yaw);
+  const sinYaw = Math.sin(yaw);
+  const cosPitch = Math.cos(pitch);
+  const sinPitch = Math.sin(pitch);
+  const focalLength = 1 / Math.tan((degrees * Math.PI) / 360);
   return {
     eye: [x, y, z],
-    ahead: [cos * level, sin * level, rise],
-    right: [-sin, cos, 0],
-    up: [-cos * rise, -sin * rise, level],
-    lens: [across, (across * canvas.width) / canvas.height],
+    ahead: [cosYaw * cosPitch, sinYaw * cosPitch, sinPitch],
+    right: [-sinYaw, cosYaw, 0],
+    up: [-cosYaw * sinPitch, -sinYaw * sinPitch, cosPitch],
+    lens: [focalLength, (focalLength * canvas.width) / canvas.height],
   };
 }
 
@@ -79,26 +95,32 @@ export class Renderer {
   constructor(gl) {
     this.gl = gl;
     this.program = gl.createProgram();
-    for (const [type, source] of /** @type {const} */ ([
-      [gl.VERTEX_SHADER, VERTEX],
-      [gl.FRAGMENT_SHADER, FRAGMENT],
-    ])) {
-      const shader = /** @type {WebGLShader} */ (gl.createShader(type));
-      gl.shaderSource(shader, source);
-      gl.compileShader(shader);
-      gl.attachShader(this.program, shader);
-    }
+    this.attachShader(gl.VERTEX_SHADER, VERTEX_SHADER_SOURCE);
+    this.attachShader(gl.FRAGMENT_SHADER, FRAGMENT_SHADER_SOURCE);
     gl.linkProgram(this.program);
     gl.useProgram(this.program);
     gl.enable(gl.DEPTH_TEST);
     gl.clearColor(SKY[0], SKY[1], SKY[2], 1);
     this.layers = {
-      ground: { buffer: gl.createBuffer(), corners: 0 },
-      figures: { buffer: gl.createBuffer(), corners: 0 },
+      ground: { buffer: gl.createBuffer(), vertexCount: 0 },
+      figures: { buffer: gl.createBuffer(), vertexCount: 0 },
     };
   }
 
   /**
+   * @param {number} type
+   * @param {string} source
+   */
+  attachShader(type, source) {
+    const { gl } = this;
+    const shader = /** @type {WebGLShader} */ (gl.createShader(type));
+    gl.shaderSource(shader, source);
+    gl.compileShader(shader);
+    gl.attachShader(this.program, shader);
+  }
+
+  /**
+   * Replaces a layer's mesh.
    * @param {"ground" | "figures"} name
    * @param {number[]} mesh
    */
@@ -106,31 +128,35 @@ export class Renderer {
     const { gl } = this;
     gl.bindBuffer(gl.ARRAY_BUFFER, this.layers[name].buffer);
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(mesh), gl.DYNAMIC_DRAW);
-    this.layers[name].corners = mesh.length / FLOATS_A_CORNER;
+    this.layers[name].vertexCount = mesh.length / FLOATS_PER_VERTEX;
   }
 
-  /** @param {ReturnType<typeof optics>} view */
+  /** @param {Projection} projection */
   draw({ lens, ...axes }) {
     const { gl, program } = this;
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     gl.uniform2fv(gl.getUniformLocation(program, "lens"), lens);
     for (const [name, axis] of Object.entries(axes)) gl.uniform3fv(gl.getUniformLocation(program, name), axis);
-    for (const [name, { buffer, corners }] of Object.entries(this.layers)) {
+    for (const [name, { buffer, vertexCount }] of Object.entries(this.layers)) {
       gl.uniform1f(gl.getUniformLocation(program, "tiled"), Number(name === "ground"));
       gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
-      ["place", "colour"].forEach((attribute, number) => {
-        gl.enableVertexAttribArray(gl.getAttribLocation(program, attribute));
-        gl.vertexAttribPointer(
-          gl.getAttribLocation(program, attribute),
-          3,
-          gl.FLOAT,
-          false,
-          4 * FLOATS_A_CORNER,
-          12 * number,
-        );
-      });
-      gl.drawArrays(gl.TRIANGLES, 0, corners);
+      this.bindAttribute("position", 0);
+      this.bindAttribute("colour", 3);
+      gl.drawArrays(gl.TRIANGLES, 0, vertexCount);
     }
+  }
+
+  /**
+   * Has an attribute read three floats of each vertex in the bound buffer.
+   * @param {string} name
+   * @param {number} firstFloat
+   */
+  bindAttribute(name, firstFloat) {
+    const { gl } = this;
+    const location = gl.getAttribLocation(this.program, name);
+    gl.enableVertexAttribArray(location);
+    const stride = BYTES_PER_FLOAT * FLOATS_PER_VERTEX;
+    gl.vertexAttribPointer(location, 3, gl.FLOAT, false, stride, BYTES_PER_FLOAT * firstFloat);
   }
 }

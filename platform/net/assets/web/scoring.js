@@ -1,13 +1,39 @@
-// Scoring claims against events, by the rules of docs/records.md, so that it can be shown for any moment.
+// Scores reports and stories against events by the rules of docs/records.md, so that the figures can be shown for any
+// moment. Claims are matched greedily, in order of time.
 
-import { countUpTo, listIn } from "./store.js";
+import { countUpTo, listIn } from "./lists.js";
+import { MS_PER_TICK } from "./units.js";
 
+/** @import {Store} from "./store.js" */
 /** @import {Claim} from "./types.js" */
 
+/** A claim can match an event that happened at most this long before it was noticed. */
 const WINDOW_MS = 30000;
+/** The credit for a claim that names the wrong player, or none. */
+const PARTIAL_CREDIT = 0.5;
 
 /** @param {Claim} claim */
 const milliseconds = (claim) => Math.round(claim.at * 1000);
+/** @param {Claim} claim */
+const topicOf = (claim) => `${claim.kind} ${claim.subject}`;
+
+/**
+ * Orders claims by time, and puts one that names a player before one that does not.
+ * @param {Claim} a
+ * @param {Claim} b
+ */
+function matchingOrder(a, b) {
+  return milliseconds(a) - milliseconds(b) || Number(!a.player) - Number(!b.player);
+}
+
+/**
+ * @param {Claim} claim
+ * @param {Claim} event
+ */
+function creditFor(claim, event) {
+  if (claim.withdrawn) return 0;
+  return claim.player === event.player ? 1 : PARTIAL_CREDIT;
+}
 
 /**
  * @param {Claim[]} events Key events, in order.
@@ -16,50 +42,54 @@ const milliseconds = (claim) => Math.round(claim.at * 1000);
  */
 function score(events, claims, since) {
   /** @type {Map<string, Claim[]>} */
-  const series = new Map();
-  for (const event of events) listIn(series, `${event.kind} ${event.subject}`).push(event);
+  const eventsByTopic = new Map();
+  for (const event of events) listIn(eventsByTopic, topicOf(event)).push(event);
   /** @type {Map<Claim, Claim[]>} Each event's claims. */
   const matches = new Map(events.map((event) => [event, []]));
+  /** @param {Claim} event */
+  const claimsOf = (event) => matches.get(event) ?? [];
   /** @type {Claim[]} */
   const falsehoods = [];
-  for (const claim of [...claims].sort(
-    (a, b) => milliseconds(a) - milliseconds(b) || Number(!a.player) - Number(!b.player),
-  )) {
-    const alike = series.get(`${claim.kind} ${claim.subject}`) ?? [];
-    const [first, end] = [WINDOW_MS + 1, 0].map((age) => countUpTo(alike, milliseconds(claim) - age, milliseconds));
-    const open = alike
-      .slice(first, end)
-      .filter((event) => !matches.get(event)?.some((other) => other.source === claim.source));
-    const event = open.findLast((own) => own.player === claim.player) ?? open.at(-1);
-    if (event) matches.get(event)?.push(claim);
-    else if (since === 0 || milliseconds(claim) > 100 * since + WINDOW_MS) falsehoods.push(claim);
+
+  for (const claim of claims.toSorted(matchingOrder)) {
+    const onTopic = eventsByTopic.get(topicOf(claim)) ?? [];
+    const start = countUpTo(onTopic, milliseconds(claim) - WINDOW_MS - 1, milliseconds);
+    const end = countUpTo(onTopic, milliseconds(claim), milliseconds);
+    // A source can be matched to an event only once.
+    const candidates = onTopic
+      .slice(start, end)
+      .filter((event) => !claimsOf(event).some((other) => other.source === claim.source));
+    const event = candidates.findLast((event) => event.player === claim.player) ?? candidates.at(-1);
+    const mayBeOfForgottenEvent = since > 0 && milliseconds(claim) <= MS_PER_TICK * since + WINDOW_MS;
+    if (event) claimsOf(event).push(claim);
+    else if (!mayBeOfForgottenEvent) falsehoods.push(claim);
   }
+
   /** @param {Claim} event */
-  const credit = (event) =>
-    Math.max(
-      0,
-      ...(matches.get(event) ?? []).map((claim) => (claim.withdrawn ? 0 : claim.player === event.player ? 1 : 0.5)),
-    );
-  const total = events.reduce((sum, event) => sum + credit(event), 0);
-  const [coverage, net] = [total, total - falsehoods.length].map((sum) => (events.length ? sum / events.length : null));
-  return { matches, falsehoods, credit, coverage, net };
+  const credit = (event) => Math.max(0, ...claimsOf(event).map((claim) => creditFor(claim, event)));
+  const totalCredit = events.reduce((sum, event) => sum + credit(event), 0);
+  const coverage = events.length > 0 ? totalCredit / events.length : null;
+  return { claimsOf, falsehoods, credit, coverage };
 }
 
 /**
  * The news as it stood at a tick.
- * @param {import("./store.js").Store} store
+ * @param {Store} store
  * @param {number} tick
  */
 export function newsAt(store, tick) {
-  /** @param {Claim[]} claims */
-  const key = (claims) => claims.filter((claim) => store.keyKinds.has(claim.kind));
-  const [events, stories] = [key(store.claims("event", tick)), store.stories(tick)];
+  /** @param {Claim} claim */
+  const isKey = (claim) => store.keyKinds.has(claim.kind);
+  const events = store.claims("event", tick).filter(isKey);
+  const reports = store.claims("report", tick).filter(isKey);
+  const stories = store.stories(tick);
   return {
     events,
     stories,
-    byReports: score(events, key(store.claims("report", tick)), store.since),
-    byStories: score(events, key(stories), store.since),
+    byReports: score(events, reports, store.since),
+    byStories: score(events, stories.filter(isKey), store.since),
   };
 }
 
 /** @typedef {ReturnType<typeof newsAt>} News */
+/** @typedef {ReturnType<typeof score>} Scoring */

@@ -1,41 +1,31 @@
 // All that the page knows of a run, and how things stood at any tick. A live run and a replay fill it alike.
 
-/** @import {Body, Claim, Entry, Frame, Header, Mail, Point, Scene, Side, Stretch, Thoughts} from "./types.js" */
+import { bodyIn, decodeFrame, sceneBetween } from "./frames.js";
+import { countUpTo, listIn, unique } from "./lists.js";
+import { ObjectKinds } from "./objects.js";
+import { TICKS_PER_SECOND } from "./units.js";
 
-/** @type {Side[]} */
-const SIDES = ["red", "blue", "green"];
-const NUMBERS_A_BODY = 6;
-/** A live page keeps only so much, so that it can stay open for good. */
-const KEPT = { frames: 400, mail: 4000, thoughts: 20, entries: 5000 };
-/** Between two frames, a body that moved further than this a tick has respawned or crossed an edge. */
-const LEAP_METRES = 1.5;
+/** @import {Body, Claim, Entry, Frame, Header, Mail, Scene, Stretch, TeamRequest, Thoughts} from "./types.js" */
 
 /**
- * How many of a list, which is in order of tick, are at or before `tick`.
- * @template T
- * @param {T[]} list
- * @param {number} tick
- * @param {(item: T) => number} tickOf
+ * A live page keeps only so much, so that it can stay open indefinitely. The thoughts are for each agent, and the
+ * entries for each kind.
  */
-export function countUpTo(list, tick, tickOf) {
-  let [low, high] = [0, list.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (tickOf(list[middle]) <= tick) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const LIVE_LIMITS = { frames: 400, mail: 4000, thoughts: 20, entries: 5000 };
+/** A list is trimmed only when it is this many times its limit, so that trimming is rare. */
+const TRIM_FACTOR = 1.2;
+/** How many entries of a kind are dropped when it reaches its limit. */
+const ENTRIES_DROPPED = 1000;
 
-/** @param {Point} point */
-const metres = (point) => /** @type {Point} */ (point.map((part) => part / 10));
+/** @param {[tick: number, ...rest: unknown[]]} row A message, a log entry or an agent's thoughts. */
+const tickOf = ([tick]) => tick;
 
 /**
  * When a claim was first noticed, in seconds. As in the records, that is no later than it was made.
  * @param {{at?: number | null}} claim
- * @param {number} tick
+ * @param {number} tick When it was made.
  */
-const noticed = (claim, tick) => Math.min(claim.at ?? Infinity, tick / 10);
+const noticedAt = (claim, tick) => Math.min(claim.at ?? Infinity, tick / TICKS_PER_SECOND);
 
 export class Store {
   /**
@@ -45,70 +35,102 @@ export class Store {
   constructor(header, isLive) {
     this.header = header;
     this.isLive = isLive;
-    /** The tick from which the log is whole. */
+    /** The tick from which the log is complete. */
     this.since = 0;
     /** @type {Frame[]} */
     this.frames = [];
     /** @type {Mail[]} */
     this.mail = [];
-    /** @type {Map<string, Thoughts[]>} */
+    /** @type {Map<string, Thoughts[]>} By agent. */
     this.thoughts = new Map();
     /** @type {Map<string, Entry[]>} By kind. */
     this.log = new Map();
     this.agents = new Map((header.agents ?? []).map((agent) => [agent.name, agent]));
-    this.keyKinds = new Set(header.kinds.filter((kind) => kind.key).map((kind) => kind.kind));
+    /** The kinds of event that the newsroom is scored on. */
+    this.keyKinds = new Set(header.kinds.filter((event) => event.key).map((event) => event.kind));
+    this.objectKinds = new ObjectKinds(header);
   }
 
   get lastTick() {
     return this.frames.at(-1)?.tick ?? 0;
   }
 
-  /** @param {Stretch} stretch */
+  /** @param {Stretch} stretch A line of a replay, or a message from a live run. */
   add({ frames = [], mail = [], thoughts = [], log = [], gap = false }) {
     for (const frame of frames) {
-      const last = /** @type {Frame} */ (this.frames.at(-1));
-      const bodies = Int32Array.from(frame.bodies, (number, place) =>
-        frame.cast ? number : number + last.bodies[place],
-      );
-      if (last?.tick === frame.tick) this.frames.pop();
-      this.frames.push({ ...last, shots: [], ...frame, bodies });
+      const previous = this.frames.at(-1);
+      // A paused run sends its frame again.
+      if (previous?.tick === frame.tick) this.frames.pop();
+      this.frames.push(decodeFrame(frame, previous));
+      for (const [, kind, side, state] of frame.objects ?? []) this.objectKinds.observe(kind, side, state);
     }
-    for (const message of mail) this.keep(this.mail, message, KEPT.mail);
-    for (const own of thoughts) this.keep(listIn(this.thoughts, own[1]), own, KEPT.thoughts);
-    if (gap) this.forget(log[0][0] + 1);
-    for (const entry of log) {
-      const list = listIn(this.log, entry[1]);
-      if (list.push(entry) > KEPT.entries && this.isLive && entry[1] !== "advertise")
-        this.forget(list[KEPT.entries / 5][0] + 1);
+    if (this.isLive) this.frames.splice(0, this.frames.length - LIVE_LIMITS.frames);
+    for (const message of mail) this.append(this.mail, message, LIVE_LIMITS.mail);
+    for (const row of thoughts) {
+      const [, agent] = row;
+      this.append(listIn(this.thoughts, agent), row, LIVE_LIMITS.thoughts);
     }
-    if (this.isLive) this.frames.splice(0, this.frames.length - KEPT.frames);
+    if (gap) this.forgetBefore(tickOf(log[0]) + 1);
+    for (const entry of log) this.addEntry(entry);
   }
 
-  /** @param {number} tick All kinds go together, or claims would outlast their events. */
-  forget(tick) {
-    this.since = tick;
-    for (const [kind, list] of this.log) {
-      const latest = kind === "advertise" ? new Set(new Map(list.map((entry) => [entry[2], entry])).values()) : null;
-      this.log.set(
-        kind,
-        list.filter((entry) => entry[0] >= tick || latest?.has(entry)),
-      );
+  /** @param {Entry} entry */
+  addEntry(entry) {
+    const [, kind] = entry;
+    const entries = listIn(this.log, kind);
+    entries.push(entry);
+    if (this.isLive && kind !== "advertise" && entries.length > LIVE_LIMITS.entries) {
+      this.forgetBefore(tickOf(entries[ENTRIES_DROPPED]) + 1);
     }
   }
 
   /**
+   * Drops old entries of all kinds together, since a claim that outlasted its event would look false. Each agent's
+   * latest advert stays, because it is still in force.
+   * @param {number} tick
+   */
+  forgetBefore(tick) {
+    this.since = tick;
+    /** @type {Map<string, Entry>} */
+    const latestAdverts = new Map();
+    for (const entry of this.log.get("advertise") ?? []) {
+      const [, , agent] = entry;
+      latestAdverts.set(agent, entry);
+    }
+    const inForce = new Set(latestAdverts.values());
+    for (const [kind, entries] of this.log) {
+      const kept = entries.filter((entry) => tickOf(entry) >= tick || inForce.has(entry));
+      this.log.set(kind, kept);
+    }
+  }
+
+  /**
+   * Appends to a list, which a live page trims to about `limit` items.
    * @template T
    * @param {T[]} list
    * @param {T} item
-   * @param {number} most
+   * @param {number} limit
    */
-  keep(list, item, most) {
-    if (list.push(item) > 1.2 * most && this.isLive) list.splice(0, list.length - most);
+  append(list, item, limit) {
+    list.push(item);
+    if (this.isLive && list.length > TRIM_FACTOR * limit) list.splice(0, list.length - limit);
   }
 
-  /** @param {number} tick */
-  placeOfFrame(tick) {
+  /**
+   * The index of the last frame at or before a tick, or else of the first.
+   * @param {number} tick
+   */
+  frameIndex(tick) {
     return Math.max(0, countUpTo(this.frames, tick, (frame) => frame.tick) - 1);
+  }
+
+  /**
+   * The scores and the phase. There must be a frame.
+   * @param {number} tick
+   */
+  boardAt(tick) {
+    const [scores, phase] = this.frames[this.frameIndex(tick)].board;
+    return { scores, phase };
   }
 
   /**
@@ -116,51 +138,43 @@ export class Store {
    * @returns {Scene}
    */
   sceneAt(tick) {
-    const place = this.placeOfFrame(tick);
-    const [frame, next = frame] = this.frames.slice(place, place + 2);
+    const index = this.frameIndex(tick);
+    const frame = this.frames[index];
     if (!frame) return { bodies: [], things: [], items: [], shots: [] };
-    const share = next === frame ? 0 : Math.max(0, (tick - frame.tick) / (next.tick - frame.tick));
-    const bodies = frame.cast.map((name, number) => {
-      const body = bodyIn(frame, number);
-      if (share === 0 || next.cast[number] !== name) return body;
-      const later = bodyIn(next, number);
-      if (Math.hypot(later.x - body.x, later.y - body.y) > LEAP_METRES * (next.tick - frame.tick)) return body;
-      for (const axis of /** @type {const} */ (["x", "y", "z"])) body[axis] += share * (later[axis] - body[axis]);
-      body.facing += share * turnBetween(body.facing, later.facing);
-      return body;
-    });
-    const things = frame.objects.flatMap(([id, kind, side, state, carrier, point]) => {
-      const holder = bodies.find((body) => carrier !== null && body.name === carrier);
-      const [x, y, z] = holder ? [holder.x, holder.y, holder.z] : metres(point ?? [0, 0, 0]);
-      return state === "stowed" ? [] : [{ id, kind, side, state, x, y, z, isCarried: Boolean(holder) }];
-    });
-    return {
-      bodies,
-      things,
-      items: frame.items.map(([kind, point]) => [kind, metres(point)]),
-      shots: frame.shots.map(metres),
-    };
+    return sceneBetween(frame, this.frames[index + 1] ?? frame, tick, this.objectKinds);
   }
 
   /**
-   * Where an agent has been in its present life, for up to so many ticks.
+   * Where an agent has been in its present life, latest first.
    * @param {string} name
    * @param {number} tick
-   * @param {number} ticks
+   * @param {number} maxTicks How far back to go.
    */
-  trail(name, tick, ticks) {
+  trail(name, tick, maxTicks) {
     /** @type {Body[]} */
     const trail = [];
-    for (let place = this.placeOfFrame(tick); place >= 0 && this.frames[place]?.tick > tick - ticks; place--) {
-      const number = this.frames[place].cast.indexOf(name);
-      const body = number < 0 ? null : bodyIn(this.frames[place], number);
-      if (!body?.health) break;
+    for (let index = this.frameIndex(tick); index >= 0; index--) {
+      const frame = this.frames[index];
+      if (!frame || frame.tick <= tick - maxTicks || !frame.cast.includes(name)) break;
+      const body = bodyIn(frame, frame.cast.indexOf(name));
+      if (body.health === 0) break;
       trail.push(body);
     }
     return trail;
   }
 
   /**
+   * The latest messages up to a tick, oldest first.
+   * @param {number} tick
+   * @param {number} maxCount
+   */
+  recentMail(tick, maxCount) {
+    const end = countUpTo(this.mail, tick, tickOf);
+    return this.mail.slice(Math.max(0, end - maxCount), end);
+  }
+
+  /**
+   * The log's entries of one kind, up to a tick.
    * @param {string} kind
    * @param {number} tick
    */
@@ -173,7 +187,7 @@ export class Store {
    * @param {number} tick
    */
   countOf(kind, tick) {
-    return countUpTo(this.log.get(kind) ?? [], tick, (entry) => entry[0]);
+    return countUpTo(this.log.get(kind) ?? [], tick, tickOf);
   }
 
   /**
@@ -183,55 +197,63 @@ export class Store {
    * @returns {Claim[]}
    */
   claims(kind, tick) {
-    return this.entries(kind, tick).map(([tick, , source, body]) => ({
+    return this.entries(kind, tick).map(([madeAt, , source, body]) => ({
       ...body,
-      tick,
+      tick: madeAt,
       source,
-      at: noticed(body, tick),
+      at: noticedAt(body, madeAt),
     }));
   }
 
   /**
-   * The stories of the editor whom the audience hears, each as it was then worded.
+   * The stories of the editor whom the audience hears, each as it was worded at `tick`.
    * @param {number} tick
    * @returns {Claim[]}
    */
   stories(tick) {
+    /** @type {Map<string, Claim>} */
     const stories = new Map();
-    for (const [when, , source, body] of this.entries("story", tick)) {
+    for (const [sentAt, , source, body] of this.entries("story", tick)) {
       if (this.header.editor && source !== this.header.editor) continue;
-      const [key, first] = [`${source} ${body.id}`, stories.get(`${source} ${body.id}`)?.tick ?? when];
-      stories.set(key, { ...body, source, tick: first, at: noticed(body, first) });
+      const key = `${source} ${body.id}`;
+      const firstSentAt = stories.get(key)?.tick ?? sentAt;
+      stories.set(key, { ...body, source, tick: firstSentAt, at: noticedAt(body, firstSentAt) });
     }
     return [...stories.values()];
   }
 
   /**
-   * Each request's latest account, oldest first.
+   * Each request for a team, as its mediator last described it. The oldest is first.
    * @param {number} tick
-   * @returns {any[]}
    */
   requests(tick) {
-    return [
-      ...new Map(
-        this.entries("team-log", tick).map(([, , source, body]) => [`${source} ${body.team}`, { ...body, source }]),
-      ).values(),
-    ];
-  }
-
-  /** @param {number} tick */
-  teams(tick) {
-    return this.requests(tick).filter((request) => request.terms && !request.believed);
+    /** @type {Map<string, TeamRequest>} */
+    const requests = new Map();
+    for (const [, , source, body] of this.entries("team-log", tick)) {
+      requests.set(`${source} ${body.team}`, { ...body, source });
+    }
+    return [...requests.values()];
   }
 
   /**
+   * The teams that have been formed and are still at work.
+   * @param {number} tick
+   */
+  teams(tick) {
+    return this.requests(tick).flatMap(({ request, terms, believed }) =>
+      terms && !believed ? [{ request, members: terms.members }] : [],
+    );
+  }
+
+  /**
+   * An agent's latest account of itself, which is empty if it has given none.
    * @param {string} name
    * @param {number} tick
-   * @returns {Thoughts | undefined}
    */
   thoughtsAt(name, tick) {
-    const all = this.thoughts.get(name) ?? [];
-    return all[countUpTo(all, tick, (own) => own[0]) - 1];
+    const rows = this.thoughts.get(name) ?? [];
+    const [, , doing = "", options = [], beliefs = [], sights = []] = rows[countUpTo(rows, tick, tickOf) - 1] ?? [];
+    return { doing, options, beliefs, sights };
   }
 
   /**
@@ -239,58 +261,22 @@ export class Store {
    * @param {number} tick
    */
   names(tick) {
-    return [...new Set([...this.agents.keys(), ...(this.frames[this.placeOfFrame(tick)]?.cast ?? [])])];
+    const embodied = this.frames[this.frameIndex(tick)]?.cast ?? [];
+    return unique([...this.agents.keys(), ...embodied]);
   }
 
-  /** @param {Claim} claim In a few words, such as "point 2 capture". */
+  /**
+   * A claim in a few words, such as "point 2 capture".
+   * @param {Claim} claim
+   */
   describe({ kind, subject }) {
-    if (this.header.kinds.some((own) => own.kind === kind && own.death)) return `${subject} is killed`;
-    const words = (this.header.objects.find(({ id }) => id === subject)?.name ?? subject).split(" ");
-    return [...new Set([...words, ...this.nameOfKind(kind).split(" ")])].join(" ");
+    if (this.header.kinds.some((event) => event.kind === kind && event.death)) return `${subject} is killed`;
+    const subjectName = this.header.objects.find(({ id }) => id === subject)?.name ?? subject;
+    return unique([...subjectName.split(" "), ...this.nameOfKind(kind).split(" ")]).join(" ");
   }
 
-  /** @param {string} kind */
+  /** @param {string} kind A kind of event. */
   nameOfKind(kind) {
-    return this.header.kinds.find((own) => own.kind === kind)?.name ?? kind;
+    return this.header.kinds.find((event) => event.kind === kind)?.name ?? kind;
   }
-}
-
-/**
- * @template T
- * @param {Map<string, T[]>} lists
- * @param {string} key
- */
-export function listIn(lists, key) {
-  if (!lists.has(key)) lists.set(key, []);
-  return /** @type {T[]} */ (lists.get(key));
-}
-
-/**
- * The shortest turn from one angle to another.
- * @param {number} from
- * @param {number} to
- */
-export function turnBetween(from, to) {
-  return Math.atan2(Math.sin(to - from), Math.cos(to - from));
-}
-
-/**
- * @param {Frame} frame
- * @param {number} number
- * @returns {Body}
- */
-function bodyIn({ cast, bodies }, number) {
-  const at = number * NUMBERS_A_BODY;
-  const marks = bodies[at + 5];
-  return {
-    name: cast[number],
-    side: SIDES[marks & 3],
-    x: bodies[at] / 10,
-    y: bodies[at + 1] / 10,
-    z: bodies[at + 2] / 10,
-    facing: (bodies[at + 3] * Math.PI) / 180,
-    health: bodies[at + 4] / 100,
-    isFiring: Boolean(marks & 4),
-    isHit: Boolean(marks & 8),
-  };
 }

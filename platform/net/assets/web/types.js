@@ -27,10 +27,56 @@
 /** @typedef {[id: string, kind: string, side: Side | null, state: string, carrier: string | null, place: Point | null]} ObjectRow */
 /** @typedef {{tick: number, cast: string[], bodies: ArrayLike<number>, objects: ObjectRow[], items: [string, Point][], board: Board, shots: Point[]}} Frame */
 /** @typedef {[tick: number, from: string, to: string[], kind: string, body: string | null]} Mail */
-/** @typedef {[about: string, state: string, place: [number, number] | null, age: number | null]} Notion */
+/** @typedef {[about: string, state: string, place: [number, number] | null, age: number | null]} Notion A belief or a sight. */
 /** @typedef {[tick: number, agent: string, doing: string, options: [string, number][], beliefs: Notion[], sights: Notion[]]} Thoughts */
 /** @typedef {[tick: number, kind: string, from: string, body: any]} Entry */
-/** @typedef {{frames?: (Partial<Frame> & {tick: number, bodies: number[]})[], mail?: Mail[], thoughts?: Thoughts[], log?: Entry[], gap?: boolean}} Stretch */
+/** @typedef {Partial<Frame> & {tick: number, bodies: number[]}} EncodedFrame */
+/**
+ * A line of a replay, or a message from a live run. `gap` means that entries before these in `log` were lost.
+ * @typedef {{frames?: EncodedFrame[], mail?: Mail[], thoughts?: Thoughts[], log?: Entry[], gap?: boolean}} Stretch
+ */
+/** @typedef {{agent: string, role: string}} Member */
+/** @typedef {{expression: string, slots: string[][], roles: string[][], accept: number, cost: number}} Candidate */
+/**
+ * A mediator's account of a request for a team.
+ * @typedef {object} TeamRequest
+ * @property {string} source The mediator.
+ * @property {number} time In seconds.
+ * @property {string} request
+ * @property {string} requester
+ * @property {Candidate[]} candidates
+ * @property {string | null} chosen The `expression` of a candidate.
+ * @property {string[]} missing The concepts that no free provider supplies.
+ * @property {{agent: string, answer: string, went_well?: boolean}[]} invitations
+ * @property {{members: Member[]} | null} terms The team, once it is formed.
+ * @property {string | null} believed How the mediator believes that it ended, once it has.
+ */
+/** @typedef {{speaker: string, side: string, text: string}} Remark */
+/**
+ * @typedef {object} Sighting
+ * @property {string | null} id Null for a body that is not recognised.
+ * @property {Side} side
+ * @property {Point} position
+ * @property {Point} velocity
+ * @property {Point} facing
+ * @property {number | null} [health]
+ * @property {boolean} [is_firing]
+ */
+/** @typedef {Sighting & {id: string, health: number, armour: number, weapon: string | null, hit_from: unknown}} OwnBody */
+/**
+ * What a player's body senses, as docs/messages.md describes it.
+ * @typedef {object} Percept
+ * @property {number} time In seconds.
+ * @property {OwnBody | null} body Null while it is dead.
+ * @property {Sighting[]} sightings
+ * @property {Sighting[]} fallen
+ * @property {{id: string, kind: string, side: Side | null, state: string, position: Point, carrier: string | null}[]} objects
+ * @property {{kind: string, position: Point, is_there: boolean}[]} items
+ * @property {{name: string, ammo: number | null}[]} weapons
+ * @property {Remark[]} chat
+ * @property {Scores} scores
+ */
+/** @typedef {string | Record<string, string> | null} Assignment A reporter's job, such as `{watch: "red-base"}`. */
 /**
  * An event, a report or a story.
  * @typedef {object} Claim
@@ -47,7 +93,20 @@
  * @property {string} [basis]
  */
 /** @typedef {{name: string, side: Side, x: number, y: number, z: number, facing: number, health: number, isFiring: boolean, isHit: boolean}} Body */
-/** @typedef {{id: string, kind: string, side: Side | null, state: string, x: number, y: number, z: number, isCarried: boolean}} Thing */
+/**
+ * One of the game's objects, ready to draw.
+ * @typedef {object} Thing
+ * @property {string} id
+ * @property {string} kind
+ * @property {Side | null} side
+ * @property {string} state
+ * @property {number} x
+ * @property {number} y
+ * @property {number} z
+ * @property {boolean} isCarried
+ * @property {"flag" | "load" | "pad"} shape A load is anything else that is carried or dropped, and a pad is a place.
+ * @property {string} colour
+ */
 /** @typedef {{bodies: Body[], things: Thing[], items: [string, Point][], shots: Point[]}} Scene In metres and radians. */
 /** @typedef {{x: number, y: number, z: number, yaw: number, pitch: number}} Camera */
 

@@ -1,4 +1,4 @@
-//! The three kinds of WebSocket: one that sees all, the audience's, and a player's.
+//! The WebSockets behind the three pages: a watcher's, the audience's and a player's. Every message is JSON.
 
 use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, TrySendError};
@@ -7,144 +7,199 @@ use std::time::Duration;
 use actix_ws::{Message, MessageStream, Session};
 use bytestring::ByteString;
 use greenroom_agents::person::Seat;
-use greenroom_world::Side;
+use greenroom_world::{AgentId, Side};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
+use tokio::task::yield_now;
 use tokio::time::{sleep, timeout};
 
-use super::hub::{Hub, Request, Source};
+use super::hub::{Hub, Request, Source, Spectator};
 
-/// A connection that takes nothing for this long is given up. A page reconnects by itself.
-pub(super) const STALLED_AFTER: Duration = Duration::from_secs(20);
-/// A page sends its controls at least every second, so this is a player who has gone.
-const SILENT_AFTER: Duration = Duration::from_secs(90);
+/// A connection that reads nothing for this long is closed. A page reconnects by itself.
+pub(super) const SEND_TIMEOUT: Duration = Duration::from_secs(20);
+/// A page sends its controls at least every second, so a player who is silent for this long has gone.
+const PLAYER_TIMEOUT: Duration = Duration::from_secs(90);
+/// The least time between two updates for one of the audience, who may number hundreds.
+const AUDIENCE_INTERVAL: Duration = Duration::from_millis(400);
+/// How long to wait before a request that must get through is retried, when the run's queue is full.
+const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
-/// The connection has closed or stalled.
-struct Gone;
+/// The connection has closed or timed out.
+struct Disconnected;
 
-async fn send(session: &mut Session, text: impl Into<ByteString>) -> Result<(), Gone> {
-    timeout(STALLED_AFTER, session.text(text)).await.map_err(|_| Gone)?.map_err(|_| Gone)
-}
-
-/// The next message that is a `T`. Any other is passed over.
-async fn hear<T: DeserializeOwned>(stream: &mut MessageStream, session: &mut Session) -> Result<T, Gone> {
-    loop {
-        match stream.recv().await.ok_or(Gone)?.map_err(|_| Gone)? {
-            Message::Text(text) => match serde_json::from_str(&text) {
-                Ok(message) => return Ok(message),
-                Err(_) => tokio::task::yield_now().await,
-            },
-            Message::Ping(bytes) => {
-                timeout(STALLED_AFTER, session.pong(&bytes)).await.map_err(|_| Gone)?.map_err(|_| Gone)?
-            }
-            Message::Close(_) => return Err(Gone),
-            _ => tokio::task::yield_now().await,
-        }
-    }
-}
-
-pub(super) async fn spectate(
-    hub: Arc<Hub>,
-    is_public: bool,
-    mut session: Session,
-    mut stream: MessageStream,
-) {
-    let mut answers = session.clone();
-    let tell = async {
-        let (mut latest, mut next) = (hub.latest.subscribe(), 0);
-        send(&mut session, hub.greeting(is_public)).await?;
-        loop {
-            let now = latest.borrow_and_update().clone();
-            while let Some(news) = hub.news(is_public, &mut next) {
-                send(&mut session, news).await?;
-            }
-            if let Some(text) =
-                Some(if is_public { now.board } else { now.stretch }).filter(|text| !text.is_empty())
-            {
-                send(&mut session, text).await?;
-            }
-            if now.is_over {
-                return Ok(());
-            }
-            if is_public {
-                sleep(Duration::from_millis(400)).await;
-            }
-            latest.changed().await.map_err(|_| Gone)?;
-        }
-    };
-    let listen = async {
-        loop {
-            let control = hear(&mut stream, &mut answers).await?;
-            if let (Source::Live { requests, .. }, false) = (&hub.source, is_public) {
-                let _ = requests.try_send(Request::Control(control));
-            }
-            tokio::task::yield_now().await;
-        }
-    };
-    let _: Result<(), Gone> = tokio::select! { ended = tell => ended, ended = listen => ended };
-    let _ = timeout(STALLED_AFTER, session.close(None)).await;
-}
-
+/// A player's first message.
 #[derive(Deserialize)]
-struct Joining {
+struct JoinRequest {
     name: String,
     side: Side,
 }
 
-/// It is sent the map and the rules, and then nothing but its own body's percepts.
+/// Serves a watcher or one of the audience, until the run or the connection ends.
+pub(super) async fn spectate(hub: Arc<Hub>, spectator: Spectator, mut session: Session, mut stream: MessageStream) {
+    let mut pong_session = session.clone();
+    tokio::select! {
+        _ = send_updates(&hub, spectator, &mut session) => {}
+        _ = receive_clock_controls(&hub, spectator, &mut stream, &mut pong_session) => {}
+    }
+    close(session).await;
+}
+
+async fn send_updates(hub: &Hub, spectator: Spectator, session: &mut Session) -> Result<(), Disconnected> {
+    let mut updates = hub.latest.subscribe();
+    let mut log_cursor = 0;
+    send(session, hub.greeting(spectator)).await?;
+    loop {
+        let latest = updates.borrow_and_update().clone();
+        while let Some(message) = hub.next_log_message(spectator, &mut log_cursor) {
+            send(session, message).await?;
+        }
+        let message = match spectator {
+            Spectator::Watcher => latest.stretch,
+            Spectator::Audience => latest.board,
+        };
+        if !message.is_empty() {
+            send(session, message).await?;
+        }
+        if latest.is_over {
+            return Ok(());
+        }
+        if spectator == Spectator::Audience {
+            sleep(AUDIENCE_INTERVAL).await;
+        }
+        updates.changed().await.map_err(|_| Disconnected)?;
+    }
+}
+
+/// Passes a watcher's controls on to the run. The audience's are read and ignored.
+async fn receive_clock_controls(
+    hub: &Hub,
+    spectator: Spectator,
+    stream: &mut MessageStream,
+    session: &mut Session,
+) -> Result<(), Disconnected> {
+    loop {
+        let control = receive(stream, session).await?;
+        if spectator == Spectator::Watcher
+            && let Source::Live { requests, .. } = &hub.source
+        {
+            let _ = requests.try_send(Request::Control(control));
+        }
+        yield_now().await;
+    }
+}
+
+/// Serves a player, who is sent the map and the rules, and then nothing but their own body's percepts.
 pub(super) async fn play(hub: Arc<Hub>, mut session: Session, mut stream: MessageStream) {
     if let Source::Live { stage, requests } = &hub.source {
-        let mut latest = hub.latest.subscribe();
+        let mut updates = hub.latest.subscribe();
+        let run_ends = async {
+            let _ = updates.wait_for(|latest| latest.is_over).await;
+        };
         tokio::select! {
-            _ = take_seat(stage, requests, &mut session, &mut stream) => {}
-            _ = async { latest.wait_for(|latest| latest.is_over).await.is_ok() } => {}
+            _ = join_and_play(stage, requests, &mut session, &mut stream) => {}
+            () = run_ends => {}
         }
     }
     if hub.latest.borrow().is_over {
         let _ = send(&mut session, json!({ "over": true }).to_string()).await;
     }
-    let _ = timeout(STALLED_AFTER, session.close(None)).await;
+    close(session).await;
 }
 
-async fn take_seat(
+async fn join_and_play(
     stage: &Value,
     requests: &SyncSender<Request>,
     session: &mut Session,
     stream: &mut MessageStream,
-) -> Result<(), Gone> {
+) -> Result<(), Disconnected> {
     send(session, json!({ "header": stage }).to_string()).await?;
     let seat = Arc::new(Seat::default());
-    let agent = loop {
-        let (Joining { name, side }, (answer, answered)) = (hear(stream, session).await?, oneshot::channel());
-        let _ = requests.try_send(Request::Join { name, side, seat: seat.clone(), answer });
-        match answered
-            .await
-            .unwrap_or_else(|_| Err("The match is too busy to take anybody in; try again.".into()))
-        {
-            Ok(agent) => break agent,
-            Err(why) => send(session, json!({ "refused": why }).to_string()).await?,
-        }
-    };
-    let (mut views, mut answers) = (seat.watch(), session.clone());
-    let tell = async {
-        send(session, json!({ "joined": agent }).to_string()).await?;
-        loop {
-            views.changed().await.map_err(|_| Gone)?;
-            let view = json!(*views.borrow_and_update()).to_string();
-            send(session, view).await?;
-        }
-    };
-    let listen = async {
-        loop {
-            seat.press(timeout(SILENT_AFTER, hear(stream, &mut answers)).await.map_err(|_| Gone)??);
-            tokio::task::yield_now().await;
-        }
-    };
-    let ended = tokio::select! { ended = tell => ended, ended = listen => ended };
-    while let Err(TrySendError::Full(_)) = requests.try_send(Request::Leave(agent)) {
-        sleep(Duration::from_millis(50)).await;
+    let agent = join(&seat, requests, session, stream).await?;
+    let mut pong_session = session.clone();
+    tokio::select! {
+        _ = send_percepts(agent, &seat, session) => {}
+        _ = receive_player_controls(&seat, stream, &mut pong_session) => {}
     }
-    ended
+    while let Err(TrySendError::Full(_)) = requests.try_send(Request::Leave(agent)) {
+        sleep(RETRY_INTERVAL).await;
+    }
+    Ok(())
+}
+
+/// Passes the player's requests to join on to the run, until it accepts one.
+async fn join(
+    seat: &Arc<Seat>,
+    requests: &SyncSender<Request>,
+    session: &mut Session,
+    stream: &mut MessageStream,
+) -> Result<AgentId, Disconnected> {
+    loop {
+        let JoinRequest { name, side } = receive(stream, session).await?;
+        let (answer, answer_receiver) = oneshot::channel();
+        // A full queue drops the request, and with it the sender of the answer.
+        let _ = requests.try_send(Request::Join { name, side, seat: seat.clone(), answer });
+        let reason = match answer_receiver.await {
+            Ok(Ok(agent)) => return Ok(agent),
+            Ok(Err(reason)) => reason,
+            Err(_) => "The match is too busy to take anybody in; try again.".to_owned(),
+        };
+        send(session, json!({ "refused": reason }).to_string()).await?;
+    }
+}
+
+async fn send_percepts(agent: AgentId, seat: &Seat, session: &mut Session) -> Result<(), Disconnected> {
+    let mut views = seat.watch();
+    send(session, json!({ "joined": agent }).to_string()).await?;
+    loop {
+        views.changed().await.map_err(|_| Disconnected)?;
+        let view = json!(*views.borrow_and_update()).to_string();
+        send(session, view).await?;
+    }
+}
+
+async fn receive_player_controls(
+    seat: &Seat,
+    stream: &mut MessageStream,
+    session: &mut Session,
+) -> Result<(), Disconnected> {
+    loop {
+        let controls = timeout(PLAYER_TIMEOUT, receive(stream, session)).await.map_err(|_| Disconnected)??;
+        seat.press(controls);
+        yield_now().await;
+    }
+}
+
+async fn send(session: &mut Session, text: impl Into<ByteString>) -> Result<(), Disconnected> {
+    with_send_timeout(session.text(text)).await
+}
+
+async fn close(session: Session) {
+    let _ = with_send_timeout(session.close(None)).await;
+}
+
+async fn with_send_timeout<E>(sending: impl Future<Output = Result<(), E>>) -> Result<(), Disconnected> {
+    match timeout(SEND_TIMEOUT, sending).await {
+        Ok(Ok(())) => Ok(()),
+        _ => Err(Disconnected),
+    }
+}
+
+/// Waits for a message that parses as a `T`. It skips any other, and answers pings through `session`.
+async fn receive<T: DeserializeOwned>(stream: &mut MessageStream, session: &mut Session) -> Result<T, Disconnected> {
+    loop {
+        match stream.recv().await {
+            Some(Ok(Message::Text(text))) => {
+                if let Ok(message) = serde_json::from_str(&text) {
+                    return Ok(message);
+                }
+            }
+            Some(Ok(Message::Ping(bytes))) => with_send_timeout(session.pong(&bytes)).await?,
+            Some(Ok(Message::Close(_)) | Err(_)) | None => return Err(Disconnected),
+            Some(Ok(_)) => {}
+        }
+        // All connections share one thread, so a flood on this one must not keep the others waiting.
+        yield_now().await;
+    }
 }

@@ -1,0 +1,108 @@
+// Decodes the frames of the replay format, which docs/viewer.md describes, and interpolates between them.
+
+import { turnBetween } from "./units.js";
+
+/** @import {ObjectKinds} from "./objects.js" */
+/** @import {Body, EncodedFrame, Frame, Point, Scene, Side, Thing} from "./types.js" */
+
+/** A body is its x, y, z, facing, health and flags. */
+const NUMBERS_PER_BODY = 6;
+/** @type {Side[]} */
+const SIDES = ["red", "blue", "green"];
+const SIDE_MASK = 3;
+const FIRING_FLAG = 4;
+const HIT_FLAG = 8;
+const UNITS_PER_METRE = 10;
+/** A body that moves faster than this has respawned or crossed an edge, and is not interpolated. */
+const MAX_METRES_PER_TICK = 1.5;
+
+/**
+ * Undoes the delta encoding. A frame with no `cast` gives its bodies as differences from the previous frame, and any
+ * frame leaves out the lists that have not changed.
+ * @param {EncodedFrame} frame
+ * @param {Frame | undefined} previous The first frame is complete, and has none.
+ * @returns {Frame}
+ */
+export function decodeFrame(frame, previous) {
+  const base = /** @type {Frame} */ (previous);
+  const bodies = Int32Array.from(frame.bodies, (number, index) => (frame.cast ? number : number + base.bodies[index]));
+  return { ...base, shots: [], ...frame, bodies };
+}
+
+/**
+ * The body at an index of a frame's `cast`.
+ * @param {Frame} frame
+ * @param {number} index
+ * @returns {Body}
+ */
+export function bodyIn({ cast, bodies }, index) {
+  const start = index * NUMBERS_PER_BODY;
+  const degrees = bodies[start + 3];
+  const healthPercent = bodies[start + 4];
+  const flags = bodies[start + 5];
+  return {
+    name: cast[index],
+    side: SIDES[flags & SIDE_MASK],
+    x: bodies[start] / UNITS_PER_METRE,
+    y: bodies[start + 1] / UNITS_PER_METRE,
+    z: bodies[start + 2] / UNITS_PER_METRE,
+    facing: (degrees * Math.PI) / 180,
+    health: healthPercent / 100,
+    isFiring: Boolean(flags & FIRING_FLAG),
+    isHit: Boolean(flags & HIT_FLAG),
+  };
+}
+
+/**
+ * The scene at a time from `frame` up to `next`, which may be the same frame.
+ * @param {Frame} frame
+ * @param {Frame} next
+ * @param {number} tick
+ * @param {ObjectKinds} objectKinds
+ * @returns {Scene}
+ */
+export function sceneBetween(frame, next, tick, objectKinds) {
+  const share = next === frame ? 0 : Math.max(0, (tick - frame.tick) / (next.tick - frame.tick));
+  const bodies = frame.cast.map((_, index) => bodyBetween(frame, next, index, share));
+  /** @type {Thing[]} */
+  const things = [];
+  for (const [id, kind, side, state, carrier, point] of frame.objects) {
+    if (state === "stowed") continue;
+    const holder = carrier === null ? undefined : bodies.find((body) => body.name === carrier);
+    const [x, y, z] = holder ? [holder.x, holder.y, holder.z] : toMetres(point ?? [0, 0, 0]);
+    things.push(objectKinds.style({ id, kind, side, state, x, y, z, isCarried: Boolean(holder) }));
+  }
+  return {
+    bodies,
+    things,
+    items: frame.items.map(([kind, point]) => [kind, toMetres(point)]),
+    shots: frame.shots.map(toMetres),
+  };
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Frame} next
+ * @param {number} index
+ * @param {number} share How far to go towards `next`, from 0 to 1.
+ */
+function bodyBetween(frame, next, index, share) {
+  const body = bodyIn(frame, index);
+  if (share === 0 || next.cast[index] !== body.name) return body;
+  const later = bodyIn(next, index);
+  const metres = Math.hypot(later.x - body.x, later.y - body.y);
+  if (metres > MAX_METRES_PER_TICK * (next.tick - frame.tick)) return body;
+  body.x += share * (later.x - body.x);
+  body.y += share * (later.y - body.y);
+  body.z += share * (later.z - body.z);
+  body.facing += share * turnBetween(body.facing, later.facing);
+  return body;
+}
+
+/**
+ * @param {Point} point
+ * @returns {Point}
+ */
+function toMetres([x, y, z]) {
+  return [x / UNITS_PER_METRE, y / UNITS_PER_METRE, z / UNITS_PER_METRE];
+}
