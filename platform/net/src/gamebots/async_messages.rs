@@ -151,7 +151,13 @@ fn write_hit(atlas: &Atlas, body: &OwnBody, victim: &str, lines: &mut Lines) {
 }
 
 /// Writes `AIN` for each item that the bot has gained, and `CWP` if it holds another weapon.
-fn write_inventory_changes(atlas: &Atlas, before: &Percept, now: &Percept, body: &OwnBody, lines: &mut Lines) {
+fn write_inventory_changes(
+    atlas: &Atlas,
+    before: &Percept,
+    now: &Percept,
+    body: &OwnBody,
+    lines: &mut Lines,
+) {
     let mut write_item = |message_type: &str, kind: Name| {
         lines.add(message_type).with("Id", atlas.held_id(kind)).with("Class", qualified_class(kind));
     };
@@ -219,7 +225,8 @@ fn write_sounds(view: &BotView, body: &OwnBody, lines: &mut Lines) {
 
 /// Writes a line of chat that the bot hears, and `VMG` too if that is a stock order to its side.
 fn write_remark(atlas: &Atlas, body: &OwnBody, remark: &Remark, lines: &mut Lines) {
-    let is_for_side = remark.channel == Channel::Side && atlas.stage.rulebook.are_allies(remark.side, body.side);
+    let is_for_side =
+        remark.channel == Channel::Side && atlas.stage.rulebook.are_allies(remark.side, body.side);
     write_chat(atlas, remark.speaker, is_for_side, &remark.text, lines);
     if is_for_side && let Some(order) = Order::given_by(&remark.text) {
         let sender = atlas.player(remark.speaker).id;

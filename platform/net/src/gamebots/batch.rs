@@ -92,12 +92,19 @@ pub(super) fn describe_scores(
         let teams = rulebook.sides.iter().map(|&side| (wire::team(Some(side)), scores.of(side)));
         line.with_list("TeamScores", teams);
     }
-    let points = point_owners.filter_map(|(point, owner)| Some((&atlas.object(point)?.id, wire::team(owner))));
+    let points =
+        point_owners.filter_map(|(point, owner)| Some((&atlas.object(point)?.id, wire::team(owner))));
     line.with_list("DomPoints", points);
 }
 
 /// Adds the attributes of a `PLR` or `SEE` message.
-pub(super) fn describe_player(line: &mut Line, atlas: &Atlas, player: &Player, seen: &Sighting, is_reachable: bool) {
+pub(super) fn describe_player(
+    line: &mut Line,
+    atlas: &Atlas,
+    player: &Player,
+    seen: &Sighting,
+    is_reachable: bool,
+) {
     line.with("Id", &player.id)
         .with("Rotation", Rotation::along(seen.facing))
         .with("Location", atlas.location(seen.position))

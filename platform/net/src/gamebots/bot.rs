@@ -247,7 +247,9 @@ impl BotState {
             Command::GetPath { id, aim } => queries::get_path(&id, &aim, &mut self.view, &mut answer),
             Command::CheckReach { id, aim } => queries::check_reach(&id, &aim, &self.view, &mut answer),
             Command::Message(line) => self.queue_chat(line),
-            Command::Report { kind, subject, player } => self.queue_report(&kind, &subject, player.as_deref()),
+            Command::Report { kind, subject, player } => {
+                self.queue_report(&kind, &subject, player.as_deref())
+            }
             control => self.controller.execute(control, &self.view),
         };
         let connection = &self.client.connection;

@@ -37,9 +37,9 @@ impl ObjectRole {
         } else if goals.any(|goal| goal.load() == Some(object.id)) {
             Self::Load
         } else if is_flag_base(object, objects, rulebook) {
-            let is_home_of_flag = objects
-                .iter()
-                .any(|other| other.side == object.side && other.home == object.home && is_flag(other, rulebook));
+            let is_home_of_flag = objects.iter().any(|other| {
+                other.side == object.side && other.home == object.home && is_flag(other, rulebook)
+            });
             Self::FlagBase { is_home_of_flag }
         } else {
             Self::Landmark

@@ -148,7 +148,11 @@ fn parse_command(line_type: &str, attributes: &Attributes) -> Option<Command> {
             Command::Message(Utterance::new(channel, text("Text").into()))
         }
         "USE" => Command::Use,
-        "REPORT" => Command::Report { kind: text("Kind"), subject: text("Subject"), player: attributes.text("Player") },
+        "REPORT" => Command::Report {
+            kind: text("Kind"),
+            subject: text("Subject"),
+            player: attributes.text("Player"),
+        },
         "DONE" => Command::Done(attributes.get("Time").and_then(|time| time.parse().ok())),
         _ => return None,
     })

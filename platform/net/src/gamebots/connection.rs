@@ -48,7 +48,10 @@ struct State {
 enum Handshake {
     #[default]
     AwaitingInit,
-    AwaitingAdmission { init: Init, since: Instant },
+    AwaitingAdmission {
+        init: Init,
+        since: Instant,
+    },
     Joined(AgentId),
 }
 
@@ -71,8 +74,11 @@ impl Connection {
     pub(super) const MAX_COMMANDS: usize = 256;
 
     pub(super) fn new(greeting: &Lines, is_logged: bool) -> Self {
-        let state =
-            State { unsent: greeting.as_str().to_owned(), notes: is_logged.then(Vec::new), ..State::default() };
+        let state = State {
+            unsent: greeting.as_str().to_owned(),
+            notes: is_logged.then(Vec::new),
+            ..State::default()
+        };
         Self { state: Mutex::new(state), ..Self::default() }
     }
 

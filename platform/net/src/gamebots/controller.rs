@@ -100,7 +100,9 @@ impl Controller {
                 let facing = aim.target.map_or(Facing::Ahead, Facing::Target);
                 self.start_moving(Some(Destination::at(position)), facing);
             }
-            Command::TurnTo(aim, rotation) => self.turn_to(ResolvedAim::new(&aim, view), rotation, &body, view)?,
+            Command::TurnTo(aim, rotation) => {
+                self.turn_to(ResolvedAim::new(&aim, view), rotation, &body, view)?
+            }
             Command::Rotate { radians, is_vertical: true } => self.set_pitch(self.pitch + radians),
             Command::Rotate { radians, is_vertical: false } => {
                 let remaining = if let Facing::Turning(remaining) = self.facing { remaining } else { 0.0 };
@@ -138,7 +140,13 @@ impl Controller {
 
     /// Turns to the target, or else the rotation, or else the location. A rotation of zero comes last, since a
     /// client may send that in place of none.
-    fn turn_to(&mut self, aim: ResolvedAim, rotation: Option<Rotation>, body: &OwnBody, view: &BotView) -> Outcome {
+    fn turn_to(
+        &mut self,
+        aim: ResolvedAim,
+        rotation: Option<Rotation>,
+        body: &OwnBody,
+        view: &BotView,
+    ) -> Outcome {
         let towards = |position| Rotation::along(view.atlas.stage.space.offset(body.position, position));
         let by_target = aim.target.and_then(|target| view.locate(target)).map(towards);
         let by_rotation = rotation.filter(|rotation| *rotation != Rotation::ZERO);
@@ -208,11 +216,19 @@ impl Controller {
     }
 
     /// The level unit vector along which to look in this tick.
-    fn next_direction(&mut self, heading: Option<Vec3>, view: &BotView, body: &OwnBody, cx: &Context) -> Vec3 {
+    fn next_direction(
+        &mut self,
+        heading: Option<Vec3>,
+        view: &BotView,
+        body: &OwnBody,
+        cx: &Context,
+    ) -> Vec3 {
         let wanted = match &mut self.facing {
             Facing::Ahead => heading,
             Facing::Direction(direction) => Some(*direction),
-            Facing::Target(target) => view.locate(*target).map(|position| cx.space().offset(body.position, position)),
+            Facing::Target(target) => {
+                view.locate(*target).map(|position| cx.space().offset(body.position, position))
+            }
             Facing::Turning(remaining) => {
                 let turn = remaining.clamp(-RADIANS_PER_TICK, RADIANS_PER_TICK);
                 *remaining -= turn;

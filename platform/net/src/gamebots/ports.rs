@@ -155,10 +155,10 @@ impl PortOption {
         let address = SocketAddr::new(host, port);
         match listen(address) {
             Ok(bound) => Ok(bound),
-            Err(error) if error.kind() != ErrorKind::AddrInUse => {
-                Err(Problem::new(format!("cannot listen on {address}: {error}"))
-                    .help(format!("give --bot-host an address of this machine, and {flag} a number from 1024")))
-            }
+            Err(error) if error.kind() != ErrorKind::AddrInUse => Err(Problem::new(format!(
+                "cannot listen on {address}: {error}"
+            ))
+            .help(format!("give --bot-host an address of this machine, and {flag} a number from 1024"))),
             Err(_) if named_port.is_some() => Err(Problem::new(format!("port {port} is in use"))
                 .help(format!("choose another with {flag}, or {flag} 0 for any that is free"))),
             Err(_) => {
@@ -197,7 +197,12 @@ fn raise_open_file_limit() {
 }
 
 impl Acceptor {
-    fn new(socket: TcpListener, kind: ClientKind, greeting: Arc<Lines>, log_folder: Option<PathBuf>) -> io::Result<Self> {
+    fn new(
+        socket: TcpListener,
+        kind: ClientKind,
+        greeting: Arc<Lines>,
+        log_folder: Option<PathBuf>,
+    ) -> io::Result<Self> {
         let listener = tokio::net::TcpListener::from_std(socket)?;
         Ok(Self { listener, kind, connections: ConnectionList::default(), greeting, log_folder })
     }

@@ -70,7 +70,12 @@ fn position_on_map(aim: &Aim, view: &BotView) -> Option<Vec3> {
 }
 
 /// The claim that a `REPORT` makes. A [`Name`] is never freed, so only names that the run already has are accepted.
-pub(super) fn resolve_claim(kind: &str, subject: &str, player: Option<&str>, atlas: &Atlas) -> Outcome<Claim> {
+pub(super) fn resolve_claim(
+    kind: &str,
+    subject: &str,
+    player: Option<&str>,
+    atlas: &Atlas,
+) -> Outcome<Claim> {
     let events = &atlas.stage.rulebook.events;
     let event = events.iter().find(|event| event.name.as_str().eq_ignore_ascii_case(kind));
     let event = event.ok_or("the game has no such Kind of event")?;

@@ -119,7 +119,10 @@ impl BotView {
     /// the opponents score.
     fn seems_flag_taken(&self, side: Side, new_percept: &Percept) -> bool {
         let find_own = |role| {
-            new_percept.objects.iter().find(|object| object.side == Some(side) && self.atlas.has_role(object.id, role))
+            new_percept
+                .objects
+                .iter()
+                .find(|object| object.side == Some(side) && self.atlas.has_role(object.id, role))
         };
         if let Some(flag) = find_own(ObjectRole::Flag) {
             return flag.state == ObjectState::CARRIED;
@@ -201,8 +204,9 @@ impl BotView {
             Target::Position(position) => Some(position),
             Target::Object(object) => Some(self.percept.object(object)?.position),
             Target::Body { track_number, agent } => {
-                let is_target =
-                    |track: &&Track| track.number == track_number || (agent.is_some() && track.seen.id == agent);
+                let is_target = |track: &&Track| {
+                    track.number == track_number || (agent.is_some() && track.seen.id == agent)
+                };
                 Some(self.tracks.iter().find(is_target)?.seen.position)
             }
         }

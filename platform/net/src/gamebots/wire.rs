@@ -13,7 +13,8 @@ pub(super) const UNITS_PER_TURN: f32 = 65536.0;
 /// A value that stands for no object.
 pub(super) const NONE: &str = "None";
 /// Some clients find these types of message by searching the raw text, so no name may contain one.
-const BATCH_MESSAGE_TYPES: [&str; 10] = ["BEG", "END", "SLF", "GAM", "PLR", "NAV", "MOV", "DOM", "FLG", "INV"];
+const BATCH_MESSAGE_TYPES: [&str; 10] =
+    ["BEG", "END", "SLF", "GAM", "PLR", "NAV", "MOV", "DOM", "FLG", "INV"];
 
 /// Whole lines, ready to send.
 #[derive(Debug, Default)]

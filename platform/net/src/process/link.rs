@@ -130,8 +130,8 @@ impl Process {
         let child = match &mut self.child {
             Some(child) => child,
             None => {
-                let child =
-                    Child::start(&self.launch).map_err(|error| format!("the process could not start: {error}"))?;
+                let child = Child::start(&self.launch)
+                    .map_err(|error| format!("the process could not start: {error}"))?;
                 self.child.insert(child)
             }
         };

@@ -8,7 +8,7 @@ mod child;
 mod link;
 mod modules;
 
+pub use answer::interpret;
 pub use child::end_all_processes;
 pub use link::Process;
-pub use answer::interpret;
 pub use modules::{LoadedModule, ask_for_modules, take_modules};

@@ -50,7 +50,11 @@ fn random_token() -> Result<String, Problem> {
 }
 
 /// Checks that a request has the permission that it needs. The error is the text to show its sender.
-pub(super) fn check(request: &HttpRequest, needed: Permission, tokens: Option<&Tokens>) -> Result<(), &'static str> {
+pub(super) fn check(
+    request: &HttpRequest,
+    needed: Permission,
+    tokens: Option<&Tokens>,
+) -> Result<(), &'static str> {
     let host = header_text(request, header::HOST).unwrap_or_default();
     // Browsers let any site open a WebSocket to any other, and only report its origin.
     if let Some(origin) = header_text(request, header::ORIGIN)
@@ -63,13 +67,18 @@ pub(super) fn check(request: &HttpRequest, needed: Permission, tokens: Option<&T
         // in the Host header.
         return if is_loopback(host) { Ok(()) } else { Err("Open this as localhost or 127.0.0.1.") };
     };
-    let given = request.query_string().split('&').find_map(|pair| pair.strip_prefix("token=")).unwrap_or_default();
+    let given =
+        request.query_string().split('&').find_map(|pair| pair.strip_prefix("token=")).unwrap_or_default();
     let is_allowed = match needed {
         Permission::Public => true,
         Permission::Play => constant_time_eq(given, &tokens.watch) || constant_time_eq(given, &tokens.play),
         Permission::Watch => constant_time_eq(given, &tokens.watch),
     };
-    if is_allowed { Ok(()) } else { Err("This needs the link with a token that Greenroom printed as it started.") }
+    if is_allowed {
+        Ok(())
+    } else {
+        Err("This needs the link with a token that Greenroom printed as it started.")
+    }
 }
 
 /// A header that is not ASCII reads as empty.

@@ -125,12 +125,17 @@ impl Hub {
                 final_scores = board[0].clone();
             }
         }
-        let hub = Self { audience_log: Mutex::new(stories), ..Self::new(header, Source::Replay(text.into())) };
+        let hub =
+            Self { audience_log: Mutex::new(stories), ..Self::new(header, Source::Replay(text.into())) };
         let mut board = hub.public_board(&final_scores, 0, true);
         if !is_whole {
             board["incomplete"] = true.into();
         }
-        hub.latest.send_replace(Latest { board: board.to_string().into(), is_over: true, ..Latest::default() });
+        hub.latest.send_replace(Latest {
+            board: board.to_string().into(),
+            is_over: true,
+            ..Latest::default()
+        });
         hub
     }
 
@@ -145,10 +150,12 @@ impl Hub {
 
     /// The scoreboard as the audience gets it. It does not name a leader who is anonymous.
     pub(super) fn public_board(&self, scores: &Value, tick: u64, is_over: bool) -> Value {
-        let mut board = json!({ "tick": tick, "red": scores["red"], "blue": scores["blue"], "over": is_over });
+        let mut board =
+            json!({ "tick": tick, "red": scores["red"], "blue": scores["blue"], "over": is_over });
         let leader = &scores["best"];
         if !leader.is_null() {
-            let player = if self.may_name(&leader["player"]) { leader["player"].clone() } else { json!("Somebody") };
+            let player =
+                if self.may_name(&leader["player"]) { leader["player"].clone() } else { json!("Somebody") };
             board["best"] = json!({ "player": player, "points": leader["points"] });
         }
         board

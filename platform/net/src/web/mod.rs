@@ -76,7 +76,8 @@ impl Listener {
     fn serve(self, hub: Arc<Hub>) -> Result<Server, Error> {
         let site = web::Data::new(Site::new(hub.clone(), self.tokens));
         let (started, start_result) = mpsc::channel();
-        let thread = thread::spawn(move || rt::System::new().block_on(run_server(self.socket, site, started)));
+        let thread =
+            thread::spawn(move || rt::System::new().block_on(run_server(self.socket, site, started)));
         let failed = |reason: String| {
             Error::stopped(format!("the web server could not start: {reason}"), "try another --port")
         };
@@ -89,7 +90,11 @@ impl Listener {
 }
 
 /// Serves until it is stopped through the handle that it sends to `started`.
-async fn run_server(socket: TcpListener, site: web::Data<Site>, started: mpsc::Sender<io::Result<ServerHandle>>) {
+async fn run_server(
+    socket: TcpListener,
+    site: web::Data<Site>,
+    started: mpsc::Sender<io::Result<ServerHandle>>,
+) {
     let app = move || App::new().app_data(site.clone()).default_service(web::get().to(routes::handle));
     match HttpServer::new(app).workers(1).max_connections(MAX_CONNECTIONS).disable_signals().listen(socket) {
         Ok(server) => {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use actix_web::body::MessageBody;
-use actix_ws::{MessageStream, Session};
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, rt, web};
+use actix_ws::{MessageStream, Session};
 use serde_json::json;
 use tokio::sync::Semaphore;
 
@@ -85,16 +85,20 @@ pub(super) async fn handle(
     match (path, &site.hub.source) {
         ("/audience/socket", _) => {
             let Ok(permit) = site.audience_permits.clone().try_acquire_owned() else {
-                return Ok(respond(HttpResponse::ServiceUnavailable(), "text/plain", "The audience is full."));
+                return Ok(respond(
+                    HttpResponse::ServiceUnavailable(),
+                    "text/plain",
+                    "The audience is full.",
+                ));
             };
             open_socket(&request, body, |session, stream| async move {
                 sockets::spectate(hub, Spectator::Audience, session, stream).await;
                 drop(permit);
             })
         }
-        ("/watch/socket", Source::Live { .. }) => {
-            open_socket(&request, body, |session, stream| sockets::spectate(hub, Spectator::Watcher, session, stream))
-        }
+        ("/watch/socket", Source::Live { .. }) => open_socket(&request, body, |session, stream| {
+            sockets::spectate(hub, Spectator::Watcher, session, stream)
+        }),
         ("/play/socket", Source::Live { .. }) => {
             open_socket(&request, body, |session, stream| sockets::play(hub, session, stream))
         }
@@ -105,7 +109,9 @@ pub(super) async fn handle(
             let answer = json!({ "live": is_live, "play_token": play_token });
             Ok(respond(HttpResponse::Ok(), "application/json", answer.to_string()))
         }
-        ("/replay", Source::Replay(text)) => Ok(respond(HttpResponse::Ok(), "application/jsonl", text.clone())),
+        ("/replay", Source::Replay(text)) => {
+            Ok(respond(HttpResponse::Ok(), "application/jsonl", text.clone()))
+        }
         ("/", _) => Ok(serve_file("watch.html")),
         ("/play", _) => Ok(serve_file("play.html")),
         ("/audience", _) => Ok(serve_file("audience.html")),
@@ -144,7 +150,11 @@ fn serve_file(name: &str) -> HttpResponse {
     respond(HttpResponse::Ok(), media_type, *text)
 }
 
-fn respond(mut status: HttpResponseBuilder, media_type: &str, body: impl MessageBody + 'static) -> HttpResponse {
+fn respond(
+    mut status: HttpResponseBuilder,
+    media_type: &str,
+    body: impl MessageBody + 'static,
+) -> HttpResponse {
     status
         .content_type(format!("{media_type}; charset=utf-8"))
         .insert_header(("Content-Security-Policy", CONTENT_SECURITY_POLICY))

@@ -37,7 +37,12 @@ struct JoinRequest {
 }
 
 /// Serves a watcher or one of the audience, until the run or the connection ends.
-pub(super) async fn spectate(hub: Arc<Hub>, spectator: Spectator, mut session: Session, mut stream: MessageStream) {
+pub(super) async fn spectate(
+    hub: Arc<Hub>,
+    spectator: Spectator,
+    mut session: Session,
+    mut stream: MessageStream,
+) {
     let mut pong_session = session.clone();
     tokio::select! {
         _ = send_updates(&hub, spectator, &mut session) => {}
@@ -165,7 +170,8 @@ async fn receive_player_controls(
     session: &mut Session,
 ) -> Result<(), Disconnected> {
     loop {
-        let controls = timeout(PLAYER_TIMEOUT, receive(stream, session)).await.map_err(|_| Disconnected)??;
+        let controls =
+            timeout(PLAYER_TIMEOUT, receive(stream, session)).await.map_err(|_| Disconnected)??;
         seat.press(controls);
         yield_now().await;
     }
@@ -187,7 +193,10 @@ async fn with_send_timeout<E>(sending: impl Future<Output = Result<(), E>>) -> R
 }
 
 /// Waits for a message that parses as a `T`. It skips any other, and answers pings through `session`.
-async fn receive<T: DeserializeOwned>(stream: &mut MessageStream, session: &mut Session) -> Result<T, Disconnected> {
+async fn receive<T: DeserializeOwned>(
+    stream: &mut MessageStream,
+    session: &mut Session,
+) -> Result<T, Disconnected> {
     loop {
         match stream.recv().await {
             Some(Ok(Message::Text(text))) => {

@@ -144,7 +144,8 @@ impl Session {
     /// Deals with the next line, if one comes soon.
     fn handle_next_line(&mut self) -> Result<Option<Reply>, Setback> {
         let Some(reply) = self.read()? else { return Ok(None) };
-        let is_nick_taken = NICK_UNAVAILABLE.contains(&reply.command.as_str()) && !reply.is_about(self.config.channel());
+        let is_nick_taken =
+            NICK_UNAVAILABLE.contains(&reply.command.as_str()) && !reply.is_about(self.config.channel());
         if reply.command == "PING" {
             self.send(&format!("PONG :{}", reply.parameter(0)))?;
         } else if is_nick_taken && self.other_nicks_tried < MAX_OTHER_NICKS {

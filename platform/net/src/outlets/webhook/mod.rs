@@ -170,7 +170,10 @@ mod tests {
             reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         let values = |name: &str| -> Vec<String> {
             let headers = head.iter().filter_map(|line| line.split_once(": "));
-            headers.filter(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_owned()).collect()
+            headers
+                .filter(|(key, _)| key.eq_ignore_ascii_case(name))
+                .map(|(_, value)| value.to_owned())
+                .collect()
         };
         let mut body = vec![0; values("content-length")[0].parse().unwrap()];
         reader.read_exact(&mut body).unwrap();
@@ -181,7 +184,8 @@ mod tests {
     #[test]
     fn a_password_in_the_address_reaches_the_server_decoded() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = address::parse(&format!("http://ada:p%40ss@{}/hook", listener.local_addr().unwrap())).unwrap();
+        let url =
+            address::parse(&format!("http://ada:p%40ss@{}/hook", listener.local_addr().unwrap())).unwrap();
         let server = std::thread::spawn(move || accept_one(&listener));
         let mut webhook = Webhook::from_config(&WebhookConfig { url, ..WebhookConfig::default() });
         assert_eq!(webhook.deliver(&[Dispatch::example(1, "news")]), Ok(1));
