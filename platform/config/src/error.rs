@@ -1,9 +1,11 @@
+//! The error that the platform's commands and public functions return.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
 use greenroom_world::Problem;
 
-/// Why something could not be done.
+/// Why a command or a call to the platform failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -14,9 +16,9 @@ pub enum Error {
     #[error("could not write {}: {cause}", path.display())]
     #[non_exhaustive]
     Write {
-        /// The file.
+        /// The file that was being written.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         cause: io::Error,
     },
     /// A study could not go on. The runs that it had stored are safe.
@@ -31,13 +33,13 @@ pub enum Error {
 }
 
 impl Error {
-    /// A study that cannot go on.
+    /// The error for a study that cannot go on.
     #[doc(hidden)]
     pub fn stopped(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self::Stopped { cause: cause.into(), remedy: remedy.into() }
     }
 
-    /// Turns a failure to write `path` into an error.
+    /// A function for `map_err` that turns a failure to write `path` into an error.
     #[doc(hidden)]
     pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Write { path: path.to_owned(), cause }

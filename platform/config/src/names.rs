@@ -2,13 +2,15 @@
 
 use greenroom_world::Problem;
 
-/// Names go into file names, metrics and team expressions, so they hold no punctuation that means
-/// anything there.
+const MAX_NAME_BYTES: usize = 64;
+
+/// Checks a name. Names go into file names, metrics and team expressions, so they may hold no punctuation that has
+/// a meaning there.
 pub fn check_name(name: &str) -> Result<(), Problem> {
-    let fits = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
-    if name.starts_with(char::is_alphanumeric) && name.chars().all(fits) && name.len() <= 64 {
+    let is_allowed = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
+    if name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed) && name.len() <= MAX_NAME_BYTES {
         return Ok(());
     }
-    let help = "use up to 64 letters, digits, `-` and `_`, starting with a letter or digit";
+    let help = format!("use up to {MAX_NAME_BYTES} letters, digits, `-` and `_`, starting with a letter or digit");
     Err(Problem::new(format!("`{name}` will not do as a name")).help(help))
 }

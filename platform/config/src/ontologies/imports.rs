@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use greenroom_agents::runtime::{Document, Loader};
+use greenroom_runtime::{Document, Loader};
 use greenroom_world::{Location, Problem};
 
 use super::graph::Graph;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use greenroom_agents::runtime::Document;
+use greenroom_runtime::Document;
 use greenroom_world::{Location, Problem};
 use serde_json::{Map, Value};
 

@@ -26,7 +26,7 @@ mod xml;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use greenroom_agents::runtime::Loader;
+use greenroom_runtime::Loader;
 use greenroom_ontology::{Concepts, Need, NeedSpec, Ontology, OntologyError, RoleSpec};
 use greenroom_world::Problem;
 use serde::de::DeserializeOwned;

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use greenroom_agents::runtime::Document;
+use greenroom_runtime::Document;
 use greenroom_world::Problem;
 
 use super::graph::Graph;

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-use greenroom_agents::runtime::Document;
+use greenroom_runtime::Document;
 use greenroom_world::{Location, Problem};
 use oxrdf::{Quad, Term};
 use oxrdfio::{RdfFormat, RdfParser, RdfSyntaxError};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use greenroom_agents::runtime::Loader;
+use greenroom_runtime::Loader;
 use greenroom_world::Problem;
 
 use super::axioms::Axioms;

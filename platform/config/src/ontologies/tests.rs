@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use greenroom_agents::runtime::{Document, Launch};
+use greenroom_runtime::{Document, Launch};
 use greenroom_world::Rng;
 
 use super::*;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_agents::runtime::Document;
+use greenroom_runtime::Document;
 use greenroom_world::{Location, Problem};
 
 use super::limits::{MAX_BYTES, MAX_NESTING, too_large};

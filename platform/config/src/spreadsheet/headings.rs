@@ -10,9 +10,12 @@ const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The row of headings is looked for among so many rows that are not empty.
 const MAX_TITLE_ROWS: usize = 50;
 
+/// The heading of a column.
 pub struct Heading {
+    /// The heading as the file has it, for messages.
     pub written: String,
-    /// What it is compared by: in Unicode's composed form and in lower case, with `_` for a space.
+    /// The form by which headings are compared: in Unicode's composed form and in lower case, with `_` for a
+    /// space.
     pub name: String,
 }
 
@@ -28,7 +31,7 @@ impl Heading {
 pub(super) struct HeadingRow {
     pub(super) cells: StringRecord,
     pub(super) delimiter: u8,
-    /// Where it starts in the text.
+    /// The offset in the text at which the row starts.
     pub(super) start: usize,
     pub(super) has_agent: bool,
 }
@@ -37,11 +40,12 @@ pub(super) struct HeadingRow {
 /// that an error can list its headings.
 pub(super) fn find(text: &str, layout: &Layout) -> HeadingRow {
     // The size of the rows has not been checked yet, so only the start of the file is parsed.
-    let searched = (0..=text.len().min(2 * MAX_ROW_BYTES)).rev().find_map(|end| text.get(..end));
+    let searched = &text[..text.floor_char_boundary(2 * MAX_ROW_BYTES)];
     let mut best = HeadingRow { delimiter: b',', ..HeadingRow::default() };
-    let mut best_score = (0, 0);
+    // A row with one of the two headings is likelier than any with neither. After that, more words are likelier.
+    let mut best_score = (false, 0);
     for delimiter in DELIMITERS {
-        let records = reader(searched.unwrap_or_default(), delimiter).into_records().map_while(Result::ok);
+        let records = reader(searched, delimiter).into_records().map_while(Result::ok);
         let filled = records.filter(|cells| cells.iter().any(|cell| !trim(cell).is_empty()));
         for cells in filled.take(MAX_TITLE_ROWS).filter(|cells| cells.len() > 1) {
             let has_agent = has_any(&cells, &layout.agent_headings());
@@ -52,7 +56,7 @@ pub(super) fn find(text: &str, layout: &Layout) -> HeadingRow {
             if has_agent && has_time {
                 return row;
             }
-            let score = (usize::from(has_agent || has_time), words);
+            let score = (has_agent || has_time, words);
             if score > best_score {
                 best = row;
                 best_score = score;

@@ -41,7 +41,7 @@ fn is_invisible(letter: char) -> bool {
     letter.width().unwrap_or(0) == 0 && !letter.is_whitespace() && !is_combining_mark(letter)
 }
 
-fn maybe_same(row: &Row, one: &str, other: &str) -> Problem {
+fn similar_names_error(row: &Row, one: &str, other: &str) -> Problem {
     let mut problem = row.problem(format!("`{one}` may or may not be the same as `{other}`"));
     problem = problem.help("spell them alike, or rename one");
     if one.to_lowercase() != other.to_lowercase() && !(one.is_ascii() && other.is_ascii()) {
@@ -60,7 +60,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// The label in a cell. It may not be empty, or differ from another by a slip.
+    /// The label in a cell. It may not be empty, or differ from another by a typing slip.
     pub fn read(&mut self, row: &Row, column: usize) -> Result<Label, Problem> {
         let text = row.text(column);
         if let Some(label) = self.known.get(text) {
@@ -89,14 +89,14 @@ impl Labels {
         }
         let first = self.spellings.entry(xxh3_128(folded.as_bytes())).or_insert_with(|| label.clone());
         if *first != label {
-            return Err(maybe_same(row, &label, first));
+            return Err(similar_names_error(row, &label, first));
         }
         self.known.insert(label.clone());
         Ok(label)
     }
 
-    /// Whether a cell may stand for one of the labels read so far: it is empty, or differs from one by a slip
-    /// at most.
+    /// Whether a cell may stand for one of the labels read so far: it is empty, or the same but for a typing
+    /// slip.
     pub fn may_include(&self, text: &str) -> bool {
         text.is_empty()
             || self.known.contains(text)
@@ -113,6 +113,7 @@ pub struct AgentFilter {
 }
 
 impl AgentFilter {
+    /// A filter for the agents with these names. With no names, it wants every agent.
     pub fn new(asked: &[String]) -> Self {
         let asked = asked.iter().map(|name| (composed(name.trim()), folded(name))).collect();
         Self { asked, found: Labels::default(), others: BTreeSet::new() }
@@ -143,7 +144,7 @@ impl AgentFilter {
         }
         let folded = folded(text);
         if let Some((asked, _)) = self.asked.iter().find(|(_, own)| *own == folded) {
-            return Err(maybe_same(row, &label, asked));
+            return Err(similar_names_error(row, &label, asked));
         }
         if self.others.len() < MAX_SUGGESTIONS && label.len() <= MAX_LABEL_BYTES {
             self.others.insert(label);
@@ -163,7 +164,7 @@ impl AgentFilter {
     /// Refuses a name that was asked for and is in no row. `what` is the command's word for an agent.
     pub fn check_all_found(&self, what: &str) -> Result<(), Problem> {
         match self.asked.iter().find(|(asked, _)| !self.found().contains(asked)) {
-            Some((stranger, _)) => Err(Problem::unknown(what, stranger, self.found().union(&self.others))),
+            Some((name, _)) => Err(Problem::unknown(what, name, self.found().union(&self.others))),
             None => Ok(()),
         }
     }

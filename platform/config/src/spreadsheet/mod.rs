@@ -3,6 +3,7 @@
 //! Only the file's text is kept, and its rows are parsed again on each pass. A command therefore holds only
 //! the cells that it was asked about, and a fault in any other cell does not stop it.
 
+mod decimal_mark;
 mod headings;
 mod labels;
 mod number;
@@ -22,7 +23,7 @@ pub use self::rows::Row;
 use self::rows::Rows;
 use crate::files;
 
-/// As many as Excel has.
+/// This is as many columns as Excel has.
 const MAX_COLUMNS: usize = 16_384;
 const MAX_LISTED_HEADINGS: usize = 40;
 
@@ -45,36 +46,51 @@ pub struct Layout {
 
 impl Layout {
     fn agent_headings(&self) -> Vec<&str> {
-        self.agent_column.as_deref().map_or(vec!["agent"], |given| vec![given])
+        given_or_usual(&self.agent_column, &["agent"])
     }
 
     fn match_headings(&self) -> Vec<&str> {
-        let usual = vec!["match", "match_id", "matchid", "game_id", "gameid"];
-        self.match_column.as_deref().map_or(usual, |given| vec![given])
+        given_or_usual(&self.match_column, &["match", "match_id", "matchid", "game_id", "gameid"])
     }
 
     fn time_headings(&self) -> Vec<&str> {
-        self.time_column.as_deref().map_or(vec!["time", "turn"], |given| vec![given])
+        given_or_usual(&self.time_column, &["time", "turn"])
     }
 }
 
-/// The columns that say whose a row is, and of which match and time.
+/// The headings to look for, in order of preference.
+fn given_or_usual<'a>(given: &'a Option<String>, usual: &[&'a str]) -> Vec<&'a str> {
+    match given {
+        Some(heading) => vec![heading],
+        None => usual.to_vec(),
+    }
+}
+
+/// The indices of the columns that identify a row.
 #[derive(Clone, Copy, Default)]
 pub struct KeyColumns {
+    /// The column of the agent's name.
     pub agent: usize,
+    /// The column that names the match, if the file has one.
     pub game: Option<usize>,
+    /// The column of the time.
     pub time: usize,
 }
 
 impl KeyColumns {
+    /// Whether a column is one of these.
     pub fn contains(self, column: usize) -> bool {
         column == self.agent || column == self.time || Some(column) == self.game
     }
 }
 
+/// A CSV file whose delimiter, headings and key columns have been found.
 pub struct Spreadsheet {
+    /// What errors call the file.
     pub source: Rc<str>,
+    /// The heading of each column.
     pub headings: Vec<Heading>,
+    /// The columns of the agent, the match and the time.
     pub keys: KeyColumns,
     text: String,
     delimiter: u8,
@@ -84,6 +100,7 @@ pub struct Spreadsheet {
 }
 
 impl Spreadsheet {
+    /// Finds the headings in the text of a file, and checks that its quotes are sound and that it has data.
     pub fn new(source: impl Display, text: String, layout: &Layout) -> Result<Self, Problem> {
         let source: Rc<str> = source.to_string().into();
         let found = headings::find(&text, layout);
@@ -116,16 +133,16 @@ impl Spreadsheet {
     }
 
     fn find_keys(&self, layout: &Layout) -> Result<KeyColumns, Problem> {
-        let lacks = |names: Vec<&str>| {
+        let no_column = |names: Vec<&str>| {
             self.problem(format!("no column has the heading `{}`", names.join("` or `")))
                 .help(self.list_headings())
                 .also("say which is which with --agent-column, --time-column and --match-column")
         };
-        let agent = self.first_of(&layout.agent_headings())?.ok_or_else(|| lacks(layout.agent_headings()))?;
-        let time = self.first_of(&layout.time_headings())?.ok_or_else(|| lacks(layout.time_headings()))?;
+        let agent = self.first_of(&layout.agent_headings())?.ok_or_else(|| no_column(layout.agent_headings()))?;
+        let time = self.first_of(&layout.time_headings())?.ok_or_else(|| no_column(layout.time_headings()))?;
         let game = self.first_of(&layout.match_headings())?;
         if game.is_none() && layout.match_column.is_some() {
-            return Err(lacks(layout.match_headings()));
+            return Err(no_column(layout.match_headings()));
         }
         if agent == time || game == Some(agent) || game == Some(time) {
             let problem = self.problem("the agent, the match and the time each need a column of their own");
@@ -149,7 +166,7 @@ impl Spreadsheet {
         Ok(None)
     }
 
-    /// The one column that has this heading.
+    /// The index of the column that has this heading. It is an error if none has, or several have.
     pub fn column(&self, name: &str) -> Result<usize, Problem> {
         self.first_of(&[name])?.ok_or_else(|| {
             let known = self.headings.iter().map(|heading| &heading.name).filter(|name| !name.is_empty());
@@ -157,6 +174,7 @@ impl Spreadsheet {
         })
     }
 
+    /// A sentence that lists the headings, for an error's help.
     pub fn list_headings(&self) -> String {
         let named = self.headings.iter().filter(|heading| !heading.name.is_empty());
         let mut listed: Vec<String> = named.map(|heading| format!("`{}`", heading.written)).collect();
@@ -172,55 +190,15 @@ impl Spreadsheet {
         Rows::new(self)
     }
 
+    /// An error about the whole file.
     pub fn problem(&self, message: impl Display) -> Problem {
         Problem::new(message).at(Location::whole(&self.source))
     }
 
+    /// An error about one line, counted from 1.
     pub fn problem_on_line(&self, line: usize, message: impl Display) -> Problem {
         let excerpt = self.text.lines().nth(line - 1).unwrap_or_default();
         Problem::new(message).at(Location::line(&self.source, line, excerpt))
     }
 
-    /// The decimal mark that these columns share. Any cell may show it, and the rows that were asked for come
-    /// first.
-    pub fn decimal(&self, columns: &[usize], agents: &mut AgentFilter) -> Result<Decimal, Problem> {
-        if let Some(given) = self.given_decimal {
-            return Ok(given);
-        }
-        let mut shown_elsewhere = None;
-        let mut doubt = None;
-        let mut rows = self.rows();
-        while let Some(row) = rows.next_row()? {
-            let is_wanted = agents.select(&row)?.is_some();
-            for text in columns.iter().map(|&column| row.text(column)) {
-                // Most cells have no mark, and say nothing about it.
-                if !text.bytes().any(|byte| byte == b'.' || byte == b',') {
-                    continue;
-                }
-                let mark = match (Number::parse(text, Decimal::Point), Number::parse(text, Decimal::Comma)) {
-                    (Some(_), None) => Decimal::Point,
-                    (None, Some(_)) => Decimal::Comma,
-                    (Some(one), Some(other)) => {
-                        // Between commas, a point is a decimal point.
-                        let is_doubtful = one != other && (self.delimiter != b',' || text.contains(','));
-                        if is_wanted && is_doubtful && doubt.is_none() {
-                            doubt = Some(
-                                row.problem(format!("`{text}` could be {} or {}", one.value, other.value)),
-                            );
-                        }
-                        continue;
-                    }
-                    (None, None) => continue,
-                };
-                if is_wanted {
-                    return Ok(mark);
-                }
-                shown_elsewhere.get_or_insert(mark);
-            }
-        }
-        match doubt {
-            Some(doubt) => shown_elsewhere.ok_or(doubt.help("pass --decimal point or --decimal comma")),
-            None => Ok(Decimal::Point),
-        }
-    }
 }

@@ -2,27 +2,31 @@
 
 use clap::ValueEnum;
 
+/// The [`Number::symbol`] of a percentage.
 pub const PERCENT: char = '%';
 const SYMBOLS: [char; 5] = [PERCENT, '$', '€', '£', '¥'];
 const MISSING: [&str; 8] = ["", "na", "<na>", "n/a", "#n/a", "nan", "null", "-"];
 /// Squares of larger numbers could overflow.
 const LARGEST: f64 = 1e100;
 
-/// What parts a number from its fraction.
+/// The decimal mark: `1.5` has a point, and `1,5` a comma.
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+#[allow(missing_docs, reason = "clap would show a variant's doc comment in `--help`")]
 pub enum Decimal {
     Point,
     Comma,
 }
 
+/// The number in a cell.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Number {
     /// A percentage is a share of 1, as in a spreadsheet: 22% is 0.22.
     pub value: f64,
-    /// Its sign of percent or of a currency.
+    /// The cell's percent sign or currency sign.
     pub symbol: Option<char>,
 }
 
+/// Whether a cell is empty, or has a word for a missing value such as `NA`.
 pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|missing| cell.eq_ignore_ascii_case(missing))
 }
@@ -44,6 +48,7 @@ impl Number {
         {
             return Self::checked(value, None);
         }
+        // Unicode's minus and wide percent become ASCII, and each separator of thousands but `.` and `,` a space.
         let mut text = cell
             .replace('\u{2212}', "-")
             .replace('\u{ff05}', "%")
@@ -71,7 +76,7 @@ impl Number {
     }
 }
 
-/// Accounts put a loss in brackets.
+/// Turns `(5)` into `-5`, since accounts put a loss in brackets.
 fn without_brackets(text: &str) -> String {
     match text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
         Some(loss) => format!("-{}", loss.trim()),

@@ -18,6 +18,7 @@ pub(super) fn trim(cell: &str) -> &str {
     cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
 }
 
+/// A cursor over the rows of data. It is not an iterator, since each row borrows from it.
 pub struct Rows<'a> {
     sheet: &'a Spreadsheet,
     reader: Reader<&'a [u8]>,
@@ -28,12 +29,13 @@ pub struct Rows<'a> {
     short_rows: usize,
 }
 
+/// One row of data.
 pub struct Row<'a> {
     sheet: &'a Spreadsheet,
     cells: &'a StringRecord,
-    /// The line of the file on which it starts, from 1.
+    /// The line of the file on which the row starts, counted from 1.
     pub line: usize,
-    /// The text of the file after it.
+    /// The text of the file after the row.
     rest: &'a str,
     is_cut_off: bool,
 }
@@ -51,6 +53,7 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// The next row, or `None` at the end of the file.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Problem> {
         let sheet = self.sheet;
         let table = &sheet.text[sheet.start..];
@@ -104,15 +107,17 @@ impl<'a> Rows<'a> {
 }
 
 impl Row<'_> {
+    /// The trimmed text of a cell. A cell that the row lacks is empty.
     pub fn text(&self, column: usize) -> &str {
         trim(self.cells.get(column).unwrap_or_default())
     }
 
+    /// The trimmed text of each cell.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(trim)
     }
 
-    /// `None` for a missing value.
+    /// The number in a cell, or `None` for a missing value. Any other text is an error.
     pub fn number(&self, column: usize, mark: Decimal) -> Result<Option<Number>, Problem> {
         let text = self.text(column);
         let number = Number::parse(text, mark);
@@ -125,6 +130,7 @@ impl Row<'_> {
         Err(problem.help(format!("give a plain one, as in {example}, or leave the cell empty")))
     }
 
+    /// A column's heading, in the form by which headings are compared.
     pub fn heading(&self, column: usize) -> &str {
         &self.sheet.headings[column].name
     }
@@ -157,10 +163,12 @@ impl Row<'_> {
         (self.sheet.headings.len()..self.cells.len()).any(|column| !self.text(column).is_empty())
     }
 
+    /// An error about this row.
     pub fn problem(&self, message: impl Display) -> Problem {
         self.sheet.problem_on_line(self.line, message)
     }
 
+    /// The error for a cell that must not be empty.
     pub fn lacks(&self, column: usize) -> Problem {
         self.problem(format!("this row has no `{}`", self.heading(column)))
             .help("fill it in, or remove the row")

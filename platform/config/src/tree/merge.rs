@@ -1,27 +1,38 @@
-//! Laying one TOML tree over another.
+//! Merging two layers of config, such as a file and the file that it extends.
 
 use std::collections::BTreeMap;
 
 use super::{Node, Value, is_distribution};
 
-/// Tables merge key by key. Anything else, a distribution included, replaces what was there.
-pub fn merge(base: Node, mut over: Node) -> Node {
-    if is_distribution(&base) || is_distribution(&over) {
-        return over;
+/// Lays `overlay` over `base`. Two tables are merged key by key, in the base's order with new keys last. Any other
+/// value, a distribution included, replaces what was there.
+pub fn merge(base: Node, mut overlay: Node) -> Node {
+    if is_distribution(&base) || is_distribution(&overlay) {
+        return overlay;
     }
-    over.replaces_table |= base.replaces_table || matches!(base.value, Value::Table(_));
-    let (Value::Table(mut entries), Value::Table(changes)) = (base.value, &mut over.value) else {
-        return over;
-    };
-    let indices: BTreeMap<String, usize> = entries.iter().map(|(key, _)| key.clone()).zip(0..).collect();
-    for (key, change) in std::mem::take(changes) {
-        if let Some(&index) = indices.get(&key) {
-            let earlier = std::mem::replace(&mut entries[index].1, change.with(Value::Bool(false)));
-            entries[index].1 = merge(earlier, change);
-        } else {
-            entries.push((key, change));
-        }
+    if base.replaces_table || matches!(base.value, Value::Table(_)) {
+        overlay.replaces_table = true;
     }
-    *changes = entries;
-    over
+    if let Value::Table(base_entries) = base.value
+        && let Value::Table(entries) = &mut overlay.value
+    {
+        *entries = merge_entries(base_entries, std::mem::take(entries));
+    }
+    overlay
+}
+
+fn merge_entries(mut entries: Vec<(String, Node)>, overlay: Vec<(String, Node)>) -> Vec<(String, Node)> {
+    let indices: BTreeMap<String, usize> =
+        entries.iter().enumerate().map(|(index, (key, _))| (key.clone(), index)).collect();
+    for (key, new_value) in overlay {
+        let Some(&index) = indices.get(&key) else {
+            entries.push((key, new_value));
+            continue;
+        };
+        // A placeholder lets the old value be moved out, where a copy would take the whole subtree.
+        let (_, slot) = &mut entries[index];
+        let old_value = std::mem::replace(slot, new_value.with(Value::Bool(false)));
+        *slot = merge(old_value, new_value);
+    }
+    entries
 }
