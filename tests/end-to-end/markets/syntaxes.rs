@@ -59,6 +59,14 @@ fn every_rdf_syntax_gives_the_same_hierarchy() {
 }
 
 #[test]
+fn rdf_xml_is_read_in_the_encoding_that_it_declares() {
+    let desk = Desk::new();
+    let (before, after) = RDF_XML.split_once("Search &amp; rescue").unwrap();
+    desk.write("a.owl", [before.as_bytes(), b"Sp\xe4her".as_slice(), after.as_bytes()].concat());
+    assert!(satisfies(&desk, &["a.owl"], "Späher", "Scout"));
+}
+
+#[test]
 fn a_syntax_that_is_not_read_is_named_with_the_remedy() {
     for (text, syntax) in [
         ("<?xml version='1.0'?>\n<Ontology xmlns='http://www.w3.org/2002/07/owl#'></Ontology>", "OWL/XML"),

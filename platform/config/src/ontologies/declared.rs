@@ -5,14 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use greenroom_ontology::{Concepts, OntologyError};
 use greenroom_world::Problem;
 
-use super::glossary::{Glossary, Source};
+use super::glossary::{Glossary, NameSource};
+use super::iri;
 use super::names::Kind;
-use super::published::Classes;
+use super::file_classes::Classes;
 use super::theory::{Class, TOP};
 
 /// How many synonyms may stand in a row, each meaning the next.
 const MAX_SYNONYM_CHAIN: usize = 100;
 
+/// A society's `[concepts]` and `[synonyms]`.
 pub(super) struct Declared<'a> {
     pub(super) parents: &'a BTreeMap<String, Vec<String>>,
     pub(super) synonyms: &'a BTreeMap<String, String>,
@@ -37,15 +39,20 @@ impl<'a> Declared<'a> {
             }
         }
         for (synonym, class) in meanings {
-            if let Some(before) = classes.names.find(synonym).filter(|before| before.kind <= Kind::Local) {
+            // A mapping target loses its name to a concept that the files define, but a synonym may still choose it.
+            let chooses_mapping_target = classes.mapping_targets.contains(&(iri::as_typed(synonym), class));
+            if let Some(before) = classes.names.find(synonym)
+                && before.kind.is_identifier()
+                && !chooses_mapping_target
+            {
                 reused.push((synonym, before.numbers.clone()));
             }
             classes.names.add(synonym, Kind::Exact, class);
         }
         for (name, parents) in self.parents {
             for parent in parents {
-                if let (Some(child), Some(parent)) =
-                    (first_meaning(classes, name), first_meaning(classes, parent))
+                if let Some(child) = first_meaning(classes, name)
+                    && let Some(parent) = first_meaning(classes, parent)
                 {
                     classes.theory.add_subclass(child, parent);
                 }
@@ -68,7 +75,7 @@ impl<'a> Declared<'a> {
         Err(problem.at_key(&format!("synonyms.{synonym}")))
     }
 
-    /// A cycle in an ontology says that its classes are the same. Here it is most likely a slip, since
+    /// A cycle in an ontology says that its classes are the same. Here it is most likely a mistake, since
     /// `[synonyms]` is the way to say that.
     fn refuse_cycles(&self) -> Result<(), Problem> {
         let mut among_declared = BTreeMap::new();
@@ -84,6 +91,7 @@ impl<'a> Declared<'a> {
         Err(Problem::new(&error).help(help).at_key(&format!("concepts.{}", ring[0])))
     }
 
+    /// Checks that each declared name means one concept, now that equal classes are merged.
     pub(super) fn check(
         &self,
         glossary: &Glossary,
@@ -96,7 +104,8 @@ impl<'a> Declared<'a> {
         // A synonym may choose among the meanings of a name, but may not give it a new one.
         for (synonym, classes) in reused {
             let before: BTreeSet<usize> = classes.iter().filter_map(|&class| concept_of[class]).collect();
-            if !glossary.names.only(self.meaning_of(synonym)?).is_some_and(|meant| before.contains(&meant)) {
+            let meant = glossary.names.only(self.meaning_of(synonym)?);
+            if !meant.is_some_and(|concept| before.contains(&concept)) {
                 let taken_by = glossary.quoted(&Vec::from_iter(before)).swap_remove(0);
                 let problem = Problem::new("a name cannot be both a concept and a synonym of another");
                 let help = format!("choose another name, since this one already means {taken_by}");
@@ -113,7 +122,7 @@ impl<'a> Declared<'a> {
 /// Makes a concept of a name, unless it is that of an ontology's class already.
 fn declare(classes: &mut Classes, name: &str) {
     match classes.names.find(name) {
-        Some(meanings) if meanings.kind <= Kind::Local => return,
+        Some(meanings) if meanings.kind.is_identifier() => return,
         Some(meanings) if meanings.numbers != [TOP] => {
             let labelled = classes.sources.iter().find(|source| source.class == meanings.numbers[0]);
             let iri = labelled.map_or("", |source| &source.text);
@@ -127,7 +136,7 @@ fn declare(classes: &mut Classes, name: &str) {
     let class = classes.theory.add_class();
     classes.theory.is_concept[class] = true;
     classes.names.add(name, Kind::Exact, class);
-    classes.sources.push(Source { class, text: name.to_owned(), is_iri: false, is_preferred: false });
+    classes.sources.push(NameSource { class, text: name.to_owned(), is_iri: false, is_preferred: false });
 }
 
 /// The class that a name means. The top class becomes a concept by being named.

@@ -5,19 +5,23 @@ use std::rc::Rc;
 
 use greenroom_world::Problem;
 
+use super::datatypes::DataValue;
 use super::iri;
 use super::limits::{MAX_BYTES, MAX_IRI_BYTES, MAX_PREFIXES, MAX_TRIPLES, too_large};
 
-/// The number of an IRI, a blank node or a literal.
+/// The index of an IRI, a blank node or a literal in the graph.
 pub(super) type Term = usize;
 
 /// What a term stands for.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Value {
     Iri(Rc<str>),
-    /// A blank node's label holds only within one file, whose number this has.
+    /// A blank node, by the number of its file and its label. A label has a meaning only within one file.
     Blank(usize, Rc<str>),
+    /// The text of a literal, without its datatype or language.
     Literal(Rc<str>),
+    /// The literal in an `owl:hasValue`, for which the datatype and the language matter too.
+    Data(Rc<DataValue>),
 }
 
 #[derive(Default)]
@@ -67,8 +71,8 @@ impl Graph {
         let term = self.values.len();
         if let Value::Iri(iri) = &value {
             self.iri_bytes_kept += iri.len();
-            if let Some((prefix, name)) = iri::in_vocabulary(iri) {
-                self.standard.insert(format!("{prefix}:{name}"), term);
+            if let Some(name) = iri::short_name(iri) {
+                self.standard.insert(name, term);
             }
         }
         self.values.push(value.clone());
@@ -89,13 +93,22 @@ impl Graph {
         if let Value::Literal(text) = &self.values[term] { Some(text) } else { None }
     }
 
+    pub(super) fn data_value(&self, term: Term) -> Option<&DataValue> {
+        if let Value::Data(value) = &self.values[term] { Some(value) } else { None }
+    }
+
+    /// The term of an IRI, if the files use it.
+    pub(super) fn term_of_iri(&self, iri: &str) -> Option<Term> {
+        self.terms.get(&Value::Iri(iri.into())).copied()
+    }
+
     /// The subject and object of each triple that has this predicate.
     pub(super) fn pairs_of(&self, predicate: Term) -> impl Iterator<Item = (Term, Term)> {
         let triples = self.triples.range([predicate, 0, 0]..[predicate + 1, 0, 0]);
         triples.map(|&[_, subject, object]| (subject, object))
     }
 
-    /// The same for a standard predicate.
+    /// Like [`Self::pairs_of`], for a predicate with a short name such as `rdfs:label`.
     pub(super) fn pairs(&self, predicate: &str) -> impl Iterator<Item = (Term, Term)> + use<'_> {
         self.standard(predicate).into_iter().flat_map(|predicate| self.pairs_of(predicate))
     }

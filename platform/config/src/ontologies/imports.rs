@@ -9,7 +9,7 @@ use greenroom_world::{Location, Problem};
 use super::graph::Graph;
 use super::limits::{MAX_BYTES, MAX_FILES, too_large};
 use super::neighbours::Neighbours;
-use super::parse::{Header, Parsing};
+use super::parse::{Header, FileParser};
 use super::{iri, xml};
 
 /// The file in which Protégé notes where each import is kept.
@@ -31,7 +31,7 @@ struct Import {
 
 /// Reads the files that `names` gives from `folder`, which is a full path.
 pub(super) fn read(names: &[String], folder: &Path, loader: &dyn Loader) -> Result<Ontologies, Problem> {
-    let mut reading = Reading {
+    let mut reader = OntologyReader {
         files: Files { loader, folder, count: 0, bytes: 0 },
         graph: Graph::default(),
         paths: BTreeSet::new(),
@@ -42,24 +42,24 @@ pub(super) fn read(names: &[String], folder: &Path, loader: &dyn Loader) -> Resu
         neighbours: Neighbours::default(),
     };
     for name in names {
-        reading.read_listed(name)?;
+        reader.read_listed(name)?;
     }
     let mut missing = Vec::new();
-    let mut sought = 0;
-    while let Some(import) = reading.imports.pop_front() {
-        sought += 1;
-        if sought > MAX_IMPORTS {
+    let mut imports_seen = 0;
+    while let Some(import) = reader.imports.pop_front() {
+        imports_seen += 1;
+        if imports_seen > MAX_IMPORTS {
             return Err(too_large(format!("the ontologies have more than {MAX_IMPORTS} imports"))
                 .at_key("ontologies"));
         }
-        if !reading.iris.contains(iri::trimmed(&import.iri)) && !reading.follow(&import)? {
+        if !reader.iris.contains(iri::trimmed(&import.iri)) && !reader.follow(&import)? {
             missing.push(import);
         }
     }
     // A file that was read later may have turned out to be the one.
-    missing.retain(|import| !reading.iris.contains(iri::trimmed(&import.iri)));
+    missing.retain(|import| !reader.iris.contains(iri::trimmed(&import.iri)));
     let missing = missing.into_iter().map(|import| (iri::portable(&import.iri, folder), import.importer));
-    Ok(Ontologies { missing: missing.collect(), graph: reading.graph })
+    Ok(Ontologies { missing: missing.collect(), graph: reader.graph })
 }
 
 /// Reads through the loader, which checks `--trust` and records each file as an input of the run.
@@ -88,7 +88,7 @@ impl Files<'_> {
     }
 }
 
-struct Reading<'a> {
+struct OntologyReader<'a> {
     files: Files<'a>,
     graph: Graph,
     /// The full paths of the files that have been read.
@@ -102,7 +102,7 @@ struct Reading<'a> {
     neighbours: Neighbours,
 }
 
-impl Reading<'_> {
+impl OntologyReader<'_> {
     fn read_listed(&mut self, name: &str) -> Result<(), Problem> {
         if name.starts_with("http://") || name.starts_with("https://") {
             let problem = Problem::new(format!("`{name}` is on the network, which Greenroom never reads"));
@@ -126,8 +126,8 @@ impl Reading<'_> {
 
     fn parse(&mut self, file: &Document) -> Result<Header, Problem> {
         let mut header = Header::default();
-        let parsing = Parsing { file, number: self.paths.len(), graph: &mut self.graph, header: &mut header };
-        parsing.run(&mut |path| self.files.open(path))?;
+        let parser = FileParser { file, number: self.paths.len(), graph: &mut self.graph, header: &mut header };
+        parser.run(&mut |path| self.files.open(path))?;
         self.iris.extend(header.iris.iter().cloned());
         for iri in BTreeSet::from_iter(&header.imports) {
             self.imports.push_back(Import { iri: iri.clone(), importer: file.source.clone() });
@@ -135,7 +135,7 @@ impl Reading<'_> {
         Ok(header)
     }
 
-    /// Reads an import, and tells whether it is at hand.
+    /// Reads an import. Returns whether its file was found.
     fn follow(&mut self, import: &Import) -> Result<bool, Problem> {
         let in_context = |problem: Problem| problem.context(format!("`{}` has an import", import.importer));
         let Some(path) = self.find(import).map_err(in_context)? else { return Ok(false) };
@@ -146,9 +146,10 @@ impl Reading<'_> {
         Ok(true)
     }
 
+    /// The file of an import: by its `file:` IRI, or else by a catalog, or else among the neighbouring files.
     fn find(&mut self, import: &Import) -> Result<Option<PathBuf>, Problem> {
-        let is_at_hand = |path: &PathBuf| crate::files::rooted(path).is_file();
-        if let Some(path) = iri::to_file(&import.iri).filter(is_at_hand) {
+        let exists = |path: &PathBuf| crate::files::rooted(path).is_file();
+        if let Some(path) = iri::to_file(&import.iri).filter(exists) {
             return Ok(Some(path));
         }
         let own_folder = iri::full_path(import.importer.as_ref()).with_file_name("");
@@ -156,10 +157,10 @@ impl Reading<'_> {
         folders.retain(|folder| *folder != own_folder);
         folders.insert(0, own_folder);
         for folder in &folders {
-            if let Some(path) =
-                self.catalog(folder)?.get(iri::trimmed(&import.iri)).cloned().filter(is_at_hand)
+            if let Some(path) = self.catalog(folder)?.get(iri::trimmed(&import.iri))
+                && exists(path)
             {
-                return Ok(Some(path));
+                return Ok(Some(path.clone()));
             }
         }
         for folder in &folders {

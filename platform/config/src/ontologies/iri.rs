@@ -1,4 +1,4 @@
-//! The IRIs that have a meaning here, and the ways between an IRI, a name and a path.
+//! The IRIs that have a meaning here, and conversions between an IRI, a name and a path.
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
@@ -10,16 +10,22 @@ pub(super) const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 pub(super) const RDFS: &str = "http://www.w3.org/2000/01/rdf-schema#";
 pub(super) const OWL: &str = "http://www.w3.org/2002/07/owl#";
 pub(super) const SKOS: &str = "http://www.w3.org/2004/02/skos/core#";
+const SKOS_XL: &str = "http://www.w3.org/2008/05/skos-xl#";
+const ISO_25964: &str = "http://purl.org/iso25964/skos-thes#";
+const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 const OBO: &str = "http://www.geneontology.org/formats/oboInOwl#";
 const SWRL: &str = "http://www.w3.org/2003/11/swrl#";
 const LOG: &str = "http://www.w3.org/2000/10/swap/log#";
 
 /// The vocabularies whose terms this code writes in short, as in `owl:Class`.
-pub(super) const VOCABULARIES: [(&str, &str); 7] = [
+pub(super) const VOCABULARIES: [(&str, &str); 10] = [
     ("rdf", RDF),
     ("rdfs", RDFS),
     ("owl", OWL),
     ("skos", SKOS),
+    ("skosxl", SKOS_XL),
+    ("isothes", ISO_25964),
+    ("xsd", XSD),
     ("oboInOwl", OBO),
     ("swrl", SWRL),
     ("log", LOG),
@@ -31,6 +37,12 @@ const ESCAPED_IN_PATHS: &AsciiSet =
 /// The prefix and the name of a term of one of the [`VOCABULARIES`].
 pub(super) fn in_vocabulary(iri: &str) -> Option<(&'static str, &str)> {
     VOCABULARIES.iter().find_map(|&(prefix, namespace)| Some((prefix, iri.strip_prefix(namespace)?)))
+}
+
+/// A term of one of the [`VOCABULARIES`] in short, as in `owl:Class`.
+pub(super) fn short_name(iri: &str) -> Option<String> {
+    let (prefix, name) = in_vocabulary(iri)?;
+    Some(format!("{prefix}:{name}"))
 }
 
 /// Publishers write an ontology's IRI both with and without a final `#` or `/`.
@@ -68,7 +80,7 @@ pub(super) fn full_path(path: &Path) -> PathBuf {
     full
 }
 
-/// The way from a folder to a file. Both are full paths.
+/// The relative path from a folder to a file. Both are full paths.
 pub(super) fn path_from(folder: &Path, file: &Path) -> PathBuf {
     let shared = folder.components().zip(file.components()).take_while(|(own, other)| own == other).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
@@ -94,7 +106,7 @@ pub(super) fn to_file(iri: &str) -> Option<PathBuf> {
     Some(full_path(Path::new(decoded(path).as_ref())))
 }
 
-/// Writes a `file:` IRI as the way to it from `folder`, so that a name is the same wherever the files are
+/// Writes a `file:` IRI as a path relative to `folder`, so that a name is the same wherever the files are
 /// kept. Any other IRI stays as it is.
 pub(super) fn portable(iri: &str, folder: &Path) -> String {
     let Some(file) = to_file(iri) else { return iri.to_owned() };

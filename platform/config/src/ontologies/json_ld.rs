@@ -19,20 +19,21 @@ const MAX_COPIES: usize = 10_000_000;
 const MAX_TERM_CHAIN: usize = 16;
 
 /// Reads a file by its full path.
-pub(super) type Open<'a> = &'a mut dyn FnMut(&Path) -> Result<Document, Problem>;
+pub(super) type OpenFile<'a> = &'a mut dyn FnMut(&Path) -> Result<Document, Problem>;
 
 /// A document that needs no other.
-pub(super) struct Whole {
+pub(super) struct SelfContained {
     pub(super) text: String,
     pub(super) prefixes: Vec<(String, String)>,
 }
 
-pub(super) fn complete(file: &Document, open: Open) -> Result<Whole, Problem> {
+/// Puts the contexts from other files into a document, and checks its size.
+pub(super) fn inline_contexts(file: &Document, open: OpenFile) -> Result<SelfContained, Problem> {
     let mut document = parse(file)?;
     if document.get("graphs").is_some() && document.get("@context").is_none() {
         return Err(super::syntax::not_read("OBO Graphs JSON"));
     }
-    let mut survey = Survey {
+    let mut resolver = ContextResolver {
         open,
         path: iri::full_path(file.source.as_ref()),
         prefixes: Vec::new(),
@@ -41,11 +42,11 @@ pub(super) fn complete(file: &Document, open: Open) -> Result<Whole, Problem> {
         terms: 0,
         longest_iri: 0,
     };
-    survey.visit(&mut document, 0)?;
-    if survey.copies > MAX_COPIES || survey.values.saturating_mul(survey.longest_iri) > MAX_IRI_BYTES {
+    resolver.visit(&mut document, 0)?;
+    if resolver.copies > MAX_COPIES || resolver.values.saturating_mul(resolver.longest_iri) > MAX_IRI_BYTES {
         return Err(too_large("this JSON-LD is too large for its depth and its contexts"));
     }
-    Ok(Whole { text: document.to_string(), prefixes: survey.prefixes })
+    Ok(SelfContained { text: document.to_string(), prefixes: resolver.prefixes })
 }
 
 fn too_large(message: impl std::fmt::Display) -> Problem {
@@ -72,8 +73,9 @@ fn parse(file: &Document) -> Result<Value, Problem> {
     })
 }
 
-struct Survey<'a> {
-    open: Open<'a>,
+/// Walks a document to inline its contexts, and counts what the parser would have to keep.
+struct ContextResolver<'a> {
+    open: OpenFile<'a>,
     /// The file from which the address of a context starts.
     path: PathBuf,
     prefixes: Vec<(String, String)>,
@@ -84,7 +86,7 @@ struct Survey<'a> {
     longest_iri: usize,
 }
 
-impl Survey<'_> {
+impl ContextResolver<'_> {
     fn visit(&mut self, value: &mut Value, depth: usize) -> Result<(), Problem> {
         self.values += 1;
         self.copies += depth;

@@ -1,11 +1,16 @@
-//! The keys that societies and markets share: `ontologies`, `[concepts]`, `[synonyms]` and `[roles]`.
+//! Building an [`Ontology`] from the keys that societies and markets share: `ontologies`, `[concepts]`,
+//! `[synonyms]` and `[roles]`.
 //!
-//! The files become one graph (`imports`, `parse`), the graph a theory of classes (`axioms`), and the society's
-//! own concepts join it (`declared`). What follows from it (`reasoner`, `equals`) is the hierarchy.
+//! 1. `imports` and `parse` read the RDF files into one `graph`.
+//! 2. `axioms` turns the graph into a `theory` of classes, and `file_classes` gives the classes their `names`.
+//! 3. `declared` adds the society's own concepts and synonyms.
+//! 4. `reasoner` infers which class is below which, and `equivalence` merges equal classes into one concept.
+//! 5. `glossary` chooses the name by which output calls each concept.
 
 mod axioms;
+mod datatypes;
 mod declared;
-mod equals;
+mod equivalence;
 mod glossary;
 mod graph;
 mod imports;
@@ -15,7 +20,7 @@ mod limits;
 mod names;
 mod neighbours;
 mod parse;
-mod published;
+mod file_classes;
 mod reasoner;
 mod syntax;
 #[cfg(test)]
@@ -41,6 +46,7 @@ const MAX_EXAMPLES: usize = 5;
 
 /// An ontology, with what it takes to check the requests that are made in its terms.
 pub struct Built {
+    /// The concepts and the roles.
     pub ontology: Ontology,
     glossary: Arc<Glossary>,
     /// What the ontology files say that the hierarchy may not reflect.
@@ -56,15 +62,14 @@ impl Built {
     }
 }
 
-/// The value of a key that may be absent.
+/// Reads the value of a key, or gives the type's default if the key is absent.
 pub fn optional<T: DeserializeOwned + Default>(tree: &Node, key: &str) -> Result<T, Problem> {
-    tree.get(key).map_or_else(
-        || Ok(T::default()),
-        |node| Reader::new(node).read().map_err(|problem| problem.at_key(key)),
-    )
+    let Some(node) = tree.get(key) else { return Ok(T::default()) };
+    Reader::new(node).read().map_err(|problem| problem.at_key(key))
 }
 
-/// Joins the concepts that are written out with those of the tree's ontology files.
+/// Builds the ontology of a society or a market. `tree` gives `ontologies` and `[synonyms]`, and `parents` has the
+/// parents of each concept in `[concepts]`. Check each of the `requests` afterwards, with [`Built::need`].
 pub fn build(
     tree: &Node,
     loader: &dyn Loader,
@@ -75,11 +80,12 @@ pub fn build(
     let files: Vec<String> = optional(tree, "ontologies")?;
     let folder = &tree.get("ontologies").unwrap_or(tree).source.folder;
     let mut steps = Steps::default();
-    let mut classes = published::read(&files, folder, loader, &mut steps)?;
+    let mut classes = file_classes::read(&files, folder, loader, &mut steps)?;
     let declared = Declared { parents, synonyms: &optional(tree, "synonyms")? };
     let reused = declared.add_to(&mut classes)?;
     let of_roles = roles.values().flat_map(|role| role.inputs.iter().chain(&role.outputs));
     let of_requests = requests.iter().flat_map(|request| request.inputs.iter().chain(&request.outputs));
+    // `owl:Thing` is a concept only if something names it.
     for name in of_roles.chain(of_requests) {
         declared::first_meaning(&mut classes, name);
     }
@@ -89,7 +95,7 @@ pub fn build(
     }
 
     let inferences = reasoner::infer(&classes.theory, &mut steps)?;
-    let merged = equals::merge(&classes.theory, &inferences.links);
+    let merged = equivalence::merge(&classes.theory, &inferences.links);
     let glossary = Arc::new(Glossary::new(classes.names, &classes.sources, &merged));
     declared.check(&glossary, &reused, &merged.concept_of)?;
     for (name, role) in roles {
@@ -104,13 +110,16 @@ pub fn build(
 
     let mut warnings = classes.warnings;
     let mut not_understood = classes.not_understood;
-    not_understood
-        .extend(inferences.unfinished.iter().map(|_| "an owl:unionOf with too many cases".to_owned()));
-    warnings.extend(warn_of_axioms(not_understood));
+    for _ in &inferences.unfinished {
+        not_understood.push("an owl:unionOf with too many cases".to_owned());
+    }
+    if !not_understood.is_empty() {
+        warnings.push(warning_of_axioms(not_understood));
+    }
     let empty: Vec<usize> =
         inferences.unsatisfiable.iter().filter_map(|&class| merged.concept_of[class]).collect();
     if !empty.is_empty() {
-        let names = some_of(glossary.quoted(&empty), MAX_EXAMPLES);
+        let names = list_first(glossary.quoted(&empty), MAX_EXAMPLES);
         warnings.push(format!(
             "the ontologies contradict themselves on these classes, which can have no members: {names}"
         ));
@@ -118,7 +127,7 @@ pub fn build(
     Ok(Built { ontology, glossary, warnings })
 }
 
-/// `key` is where most of the concepts come from.
+/// The hierarchy of the merged concepts. `key` is the config key to blame if it is refused.
 fn hierarchy(glossary: &Arc<Glossary>, parents: &[Vec<usize>], key: &str) -> Result<Concepts, Problem> {
     let name = |&concept: &usize| glossary.own_names[concept].clone();
     let parents = parents.iter().map(|own| own.iter().map(name).collect());
@@ -132,21 +141,20 @@ fn hierarchy(glossary: &Arc<Glossary>, parents: &[Vec<usize>], key: &str) -> Res
     }
 }
 
-fn warn_of_axioms(not_understood: Vec<String>) -> Option<String> {
+fn warning_of_axioms(not_understood: Vec<String>) -> String {
     let subject = match not_understood.len() {
-        0 => return None,
         1 => "1 axiom that bears on the hierarchy was".to_owned(),
         count => format!("{count} axioms that bear on the hierarchy were"),
     };
-    Some(format!(
+    format!(
         "{subject} not understood, or only in part, so a match may be missed: {}. \
          To have all that follows, save the inferred hierarchy with an OWL reasoner",
-        some_of(not_understood, MAX_EXAMPLES)
-    ))
+        list_first(not_understood, MAX_EXAMPLES)
+    )
 }
 
 /// The first few items in order, and how many more there are.
-fn some_of(mut items: Vec<String>, most: usize) -> String {
+fn list_first(mut items: Vec<String>, most: usize) -> String {
     items.sort_unstable();
     items.dedup();
     if items.len() <= most {
@@ -155,6 +163,7 @@ fn some_of(mut items: Vec<String>, most: usize) -> String {
     format!("{} and {} more", items[..most].join(", "), items.len() - most)
 }
 
+/// Turns an error of the ontology crate into a problem at the key that caused it.
 pub fn problem_of(error: OntologyError) -> Problem {
     match &error {
         OntologyError::CycleOfParts(ring) => {

@@ -5,15 +5,28 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::iri::as_typed;
 
-/// Where one text names several concepts, only those of the first kind count.
+/// The kinds of name, by precedence. Where one text names several concepts, only those of the first kind count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     /// An IRI as it is written, or a name that the society declares.
     Exact,
     /// The last part of an IRI.
     Local,
+    /// A main label, such as `rdfs:label`.
     Label,
+    /// An alternative label, a notation or a synonym.
     OtherLabel,
+    /// The last part of an IRI that the files do not define, but only map their own concepts to.
+    MappingTarget,
+    /// `Thing` or `Resource`, for the top class.
+    Top,
+}
+
+impl Kind {
+    /// Whether a name of this kind identifies a class, as opposed to describing it as a label does.
+    pub(super) fn is_identifier(self) -> bool {
+        matches!(self, Self::Exact | Self::Local | Self::MappingTarget)
+    }
 }
 
 /// What a name may mean. The numbers are those of classes at first, and of concepts once equals are merged.
@@ -51,22 +64,30 @@ impl Names {
         }
     }
 
+    /// What a name means, if anything. An IRI may be in angle brackets.
     pub(super) fn find(&self, name: &str) -> Option<Cow<'_, Meanings>> {
         let without_brackets = name.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
         let direct = self.find_as_it_is(name).or_else(|| self.find_as_it_is(without_brackets?));
-        if direct.is_none_or(|meanings| meanings.kind != Kind::Exact)
-            && let Some((prefix, rest)) = name.split_once(':')
-        {
-            let iris =
-                self.prefixes.get(prefix).into_iter().flatten().map(|namespace| format!("{namespace}{rest}"));
-            let found = iris.filter_map(|iri| self.find_as_it_is(&iri));
-            let numbers: BTreeSet<usize> =
-                found.flat_map(|meanings| meanings.numbers.iter().copied()).collect();
-            if !numbers.is_empty() {
-                return Some(Cow::Owned(Meanings { kind: Kind::Local, numbers: Vec::from_iter(numbers) }));
-            }
+        let is_exact = direct.is_some_and(|meanings| meanings.kind == Kind::Exact);
+        if !is_exact && let Some(prefixed) = self.find_prefixed(name) {
+            return Some(Cow::Owned(prefixed));
         }
         direct.map(Cow::Borrowed)
+    }
+
+    /// What `prefix:name` means in any of the prefix's namespaces.
+    fn find_prefixed(&self, name: &str) -> Option<Meanings> {
+        let (prefix, rest) = name.split_once(':')?;
+        let mut numbers: BTreeSet<usize> = BTreeSet::new();
+        for namespace in self.prefixes.get(prefix)? {
+            if let Some(meanings) = self.find_as_it_is(&format!("{namespace}{rest}")) {
+                numbers.extend(&meanings.numbers);
+            }
+        }
+        if numbers.is_empty() {
+            return None;
+        }
+        Some(Meanings { kind: Kind::Local, numbers: Vec::from_iter(numbers) })
     }
 
     fn find_as_it_is(&self, name: &str) -> Option<&Meanings> {

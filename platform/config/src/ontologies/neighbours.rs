@@ -13,7 +13,7 @@ use greenroom_world::Problem;
 use super::graph::Graph;
 use super::iri;
 use super::limits::MAX_BYTES;
-use super::parse::{Header, Parsing};
+use super::parse::{Header, FileParser};
 use crate::files::{has_extension, read_text};
 
 const EXTENSIONS: [&str; 14] =
@@ -47,10 +47,8 @@ impl Neighbours {
         };
         let declaring: Vec<&Neighbour> = neighbours.iter().filter(declares).collect();
         let Some(first) = declaring.first() else {
-            return Ok(neighbours
-                .iter()
-                .find(|neighbour| neighbour.is_named_by(import))
-                .map(|found| found.path.clone()));
+            let named = neighbours.iter().find(|neighbour| neighbour.is_named_by(import));
+            return Ok(named.map(|neighbour| neighbour.path.clone()));
         };
         // Files whose names differ only in their extensions are one ontology in several syntaxes.
         if let Some(other) = declaring.iter().find(|other| other.path.file_stem() != first.path.file_stem()) {
@@ -98,10 +96,10 @@ impl Neighbour {
     fn iris(&self) -> &[String] {
         self.iris.get_or_init(|| {
             let mut header = Header::default();
-            let parsing =
-                Parsing { file: &self.file, number: 0, graph: &mut Graph::default(), header: &mut header };
+            let parser =
+                FileParser { file: &self.file, number: 0, graph: &mut Graph::default(), header: &mut header };
             // A mistake matters only in the file that is wanted, and is reported when that is read.
-            let _ = parsing.run(&mut |_| Err(Problem::new("no other file is read for a neighbour")));
+            let _ = parser.run(&mut |_| Err(Problem::new("no other file is read for a neighbour")));
             header.iris
         })
     }

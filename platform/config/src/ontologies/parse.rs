@@ -8,14 +8,15 @@ use greenroom_world::{Location, Problem};
 use oxrdf::{Quad, Term};
 use oxrdfio::{RdfFormat, RdfParser, RdfSyntaxError};
 
+use super::datatypes::DataValue;
 use super::graph::{Graph, Value};
-use super::json_ld::Open;
+use super::json_ld::OpenFile;
 use super::limits::too_large;
 use super::{iri, json_ld, syntax, xml};
 use crate::files::locate;
 
-/// How often a file's prefixes are noted while it is parsed, besides at its end.
-const MAX_PREFIX_SURVEYS: usize = 1_000;
+/// How many times a file's prefixes may be collected while it is parsed, besides at its end.
+const MAX_PREFIX_SCANS: usize = 1_000;
 const MAX_N3_BRACKETS: usize = 1_000_000;
 
 /// What a file says of itself.
@@ -28,8 +29,8 @@ pub(super) struct Header {
     pub(super) is_ontology: bool,
 }
 
-/// One file on its way into the graph.
-pub(super) struct Parsing<'a> {
+/// Parses one file into the graph, and fills in its header.
+pub(super) struct FileParser<'a> {
     pub(super) file: &'a Document,
     /// Tells the file's blank nodes from those of other files.
     pub(super) number: usize,
@@ -37,14 +38,14 @@ pub(super) struct Parsing<'a> {
     pub(super) header: &'a mut Header,
 }
 
-impl Parsing<'_> {
+impl FileParser<'_> {
     /// `open` reads the contexts that JSON-LD names.
-    pub(super) fn run(mut self, open: Open) -> Result<(), Problem> {
+    pub(super) fn run(mut self, open: OpenFile) -> Result<(), Problem> {
         let whole_file = Location::whole(&self.file.source);
         self.parse(open).map_err(|problem| problem.at(whole_file))
     }
 
-    fn parse(&mut self, open: Open) -> Result<(), Problem> {
+    fn parse(&mut self, open: OpenFile) -> Result<(), Problem> {
         let path = Path::new(&self.file.source);
         let format = syntax::detect(path, &self.file.text)?;
         let base = iri::of_file(&iri::full_path(path));
@@ -82,12 +83,12 @@ impl Parsing<'_> {
             .at(locate(source, &text, last_byte_read)))
     }
 
-    fn parse_json_ld(&mut self, parser: RdfParser, open: Open) -> Result<(), Problem> {
-        let whole = json_ld::complete(self.file, open)?;
-        for (prefix, namespace) in &whole.prefixes {
+    fn parse_json_ld(&mut self, parser: RdfParser, open: OpenFile) -> Result<(), Problem> {
+        let document = json_ld::inline_contexts(self.file, open)?;
+        for (prefix, namespace) in &document.prefixes {
             self.graph.add_prefix(prefix, namespace)?;
         }
-        for quad in parser.for_slice(&whole.text) {
+        for quad in parser.for_slice(&document.text) {
             self.add(quad.map_err(|error| {
                 Problem::new(format!("this is not valid JSON-LD: {error}"))
                     .help("mend that keyword or term, or save the ontology as Turtle")
@@ -105,34 +106,40 @@ impl Parsing<'_> {
         }
         let mut quads = parser.for_slice(&self.file.text);
         let mut namespace = String::new();
-        let mut surveys = 0;
+        let mut prefix_scans = 0;
         while let Some(quad) = quads.next() {
             let quad = match quad {
                 Ok(quad) => quad,
                 // Only N3 has errors with no place: a triple with a variable, which is a part of a rule.
                 Err(error) if format == RdfFormat::N3 && error.location().is_none() => continue,
-                Err(error) => return Err(self.invalid(format, &error)),
+                Err(error) => return Err(self.syntax_error(format, &error)),
             };
-            // A file may give a prefix a new meaning halfway, and the parser keeps only the latest.
+            // A file may give a prefix a new meaning halfway, and the parser keeps only the latest. So the
+            // prefixes are also collected whenever the subjects move to another namespace.
             if let oxrdf::NamedOrBlankNode::NamedNode(subject) = &quad.subject
-                && surveys < MAX_PREFIX_SURVEYS
+                && prefix_scans < MAX_PREFIX_SCANS
                 && (namespace.is_empty() || !subject.as_str().starts_with(&namespace))
             {
                 namespace = subject.as_str().trim_end_matches(|letter| !"#/:".contains(letter)).to_owned();
-                surveys += 1;
-                quads
-                    .prefixes()
-                    .try_for_each(|(prefix, namespace)| self.graph.add_prefix(prefix, namespace))?;
+                prefix_scans += 1;
+                self.add_prefixes(quads.prefixes())?;
             }
             // In N3, what is within braces is quoted, and not stated.
             if format != RdfFormat::N3 || quad.graph_name.is_default_graph() {
                 self.add(quad)?;
             }
         }
-        quads.prefixes().try_for_each(|(prefix, namespace)| self.graph.add_prefix(prefix, namespace))
+        self.add_prefixes(quads.prefixes())
     }
 
-    fn invalid(&self, format: RdfFormat, error: &RdfSyntaxError) -> Problem {
+    fn add_prefixes<'p>(&mut self, prefixes: impl Iterator<Item = (&'p str, &'p str)>) -> Result<(), Problem> {
+        for (prefix, namespace) in prefixes {
+            self.graph.add_prefix(prefix, namespace)?;
+        }
+        Ok(())
+    }
+
+    fn syntax_error(&self, format: RdfFormat, error: &RdfSyntaxError) -> Problem {
         let text = &self.file.text;
         let message = error.to_string();
         // The parser's own message begins with the place.
@@ -149,11 +156,10 @@ impl Parsing<'_> {
         let predicate = iri::in_vocabulary(quad.predicate.as_str());
         let subject = self.value(quad.subject.into());
         let object = match (predicate, quad.object) {
-            // Two values are the same only if their datatypes and languages are.
-            (Some(("owl", "hasValue")), Term::Literal(literal)) => Value::Literal(literal.to_string().into()),
+            (Some(("owl", "hasValue")), Term::Literal(literal)) => Value::Data(DataValue::new(&literal).into()),
             (_, object) => self.value(object),
         };
-        self.note(&subject, predicate, &object);
+        self.update_header(&subject, predicate, &object);
         self.graph.add(subject, Value::Iri(quad.predicate.as_str().into()), object)
     }
 
@@ -165,12 +171,16 @@ impl Parsing<'_> {
         }
     }
 
-    fn note(&mut self, subject: &Value, predicate: Option<(&str, &str)>, object: &Value) {
-        let (Value::Iri(text) | Value::Literal(text) | Value::Blank(_, text)) = object;
+    /// Adds to the header what a triple says of the file itself.
+    fn update_header(&mut self, subject: &Value, predicate: Option<(&str, &str)>, object: &Value) {
+        let text: &str = match object {
+            Value::Iri(text) | Value::Literal(text) | Value::Blank(_, text) => text,
+            Value::Data(_) => "",
+        };
         let term_used = if predicate == Some(("rdf", "type")) { iri::in_vocabulary(text) } else { predicate };
         self.header.is_ontology |= term_used.is_some_and(|(prefix, _)| prefix != "rdf");
         match (term_used, subject) {
-            (Some(("owl", "imports")), _) => self.header.imports.push(text.to_string()),
+            (Some(("owl", "imports")), _) => self.header.imports.push(text.to_owned()),
             (Some(("owl", "versionIRI")), _) => self.header.iris.push(iri::trimmed(text).to_owned()),
             (Some(("owl", "Ontology") | ("skos", "ConceptScheme")), Value::Iri(own)) => {
                 self.header.iris.push(iri::trimmed(own).to_owned());

@@ -89,7 +89,9 @@ impl<'a> Reasoner<'a> {
         let mut uses = vec![0_usize; theory.parents.len()];
         for (class, parents) in theory.parents.iter().enumerate() {
             triggers[class].parents.clone_from(parents);
-            parents.iter().for_each(|&parent| uses[parent] += 1);
+            for &parent in parents {
+uses[parent] += 1;
+}
         }
         let mut splits = Vec::new();
         for (&class, expression) in &theory.expressions {
@@ -114,7 +116,9 @@ impl<'a> Reasoner<'a> {
             }
         }
         for (group, classes) in theory.disjoint.iter().enumerate() {
-            classes.iter().for_each(|&class| triggers[class].disjoint_groups.push(group));
+for &class in classes {
+triggers[class].disjoint_groups.push(group);
+}
         }
         Self {
             theory,
@@ -131,6 +135,7 @@ impl<'a> Reasoner<'a> {
         }
     }
 
+    /// Gives a class its first subsumers, and applies the rules to them.
     fn start(&mut self, class: Class, above: &[Class]) -> Result<(), Problem> {
         for &subsumer in above.iter().chain(&[TOP]) {
             self.add_subsumer(class, subsumer)?;
@@ -155,6 +160,7 @@ impl<'a> Reasoner<'a> {
         self.steps.spend(Steps::TO_STORE)
     }
 
+    /// Applies the rules to each new subsumer, until they add no more.
     fn saturate(&mut self) -> Result<(), Problem> {
         while let Some((class, subsumer)) = self.queue.pop() {
             for index in 0..self.triggers[subsumer].parents.len() {
@@ -223,7 +229,10 @@ impl<'a> Reasoner<'a> {
                 }
             }
         }
-        links.into_iter().try_for_each(|(class, parent)| self.add_parent(class, parent))
+for (class, parent) in links {
+self.add_parent(class, parent)?;
+}
+Ok(())
     }
 
     /// Puts each class that has been split below whatever all its possible cases are below.
@@ -250,7 +259,7 @@ impl<'a> Reasoner<'a> {
     }
 
     /// Splits each class that is below a union, but below none of its members, into a case for each member.
-    /// It tells whether there was any.
+    /// Returns whether any class was split.
     fn split_unions(&mut self) -> Result<bool, Problem> {
         // A case can only tell more than its member alone if some rule combines two subsumers.
         if self.theory.disjoint.is_empty() && self.triggers.iter().all(|own| own.intersections.is_empty()) {
@@ -261,6 +270,7 @@ impl<'a> Reasoner<'a> {
             let members = self.members(union);
             let known = &self.subsumers[class];
             self.steps.spend(known.len().min(members.len()))?;
+            // The shorter of the two is searched for in the longer.
             let is_settled = if known.len() < members.len() {
                 known.iter().any(|subsumer| members.binary_search(subsumer).is_ok())
             } else {
@@ -312,7 +322,9 @@ impl<'a> Reasoner<'a> {
                 inferences.links.push((concept, parent));
                 if !self.subsumers[parent].contains(&concept) {
                     self.steps.spend(self.subsumers[parent].len() / Steps::TO_STORE)?;
-                    self.subsumers[parent].iter().for_each(|&class| implied_for[class] = Some(concept));
+                    for &class in &self.subsumers[parent] {
+implied_for[class] = Some(concept);
+}
                 }
             }
         }

@@ -1,4 +1,7 @@
-//! The hierarchy that follows from some axioms. Files and names are tested through the command line.
+//! The hierarchy that follows from some axioms. Files and most names are tested through the command line.
+
+mod thesauri;
+mod values;
 
 use std::sync::Arc;
 
@@ -21,14 +24,22 @@ impl Loader for OneFile {
 }
 
 fn open(text: String) -> Result<Built, Problem> {
-    let market = Some("ontologies = ['my.ttl']".to_owned());
+    open_with_keys(text, "")
+}
+
+fn open_with_keys(text: String, keys: &str) -> Result<Built, Problem> {
+    let market = Some(format!("ontologies = ['my.ttl']\n{keys}"));
     let source = Source { label: "my.toml".into(), text: market, folder: "".into(), is_trusted: true };
     build(&Node::parse(&Arc::new(source))?, &OneFile(text), &BTreeMap::new(), &BTreeMap::new(), &[])
 }
 
-fn from_axioms(axioms: &str) -> Result<Built, Problem> {
+fn with_prefixes(axioms: &str) -> String {
     let prefixes = iri::VOCABULARIES.map(|(prefix, namespace)| format!("@prefix {prefix}: <{namespace}> ."));
-    open(format!("@prefix : <http://example.org/#> . {} {axioms}", prefixes.concat()))
+    format!("@prefix : <http://example.org/#> . {} {axioms}", prefixes.concat())
+}
+
+fn from_axioms(axioms: &str) -> Result<Built, Problem> {
+    open(with_prefixes(axioms))
 }
 
 fn is_below(built: &Built, child: &str, parent: &str) -> bool {
@@ -199,8 +210,8 @@ fn random_definitions_give_the_hierarchy_of_their_truth_table() {
             for parent in 0..CLASSES {
                 let follows = rows.iter().all(|row| row >> child & 1 <= row >> parent & 1);
                 let found = is_below(&built, &format!("C{child}"), &format!("C{parent}"));
-                let is_owned_up_to = follows && !built.warnings.is_empty();
-                assert!(found == follows || is_owned_up_to, "C{child} below C{parent} in {axioms}");
+                let is_missed_with_warning = follows && !built.warnings.is_empty();
+                assert!(found == follows || is_missed_with_warning, "C{child} below C{parent} in {axioms}");
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The number of a class, with or without a name.
+/// The index of a class, with or without a name.
 pub(super) type Class = usize;
-/// The number of a property.
+/// The index of a property.
 pub(super) type Property = usize;
 
 /// `owl:Thing`, which is above every class.
@@ -21,7 +21,8 @@ pub(super) enum Expression {
     Restriction(Restriction),
 }
 
-/// The things that a property leads from to so many members of a class, which is called the filler.
+/// A class that is defined by its members' values for a property, as in "rides at least one horse". The class of
+/// those values, here the horses, is called the filler.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Restriction {
     pub(super) quantifier: Quantifier,
@@ -38,6 +39,7 @@ pub(super) enum Quantifier {
     AllBut(u64),
 }
 
+/// A set of axioms about classes, which description logics call a TBox.
 #[derive(Debug)]
 pub(super) struct Theory {
     /// For each class, those that it is stated to be below.
@@ -46,7 +48,8 @@ pub(super) struct Theory {
     pub(super) is_concept: Vec<bool>,
     pub(super) expressions: BTreeMap<Class, Expression>,
     classes_by_expression: BTreeMap<Expression, Class>,
-    /// The expressions from which something follows, so that it matters which classes are below them.
+    /// The expressions from which something follows: those on the left of a subclass axiom or in a disjoint group,
+    /// and their parts. Only for these does it matter which classes are below them.
     pub(super) conditions: BTreeSet<Class>,
     /// Groups of classes of which no two share a member.
     pub(super) disjoint: Vec<Vec<Class>>,
@@ -81,7 +84,11 @@ impl Theory {
         let class = self.add_class();
         match &expression {
             Expression::Intersection(members) => self.parents[class].extend(members),
-            Expression::Union(members) => members.iter().for_each(|&member| self.parents[member].push(class)),
+            Expression::Union(members) => {
+for &member in members {
+self.parents[member].push(class);
+}
+}
             Expression::Complement(other) => self.add_disjoint(vec![class, *other]),
             Expression::Restriction(_) => {}
         }
@@ -103,15 +110,15 @@ impl Theory {
     }
 
     fn mark_as_condition(&mut self, class: Class) {
-        let mut open = vec![class];
-        while let Some(class) = open.pop() {
+        let mut to_visit = vec![class];
+        while let Some(class) = to_visit.pop() {
             let Some(expression) = self.expressions.get(&class) else { continue };
             if !self.conditions.insert(class) {
                 continue;
             }
             match expression {
-                Expression::Intersection(members) | Expression::Union(members) => open.extend(members),
-                Expression::Restriction(restriction) => open.push(restriction.filler),
+                Expression::Intersection(members) | Expression::Union(members) => to_visit.extend(members),
+                Expression::Restriction(restriction) => to_visit.push(restriction.filler),
                 Expression::Complement(_) => {}
             }
         }
@@ -138,7 +145,7 @@ impl Theory {
         }
     }
 
-    /// Whether it holds nothing but links between concepts, so that there is nothing to infer.
+    /// Whether the theory holds nothing but links between concepts, so that there is nothing to infer.
     pub(super) fn is_plain(&self) -> bool {
         self.disjoint.is_empty()
             && self.parents[TOP].is_empty()

@@ -163,7 +163,7 @@ impl Expansion<'_> {
     }
 }
 
-/// Checks that an expanded text is whole and within the limits, and gives its prefixes and their namespaces.
+/// Checks that an expanded text is whole and within the limits. Returns its prefixes with their namespaces.
 pub(super) fn check<'a>(source: &str, text: &'a str) -> Result<Vec<(&'a str, &'a str)>, Problem> {
     let mut prefixes = Vec::new();
     let mut depth: usize = 0;

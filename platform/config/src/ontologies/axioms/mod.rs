@@ -1,6 +1,12 @@
-//! Reading the axioms of RDFS, OWL and SKOS out of the graph.
+//! Reading the axioms of RDFS, OWL and SKOS out of the graph, into a [`Theory`] for the reasoner.
+//!
+//! A construct that the reasoner has no full rule for is used as far as is sound, and its axiom is counted as not
+//! understood. So a match may be missed, with a warning, but is never false.
 
+mod data_ranges;
 mod expressions;
+mod individuals;
+mod links;
 mod properties;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,27 +19,6 @@ use super::iri;
 use super::limits::Steps;
 use super::theory::{BOTTOM, Class, Expression, TOP, Theory};
 
-/// What a predicate says of its subject and its object.
-#[derive(Clone, Copy, PartialEq)]
-enum Link {
-    Below,
-    Above,
-    Same,
-}
-
-/// `skos:closeMatch` and `skos:relatedMatch` are not here, since SKOS gives them no part in the hierarchy.
-const LINKS: [(&str, Link); 9] = [
-    ("rdfs:subClassOf", Link::Below),
-    ("owl:equivalentClass", Link::Same),
-    ("skos:broader", Link::Below),
-    ("skos:broaderTransitive", Link::Below),
-    ("skos:broadMatch", Link::Below),
-    ("skos:narrower", Link::Above),
-    ("skos:narrowerTransitive", Link::Above),
-    ("skos:narrowMatch", Link::Above),
-    ("skos:exactMatch", Link::Same),
-];
-const DECLARATIONS: [&str; 4] = ["owl:Class", "rdfs:Class", "owl:DeprecatedClass", "skos:Concept"];
 /// The predicates that define a class, whether it has a name or not.
 const DEFINITIONS: [&str; 6] = [
     "owl:intersectionOf",
@@ -44,21 +29,29 @@ const DEFINITIONS: [&str; 6] = [
     "owl:onProperty",
 ];
 
+/// What has been read so far.
 pub(super) struct Axioms<'a> {
     graph: &'a Graph,
     steps: &'a mut Steps,
     pub(super) theory: Theory,
     /// The class of each IRI that names a concept.
     pub(super) concepts: BTreeMap<Term, Class>,
-    /// The terms that are said to equal another. They give their name to both.
+    /// The terms that the files define. Any other concept is only the target of a mapping.
+    pub(super) defined: BTreeSet<Term>,
+    /// The subjects of equivalences. Where several names mean one concept, output prefers these.
     pub(super) preferred: BTreeSet<Term>,
-    /// For each axiom that was not fully understood, what it is about and what is in the way.
+    /// For each axiom that was not fully understood, its subject and the construct that is not supported.
     pub(super) not_understood: Vec<String>,
+    /// The class of each term that has been used as one.
     classes: BTreeMap<Term, Class>,
-    /// The class that holds just one individual or literal.
+    /// For each individual or literal, the class that holds it alone.
     singletons: BTreeMap<Term, Class>,
-    /// For each expression that is not fully understood, the construct that is in the way.
-    obstacles: BTreeMap<Class, &'static str>,
+    /// The individuals that have a singleton, and whose assertions have yet to be read.
+    unread_individuals: Vec<Term>,
+    /// For each term, those that `owl:sameAs` joins it to.
+    same_as: BTreeMap<Term, Vec<Term>>,
+    /// For each expression that is not fully understood, the construct in it that is not supported.
+    unsupported: BTreeMap<Class, &'static str>,
     properties: Properties,
 }
 
@@ -69,11 +62,14 @@ impl<'a> Axioms<'a> {
             steps,
             theory: Theory::new(),
             concepts: BTreeMap::new(),
+            defined: BTreeSet::new(),
             preferred: BTreeSet::new(),
             not_understood: Vec::new(),
             classes: BTreeMap::new(),
             singletons: BTreeMap::new(),
-            obstacles: BTreeMap::new(),
+            unread_individuals: Vec::new(),
+            same_as: links::neighbours_by(graph, "owl:sameAs"),
+            unsupported: BTreeMap::new(),
             properties: Properties::of(graph),
         };
         for (name, class) in [("owl:Thing", TOP), ("rdfs:Resource", TOP), ("owl:Nothing", BOTTOM)] {
@@ -86,97 +82,42 @@ impl<'a> Axioms<'a> {
         axioms.read_definitions()?;
         axioms.read_identities()?;
         axioms.read_disjointness()?;
+        axioms.read_assertions()?;
         axioms.read_properties()?;
+        axioms.read_data_ranges()?;
+        axioms.note_unread_individuals()?;
         axioms.note_rules();
         Ok(axioms)
-    }
-
-    fn read_declarations(&mut self) -> Result<(), Problem> {
-        let graph = self.graph;
-        let mut declared: Vec<Term> = DECLARATIONS.iter().flat_map(|class| graph.instances(class)).collect();
-        declared.extend(graph.pairs("skos:topConceptOf").map(|(concept, _)| concept));
-        declared.extend(graph.pairs("skos:hasTopConcept").map(|(_, concept)| concept));
-        for term in declared.into_iter().filter(|&term| graph.iri(term).is_some()) {
-            self.concept(term, 0)?;
-        }
-        Ok(())
-    }
-
-    fn read_links(&mut self) -> Result<(), Problem> {
-        for (name, link) in LINKS {
-            for (predicate, is_inverse) in self.properties.implying(self.graph.standard(name)) {
-                for (subject, object) in self.graph.pairs_of(predicate) {
-                    if is_inverse {
-                        self.link(object, link, subject)?;
-                    } else {
-                        self.link(subject, link, object)?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn link(&mut self, subject: Term, link: Link, object: Term) -> Result<(), Problem> {
-        let own = self.concept(subject, 0)?;
-        let other = self.concept(object, 0)?;
-        if link != Link::Above {
-            self.theory.add_subclass(own, other);
-        }
-        if link != Link::Below {
-            self.theory.add_subclass(other, own);
-        }
-        if link == Link::Same {
-            self.preferred.insert(subject);
-        }
-        let about = if self.graph.iri(subject).is_some() { subject } else { object };
-        self.note_obstacle(about, &[own, other]);
-        Ok(())
     }
 
     /// Reads the definitions that are given straight to a named class, with no `owl:equivalentClass`.
     fn read_definitions(&mut self) -> Result<(), Problem> {
         let graph = self.graph;
         for predicate in DEFINITIONS {
-            for (subject, object) in
-                graph.pairs(predicate).filter(|&(subject, _)| graph.iri(subject).is_some())
-            {
+            for (subject, object) in graph.pairs(predicate) {
+                if graph.iri(subject).is_none() {
+                    continue;
+                }
                 let named = self.concept(subject, 0)?;
                 let defined = self.definition(subject, predicate, object, 0)?;
                 self.theory.add_subclass(named, defined);
                 self.theory.add_subclass(defined, named);
-                self.note_obstacle(subject, &[defined]);
+                self.note_if_unsupported(subject, &[defined]);
             }
         }
         Ok(())
-    }
-
-    /// `owl:sameAs` is mostly said of individuals. It counts here where it leads from a concept.
-    fn read_identities(&mut self) -> Result<(), Problem> {
-        let mut identities: BTreeMap<Term, Vec<(Term, Term)>> = BTreeMap::new();
-        for (subject, object) in self.graph.pairs("owl:sameAs") {
-            identities.entry(subject).or_default().push((subject, object));
-            identities.entry(object).or_default().push((subject, object));
-        }
-        let mut open: Vec<Term> = self.concepts.keys().copied().collect();
-        let mut reached = BTreeSet::new();
-        while let Some(term) = open.pop() {
-            for (subject, object) in identities.remove(&term).unwrap_or_default() {
-                reached.insert((subject, object));
-                open.extend([subject, object]);
-            }
-        }
-        reached.into_iter().try_for_each(|(subject, object)| self.link(subject, Link::Same, object))
     }
 
     /// Disjointness rules out members of a union, and so bears on the hierarchy.
     fn read_disjointness(&mut self) -> Result<(), Problem> {
         let graph = self.graph;
         let mut groups: Vec<Vec<Term>> =
-            graph.pairs("owl:disjointWith").map(|pair| vec![pair.0, pair.1]).collect();
+            graph.pairs("owl:disjointWith").map(|(one, other)| vec![one, other]).collect();
         for axiom in graph.instances("owl:AllDisjointClasses") {
-            if let Some(head) = graph.object(axiom, "owl:members") {
-                groups.extend(self.list(head)?);
+            if let Some(head) = graph.object(axiom, "owl:members")
+                && let Some(members) = self.list(head)?
+            {
+                groups.push(members);
             }
         }
         for group in groups {
@@ -184,7 +125,7 @@ impl<'a> Axioms<'a> {
                 group.iter().map(|&term| self.class(term, 0)).collect::<Result<_, _>>()?;
             let classes = Vec::from_iter(classes);
             if let Some(&first) = group.first() {
-                self.note_obstacle(first, &classes);
+                self.note_if_unsupported(first, &classes);
             }
             self.theory.add_disjoint(classes);
         }
@@ -196,34 +137,35 @@ impl<'a> Axioms<'a> {
         self.not_understood.extend(std::iter::repeat_n("a rule".to_owned(), rules));
     }
 
-    /// Counts an axiom as not understood if any of its classes is not.
-    fn note_obstacle(&mut self, about: Term, classes: &[Class]) {
-        if let Some(obstacle) = self.obstacle_in(classes) {
-            self.note(about, obstacle);
+    /// Counts an axiom as not understood if any of its classes has a construct that is not supported.
+    fn note_if_unsupported(&mut self, about: Term, classes: &[Class]) {
+        if let Some(construct) = self.unsupported_in(classes) {
+            self.note_not_understood(about, construct);
         }
     }
 
-    fn obstacle_in(&self, classes: &[Class]) -> Option<&'static str> {
-        classes.iter().find_map(|class| self.obstacles.get(class)).copied()
+    fn unsupported_in(&self, classes: &[Class]) -> Option<&'static str> {
+        classes.iter().find_map(|class| self.unsupported.get(class)).copied()
     }
 
-    fn note(&mut self, about: Term, obstacle: &str) {
+    /// Counts an axiom about a term as not understood.
+    fn note_not_understood(&mut self, about: Term, construct: &str) {
         self.not_understood.push(match self.graph.iri(about) {
-            Some(iri) => format!("`{}` ({obstacle})", iri::as_typed(iri::local_name(iri))),
-            None => format!("a class with no name ({obstacle})"),
+            Some(iri) => format!("`{}` ({construct})", iri::as_typed(iri::local_name(iri))),
+            None => format!("a class with no name ({construct})"),
         });
     }
 
-    /// The class of an expression, which inherits any obstacle in its operands.
-    fn express(&mut self, expression: Expression) -> Class {
-        let obstacle = match &expression {
-            Expression::Intersection(members) | Expression::Union(members) => self.obstacle_in(members),
-            Expression::Restriction(restriction) => self.obstacle_in(&[restriction.filler]),
+    /// The class of an expression, which is not fully understood if one of its operands is not.
+    fn class_of(&mut self, expression: Expression) -> Class {
+        let construct = match &expression {
+            Expression::Intersection(members) | Expression::Union(members) => self.unsupported_in(members),
+            Expression::Restriction(restriction) => self.unsupported_in(&[restriction.filler]),
             Expression::Complement(_) => Some("owl:complementOf"),
         };
         let class = self.theory.class_of(expression);
-        if let Some(obstacle) = obstacle {
-            self.obstacles.entry(class).or_insert(obstacle);
+        if let Some(construct) = construct {
+            self.unsupported.entry(class).or_insert(construct);
         }
         class
     }

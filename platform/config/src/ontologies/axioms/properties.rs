@@ -10,11 +10,27 @@ use crate::ontologies::graph::{Graph, Term};
 use crate::ontologies::limits::Steps;
 use crate::ontologies::theory::{Class, Expression, Quantifier, Restriction};
 
-/// A property, and whether it is read backwards, from its object to its subject.
-type Directed = (Term, bool);
+/// A property, read either forwards or backwards.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Directed {
+    pub(super) property: Term,
+    /// Whether the property is read from its object to its subject.
+    pub(super) is_inverse: bool,
+}
 
-/// What may be said of a property that the reasoner has no rule for.
-const UNUSED_TRAITS: [&str; 4] = [
+impl Directed {
+    fn forwards(property: Term) -> Self {
+        Self { property, is_inverse: false }
+    }
+
+    /// The subject and object of one of the property's triples, in the order in which they are read.
+    pub(super) fn orient(self, (subject, object): (Term, Term)) -> (Term, Term) {
+        if self.is_inverse { (object, subject) } else { (subject, object) }
+    }
+}
+
+/// The characteristics of a property for which the reasoner has no rule.
+const UNSUPPORTED_CHARACTERISTICS: [&str; 4] = [
     "owl:FunctionalProperty",
     "owl:InverseFunctionalProperty",
     "owl:SymmetricProperty",
@@ -24,8 +40,9 @@ const UNUSED_TRAITS: [&str; 4] = [
 /// The hierarchy of properties, with their inverses.
 #[derive(Default)]
 pub(super) struct Properties {
-    /// For each property, those that it implies directly, and whether backwards.
+    /// For each property, those that it implies directly.
     above: BTreeMap<Term, Vec<Directed>>,
+    /// For each property, those that imply it directly.
     below: BTreeMap<Term, Vec<Directed>>,
 }
 
@@ -48,36 +65,40 @@ impl Properties {
     }
 
     fn link(&mut self, sub: Term, sup: Term, is_inverse: bool) {
-        self.above.entry(sub).or_default().push((sup, is_inverse));
-        self.below.entry(sup).or_default().push((sub, is_inverse));
+        self.above.entry(sub).or_default().push(Directed { property: sup, is_inverse });
+        self.below.entry(sup).or_default().push(Directed { property: sub, is_inverse });
     }
 
     /// A property and all that imply it, such as a thesaurus's own kinds of `skos:broader`.
     pub(super) fn implying(&self, property: Option<Term>) -> BTreeSet<Directed> {
-        property.map(|property| reach(&self.below, property)).unwrap_or_default()
+        property.map(|property| reachable(&self.below, property)).unwrap_or_default()
     }
 }
 
-fn reach(links: &BTreeMap<Term, Vec<Directed>>, start: Term) -> BTreeSet<Directed> {
+/// A property and all that a chain of `links` leads to. Two inversions on the way cancel out.
+fn reachable(links: &BTreeMap<Term, Vec<Directed>>, start: Term) -> BTreeSet<Directed> {
     let mut reached = BTreeSet::new();
-    let mut open = vec![(start, false)];
-    while let Some((property, is_inverse)) = open.pop() {
-        if reached.insert((property, is_inverse)) {
-            let next = links.get(&property).into_iter().flatten();
-            open.extend(next.map(|&(other, turns)| (other, is_inverse != turns)));
+    let mut to_visit = vec![Directed::forwards(start)];
+    while let Some(current) = to_visit.pop() {
+        if !reached.insert(current) {
+            continue;
+        }
+        for next in links.get(&current.property).into_iter().flatten() {
+            to_visit.push(Directed { property: next.property, is_inverse: current.is_inverse != next.is_inverse });
         }
     }
     reached
 }
 
-/// What holds of the two ends of a property.
+/// The classes that a property's subjects are in, and those that its objects are in.
 #[derive(Default)]
-struct Ends {
+struct DomainsAndRanges {
     domains: Vec<Class>,
     ranges: Vec<Class>,
 }
 
 impl Axioms<'_> {
+    /// Applies transitivity, domains and ranges to every restriction.
     pub(super) fn read_properties(&mut self) -> Result<(), Problem> {
         self.apply_transitivity()?;
         let has_conditions = !self.conditions().is_empty();
@@ -90,7 +111,7 @@ impl Axioms<'_> {
             let Some(restriction) = self.theory.restriction(class) else { continue };
             let ends = match ends_by_property.entry(restriction.property) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(self.ends(restriction.property)?),
+                Entry::Vacant(new) => new.insert(self.domains_and_ranges(restriction.property)?),
             };
             if !matches!(restriction.quantifier, Quantifier::AtLeast(_)) {
                 continue;
@@ -99,11 +120,12 @@ impl Axioms<'_> {
             for &domain in &ends.domains {
                 self.theory.parents[class].push(domain);
             }
+            // If only animals are ridden, whoever rides some toy rides something that is both toy and animal.
             if has_conditions && !ends.ranges.is_empty() && !narrowed.contains(&class) {
                 let members = ends.ranges.iter().copied().chain([restriction.filler]).collect();
-                let filler = self.express(Expression::Intersection(members));
+                let filler = self.class_of(Expression::Intersection(members));
                 let within_range =
-                    self.express(Expression::Restriction(Restriction { filler, ..restriction }));
+                    self.class_of(Expression::Restriction(Restriction { filler, ..restriction }));
                 self.theory.parents[class].push(within_range);
                 narrowed.insert(within_range);
             }
@@ -115,29 +137,29 @@ impl Axioms<'_> {
     }
 
     /// The restrictions from which something follows.
-    fn conditions(&self) -> Vec<(Class, Restriction)> {
+    pub(super) fn conditions(&self) -> Vec<(Class, Restriction)> {
         let theory = &self.theory;
         theory.conditions.iter().filter_map(|&class| Some((class, theory.restriction(class)?))).collect()
     }
 
     /// All that a property implies. The theory is told of those that run the same way.
     fn superproperties(&mut self, property: Term) -> Result<BTreeSet<Directed>, Problem> {
-        let implied = reach(&self.properties.above, property);
+        let implied = reachable(&self.properties.above, property);
         self.steps.spend(implied.len() * Steps::TO_STORE)?;
-        let forwards = implied.iter().filter(|(_, is_inverse)| !is_inverse).map(|&(other, _)| other);
+        let forwards = implied.iter().filter(|other| !other.is_inverse).map(|other| other.property);
         self.theory.superproperties.insert(property, forwards.collect());
         Ok(implied)
     }
 
-    fn ends(&mut self, property: Term) -> Result<Ends, Problem> {
-        let mut ends = Ends::default();
-        for (implied, is_inverse) in self.superproperties(property)? {
+    fn domains_and_ranges(&mut self, property: Term) -> Result<DomainsAndRanges, Problem> {
+        let mut ends = DomainsAndRanges::default();
+        for Directed { property: implied, is_inverse } in self.superproperties(property)? {
             for (predicate, is_domain) in [("rdfs:domain", !is_inverse), ("rdfs:range", is_inverse)] {
                 for term in self.graph.objects(implied, predicate) {
                     let is_new = !self.classes.contains_key(&term);
                     let class = self.class(term, 0)?;
                     if is_new {
-                        self.note_obstacle(implied, &[class]);
+                        self.note_if_unsupported(implied, &[class]);
                     }
                     if is_domain { ends.domains.push(class) } else { ends.ranges.push(class) }
                 }
@@ -160,15 +182,15 @@ impl Axioms<'_> {
             let implied = self.superproperties(property)?;
             self.steps.spend(conditions.len())?;
             for &(class, condition) in &conditions {
-                if !implied.contains(&(condition.property, false)) {
+                if !implied.contains(&Directed::forwards(condition.property)) {
                     continue;
                 }
                 self.steps.spend(Steps::TO_ADD_CLASS)?;
                 let one_step = Restriction { property, ..condition };
-                let near = self.express(Expression::Restriction(one_step));
-                let far = self.express(Expression::Restriction(Restriction { filler: near, ..one_step }));
-                self.theory.add_subclass(far, near);
-                self.theory.add_subclass(near, class);
+                let in_one_step = self.class_of(Expression::Restriction(one_step));
+                let in_two_steps = self.class_of(Expression::Restriction(Restriction { filler: in_one_step, ..one_step }));
+                self.theory.add_subclass(in_two_steps, in_one_step);
+                self.theory.add_subclass(in_one_step, class);
             }
         }
         Ok(())
@@ -178,39 +200,44 @@ impl Axioms<'_> {
     fn note_unused_axioms(&mut self) -> Result<(), Problem> {
         let graph = self.graph;
         let in_use: BTreeSet<Term> = self.theory.superproperties.values().flatten().copied().collect();
-        for name in UNUSED_TRAITS {
+        for name in UNSUPPORTED_CHARACTERISTICS {
             for property in graph.instances(name).into_iter().filter(|property| in_use.contains(property)) {
-                self.note(property, name);
+                self.note_not_understood(property, name);
             }
         }
         for (one, other) in graph.pairs("owl:inverseOf") {
             if graph.iri(one).is_some() && in_use.contains(&one) && in_use.contains(&other) {
-                self.note(one, "owl:inverseOf");
+                self.note_not_understood(one, "owl:inverseOf");
             }
         }
         for (property, _) in graph.pairs("owl:propertyChainAxiom") {
-            let implied = reach(&self.properties.above, property);
+            let implied = reachable(&self.properties.above, property);
             self.steps.spend(implied.len())?;
-            if implied.iter().any(|(other, _)| in_use.contains(other)) {
-                self.note(property, "owl:propertyChainAxiom");
+            if implied.iter().any(|other| in_use.contains(&other.property)) {
+                self.note_not_understood(property, "owl:propertyChainAxiom");
             }
         }
-        // The reasoner splits no filler into cases, which matters where a condition lists the cases.
-        let expressions = &self.theory.expressions;
-        let lists_restrictions = |class: &Class| match expressions.get(class) {
-            Some(Expression::Union(members)) => {
-                members.iter().any(|&member| self.theory.restriction(member).is_some())
-            }
+        self.note_unions_in_fillers();
+        Ok(())
+    }
+
+    /// The reasoner does not split a filler into cases. So it misses that whoever rides some horse or camel either
+    /// rides some horse or rides some camel, which matters if a condition is such a union of restrictions.
+    fn note_unions_in_fillers(&mut self) {
+        let theory = &self.theory;
+        let is_union_of_restrictions = |class: &Class| match theory.expressions.get(class) {
+            Some(Expression::Union(members)) => members.iter().any(|&member| theory.restriction(member).is_some()),
             _ => false,
         };
-        if self.theory.conditions.iter().any(lists_restrictions) {
-            let restrictions = expressions.keys().filter_map(|&class| self.theory.restriction(class));
-            let over_unions =
-                restrictions.filter(|own| matches!(expressions.get(&own.filler), Some(Expression::Union(_))));
-            for restriction in over_unions.collect::<Vec<_>>() {
-                self.note(restriction.property, "owl:unionOf within a restriction");
+        if !theory.conditions.iter().any(is_union_of_restrictions) {
+            return;
+        }
+        let restrictions: Vec<Restriction> =
+            theory.expressions.keys().filter_map(|&class| theory.restriction(class)).collect();
+        for restriction in restrictions {
+            if matches!(self.theory.expressions.get(&restriction.filler), Some(Expression::Union(_))) {
+                self.note_not_understood(restriction.property, "owl:unionOf within a restriction");
             }
         }
-        Ok(())
     }
 }

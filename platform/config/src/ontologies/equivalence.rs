@@ -10,16 +10,20 @@ pub(super) struct Merged {
     pub(super) parents: Vec<Vec<usize>>,
 }
 
-pub fn merge(theory: &Theory, inferred: &[(Class, Class)]) -> Merged {
+/// Merges each cycle of stated and `inferred` links, which are given as child and parent.
+pub(super) fn merge(theory: &Theory, inferred: &[(Class, Class)]) -> Merged {
     let is_concept = &theory.is_concept;
-    let stated = theory.parents.iter().enumerate();
-    let stated = stated.flat_map(|(child, parents)| parents.iter().map(move |&parent| (child, parent)));
-    let to_top = (0..is_concept.len()).map(|class| (class, TOP));
-    let mut links: Vec<(Class, Class)> = stated.chain(inferred.iter().copied()).chain(to_top).collect();
+    let mut links: Vec<(Class, Class)> = Vec::new();
+    for (child, parents) in theory.parents.iter().enumerate() {
+        links.extend(parents.iter().map(|&parent| (child, parent)));
+    }
+    links.extend(inferred);
+    links.extend((0..is_concept.len()).map(|class| (class, TOP)));
     links.retain(|&(child, parent)| is_concept[child] && is_concept[parent]);
 
     let concept_of = components(is_concept, &links);
-    let mut parents = vec![Vec::new(); concept_of.iter().flatten().max().map_or(0, |last| last + 1)];
+    let concept_count = concept_of.iter().flatten().max().map_or(0, |last| last + 1);
+    let mut parents = vec![Vec::new(); concept_count];
     for (child, parent) in links {
         if let (Some(child), Some(parent)) = (concept_of[child], concept_of[parent])
             && child != parent
@@ -54,15 +58,18 @@ fn components(is_concept: &[bool], links: &[(Class, Class)]) -> Vec<Option<usize
             continue;
         }
         is_entered[start] = true;
-        let mut trail = vec![start];
-        while let Some(&class) = trail.last() {
+        let mut path = vec![start];
+        while let Some(&class) = path.last() {
             match parents[class].pop() {
                 Some(parent) if is_entered[parent] => {}
                 Some(parent) => {
                     is_entered[parent] = true;
-                    trail.push(parent);
+                    path.push(parent);
                 }
-                None => finished.extend(trail.pop()),
+                None => {
+ path.pop();
+ finished.push(class);
+}
             }
         }
     }
@@ -72,11 +79,11 @@ fn components(is_concept: &[bool], links: &[(Class, Class)]) -> Vec<Option<usize
         if component_of[start].is_some() {
             continue;
         }
-        let mut open = vec![start];
-        while let Some(class) = open.pop() {
+        let mut to_visit = vec![start];
+        while let Some(class) = to_visit.pop() {
             if component_of[class].is_none() {
                 component_of[class] = Some(count);
-                open.append(&mut children[class]);
+                to_visit.append(&mut children[class]);
             }
         }
         count += 1;
