@@ -9,7 +9,8 @@ use crate::desk::Desk;
 #[test]
 fn every_built_in_map_is_mirrored_has_no_trap_and_suits_every_game() {
     let desk = Desk::new();
-    let (maps, games) = (desk.json("list maps"), desk.json("list games"));
+    let maps = desk.json("list maps");
+    let games = desk.json("list games");
     for name in maps.as_array().unwrap().iter().map(|map| map["name"].as_str().unwrap()).chain(["generated"])
     {
         let survey = desk.json(&format!("map {name}"));
@@ -161,11 +162,16 @@ fn what_cannot_be_played_is_refused() {
 fn outside_files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(folder).read_dir().unwrap();
-    let within = |path: PathBuf| match path.is_dir() {
-        true => outside_files(&path, extension),
-        false => Vec::from_iter((path.extension() == Some(extension.as_ref())).then_some(path)),
-    };
-    entries.flat_map(|entry| within(entry.unwrap().path())).collect()
+    let mut files = Vec::new();
+    for entry in entries {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(outside_files(&path, extension));
+        } else if path.extension() == Some(extension.as_ref()) {
+            files.push(path);
+        }
+    }
+    files
 }
 
 #[test]
@@ -209,12 +215,15 @@ fn every_game_can_be_played_on_a_moving_ai_map() {
 #[test]
 #[ignore = "needs the Tiled maps in ../shared/data/tiled"]
 fn every_published_tiled_map_loads_if_its_cells_are_square() {
-    let (desk, maps) = (Desk::new(), outside_files("tiled".as_ref(), "tmx"));
+    let desk = Desk::new();
+    let maps = outside_files("tiled".as_ref(), "tmx");
     assert!(maps.len() > 25);
     for map in &maps {
-        match is_square(map) {
-            true => assert_eq!(desk.json(&format!("map {}", map.display()))["valid"], true),
-            false => desk.refuses(&format!("map {}", map.display()), &["Greenroom's cells are square"]),
+        let command = format!("map {}", map.display());
+        if is_square(map) {
+            assert_eq!(desk.json(&command)["valid"], true);
+        } else {
+            desk.refuses(&command, &["Greenroom's cells are square"]);
         }
     }
     // These hold one layer in five encodings. Named as walls, it must give one map.

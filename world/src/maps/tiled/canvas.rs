@@ -6,11 +6,12 @@ use glam::I64Vec2;
 
 use super::meaning::Terrain;
 use super::raster::{Bounds, Run};
-use super::stamps::Paint;
-use super::strokes::Stroke;
+use super::footprints::Paint;
+use super::drawings::Drawing;
 use crate::maps::{Cell, Map, check_size};
 use crate::problem::Problem;
 
+/// A map that is being painted.
 pub(super) struct Canvas {
     pub(super) map: Map,
     /// Where the map's first cell is, in Tiled's terms.
@@ -18,13 +19,14 @@ pub(super) struct Canvas {
     size: I64Vec2,
     /// The height of the floor in each cell, under any cover.
     floors: Vec<f32>,
+    /// Whether anything was painted besides the floor under a mark.
     has_terrain: bool,
 }
 
 /// An infinite map is as large as what is drawn on it.
-pub(super) fn bounds_around(strokes: &[Stroke]) -> Result<Bounds, Problem> {
-    let uses = strokes.iter().flat_map(Stroke::uses);
-    let extents = uses.filter_map(|(shift, stamp)| Some(stamp.extent?.moved(shift)));
+pub(super) fn bounds_around(drawings: &[Drawing]) -> Result<Bounds, Problem> {
+    let uses = drawings.iter().flat_map(Drawing::uses);
+    let extents = uses.filter_map(|(shift, footprint)| Some(footprint.extent?.moved(shift)));
     let is_empty = || Problem::new("nothing is drawn on this infinite map").help("paint some tiles");
     extents.reduce(Bounds::union).ok_or_else(is_empty)
 }
@@ -59,16 +61,23 @@ impl Canvas {
     }
 
     /// The floors of a layer go down first, so that no tile wipes out what its neighbour makes solid.
-    pub(super) fn paint(&mut self, stroke: &Stroke) {
-        for is_solid in [false, true] {
-            let is_due = |paint: &&Paint| paint.terrain.is_solid() == is_solid;
-            if !stroke.stamps.iter().flat_map(|stamp| &stamp.paints).any(|paint| is_due(&paint)) {
-                continue;
-            }
-            for (shift, stamp) in stroke.uses() {
-                for paint in stamp.paints.iter().filter(is_due) {
-                    self.fill(paint, shift);
-                    self.has_terrain |= is_solid || stamp.marks.is_empty();
+    pub(super) fn paint(&mut self, drawing: &Drawing) {
+        self.paint_terrain(drawing, false);
+        self.paint_terrain(drawing, true);
+    }
+
+    /// Paints either the solid terrain of a layer or an object, or its floors.
+    fn paint_terrain(&mut self, drawing: &Drawing, is_solid: bool) {
+        let is_wanted = |paint: &Paint| paint.terrain.is_solid() == is_solid;
+        // Going through the uses takes a pass over the whole layer, which is often needless.
+        if !drawing.footprints.iter().flat_map(|footprint| &footprint.paints).any(is_wanted) {
+            return;
+        }
+        for (shift, footprint) in drawing.uses() {
+            for paint in footprint.paints.iter().filter(|paint| is_wanted(paint)) {
+                self.fill(paint, shift);
+                if is_solid || footprint.marks.is_empty() {
+                    self.has_terrain = true;
                 }
             }
         }

@@ -8,8 +8,8 @@ use roxmltree::Node;
 use super::canvas::Canvas;
 use super::limits::Limits;
 use super::raster::cell_of;
-use super::stamps::MarkArea;
-use super::strokes::Stroke;
+use super::footprints::MarkArea;
+use super::drawings::Drawing;
 use super::xml::File;
 use crate::maps::{MAX_CELLS, Map};
 use crate::mark::Mark;
@@ -18,18 +18,18 @@ use crate::problem::Problem;
 const MAX_NOTES: usize = 10;
 
 /// One use of a mark's area.
-struct Drawn<'a> {
+struct PlacedArea<'a> {
     area: &'a MarkArea,
     shift: I64Vec2,
     node: Node<'a, 'a>,
 }
 
-impl Drawn<'_> {
+impl PlacedArea<'_> {
     fn middle(&self) -> DVec2 {
         self.area.middle + self.shift.as_dvec2()
     }
 
-    /// The cell of its middle, if that is floor and a part of it.
+    /// The cell of the area's middle, if that is floor and a part of the area.
     fn floor_at_middle(&self, canvas: &Canvas) -> Option<usize> {
         let cell = canvas.index(cell_of(self.middle()))?;
         (self.area.holds_middle && canvas.map.cells[cell].walkable).then_some(cell)
@@ -40,7 +40,7 @@ impl Drawn<'_> {
         cells.filter(|&cell| canvas.map.cells[cell].walkable)
     }
 
-    /// The cell of its floor that is nearest to its middle, if possible one that is joined to the main floor.
+    /// The area's floor cell that is nearest to its middle, preferring cells that are joined to the main floor.
     fn nearest_floor(&self, canvas: &Canvas, is_main: impl Fn(usize) -> bool) -> Option<usize> {
         if self.area.region.area() == 1 {
             return self.floor(canvas).next();
@@ -59,35 +59,37 @@ impl Drawn<'_> {
     }
 }
 
+/// Adds every mark to the painted map, at the middle of its area or else on the area's nearest floor.
 pub(super) fn place(
     canvas: &mut Canvas,
-    strokes: &[Stroke],
+    drawings: &[Drawing],
     file: File,
     limits: &Limits,
 ) -> Result<(), Problem> {
-    let mut all = Vec::new();
-    for stroke in strokes.iter().filter(|stroke| stroke.stamps.iter().any(|stamp| !stamp.marks.is_empty())) {
-        for (shift, stamp) in stroke.uses() {
-            all.extend(stamp.marks.iter().map(|area| Drawn { area, shift, node: stroke.node }));
+    let mut areas = Vec::new();
+    for drawing in drawings.iter().filter(|drawing| drawing.footprints.iter().any(|footprint| !footprint.marks.is_empty())) {
+        for (shift, footprint) in drawing.uses() {
+            areas.extend(footprint.marks.iter().map(|area| PlacedArea { area, shift, node: drawing.node }));
         }
     }
-    for drawn in all.iter().filter(|drawn| drawn.floor_at_middle(canvas).is_none()) {
-        let region = &drawn.area.region;
+    for placed in areas.iter().filter(|placed| placed.floor_at_middle(canvas).is_none()) {
+        let region = &placed.area.region;
         let searched = region.area().min(region.runs.len() + MAX_CELLS);
-        limits.coverage.spend(searched).map_err(|problem| problem.at(file.location(drawn.node)))?;
+        limits.coverage.spend(searched).map_err(|problem| problem.at(file.location(placed.node)))?;
     }
     let main_floor = OnceCell::new();
-    for drawn in &all {
-        let is_main = |cell: usize| main_floor.get_or_init(|| find_main_floor(canvas, &all))[cell];
-        let cell = drawn.floor_at_middle(canvas).or_else(|| drawn.nearest_floor(canvas, is_main));
-        add(canvas, drawn, cell).map_err(|problem| problem.at(file.location(drawn.node)))?;
+    for placed in &areas {
+        let is_main = |cell: usize| main_floor.get_or_init(|| find_main_floor(canvas, &areas))[cell];
+        let cell = placed.floor_at_middle(canvas).or_else(|| placed.nearest_floor(canvas, is_main));
+        add_mark(canvas, placed, cell).map_err(|problem| problem.at(file.location(placed.node)))?;
     }
     Ok(())
 }
 
-fn add(canvas: &mut Canvas, drawn: &Drawn, cell: Option<usize>) -> Result<(), Problem> {
-    let MarkArea { kind, side, is_loose, .. } = *drawn.area;
-    let middle = cell_of(drawn.middle());
+/// Adds a mark at `cell`, which is `None` if its area has no floor.
+fn add_mark(canvas: &mut Canvas, placed: &PlacedArea, cell: Option<usize>) -> Result<(), Problem> {
+    let MarkArea { kind, side, is_loose, .. } = *placed.area;
+    let middle = cell_of(placed.middle());
     let is_outside = canvas.index(middle).is_none();
     let map = &mut canvas.map;
     let mark = cell.map(|cell| Mark::new(kind, side, map.centre(cell)));
@@ -100,17 +102,17 @@ fn add(canvas: &mut Canvas, drawn: &Drawn, cell: Option<usize>) -> Result<(), Pr
         }
         return Ok(());
     }
-    let wrong =
+    let refuse =
         |why: &str, help: &str| Err(Problem::new(format!("the {kind} at tile {x}, {y} {why}")).help(help));
     let Some(mark) = mark else {
         let why = if is_outside { "is outside the map" } else { "is in a wall, water or cover" };
-        return wrong(why, "move it onto the floor");
+        return refuse(why, "move it onto the floor");
     };
     if kind == Mark::BASE && side.is_none() {
-        return wrong("has no side", "give it the class `base red` or `base blue`, or a property `side`");
+        return refuse("has no side", "give it the class `base red` or `base blue`, or a property `side`");
     }
     if kind == Mark::BASE && map.marks.iter().any(|other| other.kind == kind && other.side == side) {
-        return wrong("is its side's second", "give each side one base");
+        return refuse("is its side's second", "give each side one base");
     }
     map.marks.push(mark);
     Ok(())
@@ -118,16 +120,16 @@ fn add(canvas: &mut Canvas, drawn: &Drawn, cell: Option<usize>) -> Result<(), Pr
 
 /// For each cell, whether it is in the piece of floor where the game is played. That is the piece with a
 /// base, or else with another built-in mark, or else the largest.
-fn find_main_floor(canvas: &Canvas, all: &[Drawn]) -> Vec<bool> {
+fn find_main_floor(canvas: &Canvas, areas: &[PlacedArea]) -> Vec<bool> {
     let map = &canvas.map;
-    let settled = |drawn: &Drawn| {
-        let is_one_cell = drawn.area.region.area() == 1;
-        if is_one_cell { drawn.floor(canvas).next() } else { drawn.floor_at_middle(canvas) }
+    let certain_cell = |placed: &PlacedArea| {
+        let is_one_cell = placed.area.region.area() == 1;
+        if is_one_cell { placed.floor(canvas).next() } else { placed.floor_at_middle(canvas) }
     };
-    let bases = all.iter().filter(|drawn| drawn.area.kind == Mark::BASE);
-    let built_in = all.iter().filter(|drawn| !drawn.area.is_loose);
+    let bases = areas.iter().filter(|placed| placed.area.kind == Mark::BASE);
+    let built_in = areas.iter().filter(|placed| !placed.area.is_loose);
     let mut seen = vec![false; map.cells.len()];
-    let piece = match bases.chain(built_in).find_map(settled) {
+    let piece = match bases.chain(built_in).find_map(certain_cell) {
         Some(start) => flood(map, start, &mut seen),
         None => {
             (0..seen.len()).map(|start| flood(map, start, &mut seen)).max_by_key(Vec::len).unwrap_or_default()
@@ -140,7 +142,7 @@ fn find_main_floor(canvas: &Canvas, all: &[Drawn]) -> Vec<bool> {
     is_main
 }
 
-/// The floor that is joined to `start` and has not been seen before.
+/// A breadth-first flood fill: the floor that is joined to `start` and has not been seen before.
 fn flood(map: &Map, start: usize, seen: &mut [bool]) -> Vec<usize> {
     let mut piece = Vec::new();
     let mut visit = |cell: usize, piece: &mut Vec<usize>| {

@@ -1,4 +1,5 @@
-//! The convention: what the class and the properties of a layer, a tile or an object stand for.
+//! What the class and the properties of a layer, a tile or an object mean in Greenroom.
+//! `docs/maps.md` has the convention for map authors.
 
 use roxmltree::Node;
 
@@ -29,15 +30,17 @@ impl Terrain {
     }
 }
 
+/// What the class or the name of an element stands for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Class {
     Terrain(Terrain),
     /// A kind of mark that the built-in games or bodies use.
-    Known(Name),
-    /// Perhaps a mark for a user's game, and perhaps nothing of ours.
-    Other(Name),
+    BuiltInMark(Name),
+    /// Perhaps a mark for a user's game, and perhaps only decoration.
+    Custom(Name),
 }
 
+/// What an element is. Each field is `None` where the element does not say.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Meaning {
     pub(super) class: Option<Class>,
@@ -46,15 +49,15 @@ pub(super) struct Meaning {
     pub(super) height: Option<f32>,
 }
 
-/// What one element says. The parts are kept apart because an object replaces its template's one by one.
+/// One element's class, name and properties. The parts are kept apart because an object replaces its template's one by one.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Labels {
+pub(super) struct Description {
     class: Option<Meaning>,
     name: Option<Meaning>,
     properties: Meaning,
 }
 
-impl Labels {
+impl Description {
     pub(super) fn read(file: File, node: Node) -> Result<Self, Problem> {
         let mut properties = Meaning { collides: read_collides(file, node)?, ..Meaning::default() };
         for property in children(node, "properties").flat_map(|list| children(list, "property")) {
@@ -67,26 +70,37 @@ impl Labels {
         Ok(Self { class: read_class(node), name: read_words(node, "name"), properties })
     }
 
-    pub(super) fn upon(self, template: Self) -> Self {
+    /// Fills in from a template what the object does not say itself.
+    pub(super) fn with_template(self, mut template: Self) -> Self {
+        // An object comes before its template, so one whose own class is a mark is not made solid by the template.
+        if self.class.is_some_and(|class| class.is_built_in_mark()) && template.properties.collides == Some(true) {
+            template.properties.collides = None;
+        }
         Self {
             class: self.class.or(template.class),
             name: self.name.or(template.name),
-            properties: self.properties.within(template.properties),
+            properties: self.properties.inheriting(template.properties),
         }
     }
 
-    /// By the class; failing that, by a name that is one of ours.
+    /// The meaning by the class, or failing that by the name. A name counts only if it is a built-in word or a side.
     pub(super) fn meaning(self) -> Meaning {
-        let by_name = self.name.filter(|named| named.is_ours() || named.class.is_none()).unwrap_or_default();
+        let by_name = match self.name {
+            Some(name) if name.has_built_in_class() || name.class.is_none() => name,
+            _ => Meaning::default(),
+        };
         let by_words = self.class.unwrap_or(by_name);
         let side = self.properties.side.or(by_words.side).or(by_name.side);
-        Meaning { class: by_words.class, side, ..self.properties }
+        // A mark cannot be solid. If a thing called `hill` is said to collide, it is an obstacle and no mark.
+        let is_obstacle = by_words.is_built_in_mark() && self.properties.collides == Some(true);
+        let class = if is_obstacle { None } else { by_words.class };
+        Meaning { class, side, ..self.properties }
     }
 }
 
 impl Meaning {
     pub(super) fn of(file: File, node: Node) -> Result<Self, Problem> {
-        Labels::read(file, node).map(Labels::meaning)
+        Description::read(file, node).map(Description::meaning)
     }
 
     /// The meaning of a tileset or an image layer. The name only says what the picture shows, and a
@@ -97,30 +111,36 @@ impl Meaning {
         Ok(Self { class, collides: read_collides(file, node)?, ..Self::default() })
     }
 
-    /// `Red Base`, `base red` and `base_red` are all the same.
+    /// Reads a class or a name. `Red Base`, `base red` and `base_red` are all the same.
     fn from_words(text: &str) -> Self {
         let lower = text.to_lowercase();
         let words = lower.split([' ', '-', '_']).filter(|word| !word.is_empty());
         let side = words.clone().find_map(Side::named);
         let rest = words.filter(|word| Side::named(word).is_none()).collect::<Vec<_>>().join("-");
+        // A final number or a plural makes no difference: `Walls 2` is `wall`.
         let word = rest.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-');
         let class = match word.strip_suffix('s').unwrap_or(word) {
             "floor" => Some(Class::Terrain(Terrain::Floor)),
             "wall" | "collision" => Some(Class::Terrain(Terrain::Wall)),
             "water" => Some(Class::Terrain(Terrain::Water)),
             "cover" => Some(Class::Terrain(Terrain::Cover)),
-            "armor" => Some(Class::Known(Item::ARMOUR)),
+            "armor" => Some(Class::BuiltInMark(Item::ARMOUR)),
             word => match Mark::built_in_kinds().find(|kind| *kind == word) {
-                Some(kind) => Some(Class::Known(kind)),
-                None if (1..=MAX_CLASS_BYTES).contains(&rest.len()) => Some(Class::Other(Name::new(&rest))),
+                Some(kind) => Some(Class::BuiltInMark(kind)),
+                None if (1..=MAX_CLASS_BYTES).contains(&rest.len()) => Some(Class::Custom(Name::new(&rest))),
                 None => None,
             },
         };
         Self { class, side, ..Self::default() }
     }
 
-    pub(super) fn is_ours(&self) -> bool {
-        !matches!(self.class, None | Some(Class::Other(_)))
+    pub(super) fn is_built_in_mark(&self) -> bool {
+        matches!(self.class, Some(Class::BuiltInMark(_)))
+    }
+
+    /// Whether the class is a kind of terrain or a built-in mark.
+    pub(super) fn has_built_in_class(&self) -> bool {
+        !matches!(self.class, None | Some(Class::Custom(_)))
     }
 
     pub(super) fn is_floor(&self) -> bool {
@@ -135,9 +155,9 @@ impl Meaning {
         }
     }
 
-    /// What its cells become, if anything.
+    /// What the element's cells become, if anything.
     pub(super) fn terrain(&self) -> Option<Terrain> {
-        if matches!(self.class, Some(Class::Known(_))) {
+        if self.is_built_in_mark() {
             return None;
         }
         let solid = match self.collides {
@@ -145,27 +165,29 @@ impl Meaning {
             Some(false) => None,
             None => self.solid_class(),
         };
-        let is_ground = self.is_floor() || self.height.is_some();
-        solid.or(is_ground.then_some(Terrain::Floor))
+        if solid.is_none() && (self.is_floor() || self.height.is_some()) {
+            return Some(Terrain::Floor);
+        }
+        solid
     }
 
     pub(super) fn is_solid(&self) -> bool {
         self.terrain().is_some_and(Terrain::is_solid)
     }
 
-    /// What it leaves unsaid comes from `outer`: a tile, a tileset, a layer or a group.
-    pub(super) fn within(self, outer: Self) -> Self {
+    /// Fills in what this meaning leaves open from `outer`, which is that of a tile, a tileset, a layer or a group.
+    pub(super) fn inheriting(self, outer: Self) -> Self {
         let is_solid_among_marks =
-            self.collides == Some(true) && matches!(outer.class, Some(Class::Known(_)));
-        let class = if self.is_ours() || is_solid_among_marks {
+            self.collides == Some(true) && outer.is_built_in_mark();
+        let class = if self.has_built_in_class() || is_solid_among_marks {
             self.class
-        } else if outer.is_ours() {
+        } else if outer.has_built_in_class() {
             outer.class
         } else {
             self.class.or(outer.class)
         };
-        // A class of ours already says whether the thing is solid, so only an outer `collides` that agrees counts.
-        let agrees = |collides: &bool| !self.is_ours() || *collides == self.solid_class().is_some();
+        // A built-in class already says whether the thing is solid, so only an outer `collides` that agrees counts.
+        let agrees = |collides: &bool| !self.has_built_in_class() || *collides == self.solid_class().is_some();
         Self {
             class,
             collides: self.collides.or(outer.collides.filter(agrees)),
@@ -181,7 +203,8 @@ fn read_class(node: Node) -> Option<Meaning> {
 }
 
 fn read_words(node: Node, attribute: &str) -> Option<Meaning> {
-    node.attribute(attribute).map(Meaning::from_words).filter(|found| *found != Meaning::default())
+    let meaning = Meaning::from_words(node.attribute(attribute)?);
+    if meaning == Meaning::default() { None } else { Some(meaning) }
 }
 
 fn name_of(property: Node) -> String {
@@ -215,6 +238,7 @@ fn read_collides(file: File, node: Node) -> Result<Option<bool>, Problem> {
             return truth.map(Some).ok_or_else(unclear);
         }
         if OTHER_NAMES_FOR_COLLIDES.contains(&name.as_str()) {
+            // If several such properties disagree, true wins.
             by_other_name = by_other_name.max(truth);
         }
     }
@@ -232,8 +256,11 @@ fn read_side(file: File, property: Node) -> Result<Option<Side>, Problem> {
 
 fn read_height(file: File, property: Node) -> Result<f32, Problem> {
     let value = value_of(property);
-    value.parse().ok().filter(|height| (0.0..=MAX_HEIGHT_METRES).contains(height)).ok_or_else(|| {
-        let problem = file.problem(property, format!("`{value:.20}` is not a height"));
-        problem.help(format!("give metres from 0 to {MAX_HEIGHT_METRES}, such as 1.5"))
-    })
+    if let Ok(height) = value.parse()
+        && (0.0..=MAX_HEIGHT_METRES).contains(&height)
+    {
+        return Ok(height);
+    }
+    let problem = file.problem(property, format!("`{value:.20}` is not a height"));
+    Err(problem.help(format!("give metres from 0 to {MAX_HEIGHT_METRES}, such as 1.5")))
 }

@@ -1,20 +1,20 @@
-//! Maps drawn in Tiled. `docs/maps.md` gives the convention.
+//! Reading and writing the maps of the Tiled editor. `docs/maps.md` gives the convention.
 //!
-//! Each tile and object becomes a stamp: the cells that it paints and the marks that it makes. The stamps
+//! Each tile and object becomes a footprint: the cells that it paints and the marks that it makes. The footprints
 //! are painted from the lowest layer up, and the marks are placed last.
 //!
 //! The `tiled` crate is not used: it does not read tiles written as XML elements, unpacks without a
 //! limit, panics on a layer that is cut short, and names no lines.
 
 mod canvas;
-mod library;
+mod external_files;
 mod limits;
 mod marks;
 mod meaning;
 mod objects;
 mod raster;
-mod stamps;
-mod strokes;
+mod footprints;
+mod drawings;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -28,23 +28,24 @@ use roxmltree::Node;
 pub use write::{TILESET_IMAGE, to_tiled};
 
 use self::canvas::Canvas;
-use self::library::{Library, Usage};
+use self::external_files::{ExternalFiles, Usage};
 use self::limits::Limits;
-use self::meaning::{Class, Meaning};
+use self::meaning::Meaning;
 use self::raster::Bounds;
-use self::stamps::Stamper;
-use self::strokes::Stroke;
+use self::footprints::Rasteriser;
+use self::drawings::Drawing;
 use self::tilesets::Tilesets;
 use self::xml::{File, children};
 use super::{Map, Opener, check_size};
 use crate::problem::Problem;
 
-struct Reading<'a> {
+/// Walks a map's layers, and collects what is drawn on them.
+struct MapReader<'a> {
     file: File<'a>,
-    library: Library<'a>,
+    external_files: ExternalFiles<'a>,
     tilesets: Tilesets,
     /// What is drawn, from the bottom up.
-    strokes: Vec<Stroke<'a>>,
+    drawings: Vec<Drawing<'a>>,
     has_floor_layer: bool,
 }
 
@@ -53,28 +54,31 @@ pub(super) fn parse(source: &str, text: &str, open: Opener) -> Result<Map, Probl
     let file = File { source, path: "", text };
     let document = file.parse("map", &limits)?;
     let map = document.root_element();
-    if let Some(other) = map.attribute("orientation").filter(|&orientation| orientation != "orthogonal") {
-        let problem = file.problem(map, format!("this map is {other:.20}, and Greenroom's cells are square"));
+    let orientation = map.attribute("orientation").unwrap_or("orthogonal");
+    if orientation != "orthogonal" {
+        let problem = file.problem(map, format!("this map is {orientation:.20}, and Greenroom's cells are square"));
         return Err(problem.help("draw it in a map whose orientation is orthogonal"));
     }
-    let grid = DVec2::new(file.required(map, "tilewidth")? as f64, file.required(map, "tileheight")? as f64);
+    let grid = DVec2::new(file.positive_integer(map, "tilewidth")? as f64, file.positive_integer(map, "tileheight")? as f64);
     let window = read_window(file, map)?;
     tiles::count(file, map, &limits)?;
 
-    let mut library = Library::new(open, &limits, grid);
-    let tilesets = library.tilesets(file, map)?;
-    let mut reading = Reading { file, library, tilesets, strokes: Vec::new(), has_floor_layer: false };
-    let stamper = Stamper { limits: &limits, grid, window, offset: DVec2::ZERO, meaning: Meaning::default() };
-    reading.layers(map, stamper)?;
+    let mut external_files = ExternalFiles::new(open, &limits, grid);
+    let tilesets = external_files.tilesets(file, map)?;
+    let mut reader = MapReader { file, external_files, tilesets, drawings: Vec::new(), has_floor_layer: false };
+    let rasteriser = Rasteriser { limits: &limits, grid, window, offset: DVec2::ZERO, meaning: Meaning::default() };
+    reader.layers(map, rasteriser)?;
 
-    let bounds = window.map_or_else(|| canvas::bounds_around(&reading.strokes), Ok);
-    let mut canvas = bounds
-        .and_then(|bounds| Canvas::new(bounds, source, reading.has_floor_layer))
-        .map_err(|problem| problem.at(file.location(map)))?;
-    for stroke in &reading.strokes {
-        canvas.paint(stroke);
+    let at_map = |problem: Problem| problem.at(file.location(map));
+    let bounds = match window {
+        Some(window) => window,
+        None => canvas::bounds_around(&reader.drawings).map_err(at_map)?,
+    };
+    let mut canvas = Canvas::new(bounds, source, reader.has_floor_layer).map_err(at_map)?;
+    for drawing in &reader.drawings {
+        canvas.paint(drawing);
     }
-    marks::place(&mut canvas, &reading.strokes, file, &limits)?;
+    marks::place(&mut canvas, &reader.drawings, file, &limits)?;
     Ok(canvas.finish())
 }
 
@@ -83,28 +87,28 @@ fn read_window(file: File, map: Node) -> Result<Option<Bounds>, Problem> {
     if tiles::is_infinite(map) {
         return Ok(None);
     }
-    let columns = file.required(map, "width")?;
-    let rows = file.required(map, "height")?;
+    let columns = file.positive_integer(map, "width")?;
+    let rows = file.positive_integer(map, "height")?;
     check_size(columns, rows).map_err(|problem| problem.at(file.location(map)))?;
     Ok(Some(Bounds { first: I64Vec2::ZERO, last: I64Vec2::new(columns as i64, rows as i64) - 1 }))
 }
 
-impl<'a> Reading<'a> {
+impl<'a> MapReader<'a> {
     /// Reads the layers of a map or a group. Hidden ones count too, since walls are often hidden.
-    fn layers(&mut self, parent: Node<'a, 'a>, outer: Stamper) -> Result<(), Problem> {
+    fn layers(&mut self, parent: Node<'a, 'a>, outer: Rasteriser) -> Result<(), Problem> {
         for layer in parent.children() {
             match layer.tag_name().name() {
                 "group" => {
-                    let stamper = self.enter(layer, outer)?;
-                    self.layers(layer, stamper)?;
+                    let rasteriser = self.enter(layer, outer)?;
+                    self.layers(layer, rasteriser)?;
                 }
                 "layer" => {
-                    let stamper = self.enter(layer, outer)?;
-                    self.tile_layer(layer, stamper)?;
+                    let rasteriser = self.enter(layer, outer)?;
+                    self.tile_layer(layer, rasteriser)?;
                 }
                 "objectgroup" => {
-                    let stamper = self.enter(layer, outer)?;
-                    self.object_layer(layer, stamper)?;
+                    let rasteriser = self.enter(layer, outer)?;
+                    self.object_layer(layer, rasteriser)?;
                 }
                 "imagelayer" => self.image_layer(layer)?,
                 _ => {}
@@ -114,32 +118,32 @@ impl<'a> Reading<'a> {
     }
 
     /// Adds a layer's meaning and offset to those of its groups.
-    fn enter<'b>(&mut self, layer: Node, outer: Stamper<'b>) -> Result<Stamper<'b>, Problem> {
+    fn enter<'b>(&mut self, layer: Node, outer: Rasteriser<'b>) -> Result<Rasteriser<'b>, Problem> {
         let mut own = Meaning::of(self.file, layer)?;
-        if !own.is_ours() {
+        if !own.has_built_in_class() {
             own.class = None;
         }
-        let meaning = own.within(outer.meaning);
+        let meaning = own.inheriting(outer.meaning);
         self.has_floor_layer |= meaning.is_floor();
         let offset = outer.offset + self.file.pair(layer, ["offsetx", "offsety"])?;
-        Ok(Stamper { offset, meaning, ..outer })
+        Ok(Rasteriser { offset, meaning, ..outer })
     }
 
-    fn tile_layer(&mut self, layer: Node<'a, 'a>, mut stamper: Stamper) -> Result<(), Problem> {
+    fn tile_layer(&mut self, layer: Node<'a, 'a>, mut rasteriser: Rasteriser) -> Result<(), Problem> {
         // Layers of art are often called Base or Hills, and none is meant as a mark in every cell.
-        if matches!(stamper.meaning.class, Some(Class::Known(_))) {
-            stamper.meaning.class = None;
+        if rasteriser.meaning.is_built_in_mark() {
+            rasteriser.meaning.class = None;
         }
         let patches = tiles::read(self.file, layer)?;
-        self.keep(layer, Stroke::of_tiles(layer, patches, &self.tilesets, &stamper))
+        self.keep(layer, Drawing::of_tiles(layer, patches, &self.tilesets, &rasteriser))
     }
 
-    fn object_layer(&mut self, layer: Node<'a, 'a>, stamper: Stamper) -> Result<(), Problem> {
+    fn object_layer(&mut self, layer: Node<'a, 'a>, rasteriser: Rasteriser) -> Result<(), Problem> {
         for node in children(layer, "object") {
-            let object = self.library.object(self.file, node, &self.tilesets, Usage::OnLayer)?;
-            let stroke =
-                stamper.of_object(&object).and_then(|stamp| Stroke::of_object(node, stamp, &stamper));
-            self.keep(node, stroke)?;
+            let object = self.external_files.object(self.file, node, &self.tilesets, Usage::OnLayer)?;
+            let drawing =
+                rasteriser.of_object(&object).and_then(|footprint| Drawing::of_object(node, footprint, &rasteriser));
+            self.keep(node, drawing)?;
         }
         Ok(())
     }
@@ -155,10 +159,11 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    fn keep(&mut self, node: Node, stroke: Result<Stroke<'a>, Problem>) -> Result<(), Problem> {
-        let stroke = stroke.map_err(|problem| problem.at(self.file.location(node)))?;
-        if !stroke.is_blank() {
-            self.strokes.push(stroke);
+    /// Keeps what a layer or an object draws, or places its error at `node`.
+    fn keep(&mut self, node: Node, drawing: Result<Drawing<'a>, Problem>) -> Result<(), Problem> {
+        let drawing = drawing.map_err(|problem| problem.at(self.file.location(node)))?;
+        if !drawing.is_blank() {
+            self.drawings.push(drawing);
         }
         Ok(())
     }

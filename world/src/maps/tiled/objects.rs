@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{DAffine2, DVec2};
 use roxmltree::Node;
 
-use super::meaning::{Labels, Meaning};
+use super::meaning::{Description, Meaning};
 use super::raster::Outline;
 use super::tilesets::{FlippedTile, Tilesets};
 use super::xml::File;
@@ -17,11 +17,11 @@ const MAX_POINTS: usize = 1_000_000;
 const CURVE_TOLERANCE: f64 = 0.005;
 const MAX_EDGES_PER_QUARTER: f64 = 1024.0;
 
-/// What an `<object>` says. One that has a template may leave any of it but its place to that.
+/// What an `<object>` says. One that has a template may leave all but its position to the template.
 #[derive(Clone, Default)]
 pub(super) struct Object {
-    labels: Labels,
-    place: DVec2,
+    description: Description,
+    position: DVec2,
     /// Tiled writes no width or height that is 0.
     size: DVec2,
     degrees: Option<f64>,
@@ -42,13 +42,13 @@ enum Shape {
 
 impl Object {
     pub(super) fn read(file: File, node: Node, tilesets: &Tilesets) -> Result<Self, Problem> {
-        let tile = match file.or(node, "gid", 0)? {
+        let tile = match file.number_or(node, "gid", 0)? {
             0 => None,
             number => Some(tilesets.tile(number).map_err(|problem| problem.at(file.location(node)))?),
         };
         Ok(Self {
-            labels: Labels::read(file, node)?,
-            place: file.pair(node, ["x", "y"])?,
+            description: Description::read(file, node)?,
+            position: file.pair(node, ["x", "y"])?,
             size: file.pair(node, ["width", "height"])?,
             degrees: file.number(node, "rotation")?,
             shape: read_shape(file, node)?,
@@ -56,10 +56,11 @@ impl Object {
         })
     }
 
-    pub(super) fn upon(self, template: &Self) -> Self {
+    /// Fills in from a template what the object does not say itself.
+    pub(super) fn with_template(self, template: &Self) -> Self {
         Self {
-            labels: self.labels.upon(template.labels),
-            place: self.place,
+            description: self.description.with_template(template.description),
+            position: self.position,
             size: self.size_or(template.size),
             degrees: self.degrees.or(template.degrees),
             shape: self.shape.or_else(|| template.shape.clone()),
@@ -68,7 +69,7 @@ impl Object {
     }
 
     pub(super) fn meaning(&self) -> Meaning {
-        self.labels.meaning()
+        self.description.meaning()
     }
 
     /// Its size, with `usual` for a width or height that it does not state.
@@ -84,9 +85,9 @@ impl Object {
         }
     }
 
-    /// From the object's own pixels to those of its layer or tile. It turns clockwise about its place.
+    /// From the object's own pixels to those of its layer or tile. It turns clockwise about its position.
     pub(super) fn transform(&self) -> DAffine2 {
-        DAffine2::from_angle_translation(self.degrees.unwrap_or(0.0).to_radians(), self.place)
+        DAffine2::from_angle_translation(self.degrees.unwrap_or(0.0).to_radians(), self.position)
     }
 
     /// The outline of an object that is not a tile. `to_cells` starts from the pixels of its layer or tile.
@@ -153,12 +154,16 @@ fn read_points(file: File, shape: Node) -> Result<Rc<[DVec2]>, Problem> {
         let problem = file.problem(shape, format!("this shape has more than {MAX_POINTS} points"));
         return Err(problem.help("simplify it, or split it"));
     }
-    let point = |pair: &str| {
-        let (x, y) = pair.split_once(',')?;
-        Some(DVec2::new(x.parse().ok()?, y.parse().ok()?)).filter(|point| point.is_finite())
-    };
-    let points: Option<Rc<[DVec2]>> = pairs.map(point).collect();
-    points.filter(|points| !points.is_empty()).ok_or_else(|| {
-        file.problem(shape, "the points of this shape are damaged").help("draw it again in Tiled")
-    })
+    let points: Option<Rc<[DVec2]>> = pairs.map(parse_point).collect();
+    match points {
+        Some(points) if !points.is_empty() => Ok(points),
+        _ => Err(file.problem(shape, "the points of this shape are damaged").help("draw it again in Tiled")),
+    }
+}
+
+/// Parses `X,Y`, if both are finite numbers.
+fn parse_point(text: &str) -> Option<DVec2> {
+    let (x, y) = text.split_once(',')?;
+    let point = DVec2::new(x.parse().ok()?, y.parse().ok()?);
+    point.is_finite().then_some(point)
 }

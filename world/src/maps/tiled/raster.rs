@@ -1,8 +1,11 @@
-//! Which cells a shape takes.
+//! Rasterising shapes by scan lines: which cells a polygon or a polyline takes.
 //!
 //! A shape takes each cell whose centre it covers. Where it passes between the centres of two neighbours
 //! and covers neither, it takes the nearer one, so no step between free cells can cross it. A shape that is
 //! too small for either takes the cell of its middle.
+//!
+//! A line along the border of two cells is equally near to both. It takes the one to the right or below, unless it
+//! is a tile's collision shape, which takes the one towards the middle of its tile.
 
 use std::ops::Range;
 
@@ -16,7 +19,8 @@ const FARTHEST_CELLS: f64 = 1e9;
 /// Points are rounded to this fraction of a cell, so that a quarter turn leaves an edge on its grid line.
 const STEPS_PER_CELL: f64 = 65_536.0;
 /// However few corners a shape has, keeping it takes as much memory as this many.
-const LEAST_COST: usize = 10;
+const MIN_OUTLINE_COST: usize = 10;
+/// The axes, as indices into a vector.
 const X: usize = 0;
 const Y: usize = 1;
 
@@ -62,7 +66,7 @@ impl Region {
     }
 
     /// Joins runs that touch or overlap, so that no cell is in two.
-    fn tidy(&mut self) {
+    fn merge_runs(&mut self) {
         self.runs.sort_unstable_by_key(|run| (run.row, run.columns.start));
         self.runs.dedup_by(|next, kept| {
             let joins = next.row == kept.row && next.columns.start <= kept.columns.end;
@@ -100,13 +104,18 @@ fn first_centre(coordinate: f64) -> i64 {
 pub(super) struct Outline {
     points: Vec<DVec2>,
     is_line: bool,
+    /// The corners of the bounding box.
     low: DVec2,
     high: DVec2,
+    /// A point on the border of two cells counts as in the one that is nearer to this.
+    tie_break: DVec2,
 }
 
-/// Where an edge meets the line through the centres of one row or column.
+/// Where an edge meets a scan line, which is the line through the centres of one row or column.
 struct Crossing {
+    /// The index of the row or column.
     line: i64,
+    /// The coordinate along the scan line.
     along: f64,
 }
 
@@ -124,14 +133,42 @@ impl Outline {
             low = low.min(*point);
             high = high.max(*point);
         }
-        Ok(Self { points, is_line, low, high })
+        Ok(Self { points, is_line, low, high, tie_break: DVec2::INFINITY })
+    }
+
+    /// Makes a part of the outline that lies on the border of two cells take the one that is nearer to `point`.
+    pub(super) fn breaking_ties_towards(self, point: DVec2) -> Self {
+        Self { tie_break: point, ..self }
+    }
+
+    /// The column (for `X`) or row that a coordinate is in.
+    fn index_of(&self, coordinate: f64, axis: usize) -> i64 {
+        let is_on_border = coordinate == coordinate.floor();
+        if is_on_border && self.tie_break[axis] < coordinate {
+            return coordinate as i64 - 1;
+        }
+        coordinate.floor() as i64
+    }
+
+    fn cell_at(&self, point: DVec2) -> I64Vec2 {
+        I64Vec2::new(self.index_of(point.x, X), self.index_of(point.y, Y))
+    }
+
+    /// The columns (for `X`) or rows whose centres lie between two crossings; or, if none does, the one of the middle.
+    fn indices_between(&self, enter: &Crossing, leave: &Crossing, axis: usize) -> Range<i64> {
+        let covered = first_centre(enter.along)..first_centre(leave.along);
+        if !covered.is_empty() {
+            return covered;
+        }
+        let nearest = self.index_of((enter.along + leave.along) / 2.0, axis);
+        nearest..nearest + 1
     }
 
     pub(super) fn middle(&self) -> DVec2 {
         (self.low + self.high) / 2.0
     }
 
-    /// By the even-odd rule, with which Tiled fills polygons. A line contains nothing.
+    /// Whether a point is inside, by the even-odd rule, with which Tiled fills polygons. A line contains nothing.
     pub(super) fn contains(&self, point: DVec2) -> bool {
         let is_to_the_right = |&(from, to): &(DVec2, DVec2)| {
             (from.y > point.y) != (to.y > point.y) && point.x < intercept(from, to, Y, point.y)
@@ -139,9 +176,9 @@ impl Outline {
         !self.is_line && self.edges().filter(is_to_the_right).count() % 2 == 1
     }
 
-    /// The cells that it takes. Those outside `window` may be left out.
+    /// The cells that the outline takes. Those outside `window` may be left out.
     pub(super) fn cells(&self, window: Bounds, limits: &Limits) -> Result<Region, Problem> {
-        limits.outlines.spend(self.points.len().max(LEAST_COST))?;
+        limits.outlines.spend(self.points.len().max(MIN_OUTLINE_COST))?;
         for (from, to) in self.edges() {
             for axis in [X, Y] {
                 let lines = lines_crossed(from, to, axis, window);
@@ -152,16 +189,17 @@ impl Outline {
         let is_between_centres =
             [X, Y].into_iter().all(|axis| first_centre(self.low[axis]) == first_centre(self.high[axis]));
         if is_between_centres && region.runs.is_empty() {
-            region.add(cell_of(self.middle()));
+            region.add(self.cell_at(self.middle()));
         }
-        region.tidy();
+        region.merge_runs();
         Ok(region)
     }
 
+    /// The cells of a polygon. Each scan line enters and leaves it by turns.
     fn fill(&self, window: Bounds) -> Region {
         let mut region = Region::default();
         for [enter, leave] in self.crossings(Y, window).as_chunks().0 {
-            let columns = cells_of_chord(enter.along, leave.along);
+            let columns = self.indices_between(enter, leave, X);
             let start = columns.start.max(window.first.x);
             let last = (columns.end - 1).min(window.last.x);
             if start <= last {
@@ -170,7 +208,7 @@ impl Outline {
         }
         // The rows have found the inside. The columns add what is thin enough to lie between two rows.
         for [enter, leave] in self.crossings(X, window).as_chunks().0 {
-            let rows = cells_of_chord(enter.along, leave.along);
+            let rows = self.indices_between(enter, leave, Y);
             if rows.end - rows.start == 1 {
                 region.add(I64Vec2::new(enter.line, rows.start));
             }
@@ -178,25 +216,26 @@ impl Outline {
         region
     }
 
+    /// The cells of a polyline: those where it crosses a scan line, and those of its corners.
     fn trace(&self, window: Bounds) -> Region {
         let mut region = Region::default();
         for Crossing { line, along } in self.crossings(Y, window) {
-            region.add(I64Vec2::new(along.floor() as i64, line));
+            region.add(I64Vec2::new(self.index_of(along, X), line));
         }
         for Crossing { line, along } in self.crossings(X, window) {
-            region.add(I64Vec2::new(line, along.floor() as i64));
+            region.add(I64Vec2::new(line, self.index_of(along, Y)));
         }
         for (index, &point) in self.points.iter().enumerate() {
             // A line that ends on the border of a cell, as at a doorway, does not enter that cell.
             let is_end = index == 0 || index + 1 == self.points.len();
-            let inward = if is_end { self.way_in_from(index) } else { DVec2::ZERO };
-            region.add(cell_of(point + inward / STEPS_PER_CELL));
+            let inward = if is_end { self.inward_direction(index) } else { DVec2::ZERO };
+            region.add(self.cell_at(point + inward / STEPS_PER_CELL));
         }
         region
     }
 
     /// The direction in which a line leaves its first or its last point.
-    fn way_in_from(&self, index: usize) -> DVec2 {
+    fn inward_direction(&self, index: usize) -> DVec2 {
         let end = self.points[index];
         let mut others = self.points.iter().filter(|&&point| point != end);
         let next = if index == 0 { others.next() } else { others.next_back() };
@@ -208,7 +247,7 @@ impl Outline {
         (0..count).map(|index| (self.points[index], self.points[(index + 1) % self.points.len()]))
     }
 
-    /// Sorted line by line, and then along each line.
+    /// Where the edges cross the rows (for `Y`) or the columns, sorted by scan line and then along each.
     fn crossings(&self, axis: usize, window: Bounds) -> Vec<Crossing> {
         let mut crossings = Vec::new();
         for (from, to) in self.edges() {
@@ -233,14 +272,4 @@ fn lines_crossed(from: DVec2, to: DVec2, axis: usize, window: Bounds) -> Range<i
 fn intercept(from: DVec2, to: DVec2, axis: usize, value: f64) -> f64 {
     let other = 1 - axis;
     from[other] + (value - from[axis]) * (to[other] - from[other]) / (to[axis] - from[axis])
-}
-
-/// The cells whose centres lie in a stretch of a row or column; or, if none does, the cell of its middle.
-fn cells_of_chord(enter: f64, leave: f64) -> Range<i64> {
-    let covered = first_centre(enter)..first_centre(leave);
-    if !covered.is_empty() {
-        return covered;
-    }
-    let nearest = ((enter + leave) / 2.0).floor() as i64;
-    nearest..nearest + 1
 }

@@ -1,3 +1,5 @@
+//! Tests of Tiled's formats, and helpers that compare a map with a picture of it in text.
+
 mod limits;
 mod marks;
 mod shapes;
@@ -76,20 +78,13 @@ fn every_encoding_and_every_flip_gives_the_same_map() {
     let zstd = ruzstd::encoding::compress_to_vec(&bytes[..], ruzstd::encoding::CompressionLevel::Fastest);
     let packed =
         [("", bytes), ("gzip", gzip.finish().unwrap()), ("zlib", zlib.finish().unwrap()), ("zstd", zstd)];
-    let mut forms = packed
-        .map(|(how, bytes)| {
-            format!(
-                "<data encoding=\"base64\" compression=\"{how}\">\n {}\n</data>",
-                BASE64_STANDARD.encode(bytes)
-            )
-        })
-        .to_vec();
-    forms.push(format!(
-        "<data encoding=\"csv\">\n{}\n</data>",
-        numbers.map(|number| number.to_string()).join(",")
-    ));
-    forms
-        .push(format!("<data>{}</data>", numbers.map(|number| format!("<tile gid=\"{number}\"/>")).concat()));
+    let csv = numbers.map(|number| number.to_string()).join(",");
+    let elements = numbers.map(|number| format!("<tile gid=\"{number}\"/>")).concat();
+    let mut forms = vec![format!("<data encoding=\"csv\">\n{csv}\n</data>"), format!("<data>{elements}</data>")];
+    for (compression, bytes) in packed {
+        let text = BASE64_STANDARD.encode(bytes);
+        forms.push(format!("<data encoding=\"base64\" compression=\"{compression}\">\n {text}\n</data>"));
+    }
     for data in forms {
         assert_eq!(
             drawn(&format!(r#"<layer name="Walls" width="4" height="2">{data}</layer>"#)),
@@ -100,7 +95,7 @@ fn every_encoding_and_every_flip_gives_the_same_map() {
 }
 
 #[test]
-fn a_tile_speaks_before_its_layer_and_a_layer_before_its_group() {
+fn a_tile_overrides_its_layer_and_a_layer_its_group() {
     let inner =
         layer(r#"name="rocks""#, "1,0,0,0,0,0,0,0") + &layer(r#"name="x" class="cover""#, "0,1,2,0,0,0,0,0");
     let art = layer(r#"name="Base""#, "0,0,0,0,1,3,4,0");

@@ -12,6 +12,7 @@ use super::xml::{File, children};
 use crate::maps::check_size;
 use crate::problem::Problem;
 
+const BYTES_PER_TILE: u64 = 4;
 const SAVE_AGAIN: &str = "open the map in Tiled and save it again";
 
 /// A rectangle of tiles: a whole layer, or one chunk of an infinite map. 0 is no tile.
@@ -39,8 +40,8 @@ pub(super) fn is_infinite(map: Node) -> bool {
 pub(super) fn count(file: File, map: Node, limits: &Limits) -> Result<(), Problem> {
     for layer in map.descendants().filter(|node| node.has_tag_name("layer")) {
         let Some(data) = children(layer, "data").next() else { continue };
-        for frame in frames(layer, data) {
-            let [columns, rows] = size(file, frame)?;
+        for element in patch_elements(layer, data) {
+            let [columns, rows] = size(file, element)?;
             limits.tiles.spend(columns * rows).map_err(|problem| problem.at(file.location(layer)))?;
         }
     }
@@ -49,41 +50,40 @@ pub(super) fn count(file: File, map: Node, limits: &Limits) -> Result<(), Proble
 
 pub(super) fn read(file: File, layer: Node) -> Result<Vec<Patch>, Problem> {
     let Some(data) = children(layer, "data").next() else { return Ok(Vec::new()) };
-    let read_frame = |frame| patch(file, data, frame, if frame == layer { data } else { frame });
-    frames(layer, data).into_iter().map(read_frame).collect()
+    let mut patches = Vec::new();
+    for element in patch_elements(layer, data) {
+        patches.push(read_patch(file, data, element)?);
+    }
+    Ok(patches)
 }
 
 /// The elements that give the place and size of a layer's patches: its chunks, or else the layer itself.
-fn frames<'a, 'input>(layer: Node<'a, 'input>, data: Node<'a, 'input>) -> Vec<Node<'a, 'input>> {
+fn patch_elements<'a, 'input>(layer: Node<'a, 'input>, data: Node<'a, 'input>) -> Vec<Node<'a, 'input>> {
     let chunks: Vec<Node> = children(data, "chunk").collect();
     let is_blank = data.first_element_child().is_none() && data.text().unwrap_or_default().trim().is_empty();
     let needs_no_chunks = is_blank && is_infinite(layer.document().root_element());
     if chunks.is_empty() && !needs_no_chunks { vec![layer] } else { chunks }
 }
 
-fn size(file: File, frame: Node) -> Result<[usize; 2], Problem> {
-    let columns = file.required(frame, "width")?;
-    let rows = file.required(frame, "height")?;
-    check_size(columns, rows).map_err(|problem| problem.at(file.location(frame)))?;
+fn size(file: File, element: Node) -> Result<[usize; 2], Problem> {
+    let columns = file.positive_integer(element, "width")?;
+    let rows = file.positive_integer(element, "height")?;
+    check_size(columns, rows).map_err(|problem| problem.at(file.location(element)))?;
     Ok([columns, rows])
 }
 
-/// `data` has the encoding, `frame` the place and size, and `holder` the tiles.
-fn patch(file: File, data: Node, frame: Node, holder: Node) -> Result<Patch, Problem> {
-    let [columns, rows] = size(file, frame)?;
+/// Reads the tiles of one chunk or layer. `data` is the layer's `<data>`, which gives the encoding.
+fn read_patch(file: File, data: Node, element: Node) -> Result<Patch, Problem> {
+    let tiles_node = if element.has_tag_name("chunk") { element } else { data };
+    let [columns, rows] = size(file, element)?;
     let count = columns * rows;
-    let text = holder.text().unwrap_or_default();
+    let text = tiles_node.text().unwrap_or_default();
     let damaged = |why: String| {
-        file.problem(holder, format!("the tiles of this layer are damaged: {why}")).help(SAVE_AGAIN)
+        file.problem(tiles_node, format!("the tiles of this layer are damaged: {why}")).help(SAVE_AGAIN)
     };
     let numbers: Vec<u32> = match data.attribute("encoding") {
-        None => children(holder, "tile").map(|tile| file.or(tile, "gid", 0)).collect::<Result<_, _>>()?,
-        Some("csv") => (text.split(',').map(str::trim).filter(|number| !number.is_empty()))
-            .take(count + 1)
-            .map(|number| {
-                number.parse().map_err(|_| damaged(format!("`{number:.20}` is not a tile's number")))
-            })
-            .collect::<Result<_, _>>()?,
+        None => children(tiles_node, "tile").map(|tile| file.number_or(tile, "gid", 0)).collect::<Result<_, _>>()?,
+        Some("csv") => parse_csv(text, count).map_err(damaged)?,
         Some("base64") => {
             let bytes =
                 unpack(text, data.attribute("compression").unwrap_or_default(), count).map_err(damaged)?;
@@ -97,11 +97,23 @@ fn patch(file: File, data: Node, frame: Node, holder: Node) -> Result<Patch, Pro
         let found = if numbers.len() > count { "more".to_owned() } else { numbers.len().to_string() };
         return Err(damaged(format!("{columns} by {rows} makes {count}, and there are {found}")));
     }
-    let corner = I64Vec2::new(file.or::<i32>(frame, "x", 0)?.into(), file.or::<i32>(frame, "y", 0)?.into());
-    Ok(Patch { corner, columns, numbers })
+    let column: i32 = file.number_or(element, "x", 0)?;
+    let row: i32 = file.number_or(element, "y", 0)?;
+    Ok(Patch { corner: I64Vec2::new(column.into(), row.into()), columns, numbers })
 }
 
-/// Stops one tile beyond `count`, since a few packed bytes can stand for gigabytes.
+/// Parses tile numbers that are separated by commas. It stops one tile beyond `count`, to show that there are more.
+fn parse_csv(text: &str, count: usize) -> Result<Vec<u32>, String> {
+    let fields = text.split(',').map(str::trim).filter(|field| !field.is_empty());
+    let mut numbers = Vec::new();
+    for field in fields.take(count + 1) {
+        numbers.push(field.parse().map_err(|_| format!("`{field:.20}` is not a tile's number"))?);
+    }
+    Ok(numbers)
+}
+
+/// Decodes and decompresses Base64. It stops one tile beyond `count`, since a few packed bytes
+/// can stand for gigabytes.
 fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u8>, String> {
     let packed = BASE64_STANDARD
         .decode(text.split_whitespace().collect::<String>())
@@ -116,6 +128,6 @@ fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u8>, String
         other => return Err(format!("`{other:.20}` is not gzip, zlib or zstd")),
     };
     let mut bytes = Vec::new();
-    reader.take(4 * (count as u64 + 1)).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    reader.take(BYTES_PER_TILE * (count as u64 + 1)).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
     Ok(bytes)
 }

@@ -34,7 +34,9 @@ const ALIGNMENTS: [(&str, DVec2); 10] = [
 /// How the tiles of a tileset are drawn.
 #[derive(Clone, Copy)]
 struct Style {
+    /// How many pixels each tile is moved by.
     offset: DVec2,
+    /// The point of a tile object's box that its position gives, as shares of the box's size.
     anchor: DVec2,
     takes_grid_size: bool,
     keeps_aspect: bool,
@@ -45,22 +47,22 @@ pub(super) struct Tile {
     /// The size of its picture, in pixels.
     pub(super) size: DVec2,
     pub(super) shapes: Vec<CollisionShape>,
-    /// Why it cannot be placed rightly, which matters only if the map needs to know where it is.
-    pub(super) flaw: Option<Flaw>,
+    /// Why the tile's place on the map is not known. That is an error only if the tile paints some cells.
+    pub(super) fault: Option<PlacementFault>,
     style: Style,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Flaw {
+pub(super) struct PlacementFault {
     pub(super) why: &'static str,
     pub(super) help: &'static str,
 }
 
-const UNSIZED: Flaw = Flaw {
+const UNSIZED: PlacementFault = PlacementFault {
     why: "its tileset does not give the size of its image",
     help: "open the tileset in Tiled, with its images at hand, and save it again",
 };
-const ISOMETRIC: Flaw = Flaw {
+const ISOMETRIC: PlacementFault = PlacementFault {
     why: "its collision shapes are drawn on an isometric grid",
     help: "set the tileset's orientation to orthogonal in Tiled, and draw them again",
 };
@@ -74,14 +76,14 @@ impl CollisionShape {
     /// A shape that says nothing else is of its tile's solid class, or else is a wall.
     pub(super) fn meaning_in(&self, tile: Meaning) -> Meaning {
         let class = Class::Terrain(tile.solid_class().unwrap_or(Terrain::Wall));
-        self.meaning.within(Meaning { class: Some(class), collides: None, ..tile })
+        self.meaning.inheriting(Meaning { class: Some(class), collides: None, ..tile })
     }
 }
 
 pub(super) struct Tileset {
-    described: BTreeMap<u32, Rc<Tile>>,
+    tiles_by_id: BTreeMap<u32, Rc<Tile>>,
     /// Stands for every tile that has no `<tile>` element.
-    plain: Rc<Tile>,
+    default_tile: Rc<Tile>,
 }
 
 impl Tileset {
@@ -93,34 +95,34 @@ impl Tileset {
         mut read_shape: impl FnMut(Node) -> Result<Object, Problem>,
     ) -> Result<Self, Problem> {
         let style = read_style(file, node)?;
-        let of_all = Meaning::of_picture(file, node)?;
+        let of_tileset = Meaning::of_picture(file, node)?;
         let usual_size = positive_or(file.pair(node, ["tilewidth", "tileheight"])?, grid);
         let is_isometric =
             children(node, "grid").any(|grid| grid.attribute("orientation") == Some("isometric"));
-        let mut described = BTreeMap::new();
+        let mut tiles_by_id = BTreeMap::new();
         for tile in children(node, "tile") {
             let shapes = read_collision_shapes(file, tile, &mut read_shape)?;
             let own_size = read_own_size(file, tile)?;
             // In a collection of images, the tileset's size is only that of its largest tile.
             let is_unsized = own_size.is_some_and(|size| size.min_element() <= 0.0);
-            let flaw = if is_unsized && usual_size.cmpgt(grid).any() {
+            let fault = if is_unsized && usual_size.cmpgt(grid).any() {
                 Some(UNSIZED)
             } else if is_isometric && !shapes.is_empty() {
                 Some(ISOMETRIC)
             } else {
                 None
             };
-            let mut inherited = of_all;
+            let mut inherited = of_tileset;
             if !shapes.is_empty() {
-                // The shapes are the tile's own word, which comes before its tileset's.
+                // A tile's own collision shapes take precedence over its tileset's `collides`.
                 inherited.collides = None;
             }
-            let meaning = Meaning::of(file, tile)?.within(inherited);
+            let meaning = Meaning::of(file, tile)?.inheriting(inherited);
             let size = positive_or(own_size.unwrap_or_default(), usual_size);
-            described.insert(file.or(tile, "id", 0)?, Rc::new(Tile { meaning, size, shapes, flaw, style }));
+            tiles_by_id.insert(file.number_or(tile, "id", 0)?, Rc::new(Tile { meaning, size, shapes, fault, style }));
         }
-        let plain = Tile { meaning: of_all, size: usual_size, shapes: Vec::new(), flaw: None, style };
-        Ok(Self { described, plain: Rc::new(plain) })
+        let default_tile = Tile { meaning: of_tileset, size: usual_size, shapes: Vec::new(), fault: None, style };
+        Ok(Self { tiles_by_id, default_tile: Rc::new(default_tile) })
     }
 }
 
@@ -162,9 +164,9 @@ fn read_collision_shapes(
         let of_group = Meaning::of(file, group)?;
         for node in children(group, "object") {
             let object = read_shape(node)?;
-            let meaning = object.meaning().within(of_group);
+            let meaning = object.meaning().inheriting(of_group);
             // A bare point on a tile is a place to attach something, and takes no room.
-            let is_bare_point = object.is_point() && !meaning.is_ours() && meaning.collides.is_none();
+            let is_bare_point = object.is_point() && !meaning.has_built_in_class() && meaning.collides.is_none();
             if !is_bare_point && meaning.collides != Some(false) {
                 shapes.push(CollisionShape { object, meaning });
             }
@@ -189,7 +191,7 @@ impl Tilesets {
             let problem = Problem::new(format!("this uses tile {number}, whose tileset is missing"));
             return Err(problem.help("add the tileset to the map in Tiled"));
         };
-        let tile = tileset.described.get(&(number - first)).unwrap_or(&tileset.plain);
+        let tile = tileset.tiles_by_id.get(&(number - first)).unwrap_or(&tileset.default_tile);
         let flips = gid & (FLIPPED_ACROSS | FLIPPED_DOWN | FLIPPED_DIAGONALLY);
         Ok(FlippedTile { tile: Rc::clone(tile), flips })
     }
@@ -207,7 +209,7 @@ pub(super) struct FlippedTile {
 }
 
 impl FlippedTile {
-    /// Equal for two that are drawn alike and mean the same.
+    /// A key that is equal for two tiles that are drawn alike and mean the same.
     pub(super) fn identity(&self) -> (*const Tile, u32) {
         (Rc::as_ptr(&self.tile), self.flips)
     }
@@ -225,6 +227,7 @@ impl FlippedTile {
         object.transform() * self.in_box(-self.tile.style.anchor * size, size)
     }
 
+    /// From the tile's pixels to those of a box in which the tile is drawn, with its scale, offset and flips.
     fn in_box(&self, top_left: DVec2, size: DVec2) -> DAffine2 {
         let mut scale = size / self.tile.size;
         if self.tile.style.keeps_aspect {

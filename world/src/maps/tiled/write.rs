@@ -1,4 +1,4 @@
-//! A map as a Tiled file, with a tileset that has a tile for everything in the convention.
+//! Writing a map as a Tiled file, with a tileset that has a tile for everything in the convention.
 
 use crate::maps::{Cell, METRES_PER_LEVEL, Map};
 use crate::mark::Mark;
@@ -30,42 +30,67 @@ const CLASSES: [&str; 14] = [
     "launcher",
 ];
 
-/// Heights go to the nearest half metre, up to 4.5.
+/// The text of a `.tmx` file for a map. Heights go to the nearest half metre, up to 4.5.
 pub fn to_tiled(map: &Map) -> String {
     let columns = map.columns();
     let rows = map.rows();
+    let tileset = tileset();
+    let ground = layer(map, 1, "ground", ground_tile);
+    let cover = layer(map, 2, "cover", cover_tile);
+    let mut objects = String::new();
+    for (index, mark) in map.marks.iter().chain(&map.loose_marks).enumerate() {
+        objects.push_str(&object(mark, index + 1));
+    }
+    let next_object_id = map.marks.len() + map.loose_marks.len() + 1;
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<map version="1.10" orientation="orthogonal" renderorder="right-down" width="{columns}" height="{rows}" tilewidth="{PIXELS}" tileheight="{PIXELS}" infinite="0" nextlayerid="4" nextobjectid="{next_object_id}">
+{tileset}{ground}{cover} <objectgroup id="3" name="marks">
+{objects} </objectgroup>
+</map>
+"#
+    )
+}
+
+/// The `<tileset>` element: a floor tile for each level, and then a tile for each of the [`CLASSES`].
+fn tileset() -> String {
+    let mut tiles = String::new();
+    for level in 0..LEVELS {
+        let height = level as f32 * METRES_PER_LEVEL;
+        tiles.push_str(&format!(
+            r#"  <tile id="{level}" type="floor">
+   <properties>
+    <property name="height" type="float" value="{height}"/>
+   </properties>
+  </tile>
+"#
+        ));
+    }
+    for (index, class) in CLASSES.iter().enumerate() {
+        let id = LEVELS + index;
+        tiles.push_str(&format!("  <tile id=\"{id}\" type=\"{class}\"/>\n"));
+    }
     let count = LEVELS + CLASSES.len();
-    let floors = (0..LEVELS).map(|level| {
-        let height = format!(r#"<property name="height" type="float" value="{}"/>"#, level as f32 * METRES_PER_LEVEL);
-        format!("  <tile id=\"{level}\" type=\"floor\">\n   <properties>\n    {height}\n   </properties>\n  </tile>\n")
-    });
-    let others =
-        CLASSES.iter().zip(LEVELS..).map(|(class, id)| format!("  <tile id=\"{id}\" type=\"{class}\"/>\n"));
-    let ground = |cell: Cell| match cell {
+    let image_width = TILES_PER_ROW * PIXELS;
+    let image_height = count.div_ceil(TILES_PER_ROW) * PIXELS;
+    format!(
+        r#" <tileset firstgid="1" name="greenroom" tilewidth="{PIXELS}" tileheight="{PIXELS}" tilecount="{count}" columns="{TILES_PER_ROW}">
+  <image source="{TILESET_IMAGE}" width="{image_width}" height="{image_height}"/>
+{tiles} </tileset>
+"#
+    )
+}
+
+fn ground_tile(cell: Cell) -> Option<usize> {
+    match cell {
         Cell::WALL => tile("wall"),
         Cell::WATER => tile("water"),
         _ => Some(cell.level() + 1),
-    };
-    let cover = |cell: Cell| if cell.is_cover() { tile("cover") } else { None };
-    let marks = map.marks.iter().chain(&map.loose_marks);
-    format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?>
-<map version="1.10" orientation="orthogonal" renderorder="right-down" width="{columns}" height="{rows}" tilewidth="{PIXELS}" tileheight="{PIXELS}" infinite="0" nextlayerid="4" nextobjectid="{}">
- <tileset firstgid="1" name="greenroom" tilewidth="{PIXELS}" tileheight="{PIXELS}" tilecount="{count}" columns="{TILES_PER_ROW}">
-  <image source="{TILESET_IMAGE}" width="{}" height="{}"/>
-{} </tileset>
-{}{} <objectgroup id="3" name="marks">
-{} </objectgroup>
-</map>
-"#,
-        marks.clone().count() + 1,
-        TILES_PER_ROW * PIXELS,
-        count.div_ceil(TILES_PER_ROW) * PIXELS,
-        floors.chain(others).collect::<String>(),
-        layer(map, 1, "ground", ground),
-        layer(map, 2, "cover", cover),
-        marks.zip(1..).map(|(mark, id)| object(mark, id)).collect::<String>(),
-    )
+    }
+}
+
+fn cover_tile(cell: Cell) -> Option<usize> {
+    if cell.is_cover() { tile("cover") } else { None }
 }
 
 /// The global id of the tile of this class. Tiled counts those from 1.
@@ -73,6 +98,7 @@ fn tile(class: &str) -> Option<usize> {
     CLASSES.iter().position(|known| *known == class).map(|index| LEVELS + index + 1)
 }
 
+/// A `<layer>` element. `tile` gives the global id of the tile in each cell.
 fn layer(map: &Map, id: usize, name: &str, tile: impl Fn(Cell) -> Option<usize>) -> String {
     let row = |cells: &[Cell]| {
         cells.iter().map(|&cell| tile(cell).unwrap_or(0).to_string()).collect::<Vec<_>>().join(",")
@@ -89,11 +115,11 @@ fn object(mark: &Mark, id: usize) -> String {
     let x = mark.position.x as usize * PIXELS;
     let y = mark.position.y as usize * PIXELS;
     // Tiled places a tile by its bottom left corner, and a rectangle by its top left.
-    let (what, y) = match tile(&class) {
+    let (tile_or_class, y) = match tile(&class) {
         Some(tile) => (format!("gid=\"{tile}\""), y + PIXELS),
         None => (format!("type=\"{}\"", escape(&class)), y),
     };
-    format!("  <object id=\"{id}\" {what} x=\"{x}\" y=\"{y}\" width=\"{PIXELS}\" height=\"{PIXELS}\"/>\n")
+    format!("  <object id=\"{id}\" {tile_or_class} x=\"{x}\" y=\"{y}\" width=\"{PIXELS}\" height=\"{PIXELS}\"/>\n")
 }
 
 /// Makes a text safe in an XML attribute, with a character reference for anything unusual.

@@ -18,8 +18,9 @@ const MAX_ATTRIBUTES: usize = 100;
 /// A map, a tileset or a template.
 #[derive(Clone, Copy)]
 pub(super) struct File<'a> {
+    /// What errors call the file.
     pub(super) source: &'a str,
-    /// Its path from the map's folder, which is empty for the map itself.
+    /// The file's path from the map's folder, which is empty for the map itself.
     pub(super) path: &'a str,
     pub(super) text: &'a str,
 }
@@ -45,12 +46,12 @@ impl<'a> File<'a> {
                 .at(self.line(error.pos().row as usize))
         })?;
         limits.parts.spend(document.descendants().filter(is_part).count()).map_err(whole)?;
-        match document.root_element() {
-            found if found.has_tag_name(root) => Ok(document),
-            found => Err(self
-                .problem(found, format!("this is a <{}>, and not a Tiled {root}", found.tag_name().name()))
-                .help(format!("give a file that holds a <{root}>"))),
+        let found = document.root_element();
+        if !found.has_tag_name(root) {
+            let message = format!("this is a <{}>, and not a Tiled {root}", found.tag_name().name());
+            return Err(self.problem(found, message).help(format!("give a file that holds a <{root}>")));
         }
+        Ok(document)
     }
 
     /// The path from the map's folder to a file that this one names.
@@ -62,11 +63,8 @@ impl<'a> File<'a> {
     }
 
     fn line(self, number: usize) -> Location {
-        Location::line(
-            self.source,
-            number,
-            self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default().trim(),
-        )
+        let text = self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
+        Location::line(self.source, number, text.trim())
     }
 
     pub(super) fn location(self, node: Node) -> Location {
@@ -77,26 +75,24 @@ impl<'a> File<'a> {
         Problem::new(message).at(self.location(node))
     }
 
+    /// The finite number in an attribute, or `None` if the attribute is absent.
     pub(super) fn number<T: FromStr>(self, node: Node, name: &str) -> Result<Option<T>, Problem> {
-        let parse = |text: &str| {
-            let is_finite = text.trim().parse().is_ok_and(f64::is_finite);
-            match text.trim().parse() {
-                Ok(number) if is_finite => Ok(number),
-                _ => Err(self
-                    .problem(node, format!("`{text:.20}` will not do as `{name}`"))
-                    .help("give a number in range")),
-            }
-        };
-        node.attribute(name).map(parse).transpose()
+        let Some(text) = node.attribute(name) else { return Ok(None) };
+        let is_finite = text.trim().parse().is_ok_and(f64::is_finite);
+        if is_finite && let Ok(number) = text.trim().parse() {
+            return Ok(Some(number));
+        }
+        let problem = self.problem(node, format!("`{text:.20}` will not do as `{name}`"));
+        Err(problem.help("give a number in range"))
     }
 
-    pub(super) fn or<T: FromStr>(self, node: Node, name: &str, default: T) -> Result<T, Problem> {
+    pub(super) fn number_or<T: FromStr>(self, node: Node, name: &str, default: T) -> Result<T, Problem> {
         Ok(self.number(node, name)?.unwrap_or(default))
     }
 
     /// Two numbers, each of which is 0 unless it is given.
     pub(super) fn pair(self, node: Node, [x, y]: [&str; 2]) -> Result<DVec2, Problem> {
-        Ok(DVec2::new(self.or(node, x, 0.0)?, self.or(node, y, 0.0)?))
+        Ok(DVec2::new(self.number_or(node, x, 0.0)?, self.number_or(node, y, 0.0)?))
     }
 
     /// The value that goes with an attribute's word. The first choice is the default.
@@ -108,16 +104,19 @@ impl<'a> File<'a> {
         chosen.map(|(_, value)| *value).ok_or_else(unknown)
     }
 
-    /// A whole number above 0.
-    pub(super) fn required(self, node: Node, name: &str) -> Result<usize, Problem> {
-        self.number(node, name)?.filter(|&number| number > 0).ok_or_else(|| {
-            let problem =
-                self.problem(node, format!("this <{}> has no `{name}` that will do", node.tag_name().name()));
-            problem.help("give it a whole number above 0")
-        })
+    /// An attribute that must be there, and must be a whole number above 0.
+    pub(super) fn positive_integer(self, node: Node, name: &str) -> Result<usize, Problem> {
+        if let Some(number) = self.number(node, name)?
+            && number > 0
+        {
+            return Ok(number);
+        }
+        let message = format!("this <{}> has no `{name}` that will do", node.tag_name().name());
+        Err(self.problem(node, message).help("give it a whole number above 0"))
     }
 }
 
+/// An element's children that have this tag.
 pub(super) fn children<'a, 'input>(
     node: Node<'a, 'input>,
     tag: &'static str,
@@ -125,6 +124,7 @@ pub(super) fn children<'a, 'input>(
     node.children().filter(move |child| child.has_tag_name(tag))
 }
 
+/// Whether an element counts against [`Limits::parts`].
 fn is_part(node: &Node) -> bool {
     match node.tag_name().name() {
         "object" | "layer" | "objectgroup" | "group" | "chunk" | "tileset" => true,

@@ -19,14 +19,14 @@ fn objects(inside: &str) -> String {
     format!("<objectgroup>{inside}</objectgroup>")
 }
 
-/// A tile three cells wide and two high, which is solid in the left two cells of its top row.
-fn flag(attributes: &str, inside: &str) -> String {
+/// A tileset whose tile is three cells wide and two high, and is solid in the left two cells of its top row.
+fn large_tileset(attributes: &str, inside: &str) -> String {
     let tile = r#"<tile id="0"><objectgroup><object width="20" height="10"/></objectgroup></tile>"#;
     tileset(&format!(r#"tilewidth="30" tileheight="20" {attributes}"#), &format!("{inside}{tile}"))
 }
 
 #[test]
-fn the_nearest_word_on_whether_a_tile_collides_holds() {
+fn the_innermost_element_decides_whether_a_tile_collides() {
     let tiles = format!(
         r#"<tile id="1">{YES}</tile><tile id="2">{NO}</tile><tile id="3">{FULL}</tile>
         <tile id="4">{NO}{FULL}</tile><tile id="5" type="floor"/><tile id="6" type="water">{YES}</tile>"#
@@ -61,7 +61,7 @@ fn collides_is_read_as_people_write_it() {
 }
 
 #[test]
-fn an_object_collides_by_its_own_word_its_tiles_or_its_layers() {
+fn an_object_collides_by_its_own_property_or_that_of_its_tile_or_layer() {
     let art = tileset("", &format!(r#"<tile id="0">{FULL}</tile><tile id="1">{YES}</tile>"#));
     let row = format!(
         r#"<object type="crate" x="0" width="10" height="10">{YES}</object><object x="10" width="10" height="10"/>
@@ -90,8 +90,8 @@ fn a_large_tile_reaches_up_and_right_and_is_solid_only_in_its_shapes_if_it_has_a
     let size = r#"tilewidth="30" tileheight="20""#;
     let layer = tiles_at(1, 2, &[1]);
     check(&(tileset(size, r#"<tile id="0" type="wall"/>"#) + &layer), ".....|.###.|.###.");
-    check(&(flag("", "") + &layer), ".....|.##..|.....");
-    check(&(flag("", YES) + &group(r#"name="walls""#, "", &layer)), ".....|.##..|.....");
+    check(&(large_tileset("", "") + &layer), ".....|.##..|.....");
+    check(&(large_tileset("", YES) + &group(r#"name="walls""#, "", &layer)), ".....|.##..|.....");
 }
 
 #[test]
@@ -115,8 +115,8 @@ fn shapes_are_flipped_and_turned_with_their_tile() {
         (DIAGONAL | ACROSS | DOWN, "...|.#.|.#."),
     ];
     for (flips, expected) in cases {
-        check(&(flag("", "") + &tiles_at(0, 2, &[1 | flips])), expected);
-        check(&(flag("", "") + &objects(&format!(r#"<object gid="{}" y="30"/>"#, 1 | flips))), expected);
+        check(&(large_tileset("", "") + &tiles_at(0, 2, &[1 | flips])), expected);
+        check(&(large_tileset("", "") + &objects(&format!(r#"<object gid="{}" y="30"/>"#, 1 | flips))), expected);
     }
 }
 
@@ -132,7 +132,7 @@ fn a_tile_can_be_drawn_at_the_size_of_the_grid_or_keep_its_proportions() {
 
 #[test]
 fn offsets_add_up_before_cells_are_chosen() {
-    let art = flag("", r#"<tileoffset x="14" y="-10"/>"#);
+    let art = large_tileset("", r#"<tileoffset x="14" y="-10"/>"#);
     let moved =
         |gid| group(r#"offsetx="3""#, "", &group(r#"offsetx="3" offsety="20""#, "", &tiles_at(0, 1, &[gid])));
     check(&format!("{art}{}", moved(1)), ".....|..##.|.....");
@@ -142,11 +142,11 @@ fn offsets_add_up_before_cells_are_chosen() {
 #[test]
 fn a_tile_object_is_aligned_scaled_and_turned_with_its_shapes() {
     let placed = |attributes: &str| objects(&format!(r#"<object gid="1" {attributes}/>"#));
-    check(&(flag(r#"objectalignment="topleft""#, "") + &placed(r#"x="10""#)), ".##.|....");
-    check(&(flag(r#"objectalignment="right""#, "") + &placed(r#"x="40" y="20""#)), "....|.##.");
-    check(&(flag("", "") + &placed(r#"y="20" width="60" height="20""#)), "####..|......");
-    check(&(flag("", "") + &placed(r#"rotation="90""#)), ".#|.#|..");
-    let offset = flag("", r#"<tileoffset x="10"/>"#);
+    check(&(large_tileset(r#"objectalignment="topleft""#, "") + &placed(r#"x="10""#)), ".##.|....");
+    check(&(large_tileset(r#"objectalignment="right""#, "") + &placed(r#"x="40" y="20""#)), "....|.##.");
+    check(&(large_tileset("", "") + &placed(r#"y="20" width="60" height="20""#)), "####..|......");
+    check(&(large_tileset("", "") + &placed(r#"rotation="90""#)), ".#|.#|..");
+    let offset = large_tileset("", r#"<tileoffset x="10"/>"#);
     check(&(offset + &placed(r#"y="20" width="60" height="20""#)), "..####.|.......");
 }
 
@@ -163,7 +163,7 @@ fn an_infinite_map_has_room_for_its_large_tiles_and_solid_objects() {
         let text = format!(r#"<map infinite="1" tilewidth="10" tileheight="10">{inside}</map>"#);
         grid(&parse("my.tmx", &text).unwrap())
     };
-    assert_eq!(infinite(flag("", "") + &tiles_at(-16, -16, &[1])), "##.|...");
+    assert_eq!(infinite(large_tileset("", "") + &tiles_at(-16, -16, &[1])), "##.|...");
     let crate_ = objects(&format!(r#"<object x="-21" y="-1" width="12" height="12">{YES}</object>"#));
     assert_eq!(infinite(tileset("", "") + &tiles_at(0, 0, &[1]) + &crate_), "#..");
     let unchunked = r#"<layer name="walls" width="3" height="1"><data encoding="csv">1,0,1</data></layer>"#;
@@ -205,8 +205,8 @@ fn what_cannot_be_placed_is_refused_unless_it_is_decoration() {
     check(r#"<imagelayer name="walls"/>"#, "..");
     let cases = [
         (unsized_art("wall") + &layer, "does not give the size of its image"),
-        (flag("", r#"<grid orientation="isometric"/>"#) + &layer, "isometric grid"),
-        (flag(r#"fillmode="crop""#, ""), "no fillmode named `crop`"),
+        (large_tileset("", r#"<grid orientation="isometric"/>"#) + &layer, "isometric grid"),
+        (large_tileset(r#"fillmode="crop""#, ""), "no fillmode named `crop`"),
         (format!("<imagelayer>{YES}</imagelayer>"), "this image layer is solid"),
         (
             tileset("", &format!("<tile>{}</tile>", objects(r#"<object gid="1"/>"#))),
@@ -218,4 +218,43 @@ fn what_cannot_be_placed_is_refused_unless_it_is_decoration() {
         let message = error(&sized(2, 1, &inside));
         assert!(message.starts_with("my.tmx:1: ") && message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn a_line_on_the_border_of_its_tile_takes_the_tile_and_no_neighbour() {
+    let line = |points: &str| format!(r#"<object><polyline points="{points}"/></object>"#);
+    let shapes = [
+        line("10,0 10,10"),
+        line("0,10 10,10"),
+        line("0,0 10,0"),
+        line("0,10 0,0"),
+        line("0,0 10,0 10,10 0,10 0,0"),
+        r#"<object y="10" width="10"/>"#.to_owned(),
+        format!(r#"<object x="10" y="10">{YES}<point/></object>"#),
+    ];
+    for shape in shapes {
+        let art = tileset("", &format!(r#"<tile id="0">{}</tile>"#, objects(&shape)));
+        for flips in [0, ACROSS, DOWN, DIAGONAL] {
+            check(&format!("{art}{}", tiles_at(1, 1, &[1 | flips])), "...|.#.|...");
+        }
+        check(&(art + &objects(r#"<object gid="1" x="10" y="20"/>"#)), "...|.#.|...");
+    }
+}
+
+#[test]
+fn what_is_said_to_collide_is_solid_although_it_is_called_like_a_mark() {
+    for words in [r#"name="Hill 2""#, r#"type="hill""#, r#"name="base""#] {
+        check(&objects(&format!(r#"<object {words} width="10" height="10">{YES}</object>"#)), "#.");
+        check(&group(words, YES, &objects(r#"<object width="10" height="10"/>"#)), "#.");
+    }
+    check(&(tileset("", &format!(r#"<tile id="0" type="hill">{YES}</tile>"#)) + &tiles_at(0, 0, &[1])), "#.");
+    check(&objects(&format!(r#"{YES}<object type="spawn red" width="10" height="10"/>"#)), "r.");
+}
+
+#[test]
+fn a_solid_template_gives_way_to_the_class_of_a_mark_but_not_to_a_name() {
+    let rock = format!(r#"<template><object width="10" height="10">{YES}</object></template>"#);
+    let open = |path: &str| Ok((path.to_owned(), rock.clone()));
+    let row = objects(r#"<object template="rock.tx" name="hill"/><object template="rock.tx" x="10" type="spawn red"/>"#);
+    assert_eq!(grid(&parse_with("my.tmx", &sized(2, 1, &row), &open).unwrap()), "#r");
 }

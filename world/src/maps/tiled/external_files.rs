@@ -21,7 +21,7 @@ pub(super) enum Usage {
     CollisionShape,
 }
 
-pub(super) struct Library<'a> {
+pub(super) struct ExternalFiles<'a> {
     open: Opener<'a>,
     limits: &'a Limits,
     /// The size of the map's cells, in pixels.
@@ -31,7 +31,7 @@ pub(super) struct Library<'a> {
     templates: BTreeMap<(String, Usage), Object>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> ExternalFiles<'a> {
     pub(super) fn new(open: Opener<'a>, limits: &'a Limits, grid: DVec2) -> Self {
         Self { open, limits, grid, tilesets: BTreeMap::new(), templates: BTreeMap::new() }
     }
@@ -44,7 +44,7 @@ impl<'a> Library<'a> {
                 Some(path) => self.external_tileset(file, node, file.path_to(path))?,
                 None => self.tileset(file, node)?,
             };
-            tilesets.add(file.or(node, "firstgid", 1)?, tileset);
+            tilesets.add(file.number_or(node, "firstgid", 1)?, tileset);
         }
         Ok(tilesets)
     }
@@ -64,7 +64,7 @@ impl<'a> Library<'a> {
             let template = self.template(file, node, &key.0, usage)?;
             self.templates.insert(key.clone(), template);
         }
-        Ok(object.upon(&self.templates[&key]))
+        Ok(object.with_template(&self.templates[&key]))
     }
 
     fn tileset(&mut self, file: File, node: Node) -> Result<Rc<Tileset>, Problem> {
@@ -73,13 +73,13 @@ impl<'a> Library<'a> {
         Tileset::read(file, node, grid, read_shape).map(Rc::new)
     }
 
-    fn external_tileset(&mut self, file: File, user: Node, path: String) -> Result<Rc<Tileset>, Problem> {
+    fn external_tileset(&mut self, file: File, reference: Node, path: String) -> Result<Rc<Tileset>, Problem> {
         if let Some(known) = self.tilesets.get(&path) {
             return Ok(Rc::clone(known));
         }
         let (source, text) = self.open(&path).map_err(|problem| {
             let problem = problem.context("the map needs a tileset").also("or embed it in the map in Tiled");
-            problem.at(file.location(user))
+            problem.at(file.location(reference))
         })?;
         let own = File { source: &source, path: &path, text: &text };
         let tileset = self.tileset(own, own.parse("tileset", self.limits)?.root_element())?;
@@ -87,11 +87,11 @@ impl<'a> Library<'a> {
         Ok(tileset)
     }
 
-    fn template(&mut self, file: File, user: Node, path: &str, usage: Usage) -> Result<Object, Problem> {
+    fn template(&mut self, file: File, reference: Node, path: &str, usage: Usage) -> Result<Object, Problem> {
         let (source, text) = self.open(path).map_err(|problem| {
             let problem =
                 problem.context("the map needs a template").also("or detach it from the map in Tiled");
-            problem.at(file.location(user))
+            problem.at(file.location(reference))
         })?;
         let own = File { source: &source, path, text: &text };
         let document = own.parse("template", self.limits)?;
