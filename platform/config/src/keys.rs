@@ -140,7 +140,9 @@ fn default_value(schema: &Value) -> Option<Value> {
 /// Restores the numbers that were widened from `f32`: a default of 0.7 reaches the schema as 0.699999988079071.
 fn with_short_floats(value: Value) -> Value {
     match value {
-        Value::Object(table) => table.into_iter().map(|(name, value)| (name, with_short_floats(value))).collect(),
+        Value::Object(table) => {
+            table.into_iter().map(|(name, value)| (name, with_short_floats(value))).collect()
+        }
         Value::Number(number) if number.is_f64() => match number.as_f64().and_then(short_float) {
             Some(short) => Value::from(short),
             None => Value::Number(number),

@@ -8,9 +8,11 @@ const MAX_NAME_BYTES: usize = 64;
 /// a meaning there.
 pub fn check_name(name: &str) -> Result<(), Problem> {
     let is_allowed = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
-    if name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed) && name.len() <= MAX_NAME_BYTES {
+    if name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed) && name.len() <= MAX_NAME_BYTES
+    {
         return Ok(());
     }
-    let help = format!("use up to {MAX_NAME_BYTES} letters, digits, `-` and `_`, starting with a letter or digit");
+    let help =
+        format!("use up to {MAX_NAME_BYTES} letters, digits, `-` and `_`, starting with a letter or digit");
     Err(Problem::new(format!("`{name}` will not do as a name")).help(help))
 }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use greenroom_ontology::{Concepts, OntologyError};
 use greenroom_world::Problem;
 
+use super::file_classes::Classes;
 use super::glossary::{Glossary, NameSource};
 use super::iri;
 use super::names::Kind;
-use super::file_classes::Classes;
 use super::theory::{Class, TOP};
 
 /// How many synonyms may stand in a row, each meaning the next.

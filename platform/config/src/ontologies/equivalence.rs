@@ -67,9 +67,9 @@ fn components(is_concept: &[bool], links: &[(Class, Class)]) -> Vec<Option<usize
                     path.push(parent);
                 }
                 None => {
- path.pop();
- finished.push(class);
-}
+                    path.pop();
+                    finished.push(class);
+                }
             }
         }
     }

@@ -75,7 +75,12 @@ pub(super) fn read(
             names.add(local_name, Kind::MappingTarget, class);
             mapping_targets.insert((iri::as_typed(local_name), class));
         }
-        sources.push(NameSource { class, text, is_iri: true, is_preferred: axioms.preferred.contains(&term) });
+        sources.push(NameSource {
+            class,
+            text,
+            is_iri: true,
+            is_preferred: axioms.preferred.contains(&term),
+        });
     }
     for (predicate, kind) in LABELS {
         for (subject, object) in graph.pairs(predicate) {
@@ -88,7 +93,14 @@ pub(super) fn read(
     if !files.is_empty() {
         name_the_top(&mut names, &mut sources);
     }
-    Ok(Classes { theory: axioms.theory, names, sources, mapping_targets, not_understood: axioms.not_understood, warnings })
+    Ok(Classes {
+        theory: axioms.theory,
+        names,
+        sources,
+        mapping_targets,
+        not_understood: axioms.not_understood,
+        warnings,
+    })
 }
 
 /// The text of a label. In SKOS-XL a label is a node of its own, whose literal form is the text.

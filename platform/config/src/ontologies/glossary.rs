@@ -135,7 +135,11 @@ fn prefixes_by_namespace(names: &Names) -> BTreeMap<&str, &str> {
 }
 
 /// The first of a source's spellings that is unambiguous, or else its whole text.
-fn plainest_name(source: &NameSource, prefix_of: &BTreeMap<&str, &str>, is_unambiguous: impl Fn(&str) -> bool) -> Candidate {
+fn plainest_name(
+    source: &NameSource,
+    prefix_of: &BTreeMap<&str, &str>,
+    is_unambiguous: impl Fn(&str) -> bool,
+) -> Candidate {
     let is_not_preferred = !source.is_preferred;
     let spellings = spellings(source, prefix_of);
     let spelling_count = spellings.len();

@@ -9,7 +9,7 @@ use greenroom_world::{Location, Problem};
 use super::graph::Graph;
 use super::limits::{MAX_BYTES, MAX_FILES, too_large};
 use super::neighbours::Neighbours;
-use super::parse::{Header, FileParser};
+use super::parse::{FileParser, Header};
 use super::{iri, xml};
 
 /// The file in which Protégé notes where each import is kept.
@@ -126,7 +126,8 @@ impl OntologyReader<'_> {
 
     fn parse(&mut self, file: &Document) -> Result<Header, Problem> {
         let mut header = Header::default();
-        let parser = FileParser { file, number: self.paths.len(), graph: &mut self.graph, header: &mut header };
+        let parser =
+            FileParser { file, number: self.paths.len(), graph: &mut self.graph, header: &mut header };
         parser.run(&mut |path| self.files.open(path))?;
         self.iris.extend(header.iris.iter().cloned());
         for iri in BTreeSet::from_iter(&header.imports) {

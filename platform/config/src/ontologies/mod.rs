@@ -11,6 +11,7 @@ mod axioms;
 mod datatypes;
 mod declared;
 mod equivalence;
+mod file_classes;
 mod glossary;
 mod graph;
 mod imports;
@@ -20,7 +21,6 @@ mod limits;
 mod names;
 mod neighbours;
 mod parse;
-mod file_classes;
 mod reasoner;
 mod syntax;
 #[cfg(test)]
@@ -31,8 +31,8 @@ mod xml;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use greenroom_runtime::Loader;
 use greenroom_ontology::{Concepts, Need, NeedSpec, Ontology, OntologyError, RoleSpec};
+use greenroom_runtime::Loader;
 use greenroom_world::Problem;
 use serde::de::DeserializeOwned;
 

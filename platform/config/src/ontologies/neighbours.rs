@@ -13,7 +13,7 @@ use greenroom_world::Problem;
 use super::graph::Graph;
 use super::iri;
 use super::limits::MAX_BYTES;
-use super::parse::{Header, FileParser};
+use super::parse::{FileParser, Header};
 use crate::files::{has_extension, read_text};
 
 const EXTENSIONS: [&str; 14] =

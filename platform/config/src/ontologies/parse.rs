@@ -132,7 +132,10 @@ impl FileParser<'_> {
         self.add_prefixes(quads.prefixes())
     }
 
-    fn add_prefixes<'p>(&mut self, prefixes: impl Iterator<Item = (&'p str, &'p str)>) -> Result<(), Problem> {
+    fn add_prefixes<'p>(
+        &mut self,
+        prefixes: impl Iterator<Item = (&'p str, &'p str)>,
+    ) -> Result<(), Problem> {
         for (prefix, namespace) in prefixes {
             self.graph.add_prefix(prefix, namespace)?;
         }
@@ -156,7 +159,9 @@ impl FileParser<'_> {
         let predicate = iri::in_vocabulary(quad.predicate.as_str());
         let subject = self.value(quad.subject.into());
         let object = match (predicate, quad.object) {
-            (Some(("owl", "hasValue")), Term::Literal(literal)) => Value::Data(DataValue::new(&literal).into()),
+            (Some(("owl", "hasValue")), Term::Literal(literal)) => {
+                Value::Data(DataValue::new(&literal).into())
+            }
             (_, object) => self.value(object),
         };
         self.update_header(&subject, predicate, &object);

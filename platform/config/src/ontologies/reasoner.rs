@@ -90,8 +90,8 @@ impl<'a> Reasoner<'a> {
         for (class, parents) in theory.parents.iter().enumerate() {
             triggers[class].parents.clone_from(parents);
             for &parent in parents {
-uses[parent] += 1;
-}
+                uses[parent] += 1;
+            }
         }
         let mut splits = Vec::new();
         for (&class, expression) in &theory.expressions {
@@ -116,9 +116,9 @@ uses[parent] += 1;
             }
         }
         for (group, classes) in theory.disjoint.iter().enumerate() {
-for &class in classes {
-triggers[class].disjoint_groups.push(group);
-}
+            for &class in classes {
+                triggers[class].disjoint_groups.push(group);
+            }
         }
         Self {
             theory,
@@ -229,10 +229,10 @@ triggers[class].disjoint_groups.push(group);
                 }
             }
         }
-for (class, parent) in links {
-self.add_parent(class, parent)?;
-}
-Ok(())
+        for (class, parent) in links {
+            self.add_parent(class, parent)?;
+        }
+        Ok(())
     }
 
     /// Puts each class that has been split below whatever all its possible cases are below.
@@ -323,8 +323,8 @@ Ok(())
                 if !self.subsumers[parent].contains(&concept) {
                     self.steps.spend(self.subsumers[parent].len() / Steps::TO_STORE)?;
                     for &class in &self.subsumers[parent] {
-implied_for[class] = Some(concept);
-}
+                        implied_for[class] = Some(concept);
+                    }
                 }
             }
         }

@@ -85,10 +85,10 @@ impl Theory {
         match &expression {
             Expression::Intersection(members) => self.parents[class].extend(members),
             Expression::Union(members) => {
-for &member in members {
-self.parents[member].push(class);
-}
-}
+                for &member in members {
+                    self.parents[member].push(class);
+                }
+            }
             Expression::Complement(other) => self.add_disjoint(vec![class, *other]),
             Expression::Restriction(_) => {}
         }

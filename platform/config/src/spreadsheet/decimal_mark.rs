@@ -10,7 +10,10 @@ enum Evidence {
     /// The cell is a number by this mark alone, as `1,5` is.
     Mark(Decimal),
     /// The cell is a different number by each mark, as `1,234` is.
-    Ambiguous { by_point: f64, by_comma: f64 },
+    Ambiguous {
+        by_point: f64,
+        by_comma: f64,
+    },
 }
 
 impl Spreadsheet {
@@ -31,14 +34,17 @@ impl Spreadsheet {
                     Evidence::Mark(mark) if is_wanted => return Ok(mark),
                     Evidence::Mark(mark) if mark_in_other_rows.is_none() => mark_in_other_rows = Some(mark),
                     Evidence::Ambiguous { by_point, by_comma } if is_wanted && first_ambiguity.is_none() => {
-                        first_ambiguity = Some(row.problem(format!("`{cell}` could be {by_point} or {by_comma}")));
+                        first_ambiguity =
+                            Some(row.problem(format!("`{cell}` could be {by_point} or {by_comma}")));
                     }
                     _ => {}
                 }
             }
         }
         match first_ambiguity {
-            Some(problem) => mark_in_other_rows.ok_or(problem.help("pass --decimal point or --decimal comma")),
+            Some(problem) => {
+                mark_in_other_rows.ok_or(problem.help("pass --decimal point or --decimal comma"))
+            }
             None => Ok(Decimal::Point),
         }
     }

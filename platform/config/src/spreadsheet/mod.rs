@@ -138,8 +138,10 @@ impl Spreadsheet {
                 .help(self.list_headings())
                 .also("say which is which with --agent-column, --time-column and --match-column")
         };
-        let agent = self.first_of(&layout.agent_headings())?.ok_or_else(|| no_column(layout.agent_headings()))?;
-        let time = self.first_of(&layout.time_headings())?.ok_or_else(|| no_column(layout.time_headings()))?;
+        let agent =
+            self.first_of(&layout.agent_headings())?.ok_or_else(|| no_column(layout.agent_headings()))?;
+        let time =
+            self.first_of(&layout.time_headings())?.ok_or_else(|| no_column(layout.time_headings()))?;
         let game = self.first_of(&layout.match_headings())?;
         if game.is_none() && layout.match_column.is_some() {
             return Err(no_column(layout.match_headings()));
@@ -200,5 +202,4 @@ impl Spreadsheet {
         let excerpt = self.text.lines().nth(line - 1).unwrap_or_default();
         Problem::new(message).at(Location::line(&self.source, line, excerpt))
     }
-
 }

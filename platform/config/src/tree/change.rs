@@ -89,7 +89,9 @@ impl Change {
 
 /// Whether `--set` reads a text back unchanged when it is given without quotes.
 fn needs_no_quotes(text: &str, source: &Arc<Source>) -> bool {
-    !text.starts_with('{') && !text.contains(char::is_control) && flag_value(text, source).text() == Some(text)
+    !text.starts_with('{')
+        && !text.contains(char::is_control)
+        && flag_value(text, source).text() == Some(text)
 }
 
 /// Parses the value of a flag. A shell removes quotes, so whatever is not TOML is taken as text, in a list too.

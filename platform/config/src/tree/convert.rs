@@ -35,8 +35,9 @@ impl Node {
     }
 
     fn from_toml(value: &DeValue, offset: usize, source: &Arc<Source>) -> Result<Self, Problem> {
-        let too_large =
-            |digits: &str| Problem::new(format!("`{digits}` is too large a number")).at(source.location(offset));
+        let too_large = |digits: &str| {
+            Problem::new(format!("`{digits}` is too large a number")).at(source.location(offset))
+        };
         let value = match value {
             DeValue::Boolean(flag) => Value::Bool(*flag),
             DeValue::Integer(number) => {
@@ -50,7 +51,8 @@ impl Node {
             DeValue::String(text) => Value::Text(text.to_string()),
             DeValue::Datetime(datetime) => Value::Text(datetime.to_string()),
             DeValue::Array(items) => {
-                let nodes = items.iter().map(|item| Self::from_toml(item.get_ref(), item.span().start, source));
+                let nodes =
+                    items.iter().map(|item| Self::from_toml(item.get_ref(), item.span().start, source));
                 Value::List(nodes.collect::<Result<_, _>>()?)
             }
             DeValue::Table(table) => {
@@ -75,7 +77,9 @@ impl Node {
                 None => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
             },
             Json::String(text) => Value::Text(text.clone()),
-            Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(item, source)).collect()),
+            Json::Array(items) => {
+                Value::List(items.iter().map(|item| Self::from_json(item, source)).collect())
+            }
             Json::Object(table) => {
                 let entries = table.iter().map(|(key, value)| (key.clone(), Self::from_json(value, source)));
                 Value::Table(entries.collect())

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use glam::I64Vec2;
 
+use super::drawings::Drawing;
+use super::footprints::Paint;
 use super::meaning::Terrain;
 use super::raster::{Bounds, Run};
-use super::footprints::Paint;
-use super::drawings::Drawing;
 use crate::maps::{Cell, Map, check_size};
 use crate::problem::Problem;
 

@@ -16,12 +16,16 @@ pub(super) struct Drawing<'a> {
     /// The XML element, for errors.
     pub(super) node: Node<'a, 'a>,
     pub(super) footprints: Vec<Footprint>,
-    /// Where the footprints are used. The numbers are not those of tiles: they count the footprints from 1, and 0 is none.
+    /// Where the footprints are used. The numbers count the footprints from 1, not the tiles, and 0 is none.
     patches: Vec<Patch>,
 }
 
 impl<'a> Drawing<'a> {
-    pub(super) fn of_object(node: Node<'a, 'a>, footprint: Footprint, rasteriser: &Rasteriser) -> Result<Self, Problem> {
+    pub(super) fn of_object(
+        node: Node<'a, 'a>,
+        footprint: Footprint,
+        rasteriser: &Rasteriser,
+    ) -> Result<Self, Problem> {
         rasteriser.limits.coverage.spend(footprint.cost)?;
         rasteriser.limits.marks.spend(footprint.marks.len())?;
         let origin = Patch { corner: I64Vec2::ZERO, columns: 1, numbers: vec![1] };
@@ -46,7 +50,9 @@ impl<'a> Drawing<'a> {
                 let tile = tilesets.tile(equal_tiles[0])?;
                 let number = match numbers.entry(tile.identity()) {
                     Entry::Occupied(known) => *known.get(),
-                    Entry::Vacant(new) => *new.insert(add_unless_blank(&mut footprints, rasteriser.of_tile(&tile)?)),
+                    Entry::Vacant(new) => {
+                        *new.insert(add_unless_blank(&mut footprints, rasteriser.of_tile(&tile)?))
+                    }
                 };
                 if number > 0 {
                     let footprint = &footprints[number - 1];
@@ -70,7 +76,7 @@ impl<'a> Drawing<'a> {
     }
 }
 
-/// Returns the footprint's number in `footprints`, counted from 1, or 0 if the footprint is blank and was not added.
+/// Returns the footprint's number, counted from 1, or 0 if the footprint is blank and was not added.
 fn add_unless_blank(footprints: &mut Vec<Footprint>, footprint: Footprint) -> usize {
     if footprint.is_blank() {
         return 0;

@@ -73,7 +73,12 @@ impl<'a> ExternalFiles<'a> {
         Tileset::read(file, node, grid, read_shape).map(Rc::new)
     }
 
-    fn external_tileset(&mut self, file: File, reference: Node, path: String) -> Result<Rc<Tileset>, Problem> {
+    fn external_tileset(
+        &mut self,
+        file: File,
+        reference: Node,
+        path: String,
+    ) -> Result<Rc<Tileset>, Problem> {
         if let Some(known) = self.tilesets.get(&path) {
             return Ok(Rc::clone(known));
         }

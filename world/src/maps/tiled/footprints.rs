@@ -139,8 +139,7 @@ impl Rasteriser<'_> {
         to_cells: DAffine2,
     ) -> Result<(), Problem> {
         // The shapes on a mark's tile are for touching it, and must not wall it in.
-        let ignores_shapes =
-            meaning.collides == Some(false) || meaning.is_built_in_mark();
+        let ignores_shapes = meaning.collides == Some(false) || meaning.is_built_in_mark();
         let shapes = if ignores_shapes { &[] } else { &tile.shapes[..] };
         let mut of_picture = meaning;
         if shapes.iter().any(|shape| shape.meaning_in(meaning).is_solid()) {

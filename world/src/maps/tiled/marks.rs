@@ -6,10 +6,10 @@ use glam::{DVec2, I64Vec2};
 use roxmltree::Node;
 
 use super::canvas::Canvas;
+use super::drawings::Drawing;
+use super::footprints::MarkArea;
 use super::limits::Limits;
 use super::raster::cell_of;
-use super::footprints::MarkArea;
-use super::drawings::Drawing;
 use super::xml::File;
 use crate::maps::{MAX_CELLS, Map};
 use crate::mark::Mark;
@@ -67,7 +67,10 @@ pub(super) fn place(
     limits: &Limits,
 ) -> Result<(), Problem> {
     let mut areas = Vec::new();
-    for drawing in drawings.iter().filter(|drawing| drawing.footprints.iter().any(|footprint| !footprint.marks.is_empty())) {
+    for drawing in drawings
+        .iter()
+        .filter(|drawing| drawing.footprints.iter().any(|footprint| !footprint.marks.is_empty()))
+    {
         for (shift, footprint) in drawing.uses() {
             areas.extend(footprint.marks.iter().map(|area| PlacedArea { area, shift, node: drawing.node }));
         }

@@ -73,7 +73,9 @@ impl Description {
     /// Fills in from a template what the object does not say itself.
     pub(super) fn with_template(self, mut template: Self) -> Self {
         // An object comes before its template, so one whose own class is a mark is not made solid by the template.
-        if self.class.is_some_and(|class| class.is_built_in_mark()) && template.properties.collides == Some(true) {
+        if self.class.is_some_and(|class| class.is_built_in_mark())
+            && template.properties.collides == Some(true)
+        {
             template.properties.collides = None;
         }
         Self {
@@ -177,8 +179,7 @@ impl Meaning {
 
     /// Fills in what this meaning leaves open from `outer`, which is that of a tile, a tileset, a layer or a group.
     pub(super) fn inheriting(self, outer: Self) -> Self {
-        let is_solid_among_marks =
-            self.collides == Some(true) && outer.is_built_in_mark();
+        let is_solid_among_marks = self.collides == Some(true) && outer.is_built_in_mark();
         let class = if self.has_built_in_class() || is_solid_among_marks {
             self.class
         } else if outer.has_built_in_class() {
@@ -187,7 +188,8 @@ impl Meaning {
             self.class.or(outer.class)
         };
         // A built-in class already says whether the thing is solid, so only an outer `collides` that agrees counts.
-        let agrees = |collides: &bool| !self.has_built_in_class() || *collides == self.solid_class().is_some();
+        let agrees =
+            |collides: &bool| !self.has_built_in_class() || *collides == self.solid_class().is_some();
         Self {
             class,
             collides: self.collides.or(outer.collides.filter(agrees)),

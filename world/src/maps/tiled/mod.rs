@@ -1,20 +1,20 @@
 //! Reading and writing the maps of the Tiled editor. `docs/maps.md` gives the convention.
 //!
-//! Each tile and object becomes a footprint: the cells that it paints and the marks that it makes. The footprints
-//! are painted from the lowest layer up, and the marks are placed last.
+//! Each tile and object becomes a footprint: the cells that it paints and the marks that it makes. The
+//! footprints are painted from the lowest layer up, and the marks are placed last.
 //!
 //! The `tiled` crate is not used: it does not read tiles written as XML elements, unpacks without a
 //! limit, panics on a layer that is cut short, and names no lines.
 
 mod canvas;
+mod drawings;
 mod external_files;
+mod footprints;
 mod limits;
 mod marks;
 mod meaning;
 mod objects;
 mod raster;
-mod footprints;
-mod drawings;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -27,12 +27,12 @@ use roxmltree::Node;
 pub use write::{TILESET_IMAGE, to_tiled};
 
 use self::canvas::Canvas;
+use self::drawings::Drawing;
 use self::external_files::{ExternalFiles, Usage};
+use self::footprints::Rasteriser;
 use self::limits::Limits;
 use self::meaning::Meaning;
 use self::raster::Bounds;
-use self::footprints::Rasteriser;
-use self::drawings::Drawing;
 use self::tilesets::Tilesets;
 use self::xml::{File, children};
 use super::{Map, Opener, check_size};
@@ -55,17 +55,23 @@ pub(super) fn parse(source: &str, text: &str, open: Opener) -> Result<Map, Probl
     let map = document.root_element();
     let orientation = map.attribute("orientation").unwrap_or("orthogonal");
     if orientation != "orthogonal" {
-        let problem = file.problem(map, format!("this map is {orientation:.20}, and Greenroom's cells are square"));
+        let problem =
+            file.problem(map, format!("this map is {orientation:.20}, and Greenroom's cells are square"));
         return Err(problem.help("draw it in a map whose orientation is orthogonal"));
     }
-    let grid = DVec2::new(file.positive_integer(map, "tilewidth")? as f64, file.positive_integer(map, "tileheight")? as f64);
+    let grid = DVec2::new(
+        file.positive_integer(map, "tilewidth")? as f64,
+        file.positive_integer(map, "tileheight")? as f64,
+    );
     let window = read_window(file, map)?;
     tiles::count(file, map, &limits)?;
 
     let mut external_files = ExternalFiles::new(open, &limits, grid);
     let tilesets = external_files.tilesets(file, map)?;
-    let mut reader = MapReader { file, external_files, tilesets, drawings: Vec::new(), has_floor_layer: false };
-    let rasteriser = Rasteriser { limits: &limits, grid, window, offset: DVec2::ZERO, meaning: Meaning::default() };
+    let mut reader =
+        MapReader { file, external_files, tilesets, drawings: Vec::new(), has_floor_layer: false };
+    let rasteriser =
+        Rasteriser { limits: &limits, grid, window, offset: DVec2::ZERO, meaning: Meaning::default() };
     reader.layers(map, rasteriser)?;
 
     let at_map = |problem: Problem| problem.at(file.location(map));
@@ -140,8 +146,9 @@ impl<'a> MapReader<'a> {
     fn object_layer(&mut self, layer: Node<'a, 'a>, rasteriser: Rasteriser) -> Result<(), Problem> {
         for node in children(layer, "object") {
             let object = self.external_files.object(self.file, node, &self.tilesets, Usage::OnLayer)?;
-            let drawing =
-                rasteriser.of_object(&object).and_then(|footprint| Drawing::of_object(node, footprint, &rasteriser));
+            let drawing = rasteriser
+                .of_object(&object)
+                .and_then(|footprint| Drawing::of_object(node, footprint, &rasteriser));
             self.keep(node, drawing)?;
         }
         Ok(())

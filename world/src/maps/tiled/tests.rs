@@ -80,7 +80,8 @@ fn every_encoding_and_every_flip_gives_the_same_map() {
         [("", bytes), ("gzip", gzip.finish().unwrap()), ("zlib", zlib.finish().unwrap()), ("zstd", zstd)];
     let csv = numbers.map(|number| number.to_string()).join(",");
     let elements = numbers.map(|number| format!("<tile gid=\"{number}\"/>")).concat();
-    let mut forms = vec![format!("<data encoding=\"csv\">\n{csv}\n</data>"), format!("<data>{elements}</data>")];
+    let mut forms =
+        vec![format!("<data encoding=\"csv\">\n{csv}\n</data>"), format!("<data>{elements}</data>")];
     for (compression, bytes) in packed {
         let text = BASE64_STANDARD.encode(bytes);
         forms.push(format!("<data encoding=\"base64\" compression=\"{compression}\">\n {text}\n</data>"));

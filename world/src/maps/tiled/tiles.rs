@@ -82,7 +82,9 @@ fn read_patch(file: File, data: Node, element: Node) -> Result<Patch, Problem> {
         file.problem(tiles_node, format!("the tiles of this layer are damaged: {why}")).help(SAVE_AGAIN)
     };
     let numbers: Vec<u32> = match data.attribute("encoding") {
-        None => children(tiles_node, "tile").map(|tile| file.number_or(tile, "gid", 0)).collect::<Result<_, _>>()?,
+        None => children(tiles_node, "tile")
+            .map(|tile| file.number_or(tile, "gid", 0))
+            .collect::<Result<_, _>>()?,
         Some("csv") => parse_csv(text, count).map_err(damaged)?,
         Some("base64") => {
             let bytes =
@@ -128,6 +130,9 @@ fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u8>, String
         other => return Err(format!("`{other:.20}` is not gzip, zlib or zstd")),
     };
     let mut bytes = Vec::new();
-    reader.take(BYTES_PER_TILE * (count as u64 + 1)).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    reader
+        .take(BYTES_PER_TILE * (count as u64 + 1))
+        .read_to_end(&mut bytes)
+        .map_err(|error| error.to_string())?;
     Ok(bytes)
 }

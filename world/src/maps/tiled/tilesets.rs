@@ -119,9 +119,13 @@ impl Tileset {
             }
             let meaning = Meaning::of(file, tile)?.inheriting(inherited);
             let size = positive_or(own_size.unwrap_or_default(), usual_size);
-            tiles_by_id.insert(file.number_or(tile, "id", 0)?, Rc::new(Tile { meaning, size, shapes, fault, style }));
+            tiles_by_id.insert(
+                file.number_or(tile, "id", 0)?,
+                Rc::new(Tile { meaning, size, shapes, fault, style }),
+            );
         }
-        let default_tile = Tile { meaning: of_tileset, size: usual_size, shapes: Vec::new(), fault: None, style };
+        let default_tile =
+            Tile { meaning: of_tileset, size: usual_size, shapes: Vec::new(), fault: None, style };
         Ok(Self { tiles_by_id, default_tile: Rc::new(default_tile) })
     }
 }
@@ -166,7 +170,8 @@ fn read_collision_shapes(
             let object = read_shape(node)?;
             let meaning = object.meaning().inheriting(of_group);
             // A bare point on a tile is a place to attach something, and takes no room.
-            let is_bare_point = object.is_point() && !meaning.has_built_in_class() && meaning.collides.is_none();
+            let is_bare_point =
+                object.is_point() && !meaning.has_built_in_class() && meaning.collides.is_none();
             if !is_bare_point && meaning.collides != Some(false) {
                 shapes.push(CollisionShape { object, meaning });
             }

@@ -119,7 +119,9 @@ fn object(mark: &Mark, id: usize) -> String {
         Some(tile) => (format!("gid=\"{tile}\""), y + PIXELS),
         None => (format!("type=\"{}\"", escape(&class)), y),
     };
-    format!("  <object id=\"{id}\" {tile_or_class} x=\"{x}\" y=\"{y}\" width=\"{PIXELS}\" height=\"{PIXELS}\"/>\n")
+    format!(
+        "  <object id=\"{id}\" {tile_or_class} x=\"{x}\" y=\"{y}\" width=\"{PIXELS}\" height=\"{PIXELS}\"/>\n"
+    )
 }
 
 /// Makes a text safe in an XML attribute, with a character reference for anything unusual.

@@ -35,8 +35,11 @@ impl Axioms<'_> {
         let graph = self.graph;
         for (datatype, base) in graph.pairs("owl:onDatatype") {
             let Some(&class) = self.classes.get(&datatype) else { continue };
-            let base_class = self.filler(base, 0)?;
-            self.theory.add_subclass(class, base_class);
+            // An unnamed base could be a restriction, and it is too late to read the axioms of its property.
+            if graph.iri(base).is_some() {
+                let base_class = self.filler(base, 0)?;
+                self.theory.add_subclass(class, base_class);
+            }
         }
         // An unnamed datatype has been counted already, with the axiom that it is a part of.
         for construct in ["owl:onDatatype", "owl:datatypeComplementOf"] {

@@ -82,7 +82,11 @@ impl Axioms<'_> {
             return Ok(self.theory.add_class());
         }
         let is_datatype = self.graph.object(term, "owl:onDatatype").is_some();
-        Ok(self.unknown_class(if is_datatype { "owl:withRestrictions" } else { "an unknown class expression" }))
+        Ok(self.unknown_class(if is_datatype {
+            "owl:withRestrictions"
+        } else {
+            "an unknown class expression"
+        }))
     }
 
     /// A class of which nothing is known.

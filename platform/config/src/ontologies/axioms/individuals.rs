@@ -86,7 +86,8 @@ impl Axioms<'_> {
 
     /// Each individual's assertions, of the properties that some condition restricts and of their subproperties.
     fn relevant_assertions(&mut self) -> Result<BTreeMap<Term, Vec<Assertion>>, Problem> {
-        let restricted: BTreeSet<Term> = self.conditions().iter().map(|(_, condition)| condition.property).collect();
+        let restricted: BTreeSet<Term> =
+            self.conditions().iter().map(|(_, condition)| condition.property).collect();
         let mut relevant = BTreeSet::new();
         for property in restricted {
             let subproperties = self.properties.implying(Some(property));

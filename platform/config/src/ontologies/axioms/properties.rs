@@ -84,7 +84,10 @@ fn reachable(links: &BTreeMap<Term, Vec<Directed>>, start: Term) -> BTreeSet<Dir
             continue;
         }
         for next in links.get(&current.property).into_iter().flatten() {
-            to_visit.push(Directed { property: next.property, is_inverse: current.is_inverse != next.is_inverse });
+            to_visit.push(Directed {
+                property: next.property,
+                is_inverse: current.is_inverse != next.is_inverse,
+            });
         }
     }
     reached
@@ -188,7 +191,8 @@ impl Axioms<'_> {
                 self.steps.spend(Steps::TO_ADD_CLASS)?;
                 let one_step = Restriction { property, ..condition };
                 let in_one_step = self.class_of(Expression::Restriction(one_step));
-                let in_two_steps = self.class_of(Expression::Restriction(Restriction { filler: in_one_step, ..one_step }));
+                let in_two_steps =
+                    self.class_of(Expression::Restriction(Restriction { filler: in_one_step, ..one_step }));
                 self.theory.add_subclass(in_two_steps, in_one_step);
                 self.theory.add_subclass(in_one_step, class);
             }
@@ -226,7 +230,9 @@ impl Axioms<'_> {
     fn note_unions_in_fillers(&mut self) {
         let theory = &self.theory;
         let is_union_of_restrictions = |class: &Class| match theory.expressions.get(class) {
-            Some(Expression::Union(members)) => members.iter().any(|&member| theory.restriction(member).is_some()),
+            Some(Expression::Union(members)) => {
+                members.iter().any(|&member| theory.restriction(member).is_some())
+            }
             _ => false,
         };
         if !theory.conditions.iter().any(is_union_of_restrictions) {

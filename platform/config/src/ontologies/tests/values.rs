@@ -83,6 +83,13 @@ fn a_literal_is_one_value_however_it_is_written_and_is_in_each_datatype_that_hol
 }
 
 #[test]
+fn a_datatype_whose_base_is_no_datatype_is_only_counted() {
+    let axioms = with_some("A", ":Odd") + &with_some("B", "owl:Thing");
+    let warnings = check(&format!("{axioms} :Odd owl:onDatatype {} .", some(":q", ":Horse")), "A < B");
+    assert!(warnings[0].contains("`Odd` (owl:onDatatype)"), "{warnings:?}");
+}
+
+#[test]
 fn what_is_not_worked_out_about_values_is_counted() {
     let facets = "owl:onDatatype xsd:integer ; owl:withRestrictions ( [ xsd:minInclusive 18 ] )";
     let whole = with_some("Whole", "xsd:integer");

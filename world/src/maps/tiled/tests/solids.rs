@@ -116,7 +116,10 @@ fn shapes_are_flipped_and_turned_with_their_tile() {
     ];
     for (flips, expected) in cases {
         check(&(large_tileset("", "") + &tiles_at(0, 2, &[1 | flips])), expected);
-        check(&(large_tileset("", "") + &objects(&format!(r#"<object gid="{}" y="30"/>"#, 1 | flips))), expected);
+        check(
+            &(large_tileset("", "") + &objects(&format!(r#"<object gid="{}" y="30"/>"#, 1 | flips))),
+            expected,
+        );
     }
 }
 
@@ -255,6 +258,8 @@ fn what_is_said_to_collide_is_solid_although_it_is_called_like_a_mark() {
 fn a_solid_template_gives_way_to_the_class_of_a_mark_but_not_to_a_name() {
     let rock = format!(r#"<template><object width="10" height="10">{YES}</object></template>"#);
     let open = |path: &str| Ok((path.to_owned(), rock.clone()));
-    let row = objects(r#"<object template="rock.tx" name="hill"/><object template="rock.tx" x="10" type="spawn red"/>"#);
+    let row = objects(
+        r#"<object template="rock.tx" name="hill"/><object template="rock.tx" x="10" type="spawn red"/>"#,
+    );
     assert_eq!(grid(&parse_with("my.tmx", &sized(2, 1, &row), &open).unwrap()), "#r");
 }
