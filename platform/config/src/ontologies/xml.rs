@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_agents::runtime::Document;
+use greenroom_runtime::Document;
 use greenroom_world::{Location, Problem};
 
 use super::limits::{MAX_BYTES, MAX_NESTING, too_large};
@@ -163,7 +163,7 @@ impl Expansion<'_> {
     }
 }
 
-/// Checks that an expanded text is whole and within the limits, and gives its prefixes and their namespaces.
+/// Checks that an expanded text is whole and within the limits. Returns its prefixes with their namespaces.
 pub(super) fn check<'a>(source: &str, text: &'a str) -> Result<Vec<(&'a str, &'a str)>, Problem> {
     let mut prefixes = Vec::new();
     let mut depth: usize = 0;
