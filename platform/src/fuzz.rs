@@ -1,4 +1,4 @@
-//! What `tests/fuzz/run` feeds: each parser that is written here, and the first use of what it makes.
+//! The fuzz targets of `tests/fuzz/run`: each parser that is written in this project, with the first use of its result.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -15,30 +15,34 @@ use greenroom_world::{AgentId, OwnBody, Side, maps};
 use crate::Platform;
 use crate::testkit::Rehearsal;
 
-/// Panics only on a bug, or on a `parser` that there is not.
+/// A map with more cells than this takes too long to survey for each input.
+const MAX_SURVEYED_CELLS: usize = 400;
+
+/// Gives `bytes` to the parser of that name. Panics only on a bug, or on an unknown `parser`.
 pub fn feed(parser: &str, bytes: &[u8]) {
     match parser {
-        "maps" => map(&String::from_utf8_lossy(bytes)),
+        "maps" => feed_map(&String::from_utf8_lossy(bytes)),
         "gamebots" => _ = greenroom_net::gamebots::is_command(&String::from_utf8_lossy(bytes)),
-        "process" => process(bytes),
-        "replay" => replay(bytes),
+        "process" => feed_process_reply(bytes),
+        "replay" => feed_replay(bytes),
         _ => panic!("there is no parser `{parser}`"),
     }
 }
 
-fn map(text: &str) {
+fn feed_map(text: &str) {
     let Ok(map) = maps::parse("map", text) else { return };
     let _ = maps::parse_scenario("scenario", text, &map);
-    if map.columns() * map.rows() <= 400 {
-        let copy = maps::parse("copy", &maps::to_tiled(&map)).map(|copy| (copy.columns(), copy.rows()));
-        assert!(copy.is_err() || copy.ok() == Some((map.columns(), map.rows())));
+    if map.columns() * map.rows() <= MAX_SURVEYED_CELLS {
+        if let Ok(copy) = maps::parse("copy", &maps::to_tiled(&map)) {
+            assert_eq!((copy.columns(), copy.rows()), (map.columns(), map.rows()));
+        }
         let _ = maps::parse("copy", &maps::to_text(&map));
         let _ = Survey::of(map);
     }
 }
 
-/// As it is, and as the text of a sound file.
-fn replay(bytes: &[u8]) {
+/// Reads the bytes as a gzip file, and also as the text inside a valid one.
+fn feed_replay(bytes: &[u8]) {
     let packed = flate2::read::GzEncoder::new(bytes, flate2::Compression::none());
     let _ = Replay::unpack(bytes, Path::new("replay"));
     let _ = Replay::unpack(packed, Path::new("replay")).map(greenroom_net::web::greet_audience);
@@ -48,9 +52,10 @@ thread_local! {
     static COMMANDS: std::cell::Cell<Vec<Command>> = std::cell::Cell::default();
 }
 
-struct Marionette;
+/// A role that carries out `COMMANDS`, as the role of a process does with its reply.
+struct CommandFollower;
 
-impl Role for Marionette {
+impl Role for CommandFollower {
     type Config = ();
 
     fn new(_: &()) -> Self {
@@ -62,14 +67,14 @@ impl Role for Marionette {
     }
 }
 
-fn process(line: &[u8]) {
+fn feed_process_reply(line: &[u8]) {
     static SOCIETY: LazyLock<Society> =
         LazyLock::new(|| Platform::new().prepare(&Recipe::new("newsroom")).expect("it is built in"));
     let Ok(reply) = process::interpret(line, 0) else { return };
     let Some(profile) = SOCIETY.agents().find(|agent| agent.has_body) else { return };
-    let mut agent = Rehearsal::<Marionette>::new(SOCIETY.setting.clone(), profile.clone(), &());
-    agent.percept.body =
-        Some(OwnBody::new(AgentId::new("red-1"), Side::Red, SOCIETY.setting.stage.objects[0].home));
+    let mut agent = Rehearsal::<CommandFollower>::new(SOCIETY.setting.clone(), profile.clone(), &());
+    let position = SOCIETY.setting.stage.objects[0].home;
+    agent.percept.body = Some(OwnBody::new(AgentId::new("red-1"), Side::Red, position));
     COMMANDS.set(reply.commands);
     agent.step();
 }
@@ -80,6 +85,8 @@ fn no_sample_and_no_past_finding_panics() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fuzz/samples").join(parser);
         let samples: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         assert!(!samples.is_empty());
-        samples.iter().for_each(|sample| feed(parser, &std::fs::read(sample).unwrap()));
+        for sample in samples {
+            feed(parser, &std::fs::read(sample).unwrap());
+        }
     }
 }

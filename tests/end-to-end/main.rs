@@ -16,6 +16,7 @@ mod games;
 #[cfg(unix)]
 mod irc;
 mod limits;
+mod logging;
 mod manual;
 mod maps;
 mod markets;

@@ -10,6 +10,7 @@ pub fn document(title: &str, body: &Markup) -> String {
     document_with_head(title, &html! {}, body)
 }
 
+/// A whole page, with further elements in its `head`.
 pub fn document_with_head(title: &str, head: &Markup, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)

@@ -1,4 +1,4 @@
-//! What `run.json` holds.
+//! The summary of a finished run, which is written to `run.json`.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::metrics::Metrics;
 
-/// The account of a finished run.
+/// The result of a finished run.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -27,7 +27,7 @@ pub struct Summary {
     pub cut_short: bool,
     /// A hash of the world's history and of every report, story and team.
     pub digest: String,
-    /// The numbers.
+    /// The run's metrics.
     pub metrics: Metrics,
     /// What failed for good: agents that were retired, or the world itself.
     pub failures: Vec<Failure>,
@@ -48,23 +48,26 @@ pub struct Summary {
 pub struct Failure {
     /// The agent that was retired, or `None` for the world.
     pub agent: Option<AgentId>,
-    /// When.
+    /// The tick in which it failed.
     pub tick: u64,
-    /// Why.
+    /// The error or the panic's message.
     pub cause: String,
 }
 
 impl Summary {
-    /// What befell an agent whose role failed, if any did. Such a run does not measure what it was meant to.
+    /// Describes the first retirement of an agent, or else the first restart. A run in which a role failed does not
+    /// measure what it was meant to.
+    #[doc(hidden)]
     pub fn role_failure(&self) -> Option<String> {
         if let Some(Failure { agent: Some(agent), tick, cause }) = self.failures.first() {
             return Some(format!("{agent} was retired at tick {tick}: {cause}"));
         }
-        let Failure { agent, tick, cause } = self.first_restart.as_ref()?;
-        Some(format!("{} was restarted at tick {tick}: {cause}", (*agent)?))
+        let Some(Failure { agent: Some(agent), tick, cause }) = &self.first_restart else { return None };
+        Some(format!("{agent} was restarted at tick {tick}: {cause}"))
     }
 
-    /// Whether the run went the distance, with nothing failing for good.
+    /// Whether the run was played to its end, with no agent retired and no failure of the world.
+    #[doc(hidden)]
     pub fn is_whole(&self) -> bool {
         !self.cut_short && self.failures.is_empty()
     }

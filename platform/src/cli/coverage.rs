@@ -1,4 +1,4 @@
-//! `greenroom coverage`.
+//! `greenroom coverage`, which scores a file of reports or stories against a file of events.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use greenroom_engine::records::{RunFolder, coverage, lines};
 use greenroom_engine::registry::Registry;
 use greenroom_engine::report::percent;
 use greenroom_world::games::Rulebook;
-use greenroom_world::{AgentId, Name, Problem, Span, Time};
+use greenroom_world::{Name, Problem, Span, Time};
 use serde_json::json;
 
 use super::output::{Output, table};
@@ -22,14 +22,14 @@ pub(super) struct CoverageArgs {
     /// What was claimed: its reports.jsonl or stories.jsonl
     claims: PathBuf,
     /// How long after an event a claim may first notice it [default: 30]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, allow_negative_numbers = true)]
     window: Option<Span>,
     /// The kinds of event to count, with commas between [default: the run's key events, or else the games']
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     kinds: Option<Vec<String>>,
 }
 
-fn seconds(text: &str) -> Result<Span, &'static str> {
+fn parse_seconds(text: &str) -> Result<Span, &'static str> {
     let time = text.parse().ok().and_then(Time::from_seconds).ok_or("give a number of seconds, 0 or more")?;
     Ok(time - Time::START)
 }
@@ -37,7 +37,7 @@ fn seconds(text: &str) -> Result<Span, &'static str> {
 pub(super) fn coverage(registry: &Registry, args: &CoverageArgs) -> Result<Output, Error> {
     let events_run = RunFolder::open(&args.events)?;
     let claims_run = RunFolder::open(&args.claims)?;
-    // A run that is still playing writes each event before the claims about it, so those are read first.
+    // A run that is still playing writes each event before the claims about it, so the claims are read first.
     let claims = lines::read_claims(&args.claims, claims_run.as_ref())?;
     let events = lines::read_events(&args.events, events_run.as_ref())?;
 
@@ -49,7 +49,7 @@ pub(super) fn coverage(registry: &Registry, args: &CoverageArgs) -> Result<Outpu
     let present: BTreeSet<Name> = events.iter().chain(&claims).map(|entry| entry.kind).collect();
     let key_kinds = match runs.iter().find_map(|run| run.key_events.clone()) {
         Some(kinds) => kinds,
-        None => usual_kinds(registry, &present),
+        None => key_kinds_of_games(registry, &present),
     };
     let kinds = match &args.kinds {
         Some(listed) => listed_kinds(listed)?,
@@ -63,8 +63,8 @@ pub(super) fn coverage(registry: &Registry, args: &CoverageArgs) -> Result<Outpu
         );
     }
 
-    let score =
-        |claims: &[Entry]| coverage::score(&events, claims, &kinds, args.window.unwrap_or(coverage::WINDOW));
+    let window = args.window.unwrap_or(coverage::WINDOW);
+    let score = |claims: &[Entry]| coverage::score(&events, claims, &kinds, window);
     let scored = score(&claims);
     let mut json = json!(scored);
     let mut rows =
@@ -72,8 +72,8 @@ pub(super) fn coverage(registry: &Registry, args: &CoverageArgs) -> Result<Outpu
     rows.extend(scored.by_kind.iter().map(|(kind, measures)| row(kind.as_str(), measures)));
     rows.push(row("all", &scored.all));
     if let Some(run) = &claims_run {
-        for (group, own) in split_by_group(&claims, run) {
-            let measures = score(&own).all;
+        for (group, group_claims) in split_by_group(&claims, run) {
+            let measures = score(&group_claims).all;
             rows.push(row(&format!("all, by {group}"), &measures));
             json["by_group"][group.as_str()] = json!(measures);
         }
@@ -85,7 +85,7 @@ pub(super) fn coverage(registry: &Registry, args: &CoverageArgs) -> Result<Outpu
 }
 
 /// For files that come from no run's folder: the key events of each game of which they have one.
-fn usual_kinds(registry: &Registry, present: &BTreeSet<Name>) -> Vec<Name> {
+fn key_kinds_of_games(registry: &Registry, present: &BTreeSet<Name>) -> Vec<Name> {
     let mut games: Vec<&Rulebook> = registry.games.iter().map(|(.., game)| &*game.standard).collect();
     let is_played = |game: &&Rulebook| game.key_events().any(|kind| present.contains(&kind));
     // A game of which neither file has anything would add only empty rows.
@@ -132,24 +132,29 @@ fn row(name: &str, measures: &Measures) -> Vec<String> {
     ]
 }
 
-/// Names must agree exactly, so a slip of case or spacing would cost credit without a word.
+/// Names must agree exactly, so a slip of case or spacing would silently cost credit.
 fn warn_of_look_alikes(events: &[Entry], claims: &[Entry]) {
-    let names = |entries: &[Entry]| -> BTreeSet<Name> {
-        entries
-            .iter()
-            .flat_map(|entry| [Some(entry.kind), Some(entry.subject), entry.player.map(AgentId::name)])
-            .flatten()
-            .collect()
-    };
-    let gist =
-        |name: &Name| name.as_str().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-    let real = names(events);
-    let by_gist: BTreeMap<String, &Name> = real.iter().map(|name| (gist(name), name)).collect();
-    for claimed in names(claims).difference(&real) {
-        if let Some(meant) = by_gist.get(&gist(claimed)) {
+    let normalise = |name: &Name| name.as_str().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let event_names = names_in(events);
+    let by_normal_form: BTreeMap<String, &Name> = event_names.iter().map(|name| (normalise(name), name)).collect();
+    for claimed in names_in(claims).difference(&event_names) {
+        if let Some(meant) = by_normal_form.get(&normalise(claimed)) {
             tracing::warn!(
                 "the claims have {claimed:?} where the events have {meant:?}, and those do not match"
             );
         }
     }
+}
+
+/// Every kind, subject and player that the entries name.
+fn names_in(entries: &[Entry]) -> BTreeSet<Name> {
+    let mut names = BTreeSet::new();
+    for entry in entries {
+        names.insert(entry.kind);
+        names.insert(entry.subject);
+        if let Some(player) = entry.player {
+            names.insert(player.name());
+        }
+    }
+    names
 }

@@ -1,4 +1,4 @@
-//! `greenroom map`.
+//! `greenroom map`, which checks, draws and converts a map, or finds the routes of a Moving AI scenario on it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,6 +22,8 @@ use super::output::{Output, table};
 /// Scenarios give their lengths to two decimal places.
 const TOLERANCE: f64 = 0.01;
 const MAX_ROUTES_SHOWN: usize = 20;
+/// The seed of a generated map, unless the user gives one.
+pub(super) const DEFAULT_SEED: u64 = 1;
 
 #[derive(Args)]
 pub(super) struct MapArgs {
@@ -42,42 +44,47 @@ pub(super) struct MapArgs {
 }
 
 pub(super) fn map(registry: &Registry, args: &MapArgs) -> Result<Output, Error> {
-    let map = match (args.map.as_str(), args.size, args.seed) {
-        (GENERATED, size, seed) => {
-            maps::parse(GENERATED, &maps::generate(size.unwrap_or(USUAL_SIZE), seed.unwrap_or(1))?)?
-        }
-        (name, None, None) => read(registry, name)?,
-        _ => {
-            let problem = Problem::new("--size and --seed are for a generated map");
-            return Err(problem.help(format!("leave them out, or use: greenroom map {GENERATED}")).into());
-        }
+    let map = if args.map == GENERATED {
+        generate(args.size.unwrap_or(USUAL_SIZE), args.seed.unwrap_or(DEFAULT_SEED))?
+    } else if args.size.is_none() && args.seed.is_none() {
+        read(registry, &args.map)?
+    } else {
+        let problem = Problem::new("--size and --seed are for a generated map");
+        return Err(problem.help(format!("leave them out, or use: greenroom map {GENERATED}")).into());
     };
     if let Some(scenario) = &args.routes {
         return Ok(routes(map, scenario)?);
     }
     let survey = Survey::of(map.clone())?;
-    let (mut output, marked) =
-        (describe(registry, &args.map, &map, &survey), map.with_marks(survey.arena.marks()));
-    match &args.out {
-        Some(path) if has_extension(path, "svg") => {
-            create(path, picture::svg(&survey.arena, &map).as_bytes())?
-        }
-        Some(path) => write(&marked, path)?,
-        None => drop(output.lines.splice(0..0, picture::text(&marked).into_iter().chain([String::new()]))),
+    let mut output = describe(registry, &args.map, &map, &survey);
+    let marked = map.with_marks(survey.arena.marks());
+    let Some(path) = &args.out else {
+        let mut lines = picture::text(&marked);
+        lines.push(String::new());
+        lines.extend(output.lines);
+        return Ok(Output { lines, ..output });
+    };
+    if has_extension(path, "svg") {
+        create(path, picture::svg(&survey.arena, &map).as_bytes())?;
+    } else {
+        write(&marked, path)?;
     }
-    output.lines.extend(args.out.as_ref().map(|path| format!("Wrote {}", path.display())));
+    output.lines.push(format!("Wrote {}", path.display()));
     Ok(output)
 }
 
-/// A map that the user names on the command line, with any tilesets and templates.
+fn generate(size: usize, seed: u64) -> Result<Map, Problem> {
+    maps::parse(GENERATED, &maps::generate(size, seed)?)
+}
+
+/// Reads a map that the user names on the command line, with any tilesets and templates.
 pub(super) fn read(registry: &Registry, name: &str) -> Result<Map, Problem> {
     if name == GENERATED {
-        return maps::parse(GENERATED, &maps::generate(USUAL_SIZE, 1)?);
+        return generate(USUAL_SIZE, DEFAULT_SEED);
     }
-    let (files, table) = (
-        Files::new(registry, &Recipe::new("")),
-        Node::from_json(&json!({}), &Source::trusted(String::new())),
-    );
+    // No society names this map, so the loader is given an empty table. A path that the user typed is trusted.
+    let files = Files::new(registry, &Recipe::new(""));
+    let table = Node::from_json(&json!({}), &Source::trusted(String::new()));
     let loader = files.within(&table);
     let file = loader.read("map", name).map_err(Problem::settled)?;
     let open = |path: &str| {
@@ -86,7 +93,7 @@ pub(super) fn read(registry: &Registry, name: &str) -> Result<Map, Problem> {
     maps::parse_with(&file.source, &file.text, &open)
 }
 
-/// A map for Tiled gets its tileset's picture beside it, unless that is there.
+/// Writes a map as `.map` or `.tmx`. A map for Tiled gets its tileset's picture beside it, unless that is there.
 pub(super) fn write(map: &Map, path: &Path) -> Result<(), Error> {
     if has_extension(path, "map") {
         return create(path, maps::to_text(map).as_bytes());
@@ -97,69 +104,120 @@ pub(super) fn write(map: &Map, path: &Path) -> Result<(), Error> {
         return Err(problem.help("end its name in .svg, .map or .tmx").into());
     }
     create(path, maps::to_tiled(map).as_bytes())?;
-    match path.with_file_name(maps::TILESET_IMAGE) {
-        image if image.exists() => Ok(()),
-        image => create(&image, include_bytes!("../../assets/maps/greenroom-tiles.png")),
+    let image = path.with_file_name(maps::TILESET_IMAGE);
+    if !image.exists() {
+        create(&image, include_bytes!("../../assets/maps/greenroom-tiles.png"))?;
+    }
+    Ok(())
+}
+
+/// The registered games that a map can host, and what it lacks for each of the others.
+#[derive(Default)]
+struct GameSupport {
+    games: Vec<&'static str>,
+    lacks: serde_json::Map<String, Value>,
+}
+
+impl GameSupport {
+    fn of(registry: &Registry, survey: &Survey) -> Self {
+        let mut support = Self::default();
+        if !survey.faults.is_empty() {
+            return support;
+        }
+        for (name, _, game) in registry.games.iter() {
+            match Stage::new(Arc::new(survey.arena.clone()), Physics::default(), game.standard.clone()) {
+                Ok(_) => support.games.push(name.as_str()),
+                Err(lack) => {
+                    support.lacks.insert(name.to_string(), one_line(&lack).into());
+                }
+            }
+        }
+        support
     }
 }
 
-pub(super) fn describe(registry: &Registry, label: &str, map: &Map, survey: &Survey) -> Output {
-    let Survey { arena, faults, unfairness, notes, .. } = survey;
-    let one_line = |problem: &Problem| problem.to_string().replace("\n  help:", ";");
-    let (mut games, mut lacks) = (Vec::new(), serde_json::Map::new());
-    for (name, _, game) in registry.games.iter().filter(|_| faults.is_empty()) {
-        match Stage::new(Arc::new(arena.clone()), Physics::default(), game.standard.clone()) {
-            Ok(_) => games.push(name.as_str()),
-            Err(lack) => drop(lacks.insert(name.to_string(), one_line(&lack).into())),
+fn one_line(problem: &Problem) -> String {
+    problem.to_string().replace("\n  help:", ";")
+}
+
+/// `None` for a map whose sides were not compared.
+fn is_fair(survey: &Survey) -> Option<bool> {
+    survey.territory.is_some().then_some(survey.unfairness.is_empty())
+}
+
+/// What the survey found, as rows of a label and a sentence.
+fn findings(survey: &Survey, support: &GameSupport) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    let mut add = |label: &str, text: &str| rows.push(vec![label.to_owned(), text.to_owned()]);
+    for fault in &survey.faults {
+        add("Fault", &one_line(fault));
+    }
+    if !support.games.is_empty() {
+        add("Games", &support.games.join(", "));
+    }
+    for lack in support.lacks.values().filter_map(Value::as_str) {
+        add("Lacks", lack);
+    }
+    if survey.arena.was_completed() {
+        add("Placed", "it names no bases, so they and what else the games need are placed");
+    }
+    if let Some(is_fair) = is_fair(survey) {
+        let routes: Vec<String> =
+            survey.metres.iter().map(|(kind, [red, blue])| format!("{kind} {red:.0} and {blue:.0}")).collect();
+        add("Metres", &format!("from red and from blue: {}", routes.join(", ")));
+        if is_fair {
+            add("Fair", if survey.is_mirrored { "yes, it is mirrored" } else { "near enough" });
         }
     }
-    let is_fair = survey.territory.map(|_| unfairness.is_empty());
-    let verdict = if faults.is_empty() { "is a valid map" } else { "cannot be played" };
-    let (columns, rows, playable) = (map.columns(), map.rows(), survey.playable_cells);
+    for reason in &survey.unfairness {
+        add("Unfair", reason);
+    }
+    for note in &survey.notes {
+        add("Note", note);
+    }
+    rows
+}
+
+/// Says whether a map is valid and fair, and which games it can host.
+pub(super) fn describe(registry: &Registry, label: &str, map: &Map, survey: &Survey) -> Output {
+    let support = GameSupport::of(registry, survey);
+    let is_valid = survey.faults.is_empty();
+    let verdict = if is_valid { "is a valid map" } else { "cannot be played" };
+    let columns = map.columns();
+    let rows = map.rows();
+    let playable = survey.playable_cells;
     let mut lines =
         vec![format!("{label} {verdict}: {columns} by {rows} cells, of which {playable} can be walked to")];
-    let mut facts: Vec<(&str, String)> = faults.iter().map(|fault| ("Fault", one_line(fault))).collect();
-    facts.extend((!games.is_empty()).then(|| ("Games", games.join(", "))));
-    facts.extend(lacks.values().filter_map(Value::as_str).map(|lack| ("Lacks", lack.to_owned())));
-    facts.extend(
-        arena
-            .was_completed()
-            .then(|| ("Placed", "it names no bases, so they and what else the games need are placed".into())),
-    );
-    let routes = survey.metres.iter().map(|(kind, [red, blue])| format!("{kind} {red:.0} and {blue:.0}"));
-    facts.extend(
-        is_fair.map(|_| {
-            ("Metres", format!("from red and from blue: {}", routes.collect::<Vec<_>>().join(", ")))
-        }),
-    );
-    facts
-        .extend((is_fair == Some(true)).then(|| {
-            ("Fair", if survey.is_mirrored { "yes, it is mirrored" } else { "near enough" }.into())
-        }));
-    facts.extend(unfairness.iter().map(|way| ("Unfair", way.clone())));
-    facts.extend(notes.iter().map(|note| ("Note", note.clone())));
-    lines.extend(table(
-        "  ",
-        &facts.into_iter().map(|(label, fact)| vec![label.to_owned(), fact]).collect::<Vec<_>>(),
-    ));
+    lines.extend(table("  ", &findings(survey, &support)));
 
-    let marks: Vec<Value> = arena
+    let marks: Vec<Value> = survey.arena
         .marks()
         .iter()
         .map(|mark| json!({ "kind": mark.kind, "side": mark.side, "place": mark.position }))
         .collect();
     let json = json!({
-        "valid": faults.is_empty(), "columns": columns, "rows": rows, "playable": playable, "marks": marks,
-        "games": games, "lacks": lacks, "faults": faults.iter().map(one_line).collect::<Vec<_>>(),
-        "fair": is_fair, "mirrored": survey.is_mirrored, "unfairness": unfairness,
-        "territory": survey.territory, "metres": survey.metres, "notes": notes,
+        "valid": is_valid,
+        "columns": columns,
+        "rows": rows,
+        "playable": playable,
+        "marks": marks,
+        "games": support.games,
+        "lacks": support.lacks,
+        "faults": survey.faults.iter().map(one_line).collect::<Vec<_>>(),
+        "fair": is_fair(survey),
+        "mirrored": survey.is_mirrored,
+        "unfairness": survey.unfairness,
+        "territory": survey.territory,
+        "metres": survey.metres,
+        "notes": survey.notes,
     });
-    Output { lines, json, is_success: faults.is_empty() }
+    Output { lines, json, is_success: is_valid }
 }
 
+/// Finds the shortest route for each row of a scenario, and compares its length with the one stated.
 fn routes(map: Map, path: &Path) -> Result<Output, Problem> {
     let scenario = maps::parse_scenario(&path.display().to_string(), &read_text(path)?, &map)?;
-    warn_of_misfits(&scenario, path);
+    warn_of_bad_rows(&scenario, path);
     let journeys = scenario.journeys;
     let pathfinder = Pathfinder::new(map, journeys.len());
     let lengths: Vec<Option<f64>> =
@@ -180,18 +238,23 @@ fn routes(map: Map, path: &Path) -> Result<Output, Problem> {
     if count > MAX_ROUTES_SHOWN {
         lines.push(format!("... and {} more, which --json gives", count - MAX_ROUTES_SHOWN));
     }
-    let agrees = |(journey, length): &(&maps::Journey, &Option<f64>)| match journey.length.zip(**length) {
-        Some((stated, length)) => (stated - length).abs() <= TOLERANCE,
-        None => journey.length == **length,
-    };
-    let agreeing = journeys.iter().zip(&lengths).filter(agrees).count();
+    let agreeing = journeys.iter().zip(&lengths).filter(|(journey, found)| agree(journey.length, **found)).count();
     let found = lengths.iter().flatten().count();
     lines.push(format!("{found} of {count} have a route, and {agreeing} are as the scenario states"));
     Ok(Output::new(lines, json!({ "lengths": lengths })))
 }
 
-/// These go to standard error, so that they are seen with `--json` too.
-fn warn_of_misfits(scenario: &maps::Scenario, path: &Path) {
+/// Whether the stated length and the one found are the same, or both say that there is no route.
+fn agree(stated: Option<f64>, found: Option<f64>) -> bool {
+    match (stated, found) {
+        (Some(stated), Some(found)) => (stated - found).abs() <= TOLERANCE,
+        (None, None) => true,
+        _ => false,
+    }
+}
+
+/// Warns of rows that do not fit the map. Warnings go to standard error, so they are seen with `--json` too.
+fn warn_of_bad_rows(scenario: &maps::Scenario, path: &Path) {
     let path = path.display();
     if let Some(mismatch) = &scenario.mismatch {
         tracing::warn!("{path}: {mismatch}");

@@ -1,4 +1,4 @@
-//! The command line. It parses and prints, and leaves the work to the rest of the crate.
+//! The command line. It parses and prints, and leaves the work to the other crates. Each command has a module.
 
 mod check;
 mod compare;
@@ -11,6 +11,7 @@ mod output;
 mod play;
 mod progress;
 mod run;
+mod run_summary;
 mod serve;
 mod signals;
 mod study;
@@ -19,7 +20,7 @@ mod tournament;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
@@ -49,6 +50,10 @@ const EXAMPLES: &str = "Examples:
   greenroom play tomb                           a text adventure
   greenroom team lu                             rank the teams of a market
   greenroom coverage results/events.jsonl results/stories.jsonl";
+
+/// The flags that mean something without a command. Any other flag in the command's place is one of `run`'s.
+const TOP_LEVEL_FLAGS: [&str; 5] = ["-h", "--help", "-V", "--version", "--json"];
+const BAD_INPUT_STATUS: u8 = 2;
 
 /// Compose societies of agents, and study how they form teams and report.
 #[derive(Parser)]
@@ -148,94 +153,130 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Changes {
-    fn prepare(&self, registry: &Registry, society: PathBuf) -> Result<Society, Problem> {
-        if greenroom_engine::maps::is_map(&society) {
-            let problem = Problem::new(format!("`{}` is a map, not a society", society.display()));
-            return Err(problem.help(format!("play on it with --set world.map={}", society.display())));
+    /// Loads a society with these changes, and logs its warnings.
+    fn prepare(&self, registry: &Registry, path: PathBuf) -> Result<Society, Problem> {
+        check_is_society(registry, &path)?;
+        let mut recipe = Recipe::new(path).trust(self.trust);
+        for (key, value) in &self.settings {
+            recipe = recipe.set(key, value);
         }
-        if greenroom_config::files::is_script(&society) {
-            let problem = Problem::new(format!("`{}` is a script, not a society", society.display()));
-            let help =
-                format!("use it in one, as a game with: newsroom --set world.game={}", society.display());
-            return Err(problem
-                .help(help)
-                .also("or as the `file` of a mutator or of a group whose role is script"));
+        if let Some(seed) = self.seed {
+            recipe = recipe.seed(seed);
         }
-        if let Some((kind, command)) = FileKind::of(registry, &society).elsewhere() {
-            let problem = Problem::new(format!("`{}` is a {kind}, not a society", society.display()));
-            return Err(problem.help(format!("use it with: greenroom {command} {}", society.display())));
+        let society = registry.prepare(&recipe)?;
+        for warning in society.warnings() {
+            tracing::warn!("{}", printable(&warning));
         }
-        let recipe =
-            self.settings.iter().fold(Recipe::new(society), |recipe, (key, value)| recipe.set(key, value));
-        let society =
-            registry.prepare(&self.seed.into_iter().fold(recipe.trust(self.trust), Recipe::seed))?;
-        society.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
         Ok(society)
     }
 }
 
-pub(crate) fn main(registry: &Registry) -> ExitCode {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    // With no command, flags are `run`'s.
-    let is_run_flag =
-        |word: &str| word.starts_with('-') && !["-h", "--help", "-V", "--version", "--json"].contains(&word);
-    if arguments.get(1).and_then(|word| word.to_str()).is_some_and(is_run_flag) {
-        arguments.insert(1, "run".into());
+/// Refuses a map, a script, a study or the like, and says how that kind of file is used.
+fn check_is_society(registry: &Registry, path: &Path) -> Result<(), Problem> {
+    let file = path.display();
+    if greenroom_engine::maps::is_map(path) {
+        return Err(Problem::new(format!("`{file}` is a map, not a society"))
+            .help(format!("play on it with --set world.map={file}")));
     }
-    let cli = Cli::parse_from(arguments);
+    if greenroom_config::files::is_script(path) {
+        return Err(Problem::new(format!("`{file}` is a script, not a society"))
+            .help(format!("use it in one, as a game with: newsroom --set world.game={file}"))
+            .also("or as the `file` of a mutator or of a group whose role is script"));
+    }
+    if let Some((kind, command)) = FileKind::of(registry, path).elsewhere() {
+        return Err(Problem::new(format!("`{file}` is a {kind}, not a society"))
+            .help(format!("use it with: greenroom {command} {file}")));
+    }
+    Ok(())
+}
+
+/// Runs the command that the process's arguments name, and prints its output or its error.
+pub(crate) fn main(registry: &Registry) -> ExitCode {
+    let cli = Cli::parse_from(arguments());
     signals::survive_file_size_limit();
     greenroom_engine::outlets::stop_waiting_when(signals::is_interrupted);
+    start_logging();
+
+    let command = cli.command.unwrap_or_else(|| Command::Run(run::RunArgs::default()));
+    match execute(registry, command, cli.json).and_then(|output| output.print(cli.json)) {
+        Ok(status) => status,
+        Err(error) => {
+            note(&format!("error: {}", printable_lines(&error.to_string())));
+            if matches!(error, Error::Input(_)) { ExitCode::from(BAD_INPUT_STATUS) } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+/// The process's arguments, with `run` put in if they start with one of its flags.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let first = arguments.get(1).and_then(|word| word.to_str()).unwrap_or_default();
+    if first.starts_with('-') && !TOP_LEVEL_FLAGS.contains(&first) {
+        arguments.insert(1, "run".into());
+    }
+    arguments
+}
+
+/// Logs to standard error whatever `RUST_LOG` asks for, and by default only warnings and errors.
+fn start_logging() {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn"));
-    // A plug-in's `main` may have set up logging of its own.
-    let _ = tracing_subscriber::fmt()
+    let subscriber = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(std::io::stderr)
+        // The subscriber would report a failed write with `eprintln!`, which panics if standard error is closed.
+        .log_internal_errors(false)
+        // Lines carry the tick instead, so that two runs of one seed can be compared.
         .without_time()
-        .with_target(false)
-        .try_init();
+        .with_target(false);
+    // This fails only if a plug-in's `main` has set up logging of its own.
+    let _ = subscriber.try_init();
+}
 
-    let output = match cli.command.unwrap_or_else(|| Command::Run(run::RunArgs::default())) {
-        Command::Run(args) => run::run(registry, args, cli.json),
-        Command::Serve(args) => serve::serve(registry, args, cli.json),
-        Command::Replay(args) => serve::replay(&args, cli.json),
-        Command::Play(args) => play::play(registry, args, cli.json),
-        Command::Study(args) => study::study(registry, args, cli.json),
-        Command::Merge(args) => study::merge(&args, cli.json),
-        Command::Tournament(args) => tournament::tournament(registry, args, cli.json),
+fn execute(registry: &Registry, command: Command, as_json: bool) -> Result<Output, Error> {
+    match command {
+        Command::Run(args) => run::run(registry, args, as_json),
+        Command::Serve(args) => serve::serve(registry, args, as_json),
+        Command::Replay(args) => serve::replay(&args, as_json),
+        Command::Play(args) => play::play(registry, args, as_json),
+        Command::Study(args) => study::study(registry, args, as_json),
+        Command::Merge(args) => study::merge(&args, as_json),
+        Command::Tournament(args) => tournament::tournament(registry, args, as_json),
         Command::Team(args) => team::team(registry, &args),
         Command::Map(args) => map::map(registry, &args),
-        Command::Worker => greenroom_lab::study::worker::serve(registry).map(|()| Output::nothing()),
-        Command::Environment => greenroom_lab::environment::serve(registry).map(|()| Output::nothing()),
         Command::Check(args) => check::check(registry, args),
         Command::List(args) => list::list(registry, &args),
         Command::New(args) => new::new(registry, &args),
+        Command::Coverage(args) => coverage::coverage(registry, &args),
         Command::Infer(args) => infer::infer(&args),
         Command::Compare(args) => compare::compare(args),
-        Command::Schema => {
-            let schema = registry.schema();
-            Ok(Output::new(format!("{schema:#}").lines().map(str::to_owned).collect(), schema))
-        }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            let all = Cli::command();
-            let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
-            let mut public = clap::Command::new("greenroom")
-                .version(env!("CARGO_PKG_VERSION"))
-                .args(all.get_arguments().cloned())
-                .subcommands(shown);
-            clap_complete::generate(shell, &mut public, "greenroom", &mut script);
-            let script = String::from_utf8_lossy(&script);
-            Ok(Output::new(script.lines().map(str::to_owned).collect(), script.into()))
-        }
-        Command::Coverage(args) => coverage::coverage(registry, &args),
-    };
-    output.and_then(|output: Output| output.print(cli.json)).unwrap_or_else(|error| {
-        note(&format!("error: {}", printable_lines(&error.to_string())));
-        ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
-    })
+        Command::Schema => Ok(schema(registry)),
+        Command::Completions { shell } => Ok(completions(shell)),
+        Command::Worker => greenroom_lab::study::worker::serve(registry).map(|()| Output::nothing()),
+        Command::Environment => greenroom_lab::environment::serve(registry).map(|()| Output::nothing()),
+    }
 }
 
-/// Prints to standard error. If that is closed, there is nowhere left to complain.
+fn schema(registry: &Registry) -> Output {
+    let schema = registry.schema();
+    let lines = format!("{schema:#}").lines().map(str::to_owned).collect();
+    Output::new(lines, schema)
+}
+
+/// A shell's completion script, without the hidden commands.
+fn completions(shell: clap_complete::Shell) -> Output {
+    let all = Cli::command();
+    let visible = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut public = clap::Command::new("greenroom")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(all.get_arguments().cloned())
+        .subcommands(visible);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut public, "greenroom", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    Output::new(script.lines().map(str::to_owned).collect(), script.into())
+}
+
+/// Prints to standard error. Unlike `eprintln!`, this does not panic if the stream is closed.
 fn note(text: &str) {
     let _ = writeln!(std::io::stderr(), "{text}");
 }

@@ -1,9 +1,8 @@
-//! `greenroom new`.
+//! `greenroom new`, which copies a built-in society, study, map or script to a file for the user to edit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use greenroom_agents::runtime::Catalogue;
 use greenroom_config::Error;
 use greenroom_config::files::{create, has_extension, is_script};
 use greenroom_engine::maps::{GENERATED, USUAL_SIZE, is_map};
@@ -24,39 +23,53 @@ pub(super) struct NewArgs {
 }
 
 pub(super) fn new(registry: &Registry, NewArgs { file, from }: &NewArgs) -> Result<Output, Error> {
-    let path = file.display();
-    let (from, next_step) = if is_map(file) {
-        let from = from.as_deref().unwrap_or("bastion");
-        let text = if from == GENERATED {
-            maps::generate(USUAL_SIZE, 1)?
-        } else {
-            (*registry.maps.get(from)?).to_owned()
-        };
-        match has_extension(file, "map") {
-            true => create(file, text.as_bytes())?,
-            false => super::map::write(&maps::parse(from, &text)?, file)?,
-        }
-        (from, format!("run --set world.map={path}"))
+    let from = from.as_deref().unwrap_or_else(|| default_built_in(file));
+    let next_command = if is_map(file) {
+        copy_map(registry, from, file)?
     } else if is_script(file) {
-        let from = from.as_deref().unwrap_or("king-of-the-hill");
-        create(file, registry.scripts.get(from)?.as_bytes())?;
-        let key = if registry.games.get(from).is_ok() { "game" } else { "mutators.mine.file" };
-        (from, format!("run --set world.{key}={path}"))
+        copy_script(registry, from, file)?
     } else {
-        let from = from.as_deref().unwrap_or("newsroom");
-        let (catalogue, command) = toml_kind(registry, from)?;
-        create(file, catalogue.get(from)?.as_bytes())?;
-        (from, format!("{command}{path}"))
+        copy_toml(registry, from, file)?
     };
-    let line = format!("Wrote {path} from {from}. Edit it, then: greenroom {next_step}");
+    let path = file.display();
+    let line = format!("Wrote {path} from {from}. Edit it, then: greenroom {next_command}");
     Ok(Output::new(vec![line], json!({ "file": path.to_string(), "from": from })))
 }
 
-/// The built-ins that have this name among them, and how the command that uses one begins.
-fn toml_kind<'a>(
-    registry: &'a Registry,
-    name: &str,
-) -> Result<(&'a Catalogue<&'static str>, &'static str), Problem> {
+fn default_built_in(file: &Path) -> &'static str {
+    if is_map(file) {
+        "bastion"
+    } else if is_script(file) {
+        "king-of-the-hill"
+    } else {
+        "newsroom"
+    }
+}
+
+/// Writes a built-in or generated map, and returns the command that uses it.
+fn copy_map(registry: &Registry, from: &str, file: &Path) -> Result<String, Error> {
+    let text = if from == GENERATED {
+        maps::generate(USUAL_SIZE, super::map::DEFAULT_SEED)?
+    } else {
+        (*registry.maps.get(from)?).to_owned()
+    };
+    if has_extension(file, "map") {
+        create(file, text.as_bytes())?;
+    } else {
+        super::map::write(&maps::parse(from, &text)?, file)?;
+    }
+    Ok(format!("run --set world.map={}", file.display()))
+}
+
+/// Writes a built-in game or mutator, and returns the command that uses it.
+fn copy_script(registry: &Registry, from: &str, file: &Path) -> Result<String, Error> {
+    create(file, registry.scripts.get(from)?.as_bytes())?;
+    let key = if registry.games.get(from).is_ok() { "game" } else { "mutators.mine.file" };
+    Ok(format!("run --set world.{key}={}", file.display()))
+}
+
+/// Writes a built-in TOML file of any kind, and returns the command that uses it.
+fn copy_toml(registry: &Registry, from: &str, file: &Path) -> Result<String, Error> {
     let kinds = [
         (&registry.societies, "run "),
         (&registry.studies, "study "),
@@ -65,14 +78,20 @@ fn toml_kind<'a>(
         (&registry.themes, "run --set world.theme="),
         (&registry.wordings, "run --set agents.commentary.wording="),
     ];
-    let kind = kinds.into_iter().find(|(catalogue, _)| catalogue.get(name).is_ok()).unwrap_or(kinds[0]);
-    kind.0.get(name).map(|_| kind).map_err(|problem| match () {
-        () if registry.maps.get(name).is_ok() => {
-            problem.also("or end the file's name in .map to start from that map")
-        }
-        () if registry.scripts.get(name).is_ok() => {
-            problem.also("or end the file's name in .rhai to start from that script")
-        }
-        () => problem.also("`greenroom list` has studies, tournaments, markets and themes to start from"),
-    })
+    // An unknown name is reported as an unknown society.
+    let (catalogue, command) = kinds.into_iter().find(|(catalogue, _)| catalogue.get(from).is_ok()).unwrap_or(kinds[0]);
+    let text = catalogue.get(from).map_err(|problem| with_hint(problem, registry, from))?;
+    create(file, text.as_bytes())?;
+    Ok(format!("{command}{}", file.display()))
+}
+
+/// Adds advice to the error for a name that no built-in TOML file has.
+fn with_hint(problem: Problem, registry: &Registry, name: &str) -> Problem {
+    if registry.maps.get(name).is_ok() {
+        problem.also("or end the file's name in .map to start from that map")
+    } else if registry.scripts.get(name).is_ok() {
+        problem.also("or end the file's name in .rhai to start from that script")
+    } else {
+        problem.also("`greenroom list` has studies, tournaments, markets and themes to start from")
+    }
 }

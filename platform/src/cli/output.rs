@@ -1,4 +1,4 @@
-//! What a command has to say, for a person and for a program.
+//! A command's output, as lines of text for a person and as JSON for a program.
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -12,6 +12,7 @@ const COLUMN_GAP: usize = 2;
 
 pub(super) struct Output {
     pub(super) lines: Vec<String>,
+    /// What `--json` prints in place of the lines. Null prints nothing.
     pub(super) json: Value,
     /// False for a command that ran, but failed or found nothing.
     pub(super) is_success: bool,
@@ -27,18 +28,21 @@ impl Output {
         Self::new(Vec::new(), Value::Null)
     }
 
+    /// Prints to standard output, and gives the command's exit status.
     pub(super) fn print(self, as_json: bool) -> Result<ExitCode, Error> {
-        let text: String = match as_json {
-            true if self.json.is_null() => String::new(),
-            true => format!("{:#}\n", self.json),
-            false => self.lines.iter().map(|line| printable(line) + "\n").collect(),
+        let text: String = if !as_json {
+            self.lines.iter().map(|line| printable(line) + "\n").collect()
+        } else if self.json.is_null() {
+            String::new()
+        } else {
+            format!("{:#}\n", self.json)
         };
         match io::stdout().write_all(text.as_bytes()) {
             // A reader such as `head` has seen all that it wanted.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::writing("standard output".as_ref())(error))
             }
-            _ => Ok(ExitCode::from(u8::from(!self.is_success))),
+            _ => Ok(if self.is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
         }
     }
 }

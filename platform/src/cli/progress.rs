@@ -10,15 +10,16 @@ use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use super::{note, signals};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
-/// Thousands of runs may each have the same to say.
+/// How many different lines from the runs' standard error are shown. Thousands of runs may print the same.
 const MAX_LINES_SHOWN: usize = 10;
 
+/// Shows a study's progress on standard error.
 pub(super) struct Display {
     is_quiet: bool,
     bar: ProgressBar,
     failed: u64,
-    logged: Instant,
-    shown: BTreeSet<String>,
+    logged_at: Instant,
+    shown_lines: BTreeSet<String>,
 }
 
 impl Display {
@@ -27,8 +28,8 @@ impl Display {
             is_quiet,
             bar: ProgressBar::hidden(),
             failed: 0,
-            logged: Instant::now(),
-            shown: BTreeSet::new(),
+            logged_at: Instant::now(),
+            shown_lines: BTreeSet::new(),
         }
     }
 }
@@ -38,10 +39,11 @@ impl Progress for Display {
         if self.is_quiet {
             return;
         }
-        note(&match stored {
-            0 => format!("Runs to play: {waiting}"),
-            _ => format!("Runs to play: {waiting}, with {stored} in the folder already"),
-        });
+        if stored == 0 {
+            note(&format!("Runs to play: {waiting}"));
+        } else {
+            note(&format!("Runs to play: {waiting}, with {stored} in the folder already"));
+        }
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left{msg}");
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
         self.bar = ProgressBar::new(waiting).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -54,23 +56,28 @@ impl Progress for Display {
             self.bar.set_message(format!(", {} failed", self.failed));
         }
         self.bar.inc(1);
-        if self.bar.is_hidden() && !self.is_quiet && self.logged.elapsed() >= LOG_INTERVAL {
-            let (bar, runs) = (&self.bar, self.bar.length().unwrap_or_default());
+        if self.bar.is_hidden() && !self.is_quiet && self.logged_at.elapsed() >= LOG_INTERVAL {
+            let runs = self.bar.length().unwrap_or_default();
+            let time_left = HumanDuration(self.bar.eta());
+            note(&format!("{}/{runs} runs, {time_left} left{}", self.bar.position(), self.bar.message()));
             note(&format!(
                 "{}/{runs} runs, {} left{}",
                 bar.position(),
                 HumanDuration(bar.eta()),
                 bar.message()
             ));
-            self.logged = Instant::now();
+            self.logged_at = Instant::now();
         }
     }
 
     fn said(&mut self, line: &str) {
-        if self.shown.len() <= MAX_LINES_SHOWN && self.shown.insert(line.to_owned()) {
-            let is_last = self.shown.len() > MAX_LINES_SHOWN;
-            let line =
-                if is_last { "(The runs had more to say. Play one alone to see it all.)" } else { line };
+        if self.shown_lines.len() > MAX_LINES_SHOWN {
+            return;
+        }
+        let is_new = self.shown_lines.insert(line.to_owned());
+        if self.shown_lines.len() > MAX_LINES_SHOWN {
+            self.bar.suspend(|| note("(The runs had more to say. Play one alone to see it all.)"));
+        } else if is_new {
             self.bar.suspend(|| note(&printable(line)));
         }
     }

@@ -1,7 +1,8 @@
-//! `greenroom serve` and `greenroom replay`.
+//! `greenroom serve`, which plays a run for browsers and bots, and `greenroom replay`, which serves a recorded one.
 
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -16,9 +17,13 @@ use serde_json::json;
 
 use super::output::Output;
 use super::run::RunArgs;
-use super::{note, signals};
+use super::{note, run_summary, signals};
 
-const USUAL_DEADLINE: Span = Span::seconds(2);
+/// How long a tick in lock-step waits for the bots, unless the user says, and what the user may say.
+const DEFAULT_DEADLINE: Span = Span::seconds(2);
+const DEADLINES: RangeInclusive<Span> = Span::millis(1)..=Span::seconds(86_400);
+/// How often the server of a replay checks for Ctrl-C.
+const INTERRUPT_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 pub(super) struct Address {
@@ -62,16 +67,16 @@ struct BotArgs {
     #[arg(long)]
     lock_step: bool,
     /// In lock-step, how long to wait for DONE [default: 2s]
-    #[arg(long, value_name = "TIME", requires = "lock_step", value_parser = deadline)]
+    #[arg(long, value_name = "TIME", requires = "lock_step", value_parser = parse_deadline)]
     deadline: Option<Span>,
     /// Record every line to and from each bot, in the run's wire/ folder
     #[arg(long)]
     wire_log: bool,
 }
 
-fn deadline(text: &str) -> Result<Span, String> {
-    let is_fit = |span: &Span| (Span::millis(1)..=Span::seconds(86_400)).contains(span);
-    Some(text.parse()?).filter(is_fit).ok_or_else(|| "give a time from 1ms to 24h".into())
+fn parse_deadline(text: &str) -> Result<Span, String> {
+    let deadline: Span = text.parse()?;
+    if DEADLINES.contains(&deadline) { Ok(deadline) } else { Err("give a time from 1ms to 24h".into()) }
 }
 
 #[derive(Args)]
@@ -88,28 +93,31 @@ pub(super) fn serve(registry: &Registry, args: ServeArgs, as_json: bool) -> Resu
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
     let BotArgs { bot_port, viz_port, bot_host, wait_for, lock_step, deadline, wire_log } = args.bots;
     let ports = Listeners::bind(bot_host, bot_port, viz_port)?;
-    let (welcome, usual_speed) =
-        (welcome(&listener, Showing::Live(&ports), as_json), if lock_step { *SPEEDS.end() } else { 1.0 });
-    let pace = Pace { speed: args.run.speed.unwrap_or(usual_speed), is_paused: args.paused };
+    let addresses = announcement(&listener, Content::Live(&ports), as_json);
+    // In lock-step the bots set the pace.
+    let default_speed = if lock_step { *SPEEDS.end() } else { 1.0 };
+    let pace = Pace { speed: args.run.speed.unwrap_or(default_speed), is_paused: args.paused };
     signals::listen();
     let (folder, options) = args.run.options(&society, as_json)?;
-    let wait_for = wait_for.unwrap_or(lock_step.into()).into();
-    let deadline = lock_step.then(|| deadline.unwrap_or(USUAL_DEADLINE));
+    let wait_for = usize::from(wait_for.unwrap_or(if lock_step { 1 } else { 0 }));
     let terms = Terms {
         wait_for,
-        deadline,
+        deadline: lock_step.then_some(deadline.unwrap_or(DEFAULT_DEADLINE)),
         logs: wire_log.then(|| folder.join("wire")),
         is_interrupted: signals::is_interrupted,
     };
     let live = Live::start(registry, &society, options, listener, (ports, terms), pace)?;
-    let _ = writeln!(std::io::stdout(), "{welcome}");
+    let _ = writeln!(std::io::stdout(), "{addresses}");
     if wait_for > 0 {
         note(&format!("Waiting for {wait_for} {} to join.", if wait_for == 1 { "bot" } else { "bots" }));
     }
     let summary = live.play(signals::is_interrupted)?;
-    let output = super::run::conclude(&society, &summary, &folder, false);
+    let output = run_summary::output(&society, &summary, &folder, false);
     if as_json {
-        output.lines.iter().for_each(|line| note(&greenroom_config::files::printable(line)));
+        // Standard output has had its one JSON value already.
+        for line in &output.lines {
+            note(&greenroom_config::files::printable(line));
+        }
         return Ok(Output { is_success: output.is_success, ..Output::nothing() });
     }
     Ok(output)
@@ -123,12 +131,12 @@ pub(super) fn replay(args: &ReplayArgs, as_json: bool) -> Result<Output, Error> 
         );
     }
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
-    let welcome = welcome(&listener, Showing::Replay(&replay), as_json);
+    let addresses = announcement(&listener, Content::Replay(&replay), as_json);
     signals::listen();
     let server = listener.replay(replay)?;
-    let _ = writeln!(std::io::stdout(), "{welcome}");
+    let _ = writeln!(std::io::stdout(), "{addresses}");
     while !signals::is_interrupted() {
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(INTERRUPT_POLL_INTERVAL);
     }
     server.stop();
     Ok(Output::nothing())
@@ -136,47 +144,52 @@ pub(super) fn replay(args: &ReplayArgs, as_json: bool) -> Result<Output, Error> 
 
 /// What a server has to show.
 #[derive(Clone, Copy)]
-enum Showing<'a> {
+enum Content<'a> {
     Live(&'a Listeners),
     Replay(&'a Replay),
 }
 
-fn welcome(Listener { address, tokens, .. }: &Listener, showing: Showing, as_json: bool) -> String {
-    let ports = match showing {
-        Showing::Live(ports) => Some(ports),
-        Showing::Replay(_) => None,
-    };
-    if as_json {
-        let mut line = json!({ "web": address });
-        if let Some(ports) = ports {
-            (line["bots"], line["viz"]) = (json!(ports.bots), json!(ports.viewers));
+/// The addresses at which a server listens, to print as it starts.
+fn announcement(listener: &Listener, content: Content, as_json: bool) -> String {
+    if as_json { json_announcement(listener, content) } else { text_announcement(listener, content) }
+}
+
+fn json_announcement(listener: &Listener, content: Content) -> String {
+    let mut json = json!({ "web": listener.address });
+    match content {
+        Content::Live(ports) => {
+            json["bots"] = json!(ports.bots);
+            json["viz"] = json!(ports.viewers);
         }
-        if let Showing::Replay(Replay { is_whole: false, .. }) = showing {
-            line["complete"] = false.into();
-        }
-        if let Some(Tokens { watch, play }) = tokens {
-            (line["token"], line["play_token"]) = (json!(watch), json!(play));
-        }
-        return line.to_string();
+        Content::Replay(replay) if !replay.is_whole => json["complete"] = false.into(),
+        Content::Replay(_) => {}
     }
-    // After the `#`, a token is never part of the request for a page.
-    let [watch, play] = tokens
-        .as_ref()
-        .map(|tokens| [&tokens.watch, &tokens.play].map(|token| format!("#token={token}")))
-        .unwrap_or_default();
-    let mut lines = vec![format!("Watch     http://{address}/{watch}")];
-    lines.extend(ports.map(|_| format!("Play      http://{address}/play{play}")));
+    if let Some(Tokens { watch, play }) = &listener.tokens {
+        json["token"] = json!(watch);
+        json["play_token"] = json!(play);
+    }
+    json.to_string()
+}
+
+fn text_announcement(Listener { address, tokens, .. }: &Listener, content: Content) -> String {
+    // A browser never sends what follows the `#`, so a token is not part of the request for a page.
+    let (watch_fragment, play_fragment) = match tokens {
+        Some(Tokens { watch, play }) => (format!("#token={watch}"), format!("#token={play}")),
+        None => (String::new(), String::new()),
+    };
+    let mut lines = vec![format!("Watch     http://{address}/{watch_fragment}")];
+    if let Content::Live(_) = content {
+        lines.push(format!("Play      http://{address}/play{play_fragment}"));
+    }
     lines.push(format!("Audience  http://{address}/audience"));
-    lines.extend(
-        ports.map(|ports| format!("Gamebots  {} for bots, {} for viewers", ports.bots, ports.viewers)),
-    );
-    lines.extend(address.ip().is_unspecified().then(|| {
-        format!("From another device, put this machine's address in the place of {}.", address.ip())
-    }));
-    lines.extend(
-        tokens
-            .is_some()
-            .then(|| "The connection is not encrypted, so use a network that you trust.".to_owned()),
-    );
+    if let Content::Live(ports) = content {
+        lines.push(format!("Gamebots  {} for bots, {} for viewers", ports.bots, ports.viewers));
+    }
+    if address.ip().is_unspecified() {
+        lines.push(format!("From another device, put this machine's address in the place of {}.", address.ip()));
+    }
+    if tokens.is_some() {
+        lines.push("The connection is not encrypted, so use a network that you trust.".to_owned());
+    }
     lines.join("\n") + "\nCtrl-C stops it.\n"
 }

@@ -1,20 +1,22 @@
-//! Stopping in good order.
+//! Handling Ctrl-C and other signals, so that a command stops with its records complete.
 
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 /// `timeout` and some terminals deliver one interrupt twice, so a second counts only after this long.
-const ECHO_TIME: Duration = Duration::from_secs(1);
+const DEBOUNCE: Duration = Duration::from_secs(1);
 /// What a shell gives for a program that Ctrl-C ended.
 const INTERRUPTED_STATUS: i32 = 130;
 
 static FIRST_INTERRUPT: OnceLock<Instant> = OnceLock::new();
 
+/// Whether the user has asked the program to stop.
 pub(super) fn is_interrupted() -> bool {
     FIRST_INTERRUPT.get().is_some()
 }
 
-/// The first Ctrl-C asks for a stop with complete records. A second is for a role that hangs.
+/// Installs the handlers. The first Ctrl-C asks for a stop with complete records, and a second exits at once, for
+/// when a role hangs.
 pub(super) fn listen() {
     if let Err(error) = ctrlc::set_handler(interrupt) {
         tracing::warn!("Ctrl-C will end this without its records: {error}");
@@ -26,7 +28,7 @@ pub(super) fn listen() {
 }
 
 fn interrupt() {
-    if FIRST_INTERRUPT.get_or_init(Instant::now).elapsed() > ECHO_TIME {
+    if FIRST_INTERRUPT.get_or_init(Instant::now).elapsed() > DEBOUNCE {
         greenroom_net::process::end_all_processes();
         std::process::exit(INTERRUPTED_STATUS);
     }
@@ -49,7 +51,7 @@ fn listen_for_termination() -> std::io::Result<()> {
     Ok(())
 }
 
-/// `None` on a system other than Linux, since the portable way to ask needs `unsafe`.
+/// Whether the process ignores a signal. `None` except on Linux, since the portable way to ask needs `unsafe`.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> Option<bool> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;

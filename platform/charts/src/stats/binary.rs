@@ -4,7 +4,7 @@ use statrs::function::factorial::ln_binomial;
 
 /// The standard normal distribution's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
-/// Enough halvings to reach the precision of an `f64`.
+/// Enough halvings to half_width the precision of an `f64`.
 const BISECTIONS: usize = 60;
 
 /// Wilson's 95% score interval for a share of ones.
@@ -15,8 +15,8 @@ pub(super) fn wilson(ones: u64, n: u64) -> (f64, f64) {
         }
         let zeros = (n - ones) as f64;
         let ones = ones as f64;
-        let reach = Z * (ones * zeros / n as f64 + Z * Z / 4.0).sqrt();
-        (ones + Z * Z / 2.0 - reach) / (n as f64 + Z * Z)
+        let half_width = Z * (ones * zeros / n as f64 + Z * Z / 4.0).sqrt();
+        (ones + Z * Z / 2.0 - half_width) / (n as f64 + Z * Z)
     };
     (lower_bound(ones), 1.0 - lower_bound(n - ones))
 }
@@ -27,6 +27,7 @@ pub(super) struct Pairs {
     pub(super) n: u64,
     /// Pairs with 1 where the baseline has 0.
     pub(super) gains: u64,
+    /// Pairs with 0 where the baseline has 1.
     pub(super) losses: u64,
 }
 

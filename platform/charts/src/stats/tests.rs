@@ -1,14 +1,22 @@
+//! The statistics, checked against SciPy's and NIST's values.
+
+use super::binary::{Pairs, wilson};
+use super::student::two_sided_p;
 use super::*;
 
 fn sample(values: &[f64]) -> Sample {
     let mut sample = Sample::default();
-    values.iter().for_each(|&value| sample.add(value));
+    for &value in values {
+        sample.add(value);
+    }
     sample
 }
 
 fn fit(points: &[(f64, f64)]) -> Fit {
     let mut regression = Regression::default();
-    points.iter().for_each(|&(x, y)| regression.add(x, y));
+    for &(x, y) in points {
+        regression.add(x, y);
+    }
     regression.fit(&mut Student::default())
 }
 
@@ -49,7 +57,7 @@ fn students_t_is_right_from_one_degree_of_freedom_to_the_most_seeds() {
     ] {
         assert_close(Some(Student::default().critical(freedom)), critical, 1e-9);
         for (t, chance) in [1e-6, -0.7, 1.75, 9.0].into_iter().zip(chances) {
-            assert_close(two_sided(t, freedom as f64), chance, 1e-9);
+            assert_close(two_sided_p(t, freedom as f64), chance, 1e-9);
         }
     }
 }
@@ -69,13 +77,16 @@ fn what_cannot_be_worked_out_is_absent() {
     assert_eq!(estimate(&[1e300, -1e300]).interval(), None);
 
     let mut shifted = Sample::default();
-    [0.3, 7.7, 100.1].into_iter().for_each(|value| shifted.add_difference(value + 0.1, value));
+    for value in [0.3, 7.7, 100.1] {
+        shifted.add_difference(value + 0.1, value);
+    }
     for pairs in [sample(&[]), sample(&[1.0]), sample(&[0.0, 0.0]), shifted] {
         assert_eq!((pairs.test().p, pairs.test().effect_size), (None, None));
     }
 
     assert_eq!(fit(&[(1.0, 2.0), (1.0, 3.0), (1.0, 5.0)]).slope, None);
-    let (two_points, flat) = (fit(&[(1.0, 2.0), (2.0, 5.0)]), fit(&[(1.0, 2.0), (2.0, 2.0), (3.0, 2.0)]));
+    let two_points = fit(&[(1.0, 2.0), (2.0, 5.0)]);
+    let flat = fit(&[(1.0, 2.0), (2.0, 2.0), (3.0, 2.0)]);
     assert_eq!((two_points.slope, two_points.slope_se), (Some(3.0), None));
     assert_eq!((flat.slope, flat.p, flat.r_squared), (Some(0.0), None, None));
 }
@@ -101,12 +112,12 @@ fn outcomes_of_0_or_1_get_wilsons_interval_and_mcnemars_exact_test() {
 /// With no pair that disagrees, or only gains, Tango's bounds have a closed form in z² / (n + z²).
 #[test]
 fn a_paired_difference_of_0_or_1_has_an_interval_even_without_variance() {
-    let reach = 0.3903342879021653;
+    let half_width = 0.3903342879021653;
     let (low, high) = Pairs { n: 6, gains: 0, losses: 0 }.tango();
-    assert_close(Some(low), -reach, 1e-9);
-    assert_close(Some(high), reach, 1e-9);
+    assert_close(Some(low), -half_width, 1e-9);
+    assert_close(Some(high), half_width, 1e-9);
     let (low, high) = Pairs { n: 6, gains: 6, losses: 0 }.tango();
-    assert_close(Some(low), 1.0 - 2.0 * reach, 1e-9);
+    assert_close(Some(low), 1.0 - 2.0 * half_width, 1e-9);
     assert_eq!(high, 1.0);
 }
 

@@ -1,4 +1,7 @@
-//! A run's flat map of numbers.
+//! A run's metrics: a flat map from dotted names, such as `coverage.stories`, to numbers.
+//!
+//! A *count* is a metric that groups add to during the run. A [`Figure`] is a metric of one agent, group or kind of
+//! event. Users choose the names of all these, so two names may clash, and the clash is settled by renaming.
 
 mod roster;
 mod tally;
@@ -37,13 +40,17 @@ pub const PLATFORM_METRICS: [&str; 23] = [
     "teams",
 ];
 
+/// Below this, every whole `f64` is exactly an `i64`.
+const MAX_PLAIN_INTEGER: f64 = 1e15;
+
 /// A run's metrics, by name. A metric such as coverage without any events is there, but has no value.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Metrics {
     values: BTreeMap<String, Option<f64>>,
     /// The metrics that are counts, each with the groups that added to it; and the run's roster.
+    #[doc(hidden)]
     pub counts: BTreeMap<String, Vec<String>>,
-    /// The name of each figure that could not have its plain one.
+    /// The name given to each figure whose plain name was taken.
     renamed: BTreeMap<Figure, String>,
 }
 
@@ -53,7 +60,9 @@ pub struct Metrics {
 pub enum Owner {
     /// A kind of event.
     Kind,
+    /// An agent.
     Agent,
+    /// A group of agents.
     Group,
 }
 
@@ -66,11 +75,12 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// The figure of `metric` for the agent, group or kind called `name`.
     pub fn new(owner: Owner, metric: &str, name: &str) -> Self {
         Self { owner, metric: metric.to_owned(), name: name.to_owned() }
     }
 
-    /// The names that it may have, best first: `deaths.red`, `deaths.agent.red`, `deaths.agent.agent.red`
+    /// The names that the figure may have, best first: `deaths.red`, `deaths.agent.red`, `deaths.agent.agent.red`
     /// and so on without end.
     pub fn names(&self) -> impl Iterator<Item = String> {
         let word = match self.owner {
@@ -103,11 +113,13 @@ impl Metrics {
     }
 
     /// The value of a count, which is 0 if nothing added to it.
+    #[doc(hidden)]
     pub fn count(&self, name: &str) -> f64 {
         self.get(name).unwrap_or(0.0)
     }
 
     /// The value of one agent's, group's or kind's figure, under whichever name it has.
+    #[doc(hidden)]
     pub fn of(&self, owner: Owner, metric: &str, name: &str) -> Option<f64> {
         let figure = Figure::new(owner, metric, name);
         match self.renamed.get(&figure) {
@@ -144,17 +156,15 @@ impl Metrics {
     }
 }
 
-/// A whole number is written without a decimal point.
+/// A metric's value as JSON, in which a whole number has no decimal point.
 pub fn plain_number(value: f64) -> serde_json::Value {
-    match value.fract() == 0.0 && value.abs() < 1e15 {
-        true => (value as i64).into(),
-        false => value.into(),
-    }
+    if value.fract() == 0.0 && value.abs() < MAX_PLAIN_INTEGER { (value as i64).into() } else { value.into() }
 }
 
 /// Whether the name is one to which no role may add.
 pub fn is_platforms_metric(name: &str) -> bool {
-    PLATFORM_METRICS.contains(&name.split('.').next().unwrap_or_default())
+    let first_word = name.split('.').next().unwrap_or_default();
+    PLATFORM_METRICS.contains(&first_word)
 }
 
 /// Whether a plug-in made this metric, which is then most likely what its user came to see.
@@ -162,7 +172,7 @@ pub fn is_roles_metric(name: &str) -> bool {
     !name.starts_with("ticks.") && !name.starts_with("editor.") && !is_platforms_metric(name)
 }
 
-/// Whether it is a `ticks.TASK`, which is also given for each agent.
+/// Whether the metric is a `ticks.TASK`, which is also given for each agent.
 pub fn is_task_ticks(name: &str) -> bool {
     name.strip_prefix("ticks.").is_some_and(|task| Task::NAMES.contains(&task))
 }

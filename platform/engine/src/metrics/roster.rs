@@ -1,4 +1,4 @@
-//! Who took part in a run. A study needs it to tell a count that is 0 from one that does not apply.
+//! The groups and agents that took part in a run. A study needs them to tell a count that is 0 from one that does not apply.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,21 +7,25 @@ use std::collections::{BTreeMap, BTreeSet};
 const LAST_AGENT_KEY: &str = "agents.last_of.";
 const REFUSED_KEY: &str = "agents.with_refused_counts";
 
-type Lists = BTreeMap<String, Vec<String>>;
+/// The groups that added to each count, by the count's name.
+type GroupsByCount = BTreeMap<String, Vec<String>>;
 
 /// The groups of a run and their agents.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Roster {
-    /// Each with the highest number among its agents, who have its name alone or with a number from 1 up.
+    /// The highest agent number in each group. An agent is named `GROUP`, or `GROUP-NUMBER` with numbers from 1.
     groups: BTreeMap<String, u64>,
     /// The groups that tried to count something and were refused, so that a missing count may not be 0.
     refused: BTreeSet<String>,
 }
 
-/// `red-3` is number 3 of `red`.
-fn numbered(agent: &str) -> Option<(&str, u64)> {
+/// Splits an agent's name into its group and number: `red-3` gives `("red", 3)`.
+fn split_number(agent: &str) -> Option<(&str, u64)> {
     let (group, number) = agent.rsplit_once('-')?;
-    if number.starts_with(['0', '+']) { None } else { Some((group, number.parse().ok()?)) }
+    if number.starts_with(['0', '+']) {
+        return None;
+    }
+    Some((group, number.parse().ok()?))
 }
 
 impl Roster {
@@ -32,10 +36,10 @@ impl Roster {
         }
     }
 
-    /// Adds a group, and the agent if it is named as that group's are.
+    /// Adds a group, and also the agent if its name is `GROUP-NUMBER`.
     pub fn add_agent(&mut self, group: &str, agent: &str) {
         self.add_group(group);
-        if let Some((stem, number)) = numbered(agent)
+        if let Some((stem, number)) = split_number(agent)
             && stem == group
             && let Some(last) = self.groups.get_mut(group)
         {
@@ -45,9 +49,9 @@ impl Roster {
 
     /// Adds all the groups and agents of another run.
     pub fn absorb(&mut self, other: &Self) {
-        for (group, theirs) in &other.groups {
+        for (group, other_last) in &other.groups {
             let last = self.groups.entry(group.clone()).or_default();
-            *last = (*last).max(*theirs);
+            *last = (*last).max(*other_last);
         }
     }
 
@@ -57,22 +61,26 @@ impl Roster {
         }
     }
 
+    /// Whether the group tried to add to a count and was refused.
     pub fn had_count_refused(&self, group: &str) -> bool {
         self.refused.contains(group)
     }
 
+    /// Whether a group has this name.
     pub fn has_group(&self, group: &str) -> bool {
         self.groups.contains_key(group)
     }
 
     /// Whether a group or an agent has this name.
     pub fn has(&self, name: &str) -> bool {
-        let is_a_member =
-            |(group, number): (&str, u64)| self.groups.get(group).is_some_and(|&last| number <= last);
-        self.has_group(name) || numbered(name).is_some_and(is_a_member)
+        if self.has_group(name) {
+            return true;
+        }
+        let Some((group, number)) = split_number(name) else { return false };
+        self.groups.get(group).is_some_and(|&last| number <= last)
     }
 
-    pub(crate) fn store_in(&self, lists: &mut Lists) {
+    pub(crate) fn store_in(&self, lists: &mut GroupsByCount) {
         for (group, &last) in &self.groups {
             let last_agent = if last == 0 { group.clone() } else { format!("{group}-{last}") };
             lists.insert(format!("{LAST_AGENT_KEY}{group}"), vec![last_agent]);
@@ -82,8 +90,8 @@ impl Roster {
         }
     }
 
-    /// `None` for a run that an earlier version stored without its roster.
-    pub fn stored_in(lists: &Lists) -> Option<Self> {
+    /// Reads the roster back from a run's `Metrics::counts`. `None` if an earlier version stored the run without one.
+    pub fn stored_in(lists: &GroupsByCount) -> Option<Self> {
         let mut roster = Self::default();
         for (key, names) in lists {
             if let Some(group) = key.strip_prefix(LAST_AGENT_KEY) {

@@ -1,4 +1,4 @@
-//! A run's metrics while they are being gathered.
+//! Accumulating a run's metrics while it plays, and giving each a unique name when it ends.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,12 @@ use greenroom_world::{AgentId, Name};
 use super::roster::Roster;
 use super::{Figure, Metrics, Owner, is_platforms_metric, is_task_ticks};
 
+/// The values that observers have set, and the counts that groups have added to.
 #[derive(Debug, Default)]
 pub(crate) struct Tally {
-    /// Those that observers have set by name.
+    /// The metrics that observers have set by their full names.
     metrics: Metrics,
+    /// The metrics that observers have set for one agent, group or kind of event.
     figures: BTreeMap<Figure, Option<f64>>,
     /// What each group has added to each count.
     sums: BTreeMap<Name, BTreeMap<Name, f64>>,
@@ -51,15 +53,18 @@ impl Tally {
         *self.sums.entry(name).or_default().entry(group).or_default() += amount;
     }
 
-    /// Follows up an agent's attempt to add to a count, whether or not it was allowed.
+    /// Called after an agent has tried to add to a count. Notes a refusal in the roster, or else keeps the agent's
+    /// own share of a `ticks.TASK`.
     pub(crate) fn note_attempt(&mut self, agent: &Profile, count: Name, amount: f64) {
         let was_added = self.sums.get(&count).is_some_and(|groups| groups.contains_key(&agent.group));
         if !was_added {
-            // A name of the platform's is refused in every run, so no count is the poorer for it.
+            // A platform metric's name is refused in every run, so that refusal leaves no count too low.
             if !is_platforms_metric(count.as_str()) {
                 self.roster.note_refused_count(agent.group.as_str());
             }
-        } else if is_task_ticks(count.as_str())
+        return;
+        }
+        if is_task_ticks(count.as_str())
             && let Some(agents) = &mut self.task_ticks
         {
             *agents.entry(agent.id).or_default().entry(count).or_default() += amount;
@@ -69,7 +74,7 @@ impl Tally {
         }
     }
 
-    /// Names every figure. A count that several groups made also has each group's share.
+    /// The final metrics. A count that several groups added to also has each group's share.
     pub(crate) fn total(self) -> Metrics {
         let Self { mut metrics, mut figures, sums, task_ticks, roster } = self;
         for (agent, tasks) in task_ticks.unwrap_or_default() {
@@ -78,11 +83,7 @@ impl Tally {
             }
         }
         for (count, groups) in &sums {
-            // A count never replaces a value that an observer set, so no role can write its own score.
-            let mut name = count.to_string();
-            while metrics.has(&name) || (name != count.as_str() && sums.contains_key(&Name::new(&name))) {
-                name.insert_str(0, "counted.");
-            }
+            let name = free_count_name(*count, &metrics, &sums);
             if groups.len() > 1 {
                 for (group, &share) in groups {
                     figures.insert(Figure::new(Owner::Group, &name, group.as_str()), Some(share));
@@ -95,6 +96,17 @@ impl Tally {
         roster.store_in(&mut metrics.counts);
         metrics
     }
+}
+
+/// A count's name, with `counted.` in front as often as it takes to be unique. A count never replaces a value
+/// that an observer set, so no role can write its own score.
+fn free_count_name(count: Name, metrics: &Metrics, sums: &BTreeMap<Name, BTreeMap<Name, f64>>) -> String {
+    let is_another_count = |name: &str| name != count.as_str() && sums.contains_key(&Name::new(name));
+    let mut name = count.to_string();
+    while metrics.has(&name) || is_another_count(&name) {
+        name.insert_str(0, "counted.");
+    }
+    name
 }
 
 #[cfg(test)]
@@ -112,14 +124,14 @@ mod tests {
         tally
     }
 
-    fn named(tally: Tally) -> Value {
+    fn metrics_json(tally: Tally) -> Value {
         json!(tally.total())
     }
 
     #[test]
     fn a_count_has_shares_only_where_several_groups_add_to_it() {
         let tally = tally_of(&[("heals", "red", 2.0), ("heals", "blue", 0.5), ("songs", "red", 1.0)]);
-        assert_eq!(named(tally), json!({ "heals": 2.5, "heals.blue": 0.5, "heals.red": 2, "songs": 1 }));
+        assert_eq!(metrics_json(tally), json!({ "heals": 2.5, "heals.blue": 0.5, "heals.red": 2, "songs": 1 }));
     }
 
     #[test]
@@ -128,7 +140,7 @@ mod tests {
         tally.set("mood", Some(3.0));
         tally.set("coverage", None);
         assert_eq!(
-            named(tally),
+            metrics_json(tally),
             json!({ "counted.counted.mood": 9, "counted.mood": 4, "coverage": null, "mood": 3 })
         );
     }
@@ -138,7 +150,7 @@ mod tests {
         let tally =
             tally_of(&[("a", "b", 1.0), ("a", "c", 2.0), ("a.b", "c", 10.0), ("a.group.b", "c", 20.0)]);
         assert_eq!(
-            named(tally),
+            metrics_json(tally),
             json!({ "a": 3, "a.b": 10, "a.c": 2, "a.group.b": 20, "a.group.group.b": 1 })
         );
     }

@@ -1,4 +1,6 @@
-//! `behaviour.csv`: what somebody who watched the whole match could note of each player, once a second.
+//! Writing and opening `behaviour.csv`, which has a row for each player in each second.
+//!
+//! A row holds only what a spectator of the whole match could note. `greenroom infer` and `greenroom compare` read it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,10 +19,11 @@ use crate::records::{Observer, Records, RunFolder};
 use crate::society::Society;
 
 const FILE: &str = "behaviour.csv";
-const EVERY_TICKS: u64 = 10;
+/// One second.
+const TICKS_PER_ROW: u64 = 10;
 /// The columns after `time`, `agent` and `side`.
 const OWN_COLUMNS: [&str; 9] = ["x", "y", "health", "points", "score", "shots", "using", "carrying", "foes"];
-/// What there is to go for, and then the two bases.
+/// The last columns: the length of the route to the nearest target of each kind, and then to the two bases.
 pub const WAYS: [&str; 10] = [
     "to_attack",
     "to_defend",
@@ -33,15 +36,20 @@ pub const WAYS: [&str; 10] = [
     "to_own_base",
     "to_foe_base",
 ];
+// Indices in `WAYS`.
 const ATTACK: usize = 0;
 const DEFEND: usize = 1;
 const ESCORT: usize = 2;
 const CHASE: usize = 3;
 const RETURN: usize = 4;
 const USE: usize = 5;
+const FOE: usize = 6;
+const ITEM: usize = 7;
+/// The index of `to_own_base` in [`WAYS`]. The columns before it are the targets that a player chooses between.
 pub const OWN_BASE: usize = 8;
+const FOE_BASE: usize = 9;
 
-/// The path itself, or if it is a run's folder, the file in that.
+/// The `behaviour.csv` in `path` if that is a folder, or else `path` itself. A run of a newer format is refused.
 pub fn file_at(path: &Path) -> Result<PathBuf, Problem> {
     RunFolder::open(path)?;
     Ok(if path.is_dir() { path.join(FILE) } else { path.to_owned() })
@@ -54,7 +62,7 @@ pub fn open(path: &Path, layout: &Layout) -> Result<Spreadsheet, Problem> {
         run.warn_if_incomplete();
     }
     let mut text = files::read_text(&path)?;
-    if let Some(start) = torn_row(&text) {
+    if let Some(start) = torn_row_start(&text) {
         let source = files::printable(&path.display().to_string());
         tracing::warn!("{source}: the last row is left out, as the run ended while writing it");
         text.truncate(start);
@@ -67,93 +75,129 @@ fn heading_line() -> String {
 }
 
 /// Where the last row starts, if a run wrote the file and was killed in the middle of that row.
-fn torn_row(text: &str) -> Option<usize> {
+fn torn_row_start(text: &str) -> Option<usize> {
     let headings = heading_line();
     let start = text.rfind('\n')? + 1;
     let row = &text[start..];
     if row.is_empty() || !text.starts_with(&headings) {
         return None;
     }
-    // An editor may only have dropped the last line break. A whole row ends with the distances to the two
+    // A text editor may only have dropped the last line break. A whole row ends with the distances to the two
     // bases, which have one decimal, or are both empty.
     let has_every_cell = row.matches(',').count() >= headings.matches(',').count();
     let ends_well = matches!(row.as_bytes(), [.., b'.', b'0'..=b'9'] | [.., b',', b',']);
     if has_every_cell && ends_well { None } else { Some(start) }
 }
 
+/// The observer that writes `behaviour.csv`.
 pub struct Behaviour {
     stage: Arc<Stage>,
+    /// False in a society that is too large to list, for which nothing is written.
     is_listed: bool,
-    /// Each player's since its last row.
+    /// The shots that each player has fired since its last row.
     shots: BTreeMap<AgentId, u32>,
+    /// The text that is still to be written. Reused between seconds, to avoid an allocation.
     rows: String,
 }
 
 impl Behaviour {
+    /// The observer for one run of `society`.
     pub fn new(society: &Society) -> Self {
         let is_listed = society.agents().count() <= MAX_LISTED_AGENTS;
         Self { stage: society.setting.stage.clone(), is_listed, shots: BTreeMap::new(), rows: heading_line() }
     }
 
     fn add_row(&mut self, body: &Body, scene: &Scene) {
-        let (Stage { space, rulebook, .. }, here) = (&*self.stage, body.position);
-        let foes = scene.bodies.iter().filter(|other| {
-            other.id != body.id && other.is_alive() && rulebook.are_foes(body.side, other.side)
-        });
-        let is_in_view = |place: Vec3| {
-            space.offset(here, place).length() <= scene.physics.sight
-                && space.is_clear(here + Body::EYE, place + Body::EYE)
-        };
+        let second = scene.time.tick() / TICKS_PER_ROW;
+        let health_percent = (body.health * 100.0).ceil() as i64;
+        let shots = self.shots.remove(&body.id).unwrap_or(0);
         let is_carrying = scene.objects.iter().any(|object| object.carrier == Some(body.id));
-        let rows = &mut self.rows;
-        rows.extend([
-            itoa::Buffer::new().format(scene.time.tick() / EVERY_TICKS),
-            ",",
-            body.id.as_str(),
-            ",",
-            body.side.name().as_str(),
-        ]);
-        [here.x, here.y].into_iter().for_each(|metres| add_tenths(rows, metres));
-        for number in [
-            (body.health * 100.0).ceil() as i64,
+        let whole_numbers = [
+            health_percent,
             body.points,
             scene.scores.of(body.side),
-            self.shots.remove(&body.id).unwrap_or(0).into(),
+            shots.into(),
             body.deed.is_some().into(),
             is_carrying.into(),
-            foes.clone().filter(|foe| body.is_alive() && is_in_view(foe.position)).count() as i64,
-        ] {
+            self.count_foes_in_view(body, scene) as i64,
+        ];
+        let distances = self.distances_to_targets(body, scene);
+
+        let rows = &mut self.rows;
+        rows.push_str(itoa::Buffer::new().format(second));
+        rows.extend([",", body.id.as_str(), ",", body.side.name().as_str()]);
+        add_metres_cell(rows, body.position.x);
+        add_metres_cell(rows, body.position.y);
+        for number in whole_numbers {
             rows.extend([",", itoa::Buffer::new().format(number)]);
         }
-        let mut ways = [f32::INFINITY; WAYS.len()];
-        let mut note = |(way, place): (usize, Vec3)| {
-            // No route is shorter than the straight line.
-            if space.offset(place, here).length() < ways[way] {
-                ways[way] = ways[way].min(space.distance(place, here));
+        for metres in distances {
+            add_metres_cell(rows, metres);
+        }
+        rows.push('\n');
+    }
+
+    fn living_foes<'a>(&'a self, body: &'a Body, scene: &'a Scene) -> impl Iterator<Item = &'a Body> {
+        scene.bodies.iter().filter(move |other| {
+            other.id != body.id && other.is_alive() && self.stage.rulebook.are_foes(body.side, other.side)
+        })
+    }
+
+    /// The foes that are within sight and not behind anything, whichever way the body faces.
+    fn count_foes_in_view(&self, body: &Body, scene: &Scene) -> usize {
+        if !body.is_alive() {
+            return 0;
+        }
+        let space = &self.stage.space;
+        let is_in_view = |foe: &&Body| {
+            space.offset(body.position, foe.position).length() <= scene.physics.sight
+                && space.is_clear(body.position + Body::EYE, foe.position + Body::EYE)
+        };
+        self.living_foes(body, scene).filter(is_in_view).count()
+    }
+
+    /// The value of each of `WAYS`, in metres. It is infinite where there is no such target, or the body is dead.
+    fn distances_to_targets(&self, body: &Body, scene: &Scene) -> [f32; WAYS.len()] {
+        let mut distances = [f32::INFINITY; WAYS.len()];
+        if !body.is_alive() {
+            return distances;
+        }
+        let Stage { space, rulebook, .. } = &*self.stage;
+        let mut add_target = |column: usize, place: Vec3| {
+            // No route is shorter than the straight line, so most targets need no search.
+            if space.offset(place, body.position).length() < distances[column] {
+                distances[column] = distances[column].min(space.distance(place, body.position));
             }
         };
-        if body.is_alive() {
-            let own = rulebook.objectives.iter().filter(|objective| objective.side == body.side);
-            own.filter_map(|objective| opening(objective, body, scene)).for_each(&mut note);
-            foes.for_each(|foe| note((USE + 1, foe.position)));
-            scene.items.iter().filter(|item| item.is_there).for_each(|item| note((USE + 2, item.position)));
-            let bases = space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
-            bases
-                .for_each(|base| note((OWN_BASE + usize::from(base.side != Some(body.side)), base.position)));
+        for objective in rulebook.objectives.iter().filter(|objective| objective.side == body.side) {
+            if let Some((column, place)) = target_of(objective, body, scene) {
+                add_target(column, place);
+            }
         }
-        ways.into_iter().for_each(|metres| add_tenths(rows, metres));
-        rows.push('\n');
+        for foe in self.living_foes(body, scene) {
+            add_target(FOE, foe.position);
+        }
+        for item in scene.items.iter().filter(|item| item.is_there) {
+            add_target(ITEM, item.position);
+        }
+        for base in space.marks().iter().filter(|mark| mark.kind == Mark::BASE) {
+            let column = if base.side == Some(body.side) { OWN_BASE } else { FOE_BASE };
+            add_target(column, base.position);
+        }
+        distances
     }
 }
 
-/// What an objective gives a player to go for now, and where that is.
-fn opening(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, Vec3)> {
-    let find =
-        |id| scene.objects.iter().find(|object| object.id == id && object.state != ObjectState::STOWED);
-    let object = find(objective.goal.object()?)?;
+/// The target that an objective gives a player now: its index in `WAYS`, and its place.
+fn target_of(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, Vec3)> {
+    let id = objective.goal.object()?;
+    let object = scene.objects.iter().find(|object| object.id == id && object.state != ObjectState::STOWED)?;
     let is_in_force =
         objective.applies_in(scene.phase) && objective.state.is_none_or(|state| state == object.state);
-    let way = match (objective.goal, object.carrier) {
+    if !is_in_force {
+        return None;
+    }
+    let column = match (objective.goal, object.carrier) {
         (Goal::Carry { .. }, None) => ATTACK,
         (Goal::Escort { .. }, Some(carrier)) if carrier != body.id => ESCORT,
         (Goal::Hold { .. }, Some(_)) => CHASE,
@@ -164,12 +208,13 @@ fn opening(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, 
         (Goal::Use { holding: None, .. }, _) => USE,
         _ => return None,
     };
-    is_in_force.then_some((way, object.position))
+    Some((column, object.position))
 }
 
-/// Adds a cell, which is empty for infinity. This is much quicker than formatting a float.
-fn add_tenths(rows: &mut String, metres: f32) {
-    rows.push_str(if metres <= -0.05 { ",-" } else { "," });
+/// Adds a cell with one decimal, or an empty one for infinity. This is much quicker than formatting a float.
+fn add_metres_cell(rows: &mut String, metres: f32) {
+    let rounds_below_zero = metres <= -0.05;
+    rows.push_str(if rounds_below_zero { ",-" } else { "," });
     if metres.is_finite() {
         let tenths = (f64::from(metres.abs() * 10.0) + 0.5) as u64;
         rows.extend([itoa::Buffer::new().format(tenths / 10), "."]);
@@ -179,20 +224,16 @@ fn add_tenths(rows: &mut String, metres: f32) {
 
 impl Observer for Behaviour {
     fn scene(&mut self, scene: &Scene, records: &mut Records) {
-        if !self.is_listed || !records.are_kept() {
+        if !self.is_listed || !records.has_folder() {
             return;
         }
-        scene
-            .bodies
-            .iter()
-            .filter(|body| body.is_firing)
-            .for_each(|body| *self.shots.entry(body.id).or_default() += 1);
-        if scene.time.tick().is_multiple_of(EVERY_TICKS) {
-            scene
-                .bodies
-                .iter()
-                .filter(|body| body.side != Side::Green)
-                .for_each(|body| self.add_row(body, scene));
+        for body in scene.bodies.iter().filter(|body| body.is_firing) {
+            *self.shots.entry(body.id).or_default() += 1;
+        }
+        if scene.time.tick().is_multiple_of(TICKS_PER_ROW) {
+            for player in scene.bodies.iter().filter(|body| body.side != Side::Green) {
+                self.add_row(player, scene);
+            }
             records.append(FILE, self.rows.as_bytes());
             self.rows.clear();
         }

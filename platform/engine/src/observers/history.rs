@@ -1,4 +1,4 @@
-//! What really happened: events, scores, chat, and the digest of every scene.
+//! Records what really happened: the events, the scores and the chat. Also hashes every scene into the run's digest.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +12,14 @@ use crate::society::Society;
 /// A line of `scores.jsonl`: the scoreboard at the start, and at each change.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct ScoreLine {
+    /// When the scores became these.
     pub time: Time,
+    /// Each side's score.
     #[serde(flatten)]
     pub scores: Scores,
 }
 
+/// A line of `chat.jsonl`.
 #[derive(Serialize)]
 struct ChatLine<'a> {
     time: Time,
@@ -24,23 +27,54 @@ struct ChatLine<'a> {
     remark: &'a Remark,
 }
 
+/// The observer that writes `events.jsonl`, `scores.jsonl` and `chat.jsonl`, and the metrics of score and deaths.
 #[derive(Default)]
 pub struct History {
     /// How many there have been of each kind of event that is not scored.
     minor_events: BTreeMap<Name, u32>,
+    /// The scores as last written.
     scores: Option<Scores>,
-    deaths: [u32; 3],
-    /// How often each body has been stuck, of those that have.
-    stuck: BTreeMap<AgentId, u32>,
-    bytes: Vec<u8>,
+    /// The deaths on each of `SIDES`.
+    deaths: [u32; SIDES.len()],
+    /// How often each body had been stuck when that was last logged.
+    times_stuck: BTreeMap<AgentId, u32>,
+    /// A scene as the digest takes it. Reused between ticks, to avoid an allocation.
+    scene_bytes: Vec<u8>,
 }
 
 const SIDES: [Side; 3] = [Side::Red, Side::Blue, Side::Green];
 
 impl History {
+    /// The observer for one run of `society`.
     pub fn new(society: &Society) -> Self {
         let minor = society.setting.stage.rulebook.events.iter().filter(|event| !event.key);
         Self { minor_events: minor.map(|event| (event.name, 0)).collect(), ..Self::default() }
+    }
+
+    fn log_stuck_bodies(&mut self, scene: &Scene) {
+        for body in scene.bodies.iter().filter(|body| body.times_stuck > 0) {
+            let before = self.times_stuck.insert(body.id, body.times_stuck);
+            if before != Some(body.times_stuck) {
+                let [x, y, _] = body.position.to_array();
+                tracing::info!("at tick {}, {} is stuck at {x:.1}, {y:.1}", scene.time.tick(), body.id);
+            }
+        }
+    }
+
+    fn digest_scene(&mut self, scene: &Scene, records: &mut Records) {
+        let bytes = &mut self.scene_bytes;
+        bytes.clear();
+        bytes.extend([scene.scores.red, scene.scores.blue].map(i64::to_le_bytes).as_flattened());
+        for body in &scene.bodies {
+            let [x, y, z] = body.position.to_array();
+            let numbers = [x, y, z, body.facing.x, body.facing.y, body.health];
+            bytes.extend(numbers.map(f32::to_le_bytes).as_flattened());
+        }
+        for object in &scene.objects {
+            bytes.extend(object.position.to_array().map(f32::to_le_bytes).as_flattened());
+            bytes.extend(object.state.as_str().as_bytes());
+        }
+        records.digest("scenes", bytes);
     }
 }
 
@@ -49,36 +83,22 @@ impl Observer for History {
         records.write("events", event);
         self.minor_events.entry(event.kind).and_modify(|count| *count += 1);
         if event.kind == Event::KILL
-            && let Some(side) = SIDES.iter().position(|side| event.data["side"] == side.name().as_str())
+            && let Some(index) = SIDES.iter().position(|side| event.data["side"] == side.name().as_str())
         {
-            self.deaths[side] += 1;
+            self.deaths[index] += 1;
         }
     }
 
     fn scene(&mut self, scene: &Scene, records: &mut Records) {
-        if self.scores.replace(scene.scores) != Some(scene.scores) {
+        if self.scores != Some(scene.scores) {
+            self.scores = Some(scene.scores);
             records.write("scores", &ScoreLine { time: scene.time, scores: scene.scores });
         }
         for remark in &scene.chat {
             records.write("chat", &ChatLine { time: scene.time, remark });
         }
-        self.bytes.clear();
-        self.bytes.extend([scene.scores.red, scene.scores.blue].map(i64::to_le_bytes).as_flattened());
-        for body in &scene.bodies {
-            let [x, y, z] = body.position.to_array();
-            if body.times_stuck > 0 && self.stuck.insert(body.id, body.times_stuck) != Some(body.times_stuck)
-            {
-                tracing::info!("at tick {}, {} is stuck at {x:.1}, {y:.1}", scene.time.tick(), body.id);
-            }
-            self.bytes.extend(
-                [x, y, z, body.facing.x, body.facing.y, body.health].map(f32::to_le_bytes).as_flattened(),
-            );
-        }
-        for object in &scene.objects {
-            self.bytes.extend(object.position.to_array().map(f32::to_le_bytes).as_flattened());
-            self.bytes.extend(object.state.as_str().as_bytes());
-        }
-        records.digest("scenes", &self.bytes);
+        self.log_stuck_bodies(scene);
+        self.digest_scene(scene, records);
     }
 
     fn finish(&mut self, scene: &Scene, records: &mut Records) {

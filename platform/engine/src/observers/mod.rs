@@ -14,5 +14,6 @@ pub use history::{History, ScoreLine};
 pub use news::News;
 pub use privacy::Privacy;
 pub use statistics::Statistics;
-pub use teams::{TeamLine, Teams};
+pub(crate) use teams::TeamLine;
+pub use teams::Teams;
 pub(crate) use tracer::Tracer;

@@ -12,15 +12,17 @@ use crate::records::lines::{ReportLine, StoryLine};
 use crate::records::{Observer, Records, Revision, coverage};
 use crate::society::Society;
 
+/// The observer that writes `reports.jsonl` and `stories.jsonl`, and the metrics of their coverage.
 pub struct News {
+    /// The kinds of event that are scored.
     key_kinds: Vec<Name>,
     /// The kinds of event whose subject is a body that died.
     death_kinds: Vec<Name>,
-    /// The sides and objects. In any other kind of event, a subject with such a name is not an agent.
-    things: BTreeSet<Name>,
+    /// The names of the sides and objects. Except in a death, a subject with such a name is not an agent.
+    non_agent_subjects: BTreeSet<Name>,
     events: Vec<Entry>,
     reports: Vec<Entry>,
-    /// As last worded, in order of first publication.
+    /// The stories as last worded, in order of first publication.
     stories: Vec<Entry>,
     /// The last wording of each of `stories`.
     wordings: Vec<Revision>,
@@ -28,14 +30,16 @@ pub struct News {
     story_indices: BTreeMap<(Name, u64), usize>,
     /// How often a story's kind or player had to be changed.
     corrections: usize,
-    /// For each player, the stories that name it. Empty in a society that is too large to list.
+    /// How many stories name each player. Empty in a society that is too large to list.
     named: BTreeMap<Name, usize>,
-    /// The group of each source, and of each agent that is meant to be one.
+    /// The group of each agent that has sent a report, or that offers the reporter's role.
     reporters: BTreeMap<Name, Name>,
+    /// The group of each agent that has sent a story, or that offers the editor's role.
     editors: BTreeMap<Name, Name>,
 }
 
 impl News {
+    /// The observer for one run of `society`.
     pub fn new(society: &Society) -> Self {
         let stage = &society.setting.stage;
         let groups = |offer| {
@@ -50,7 +54,7 @@ impl News {
         Self {
             key_kinds: stage.rulebook.key_events().collect(),
             death_kinds: deaths.map(|event| event.name).collect(),
-            things: objects.chain(Side::PLAYING.map(Side::name)).collect(),
+            non_agent_subjects: objects.chain(Side::PLAYING.map(Side::name)).collect(),
             events: Vec::new(),
             reports: Vec::new(),
             stories: Vec::new(),
@@ -63,20 +67,24 @@ impl News {
         }
     }
 
-    fn publish(&mut self, story: &Story, envelope: &Envelope, records: &mut Records) {
+    /// Records a new story, or a new wording of one that the same editor has published.
+    fn record_story(&mut self, story: &Story, envelope: &Envelope, records: &mut Records) {
         let source = envelope.from.id.name();
         let index = *self.story_indices.entry((source, story.id)).or_insert(self.stories.len());
-        let before = self.stories.get(index).copied();
-        let line = StoryLine::new(story, before.map_or(envelope.time, |before| before.time), source);
-        let now = Entry::from(&line);
+        let earlier = self.stories.get(index).copied();
+        let first_published = earlier.map_or(envelope.time, |earlier| earlier.time);
+        let line = StoryLine::new(story, first_published, source);
+        let entry = Entry::from(&line);
         let wording = records.write_revision("stories", &line);
-        if let Some(before) = before {
-            let was_wrong = before.kind != now.kind || before.player.is_some() && before.player != now.player;
-            self.corrections += usize::from(was_wrong);
-            self.stories[index] = now;
+        if let Some(earlier) = earlier {
+            let was_misnamed = earlier.player.is_some() && earlier.player != entry.player;
+            if earlier.kind != entry.kind || was_misnamed {
+                self.corrections += 1;
+            }
+            self.stories[index] = entry;
             self.wordings[index] = wording;
         } else {
-            self.stories.push(now);
+            self.stories.push(entry);
             self.wordings.push(wording);
         }
     }
@@ -85,7 +93,7 @@ impl News {
     fn count_names(&mut self, records: &mut Records) {
         for story in &self.stories {
             let mut names = BTreeSet::from_iter(story.player.map(AgentId::name));
-            if self.death_kinds.contains(&story.kind) || !self.things.contains(&story.subject) {
+            if self.death_kinds.contains(&story.kind) || !self.non_agent_subjects.contains(&story.subject) {
                 names.insert(story.subject);
             }
             for name in names {
@@ -97,16 +105,17 @@ impl News {
         }
     }
 
-    fn score(&self, stream: &str, claims: &[Entry], groups: &BTreeMap<Name, Name>, records: &mut Records) {
-        let score =
-            |claims: &[Entry]| coverage::score(&self.events, claims, &self.key_kinds, coverage::WINDOW);
-        let whole = score(claims);
-        for (metric, value) in measures(stream, claims, &whole) {
+    /// Sets the metrics of `stream`, which is `reports` or `stories`: in all, by kind of event, and by the group of
+    /// the source where there are several groups.
+    fn set_coverage(&self, stream: &str, claims: &[Entry], groups: &BTreeMap<Name, Name>, records: &mut Records) {
+        let score = |claims: &[Entry]| coverage::score(&self.events, claims, &self.key_kinds, coverage::WINDOW);
+        let overall = score(claims);
+        for (metric, value) in coverage_metrics(stream, claims, &overall) {
             records.set(&metric, value);
         }
-        for (kind, of_kind) in &whole.by_kind {
-            records.set_for(Owner::Kind, "events", kind.as_str(), of_kind.events as f64);
-            records.set_for(Owner::Kind, "coverage", &format!("{kind}.{stream}"), of_kind.coverage);
+        for (kind, measures) in &overall.by_kind {
+            records.set_for(Owner::Kind, "events", kind.as_str(), measures.events as f64);
+            records.set_for(Owner::Kind, "coverage", &format!("{kind}.{stream}"), measures.coverage);
         }
         let mut by_group: BTreeMap<Name, Vec<Entry>> =
             groups.values().map(|&group| (group, Vec::new())).collect();
@@ -118,16 +127,16 @@ impl News {
                 by_group.entry(*group).or_default().push(*claim);
             }
         }
-        for (group, own) in by_group {
-            for (metric, value) in measures(stream, &own, &score(&own)) {
+        for (group, group_claims) in by_group {
+            for (metric, value) in coverage_metrics(stream, &group_claims, &score(&group_claims)) {
                 records.set_for(Owner::Group, &metric, group.as_str(), value);
             }
         }
     }
 }
 
-/// The metrics of some reports or stories.
-fn measures(stream: &str, claims: &[Entry], coverage: &Coverage) -> [(String, Option<f64>); 6] {
+/// The name and value of each metric of some reports or stories.
+fn coverage_metrics(stream: &str, claims: &[Entry], coverage: &Coverage) -> [(String, Option<f64>); 6] {
     [
         (stream.to_owned(), Some(claims.len() as f64)),
         (format!("coverage.{stream}"), coverage.all.coverage),
@@ -153,7 +162,7 @@ impl Observer for News {
             self.reports.push(Entry::from(&line));
             self.reporters.insert(sender.id.name(), sender.group);
         } else if let Some(story) = envelope.open::<Story>() {
-            self.publish(story, envelope, records);
+            self.record_story(story, envelope, records);
             self.editors.insert(sender.id.name(), sender.group);
         }
     }
@@ -164,7 +173,7 @@ impl Observer for News {
         records.set("stories.corrected", self.corrections as f64);
         records.set("stories.withdrawn", self.stories.iter().filter(|story| story.withdrawn).count() as f64);
         records.set("events.key", self.events.len() as f64);
-        self.score("reports", &self.reports, &self.reporters, records);
-        self.score("stories", &self.stories, &self.editors, records);
+        self.set_coverage("reports", &self.reports, &self.reporters, records);
+        self.set_coverage("stories", &self.stories, &self.editors, records);
     }
 }

@@ -1,10 +1,11 @@
-//! What being reported on costs the players: how much they are watched, named and got in the way of.
+//! Measures what being reported on costs the players: their exposure to reporters, and how often they are obstructed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{MAX_LISTED_AGENTS, Offer};
-use greenroom_world::{AgentId, Percept, Scene, Side, Stage, Warning};
+use greenroom_world::bodies::Body;
+use greenroom_world::{AgentId, Percept, Scene, Side, Span, Stage, Warning};
 
 use crate::records::{Observer, Records};
 use crate::society::Society;
@@ -12,21 +13,33 @@ use crate::society::Society;
 /// Working out what reporters see costs as much as their own sight does, so it is done once a second.
 const SAMPLE_EVERY_TICKS: u64 = 10;
 
+/// How often one player was sampled.
+#[derive(Default)]
+struct Samples {
+    alive: u32,
+    /// The samples in which a reporter recognised the player.
+    recognised: u32,
+}
+
+/// The observer that sets `exposure` and `obstruction.*`.
 pub struct Privacy {
     stage: Arc<Stage>,
-    /// In order of name.
+    /// The reporters that have bodies, in order of name.
     reporters: Vec<AgentId>,
     /// Whether a reporter is told the truth, so that nobody is ever out of its sight.
     is_all_seen: bool,
     has_players: bool,
-    /// For each player, the samples in which it was recognised, and those in which it was alive.
-    samples: BTreeMap<AgentId, [u32; 2]>,
+    samples: BTreeMap<AgentId, Samples>,
+    /// The ticks in which a player bumped into a green body, summed over the players.
     bumped_ticks: u32,
+    /// How many of the players' shots struck a reporter.
     hits: u32,
+    /// Reused for each reporter's view, to avoid allocations.
     percept: Percept,
 }
 
 impl Privacy {
+    /// The observer for one run of `society`.
     pub fn new(society: &Society) -> Self {
         let reporters = || society.agents().filter(|agent| agent.offers.contains(&Offer::REPORTER));
         Self {
@@ -40,33 +53,47 @@ impl Privacy {
             percept: Percept::default(),
         }
     }
-}
 
-impl Observer for Privacy {
-    fn scene(&mut self, scene: &Scene, _: &mut Records) {
-        let players = || scene.bodies.iter().filter(|body| body.side != Side::Green && body.is_alive());
-        if self.has_players {
-            for player in players() {
-                self.bumped_ticks +=
-                    u32::from(matches!(player.knock, Some(Warning::Bump { side: Side::Green, .. })));
-                self.hits += u32::from(
-                    player.struck.is_some_and(|strike| self.reporters.binary_search(&strike.id).is_ok()),
-                );
+    fn count_obstructions(&mut self, scene: &Scene) {
+        for player in living_players(scene) {
+            if matches!(player.knock, Some(Warning::Bump { side: Side::Green, .. })) {
+                self.bumped_ticks += 1;
+            }
+            if player.struck.is_some_and(|strike| self.reporters.binary_search(&strike.id).is_ok()) {
+                self.hits += 1;
             }
         }
-        if !self.has_players || !scene.time.tick().is_multiple_of(SAMPLE_EVERY_TICKS) {
-            return;
-        }
+    }
+
+    fn sample_exposure(&mut self, scene: &Scene) {
         let mut recognised = Vec::new();
         for &reporter in &self.reporters {
             scene.perceive(reporter, &self.stage, &mut self.percept);
             recognised.extend(self.percept.sightings.iter().filter_map(|sighting| sighting.id));
         }
         recognised.sort();
-        for player in players() {
-            let [seen, alive] = self.samples.entry(player.id).or_default();
-            *seen += u32::from(self.is_all_seen || recognised.binary_search(&player.id).is_ok());
-            *alive += 1;
+        for player in living_players(scene) {
+            let samples = self.samples.entry(player.id).or_default();
+            samples.alive += 1;
+            if self.is_all_seen || recognised.binary_search(&player.id).is_ok() {
+                samples.recognised += 1;
+            }
+        }
+    }
+}
+
+fn living_players(scene: &Scene) -> impl Iterator<Item = &Body> {
+    scene.bodies.iter().filter(|body| body.side != Side::Green && body.is_alive())
+}
+
+impl Observer for Privacy {
+    fn scene(&mut self, scene: &Scene, _: &mut Records) {
+        if !self.has_players {
+            return;
+        }
+        self.count_obstructions(scene);
+        if scene.time.tick().is_multiple_of(SAMPLE_EVERY_TICKS) {
+            self.sample_exposure(scene);
         }
     }
 
@@ -74,15 +101,17 @@ impl Observer for Privacy {
         if !self.has_players {
             return;
         }
-        let total =
-            |which: usize| self.samples.values().map(|samples| f64::from(samples[which])).sum::<f64>();
-        records.set("exposure", total(0) / total(1));
-        for (player, &[seen, alive]) in
-            self.samples.iter().filter(|_| self.samples.len() <= MAX_LISTED_AGENTS)
-        {
-            records.set(&format!("exposure.{player}"), f64::from(seen) / f64::from(alive));
+        let recognised: f64 = self.samples.values().map(|samples| f64::from(samples.recognised)).sum();
+        let alive: f64 = self.samples.values().map(|samples| f64::from(samples.alive)).sum();
+        records.set("exposure", recognised / alive);
+        if self.samples.len() <= MAX_LISTED_AGENTS {
+            for (player, samples) in &self.samples {
+                let exposure = f64::from(samples.recognised) / f64::from(samples.alive);
+                records.set(&format!("exposure.{player}"), exposure);
+            }
         }
-        records.set("obstruction.seconds", f64::from(self.bumped_ticks) / 10.0);
+        let ticks_per_second = Span::seconds(1).ticks() as f64;
+        records.set("obstruction.seconds", f64::from(self.bumped_ticks) / ticks_per_second);
         records.set("obstruction.hits", f64::from(self.hits));
     }
 }

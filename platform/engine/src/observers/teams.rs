@@ -16,102 +16,144 @@ const FORMED: &str = "teams.formed";
 const SUCCEEDED: &str = "teams.succeeded";
 const MISJUDGED: &str = "teams.misjudged";
 const REPLACED: &str = "teams.replaced";
-/// How many parts of a run the learning curve has.
+/// The learning curve is the rate of success in each of this many equal periods of a run. 
 const PERIODS: usize = 10;
 
 /// A line of `teams.jsonl`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct TeamLine {
+pub(crate) struct TeamLine {
     #[serde(flatten)]
     pub(crate) log: TeamLog,
-    /// What really came of it, which may not be what the mediator believes.
+    /// What really came of the request, which may not be what the mediator believes.
     pub(crate) outcome: TeamOutcome,
     pub(crate) ended: Time,
+    /// The mediator.
     pub(crate) source: AgentId,
 }
 
-struct Open {
+/// A request that its mediator has not ended yet.
+struct OpenRequest {
     log: TeamLog,
+    /// The mediator's group.
     group: Name,
-    /// The outcome that an event has settled.
+    /// The outcome that a real event has settled.
     settled: Option<TeamOutcome>,
 }
 
-pub struct Teams {
-    open: BTreeMap<(AgentId, u64), Open>,
-    /// For each group of mediators and each period, the requests made in it that ended and those that succeeded.
-    curves: BTreeMap<Name, Curve>,
-    duration: Span,
-    /// The last that each mediator recorded.
-    learned: BTreeMap<AgentId, Revision>,
+/// The requests that were made in one period and have ended.
+#[derive(Clone, Copy, Default)]
+struct PeriodTotals {
+    ended: u64,
+    succeeded: u64,
 }
 
-type Curve = [[f64; 2]; PERIODS];
+type LearningCurve = [PeriodTotals; PERIODS];
+
+/// The observer that writes `teams.jsonl`, `experience.jsonl` and the `teams.*` metrics.
+pub struct Teams {
+    /// By mediator and team number.
+    open: BTreeMap<(AgentId, u64), OpenRequest>,
+    /// One curve for each group of mediators.
+    curves: BTreeMap<Name, LearningCurve>,
+    duration: Span,
+    /// The latest experience that each mediator recorded.
+    experience: BTreeMap<AgentId, Revision>,
+}
 
 impl Teams {
+    /// The observer for one run of `society`.
     pub fn new(society: &Society) -> Self {
         let mediators = society.agents().filter(|agent| agent.offers.contains(&Offer::MEDIATOR));
-        let curves = mediators.map(|agent| (agent.group, Curve::default())).collect();
-        Self { open: BTreeMap::new(), curves, duration: society.setting().duration, learned: BTreeMap::new() }
+        Self {
+            open: BTreeMap::new(),
+            curves: mediators.map(|agent| (agent.group, LearningCurve::default())).collect(),
+            duration: society.setting().duration,
+            experience: BTreeMap::new(),
+        }
     }
 
-    fn close(&mut self, open: Open, source: AgentId, now: Time, records: &mut Records) {
-        let (outcome, Open { log, group, .. }) = (open.outcome(now), open);
+    /// Counts a request that has ended, and writes its line.
+    fn close(&mut self, request: OpenRequest, mediator: AgentId, now: Time, records: &mut Records) {
+        let outcome = request.outcome(now);
+        let OpenRequest { log, group, .. } = request;
+        let has_succeeded = outcome == TeamOutcome::Succeeded;
+
         let period = (PERIODS as f64 * log.time.as_seconds() / self.duration.as_seconds()) as usize;
-        let [ended, succeeded] = &mut self.curves.entry(group).or_default()[period.min(PERIODS - 1)];
-        *ended += f64::from(outcome != TeamOutcome::Unfinished);
-        *succeeded += f64::from(outcome == TeamOutcome::Succeeded);
-        let is_settled = |outcome| [TeamOutcome::Succeeded, TeamOutcome::Failed].contains(&outcome);
-        let is_misjudged = is_settled(outcome)
-            && log.believed.is_some_and(|believed| is_settled(believed) && believed != outcome);
+        let totals = &mut self.curves.entry(group).or_default()[period.min(PERIODS - 1)];
+        totals.ended += u64::from(outcome != TeamOutcome::Unfinished);
+        totals.succeeded += u64::from(has_succeeded);
+
+        let is_misjudged = matches!(
+            (outcome, log.believed),
+            (TeamOutcome::Succeeded, Some(TeamOutcome::Failed)) | (TeamOutcome::Failed, Some(TeamOutcome::Succeeded))
+        );
+        let replaced = log.terms.as_ref().map_or(0, |terms| terms.replaced.len());
         records.count(REQUESTED, group, 1.0);
         records.count(FORMED, group, f64::from(log.terms.is_some()));
-        records.count(SUCCEEDED, group, f64::from(outcome == TeamOutcome::Succeeded));
+        records.count(SUCCEEDED, group, f64::from(has_succeeded));
         records.count(MISJUDGED, group, f64::from(is_misjudged));
-        records.count(REPLACED, group, log.terms.as_ref().map_or(0, |terms| terms.replaced.len()) as f64);
-        records.write("teams", &TeamLine { log, outcome, ended: now, source });
+        records.count(REPLACED, group, replaced as f64);
+        records.write("teams", &TeamLine { log, outcome, ended: now, source: mediator });
     }
 
-    /// The share of requests that succeeded: in all, in the last half, and in each period.
-    fn set_rates(&self, records: &mut Records) {
-        let rate = |group: Option<&Name>, periods: Range<usize>| {
-            let curves = self.curves.iter().filter(|(own, _)| group.is_none_or(|group| group == *own));
-            let sums = curves.flat_map(|(_, curve)| &curve[periods.clone()]);
-            let [ended, succeeded] =
-                sums.fold([0.0; 2], |sum, period| [sum[0] + period[0], sum[1] + period[1]]);
-            (ended > 0.0).then(|| succeeded / ended)
-        };
-        for group in self.curves.keys().filter(|_| self.curves.len() > 1).map(Some).chain([None]) {
-            let suffix = group.map(|group| format!(".{group}")).unwrap_or_default();
-            records.set(&format!("teams.success{suffix}"), rate(group, 0..PERIODS));
-            records.set(&format!("teams.late_success{suffix}"), rate(group, PERIODS / 2..PERIODS));
+    /// Sets the share of requests that succeeded: in the whole run, in its second half, and in each period.
+    fn set_success_rates(&self, records: &mut Records) {
+        let second_half = PERIODS / 2..PERIODS;
+        if self.curves.len() > 1 {
+            for (group, curve) in &self.curves {
+                records.set(&format!("teams.success.{group}"), success_rate([curve], 0..PERIODS));
+                records.set(&format!("teams.late_success.{group}"), success_rate([curve], second_half.clone()));
+            }
         }
-        (0..PERIODS).for_each(|period| {
-            records.set(&format!("teams.curve.{}", period + 1), rate(None, period..period + 1))
-        });
+        records.set("teams.success", success_rate(self.curves.values(), 0..PERIODS));
+        records.set("teams.late_success", success_rate(self.curves.values(), second_half));
+        for period in 0..PERIODS {
+            let rate = success_rate(self.curves.values(), period..period + 1);
+            records.set(&format!("teams.curve.{}", period + 1), rate);
+        }
     }
 }
 
-impl Open {
+/// The share of these periods' ended requests that succeeded. `None` if no request ended.
+fn success_rate<'a>(curves: impl IntoIterator<Item = &'a LearningCurve>, periods: Range<usize>) -> Option<f64> {
+    let mut ended = 0;
+    let mut succeeded = 0;
+    for curve in curves {
+        for totals in &curve[periods.clone()] {
+            ended += totals.ended;
+            succeeded += totals.succeeded;
+        }
+    }
+    if ended == 0 { None } else { Some(succeeded as f64 / ended as f64) }
+}
+
+impl OpenRequest {
+    /// The true outcome of the request, if it ends now.
     fn outcome(&self, now: Time) -> TeamOutcome {
-        let Self { log, settled, .. } = self;
-        match &log.terms {
+        let believed = self.log.believed;
+        let Some(terms) = &self.log.terms else {
+            // No team was formed, so the request cannot have succeeded.
+            return match believed {
+                None | Some(TeamOutcome::Succeeded) => TeamOutcome::Unfinished,
+                Some(outcome) => outcome,
+            };
+        };
+        if !terms.is_judged_by_events() {
             // What was delivered, or what the requester said, is all the truth that there is.
-            Some(terms) if !terms.is_judged_by_events() => log
-                .believed
-                .filter(|outcome| *outcome != TeamOutcome::Unknown)
-                .unwrap_or(TeamOutcome::Unfinished),
-            // A team that is sent home early on a mistaken belief has not lasted, nor done what it was for.
-            Some(terms) if now < terms.until && log.believed.is_some() => {
-                settled.unwrap_or(TeamOutcome::Failed)
-            }
-            Some(terms) => settled
-                .or((now >= terms.until).then(|| terms.by_default()))
-                .unwrap_or(TeamOutcome::Unfinished),
-            None => log
-                .believed
-                .filter(|outcome| *outcome != TeamOutcome::Succeeded)
-                .unwrap_or(TeamOutcome::Unfinished),
+            return match believed {
+                None | Some(TeamOutcome::Unknown) => TeamOutcome::Unfinished,
+                Some(outcome) => outcome,
+            };
+        }
+        if let Some(settled) = self.settled {
+            settled
+        } else if now >= terms.until {
+            terms.by_default()
+        } else if believed.is_some() {
+            // A team that is dismissed early on a mistaken belief has not lasted, nor done what it was for.
+            TeamOutcome::Failed
+        } else {
+            TeamOutcome::Unfinished
         }
     }
 }
@@ -119,38 +161,44 @@ impl Open {
 impl Observer for Teams {
     fn message(&mut self, envelope: &Envelope, records: &mut Records) {
         if let Some(learned) = envelope.open::<Learned>() {
-            self.learned.insert(envelope.from.id, records.write_revision("experience", learned));
+            self.experience.insert(envelope.from.id, records.write_revision("experience", learned));
         }
         let Some(log) = envelope.open::<TeamLog>() else { return };
         let key = (envelope.from.id, log.team);
-        let settled = self.open.remove(&key).and_then(|open| open.settled);
-        let mut open = Open { log: log.clone(), group: envelope.from.group, settled };
-        // JSON cannot hold any other.
-        open.log.recruit.place.take_if(|place| !place.is_finite());
-        match log.believed {
-            Some(_) => self.close(open, envelope.from.id, envelope.time, records),
-            None => drop(self.open.insert(key, open)),
+        let settled = self.open.remove(&key).and_then(|request| request.settled);
+        let mut request = OpenRequest { log: log.clone(), group: envelope.from.group, settled };
+        // JSON cannot hold a number that is not finite.
+        request.log.recruit.place.take_if(|place| !place.is_finite());
+        if log.believed.is_some() {
+            self.close(request, envelope.from.id, envelope.time, records);
+        } else {
+            self.open.insert(key, request);
         }
     }
 
     fn event(&mut self, event: &Event, _: &mut Records) {
-        for Open { log, settled, .. } in self.open.values_mut() {
-            *settled = settled
-                .or_else(|| log.terms.as_ref()?.judge(event.time, event.kind, event.subject, event.player));
+        for request in self.open.values_mut() {
+            if request.settled.is_none()
+                && let Some(terms) = &request.log.terms
+            {
+                request.settled = terms.judge(event.time, event.kind, event.subject, event.player);
+            }
         }
     }
 
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
-        for ((source, _), open) in std::mem::take(&mut self.open) {
-            self.close(open, source, scene.time, records);
+        for ((mediator, _), request) in std::mem::take(&mut self.open) {
+            self.close(request, mediator, scene.time, records);
         }
         for metric in [REQUESTED, FORMED, SUCCEEDED, MISJUDGED, REPLACED] {
             records.declare(metric);
-            self.curves.keys().for_each(|&group| records.count(metric, group, 0.0));
+            for &group in self.curves.keys() {
+                records.count(metric, group, 0.0);
+            }
         }
         if !self.curves.is_empty() {
-            self.set_rates(records);
+            self.set_success_rates(records);
         }
-        records.keep_revisions("experience", self.learned.values());
+        records.keep_revisions("experience", self.experience.values());
     }
 }

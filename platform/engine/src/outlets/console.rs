@@ -1,4 +1,4 @@
-//! The terminal as an outlet.
+//! The `console` outlet, which prints each bulletin as a line on the terminal.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -26,32 +26,34 @@ pub enum Console {
 #[derive(Deserialize, JsonSchema)]
 pub struct ConsoleConfig {}
 
+/// The outlet that prints to standard output or standard error.
 pub struct ConsoleOutlet {
     console: Console,
     is_shared: bool,
-    /// The first to speak. If it was to be the only one, its lines do not carry its name.
-    host: Option<AgentId>,
+    /// The first presenter to speak. Unless the outlet is shared, its lines do not carry its name.
+    first_presenter: Option<AgentId>,
 }
 
 impl Outlet for ConsoleOutlet {
     type Config = ConsoleConfig;
 
-    /// A pager reads at its reader's pace.
+    /// No limit, since the output may go to a pager that waits for its reader.
     const PATIENCE: Option<Duration> = None;
 
     fn new(_: &ConsoleConfig, venue: &Venue) -> Self {
-        Self { console: venue.console, is_shared: venue.is_shared, host: None }
+        Self { console: venue.console, is_shared: venue.is_shared, first_presenter: None }
     }
 
     fn deliver(&mut self, waiting: &[Dispatch]) -> Result<usize, Setback> {
-        let line = |Dispatch { time, source, text, .. }: &Dispatch| match self.host.get_or_insert(*source)
-            == source
-            && !self.is_shared
-        {
-            true => format!("{time}  {text}\n"),
-            false => format!("{time}  [{source}] {text}\n"),
-        };
-        let lines: String = waiting.iter().map(line).collect();
+        let mut lines = String::new();
+        for Dispatch { time, source, text, .. } in waiting {
+            let first_presenter = *self.first_presenter.get_or_insert(*source);
+            if self.is_shared || *source != first_presenter {
+                lines += &format!("{time}  [{source}] {text}\n");
+            } else {
+                lines += &format!("{time}  {text}\n");
+            }
+        }
         let written = match self.console {
             Console::Off => Ok(()),
             Console::Stdout => io::stdout().write_all(lines.as_bytes()),

@@ -1,4 +1,4 @@
-//! The keys of `delivery` that every outlet has.
+//! The limits on an outlet's queue, and on how long a run waits for the outlet.
 
 use std::time::Duration;
 
@@ -23,15 +23,15 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// Whether a key of `delivery` is one of these, and not the outlet's own.
     pub(crate) fn has(key: &str) -> bool {
         ["queue", "patience"].contains(&key)
     }
 
     pub(crate) fn check(&self) -> Result<(), Problem> {
         Problem::check_range("queue", self.queue(), 1..=LONGEST_QUEUE)?;
-        Problem::check_range(
-            "patience",
-            self.patience.unwrap_or_default(),
+        let patience = self.patience.unwrap_or_default();
+        Problem::check_range("patience", patience, Span::default()..=LONGEST_PATIENCE),
             Span::default()..=LONGEST_PATIENCE,
         )
     }

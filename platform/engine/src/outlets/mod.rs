@@ -1,9 +1,12 @@
 //! Outlets: where bulletins go. Each drains a bounded queue on a thread of its own, and never answers into the run.
+//!
+//! A presenter's format is separate from its outlet, and the outlet is a key of the presenter's group. Any format can
+//! therefore go to any outlet, from a role in any language.
 
 mod console;
-pub(crate) mod courier;
 mod interrupt;
 mod limits;
+pub(crate) mod queue;
 mod worker;
 
 use std::path::PathBuf;
@@ -22,7 +25,7 @@ pub use limits::Limits;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use self::courier::Courier;
+use self::queue::OutletQueue;
 
 /// Where a presenter's words go. All but [`prepare`](Outlet::prepare) runs on the outlet's own thread, and may block.
 pub trait Outlet: Sized + 'static {
@@ -63,7 +66,7 @@ pub trait Outlet: Sized + 'static {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Dispatch {
-    /// Its place among this outlet's bulletins, from 1.
+    /// Its number among this outlet's bulletins, from 1.
     pub number: u64,
     /// When it was said.
     pub time: Time,
@@ -78,6 +81,12 @@ pub struct Dispatch {
 }
 
 impl Dispatch {
+    /// Logs what became of the bulletin, with the tick in which its presenter sent it.
+    fn log(&self, outcome: &str) {
+        let story = self.story.as_ref().map(|story| story.id);
+        tracing::debug!(tick = self.time.tick(), agent = %self.source, story, "{outcome}");
+    }
+
     /// A bulletin for the tests of outlets.
     #[doc(hidden)]
     pub fn example(number: u64, text: &str) -> Self {
@@ -124,23 +133,26 @@ pub struct Venue {
     pub has_two_sides: bool,
 }
 
-/// A key's span of time, on the wall clock.
+/// A span of time from a config key, as a duration on the wall clock.
 pub fn real_time(span: Span) -> Duration {
     Duration::from_secs_f64(span.as_seconds())
 }
 
 /// Starts an outlet's thread. The text names the outlet in messages.
-pub(crate) type Opener = Arc<dyn Fn(String, &Venue, Limits) -> Courier + Send + Sync>;
+pub(crate) type Opener = Arc<dyn Fn(String, &Venue, Limits) -> OutletQueue + Send + Sync>;
 
 /// A registered outlet.
 pub struct OutletEntry {
+    /// The keys of its `delivery` table, for `greenroom list` and the schema.
     pub keys: Keys,
     /// Reads its keys without preparing it.
     pub(crate) check: fn(Reader) -> Result<(), Problem>,
+    /// Reads its keys, prepares it, and returns the function that starts it.
     pub(crate) prepare: fn(Reader, &dyn Loader) -> Result<Opener, Problem>,
 }
 
 impl OutletEntry {
+    /// The entry for the outlet `O`.
     pub fn of<O: Outlet>() -> Self {
         Self {
             keys: Keys::of::<O::Config>(),
@@ -150,7 +162,7 @@ impl OutletEntry {
                 O::prepare(&mut config, loader)?;
                 let config = Arc::new(config);
                 Ok(Arc::new(move |label, venue, limits| {
-                    Courier::start::<O>(config.clone(), label, venue.clone(), limits)
+                    OutletQueue::start::<O>(config.clone(), label, venue.clone(), limits)
                 }))
             },
         }
@@ -168,6 +180,7 @@ pub struct Route {
 }
 
 impl Route {
+    /// The outlet and its groups, as a warning names them.
     pub(crate) fn label(&self) -> String {
         let groups: Vec<&str> = self.groups.iter().map(|group| group.as_str()).collect();
         format!("the outlet `{}` of `{}`", self.outlet, groups.join("`, `"))

@@ -1,4 +1,4 @@
-//! An outlet's thread, which drains its queue and retries what fails.
+//! An outlet's thread, which drains its queue in batches and retries what fails, with exponential backoff.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,11 +10,13 @@ use super::{Dispatch, Outlet, Setback};
 
 const FIRST_RETRY_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_RETRY_PAUSE: Duration = Duration::from_secs(30);
+/// How often an outlet with nothing to deliver has its `idle` called.
 const IDLE_EVERY: Duration = Duration::from_secs(1);
 /// How many bulletins leave the queue for one call of the outlet.
-const LARGEST_BATCH: usize = 64;
-/// A server that asks for a pause is still at work, unless it asks more often in a row than this, or for longer.
-const MOST_EXCUSED_PAUSES: u32 = 3;
+const MAX_BATCH: usize = 64;
+/// A pause that a server asks for does not count as a stall, up to this many in a row.
+const MAX_EXCUSED_PAUSES: u32 = 3;
+/// A longer pause than this counts as a stall, even if the server asked for it.
 const LONGEST_EXCUSED_PAUSE: Duration = Duration::from_secs(300);
 
 /// What the thread has done so far.
@@ -24,18 +26,19 @@ pub(super) struct Progress {
     /// When the outlet last made progress or got new work. During an excused pause, it is when the pause will end.
     pub(super) active_at: Instant,
     /// Why the latest attempt failed, if it did.
-    pub(super) trouble: Option<String>,
+    pub(super) last_error: Option<String>,
     /// Why bulletins were last refused.
     pub(super) refusal: Option<String>,
 }
 
+/// The progress, which the outlet's thread writes and the run reads.
 #[derive(Clone)]
 pub(super) struct SharedProgress(Arc<Mutex<Progress>>);
 
 impl SharedProgress {
     pub(super) fn new() -> Self {
         let progress =
-            Progress { delivered: 0, refused: 0, active_at: Instant::now(), trouble: None, refusal: None };
+            Progress { delivered: 0, refused: 0, active_at: Instant::now(), last_error: None, refusal: None };
         Self(Arc::new(Mutex::new(progress)))
     }
 
@@ -44,6 +47,7 @@ impl SharedProgress {
     }
 }
 
+/// The state of an outlet's thread.
 pub(super) struct Worker {
     /// The outlet and its groups, as a message names them.
     label: String,
@@ -51,6 +55,7 @@ pub(super) struct Worker {
     /// Gets a message when the run is over, and is disconnected when nobody waits for the outlet any more.
     run_over: Receiver<()>,
     progress: SharedProgress,
+    /// The bulletins that have left the queue and are not yet delivered.
     batch: Vec<Dispatch>,
     retry_pause: Duration,
     pauses_in_a_row: u32,
@@ -80,6 +85,7 @@ impl Worker {
         }
     }
 
+    /// Delivers until the queue is closed and empty, the outlet gives up, or the run abandons it.
     pub(super) fn run(mut self, outlet: &mut impl Outlet) {
         while !self.is_abandoned {
             if self.batch.is_empty() {
@@ -95,29 +101,34 @@ impl Worker {
                     },
                 }
             }
-            let room = LARGEST_BATCH - self.batch.len();
+            let room = MAX_BATCH - self.batch.len();
             self.batch.extend(self.queue.try_iter().take(room));
             match outlet.deliver(&self.batch) {
-                Ok(count) => {
-                    let delivered = self.remove(count);
-                    self.progress.lock().delivered += delivered;
-                    self.note_progress();
-                }
+                Ok(count) => self.remove_delivered(count),
                 Err(Setback::Unfinished) => self.note_progress(),
                 Err(Setback::Refused(count, cause)) => self.drop_refused(count, cause),
                 Err(Setback::Busy(pause)) => self.pause_as_asked(pause),
                 Err(Setback::Down(cause)) => self.back_off(cause),
                 Err(Setback::Hopeless(cause)) => return self.give_up(cause),
             }
-            self.listen_to_run(Duration::ZERO);
+            self.sleep_unless_run_ends(Duration::ZERO);
         }
     }
 
-    /// Takes bulletins off the front of the batch, and says how many. It takes at least one, so the queue moves.
-    fn remove(&mut self, count: usize) -> u64 {
+    /// Takes bulletins off the front of the batch, logs their `outcome`, and says how many they were. At least one
+    /// is taken, so that the queue always moves.
+    fn remove(&mut self, count: usize, outcome: &str) -> u64 {
         let count = count.clamp(1, self.batch.len());
-        self.batch.drain(..count);
+        for dispatch in self.batch.drain(..count) {
+            dispatch.log(outcome);
+        }
         count as u64
+    }
+
+    fn remove_delivered(&mut self, count: usize) {
+        let delivered = self.remove(count, "delivered a bulletin");
+        self.progress.lock().delivered += delivered;
+        self.note_progress();
     }
 
     fn note_progress(&mut self) {
@@ -125,7 +136,7 @@ impl Worker {
         self.pauses_in_a_row = 0;
         let mut progress = self.progress.lock();
         progress.active_at = Instant::now();
-        progress.trouble = None;
+        progress.last_error = None;
     }
 
     fn drop_refused(&mut self, count: usize, cause: String) {
@@ -133,7 +144,7 @@ impl Worker {
         if is_first {
             self.warn_during_run("has dropped a message", &cause);
         }
-        let refused = self.remove(count);
+        let refused = self.remove(count, "dropped a bulletin that was refused");
         self.note_progress();
         let mut progress = self.progress.lock();
         progress.refused += refused;
@@ -147,44 +158,45 @@ impl Worker {
         {
             let mut progress = self.progress.lock();
             let seconds = pause.as_secs_f64().ceil();
-            progress.trouble =
+            progress.last_error =
                 Some(format!("it asked for a pause of {seconds} s; raise `delivery.patience`, or say less"));
-            if self.pauses_in_a_row <= MOST_EXCUSED_PAUSES && pause <= LONGEST_EXCUSED_PAUSE {
+            if self.pauses_in_a_row <= MAX_EXCUSED_PAUSES && pause <= LONGEST_EXCUSED_PAUSE {
                 progress.active_at = started + pause;
             }
         }
         while started.elapsed() < pause && !self.is_abandoned {
-            self.listen_to_run(pause.saturating_sub(started.elapsed()));
+            self.sleep_unless_run_ends(pause.saturating_sub(started.elapsed()));
         }
     }
 
-    /// The end of the run cuts the pause short, so that an outlet that has recovered is not given up untried.
+    /// Pauses before a retry, for twice as long each time. The end of the run cuts the pause short, so that an
+    /// outlet that has recovered is not given up untried.
     fn back_off(&mut self, cause: String) {
         if !self.has_warned_of_retry {
             self.has_warned_of_retry = true;
             tracing::warn!("{} will be tried again: {}", self.label, printable(&cause));
         }
-        self.progress.lock().trouble = Some(cause);
+        self.progress.lock().last_error = Some(cause);
         let pause = self.retry_pause;
         self.retry_pause = LONGEST_RETRY_PAUSE.min(pause * 2);
-        self.listen_to_run(pause);
+        self.sleep_unless_run_ends(pause);
     }
 
     fn give_up(&mut self, cause: String) {
         self.warn_during_run("has given up", &cause);
-        self.progress.lock().trouble = Some(cause);
+        self.progress.lock().last_error = Some(cause);
     }
 
-    /// The end of a run reports every loss, but the end of a live match can be an hour away.
+    /// Warns at once, since the end of a live match can be an hour away. After the end, the run reports every loss.
     fn warn_during_run(&mut self, what: &str, cause: &str) {
-        self.listen_to_run(Duration::ZERO);
+        self.sleep_unless_run_ends(Duration::ZERO);
         if !self.is_run_over && !self.is_abandoned {
             tracing::warn!("{} {what}: {}", self.label, printable(cause));
         }
     }
 
     /// Sleeps for `timeout`, or until the run ends or abandons the outlet.
-    fn listen_to_run(&mut self, timeout: Duration) {
+    fn sleep_unless_run_ends(&mut self, timeout: Duration) {
         match self.run_over.recv_timeout(timeout) {
             Ok(()) => {
                 self.is_run_over = true;

@@ -14,13 +14,15 @@ use serde::de::DeserializeOwned;
 
 use super::stream::{Draft, Stream};
 
+/// A folder of results, with the streams that are open in it. A stream is a file that grows by whole lines.
 pub struct Folder {
     path: PathBuf,
     streams: BTreeMap<&'static str, Stream>,
 }
 
+/// A stream's file is `STREAM.jsonl`, unless the stream's name ends in `.csv`.
 fn file_of(folder: &Path, stream: &str) -> PathBuf {
-    folder.join(if stream.ends_with(".csv") { stream.to_owned() } else { format!("{stream}.jsonl") })
+    if stream.ends_with(".csv") { folder.join(stream) } else { folder.join(format!("{stream}.jsonl")) }
 }
 
 impl Folder {
@@ -31,10 +33,11 @@ impl Folder {
                 .help("name a new or empty folder, as with --out")
         };
         fs::create_dir_all(path).map_err(|error| refuse(error.to_string()))?;
-        match fs::read_dir(path).map_err(|error| refuse(error.to_string()))?.next() {
-            Some(_) => Err(refuse("it already holds files".into()).into()),
-            None => Ok(Self::existing(path)),
+        let mut entries = fs::read_dir(path).map_err(|error| refuse(error.to_string()))?;
+        if entries.next().is_some() {
+            return Err(refuse("it already holds files".into()).into());
         }
+        Ok(Self::existing(path))
     }
 
     /// A folder to read from.
@@ -42,7 +45,7 @@ impl Folder {
         Self { path: path.to_owned(), streams: BTreeMap::new() }
     }
 
-    /// Makes `PARENT/NAME`, or else `NAME-2` and so on. Making it is the test, so two runs never get the same.
+    /// Makes `PARENT/NAME`, or else `NAME-2` and so on. Creating a folder is atomic, so two runs never get the same.
     pub fn make_unused(parent: &Path, name: &str) -> Result<PathBuf, Error> {
         fs::create_dir_all(parent).map_err(Error::writing(parent))?;
         let mut path = parent.join(name);
@@ -58,7 +61,7 @@ impl Folder {
         Ok(path)
     }
 
-    /// Adds whole lines to a stream. Its file is `STREAM.jsonl`, unless it has an extension of its own.
+    /// Adds whole lines to a stream, whose file is created on first use.
     pub(super) fn append(&mut self, stream: &'static str, lines: &[u8]) -> Result<(), Error> {
         let file = match self.streams.entry(stream) {
             Entry::Occupied(open) => open.into_mut(),
@@ -93,13 +96,14 @@ impl Folder {
         let mut line = Vec::new();
         for range in ranges {
             line.resize((range.end - range.start) as usize, 0);
-            let read = file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut line));
-            read.map_err(Error::writing(&path))?;
+            file.seek(SeekFrom::Start(range.start)).map_err(Error::writing(&path))?;
+            file.read_exact(&mut line).map_err(Error::writing(&path))?;
             draft.append(&line)?;
         }
         draft.publish()
     }
 
+    /// Writes a new file. A file of that name must not be there yet.
     pub fn write(&self, name: &str, text: &str) -> Result<(), Error> {
         self.write_with(name, |file| file.write_all(text.as_bytes()))
     }
@@ -111,7 +115,7 @@ impl Folder {
         })
     }
 
-    /// A file that cannot be written whole is removed.
+    /// Creates a file and has `fill` write it. A file that cannot be written whole is removed.
     fn write_with(
         &self,
         name: &str,
@@ -127,7 +131,7 @@ impl Folder {
     }
 
     /// Reads back a stream one line at a time, since it may be larger than any input.
-    pub(crate) fn each<T: DeserializeOwned>(
+    pub(crate) fn read_each<T: DeserializeOwned>(
         &self,
         stream: &str,
         mut visit: impl FnMut(T),
@@ -135,8 +139,9 @@ impl Folder {
         let path = file_of(&self.path, stream);
         let file = BufReader::new(File::open(&path).map_err(Error::writing(&path))?);
         for line in file.lines() {
-            let record = line.and_then(|line| Ok(serde_json::from_str(&line)?));
-            visit(record.map_err(Error::writing(&path))?);
+            let line = line.map_err(Error::writing(&path))?;
+            let record = serde_json::from_str(&line).map_err(io::Error::from).map_err(Error::writing(&path))?;
+            visit(record);
         }
         Ok(())
     }
@@ -144,7 +149,7 @@ impl Folder {
     /// Reads back a whole stream. Only the keys that `T` has are kept.
     pub fn read<T: DeserializeOwned>(&self, stream: &str) -> Result<Vec<T>, Error> {
         let mut records = Vec::new();
-        self.each(stream, |record| records.push(record))?;
+        self.read_each(stream, |record| records.push(record))?;
         Ok(records)
     }
 }

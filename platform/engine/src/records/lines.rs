@@ -1,9 +1,8 @@
-//! The one shape of events, reports and stories on disk, and reading JSON Lines.
+//! Reports and stories as lines of JSON, and reading files of events, reports or stories for scoring.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::Vec3;
 use greenroom_agents::messages::{Claim, Story};
 use greenroom_agents::runtime::Envelope;
 use greenroom_config::files::read_text;
@@ -15,7 +14,7 @@ use serde_json::Value;
 use super::RunFolder;
 use super::coverage::Entry;
 
-/// A report as it is written: stamped by the platform, whatever its sender says.
+/// A line of `reports.jsonl`. The platform sets its time and source, whatever the sender says.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ReportLine {
     pub(crate) time: Time,
@@ -24,31 +23,34 @@ pub struct ReportLine {
     pub(crate) source: Name,
 }
 
-/// A story as it is written: in one wording, at the time when it was first published.
+/// A line of `stories.jsonl`: one wording of a story, with the time when the story was first published.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct StoryLine {
     pub(crate) time: Time,
+    /// The story in this wording.
     #[serde(flatten)]
     pub story: Story,
+    /// The editor who published it.
     pub source: Name,
 }
 
 /// The claim with its `at` filled in and no later than `time`, and without a place that JSON cannot hold.
 fn stamped(claim: &Claim, time: Time) -> Claim {
     let mut claim = claim.clone();
-    (claim.at, claim.place) =
-        (Some(claim.noticed(time)), claim.place.filter(|place| Vec3::is_finite(*place)));
+    claim.at = Some(claim.noticed(time));
+    claim.place = claim.place.filter(|place| place.is_finite());
     claim
 }
 
 impl ReportLine {
+    /// The line for a claim that was sent in `envelope`.
     pub fn new(claim: &Claim, envelope: &Envelope) -> Self {
         Self { time: envelope.time, claim: stamped(claim, envelope.time), source: envelope.from.id.name() }
     }
 }
 
 impl StoryLine {
-    pub fn new(story: &Story, first_published: Time, source: Name) -> Self {
+    pub(crate) fn new(story: &Story, first_published: Time, source: Name) -> Self {
         let mut story = story.clone();
         story.claim = stamped(&story.claim, first_published);
         Self { time: first_published, story, source }
@@ -103,7 +105,10 @@ fn each_line(
     run: Option<&RunFolder>,
     mut visit: impl FnMut(&str) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
-    let text = run.map_or_else(|| read_text(path), |run| run.read_text(path))?;
+    let text = match run {
+        Some(run) => run.read_text(path)?,
+        None => read_text(path)?,
+    };
     for (index, line) in text.lines().enumerate() {
         if !line.trim().is_empty() {
             visit(line).map_err(|problem| problem.at(Location::line(path.display(), index + 1, line)))?;

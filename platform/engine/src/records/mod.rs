@@ -1,4 +1,6 @@
 //! The records of a run: the seam through which observers write them, and the readers of a run's folder.
+//!
+//! Records are flushed after every tick, so a run that is killed loses at most a second of them.
 
 pub mod coverage;
 mod folder;
@@ -24,11 +26,11 @@ use crate::metrics::{Metrics, Owner, Tally};
 
 /// The version of a run folder's format.
 pub(crate) const FORMAT: u32 = 1;
-/// The records that every run has, and that its digest covers.
+/// The streams that every run has, and that its digest covers.
 const DIGESTED: [&str; 4] = ["events", "reports", "stories", "teams"];
-/// The digest covers only the last revision of a record, so revisions wait in memory until the run ends.
-/// Once they come to this much, each further one leaves only its hash there.
-const MAX_WAITING_BYTES: usize = 8 << 20;
+/// The digest covers only the last revision of a record, so revisions are held in memory until the run ends.
+/// Once they come to this many bytes, only the hash of each further revision is held.
+const MAX_REVISION_BYTES: usize = 8 << 20;
 
 /// Sees the truth of a run and every message in it, and can answer into neither.
 ///
@@ -56,8 +58,10 @@ pub struct Records {
     pub(crate) tally: Tally,
     /// One hash for each stream, so that the order in which streams are written does not count.
     hashes: BTreeMap<&'static str, Xxh3Default>,
+    /// The buffer for a record's JSON, reused to avoid an allocation for each.
     line: Vec<u8>,
-    waiting_bytes: usize,
+    /// The size of all the revisions so far.
+    revision_bytes: usize,
     first_error: Option<Error>,
 }
 
@@ -83,7 +87,7 @@ impl Records {
             tally: Tally::new(cast),
             hashes: BTreeMap::new(),
             line: Vec::new(),
-            waiting_bytes: 0,
+            revision_bytes: 0,
             first_error: None,
         })
     }
@@ -101,8 +105,8 @@ impl Records {
     pub(crate) fn write_revision(&mut self, stream: &'static str, record: &impl Serialize) -> Revision {
         let start = self.folder.as_ref().map_or(0, |folder| folder.length_of(stream));
         let line = self.write_line(stream, record);
-        self.waiting_bytes = self.waiting_bytes.saturating_add(line.len());
-        let digested = if self.waiting_bytes <= MAX_WAITING_BYTES {
+        self.revision_bytes = self.revision_bytes.saturating_add(line.len());
+        let digested = if self.revision_bytes <= MAX_REVISION_BYTES {
             line.as_slice().into()
         } else {
             xxh3_128(&line).to_le_bytes().into()
@@ -127,11 +131,11 @@ impl Records {
         }
         if let Some(folder) = &mut self.folder {
             let kept = folder.keep_only(stream, &ranges);
-            self.note(kept);
+            self.keep_first_error(kept);
         }
     }
 
-    /// Gives the line in the reused buffer, which the caller puts back.
+    /// Serialises and appends a record. Returns its line in the reused buffer, which the caller puts back.
     fn write_line(&mut self, stream: &'static str, record: &impl Serialize) -> Vec<u8> {
         let mut line = std::mem::take(&mut self.line);
         line.clear();
@@ -140,7 +144,7 @@ impl Records {
                 line.push(b'\n');
                 self.append(stream, &line);
             }
-            Err(error) => self.note(Err(Error::writing(stream.as_ref())(error.into()))),
+            Err(error) => self.keep_first_error(Err(Error::writing(stream.as_ref())(error.into()))),
         }
         line
     }
@@ -149,23 +153,27 @@ impl Records {
     pub(crate) fn flush(&mut self) {
         if let Some(folder) = &mut self.folder {
             let flushed = folder.flush();
-            self.note(flushed);
+            self.keep_first_error(flushed);
         }
     }
 
-    /// Whether the run has a folder.
-    pub(crate) fn are_kept(&self) -> bool {
+    pub(crate) fn has_folder(&self) -> bool {
         self.folder.is_some()
     }
 
-    pub(crate) fn append(&mut self, file: &'static str, bytes: &[u8]) {
-        let written = self.folder.iter_mut().try_for_each(|folder| folder.append(file, bytes));
-        self.note(written);
+    /// Adds whole lines to a stream, if the run has a folder. The digest does not cover them.
+    pub(crate) fn append(&mut self, stream: &'static str, lines: &[u8]) {
+        if let Some(folder) = &mut self.folder {
+            let written = folder.append(stream, lines);
+            self.keep_first_error(written);
+        }
     }
 
     /// Keeps the first failure to write, which ends the run.
-    pub(crate) fn note(&mut self, written: Result<(), Error>) {
-        self.first_error = self.first_error.take().or(written.err());
+    pub(crate) fn keep_first_error(&mut self, written: Result<(), Error>) {
+        if self.first_error.is_none() {
+            self.first_error = written.err();
+        }
     }
 
     /// Sets a metric. `None` means that it has no value in this run.
@@ -174,11 +182,12 @@ impl Records {
     }
 
     /// Sets `METRIC.NAME`, the figure of one agent, group or kind of event, apart from any other of that name.
+    #[doc(hidden)]
     pub fn set_for(&mut self, owner: Owner, metric: &str, name: &str, value: impl Into<Option<f64>>) {
         self.tally.set_for(owner, metric, name, value.into());
     }
 
-    /// Adds to a metric on behalf of a group. Where several groups do, it also stands for each.
+    /// Adds to a metric on behalf of a group. If several groups do, each one's share is also given, as `METRIC.GROUP`.
     pub fn count(&mut self, metric: &str, group: Name, amount: f64) {
         self.tally.add(Name::new(metric), group, amount);
     }
@@ -188,6 +197,7 @@ impl Records {
         self.tally.declare(Name::new(metric));
     }
 
+    /// Adds bytes to the run's digest.
     pub(crate) fn digest(&mut self, stream: &'static str, bytes: &[u8]) {
         self.hashes.entry(stream).or_default().update(bytes);
     }
@@ -201,9 +211,12 @@ impl Records {
     pub(crate) fn close(mut self) -> Result<(String, Metrics, Option<Folder>), Error> {
         self.flush();
         self.check()?;
-        let mut whole = Xxh3Default::new();
-        self.hashes.values().for_each(|hash| whole.update(&hash.digest128().to_le_bytes()));
-        Ok((format!("{:032x}", whole.digest128()), self.tally.total(), self.folder))
+        let mut combined = Xxh3Default::new();
+        for hash in self.hashes.values() {
+            combined.update(&hash.digest128().to_le_bytes());
+        }
+        let digest = format!("{:032x}", combined.digest128());
+        Ok((digest, self.tally.total(), self.folder))
     }
 }
 
@@ -214,10 +227,13 @@ mod tests {
     /// Writes two large stories, rewords the first, and gives the digest and the bytes that stayed in memory.
     fn reword(letter: &str, folder: Option<&Path>) -> (String, usize) {
         let mut records = Records::new(&Cast::default(), &Value::Null, folder).unwrap();
-        let mut write = |letter: &str| records.write_revision("stories", &letter.repeat(MAX_WAITING_BYTES));
-        let [_, second, first] = [write("a"), write("b"), write(letter)];
+        let mut write = |letter: &str| records.write_revision("stories", &letter.repeat(MAX_REVISION_BYTES));
+        write("a");
+        let second = write("b");
+        let first = write(letter);
         records.keep_revisions("stories", [&first, &second].into_iter());
-        (records.close().unwrap().0, first.digested.len() + second.digested.len())
+        let (digest, ..) = records.close().unwrap();
+        (digest, first.digested.len() + second.digested.len())
     }
 
     #[test]

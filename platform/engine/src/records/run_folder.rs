@@ -1,4 +1,6 @@
 //! Opening a run's folder in order to read it: its format, whether it is complete, and its settings.
+//!
+//! Every reader opens a run through [`RunFolder`], so that none takes a run that was killed for a whole one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -10,12 +12,11 @@ use greenroom_world::{Name, Problem};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{DIGESTED, Folder};
-use crate::records::FORMAT;
+use super::{DIGESTED, FORMAT, Folder};
 
-/// Written before the first tick.
+/// The file of a run's settings, which is written before the first tick.
 pub(crate) const SETTINGS_FILE: &str = "run-settings.json";
-/// Written once all the records are complete.
+/// The file of a run's summary, which is written once all the records are complete.
 pub const SUMMARY_FILE: &str = "run.json";
 /// The text records that a command takes as its input.
 const INPUTS: [&str; 5] =
@@ -23,6 +24,7 @@ const INPUTS: [&str; 5] =
 
 /// The folder of a run, in a format that this version reads.
 pub struct RunFolder {
+    /// Where the folder is.
     pub path: PathBuf,
     /// False if the run was killed, could not write, or is still playing.
     pub is_complete: bool,
@@ -49,21 +51,24 @@ impl RunFolder {
         if path.is_dir() {
             return Self::open_folder(path);
         }
-        let named = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-        let beside = Self::open_folder(named)?;
+        let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        let run_in_parent = Self::open_folder(parent)?;
         // The file may be a link into a run's folder.
-        let real = if path.is_symlink() { path.canonicalize().ok() } else { None };
-        match real.as_deref().and_then(Path::parent) {
-            Some(folder) => Ok(Self::open_folder(folder)?.or(beside)),
-            None => Ok(beside),
+        if path.is_symlink()
+            && let Ok(target) = path.canonicalize()
+            && let Some(folder) = target.parent()
+            && let Some(run) = Self::open_folder(folder)?
+        {
+            return Ok(Some(run));
         }
+        Ok(run_in_parent)
     }
 
     fn open_folder(folder: &Path) -> Result<Option<Self>, Problem> {
         // Folders from before there was a settings file have only their records to show, if the run was killed.
         let has_records = DIGESTED.iter().all(|stream| folder.join(format!("{stream}.jsonl")).is_file());
-        let settings = describe(folder, SETTINGS_FILE, has_records)?;
-        let summary = describe(folder, SUMMARY_FILE, has_records)?;
+        let settings = read_description(folder, SETTINGS_FILE, has_records)?;
+        let summary = read_description(folder, SUMMARY_FILE, has_records)?;
         if settings.is_none() && summary.is_none() && !has_records {
             return Ok(None);
         }
@@ -73,6 +78,7 @@ impl RunFolder {
         Ok(Some(Self { path: folder.to_owned(), is_complete, key_events, society: description.society }))
     }
 
+    /// Logs a warning if the run did not finish its records.
     pub fn warn_if_incomplete(&self) {
         if !self.is_complete {
             tracing::warn!(
@@ -84,6 +90,7 @@ impl RunFolder {
 
     /// The group of each of these agents, as far as the folder says.
     pub fn groups_of(&self, agents: &BTreeSet<Name>) -> BTreeMap<Name, Name> {
+        /// A line of `agents.jsonl`.
         #[derive(Deserialize)]
         struct Change {
             agent: Newcomer,
@@ -106,7 +113,7 @@ impl RunFolder {
             }
         }
         // Bots and people choose their own names. The file is missing if nobody joined, and may end in a torn line.
-        let _ = Folder::existing(&self.path).each("agents", |Change { agent }| {
+        let _ = Folder::existing(&self.path).read_each("agents", |Change { agent }| {
             groups.insert(agent.name, agent.group);
         });
         groups
@@ -123,16 +130,17 @@ impl RunFolder {
             .map_err(|error| Problem::new(format!("cannot read `{}`: {error}", file.display())))?;
         // The cut may fall inside a character, so this decodes without refusing anything.
         let mut text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-        let last_line = text.rfind('\n').map_or(0, |newline| newline + 1);
-        if !serde_json::from_str::<Value>(&text[last_line..]).is_ok_and(|value| value.is_object()) {
-            text.truncate(last_line);
+        let last_line_start = text.rfind('\n').map_or(0, |newline| newline + 1);
+        let last_record = serde_json::from_str::<Value>(&text[last_line_start..]);
+        if !last_record.is_ok_and(|record| record.is_object()) {
+            text.truncate(last_line_start);
         }
         Ok(text)
     }
 }
 
 /// Reads the summary or the settings. `None` if the file is missing, cut off, or some other program's.
-fn describe(folder: &Path, name: &str, is_a_runs: bool) -> Result<Option<Description>, Problem> {
+fn read_description(folder: &Path, name: &str, is_run_folder: bool) -> Result<Option<Description>, Problem> {
     let path = folder.join(name);
     if !path.is_file() {
         return Ok(None);
@@ -140,22 +148,19 @@ fn describe(folder: &Path, name: &str, is_a_runs: bool) -> Result<Option<Descrip
     let read = File::open(&path).map_err(serde_json::Error::io).and_then(Description::read);
     let description = match read {
         Ok(description) => description,
-        Err(error) if error.is_eof() || !is_a_runs => return Ok(None),
+        Err(error) if error.is_eof() || !is_run_folder => return Ok(None),
         Err(error) => {
             return Err(Problem::new(format!("cannot read `{}`: {error}", path.display()))
                 .help("restore the file as the run wrote it, or move it out of the folder"));
         }
     };
-    match description.format.as_f64() {
-        Some(format) if format > f64::from(FORMAT) => {
-            let folder = folder.display();
-            let message =
-                format!("`{folder}` has the format {format}, and this version reads up to {FORMAT}");
-            Err(Problem::new(message).help("use a newer Greenroom"))
-        }
-        Some(_) => Ok(Some(description)),
-        None => Ok(None),
+    let Some(format) = description.format.as_f64() else { return Ok(None) };
+    if format > f64::from(FORMAT) {
+        let folder = folder.display();
+        let message = format!("`{folder}` has the format {format}, and this version reads up to {FORMAT}");
+        return Err(Problem::new(message).help("use a newer Greenroom"));
     }
+    Ok(Some(description))
 }
 
 impl Description {
@@ -169,7 +174,8 @@ impl Description {
         serde_json::from_reader(reader)
     }
 
-    /// The settings list them. A summary has the coverage of each, by reports and by stories.
+    /// The kinds of event that were scored. The settings list them. In a summary, they are the kinds that have a
+    /// coverage by reports and by stories.
     fn key_events(&self) -> Option<Vec<Name>> {
         if let Some(kinds) = self.key_events.as_array() {
             return Some(kinds.iter().filter_map(Value::as_str).map(Name::new).collect());

@@ -1,7 +1,8 @@
-//! One file of a run's folder, which grows while the run plays.
+//! Writing the files of a run's folder so that they stay readable if the run is killed: by appending whole records,
+//! or by replacing a file with an atomic rename.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use greenroom_config::Error;
@@ -61,6 +62,7 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    /// Starts an empty draft of `target`.
     pub(crate) fn of(target: &Path) -> Result<Self, Error> {
         let mut name = target.as_os_str().to_owned();
         name.push(".part");
@@ -73,12 +75,13 @@ impl Draft {
 
     /// Starts the draft with the first bytes of the file that it is to replace.
     pub(crate) fn copy_start(&mut self, bytes: u64) -> Result<(), Error> {
-        let copied = File::open(&self.target)
-            .and_then(|file| io::copy(&mut io::Read::take(file, bytes), &mut self.stream.file));
+        let original = File::open(&self.target).map_err(Error::writing(&self.stream.path))?;
+        let copied = io::copy(&mut original.take(bytes), &mut self.stream.file);
         self.stream.written_bytes += copied.map_err(Error::writing(&self.stream.path))?;
         Ok(())
     }
 
+    /// Replaces the target with the draft.
     pub(crate) fn publish(mut self) -> Result<(), Error> {
         self.stream.flush()?;
         fs::rename(&self.stream.path, &self.target).map_err(Error::writing(&self.target))
@@ -86,7 +89,7 @@ impl Draft {
 }
 
 impl Drop for Draft {
-    /// A draft that was published is no longer there to remove.
+    /// Removes a draft that was not published.
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.stream.path);
     }

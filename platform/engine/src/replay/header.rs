@@ -1,20 +1,33 @@
-//! What the viewer is told before the first frame.
+//! The header of a replay or a live page: what the viewer is told before the first frame.
 
-use greenroom_agents::runtime::{Directory, Offer};
-use greenroom_world::games::EventKind;
+use greenroom_agents::runtime::{Directory, Offer, Profile};
+use greenroom_world::games::Rulebook;
 use greenroom_world::maps::{Cell, Map};
+use greenroom_world::{AgentId, Name};
 use serde_json::{Value, json};
 
 use crate::society::Society;
 
-/// What any agent may know: the map and the rules.
+/// A cell's height is a letter, and each letter is a quarter of a metre above the one before.
+const LETTERS_PER_METRE: f32 = 4.0;
+const HIGHEST_LETTER: u8 = b'z' - b'a';
+
+/// The part of the header that any agent may know: the map and the rules.
 pub fn stage_header(society: &Society) -> Value {
-    let (setting, stage) = (&society.setting, &society.setting.stage);
+    let setting = &society.setting;
+    let stage = &setting.stage;
     let rulebook = &stage.rulebook;
-    let extent = stage.space.extent().map(|extent| extent.size);
-    let objects = stage.objects.iter().map(|object| json!({ "id": object.id, "kind": object.kind, "side": object.side, "home": object.home, "name": rulebook.call(object.id) }));
-    let is = |kind, test: fn(&EventKind) -> bool| rulebook.event(kind).is_some_and(test);
-    let kinds = setting.story_kinds().map(|kind| json!({ "kind": kind, "name": rulebook.call(kind), "key": is(kind, |event| event.key), "scores": is(kind, |event| event.scores), "death": is(kind, |event| event.is_death) }));
+    let kinds: Vec<Value> = setting.story_kinds().map(|kind| describe_kind(kind, rulebook)).collect();
+    let mut objects = Vec::new();
+    for object in &stage.objects {
+        objects.push(json!({
+            "id": object.id,
+            "kind": object.kind,
+            "side": object.side,
+            "home": object.home,
+            "name": rulebook.call(object.id),
+        }));
+    }
     json!({
         "format": super::FORMAT,
         "version": env!("CARGO_PKG_VERSION"),
@@ -22,54 +35,80 @@ pub fn stage_header(society: &Society) -> Value {
         "ticks": setting.duration.ticks(),
         "sides": rulebook.sides,
         "free_for_all": rulebook.free_for_all,
-        "kinds": kinds.collect::<Vec<_>>(),
-        "size": extent,
-        "map": stage.space.map().map(rows),
-        "objects": objects.collect::<Vec<_>>(),
+        "kinds": kinds,
+        "size": stage.space.extent().map(|extent| extent.size),
+        "map": stage.space.map().map(map_rows),
+        "objects": objects,
         "sight": stage.physics.sight,
         "field_of_view": stage.physics.field_of_view,
     })
 }
 
-/// With the seed and the agents, for those who see all.
+/// The whole header, with the seed and the agents, for a spectator who sees everything.
 pub fn header(society: &Society) -> Value {
     let mut header = stage_header(society);
-    // The editor whom the audience hears, or else the one at the top.
-    let directory = Directory::listing(
-        society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned(),
-        &society.setting.offer_rules,
-    );
-    let presenter = society.agents().find(|agent| agent.offers.contains(&Offer::PRESENTER));
-    let top = || {
-        directory.everybody().iter().rev().max_by_key(|editor| editor.sources.len()).map(|editor| editor.id)
-    };
-    header["editor"] =
-        json!(presenter.and_then(|presenter| directory.contact(presenter, Offer::EDITOR)).or_else(top));
-    (header["name"], header["seed"]) = (json!(society.name), json!(society.seed));
-    let agents = society.agents().map(
-        |agent| json!({ "name": agent.id, "role": agent.role, "side": agent.side, "offers": agent.offers, "anonymous": agent.is_anonymous }),
-    );
-    header["agents"] = agents.collect();
+    header["editor"] = json!(audience_editor(society));
+    header["name"] = json!(society.name);
+    header["seed"] = json!(society.seed);
+    header["agents"] = society.agents().map(describe_agent).collect();
     header
 }
 
 /// The part of a header that the audience gets.
 pub fn public_header(header: &Value) -> Value {
-    ["title", "ticks", "sides", "free_for_all", "kinds"]
-        .into_iter()
-        .map(|key| (key.to_owned(), header[key].clone()))
-        .collect()
+    let keys = ["title", "ticks", "sides", "free_for_all", "kinds"];
+    keys.into_iter().map(|key| (key.to_owned(), header[key].clone())).collect()
 }
 
-fn rows(map: &Map) -> Vec<String> {
-    let letter = |first: u8, cell: Cell| char::from(first + ((cell.height * 4.0).round() as u8).min(25));
-    let symbol = |cell: Cell| match cell {
-        _ if cell.walkable => letter(b'a', cell),
-        _ if cell.is_cover() => letter(b'A', cell),
-        _ if cell.height.is_finite() => '~',
-        _ => '#',
-    };
-    (0..map.rows() as i32)
-        .map(|row| (0..map.columns() as i32).map(|column| symbol(map.cell(column, row))).collect())
-        .collect()
+/// The editor whose stories the audience gets: the first presenter's, or else the first with the most sources.
+fn audience_editor(society: &Society) -> Option<AgentId> {
+    let editors = society.agents().filter(|agent| agent.offers.contains(&Offer::EDITOR)).cloned();
+    let directory = Directory::listing(editors, &society.setting.offer_rules);
+    if let Some(presenter) = society.agents().find(|agent| agent.offers.contains(&Offer::PRESENTER))
+        && let Some(editor) = directory.contact(presenter, Offer::EDITOR)
+    {
+        return Some(editor);
+    }
+    directory.everybody().iter().rev().max_by_key(|editor| editor.sources.len()).map(|editor| editor.id)
+}
+
+fn describe_kind(kind: Name, rulebook: &Rulebook) -> Value {
+    let event = rulebook.event(kind);
+    json!({
+        "kind": kind,
+        "name": rulebook.call(kind),
+        "key": event.is_some_and(|event| event.key),
+        "scores": event.is_some_and(|event| event.scores),
+        "death": event.is_some_and(|event| event.is_death),
+    })
+}
+
+fn describe_agent(agent: &Profile) -> Value {
+    json!({
+        "name": agent.id,
+        "role": agent.role,
+        "side": agent.side,
+        "offers": agent.offers,
+        "anonymous": agent.is_anonymous,
+    })
+}
+
+/// The map as text, with one character for each cell.
+fn map_rows(map: &Map) -> Vec<String> {
+    let row_text = |row| (0..map.columns() as i32).map(|column| cell_symbol(map.cell(column, row))).collect();
+    (0..map.rows() as i32).map(row_text).collect()
+}
+
+/// A small letter for floor and a capital for cover, by height; `~` for water, and `#` for a wall.
+fn cell_symbol(cell: Cell) -> char {
+    let level = ((cell.height * LETTERS_PER_METRE).round() as u8).min(HIGHEST_LETTER);
+    if cell.walkable {
+        char::from(b'a' + level)
+    } else if cell.is_cover() {
+        char::from(b'A' + level)
+    } else if cell.height.is_finite() {
+        '~'
+    } else {
+        '#'
+    }
 }

@@ -1,4 +1,4 @@
-//! The observer that writes a run's replay.
+//! The observer that writes a run's replay, with a thread that saves the present stretch while the run is slow.
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -22,22 +22,30 @@ const STRETCH_TICKS: u64 = 100;
 const MAX_STRETCH_BYTES: usize = 8 << 20;
 /// How often the saver looks at the stretch. A run that is killed loses at most twice this.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
-/// With more bodies than this, not every tick gets a frame.
-const BODIES_A_TICK: usize = 200;
+/// The ticks between two frames go up by one for each this many bodies, which bounds the size of the file.
+const BODIES_PER_TICK: usize = 200;
+const MAX_TICKS_BETWEEN_FRAMES: usize = 50;
 const DETAIL: Detail = Detail { messages: 1000, bodies_of_a_kind: 5, skips_repeats: true };
 
 pub(crate) struct Recorder {
     recording: Arc<Mutex<Recording>>,
-    /// The thread that saves slow stretches, which the run cannot do while it is paused or stuck in a tick.
-    /// Dropping the sender stops it.
-    saver: Option<(Sender<()>, JoinHandle<()>)>,
+    /// `None` only while the recorder is being dropped.
+    saver: Option<Saver>,
+    /// The tick of the latest scene.
     tick: u64,
-    framed: Option<u64>,
+    last_frame_tick: Option<u64>,
+}
+
+/// The thread that saves slow stretches, which the run cannot do while it is paused or stuck in a tick.
+struct Saver {
+    /// Dropping this stops the thread.
+    stop: Sender<()>,
+    thread: JoinHandle<()>,
 }
 
 /// What the run and the saver share.
 struct Recording {
-    reel: Reel,
+    encoder: Reel,
     file: ReplayFile,
     /// Whether the saver has already seen the present stretch. In a fast run it never sees one twice.
     is_slow: bool,
@@ -55,14 +63,20 @@ impl Recorder {
         let header = super::header(society);
         let mut file = ReplayFile::create(path.clone())?;
         file.add_line(&header.to_string())?;
-        let reel = Reel::new(society, &header, DETAIL);
-        let recording = Arc::new(Mutex::new(Recording { reel, file, is_slow: false, failure: None }));
+        let encoder = Reel::new(society, &header, DETAIL);
+        let recording = Arc::new(Mutex::new(Recording { encoder, file, is_slow: false, failure: None }));
 
         let (stop, stopped) = mpsc::channel();
         let shared = recording.clone();
-        let saver = thread::Builder::new().spawn(move || save_slow_stretches(&shared, &stopped));
-        let saver = saver.map_err(Error::writing(&path))?;
-        Ok(Self { recording, saver: Some((stop, saver)), tick: 0, framed: None })
+        let thread = thread::Builder::new()
+            .spawn(move || save_slow_stretches(&shared, &stopped))
+            .map_err(Error::writing(&path))?;
+        Ok(Self { recording, saver: Some(Saver { stop, thread }), tick: 0, last_frame_tick: None })
+    }
+
+    fn is_frame_due(&self, scene: &Scene) -> bool {
+        let interval = scene.bodies.len().div_ceil(BODIES_PER_TICK).min(MAX_TICKS_BETWEEN_FRAMES) as u64;
+        self.last_frame_tick.is_none_or(|last| self.tick - last >= interval)
     }
 }
 
@@ -80,14 +94,14 @@ fn save_slow_stretches(recording: &Mutex<Recording>, stopped: &Receiver<()>) {
 
 impl Recording {
     fn save_piece(&mut self) {
-        if let Err(error) = self.file.save_piece(&self.reel) {
+        if let Err(error) = self.file.save_piece(&self.encoder) {
             self.failure = Some(error);
         }
     }
 
     fn end_stretch(&mut self) -> Result<(), Error> {
         self.is_slow = false;
-        self.file.end_stretch(&mut self.reel)
+        self.file.end_stretch(&mut self.encoder)
     }
 
     fn check(&mut self) -> Result<(), Error> {
@@ -104,47 +118,45 @@ impl Recording {
 
 impl Drop for Recorder {
     fn drop(&mut self) {
-        if let Some((stop, saver)) = self.saver.take() {
+        if let Some(Saver { stop, thread }) = self.saver.take() {
             drop(stop);
-            let _ = saver.join();
+            let _ = thread.join();
         }
     }
 }
 
 impl Observer for Recorder {
     fn message(&mut self, envelope: &Envelope, _: &mut Records) {
-        lock(&self.recording).reel.message(envelope);
+        lock(&self.recording).encoder.message(envelope);
     }
 
     fn thoughts(&mut self, agent: AgentId, thoughts: &Thoughts, _: &mut Records) {
-        lock(&self.recording).reel.thoughts(self.tick, agent, thoughts);
+        lock(&self.recording).encoder.thoughts(self.tick, agent, thoughts);
     }
 
     fn event(&mut self, event: &Event, _: &mut Records) {
-        lock(&self.recording).reel.event(event);
+        lock(&self.recording).encoder.event(event);
     }
 
     fn scene(&mut self, scene: &Scene, records: &mut Records) {
         let mut recording = lock(&self.recording);
         self.tick = scene.time.tick();
-        recording.reel.chat(scene);
-        if self.framed.is_none_or(|framed| {
-            self.tick - framed >= scene.bodies.len().div_ceil(BODIES_A_TICK).min(50) as u64
-        }) {
-            self.framed = Some(self.tick);
-            recording.reel.frame(scene);
+        recording.encoder.chat(scene);
+        if self.is_frame_due(scene) {
+            self.last_frame_tick = Some(self.tick);
+            recording.encoder.frame(scene);
         }
-        if self.tick.is_multiple_of(STRETCH_TICKS) || recording.reel.log_bytes() > MAX_STRETCH_BYTES {
-            records.note(recording.end_stretch());
+        if self.tick.is_multiple_of(STRETCH_TICKS) || recording.encoder.log_bytes() > MAX_STRETCH_BYTES {
+            records.keep_first_error(recording.end_stretch());
         }
-        records.note(recording.check());
+        records.keep_first_error(recording.check());
     }
 
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
         let mut recording = lock(&self.recording);
-        if self.framed != Some(self.tick) {
-            recording.reel.frame(scene);
+        if self.last_frame_tick != Some(self.tick) {
+            recording.encoder.frame(scene);
         }
-        records.note(recording.finish(self.tick));
+        records.keep_first_error(recording.finish(self.tick));
     }
 }

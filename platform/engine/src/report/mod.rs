@@ -1,6 +1,6 @@
 //! `report.html`: one page about one run, with nothing fetched from elsewhere.
 
-mod account;
+mod data;
 mod map;
 mod marker;
 mod tables;
@@ -8,54 +8,57 @@ mod timeline;
 
 use greenroom_charts::page::document;
 use greenroom_config::Error;
-use greenroom_world::{Span, Time};
+use greenroom_world::{Side, Span, Time};
 use maud::{Markup, html};
 
-use self::account::Account;
+use self::data::ReportData;
 use crate::records::Folder;
 use crate::society::Society;
 use crate::summary::Summary;
 
+/// How many players of a free-for-all the standings list, and how many of those the headline names.
 const MAX_STANDINGS: usize = 8;
+const HEADLINE_PLAYERS: usize = 3;
 
+/// The report of a finished run, from the records in its folder.
 pub(crate) fn page(folder: &Folder, society: &Society, summary: &Summary) -> Result<String, Error> {
-    Ok(layout(&Account::read(folder, society, summary)?))
+    Ok(layout(&ReportData::read(folder, society, summary)?))
 }
 
-fn layout(account: &Account) -> String {
-    let Account { society, summary, .. } = account;
+fn layout(data: &ReportData) -> String {
+    let ReportData { society, summary, .. } = data;
     let title = format!("{}, seed {}", society.name, summary.seed);
     let body = html! {
-        (masthead(account, &title))
+        (page_header(data, &title))
         section {
             h2 { "Timeline" }
             p.note { "The score, and below it each key event, with how well the published stories covered it." }
-            (timeline::draw(account))
-            (marker::legend(account))
+            (timeline::draw(data))
+            (marker::legend(data))
         }
-        @if let Some(drawing) = map::draw(account) {
+        @if let Some(drawing) = map::draw(data) {
             section {
                 h2 { "Where it happened" }
                 p.note { "Markers are as in the timeline. Raised floor is tinted, low cover is brown and water is blue." }
                 (drawing)
             }
         }
-        @if society.setting.stage.rulebook.armed { section { h2 { "Players" } (tables::players(account)) } }
-        section { h2 { "Coverage by kind" } (tables::coverage(account)) }
-        section { h2 { "Teams" } (tables::teams(account)) }
-        section { h2 { "Stories" } (tables::stories(account)) }
-        section { h2 { "Metrics" } (tables::metrics(account)) }
+        @if society.setting.stage.rulebook.armed { section { h2 { "Players" } (tables::players(data)) } }
+        section { h2 { "Coverage by kind" } (tables::coverage(data)) }
+        section { h2 { "Teams" } (tables::teams(data)) }
+        section { h2 { "Stories" } (tables::stories(data)) }
+        section { h2 { "Metrics" } (tables::metrics(data)) }
         footer { "Greenroom " (summary.version) " · digest " code { (summary.digest) } }
     };
     document(&title, &body)
 }
 
-fn masthead(account: &Account, title: &str) -> Markup {
-    let Account { society, summary, by_stories, .. } = account;
+fn page_header(data: &ReportData, title: &str) -> Markup {
+    let ReportData { society, summary, by_stories, .. } = data;
     let count = |metric: &str| summary.metrics.count(metric);
     let figures = [
         (count("events.key").to_string(), "key events"),
-        (percent(account.by_reports.all.coverage), "covered by reports"),
+        (percent(data.by_reports.all.coverage), "covered by reports"),
         (percent(by_stories.all.coverage), "covered by stories"),
         (by_stories.all.r#false.to_string(), "false stories"),
         (format!("{} of {}", count("teams.succeeded"), count("teams.formed")), "teams succeeded"),
@@ -67,37 +70,55 @@ fn masthead(account: &Account, title: &str) -> Markup {
                 @if let Some(map) = summary.society["world"]["map"].as_str() { " on " (map) }
                 " · " (clock(summary)) " · " (title)
             }
-            h1 { @match society.setting.stage.rulebook.sides[..] {
-                [] => (society.name),
-                _ if society.setting.stage.rulebook.free_for_all => {
-                    @for (place, (player, points)) in standings(society, summary).iter().take(3).enumerate() { @if place > 0 { " · " } (player) " " (points) }
-                },
-                [side] => span class=(side) { "Score " (count(&format!("score.{side}"))) },
-                _ => { span.red { "Red " (count("score.red")) } " – " span.blue { (count("score.blue")) " Blue" } },
-            } }
-            @if summary.cut_short { p.warning { "This run was cut short at " (clock(summary)) " of " (society.setting.duration) "." } }
+            h1 { (headline(society, summary)) }
+            @if summary.cut_short {
+                p.warning { "This run was cut short at " (clock(summary)) " of " (society.setting.duration) "." }
+            }
             @for failure in &summary.failures {
-                p.warning { @if let Some(agent) = failure.agent { (agent) " was retired at tick " (failure.tick) ": " } (failure.cause) }
+                p.warning {
+                    @if let Some(agent) = failure.agent { (agent) " was retired at tick " (failure.tick) ": " }
+                    (failure.cause)
+                }
             }
             dl.figures { @for (value, label) in figures { div { dt { (label) } dd { (value) } } } }
         }
     }
 }
 
+/// The result of the game, or the society's name if no side plays.
+fn headline(society: &Society, summary: &Summary) -> Markup {
+    let rulebook = &society.setting.stage.rulebook;
+    let score = |side: Side| summary.metrics.count(&format!("score.{side}"));
+    match rulebook.sides[..] {
+        [] => html! { (society.name) },
+        _ if rulebook.free_for_all => html! {
+            @for (index, (player, points)) in standings(society, summary).iter().take(HEADLINE_PLAYERS).enumerate() {
+                @if index > 0 { " · " }
+                (player) " " (points)
+            }
+        },
+        [side] => html! { span class=(side) { "Score " (score(side)) } },
+        _ => html! { span.red { "Red " (score(Side::Red)) } " – " span.blue { (score(Side::Blue)) " Blue" } },
+    }
+}
+
 /// Each side's score, or in a free-for-all the points of the best few players.
 pub fn standings(society: &Society, summary: &Summary) -> Vec<(String, f64)> {
-    let (rulebook, metrics) = (&society.setting.stage.rulebook, &summary.metrics);
+    let rulebook = &society.setting.stage.rulebook;
+    let metrics = &summary.metrics;
     if !rulebook.free_for_all {
-        return rulebook
-            .sides
-            .iter()
-            .map(|side| (side.to_string(), metrics.count(&format!("score.{side}"))))
-            .collect();
+        let score = |side: &Side| metrics.count(&format!("score.{side}"));
+        return rulebook.sides.iter().map(|side| (side.to_string(), score(side))).collect();
     }
-    let points =
-        metrics.iter().filter_map(|(name, value)| Some((name.strip_prefix("points.")?.to_owned(), value?)));
-    let mut players: Vec<(String, f64)> = points.collect();
-    players.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut players = Vec::new();
+    for (metric, value) in metrics.iter() {
+        if let Some(player) = metric.strip_prefix("points.")
+            && let Some(points) = value
+        {
+            players.push((player.to_owned(), points));
+        }
+    }
+    players.sort_by(|(_, first), (_, second)| second.total_cmp(first));
     players.truncate(MAX_STANDINGS);
     players
 }
@@ -107,6 +128,7 @@ pub fn clock(summary: &Summary) -> Time {
     Time::START + Span::TICK * summary.ticks
 }
 
+/// A share as a percentage with one decimal, or `n/a`.
 pub fn percent(share: Option<f64>) -> String {
     share.map_or("n/a".to_owned(), |share| format!("{:.1}%", 100.0 * share))
 }

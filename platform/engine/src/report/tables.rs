@@ -1,17 +1,17 @@
-//! Coverage by kind, the teams and the stories.
+//! The report's tables: coverage by kind, players, teams, stories and metrics.
 
 use greenroom_agents::runtime::Profile;
 use maud::{Markup, html};
 use serde::Serialize;
 
-use super::account::{MAX_ROWS, StoryRow, Teams};
-use super::{Account, percent};
+use super::data::{MAX_ROWS, StoryRow, TeamData};
+use super::{ReportData, percent};
 use crate::metrics::Owner;
 use crate::observers::TeamLine;
 use crate::records::coverage::Measures;
 
-pub(super) fn coverage(account: &Account) -> Markup {
-    let Account { by_reports, by_stories, kinds, .. } = account;
+pub(super) fn coverage(data: &ReportData) -> Markup {
+    let ReportData { by_reports, by_stories, kinds, .. } = data;
     let cells = |measures: &Measures| {
         html! {
             td.share {
@@ -27,7 +27,10 @@ pub(super) fn coverage(account: &Account) -> Markup {
         html! { tr { th scope="row" { (name) } td.number { (reports.events) } (cells(reports)) (cells(stories)) } }
     };
     html! {
-        p.note { "An event earns 1 when it is claimed with the right player, and a half without. Net takes off one for each false claim." }
+        p.note {
+            "An event earns 1 when it is claimed with the right player, and a half without. "
+            "Net takes off one for each false claim."
+        }
         div.scroll { table {
             thead { tr {
                 th { "Kind" } th.number { "Events" }
@@ -35,110 +38,133 @@ pub(super) fn coverage(account: &Account) -> Markup {
                     th.share { (heading) } th.number { "False" } th.number { "Misnamed" } th.number { "Net" }
                 }
             } }
-            tbody { @for kind in kinds { (row(kind.as_str(), &by_reports.by_kind[kind], &by_stories.by_kind[kind])) } }
+            tbody {
+                @for kind in kinds { (row(kind.as_str(), &by_reports.by_kind[kind], &by_stories.by_kind[kind])) }
+            }
             tfoot { (row("All", &by_reports.all, &by_stories.all)) }
         } }
     }
 }
 
-pub(super) fn players(account: &Account) -> Markup {
-    let metrics = &account.summary.metrics;
+pub(super) fn players(data: &ReportData) -> Markup {
+    let metrics = &data.summary.metrics;
     let value = |metric: &str, agent: &Profile| metrics.of(Owner::Agent, metric, agent.id.as_str());
     let mut players: Vec<&Profile> =
-        account.society.agents().filter(|agent| value("kills", agent).is_some()).collect();
-    players.sort_by(|a, b| value("points", b).unwrap_or(0.0).total_cmp(&value("points", a).unwrap_or(0.0)));
+        data.society.agents().filter(|agent| value("kills", agent).is_some()).collect();
+    if players.is_empty() {
+        return html! { p.note { "Nobody played, or too many did to list." } };
+    }
+    let points = |player: &Profile| value("points", player).unwrap_or(0.0);
+    players.sort_by(|first, second| points(second).total_cmp(&points(first)));
     html! {
-        @if players.is_empty() { p.note { "Nobody played, or too many did to list." } } @else {
-            div.scroll { table {
-                thead { tr {
-                    th { "Player" }
-                    @for heading in ["Points", "Kills", "Deaths", "Shots", "Accuracy", "Mean speed"] { th.number { (heading) } }
-                } }
-                tbody { @for player in players.into_iter().take(MAX_ROWS) { tr {
-                    td class=(player.side) { (player.id) }
-                    @for metric in ["points", "kills", "deaths", "actions.fire"] {
-                        td.number { @if let Some(figure) = value(metric, player) { (figure) } @else { "n/a" } }
-                    }
-                    td.number { (percent(value("accuracy", player))) }
-                    td.number { (value("speed", player).map_or("n/a".to_owned(), |speed| format!("{speed:.1} m/s"))) }
-                } } }
+        div.scroll { table {
+            thead { tr {
+                th { "Player" }
+                @for heading in ["Points", "Kills", "Deaths", "Shots", "Accuracy", "Mean speed"] {
+                    th.number { (heading) }
+                }
             } }
-        }
+            tbody { @for player in players.into_iter().take(MAX_ROWS) { tr {
+                td class=(player.side) { (player.id) }
+                @for metric in ["points", "kills", "deaths", "actions.fire"] {
+                    td.number { (number_if_any(value(metric, player))) }
+                }
+                td.number { (percent(value("accuracy", player))) }
+                td.number { (value("speed", player).map_or("n/a".to_owned(), |speed| format!("{speed:.1} m/s"))) }
+            } } }
+        } }
     }
 }
 
-pub(super) fn teams(account: &Account) -> Markup {
-    let Teams { count, earliest, by_request } = &account.teams;
+pub(super) fn teams(data: &ReportData) -> Markup {
+    let TeamData { count, earliest, by_request } = &data.teams;
+    if *count == 0 {
+        return html! { p.note { "No mediator was asked for a team." } };
+    }
+    let request_headings = ["Time", "Request", "Candidates, best first", "Members", "Outcome"];
     html! {
-        @if *count == 0 { p.note { "No mediator was asked for a team." } } @else {
-            div.scroll { table {
-                thead { tr {
-                    th { "Side" } th { "Request" }
-                    @for heading in ["Asked", "Nobody free", "Declined", "Formed", "Succeeded"] { th.number { (heading) } }
-                } }
-                tbody { @for ((side, request), outcomes) in by_request { tr {
-                    td class=(side) { (side) } td { (request) }
-                    td.number { (outcomes.asked) }
-                    td.number { (outcomes.nobody_free) }
-                    td.number { (outcomes.declined) }
-                    td.number { (outcomes.formed) }
-                    td.number { (outcomes.succeeded) }
-                } } }
+        div.scroll { table {
+            thead { tr {
+                th { "Side" } th { "Request" }
+                @for heading in ["Asked", "Nobody free", "Declined", "Formed", "Succeeded"] {
+                    th.number { (heading) }
+                }
             } }
-            (listing("request", "teams.jsonl", &["Time", "Request", "Candidates, best first", "Members", "Outcome"], *count, earliest.values().map(team_row)))
-        }
+            tbody { @for ((side, request), outcomes) in by_request { tr {
+                td class=(side) { (side) } td { (request) }
+                td.number { (outcomes.asked) }
+                td.number { (outcomes.nobody_free) }
+                td.number { (outcomes.declined) }
+                td.number { (outcomes.formed) }
+                td.number { (outcomes.succeeded) }
+            } } }
+        } }
+        (folded_table("request", "teams.jsonl", &request_headings, *count, earliest.values().map(team_row)))
     }
 }
 
 fn team_row(TeamLine { log, outcome, .. }: &TeamLine) -> Markup {
+    let wrong_belief = log.believed.filter(|believed| believed != outcome);
     html! {
         td { (log.time) }
         td { (log.recruit.request) ", for " span class=(log.side) { (log.requester) } }
-        td { @for team in &log.candidates { div { (percent(Some(team.accept))) " " code { (team.expression) } @if log.chosen.as_ref() == Some(&team.expression) { " (chosen)" } } } }
-        td { @for member in log.terms.iter().flat_map(|terms| &terms.members) { div { (member.agent) " as " (member.role) } }
-            @for member in log.terms.iter().flat_map(|terms| &terms.replaced) { div.note { (member.agent) " was replaced" } } }
         td {
-            (word(outcome))
-            @if let Some(believed) = log.believed.filter(|believed| believed != outcome) { div.note { "believed " (word(&believed)) } }
-        }
-    }
-}
-
-pub(super) fn stories(account: &Account) -> Markup {
-    let rows =
-        account.stories.iter().enumerate().map(|(place, StoryRow { entry: claim, status, reporters })| {
-            html! {
-                td { (claim.time) } td { (claim.kind) } td { (claim.subject) }
-                td { @if let Some(player) = claim.player { (player) } @else { span.note { "unknown" } } }
-                td {
-                    (word(status))
-                    @if claim.withdrawn { ", withdrawn" }
-                    @if account.by_stories.false_claims.contains(&place) { " " strong.false { "false" } }
+            @for team in &log.candidates {
+                div {
+                    (percent(Some(team.accept))) " " code { (team.expression) }
+                    @if log.chosen.as_ref() == Some(&team.expression) { " (chosen)" }
                 }
-                td { (reporters) }
             }
-        });
-    html! {
-        @if account.stories.is_empty() { p.note { "No editor published a story." } } @else {
-            (listing("story", "stories.jsonl", &["Time", "Kind", "Subject", "Player", "Status", "Reporters"], account.stories.len(), rows))
+        }
+        td {
+            @if let Some(terms) = &log.terms {
+                @for member in &terms.members { div { (member.agent) " as " (member.role) } }
+                @for member in &terms.replaced { div.note { (member.agent) " was replaced" } }
+            }
+        }
+        td {
+            (variant_name(outcome))
+            @if let Some(believed) = wrong_belief { div.note { "believed " (variant_name(&believed)) } }
         }
     }
 }
 
-pub(super) fn metrics(account: &Account) -> Markup {
-    let row = |(name, value): (&str, Option<f64>)| html! { td { (name) } td { @if let Some(value) = value { (value) } @else { "n/a" } } };
-    listing(
-        "metric",
-        "run.json",
-        &["Metric", "Value"],
-        account.summary.metrics.iter().count(),
-        account.summary.metrics.iter().map(row),
-    )
+pub(super) fn stories(data: &ReportData) -> Markup {
+    if data.stories.is_empty() {
+        return html! { p.note { "No editor published a story." } };
+    }
+    let is_false = |index: usize| data.by_stories.false_claims.contains(&index);
+    let rows = data.stories.iter().enumerate().map(|(index, story)| story_row(story, is_false(index)));
+    let headings = ["Time", "Kind", "Subject", "Player", "Status", "Reporters"];
+    folded_table("story", "stories.jsonl", &headings, data.stories.len(), rows)
 }
 
-/// A table that stays folded until it is asked for.
-fn listing(
-    each: &str,
+fn story_row(StoryRow { entry, status, reporters }: &StoryRow, is_false: bool) -> Markup {
+    html! {
+        td { (entry.time) } td { (entry.kind) } td { (entry.subject) }
+        td { @if let Some(player) = entry.player { (player) } @else { span.note { "unknown" } } }
+        td {
+            (variant_name(status))
+            @if entry.withdrawn { ", withdrawn" }
+            @if is_false { " " strong.false { "false" } }
+        }
+        td { (reporters) }
+    }
+}
+
+pub(super) fn metrics(data: &ReportData) -> Markup {
+    let metrics = &data.summary.metrics;
+    let rows = metrics.iter().map(|(name, value)| html! { td { (name) } td { (number_if_any(value)) } });
+    folded_table("metric", "run.json", &["Metric", "Value"], metrics.iter().count(), rows)
+}
+
+fn number_if_any(value: Option<f64>) -> Markup {
+    html! { @if let Some(value) = value { (value) } @else { "n/a" } }
+}
+
+/// A table that stays folded until it is asked for. It has the first of `count` rows, and `file` has them all.
+fn folded_table(
+    row_noun: &str,
     file: &str,
     headings: &[&str],
     count: usize,
@@ -146,17 +172,19 @@ fn listing(
 ) -> Markup {
     html! {
         details {
-            summary { "Each " (each) " (" (count) ")" }
+            summary { "Each " (row_noun) " (" (count) ")" }
             div.scroll { table {
                 thead { tr { @for heading in headings { th { (heading) } } } }
                 tbody { @for row in rows.take(MAX_ROWS) { tr { (row) } } }
             } }
-            @if count > MAX_ROWS { p.note { "These are the first " (MAX_ROWS) ". All are in " code { (file) } "." } }
+            @if count > MAX_ROWS {
+                p.note { "These are the first " (MAX_ROWS) ". All are in " code { (file) } "." }
+            }
         }
     }
 }
 
-/// A choice, as the records spell it.
-fn word(choice: &impl Serialize) -> String {
-    serde_json::json!(choice).as_str().unwrap_or_default().replace('-', " ")
+/// An enum's variant as the records spell it, with spaces for hyphens.
+fn variant_name(variant: &impl Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().replace('-', " ")
 }

@@ -1,17 +1,19 @@
-//! One society with one seed, advancing a tick at a time.
+//! A run: one society with one seed, which advances a tick at a time and shows each tick to its observers.
+//!
+//! All that a run logs is within its span, `run{society seed}`. The runtime opens a span for each agent inside that.
 
 mod guests;
-mod incidents;
+mod monitor;
 
 use std::path::PathBuf;
 
-use greenroom_agents::runtime::{Blueprint, Clock, Incident, Refusal, Tick};
+use greenroom_agents::runtime::{Blueprint, Clock, Tick};
 use greenroom_config::Error;
 use greenroom_world::{AgentId, Name, Scene, Span, Time, World};
 pub use guests::Guests;
 use serde_json::{Value, json};
 
-use self::incidents::Incidents;
+use self::monitor::AgentMonitor;
 use crate::observers::{Delivery, Tracer};
 use crate::outlets::Console;
 use crate::records::{FORMAT, Observer, Records, SUMMARY_FILE};
@@ -41,7 +43,7 @@ impl RunOptions {
         Self { out: Some(folder.into()), ..self }
     }
 
-    /// Spreads the agents over so many threads. More than one pays from about a thousand agents.
+    /// Spreads the agents over this many threads. More than one is quicker from about a thousand agents.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
@@ -56,7 +58,7 @@ impl RunOptions {
         Self { skips_replay: !replay, ..self }
     }
 
-    /// Says where the `console` outlet prints.
+    /// Sets where the `console` outlet prints.
     pub fn console(self, console: Console) -> Self {
         Self { console, ..self }
     }
@@ -66,51 +68,62 @@ impl RunOptions {
 pub struct Run<'a> {
     society: &'a Society,
     clock: Clock,
-    audience: Audience,
+    observation: Observation,
     span: tracing::Span,
 }
 
-/// All that watches a run from outside.
-struct Audience {
+/// All that watches a run from outside, and what it has found so far.
+struct Observation {
     observers: Vec<Box<dyn Observer>>,
     records: Records,
-    incidents: Incidents,
+    monitor: AgentMonitor,
+    /// Whether anything has depended on the wall clock, so that the run cannot be repeated.
     was_live: bool,
 }
 
 impl<'a> Run<'a> {
     /// Starts the actors. No time has passed yet.
     pub fn start(society: &'a Society, options: RunOptions) -> Result<Self, Error> {
-        let mut records = Records::new(&society.cast, &settings_of(society), options.out.as_deref())?;
+        let span = tracing::debug_span!("run", society = society.name.as_str(), seed = society.seed);
+        let _in_run = span.enter();
+        let folder = options.out.as_deref();
+        let mut records = Records::new(&society.cast, &settings_of(society), folder)?;
+        tracing::debug!(tick = 0, agents = society.cast.agents.len(), "the run starts");
+
         let mut observers: Vec<_> = society.observers.iter().map(|make| make(society)).collect();
-        observers.extend(options.trace.then(|| Box::new(Tracer) as Box<dyn Observer>));
-        observers.push(Box::new(Delivery::new(society, options.out.as_deref(), options.console)));
-        let span = tracing::debug_span!("run", seed = society.seed);
-        let world = World::new(
-            society.setting.stage.clone(),
-            society.rules.iter().map(|make| make()).collect(),
-            society.seed,
-        );
-        let clock = span.in_scope(|| {
-            Clock::start(society.setting.clone(), world, &society.cast, society.seed, options.threads)
-        });
-        observers.iter_mut().for_each(|observer| observer.scene(clock.scene(), &mut records));
+        if options.trace {
+            observers.push(Box::new(Tracer));
+        }
+        observers.push(Box::new(Delivery::new(society, folder, options.console)));
+
+        let rules = society.rules.iter().map(|make| make()).collect();
+        let world = World::new(society.setting.stage.clone(), rules, society.seed);
+        let clock = Clock::start(society.setting.clone(), world, &society.cast, society.seed, options.threads);
+        for observer in &mut observers {
+            observer.scene(clock.scene(), &mut records);
+        }
         records.flush();
-        let audience =
-            Audience { observers, incidents: Incidents::new(&mut records), records, was_live: false };
-        let mut run = Self { society, clock, audience, span };
-        if let Some(folder) = options.out.filter(|_| !options.skips_replay) {
-            run.add_viewer(Box::new(Recorder::new(society, &folder)?));
+
+        let monitor = AgentMonitor::new(&mut records);
+        let observation = Observation { observers, records, monitor, was_live: false };
+        let mut run = Self { society, clock, observation, span: span.clone() };
+        if let Some(folder) = folder
+            && !options.skips_replay
+        {
+            run.add_viewer(Box::new(Recorder::new(society, folder)?));
         }
         Ok(run)
     }
 
+    /// Adds an observer, and shows it the present scene.
+    #[doc(hidden)]
     pub fn add_observer(&mut self, mut observer: Box<dyn Observer>) {
-        observer.scene(self.clock.scene(), &mut self.audience.records);
-        self.audience.observers.push(observer);
+        observer.scene(self.clock.scene(), &mut self.observation.records);
+        self.observation.observers.push(observer);
     }
 
     /// Adds an observer that also wants agents' thoughts.
+    #[doc(hidden)]
     pub fn add_viewer(&mut self, viewer: Box<dyn Observer>) {
         self.add_observer(viewer);
         if self.society.cast.agents.len() <= MAX_EXPLAINED_AGENTS {
@@ -123,11 +136,14 @@ impl<'a> Run<'a> {
         self.clock.admit(agent)
     }
 
-    /// Notes that the wall clock has had a say, so that the run cannot be repeated.
+    /// If `is_live`, notes that the run has depended on the wall clock, and so cannot be repeated.
+    #[doc(hidden)]
     pub fn mark_live_if(&mut self, is_live: bool) {
-        self.audience.was_live |= is_live;
+        self.observation.was_live |= is_live;
     }
 
+    /// Makes an agent leave the run.
+    #[doc(hidden)]
     pub fn dismiss(&mut self, agent: AgentId) {
         self.clock.dismiss(agent);
     }
@@ -139,26 +155,25 @@ impl<'a> Run<'a> {
 
     /// Plays one tick. False, with nothing played, once the run is over.
     pub fn tick(&mut self) -> Result<bool, Error> {
-        let world_has_failed =
-            self.audience.incidents.failures.last().is_some_and(|failure| failure.agent.is_none());
-        if self.is_over() || world_has_failed {
+        if self.is_over() || self.observation.monitor.has_world_failed() {
             return Ok(false);
         }
-        let (_in_run, number) = (self.span.enter(), self.clock.scene().time.tick());
+        let _in_run = self.span.enter();
+        let tick_number = self.clock.scene().time.tick();
         match self.clock.tick() {
             Ok(tick) => {
-                self.audience.hear(tick, number);
-                self.audience.watch(tick);
+                self.observation.observe_agents(tick, tick_number);
+                self.observation.observe_world(tick);
             }
-            Err(failed) => self.audience.incidents.failures.push(Failure {
-                agent: None,
-                tick: number,
-                cause: failed.to_string(),
-            }),
+            Err(error) => {
+                let failure = Failure { agent: None, tick: tick_number, cause: error.to_string() };
+                self.observation.monitor.failures.push(failure);
+            }
         }
         // The next tick may be long in coming, or never end.
-        self.audience.records.flush();
-        self.audience.records.check().map(|()| true)
+        self.observation.records.flush();
+        self.observation.records.check()?;
+        Ok(true)
     }
 
     /// Plays to the end, and finishes.
@@ -169,9 +184,11 @@ impl<'a> Run<'a> {
 
     /// Ends the run and completes its records. Before the game is over, that marks it as cut short.
     pub fn finish(mut self) -> Result<Summary, Error> {
-        let (ticks, cut_short) = (self.scene().time.tick(), !self.is_over());
-        self.audience.hear(self.clock.close(), ticks);
-        let Audience { observers, mut records, incidents, .. } = self.audience;
+        let _in_run = self.span.enter();
+        let ticks = self.scene().time.tick();
+        let cut_short = !self.is_over();
+        self.observation.observe_agents(self.clock.close(), ticks);
+        let Observation { observers, mut records, monitor, was_live } = self.observation;
         for mut observer in observers {
             // An observer may wait for minutes, as for an outlet that is still delivering.
             records.flush();
@@ -179,18 +196,19 @@ impl<'a> Run<'a> {
         }
 
         let (digest, metrics, folder) = records.close()?;
+        tracing::debug!(tick = ticks, cut_short, failures = monitor.failures.len(), %digest, "the run ends");
         let society = self.society;
         let summary = Summary {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
             seed: society.seed,
             ticks,
-            reproducible: !self.audience.was_live,
+            reproducible: !was_live,
             cut_short,
             digest,
             metrics,
-            failures: incidents.failures,
-            first_restart: incidents.first_restart,
+            failures: monitor.failures,
+            first_restart: monitor.first_restart,
             society: society.resolved.clone(),
             inputs: society.inputs.clone(),
             agents: society.agents().cloned().collect(),
@@ -202,39 +220,37 @@ impl<'a> Run<'a> {
         Ok(summary)
     }
 
+    /// Whether the game is decided or its time is up.
+    #[doc(hidden)]
     pub fn is_over(&self) -> bool {
         self.scene().is_over || self.scene().time >= Time::START + self.society.setting.duration
     }
 }
 
-impl Audience {
-    fn hear(&mut self, tick: &Tick, number: u64) {
-        let Self { observers, records, incidents, was_live } = self;
+impl Observation {
+    /// Takes in what the agents did in a tick: their changes of status, counts, messages and thoughts.
+    fn observe_agents(&mut self, tick: &Tick, tick_number: u64) {
+        let Self { observers, records, monitor, was_live } = self;
         *was_live |= tick.is_live;
-        for (agent, incident) in &tick.incidents {
-            incidents.note(agent, incident, number, records);
-            let roster = &mut records.tally.roster;
-            match incident {
-                Incident::Joined => roster.add_agent(agent.group.as_str(), agent.id.as_str()),
-                Incident::Refused(Refusal::Metric) => roster.note_refused_count(agent.group.as_str()),
-                _ => {}
+        monitor.record_tick(tick, tick_number, records);
+        for envelope in &tick.mail {
+            for observer in observers.iter_mut() {
+                observer.message(envelope, records);
             }
         }
-        for (agent, metric, amount) in &tick.counts {
-            incidents.count(agent, *metric, *amount, number, records);
-            records.tally.note_attempt(agent, *metric, *amount);
-        }
-        for envelope in &tick.mail {
-            observers.iter_mut().for_each(|observer| observer.message(envelope, records));
-        }
         for (agent, thoughts) in &tick.thoughts {
-            observers.iter_mut().for_each(|observer| observer.thoughts(*agent, thoughts, records));
+            for observer in observers.iter_mut() {
+                observer.thoughts(*agent, thoughts, records);
+            }
         }
     }
 
-    fn watch(&mut self, tick: &Tick) {
+    /// Shows the observers a tick's events, and then its scene.
+    fn observe_world(&mut self, tick: &Tick) {
         for observer in &mut self.observers {
-            tick.events.iter().for_each(|event| observer.event(event, &mut self.records));
+            for event in &tick.events {
+                observer.event(event, &mut self.records);
+            }
             observer.scene(&tick.scene, &mut self.records);
         }
     }

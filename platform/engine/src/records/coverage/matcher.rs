@@ -1,4 +1,5 @@
-//! Finding the event that a claim is about.
+//! Finding the event that a claim is about, by greedy matching: a binary search on time, and then a walk back over
+//! the events already matched, which is kept short by path compression as in a union-find.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,9 +12,9 @@ pub(super) struct Matcher<'a> {
     events: &'a [Entry],
     window: Span,
     /// The events of each kind and subject.
-    by_subject: BTreeMap<(Name, Name), Series>,
-    /// The same, for each player.
-    by_player: BTreeMap<(Name, Name, Option<AgentId>), Series>,
+    by_subject: BTreeMap<(Name, Name), Candidates>,
+    /// The events of each kind, subject and player.
+    by_player: BTreeMap<(Name, Name, Option<AgentId>), Candidates>,
     matched: Matched,
 }
 
@@ -22,11 +23,11 @@ type Matched = BTreeSet<(Option<Name>, usize)>;
 
 /// Events that a claim may choose between.
 #[derive(Default)]
-struct Series {
-    /// Their indices, in order of time.
+struct Candidates {
+    /// The events' indices, in order of time.
     events: Vec<usize>,
-    /// A search that has come back to one position can go straight on to the other, since the source has
-    /// matched all between. Without these, many claims about one subject would take quadratic time.
+    /// For a source and a position in `events`, an earlier position to skip to, since the source has matched all
+    /// the events between. Without these, many claims about one subject would take quadratic time.
     shortcuts: BTreeMap<(Option<Name>, usize), usize>,
 }
 
@@ -34,8 +35,8 @@ impl<'a> Matcher<'a> {
     pub(super) fn new(events: &'a [Entry], window: Span) -> Self {
         let mut in_order: Vec<usize> = (0..events.len()).collect();
         in_order.sort_by_key(|&index| events[index].time);
-        let mut by_subject: BTreeMap<_, Series> = BTreeMap::new();
-        let mut by_player: BTreeMap<_, Series> = BTreeMap::new();
+        let mut by_subject: BTreeMap<_, Candidates> = BTreeMap::new();
+        let mut by_player: BTreeMap<_, Candidates> = BTreeMap::new();
         for index in in_order {
             let Entry { kind, subject, player, .. } = events[index];
             by_subject.entry((kind, subject)).or_default().events.push(index);
@@ -44,12 +45,13 @@ impl<'a> Matcher<'a> {
         Self { events, window, by_subject, by_player, matched: Matched::new() }
     }
 
-    /// The latest event in the claim's window with the same player, or else the latest with any.
+    /// Matches a claim, and gives its event's index: the latest event in the claim's window with the same player,
+    /// or else the latest with any.
     pub(super) fn take(&mut self, claim: &Entry) -> Option<usize> {
         let same_player = self.by_player.get_mut(&(claim.kind, claim.subject, claim.player));
         let any_player = self.by_subject.get_mut(&(claim.kind, claim.subject));
-        for series in [same_player, any_player].into_iter().flatten() {
-            if let Some(event) = series.latest_unmatched(claim, self.events, &self.matched)
+        for candidates in [same_player, any_player].into_iter().flatten() {
+            if let Some(event) = candidates.latest_unmatched(claim, self.events, &self.matched)
                 && claim.noticed() - self.events[event].time <= self.window
             {
                 self.matched.insert((claim.source, event));
@@ -60,7 +62,7 @@ impl<'a> Matcher<'a> {
     }
 }
 
-impl Series {
+impl Candidates {
     /// The latest event that is no later than the claim, and that the claim's source has not matched.
     fn latest_unmatched(&mut self, claim: &Entry, events: &[Entry], matched: &Matched) -> Option<usize> {
         // The events before `end` are those that remain to be tried.

@@ -14,14 +14,25 @@ use super::lines::{ReportLine, StoryLine};
 /// How long before a claim's `at` its event may lie.
 pub const WINDOW: Span = Span::seconds(30);
 
+/// The credit for an event that is claimed with the right player.
+pub(crate) const FULL_CREDIT: f64 = 1.0;
+/// The credit for an event that is claimed with another player, or with none.
+const HALF_CREDIT: f64 = 0.5;
+
 /// What scoring needs of an event, a report or a story.
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Entry {
+    /// When the event happened, or the claim was made.
     pub(crate) time: Time,
+    /// When a claim says that its event was noticed.
     pub(crate) at: Option<Time>,
+    /// The kind of event.
     pub kind: Name,
+    /// The side, object or agent that the event happened to.
     pub subject: Name,
+    /// Who did it, if anybody is named.
     pub player: Option<AgentId>,
+    /// The reporter or editor who made a claim.
     pub source: Option<Name>,
     #[serde(default)]
     pub(crate) withdrawn: bool,
@@ -30,24 +41,33 @@ pub struct Entry {
 /// The measures, for all key events or for one kind.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Measures {
+    /// How many events there were.
     pub events: usize,
+    /// The mean credit of an event. `None` without events.
     pub coverage: Option<f64>,
+    /// How many claims matched no event.
     pub r#false: usize,
+    /// How many claims matched an event, but named the wrong player.
     pub misnamed: usize,
+    /// The coverage, after one credit is taken off for each false claim.
     pub net: Option<f64>,
+    /// The sum of the events' credits.
     #[serde(skip)]
     credit: f64,
 }
 
+/// How well some claims cover some events.
 #[derive(Debug, Clone, Serialize)]
 pub struct Coverage {
+    /// The measures over all kinds.
     #[serde(flatten)]
     pub all: Measures,
+    /// The measures of each kind of event.
     pub by_kind: BTreeMap<Name, Measures>,
     /// Each event's credit, in the order given.
     #[serde(skip)]
     pub credits: Vec<f64>,
-    /// The places of the claims that matched nothing.
+    /// The indices of the claims that matched nothing.
     #[serde(skip)]
     pub false_claims: Vec<usize>,
     /// The mean time from an event to the first claim that earns anything for it, in seconds.
@@ -59,25 +79,33 @@ pub struct Coverage {
 pub fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: Span) -> Coverage {
     let mut by_kind: BTreeMap<Name, Measures> =
         kinds.iter().map(|&kind| (kind, Measures::default())).collect();
-    let (mut credits, mut false_claims) = (vec![0.0_f64; events.len()], Vec::new());
-    let (mut unmatched, mut delays) = (Matcher::new(events, window), BTreeMap::<usize, Span>::new());
+    let mut credits = vec![0.0_f64; events.len()];
+    let mut false_claims = Vec::new();
+    let mut shortest_delays = BTreeMap::<usize, Span>::new();
+    let mut matcher = Matcher::new(events, window);
 
+    // Claims choose in order of noticing. On a tie, one that names a player goes first.
     let mut in_order: Vec<usize> = (0..claims.len()).collect();
-    in_order.sort_by_key(|&place| (claims[place].noticed(), claims[place].player.is_none()));
-    for place in in_order {
-        let claim = &claims[place];
+    in_order.sort_by_key(|&index| (claims[index].noticed(), claims[index].player.is_none()));
+    for claim_index in in_order {
+        let claim = &claims[claim_index];
         let Some(measures) = by_kind.get_mut(&claim.kind) else { continue };
-        let Some(event) = unmatched.take(claim) else {
+        let Some(event_index) = matcher.take(claim) else {
             measures.r#false += 1;
-            false_claims.push(place);
+            false_claims.push(claim_index);
             continue;
         };
-        let same_player = events[event].player == claim.player;
-        measures.misnamed += usize::from(!same_player && claim.player.is_some());
+        let event = &events[event_index];
+        let has_same_player = event.player == claim.player;
+        if !has_same_player && claim.player.is_some() {
+            measures.misnamed += 1;
+        }
         if !claim.withdrawn {
-            credits[event] = credits[event].max(if same_player { 1.0 } else { 0.5 });
-            let delay = claim.time - events[event].time;
-            delays.entry(event).and_modify(|least| *least = delay.min(*least)).or_insert(delay);
+            let credit = if has_same_player { FULL_CREDIT } else { HALF_CREDIT };
+            credits[event_index] = credits[event_index].max(credit);
+            let delay = claim.time - event.time;
+            let shortest = shortest_delays.entry(event_index).or_insert(delay);
+            *shortest = delay.min(*shortest);
         }
     }
     for (event, credit) in events.iter().zip(&credits) {
@@ -88,26 +116,34 @@ pub fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: Span) -
     }
     let mut all = Measures::default();
     for measures in by_kind.values_mut() {
-        measures.conclude();
-        all.absorb(measures);
+        measures.compute_means();
+        all.add(measures);
     }
-    all.conclude();
-    let delay = (!delays.is_empty())
-        .then(|| delays.values().map(|delay| delay.as_seconds()).sum::<f64>() / delays.len() as f64);
-    Coverage { all, by_kind, credits, false_claims, delay }
+    all.compute_means();
+    Coverage { all, by_kind, credits, false_claims, delay: mean_seconds(&shortest_delays) }
+}
+
+fn mean_seconds(delays: &BTreeMap<usize, Span>) -> Option<f64> {
+    if delays.is_empty() {
+        return None;
+    }
+    let total: f64 = delays.values().map(|delay| delay.as_seconds()).sum();
+    Some(total / delays.len() as f64)
 }
 
 impl Measures {
-    fn absorb(&mut self, part: &Self) {
+    fn add(&mut self, part: &Self) {
         self.events += part.events;
         self.r#false += part.r#false;
         self.misnamed += part.misnamed;
         self.credit += part.credit;
     }
 
-    fn conclude(&mut self) {
-        let per_event = |amount: f64| (self.events > 0).then(|| amount / self.events as f64);
-        (self.coverage, self.net) = (per_event(self.credit), per_event(self.credit - self.r#false as f64));
+    fn compute_means(&mut self) {
+        if self.events > 0 {
+            self.coverage = Some(self.credit / self.events as f64);
+            self.net = Some((self.credit - self.r#false as f64) / self.events as f64);
+        }
     }
 }
 
@@ -116,7 +152,7 @@ impl Entry {
         self.at.unwrap_or(self.time)
     }
 
-    fn claimed(time: Time, claim: &Claim, source: Name, withdrawn: bool) -> Self {
+    fn from_claim(time: Time, claim: &Claim, source: Name, withdrawn: bool) -> Self {
         let Claim { at, kind, subject, player, .. } = *claim;
         Self { time, at, kind, subject, player, source: Some(source), withdrawn }
     }
@@ -130,13 +166,13 @@ impl From<&Event> for Entry {
 
 impl From<&ReportLine> for Entry {
     fn from(line: &ReportLine) -> Self {
-        Self::claimed(line.time, &line.claim, line.source, false)
+        Self::from_claim(line.time, &line.claim, line.source, false)
     }
 }
 
 impl From<&StoryLine> for Entry {
     fn from(line: &StoryLine) -> Self {
-        Self::claimed(line.time, &line.story.claim, line.source, line.story.withdrawn)
+        Self::from_claim(line.time, &line.story.claim, line.source, line.story.withdrawn)
     }
 }
 

@@ -49,7 +49,10 @@ fn kind_and_subject_must_both_agree() {
 
 #[test]
 fn the_window_is_inclusive_at_both_ends_in_whole_milliseconds() {
-    let matches = |at: &str| check(&["10.1 take blue ada"], &[&format!("{at} take blue ada x")]).1 == 0;
+    let matches = |at: &str| {
+        let (_, false_claims, _) = check(&["10.1 take blue ada"], &[&format!("{at} take blue ada x")]);
+        false_claims == 0
+    };
     assert_eq!(
         ["10.099", "10.1", "40.1", "40.1004", "40.101"].map(matches),
         [false, true, true, true, false]
@@ -108,7 +111,9 @@ fn only_key_kinds_count() {
 #[test]
 fn a_withdrawn_story_earns_nothing_and_can_still_be_false() {
     let mut claims = entries(&["11 take blue ada x", "11 drop blue ada x"]);
-    claims.iter_mut().for_each(|claim| claim.withdrawn = true);
+    for claim in &mut claims {
+        claim.withdrawn = true;
+    }
     let all = scored(&["10 take blue ada"], &claims).all;
     assert_eq!((all.coverage, all.r#false), (Some(0.0), 1));
 }
@@ -129,7 +134,7 @@ fn without_events_there_is_no_coverage() {
 }
 
 /// The rule of matching, written plainly and slowly.
-fn match_by_the_book(events: &[Entry], claims: &[Entry], window: Span) -> Vec<Option<usize>> {
+fn match_by_brute_force(events: &[Entry], claims: &[Entry], window: Span) -> Vec<Option<usize>> {
     let mut taken = Vec::new();
     let mut matches = Vec::new();
     for claim in claims {
@@ -143,7 +148,9 @@ fn match_by_the_book(events: &[Entry], claims: &[Entry], window: Span) -> Vec<Op
         let open = (0..events.len()).filter(is_open);
         let best =
             open.max_by_key(|&index| (events[index].player == claim.player, events[index].time, index));
-        taken.extend(best.map(|index| (claim.source, index)));
+        if let Some(index) = best {
+            taken.push((claim.source, index));
+        }
         matches.push(best);
     }
     matches
@@ -168,7 +175,7 @@ fn the_matcher_agrees_with_the_plain_rule_on_crowded_events() {
         let window = Span::seconds(seed % 8);
         let mut matcher = Matcher::new(&events, window);
         let matches: Vec<_> = claims.iter().map(|claim| matcher.take(claim)).collect();
-        assert_eq!(matches, match_by_the_book(&events, &claims, window), "seed {seed}");
+        assert_eq!(matches, match_by_brute_force(&events, &claims, window), "seed {seed}");
     }
 }
 

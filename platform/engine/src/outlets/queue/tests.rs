@@ -1,3 +1,5 @@
+//! How long a run waits for outlets that are slow, busy or dead.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -38,6 +40,7 @@ impl Outlet for Scripted {
     }
 }
 
+/// Sends `count` bulletins to a scripted outlet that takes `delay` over each call, and ends the run.
 fn deliver(count: usize, limits: &str, delay: Duration, answers: Vec<Result<usize, Setback>>) -> Receipt {
     let venue = Venue {
         title: String::new(),
@@ -48,12 +51,12 @@ fn deliver(count: usize, limits: &str, delay: Duration, answers: Vec<Result<usiz
     };
     let script = Arc::new(Script { answers, delay });
     let limits = toml::from_str(limits).unwrap();
-    let mut courier = Courier::start::<Scripted>(script, "the outlet".into(), venue, limits);
+    let mut queue = OutletQueue::start::<Scripted>(script, "the outlet".into(), venue, limits);
     for _ in 0..count {
-        courier.send(Dispatch::example(0, "line"));
+        queue.send(Dispatch::example(0, "line"));
     }
-    courier.close_queue();
-    courier.finish(&mut FinalWait::start())
+    queue.close();
+    queue.finish(&mut FinalWait::start())
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What the page needs of a run's records. It reads them a line at a time, and keeps none of their `data`.
+//! Reading what the report needs from a run's records. They are read a line at a time, and their `data` is not kept.
 
 use std::collections::BTreeMap;
 
@@ -17,8 +17,8 @@ use crate::summary::Summary;
 /// A long run has more rows than anybody reads in a page. The records have them all.
 pub(super) const MAX_ROWS: usize = 500;
 
-/// A run as its folder has it. The page is made from the records, so it shows nothing that they lack.
-pub(super) struct Account<'a> {
+/// A run as its folder has it. The report is made from the records, so it can show nothing that they lack.
+pub(super) struct ReportData<'a> {
     pub(super) society: &'a Society,
     pub(super) summary: &'a Summary,
     /// The kinds of key event, in the game's order.
@@ -29,21 +29,25 @@ pub(super) struct Account<'a> {
     pub(super) places: Vec<Option<Vec3>>,
     pub(super) stories: Vec<StoryRow>,
     pub(super) scores: Vec<ScoreLine>,
-    pub(super) teams: Teams,
+    pub(super) teams: TeamData,
+    /// How well the reports cover the key events.
     pub(super) by_reports: Coverage,
+    /// How well the stories cover the key events.
     pub(super) by_stories: Coverage,
 }
 
 pub(super) struct StoryRow {
     pub(super) entry: Entry,
     pub(super) status: StoryStatus,
+    /// How many reporters the story rests on.
     pub(super) reporters: usize,
 }
 
+/// The run's requests for teams.
 #[derive(Default)]
-pub struct Teams {
+pub(super) struct TeamData {
     pub(super) count: usize,
-    /// As many of the earliest as the page lists, by their time and their line.
+    /// The earliest `MAX_ROWS` requests, by their time and then their line in the file.
     pub(super) earliest: BTreeMap<(Time, usize), TeamLine>,
     pub(super) by_request: BTreeMap<(Side, Name), Outcomes>,
 }
@@ -58,24 +62,24 @@ pub(super) struct Outcomes {
     pub(super) succeeded: usize,
 }
 
-impl<'a> Account<'a> {
+impl<'a> ReportData<'a> {
     pub(super) fn read(folder: &Folder, society: &'a Society, summary: &'a Summary) -> Result<Self, Error> {
         let kinds: Vec<Name> = society.setting.stage.rulebook.key_events().collect();
         let mut events = Vec::new();
         let mut places = Vec::new();
-        folder.each("events", |event: Event| {
+        folder.read_each("events", |event: Event| {
             if kinds.contains(&event.kind) {
                 events.push(Entry::from(&event));
                 places.push(event.place);
             }
         })?;
         let mut stories = Vec::new();
-        folder.each("stories", |line: StoryLine| {
+        folder.read_each("stories", |line: StoryLine| {
             let reporters = line.story.reporters.len();
             stories.push(StoryRow { entry: Entry::from(&line), status: line.story.status, reporters });
         })?;
-        let mut teams = Teams::default();
-        folder.each("teams", |team| teams.add(team))?;
+        let mut teams = TeamData::default();
+        folder.read_each("teams", |team| teams.add(team))?;
 
         let score = |claims: Vec<Entry>| coverage::score(&events, &claims, &kinds, coverage::WINDOW);
         let by_reports = score(folder.read("reports")?);
@@ -85,7 +89,7 @@ impl<'a> Account<'a> {
     }
 }
 
-impl Teams {
+impl TeamData {
     fn add(&mut self, team: TeamLine) {
         let outcomes = self.by_request.entry((team.log.side, team.log.recruit.request)).or_default();
         outcomes.asked += 1;

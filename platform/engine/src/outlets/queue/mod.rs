@@ -10,26 +10,30 @@ use super::worker::{SharedProgress, Worker};
 use super::{Dispatch, Limits, Outlet, Venue};
 
 /// How often a waiting run looks at the outlet's progress, and for an interrupt.
-const POLL: Duration = Duration::from_millis(10);
-/// A shorter wait is not worth a message.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// The user is told that the run is waiting after this long, and then every `NOTICE_EVERY`.
 const FIRST_NOTICE_AFTER: Duration = Duration::from_secs(1);
 const NOTICE_EVERY: Duration = Duration::from_secs(30);
 /// Lets the last lines of an interrupted run out. A second Ctrl-C ends the program only after this long.
 const GRACE_AFTER_INTERRUPT: Duration = Duration::from_secs(1);
 
-pub(crate) struct Courier {
+/// A running outlet, as the run sees it: a bounded queue, and the progress of the thread that drains it.
+pub(crate) struct OutletQueue {
     /// The outlet and its groups, as a message names them.
     label: String,
+    /// `None` once the queue is closed.
     queue: Option<SyncSender<Dispatch>>,
     /// A message tells the thread that the run is over. Dropping this tells it to give up.
     run_over: Sender<()>,
     /// The thread drops the other end as it ends.
-    ended: Receiver<()>,
+    thread_ended: Receiver<()>,
     progress: SharedProgress,
     limits: Limits,
     /// How long the outlet may go without progress before it is taken for dead.
     stall_limit: Option<Duration>,
+    /// All the bulletins that the run has given, including those that overflowed.
     sent: u64,
+    /// The bulletins that were dropped because the queue was full.
     overflowed: u64,
     has_slowed_the_run: bool,
 }
@@ -46,20 +50,23 @@ impl FinalWait {
     }
 
     fn is_cancelled(&mut self) -> bool {
-        is_interrupted()
-            && self.interrupted_at.get_or_insert_with(Instant::now).elapsed() >= GRACE_AFTER_INTERRUPT
+        if !is_interrupted() {
+            return false;
+        }
+        let interrupted_at = self.interrupted_at.get_or_insert_with(Instant::now);
+        interrupted_at.elapsed() >= GRACE_AFTER_INTERRUPT
     }
 }
 
 /// Why the wait for an outlet ended.
-enum Ending {
+enum WaitEnd {
     ThreadEnded,
     Interrupted,
     OutOfPatience,
     Stalled,
 }
 
-/// How an outlet did.
+/// How many of an outlet's bulletins got through.
 pub(crate) struct Receipt {
     pub(crate) delivered: u64,
     pub(crate) undelivered: u64,
@@ -67,31 +74,34 @@ pub(crate) struct Receipt {
     pub(crate) causes: Vec<String>,
 }
 
-impl Courier {
+impl OutletQueue {
+    /// Starts the outlet's thread, which logs within the current span.
     pub(crate) fn start<O: Outlet>(
         config: Arc<O::Config>,
         label: String,
         venue: Venue,
         limits: Limits,
     ) -> Self {
-        let (queue, waiting) = mpsc::sync_channel(limits.queue());
-        let (run_over, hears_run_over) = mpsc::channel();
-        let (is_running, ended) = mpsc::channel::<()>();
+        let (queue, queue_receiver) = mpsc::sync_channel(limits.queue());
+        let (run_over, run_over_receiver) = mpsc::channel();
+        let (is_running, thread_ended) = mpsc::channel::<()>();
         let progress = SharedProgress::new();
         let stall_limit = O::PATIENCE.map(|patience| patience + O::longest_attempt(&config));
-        let worker = Worker::new(label.clone(), waiting, hears_run_over, progress.clone());
+        let worker = Worker::new(label.clone(), queue_receiver, run_over_receiver, progress.clone());
+        let span = tracing::Span::current();
         let started = thread::Builder::new().name("outlet".into()).spawn(move || {
+            let _in_span = span.enter();
             worker.run(&mut O::new(&config, &venue));
             drop(is_running);
         });
         if let Err(error) = started {
-            progress.lock().trouble = Some(error.to_string());
+            progress.lock().last_error = Some(error.to_string());
         }
         Self {
             label,
             queue: Some(queue),
             run_over,
-            ended,
+            thread_ended,
             progress,
             limits,
             stall_limit,
@@ -108,6 +118,7 @@ impl Courier {
         let Some(queue) = &self.queue else { return };
         while let Err(TrySendError::Full(returned)) = queue.try_send(dispatch) {
             if self.limits.allows_dropping() || self.is_stalled() || is_interrupted() {
+                returned.log("dropped a bulletin, since the queue is full");
                 self.overflowed += 1;
                 return;
             }
@@ -120,11 +131,12 @@ impl Courier {
                 );
             }
             dispatch = returned;
-            thread::sleep(POLL);
+            thread::sleep(POLL_INTERVAL);
         }
     }
 
-    pub(crate) fn close_queue(&mut self) {
+    /// Tells the outlet's thread that no more bulletins will come.
+    pub(crate) fn close(&mut self) {
         self.queue = None;
         // This fails only if the thread has ended already.
         let _ = self.run_over.send(());
@@ -132,7 +144,7 @@ impl Courier {
 
     /// Waits for the rest to be delivered, and then abandons the thread.
     pub(crate) fn finish(self, wait: &mut FinalWait) -> Receipt {
-        let ending = self.wait_for_thread(wait);
+        let wait_end = self.wait_for_thread(wait);
         let progress = self.progress.lock();
         let undelivered = self.sent - progress.delivered;
         let mut causes = Vec::new();
@@ -140,12 +152,12 @@ impl Courier {
             causes.push(refusal.clone());
         }
         if undelivered > progress.refused + self.overflowed {
-            let cause = match (ending, &progress.trouble) {
-                (Ending::Interrupted, _) => "the wait was interrupted",
-                (_, Some(trouble)) => trouble,
-                (Ending::ThreadEnded, None) => "it crashed",
-                (Ending::Stalled, None) => "it did not answer; check its keys, or set `delivery.patience`",
-                (Ending::OutOfPatience, None) => {
+            let cause = match (wait_end, &progress.last_error) {
+                (WaitEnd::Interrupted, _) => "the wait was interrupted",
+                (_, Some(last_error)) => last_error,
+                (WaitEnd::ThreadEnded, None) => "it crashed",
+                (WaitEnd::Stalled, None) => "it did not answer; check its keys, or set `delivery.patience`",
+                (WaitEnd::OutOfPatience, None) => {
                     "it was still busy; raise or remove `delivery.patience`, or slow the run with --speed"
                 }
             };
@@ -157,38 +169,38 @@ impl Courier {
         Receipt { delivered: progress.delivered, undelivered, causes }
     }
 
-    fn wait_for_thread(&self, wait: &mut FinalWait) -> Ending {
+    fn wait_for_thread(&self, wait: &mut FinalWait) -> WaitEnd {
         let mut next_notice = Instant::now() + FIRST_NOTICE_AFTER;
-        while self.ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+        while self.thread_ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             if wait.is_cancelled() {
-                return Ending::Interrupted;
+                return WaitEnd::Interrupted;
             }
             let waited = wait.started.elapsed();
             if let Some(patience) = self.limits.patience() {
                 if waited >= patience {
-                    return Ending::OutOfPatience;
+                    return WaitEnd::OutOfPatience;
                 }
             } else if self.is_stalled() && self.stall_limit.is_some_and(|limit| waited >= limit) {
-                return Ending::Stalled;
+                return WaitEnd::Stalled;
             }
             if Instant::now() >= next_notice {
                 next_notice = Instant::now() + NOTICE_EVERY;
-                self.say_what_is_left();
+                self.warn_of_backlog();
             }
         }
-        Ending::ThreadEnded
+        WaitEnd::ThreadEnded
     }
 
     fn is_stalled(&self) -> bool {
         self.stall_limit.is_some_and(|limit| self.progress.lock().active_at.elapsed() >= limit)
     }
 
-    /// The console has no stall limit. It waits for its reader, whose pager a message would write over.
+    /// False for the console, which has no stall limit. It waits for a pager, which a warning would write over.
     fn announces_waits(&self) -> bool {
         self.stall_limit.is_some()
     }
 
-    fn say_what_is_left(&self) {
+    fn warn_of_backlog(&self) {
         let left = {
             let progress = self.progress.lock();
             self.sent - self.overflowed - progress.delivered - progress.refused
