@@ -32,7 +32,7 @@ pub struct Privacy {
     samples: BTreeMap<AgentId, Samples>,
     /// The ticks in which a player bumped into a green body, summed over the players.
     bumped_ticks: u32,
-    /// How many of the players' shots struck a reporter.
+    /// How often a player hit a reporter.
     hits: u32,
     /// Reused for each reporter's view, to avoid allocations.
     percept: Percept,
