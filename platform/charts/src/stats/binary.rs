@@ -4,7 +4,7 @@ use statrs::function::factorial::ln_binomial;
 
 /// The standard normal distribution's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
-/// Enough halvings to half_width the precision of an `f64`.
+/// Enough halvings to reach the precision of an `f64`.
 const BISECTIONS: usize = 60;
 
 /// Wilson's 95% score interval for a share of ones.
