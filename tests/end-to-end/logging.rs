@@ -20,7 +20,8 @@ fn the_debug_log_follows_a_story_from_its_editor_to_its_outlet() {
     assert!(log.contains(&format!("{in_run}: the run starts tick=0")));
     assert!(log.contains(&format!("{in_run}: the run ends tick=2400")));
 
-    let delivery = log.lines().find(|line| line.contains("delivered a bulletin") && line.contains("story=")).unwrap();
+    let delivery =
+        log.lines().find(|line| line.contains("delivered a bulletin") && line.contains("story=")).unwrap();
     assert!(delivery.contains(in_run) && delivery.contains("outlet=console"), "{delivery}");
     let story = delivery.split(' ').find(|field| field.starts_with("story=")).unwrap();
     let trail: Vec<&str> = log.lines().filter(|line| line.split(' ').any(|field| field == story)).collect();
@@ -47,7 +48,8 @@ fn a_run_that_logs_goes_on_when_nobody_reads_standard_error() {
 #[cfg(unix)]
 #[test]
 fn a_run_that_logs_goes_on_when_standard_error_is_closed() {
-    let finished = Desk::new().shell("RUST_LOG=debug \"$GREENROOM\" run --set world.duration=20s --json 2>&-");
+    let finished =
+        Desk::new().shell("RUST_LOG=debug \"$GREENROOM\" run --set world.duration=20s --json 2>&-");
     assert_eq!(finished.status, Some(0));
     assert!(finished.stdout.contains("\"ticks\": 200"));
 }

@@ -42,7 +42,11 @@ impl Scale {
             high += high.abs() / 2.0;
         }
         let step = round_step(high - low);
-        Self { low: (low / step + TOLERANCE).floor() * step, high: (high / step - TOLERANCE).ceil() * step, step }
+        Self {
+            low: (low / step + TOLERANCE).floor() * step,
+            high: (high / step - TOLERANCE).ceil() * step,
+            step,
+        }
     }
 
     /// This scale, without the part where no value can be.
@@ -63,7 +67,8 @@ impl Scale {
     /// Each tick's value, and its label once multiplied by `factor`.
     pub(crate) fn ticks(&self, factor: f64) -> Vec<(f64, String)> {
         let decimals = (-(self.step * factor).log10() - TOLERANCE).ceil().max(0.0) as usize;
-        let is_scientific = decimals > MAX_DECIMALS || self.low.abs().max(self.high.abs()) * factor >= LARGE_LABEL;
+        let is_scientific =
+            decimals > MAX_DECIMALS || self.low.abs().max(self.high.abs()) * factor >= LARGE_LABEL;
         let first = (self.low / self.step - TOLERANCE).ceil();
         let mut ticks = Vec::new();
         // Rounding the ends outwards adds steps, but never doubles their number.
@@ -72,7 +77,8 @@ impl Scale {
             let value = (first + index as f64) * self.step + 0.0;
             if value <= self.high + self.step * TOLERANCE {
                 let shown = value * factor;
-                let label = if is_scientific { format!("{shown:.2e}") } else { format!("{shown:.decimals$}") };
+                let label =
+                    if is_scientific { format!("{shown:.2e}") } else { format!("{shown:.decimals$}") };
                 ticks.push((value, label));
             }
         }

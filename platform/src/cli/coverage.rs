@@ -134,9 +134,11 @@ fn row(name: &str, measures: &Measures) -> Vec<String> {
 
 /// Names must agree exactly, so a slip of case or spacing would silently cost credit.
 fn warn_of_look_alikes(events: &[Entry], claims: &[Entry]) {
-    let normalise = |name: &Name| name.as_str().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let normalise =
+        |name: &Name| name.as_str().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     let event_names = names_in(events);
-    let by_normal_form: BTreeMap<String, &Name> = event_names.iter().map(|name| (normalise(name), name)).collect();
+    let by_normal_form: BTreeMap<String, &Name> =
+        event_names.iter().map(|name| (normalise(name), name)).collect();
     for claimed in names_in(claims).difference(&event_names) {
         if let Some(meant) = by_normal_form.get(&normalise(claimed)) {
             tracing::warn!(

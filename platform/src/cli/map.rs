@@ -162,8 +162,11 @@ fn findings(survey: &Survey, support: &GameSupport) -> Vec<Vec<String>> {
         add("Placed", "it names no bases, so they and what else the games need are placed");
     }
     if let Some(is_fair) = is_fair(survey) {
-        let routes: Vec<String> =
-            survey.metres.iter().map(|(kind, [red, blue])| format!("{kind} {red:.0} and {blue:.0}")).collect();
+        let routes: Vec<String> = survey
+            .metres
+            .iter()
+            .map(|(kind, [red, blue])| format!("{kind} {red:.0} and {blue:.0}"))
+            .collect();
         add("Metres", &format!("from red and from blue: {}", routes.join(", ")));
         if is_fair {
             add("Fair", if survey.is_mirrored { "yes, it is mirrored" } else { "near enough" });
@@ -190,7 +193,8 @@ pub(super) fn describe(registry: &Registry, label: &str, map: &Map, survey: &Sur
         vec![format!("{label} {verdict}: {columns} by {rows} cells, of which {playable} can be walked to")];
     lines.extend(table("  ", &findings(survey, &support)));
 
-    let marks: Vec<Value> = survey.arena
+    let marks: Vec<Value> = survey
+        .arena
         .marks()
         .iter()
         .map(|mark| json!({ "kind": mark.kind, "side": mark.side, "place": mark.position }))
@@ -238,7 +242,8 @@ fn routes(map: Map, path: &Path) -> Result<Output, Problem> {
     if count > MAX_ROUTES_SHOWN {
         lines.push(format!("... and {} more, which --json gives", count - MAX_ROUTES_SHOWN));
     }
-    let agreeing = journeys.iter().zip(&lengths).filter(|(journey, found)| agree(journey.length, **found)).count();
+    let agreeing =
+        journeys.iter().zip(&lengths).filter(|(journey, found)| agree(journey.length, **found)).count();
     let found = lengths.iter().flatten().count();
     lines.push(format!("{found} of {count} have a route, and {agreeing} are as the scenario states"));
     Ok(Output::new(lines, json!({ "lengths": lengths })))

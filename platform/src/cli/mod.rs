@@ -202,7 +202,11 @@ pub(crate) fn main(registry: &Registry) -> ExitCode {
         Ok(status) => status,
         Err(error) => {
             note(&format!("error: {}", printable_lines(&error.to_string())));
-            if matches!(error, Error::Input(_)) { ExitCode::from(BAD_INPUT_STATUS) } else { ExitCode::FAILURE }
+            if matches!(error, Error::Input(_)) {
+                ExitCode::from(BAD_INPUT_STATUS)
+            } else {
+                ExitCode::FAILURE
+            }
         }
     }
 }

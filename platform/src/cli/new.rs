@@ -79,7 +79,8 @@ fn copy_toml(registry: &Registry, from: &str, file: &Path) -> Result<String, Err
         (&registry.wordings, "run --set agents.commentary.wording="),
     ];
     // An unknown name is reported as an unknown society.
-    let (catalogue, command) = kinds.into_iter().find(|(catalogue, _)| catalogue.get(from).is_ok()).unwrap_or(kinds[0]);
+    let (catalogue, command) =
+        kinds.into_iter().find(|(catalogue, _)| catalogue.get(from).is_ok()).unwrap_or(kinds[0]);
     let text = catalogue.get(from).map_err(|problem| with_hint(problem, registry, from))?;
     create(file, text.as_bytes())?;
     Ok(format!("{command}{}", file.display()))

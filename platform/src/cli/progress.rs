@@ -60,12 +60,6 @@ impl Progress for Display {
             let runs = self.bar.length().unwrap_or_default();
             let time_left = HumanDuration(self.bar.eta());
             note(&format!("{}/{runs} runs, {time_left} left{}", self.bar.position(), self.bar.message()));
-            note(&format!(
-                "{}/{runs} runs, {} left{}",
-                bar.position(),
-                HumanDuration(bar.eta()),
-                bar.message()
-            ));
             self.logged_at = Instant::now();
         }
     }

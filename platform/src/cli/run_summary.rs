@@ -38,7 +38,8 @@ pub(super) fn output(society: &Society, summary: &Summary, folder: &Path, prints
     rows.add_mishaps(summary);
     rows.add_role_metrics(&summary.metrics);
     rows.add("Digest", format!("{} (seed {})", summary.digest, summary.seed));
-    let replay_hint = if folder.join(replay::FILE).exists() { ", or give it to `greenroom replay`" } else { "" };
+    let replay_hint =
+        if folder.join(replay::FILE).exists() { ", or give it to `greenroom replay`" } else { "" };
     rows.add("Records", format!("{} (open report.html{replay_hint})", folder.display()));
 
     let mut lines = vec![String::new()];
@@ -76,7 +77,8 @@ impl Rows {
         let events = metrics.count("events.key");
         if !has_reporting(society, metrics) {
             let events_of = |kind: &Name| metrics.of(Owner::Kind, "events", kind.as_str()).unwrap_or(0.0);
-            let by_kind: Vec<String> = key_kinds.iter().map(|kind| format!("{} {kind}", events_of(kind))).collect();
+            let by_kind: Vec<String> =
+                key_kinds.iter().map(|kind| format!("{} {kind}", events_of(kind))).collect();
             self.add("Key events", format!("{events}: {}", by_kind.join(", ")));
             return;
         }
@@ -126,7 +128,9 @@ impl Rows {
         let mut role_metrics = metrics.iter().filter(|(name, _)| is_roles_metric(name));
         for (name, value) in role_metrics.by_ref().take(MAX_ROLE_METRICS) {
             match value {
-                Some(value) => self.add(name, ((value * ROUNDING_FACTOR).round() / ROUNDING_FACTOR).to_string()),
+                Some(value) => {
+                    self.add(name, ((value * ROUNDING_FACTOR).round() / ROUNDING_FACTOR).to_string())
+                }
                 None => self.add(name, "n/a".to_owned()),
             }
         }

@@ -186,7 +186,10 @@ fn text_announcement(Listener { address, tokens, .. }: &Listener, content: Conte
         lines.push(format!("Gamebots  {} for bots, {} for viewers", ports.bots, ports.viewers));
     }
     if address.ip().is_unspecified() {
-        lines.push(format!("From another device, put this machine's address in the place of {}.", address.ip()));
+        lines.push(format!(
+            "From another device, put this machine's address in the place of {}.",
+            address.ip()
+        ));
     }
     if tokens.is_some() {
         lines.push("The connection is not encrypted, so use a network that you trust.".to_owned());

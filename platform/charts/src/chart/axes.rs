@@ -45,7 +45,8 @@ impl<'a> Axes<'a> {
         let mut category_indices = Vec::new();
         if x_scale.is_none() {
             for (label, _) in &chart.along {
-                let index = categories.iter().position(|category| category == label).unwrap_or(categories.len());
+                let index =
+                    categories.iter().position(|category| category == label).unwrap_or(categories.len());
                 if index == categories.len() {
                     categories.push(label.as_str());
                 }

@@ -21,10 +21,12 @@ pub(super) fn draw(chart: &Chart, left: f64, top: f64) -> (Markup, f64) {
     if chart.series.len() < 2 {
         return (html! {}, top);
     }
-    let heading = if chart.legend.is_empty() { String::new() } else { shorten(&chart.legend, MAX_HEADING_WIDTH) + ":" };
+    let heading =
+        if chart.legend.is_empty() { String::new() } else { shorten(&chart.legend, MAX_HEADING_WIDTH) + ":" };
     let mut x = left + text_width(&heading);
     let mut y = top + LINE_HEIGHT / 2.0;
-    let mut parts = vec![html! { text x=(coord(left)) y=(coord(y + BASELINE_DROP)) fill=(FAINT_COLOUR) { (heading) } }];
+    let mut parts =
+        vec![html! { text x=(coord(left)) y=(coord(y + BASELINE_DROP)) fill=(FAINT_COLOUR) { (heading) } }];
     for series in &chart.series {
         let label = shorten(&series.label, MAX_LABEL_WIDTH);
         if x + WIDTH_TO_FIT + text_width(&label) > RIGHT {

@@ -17,7 +17,9 @@ use serde::Deserialize;
 pub use style::{MAX_SERIES, SHAPES};
 
 use self::axes::Axes;
-use self::style::{BASELINE_DROP, FAINT_COLOUR, GRID_COLOUR, LINE_HEIGHT, PLOT_HEIGHT, RIGHT, TEXT_COLOUR, WIDTH, coord};
+use self::style::{
+    BASELINE_DROP, FAINT_COLOUR, GRID_COLOUR, LINE_HEIGHT, PLOT_HEIGHT, RIGHT, TEXT_COLOUR, WIDTH, coord,
+};
 use self::text::{shorten, text_width, wrap};
 use crate::numbers::count;
 use crate::scale::Scale;
@@ -99,12 +101,14 @@ impl Chart {
     pub fn draw(&self) -> Markup {
         let y_ticks = self.y.ticks(if self.percent { 100.0 } else { 1.0 });
         let unit = if self.percent { "%" } else { "" };
-        let widest_tick = y_ticks.iter().map(|(_, label)| text_width(label) + text_width(unit)).fold(0.0, f64::max);
+        let widest_tick =
+            y_ticks.iter().map(|(_, label)| text_width(label) + text_width(unit)).fold(0.0, f64::max);
         let left = LEFT_MARGIN + widest_tick;
 
         // Each part is laid out below the one before.
         let headings = self.headings(RIGHT - left);
-        let (legend, legend_bottom) = legend::draw(self, left, TOP_MARGIN + LINE_HEIGHT * headings.len() as f64);
+        let (legend, legend_bottom) =
+            legend::draw(self, left, TOP_MARGIN + LINE_HEIGHT * headings.len() as f64);
         let axes = Axes::new(self, left, legend_bottom + PLOT_GAP);
         let (x_axis, axis_bottom) = axes.draw_x_axis();
         let height = axis_bottom + BOTTOM_MARGIN;

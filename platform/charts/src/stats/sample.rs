@@ -172,10 +172,9 @@ impl Sample {
         let first = self.sd()?.powi(2) / self.n as f64;
         let second = other.sd()?.powi(2) / other.n as f64;
         // The Welch-Satterthwaite equation.
-        let freedom =
-            (first + second).powi(2) / (first * first / (self.n - 1) as f64 + second * second / (other.n - 1) as f64);
+        let freedom = (first + second).powi(2)
+            / (first * first / (self.n - 1) as f64 + second * second / (other.n - 1) as f64);
         let t = finite((self.mean()? - other.mean()?) / (first + second).sqrt())?;
         two_sided_p(t, freedom)
     }
 }
-

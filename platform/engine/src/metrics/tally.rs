@@ -62,7 +62,7 @@ impl Tally {
             if !is_platforms_metric(count.as_str()) {
                 self.roster.note_refused_count(agent.group.as_str());
             }
-        return;
+            return;
         }
         if is_task_ticks(count.as_str())
             && let Some(agents) = &mut self.task_ticks
@@ -131,7 +131,10 @@ mod tests {
     #[test]
     fn a_count_has_shares_only_where_several_groups_add_to_it() {
         let tally = tally_of(&[("heals", "red", 2.0), ("heals", "blue", 0.5), ("songs", "red", 1.0)]);
-        assert_eq!(metrics_json(tally), json!({ "heals": 2.5, "heals.blue": 0.5, "heals.red": 2, "songs": 1 }));
+        assert_eq!(
+            metrics_json(tally),
+            json!({ "heals": 2.5, "heals.blue": 0.5, "heals.red": 2, "songs": 1 })
+        );
     }
 
     #[test]

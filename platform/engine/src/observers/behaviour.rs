@@ -191,7 +191,8 @@ impl Behaviour {
 /// The target that an objective gives a player now: its index in `WAYS`, and its place.
 fn target_of(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, Vec3)> {
     let id = objective.goal.object()?;
-    let object = scene.objects.iter().find(|object| object.id == id && object.state != ObjectState::STOWED)?;
+    let object =
+        scene.objects.iter().find(|object| object.id == id && object.state != ObjectState::STOWED)?;
     let is_in_force =
         objective.applies_in(scene.phase) && objective.state.is_none_or(|state| state == object.state);
     if !is_in_force {

@@ -31,9 +31,9 @@ impl Delivery {
         let rulebook = &society.setting.stage.rulebook;
         let mut destinations = Vec::new();
         for route in &society.routes {
-            let presenters = society
-                .agents()
-                .filter(|agent| agent.offers.contains(&Offer::PRESENTER) && route.groups.contains(&agent.group));
+            let presenters = society.agents().filter(|agent| {
+                agent.offers.contains(&Offer::PRESENTER) && route.groups.contains(&agent.group)
+            });
             let venue = Venue {
                 title: rulebook.title.clone(),
                 folder: folder.map(Path::to_owned),
@@ -51,8 +51,10 @@ impl Observer for Delivery {
     fn message(&mut self, envelope: &Envelope, _: &mut Records) {
         let Some(bulletin) = envelope.open::<Bulletin>() else { return };
         let presenter = &envelope.from;
-        let destination =
-            self.destinations.iter_mut().find(|destination| destination.route.groups.contains(&presenter.group));
+        let destination = self
+            .destinations
+            .iter_mut()
+            .find(|destination| destination.route.groups.contains(&presenter.group));
         let Some(Destination { route, venue, queue }) = destination else { return };
         let queue = queue.get_or_insert_with(|| {
             // The outlet's thread logs within the span in which it is started.

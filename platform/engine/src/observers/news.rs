@@ -107,8 +107,15 @@ impl News {
 
     /// Sets the metrics of `stream`, which is `reports` or `stories`: in all, by kind of event, and by the group of
     /// the source where there are several groups.
-    fn set_coverage(&self, stream: &str, claims: &[Entry], groups: &BTreeMap<Name, Name>, records: &mut Records) {
-        let score = |claims: &[Entry]| coverage::score(&self.events, claims, &self.key_kinds, coverage::WINDOW);
+    fn set_coverage(
+        &self,
+        stream: &str,
+        claims: &[Entry],
+        groups: &BTreeMap<Name, Name>,
+        records: &mut Records,
+    ) {
+        let score =
+            |claims: &[Entry]| coverage::score(&self.events, claims, &self.key_kinds, coverage::WINDOW);
         let overall = score(claims);
         for (metric, value) in coverage_metrics(stream, claims, &overall) {
             records.set(&metric, value);

@@ -105,7 +105,8 @@ fn add_kill(totals: &mut BTreeMap<AgentId, BodyTotals>, kill: &Kill, scene: &Sce
     totals.entry(kill.victim).and_modify(|own| own.deaths += 1);
     let Some(killer) = kill.killer.and_then(|killer| scene.body(killer)) else { return };
     let Some(victim) = scene.body(kill.victim) else { return };
-    let is_foe = victim.side != Side::Green && killer.id != victim.id && (free_for_all || killer.side != victim.side);
+    let is_foe =
+        victim.side != Side::Green && killer.id != victim.id && (free_for_all || killer.side != victim.side);
     if is_foe {
         totals.entry(killer.id).and_modify(|own| own.kills += 1);
     }
@@ -134,7 +135,8 @@ impl Observer for Statistics {
 
     fn finish(&mut self, _: &Scene, records: &mut Records) {
         for (agent, totals) in self.totals.iter().flatten() {
-            let mut set = |metric: &str, value: f64| records.set_for(Owner::Agent, metric, agent.as_str(), value);
+            let mut set =
+                |metric: &str, value: f64| records.set_for(Owner::Agent, metric, agent.as_str(), value);
             set("speed", totals.speed_sum / f64::from(totals.ticks_alive));
             for (action, ticks) in ACTIONS.into_iter().zip(totals.action_ticks) {
                 set(&format!("actions.{action}"), ticks.into());

@@ -16,7 +16,7 @@ const FORMED: &str = "teams.formed";
 const SUCCEEDED: &str = "teams.succeeded";
 const MISJUDGED: &str = "teams.misjudged";
 const REPLACED: &str = "teams.replaced";
-/// The learning curve is the rate of success in each of this many equal periods of a run. 
+/// The learning curve is the rate of success in each of this many equal periods of a run.
 const PERIODS: usize = 10;
 
 /// A line of `teams.jsonl`.
@@ -85,7 +85,8 @@ impl Teams {
 
         let is_misjudged = matches!(
             (outcome, log.believed),
-            (TeamOutcome::Succeeded, Some(TeamOutcome::Failed)) | (TeamOutcome::Failed, Some(TeamOutcome::Succeeded))
+            (TeamOutcome::Succeeded, Some(TeamOutcome::Failed))
+                | (TeamOutcome::Failed, Some(TeamOutcome::Succeeded))
         );
         let replaced = log.terms.as_ref().map_or(0, |terms| terms.replaced.len());
         records.count(REQUESTED, group, 1.0);
@@ -102,7 +103,8 @@ impl Teams {
         if self.curves.len() > 1 {
             for (group, curve) in &self.curves {
                 records.set(&format!("teams.success.{group}"), success_rate([curve], 0..PERIODS));
-                records.set(&format!("teams.late_success.{group}"), success_rate([curve], second_half.clone()));
+                records
+                    .set(&format!("teams.late_success.{group}"), success_rate([curve], second_half.clone()));
             }
         }
         records.set("teams.success", success_rate(self.curves.values(), 0..PERIODS));
@@ -115,7 +117,10 @@ impl Teams {
 }
 
 /// The share of these periods' ended requests that succeeded. `None` if no request ended.
-fn success_rate<'a>(curves: impl IntoIterator<Item = &'a LearningCurve>, periods: Range<usize>) -> Option<f64> {
+fn success_rate<'a>(
+    curves: impl IntoIterator<Item = &'a LearningCurve>,
+    periods: Range<usize>,
+) -> Option<f64> {
     let mut ended = 0;
     let mut succeeded = 0;
     for curve in curves {

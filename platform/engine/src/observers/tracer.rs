@@ -13,9 +13,7 @@ impl Observer for Tracer {
     fn message(&mut self, envelope: &Envelope, records: &mut Records) {
         let Envelope { time, from, to, kind, arrivals, .. } = envelope;
         let body = envelope.to_json().unwrap_or_else(|error| json!({ "unprintable": error.to_string() }));
-        let line_to = |receiver: Option<&AgentId>| {
-            json!({ "tick": time.tick(), "sender": from.id, "receiver": receiver, "kind": kind, "body": body })
-        };
+        let line_to = |receiver: Option<&AgentId>| json!({ "tick": time.tick(), "sender": from.id, "receiver": receiver, "kind": kind, "body": body });
         if to.is_empty() {
             records.write("messages", &line_to(None));
         }
@@ -23,7 +21,9 @@ impl Observer for Tracer {
             let mut line = line_to(Some(receiver));
             match arrivals.get(index) {
                 Some(None) => line["lost"] = true.into(),
-                Some(Some(arrival)) if arrival.tick() > time.tick() + 1 => line["arrives"] = arrival.tick().into(),
+                Some(Some(arrival)) if arrival.tick() > time.tick() + 1 => {
+                    line["arrives"] = arrival.tick().into()
+                }
                 _ => {}
             }
             records.write("messages", &line);

@@ -31,9 +31,7 @@ impl Limits {
     pub(crate) fn check(&self) -> Result<(), Problem> {
         Problem::check_range("queue", self.queue(), 1..=LONGEST_QUEUE)?;
         let patience = self.patience.unwrap_or_default();
-        Problem::check_range("patience", patience, Span::default()..=LONGEST_PATIENCE),
-            Span::default()..=LONGEST_PATIENCE,
-        )
+        Problem::check_range("patience", patience, Span::default()..=LONGEST_PATIENCE)
     }
 
     pub(super) fn queue(&self) -> usize {

@@ -140,7 +140,8 @@ impl Folder {
         let file = BufReader::new(File::open(&path).map_err(Error::writing(&path))?);
         for line in file.lines() {
             let line = line.map_err(Error::writing(&path))?;
-            let record = serde_json::from_str(&line).map_err(io::Error::from).map_err(Error::writing(&path))?;
+            let record =
+                serde_json::from_str(&line).map_err(io::Error::from).map_err(Error::writing(&path))?;
             visit(record);
         }
         Ok(())

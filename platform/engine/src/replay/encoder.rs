@@ -105,7 +105,8 @@ impl Reel {
     /// Logs what is said in the scene.
     pub fn chat(&mut self, scene: &Scene) {
         for remark in scene.chat.iter().take(MAX_REMARKS_PER_TICK) {
-            let body = json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }).to_string();
+            let body =
+                json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }).to_string();
             self.add_to_log("chat", scene.time.tick(), remark.speaker.name(), &body);
         }
     }
@@ -160,11 +161,13 @@ impl Reel {
     /// Adds what an agent is doing, the options that it weighed, and what it believes and sees.
     pub fn thoughts(&mut self, tick: u64, agent: AgentId, thoughts: &Thoughts) {
         let in_hundredths = |worth: f32| (worth * 100.0).round() as i32;
-        let options: Vec<_> = thoughts.options.iter().map(|(what, worth)| (what, in_hundredths(*worth))).collect();
+        let options: Vec<_> =
+            thoughts.options.iter().map(|(what, worth)| (what, in_hundredths(*worth))).collect();
         let beliefs: Vec<_> = thoughts.beliefs.iter().map(|notion| notion_row(notion, tick)).collect();
         let sights: Vec<_> = thoughts.sights.iter().map(|notion| notion_row(notion, tick)).collect();
         if self.detail.skips_repeats && options.is_empty() {
-            let json = serde_json::to_vec(&(&thoughts.doing, &options, &beliefs, &sights)).unwrap_or_default();
+            let json =
+                serde_json::to_vec(&(&thoughts.doing, &options, &beliefs, &sights)).unwrap_or_default();
             if self.last_thoughts.get(&agent) == Some(&json) {
                 return;
             }

@@ -131,7 +131,12 @@ fn object_row(object: &Object) -> ObjectRow {
 }
 
 fn items_present(scene: &Scene) -> Vec<(Name, Point)> {
-    scene.items.iter().filter(|item| item.is_there).map(|item| (item.kind, decimetres(item.position))).collect()
+    scene
+        .items
+        .iter()
+        .filter(|item| item.is_there)
+        .map(|item| (item.kind, decimetres(item.position)))
+        .collect()
 }
 
 fn differences(current: &[i32], previous: &[i32]) -> Vec<i32> {

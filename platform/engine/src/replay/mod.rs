@@ -14,11 +14,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use encoder::{Detail, Entry, Reel};
 use flate2::read::MultiGzDecoder;
 use greenroom_world::Problem;
 pub use header::{header, public_header, stage_header};
 pub(crate) use recorder::Recorder;
-pub use encoder::{Detail, Entry, Reel};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 

@@ -98,7 +98,8 @@ impl<'a> Run<'a> {
 
         let rules = society.rules.iter().map(|make| make()).collect();
         let world = World::new(society.setting.stage.clone(), rules, society.seed);
-        let clock = Clock::start(society.setting.clone(), world, &society.cast, society.seed, options.threads);
+        let clock =
+            Clock::start(society.setting.clone(), world, &society.cast, society.seed, options.threads);
         for observer in &mut observers {
             observer.scene(clock.scene(), &mut records);
         }

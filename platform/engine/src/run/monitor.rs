@@ -3,7 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use greenroom_agents::runtime::{Incident, MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK, Profile, Refusal, Tick};
+use greenroom_agents::runtime::{
+    Incident, MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK, Profile, Refusal, Tick,
+};
 use greenroom_config::files::printable_lines;
 use greenroom_world::{AgentId, Name, Span, Time};
 use serde_json::json;
