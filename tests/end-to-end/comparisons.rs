@@ -21,18 +21,18 @@ fn games() -> String {
 #[test]
 fn it_finds_the_root_the_lines_and_the_stronger_preference_in_each_period() {
     let desk = Desk::new();
-    let found =
-        desk.write("games.csv", games()).json("compare games.csv --split 50 --out plots")["findings"].take();
-    assert_eq!([&found[0]["root"], &found[1]["root"], &found[0]["lines"][1]["matches"]], [3, 3, 6]);
+    desk.write("games.csv", games());
+    let found = desk.json("compare games.csv --split 50 --out plots")["findings"].take();
+    assert_eq!([&found[0]["root"], &found[1]["root"]], [3, 3]);
+    assert_eq!(found[0]["lines"][1]["matches"], 6);
     assert!((found[0]["lines"][1]["slope"].as_f64().unwrap() - 0.31).abs() < 0.001);
     let stronger =
         |period: usize| [0, 1, 2].map(|pair| found[period]["differences"][pair]["stronger"].as_str());
-    assert_eq!([stronger(0), stronger(1)], [[Some("Ada"), None, Some("Ada")], [None; 3]]);
+    assert_eq!(stronger(0), [Some("Ada"), None, Some("Ada")]);
+    assert_eq!(stronger(1), [None; 3]);
     assert!(desk.read("plots/figure-1b.svg").contains("cube root of gold"));
-    assert!(
-        desk.read("plots/report.html").contains("&lt;Cy&gt;")
-            && !desk.read("plots/report.html").contains("<Cy>")
-    );
+    let report = desk.read("plots/report.html");
+    assert!(report.contains("&lt;Cy&gt;") && !report.contains("<Cy>"));
     assert!(desk.run("compare games.csv --split 50").contains("Ada has a stronger preference than Bo"));
 }
 
@@ -46,19 +46,20 @@ fn matches_of_unequal_length_are_tested_on_the_times_that_they_share() {
         }
     }
     let desk = Desk::new();
-    let told = desk.write("games.csv", text).attempt("compare games.csv");
+    let output = desk.write("games.csv", text).attempt("compare games.csv");
     assert!(
-        told.stdout.contains("tested from 1 to 50") && told.stdout.contains("cannot be told apart"),
+        output.stdout.contains("tested from 1 to 50") && output.stdout.contains("cannot be told apart"),
         "{}",
-        told.stdout
+        output.stdout
     );
-    assert!(told.stderr.contains("`date` is left out"));
+    assert!(output.stderr.contains("`date` is left out"));
     desk.refuses("compare games.csv games.csv", &["named twice"]);
 }
 
 #[test]
 fn a_file_gives_the_same_however_a_spreadsheet_saved_it() {
-    let (desk, clean) = (Desk::new(), games());
+    let desk = Desk::new();
+    let clean = games();
     let expected = desk.write("games.csv", &clean).json("compare games.csv");
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     for saved in [

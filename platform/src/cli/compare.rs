@@ -1,4 +1,4 @@
-//! `greenroom compare`.
+//! `greenroom compare`: which agent has the stronger preference, from indicators over time.
 
 use std::path::PathBuf;
 
@@ -35,21 +35,25 @@ pub(super) struct CompareArgs {
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|time: &f64| time.is_finite()).ok_or("give a number")
+    match text.parse::<f64>() {
+        Ok(time) if time.is_finite() => Ok(time),
+        _ => Err("give a number"),
+    }
 }
 
 pub(super) fn compare(mut args: CompareArgs) -> Result<Output, Error> {
-    let wanted =
-        Wanted { indicators: &args.indicators, agents: &args.agents, periods: args.splits.len() + 1 };
+    let wanted = Wanted { indicators: &args.indicators, agents: &args.agents, periods: args.splits.len() + 1 };
     let data = compare::read(&args.files, &args.layout, &wanted)?;
     args.splits.sort_by(f64::total_cmp);
-    let findings: Vec<Finding> =
-        data.indicators().flat_map(|indicator| compare::findings(&indicator, &args.splits)).collect();
+    let findings = data.findings(&args.splits);
+
     let mut lines: Vec<String> = findings.iter().flat_map(describe).collect();
-    args.out.iter().try_for_each(|folder| compare::write(&findings, folder))?;
-    lines.push(args.out.map_or("Pass --out DIR for plots.".into(), |folder| {
-        format!("Plots are in {} (open report.html)", folder.display())
-    }));
+    if let Some(folder) = &args.out {
+        compare::write_report(&findings, folder)?;
+        lines.push(format!("Plots are in {} (open report.html)", folder.display()));
+    } else {
+        lines.push("Pass --out DIR for plots.".to_owned());
+    }
     let mut json = json!({ "findings": findings });
     for file in &args.files {
         if RunFolder::open(file)?.is_some_and(|run| !run.is_complete) {
@@ -59,30 +63,26 @@ pub(super) fn compare(mut args: CompareArgs) -> Result<Output, Error> {
     Ok(Output { is_success: !findings.is_empty(), ..Output::new(lines, json) })
 }
 
+/// A finding's title, a table of its lines, its verdicts, and an empty line.
 fn describe(finding: &Finding) -> Vec<String> {
-    let row = |Line { agent, matches, slope, intercept, r_squared, .. }: &Line| {
-        let line = slope.zip(*intercept).map(|(slope, intercept)| {
-            format!(
-                "{} × time {} {}",
-                rounded(slope, None),
-                if intercept < 0.0 { '-' } else { '+' },
-                rounded(intercept.abs(), None)
-            )
-        });
-        let fit = r_squared.map(|share| format!("R² {:.2}%", 100.0 * share)).unwrap_or_default();
-        vec![
-            agent.clone(),
-            line.unwrap_or_else(|| "too few times for a line".into()),
-            fit,
-            format!("{matches} {}", if *matches == 1 { "match" } else { "matches" }),
-        ]
+    let mut lines = vec![format!("{}: fitted to the {}", finding.title(), finding.fitted_quantity())];
+    let rows: Vec<Vec<String>> = finding.lines.iter().map(table_row).collect();
+    lines.extend(table("  ", &rows));
+    lines.extend(finding.verdicts().map(|verdict| format!("  {verdict}")));
+    lines.push(String::new());
+    lines
+}
+
+fn table_row(line: &Line) -> Vec<String> {
+    let equation = match line.slope.zip(line.intercept) {
+        Some((slope, intercept)) => {
+            let sign = if intercept < 0.0 { '-' } else { '+' };
+            format!("{} × time {sign} {}", rounded(slope, None), rounded(intercept.abs(), None))
+        }
+        None if line.has_values => "too few times for a line".to_owned(),
+        None => "no values".to_owned(),
     };
-    let verdicts = finding.verdicts().map(|verdict| format!("  {verdict}"));
-    let lines = table("  ", &finding.lines.iter().map(row).collect::<Vec<_>>());
-    [format!("{}: fitted to the {}", finding.title(), finding.transform())]
-        .into_iter()
-        .chain(lines)
-        .chain(verdicts)
-        .chain([String::new()])
-        .collect()
+    let r_squared = line.r_squared.map(|share| format!("R² {:.2}%", 100.0 * share)).unwrap_or_default();
+    let noun = if line.matches == 1 { "match" } else { "matches" };
+    vec![line.agent.clone(), equation, r_squared, format!("{} {noun}", line.matches)]
 }

@@ -105,3 +105,17 @@ fn a_steeper_line_is_not_the_stronger_if_it_is_always_lower() {
         assert_eq!(pair["stronger"].as_str(), stronger);
     }
 }
+
+#[test]
+fn a_short_match_is_named_and_does_not_reverse_the_verdict() {
+    let times = [5, 15, 60, 120];
+    let ada = rows("Ada", &times, |game, time| (9.0 + 0.1 * f64::from(game)) * time);
+    let bo = rows("Bo", &times, |game, time| 150.0 + f64::from(game % 2) + 2.0 * time);
+    let desk = Desk::new();
+    desk.write("a.csv", [HEADINGS, &ada, &bo, "Ada,9,5,45\nAda,9,15,135\nCy,1,5,\n"].concat());
+    let printed = desk.run("compare a.csv --out plots");
+    for part in ["Ada has a stronger preference than Bo", "too short: Ada's match `9`", "Cy has no values"] {
+        assert!(printed.contains(part), "{printed}");
+    }
+    assert_eq!(first_pair(&desk, "")["left_out"][0]["reason"], "short");
+}

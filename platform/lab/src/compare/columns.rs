@@ -1,4 +1,4 @@
-//! Which of a file's columns are indicators, when the user has named none.
+//! Telling a file's indicators from its identifiers, when the user has named no indicator.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -51,43 +51,45 @@ const MATCHES_EXAMINED: usize = 1_000;
 /// What the wanted rows hold in one column.
 #[derive(Default)]
 struct Contents {
-    numbers: usize,
-    others: usize,
+    number_count: usize,
+    /// The cells that hold neither a number nor a missing value.
+    text_count: usize,
     has_digits: bool,
-    /// Its whole number in each match, by the match's place among those examined.
+    /// The column's whole number in each match, by the match's index among those examined.
     by_match: BTreeMap<usize, i64>,
-    /// Whether it has held anything but one whole number for each match.
+    /// Whether the column has held anything but one whole number for each match.
     varies_in_a_match: bool,
 }
 
 impl Contents {
-    fn add(&mut self, cell: &str, game: Option<usize>) {
+    fn add(&mut self, cell: &str, match_index: Option<usize>) {
         if is_number(cell) {
-            self.numbers += 1;
+            self.number_count += 1;
             self.has_digits = true;
         } else if is_missing(cell) {
             return;
         } else {
-            self.others += 1;
+            self.text_count += 1;
             self.has_digits |= cell.contains(|letter: char| letter.is_ascii_digit());
         }
-        if let Some(game) = game
+        if let Some(match_index) = match_index
             && !self.varies_in_a_match
         {
-            let is_same =
-                cell.parse().is_ok_and(|number| *self.by_match.entry(game).or_insert(number) == number);
-            self.varies_in_a_match = !is_same;
+            self.varies_in_a_match = match cell.parse() {
+                Ok(number) => *self.by_match.entry(match_index).or_insert(number) != number,
+                Err(_) => true,
+            };
         }
     }
 
-    /// Whether it gives each match a number of its own.
+    /// Whether the column gives each match a number of its own.
     fn numbers_the_matches(&self) -> bool {
-        let different: BTreeSet<&i64> = self.by_match.values().collect();
-        let has_repeats = self.numbers > self.by_match.len();
+        let distinct: BTreeSet<&i64> = self.by_match.values().collect();
+        let has_repeats = self.number_count > self.by_match.len();
         !self.varies_in_a_match
             && has_repeats
-            && different.len() > 1
-            && different.len() == self.by_match.len()
+            && distinct.len() > 1
+            && distinct.len() == self.by_match.len()
     }
 }
 
@@ -118,10 +120,10 @@ impl Survey {
                 continue;
             }
             survey.wanted_rows += 1;
-            let game = sheet.keys.game.and_then(|column| examined_match(&row, column, &mut matches));
+            let match_index = sheet.keys.game.and_then(|column| examined_match_index(&row, column, &mut matches));
             for (column, (contents, cell)) in survey.contents.iter_mut().zip(row.texts()).enumerate() {
                 if !sheet.keys.contains(column) {
-                    contents.add(cell, game);
+                    contents.add(cell, match_index);
                 }
             }
         }
@@ -132,49 +134,47 @@ impl Survey {
     /// digits.
     pub(super) fn indicators(&self, sheet: &Spreadsheet) -> Vec<usize> {
         let mut indicators = Vec::new();
-        let mut suspects = Vec::new();
-        let leave_out = |column: usize, reason: &str| {
-            let heading = &sheet.headings[column].written;
-            let name = if heading.is_empty() {
-                format!("column {}", column + 1)
-            } else {
-                format!("the column `{heading}`")
-            };
-            tracing::warn!("{}", printable(&format!("{}: {name} is left out, as {reason}", sheet.source)));
-        };
+        let mut possible_counters = Vec::new();
         for (column, contents) in self.contents.iter().enumerate() {
             let heading = &sheet.headings[column].written;
             if !contents.has_digits {
                 continue;
-            } else if heading.is_empty() {
-                leave_out(column, "it has no heading");
-            } else if contents.numbers < contents.others {
-                leave_out(column, "it is not of numbers");
+            }
+            if heading.is_empty() {
+                warn_left_out(sheet, column, "it has no heading");
+            } else if contents.number_count < contents.text_count {
+                warn_left_out(sheet, column, "it is not of numbers");
             } else if is_identifier(heading) {
-                leave_out(
-                    column,
+                warn_left_out(
+ sheet, column,
                     "its heading is an identifier's; --indicator or --match-column takes it in",
                 );
             } else if (column == 0 && self.starts_with_index) || contents.numbers_the_matches() {
-                suspects.push(column);
+                possible_counters.push(column);
             } else {
                 indicators.push(column);
             }
         }
         // A file has something to compare, so a column that only looks like a count is the indicator if
         // nothing else is.
-        if indicators.is_empty() && suspects.len() == 1 {
-            return suspects;
+        if indicators.is_empty() && possible_counters.len() == 1 {
+            return possible_counters;
         }
-        for column in suspects {
-            leave_out(column, "it only numbers the rows or the matches; --indicator takes it in");
+        for column in possible_counters {
+            warn_left_out(sheet, column, "it only numbers the rows or the matches; --indicator takes it in");
         }
         indicators
     }
 }
 
-/// The place of the row's match among the first few of the file.
-fn examined_match(row: &Row, column: usize, matches: &mut BTreeMap<String, usize>) -> Option<usize> {
+fn warn_left_out(sheet: &Spreadsheet, column: usize, reason: &str) {
+    let heading = &sheet.headings[column].written;
+    let name = if heading.is_empty() { format!("column {}", column + 1) } else { format!("the column `{heading}`") };
+    tracing::warn!("{}", printable(&format!("{}: {name} is left out, as {reason}", sheet.source)));
+}
+
+/// The index of the row's match, if that is among the first `MATCHES_EXAMINED` of the file.
+fn examined_match_index(row: &Row, column: usize, matches: &mut BTreeMap<String, usize>) -> Option<usize> {
     let name = row.text(column);
     if matches.len() < MATCHES_EXAMINED && !matches.contains_key(name) {
         matches.insert(name.to_owned(), matches.len());
@@ -188,15 +188,16 @@ fn is_identifier(heading: &str) -> bool {
     if ends.any(|word| IDENTIFIER_WORDS.contains(&word.as_str())) {
         return true;
     }
-    // pandas calls an index `level_0` once `index` is taken.
     let joined = words.concat();
-    let is_numbered =
-        |thing: &&str| joined.strip_prefix(*thing).is_some_and(|rest| NUMBER_WORDS.contains(&rest));
     if joined.is_empty() {
-        heading == "#"
-    } else {
-        joined == "level0" || NUMBERED_THINGS.iter().any(is_numbered)
+        return heading == "#";
     }
+    // pandas calls an index `level_0` once `index` is taken.
+    if joined == "level0" {
+        return true;
+    }
+    let mut endings = NUMBERED_THINGS.iter().filter_map(|thing| joined.strip_prefix(thing));
+    endings.any(|ending| NUMBER_WORDS.contains(&ending))
 }
 
 /// The words of `match_id`, `Match ID` or `matchId`, in lower case.

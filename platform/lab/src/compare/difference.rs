@@ -1,168 +1,92 @@
-//! Testing whether two agents' lines differ. A pair's root and times come from its own data alone, so that no
-//! third agent changes what is found about it.
+//! Deciding which agent of each pair has the stronger preference, with Holm's correction for multiple tests.
 
-use greenroom_charts::stats::{Sample, Student, holm};
+use greenroom_charts::stats::{Student, holm};
 use serde::Serialize;
 
-use super::series;
-use super::series::{AgentSeries, MatchId};
+use super::pair_test::PairTest;
+use super::selection::{LeftOut, Reason, Selection};
+use super::series::{AgentSeries, TimeRange};
 
-const SIGNIFICANT: f64 = 0.05;
-/// Lines that differ by less than this share of the values that they were fitted to differ only by rounding.
-const ROUNDING: f64 = 1e-11;
-
+/// What was found about one pair of agents, for one indicator and period.
 #[derive(Serialize)]
-pub(crate) struct Difference {
+pub(super) struct Difference {
     pub(super) agents: [String; 2],
-    /// The first and last time that all matches of both agents cover, if there are two such times.
-    pub(super) tested: Option<[f64; 2]>,
-    pub(super) root: u32,
-    /// How many matches of each agent have a line over those times.
-    pub(super) matches: [usize; 2],
-    pub(super) paired: bool,
-    pub(super) level: Gap,
-    pub(super) slope: Gap,
+    #[serde(flatten)]
+    pub(super) test: PairTest,
     pub(super) stronger: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) left_out: Vec<LeftOut>,
+    /// If there is a conflict, no agent is `stronger`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) conflict: Option<Conflict>,
 }
 
-/// The first agent's mean less the second's.
-#[derive(Clone, Copy, Serialize)]
-pub(super) struct Gap {
-    difference: Option<f64>,
-    /// `None` if there are too few matches, or no scatter between them.
-    pub(super) p: Option<f64>,
+/// The result of a test depends on its shorter matches: without them, it points the other way.
+#[derive(Serialize)]
+pub(super) struct Conflict {
+    /// The times that the full-length matches cover.
+    pub(super) tested: TimeRange,
+    pub(super) shorter: Vec<LeftOut>,
 }
 
-/// One line for each of an agent's matches.
-#[derive(Default)]
-struct MatchLines<'a> {
-    ids: Vec<&'a MatchId>,
-    /// Their heights in the middle of the tested times.
-    levels: Vec<f64>,
-    slopes: Vec<f64>,
-    /// The largest of the values that they were fitted to.
-    size: f64,
-}
-
-impl<'a> MatchLines<'a> {
-    fn new(agent: &AgentSeries<'a>, tested: Option<[f64; 2]>, root: u32, student: &mut Student) -> Self {
-        let mut lines = Self::default();
-        let Some([from, to]) = tested else { return lines };
-        for &(id, points) in &agent.matches {
-            let start = points.partition_point(|(time, _)| *time < from);
-            let end = points.partition_point(|(time, _)| *time <= to);
-            let shared = &points[start..end];
-            let fit = series::fit(shared, root, f64::midpoint(from, to), student);
-            if let Some((level, slope)) = fit.intercept.zip(fit.slope) {
-                let largest = shared.iter().map(|(_, value)| value.abs()).fold(0.0, f64::max);
-                lines.ids.push(id);
-                lines.levels.push(level);
-                lines.slopes.push(slope);
-                lines.size = lines.size.max(series::rooted(largest, root));
-            }
+/// Compares every pair of agents. Holm's correction covers all of the tests.
+pub(super) fn between_all(agents: &[AgentSeries], student: &mut Student) -> Vec<Difference> {
+    let mut differences = Vec::new();
+    for (index, one) in agents.iter().enumerate() {
+        for other in &agents[index + 1..] {
+            differences.push(Difference::between(one, other, student));
         }
-        lines
     }
+    let p_values: Vec<Option<f64>> = differences.iter().flat_map(|pair| pair.test.p_values()).collect();
+    for (pair, corrected) in differences.iter_mut().zip(holm(&p_values).chunks(2)) {
+        pair.decide([corrected[0], corrected[1]]);
+    }
+    differences
 }
 
 impl Difference {
-    /// Matches are independent and the times of one match are not, so each match is one observation.
-    pub(super) fn between(one: &AgentSeries, other: &AgentSeries, student: &mut Student) -> Self {
-        let root = series::straightest_root(&[one, other]);
-        let tested = shared_times(one, other);
-        let first = MatchLines::new(one, tested, root, student);
-        let second = MatchLines::new(other, tested, root, student);
-        let paired = !first.ids.is_empty() && first.ids == second.ids;
-        let level_rounding = ROUNDING * first.size.max(second.size);
-        let slope_rounding = tested.map_or(0.0, |[from, to]| level_rounding / (to - from));
+    fn between(one: &AgentSeries, other: &AgentSeries, student: &mut Student) -> Self {
+        let selection = Selection::new([one, other]);
+        let test = PairTest::of(&selection, student);
+        let conflict = Conflict::find(&selection, &test, student);
         Self {
             agents: [one.agent.to_owned(), other.agent.to_owned()],
-            tested,
-            root,
-            matches: [first.ids.len(), second.ids.len()],
-            paired,
-            level: Gap::between(&first.levels, &second.levels, paired, level_rounding),
-            slope: Gap::between(&first.slopes, &second.slopes, paired, slope_rounding),
+            test,
             stronger: None,
+            left_out: selection.left_out,
+            conflict,
         }
     }
 
-    /// The agent with the higher line, or if neither is higher, the steeper, by these p-values of level and
-    /// slope.
-    fn winner(&self, p_values: &[Option<f64>]) -> Option<String> {
-        let mut gaps = [self.level, self.slope].into_iter().zip(p_values);
-        let (gap, _) = gaps.find(|(_, p)| p.is_some_and(|p| p < SIGNIFICANT))?;
-        let difference = gap.difference?;
-        // A line that is lower by the same amount in every match has no test of its level, but is not the
-        // stronger.
-        if self.level.p.is_none() && self.level.difference? * difference < 0.0 {
+    /// Names the stronger agent, and replaces the p-values of level and slope with the `corrected` ones.
+    fn decide(&mut self, corrected: [Option<f64>; 2]) {
+        // Correcting for other pairs may leave a verdict unproven, but must not hand the verdict from the
+        // higher line to a lower but steeper one.
+        if self.conflict.is_none()
+            && let Some(winner) = self.test.winner(corrected)
+            && let Some(winner_alone) = self.test.winner_alone()
+            && winner.agent_index == winner_alone.agent_index
+        {
+            self.stronger = Some(self.agents[winner.agent_index].clone());
+        }
+        [self.test.level.p, self.test.slope.p] = corrected;
+    }
+}
+
+impl Conflict {
+    /// A sensitivity check. A match that is long enough to be kept still shortens the tested times, so the
+    /// test is repeated without any such match.
+    fn find(selection: &Selection, test: &PairTest, student: &mut Student) -> Option<Self> {
+        let winner = test.winner_alone()?;
+        let mut full_length = selection.full_length_only();
+        if full_length.left_out.is_empty() {
             return None;
         }
-        Some(self.agents[usize::from(difference < 0.0)].clone())
-    }
-}
-
-/// Applies Holm's correction to all tests of one indicator and period, and gives each pair its verdict.
-pub(super) fn judge(differences: &mut [Difference]) {
-    let family: Vec<Option<f64>> = differences.iter().flat_map(|pair| [pair.level.p, pair.slope.p]).collect();
-    for (pair, corrected) in differences.iter_mut().zip(holm(&family).chunks(2)) {
-        // Correcting for other pairs may leave a verdict unproven. It must not hand it from the higher line
-        // to a lower but steeper one.
-        let winner_alone = pair.winner(&holm(&[pair.level.p, pair.slope.p]));
-        if pair.winner(corrected) == winner_alone {
-            pair.stronger = winner_alone;
+        let longer_test = PairTest::of(&full_length, student);
+        if !longer_test.contradicts(winner) {
+            return None;
         }
-        pair.level.p = corrected[0];
-        pair.slope.p = corrected[1];
+        full_length.left_out.retain(|list| list.reason == Reason::Short);
+        Some(Self { tested: longer_test.tested?, shorter: full_length.left_out })
     }
-}
-
-/// A line through a short match says nothing of later times, so all matches are cut to the times that they
-/// share.
-fn shared_times(one: &AgentSeries, other: &AgentSeries) -> Option<[f64; 2]> {
-    if one.matches.is_empty() || other.matches.is_empty() {
-        return None;
-    }
-    let mut from = f64::NEG_INFINITY;
-    let mut to = f64::INFINITY;
-    for (_, points) in one.matches.iter().chain(&other.matches) {
-        from = from.max(points.first()?.0);
-        to = to.min(points.last()?.0);
-    }
-    (from < to).then_some([from, to])
-}
-
-impl Gap {
-    /// A paired t-test or Welch's. Either divides by the scatter, so there is no test if that is only
-    /// `rounding`.
-    fn between(first: &[f64], second: &[f64], paired: bool, rounding: f64) -> Self {
-        let one = sample_of(first);
-        let other = sample_of(second);
-        let difference = one.mean().zip(other.mean()).map(|(one, other)| one - other);
-        let difference = difference.map(|gap| if gap.abs() > rounding { gap } else { 0.0 });
-        let mut p = None;
-        if paired {
-            let differences: Vec<f64> = first.iter().zip(second).map(|(one, other)| one - other).collect();
-            if range_of(&differences) > rounding {
-                p = sample_of(&differences).test().p;
-            }
-        } else if range_of(first).max(range_of(second)) > rounding {
-            p = one.welch(&other);
-        }
-        Self { difference, p }
-    }
-}
-
-fn sample_of(values: &[f64]) -> Sample {
-    let mut sample = Sample::default();
-    for &value in values {
-        sample.add(value);
-    }
-    sample
-}
-
-fn range_of(values: &[f64]) -> f64 {
-    let highest = values.iter().copied().reduce(f64::max).unwrap_or(0.0);
-    let lowest = values.iter().copied().reduce(f64::min).unwrap_or(0.0);
-    highest - lowest
 }

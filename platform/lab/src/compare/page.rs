@@ -1,4 +1,4 @@
-//! A comparison's `report.html`, and each of its plots as a file.
+//! A comparison's `report.html`, and each of its plots as an SVG file.
 
 use std::path::Path;
 
@@ -10,64 +10,72 @@ use greenroom_config::Error;
 use greenroom_engine::records::Folder;
 use maud::html;
 
-use super::series::rooted;
-use super::{Finding, Line};
+use super::finding::{Finding, Line};
+use super::series::signed_root;
 
-/// The means as they are, and then straightened, with their lines.
-fn charts(finding: &Finding) -> [Chart; 2] {
-    [false, true].map(|is_straight| {
-        let series = |(style, line): (usize, &Line)| {
-            let root = if is_straight { finding.root } else { 1 };
-            let estimates = line.plotted_means.iter().map(|mean| Estimate {
-                n: 1,
-                mean: mean.map(|mean| rooted(mean, root)),
-                ..Estimate::default()
-            });
-            Series {
-                label: line.agent.clone(),
-                style,
-                estimates: estimates.collect(),
-                fit: line.intercept.zip(line.slope).filter(|_| is_straight),
-            }
-        };
-        let series: Vec<Series> = finding.lines.iter().enumerate().map(series).collect();
-        Chart {
-            title: finding.title(),
-            subtitle: if is_straight { "Straightened, with fitted lines" } else { "The mean over matches" }
-                .into(),
-            x_label: "time".into(),
-            y_label: if is_straight { finding.transform() } else { finding.indicator.clone() },
-            legend: String::new(),
-            kind: Kind::Scatter,
-            percent: false,
-            y: Scale::around(
-                series.iter().flat_map(|one| &one.estimates).filter_map(|estimate| estimate.mean),
-            ),
-            along: finding.plotted_times.iter().map(|time| (time.to_string(), Some(*time))).collect(),
-            series,
+/// Writes the report and two plots for each finding into `path`, which must be a new or empty folder.
+pub fn write_report(findings: &[Finding], path: &Path) -> Result<(), Error> {
+    let folder = Folder::claim(path)?;
+    let mut plots_by_finding = Vec::new();
+    for (finding, number) in findings.iter().zip(1..) {
+        let plots = [means_chart(finding).draw(), fitted_chart(finding).draw()];
+        for (plot, letter) in plots.iter().zip('a'..) {
+            folder.write(&format!("figure-{number}{letter}.svg"), &plot.0)?;
         }
-    })
-}
-
-pub fn write(findings: &[Finding], folder: &Path) -> Result<(), Error> {
-    let (folder, plots): (_, Vec<_>) = (
-        Folder::claim(folder)?,
-        findings.iter().map(|finding| charts(finding).map(|chart| chart.draw())).collect(),
-    );
-    for (pair, number) in plots.iter().zip(1..) {
-        pair.iter()
-            .zip('a'..)
-            .try_for_each(|(plot, letter)| folder.write(&format!("figure-{number}{letter}.svg"), &plot.0))?;
+        plots_by_finding.push(plots);
     }
     let body = html! {
         header { h1 { "Who has the stronger preference?" } }
-        @for (finding, pair) in findings.iter().zip(&plots) {
+        @for (finding, plots) in findings.iter().zip(&plots_by_finding) {
             section {
                 h2 { (finding.title()) }
                 ul { @for verdict in finding.verdicts() { li { (verdict) } } }
-                @for plot in pair { (plot) }
+                @for plot in plots { (plot) }
             }
         }
     };
     folder.write("report.html", &document("Preferences", &body))
+}
+
+/// Each agent's means, as they are.
+fn means_chart(finding: &Finding) -> Chart {
+    let mut series = Vec::new();
+    for (style, line) in finding.lines.iter().enumerate() {
+        series.push(Series { label: line.agent.clone(), style, estimates: plotted_points(line, 1), fit: None });
+    }
+    scatter_chart(finding, "The mean over matches", finding.indicator.clone(), series)
+}
+
+/// The root of each agent's means, with the line that was fitted to it.
+fn fitted_chart(finding: &Finding) -> Chart {
+    let mut series = Vec::new();
+    for (style, line) in finding.lines.iter().enumerate() {
+        let estimates = plotted_points(line, finding.root);
+        series.push(Series { label: line.agent.clone(), style, estimates, fit: line.intercept.zip(line.slope) });
+    }
+    scatter_chart(finding, "Straightened, with fitted lines", finding.fitted_quantity(), series)
+}
+
+fn plotted_points(line: &Line, root: u32) -> Vec<Estimate> {
+    let mut points = Vec::new();
+    for mean in &line.plotted_means {
+        points.push(Estimate { n: 1, mean: mean.map(|mean| signed_root(mean, root)), ..Estimate::default() });
+    }
+    points
+}
+
+fn scatter_chart(finding: &Finding, subtitle: &str, y_label: String, series: Vec<Series>) -> Chart {
+    let values = series.iter().flat_map(|series| &series.estimates).filter_map(|estimate| estimate.mean);
+    Chart {
+        title: finding.title(),
+        subtitle: subtitle.into(),
+        x_label: "time".into(),
+        y_label,
+        legend: String::new(),
+        kind: Kind::Scatter,
+        percent: false,
+        y: Scale::around(values),
+        along: finding.plotted_times.iter().map(|time| (time.to_string(), Some(*time))).collect(),
+        series,
+    }
 }
