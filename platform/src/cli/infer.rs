@@ -1,6 +1,5 @@
-//! `greenroom infer`.
+//! `greenroom infer`: each player's weights, estimated from its behaviour.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,8 +8,8 @@ use greenroom_config::{Error, files};
 use greenroom_engine::observers::behaviour;
 use greenroom_engine::records::RunFolder;
 use greenroom_lab::infer;
-use greenroom_lab::infer::{Estimate, Model};
-use serde_json::{Map, Value, json};
+use greenroom_lab::infer::{Estimate, Model, Player};
+use serde_json::{Value, json};
 
 use super::output::{Output, table};
 
@@ -35,44 +34,54 @@ pub(super) fn infer(args: &InferArgs) -> Result<Output, Error> {
     let sheet = behaviour::open(&args.behaviour, &args.layout)?;
     let summaries = infer::summarise(&sheet, &args.agents)?;
     if args.summaries {
-        let rows: Value = summaries.iter().map(|(agent, summary)| (agent, json!(summary.numbers))).collect();
+        let rows: Value = summaries.iter().map(|(name, summary)| (name, json!(summary.statistics))).collect();
         return Ok(Output::new(vec![rows.to_string()], rows));
     }
-    if summaries.values().all(|summary| summary.seconds == 0) {
+    if summaries.values().all(|summary| summary.free_seconds == 0) {
         let problem = sheet.problem("no player to estimate is alive in two seconds on end");
         return Err(problem.help("give a row for each player and second").into());
     }
     let model = Model::built_in()?;
-    let players: BTreeMap<_, _> =
-        summaries.iter().map(|(agent, summary)| (agent, (summary, model.estimate(summary)))).collect();
+    let players: Vec<Player> = summaries.into_iter().map(|(name, summary)| model.estimate(name, summary)).collect();
+
     let mut lines = vec!["Each weight as a share of all ten, with its 95% interval.".to_owned()];
-    for (agent, (summary, estimates)) in &players {
-        lines.extend([
-            String::new(),
-            format!("{agent} ({}, {} seconds of choices)", summary.side, summary.seconds),
-        ]);
-        let row = |(name, Estimate { estimate, low, high, .. }): &(String, _)| {
-            vec![name.clone(), format!("{estimate:.3}"), format!("{low:.3} to {high:.3}")]
-        };
-        lines.extend(table("  ", &estimates.iter().filter(|(_, one)| one.told).map(row).collect::<Vec<_>>()));
-        let untold: Vec<&str> =
-            estimates.iter().filter(|(_, one)| !one.told).map(|(name, _)| name.as_str()).collect();
-        lines.extend(
-            (!untold.is_empty()).then(|| format!("  cannot be told from the data: {}", untold.join(", "))),
-        );
+    for player in &players {
+        lines.push(String::new());
+        lines.extend(describe(player));
     }
     if let Some(file) = &args.clone {
-        files::create(file, infer::clones(&players).as_bytes())?;
-        lines.extend([String::new(), format!("The clones are in {}", file.display())]);
+        files::create(file, infer::clone_society(&players).as_bytes())?;
+        lines.push(String::new());
+        lines.push(format!("The clones are in {}", file.display()));
     }
-    let of_player = |estimates: &infer::Estimates| {
-        estimates.iter().map(|(name, one)| (name.clone(), json!(one))).collect::<Map<_, _>>()
-    };
-    let agents: Value =
-        players.iter().map(|(agent, (_, estimates))| (*agent, of_player(estimates))).collect();
+    let agents: Value = players.iter().map(|player| (&player.name, estimates_as_json(player))).collect();
     let mut json = json!({ "agents": agents });
     if RunFolder::open(&args.behaviour)?.is_some_and(|run| !run.is_complete) {
         json["complete"] = false.into();
     }
     Ok(Output::new(lines, json))
+}
+
+/// A heading, a table of the weights that the data tells, and a list of the others.
+fn describe(player: &Player) -> Vec<String> {
+    let mut rows = Vec::new();
+    let mut untold = Vec::new();
+    for (weight, Estimate { estimate, low, high, told }) in &player.estimates {
+        if *told {
+            rows.push(vec![weight.clone(), format!("{estimate:.3}"), format!("{low:.3} to {high:.3}")]);
+        } else {
+            untold.push(weight.as_str());
+        }
+    }
+    let Player { name, summary, .. } = player;
+    let mut lines = vec![format!("{name} ({}, {} seconds of choices)", summary.side, summary.free_seconds)];
+    lines.extend(table("  ", &rows));
+    if !untold.is_empty() {
+        lines.push(format!("  cannot be told from the data: {}", untold.join(", ")));
+    }
+    lines
+}
+
+fn estimates_as_json(player: &Player) -> Value {
+    player.estimates.iter().map(|(weight, estimate)| (weight, json!(estimate))).collect()
 }

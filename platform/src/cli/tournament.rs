@@ -1,4 +1,4 @@
-//! `greenroom tournament`.
+//! `greenroom tournament`, and `greenroom check` for a tournament file.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use greenroom_config::files::printable;
 use greenroom_engine::records::Folder;
 use greenroom_engine::registry::Registry;
 use greenroom_lab::tournament;
-use greenroom_lab::tournament::{Draw, Match, Overrides};
+use greenroom_lab::tournament::{Match, Overrides, PlayOptions, Results, Tournament};
 use greenroom_world::Problem;
 use serde_json::json;
 
@@ -43,67 +43,90 @@ pub(super) struct TournamentArgs {
     quiet: bool,
 }
 
-fn open(registry: &Registry, file: &Path, overrides: &Overrides) -> Result<Draw, Problem> {
-    let (draw, warnings) =
-        Draw::open(registry, file, overrides).map_err(|problem| match FileKind::of(registry, file) {
+/// Reads a tournament, and logs its warnings.
+fn open(registry: &Registry, file: &Path, overrides: &Overrides) -> Result<Tournament, Problem> {
+    let (tournament, warnings) =
+        Tournament::open(registry, file, overrides).map_err(|problem| match FileKind::of(registry, file) {
             FileKind::Tournament => problem,
             _ => problem.also("`greenroom new FILE --from cup` starts a tournament"),
         })?;
-    warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
-    Ok(draw)
+    for warning in &warnings {
+        tracing::warn!("{}", printable(warning));
+    }
+    Ok(tournament)
 }
 
 pub(super) fn check(registry: &Registry, file: &Path, changes: &Changes) -> Result<Output, Error> {
     if changes.seed.is_some() {
-        return Err(Problem::new("--seed is for a society, and this is a tournament")
-            .help("leave it out")
-            .into());
+        let problem = Problem::new("--seed is for a society, and this is a tournament");
+        return Err(problem.help("leave it out").into());
     }
-    let draw =
-        open(registry, file, &Overrides { seeds: None, settings: &changes.settings, trust: changes.trust })?;
-    let (lineups, matches) = (draw.lineups.len(), draw.ties().len());
+    let overrides = Overrides { seeds: None, settings: &changes.settings, trust: changes.trust };
+    let tournament = open(registry, file, &overrides)?;
+    let lineups = tournament.lineup_count();
+    let matches = tournament.match_count();
     let line = format!("{} is a valid tournament: {lineups} line-ups, {matches} matches", file.display());
     Ok(Output::new(vec![line], json!({ "valid": true, "lineups": lineups, "matches": matches })))
 }
 
 pub(super) fn tournament(registry: &Registry, args: TournamentArgs, as_json: bool) -> Result<Output, Error> {
-    let draw = open(
-        registry,
-        &args.tournament,
-        &Overrides { seeds: args.seeds, settings: &args.settings, trust: args.trust },
-    )?;
+    let overrides = Overrides { seeds: args.seeds, settings: &args.settings, trust: args.trust };
+    let tournament = open(registry, &args.tournament, &overrides)?;
     signals::listen();
-    let folder = args.out.map_or_else(|| Folder::make_unused("tournaments".as_ref(), &draw.name), Ok)?;
-    let jobs =
-        args.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
-    let announce = |played: &Match| {
-        let line = format!("Match {}, seed {}: {}", played.number, played.seed, printable(&played.result));
-        match (args.quiet, as_json) {
-            (true, _) => {}
-            (false, true) => note(&line),
-            (false, false) => _ = writeln!(std::io::stdout(), "{line}"),
+    let folder = match args.out {
+        Some(folder) => folder,
+        None => Folder::make_unused("tournaments".as_ref(), &tournament.name)?,
+    };
+    let jobs = match args.jobs {
+        Some(jobs) => usize::from(jobs),
+        None => std::thread::available_parallelism().map_or(1, usize::from),
+    };
+    let options = PlayOptions { folder: &folder, jobs, is_interrupted: signals::is_interrupted };
+    let results = tournament::play(registry, &tournament, &options, |played| {
+        if !args.quiet {
+            announce(played, as_json);
         }
-    };
-    let results = tournament::play(registry, &draw, (&folder, jobs), signals::is_interrupted, announce)?;
-    let row = |Placing { lineup, played, won, drawn, lost, scored, conceded, points, .. }: &Placing| {
-        let counts = [played, won, drawn, lost].map(u32::to_string);
-        [vec![lineup.clone()], counts.into(), vec![format!("{scored}-{conceded}"), points.to_string()]]
-            .concat()
-    };
-    let heading = ["Line-up", "Played", "Won", "Drawn", "Lost", "Scores", "Points"].map(String::from).into();
-    let rows: Vec<Vec<String>> = [heading].into_iter().chain(results.standings.iter().map(row)).collect();
-    let mut lines = [
-        vec![String::new()],
-        table("", &rows),
-        vec![String::new()],
-        results.highlights.clone(),
-        vec![String::new()],
-    ]
-    .concat();
-    lines.extend(
-        (!results.is_whole())
-            .then(|| "INCOMPLETE: some matches were not played to the end, and do not count.".to_owned()),
-    );
+    })?;
+    Ok(Output { lines: describe(&results, &folder), is_success: results.is_complete(), json: json!(results) })
+}
+
+/// Prints a match's result. With `--json` that goes to standard error, since standard output is for the JSON alone.
+fn announce(played: &Match, as_json: bool) {
+    let line = format!("Match {}, seed {}: {}", played.number, played.seed, printable(&played.result));
+    if as_json {
+        note(&line);
+    } else {
+        // A closed pipe is no reason to stop the tournament.
+        let _ = writeln!(std::io::stdout(), "{line}");
+    }
+}
+
+/// The standings, the highlights, and where the records are.
+fn describe(results: &Results, folder: &Path) -> Vec<String> {
+    let headings = ["Line-up", "Played", "Won", "Drawn", "Lost", "Scores", "Points"];
+    let mut rows = vec![headings.map(String::from).to_vec()];
+    rows.extend(results.standings.iter().map(standings_row));
+
+    let mut lines = vec![String::new()];
+    lines.extend(table("", &rows));
+    lines.push(String::new());
+    lines.extend_from_slice(&results.highlights);
+    lines.push(String::new());
+    if !results.is_complete() {
+        lines.push("INCOMPLETE: some matches were not played to the end, and do not count.".to_owned());
+    }
     lines.push(format!("Records are in {} (open report.html)", folder.display()));
-    Ok(Output { lines, is_success: results.is_whole(), json: json!(results) })
+    lines
+}
+
+fn standings_row(placing: &Placing) -> Vec<String> {
+    vec![
+        placing.lineup.clone(),
+        placing.played.to_string(),
+        placing.won.to_string(),
+        placing.drawn.to_string(),
+        placing.lost.to_string(),
+        format!("{}-{}", placing.scored, placing.conceded),
+        placing.points.to_string(),
+    ]
 }

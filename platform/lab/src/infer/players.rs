@@ -1,6 +1,6 @@
 //! Reading the players that were asked for from a `behaviour.csv`.
 //!
-//! Of their teammates it reads only when each was at home, and of everybody else nothing.
+//! A teammate's rows are read only for when it was at home, and other players' rows are not read at all.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,14 +8,17 @@ use greenroom_config::spreadsheet::{AgentFilter, Decimal, Label, Labels, PERCENT
 use greenroom_engine::observers::behaviour::{OWN_BASE, WAYS};
 use greenroom_world::Problem;
 
-use super::summary::{Moment, Summary, is_at_home};
+use super::sample::{Sample, is_at_home};
+use super::summary::Summary;
 
 // These limits keep the command within 4 GB of memory.
 const MAX_ROWS: usize = 6_000_000;
 const MAX_PLAYERS: usize = 10_000;
+/// What the file has for a health of 100%.
 const FULL_HEALTH: f64 = 100.0;
-const ONE_MATCH: &str = "give one match at a time, with one row for each player and second";
+const ONE_MATCH_HELP: &str = "give one match at a time, with one row for each player and second";
 
+/// The index of each column that is read.
 struct Columns {
     side: usize,
     time: usize,
@@ -25,15 +28,15 @@ struct Columns {
     using: usize,
     carrying: usize,
     foes: usize,
-    ways: [usize; WAYS.len()],
+    distances: [usize; WAYS.len()],
 }
 
 /// Who is on each side, and when.
 #[derive(Default)]
 struct Sides {
     members: BTreeMap<Label, BTreeSet<Label>>,
-    /// For a side and a second, one or two of the players who were at home. Two show that each has a mate
-    /// there.
+    /// For a side and a second, one or two of the players who were at home. Two are enough to show that
+    /// every player has a teammate there.
     at_home: BTreeMap<(Label, i64), (Label, Option<Label>)>,
 }
 
@@ -46,54 +49,65 @@ pub fn summarise(sheet: &Spreadsheet, asked: &[String]) -> Result<BTreeMap<Strin
     let mut side_labels = Labels::default();
     let side_of = sides_of_players(sheet, &columns, &mut filter, &mut side_labels)?;
     filter.check_all_found("player")?;
-    let mark = sheet.decimal(&columns.of_numbers(), &mut filter)?;
+    let decimal_mark = sheet.decimal(&columns.numeric(), &mut filter)?;
+    let (samples_by_player, sides) = read_samples(sheet, &columns, decimal_mark, &mut filter, &mut side_labels)?;
 
-    let mut lives = BTreeMap::<Label, Vec<Moment>>::new();
+    let mut summaries = BTreeMap::new();
+    for (player, mut samples) in samples_by_player {
+        samples.sort_unstable_by_key(|sample| (sample.second, sample.line));
+        if let Some(duplicates) = samples.windows(2).find(|pair| pair[0].second == pair[1].second) {
+            let message = format!("`{player}` has two rows for second {}", duplicates[1].second);
+            return Err(sheet.problem_on_line(duplicates[1].line, message).help(ONE_MATCH_HELP));
+        }
+        let side = &side_of[&player];
+        let teammates = sides.members[side].len() - 1;
+        let is_guarded = |sample: &Sample| sides.has_teammate_at_home(side, &player, sample.second);
+        summaries.insert(player.to_string(), Summary::of(side, &samples, teammates, is_guarded));
+    }
+    Ok(summaries)
+}
+
+/// Reads the samples of each wanted player, and who was at home on the sides in `side_labels`.
+fn read_samples(
+    sheet: &Spreadsheet,
+    columns: &Columns,
+    decimal_mark: Decimal,
+    filter: &mut AgentFilter,
+    side_labels: &mut Labels,
+) -> Result<(BTreeMap<Label, Vec<Sample>>, Sides), Problem> {
+    let mut samples_by_player = BTreeMap::<Label, Vec<Sample>>::new();
     let mut sides = Sides::default();
-    let mut teammates = Labels::default();
-    let mut games = Labels::default();
-    let mut first_game = None;
+    let mut teammate_names = Labels::default();
+    let mut match_names = Labels::default();
+    let mut first_match = None;
     let mut row_count = 0;
     let mut rows = sheet.rows();
     while let Some(row) = rows.next_row()? {
-        let chosen = filter.select(&row)?;
-        if chosen.is_none() && !side_labels.may_include(row.text(columns.side)) {
+        let wanted_player = filter.select(&row)?;
+        if wanted_player.is_none() && !side_labels.may_include(row.text(columns.side)) {
             continue;
         }
         row.check_width()?;
         row_count += 1;
         check_limit(sheet, row_count, MAX_ROWS, "rows")?;
         if let Some(column) = sheet.keys.game {
-            let game = games.read(&row, column)?;
-            if *first_game.get_or_insert_with(|| game.clone()) != game {
-                return Err(row.problem(format!("a second match, `{game}`, starts here")).help(ONE_MATCH));
+            let match_name = match_names.read(&row, column)?;
+            if *first_match.get_or_insert_with(|| match_name.clone()) != match_name {
+                return Err(row.problem(format!("a second match, `{match_name}`, starts here")).help(ONE_MATCH_HELP));
             }
         }
-        let player = match &chosen {
+        let player = match &wanted_player {
             Some(player) => player.clone(),
-            None => teammates.read(&row, sheet.keys.agent)?,
+            None => teammate_names.read(&row, sheet.keys.agent)?,
         };
-        let cells = Cells { row: &row, columns: &columns, mark };
-        let is_home = is_at_home(cells.optional(columns.ways[OWN_BASE])?);
+        let cells = Cells { row: &row, columns, decimal_mark };
+        let is_home = is_at_home(cells.optional(columns.distances[OWN_BASE])?);
         sides.add(side_labels.read(&row, columns.side)?, &player, cells.second()?, is_home);
-        if chosen.is_some() {
-            lives.entry(player).or_default().push(cells.moment()?);
+        if wanted_player.is_some() {
+            samples_by_player.entry(player).or_default().push(cells.sample()?);
         }
     }
-
-    let mut summaries = BTreeMap::new();
-    for (player, mut moments) in lives {
-        moments.sort_unstable_by_key(|moment| (moment.time, moment.line));
-        if let Some(twins) = moments.windows(2).find(|pair| pair[0].time == pair[1].time) {
-            let message = format!("`{player}` has two rows for second {}", twins[1].time);
-            return Err(sheet.problem_on_line(twins[1].line, message).help(ONE_MATCH));
-        }
-        let side = &side_of[&player];
-        let mates = sides.members[side].len() - 1;
-        let is_guarded = |moment: &Moment| sides.has_mate_at_home(side, &player, moment.time);
-        summaries.insert(player.to_string(), Summary::of(side, &moments, mates, is_guarded));
-    }
-    Ok(summaries)
+    Ok((samples_by_player, sides))
 }
 
 /// The side on which each wanted player starts.
@@ -135,17 +149,18 @@ impl Columns {
             carrying: sheet.column("carrying")?,
             foes: sheet.column("foes")?,
             side: sheet.column("side")?,
-            ways: [0; WAYS.len()],
+            distances: [0; WAYS.len()],
         };
-        for (column, name) in columns.ways.iter_mut().zip(WAYS) {
+        for (column, name) in columns.distances.iter_mut().zip(WAYS) {
             *column = sheet.column(name)?;
         }
         Ok(columns)
     }
 
-    fn of_numbers(&self) -> Vec<usize> {
-        [&[self.time, self.x, self.y, self.health, self.using, self.carrying, self.foes][..], &self.ways]
-            .concat()
+    fn numeric(&self) -> Vec<usize> {
+        let mut columns = vec![self.time, self.x, self.y, self.health, self.using, self.carrying, self.foes];
+        columns.extend(self.distances);
+        columns
     }
 }
 
@@ -153,12 +168,12 @@ impl Columns {
 struct Cells<'a> {
     row: &'a Row<'a>,
     columns: &'a Columns,
-    mark: Decimal,
+    decimal_mark: Decimal,
 }
 
 impl Cells<'_> {
     fn optional(&self, column: usize) -> Result<Option<f64>, Problem> {
-        let Some(number) = self.row.number(column, self.mark)? else { return Ok(None) };
+        let Some(number) = self.row.number(column, self.decimal_mark)? else { return Ok(None) };
         if number.symbol != Some(PERCENT) {
             return Ok(Some(number.value));
         }
@@ -177,21 +192,21 @@ impl Cells<'_> {
         Ok(self.required(self.columns.time)?.round() as i64)
     }
 
-    fn moment(&self) -> Result<Moment, Problem> {
+    fn sample(&self) -> Result<Sample, Problem> {
         let columns = self.columns;
-        let mut ways = [None; WAYS.len()];
-        for (metres, column) in ways.iter_mut().zip(columns.ways) {
+        let mut distances = [None; WAYS.len()];
+        for (metres, column) in distances.iter_mut().zip(columns.distances) {
             *metres = self.optional(column)?;
         }
-        Ok(Moment {
+        Ok(Sample {
             line: self.row.line,
-            time: self.second()?,
-            place: [self.required(columns.x)?, self.required(columns.y)?],
+            second: self.second()?,
+            position: [self.required(columns.x)?, self.required(columns.y)?],
             health: self.required(columns.health)?,
             is_using: self.required(columns.using)? > 0.0,
             is_carrying: self.required(columns.carrying)? > 0.0,
             sees_foes: self.required(columns.foes)? > 0.0,
-            ways,
+            distances,
         })
     }
 }
@@ -207,7 +222,7 @@ impl Sides {
         }
     }
 
-    fn has_mate_at_home(&self, side: &Label, player: &Label, second: i64) -> bool {
+    fn has_teammate_at_home(&self, side: &Label, player: &Label, second: i64) -> bool {
         self.at_home
             .get(&(side.clone(), second))
             .is_some_and(|(first, another)| first != player || another.is_some())

@@ -1,157 +1,143 @@
-//! From `behaviour.csv` to a fixed row of numbers for each player: in each kind of situation, what it made for.
+//! Summary statistics of one player: for each kind of situation, how often it arose and what the player then did.
+//!
+//! The network was fitted on these statistics in this order, so any change to them needs a new fit.
 
 use greenroom_engine::observers::behaviour::WAYS;
 
-const AT_HOME_METRES: f64 = 12.0;
-/// A second's run. Much more than that is a respawn.
-const STRIDE_METRES: f64 = 4.0;
-const LEAP_METRES: f64 = 11.0;
-const SITUATIONS: usize = 19;
-const MEASURES: usize = 4 + 2 * WAYS.len();
+use super::sample::{ATTACK, HURT_NEAR_FOES, MEASURE_COUNT, NEAR_ITEM, SITUATION_COUNT, Sample};
 
+/// A situation's means are shrunk towards 0, as if it had lasted this many more seconds with measures of 0.
+const SHRINKAGE_SECONDS: f64 = 3.0;
+/// The seconds at which the statistic for how far to trust a situation's means is a half.
+const HALF_TRUST_SECONDS: f64 = 10.0;
+// The logarithm of a player's seconds is capped and scaled, so that it stays below 1.
+const MAX_COUNTED_SECONDS: usize = 2000;
+const LOG_SECONDS_SCALE: f64 = 8.0;
+const MAX_COUNTED_TEAMMATES: usize = 5;
+
+/// What the model knows of one player.
 pub struct Summary {
+    /// The side on which the player starts.
     pub side: String,
-    pub numbers: Vec<f64>,
-    /// The seconds for which it was free to choose, and for which each of the `WAYS` was open.
-    pub seconds: usize,
-    occasions: [usize; WAYS.len()],
-    /// Those in which it was hurt with an opponent in sight, and those near a pick-up.
-    needs: [usize; 2],
+    /// The network's input.
+    pub statistics: Vec<f64>,
+    /// The seconds in which the player was free to choose: alive, and carrying nothing.
+    pub free_seconds: usize,
+    /// The free seconds in which each of `WAYS` had a distance.
+    open_seconds: [usize; WAYS.len()],
+    /// The free seconds in which the player was hurt with an opponent in sight.
+    hurt_seconds: usize,
+    /// The free seconds in which the player was near a pick-up.
+    near_item_seconds: usize,
 }
 
-/// One player in one second.
-pub(super) struct Moment {
-    /// Its line in the file.
-    pub(super) line: usize,
-    pub(super) time: i64,
-    pub(super) place: [f64; 2],
-    pub(super) health: f64,
-    pub(super) is_using: bool,
-    pub(super) is_carrying: bool,
-    pub(super) sees_foes: bool,
-    pub(super) ways: [Option<f64>; WAYS.len()],
+/// Counts and sums over each pair of consecutive seconds.
+#[derive(Default)]
+struct Totals {
+    seconds: usize,
+    /// The seconds in which a teammate was at home.
+    guarded_seconds: usize,
+    alive_seconds: usize,
+    free_seconds: usize,
+    open_seconds: [usize; WAYS.len()],
+    situations: [SituationTotals; SITUATION_COUNT],
 }
 
-pub(super) fn is_at_home(metres_to_own_base: Option<f64>) -> bool {
-    metres_to_own_base.is_some_and(|metres| metres < AT_HOME_METRES)
-}
-
-impl Moment {
-    /// Which options compete, and what tips the balance between them.
-    fn situations(&self, is_guarded: bool) -> [bool; SITUATIONS] {
-        let [attack, defend, escort, chase, rescue, verb, ..] = self.ways.map(|way| way.is_some());
-        let [_, _, to_escort, to_chase, _, _, _, to_item, to_own, to_foe] =
-            self.ways.map(|way| way.unwrap_or(f64::NAN));
-        let (is_near, is_far, open) =
-            (to_own < to_foe / 2.0, to_foe < to_own, self.ways[..6].iter().flatten().count());
-        [
-            attack && defend && is_near && is_guarded,
-            attack && defend && is_near && !is_guarded,
-            attack && defend && !is_near && !is_far,
-            attack && defend && is_far,
-            attack && chase && !is_far,
-            attack && chase && is_far,
-            attack && rescue,
-            defend && to_escort < 25.0,
-            defend && to_escort >= 25.0 && is_guarded,
-            defend && to_escort >= 25.0 && !is_guarded,
-            to_escort < to_chase,
-            to_escort >= to_chase,
-            attack && to_chase < 15.0,
-            escort && rescue,
-            verb,
-            open == 1 && !verb,
-            open == 0,
-            self.health < 60.0 && self.sees_foes,
-            to_item < 6.0,
-        ]
-    }
-
-    fn stride_to(&self, next: &Self) -> f64 {
-        libm::hypot(next.place[0] - self.place[0], next.place[1] - self.place[1])
-    }
-
-    /// What it did in the second that follows.
-    fn measures(&self, next: &Self) -> impl Iterator<Item = f64> {
-        let keeps_company = next.ways[2].is_some_and(|metres| metres < 5.0);
-        let own = [
-            (self.stride_to(next) / STRIDE_METRES).min(1.0),
-            self.is_using.into(),
-            next.is_carrying.into(),
-            keeps_company.into(),
-        ];
-        let nearing = self.ways.into_iter().zip(next.ways).map(|(now, then)| {
-            now.zip(then).map_or(0.0, |(now, then)| ((now - then) / STRIDE_METRES).clamp(-1.0, 1.0))
-        });
-        own.into_iter()
-            .chain(nearing)
-            .chain(self.ways.map(|way| way.map_or(0.0, |metres| 1.0 / (1.0 + metres.max(0.0) / 6.0))))
-    }
+#[derive(Default)]
+struct SituationTotals {
+    seconds: usize,
+    measures: [f64; MEASURE_COUNT],
 }
 
 impl Summary {
-    /// The seconds in which a weight could have made a difference.
-    pub(super) fn occasions(&self, weight: &str) -> usize {
-        let way = WAYS.iter().position(|way| way.strip_prefix("to_") == Some(weight));
-        match weight {
-            "cover" => self.needs[0],
-            "collect" => self.needs[1],
-            // The built-in games with something to take have no hunting.
-            "hunt" if self.occasions[0] > 0 => 0,
-            _ => way.map_or(self.seconds, |way| self.occasions[way]),
+    /// Summarises a player's `samples`, which are in order of time. `is_guarded` says whether a teammate is at
+    /// home in a sample's second.
+    pub(super) fn of(side: &str, samples: &[Sample], teammates: usize, is_guarded: impl Fn(&Sample) -> bool) -> Self {
+        let mut totals = Totals::default();
+        for (now, next) in samples.iter().zip(samples.iter().skip(1)) {
+            if next.second.checked_sub(now.second) == Some(1) {
+                totals.add(now, next, is_guarded(now));
+            }
+        }
+        Self {
+            side: side.to_owned(),
+            statistics: totals.statistics(teammates),
+            free_seconds: totals.free_seconds,
+            open_seconds: totals.open_seconds,
+            hurt_seconds: totals.situations[HURT_NEAR_FOES].seconds,
+            near_item_seconds: totals.situations[NEAR_ITEM].seconds,
         }
     }
 
-    pub(super) fn of(
-        side: &str,
-        moments: &[Moment],
-        mates: usize,
-        is_guarded: impl Fn(&Moment) -> bool,
-    ) -> Self {
-        let steps = || {
-            moments
-                .iter()
-                .zip(moments.iter().skip(1))
-                .filter(|(now, next)| next.time.checked_sub(now.time) == Some(1))
-        };
-        let alive = || {
-            steps().filter(|(now, next)| {
-                now.health > 0.0 && next.health > 0.0 && now.stride_to(next) < LEAP_METRES
-            })
-        };
-        let (mut sums, mut occasions, mut seconds) =
-            ([(0.0, [0.0; MEASURES]); SITUATIONS], [0; WAYS.len()], 0);
-        // A carrier delivers, whatever its weights.
-        for (now, next) in alive().filter(|(now, _)| !now.is_carrying) {
-            seconds += 1;
-            occasions.iter_mut().zip(now.ways).for_each(|(count, way)| *count += usize::from(way.is_some()));
-            for ((count, totals), _) in
-                sums.iter_mut().zip(now.situations(is_guarded(now))).filter(|(_, holds)| *holds)
-            {
-                *count += 1.0;
-                totals.iter_mut().zip(now.measures(next)).for_each(|(total, measure)| *total += measure);
-            }
-        }
-        let share = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
-        // A mean of a few seconds is drawn towards 0, and its count says how far to trust it.
-        let of_situation = |(count, totals): (f64, [f64; MEASURES])| {
-            [count / (count + 10.0), count / seconds.max(1) as f64]
-                .into_iter()
-                .chain(totals.map(move |total| total / (count + 3.0)))
-        };
-        let overall = [
-            libm::log1p(seconds.min(2000) as f64) / 8.0,
-            share(mates.min(5), 5),
-            share(alive().count(), steps().count()),
-            share(alive().count() - seconds, alive().count()),
-            share(steps().filter(|(now, _)| is_guarded(now)).count(), steps().count()),
-        ];
-        Self {
-            side: side.to_owned(),
-            numbers: sums.into_iter().flat_map(of_situation).chain(overall).collect(),
-            seconds,
-            occasions,
-            needs: [2, 1].map(|from_end| sums[SITUATIONS - from_end].0 as usize),
+    /// The seconds in which a weight could have made a difference.
+    pub(super) fn relevant_seconds(&self, weight: &str) -> usize {
+        match weight {
+            "cover" => self.hurt_seconds,
+            "collect" => self.near_item_seconds,
+            // The built-in games with something to attack have no hunting.
+            "hunt" if self.open_seconds[ATTACK] > 0 => 0,
+            _ => match WAYS.iter().position(|column| column.strip_prefix("to_") == Some(weight)) {
+                Some(index) => self.open_seconds[index],
+                None => self.free_seconds,
+            },
         }
     }
+}
+
+impl Totals {
+    fn add(&mut self, now: &Sample, next: &Sample, is_guarded: bool) {
+        self.seconds += 1;
+        self.guarded_seconds += usize::from(is_guarded);
+        if !now.survives_until(next) {
+            return;
+        }
+        self.alive_seconds += 1;
+        // A carrier delivers, whatever its weights.
+        if now.is_carrying {
+            return;
+        }
+        self.free_seconds += 1;
+        for (seconds, distance) in self.open_seconds.iter_mut().zip(now.distances) {
+            *seconds += usize::from(distance.is_some());
+        }
+        let measures = now.measures(next);
+        for (situation, applies) in self.situations.iter_mut().zip(now.situations(is_guarded)) {
+            if applies {
+                situation.add(&measures);
+            }
+        }
+    }
+
+    fn statistics(&self, teammates: usize) -> Vec<f64> {
+        let mut statistics = Vec::new();
+        for situation in &self.situations {
+            let seconds = situation.seconds as f64;
+            statistics.push(seconds / (seconds + HALF_TRUST_SECONDS));
+            statistics.push(share(situation.seconds, self.free_seconds));
+            statistics.extend(situation.measures.map(|sum| sum / (seconds + SHRINKAGE_SECONDS)));
+        }
+        let carrying_seconds = self.alive_seconds - self.free_seconds;
+        statistics.extend([
+            libm::log1p(self.free_seconds.min(MAX_COUNTED_SECONDS) as f64) / LOG_SECONDS_SCALE,
+            share(teammates.min(MAX_COUNTED_TEAMMATES), MAX_COUNTED_TEAMMATES),
+            share(self.alive_seconds, self.seconds),
+            share(carrying_seconds, self.alive_seconds),
+            share(self.guarded_seconds, self.seconds),
+        ]);
+        statistics
+    }
+}
+
+impl SituationTotals {
+    fn add(&mut self, measures: &[f64]) {
+        self.seconds += 1;
+        for (sum, measure) in self.measures.iter_mut().zip(measures) {
+            *sum += measure;
+        }
+    }
+}
+
+/// `part / whole`, or 0 if both are 0.
+fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole.max(1) as f64
 }

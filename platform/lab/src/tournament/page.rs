@@ -1,36 +1,60 @@
 //! A tournament's `report.html`.
 
+use greenroom_agents::editor::Placing;
 use greenroom_charts::page::document;
-use maud::html;
+use maud::{Markup, html};
 
-use super::Results;
+use super::results::{Match, Results};
+
+const NUMBER_HEADINGS: [&str; 7] = ["Played", "Won", "Drawn", "Lost", "Scored", "Conceded", "Points"];
 
 pub(super) fn page(results: &Results) -> String {
-    let Results { name, standings, highlights, matches, planned, .. } = results;
     let body = html! {
         header {
-            p.kicker { "Tournament · " (standings.len()) " line-ups · " (planned) " matches" }
-            h1 { (name) }
-            @if !results.is_whole() { p.warning { "Some matches were not played to the end, and do not count." } }
+            p.kicker { "Tournament · " (results.standings.len()) " line-ups · " (results.planned) " matches" }
+            h1 { (results.name) }
+            @if !results.is_complete() {
+                p.warning { "Some matches were not played to the end, and do not count." }
+            }
         }
+        (standings_section(&results.standings))
+        @if !results.highlights.is_empty() {
+            section {
+                h2 { "Highlights" }
+                @for highlight in &results.highlights { p.words { (highlight) } }
+            }
+        }
+        (matches_section(&results.matches))
+    };
+    document(&results.name, &body)
+}
+
+fn standings_section(standings: &[Placing]) -> Markup {
+    html! {
         section {
             h2 { "Standings" }
             p.note { "Three points for a win and one for a draw, then the difference in scores." }
             div.scroll { table {
                 thead { tr {
                     th { "Line-up" }
-                    @for heading in ["Played", "Won", "Drawn", "Lost", "Scored", "Conceded", "Points"] { th.number { (heading) } }
+                    @for heading in NUMBER_HEADINGS { th.number { (heading) } }
                 } }
-                tbody { @for own in standings { tr {
-                    th scope="row" { (own.lineup) }
-                    @for count in [own.played, own.won, own.drawn, own.lost] { td.number { (count) } }
-                    td.number { (own.scored) } td.number { (own.conceded) } td.number { b { (own.points) } }
+                tbody { @for placing in standings { tr {
+                    th scope="row" { (placing.lineup) }
+                    @for count in [placing.played, placing.won, placing.drawn, placing.lost] {
+                        td.number { (count) }
+                    }
+                    td.number { (placing.scored) }
+                    td.number { (placing.conceded) }
+                    td.number { b { (placing.points) } }
                 } } }
             } }
         }
-        @if !highlights.is_empty() {
-            section { h2 { "Highlights" } @for highlight in highlights { p.words { (highlight) } } }
-        }
+    }
+}
+
+fn matches_section(matches: &[Match]) -> Markup {
+    html! {
         section {
             h2 { "Matches" }
             p.note { "The line-up that played red comes first." }
@@ -39,10 +63,15 @@ pub(super) fn page(results: &Results) -> String {
                 tbody { @for played in matches { tr {
                     th scope="row" { (played.number) }
                     td { (played.seed) }
-                    td.words { @if played.score.is_some() { a href={ (played.folder) "/report.html" } { (played.result) } } @else { (played.result) } }
+                    td.words {
+                        @if played.score.is_some() {
+                            a href={ (played.folder) "/report.html" } { (played.result) }
+                        } @else {
+                            (played.result)
+                        }
+                    }
                 } } }
             }
         }
-    };
-    document(name, &body)
+    }
 }
