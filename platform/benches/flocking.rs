@@ -14,9 +14,8 @@ fn main() {
     let [birds, side, vision, threads, repeats] = given.try_into().unwrap_or([200, 100, 5, 1, 9]);
     let platform = example::platform();
     for seed in 1..=repeats {
-        let (started, recipe) = (Instant::now(), Recipe::new("flocking").seed(seed as u64));
-        let recipe =
-            recipe.set("agents.birds.count", birds).set("world.size", side).set("world.bodies.sight", vision);
+        let started = Instant::now();
+        let recipe = Recipe::new("flocking").seed(seed as u64).set("agents.birds.count", birds).set("world.size", side).set("world.bodies.sight", vision);
         let society = platform.prepare(&recipe).expect("a valid society");
         let summary =
             Run::start(&society, RunOptions::new().threads(threads)).and_then(Run::play).expect("a run");

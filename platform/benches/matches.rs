@@ -27,14 +27,16 @@ fn prepare() -> u64 {
     Platform::new().prepare(&Recipe::new("newsroom")).expect("a valid society").seed()
 }
 
-/// One minute with so many a side. An item is one body in one tick.
+/// One minute with so many players on each side. An item is one body in one tick.
 #[divan::bench(args = [3, 10, 30], sample_count = 5)]
-fn crowd(bencher: Bencher, a_side: u64) {
+fn crowd(bencher: Bencher, players_per_side: u64) {
     let recipe = Recipe::new("newsroom").set("world.duration", "1m");
     let society =
-        Platform::new().prepare(&recipe.set("agents.red.count", a_side).set("agents.blue.count", a_side));
+        Platform::new().prepare(&recipe.set("agents.red.count", players_per_side).set("agents.blue.count", players_per_side));
     let society = society.expect("a valid society");
-    let body_ticks = ItemsCount::new((2 * a_side + 4) * 600);
+    const REPORTERS: u64 = 4;
+    const TICKS: u64 = 600;
+    let body_ticks = ItemsCount::new((2 * players_per_side + REPORTERS) * TICKS);
     bencher
         .counter(body_ticks)
         .bench(|| Run::start(&society, RunOptions::new()).and_then(Run::play).expect("a run"));

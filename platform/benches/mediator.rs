@@ -13,7 +13,7 @@ fn main() {
     divan::main();
 }
 
-/// Each advert offers all three roles of Capture the Flag. The mediator first sees so many raids through, so
+/// Each advert offers all three roles of Capture the Flag. The mediator first finishes so many raids, so
 /// that it has a record to rate them by, and explores.
 #[divan::bench(args = [10, 3_000], sample_count = 200, sample_size = 1)]
 fn raid_against_1000_adverts(bencher: Bencher, earlier_raids: u64) {
@@ -25,25 +25,24 @@ fn raid_against_1000_adverts(bencher: Bencher, earlier_raids: u64) {
     )
     .expect("a mediator");
     for number in 0..1_000 {
-        let (name, roles) = (format!("red-{number}"), ["runner", "escort", "guard"].map(Name::fixed));
+        let name = format!("red-{number}");
+        let roles = ["runner", "escort", "guard"].map(Name::fixed);
         mediator.meet(&name, Offer::PARTICIPANT, Side::Red).receive(&name, Advertise::new(roles.to_vec()));
     }
     let mediator = std::cell::RefCell::new(mediator);
     let ask = || mediator.borrow_mut().receive("red-0", Recruit::new("raid".into())).sent::<Invite>();
-    let see_through = |invitations: Vec<(Vec<AgentId>, Invite)>| {
+    let accept_and_finish = |invitations: Vec<(Vec<AgentId>, Invite)>| {
         let mut mediator = mediator.borrow_mut();
         for (to, invite) in invitations {
             mediator.receive(to[0].as_str(), Accept::new(invite.team));
         }
-        assert!(
-            mediator
-                .wait(Span::seconds(1))
-                .sent::<TeamLog>()
-                .pop()
-                .is_some_and(|(_, log)| log.terms.is_some())
-        );
+        let last_log = mediator.wait(Span::seconds(1)).sent::<TeamLog>().pop();
+        assert!(last_log.is_some_and(|(_, log)| log.terms.is_some()), "the team did not form");
     };
-    (0..earlier_raids).for_each(|_| see_through(ask()));
-    let open = std::cell::Cell::new(ask());
-    bencher.with_inputs(|| see_through(open.take())).bench_local_values(|()| open.set(ask()));
+    for _ in 0..earlier_raids {
+        accept_and_finish(ask());
+    }
+    // Only the request is timed. Finishing the last one, which frees its members, counts as set-up.
+    let invitations = std::cell::Cell::new(ask());
+    bencher.with_inputs(|| accept_and_finish(invitations.take())).bench_local_values(|()| invitations.set(ask()));
 }

@@ -8,23 +8,22 @@ use greenroom_world::Rng;
 use greenroom_world::maps::{self, Map};
 use greenroom_world::spaces::Pathfinder;
 
+/// The column and row of a route's start, and of its goal.
 type Ends = ((i32, i32), (i32, i32));
 
+const PASSES: usize = 5;
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let (name, map, journeys): (_, _, Vec<Ends>) =
-        match std::env::args().skip(1).find(|word| !word.starts_with('-')) {
-            Some(path) => {
-                let map = maps::parse(&path, &std::fs::read_to_string(&path)?)?;
-                let scenario =
-                    maps::parse_scenario(&path, &std::fs::read_to_string(format!("{path}.scen"))?, &map)?;
-                (path, map, scenario.journeys.iter().map(|journey| (journey.from, journey.to)).collect())
-            }
-            None => {
-                let map = maps::parse("generated", &maps::generate(500, 1)?)?;
-                let journeys = at_random(&map);
-                ("generated".to_owned(), map, journeys)
-            }
-        };
+    let path = std::env::args().skip(1).find(|word| !word.starts_with('-'));
+    let (map, journeys) = match &path {
+        Some(path) => read_scenario(path)?,
+        None => {
+            let map = maps::parse("generated", &maps::generate(500, 1)?)?;
+            let journeys = at_random(&map);
+            (map, journeys)
+        }
+    };
+    let name = path.as_deref().unwrap_or("generated");
     println!("On {name}, with the time to prepare the map:");
     report("routes", &map, &journeys);
 
@@ -36,6 +35,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+fn read_scenario(path: &str) -> Result<(Map, Vec<Ends>), Box<dyn Error>> {
+    let map = maps::parse(path, &std::fs::read_to_string(path)?)?;
+    let scenario = maps::parse_scenario(path, &std::fs::read_to_string(format!("{path}.scen"))?, &map)?;
+    let journeys = scenario.journeys.iter().map(|journey| (journey.from, journey.to)).collect();
+    Ok((map, journeys))
+}
+
 fn at_random(map: &Map) -> Vec<Ends> {
     let mut rng = Rng::stream(1, "routes", "");
     let cells = std::iter::repeat_with(|| (rng.below(map.columns()) as i32, rng.below(map.rows()) as i32));
@@ -44,7 +50,7 @@ fn at_random(map: &Map) -> Vec<Ends> {
 }
 
 fn report(what: &str, map: &Map, journeys: &[Ends]) {
-    let mut rates = [(); 5].map(|()| {
+    let mut rates = [(); PASSES].map(|()| {
         let began = Instant::now();
         let pathfinder = Pathfinder::new(map.clone(), journeys.len());
         std::hint::black_box(
@@ -53,5 +59,5 @@ fn report(what: &str, map: &Map, journeys: &[Ends]) {
         journeys.len() as f64 / began.elapsed().as_secs_f64()
     });
     rates.sort_by(f64::total_cmp);
-    println!("{:.0} {what} a second (the median of five passes over {})", rates[2], journeys.len());
+    println!("{:.0} {what} a second (the median of five passes over {})", rates[PASSES / 2], journeys.len());
 }

@@ -3,9 +3,11 @@
 //! That comparison updates birds one at a time; here all act on the same tick's percepts. A bird knows
 //! another's velocity only from seeing it move, so in the first step it matches none.
 
+use std::sync::Arc;
+
 use greenroom::prelude::*;
 use greenroom::seams::{Observer, Records};
-use greenroom::world::Scene;
+use greenroom::world::{Scene, Setting, Sighting};
 
 /// As in the `greenroom` command. Actors make many small allocations.
 #[global_allocator]
@@ -26,45 +28,59 @@ config! {
 }
 
 pub(crate) struct Bird {
-    factors: [f32; 4],
-    velocity: Option<Vec3>,
+    cohere: f32,
+    separate: f32,
+    separation: f32,
+    align: f32,
+    /// `None` until the first step.
+    heading: Option<Vec3>,
 }
 
 impl Role for Bird {
     type Config = BirdConfig;
 
     fn new(config: &BirdConfig) -> Self {
-        Self { factors: [config.cohere, config.separate, config.separation, config.r#match], velocity: None }
+        Self { cohere: config.cohere, separate: config.separate, separation: config.separation, align: config.r#match, heading: None }
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let [cohere, separate, separation, align] = self.factors;
-        let own = self
-            .velocity
-            .unwrap_or_else(|| Vec3::new(cx.rng().between(-1.0, 1.0), cx.rng().between(-1.0, 1.0), 0.0));
-        let (neighbours, top_speed) = (&cx.percept().sightings, cx.setting().stage.physics.speed);
-        let pull = |other: &greenroom::world::Sighting| {
-            let crowding = if other.distance < separation { separate } else { 0.0 };
-            (cohere - crowding) * other.offset + align * other.velocity / top_speed
+        let old_heading = match self.heading {
+            Some(heading) => heading,
+            None => Vec3::new(cx.rng().between(-1.0, 1.0), cx.rng().between(-1.0, 1.0), 0.0),
         };
-        let steering = neighbours.iter().map(pull).sum::<Vec3>() / neighbours.len().max(1) as f32;
-        cx.move_along(*self.velocity.insert((own + steering).normalize_or(Vec3::X)));
+        let neighbours = &cx.percept().sightings;
+        let top_speed = cx.setting().stage.physics.speed;
+        let total_pull: Vec3 = neighbours.iter().map(|other| self.pull_of(other, top_speed)).sum();
+        let steering = total_pull / neighbours.len().max(1) as f32;
+        let heading = (old_heading + steering).normalize_or(Vec3::X);
+        self.heading = Some(heading);
+        cx.move_along(heading);
+    }
+}
+
+impl Bird {
+    /// One neighbour's part in Reynolds' three rules: cohesion, separation and alignment.
+    fn pull_of(&self, other: &Sighting, top_speed: f32) -> Vec3 {
+        let repulsion = if other.distance < self.separation { self.separate } else { 0.0 };
+        (self.cohere - repulsion) * other.offset + self.align * other.velocity / top_speed
     }
 }
 
 /// How well neighbours agree on a heading at the end: 0 by chance, and 1 in perfect flocks.
 struct Alignment {
-    setting: std::sync::Arc<greenroom::world::Setting>,
+    setting: Arc<Setting>,
 }
 
 impl Observer for Alignment {
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
-        let (mut percept, mut agreement) = (Percept::default(), Vec::new());
+        let mut percept = Percept::default();
+        let mut agreement = Vec::new();
         for bird in &scene.bodies {
             scene.perceive(bird.id, &self.setting.stage, &mut percept);
-            let headings = percept.sightings.iter().map(|other| other.velocity.normalize_or_zero());
-            agreement
-                .extend(headings.map(|heading| f64::from(heading.dot(bird.velocity.normalize_or_zero()))));
+            let heading = bird.velocity.normalize_or_zero();
+            for other in &percept.sightings {
+                agreement.push(f64::from(other.velocity.normalize_or_zero().dot(heading)));
+            }
         }
         records.set("alignment", agreement.iter().sum::<f64>() / agreement.len() as f64);
     }

@@ -5,7 +5,10 @@ use greenroom::prelude::*;
 use greenroom::seams::{EventKind, Field, Mutator, Rulebook, Rules, Verb};
 
 const HEAL: Name = Name::fixed("heal");
+/// How far away a player can be healed.
 const REACH_METRES: f32 = 3.0;
+/// A medic goes a little nearer than it must, since its patient may be moving.
+const APPROACH_METRES: f32 = REACH_METRES - 0.5;
 
 config! {
     /// Adds the verb `heal`, which restores a hurt player of one's own side.
@@ -35,11 +38,15 @@ impl Mutator for Healing {
 
 impl Rules for Healing {
     fn tick(&mut self, field: &mut Field) {
-        for (medic, deed) in field.deeds().into_iter().filter(|(_, deed)| deed.verb == HEAL) {
-            let side = field.body(medic).map(|body| body.side);
-            let patient =
-                field.body(deed.target.into()).filter(|body| Some(body.side) == side && body.health < 1.0);
-            let Some(patient) = patient else { continue };
+        for (medic, deed) in field.deeds() {
+            if deed.verb != HEAL {
+                continue;
+            }
+            let medics_side = field.body(medic).map(|body| body.side);
+            let Some(patient) = field.body(deed.target.into()) else { continue };
+            if Some(patient.side) != medics_side || patient.health >= 1.0 {
+                continue;
+            }
             patient.health = (patient.health + self.amount).min(1.0);
             let place = patient.position;
             field.happened(HEAL, deed.target, Some(medic), place);
@@ -86,18 +93,29 @@ impl Role for Medic {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let mut hurt = cx
-            .percept()
-            .sightings
-            .iter()
-            .filter(|other| other.health.is_some_and(|health| health < self.below));
-        if let Some((patient, place)) = hurt.find_map(|other| Some((other.id?, other.position))) {
-            if self.navigator.go_to(cx, place, REACH_METRES - 0.5) {
+        if let Some((patient, position)) = self.nearest_patient(cx.percept()) {
+            let has_arrived = self.navigator.go_to(cx, position, APPROACH_METRES);
+            if has_arrived {
                 cx.use_verb(HEAL, patient.name());
             }
-        } else if let Some(place) = self.runner_at.filter(|_| self.membership.duty(cx.time()).is_some()) {
-            self.navigator.go_to(cx, place, REACH_METRES);
+        } else if let Some(position) = self.runner_at
+            && self.membership.duty(cx.time()).is_some()
+        {
+            self.navigator.go_to(cx, position, REACH_METRES);
         }
+    }
+}
+
+impl Medic {
+    /// The nearest hurt player in sight. A percept gives the health only of players of one's own side.
+    fn nearest_patient(&self, percept: &Percept) -> Option<(AgentId, Vec3)> {
+        for other in &percept.sightings {
+            let is_hurt = other.health.is_some_and(|health| health < self.below);
+            if is_hurt && let Some(id) = other.id {
+                return Some((id, other.position));
+            }
+        }
+        None
     }
 }
 

@@ -12,11 +12,18 @@ pub const SAFE: Name = Name::fixed("safe");
 pub const RESCUE: Name = Name::fixed("rescue");
 pub const REACH_METRES: f32 = 2.0;
 
-/// Each verb, with the state that it works on and the state that it leaves.
-pub const STEPS: [(Name, Name, Name); 3] = [
-    (Name::fixed("find"), ObjectState::HOME, FOUND),
-    (Name::fixed("dig"), FOUND, FREED),
-    (Name::fixed("lift"), FREED, ObjectState::CARRIED),
+/// One step of a rescue: using `verb` on a casualty changes its state.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub verb: Name,
+    pub from: Name,
+    pub to: Name,
+}
+
+pub const STEPS: [Step; 3] = [
+    Step { verb: Name::fixed("find"), from: ObjectState::HOME, to: FOUND },
+    Step { verb: Name::fixed("dig"), from: FOUND, to: FREED },
+    Step { verb: Name::fixed("lift"), from: FREED, to: ObjectState::CARRIED },
 ];
 
 config! {
@@ -47,7 +54,7 @@ impl Game for Rescue {
             ("{player} digs {subject} free.", "{Subject} has been dug free."),
             ("{player} has {subject} on a stretcher.", "{Subject} is on a stretcher."),
         ];
-        for ((verb, from, to), (named, unnamed)) in STEPS.into_iter().zip(wordings) {
+        for (Step { verb, from, to }, (named, unnamed)) in STEPS.into_iter().zip(wordings) {
             rulebook.verbs.push(Verb::new(verb, REACH_METRES));
             rulebook.events.push(EventKind::new(verb).changing(from, to).worded(&[named], &[unnamed]));
         }
@@ -56,6 +63,7 @@ impl Game for Rescue {
             .events
             .push(rescue.worded(&["{player} brings {subject} safely in!"], &["{Subject} is safe!"]));
 
+        // Each role needs what the one before supplies, so a request for `safe` gets a team of all three.
         rulebook.concepts = ["found", "freed", "safe"].map(|concept| (concept.into(), Vec::new())).into();
         rulebook.roles.extend([
             ("scout".into(), RoleSpec::new(&[], &["found"])),
@@ -71,29 +79,39 @@ impl Game for Rescue {
 
 impl Rules for Rescue {
     fn tick(&mut self, field: &mut Field) {
-        for (player, deed) in field.deeds() {
-            let Some(casualty) = field.object(deed.target).filter(|object| object.kind == CASUALTY) else {
-                continue;
-            };
-            let Some(&(.., next)) = STEPS.iter().find(|step| (step.0, step.1) == (deed.verb, casualty.state))
-            else {
-                continue;
-            };
-            (casualty.state, casualty.carrier) = (next, (next == ObjectState::CARRIED).then_some(player));
-            let place = casualty.position;
-            field.happened(deed.verb, deed.target, Some(player), place);
-        }
-        let Some(camp) = field.object(CAMP).map(|camp| camp.home) else { return };
-        let is_in = |object: &&mut greenroom::world::Object| {
-            object.carrier.is_some() && object.position.distance(camp) <= REACH_METRES
+        apply_verbs(field);
+        score_arrivals(field);
+    }
+}
+
+/// Takes a casualty one step on for each verb that suits its state.
+fn apply_verbs(field: &mut Field) {
+    for (player, deed) in field.deeds() {
+        let Some(casualty) = field.object(deed.target).filter(|object| object.kind == CASUALTY) else {
+            continue;
         };
-        let arrivals = field.objects().iter_mut().filter(is_in).map(|casualty| {
+        let Some(step) = STEPS.iter().find(|step| step.verb == deed.verb && step.from == casualty.state) else {
+            continue;
+        };
+        casualty.state = step.to;
+        casualty.carrier = if step.to == ObjectState::CARRIED { Some(player) } else { None };
+        let position = casualty.position;
+        field.happened(deed.verb, deed.target, Some(player), position);
+    }
+}
+
+/// Scores a point for each casualty that has been carried to the camp.
+fn score_arrivals(field: &mut Field) {
+    let Some(camp) = field.object(CAMP).map(|camp| camp.home) else { return };
+    let mut arrivals = Vec::new();
+    for casualty in field.objects().iter_mut() {
+        if casualty.carrier.is_some() && casualty.position.distance(camp) <= REACH_METRES {
             casualty.state = SAFE;
-            (casualty.id, casualty.carrier.take())
-        });
-        for (casualty, carrier) in arrivals.collect::<Vec<_>>() {
-            field.happened(RESCUE, casualty, carrier, camp);
-            field.score(Side::Red, 1);
+            arrivals.push((casualty.id, casualty.carrier.take()));
         }
+    }
+    for (casualty, carrier) in arrivals {
+        field.happened(RESCUE, casualty, carrier, camp);
+        field.score(Side::Red, 1);
     }
 }

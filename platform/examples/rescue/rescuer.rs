@@ -5,7 +5,14 @@ use greenroom::prelude::*;
 
 use super::game::{CAMP, CASUALTY, REACH_METRES, RESCUE, STEPS};
 
+/// The role that does each of the `STEPS`.
 const ROLES: [&str; 3] = ["scout", "digger", "carrier"];
+const SCOUT_STEP: usize = 0;
+/// A rescuer goes a little nearer to a casualty than its verbs need.
+const APPROACH_METRES: f32 = REACH_METRES - 0.5;
+/// How near to the middle of the camp a carrier goes.
+const CAMP_METRES: f32 = 0.5;
+/// How often a scout that has no team asks for one.
 const ASK_EVERY: Span = Span::seconds(5);
 
 message! { "casualty", #[derive(Copy)] struct Casualty { id: Name, place: Vec3 } }
@@ -19,11 +26,12 @@ config! {
 pub struct Rescuer {
     membership: Membership,
     navigator: Navigator,
-    /// The one that its team is working on.
+    /// The casualty that the rescuer's team is working on.
     casualty: Option<Casualty>,
     carrying: Option<Name>,
-    searching: Option<Vec3>,
-    ask_at: Time,
+    /// Where a scout is heading while it searches.
+    search_goal: Option<Vec3>,
+    next_request_at: Time,
 }
 
 impl Role for Rescuer {
@@ -41,24 +49,22 @@ impl Role for Rescuer {
         if self.bring_in(cx) {
             return;
         }
-        let duty = self
-            .membership
-            .duty(cx.time())
-            .and_then(|(role, _)| ROLES.iter().position(|known| role == *known));
-        match (duty, self.casualty) {
-            (Some(part), Some(casualty)) => self.work(cx, part, casualty),
-            (Some(0), None) => self.search(cx),
+        let duty = self.membership.duty(cx.time());
+        let step_index = duty.and_then(|(role, _)| ROLES.iter().position(|known| role == *known));
+        match (step_index, self.casualty) {
+            (Some(step_index), Some(casualty)) => self.work(cx, step_index, casualty),
+            (Some(SCOUT_STEP), None) => self.search(cx),
             (Some(_), None) => {}
-            (None, _) => self.ask(cx),
+            (None, _) => self.request_team(cx),
         }
     }
 }
 
 impl Rescuer {
-    fn ask(&mut self, cx: &mut Context) {
-        let is_scout = cx.me().offers.contains(&Name::fixed(ROLES[0]));
-        if let Some(mediator) = cx.mediator().filter(|_| is_scout && cx.time() >= self.ask_at) {
-            self.ask_at = cx.time() + ASK_EVERY;
+    fn request_team(&mut self, cx: &mut Context) {
+        let is_scout = cx.me().offers.contains(&Name::fixed(ROLES[SCOUT_STEP]));
+        if is_scout && cx.time() >= self.next_request_at && let Some(mediator) = cx.mediator() {
+            self.next_request_at = cx.time() + ASK_EVERY;
             cx.send(mediator, Recruit::new(Name::fixed("sortie")));
         }
     }
@@ -71,47 +77,46 @@ impl Rescuer {
             let casualty = Casualty { id: found.id, place: found.position };
             cx.send_all(team.terms.members.iter().map(|member| member.agent), casualty);
         }
-        let spot = *self.searching.get_or_insert_with(|| cx.space().anywhere(cx.rng()));
+        let spot = *self.search_goal.get_or_insert_with(|| cx.space().anywhere(cx.rng()));
         if self.navigator.go_to(cx, spot, REACH_METRES) {
-            self.searching = None;
+            self.search_goal = None;
         }
     }
 
     /// Goes to the casualty, and does its own part when the one before is done.
-    fn work(&mut self, cx: &mut Context, part: usize, casualty: Casualty) {
-        if !self.navigator.go_to(cx, casualty.place, REACH_METRES - 0.5) {
+    fn work(&mut self, cx: &mut Context, step_index: usize, casualty: Casualty) {
+        if !self.navigator.go_to(cx, casualty.place, APPROACH_METRES) {
             return;
         }
-        let (verb, ready, _) = STEPS[part];
+        let step = STEPS[step_index];
         match cx.percept().object(casualty.id).map(|object| object.state) {
-            Some(state) if state == ready => cx.use_verb(verb, casualty.id),
+            Some(state) if state == step.from => cx.use_verb(step.verb, casualty.id),
             Some(state) if needs_work(state) => {}
-            // It is on its way in. A scout carries on looking, in case that is with another team.
+            // The casualty is on its way to the camp. A scout carries on looking, in case that is with another team.
             _ => self.casualty = None,
         }
     }
 
     /// Carries a casualty to the camp, and tells the mediator when it is safe. True while carrying.
     fn bring_in(&mut self, cx: &mut Context) -> bool {
-        let in_hand = cx
-            .percept()
-            .objects
-            .iter()
-            .find(|object| object.carrier == Some(cx.id()))
-            .map(|object| object.id);
-        match (std::mem::replace(&mut self.carrying, in_hand), in_hand.and(cx.setting().stage.object(CAMP))) {
-            (_, Some(camp)) => _ = self.navigator.go_to(cx, camp.home, 0.5),
-            (Some(delivered), None) => {
-                self.membership.witnessed(&Claim::new(RESCUE, delivered, Some(cx.id())), cx)
+        let in_hand = cx.percept().objects.iter().find(|object| object.carrier == Some(cx.id()));
+        let carried_before = self.carrying;
+        self.carrying = in_hand.map(|object| object.id);
+        if self.carrying.is_some() {
+            if let Some(camp) = cx.setting().stage.object(CAMP) {
+                self.navigator.go_to(cx, camp.home, CAMP_METRES);
             }
-            (None, None) => {}
+            return true;
         }
-        in_hand.is_some()
+        if let Some(delivered) = carried_before {
+            self.membership.witnessed(&Claim::new(RESCUE, delivered, Some(cx.id())), cx);
+        }
+        false
     }
 }
 
 fn needs_work(state: Name) -> bool {
-    STEPS.iter().any(|&(_, ready, _)| ready == state)
+    STEPS.iter().any(|step| step.from == state)
 }
 
 impl Teammate for Rescuer {
@@ -120,7 +125,10 @@ impl Teammate for Rescuer {
     }
 
     fn mustered(&mut self, muster: &Muster, cx: &mut Context) {
-        self.casualty = self.casualty.filter(|_| muster.terms.role_of(cx.id()).is_none());
+        let is_member = muster.terms.role_of(cx.id()).is_some();
+        if is_member {
+            self.casualty = None;
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! One run, stepped by its learners' choices.
+//! An episode: one run, which advances a step at a time by its learners' actions.
 
 use std::path::PathBuf;
 
@@ -7,25 +7,43 @@ use greenroom_engine::outlets::Console;
 use greenroom_engine::run::{Run, RunOptions};
 use greenroom_engine::society::Society;
 use greenroom_world::{Percept, Problem, Scene};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::compass::Compass;
+use super::features::FeatureVector;
 use super::learner::{Choice, Seat};
-use super::observation::{Sheet, View};
+use super::observation::View;
+use super::picture;
+use super::protocol::Answer;
 use super::rewards::Rewards;
+use super::route_cache::RouteCache;
 use super::state::StateLayout;
-use super::{Answer, picture};
 
 pub(super) struct Episode<'a> {
     society: &'a Society,
-    /// Or once that is over, its last scene.
-    run: Result<Run<'a>, Scene>,
+    progress: Progress<'a>,
     seats: &'a [Seat],
+    /// Each seat's layout of observations, on this episode's map.
     views: Vec<View>,
-    compass: &'a mut Compass,
+    route_cache: &'a mut RouteCache,
     rewards: Rewards,
-    repeat: u32,
+    ticks_per_step: u32,
+    /// Reused between observations, to avoid allocations.
     percept: Percept,
+}
+
+enum Progress<'a> {
+    Playing(Box<Run<'a>>),
+    /// The last scene is kept, since it can still be observed and rendered.
+    Over(Box<Scene>),
+}
+
+impl Progress<'_> {
+    fn scene(&self) -> &Scene {
+        match self {
+            Self::Playing(run) => run.scene(),
+            Self::Over(scene) => scene,
+        }
+    }
 }
 
 pub(super) fn needs_reset() -> Problem {
@@ -36,49 +54,51 @@ impl<'a> Episode<'a> {
     pub(super) fn start(
         society: &'a Society,
         seats: &'a [Seat],
-        compass: &'a mut Compass,
-        repeat: u32,
+        route_cache: &'a mut RouteCache,
+        ticks_per_step: u32,
         out: Option<PathBuf>,
     ) -> Result<Self, Error> {
-        let options = out.into_iter().fold(RunOptions::new().console(Console::Off), RunOptions::out);
-        let (mut run, stage) = (Run::start(society, options)?, &society.setting.stage);
+        let mut options = RunOptions::new().console(Console::Off);
+        if let Some(folder) = out {
+            options = options.out(folder);
+        }
+        let mut run = Run::start(society, options)?;
+        let stage = &society.setting.stage;
         let rewards = Rewards::new(stage, seats, run.scene());
         run.add_observer(rewards.observer());
-        compass.move_to(stage);
-        let views = seats.iter().map(|seat| seat.view.on(stage)).collect();
+        route_cache.use_map_of(stage);
         Ok(Self {
             society,
-            run: Ok(run),
+            progress: Progress::Playing(Box::new(run)),
             seats,
-            views,
-            compass,
+            views: seats.iter().map(|seat| seat.view.on_stage(stage)).collect(),
+            route_cache,
             rewards,
-            repeat,
+            ticks_per_step,
             percept: Percept::default(),
         })
     }
 
-    fn scene(run: &'a Result<Run, Scene>) -> &'a Scene {
-        run.as_ref().map_or_else(|last| last, Run::scene)
-    }
-
+    /// Plays one step. The answer has the rewards and observations, and after the last step the run's summary.
     pub(super) fn step(&mut self, choices: &[Choice]) -> Result<Answer, Error> {
-        let run = self.run.as_mut().map_err(|_| needs_reset())?;
-        self.seats.iter().zip(choices).for_each(|(seat, &choice)| seat.choose(choice));
-        let mut goes_on = true;
-        for _ in 0..self.repeat {
-            goes_on = run.tick()? && !run.is_over();
-            if !goes_on {
+        let Progress::Playing(run) = &mut self.progress else { return Err(needs_reset().into()) };
+        for (seat, &choice) in self.seats.iter().zip(choices) {
+            seat.choose(choice);
+        }
+        let mut is_over = false;
+        for _ in 0..self.ticks_per_step {
+            is_over = !run.tick()? || run.is_over();
+            if is_over {
                 break;
             }
         }
-        let mut head = json!({ "rewards": self.rewards.collect(self.seats, run.scene()) });
-        if !goes_on {
-            let last = run.scene().clone();
-            head["is_decided"] = last.is_over.into();
-            if let Ok(run) = std::mem::replace(&mut self.run, Err(last)) {
+        let mut header = json!({ "rewards": self.rewards.collect(self.seats, run.scene()) });
+        if is_over {
+            let last_scene = Box::new(run.scene().clone());
+            header["is_decided"] = last_scene.is_over.into();
+            if let Progress::Playing(run) = std::mem::replace(&mut self.progress, Progress::Over(last_scene)) {
                 let summary = run.finish()?;
-                head["summary"] = json!({
+                header["summary"] = json!({
                     "seed": summary.seed,
                     "metrics": summary.metrics,
                     "digest": summary.digest,
@@ -86,41 +106,44 @@ impl<'a> Episode<'a> {
                 });
             }
         }
-        Ok(self.observe(head))
+        Ok(Answer { header, payload: self.observations() })
     }
 
     /// Every learner's observation in turn, as little-endian floats.
-    pub(super) fn observe(&mut self, head: Value) -> Answer {
-        let (setting, mut sheet) = (&self.society.setting, Sheet::default());
+    pub(super) fn observations(&mut self) -> Vec<u8> {
+        let setting = &self.society.setting;
+        let mut features = FeatureVector::default();
         for (seat, view) in self.seats.iter().zip(&self.views) {
-            Episode::scene(&self.run).perceive(seat.agent, &setting.stage, &mut self.percept);
-            view.observe(&self.percept, setting, self.compass, &mut sheet);
+            self.progress.scene().perceive(seat.agent, &setting.stage, &mut self.percept);
+            view.observe(&self.percept, setting, self.route_cache, &mut features);
         }
-        (head, sheet.into_bytes())
+        features.into_bytes()
     }
 
-    pub(super) fn percept(&mut self, seat: usize) -> Option<&Percept> {
-        Episode::scene(&self.run).perceive(
-            self.seats.get(seat)?.agent,
-            &self.society.setting.stage,
-            &mut self.percept,
-        );
+    pub(super) fn percept(&mut self, seat_index: usize) -> Option<&Percept> {
+        let agent = self.seats.get(seat_index)?.agent;
+        self.progress.scene().perceive(agent, &self.society.setting.stage, &mut self.percept);
         Some(&self.percept)
     }
 
     pub(super) fn state(&self, layout: &StateLayout) -> Answer {
-        let mut sheet = Sheet::default();
-        layout.write(Episode::scene(&self.run), &self.society.setting, &mut sheet);
-        (json!({}), sheet.into_bytes())
+        let mut features = FeatureVector::default();
+        layout.write(self.progress.scene(), &self.society.setting, &mut features);
+        Answer { header: json!({}), payload: features.into_bytes() }
     }
 
-    pub(super) fn draw(&self) -> Answer {
-        let picture = picture::draw(Episode::scene(&self.run), &self.society.setting.stage);
-        (json!({ "shape": [picture.height, picture.width, 3] }), picture.pixels.into_flattened())
+    /// The scene from above, as rows of RGB pixels.
+    pub(super) fn render(&self) -> Answer {
+        let picture = picture::draw(self.progress.scene(), &self.society.setting.stage);
+        let header = json!({ "shape": [picture.height, picture.width, 3] });
+        Answer { header, payload: picture.pixels.into_flattened() }
     }
 
-    /// Completes the records of one that is not over.
-    pub(super) fn abandon(self) -> Result<(), Error> {
-        self.run.map_or(Ok(()), |run| run.finish().map(drop))
+    /// Ends the run and completes its records, unless it is over already.
+    pub(super) fn close(self) -> Result<(), Error> {
+        if let Progress::Playing(run) = self.progress {
+            run.finish()?;
+        }
+        Ok(())
     }
 }

@@ -1,158 +1,124 @@
-//! The far end of the Python package's PettingZoo environment. `docs/learning.md` describes what a learner gets.
+//! The worker process behind the Python package's PettingZoo environment. `docs/learning.md` describes what a
+//! learner gets, and the module `protocol` what the two processes say.
 //!
-//! It reads a [`Brief`] and then [`Request`]s, each a line of JSON with a number. An answer is a marked line of JSON
-//! with that `number`, followed by as many `bytes` as it says.
+//! The worker makes the observations too, so the Python package has no compiled part, and works with a plug-in's
+//! program.
 
-mod compass;
 mod episode;
+mod features;
 mod learner;
 mod observation;
 mod picture;
+mod protocol;
 mod rewards;
+mod route_cache;
+mod sides;
 mod state;
 
-use std::io::{self, BufRead, Write};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use greenroom_config::Error;
-use greenroom_engine::loading::Recipe;
+use greenroom_config::files::printable;
 use greenroom_engine::registry::Registry;
 use greenroom_engine::society::Society;
 use greenroom_world::Problem;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use self::compass::Compass;
 use self::episode::Episode;
-use self::learner::{Choice, Seat};
+use self::learner::Seat;
+use self::protocol::{Answer, Brief, Connection, Request};
+use self::route_cache::RouteCache;
 use self::state::StateLayout;
-use crate::study::worker::MARK;
 
-/// The hidden command that starts one.
+/// The hidden command that starts a worker.
 pub const COMMAND: &str = "environment-worker";
-const PROTOCOL: u32 = 2;
 
-/// The number of the request in hand.
-static NUMBER: AtomicU64 = AtomicU64::new(0);
-
-#[derive(Deserialize)]
-struct Brief {
-    protocol: u32,
-    society: Option<PathBuf>,
-    set: Vec<(String, String)>,
-    trust: bool,
-    groups: Vec<String>,
-    /// The ticks that a step lasts.
-    repeat: u32,
-    /// How many bodies or items of each sort an observation has room for.
-    nearest: usize,
-    /// Whether reporters choose their own claims.
-    claims: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Request {
-    Reset { seed: u64, out: Option<PathBuf> },
-    Step(Vec<Choice>),
-    Percept(usize),
-    State,
-    Render,
-}
-
-type Answer = (Value, Vec<u8>);
-
+/// Answers the Python package on standard input and output, until the input ends.
 pub fn serve(registry: &Registry) -> Result<(), Error> {
-    let Some(brief) = receive::<Brief>()? else { return Ok(()) };
-    let opened = prepare(registry, &brief, None).and_then(|society| {
-        society
-            .warnings()
-            .iter()
-            .for_each(|warning| tracing::warn!("{}", greenroom_config::files::printable(warning)));
-        Ok((learner::seats(&society, &brief)?, society))
-    });
-    let (seats, first_society) = match opened {
+    let mut connection = Connection::default();
+    let Some(brief) = connection.receive::<Brief>()? else { return Ok(()) };
+    let (mut environment, description) = match Environment::open(registry, brief) {
         Ok(opened) => opened,
-        Err(problem) => return send(Err(problem.into())),
+        Err(problem) => return connection.send(Err(problem.into())),
     };
-    let layout = StateLayout::new(&first_society);
-    let agents: Vec<Value> = seats.iter().map(Seat::describe).collect();
-    send(Ok((json!({ "agents": agents, "state": layout.features(&first_society.setting) }), Vec::new())))?;
-    let inputs = first_society.inputs;
-    let (mut compass, mut request) = (Compass::default(), receive()?);
-    while let Some(asked) = request.take() {
-        let played = match asked {
-            Request::Reset { seed, out } => {
-                prepare(registry, &brief, Some(seed)).map_err(Error::from).and_then(|mut society| {
-                    if let Some((file, _)) =
-                        inputs.iter().find(|(file, hash)| society.inputs.get(*file) != Some(hash))
-                    {
-                        let problem =
-                            Problem::new(format!("`{file}` has changed since the environment was made"));
-                        return Err(problem.help("undo that, or make a new environment").into());
-                    }
-                    learner::recast(registry, &mut society, &seats)?;
-                    play(Episode::start(&society, &seats, &mut compass, brief.repeat, out)?, &layout)
-                })
-            }
+    connection.send(Ok(Answer::json(description)))?;
+    let mut next_request = connection.receive()?;
+    while let Some(request) = next_request {
+        let played = match request {
+            Request::Reset { seed, out } => environment.play_episode(seed, out, &mut connection),
             _ => Err(episode::needs_reset().into()),
         };
-        request = played.or_else(|error| send(Err(error)).and_then(|()| receive()))?;
+        next_request = match played {
+            Ok(request) => request,
+            Err(error) => {
+                connection.send(Err(error))?;
+                connection.receive()?
+            }
+        };
     }
     Ok(())
 }
 
-fn prepare(registry: &Registry, brief: &Brief, seed: Option<u64>) -> Result<Society, Problem> {
-    if brief.protocol != PROTOCOL {
-        return Err(Problem::new("the Python package and this program are of different versions")
-            .help("install both from one checkout"));
-    }
-    Problem::check_range("repeat", brief.repeat, 1..=10_000)?;
-    Problem::check_range("nearest", brief.nearest, 1..=100)?;
-    let recipe =
-        Recipe::new(brief.society.clone().unwrap_or_else(|| registry.default_society.as_str().into()));
-    let recipe = brief.set.iter().fold(recipe, |recipe, (key, value)| recipe.set(key, value));
-    registry.prepare(&seed.into_iter().fold(recipe.trust(brief.trust).without_audience(), Recipe::seed))
+/// What lasts from one episode to the next.
+struct Environment<'a> {
+    registry: &'a Registry,
+    brief: Brief,
+    seats: Vec<Seat>,
+    state_layout: StateLayout,
+    /// The name and hash of each file that the society was first read from.
+    input_hashes: BTreeMap<String, String>,
+    route_cache: RouteCache,
 }
 
-/// Gives the request that ends the episode, if there is one.
-fn play(mut episode: Episode, layout: &StateLayout) -> Result<Option<Request>, Error> {
-    send(Ok(episode.observe(json!({}))))?;
-    loop {
-        match receive()? {
-            Some(Request::Step(choices)) => send(episode.step(&choices))?,
-            Some(Request::Percept(seat)) => {
-                send(Ok((json!({ "percept": episode.percept(seat) }), Vec::new())))?
-            }
-            Some(Request::State) => send(Ok(episode.state(layout)))?,
-            Some(Request::Render) => send(Ok(episode.draw()))?,
-            last => return episode.abandon().map(|()| last),
+impl<'a> Environment<'a> {
+    /// Checks the society, and returns the environment with a description of its agents and its state.
+    fn open(registry: &'a Registry, brief: Brief) -> Result<(Self, Value), Problem> {
+        brief.check()?;
+        let society = registry.prepare(&brief.recipe(registry))?;
+        for warning in &society.warnings() {
+            tracing::warn!("{}", printable(warning));
+        }
+        let seats = learner::seats(&society, &brief)?;
+        let state_layout = StateLayout::new(&society);
+        let agents: Vec<Value> = seats.iter().map(Seat::describe).collect();
+        let description = json!({ "agents": agents, "state": state_layout.features(&society.setting) });
+        let environment =
+            Self { registry, brief, seats, state_layout, input_hashes: society.inputs, route_cache: RouteCache::default() };
+        Ok((environment, description))
+    }
+
+    /// Starts an episode and answers requests about it. Returns the request that ends it, which is the next reset,
+    /// or `None` at the end of the input.
+    fn play_episode(&mut self, seed: u64, out: Option<PathBuf>, connection: &mut Connection) -> Result<Option<Request>, Error> {
+        let mut society = self.registry.prepare(&self.brief.recipe(self.registry).seed(seed))?;
+        self.check_inputs_unchanged(&society)?;
+        learner::recast(self.registry, &mut society, &self.seats)?;
+        let mut episode = Episode::start(&society, &self.seats, &mut self.route_cache, self.brief.repeat, out)?;
+        connection.send(Ok(Answer { header: json!({}), payload: episode.observations() }))?;
+        loop {
+            let answer = match connection.receive()? {
+                Some(Request::Step(choices)) => episode.step(&choices),
+                Some(Request::Percept(index)) => Ok(Answer::json(json!({ "percept": episode.percept(index) }))),
+                Some(Request::State) => Ok(episode.state(&self.state_layout)),
+                Some(Request::Render) => Ok(episode.render()),
+                last_request @ (Some(Request::Reset { .. }) | None) => {
+                    episode.close()?;
+                    return Ok(last_request);
+                }
+            };
+            connection.send(answer)?;
         }
     }
-}
 
-fn receive<T: DeserializeOwned>() -> Result<Option<T>, Error> {
-    let mut line = String::new();
-    if io::stdin().lock().read_line(&mut line).unwrap_or(0) == 0 {
-        return Ok(None);
+    /// The spaces of observations and actions were made from the first society, and may not fit a changed one.
+    fn check_inputs_unchanged(&self, society: &Society) -> Result<(), Problem> {
+        for (file, hash) in &self.input_hashes {
+            if society.inputs.get(file) != Some(hash) {
+                let problem = Problem::new(format!("`{file}` has changed since the environment was made"));
+                return Err(problem.help("undo that, or make a new environment"));
+            }
+        }
+        Ok(())
     }
-    let stray = |error| {
-        Problem::new(format!("this is no request of the Python package's: {error}"))
-            .help("use `greenroom.env`")
-    };
-    let (number, request) = serde_json::from_str(&line).map_err(stray)?;
-    NUMBER.store(number, Ordering::Relaxed);
-    Ok(request)
-}
-
-fn send(answer: Result<Answer, Error>) -> Result<(), Error> {
-    let failure = |error: Error| {
-        (json!({ "is_input": matches!(error, Error::Input(_)), "error": error.to_string() }), Vec::new())
-    };
-    let (mut head, bytes) = answer.unwrap_or_else(failure);
-    (head["number"], head["bytes"]) = (NUMBER.load(Ordering::Relaxed).into(), bytes.len().into());
-    let (whole, mut output) = ([format!("{MARK}{head}\n").into_bytes(), bytes].concat(), io::stdout().lock());
-    output.write_all(&whole).and_then(|()| output.flush()).map_err(Error::writing("standard output".as_ref()))
 }

@@ -1,302 +1,251 @@
-//! A percept as a row of numbers from -1 to 1, as seen from the body and from its side.
+//! Encoding a percept as an observation: a feature vector of fixed length, relative to the body and its side.
 
+use std::f32::consts::FRAC_PI_4;
 use std::fmt::Display;
 
 use glam::Vec3;
 use greenroom_agents::runtime::Setting;
 use greenroom_world::bodies::Item;
-use greenroom_world::spaces::Mark;
-use greenroom_world::{
-    Name, Object, ObjectState, OwnBody, Percept, SeenObject, Side, Sighting, Sound, Stage,
-};
+use greenroom_world::games::Goal;
+use greenroom_world::{Name, Object, ObjectState, OwnBody, Percept, SeenObject, Side, Sighting, Sound, Stage};
 
-use super::compass::Compass;
+use super::features::{FeatureVector, HALF_AT_METRES, HALF_AT_SCORE, HALF_AT_SHOTS, squash};
+use super::route_cache::RouteCache;
+use super::sides::{RelativeSide, label_objects};
 
-/// The distances at which the floor is tried, in each of the directions.
-const PROBES_METRES: [f32; 5] = [0.5, 1.0, 2.0, 4.0, 8.0];
-const DIRECTIONS: [&str; 8] =
-    ["ahead", "ahead-right", "right", "back-right", "back", "back-left", "left", "ahead-left"];
-/// What has no upper bound is a half at these.
-pub(super) const HALF_AT_SCORE: f32 = 10.0;
-pub(super) const HALF_AT_METRES: f32 = 20.0;
-const HALF_AT_SHOTS: f32 = 10.0;
-
-/// One code writes both the numbers and their names, so that the two cannot differ.
-#[derive(Default)]
-pub(super) struct Sheet {
-    values: Vec<f32>,
-    names: Option<Vec<String>>,
-}
-
-impl Sheet {
-    /// A sheet that keeps the name of each number.
-    pub(super) fn named() -> Self {
-        Self { values: Vec::new(), names: Some(Vec::new()) }
-    }
-
-    pub(super) fn put(&mut self, whose: impl Display, what: impl Display, value: impl Into<f32>) {
-        let value: f32 = value.into();
-        self.values.push(if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) });
-        if let Some(names) = &mut self.names {
-            names.push(format!("{whose}.{what}"));
-        }
-    }
-
-    pub(super) fn into_names(self) -> Vec<String> {
-        self.names.unwrap_or_default()
-    }
-
-    /// The numbers, as little-endian floats.
-    pub(super) fn into_bytes(self) -> Vec<u8> {
-        self.values.into_iter().flat_map(f32::to_le_bytes).collect()
-    }
-}
+/// The distances at which a body's room to walk is probed, in each of the `DIRECTIONS`.
+const PROBE_METRES: [f32; 5] = [0.5, 1.0, 2.0, 4.0, 8.0];
+/// Each is an eighth of a turn to the right of the last.
+const DIRECTIONS: [&str; 8] = ["ahead", "ahead-right", "right", "back-right", "back", "back-left", "left", "ahead-left"];
+const FAINT_SOUNDS: [Name; 3] = [Sound::STEP, Sound::JUMP, Sound::PICK_UP];
 
 /// The layout of one side's observations.
 #[derive(Clone)]
 pub(super) struct View {
     side: Side,
+    /// How many bodies, scattered objects or items of each sort there is room for.
     nearest: usize,
-    /// The map's objects, each under a label that means the same to either side.
-    landmarks: Vec<(String, Option<Object>)>,
-    has_scattered: bool,
-}
-
-/// One observation in the making.
-struct Glance<'a> {
-    percept: &'a Percept,
-    stage: &'a Stage,
-    side: Side,
-    sheet: &'a mut Sheet,
+    /// The map's objects by label. One that this episode's map lacks is `None`.
+    map_objects: Vec<(String, Option<Object>)>,
+    has_scattered_objects: bool,
 }
 
 impl View {
     pub(super) fn new(stage: &Stage, side: Side, nearest: usize) -> Self {
-        let landmarks = label(stage, side).into_iter().map(|(label, object)| (label, Some(object))).collect();
-        let has_scattered =
-            stage.rulebook.fixtures.iter().any(|fixture| fixture.scattered_ids().next().is_some());
-        Self { side, nearest, landmarks, has_scattered }
+        let labelled = label_objects(stage, side);
+        let map_objects = labelled.into_iter().map(|(label, object)| (label, Some(object))).collect();
+        let has_scattered_objects = stage.rulebook.fixtures.iter().any(|fixture| fixture.scattered_ids().next().is_some());
+        Self { side, nearest, map_objects, has_scattered_objects }
     }
 
     /// The same layout on another seed's stage, whose map may have other objects.
-    pub(super) fn on(&self, stage: &Stage) -> Self {
-        let now = label(stage, self.side);
-        let find = |label: &String| now.iter().find(|(own, _)| own == label).map(|(_, object)| *object);
-        Self {
-            landmarks: self.landmarks.iter().map(|(label, _)| (label.clone(), find(label))).collect(),
-            ..*self
+    pub(super) fn on_stage(&self, stage: &Stage) -> Self {
+        let labelled = label_objects(stage, self.side);
+        let mut view = self.clone();
+        for (label, object) in &mut view.map_objects {
+            *object = labelled.iter().find(|(other, _)| other == label).map(|(_, object)| *object);
         }
+        view
     }
 
+    /// The name of each feature.
     pub(super) fn features(&self, setting: &Setting) -> Vec<String> {
-        let mut sheet = Sheet::named();
-        self.observe(&Percept::default(), setting, &mut Compass::default(), &mut sheet);
-        sheet.into_names()
+        let mut features = FeatureVector::with_names();
+        self.observe(&Percept::default(), setting, &mut RouteCache::default(), &mut features);
+        features.into_names()
     }
 
-    pub(super) fn observe(
-        &self,
-        percept: &Percept,
-        setting: &Setting,
-        compass: &mut Compass,
-        sheet: &mut Sheet,
-    ) {
-        let (stage, side) = (&*setting.stage, self.side);
-        let mut glance = Glance { percept, stage, side, sheet };
-        glance.game(setting);
-        glance.own_body();
-        for (sort, name) in sorts(side).into_iter().enumerate() {
-            let mut seen = percept.sightings.iter().filter(|other| sort_of(stage, side, other.side) == sort);
-            (1..=self.nearest).for_each(|rank| glance.other_body(format_args!("{name}-{rank}"), seen.next()));
+    /// Appends the observation of a percept to `features`.
+    pub(super) fn observe(&self, percept: &Percept, setting: &Setting, route_cache: &mut RouteCache, features: &mut FeatureVector) {
+        features.push_clock(percept.time, percept.phase, setting);
+        let mut encoder = Encoder { percept, stage: &setting.stage, side: self.side, features };
+        encoder.push_scores();
+        encoder.push_own_body();
+        encoder.push_other_bodies(self.nearest);
+        for (label, object) in &self.map_objects {
+            encoder.push_map_knowledge(label, *object, route_cache);
+            encoder.push_object(label, object.and_then(|object| percept.object(object.id)));
         }
-        for (label, object) in &self.landmarks {
-            glance.landmark(label, *object, compass);
-            glance.object(label, object.and_then(|object| percept.object(object.id)));
+        if self.has_scattered_objects {
+            encoder.push_scattered_objects(self.nearest);
         }
-        let loose =
-            percept.objects.iter().filter(|object| self.has_scattered && stage.object(object.id).is_none());
-        let mut loose = glance.nearest_first(loose, |object| object.position);
-        (1..=self.nearest)
-            .filter(|_| self.has_scattered)
-            .for_each(|rank| glance.object(format_args!("object-{rank}"), loose.next()));
-        let mut items =
-            glance.nearest_first(percept.items.iter().filter(|item| item.is_there), |item| item.position);
-        (1..=self.nearest).for_each(|rank| glance.item(format_args!("item-{rank}"), items.next()));
-        for (name, is_faint) in [("noise", false), ("rustle", true)] {
-            let faint = [Sound::STEP, Sound::JUMP, Sound::PICK_UP];
-            let sounds = percept.sounds.iter().filter(|sound| faint.contains(&sound.kind) == is_faint);
-            let nearest = glance.nearest_first(sounds, |sound| sound.position).next();
-            glance.place(name, "heard", nearest.map(|sound| sound.position));
-        }
+        encoder.push_items(self.nearest);
+        encoder.push_sounds();
     }
 }
 
-/// What a side calls the three sorts of body. Green has no side in the game to tell the others by.
-fn sorts(viewer: Side) -> [&'static str; 3] {
-    if viewer == Side::Green { ["red", "blue", "green"] } else { ["own", "foe", "green"] }
+/// Writes the parts of one observation. Whatever is not sensed still gets its features, as zeros.
+struct Encoder<'a> {
+    percept: &'a Percept,
+    stage: &'a Stage,
+    side: Side,
+    features: &'a mut FeatureVector,
 }
 
-fn sort_of(stage: &Stage, viewer: Side, other: Side) -> usize {
-    match (viewer, other) {
-        (_, Side::Green) => 2,
-        (Side::Green, _) => usize::from(other == Side::Blue),
-        _ => usize::from(stage.rulebook.are_foes(viewer, other)),
-    }
-}
-
-/// Objects of one kind and owner are numbered from the viewer's base outwards.
-fn label(stage: &Stage, viewer: Side) -> Vec<(String, Object)> {
-    let base = stage.space.marks().iter().find(|mark| mark.kind == Mark::BASE && mark.side == Some(viewer));
-    let metres = |object: &Object| base.map_or(0.0, |base| stage.space.distance(base.position, object.home));
-    let owner = |side: Side| {
-        if viewer == Side::Green { usize::from(side == Side::Blue) } else { usize::from(side != viewer) }
-    };
-    let class = |object: &Object| (object.side.map_or(2, owner), object.kind);
-    let mut objects = stage.objects.clone();
-    objects.sort_by(|a, b| class(a).cmp(&class(b)).then(metres(a).total_cmp(&metres(b))));
-    let name = |(object, rank): (&Object, usize)| {
-        let owner = object.side.map(|side| format!("{}-", sorts(viewer)[owner(side)])).unwrap_or_default();
-        let rank = if object.side.is_none() || rank > 1 { format!("-{rank}") } else { String::new() };
-        (format!("{owner}{}{rank}", object.kind), *object)
-    };
-    objects.chunk_by(|a, b| class(a) == class(b)).flat_map(|alike| alike.iter().zip(1..).map(name)).collect()
-}
-
-pub(super) fn squash(value: f32, half_at: f32) -> f32 {
-    value / (value.abs() + half_at)
-}
-
-impl<'a> Glance<'a> {
-    fn put(&mut self, whose: impl Display, what: impl Display, value: impl Into<f32>) {
-        self.sheet.put(whose, what, value);
-    }
-
-    /// A level vector, by how much of it is ahead and how much to the right.
-    fn vector(&mut self, whose: impl Display, prefix: &str, vector: Option<Vec3>) {
-        let (facing, vector) =
-            (self.percept.body.map_or(Vec3::ZERO, |body| body.facing), vector.unwrap_or_default());
-        self.put(&whose, format_args!("{prefix}ahead"), vector.dot(facing));
-        self.put(&whose, format_args!("{prefix}right"), vector.dot(Vec3::Z.cross(facing)));
-    }
-
-    fn offset(&self, place: Vec3) -> Vec3 {
-        self.percept.body.map_or(Vec3::ZERO, |body| self.stage.space.offset(body.position, place))
-    }
-
-    fn place(&mut self, whose: impl Display, sense: &str, place: Option<Vec3>) {
-        self.put(&whose, sense, place.is_some());
-        self.vector(whose, "", place.map(|place| self.offset(place) / self.stage.physics.sight));
-    }
-
-    fn nearest_first<T>(
-        &self,
-        things: impl Iterator<Item = T>,
-        place: fn(&T) -> Vec3,
-    ) -> std::vec::IntoIter<T> {
-        let mut things: Vec<T> = things.collect();
-        things.sort_by(|a, b| self.offset(place(a)).length().total_cmp(&self.offset(place(b)).length()));
-        things.into_iter()
-    }
-
-    fn game(&mut self, setting: &Setting) {
-        let Percept { time, scores, phase, body, .. } = *self.percept;
-        self.put("game", "time", (time.as_seconds() / setting.duration.as_seconds()) as f32);
-        let part = phase.and_then(|phase| {
-            Some((time - phase.since).as_seconds() / (phase.ends? - phase.since).as_seconds())
-        });
-        self.put("game", "phase-time", part.unwrap_or(0.0) as f32);
-        let both = match self.side {
+impl Encoder<'_> {
+    fn push_scores(&mut self) {
+        let Percept { scores, body, .. } = *self.percept;
+        let [first, second] = match self.side {
             Side::Red | Side::Blue if self.stage.rulebook.free_for_all => {
                 [body.map_or(0, |body| body.points), scores.best.map_or(0, |best| best.points)]
             }
             Side::Blue => [scores.blue, scores.red],
             _ => [scores.red, scores.blue],
         };
-        for (name, score) in sorts(self.side).into_iter().zip(both) {
-            self.put("score", name, squash(score as f32, HALF_AT_SCORE));
+        for (side, score) in [(RelativeSide::First, first), (RelativeSide::Second, second)] {
+            self.features.push("score", side.name(self.side), squash(score as f32, HALF_AT_SCORE));
         }
     }
 
-    fn own_body(&mut self) {
-        let (percept, body) = (self.percept, self.percept.body);
-        let of = |part: fn(OwnBody) -> f32| body.map_or(0.0, part);
-        self.put("self", "alive", body.is_some());
-        self.put("self", "health", of(|body| body.health));
-        self.put("self", "armour", of(|body| body.armour));
-        self.put(
-            "self",
-            "ammo",
-            squash(percept.weapons.iter().filter_map(|held| held.ammo).map(f32::from).sum(), HALF_AT_SHOTS),
-        );
-        self.put("self", "carrying", self.is_carrying(body.map(|body| body.id.name())));
-        self.vector("self", "moving-", body.map(|body| body.velocity / body.top_speed));
-        self.vector("self", "hit-from-", body.and_then(|body| body.hit_from));
+    fn push_own_body(&mut self) {
+        let percept = self.percept;
+        let body = percept.body;
+        let ammo: f32 = percept.weapons.iter().filter_map(|weapon| weapon.ammo).map(f32::from).sum();
+        let is_carrying = body.is_some_and(|body| percept.objects.iter().any(|object| object.carrier == Some(body.id)));
+        self.features.push("self", "alive", body.is_some());
+        self.features.push("self", "health", body.map_or(0.0, |body| body.health));
+        self.features.push("self", "armour", body.map_or(0.0, |body| body.armour));
+        self.features.push("self", "ammo", squash(ammo, HALF_AT_SHOTS));
+        self.features.push("self", "carrying", is_carrying);
+        self.push_vector("self", "moving-", body.map(|body| body.velocity / body.top_speed));
+        self.push_vector("self", "hit-from-", body.and_then(|body| body.hit_from));
         for (name, eighths) in DIRECTIONS.into_iter().zip(0_u8..) {
-            let room = body.map_or(0, |body| {
-                let way = body.facing.rotate_z(f32::from(eighths) * std::f32::consts::FRAC_PI_4);
-                let is_free =
-                    |metres: &&f32| self.stage.space.can_walk(body.position, body.position + way * **metres);
-                PROBES_METRES.iter().take_while(is_free).count()
-            });
-            self.put("room", name, room as f32 / PROBES_METRES.len() as f32);
+            let room = body.map_or(0.0, |body| self.room_to_walk(&body, f32::from(eighths) * FRAC_PI_4));
+            self.features.push("room", name, room);
         }
     }
 
-    fn is_carrying(&self, agent: Option<Name>) -> bool {
-        agent.is_some()
-            && self.percept.objects.iter().any(|object| object.carrier.map(|carrier| carrier.name()) == agent)
+    /// The share of `PROBE_METRES` that a body can walk, at this angle to the right of where it faces.
+    fn room_to_walk(&self, body: &OwnBody, radians: f32) -> f32 {
+        let direction = body.facing.rotate_z(radians);
+        let can_walk = |metres: &f32| self.stage.space.can_walk(body.position, body.position + direction * *metres);
+        PROBE_METRES.into_iter().take_while(can_walk).count() as f32 / PROBE_METRES.len() as f32
     }
 
-    fn other_body(&mut self, whose: impl Display, seen: Option<&Sighting>) {
-        self.place(&whose, "seen", seen.map(|seen| seen.position));
-        self.vector(&whose, "moving-", seen.map(|seen| seen.velocity / self.stage.physics.speed));
-        self.vector(&whose, "facing-", seen.map(|seen| seen.facing));
-        self.put(&whose, "firing", seen.is_some_and(|seen| seen.is_firing));
-        let is_with = |object: &SeenObject| {
-            object.state == ObjectState::CARRIED && seen.is_some_and(|seen| seen.position == object.position)
-        };
-        self.put(&whose, "carrying", self.percept.objects.iter().any(is_with));
-    }
-
-    /// What the map and the rules say of an object, seen or not.
-    fn landmark(&mut self, whose: &str, object: Option<Object>, compass: &mut Compass) {
-        let (Percept { body, phase, .. }, rulebook) = (self.percept, &self.stage.rulebook);
-        let home = object.filter(|object| object.state != ObjectState::STOWED).map(|object| object.home);
-        let way = body.zip(home).and_then(|(body, home)| compass.way(self.stage, body.position, home));
-        self.vector(whose, "route-", way.map(|(direction, _)| direction));
-        self.put(whose, "route-length", way.map_or(0.0, |(_, metres)| squash(metres, HALF_AT_METRES)));
-        let mut in_force =
-            (rulebook.objectives.iter()).filter(|own| own.side == self.side && own.applies_in(*phase));
-        let is_to_use = object.is_some_and(|object| {
-            in_force.any(|own| matches!(own.goal, greenroom_world::games::Goal::Use { object: id, .. } if id == object.id))
-        });
-        self.put(whose, "usable", is_to_use);
-    }
-
-    fn object(&mut self, whose: impl Display, seen: Option<&SeenObject>) {
-        self.place(&whose, "seen", seen.map(|seen| seen.position));
-        let [first, second, _] = sorts(self.side);
-        let first_side = if self.side == Side::Green { Side::Red } else { self.side };
-        let state = seen.map(|seen| match (seen.state, Side::named(seen.state.as_str())) {
-            (ObjectState::HOME | ObjectState::CARRIED | ObjectState::DROPPED, _) => seen.state.as_str(),
-            (_, Some(owner)) => {
-                if owner == first_side {
-                    first
-                } else {
-                    second
-                }
+    /// The `count` nearest bodies of each relative side. A percept has its sightings nearest first.
+    fn push_other_bodies(&mut self, count: usize) {
+        let Self { percept, stage, side: viewer, .. } = *self;
+        for side in RelativeSide::ALL {
+            let name = side.name(viewer);
+            let mut seen = percept.sightings.iter().filter(|other| RelativeSide::of_body(other.side, viewer, stage) == side);
+            for rank in 1..=count {
+                self.push_other_body(format_args!("{name}-{rank}"), seen.next());
             }
-            _ => "other",
-        });
-        for name in ["home", "carried", "dropped", first, second, "other"] {
-            self.put(&whose, format_args!("is-{name}"), state == Some(name));
         }
     }
 
-    fn item(&mut self, whose: impl Display, seen: Option<&Item>) {
-        self.place(&whose, "seen", seen.map(|item| item.position));
-        for kind in [Item::HEALTH, Item::ARMOUR] {
-            self.put(&whose, format_args!("is-{kind}"), seen.is_some_and(|item| item.kind == kind));
+    fn push_other_body(&mut self, prefix: impl Display, seen: Option<&Sighting>) {
+        self.push_position(&prefix, "seen", seen.map(|seen| seen.position));
+        self.push_vector(&prefix, "moving-", seen.map(|seen| seen.velocity / self.stage.physics.speed));
+        self.push_vector(&prefix, "facing-", seen.map(|seen| seen.facing));
+        self.features.push(&prefix, "firing", seen.is_some_and(|seen| seen.is_firing));
+        // A carrier that is too far off to recognise has no name, so a carried object is matched by position.
+        let mut carried = self.percept.objects.iter().filter(|object| object.state == ObjectState::CARRIED);
+        let is_carrying = seen.is_some_and(|seen| carried.any(|object| object.position == seen.position));
+        self.features.push(&prefix, "carrying", is_carrying);
+    }
+
+    /// What the map and the rules say of an object, seen or not: the route to its home, and whether it is usable.
+    fn push_map_knowledge(&mut self, prefix: &str, object: Option<Object>, route_cache: &mut RouteCache) {
+        let route = match (self.percept.body, object) {
+            (Some(body), Some(object)) if object.state != ObjectState::STOWED => {
+                route_cache.route(self.stage, body.position, object.home)
+            }
+            _ => None,
+        };
+        self.push_vector(prefix, "route-", route.map(|route| route.direction));
+        self.features.push(prefix, "route-length", route.map_or(0.0, |route| squash(route.metres, HALF_AT_METRES)));
+        let is_usable = object.is_some_and(|object| self.is_usable(object.id));
+        self.features.push(prefix, "usable", is_usable);
+    }
+
+    /// Whether using the object is now an objective of the viewer's side.
+    fn is_usable(&self, id: Name) -> bool {
+        self.stage.rulebook.objectives.iter().any(|objective| {
+            objective.side == self.side
+                && objective.applies_in(self.percept.phase)
+                && matches!(objective.goal, Goal::Use { object, .. } if object == id)
+        })
+    }
+
+    fn push_scattered_objects(&mut self, count: usize) {
+        let scattered = self.percept.objects.iter().filter(|object| self.stage.object(object.id).is_none());
+        let objects = self.nearest_first(scattered, |object| object.position);
+        for index in 0..count {
+            self.push_object(format_args!("object-{}", index + 1), objects.get(index).copied());
         }
+    }
+
+    /// An object's position, and its state as a one-hot vector.
+    fn push_object(&mut self, prefix: impl Display, seen: Option<&SeenObject>) {
+        self.push_position(&prefix, "seen", seen.map(|seen| seen.position));
+        let state = seen.map(|seen| self.state_name(seen.state));
+        let first = RelativeSide::First.name(self.side);
+        let second = RelativeSide::Second.name(self.side);
+        for name in ["home", "carried", "dropped", first, second, "other"] {
+            self.features.push(&prefix, format_args!("is-{name}"), state == Some(name));
+        }
+    }
+
+    /// What the features call an object's state. A state that is a side's name says who controls the object.
+    fn state_name(&self, state: Name) -> &'static str {
+        if [ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED].contains(&state) {
+            return state.as_str();
+        }
+        let first_side = if self.side == Side::Green { Side::Red } else { self.side };
+        match Side::named(state.as_str()) {
+            Some(owner) if owner == first_side => RelativeSide::First.name(self.side),
+            Some(_) => RelativeSide::Second.name(self.side),
+            None => "other",
+        }
+    }
+
+    fn push_items(&mut self, count: usize) {
+        let present = self.percept.items.iter().filter(|item| item.is_there);
+        let items = self.nearest_first(present, |item| item.position);
+        for index in 0..count {
+            self.push_item(format_args!("item-{}", index + 1), items.get(index).copied());
+        }
+    }
+
+    fn push_item(&mut self, prefix: impl Display, seen: Option<&Item>) {
+        self.push_position(&prefix, "seen", seen.map(|item| item.position));
+        for kind in [Item::HEALTH, Item::ARMOUR] {
+            self.features.push(&prefix, format_args!("is-{kind}"), seen.is_some_and(|item| item.kind == kind));
+        }
+    }
+
+    /// The nearest loud sound, and the nearest faint one.
+    fn push_sounds(&mut self) {
+        for (prefix, is_faint) in [("noise", false), ("rustle", true)] {
+            let sounds = self.percept.sounds.iter().filter(|sound| FAINT_SOUNDS.contains(&sound.kind) == is_faint);
+            let nearest = self.nearest_first(sounds, |sound| sound.position).first().map(|sound| sound.position);
+            self.push_position(prefix, "heard", nearest);
+        }
+    }
+
+    /// Whether a thing is sensed, under the name `sense`, and its offset as a share of the range of sight.
+    fn push_position(&mut self, prefix: impl Display, sense: &str, position: Option<Vec3>) {
+        self.features.push(&prefix, sense, position.is_some());
+        self.push_vector(prefix, "", position.map(|position| self.offset_to(position) / self.stage.physics.sight));
+    }
+
+    /// A horizontal vector in the body's frame, as the features `STEMahead` and `STEMright`.
+    fn push_vector(&mut self, prefix: impl Display, stem: &str, vector: Option<Vec3>) {
+        let facing = self.percept.body.map_or(Vec3::ZERO, |body| body.facing);
+        let vector = vector.unwrap_or_default();
+        self.features.push(&prefix, format_args!("{stem}ahead"), vector.dot(facing));
+        self.features.push(&prefix, format_args!("{stem}right"), vector.dot(Vec3::Z.cross(facing)));
+    }
+
+    fn offset_to(&self, position: Vec3) -> Vec3 {
+        self.percept.body.map_or(Vec3::ZERO, |body| self.stage.space.offset(body.position, position))
+    }
+
+    fn nearest_first<T>(&self, things: impl Iterator<Item = T>, position_of: fn(&T) -> Vec3) -> Vec<T> {
+        let metres_to = |thing: &T| self.offset_to(position_of(thing)).length();
+        let mut things: Vec<T> = things.collect();
+        things.sort_by(|one, other| metres_to(one).total_cmp(&metres_to(other)));
+        things
     }
 }

@@ -1,4 +1,4 @@
-//! What learners earn: players by the score, and reporters by `net` coverage.
+//! Rewards: a player earns the change in its side's lead, and a reporter the change in `net` coverage.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -12,92 +12,109 @@ use greenroom_world::{AgentId, Event, Name, Scene, Side, Stage};
 
 use super::learner::Seat;
 
+/// Works out each step's rewards in one episode.
 pub(super) struct Rewards {
-    ledger: Rc<RefCell<Ledger>>,
+    /// Shared with the run's observer, which adds events and claims.
+    reporting: Rc<RefCell<ReportingScore>>,
     is_free_for_all: bool,
-    /// What each has earned so far.
-    totals: Vec<f64>,
+    /// Each seat's score when rewards were last collected.
+    last_scores: Vec<f64>,
 }
 
 /// The controlled reporters' claims, scored together as the run's are.
 #[derive(Default)]
-struct Ledger {
-    kinds: Vec<Name>,
+struct ReportingScore {
+    key_kinds: Vec<Name>,
     reporters: Vec<AgentId>,
     events: Vec<Entry>,
-    /// A false claim stays so and takes no event from another, so only their number is kept.
+    /// The claims that have not been found false.
     claims: Vec<Entry>,
-    false_claims: usize,
-    /// `None` if a claim has come since it was worked out.
-    credit: Option<f64>,
+    /// A false claim stays false and takes no event from another claim, so it is only counted.
+    false_claim_count: usize,
+    /// The total credit of `claims`, or `None` if a claim has come since that was worked out.
+    cached_credit: Option<f64>,
 }
 
-struct Clerk(Rc<RefCell<Ledger>>);
+struct ReportingObserver(Rc<RefCell<ReportingScore>>);
 
 impl Rewards {
     pub(super) fn new(stage: &Stage, seats: &[Seat], scene: &Scene) -> Self {
-        let reporters = seats.iter().filter(|seat| seat.side == Side::Green).map(|seat| seat.agent).collect();
-        let ledger = Ledger { kinds: stage.rulebook.key_events().collect(), reporters, ..Ledger::default() };
-        let mut rewards = Self {
-            ledger: Rc::new(ledger.into()),
-            is_free_for_all: stage.rulebook.free_for_all,
-            totals: vec![0.0; seats.len()],
+        let reporting = ReportingScore {
+            key_kinds: stage.rulebook.key_events().collect(),
+            reporters: seats.iter().filter(|seat| seat.side == Side::Green).map(|seat| seat.agent).collect(),
+            ..ReportingScore::default()
         };
+        let mut rewards = Self {
+            reporting: Rc::new(RefCell::new(reporting)),
+            is_free_for_all: stage.rulebook.free_for_all,
+            last_scores: vec![0.0; seats.len()],
+        };
+        // The scores at the start are no reward.
         rewards.collect(seats, scene);
         rewards
     }
 
+    /// The observer that the run needs for reporters to earn anything.
     pub(super) fn observer(&self) -> Box<dyn Observer> {
-        Box::new(Clerk(self.ledger.clone()))
+        Box::new(ReportingObserver(self.reporting.clone()))
     }
 
-    /// What each has earned since the last call.
+    /// What each seat has earned since the last call.
     pub(super) fn collect(&mut self, seats: &[Seat], scene: &Scene) -> Vec<f64> {
-        let net = self.ledger.borrow_mut().net();
-        let earned = |(seat, total): (&Seat, &mut f64)| {
-            let now = match seat.side.opponent() {
-                None => net,
-                Some(_) if self.is_free_for_all => match scene.body(seat.agent) {
-                    Some(body) => body.points as f64,
-                    // It will come back with no points, which is no loss of its making.
-                    None => {
-                        *total = 0.0;
-                        0.0
-                    }
-                },
-                Some(foe) => scene.scores.of(seat.side) as f64 - scene.scores.of(foe) as f64,
+        let net_credit = self.reporting.borrow_mut().net_credit();
+        let mut rewards = Vec::with_capacity(seats.len());
+        for (seat, last_score) in seats.iter().zip(&mut self.last_scores) {
+            let score = match seat.side.opponent() {
+                None => Some(net_credit),
+                Some(_) if self.is_free_for_all => scene.body(seat.agent).map(|body| body.points as f64),
+                Some(foe) => Some(scene.scores.of(seat.side) as f64 - scene.scores.of(foe) as f64),
             };
-            now - std::mem::replace(total, now)
+            // A player that has left a free-for-all comes back with no points, and is not punished for that.
+            rewards.push(score.map_or(0.0, |score| score - *last_score));
+            *last_score = score.unwrap_or(0.0);
+        }
+        rewards
+    }
+}
+
+impl ReportingScore {
+    /// The credit that the claims have earned, less one for each false claim.
+    fn net_credit(&mut self) -> f64 {
+        let credit = match self.cached_credit {
+            Some(credit) => credit,
+            None => self.score_claims(),
         };
-        seats.iter().zip(&mut self.totals).map(earned).collect()
+        self.cached_credit = Some(credit);
+        credit - self.false_claim_count as f64
+    }
+
+    /// Returns the total credit, and replaces the false claims with their count.
+    fn score_claims(&mut self) -> f64 {
+        let mut scored = coverage::score(&self.events, &self.claims, &self.key_kinds, coverage::WINDOW);
+        self.false_claim_count += scored.false_claims.len();
+        scored.false_claims.sort_unstable();
+        for &index in scored.false_claims.iter().rev() {
+            self.claims.remove(index);
+        }
+        scored.credits.iter().sum()
     }
 }
 
-impl Ledger {
-    fn net(&mut self) -> f64 {
-        let credit = *self.credit.get_or_insert_with(|| {
-            let mut scored = coverage::score(&self.events, &self.claims, &self.kinds, coverage::WINDOW);
-            self.false_claims += scored.false_claims.len();
-            scored.false_claims.sort_unstable();
-            scored.false_claims.iter().rev().for_each(|&place| _ = self.claims.remove(place));
-            scored.credits.iter().sum()
-        });
-        credit - self.false_claims as f64
-    }
-}
-
-impl Observer for Clerk {
+impl Observer for ReportingObserver {
     fn event(&mut self, event: &Event, _: &mut Records) {
-        let ledger = &mut *self.0.borrow_mut();
-        ledger.events.extend(ledger.kinds.contains(&event.kind).then(|| Entry::from(event)));
+        let mut reporting = self.0.borrow_mut();
+        if reporting.key_kinds.contains(&event.kind) {
+            reporting.events.push(Entry::from(event));
+        }
     }
 
     fn message(&mut self, envelope: &Envelope, _: &mut Records) {
-        let ledger = &mut *self.0.borrow_mut();
-        if let Some(Report(claim)) = envelope.open().filter(|_| ledger.reporters.contains(&envelope.from.id))
+        let mut reporting = self.0.borrow_mut();
+        if let Some(Report(claim)) = envelope.open()
+            && reporting.reporters.contains(&envelope.from.id)
         {
-            ledger.claims.push(Entry::from(&ReportLine::new(claim, envelope)));
-            ledger.credit = None;
+            reporting.claims.push(Entry::from(&ReportLine::new(claim, envelope)));
+            reporting.cached_credit = None;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The whole scene as a row of numbers from -1 to 1, for a critic that is trained centrally. No agent sees it.
+//! The global state: the whole scene as a feature vector, for a critic that is trained centrally. No agent sees it.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -6,12 +6,11 @@ use std::fmt::Display;
 use glam::{Vec2, Vec3};
 use greenroom_agents::runtime::Setting;
 use greenroom_engine::society::Society;
-use greenroom_world::bodies::Body;
 use greenroom_world::{AgentId, Name, Object, ObjectState, Scene, Side, Stage};
 
-use super::observation::{HALF_AT_METRES, HALF_AT_SCORE, Sheet, squash};
+use super::features::{FeatureVector, HALF_AT_METRES, HALF_AT_SCORE, squash};
 
-/// What the row has room for. It is the same in every episode, and what an episode lacks is 0.
+/// What the state has features for. The layout is the same in every episode, and what an episode lacks is 0.
 pub(super) struct StateLayout {
     bodies: Vec<AgentId>,
     objects: Vec<Name>,
@@ -29,86 +28,83 @@ impl StateLayout {
         }
     }
 
+    /// The name of each feature.
     pub(super) fn features(&self, setting: &Setting) -> Vec<String> {
-        let mut sheet = Sheet::named();
-        self.write(&Scene::default(), setting, &mut sheet);
-        sheet.into_names()
+        let mut features = FeatureVector::with_names();
+        self.write(&Scene::default(), setting, &mut features);
+        features.into_names()
     }
 
-    pub fn write(&self, scene: &Scene, setting: &Setting, sheet: &mut Sheet) {
+    pub(super) fn write(&self, scene: &Scene, setting: &Setting, features: &mut FeatureVector) {
         let stage = &setting.stage;
-        write_game(scene, setting, sheet);
+        write_game(scene, setting, features);
         for &agent in &self.bodies {
-            write_body(agent, scene, stage, sheet);
+            write_body(agent, scene, stage, features);
         }
         let objects: BTreeMap<Name, &Object> =
             scene.objects.iter().map(|object| (object.id, object)).collect();
         for id in &self.objects {
-            write_object(format_args!("object.{id}"), objects.get(id).copied(), stage, sheet);
+            write_object(format_args!("object.{id}"), objects.get(id).copied(), stage, features);
         }
         let items_there = scene.items.iter().filter(|item| item.is_there);
         let positions: BTreeMap<Name, Vec3> = items_there.map(|item| (item.id, item.position)).collect();
         for id in &self.items {
-            write_position(format_args!("item.{id}"), "present", positions.get(id).copied(), stage, sheet);
+            write_position(format_args!("item.{id}"), "present", positions.get(id).copied(), stage, features);
         }
     }
 }
 
-fn write_game(scene: &Scene, setting: &Setting, sheet: &mut Sheet) {
-    sheet.put("game", "time", (scene.time.as_seconds() / setting.duration.as_seconds()) as f32);
-    let share_of_phase = scene.phase.and_then(|phase| {
-        Some((scene.time - phase.since).as_seconds() / (phase.ends? - phase.since).as_seconds())
-    });
-    sheet.put("game", "phase-time", share_of_phase.unwrap_or(0.0) as f32);
+fn write_game(scene: &Scene, setting: &Setting, features: &mut FeatureVector) {
+    features.push_clock(scene.time, scene.phase, setting);
     for side in Side::PLAYING {
-        sheet.put("score", side, squash(scene.scores.of(side) as f32, HALF_AT_SCORE));
+        features.push("score", side, squash(scene.scores.of(side) as f32, HALF_AT_SCORE));
     }
 }
 
-fn write_body(agent: AgentId, scene: &Scene, stage: &Stage, sheet: &mut Sheet) {
-    let whose = format!("body.{agent}");
+fn write_body(agent: AgentId, scene: &Scene, stage: &Stage, features: &mut FeatureVector) {
+    let prefix = format!("body.{agent}");
     let body = scene.body(agent);
     let living = body.filter(|body| body.is_alive());
-    let of_living = |part: fn(&Body) -> f32| living.map_or(0.0, part);
-    write_position(&whose, "alive", living.map(|body| body.position), stage, sheet);
+    write_position(&prefix, "alive", living.map(|body| body.position), stage, features);
     let moving = living.map_or(Vec3::ZERO, |body| body.velocity / (stage.physics.speed * body.pace));
-    sheet.put(&whose, "moving-x", moving.x);
-    sheet.put(&whose, "moving-y", moving.y);
-    sheet.put(&whose, "facing-x", of_living(|body| body.facing.x));
-    sheet.put(&whose, "facing-y", of_living(|body| body.facing.y));
-    sheet.put(&whose, "health", of_living(|body| body.health));
-    sheet.put(&whose, "armour", of_living(|body| body.armour));
-    sheet.put(&whose, "firing", living.is_some_and(|body| body.is_firing));
-    sheet.put(&whose, "carrying", scene.objects.iter().any(|object| object.carrier == Some(agent)));
-    sheet.put(&whose, "points", squash(body.map_or(0, |body| body.points) as f32, HALF_AT_SCORE));
+    features.push(&prefix, "moving-x", moving.x);
+    features.push(&prefix, "moving-y", moving.y);
+    features.push(&prefix, "facing-x", living.map_or(0.0, |body| body.facing.x));
+    features.push(&prefix, "facing-y", living.map_or(0.0, |body| body.facing.y));
+    features.push(&prefix, "health", living.map_or(0.0, |body| body.health));
+    features.push(&prefix, "armour", living.map_or(0.0, |body| body.armour));
+    features.push(&prefix, "firing", living.is_some_and(|body| body.is_firing));
+    features.push(&prefix, "carrying", scene.objects.iter().any(|object| object.carrier == Some(agent)));
+    features.push(&prefix, "points", squash(body.map_or(0, |body| body.points) as f32, HALF_AT_SCORE));
 }
 
-fn write_object(whose: impl Display, object: Option<&Object>, stage: &Stage, sheet: &mut Sheet) {
+/// An object's position, and its state as a one-hot vector.
+fn write_object(prefix: impl Display, object: Option<&Object>, stage: &Stage, features: &mut FeatureVector) {
     let object = object.filter(|object| object.state != ObjectState::STOWED);
-    write_position(&whose, "present", object.map(|object| object.position), stage, sheet);
+    write_position(&prefix, "present", object.map(|object| object.position), stage, features);
     let usual_states =
         [ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED, Side::Red.name(), Side::Blue.name()];
     let state = object.map(|object| object.state);
     for usual in usual_states {
-        sheet.put(&whose, format_args!("is-{usual}"), state == Some(usual));
+        features.push(&prefix, format_args!("is-{usual}"), state == Some(usual));
     }
-    sheet.put(&whose, "is-other", state.is_some_and(|state| !usual_states.contains(&state)));
+    features.push(&prefix, "is-other", state.is_some_and(|state| !usual_states.contains(&state)));
 }
 
 /// Whether a thing is there, under the name `presence`, and its `x` and `y` as shares of the world's size.
 fn write_position(
-    whose: impl Display,
+    prefix: impl Display,
     presence: &str,
     position: Option<Vec3>,
     stage: &Stage,
-    sheet: &mut Sheet,
+    features: &mut FeatureVector,
 ) {
     let metres = position.unwrap_or_default().truncate();
     let shares = match stage.space.extent() {
         Some(extent) => metres / extent.size,
         None => Vec2::new(squash(metres.x, HALF_AT_METRES), squash(metres.y, HALF_AT_METRES)),
     };
-    sheet.put(&whose, presence, position.is_some());
-    sheet.put(&whose, "x", shares.x);
-    sheet.put(&whose, "y", shares.y);
+    features.push(&prefix, presence, position.is_some());
+    features.push(&prefix, "x", shares.x);
+    features.push(&prefix, "y", shares.y);
 }
