@@ -86,10 +86,7 @@ impl Contents {
     fn numbers_the_matches(&self) -> bool {
         let distinct: BTreeSet<&i64> = self.by_match.values().collect();
         let has_repeats = self.number_count > self.by_match.len();
-        !self.varies_in_a_match
-            && has_repeats
-            && distinct.len() > 1
-            && distinct.len() == self.by_match.len()
+        !self.varies_in_a_match && has_repeats && distinct.len() > 1 && distinct.len() == self.by_match.len()
     }
 }
 
@@ -120,7 +117,8 @@ impl Survey {
                 continue;
             }
             survey.wanted_rows += 1;
-            let match_index = sheet.keys.game.and_then(|column| examined_match_index(&row, column, &mut matches));
+            let match_index =
+                sheet.keys.game.and_then(|column| examined_match_index(&row, column, &mut matches));
             for (column, (contents, cell)) in survey.contents.iter_mut().zip(row.texts()).enumerate() {
                 if !sheet.keys.contains(column) {
                     contents.add(cell, match_index);
@@ -146,7 +144,8 @@ impl Survey {
                 warn_left_out(sheet, column, "it is not of numbers");
             } else if is_identifier(heading) {
                 warn_left_out(
- sheet, column,
+                    sheet,
+                    column,
                     "its heading is an identifier's; --indicator or --match-column takes it in",
                 );
             } else if (column == 0 && self.starts_with_index) || contents.numbers_the_matches() {
@@ -169,7 +168,8 @@ impl Survey {
 
 fn warn_left_out(sheet: &Spreadsheet, column: usize, reason: &str) {
     let heading = &sheet.headings[column].written;
-    let name = if heading.is_empty() { format!("column {}", column + 1) } else { format!("the column `{heading}`") };
+    let name =
+        if heading.is_empty() { format!("column {}", column + 1) } else { format!("the column `{heading}`") };
     tracing::warn!("{}", printable(&format!("{}: {name} is left out, as {reason}", sheet.source)));
 }
 

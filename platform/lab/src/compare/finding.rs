@@ -52,7 +52,9 @@ impl Finding {
     pub(super) fn for_each_period(indicator: &Indicator, splits: &[f64]) -> Vec<Self> {
         let ends = [&[f64::NEG_INFINITY], splits, &[f64::INFINITY]].concat();
         let mut student = Student::default();
-        ends.windows(2).filter_map(|ends| Self::for_period(indicator, [ends[0], ends[1]], &mut student)).collect()
+        ends.windows(2)
+            .filter_map(|ends| Self::for_period(indicator, [ends[0], ends[1]], &mut student))
+            .collect()
     }
 
     fn for_period(indicator: &Indicator, bounds: TimeRange, student: &mut Student) -> Option<Self> {

@@ -41,7 +41,12 @@ pub fn write_report(findings: &[Finding], path: &Path) -> Result<(), Error> {
 fn means_chart(finding: &Finding) -> Chart {
     let mut series = Vec::new();
     for (style, line) in finding.lines.iter().enumerate() {
-        series.push(Series { label: line.agent.clone(), style, estimates: plotted_points(line, 1), fit: None });
+        series.push(Series {
+            label: line.agent.clone(),
+            style,
+            estimates: plotted_points(line, 1),
+            fit: None,
+        });
     }
     scatter_chart(finding, "The mean over matches", finding.indicator.clone(), series)
 }
@@ -51,7 +56,12 @@ fn fitted_chart(finding: &Finding) -> Chart {
     let mut series = Vec::new();
     for (style, line) in finding.lines.iter().enumerate() {
         let estimates = plotted_points(line, finding.root);
-        series.push(Series { label: line.agent.clone(), style, estimates, fit: line.intercept.zip(line.slope) });
+        series.push(Series {
+            label: line.agent.clone(),
+            style,
+            estimates,
+            fit: line.intercept.zip(line.slope),
+        });
     }
     scatter_chart(finding, "Straightened, with fitted lines", finding.fitted_quantity(), series)
 }

@@ -85,7 +85,8 @@ impl Data {
     }
 
     fn indicator(&self, name: &str) -> Indicator {
-        let mut agents: BTreeMap<_, _> = self.agents.iter().map(|agent| (agent.clone(), Vec::new())).collect();
+        let mut agents: BTreeMap<_, _> =
+            self.agents.iter().map(|agent| (agent.clone(), Vec::new())).collect();
         for (file_index, table) in self.tables.iter().enumerate() {
             let Some(column) = table.column(name) else { continue };
             for ((agent, match_name), rows) in &table.matches {
@@ -158,7 +159,9 @@ impl<'a> Reader<'a> {
         }
         if self.match_count == 0 {
             let problem = Problem::new("there are no numbers to compare");
-            return Err(problem.help("add a column of them beside `agent`, `match` and `time`, or name one with --indicator"));
+            return Err(problem.help(
+                "add a column of them beside `agent`, `match` and `time`, or name one with --indicator",
+            ));
         }
         self.data.agents = self.agent_filter.found().iter().cloned().collect();
         self.data.warn_of_empty_indicators();
@@ -172,8 +175,10 @@ impl<'a> Reader<'a> {
         if count > MAX_LISTED_AGENTS {
             listed.push("...");
         }
-        let remedy = if count > MAX_AGENTS { "name each with --agent" } else { "give the rows of another agent too" };
-        let problem = Problem::new(format!("it takes from 2 to {MAX_AGENTS} agents to compare, and there are {count}"));
+        let remedy =
+            if count > MAX_AGENTS { "name each with --agent" } else { "give the rows of another agent too" };
+        let problem =
+            Problem::new(format!("it takes from 2 to {MAX_AGENTS} agents to compare, and there are {count}"));
         problem.help(format!("{remedy}; found: {}", listed.join(", ")))
     }
 
@@ -222,7 +227,12 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn read_table(&mut self, sheet: &Spreadsheet, columns: &[usize], row_count: usize) -> Result<Table, Problem> {
+    fn read_table(
+        &mut self,
+        sheet: &Spreadsheet,
+        columns: &[usize],
+        row_count: usize,
+    ) -> Result<Table, Problem> {
         let time_column = sheet.keys.time;
         let decimal_mark = sheet.decimal(&[&[time_column], columns].concat(), &mut self.agent_filter)?;
         let mut table = Table::new(sheet, columns, row_count);
@@ -257,7 +267,11 @@ impl<'a> Reader<'a> {
                 None => unnamed_match.clone(),
             };
             let time = row.number(time_column, decimal_mark)?.ok_or_else(|| row.lacks(time_column))?;
-            table.matches.entry((agent, match_name)).or_default().push(TimedRow { time: time.value, index: row_index });
+            table
+                .matches
+                .entry((agent, match_name))
+                .or_default()
+                .push(TimedRow { time: time.value, index: row_index });
             if self.match_count + table.matches.len() > MAX_MATCHES {
                 return Err(too_many(sheet, MAX_MATCHES, "matches, each counted once for each agent"));
             }

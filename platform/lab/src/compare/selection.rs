@@ -118,7 +118,8 @@ impl<'a> Selection<'a> {
     }
 
     fn record_left_out(&mut self, agent: &str, reason: Reason, series: &MatchSeries) {
-        let Some(list) = self.left_out.iter_mut().find(|list| list.agent == agent && list.reason == reason) else {
+        let Some(list) = self.left_out.iter_mut().find(|list| list.agent == agent && list.reason == reason)
+        else {
             let matches = vec![series.id.to_string()];
             self.left_out.push(LeftOut { agent: agent.to_owned(), reason, count: 1, matches });
             return;

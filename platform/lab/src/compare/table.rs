@@ -35,7 +35,11 @@ impl Table {
             name: sheet.headings[column].name.clone(),
             values: Vec::with_capacity(row_count),
         };
-        Self { file_name: sheet.source.clone(), columns: columns.iter().map(empty_column).collect(), matches: BTreeMap::new() }
+        Self {
+            file_name: sheet.source.clone(),
+            columns: columns.iter().map(empty_column).collect(),
+            matches: BTreeMap::new(),
+        }
     }
 
     pub(super) fn column(&self, name: &str) -> Option<&Column> {
@@ -45,11 +49,14 @@ impl Table {
     /// Sorts each match's rows, and refuses two for one time. `line_numbers` has each row's line in the file.
     pub(super) fn sort_by_time(&mut self, sheet: &Spreadsheet, line_numbers: &[u32]) -> Result<(), Problem> {
         for ((agent, _), rows) in &mut self.matches {
-            rows.sort_unstable_by(|one, other| one.time.total_cmp(&other.time).then(one.index.cmp(&other.index)));
+            rows.sort_unstable_by(|one, other| {
+                one.time.total_cmp(&other.time).then(one.index.cmp(&other.index))
+            });
             if let Some(duplicates) = rows.windows(2).find(|pair| pair[0].time == pair[1].time) {
                 let earlier = line_numbers[duplicates[0].index];
                 let later = line_numbers[duplicates[1].index];
-                let message = format!("`{agent}` has two rows for this time of one match, here and on line {earlier}");
+                let message =
+                    format!("`{agent}` has two rows for this time of one match, here and on line {earlier}");
                 return Err(sheet
                     .problem_on_line(later as usize, message)
                     .help("remove one, or name the column that tells matches apart with --match-column")

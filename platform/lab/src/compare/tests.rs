@@ -120,7 +120,8 @@ fn a_left_out_match_of_several_files_is_named_with_its_file() {
 #[test]
 fn a_plain_number_that_may_have_lost_its_percent_sign_is_refused() {
     let file = |percentage: &str, plain: &str| format!("agent,time,hits\nAda,1,{percentage}\nBo,1,{plain}\n");
-    for (percentage, plain) in [("45%", "50"), ("45%", "3"), ("45%", "-1.5"), ("600%", "50"), ("0.4%", "0.5")] {
+    for (percentage, plain) in [("45%", "50"), ("45%", "3"), ("45%", "-1.5"), ("600%", "50"), ("0.4%", "0.5")]
+    {
         let error = compare_files(&[&file(percentage, plain)]).err().unwrap().to_string();
         for part in ["1.csv:3", "`hits`", &format!("{plain} could be {plain}%")] {
             assert!(error.contains(part), "{error}");

@@ -27,20 +27,30 @@ struct PlainCell {
 
 impl Units {
     /// Notes the unit of one cell, and refuses a second currency.
-    pub(super) fn add(&mut self, number: Number, file: &Rc<str>, row: &Row, column: usize) -> Result<(), Problem> {
+    pub(super) fn add(
+        &mut self,
+        number: Number,
+        file: &Rc<str>,
+        row: &Row,
+        column: usize,
+    ) -> Result<(), Problem> {
         let magnitude = number.value.abs();
         match number.symbol {
-            Some(PERCENT) => self.largest_percentage = Some(magnitude.max(self.largest_percentage.unwrap_or(0.0))),
+            Some(PERCENT) => {
+                self.largest_percentage = Some(magnitude.max(self.largest_percentage.unwrap_or(0.0)))
+            }
             Some(currency) => {
                 let first = *self.currency.get_or_insert(currency);
                 if first != currency {
-                    let message = format!("the column `{}` has both {first} and {currency}", row.heading(column));
+                    let message =
+                        format!("the column `{}` has both {first} and {currency}", row.heading(column));
                     return Err(row.problem(message).help("convert its values to one currency"));
                 }
             }
             None => {
                 if self.largest_plain.as_ref().is_none_or(|largest| magnitude > largest.value.abs()) {
-                    self.largest_plain = Some(PlainCell { value: number.value, file: file.clone(), line: row.line });
+                    self.largest_plain =
+                        Some(PlainCell { value: number.value, file: file.clone(), line: row.line });
                 }
             }
         }

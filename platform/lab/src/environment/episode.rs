@@ -96,7 +96,8 @@ impl<'a> Episode<'a> {
         if is_over {
             let last_scene = Box::new(run.scene().clone());
             header["is_decided"] = last_scene.is_over.into();
-            if let Progress::Playing(run) = std::mem::replace(&mut self.progress, Progress::Over(last_scene)) {
+            if let Progress::Playing(run) = std::mem::replace(&mut self.progress, Progress::Over(last_scene))
+            {
                 let summary = run.finish()?;
                 header["summary"] = json!({
                     "seed": summary.seed,

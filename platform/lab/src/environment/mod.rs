@@ -83,23 +83,37 @@ impl<'a> Environment<'a> {
         let state_layout = StateLayout::new(&society);
         let agents: Vec<Value> = seats.iter().map(Seat::describe).collect();
         let description = json!({ "agents": agents, "state": state_layout.features(&society.setting) });
-        let environment =
-            Self { registry, brief, seats, state_layout, input_hashes: society.inputs, route_cache: RouteCache::default() };
+        let environment = Self {
+            registry,
+            brief,
+            seats,
+            state_layout,
+            input_hashes: society.inputs,
+            route_cache: RouteCache::default(),
+        };
         Ok((environment, description))
     }
 
     /// Starts an episode and answers requests about it. Returns the request that ends it, which is the next reset,
     /// or `None` at the end of the input.
-    fn play_episode(&mut self, seed: u64, out: Option<PathBuf>, connection: &mut Connection) -> Result<Option<Request>, Error> {
+    fn play_episode(
+        &mut self,
+        seed: u64,
+        out: Option<PathBuf>,
+        connection: &mut Connection,
+    ) -> Result<Option<Request>, Error> {
         let mut society = self.registry.prepare(&self.brief.recipe(self.registry).seed(seed))?;
         self.check_inputs_unchanged(&society)?;
         learner::recast(self.registry, &mut society, &self.seats)?;
-        let mut episode = Episode::start(&society, &self.seats, &mut self.route_cache, self.brief.repeat, out)?;
+        let mut episode =
+            Episode::start(&society, &self.seats, &mut self.route_cache, self.brief.repeat, out)?;
         connection.send(Ok(Answer { header: json!({}), payload: episode.observations() }))?;
         loop {
             let answer = match connection.receive()? {
                 Some(Request::Step(choices)) => episode.step(&choices),
-                Some(Request::Percept(index)) => Ok(Answer::json(json!({ "percept": episode.percept(index) }))),
+                Some(Request::Percept(index)) => {
+                    Ok(Answer::json(json!({ "percept": episode.percept(index) })))
+                }
                 Some(Request::State) => Ok(episode.state(&self.state_layout)),
                 Some(Request::Render) => Ok(episode.render()),
                 last_request @ (Some(Request::Reset { .. }) | None) => {

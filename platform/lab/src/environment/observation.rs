@@ -7,7 +7,9 @@ use glam::Vec3;
 use greenroom_agents::runtime::Setting;
 use greenroom_world::bodies::Item;
 use greenroom_world::games::Goal;
-use greenroom_world::{Name, Object, ObjectState, OwnBody, Percept, SeenObject, Side, Sighting, Sound, Stage};
+use greenroom_world::{
+    Name, Object, ObjectState, OwnBody, Percept, SeenObject, Side, Sighting, Sound, Stage,
+};
 
 use super::features::{FeatureVector, HALF_AT_METRES, HALF_AT_SCORE, HALF_AT_SHOTS, squash};
 use super::route_cache::RouteCache;
@@ -16,7 +18,8 @@ use super::sides::{RelativeSide, label_objects};
 /// The distances at which a body's room to walk is probed, in each of the `DIRECTIONS`.
 const PROBE_METRES: [f32; 5] = [0.5, 1.0, 2.0, 4.0, 8.0];
 /// Each is an eighth of a turn to the right of the last.
-const DIRECTIONS: [&str; 8] = ["ahead", "ahead-right", "right", "back-right", "back", "back-left", "left", "ahead-left"];
+const DIRECTIONS: [&str; 8] =
+    ["ahead", "ahead-right", "right", "back-right", "back", "back-left", "left", "ahead-left"];
 const FAINT_SOUNDS: [Name; 3] = [Sound::STEP, Sound::JUMP, Sound::PICK_UP];
 
 /// The layout of one side's observations.
@@ -34,7 +37,8 @@ impl View {
     pub(super) fn new(stage: &Stage, side: Side, nearest: usize) -> Self {
         let labelled = label_objects(stage, side);
         let map_objects = labelled.into_iter().map(|(label, object)| (label, Some(object))).collect();
-        let has_scattered_objects = stage.rulebook.fixtures.iter().any(|fixture| fixture.scattered_ids().next().is_some());
+        let has_scattered_objects =
+            stage.rulebook.fixtures.iter().any(|fixture| fixture.scattered_ids().next().is_some());
         Self { side, nearest, map_objects, has_scattered_objects }
     }
 
@@ -56,7 +60,13 @@ impl View {
     }
 
     /// Appends the observation of a percept to `features`.
-    pub(super) fn observe(&self, percept: &Percept, setting: &Setting, route_cache: &mut RouteCache, features: &mut FeatureVector) {
+    pub(super) fn observe(
+        &self,
+        percept: &Percept,
+        setting: &Setting,
+        route_cache: &mut RouteCache,
+        features: &mut FeatureVector,
+    ) {
         features.push_clock(percept.time, percept.phase, setting);
         let mut encoder = Encoder { percept, stage: &setting.stage, side: self.side, features };
         encoder.push_scores();
@@ -101,7 +111,8 @@ impl Encoder<'_> {
         let percept = self.percept;
         let body = percept.body;
         let ammo: f32 = percept.weapons.iter().filter_map(|weapon| weapon.ammo).map(f32::from).sum();
-        let is_carrying = body.is_some_and(|body| percept.objects.iter().any(|object| object.carrier == Some(body.id)));
+        let is_carrying =
+            body.is_some_and(|body| percept.objects.iter().any(|object| object.carrier == Some(body.id)));
         self.features.push("self", "alive", body.is_some());
         self.features.push("self", "health", body.map_or(0.0, |body| body.health));
         self.features.push("self", "armour", body.map_or(0.0, |body| body.armour));
@@ -118,7 +129,8 @@ impl Encoder<'_> {
     /// The share of `PROBE_METRES` that a body can walk, at this angle to the right of where it faces.
     fn room_to_walk(&self, body: &OwnBody, radians: f32) -> f32 {
         let direction = body.facing.rotate_z(radians);
-        let can_walk = |metres: &f32| self.stage.space.can_walk(body.position, body.position + direction * *metres);
+        let can_walk =
+            |metres: &f32| self.stage.space.can_walk(body.position, body.position + direction * *metres);
         PROBE_METRES.into_iter().take_while(can_walk).count() as f32 / PROBE_METRES.len() as f32
     }
 
@@ -127,7 +139,10 @@ impl Encoder<'_> {
         let Self { percept, stage, side: viewer, .. } = *self;
         for side in RelativeSide::ALL {
             let name = side.name(viewer);
-            let mut seen = percept.sightings.iter().filter(|other| RelativeSide::of_body(other.side, viewer, stage) == side);
+            let mut seen = percept
+                .sightings
+                .iter()
+                .filter(|other| RelativeSide::of_body(other.side, viewer, stage) == side);
             for rank in 1..=count {
                 self.push_other_body(format_args!("{name}-{rank}"), seen.next());
             }
@@ -154,7 +169,11 @@ impl Encoder<'_> {
             _ => None,
         };
         self.push_vector(prefix, "route-", route.map(|route| route.direction));
-        self.features.push(prefix, "route-length", route.map_or(0.0, |route| squash(route.metres, HALF_AT_METRES)));
+        self.features.push(
+            prefix,
+            "route-length",
+            route.map_or(0.0, |route| squash(route.metres, HALF_AT_METRES)),
+        );
         let is_usable = object.is_some_and(|object| self.is_usable(object.id));
         self.features.push(prefix, "usable", is_usable);
     }
@@ -211,15 +230,21 @@ impl Encoder<'_> {
     fn push_item(&mut self, prefix: impl Display, seen: Option<&Item>) {
         self.push_position(&prefix, "seen", seen.map(|item| item.position));
         for kind in [Item::HEALTH, Item::ARMOUR] {
-            self.features.push(&prefix, format_args!("is-{kind}"), seen.is_some_and(|item| item.kind == kind));
+            self.features.push(
+                &prefix,
+                format_args!("is-{kind}"),
+                seen.is_some_and(|item| item.kind == kind),
+            );
         }
     }
 
     /// The nearest loud sound, and the nearest faint one.
     fn push_sounds(&mut self) {
         for (prefix, is_faint) in [("noise", false), ("rustle", true)] {
-            let sounds = self.percept.sounds.iter().filter(|sound| FAINT_SOUNDS.contains(&sound.kind) == is_faint);
-            let nearest = self.nearest_first(sounds, |sound| sound.position).first().map(|sound| sound.position);
+            let sounds =
+                self.percept.sounds.iter().filter(|sound| FAINT_SOUNDS.contains(&sound.kind) == is_faint);
+            let nearest =
+                self.nearest_first(sounds, |sound| sound.position).first().map(|sound| sound.position);
             self.push_position(prefix, "heard", nearest);
         }
     }
@@ -227,7 +252,11 @@ impl Encoder<'_> {
     /// Whether a thing is sensed, under the name `sense`, and its offset as a share of the range of sight.
     fn push_position(&mut self, prefix: impl Display, sense: &str, position: Option<Vec3>) {
         self.features.push(&prefix, sense, position.is_some());
-        self.push_vector(prefix, "", position.map(|position| self.offset_to(position) / self.stage.physics.sight));
+        self.push_vector(
+            prefix,
+            "",
+            position.map(|position| self.offset_to(position) / self.stage.physics.sight),
+        );
     }
 
     /// A horizontal vector in the body's frame, as the features `STEMahead` and `STEMright`.

@@ -65,7 +65,12 @@ pub(super) fn draw(scene: &Scene, stage: &Stage) -> Picture {
     for body in scene.bodies.iter().filter(|body| body.is_alive()) {
         picture.fill(Shape::Circle, body.position, BODY_RADIUS, side_colour(Some(body.side)));
         let dot_colour = if body.is_firing { GUNFIRE } else { BLACK };
-        picture.fill(Shape::Circle, body.position + body.facing * FACING_DOT_OFFSET, FACING_DOT_RADIUS, dot_colour);
+        picture.fill(
+            Shape::Circle,
+            body.position + body.facing * FACING_DOT_OFFSET,
+            FACING_DOT_RADIUS,
+            dot_colour,
+        );
     }
     for projectile in &scene.projectiles {
         picture.fill(Shape::Circle, projectile.position, PROJECTILE_RADIUS, BLACK);
@@ -136,7 +141,9 @@ impl Picture {
     fn fill(&mut self, shape: Shape, position: Vec3, radius_metres: f32, colour: Colour) {
         let centre = position.truncate() * self.pixels_per_metre;
         let radius = (radius_metres * self.pixels_per_metre).max(1.0);
-        let pixels_around = |middle: f32, limit: usize| (middle - radius) as usize..((middle + radius + 1.0) as usize).min(limit);
+        let pixels_around = |middle: f32, limit: usize| {
+            (middle - radius) as usize..((middle + radius + 1.0) as usize).min(limit)
+        };
         for row in pixels_around(centre.y, self.height) {
             for column in pixels_around(centre.x, self.width) {
                 let pixel_centre = Vec2::new(column as f32, row as f32) + 0.5;

@@ -63,7 +63,10 @@ impl Brief {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Request {
     /// Starts an episode, which keeps its records in `out` if that is given.
-    Reset { seed: u64, out: Option<PathBuf> },
+    Reset {
+        seed: u64,
+        out: Option<PathBuf>,
+    },
     /// Plays one step, with an action for each controlled agent.
     Step(Vec<Choice>),
     /// Asks for the percept of the controlled agent with this index.
@@ -105,7 +108,8 @@ impl Connection {
             return Ok(None);
         }
         let (number, message) = serde_json::from_str(&line).map_err(|error| {
-            Problem::new(format!("this is no request of the Python package's: {error}")).help("use `greenroom.env`")
+            Problem::new(format!("this is no request of the Python package's: {error}"))
+                .help("use `greenroom.env`")
         })?;
         self.request_number = number;
         Ok(message)
@@ -119,6 +123,9 @@ impl Connection {
         let mut bytes = format!("{MARK}{header}\n").into_bytes();
         bytes.extend(payload);
         let mut output = io::stdout().lock();
-        output.write_all(&bytes).and_then(|()| output.flush()).map_err(Error::writing("standard output".as_ref()))
+        output
+            .write_all(&bytes)
+            .and_then(|()| output.flush())
+            .map_err(Error::writing("standard output".as_ref()))
     }
 }

@@ -46,7 +46,10 @@ impl RouteCache {
             None => CachedRoute { first_corner: to, remaining_metres: 0.0 },
         };
         let offset = stage.space.offset(from, route.first_corner).with_z(0.0);
-        Some(RouteStart { direction: offset.normalize_or_zero(), metres: offset.length() + route.remaining_metres })
+        Some(RouteStart {
+            direction: offset.normalize_or_zero(),
+            metres: offset.length() + route.remaining_metres,
+        })
     }
 
     fn route_from_cell(&mut self, stage: &Stage, map: &Map, from: Vec3, to: Vec3) -> Option<CachedRoute> {

@@ -32,7 +32,8 @@ impl RelativeSide {
         if side == Side::Green {
             return Self::Neutral;
         }
-        let is_second = if viewer == Side::Green { side == Side::Blue } else { stage.rulebook.are_foes(viewer, side) };
+        let is_second =
+            if viewer == Side::Green { side == Side::Blue } else { stage.rulebook.are_foes(viewer, side) };
         if is_second { Self::Second } else { Self::First }
     }
 
@@ -47,10 +48,14 @@ impl RelativeSide {
 /// numbered from the viewer's base outwards.
 pub(super) fn label_objects(stage: &Stage, viewer: Side) -> Vec<(String, Object)> {
     let base = stage.space.marks().iter().find(|mark| mark.kind == Mark::BASE && mark.side == Some(viewer));
-    let metres_from_base = |object: &Object| base.map_or(0.0, |base| stage.space.distance(base.position, object.home));
-    let class = |object: &Object| -> (RelativeSide, Name) { (RelativeSide::of_object(object, viewer), object.kind) };
+    let metres_from_base =
+        |object: &Object| base.map_or(0.0, |base| stage.space.distance(base.position, object.home));
+    let class =
+        |object: &Object| -> (RelativeSide, Name) { (RelativeSide::of_object(object, viewer), object.kind) };
     let mut objects = stage.objects.clone();
-    objects.sort_by(|one, other| class(one).cmp(&class(other)).then(metres_from_base(one).total_cmp(&metres_from_base(other))));
+    objects.sort_by(|one, other| {
+        class(one).cmp(&class(other)).then(metres_from_base(one).total_cmp(&metres_from_base(other)))
+    });
 
     let mut labelled = Vec::new();
     for same_class in objects.chunk_by(|one, other| class(one) == class(other)) {

@@ -68,7 +68,10 @@ impl Model {
             let high = rounded_share(highs[index]).max(estimate);
             let was_relevant = summary.relevant_seconds(weight) >= MIN_RELEVANT_SECONDS;
             let is_informative = high - low <= MAX_TOLD_WIDTH * prior_width || low >= SURELY_HIGH_SHARE;
-            estimates.push((weight.clone(), Estimate { estimate, low, high, told: was_relevant && is_informative }));
+            estimates.push((
+                weight.clone(),
+                Estimate { estimate, low, high, told: was_relevant && is_informative },
+            ));
         }
         Player { name, summary, estimates }
     }

@@ -50,7 +50,8 @@ pub fn summarise(sheet: &Spreadsheet, asked: &[String]) -> Result<BTreeMap<Strin
     let side_of = sides_of_players(sheet, &columns, &mut filter, &mut side_labels)?;
     filter.check_all_found("player")?;
     let decimal_mark = sheet.decimal(&columns.numeric(), &mut filter)?;
-    let (samples_by_player, sides) = read_samples(sheet, &columns, decimal_mark, &mut filter, &mut side_labels)?;
+    let (samples_by_player, sides) =
+        read_samples(sheet, &columns, decimal_mark, &mut filter, &mut side_labels)?;
 
     let mut summaries = BTreeMap::new();
     for (player, mut samples) in samples_by_player {
@@ -93,7 +94,9 @@ fn read_samples(
         if let Some(column) = sheet.keys.game {
             let match_name = match_names.read(&row, column)?;
             if *first_match.get_or_insert_with(|| match_name.clone()) != match_name {
-                return Err(row.problem(format!("a second match, `{match_name}`, starts here")).help(ONE_MATCH_HELP));
+                return Err(row
+                    .problem(format!("a second match, `{match_name}`, starts here"))
+                    .help(ONE_MATCH_HELP));
             }
         }
         let player = match &wanted_player {

@@ -2,7 +2,7 @@
 //!
 //! The network was fitted on these definitions in this order, so any change to them needs a new fit.
 
-use greenroom_engine::observers::behaviour::WAYS;
+use greenroom_engine::observers::behaviour::{OWN_BASE, WAYS};
 
 // Indices into `WAYS`, the columns of distances. The first `TASK_COUNT` are to the objects of tasks.
 pub(super) const ATTACK: usize = 0;
@@ -13,7 +13,6 @@ const RETURN: usize = 4;
 const USE: usize = 5;
 const TASK_COUNT: usize = 6;
 const ITEM: usize = 7;
-const OWN_BASE: usize = 8;
 const FOE_BASE: usize = 9;
 
 /// A player within this distance of its base is at home.
@@ -112,7 +111,8 @@ impl Sample {
             measures.push(approach.clamp(-1.0, 1.0));
         }
         for distance in self.distances {
-            let closeness = distance.map_or(0.0, |metres| 1.0 / (1.0 + metres.max(0.0) / HALF_CLOSENESS_METRES));
+            let closeness =
+                distance.map_or(0.0, |metres| 1.0 / (1.0 + metres.max(0.0) / HALF_CLOSENESS_METRES));
             measures.push(closeness);
         }
         measures

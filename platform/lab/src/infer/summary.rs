@@ -52,7 +52,12 @@ struct SituationTotals {
 impl Summary {
     /// Summarises a player's `samples`, which are in order of time. `is_guarded` says whether a teammate is at
     /// home in a sample's second.
-    pub(super) fn of(side: &str, samples: &[Sample], teammates: usize, is_guarded: impl Fn(&Sample) -> bool) -> Self {
+    pub(super) fn of(
+        side: &str,
+        samples: &[Sample],
+        teammates: usize,
+        is_guarded: impl Fn(&Sample) -> bool,
+    ) -> Self {
         let mut totals = Totals::default();
         for (now, next) in samples.iter().zip(samples.iter().skip(1)) {
             if next.second.checked_sub(now.second) == Some(1) {

@@ -63,11 +63,16 @@ struct PlainKeys {
 
 impl Tournament {
     /// Reads a tournament, and checks that each line-up can play either side. Also returns the society's warnings.
-    pub fn open(registry: &Registry, file: &Path, overrides: &Overrides) -> Result<(Self, Vec<String>), Problem> {
+    pub fn open(
+        registry: &Registry,
+        file: &Path,
+        overrides: &Overrides,
+    ) -> Result<(Self, Vec<String>), Problem> {
         let source = Files::new(registry, &Recipe::new(file)).named(file, &registry.tournaments)?;
         let tree = Node::parse(&source)?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let tournament = Self::read(name, &tree, source, registry, overrides).map_err(|problem| tree.locate(problem))?;
+        let tournament =
+            Self::read(name, &tree, source, registry, overrides).map_err(|problem| tree.locate(problem))?;
         let warnings = tournament.check_lineups(registry).map_err(|problem| match problem.location() {
             Some(_) => problem,
             None => tree.locate(problem.at_key("society")),
@@ -83,15 +88,19 @@ impl Tournament {
         overrides: &Overrides,
     ) -> Result<Self, Problem> {
         tree.check_keys(KEYS)?;
-        let keys: PlainKeys = Reader::new(&tree.filtered(|key| ["society", "seeds"].contains(&key))).read()?;
+        let keys: PlainKeys =
+            Reader::new(&tree.filtered(|key| ["society", "seeds"].contains(&key))).read()?;
         let lineups = read_lineups(tree)?;
         let seeds = overrides.seeds.or(keys.seeds).unwrap_or(1);
         let matches_per_seed = (lineups.len() * (lineups.len() - 1)) as u64;
-        Problem::check_range("seeds", seeds, 1..=MAX_MATCHES / matches_per_seed).map_err(|problem| match overrides.seeds {
-            Some(seeds) => problem.at(Location::whole(format!("--seeds {seeds}"))),
-            None => problem,
+        Problem::check_range("seeds", seeds, 1..=MAX_MATCHES / matches_per_seed).map_err(|problem| {
+            match overrides.seeds {
+                Some(seeds) => problem.at(Location::whole(format!("--seeds {seeds}"))),
+                None => problem,
+            }
         })?;
-        let common_changes = Change::all_in(&tree.table("set"), &|_| false).map_err(|problem| problem.at_key("set"))?;
+        let common_changes =
+            Change::all_in(&tree.table("set"), &|_| false).map_err(|problem| problem.at_key("set"))?;
         let mut flag_changes = Vec::new();
         for (key, value) in overrides.settings {
             flag_changes.push(Change::from_flag(key, value)?);
@@ -101,7 +110,16 @@ impl Tournament {
             return Err(problem.help("use `seeds`").at(change.value.location()));
         }
         let society = keys.society.unwrap_or_else(|| registry.default_society.to_string());
-        Ok(Self { name, lineups, seeds, society, common_changes, flag_changes, trust: overrides.trust, source })
+        Ok(Self {
+            name,
+            lineups,
+            seeds,
+            society,
+            common_changes,
+            flag_changes,
+            trust: overrides.trust,
+            source,
+        })
     }
 
     /// Prepares each line-up once as red and once as blue, and returns the distinct warnings.
@@ -148,7 +166,11 @@ impl Tournament {
     }
 
     /// Prepares a match's society. A line-up's keys go over `[set]`, and `--set` over both.
-    pub(super) fn society_of(&self, registry: &Registry, scheduled: ScheduledMatch) -> Result<Society, Problem> {
+    pub(super) fn society_of(
+        &self,
+        registry: &Registry,
+        scheduled: ScheduledMatch,
+    ) -> Result<Society, Problem> {
         let mut changes = self.common_changes.clone();
         for (side, index) in Side::PLAYING.into_iter().zip(scheduled.lineups) {
             for change in &self.lineups[index].changes {
@@ -167,7 +189,8 @@ fn read_lineups(tree: &Node) -> Result<Vec<Lineup>, Problem> {
     let mut lineups = Vec::new();
     for (name, keys) in table.entries() {
         check_name(name).map_err(|problem| problem.at(keys.location()))?;
-        let changes = Change::all_in(keys, &|_| false).map_err(|problem| problem.at_key(name).at_key("lineups"))?;
+        let changes =
+            Change::all_in(keys, &|_| false).map_err(|problem| problem.at_key(name).at_key("lineups"))?;
         for change in &changes {
             check_depends_on_side(change)?;
         }
@@ -175,8 +198,12 @@ fn read_lineups(tree: &Node) -> Result<Vec<Lineup>, Problem> {
     }
     let count = lineups.len();
     if !(2..=MAX_LINEUPS).contains(&count) {
-        let problem = Problem::new(format!("a tournament takes from 2 to {MAX_LINEUPS} line-ups, and this has {count}"));
-        return Err(problem.help("give each a [lineups.NAME] table, with keys such as skill = \"expert\"").at_key("lineups"));
+        let problem = Problem::new(format!(
+            "a tournament takes from 2 to {MAX_LINEUPS} line-ups, and this has {count}"
+        ));
+        return Err(problem
+            .help("give each a [lineups.NAME] table, with keys such as skill = \"expert\"")
+            .at_key("lineups"));
     }
     Ok(lineups)
 }
@@ -192,7 +219,11 @@ fn check_depends_on_side(change: &Change) -> Result<(), Problem> {
 
 /// The society's key that a line-up's key stands for. One that names no group is of the group named after the side.
 fn key_for_side(key: &str, side: Side) -> String {
-    if key.starts_with("agents.") { key.replace("{side}", side.name().as_str()) } else { format!("agents.{side}.{key}") }
+    if key.starts_with("agents.") {
+        key.replace("{side}", side.name().as_str())
+    } else {
+        format!("agents.{side}.{key}")
+    }
 }
 
 fn check_two_sides(society: &Society) -> Result<(), Problem> {

@@ -54,7 +54,13 @@ pub fn play(
     mut announce: impl FnMut(&Match),
 ) -> Result<Results, Error> {
     let folder = Folder::claim(options.folder)?;
-    let runner = Runner { registry, tournament, options, schedule: tournament.schedule(), next_index: AtomicUsize::new(0) };
+    let runner = Runner {
+        registry,
+        tournament,
+        options,
+        schedule: tournament.schedule(),
+        next_index: AtomicUsize::new(0),
+    };
     let mut chief = Chief::new(tournament.lineups.iter().map(|lineup| lineup.name.clone()));
     let mut matches = Vec::new();
     std::thread::scope(|scope| {
@@ -76,7 +82,7 @@ pub fn play(
             }
         }
     });
-    let results = Results::new(tournament.name.clone(), runner.schedule.len(), &chief, matches);
+    let results = Results::new(tournament.name.clone(), runner.schedule.len(), &mut chief, matches);
     folder.write("tournament.json", &format!("{:#}\n", serde_json::json!(results)))?;
     folder.write("report.html", &page::page(&results))?;
     Ok(results)
@@ -90,7 +96,8 @@ impl Runner<'_> {
             if index >= self.schedule.len() {
                 return;
             }
-            let outcome = self.play_match(index).unwrap_or_else(|error| Outcome::Failed { cause: error.to_string() });
+            let outcome =
+                self.play_match(index).unwrap_or_else(|error| Outcome::Failed { cause: error.to_string() });
             // The receiver outlives every thread.
             let _ = outcomes.send((index, outcome));
         }
@@ -103,7 +110,8 @@ impl Runner<'_> {
         while run.tick()? && !(self.options.is_interrupted)() {}
         let summary = run.finish()?;
         if !summary.is_whole() {
-            let cause = summary.failures.first().map_or("it was cut short".into(), |failure| failure.cause.clone());
+            let cause =
+                summary.failures.first().map_or("it was cut short".into(), |failure| failure.cause.clone());
             return Ok(Outcome::Failed { cause });
         }
         if let Some(cause) = summary.role_failure() {

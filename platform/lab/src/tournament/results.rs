@@ -40,7 +40,7 @@ pub struct Match {
 }
 
 impl Results {
-    pub(super) fn new(name: String, planned: usize, chief: &Chief, matches: Vec<Match>) -> Self {
+    pub(super) fn new(name: String, planned: usize, chief: &mut Chief, matches: Vec<Match>) -> Self {
         Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
