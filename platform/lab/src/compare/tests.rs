@@ -25,7 +25,7 @@ fn compare(rows: &[String]) -> Finding {
     compare_files(&[&file_of(rows)]).unwrap().remove(0)
 }
 
-/// An agent's rows for these matches, at every fifth time up to `last_time`. Bo leads until about time 43, and
+/// An agent's rows for these matches, at every fifth time up to `last_time`. Bo leads until about time 46, and
 /// so is the higher in the middle of any match that ends by 80. Ada is the higher in one that lasts until 120.
 fn rows(agent: &str, matches: impl IntoIterator<Item = u32>, last_time: u32) -> String {
     let mut text = String::new();
