@@ -15,7 +15,11 @@ fn main() {
     let platform = example::platform();
     for seed in 1..=repeats {
         let started = Instant::now();
-        let recipe = Recipe::new("flocking").seed(seed as u64).set("agents.birds.count", birds).set("world.size", side).set("world.bodies.sight", vision);
+        let recipe = Recipe::new("flocking")
+            .seed(seed as u64)
+            .set("agents.birds.count", birds)
+            .set("world.size", side)
+            .set("world.bodies.sight", vision);
         let society = platform.prepare(&recipe).expect("a valid society");
         let summary =
             Run::start(&society, RunOptions::new().threads(threads)).and_then(Run::play).expect("a run");

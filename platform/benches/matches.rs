@@ -31,8 +31,9 @@ fn prepare() -> u64 {
 #[divan::bench(args = [3, 10, 30], sample_count = 5)]
 fn crowd(bencher: Bencher, players_per_side: u64) {
     let recipe = Recipe::new("newsroom").set("world.duration", "1m");
-    let society =
-        Platform::new().prepare(&recipe.set("agents.red.count", players_per_side).set("agents.blue.count", players_per_side));
+    let society = Platform::new().prepare(
+        &recipe.set("agents.red.count", players_per_side).set("agents.blue.count", players_per_side),
+    );
     let society = society.expect("a valid society");
     const REPORTERS: u64 = 4;
     const TICKS: u64 = 600;

@@ -44,5 +44,7 @@ fn raid_against_1000_adverts(bencher: Bencher, earlier_raids: u64) {
     }
     // Only the request is timed. Finishing the last one, which frees its members, counts as set-up.
     let invitations = std::cell::Cell::new(ask());
-    bencher.with_inputs(|| accept_and_finish(invitations.take())).bench_local_values(|()| invitations.set(ask()));
+    bencher
+        .with_inputs(|| accept_and_finish(invitations.take()))
+        .bench_local_values(|()| invitations.set(ask()));
 }

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 fn main() {
     let folder = tempfile::tempdir().expect("a scratch folder");
     let best_seconds = |jobs: u32| {
-        let times = (0..5).map(|_| measure(folder.path(), &format!("calibration --seeds 40 --jobs {jobs}")).0);
+        let times =
+            (0..5).map(|_| measure(folder.path(), &format!("calibration --seeds 40 --jobs {jobs}")).0);
         times.min().unwrap_or_default().as_secs_f64()
     };
     let one = best_seconds(1);
@@ -43,7 +44,8 @@ fn measure(folder: &Path, arguments: &str) -> (Duration, u64) {
     let mut peaks = BTreeMap::new();
     let status = loop {
         let parent = study.id().to_string();
-        let workers = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).unwrap_or_default();
+        let workers =
+            fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).unwrap_or_default();
         for process in workers.split_whitespace().chain([parent.as_str()]) {
             if let Some(peak) = peak_kilobytes(process) {
                 peaks.insert(process.to_owned(), peak);

@@ -40,7 +40,13 @@ impl Role for Bird {
     type Config = BirdConfig;
 
     fn new(config: &BirdConfig) -> Self {
-        Self { cohere: config.cohere, separate: config.separate, separation: config.separation, align: config.r#match, heading: None }
+        Self {
+            cohere: config.cohere,
+            separate: config.separate,
+            separation: config.separation,
+            align: config.r#match,
+            heading: None,
+        }
     }
 
     fn step(&mut self, cx: &mut Context) {

@@ -90,7 +90,8 @@ fn apply_verbs(field: &mut Field) {
         let Some(casualty) = field.object(deed.target).filter(|object| object.kind == CASUALTY) else {
             continue;
         };
-        let Some(step) = STEPS.iter().find(|step| step.verb == deed.verb && step.from == casualty.state) else {
+        let Some(step) = STEPS.iter().find(|step| step.verb == deed.verb && step.from == casualty.state)
+        else {
             continue;
         };
         casualty.state = step.to;

@@ -63,7 +63,10 @@ impl Role for Rescuer {
 impl Rescuer {
     fn request_team(&mut self, cx: &mut Context) {
         let is_scout = cx.me().offers.contains(&Name::fixed(ROLES[SCOUT_STEP]));
-        if is_scout && cx.time() >= self.next_request_at && let Some(mediator) = cx.mediator() {
+        if is_scout
+            && cx.time() >= self.next_request_at
+            && let Some(mediator) = cx.mediator()
+        {
             self.next_request_at = cx.time() + ASK_EVERY;
             cx.send(mediator, Recruit::new(Name::fixed("sortie")));
         }

@@ -42,7 +42,8 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn compare(mut args: CompareArgs) -> Result<Output, Error> {
-    let wanted = Wanted { indicators: &args.indicators, agents: &args.agents, periods: args.splits.len() + 1 };
+    let wanted =
+        Wanted { indicators: &args.indicators, agents: &args.agents, periods: args.splits.len() + 1 };
     let data = compare::read(&args.files, &args.layout, &wanted)?;
     args.splits.sort_by(f64::total_cmp);
     let findings = data.findings(&args.splits);

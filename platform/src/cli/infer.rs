@@ -42,7 +42,8 @@ pub(super) fn infer(args: &InferArgs) -> Result<Output, Error> {
         return Err(problem.help("give a row for each player and second").into());
     }
     let model = Model::built_in()?;
-    let players: Vec<Player> = summaries.into_iter().map(|(name, summary)| model.estimate(name, summary)).collect();
+    let players: Vec<Player> =
+        summaries.into_iter().map(|(name, summary)| model.estimate(name, summary)).collect();
 
     let mut lines = vec!["Each weight as a share of all ten, with its 95% interval.".to_owned()];
     for player in &players {

@@ -45,11 +45,12 @@ pub(super) struct TournamentArgs {
 
 /// Reads a tournament, and logs its warnings.
 fn open(registry: &Registry, file: &Path, overrides: &Overrides) -> Result<Tournament, Problem> {
-    let (tournament, warnings) =
-        Tournament::open(registry, file, overrides).map_err(|problem| match FileKind::of(registry, file) {
+    let (tournament, warnings) = Tournament::open(registry, file, overrides).map_err(|problem| {
+        match FileKind::of(registry, file) {
             FileKind::Tournament => problem,
             _ => problem.also("`greenroom new FILE --from cup` starts a tournament"),
-        })?;
+        }
+    })?;
     for warning in &warnings {
         tracing::warn!("{}", printable(warning));
     }
