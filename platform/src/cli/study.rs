@@ -5,19 +5,21 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use clap::Args;
+use greenroom_charts::numbers::count;
 use greenroom_config::Error;
 use greenroom_config::files::{printable, read_text};
 use greenroom_engine::registry::Registry;
 use greenroom_lab::study::report::wording;
-use greenroom_lab::study::{Brief, Findings, Options, Plan, Shard, Study, report};
+use greenroom_lab::study::{StudyRequest, Findings, Options, Plan, Shard, Study, report};
 use greenroom_world::Problem;
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::output::{Output, table};
 use super::progress::Display;
 use super::{Changes, key_and_value, note, signals};
 
+/// How much of the findings is printed. The rest is in the study's folder.
 const MAX_ROWS: usize = 24;
 const MAX_OUTCOMES: usize = 4;
 const MAX_FAILURES: usize = 3;
@@ -77,9 +79,11 @@ pub(super) struct MergeArgs {
     mix_builds: bool,
 }
 
-fn checked(registry: &Registry, brief: Brief) -> Result<(Study, Vec<String>), Problem> {
-    let (study, warnings) = Study::check(registry, Plan::read(brief)?)?;
-    warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
+fn check_and_warn(registry: &Registry, request: StudyRequest) -> Result<(Study, Vec<String>), Problem> {
+    let (study, warnings) = Study::check(registry, Plan::read(request)?)?;
+    for warning in &warnings {
+tracing::warn!("{}", printable(warning));
+}
     Ok((study, warnings))
 }
 
@@ -92,27 +96,31 @@ pub(super) fn check(registry: &Registry, file: &Path, changes: Changes) -> Resul
     if changes.seed.is_some() {
         return Err(Problem::new("--seed is for a society, and this is a study").help("leave it out").into());
     }
-    let mut brief = Brief::open(registry, file)?;
-    (brief.flags, brief.trust) = (changes.settings, changes.trust);
-    let (Study { plan, .. }, warnings) = checked(registry, brief)?;
+    let mut request = StudyRequest::open(registry, file)?;
+    request.flags = changes.settings;
+request.trust = changes.trust;
+    let (Study { plan, .. }, warnings) = check_and_warn(registry, request)?;
     let line = format!("{} is a valid study: {}", file.display(), wording::size(&plan));
     let json = json!({ "valid": true, "warnings": warnings, "conditions": plan.grid.conditions, "runs": plan.run_count() });
     Ok(Output::new(vec![line], json))
 }
 
 pub(super) fn study(registry: &Registry, args: StudyArgs, as_json: bool) -> Result<Output, Error> {
-    let (mut brief, shard) = (Brief::open(registry, &args.study)?, args.shard.unwrap_or(Shard::WHOLE));
-    (brief.seeds, brief.flags, brief.trust, brief.shard) = (args.seeds, args.settings, args.trust, shard);
-    let out = args.out.unwrap_or_else(|| {
-        Path::new("studies").join(match shard {
-            Shard::WHOLE => brief.name.clone(),
-            Shard { number, of } => format!("{}-shard-{number}-of-{of}", brief.name),
-        })
-    });
-    let (mut study, _) = checked(registry, brief)?;
-    let only =
-        args.only.map(|file| serde_json::from_str(&read_text(&file)?).map_err(Problem::new)).transpose()?;
-    let jobs = args.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
+    let mut request = StudyRequest::open(registry, &args.study)?;
+    request.seeds = args.seeds;
+    request.flags = args.settings;
+    request.trust = args.trust;
+    request.shard = args.shard.unwrap_or(Shard::WHOLE);
+    let out = args.out.unwrap_or_else(|| default_folder(&request));
+    let (mut study, _) = check_and_warn(registry, request)?;
+    let only = match args.only {
+        Some(file) => Some(serde_json::from_str(&read_text(&file)?).map_err(Problem::new)?),
+        None => None,
+    };
+    let jobs = match args.jobs {
+        Some(jobs) => usize::from(jobs),
+        None => thread::available_parallelism().map_or(1, usize::from),
+    };
     let options = Options {
         out: &out,
         jobs,
@@ -125,13 +133,21 @@ pub(super) fn study(registry: &Registry, args: StudyArgs, as_json: bool) -> Resu
         return dry_run(&study, &options, as_json);
     }
     signals::listen();
-    let findings = study.conduct(&options, &mut Display::new(args.quiet))?;
+    let findings = study.run(&options, &mut Display::new(args.quiet))?;
     Ok(present(&findings, &out, as_json))
+}
+
+fn default_folder(request: &StudyRequest) -> PathBuf {
+    let name = match request.shard {
+        Shard::WHOLE => request.name.clone(),
+        Shard { number, of } => format!("{}-shard-{number}-of-{of}", request.name),
+    };
+    Path::new("studies").join(name)
 }
 
 /// Prints as it goes, since the commands of a large study would not fit in memory.
 fn dry_run(study: &Study, options: &Options, as_json: bool) -> Result<Output, Error> {
-    let backlog = study.rehearse(options)?;
+    let backlog = study.backlog(options)?;
     let runs = study.plan.run_count();
     let commands = study
         .plan
@@ -178,91 +194,101 @@ pub(super) fn merge(args: &MergeArgs, as_json: bool) -> Result<Output, Error> {
         mix_builds: args.mix_builds,
         program: &program(),
     };
-    Ok(present(&study.absorb(&args.shards, &options)?, &args.out, as_json))
+    let findings = study.merge(&args.shards, &options)?;
+Ok(present(&findings, &args.out, as_json))
 }
 
 fn present(findings: &Findings, folder: &Path, as_json: bool) -> Output {
-    let output = match as_json {
-        true => Output::new(Vec::new(), as_data(findings, folder)),
-        false => Output::new(describe(findings, folder), Value::Null),
+    let output = if as_json {
+        Output::new(Vec::new(), to_json(findings, folder))
+    } else {
+        Output::new(to_lines(findings, folder), Value::Null)
     };
     Output { is_success: findings.is_whole(), ..output }
 }
 
-fn as_data(findings: &Findings, folder: &Path) -> Value {
+/// A record as JSON, with the keys of its condition under `keys`.
+fn with_keys(record: &impl Serialize, keys: Map<String, Value>) -> Value {
+    let mut record = json!(record);
+    record["keys"] = keys.into();
+    record
+}
+
+fn to_json(findings: &Findings, folder: &Path) -> Value {
     let plan = &findings.study.plan;
-    fn keyed(keys: serde_json::Map<String, Value>, record: &impl Serialize) -> Value {
-        let mut record = json!(record);
-        record["keys"] = keys.into();
-        record
-    }
-    let summary = findings.outcomes.iter().flat_map(|metric| {
-        findings.played.iter().map(move |&condition| {
-            let mut row = keyed(plan.grid.keys(condition), &findings.estimates[metric].of(condition));
+    let grid = &plan.grid;
+    let mut summary = Vec::new();
+    for metric in &findings.outcomes {
+        for &condition in &findings.played {
+            let mut row = with_keys(&findings.estimates[metric].of(condition), grid.keys(condition));
             row["metric"] = json!(metric);
-            row
-        })
-    });
-    let trends = findings.trends.iter().map(|trend| {
-        let keys = plan.grid.keys(trend.condition).into_iter().enumerate();
-        keyed(
-            keys.filter(|(factor, _)| !plan.grid.moves_with(trend.factor, *factor))
-                .map(|(_, key)| key)
-                .collect(),
-            trend,
-        )
-    });
-    let failures = findings.failures.iter().map(|run| {
+            summary.push(row);
+        }
+    }
+    let comparisons: Value = findings.comparisons.iter().map(|row| with_keys(row, grid.keys(row.condition))).collect();
+    let mut regressions = Vec::new();
+    for trend in &findings.trends {
+        let mut held_keys = Map::new();
+        for (factor, (key, value)) in grid.keys(trend.condition).into_iter().enumerate() {
+            if !grid.moves_with(trend.factor, factor) {
+                held_keys.insert(key, value);
+            }
+        }
+        regressions.push(with_keys(trend, held_keys));
+    }
+    let mut failures = Vec::new();
+    for run in &findings.failures {
         let command = findings.command(run.condition, run.seed);
-        keyed(
-            plan.grid.keys(run.condition),
-            &json!({ "seed": run.seed, "cause": run.cause, "command": command }),
-        )
-    });
+        let failure = json!({ "seed": run.seed, "cause": run.cause, "command": command });
+        failures.push(with_keys(&failure, grid.keys(run.condition)));
+    }
     json!({
         "folder": folder.to_string_lossy(),
         "question": plan.question,
         "conditions": plan.grid.conditions,
         "seeds": plan.seed_count(),
-        "runs": findings.tally,
-        "summary": summary.collect::<Value>(),
-        "comparisons": findings.comparisons.iter().map(|row| keyed(plan.grid.keys(row.condition), row)).collect::<Value>(),
-        "regressions": trends.collect::<Value>(),
-        "failures": failures.collect::<Value>(),
+        "runs": findings.run_counts,
+        "summary": summary,
+        "comparisons": comparisons,
+        "regressions": regressions,
+        "failures": failures,
         "notes": wording::notes(findings),
         "text_columns": findings.text_columns(),
         "command": findings.command(0, *plan.seeds.start()),
     })
 }
 
-fn describe(findings: &Findings, folder: &Path) -> Vec<String> {
-    let plan = &findings.study.plan;
+/// The table of means, as far as it fits a terminal, and a line on what is left out.
+fn means_table(findings: &Findings) -> Vec<String> {
+    let grid = &findings.study.plan.grid;
     let outcomes = &findings.outcomes[..findings.outcomes.len().min(MAX_OUTCOMES)];
-    let mut rows =
-        vec![plan.grid.factors.iter().map(|factor| &factor.key).chain(outcomes).cloned().collect()];
-    for condition in 0..plan.grid.conditions.min(MAX_ROWS) {
-        let levels = plan.grid.factors.iter().map(|factor| factor.level(condition).label.clone());
-        rows.push(
-            levels.chain(outcomes.iter().map(|metric| wording::cell(findings, metric, condition))).collect(),
-        );
+    let headings = grid.factors.iter().map(|factor| &factor.key).chain(outcomes).cloned().collect();
+    let mut rows = vec![headings];
+    for condition in 0..grid.conditions.min(MAX_ROWS) {
+        let levels = grid.factors.iter().map(|factor| factor.level(condition).label.clone());
+        let means = outcomes.iter().map(|metric| wording::cell(findings, metric, condition));
+        rows.push(levels.chain(means).collect());
     }
+    let mut lines = Vec::from_iter(table("", &rows));
+    let more_rows = grid.conditions.saturating_sub(MAX_ROWS);
+    if more_rows > 0 {
+        lines.push(format!("... and {} in summary.csv", count(more_rows as u64, "more condition")));
+    }
+    let more_outcomes = findings.outcomes.len() - outcomes.len();
+    if more_outcomes > 0 {
+        lines.push(format!("... and {} in the report", count(more_outcomes as u64, "more outcome")));
+    }
+    lines
+}
+
+fn to_lines(findings: &Findings, folder: &Path) -> Vec<String> {
+    let plan = &findings.study.plan;
     let mut lines = vec![String::new()];
-    lines.extend(
-        plan.question.iter().flat_map(|question| question.lines().map(str::to_owned).chain([String::new()])),
-    );
-    lines.extend(table("", &rows));
-    let (more_rows, more_outcomes) =
-        (plan.grid.conditions.saturating_sub(MAX_ROWS), findings.outcomes.len() - outcomes.len());
-    lines.extend(
-        (more_rows > 0).then(|| {
-            format!("... and {} in summary.csv", greenroom_charts::numbers::count(more_rows as u64, "more condition"))
-        }),
-    );
-    lines.extend(
-        (more_outcomes > 0).then(|| {
-            format!("... and {} in the report", greenroom_charts::numbers::count(more_outcomes as u64, "more outcome"))
-        }),
-    );
+    if let Some(question) = &plan.question {
+        lines.extend(question.lines().map(str::to_owned));
+        lines.push(String::new());
+    }
+    lines.extend(means_table(findings));
     lines.extend([String::new(), wording::legend(findings)]);
     lines.extend(wording::notes(findings));
     for run in findings.failures.iter().take(MAX_FAILURES) {
@@ -270,7 +296,7 @@ fn describe(findings: &Findings, folder: &Path) -> Vec<String> {
         lines.extend(run.cause.iter().flat_map(|cause| cause.lines()).map(|line| format!("  {line}")));
     }
     let footer = [
-        ["Runs", &format!("{} ok, {} failed", findings.tally.ok, findings.tally.failed)],
+        ["Runs", &format!("{} ok, {} failed", findings.run_counts.ok, findings.run_counts.failed)],
         ["First run", &findings.command(0, *plan.seeds.start())],
         ["Records", &format!("{} (open {})", folder.display(), report::PAGE)],
     ];

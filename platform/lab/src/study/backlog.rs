@@ -2,12 +2,12 @@
 
 use greenroom_config::Error;
 
-use super::plan::Plan;
-use super::pool::Job;
+use super::plan::{Job, Plan};
 use super::store::Store;
 
 const WORD_BITS: u64 = u64::BITS as u64;
 
+/// The runs of a plan that are not yet stored.
 pub struct Backlog<'a> {
     plan: &'a Plan,
     /// A bit for each run of the whole study, set if it needs no playing.
@@ -24,9 +24,9 @@ impl<'a> Backlog<'a> {
     /// The runs that a store lacks, and with `retry` those that failed.
     pub(super) fn of(plan: &'a Plan, store: &Store, retry: bool) -> Result<Self, Error> {
         let mut backlog = Self::whole(plan);
-        store.each_status(|job, went_well| {
-            if plan.has_run(job) && (went_well || !retry) {
-                let (word, bit) = backlog.position(job);
+        store.each_status(|job, is_ok| {
+            if plan.has_run(job) && (is_ok || !retry) {
+                let (word, bit) = backlog.bit_of(job);
                 backlog.done[word] |= bit;
                 backlog.done_count += 1;
             }
@@ -34,7 +34,8 @@ impl<'a> Backlog<'a> {
         Ok(backlog)
     }
 
-    fn position(&self, (condition, seed): Job) -> (usize, u64) {
+    /// The index of a run's word in `done`, and the mask of its bit.
+    fn bit_of(&self, (condition, seed): Job) -> (usize, u64) {
         let index = (seed - self.plan.seeds.start()) * self.plan.grid.conditions as u64 + condition as u64;
         ((index / WORD_BITS) as usize, 1 << (index % WORD_BITS))
     }
@@ -43,6 +44,7 @@ impl<'a> Backlog<'a> {
         self.done_count
     }
 
+    /// How many runs are waiting.
     pub fn count(&self) -> u64 {
         self.plan.run_count() - self.done_count
     }
@@ -51,10 +53,11 @@ impl<'a> Backlog<'a> {
         if !self.plan.has_run(job) {
             return false;
         }
-        let (word, bit) = self.position(job);
+        let (word, bit) = self.bit_of(job);
         self.done[word] & bit == 0
     }
 
+    /// The waiting runs, in the order in which they are to be played.
     pub fn jobs(&self) -> impl Iterator<Item = Job> {
         self.plan.runs().filter(|&job| self.has(job))
     }

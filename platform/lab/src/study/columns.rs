@@ -1,11 +1,13 @@
-//! The metrics of a whole study. A run names only those that it has, and a table needs them all in each row.
+//! The columns of a study's tables. A run names only the metrics that it has, and a table needs them all in each row.
+//!
+//! Where several groups add to a count, each group's part of it is a column too.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_engine::metrics::{Figure, Owner, Roster, is_platforms_metric, is_roles_metric, is_task_ticks};
 
 use super::plan::Plan;
-use super::store::Outcome;
+use super::run_result::RunResult;
 
 const USUAL_OUTCOMES: [&str; 5] =
     ["coverage.stories", "net.stories", "score.red", "score.blue", "teams.succeeded"];
@@ -23,39 +25,40 @@ enum Source {
         /// The agent or group that the last word of its name stands for, if there is one.
         about: Option<String>,
     },
-    /// One group's share of a count.
-    Share { count: String, group: String },
+    /// One group's part of a count.
+    GroupPart { count: String, group: String },
 }
 
 /// The names that runs have, while they are being gathered.
 #[derive(Default)]
-pub(super) struct Names {
-    /// Each with whether it ever has a value. The shares of counts are not among them.
+pub(super) struct MetricNames {
+    /// Each metric with whether it ever has a value. Groups' parts of counts are not among them.
     metrics: BTreeMap<String, bool>,
-    /// Each with the groups that add to it.
+    /// Each count with the groups that add to it.
     counts: BTreeMap<String, BTreeSet<String>>,
+    /// The agents and groups of all runs together.
     everybody: Roster,
     /// For each condition whose runs were stored without a roster, those who left a trace in their counts.
     inferred_rosters: BTreeMap<usize, Roster>,
 }
 
 /// A run's counts, each with the groups that added to it.
-fn counts_of(run: &Outcome) -> impl Iterator<Item = (&String, &Vec<String>)> {
+fn counts_of(run: &RunResult) -> impl Iterator<Item = (&String, &Vec<String>)> {
     run.counts.iter().filter(|(key, _)| !Roster::owns_key(key))
 }
 
-/// The name under which a run has a group's share of a count. Where the share gave way to other metrics,
-/// it is the last of the share's possible names that the run has and that is not a count.
-fn share_name(run: &Outcome, count: &str, group: &str) -> Option<String> {
-    let share = Figure::new(Owner::Group, count, group);
-    let in_use = share.names().take_while(|name| run.metrics.contains_key(name));
+/// The name under which a run has a group's part of a count. Where the part gave way to other metrics,
+/// it is the last of the part's possible names that the run has and that is not a count.
+fn part_name(run: &RunResult, count: &str, group: &str) -> Option<String> {
+    let part = Figure::new(Owner::Group, count, group);
+    let in_use = part.names().take_while(|name| run.metrics.contains_key(name));
     in_use.filter(|name| !run.counts.contains_key(name)).last()
 }
 
-fn share_names(run: &Outcome) -> BTreeSet<String> {
+fn part_names(run: &RunResult) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for (count, groups) in counts_of(run).filter(|(_, groups)| groups.len() > 1) {
-        names.extend(groups.iter().filter_map(|group| share_name(run, count, group)));
+        names.extend(groups.iter().filter_map(|group| part_name(run, count, group)));
     }
     names
 }
@@ -64,8 +67,8 @@ fn last_word(name: &str) -> Option<&str> {
     name.rsplit_once('.').map(|(_, word)| word)
 }
 
-impl Names {
-    pub(super) fn add(&mut self, run: Outcome) {
+impl MetricNames {
+    pub(super) fn add(&mut self, run: RunResult) {
         for (count, groups) in counts_of(&run) {
             self.counts.entry(count.clone()).or_default().extend(groups.iter().cloned());
         }
@@ -73,15 +76,15 @@ impl Names {
             Some(roster) => self.everybody.absorb(&roster),
             None => self.infer_roster(&run),
         }
-        let shares = share_names(&run);
+        let parts = part_names(&run);
         for (name, value) in run.metrics {
-            if !shares.contains(&name) {
+            if !parts.contains(&name) {
                 *self.metrics.entry(name).or_default() |= value.is_some();
             }
         }
     }
 
-    fn infer_roster(&mut self, run: &Outcome) {
+    fn infer_roster(&mut self, run: &RunResult) {
         let roster = self.inferred_rosters.entry(run.condition).or_default();
         for (count, groups) in counts_of(run) {
             for group in groups {
@@ -91,7 +94,7 @@ impl Names {
         self.everybody.absorb(roster);
     }
 
-    /// Each column by its name. A share gives way to any metric that has its name in any run.
+    /// Each column by its name. A part gives way to any metric that has its name in any run.
     fn sources(&self) -> BTreeMap<String, Source> {
         let mut sources = BTreeMap::new();
         for name in self.metrics.keys() {
@@ -109,7 +112,7 @@ impl Names {
             for group in groups {
                 let name =
                     Figure::new(Owner::Group, count, group).free_name(|name| sources.contains_key(name));
-                sources.insert(name, Source::Share { count: count.clone(), group: group.clone() });
+                sources.insert(name, Source::GroupPart { count: count.clone(), group: group.clone() });
             }
         }
         sources
@@ -124,14 +127,14 @@ impl Names {
 }
 
 impl Source {
-    /// `shares` are the names that are shares of counts in this run, whatever they are in others.
-    fn value(&self, run: &Outcome, roster: &Roster, shares: &BTreeSet<String>) -> Option<f64> {
+    /// `parts` are the names that are parts of counts in this run, whatever they are in others.
+    fn value(&self, run: &RunResult, roster: &Roster, parts: &BTreeSet<String>) -> Option<f64> {
         let may_have_lost =
             |count: &str, group: &str| !is_platforms_metric(count) && roster.had_count_refused(group);
         match self {
-            Self::Measure(name) if shares.contains(name) => None,
+            Self::Measure(name) if parts.contains(name) => None,
             Self::Measure(name) => *run.metrics.get(name)?,
-            Self::Count { name, .. } if run.metrics.contains_key(name) && !shares.contains(name) => {
+            Self::Count { name, .. } if run.metrics.contains_key(name) && !parts.contains(name) => {
                 *run.metrics.get(name)?
             }
             Self::Count { name, groups, about } => {
@@ -139,20 +142,21 @@ impl Source {
                 let may_be_lost = groups.iter().any(|group| may_have_lost(name, group));
                 (applies && !may_be_lost).then_some(0.0)
             }
-            Self::Share { count, group } => {
-                let adders = run.counts.get(count).map_or(&[][..], Vec::as_slice);
-                if !adders.contains(group) {
+            Self::GroupPart { count, group } => {
+                let contributors = run.counts.get(count).map_or(&[][..], Vec::as_slice);
+                if !contributors.contains(group) {
                     (roster.has_group(group) && !may_have_lost(count, group)).then_some(0.0)
-                } else if adders.len() == 1 {
+                } else if contributors.len() == 1 {
                     *run.metrics.get(count)?
                 } else {
-                    *run.metrics.get(&share_name(run, count, group)?)?
+                    *run.metrics.get(&part_name(run, count, group)?)?
                 }
             }
         }
     }
 }
 
+/// Every metric of a study, and how to get its value from a run.
 pub(super) struct Columns<'a> {
     plan: &'a Plan,
     /// The runs' own metrics, in order of heading. The derived ones come after them.
@@ -161,13 +165,13 @@ pub(super) struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub(super) fn new(plan: &'a Plan, names: Names) -> Self {
+    pub(super) fn new(plan: &'a Plan, names: MetricNames) -> Self {
         let mut sources = names.sources();
-        let is_derived = |name: &str| plan.derived.iter().any(|(derived, _)| derived == name);
+        // A measured metric that has the name of a derived one is headed `metrics.NAME`.
         for (derived, _) in &plan.derived {
             let Some(source) = sources.remove(derived) else { continue };
             let mut heading = derived.clone();
-            while is_derived(&heading) || sources.contains_key(&heading) {
+            while plan.is_derived(&heading) || sources.contains_key(&heading) {
                 heading.insert_str(0, "metrics.");
             }
             sources.insert(heading, source);
@@ -180,25 +184,27 @@ impl<'a> Columns<'a> {
         self.measured.iter().map(|(name, ..)| name).chain(derived).map(String::as_str)
     }
 
-    pub(super) fn place(&self, metric: &str) -> Option<usize> {
-        let derived = || self.plan.derived.iter().position(|(name, _)| name == metric);
-        let measured = self.measured.binary_search_by(|(name, ..)| name.as_str().cmp(metric));
-        measured.ok().or_else(|| Some(self.measured.len() + derived()?))
+    pub(super) fn index_of(&self, metric: &str) -> Option<usize> {
+        if let Ok(index) = self.measured.binary_search_by(|(name, _)| name.as_str().cmp(metric)) {
+            return Some(index);
+        }
+        let derived_index = self.plan.derived.iter().position(|(name, _)| name == metric)?;
+        Some(self.measured.len() + derived_index)
     }
 
     /// A run's value in each column. A failed run has none.
-    pub(super) fn row(&self, run: &Outcome) -> Vec<Option<f64>> {
+    pub(super) fn row(&self, run: &RunResult) -> Vec<Option<f64>> {
         if run.cause.is_some() {
             return self.names().map(|_| None).collect();
         }
         let roster = Roster::stored_in(&run.counts)
             .or_else(|| self.inferred_rosters.get(&run.condition).cloned())
             .unwrap_or_default();
-        let shares = share_names(run);
+        let parts = part_names(run);
         let mut row: Vec<_> =
-            self.measured.iter().map(|(_, source)| source.value(run, &roster, &shares)).collect();
+            self.measured.iter().map(|(_, source)| source.value(run, &roster, &parts)).collect();
         for (_, formula) in &self.plan.derived {
-            row.push(formula.value(&|name| *row.get(self.place(name)?)?));
+            row.push(formula.value(&|name| *row.get(self.index_of(name)?)?));
         }
         row
     }

@@ -11,103 +11,110 @@ use super::folder::Folder;
 use super::store::Store;
 use super::{Findings, Options, Shard, Study};
 
-const MAX_LISTED: usize = 20;
+const MAX_MISSING_LISTED: usize = 20;
 
 impl Study {
     /// Checks that the folders hold each shard of one study once, and whole unless `is_partial`, and gives that study.
     pub fn of_shards(folders: &[PathBuf], mix_builds: bool, is_partial: bool) -> Result<Self, Error> {
-        let (mut first, mut seen): (Option<(Study, &Path)>, BTreeMap<u32, &Path>) = (None, BTreeMap::new());
+        let mut first: Option<(Study, &Path)> = None;
+        let mut folders_by_shard = BTreeMap::new();
         for path in folders {
-            let (_folder, store) = (Folder::visit(path)?, Store::open(path, false)?);
-            let unfinished = |what: String| {
-                Problem::new(format!("`{}` is unfinished: {what}", path.display()))
-                    .help("give its `greenroom study` command again, which goes on where it stopped")
-            };
-            let study = store.study()?.ok_or_else(|| unfinished("it has no runs".into()))?;
-            let shard = study.plan.brief.shard;
-            if let Some((first, first_path)) = &first
-                && let Some(why) = mismatch(first, &study, mix_builds)
-            {
-                let message = format!(
-                    "the runs in `{}` do not go with those in `{}`: {why}",
-                    path.display(),
-                    first_path.display()
-                );
-                return Err(Problem::new(message)
-                    .help("run every shard with the same study, files, seeds and N")
-                    .into());
-            }
-            if let Some((first, _)) = &mut first {
+            let _folder = Folder::lock_to_read(path)?;
+            let store = Store::open(path)?;
+            let study = store.study()?.ok_or_else(|| unfinished(path, "it has no runs"))?;
+            if let Some((first, first_path)) = &mut first {
+                if let Some(why) = mismatch(first, &study, mix_builds) {
+                    return Err(not_one_study(path, first_path, &why).into());
+                }
                 first.learn_from(&study);
             }
-            if is_partial {
-                first.get_or_insert((study, path));
-                continue;
+            if !is_partial {
+                let shard = study.plan.request.shard;
+                if let Some(other) = folders_by_shard.insert(shard.number, path.as_path()) {
+                    let message = format!("{shard} is given twice: in `{}` and in `{}`", other.display(), path.display());
+                    return Err(Problem::new(message).help("give each shard once").into());
+                }
+                let waiting = Backlog::of(&study.plan, &store, false)?.count();
+                if waiting > 0 {
+                    return Err(unfinished(path, &format!("{shard} has {waiting} runs to go")).into());
+                }
             }
-            if let Some(other) = seen.insert(shard.number, path) {
-                let message =
-                    format!("{shard} is given twice: in `{}` and in `{}`", other.display(), path.display());
-                return Err(Problem::new(message).help("give each shard once").into());
-            }
-            match Backlog::of(&study.plan, &store, false)?.count() {
-                0 => first.get_or_insert((study, path)),
-                waiting => return Err(unfinished(format!("{shard} has {waiting} runs to go")).into()),
-            };
+            first.get_or_insert((study, path));
         }
         let (mut study, _) = first.ok_or_else(|| Problem::new("there is nothing to merge"))?;
-        let of = study.plan.brief.shard.of;
-        let missing = (1..=of).filter(|number| !is_partial && !seen.contains_key(number));
-        let missing: Vec<String> = missing.take(MAX_LISTED).map(|number| format!("{number}/{of}")).collect();
-        if let Some(example) = missing.first() {
-            let count = of as usize - seen.len();
-            let message = match count {
-                1 => format!("shard {example} is missing"),
-                _ => format!(
-                    "{count} shards are missing: {}{}",
-                    missing.join(", "),
-                    if count > MAX_LISTED { " and more" } else { "" }
-                ),
-            };
-            return Err(Problem::new(message)
-                .help(format!("add its folder, or make it with --shard {example}"))
-                .into());
+        if !is_partial {
+            check_none_missing(study.plan.request.shard.of, &folders_by_shard)?;
         }
-        study.plan.brief.shard = Shard::WHOLE;
+        study.plan.request.shard = Shard::WHOLE;
         Ok(study)
     }
 
     /// Adds the runs of its shards to a folder, and makes the folder's tables and report.
-    pub fn absorb(&mut self, shards: &[PathBuf], options: &Options) -> Result<Findings<'_>, Error> {
+    pub fn merge(&mut self, shards: &[PathBuf], options: &Options) -> Result<Findings<'_>, Error> {
         let real = |path: &Path| path.canonicalize().ok();
         if shards.iter().any(|shard| real(shard) == real(options.out)) {
             let problem = Problem::new(format!("`{}` is one of the folders to merge", options.out.display()));
             return Err(problem.help("give --out a folder of its own").into());
         }
-        let (folder, store) = (Folder::claim(options.out)?, Store::open(options.out, true)?);
-        if let Some(earlier) = self.admit(&store, options)? {
+let folder = Folder::lock_to_write(options.out)?;
+let store = Store::open_or_create(options.out)?;
+        if let Some(earlier) = self.check_stored_study(&store, options)? {
             self.learn_from(&earlier);
         }
-        store.describe(self)?;
+        store.save_study(self)?;
         for shard in shards {
-            let _folder = Folder::visit(shard)?;
-            let theirs = Store::open(shard, false)?;
-            theirs.builds()?.iter().try_for_each(|build| store.add_build(build))?;
+            let _folder = Folder::lock_to_read(shard)?;
+            let theirs = Store::open(shard)?;
+            for build in theirs.builds()? {
+store.add_build(&build)?;
+}
             theirs.each(|mut run| {
-                run.judge(&self.plan);
+                run.apply_role_failure_policy(&self.plan);
                 store.add(&run)
             })?;
             store.commit()?;
         }
-        self.publish(&store, &folder, options.program)
+        self.write_findings(&store, &folder, options.program)
     }
 }
 
+/// Why two shards are not of one study.
 fn mismatch(first: &Study, other: &Study, mix_builds: bool) -> Option<String> {
-    let (seeds, other_seeds) = (&first.plan.seeds, &other.plan.seeds);
-    let (of, other_of) = (first.plan.brief.shard.of, other.plan.brief.shard.of);
-    let span = |seeds: &std::ops::RangeInclusive<u64>| format!("{} to {}", seeds.start(), seeds.end());
-    (first.difference(other, mix_builds))
-        .or((of != other_of).then(|| format!("they are one of {other_of} shards, not of {of}")))
-        .or((seeds != other_seeds)
-            .then(|| format!("they have seeds {}, not {}", span(other_seeds), span(seeds))))
+    if let Some(why) = first.difference(other, mix_builds) {
+        return Some(why);
+    }
+    let shard_count = first.plan.request.shard.of;
+    let other_shard_count = other.plan.request.shard.of;
+    if shard_count != other_shard_count {
+        return Some(format!("they are one of {other_shard_count} shards, not of {shard_count}"));
+    }
+    if first.plan.seeds != other.plan.seeds {
+        let seeds = |study: &Study| format!("{} to {}", study.plan.seeds.start(), study.plan.seeds.end());
+        return Some(format!("they have seeds {}, not {}", seeds(other), seeds(first)));
+    }
+    None
+}
+
+fn check_none_missing(shard_count: u32, given: &BTreeMap<u32, &Path>) -> Result<(), Problem> {
+    let missing = (1..=shard_count).filter(|number| !given.contains_key(number));
+    let listed: Vec<String> = missing.take(MAX_MISSING_LISTED).map(|number| format!("{number}/{shard_count}")).collect();
+    let Some(example) = listed.first() else { return Ok(()) };
+    let missing_count = shard_count as usize - given.len();
+    let message = if missing_count == 1 {
+        format!("shard {example} is missing")
+    } else {
+        let more = if missing_count > MAX_MISSING_LISTED { " and more" } else { "" };
+        format!("{missing_count} shards are missing: {}{more}", listed.join(", "))
+    };
+    Err(Problem::new(message).help(format!("add its folder, or make it with --shard {example}")))
+}
+
+fn unfinished(folder: &Path, why: &str) -> Problem {
+    Problem::new(format!("`{}` is unfinished: {why}", folder.display()))
+        .help("give its `greenroom study` command again, which goes on where it stopped")
+}
+
+fn not_one_study(folder: &Path, first: &Path, why: &str) -> Problem {
+    Problem::new(format!("the runs in `{}` do not go with those in `{}`: {why}", folder.display(), first.display()))
+        .help("run every shard with the same study, files, seeds and N")
 }

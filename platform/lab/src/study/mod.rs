@@ -1,48 +1,54 @@
-//! Many runs over seeds and conditions, stored as they finish, and what they add up to.
+//! Studies: many runs of a society over seeds and conditions, with their statistics and figures.
+//!
+//! A [`StudyRequest`] is read into a [`Plan`], which is checked to give a [`Study`]. Its runs are played in worker
+//! processes and stored as they finish, and the [`Findings`] are made from the stored runs.
 
 mod backlog;
 mod columns;
+mod command_line;
+mod csv_files;
+mod errors;
 mod findings;
 mod folder;
 mod merge;
-pub(crate) mod plan;
+mod plan;
+mod playing;
 mod pool;
 mod provenance;
 mod ranges;
 pub mod report;
 mod role_files;
+mod run_result;
 mod shard;
-mod sheets;
 mod store;
+mod summarizer;
 mod trends;
 pub mod worker;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 pub use findings::Findings;
 use greenroom_config::Error;
 use greenroom_world::Problem;
-pub use plan::{Brief, Plan};
+pub use plan::{Plan, StudyRequest};
 pub use provenance::Study;
 pub use shard::Shard;
 
 use self::backlog::Backlog;
 use self::folder::Folder;
-use self::pool::{Job, Pool, Update};
-use self::role_files::RoleFiles;
-use self::store::{Outcome, Store};
-
-/// A commit waits for the disk, so short runs share one.
-const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
+use self::plan::Job;
+use self::store::Store;
 
 /// How to carry a study out. None of it changes a run.
 pub struct Options<'a> {
+    /// The study's folder.
     pub out: &'a Path,
+    /// How many runs to play at once.
     pub jobs: usize,
     /// Whether to play failed runs again.
     pub retry: bool,
+    /// Whether to add to runs that another build of this version played.
     pub mix_builds: bool,
     /// The only runs to play, for one task of a cluster.
     pub only: Option<BTreeSet<Job>>,
@@ -50,146 +56,79 @@ pub struct Options<'a> {
     pub program: &'a str,
 }
 
-/// Whoever follows a study as it goes.
+/// Receives a study's progress, and can stop the study.
 pub trait Progress {
+    /// Playing begins, with so many runs already stored and so many to play.
     fn start(&mut self, stored: u64, waiting: u64);
+    /// A run has been stored.
     fn played(&mut self, has_failed: bool);
     /// A run printed or logged a line.
     fn said(&mut self, line: &str);
+    /// Whether to stop early, as after Ctrl-C.
     fn wants_to_stop(&self) -> bool;
 }
 
 impl Study {
     /// Plays the runs that the folder lacks, and makes its tables and report.
-    pub fn conduct(
-        &mut self,
-        options: &Options,
-        progress: &mut dyn Progress,
-    ) -> Result<Findings<'_>, Error> {
-        let folder = Folder::claim(options.out)?;
-        let store = Store::open(options.out, true)?;
-        if let Some(earlier) = self.admit_to_play(&store, options)? {
+    pub fn run(&mut self, options: &Options, progress: &mut dyn Progress) -> Result<Findings<'_>, Error> {
+        let folder = Folder::lock_to_write(options.out)?;
+        let store = Store::open_or_create(options.out)?;
+        if let Some(earlier) = self.check_can_resume(&store, options)? {
             self.learn_from(&earlier);
         }
-        store.describe(self)?;
-        let played = self.play(&store, options, progress);
-        // What finished before something else went wrong is still good.
+        store.save_study(self)?;
+        let played = playing::play_backlog(self, &store, options, progress);
+        // The runs that finished before an error are still good.
         let committed = store.commit();
         self.provenance.role_files = Some(played?);
         committed?;
-        self.publish(&store, &folder, options.program)
+        self.write_findings(&store, &folder, options.program)
     }
 
-    /// The runs that `conduct` would play. Nothing is written.
-    pub fn rehearse(&self, options: &Options) -> Result<Backlog<'_>, Error> {
+    /// The runs that [`Self::run`] would play. Nothing is written.
+    pub fn backlog(&self, options: &Options) -> Result<Backlog<'_>, Error> {
         if Folder::holds_study(options.out)? {
-            let _folder = Folder::visit(options.out)?;
-            let store = Store::open(options.out, false)?;
-            if self.admit_to_play(&store, options)?.is_some() {
+            let _folder = Folder::lock_to_read(options.out)?;
+            let store = Store::open(options.out)?;
+            if self.check_can_resume(&store, options)?.is_some() {
                 return Backlog::of(&self.plan, &store, options.retry);
             }
         }
         Ok(Backlog::whole(&self.plan))
     }
 
-    /// Checks that any runs in the store are this study's, and gives the study as it was stored with them.
-    fn admit(&self, store: &Store, options: &Options) -> Result<Option<Self>, Error> {
-        let Some(earlier) = store.study()? else { return Ok(None) };
+    /// Checks that any runs in the store are this study's, and returns the study as it was stored with them.
+    fn check_stored_study(&self, store: &Store, options: &Options) -> Result<Option<Self>, Error> {
+        let Some(mut earlier) = store.study()? else { return Ok(None) };
+        if !store.has_runs()? {
+            // A study that was stopped in its first run has not learned which files its roles write.
+            earlier.provenance.role_files.clone_from(&self.provenance.role_files);
+        }
         if let Some(why) = self.difference(&earlier, options.mix_builds) {
             return Err(cannot_add(options.out, &why));
         }
-        let shard = self.plan.brief.shard;
-        let old_shard = earlier.plan.brief.shard;
+        let shard = self.plan.request.shard;
+        let old_shard = earlier.plan.request.shard;
         if shard != old_shard {
             return Err(cannot_add(options.out, &format!("they are {old_shard}, not {shard}")));
         }
         Ok(Some(earlier))
     }
 
-    /// Also checks this machine's files, which a merge does not need.
-    fn admit_to_play(&self, store: &Store, options: &Options) -> Result<Option<Self>, Error> {
-        let earlier = self.admit(store, options)?;
-        match earlier.as_ref().and_then(|earlier| self.lost_since(earlier)) {
+    /// Does [`Self::check_stored_study`], and also checks this machine's files, which a merge does not need.
+    fn check_can_resume(&self, store: &Store, options: &Options) -> Result<Option<Self>, Error> {
+        let Some(earlier) = self.check_stored_study(store, options)? else { return Ok(None) };
+        match self.changed_since(&earlier) {
             Some(why) => Err(cannot_add(options.out, &why)),
-            None => Ok(earlier),
+            None => Ok(Some(earlier)),
         }
     }
 
-    /// Gives the roles' files as the runs have shown them to be.
-    fn play(
-        &self,
-        store: &Store,
-        options: &Options,
-        progress: &mut dyn Progress,
-    ) -> Result<RoleFiles, Error> {
-        let backlog = Backlog::of(&self.plan, store, options.retry)?;
-        let mut waiting: Box<dyn Iterator<Item = Job>> = match &options.only {
-            Some(only) => {
-                let share: Vec<Job> = only.iter().copied().filter(|&job| backlog.has(job)).collect();
-                progress.start(backlog.done_count(), share.len() as u64);
-                Box::new(share.into_iter())
-            }
-            None => {
-                progress.start(backlog.done_count(), backlog.count());
-                Box::new(backlog.jobs())
-            }
-        };
-        let mut pool = Pool::new(self, options.jobs);
-        let mut finished: Option<Outcome> = None;
-        let mut stored = backlog.done_count();
-        let mut committed = Instant::now();
-        let mut has_checked_names = false;
-        loop {
-            // Workers get their next runs first, so that they do not wait for the disk.
-            while pool.has_room()
-                && let Some(job) = waiting.next()
-            {
-                pool.give(job)?;
-            }
-            let is_over = pool.busy() == 0 || progress.wants_to_stop();
-            let is_commit_due = committed.elapsed() >= COMMIT_INTERVAL;
-            if finished.is_some() || is_commit_due || is_over {
-                let is_first_round = stored < self.plan.grid.conditions as u64;
-                pool.role_files.check_files(is_first_round)?;
-                if std::mem::take(&mut pool.role_files.has_news) {
-                    store.set_role_files(&pool.role_files.known)?;
-                }
-            }
-            if let Some(mut outcome) = finished.take() {
-                outcome.judge(&self.plan);
-                store.add(&outcome)?;
-                stored += 1;
-                if outcome.cause.is_none() {
-                    pool.role_files.note_sound_run(outcome.condition);
-                }
-                if outcome.cause.is_none() && !has_checked_names {
-                    has_checked_names = true;
-                    let measured: Vec<String> = outcome.metrics.keys().cloned().collect();
-                    for slip in self.plan.likely_slips(&measured) {
-                        progress.said(&slip);
-                    }
-                }
-                progress.played(outcome.cause.is_some());
-            }
-            if is_commit_due {
-                store.commit()?;
-                committed = Instant::now();
-            }
-            if is_over {
-                return Ok(pool.role_files.known);
-            }
-            match pool.wait(COMMIT_INTERVAL / 2)? {
-                Some(Update::Played(outcome)) => finished = Some(outcome),
-                Some(Update::Said(line)) => progress.said(&line),
-                None => {}
-            }
-        }
-    }
-
-    fn publish(&self, store: &Store, folder: &Folder, program: &str) -> Result<Findings<'_>, Error> {
-        let findings = store.reading(|| Findings::gather(self, store, folder, program))?;
-        sheets::write_tests(&findings, folder)?;
-        report::write(&findings, folder).map(|()| findings)
+    fn write_findings(&self, store: &Store, folder: &Folder, program: &str) -> Result<Findings<'_>, Error> {
+        let findings = store.in_read_transaction(|| summarizer::summarize(self, store, folder, program))?;
+        csv_files::write_tests(&findings, folder)?;
+        report::write(&findings, folder)?;
+        Ok(findings)
     }
 }
 

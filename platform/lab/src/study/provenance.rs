@@ -1,17 +1,17 @@
-//! What a study's runs depend on, so that runs of two different things are never mixed.
+//! A study's provenance: the program, design and files that its runs depend on. Runs are pooled only if these agree.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use greenroom_config::files::hash_file;
-use greenroom_config::tree::{Change, Node};
+use greenroom_config::tree::Change;
 use greenroom_engine::loading::{BUILT_IN, Files};
 use greenroom_engine::registry::Registry;
 use greenroom_world::Problem;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
-use super::role_files::{RoleFiles, Search, is_log};
+use super::role_files::{RoleFiles, Search};
 
 const MAX_WARNINGS: usize = 10;
 const MAX_QUOTED_CHARS: usize = 200;
@@ -29,11 +29,14 @@ pub(crate) struct Provenance {
 
 /// A study of which every condition is known to be valid.
 pub struct Study {
+    /// What to play.
     pub plan: Plan,
     pub(crate) provenance: Provenance,
+    /// The search that found the roles' files. It is empty in a study that was read from its database.
+    pub(super) search: Search,
 }
 
-pub(super) fn own_build() -> Result<String, Problem> {
+pub(super) fn hash_of_program() -> Result<String, Problem> {
     let lost = |error| Problem::new(format!("this program cannot find its own file: {error}"));
     hash_file(&std::env::current_exe().map_err(lost)?)
 }
@@ -50,22 +53,16 @@ impl Study {
         }
         let mut inputs = files.hashes();
         let mut warnings = BTreeSet::new();
-        let mut search = Search::new(plan.brief.label.as_ref(), &plan.brief.folder);
+        let mut search = Search::new(plan.request.label.as_ref(), &plan.request.folder, &plan.ignored_files);
         for condition in 0..plan.grid.conditions {
             let prepared = registry.prepare(&plan.recipe(condition, seed));
-            let mut society = prepared.map_err(|problem| {
-                match (problem.location(), plan.grid.describe(condition, |_| true)) {
-                    (None, _) => plan.tree.locate(problem.at_key("society")),
-                    (_, levels) if levels.is_empty() => problem,
-                    (_, levels) => problem.also(format!("this is in the condition: {levels}")),
-                }
-            })?;
+            let mut society = prepared.map_err(|problem| locate_in_condition(&plan, condition, problem))?;
             warnings.extend(society.warnings().into_iter().take(MAX_WARNINGS - warnings.len()));
             for command in &society.commands {
                 search.add(command, condition);
-                // A file that a command is given may be its log, which the role's files allow for.
+                // A file that a command is given may be its log. The role's files allow for that, and `inputs` do not.
                 for path in command.words.iter().map(|word| command.folder.join(word)) {
-                    if search.is_data(&path) || is_log(&path) {
+                    if search.is_data(&path) {
                         society.inputs.remove(&path.display().to_string());
                     }
                 }
@@ -74,16 +71,16 @@ impl Study {
         }
         let provenance = Provenance {
             version: env!("CARGO_PKG_VERSION").into(),
-            build: own_build()?,
+            build: hash_of_program()?,
             inputs,
-            role_files: Some(search.into()),
+            role_files: Some(RoleFiles::found_by(&search)),
         };
-        Ok((Self { plan, provenance }, warnings.into_iter().collect()))
+        Ok((Self { plan, provenance, search }, warnings.into_iter().collect()))
     }
 
     /// Every file that another machine needs in order to run it.
     pub fn files(&self) -> BTreeSet<&str> {
-        let labels = [&self.plan.brief.label].into_iter().chain(self.provenance.inputs.keys());
+        let labels = [&self.plan.request.label].into_iter().chain(self.provenance.inputs.keys());
         let mut files: BTreeSet<&str> =
             labels.map(String::as_str).filter(|label| !label.ends_with(BUILT_IN)).collect();
         files.extend(self.provenance.role_files.iter().flat_map(RoleFiles::to_send));
@@ -103,48 +100,30 @@ impl Study {
         }
     }
 
-    /// What `earlier` runs' roles read, and is now gone or changed on this machine.
-    pub(super) fn lost_since(&self, earlier: &Self) -> Option<String> {
+    /// Why runs cannot be added here to `earlier` ones: a file that their roles read has changed on this machine.
+    pub(super) fn changed_since(&self, earlier: &Self) -> Option<String> {
         let own = self.provenance.role_files.as_ref()?;
-        let file = own.lost_since(earlier.provenance.role_files.as_ref()?)?;
-        Some(format!("{file} has changed"))
+        own.changed_since(earlier.provenance.role_files.as_ref()?)
     }
 
     /// Why this study's runs cannot go with those of an `earlier` one. What is made of the runs may differ,
     /// and so may the seeds.
     pub(super) fn difference(&self, earlier: &Self, mix_builds: bool) -> Option<String> {
-        let (now, then) = (&self.provenance, &earlier.provenance);
+        let now = &self.provenance;
+let then = &earlier.provenance;
         if now.version != then.version {
             return Some(format!("they were played by version {}, not {}", then.version, now.version));
         }
-        let (design, old_design) = (design(&self.plan), design(&earlier.plan));
-        if let Some(line) =
-            (0..design.len().max(old_design.len())).find(|&line| design.get(line) != old_design.get(line))
-        {
-            let quote = |line: Option<&String>, others: &[String]| match line {
-                Some(line) if !others.contains(line) => {
-                    Some(line.chars().take(MAX_QUOTED_CHARS).collect::<String>())
-                }
-                _ => None,
-            };
-            return Some(
-                match (quote(old_design.get(line), &design), quote(design.get(line), &old_design)) {
-                    (Some(old), Some(new)) => format!("the study has changed: they had `{old}`, not `{new}`"),
-                    (Some(old), None) => format!("the study has changed: they had `{old}`"),
-                    (None, Some(new)) => format!("the study has changed: they did not have `{new}`"),
-                    (None, None) => {
-                        "the study has changed: its keys or conditions were in another order".to_owned()
-                    }
-                },
-            );
+        if let Some(change) = design_change(&design(&earlier.plan), &design(&self.plan)) {
+            return Some(format!("the study has changed: {change}"));
         }
-        if let Some((name, _)) = self.contents().symmetric_difference(&earlier.contents()).next() {
+        if let Some((name, _)) = self.input_hashes().symmetric_difference(&earlier.input_hashes()).next() {
             return Some(format!("`{}` has changed", name.display()));
         }
         match (&now.role_files, &then.role_files) {
             (Some(own), Some(theirs)) => {
-                if let Some(file) = own.difference(theirs) {
-                    return Some(format!("{file} has changed"));
+                if let Some(why) = own.difference(theirs) {
+return Some(why);
                 }
             }
             (Some(known), None) | (None, Some(known)) if !known.is_empty() && !mix_builds => {
@@ -153,66 +132,42 @@ impl Study {
             }
             _ => {}
         }
-        (now.build != then.build && !mix_builds).then(|| {
-            "they were played by another build of this program (pass --mix-builds if it plays the same)"
-                .to_owned()
-        })
-    }
-
-    /// The command that plays one run alone, from the folder in which the study was started.
-    pub fn command(&self, program: &str, condition: usize, seed: u64) -> String {
-        let Plan { brief, society, grid, .. } = &self.plan;
-        let changes = grid.changes(condition);
-        let is_from_file = |value: &Node| value.source.text.is_some();
-        // A process starts in the folder of the file that names it, and one that a flag names in the current folder.
-        let names_command = |Change { key, value }: &Change| {
-            is_from_file(value) && format!("{key}={value}").contains("command")
-        };
-        let moves = brief.folder != Path::new("") && changes.iter().any(names_command);
-        let absolute = |path: &str| std::path::absolute(path).ok().map(|path| path.display().to_string());
-        let from_study = |text: &str| {
-            let path = brief.folder.join(text).display().to_string();
-            (!moves && self.provenance.inputs.contains_key(&path)).then_some(path)
-        };
-        let from_flag =
-            |text: &str| absolute(text).filter(|_| moves && self.provenance.inputs.contains_key(text));
-        let program = absolute(program)
-            .filter(|_| moves && program.contains('/'))
-            .unwrap_or_else(|| program.to_owned());
-        let plain = |path: String| if path.starts_with('-') { format!("./{path}") } else { path };
-        let society = plain(from_study(society).unwrap_or_else(|| society.clone()));
-        let mut words = vec![program, "run".into(), society, "--seed".into(), seed.to_string()];
-        for Change { key, value } in changes {
-            let value = if is_from_file(&value) {
-                value.with_texts(&from_study)
-            } else {
-                value.with_texts(&from_flag)
-            };
-            words.extend(["--set".into(), Change { key, value }.to_flag()]);
+        if now.build != then.build && !mix_builds {
+            let why = "they were played by another build of this program";
+            return Some(format!("{why} (pass --mix-builds if it plays the same)"));
         }
-        words.extend(brief.trust.then(|| "--trust".into()));
-        let command = words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
-        if moves {
-            format!("(cd {} && {command})", quote(&plain(brief.folder.display().to_string())))
-        } else {
-            command
-        }
+        None
     }
 
     /// Each file's hash, by its path from the study's folder, which may differ from one machine to the next.
-    fn contents(&self) -> BTreeSet<(&Path, &str)> {
+    fn input_hashes(&self) -> BTreeSet<(&Path, &str)> {
         let files = self.provenance.inputs.iter().map(|(label, hash)| (Path::new(label), hash.as_str()));
-        files.map(|(path, hash)| (path.strip_prefix(&self.plan.brief.folder).unwrap_or(path), hash)).collect()
+        files.map(|(path, hash)| (path.strip_prefix(&self.plan.request.folder).unwrap_or(path), hash)).collect()
     }
 }
 
-/// As a POSIX shell needs it. shlex would also quote every `KEY=VALUE`, which only a first word needs.
-fn quote(word: &str) -> String {
-    let is_plain = |part: &str| shlex::try_quote(part).is_ok_and(|quoted| quoted == part);
-    match word.split('=').all(is_plain) {
-        true => word.to_owned(),
-        false => shlex::try_quote(word).map(String::from).unwrap_or_default(),
+/// Says in which condition a society's problem arose, or points at the study's `society` if it has no location.
+fn locate_in_condition(plan: &Plan, condition: usize, problem: Problem) -> Problem {
+    if problem.location().is_none() {
+        return plan.tree.locate(problem.at_key("society"));
     }
+    let levels = plan.grid.describe(condition, |_| true);
+    if levels.is_empty() { problem } else { problem.also(format!("this is in the condition: {levels}")) }
+}
+
+/// Describes the first line in which two results of [`design`] differ.
+fn design_change(old: &[String], new: &[String]) -> Option<String> {
+    let index = (0..old.len().max(new.len())).find(|&index| old.get(index) != new.get(index))?;
+    let line_only_in = |lines: &[String], others: &[String]| -> Option<String> {
+        let line = lines.get(index).filter(|line| !others.contains(line))?;
+        Some(line.chars().take(MAX_QUOTED_CHARS).collect())
+    };
+    Some(match (line_only_in(old, new), line_only_in(new, old)) {
+        (Some(old), Some(new)) => format!("they had `{old}`, not `{new}`"),
+        (Some(old), None) => format!("they had `{old}`"),
+        (None, Some(new)) => format!("they did not have `{new}`"),
+        (None, None) => "its keys or conditions were in another order".to_owned(),
+    })
 }
 
 /// All in a study file that decides what is played, a line for each thing.
@@ -226,7 +181,7 @@ fn design(plan: &Plan) -> Vec<String> {
         let values: Vec<String> = factor.levels.iter().map(|level| level.value.to_string()).collect();
         let verb = if factor.is_sampled { "sampled as" } else { "=" };
         lines.push(format!("{} {verb} [{}]", factor.key, values.join(", ")));
-        for (level, changes) in factor.levels.iter().zip(&factor.named) {
+        for (level, changes) in factor.levels.iter().zip(&factor.named_changes) {
             lines.extend(in_force(changes).iter().map(|change| format!("{}: {change}", level.label)));
         }
     }

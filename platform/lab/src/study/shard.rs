@@ -1,18 +1,21 @@
-//! One share of a study's runs.
+//! Shards: the parts into which a study's runs are split for a job array.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+/// One of several equal parts of a study's runs.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
-    /// From 1.
+    /// Which part it is, counting from 1.
     pub number: u32,
+    /// How many parts there are.
     pub of: u32,
 }
 
 impl Shard {
+    /// A study that is not split.
     pub const WHOLE: Self = Self { number: 1, of: 1 };
 }
 
@@ -20,10 +23,11 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(number, of)| number.parse().ok().zip(of.parse().ok()));
-        match numbers {
-            Some((number, of)) if (1..=of).contains(&number) => Ok(Self { number, of }),
-            _ => Err("write I/N with I from 1 to N, such as 2/8"),
+        const EXPECTED: &str = "write I/N with I from 1 to N, such as 2/8";
+        let (number, of) = text.split_once('/').ok_or(EXPECTED)?;
+        match (number.parse(), of.parse()) {
+            (Ok(number), Ok(of)) if (1..=of).contains(&number) => Ok(Self { number, of }),
+            _ => Err(EXPECTED),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! `study.sqlite`: the one record of a study, from which all else in its folder is made.
 //!
-//! It keeps SQLite's plain rollback journal, which works on network disks and leaves a single file at rest.
+//! It holds the text of the study file too, so that shards can be merged where the society's files are not, and
+//! statistics can change without a run. It keeps SQLite's plain rollback journal, which works on network disks and
+//! leaves a single file at rest.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,16 +12,16 @@ use greenroom_world::Problem;
 use rusqlite::types::Type;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, ffi, params};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Study;
-use super::folder::lacks_locks;
-use super::plan::Plan;
-use super::pool::Job;
-use super::role_files::RoleFiles;
+use super::errors::{DATABASE, lacks_locks};
+use super::plan::{Job, Plan};
+use super::role_files::{RoleFiles, Search};
+use super::run_result::{RESTARTS, RETIREMENTS, ROLE_FAILURE, RunResult};
 
-pub(super) const FILE: &str = "study.sqlite";
+/// How long to wait for another program that has the database locked.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const FORMAT: u32 = 1;
 const SCHEMA: &str = "
     CREATE TABLE study (format INTEGER NOT NULL, brief TEXT NOT NULL, provenance TEXT NOT NULL);
@@ -35,54 +36,10 @@ const METRICS_VIEW: &str = "
     DROP VIEW IF EXISTS metrics;
     CREATE VIEW metrics AS
         SELECT condition, seed, key AS metric, value FROM runs, json_each(runs.metrics) WHERE status = 'ok';";
-pub(super) const RESTARTS: &str = "agents.restarts";
-const RETIREMENTS: &str = "agents.retired";
-/// The cause of a run that was stored as a sound one, and whose own cause is therefore not known.
-const ROLE_FAILURE: &str = "a role failed, and was restarted or retired";
-const SELECT: &str = "SELECT condition, seed, cause, digest, reproducible, metrics, counts FROM runs";
+const SELECT_RUNS: &str = "SELECT condition, seed, cause, digest, reproducible, metrics, counts FROM runs";
 
-/// How one run came out.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Outcome {
-    pub condition: usize,
-    pub seed: u64,
-    /// Why it failed, if it did.
-    pub cause: Option<String>,
-    pub(super) digest: Option<String>,
-    pub(super) reproducible: bool,
-    /// Empty for a run that did not reach its end.
-    pub(super) metrics: BTreeMap<String, Option<f64>>,
-    /// The metrics that are counts, each with the groups that added to it; and the run's roster.
-    pub(super) counts: BTreeMap<String, Vec<String>>,
-}
-
-impl Outcome {
-    pub(super) fn failed((condition, seed): (usize, u64), cause: String) -> Self {
-        Self { condition, seed, cause: Some(cause), ..Self::default() }
-    }
-
-    pub(super) fn status(&self) -> &'static str {
-        if self.cause.is_some() { "failed" } else { "ok" }
-    }
-
-    pub(super) fn has_role_failure(&self) -> bool {
-        [RESTARTS, RETIREMENTS].into_iter().any(|name| self.metrics.get(name).copied().flatten() > Some(0.0))
-    }
-
-    /// Makes a run in which a role failed a failed run, or a sound one if the study keeps such runs.
-    pub(super) fn judge(&mut self, plan: &Plan) {
-        if !self.has_role_failure() {
-            return;
-        }
-        if plan.keeps_role_failures {
-            self.cause = None;
-        } else {
-            self.cause.get_or_insert_with(|| ROLE_FAILURE.to_owned());
-        }
-    }
-
-    fn read(row: &Row) -> rusqlite::Result<Self> {
-        Ok(Self {
+fn read_run(row: &Row) -> rusqlite::Result<RunResult> {
+        Ok(RunResult {
             condition: row.get(0)?,
             seed: row.get(1)?,
             cause: row.get(2)?,
@@ -91,7 +48,6 @@ impl Outcome {
             metrics: from_json(row, 5)?,
             counts: from_json(row, 6)?,
         })
-    }
 }
 
 fn from_json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
@@ -105,26 +61,38 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub(super) fn open(folder: &Path, may_create: bool) -> Result<Self, Error> {
-        // A relative path could otherwise be taken for a `file:` address.
-        let path = Path::new(".").join(folder).join(FILE);
-        let create = if may_create { OpenFlags::SQLITE_OPEN_CREATE } else { OpenFlags::empty() };
-        let database = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | create)
-            .and_then(|database| database.busy_timeout(Duration::from_secs(30)).map(|()| database));
-        let path = folder.join(FILE);
-        Ok(Self { database: database.map_err(|error| explain(&path, &error))?, path })
+    pub(super) fn open(folder: &Path) -> Result<Self, Error> {
+        Self::open_with(folder, OpenFlags::SQLITE_OPEN_READ_WRITE)
     }
 
+    pub(super) fn open_or_create(folder: &Path) -> Result<Self, Error> {
+        Self::open_with(folder, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)
+    }
+
+    fn open_with(folder: &Path, flags: OpenFlags) -> Result<Self, Error> {
+        let path = folder.join(DATABASE);
+        // Without the leading dot, a relative path could be taken for a `file:` address.
+        let database =
+            Connection::open_with_flags(Path::new(".").join(&path), flags).map_err(|error| explain(&path, &error))?;
+        let store = Self { database, path };
+        store.with(|database| database.busy_timeout(BUSY_TIMEOUT))?;
+        Ok(store)
+    }
+
+    /// Uses the database, and turns its errors into messages with a remedy.
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
         work(&self.database).map_err(|error| explain(&self.path, &error))
     }
 
-    /// The study whose runs these are. `None` if it was stopped before it had said.
+    pub(super) fn has_runs(&self) -> Result<bool, Error> {
+        self.with(|database| database.query_row("SELECT EXISTS (SELECT * FROM runs)", [], |row| row.get(0)))
+    }
+
+    /// The study whose runs these are. `None` if the study was stopped before it had been saved.
     pub(super) fn study(&self) -> Result<Option<Study>, Error> {
-        if self
-            .with(|database| database.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0)))
-            .map(|tables: u32| tables == 0)?
-        {
+        let table_count: u32 =
+            self.with(|database| database.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0)))?;
+        if table_count == 0 {
             return Ok(None);
         }
         let format: u32 =
@@ -137,13 +105,13 @@ impl Store {
             return Err(Problem::new(message).help("use a later version of Greenroom").into());
         }
         let read = |row: &Row| Ok((from_json(row, 0)?, from_json(row, 1)?));
-        let (brief, provenance) =
+        let (request, provenance) =
             self.with(|database| database.query_row("SELECT brief, provenance FROM study", [], read))?;
-        Ok(Some(Study { plan: Plan::read(brief)?, provenance }))
+        Ok(Some(Study { plan: Plan::read(request)?, provenance, search: Search::default() }))
     }
 
-    /// Says whose runs these are, making the tables if there are none.
-    pub(super) fn describe(&self, Study { plan, provenance }: &Study) -> Result<(), Error> {
+    /// Stores the study itself, making the tables if there are none.
+    pub(super) fn save_study(&self, Study { plan, provenance, .. }: &Study) -> Result<(), Error> {
         self.begin()?;
         self.with(|database| {
             if !database.table_exists(None, "study")? {
@@ -154,9 +122,9 @@ impl Store {
                 }
             }
             database.execute_batch(METRICS_VIEW)?;
-            judge_all(database, plan)?;
+            apply_role_failure_policy(database, plan)?;
             database.execute("DELETE FROM study", [])?;
-            let row = params![FORMAT, json!(plan.brief).to_string(), json!(provenance).to_string()];
+            let row = params![FORMAT, json!(plan.request).to_string(), json!(provenance).to_string()];
             database.execute("INSERT INTO study VALUES (?, ?, ?)", row)
         })?;
         self.add_build(&provenance.build)?;
@@ -170,7 +138,7 @@ impl Store {
         self.with(|database| database.execute(update, [json!(files).to_string()]).map(drop))
     }
 
-    /// The hash of each build of the program that has had a hand in the runs.
+    /// The hash of each build of the program that has played some of the runs.
     pub(super) fn builds(&self) -> Result<Vec<String>, Error> {
         self.with(|database| {
             database.prepare("SELECT build FROM builds")?.query_map([], |row| row.get(0))?.collect()
@@ -181,12 +149,12 @@ impl Store {
         self.with(|database| database.execute("INSERT OR IGNORE INTO builds VALUES (?)", [build]).map(drop))
     }
 
+    /// Starts a transaction, unless one is open.
     fn begin(&self) -> Result<(), Error> {
-        self.with(
-            |database| {
-                if database.is_autocommit() { database.execute_batch("BEGIN IMMEDIATE") } else { Ok(()) }
-            },
-        )
+        if self.database.is_autocommit() {
+            self.with(|database| database.execute_batch("BEGIN IMMEDIATE"))?;
+        }
+        Ok(())
     }
 
     /// Makes all that was added safe on the disk.
@@ -195,10 +163,11 @@ impl Store {
     }
 
     /// Adds a run, or replaces a failed one. It is not safe until the next commit.
-    pub(super) fn add(&self, run: &Outcome) -> Result<(), Error> {
+    pub(super) fn add(&self, run: &RunResult) -> Result<(), Error> {
         self.begin()?;
-        let Outcome { condition, seed, cause, digest, reproducible, .. } = run;
-        let (metrics, counts) = (json!(run.metrics).to_string(), json!(run.counts).to_string());
+        let RunResult { condition, seed, cause, digest, reproducible, .. } = run;
+        let metrics = json!(run.metrics).to_string();
+let counts = json!(run.counts).to_string();
         self.with(|database| {
             let mut remove = database
                 .prepare_cached("DELETE FROM runs WHERE condition = ? AND seed = ? AND cause NOTNULL")?;
@@ -232,31 +201,35 @@ impl Store {
         })
     }
 
-    pub(super) fn get(&self, (condition, seed): (usize, u64)) -> Result<Option<Outcome>, Error> {
+    pub(super) fn get(&self, (condition, seed): Job) -> Result<Option<RunResult>, Error> {
         self.with(|database| {
-            let mut query = database.prepare_cached(&format!("{SELECT} WHERE condition = ? AND seed = ?"))?;
-            query.query_row(params![condition, seed], Outcome::read).optional()
+            let mut query = database.prepare_cached(&format!("{SELECT_RUNS} WHERE condition = ? AND seed = ?"))?;
+            query.query_row(params![condition, seed], read_run).optional()
         })
     }
 
     /// Goes through every run, by condition and then seed.
-    pub(super) fn each(&self, mut visit: impl FnMut(Outcome) -> Result<(), Error>) -> Result<(), Error> {
+    pub(super) fn each(&self, mut visit: impl FnMut(RunResult) -> Result<(), Error>) -> Result<(), Error> {
         let explain = |error| explain(&self.path, &error);
         let mut query =
-            self.database.prepare(&format!("{SELECT} ORDER BY condition, seed")).map_err(explain)?;
-        query.query_map([], Outcome::read).map_err(explain)?.try_for_each(|run| visit(run.map_err(explain)?))
+            self.database.prepare(&format!("{SELECT_RUNS} ORDER BY condition, seed")).map_err(explain)?;
+        for run in query.query_map([], read_run).map_err(explain)? {
+visit(run.map_err(explain)?)?;
+}
+Ok(())
     }
 
     /// Does much reading under one lock of the file, where each query would otherwise take its own.
-    pub(super) fn reading<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    pub(super) fn in_read_transaction<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         self.with(|database| database.execute_batch("BEGIN"))?;
-        let done = work()?;
-        self.commit().map(|()| done)
+        let result = work()?;
+self.commit()?;
+Ok(result)
     }
 }
 
-/// Does [`Outcome::judge`] to the stored runs, which may be from before the study's key was changed.
-fn judge_all(database: &Connection, plan: &Plan) -> rusqlite::Result<usize> {
+/// Does [`RunResult::apply_role_failure_policy`] to the stored runs, which may be from before the study's key was changed.
+fn apply_role_failure_policy(database: &Connection, plan: &Plan) -> rusqlite::Result<usize> {
     let has_role_failure =
         format!(r#"(metrics ->> '$."{RESTARTS}"' > 0 OR metrics ->> '$."{RETIREMENTS}"' > 0)"#);
     if plan.keeps_role_failures {
@@ -307,7 +280,7 @@ mod tests {
     #[test]
     fn a_refused_lock_is_not_called_a_full_disk() {
         let message = |code| {
-            explain(FILE.as_ref(), &rusqlite::Error::SqliteFailure(ffi::Error::new(code), None)).to_string()
+            explain(DATABASE.as_ref(), &rusqlite::Error::SqliteFailure(ffi::Error::new(code), None)).to_string()
         };
         let refused = message(ffi::SQLITE_IOERR_LOCK);
         assert!(refused.contains("does not support file locks") && !refused.contains("full"), "{refused}");

@@ -1,7 +1,8 @@
-//! The process in which a study's runs are played. A role that hangs, aborts or overflows its stack can be
-//! survived only from outside its process.
+//! The worker process in which a study's runs are played. It is this same program.
 //!
-//! It reads a [`Brief`] and then one condition and seed at a time, as lines of JSON, and answers each.
+//! A role that hangs, aborts or overflows its stack can be survived only from outside its process. A worker reads a
+//! [`StudyRequest`] and then one condition and seed at a time, as lines of JSON, and answers each. It ends when its
+//! input does, so none outlives a study that is killed.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -21,28 +22,30 @@ use greenroom_world::{Problem, Span};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Brief, Plan};
-use super::provenance::own_build;
-use super::store::Outcome;
+use super::plan::{Job, Plan, StudyRequest};
+use super::provenance::hash_of_program;
+use super::run_result::RunResult;
 
-/// The hidden command that starts one.
+/// The hidden command that starts a worker.
 pub const COMMAND: &str = "study-worker";
 /// What an answer starts with, since a role may print too.
 pub(crate) const MARK: &str = "\u{1e}greenroom ";
-const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+const WATCHDOG_INTERVAL: Duration = Duration::from_millis(50);
+/// Stands for the tick while no run is being played.
 const IDLE: u64 = u64::MAX;
 
-/// The tick that is being played, and how many runs have begun.
-static TICK: AtomicU64 = AtomicU64::new(IDLE);
-static RUNS: AtomicU64 = AtomicU64::new(0);
+/// The tick that is being played, for the watchdog.
+static CURRENT_TICK: AtomicU64 = AtomicU64::new(IDLE);
+static RUNS_BEGUN: AtomicU64 = AtomicU64::new(0);
 
+/// What a worker tells its study.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Answer {
     Ready {
         build: String,
     },
     Played {
-        outcome: Outcome,
+        result: RunResult,
         inputs: BTreeMap<String, String>,
         modules: Vec<LoadedModule>,
     },
@@ -52,27 +55,30 @@ pub(super) enum Answer {
     },
 }
 
+/// Plays the runs that come on standard input, until that closes.
 pub fn serve(registry: &Registry) -> Result<(), Error> {
     let (sender, lines) = mpsc::channel();
     thread::spawn(move || {
-        io::stdin().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
+        for line in io::stdin().lines().map_while(Result::ok) {
+let _ = sender.send(line);
+}
         // The study is over, or was killed.
-        leave();
+        exit();
     });
-    let plan = Plan::read(decode::<Brief>(&lines.recv().unwrap_or_default())?)?;
-    let patience = plan.tick_timeout;
-    thread::spawn(move || watch(patience));
-    answer(&Answer::Ready { build: own_build()? });
+    let plan = Plan::read(decode::<StudyRequest>(&lines.recv().unwrap_or_default())?)?;
+    let timeout = plan.tick_timeout;
+    thread::spawn(move || watchdog(timeout));
+    answer(&Answer::Ready { build: hash_of_program()? });
     for line in lines {
         let job = decode(&line)?;
-        RUNS.fetch_add(1, Ordering::Relaxed);
-        TICK.store(0, Ordering::Relaxed);
+        RUNS_BEGUN.fetch_add(1, Ordering::Relaxed);
+        CURRENT_TICK.store(0, Ordering::Relaxed);
         let played = play(registry, &plan, job).unwrap_or_else(|error| Answer::Played {
-            outcome: Outcome::failed(job, error.to_string()),
+            result: RunResult::failed(job, error.to_string()),
             inputs: BTreeMap::new(),
             modules: Vec::new(),
         });
-        TICK.store(IDLE, Ordering::Relaxed);
+        CURRENT_TICK.store(IDLE, Ordering::Relaxed);
         answer(&played);
     }
     Ok(())
@@ -83,51 +89,57 @@ fn decode<T: DeserializeOwned>(line: &str) -> Result<T, Problem> {
         .map_err(|_| Problem::new("this command is for a study to start").help("use `greenroom study`"))
 }
 
-fn play(registry: &Registry, plan: &Plan, (condition, seed): (usize, u64)) -> Result<Answer, Error> {
+fn play(registry: &Registry, plan: &Plan, (condition, seed): Job) -> Result<Answer, Error> {
     let society = registry.prepare(&plan.recipe(condition, seed))?;
     process::ask_for_modules();
     let mut run = Run::start(&society, RunOptions::new().console(Console::Off))?;
     while run.tick()? {
-        TICK.store(run.scene().time.tick(), Ordering::Relaxed);
+        CURRENT_TICK.store(run.scene().time.tick(), Ordering::Relaxed);
     }
     let summary = run.finish()?;
-    let mut outcome = Outcome { condition, seed, reproducible: summary.reproducible, ..Outcome::default() };
+    let mut result = RunResult { condition, seed, reproducible: summary.reproducible, ..RunResult::default() };
     match summary.failures.iter().find(|failure| failure.agent.is_none()) {
-        Some(Failure { tick, cause, .. }) => outcome.cause = Some(format!("at tick {tick}: {cause}")),
+        Some(Failure { tick, cause, .. }) => result.cause = Some(format!("at tick {tick}: {cause}")),
         // The metrics are stored even if a role failed, so that the study can be told to keep such runs later.
         None => {
-            outcome.cause = summary.role_failure();
-            outcome.metrics = summary.metrics.iter().map(|(name, value)| (name.to_owned(), value)).collect();
-            outcome.counts = summary.metrics.counts;
+            result.cause = summary.role_failure();
+            result.metrics = summary.metrics.iter().map(|(name, value)| (name.to_owned(), value)).collect();
+            result.counts = summary.metrics.counts;
         }
     }
-    outcome.digest = Some(summary.digest);
-    Ok(Answer::Played { outcome, inputs: summary.inputs, modules: process::take_modules() })
+    result.digest = Some(summary.digest);
+    Ok(Answer::Played { result, inputs: summary.inputs, modules: process::take_modules() })
 }
 
-/// It counts its own looks rather than reading a clock, so that time spent suspended is not held against a run.
-fn watch(patience: Span) {
-    let (mut last, mut stalled) = ((0, IDLE), Duration::ZERO);
-    while stalled.as_secs_f64() < patience.as_seconds() {
-        thread::sleep(WATCH_INTERVAL);
-        let now = (RUNS.load(Ordering::Relaxed), TICK.load(Ordering::Relaxed));
-        stalled = if now == last && now.1 != IDLE { stalled + WATCH_INTERVAL } else { Duration::ZERO };
-        last = now;
+/// Ends the worker when one tick takes longer than `timeout`. The watchdog counts its own checks rather than reading a
+/// clock, so that time spent suspended is not held against a run.
+fn watchdog(timeout: Span) {
+    let mut last_run = 0;
+    let mut last_tick = IDLE;
+    let mut stalled_for = Duration::ZERO;
+    while stalled_for.as_secs_f64() < timeout.as_seconds() {
+        thread::sleep(WATCHDOG_INTERVAL);
+        let run = RUNS_BEGUN.load(Ordering::Relaxed);
+        let tick = CURRENT_TICK.load(Ordering::Relaxed);
+        let is_stalled = run == last_run && tick == last_tick && tick != IDLE;
+        stalled_for = if is_stalled { stalled_for + WATCHDOG_INTERVAL } else { Duration::ZERO };
+        last_run = run;
+        last_tick = tick;
     }
     answer(&Answer::Hung {
-        cause: format!("it hung: tick {} took longer than the study's `tick_timeout` of {patience}", last.1),
+        cause: format!("it hung: tick {last_tick} took longer than the study's `tick_timeout` of {timeout}"),
     });
-    leave();
+    exit();
 }
 
 fn answer(answer: &Answer) {
     let line = format!("{MARK}{}\n", serde_json::json!(answer));
     if io::stdout().write_all(line.as_bytes()).is_err() {
-        leave();
+        exit();
     }
 }
 
-fn leave() -> ! {
+fn exit() -> ! {
     process::end_all_processes();
     std::process::exit(0)
 }

@@ -1,4 +1,4 @@
-//! What a study asks to have drawn.
+//! The figures that a study file asks for, and the default ones. The report draws them.
 
 use greenroom_charts::chart::{Kind, MAX_SERIES};
 use greenroom_config::tree::{Node, Reader, Value};
@@ -6,9 +6,15 @@ use greenroom_world::Problem;
 use serde::Deserialize;
 
 use super::grid::{Choice, Grid};
+use super::levels::Level;
 
 /// What stands for the metrics of `y` wherever a varied key can.
 pub(crate) const METRIC: &str = "metric";
+/// The keys that say what a figure shows.
+const CONTENT_KEYS: [&str; 5] = ["x", "y", "series", "where", "kind"];
+const APPEARANCE_KEYS: [&str; 6] = ["title", "x_label", "y_label", "y_range", "percent", "difference"];
+/// A `y_range` that goes above this, with `percent`, was most likely written in percentages.
+const MAX_PERCENT_RANGE_END: f64 = 20.0;
 const MAX_BARS: usize = 96;
 const MAX_DEFAULT_FIGURES: usize = 6;
 
@@ -21,7 +27,7 @@ pub(crate) enum Dimension {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Looks {
+pub(crate) struct Appearance {
     pub(crate) title: Option<String>,
     pub(crate) x_label: Option<String>,
     pub(crate) y_label: Option<String>,
@@ -35,27 +41,20 @@ pub(crate) struct Figure {
     /// Each metric's label and name.
     pub(crate) y: Vec<(String, String)>,
     pub(crate) series: Option<Dimension>,
-    pub(crate) only: Choice,
+    /// The figure's `where`.
+    pub(crate) fixed_levels: Choice,
     pub(crate) kind: Kind,
-    pub(crate) looks: Looks,
+    pub(crate) appearance: Appearance,
 }
 
 impl Figure {
-    pub fn read(table: &Node, grid: &Grid) -> Result<Self, Problem> {
-        const OWN: [&str; 5] = ["x", "y", "series", "where", "kind"];
-        table.check_keys(OWN.into_iter().chain([
-            "title",
-            "x_label",
-            "y_label",
-            "y_range",
-            "percent",
-            "difference",
-        ]))?;
+    pub(super) fn read(table: &Node, grid: &Grid) -> Result<Self, Problem> {
+table.check_keys(CONTENT_KEYS.into_iter().chain(APPEARANCE_KEYS))?;
         let dimension = |key: &str| {
             let read = |node: &Node| match Reader::new(node).read::<String>()?.as_str() {
                 METRIC => Ok(Dimension::Metric),
                 name => {
-                    grid.factor(name).map(Dimension::Factor).map_err(|problem| problem.at(node.location()))
+                    grid.factor_index(name).map(Dimension::Factor).map_err(|problem| problem.at(node.location()))
                 }
             };
             table.get(key).map(read).transpose().map_err(|problem| problem.at_key(key))
@@ -65,24 +64,30 @@ impl Figure {
                 Problem::new("a figure needs `x` and `y`").help("give a varied key as x, and a metric as y")
             );
         };
-        let y = metrics(y).map_err(|problem| problem.at_key("y"))?;
+        let y = read_metrics(y).map_err(|problem| problem.at_key("y"))?;
         let by_metric = (y.len() > 1 && x != Dimension::Metric).then_some(Dimension::Metric);
-        let mut figure = Self::plain(grid, x, y, dimension("series")?.or(by_metric));
-        figure.only = grid.choice(&table.table("where")).map_err(|problem| problem.at_key("where"))?;
-        figure.looks = Reader::new(&table.filtered(|key| !OWN.contains(&key))).read()?;
+        let mut figure = Self::new(grid, x, y, dimension("series")?.or(by_metric));
+        figure.fixed_levels = grid.choice(&table.table("where")).map_err(|problem| problem.at_key("where"))?;
+        figure.appearance = Reader::new(&table.filtered(|key| !CONTENT_KEYS.contains(&key))).read()?;
         if let Some(kind) = table.get("kind") {
             figure.kind = Reader::new(kind).read().map_err(|problem| problem.at_key("kind"))?;
         }
-        figure.check(grid).map(|()| figure)
-    }
+        figure.check(grid)?;
+Ok(figure)
+}
+
+pub(crate) fn metric_names(&self) -> impl Iterator<Item = &String> {
+self.y.iter().map(|(_, name)| name)
+}
 
     /// What to draw of a study that asks for nothing.
     pub(crate) fn defaults(grid: &Grid, outcomes: &[String]) -> Vec<Self> {
         let factors = || grid.factors.iter().enumerate().filter(|(_, factor)| factor.levels.len() > 1);
-        let mut along: Vec<usize> =
+        // The x axes are the sampled keys, or else the factor with the most levels, with numeric ones preferred.
+        let mut x_factors: Vec<usize> =
             factors().filter(|(_, factor)| factor.is_sampled).map(|(x, _)| x).collect();
-        if along.is_empty() {
-            along.extend(
+        if x_factors.is_empty() {
+            x_factors.extend(
                 factors()
                     .max_by_key(|(_, factor)| (factor.is_numeric(), factor.levels.len()))
                     .map(|(x, _)| x),
@@ -93,17 +98,17 @@ impl Figure {
                 *other != x && !factor.is_sampled && factor.levels.len() <= MAX_SERIES
             });
             let series = series.map(|(series, _)| Dimension::Factor(series));
-            Self::plain(grid, Dimension::Factor(x), vec![(metric.clone(), metric.clone())], series)
+            Self::new(grid, Dimension::Factor(x), vec![(metric.clone(), metric.clone())], series)
         };
-        let figures = outcomes.iter().flat_map(|metric| along.iter().map(move |&x| figure(x, metric)));
+        let figures = outcomes.iter().flat_map(|metric| x_factors.iter().map(move |&x| figure(x, metric)));
         figures
             .filter(|figure| figure.check(grid).is_ok())
-            .take(MAX_DEFAULT_FIGURES.max(along.len()))
+            .take(MAX_DEFAULT_FIGURES.max(x_factors.len()))
             .collect()
     }
 
-    fn plain(grid: &Grid, x: Dimension, y: Vec<(String, String)>, series: Option<Dimension>) -> Self {
-        let mut figure = Self { x, y, series, only: Vec::new(), kind: Kind::Bar, looks: Looks::default() };
+    fn new(grid: &Grid, x: Dimension, y: Vec<(String, String)>, series: Option<Dimension>) -> Self {
+        let mut figure = Self { x, y, series, fixed_levels: Vec::new(), kind: Kind::Bar, appearance: Appearance::default() };
         if is_sampled(grid, x) {
             figure.kind = Kind::Scatter;
         } else if figure.levels(grid, x).iter().all(|(_, number)| number.is_some()) {
@@ -116,9 +121,10 @@ impl Figure {
     pub(crate) fn levels(&self, grid: &Grid, dimension: Dimension) -> Vec<(String, Option<f64>)> {
         match dimension {
             Dimension::Factor(factor) => {
-                let (levels, is_numeric) =
-                    (grid.factors[factor].levels.iter(), grid.factors[factor].is_numeric());
-                levels.map(|level| (level.label.clone(), level.number.filter(|_| is_numeric))).collect()
+let factor = &grid.factors[factor];
+let is_numeric = factor.is_numeric();
+let number = |level: &Level| if is_numeric { level.number } else { None };
+factor.levels.iter().map(|level| (level.label.clone(), number(level))).collect()
             }
             Dimension::Metric => {
                 let number = |label: &str| label.parse().ok().filter(|number: &f64| number.is_finite());
@@ -157,18 +163,18 @@ impl Figure {
                 &format!("a figure has at most {MAX_BARS}; use kind = \"line\""),
             );
         }
-        if self.only.iter().any(|&(factor, _)| is_drawn(factor)) {
+        if self.fixed_levels.iter().any(|&(factor, _)| is_drawn(factor)) {
             return refuse(
                 "where",
                 "this fixes a key that the figure runs over",
                 "name only keys other than x and series",
             );
         }
-        match self.looks.y_range {
+        match self.appearance.y_range {
             Some((low, high)) if !(low < high && (high - low).is_finite()) => {
                 refuse("y_range", "this is no range", "give [LOW, HIGH]")
             }
-            Some((_, high)) if self.looks.percent && high > 20.0 => {
+            Some((_, high)) if self.appearance.percent && high > MAX_PERCENT_RANGE_END => {
                 refuse("y_range", "this is in shares, not percentages", "give [0, 1] for 0 to 100%")
             }
             _ => Ok(()),
@@ -180,7 +186,7 @@ fn is_sampled(grid: &Grid, dimension: Dimension) -> bool {
     matches!(dimension, Dimension::Factor(factor) if grid.factors[factor].is_sampled)
 }
 
-fn metrics(y: &Node) -> Result<Vec<(String, String)>, Problem> {
+fn read_metrics(y: &Node) -> Result<Vec<(String, String)>, Problem> {
     let name = |node: &Node| Reader::new(node).read::<String>();
     let unlabelled = |node: &Node| name(node).map(|name| (name.clone(), name));
     match &y.value {

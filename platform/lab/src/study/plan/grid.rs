@@ -1,4 +1,7 @@
-//! A study's conditions. They are numbered rather than listed, so that many cost no more memory than few.
+//! A study's conditions: the full factorial design of its factors.
+//!
+//! Conditions are numbered rather than listed, so that many cost no more memory than few. A condition's index is a
+//! mixed-radix number, with a digit for the level of each factor.
 
 use std::collections::BTreeSet;
 
@@ -14,10 +17,11 @@ const SAMPLE_KEYS: [&str; 2] = ["size", "seed"];
 
 /// Something that differs between conditions: a key, or the name of the condition.
 pub struct Factor {
+    /// The varied key, or the name of a set of named conditions.
     pub key: String,
     pub(crate) levels: Vec<Level>,
     /// What each level changes, where the levels are names.
-    pub(crate) named: Vec<Vec<Change>>,
+    pub(crate) named_changes: Vec<Vec<Change>>,
     /// Sampled factors move together: each has one level for each point of the sample.
     pub(crate) is_sampled: bool,
     /// How many conditions go by before its level changes.
@@ -25,97 +29,119 @@ pub struct Factor {
 }
 
 impl Factor {
-    /// Which of its levels a condition has.
-    pub(crate) fn place(&self, condition: usize) -> usize {
+fn new(key: &str, levels: Vec<Level>) -> Self {
+Self { key: key.to_owned(), levels, named_changes: Vec::new(), is_sampled: false, stride: 1 }
+}
+
+    /// The index of the level that a condition has.
+    pub(crate) fn level_index(&self, condition: usize) -> usize {
         condition / self.stride % self.levels.len()
     }
 
+    /// The level that a condition has.
     pub fn level(&self, condition: usize) -> &Level {
-        &self.levels[self.place(condition)]
+        &self.levels[self.level_index(condition)]
     }
 
-    /// The condition that is like this one, but has the level at `place`.
-    pub(crate) fn moved(&self, condition: usize, place: usize) -> usize {
-        condition - self.place(condition) * self.stride + place * self.stride
+    /// The condition that is like this one, but has the level with this index.
+    pub(crate) fn with_level(&self, condition: usize, level: usize) -> usize {
+        condition - self.level_index(condition) * self.stride + level * self.stride
     }
 
-    fn changes(&self, place: usize) -> Vec<Change> {
-        let own = || vec![Change { key: self.key.clone(), value: self.levels[place].value.clone() }];
-        self.named.get(place).cloned().unwrap_or_else(own)
+    fn changes(&self, level: usize) -> Vec<Change> {
+        match self.named_changes.get(level) {
+            Some(changes) => changes.clone(),
+            None => vec![Change { key: self.key.clone(), value: self.levels[level].value.clone() }],
+        }
+    }
+
+    /// The keys that every level sets.
+    fn keys_always_set(&self) -> BTreeSet<String> {
+        let keys_of = |level| -> BTreeSet<String> { leaf_changes(&self.changes(level)).into_iter().map(|leaf| leaf.key).collect() };
+        (0..self.levels.len()).map(keys_of).reduce(|common, keys| &common & &keys).unwrap_or_default()
     }
 
     pub(crate) fn is_numeric(&self) -> bool {
-        self.named.is_empty() && self.levels.iter().all(|level| level.number.is_some())
+        self.named_changes.is_empty() && self.levels.iter().all(|level| level.number.is_some())
     }
 
     /// The key, with its unit where its numbers have one.
-    pub(crate) fn measure(&self) -> String {
+    pub(crate) fn axis_label(&self) -> String {
         let is_time = self.is_numeric() && self.levels[0].value.text().is_some();
         if is_time { format!("{} (seconds)", self.key) } else { self.key.clone() }
     }
 
+    /// The index of the level that a value written elsewhere in the study means.
     pub(super) fn find(&self, written: &Node) -> Result<usize, Problem> {
-        self.levels.iter().position(|level| level.is(written)).ok_or_else(|| {
-            let (given, known) =
-                (Level::new(written.clone()).label, self.levels.iter().map(|level| &level.label));
+        self.levels.iter().position(|level| level.matches(written)).ok_or_else(|| {
+let given = Level::new(written.clone()).label;
+let known = self.levels.iter().map(|level| &level.label);
             Problem::unknown(&format!("value of `{}`", self.key), &given, known).at(written.location())
         })
     }
 }
 
+/// All the conditions of a study.
 pub struct Grid {
     /// `[set]`, and then the flags.
     pub(crate) fixed: Vec<Change>,
+    /// What differs between conditions, with the slowest to change first.
     pub factors: Vec<Factor>,
+    /// How many conditions there are.
     pub conditions: usize,
 }
 
 impl Grid {
-    pub fn read(study: &Node, flags: &[(String, String)]) -> Result<Self, Problem> {
+    pub(super) fn read(study: &Node, flags: &[(String, String)]) -> Result<Self, Problem> {
         let mut fixed =
             changes_in(&study.table("set"), &|_| false).map_err(|problem| problem.at_key("set"))?;
         for (key, value) in flags {
             fixed.push(Change::from_flag(key, value)?);
         }
         let mut grid = Self { fixed, factors: Vec::new(), conditions: 1 };
-        grid.name(CONDITION, &study.table("conditions")).map_err(|problem| problem.at_key("conditions"))?;
+        grid.add_named_conditions(CONDITION, &study.table("conditions")).map_err(|problem| problem.at_key("conditions"))?;
         study.table("factors").check_table().map_err(|problem| problem.at_key("factors"))?;
         for (key, conditions) in study.table("factors").entries() {
             let is_taken = RUN_COLUMNS.contains(&key.as_str()) || key == METRIC;
             let named = if is_taken {
                 Err(Problem::new("this name is taken").help("choose another"))
             } else {
-                grid.name(key, conditions)
+                grid.add_named_conditions(key, conditions)
             };
             named.map_err(|problem| problem.at_key(key).at_key("factors"))?;
         }
-        grid.vary(&study.table("vary")).map_err(|problem| problem.at_key("vary"))?;
+        grid.add_varied_keys(&study.table("vary")).map_err(|problem| problem.at_key("vary"))?;
         if let Some(sample) = study.get("sample") {
-            grid.sample(sample).map_err(|problem| problem.at_key("sample"))?;
+            grid.add_sample(sample).map_err(|problem| problem.at_key("sample"))?;
         }
-        grid.check_all_take_effect().map(|()| grid)
+        grid.check_all_take_effect()?;
+Ok(grid)
     }
 
-    fn name(&mut self, key: &str, conditions: &Node) -> Result<(), Problem> {
+    fn add_named_conditions(&mut self, key: &str, conditions: &Node) -> Result<(), Problem> {
         conditions.check_table()?;
-        let (mut names, mut named) = (Vec::new(), Vec::new());
+        let mut levels = Vec::new();
+let mut named_changes = Vec::new();
         for (name, changes) in conditions.entries() {
-            named.push(changes_in(changes, &|_| false).map_err(|problem| problem.at_key(name))?);
-            names.push(Level::new(changes.with(Value::Text(name.clone()))));
+            named_changes.push(changes_in(changes, &|_| false).map_err(|problem| problem.at_key(name))?);
+            levels.push(Level::new(changes.with(Value::Text(name.clone()))));
         }
-        if names.is_empty() { Ok(()) } else { self.cross(key.to_owned(), names, named, false) }
+        if levels.is_empty() {
+return Ok(());
+}
+self.add_factor(Factor { named_changes, ..Factor::new(key, levels) })
     }
 
-    fn vary(&mut self, table: &Node) -> Result<(), Problem> {
+    fn add_varied_keys(&mut self, table: &Node) -> Result<(), Problem> {
         for Change { key, value } in changes_in(table, &levels::is_range)? {
             let at_key = |problem: Problem| problem.at_key(&key).at(value.location());
-            self.cross(key.clone(), levels::listed(&value).map_err(at_key)?, Vec::new(), false)
-                .map_err(at_key)?;
+let levels = levels::listed(&value).map_err(at_key)?;
+self.add_factor(Factor::new(&key, levels)).map_err(at_key)?;
         }
         Ok(())
     }
 
-    fn sample(&mut self, table: &Node) -> Result<(), Problem> {
+    fn add_sample(&mut self, table: &Node) -> Result<(), Problem> {
         let ranges = table.filtered(|key| !SAMPLE_KEYS.contains(&key));
         let (Some(size), [_, ..]) = (table.get("size"), ranges.entries()) else {
             let help = "write `size = 20`, and lines such as \"network.loss\" = { from = 0.0, to = 0.5 }";
@@ -128,30 +154,28 @@ impl Grid {
         for Change { key, value } in changes_in(&ranges, &levels::is_range)? {
             let at_key = |problem: Problem| problem.at_key(&key).at(value.location());
             let levels = levels::sampled(&value, size, Rng::stream(seed, "sample", &key)).map_err(at_key)?;
-            self.cross(key.clone(), levels, Vec::new(), true).map_err(at_key)?;
+            self.add_factor(Factor { is_sampled: true, ..Factor::new(&key, levels) }).map_err(at_key)?;
         }
         Ok(())
     }
 
-    fn cross(
-        &mut self,
-        key: String,
-        levels: Vec<Level>,
-        named: Vec<Vec<Change>>,
-        is_sampled: bool,
-    ) -> Result<(), Problem> {
-        if self.factors.iter().any(|factor| factor.key == key) {
+    /// Crosses the conditions with one more factor. Sampled factors come last, and only the first of them is crossed.
+    fn add_factor(&mut self, factor: Factor) -> Result<(), Problem> {
+        let level_count = factor.levels.len();
+        if self.factors.iter().any(|earlier| earlier.key == factor.key) {
             return Err(Problem::new("this key is varied twice").help("remove one of the two"));
         }
         if !self.factors.last().is_some_and(|last| last.is_sampled) {
-            self.conditions = self.conditions.saturating_mul(levels.len());
+            self.conditions = self.conditions.saturating_mul(level_count);
             if self.conditions > MAX_CONDITIONS {
                 return Err(Problem::new(format!("this makes {} conditions", self.conditions))
                     .help(format!("a study may have {MAX_CONDITIONS}; give fewer values, or use [sample]")));
             }
-            self.factors.iter_mut().for_each(|factor| factor.stride *= levels.len());
+            for earlier in &mut self.factors {
+earlier.stride *= level_count;
+}
         }
-        self.factors.push(Factor { key, levels, named, is_sampled, stride: 1 });
+        self.factors.push(factor);
         Ok(())
     }
 
@@ -160,24 +184,19 @@ impl Grid {
         let refuse = |change: &Change, why: &str, help: &str| {
             Err(Problem::new(format!("`{}` {why}", change.key)).help(help).at(change.value.location()))
         };
-        let always = |factor: &Factor| {
-            let keys = |place| {
-                leaves(&factor.changes(place)).into_iter().map(|leaf| leaf.key).collect::<BTreeSet<_>>()
-            };
-            (0..factor.levels.len()).map(keys).reduce(|all, these| &all & &these).unwrap_or_default()
-        };
-        let mut earlier = leaves(&self.fixed);
+        let mut earlier = leaf_changes(&self.fixed);
         for factor in &self.factors {
-            let (replaced, why) = (
-                always(factor),
-                if factor.named.is_empty() { "is varied by the study" } else { "is set by every condition" },
-            );
+let replaced = factor.keys_always_set();
+let why = if factor.named_changes.is_empty() { "is varied by the study" } else { "is set by every condition" };
             if let Some(change) = earlier.iter().find(|change| replaced.contains(&change.key)) {
                 let help =
                     "set it in one place; `greenroom new FILE --from NAME` copies a built-in study to edit";
                 return refuse(change, &format!("{why}, so this value would never be used"), help);
             }
-            earlier.extend((0..factor.named.len().max(1)).flat_map(|place| leaves(&factor.changes(place))));
+// All levels of a varied key change that one key, so the first level is enough.
+for level in 0..factor.named_changes.len().max(1) {
+earlier.extend(leaf_changes(&factor.changes(level)));
+}
         }
         match earlier.iter().find(|change| change.key == "seed") {
             Some(seed) => refuse(seed, "is the study's to choose", "use `seeds` and `first_seed`"),
@@ -186,22 +205,22 @@ impl Grid {
     }
 
     /// What a condition's names change.
-    pub(crate) fn named(&self, condition: usize) -> impl Iterator<Item = &Change> {
-        self.factors.iter().flat_map(move |factor| factor.named.get(factor.place(condition))).flatten()
+    pub(crate) fn named_changes_of(&self, condition: usize) -> impl Iterator<Item = &Change> {
+        self.factors.iter().flat_map(move |factor| factor.named_changes.get(factor.level_index(condition))).flatten()
     }
 
     /// All that a condition changes in the society, each later change over the earlier.
     pub(crate) fn changes(&self, condition: usize) -> Vec<Change> {
-        self.fixed
-            .iter()
-            .cloned()
-            .chain(self.factors.iter().flat_map(|factor| factor.changes(factor.place(condition))))
-            .collect()
-    }
+let mut changes = self.fixed.clone();
+for factor in &self.factors {
+changes.extend(factor.changes(factor.level_index(condition)));
+}
+changes
+}
 
     /// The changes of all named conditions.
     pub(crate) fn named_changes(&self) -> impl Iterator<Item = &Change> {
-        self.factors.iter().flat_map(|factor| &factor.named).flatten()
+        self.factors.iter().flat_map(|factor| &factor.named_changes).flatten()
     }
 
     /// The keys that named conditions set, each once.
@@ -225,8 +244,8 @@ impl Grid {
         factor == other || (self.factors[factor].is_sampled && self.factors[other].is_sampled)
     }
 
-    /// The number of the factor with this key.
-    pub(super) fn factor(&self, key: &str) -> Result<usize, Problem> {
+    /// The index of the factor with this key.
+    pub(super) fn factor_index(&self, key: &str) -> Result<usize, Problem> {
         let known = || self.factors.iter().map(|factor| &factor.key);
         known().position(|known| known == key).ok_or_else(|| Problem::unknown("varied key", key, known()))
     }
@@ -234,7 +253,7 @@ impl Grid {
     /// Reads a table that gives some factors one level each.
     pub(super) fn choice(&self, table: &Node) -> Result<Choice, Problem> {
         let choose = |Change { key, value }| {
-            let factor = self.factor(&key).map_err(|problem| problem.at(value.location()))?;
+            let factor = self.factor_index(&key).map_err(|problem| problem.at(value.location()))?;
             if self.factors[factor].is_sampled {
                 let problem = Problem::new(format!("`{key}` is sampled, so it has no value to choose"));
                 return Err(problem.help("name a key under [vary], or `condition`").at(value.location()));
@@ -245,11 +264,13 @@ impl Grid {
     }
 
     /// The condition that is like this one, but for the chosen levels.
-    pub(crate) fn with(&self, condition: usize, choice: &[(usize, usize)]) -> usize {
-        choice
-            .iter()
-            .fold(condition, |condition, &(factor, place)| self.factors[factor].moved(condition, place))
-    }
+    pub(crate) fn with_levels(&self, condition: usize, choice: &[(usize, usize)]) -> usize {
+let mut chosen = condition;
+for &(factor, level) in choice {
+chosen = self.factors[factor].with_level(chosen, level);
+}
+chosen
+}
 
     /// A condition's levels in words, for the factors that `keep` accepts.
     pub(crate) fn describe(&self, condition: usize, keep: impl Fn(usize) -> bool) -> String {
@@ -257,7 +278,7 @@ impl Grid {
             CONDITION => factor.level(condition).label.clone(),
             key => format!("{key} = {}", factor.level(condition).label),
         };
-        let factors = self.factors.iter().enumerate().filter(|(number, _)| keep(*number));
+        let factors = self.factors.iter().enumerate().filter(|(index, _)| keep(*index));
         factors.map(|(_, factor)| phrase(factor)).collect::<Vec<_>>().join(", ")
     }
 }
@@ -275,7 +296,7 @@ fn changes_in(table: &Node, is_value: &dyn Fn(&Node) -> bool) -> Result<Vec<Chan
 }
 
 /// The same changes, with each table taken apart into its keys.
-fn leaves(changes: &[Change]) -> Vec<Change> {
+fn leaf_changes(changes: &[Change]) -> Vec<Change> {
     let apart = |change: &Change| {
         let whole = change.value.with(Value::Table(vec![(change.key.clone(), change.value.clone())]));
         Change::all_in(&whole, &|_| false).unwrap_or_default()
@@ -283,5 +304,5 @@ fn leaves(changes: &[Change]) -> Vec<Change> {
     changes.iter().flat_map(apart).collect()
 }
 
-/// Some factors' numbers, each with the place of one of its levels.
+/// Some factors' indices, each with the index of one of its levels.
 pub(crate) type Choice = Vec<(usize, usize)>;

@@ -6,11 +6,18 @@ use greenroom_config::tree::{Node, Value};
 use greenroom_world::{Problem, Rng, Span};
 
 const MAX_LEVELS: f64 = super::MAX_CONDITIONS as f64;
+/// Allows for rounding when steps are counted, so that 0.1 fits into 0.3 three times.
+const STEP_TOLERANCE: f64 = 1e-9;
+/// The significant digits of the values of a range under `[vary]`.
+const RANGE_DIGITS: i32 = 12;
+/// The digits of a sampled value, beyond those that tell its stratum. They keep it readable, and in its stratum.
+const EXTRA_SAMPLE_DIGITS: i32 = 3;
 
 /// One value of a varied key.
 #[derive(Debug, Clone)]
 pub struct Level {
     pub(crate) value: Node,
+    /// The value as tables and figures show it.
     pub label: String,
     /// Where it lies on an axis. A length of time is in seconds.
     pub(crate) number: Option<f64>,
@@ -23,7 +30,7 @@ impl Level {
     }
 
     /// Whether a value written elsewhere in the study means this one.
-    pub(super) fn is(&self, written: &Node) -> bool {
+    pub(super) fn matches(&self, written: &Node) -> bool {
         let other = Self::new(written.clone());
         other.label == self.label || (other.number.is_some() && other.number == self.number)
     }
@@ -54,24 +61,26 @@ pub(super) fn listed(node: &Node) -> Result<Vec<Level>, Problem> {
         (None, Unit::Whole) => 1.0,
         (None, _) => return Err(Problem::new("this range has no `step`").help("add one, or list the values")),
     };
-    // The margin lets 0.1 fit into 0.3 three times.
-    let steps = ((range.to - range.from) / step + 1e-9).floor();
+    let steps = ((range.to - range.from) / step + STEP_TOLERANCE).floor();
     if !(step > 0.0 && step.is_finite() && steps < MAX_LEVELS) {
         let help = format!("give a step above 0 that makes at most {MAX_LEVELS} values");
         return Err(Problem::new(format!("a step of {step} will not do")).help(help).at_key("step"));
     }
-    distinct((0..=steps as usize).map(|number| range.level(range.from + step * number as f64, 12)).collect())
+    distinct((0..=steps as usize).map(|index| range.level(range.from + step * index as f64, RANGE_DIGITS)).collect())
 }
 
 /// The values under `[sample]`: one from each of `size` equal strata, in an order of their own.
 pub(super) fn sampled(node: &Node, size: usize, mut rng: Rng) -> Result<Vec<Level>, Problem> {
     let mut strata: Vec<usize> = (0..size).collect();
-    (1..size).rev().for_each(|last| strata.swap(last, rng.below(last + 1)));
-    let shares = strata.into_iter().map(|stratum| (stratum as f64 + rng.unit()) / size as f64);
+    // A Fisher-Yates shuffle.
+for last in (1..size).rev() {
+strata.swap(last, rng.below(last + 1));
+}
+    let quantiles = strata.into_iter().map(|stratum| (stratum as f64 + rng.unit()) / size as f64);
     if !is_range(node) {
         let choices = list(node)?;
-        let choose = |share: f64| ((share * choices.len() as f64) as usize).min(choices.len() - 1);
-        return Ok(shares.map(|share| choices[choose(share)].clone()).collect());
+        let choose = |quantile: f64| ((quantile * choices.len() as f64) as usize).min(choices.len() - 1);
+        return Ok(quantiles.map(|quantile| choices[choose(quantile)].clone()).collect());
     }
     node.check_keys(["from", "to"])?;
     let range = Range::read(node)?;
@@ -82,13 +91,12 @@ pub(super) fn sampled(node: &Node, size: usize, mut rng: Rng) -> Result<Vec<Leve
             problem.help(format!("write {{ from = {from:?}, to = {to:?} }}, or list them as [{from}, {to}]"))
         );
     }
-    let place = |share: f64| match unit {
-        Unit::Whole => (from + share * (to - from + 1.0)).floor().min(to),
-        _ => from + share * (to - from),
+    let value_at = |quantile: f64| match unit {
+        Unit::Whole => (from + quantile * (to - from + 1.0)).floor().min(to),
+        _ => from + quantile * (to - from),
     };
-    // Few enough digits to read, and enough to keep a value in its stratum.
-    let digits = 3 + size.ilog10() as i32;
-    Ok(shares.map(|share| range.level(place(share), digits)).collect())
+    let digits = EXTRA_SAMPLE_DIGITS + size.ilog10() as i32;
+    Ok(quantiles.map(|quantile| range.level(value_at(quantile), digits)).collect())
 }
 
 fn list(node: &Node) -> Result<Vec<Level>, Problem> {
@@ -100,6 +108,7 @@ fn list(node: &Node) -> Result<Vec<Level>, Problem> {
     }
 }
 
+/// Refuses a value that comes twice.
 fn distinct(levels: Vec<Level>) -> Result<Vec<Level>, Problem> {
     let mut seen = BTreeSet::new();
     let identity = |level: &Level| level.number.map_or(level.label.clone(), |number| number.to_string());
@@ -136,11 +145,11 @@ impl<'a> Range<'a> {
             (_, Some(bounds)) => (bounds, Unit::Time),
             _ => return Err(node.is_not("`from` and `to`, both numbers or both lengths of time")),
         };
-        match from < to && (to - from).is_finite() {
-            true => Ok(Self { node, from, to, unit }),
-            false => Err(node.is_not("a range whose `from` is less than its `to`")),
-        }
-    }
+if !(from < to && (to - from).is_finite()) {
+return Err(node.is_not("a range whose `from` is less than its `to`"));
+}
+Ok(Self { node, from, to, unit })
+}
 
     /// Rounds to so many digits of the range's width, which spares the user 0.30000000000000004.
     fn level(&self, number: f64, digits: i32) -> Level {
@@ -184,11 +193,12 @@ mod tests {
             let levels = sampled(&node(range), 20, Rng::stream(1, "sample", key)).unwrap();
             levels.iter().map(|level| (level.number.unwrap() * scale) as usize).collect()
         };
-        let (mut real, mut whole) =
-            (strata("{ from = 0.0, to = 2.0 }", "a", 10.0), strata("{ from = 0, to = 19 }", "b", 1.0));
+let mut real = strata("{ from = 0.0, to = 2.0 }", "a", 10.0);
+let mut whole = strata("{ from = 0, to = 19 }", "b", 1.0);
         assert_ne!(real, whole);
         real.sort();
         whole.sort();
-        assert_eq!((real, whole), ((0..20).collect(), (0..20).collect()));
+        assert_eq!(real, Vec::from_iter(0..20));
+assert_eq!(whole, real);
     }
 }

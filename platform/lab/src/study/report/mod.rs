@@ -8,55 +8,86 @@ use greenroom_charts::page::document;
 use greenroom_config::Error;
 use maud::{Markup, html};
 
-use self::panels::MAX_PANELS;
+use self::panels::{MAX_PANELS, Panels};
 use super::Findings;
 use super::folder::Folder;
 use super::plan::Figure;
 
+/// The name of the report's file.
 pub const PAGE: &str = "report.html";
 
-/// One figure as drawn: each panel with the name of its file, and how many panels there would be in all.
-type Drawing = (Vec<(String, Markup)>, usize);
-
-fn file_name(figure: usize, panel: Option<usize>) -> String {
-    let letter = panel.map(|panel| char::from(b'a' + panel as u8));
-    format!("figure-{}{}.svg", figure + 1, String::from_iter(letter))
+/// One figure as drawn.
+struct Drawing {
+    /// The name of each panel's file, with its SVG.
+    panels: Vec<(String, Markup)>,
+    /// How many panels there would be without a limit.
+    total_panels: usize,
 }
 
-pub fn write(findings: &Findings, folder: &Folder) -> Result<(), Error> {
+pub(super) fn write(findings: &Findings, folder: &Folder) -> Result<(), Error> {
     let plan = &findings.study.plan;
     let defaults = Figure::defaults(&plan.grid, &findings.outcomes);
     let figures = if plan.figures.is_empty() { &defaults } else { &plan.figures };
-    let draw = |(number, figure): (usize, &Figure)| {
-        let (charts, wanted) = panels::charts(findings, figure);
-        let name = |panel| file_name(number, (wanted > 1).then_some(panel));
-        (charts.iter().enumerate().map(|(panel, chart)| (name(panel), chart.draw())).collect(), wanted)
-    };
-    let drawings: Vec<Drawing> = figures.iter().enumerate().map(draw).collect();
+    let drawings: Vec<Drawing> = figures.iter().enumerate().map(|(index, figure)| draw(findings, figure, index)).collect();
+    remove_old_figures(folder);
+    for (name, svg) in drawings.iter().flat_map(|drawing| &drawing.panels) {
+        folder.write(name, &svg.0)?;
+    }
+    folder.write(PAGE, &document(&plan.request.name, &body(findings, &drawings)))
+}
 
-    // The figures of an earlier report would pass for this one's.
+fn draw(findings: &Findings, figure: &Figure, figure_index: usize) -> Drawing {
+    let Panels { charts, total } = panels::panels(findings, figure);
+    let mut panels = Vec::new();
+    for (index, chart) in charts.iter().enumerate() {
+        let panel = if total > 1 { Some(index) } else { None };
+        panels.push((file_name(figure_index, panel), chart.draw()));
+    }
+    Drawing { panels, total_panels: total }
+}
+
+/// `figure-1.svg` for a figure of one panel, and otherwise `figure-1a.svg` and so on.
+fn file_name(figure: usize, panel: Option<usize>) -> String {
+    let number = figure + 1;
+    match panel {
+        Some(panel) => format!("figure-{number}{}.svg", char::from(b'a' + panel as u8)),
+        None => format!("figure-{number}.svg"),
+    }
+}
+
+/// The figures of an earlier report would pass for this one's.
+fn remove_old_figures(folder: &Folder) {
     for figure in 0.. {
-        let panels = (0..MAX_PANELS).map(Some).chain([None]);
-        if panels.filter(|&panel| folder.remove(&file_name(figure, panel))).count() == 0 {
+        let mut has_removed = folder.remove(&file_name(figure, None));
+        for panel in 0..MAX_PANELS {
+            has_removed |= folder.remove(&file_name(figure, Some(panel)));
+        }
+        if !has_removed {
             break;
         }
     }
-    for (name, chart) in drawings.iter().flat_map(|(panels, _)| panels) {
-        folder.write(name, &chart.0)?;
+}
+
+/// Text in which what stands between backticks is set as code.
+fn with_code_spans(text: &str) -> Markup {
+    html! {
+        @for (index, part) in text.split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
     }
-    folder.write(PAGE, &document(&plan.brief.name, &body(findings, &drawings)))
 }
 
 fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
-    let (plan, provenance) = (&findings.study.plan, &findings.study.provenance);
+    let plan = &findings.study.plan;
+let provenance = &findings.study.provenance;
     html! {
         header {
-            p.kicker { "Study " (plan.brief.name) " · society " (plan.society) " · " (wording::size(plan)) }
-            h1.question { (plan.question.as_ref().unwrap_or(&plan.brief.name)) }
+            p.kicker { "Study " (plan.request.name) " · society " (plan.society) " · " (wording::size(plan)) }
+            h1.question { (plan.question.as_ref().unwrap_or(&plan.request.name)) }
             @if !plan.grid.fixed.is_empty() {
                 p.note { "In every run: " @for change in &plan.grid.fixed { code { (change.to_flag()) } " " } }
             }
-            @for note in wording::notes(findings) { p.warning { @for (place, part) in note.split('`').enumerate() { @if place % 2 == 1 { code { (part) } } @else { (part) } } } }
+            @for note in wording::notes(findings) { p.warning { (with_code_spans(&note)) } }
         }
         @if !drawings.is_empty() { (figures(drawings, plan.seed_count())) }
         section { h2 { "Means" } p.note { (wording::legend(findings)) " Every metric is in summary.csv." } (tables::means(findings)) }
@@ -81,7 +112,7 @@ fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
         @if !findings.failures.is_empty() {
             section {
                 h2 { "Failed runs" }
-                p.note { (findings.failures.len()) " of " (findings.tally.failed) ". All are in failures.csv." }
+                p.note { (findings.failures.len()) " of " (findings.run_counts.failed) ". All are in failures.csv." }
                 @for run in &findings.failures {
                     pre { b { (findings.command(run.condition, run.seed)) } "\n" (run.cause.as_deref().unwrap_or_default()) }
                 }
@@ -89,7 +120,7 @@ fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
         }
         section {
             h2 { "How it was made" }
-            details { summary { "The study file" } pre { (plan.brief.text) } }
+            details { summary { "The study file" } pre { (plan.request.text) } }
             details { summary { "The command that plays one run of each condition" } (tables::commands(findings)) }
             details { summary { "The files that it read" } (tables::inputs(findings)) }
         }
@@ -103,10 +134,10 @@ fn figures(drawings: &[Drawing], seeds: u64) -> Markup {
             h2 { "Figures" }
             @if seeds > 1 { p.note { "Each point or bar is a mean over seeds, and its whiskers are its 95% interval." } }
             div.panels {
-                @for (panels, wanted) in drawings {
+                @for Drawing { panels, total_panels } in drawings {
                     @for (name, chart) in panels { figure { (chart) figcaption { (name) } } }
-                    @if *wanted > panels.len() {
-                        p.note { "These are the first " (panels.len()) " of " (wanted) " panels. Choose others with the figure's " code { "where" } "." }
+                    @if *total_panels > panels.len() {
+                        p.note { "These are the first " (panels.len()) " of " (total_panels) " panels. Choose others with the figure's " code { "where" } "." }
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! From a figure that was asked for to the charts that show it: one for each level of what it does not run over.
+//! Turning a figure into charts: one panel for each combination of the factors that it neither draws nor fixes.
 
 use greenroom_charts::chart::{Chart, Kind, Series};
 use greenroom_charts::scale::Scale;
@@ -8,112 +8,127 @@ use crate::study::plan::{Dimension, Figure, Grid, METRIC};
 
 pub(super) const MAX_PANELS: usize = 12;
 
-/// A condition, and one of a figure's metrics.
+/// A condition, and the index of one of a figure's metrics. It picks out one estimate.
 #[derive(Clone, Copy)]
-struct Spot {
+struct Cell {
     condition: usize,
     metric: usize,
 }
 
-impl Spot {
-    fn moved(self, grid: &Grid, dimension: Dimension, place: usize) -> Self {
+impl Cell {
+    fn with_level(self, grid: &Grid, dimension: Dimension, level: usize) -> Self {
         match dimension {
-            Dimension::Factor(factor) => {
-                Self { condition: grid.factors[factor].moved(self.condition, place), ..self }
-            }
-            Dimension::Metric => Self { metric: place, ..self },
+            Dimension::Factor(factor) => Self { condition: grid.factors[factor].with_level(self.condition, level), ..self },
+            Dimension::Metric => Self { metric: level, ..self },
         }
     }
 }
 
-/// The first few charts, and how many there would be in all.
-pub(super) fn charts(findings: &Findings, figure: &Figure) -> (Vec<Chart>, usize) {
-    let grid = &findings.study.plan.grid;
-    let is_drawn = |dimension| dimension == figure.x || Some(dimension) == figure.series;
-    let is_free = |factor: usize| {
-        let is_chosen = figure.only.iter().any(|&(chosen, _)| chosen == factor);
-        !is_drawn(Dimension::Factor(factor)) && !is_chosen && !grid.factors[factor].is_sampled
-    };
-    let held: Vec<_> =
-        (0..grid.factors.len()).filter(|&factor| !is_free(factor)).map(|factor| (factor, 0)).collect();
-    let conditions = (0..grid.conditions).filter(|&condition| grid.with(condition, &held) == condition);
-    let metrics = if is_drawn(Dimension::Metric) { 1 } else { figure.y.len() };
-    let corners = conditions.flat_map(|condition| {
-        (0..metrics).map(move |metric| Spot { condition: grid.with(condition, &figure.only), metric })
-    });
-    let subtitle = |corner: Spot| {
-        let is_told = |factor: usize| {
-            !is_drawn(Dimension::Factor(factor))
-                && !grid.factors[factor].is_sampled
-                && grid.factors[factor].levels.len() > 1
-        };
-        grid.describe(corner.condition, is_told)
-    };
-    let mut charts: Vec<Chart> = corners
-        .clone()
-        .take(MAX_PANELS)
-        .map(|corner| chart(findings, figure, corner, subtitle(corner)))
-        .collect();
-    // Panels of the same quantity are compared by eye, so they share a scale.
-    if metrics == 1 {
-        let shared = scale(figure, &charts, bounds(findings, figure, &figure.y));
-        charts.iter_mut().for_each(|chart| chart.y = shared);
-    }
-    (charts, corners.count())
+pub(super) struct Panels {
+    /// At most [`MAX_PANELS`].
+    pub(super) charts: Vec<Chart>,
+    /// How many there would be without that limit.
+    pub(super) total: usize,
 }
 
-fn chart(findings: &Findings, figure: &Figure, corner: Spot, subtitle: String) -> Chart {
-    let (grid, looks) = (&findings.study.plan.grid, &figure.looks);
-    let name = |dimension| match dimension {
-        Dimension::Factor(factor) => grid.factors[factor].measure(),
+pub(super) fn panels(findings: &Findings, figure: &Figure) -> Panels {
+    let grid = &findings.study.plan.grid;
+    // The factors that do not tell panels apart, each at its first level.
+    let mut first_levels = Vec::new();
+    for (index, factor) in grid.factors.iter().enumerate() {
+        let is_fixed = figure.fixed_levels.iter().any(|&(fixed, _)| fixed == index);
+        if is_drawn(figure, Dimension::Factor(index)) || is_fixed || factor.is_sampled {
+            first_levels.push((index, 0));
+        }
+    }
+    let metric_count = if is_drawn(figure, Dimension::Metric) { 1 } else { figure.y.len() };
+    let mut panels = Panels { charts: Vec::new(), total: 0 };
+    for condition in (0..grid.conditions).filter(|&condition| grid.with_levels(condition, &first_levels) == condition) {
+        for metric in 0..metric_count {
+            panels.total += 1;
+            if panels.charts.len() < MAX_PANELS {
+                let origin = Cell { condition: grid.with_levels(condition, &figure.fixed_levels), metric };
+                panels.charts.push(chart(findings, figure, origin));
+            }
+        }
+    }
+    // Panels of the same quantity are compared by eye, so they share a scale.
+    if metric_count == 1 {
+        let shared = scale(figure, &panels.charts, bounds(findings, figure, &figure.y));
+        for chart in &mut panels.charts {
+            chart.y = shared;
+        }
+    }
+    panels
+}
+
+fn is_drawn(figure: &Figure, dimension: Dimension) -> bool {
+    dimension == figure.x || Some(dimension) == figure.series
+}
+
+/// The panel whose first series starts at `origin`.
+fn chart(findings: &Findings, figure: &Figure, origin: Cell) -> Chart {
+    let grid = &findings.study.plan.grid;
+    let appearance = &figure.appearance;
+    let axis_label = |dimension| match dimension {
+        Dimension::Factor(factor) => grid.factors[factor].axis_label(),
         Dimension::Metric => METRIC.to_owned(),
     };
-    let estimates = if looks.difference { &findings.differences } else { &findings.estimates };
-    let along = figure.levels(grid, figure.x);
-    let series = |label: String, style: usize, start: Spot| {
-        let estimate = |spot: Spot| estimates[&figure.y[spot.metric].1].of(spot.condition);
-        let trend = findings.trends.iter().find(|trend| {
-            (Dimension::Factor(trend.factor), trend.condition) == (figure.x, start.condition)
-                && trend.metric == figure.y[start.metric].1
-        });
-        Series {
-            label,
-            style,
-            estimates: (0..along.len()).map(|place| estimate(start.moved(grid, figure.x, place))).collect(),
-            fit: trend
-                .filter(|_| figure.kind == Kind::Scatter && !looks.difference)
-                .and_then(|trend| trend.fit.intercept.zip(trend.fit.slope)),
+    let is_in_subtitle = |index: usize| {
+        let factor = &grid.factors[index];
+        !is_drawn(figure, Dimension::Factor(index)) && !factor.is_sampled && factor.levels.len() > 1
+    };
+    let mut all_series = Vec::new();
+    match figure.series {
+        None => all_series.push(series(findings, figure, String::new(), 0, origin)),
+        Some(dimension) => {
+            for (level, (label, _)) in figure.levels(grid, dimension).into_iter().enumerate() {
+                all_series.push(series(findings, figure, label, level, origin.with_level(grid, dimension, level)));
+            }
         }
-    };
-    let all_series = match figure.series {
-        None => vec![series(String::new(), 0, corner)],
-        Some(dimension) => (figure.levels(grid, dimension).into_iter().enumerate())
-            .map(|(place, (label, _))| series(label, place, corner.moved(grid, dimension, place)))
-            .collect(),
-    };
-    let has_several =
-        figure.y.len() > 1 && [Some(figure.x), figure.series].contains(&Some(Dimension::Metric));
-    let quantity = if has_several { "mean" } else { &figure.y[corner.metric].0 };
+    }
+    if appearance.difference {
+        // The baseline has no difference from itself.
+        all_series.retain(|series| series.estimates.iter().any(|estimate| estimate.n > 0));
+    }
+    let has_several_metrics = figure.y.len() > 1 && is_drawn(figure, Dimension::Metric);
+    let quantity = if has_several_metrics { "mean" } else { &figure.y[origin.metric].0 };
+    let suffix = if appearance.difference { " minus the baseline" } else { "" };
     let mut chart = Chart {
-        title: looks.title.clone().unwrap_or_default(),
-        subtitle,
-        x_label: looks.x_label.clone().unwrap_or_else(|| name(figure.x)),
-        y_label: looks.y_label.clone().unwrap_or_else(|| {
-            format!("{quantity}{}", if looks.difference { " minus the baseline" } else { "" })
-        }),
-        legend: figure.series.filter(|series| *series != Dimension::Metric).map(name).unwrap_or_default(),
+        title: appearance.title.clone().unwrap_or_default(),
+        subtitle: grid.describe(origin.condition, is_in_subtitle),
+        x_label: appearance.x_label.clone().unwrap_or_else(|| axis_label(figure.x)),
+        y_label: appearance.y_label.clone().unwrap_or_else(|| format!("{quantity}{suffix}")),
+        legend: figure.series.filter(|series| *series != Dimension::Metric).map(axis_label).unwrap_or_default(),
         kind: figure.kind,
-        percent: looks.percent,
+        percent: appearance.percent,
         y: Scale::around([]),
-        along,
-        series: all_series
-            .into_iter()
-            .filter(|series| !looks.difference || series.estimates.iter().any(|estimate| estimate.n > 0))
-            .collect(),
+        along: figure.levels(grid, figure.x),
+        series: all_series,
     };
-    let drawn = if has_several { &figure.y[..] } else { std::slice::from_ref(&figure.y[corner.metric]) };
-    chart.y = scale(figure, std::slice::from_ref(&chart), bounds(findings, figure, drawn));
+    let metrics = if has_several_metrics { &figure.y[..] } else { std::slice::from_ref(&figure.y[origin.metric]) };
+    chart.y = scale(figure, std::slice::from_ref(&chart), bounds(findings, figure, metrics));
     chart
+}
+
+/// The estimates along the x axis from `start`, and in a scatter their fitted line.
+fn series(findings: &Findings, figure: &Figure, label: String, style: usize, start: Cell) -> Series {
+    let grid = &findings.study.plan.grid;
+    let metric_name = |cell: Cell| &figure.y[cell.metric].1;
+    let estimates_by_metric = if figure.appearance.difference { &findings.differences } else { &findings.estimates };
+    let mut estimates = Vec::new();
+    for level in 0..figure.levels(grid, figure.x).len() {
+        let cell = start.with_level(grid, figure.x, level);
+        estimates.push(estimates_by_metric[metric_name(cell)].of(cell.condition));
+    }
+    let mut fit = None;
+    if figure.kind == Kind::Scatter && !figure.appearance.difference {
+        let trend = findings.trends.iter().find(|trend| {
+            Dimension::Factor(trend.factor) == figure.x && trend.condition == start.condition && trend.metric == *metric_name(start)
+        });
+        fit = trend.and_then(|trend| trend.fit.intercept.zip(trend.fit.slope));
+    }
+    Series { label, style, estimates, fit }
 }
 
 /// The least and the most that any of these metrics can be.
@@ -122,7 +137,7 @@ fn bounds(findings: &Findings, figure: &Figure, metrics: &[(String, String)]) ->
     let mut most = f64::NEG_INFINITY;
     for (_, metric) in metrics {
         let range = findings.ranges[metric];
-        let (low, high) = if figure.looks.difference { range.bounds_of_difference() } else { range.bounds() };
+        let (low, high) = if figure.appearance.difference { range.bounds_of_difference() } else { range.bounds() };
         least = least.min(low);
         most = most.max(high);
     }
@@ -130,15 +145,21 @@ fn bounds(findings: &Findings, figure: &Figure, metrics: &[(String, String)]) ->
 }
 
 fn scale(figure: &Figure, charts: &[Chart], bounds: (f64, f64)) -> Scale {
-    let estimates = charts.iter().flat_map(|chart| &chart.series).flat_map(|series| &series.estimates);
-    // A sample has few seeds at each point, and such intervals would squash the points together.
-    let shown = if figure.kind == Kind::Scatter { 1 } else { 3 };
-    let values = estimates
-        .flat_map(|estimate| [estimate.mean, estimate.ci_low, estimate.ci_high].into_iter().take(shown))
-        .flatten();
-    match figure.looks.y_range {
-        Some((low, high)) => Scale::exactly(low, high),
-        // A bar's length is its value only if it starts from 0.
-        None => Scale::around(values.chain((figure.kind == Kind::Bar).then_some(0.0))).within(bounds),
+    if let Some((low, high)) = figure.appearance.y_range {
+        return Scale::exactly(low, high);
     }
+    let mut values = Vec::new();
+    for estimate in charts.iter().flat_map(|chart| &chart.series).flat_map(|series| &series.estimates) {
+        values.extend(estimate.mean);
+        // A sample has few seeds at each point, and such wide intervals would squash the points together.
+        if figure.kind != Kind::Scatter {
+            values.extend(estimate.ci_low);
+            values.extend(estimate.ci_high);
+        }
+    }
+    // A bar's length is its value only if it starts from 0.
+    if figure.kind == Kind::Bar {
+        values.push(0.0);
+    }
+    Scale::around(values).within(bounds)
 }

@@ -10,33 +10,34 @@ use crate::study::trends::Trend;
 
 const MAX_ROWS: usize = 200;
 
-fn table(headings: Markup, rows: impl ExactSizeIterator<Item = Markup>, all_in: &str) -> Markup {
+/// A table of at most [`MAX_ROWS`] rows, with a note if there are more.
+fn table(headings: Markup, rows: impl ExactSizeIterator<Item = Markup>, where_to_find_all: &str) -> Markup {
     let count = rows.len();
     html! {
         div.scroll { table {
             thead { tr { (headings) } }
             tbody { @for row in rows.take(MAX_ROWS) { tr { (row) } } }
         } }
-        @if count > MAX_ROWS { p.note { "These are the first " (MAX_ROWS) " of " (count) ". " (all_in) } }
+        @if count > MAX_ROWS { p.note { "These are the first " (MAX_ROWS) " of " (count) ". " (where_to_find_all) } }
     }
 }
 
-fn keys(findings: &Findings) -> Markup {
+fn key_headings(findings: &Findings) -> Markup {
     html! { @for factor in &findings.study.plan.grid.factors { th { (factor.key) } } }
 }
 
-fn levels(findings: &Findings, condition: usize) -> Markup {
+fn level_cells(findings: &Findings, condition: usize) -> Markup {
     html! { @for factor in &findings.study.plan.grid.factors { td.level { (factor.level(condition).label) } } }
 }
 
-fn numbers(headings: &[&str]) -> Markup {
+fn number_headings(headings: &[&str]) -> Markup {
     html! { @for heading in headings { th.number { (heading) } } }
 }
 
 pub(super) fn means(findings: &Findings) -> Markup {
     let row = |condition| {
         html! {
-            (levels(findings, condition))
+            (level_cells(findings, condition))
             @for metric in &findings.outcomes {
                 @let cell = wording::cell(findings, metric, condition);
                 td.number { (cell.trim_end_matches(" *")) span.star { @if cell.ends_with('*') { "*" } } }
@@ -44,7 +45,7 @@ pub(super) fn means(findings: &Findings) -> Markup {
         }
     };
     let headings =
-        html! { (keys(findings)) @for metric in &findings.outcomes { th.number { (metric) span.star {} } } };
+        html! { (key_headings(findings)) @for metric in &findings.outcomes { th.number { (metric) span.star {} } } };
     table(headings, (0..findings.study.plan.grid.conditions).map(row), "All are in summary.csv.")
 }
 
@@ -52,7 +53,7 @@ pub(super) fn comparisons(findings: &Findings, metric: &str) -> Markup {
     let row = |comparison: &Comparison| {
         let Comparison { condition, difference, test, p_holm, .. } = comparison;
         html! {
-            (levels(findings, *condition))
+            (level_cells(findings, *condition))
             td.number { (difference.n) }
             td.number.found[comparison.is_significant()] { (with_interval(difference)) }
             @if let (Some(p), Some(p_holm)) = (test.p, p_holm) {
@@ -70,8 +71,8 @@ pub(super) fn comparisons(findings: &Findings, metric: &str) -> Markup {
         }
     };
     let headings =
-        html! { (keys(findings)) (numbers(&["Pairs", "Difference", "Effect size", "t", "p", "Holm's p"])) };
-    table(headings, findings.compared(metric).iter().map(row), "All are in comparisons.csv.")
+        html! { (key_headings(findings)) (number_headings(&["Pairs", "Difference", "Effect size", "t", "p", "Holm's p"])) };
+    table(headings, findings.comparisons_of(metric).iter().map(row), "All are in comparisons.csv.")
 }
 
 pub(super) fn trends(findings: &Findings) -> Markup {
@@ -79,7 +80,7 @@ pub(super) fn trends(findings: &Findings) -> Markup {
     let row = |Trend { condition, factor, metric, fit, by_seed, .. }: &Trend| {
         html! {
             td { (metric) }
-            td { (grid.factors[*factor].measure()) }
+            td { (grid.factors[*factor].axis_label()) }
             td { (grid.describe(*condition, |other| !grid.moves_with(*factor, other))) }
             td.number { (fit.n) }
             td.number { (give_or_take(fit.slope, by_seed.by_seed_ci_high)) }
@@ -92,15 +93,15 @@ pub(super) fn trends(findings: &Findings) -> Markup {
             }
         }
     };
-    let headings = html! { th { "Metric" } th { "On" } th { "Where" } (numbers(&["n", "Slope", "Intercept", "R²", "p"])) };
+    let headings = html! { th { "Metric" } th { "On" } th { "Where" } (number_headings(&["n", "Slope", "Intercept", "R²", "p"])) };
     table(headings, findings.trends.iter().map(row), "All are in regressions.csv.")
 }
 
 pub(super) fn commands(findings: &Findings) -> Markup {
     let plan = &findings.study.plan;
-    let row = |condition| html! { (levels(findings, condition)) td { code { (findings.command(condition, *plan.seeds.start())) } } };
+    let row = |condition| html! { (level_cells(findings, condition)) td { code { (findings.command(condition, *plan.seeds.start())) } } };
     table(
-        html! { (keys(findings)) th { "Command" } },
+        html! { (key_headings(findings)) th { "Command" } },
         (0..plan.grid.conditions).map(row),
         "--dry-run prints all.",
     )

@@ -8,8 +8,10 @@ use crate::study::findings::Method;
 use crate::study::plan::Plan;
 use crate::study::{Findings, Shard};
 
+/// A study's size, such as `6 conditions × 10 seeds = 60 runs`.
 pub fn size(plan: &Plan) -> String {
-    let (conditions, seeds) = (plan.grid.conditions as u64, plan.seed_count());
+let conditions = plan.grid.conditions as u64;
+let seeds = plan.seed_count();
     format!(
         "{} × {} = {}",
         count(conditions, "condition"),
@@ -21,20 +23,25 @@ pub fn size(plan: &Plan) -> String {
 /// An outcome in one condition, starred if it differs from the baseline.
 pub fn cell(findings: &Findings, metric: &str, condition: usize) -> String {
     let estimate = findings.estimates[metric].of(condition);
-    let n = estimate.n;
-    let compared = findings.compared(metric);
-    let comparison = compared.binary_search_by_key(&condition, |comparison| comparison.condition);
-    let star = if comparison.is_ok_and(|place| compared[place].is_significant()) { " *" } else { "" };
-    let fewer = (1..findings.study.plan.seed_count()).contains(&n).then(|| format!(" (n = {n})"));
-    format!("{}{}{star}", with_interval(&estimate), fewer.unwrap_or_default())
+    let mut cell = with_interval(&estimate);
+    if (1..findings.study.plan.seed_count()).contains(&estimate.n) {
+        cell += &format!(" (n = {})", estimate.n);
+    }
+    let comparisons = findings.comparisons_of(metric);
+    let found = comparisons.binary_search_by_key(&condition, |comparison| comparison.condition);
+    if found.is_ok_and(|index| comparisons[index].is_significant()) {
+        cell += " *";
+    }
+    cell
 }
 
+/// Says what the intervals and the stars in the table of means are.
 pub fn legend(findings: &Findings) -> String {
     let mut legend = match findings.study.plan.seed_count() {
         1 => "With one seed there is no spread, interval or test.".to_owned(),
         seeds => format!("Means of {seeds} seeds, with their 95% intervals."),
     };
-    if findings.ranges.values().any(|range| *range == Range::Binary) && findings.tally.ok > 0 {
+    if findings.ranges.values().any(|range| *range == Range::Binary) && findings.run_counts.ok > 0 {
         legend += " Outcomes of 0 or 1 have Wilson's interval.";
     }
     let tested = || findings.comparisons.iter().filter(|comparison| comparison.test.p.is_some());
@@ -53,63 +60,49 @@ pub fn legend(findings: &Findings) -> String {
 
 /// What a reader must know before trusting the tables.
 pub fn notes(findings: &Findings) -> Vec<String> {
-    let (plan, tally) = (&findings.study.plan, &findings.tally);
-    let runs = |number| count(number, "run");
-    let shard = plan.brief.shard;
-    let mut notes: Vec<String> = [
-        (
-            u64::from(shard != Shard::WHOLE),
-            format!("This is only {shard}. Join the shards with `greenroom merge`."),
-        ),
-        (
-            tally.waiting,
-            format!(
-                "The study was stopped with {} to go. The same command goes on from here.",
-                runs(tally.waiting)
-            ),
-        ),
-        (
-            tally.failed,
-            format!(
-                "The statistics leave out {} that failed: see failures.csv. --retry plays them again.",
-                runs(tally.failed)
-            ),
-        ),
-        (
-            tally.kept_role_failures,
-            format!(
-                "The statistics include {} in which a role failed, as `keep_role_failures` asks.",
-                runs(tally.kept_role_failures)
-            ),
-        ),
-        (
-            tally.irreproducible,
-            format!("A process missed its deadline in {}, which may not repeat.", runs(tally.irreproducible)),
-        ),
-        (
-            tally.builds.saturating_sub(1),
-            format!("The runs may be from {} builds of the program.", tally.builds),
-        ),
-        (
-            tally.other_seeds,
-            format!("The folder also keeps {} of other seeds, not shown here.", runs(tally.other_seeds)),
-        ),
-    ]
-    .into_iter()
-    .filter_map(|(number, note)| (number > 0).then_some(note))
-    .collect();
-    if tally.ok == 0 {
+    let plan = &findings.study.plan;
+    let counts = &findings.run_counts;
+    let mut notes = Vec::new();
+    if plan.request.shard != Shard::WHOLE {
+        notes.push(format!("This is only {}. Join the shards with `greenroom merge`.", plan.request.shard));
+    }
+    if counts.waiting > 0 {
+        let runs = count(counts.waiting, "run");
+        notes.push(format!("The study was stopped with {runs} to go. The same command goes on from here."));
+    }
+    if counts.failed > 0 {
+        let runs = count(counts.failed, "run");
+        notes.push(format!("The statistics leave out {runs} that failed: see failures.csv. --retry plays them again."));
+    }
+    if counts.kept_role_failures > 0 {
+        let runs = count(counts.kept_role_failures, "run");
+        notes.push(format!("The statistics include {runs} in which a role failed, as `keep_role_failures` asks."));
+    }
+    if counts.irreproducible > 0 {
+        let runs = count(counts.irreproducible, "run");
+        notes.push(format!("A process missed its deadline in {runs}, which may not repeat."));
+    }
+    if counts.builds > 1 {
+        notes.push(format!("The runs may be from {} builds of the program.", counts.builds));
+    }
+    if counts.other_seeds > 0 {
+        let runs = count(counts.other_seeds, "run");
+        notes.push(format!("The folder also keeps {runs} of other seeds, not shown here."));
+    }
+    if counts.ok == 0 {
         return notes;
     }
-    let mut wanted: Vec<&str> = plan.derived.iter().flat_map(|(_, formula)| formula.metrics()).collect();
-    wanted.extend(findings.estimates.keys().map(String::as_str));
-    wanted.sort_unstable();
-    wanted.dedup();
-    notes.extend(wanted.into_iter().filter_map(|metric| remark(findings, metric)));
+    let mut used_metrics: Vec<&str> = plan.derived.iter().flat_map(|(_, formula)| formula.metrics()).collect();
+    used_metrics.extend(findings.estimates.keys().map(String::as_str));
+    used_metrics.extend(plan.shares.iter().map(String::as_str));
+    used_metrics.sort_unstable();
+    used_metrics.dedup();
+    notes.extend(used_metrics.into_iter().filter_map(|metric| metric_note(findings, metric)));
     notes
 }
 
-fn remark(findings: &Findings, metric: &str) -> Option<String> {
+/// A warning about a metric that is unknown, has no value or has no variance.
+fn metric_note(findings: &Findings, metric: &str) -> Option<String> {
     let is_known = |name: &str| findings.metrics.iter().any(|known| known == name);
     if !is_known(metric) {
         let is_difference = metric.match_indices('-').any(|(minus, _)| is_known(&metric[..minus]));

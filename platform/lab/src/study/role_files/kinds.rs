@@ -13,10 +13,8 @@ const COMPILED: [&str; 10] = ["so", "dylib", "dll", "exe", "pyd", "pyz", "node",
 /// What a compiler reads. A program that was built from these does not change until it is built again.
 const COMPILER_SOURCES: [&str; 12] =
     ["c", "h", "cc", "cpp", "hpp", "rs", "go", "java", "kt", "cs", "hs", "zig"];
-/// What programs write as they run, and no role takes as input.
-const LOGS: [&str; 6] = ["log", "out", "err", "tmp", "pid", "lock"];
 /// How a script with an interpreter line starts, and how the programs of Linux and macOS do.
-const PROGRAM_MARKS: [&[u8]; 4] = [b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+const MAGIC_NUMBERS: [&[u8]; 4] = [b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ksh"];
 const INTERPRETERS: [&str; 22] = [
@@ -66,7 +64,7 @@ fn has_extension_in(path: &Path, extensions: &[&str]) -> bool {
     extensions.iter().any(|extension| greenroom_config::files::has_extension(path, extension))
 }
 
-fn is_hidden(path: &Path) -> bool {
+pub(super) fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
@@ -77,25 +75,16 @@ pub(super) fn is_code(file: &Path) -> bool {
     }
     let mut start = [0; 4];
     let is_readable = File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    is_readable && PROGRAM_MARKS.iter().any(|mark| start.starts_with(mark))
+    is_readable && MAGIC_NUMBERS.iter().any(|magic| start.starts_with(magic))
 }
 
 pub(super) fn is_compiler_source(file: &Path) -> bool {
     has_extension_in(file, &COMPILER_SOURCES)
 }
 
-/// Whether its language lets it use the other files of its folder without naming them.
+/// Whether a file's language lets it use the other files of its folder without naming them.
 pub(super) fn sees_its_folder(file: &Path) -> bool {
     has_extension_in(file, &["class", "java", "kt", "go", "cs"])
-}
-
-/// Hidden files are left alone, since they often hold secrets, which must not travel unasked.
-pub(super) fn may_be_input(file: &Path) -> bool {
-    !is_hidden(file) && !is_log(file)
-}
-
-pub(in crate::study) fn is_log(file: &Path) -> bool {
-    has_extension_in(file, &LOGS) && !is_code(file)
 }
 
 pub(super) fn is_shell_script(file: &Path, text: &str) -> bool {
@@ -115,7 +104,7 @@ pub(super) fn is_build_tool(program: &Path) -> bool {
     BUILD_TOOLS.contains(&plain_name(program))
 }
 
-/// Whether it runs other code. Each machine has its own build of such a program.
+/// Whether a program runs other code. Each machine has its own build of such a program.
 pub(super) fn is_interpreter(program: &Path) -> bool {
     let name = plain_name(program);
     SHELLS.contains(&name) || INTERPRETERS.contains(&name) || BUILD_TOOLS.contains(&name)
@@ -131,7 +120,21 @@ pub(super) fn is_package_store(folder: &Path) -> bool {
 }
 
 /// Whether a file or folder inside a package is no part of its source.
-pub(super) fn is_clutter(path: &Path) -> bool {
+pub(super) fn is_outside_source(path: &Path) -> bool {
     let is_virtual_environment = path.join("pyvenv.cfg").exists();
     is_hidden(path) || is_virtual_environment || GENERATED_FOLDERS.iter().any(|name| path.ends_with(name))
+}
+
+/// Whether a folder holds the results of a study or a run.
+pub(super) fn is_results_folder(folder: &Path) -> bool {
+    ["study.sqlite", "run.json"].iter().any(|name| folder.join(name).exists())
+}
+
+pub(super) fn is_code_file(path: &Path) -> bool {
+    path.is_file() && is_code(path)
+}
+
+/// Whether a computed module name may be this file's. A script that starts studies is no role's module.
+pub(super) fn may_be_loaded(path: &Path) -> bool {
+    is_code_file(path) && !std::fs::read_to_string(path).is_ok_and(|text| text.contains("greenroom.study("))
 }

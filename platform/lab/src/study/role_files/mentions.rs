@@ -3,6 +3,12 @@
 //! The code is not parsed. A name counts only if a file has it, so it does little harm to find too many.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use super::kinds;
+use super::patterns::{ANY_DEPTH, from_template};
+use super::source_text::{code_lines, has_data_extension, is_listing, is_name_letter, known_prefix, quoted_part, strings, templates, words};
 
 /// Words that load a module where they begin a statement. Elsewhere they are ordinary words.
 const LEADING_IMPORTS: [&str; 7] = ["use", "using", "include", "source", "load", "mod", "require_relative"];
@@ -22,14 +28,18 @@ const LOADING_CALLS: [&str; 10] = [
     "source(",
 ];
 const STARTING_CALLS: [&str; 6] = ["subprocess", "child_process", "system(", "popen", "spawn(", "execv"];
-const QUOTES: [char; 3] = ['"', '\'', '`'];
-const LONG_QUOTE: &str = "\"\"\"";
 const MAX_NAME_BYTES: usize = 1024;
+/// Machine code is full of shorter runs of letters that only look like names.
+const MIN_NAME_BYTES_IN_BINARY: usize = 4;
+/// A larger file is hashed, but not searched for names.
+const MAX_SEARCHED_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Mentions {
     /// Whole names of files or folders.
     pub(super) paths: BTreeSet<String>,
+    /// Glob patterns for data files whose names the code matches or computes.
+    pub(super) patterns: BTreeSet<String>,
     /// Names of code without an extension: files, or folders that are packages.
     pub(super) modules: BTreeSet<String>,
     /// Names to look for on the `PATH`.
@@ -39,10 +49,35 @@ pub(super) struct Mentions {
 }
 
 impl Mentions {
+    pub(super) fn in_file(file: &Path) -> Self {
+        let is_small = fs::metadata(file).is_ok_and(|metadata| metadata.len() <= MAX_SEARCHED_BYTES);
+        let bytes = if is_small { fs::read(file).unwrap_or_default() } else { Vec::new() };
+        let mut mentions = if bytes.contains(&0) {
+            Self::in_binary(&bytes)
+        } else {
+            let text = String::from_utf8_lossy(&bytes);
+            Self::in_source(text.trim_start_matches('\u{feff}'), kinds::is_shell_script(file, &text))
+        };
+        if kinds::sees_its_folder(file) {
+            mentions.prefixes.insert(String::new());
+        }
+        mentions
+    }
+
     pub(super) fn in_source(text: &str, is_shell: bool) -> Self {
         let mut mentions = Self::default();
         let starts_programs = STARTING_CALLS.iter().any(|call| text.contains(call));
+        let mut lists_folders = false;
         for line in code_lines(text) {
+            if is_listing(line, is_shell) {
+                lists_folders = true;
+                if strings(line).any(|string| string == ".") {
+                    mentions.patterns.insert("*".to_owned());
+                }
+            }
+            for template in templates(line, is_shell) {
+                mentions.add_template(&template);
+            }
             if is_shell {
                 mentions.add_shell_words(line);
             } else {
@@ -62,6 +97,9 @@ impl Mentions {
             }
             mentions.add_loading_calls(line);
         }
+        if lists_folders {
+            mentions.add_folder_contents();
+        }
         // The usual reason to touch Python's search path is to reach the folder above.
         if text.contains("sys.path") {
             mentions.add_path("..");
@@ -70,16 +108,38 @@ impl Mentions {
     }
 
     /// A compiled program holds the names of the libraries that it loads and of the files that it opens.
-    pub(super) fn in_binary(bytes: &[u8]) -> Self {
+    fn in_binary(bytes: &[u8]) -> Self {
         let mut mentions = Self::default();
         for run in bytes.split(|&byte| !byte.is_ascii() || !is_name_letter(char::from(byte))) {
-            // Machine code is full of shorter runs that only look like names.
-            let may_be_name = run.len() > 3 && (run.contains(&b'.') || run.contains(&b'/'));
+            let may_be_name = run.len() >= MIN_NAME_BYTES_IN_BINARY && (run.contains(&b'.') || run.contains(&b'/'));
             if may_be_name {
                 mentions.add_path(&String::from_utf8_lossy(run));
             }
         }
+        // A binary remembers what it was built from, but does not read that.
+        mentions.paths.retain(|name| !kinds::is_compiler_source(name.as_ref()));
+        let strings = bytes.split(|&byte| !byte.is_ascii_graphic()).filter_map(|run| str::from_utf8(run).ok());
+        for string in strings.filter(|string| has_data_extension(string)) {
+            mentions.add_template(string);
+        }
         mentions
+    }
+
+    pub(super) fn add_template(&mut self, template: &str) {
+        if template.len() <= MAX_NAME_BYTES {
+            self.patterns.extend(from_template(template));
+        }
+    }
+
+    /// Takes all that is in each named folder, since any of them may be the one that the code lists.
+    fn add_folder_contents(&mut self) {
+        for folder in &self.paths {
+            // A folder that is named by its full path may be a whole disk, so its subfolders are left out.
+            let contents = if folder.starts_with('/') { "*" } else { ANY_DEPTH };
+            if folder.contains(char::is_alphanumeric) && !folder.contains('*') {
+                self.patterns.insert(format!("{}/{contents}", folder.trim_end_matches('/')));
+            }
+        }
     }
 
     pub(super) fn add_path(&mut self, name: &str) {
@@ -180,62 +240,6 @@ impl Mentions {
             }
         }
     }
-}
-
-/// How the name in a call's first argument begins. `None` if the whole name is written out.
-fn known_prefix(arguments: &str) -> Option<&str> {
-    let argument = arguments.trim_start();
-    let Some(string) = argument.strip_prefix('f').unwrap_or(argument).strip_prefix(QUOTES) else {
-        return Some("");
-    };
-    let end = string.find(|letter| !is_name_letter(letter) && letter != ':').unwrap_or(string.len());
-    let (name, rest) = string.split_at(end);
-    let is_whole = rest.strip_prefix(QUOTES).is_some_and(|rest| rest.trim_start().starts_with([')', ',']));
-    if is_whole { None } else { name.rsplit('/').next() }
-}
-
-/// The lines that are neither comments nor Python's docstrings, which often name files that are not read.
-fn code_lines(text: &str) -> Vec<&str> {
-    let mut lines = Vec::new();
-    let mut is_in_long_string = false;
-    let mut is_docstring = false;
-    for line in text.lines().map(str::trim) {
-        if !is_in_long_string {
-            if is_comment(line) {
-                continue;
-            }
-            is_docstring = line.starts_with(LONG_QUOTE);
-        }
-        if !is_docstring {
-            lines.push(line);
-        }
-        is_in_long_string ^= line.matches(LONG_QUOTE).count() % 2 == 1;
-    }
-    lines
-}
-
-fn quoted_part(line: &str) -> &str {
-    match (line.find(QUOTES), line.rfind(QUOTES)) {
-        (Some(first), Some(last)) => &line[first..last],
-        _ => "",
-    }
-}
-
-fn is_comment(line: &str) -> bool {
-    let is_directive = line.starts_with("#!") || line.starts_with("#include");
-    (line.starts_with('#') && !is_directive) || line.starts_with("//")
-}
-
-fn is_name_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || "._-/+@".contains(letter)
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|letter| !is_name_letter(letter)).filter(|word| !word.is_empty())
-}
-
-fn strings(line: &str) -> impl Iterator<Item = &str> {
-    QUOTES.into_iter().flat_map(|quote| line.split(quote).skip(1).step_by(2))
 }
 
 #[cfg(test)]

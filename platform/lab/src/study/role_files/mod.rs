@@ -1,35 +1,53 @@
-//! The files of the roles that run in processes of their own, so that a study never mixes runs of
-//! different code, and can send the code to a cluster.
+//! The code and data of process roles, recorded so that a study never pools runs of different files, and can send
+//! the files to a cluster.
 //!
-//! They are known in two ways. [`Search`] follows names from a command, in any language, before anything
-//! runs. And a role may say which modules it has loaded, which shows those that are installed elsewhere.
+//! Files become known in two ways. [`Search`] follows the names and patterns in a role's code, in any language,
+//! without starting the role. And a running role may report the modules and files that it loads. Hashing the role's
+//! whole folder instead would refuse a resume after an edit to an analysis script, and reports alone would miss a
+//! module that only some seeds load.
+//!
+//! A data file is an input until a role is seen to write it, whatever its name is. [`Watch`] decides that.
 
+mod command_search;
 mod kinds;
 mod mentions;
-mod place;
+mod outputs;
+mod patterns;
+mod role_path;
 mod search;
+mod source_text;
+mod stamp;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::SystemTime;
 
-use greenroom_config::files::hash_file;
+use greenroom_config::files::{hash_file, have_travelled};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
 
-pub(super) use self::kinds::is_log;
+use self::outputs::Outputs;
+use self::role_path::Origin;
 pub(super) use self::search::Search;
-pub(super) use self::watch::{Stamp, Watch};
+pub(super) use self::stamp::Stamp;
+pub(super) use self::watch::Watch;
 
-/// How the label of a program that was found on the `PATH` begins.
-const ON_PATH: &str = "$PATH/";
-
+/// What a study knows of its process roles' files. It is stored with the runs.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct RoleFiles {
-    /// By a label that is the same on every machine.
+    /// What the search found, by a label that is the same on every machine.
     files: BTreeMap<String, RoleFile>,
-    /// What roles said that they loaded and the search had not found, by command and then by name.
-    modules: BTreeMap<String, BTreeMap<String, Module>>,
+    /// What roles reported and the search had not found, by command and then by name.
+    #[serde(rename = "modules")]
+    reported: BTreeMap<String, BTreeMap<String, ReportedFile>>,
+    #[serde(default)]
+    outputs: Outputs,
+    /// When the search was made for the earliest of the runs.
+    #[serde(default)]
+    began: Option<SystemTime>,
+    /// Whether the search was made on a cluster's worker, which has only the files that were sent.
+    #[serde(default)]
+    is_from_cluster: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,77 +56,55 @@ struct RoleFile {
     hash: String,
     kind: Kind,
     origin: Origin,
-    /// As it was just before it was hashed.
+    /// The most specific pattern that matched the label, unless the code names the file in full.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pattern: Option<String>,
+    /// The index of the first command that names the file.
     #[serde(skip)]
-    stamp: Option<Stamp>,
-    /// The first condition whose roles name it.
-    #[serde(skip)]
-    condition: usize,
+    command: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Kind {
     Code,
-    /// Another file that the code names. It is an input until a role is seen to write it.
     Data,
+    /// Only in studies that were stored before [`Outputs`] was.
     Output,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Origin {
-    /// Reached from the folder in which the command starts.
-    Project,
-    /// Found through a variable such as `PATH`. It travels, but a machine that has its own uses that.
-    SearchPath,
-    /// Each machine must have its own.
-    Machine,
-}
-
-impl Origin {
-    fn locate(self, path: &Path) -> PathBuf {
-        match self {
-            Self::Project => greenroom_config::files::rooted(&Path::new(".").join(path)),
-            Self::SearchPath | Self::Machine => Path::new(".").join(path),
-        }
-    }
-}
-
-/// Hashes a file. Of a script on the `PATH` it leaves out the first line, into which installers write
-/// the path of the machine's own interpreter.
-fn hash_of(label: &str, path: &Path) -> Option<String> {
-    if label.starts_with(ON_PATH)
-        && let Ok(text) = std::fs::read_to_string(path)
-        && text.starts_with("#!")
-        && let Some((_, body)) = text.split_once('\n')
-    {
-        return Some(format!("{:032x}", xxh3_128(body.as_bytes())));
-    }
-    hash_file(path).ok()
-}
-
+/// A module or a data file that a running role said it had loaded.
 #[derive(Clone, Serialize, Deserialize)]
-struct Module {
+struct ReportedFile {
     /// `None` if it was loaded on a cluster's worker, whose paths mean nothing elsewhere.
     path: Option<PathBuf>,
     hash: String,
+    /// When a data file was last changed. Runs from before then may have looked for it in vain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    changed_at: Option<SystemTime>,
 }
 
-impl From<Search> for RoleFiles {
-    fn from(search: Search) -> Self {
-        Self { files: search.found, modules: BTreeMap::new() }
-    }
-}
+/// Ends a message about a data file, which may be one that no role reads.
+const IGNORE_HINT: &str = "(if no role's behaviour depends on it, list it under `ignore_files` in the study)";
 
 impl RoleFiles {
+    pub(super) fn found_by(search: &Search) -> Self {
+        Self {
+            files: search.found.clone(),
+            reported: BTreeMap::new(),
+            outputs: search.outputs.clone(),
+            began: Some(SystemTime::now()),
+            is_from_cluster: have_travelled(),
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
 
     /// The label and hash of each file that runs depend on.
     pub(super) fn hashes(&self) -> impl Iterator<Item = (&String, &String)> {
-        let inputs = self.files.iter().filter(|(_, file)| file.kind != Kind::Output);
+        let inputs = self.files.iter().filter(|(label, file)| !self.is_output(label, file));
         inputs.map(|(label, file)| (label, &file.hash))
     }
 
@@ -118,73 +114,120 @@ impl RoleFiles {
         sent.map(|file| file.path.as_str())
     }
 
-    /// A file or module in which these differ from those of `other` runs, which may be another machine's.
+    /// Why these runs cannot be pooled with `other` runs, which may be another machine's.
     pub(super) fn difference(&self, other: &Self) -> Option<String> {
+        self.found_difference(other)
+            .or_else(|| self.reported_difference(other))
+            .or_else(|| other.reported_difference(self))
+    }
+
+    fn found_difference(&self, other: &Self) -> Option<String> {
+        let involves_cluster = self.is_from_cluster || other.is_from_cluster;
         for (label, file) in self.files.iter().chain(&other.files) {
-            let differs = match (self.files.get(label), other.files.get(label)) {
-                (Some(one), Some(two)) => {
-                    one.hash != two.hash && one.kind != Kind::Output && two.kind != Kind::Output
-                }
-                _ => file.kind == Kind::Code && file.origin == Origin::Project,
+            if self.is_output(label, file) || other.is_output(label, file) {
+                continue;
+            }
+            let must_be_in_both = file.origin == Origin::Project || (file.kind == Kind::Data && !involves_cluster);
+            let detail = match (self.files.get(label), other.files.get(label)) {
+                (Some(own), Some(theirs)) if own.hash != theirs.hash => "",
+                (None, _) | (_, None) if must_be_in_both => ": it has been added or removed",
+                _ => continue,
             };
-            if differs {
-                return Some(format!("`{label}`"));
-            }
+            return Some(match file.kind {
+                Kind::Code => format!("`{label}` has changed{detail}"),
+                Kind::Data | Kind::Output => format!("`{label}` has changed{detail} {IGNORE_HINT}"),
+            });
         }
-        for (command, modules) in &self.modules {
-            for (name, module) in modules {
-                if other.module(command, name).is_some_and(|theirs| theirs.hash != module.hash) {
-                    return Some(describe_module(command, name));
+        None
+    }
+
+    /// A file that these runs reported, and that was different or perhaps missing for the `other` runs.
+    fn reported_difference(&self, other: &Self) -> Option<String> {
+        for (command, files) in &self.reported {
+            for (name, file) in files {
+                if self.outputs.is_ignored(name) || other.outputs.is_ignored(name) {
+                    continue;
+                }
+                let differs = match other.reported_file(command, name) {
+                    Some(theirs) => theirs.hash != file.hash,
+                    None => other.began_before(file),
+                };
+                if differs {
+                    let subject = describe_reported(command, name);
+                    return Some(with_hint_for_data(format!("{subject} has changed"), name));
                 }
             }
         }
         None
     }
 
-    /// What `earlier` runs read and is now gone or changed on this machine, though no search would show it.
-    pub(super) fn lost_since(&self, earlier: &Self) -> Option<String> {
-        for (label, file) in &earlier.files {
-            if file.kind == Kind::Data && file.origin == Origin::Project && !self.files.contains_key(label) {
-                return Some(format!("`{label}`"));
+    /// Why runs cannot be added here to `earlier` ones: a file that they reported has changed on this machine.
+    pub(super) fn changed_since(&self, earlier: &Self) -> Option<String> {
+        for (name, file) in earlier.reported.values().flatten() {
+            let Some(path) = &file.path else { continue };
+            if self.outputs.is_ignored(name) {
+                continue;
             }
-        }
-        for module in earlier.modules.values().flat_map(BTreeMap::values) {
-            // If it has moved, the next run that loads it says where to, and is checked then.
-            if let Some(path) = &module.path
-                && hash_file(path).is_ok_and(|hash| hash != module.hash)
-            {
-                return Some(format!("`{}`", path.display()));
+            let has_changed = match hash_file(path) {
+                Ok(hash) => hash != file.hash,
+                // If a module has moved, the next run that loads it says where to, and is checked then.
+                Err(_) => is_data_name(name),
+            };
+            if has_changed {
+                return Some(with_hint_for_data(format!("`{}` has changed", path.display()), name));
             }
         }
         None
     }
 
-    /// Adds what `other` runs have shown: the modules that roles load, and the files that they write.
+    /// Adds what `other` runs have shown: the files that roles load, and those that they write.
     pub(super) fn learn_from(&mut self, other: &Self) {
+        self.outputs.learn_from(&other.outputs);
         for (label, theirs) in &other.files {
-            let kind = if theirs.kind == Kind::Data { Kind::Output } else { theirs.kind };
-            self.files.entry(label.clone()).or_insert_with(|| RoleFile { kind, ..theirs.clone() });
+            if theirs.kind == Kind::Output {
+                self.outputs.add_written(label, None);
+            }
+            self.files.entry(label.clone()).or_insert_with(|| theirs.clone());
         }
-        for (label, file) in &mut self.files {
-            // A file that only some runs found at their start was made by a role.
-            let is_written = other.files.get(label).is_none_or(|theirs| theirs.kind == Kind::Output);
-            if file.kind == Kind::Data && is_written {
-                file.kind = Kind::Output;
+        for (command, files) in &other.reported {
+            let own = self.reported.entry(command.clone()).or_default();
+            for (name, file) in files {
+                own.entry(name.clone()).or_insert_with(|| file.clone());
             }
         }
-        for (command, modules) in &other.modules {
-            let own = self.modules.entry(command.clone()).or_default();
-            for (name, module) in modules {
-                own.entry(name.clone()).or_insert_with(|| module.clone());
-            }
+        self.began = self.began.into_iter().chain(other.began).min();
+    }
+
+    fn is_output(&self, label: &str, file: &RoleFile) -> bool {
+        let is_stored_as_output = self.files.get(label).is_some_and(|own| own.kind == Kind::Output);
+        is_stored_as_output || (file.kind == Kind::Data && self.outputs.covers(label, file.pattern.as_deref()))
+    }
+
+    fn began_before(&self, file: &ReportedFile) -> bool {
+        match (self.began, file.changed_at) {
+            (Some(began), Some(changed_at)) => began < changed_at,
+            _ => false,
         }
     }
 
-    fn module(&self, command: &str, name: &str) -> Option<&Module> {
-        self.modules.get(command)?.get(name)
+    fn reported_file(&self, command: &str, name: &str) -> Option<&ReportedFile> {
+        self.reported.get(command)?.get(name)
     }
 }
 
-fn describe_module(command: &str, name: &str) -> String {
-    format!("the module `{name}`, which `{command}` loads,")
+/// A role reports a module by its name, and a data file by its path.
+fn is_data_name(name: &str) -> bool {
+    name.contains('/')
 }
+
+fn describe_reported(command: &str, name: &str) -> String {
+    let noun = if is_data_name(name) { "file" } else { "module" };
+    format!("the {noun} `{name}`, which `{command}` loads,")
+}
+
+fn with_hint_for_data(message: String, name: &str) -> String {
+    if is_data_name(name) { format!("{message} {IGNORE_HINT}") } else { message }
+}
+
+#[cfg(test)]
+mod tests;
