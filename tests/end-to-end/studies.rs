@@ -37,7 +37,9 @@ fn one_job_two_jobs_shards_and_added_seeds_give_the_same_tables() {
     let desk = desk();
     desk.run("study small.toml --jobs 1 --out one");
     desk.run("study small.toml --jobs 2 --out two");
-    (1..=5).for_each(|shard| drop(desk.run(&format!("study small.toml --shard {shard}/5 --out s{shard}"))));
+    for shard in 1..=5 {
+        desk.run(&format!("study small.toml --shard {shard}/5 --out s{shard}"));
+    }
     desk.run("merge s3 s1 s2 s5 s4 --out merged");
     desk.run("study small.toml --seeds 1 --out grown");
     assert!(desk.attempt("study small.toml --out grown").stderr.contains("18, with 6 in the folder"));

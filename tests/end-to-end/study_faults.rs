@@ -28,9 +28,11 @@ fn stored(desk: &Desk, folder: &str) -> u64 {
 
 #[test]
 fn a_study_killed_at_random_moments_and_resumed_gives_the_same_results() {
-    let (desk, mut rng) = (desk(), Rng::stream(1, "kills", ""));
+    let desk = desk();
+    let mut rng = Rng::stream(1, "kills", "");
     desk.run("study small.toml --seeds 40 --out calm");
-    let (mut before, mut kills_midway) = (0, 0);
+    let mut before = 0;
+    let mut kills_midway = 0;
     for round in 0..8 {
         let mut study = start(&desk, "study small.toml --seeds 40 --jobs 1 --out killed");
         wait_for(|| {
@@ -41,7 +43,10 @@ fn a_study_killed_at_random_moments_and_resumed_gives_the_same_results() {
         study.wait().unwrap();
         let now = stored(&desk, "killed");
         assert!(now >= before);
-        (before, kills_midway) = (now, kills_midway + u32::from((1..240).contains(&now)));
+        if (1..240).contains(&now) {
+            kills_midway += 1;
+        }
+        before = now;
     }
     assert!(kills_midway > 0);
     desk.run("study small.toml --seeds 40 --out killed");
@@ -94,7 +99,8 @@ fn a_changed_study_map_script_or_program_is_not_mixed_in() {
                  agents.own = { role = 'script', file = 'own.rhai' }";
     desk.write("study.toml", study).write("own.rhai", "fn step(cx) {}").run("new own.map");
     desk.run("study study.toml --out out");
-    let (results, again) = (desk.read("out/results.csv"), "study study.toml --seeds 2 --out out");
+    let results = desk.read("out/results.csv");
+    let again = "study study.toml --seeds 2 --out out";
     for (file, old, new, reason) in [
         (
             "study.toml",

@@ -77,9 +77,11 @@ fn flags_and_commands_that_do_not_fit_say_what_would() {
 
 #[test]
 fn a_study_from_a_stranger_starts_no_command_and_reads_nothing_outside() {
-    let (desk, outside) = (Desk::new(), Desk::new());
+    let desk = Desk::new();
+    let outside = Desk::new();
     outside.write("far.toml", "extends = 'newsroom'").run("new far.map");
-    let (map, society) = (outside.path("far.map"), outside.path("far.toml"));
+    let map = outside.path("far.map");
+    let society = outside.path("far.toml");
     for line in [
         format!("vary.'world.map' = ['bastion', '{}']", map.display()),
         format!("society = '{}'", society.display()),

@@ -20,13 +20,13 @@ except ImportError as error:
 _DATABASE = "study.sqlite"
 _TASKS_PER_THREAD = 8
 # An adaptive cluster has no workers until it has tasks.
-_FEWEST_THREADS = 4
+_MIN_THREADS = 4
 # The variables through which the program looks for a role's code.
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH")
 
 
 @dataclass(frozen=True)
-class _Luggage:
+class _FileBundle:
     """The client's current folder and search paths, and each file's mode and contents by its path."""
 
     folder: str
@@ -34,7 +34,7 @@ class _Luggage:
     files: dict[str, tuple[int, bytes]]
 
     @classmethod
-    def pack(cls, paths: Iterable[str]) -> "_Luggage":
+    def pack(cls, paths: Iterable[str]) -> "_FileBundle":
         variables = environment()
         search_paths = {
             name: variables[name].split(os.pathsep) for name in _SEARCH_PATHS if name in variables
@@ -75,37 +75,34 @@ def play_on_cluster(
 ) -> None:
     """Plays the runs that ``--dry-run`` gave as waiting, and adds them to the folder as they come."""
     with contextlib.ExitStack() as stack:
-        client = (
-            stack.enter_context(distributed.Client(cluster, set_as_default=False))
-            if isinstance(cluster, str)
-            else cluster
-        )
-        threads = max(sum(client.nthreads().values()), _FEWEST_THREADS)
-        waiting = plan["waiting"]
-        count = min(len(waiting), tasks or _TASKS_PER_THREAD * threads)
-        shares = [
-            waiting[len(waiting) * task // count : len(waiting) * (task + 1) // count]
-            for task in range(count)
-        ]
-        # As a task's result, the luggage is sent to each worker once, and made again if its holders die.
-        luggage = client.submit(_keep, _Luggage.pack(plan["files"]), pure=False)
-        playing = {
-            client.submit(_play, program, arguments, luggage, json.dumps(share), pure=False)
-            for share in shares
+        if isinstance(cluster, str):
+            client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
+        else:
+            client = cluster
+        threads = max(sum(client.nthreads().values()), _MIN_THREADS)
+        task_count = min(len(plan["waiting"]), tasks or _TASKS_PER_THREAD * threads)
+        # As a task's result, the bundle is sent to each worker once, and made again if its holders die.
+        bundle = client.submit(_identity, _FileBundle.pack(plan["files"]), pure=False)
+        pending = {
+            client.submit(_play, program, arguments, bundle, json.dumps(runs), pure=False)
+            for runs in _split(plan["waiting"], task_count)
         }
-        stack.callback(lambda: client.cancel(list(playing)))
-        mixing = [flag for flag in arguments if flag == "--mix-builds"]
-        for batch in distributed.as_completed(list(playing), loop=client.loop).batches():
-            playing.difference_update(batch)
-            _merge(
-                program,
-                [task.result() for task in batch if task.status == "finished"],
-                plan["folder"],
-                mixing,
-            )
-            for failed in (task for task in batch if task.status != "finished"):
-                failed.result()
-            print(f"{count - len(playing)}/{count} tasks", file=sys.stderr)
+        stack.callback(lambda: client.cancel(list(pending)))
+        merge_flags = ["--mix-builds"] if "--mix-builds" in arguments else []
+        for batch in distributed.as_completed(list(pending), loop=client.loop).batches():
+            pending.difference_update(batch)
+            databases = [task.result() for task in batch if task.status == "finished"]
+            _merge(program, databases, plan["folder"], merge_flags)
+            for task in batch:
+                if task.status != "finished":
+                    # This raises the task's error, now that the other tasks' runs are safe.
+                    task.result()
+            print(f"{task_count - len(pending)}/{task_count} tasks", file=sys.stderr)
+
+
+def _split(runs: list[Json], count: int) -> list[list[Json]]:
+    """Splits runs into `count` consecutive parts of nearly equal size."""
+    return [runs[len(runs) * index // count : len(runs) * (index + 1) // count] for index in range(count)]
 
 
 def _merge(program: Program, databases: list[bytes], out: str, flags: list[str]) -> None:
@@ -118,19 +115,22 @@ def _merge(program: Program, databases: list[bytes], out: str, flags: list[str])
             call(program, ["merge", "--partial", f"--out={out}", *flags, *map(str, folders)])
 
 
-def _keep(luggage: _Luggage) -> _Luggage:
-    return luggage
+def _identity(bundle: _FileBundle) -> _FileBundle:
+    return bundle
 
 
-def _play(program: Program, arguments: list[str], luggage: _Luggage, share: str) -> bytes:
-    """Runs on a worker, and gives a database of its share of the runs."""
+def _play(program: Program, arguments: list[str], bundle: _FileBundle, runs: str) -> bytes:
+    """Runs on a worker, and gives a database of the runs that it played."""
     with tempfile.TemporaryDirectory() as scratch:
-        root, out, only = (Path(scratch).resolve() / name for name in ("files", "runs", "share.json"))
-        only.write_text(share)
+        scratch_folder = Path(scratch).resolve()
+        root = scratch_folder / "files"
+        out = scratch_folder / "runs"
+        only = scratch_folder / "share.json"
+        only.write_text(runs)
         command = ["study", "--quiet", f"--out={out}", f"--only={only}", *arguments]
-        folder = luggage.unpack(root)
-        findings, _ = call(program, command, variables=luggage.variables(root), folder=folder)
-        if findings["runs"]["ok"] + findings["runs"]["failed"] < len(json.loads(share)):
+        folder = bundle.unpack(root)
+        findings, _ = call(program, command, variables=bundle.variables(root), folder=folder)
+        if findings["runs"]["ok"] + findings["runs"]["failed"] < len(json.loads(runs)):
             # Its worker is being shut down, and Dask gives the task to another.
             raise distributed.Reschedule
         return (out / _DATABASE).read_bytes()

@@ -12,6 +12,9 @@ Json: TypeAlias = Any
 Vector: TypeAlias = Sequence[float]
 """``[x, y]`` or ``[x, y, z]``, in metres."""
 
+# More stories or teams than one tick has room for. A restart comes in a later tick, so its numbers are new.
+_NUMBERS_PER_TICK = 1000
+
 
 def _vector(parts: Vector) -> list[float]:
     if len(parts) not in (2, 3):
@@ -41,17 +44,22 @@ class Context:
     mediator: str | None
 
     def __init__(self, start: Mapping[str, Json]) -> None:
-        self.me, self.params, self.world = start["agent"], start["params"], start["world"]
+        self.me = start["agent"]
+        self.params = start["params"]
+        self.world = start["world"]
         self.random = random.Random(start["seed"])
         self._commands: list[Json] = []
         self._number = 0
 
     def _begin_step(self, cue: Mapping[str, Json]) -> list[Json]:
         """Takes in a cue, and gives the list to which this step's commands will be added."""
-        self.tick, self.percept, self.arrived = cue["tick"], cue["percept"], cue["arrived"]
+        self.tick = cue["tick"]
+        self.percept = cue["percept"]
+        self.arrived = cue["arrived"]
         if directory := cue.get("directory"):
             self.agents = {agent["name"]: agent for agent in directory["agents"]}
-            self.editor, self.mediator = directory["editor"], directory["mediator"]
+            self.editor = directory["editor"]
+            self.mediator = directory["mediator"]
         self._commands = []
         return self._commands
 
@@ -75,8 +83,7 @@ class Context:
 
     def next_number(self) -> int:
         """A number for a story or a team, which this agent has not used even before a restart."""
-        # A restart comes in a later tick, and no tick has room for a thousand stories.
-        self._number = max(self._number + 1, self.tick * 1000)
+        self._number = max(self._number + 1, self.tick * _NUMBERS_PER_TICK)
         return self._number
 
     def move_along(self, direction: Vector) -> None:
@@ -129,7 +136,12 @@ class Context:
 
     def send(self, to: str | Iterable[str] | None, kind: str, body: Json) -> None:
         """Sends a message to one agent or several. Sent to ``None``, it is only for the record."""
-        receivers = [] if to is None else [to] if isinstance(to, str) else list(to)
+        if to is None:
+            receivers = []
+        elif isinstance(to, str):
+            receivers = [to]
+        else:
+            receivers = list(to)
         self._commands.append({"send": {"to": receivers, "kind": kind, "body": copy.deepcopy(body)}})
 
     def record(self, kind: str, body: Json) -> None:

@@ -7,12 +7,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from greenroom._context import Json
 
 Program = str | os.PathLike[str] | None
+
+# The exit status with which the program refuses its input.
+_BAD_INPUT_STATUS = 2
+# How long an interrupted program has to store its runs, in seconds.
+_STOP_TIMEOUT = 10
 
 
 class GreenroomError(Exception):
@@ -35,45 +40,53 @@ def call(
     Its progress and warnings are passed on as they come. `variables` and `folder` are for files that
     have travelled: the environment that finds them, and the current folder among them.
     """
-    command = [find(program), arguments[0], "--json", *arguments[1:]]
-    error = ""
+    command = [find_program(program), arguments[0], "--json", *arguments[1:]]
     with tempfile.TemporaryFile() as output:
         with subprocess.Popen(
             command, stdout=output, stderr=subprocess.PIPE, cwd=folder, env=variables or environment()
         ) as process:
             try:
-                for line in (raw.decode(errors="replace") for raw in process.stderr or ()):
-                    if error or line.startswith("error: "):
-                        error += line
-                    else:
-                        sys.stderr.write(line)
+                error = _forward_log(process.stderr or ())
             except BaseException:
                 # A notebook's interrupt reaches only Python.
                 process.terminate()
                 with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.communicate(timeout=10)
+                    process.communicate(timeout=_STOP_TIMEOUT)
                 process.kill()
                 raise
         output.seek(0)
         printed = output.read()
     if not printed:
         message = error.removeprefix("error: ").rstrip() or f"{command[0]} ended with {process.returncode}"
-        raise (InputError if process.returncode == 2 else GreenroomError)(message)
+        raise (InputError if process.returncode == _BAD_INPUT_STATUS else GreenroomError)(message)
     sys.stderr.write(error)
     return json.loads(printed), process.returncode == 0
 
 
+def _forward_log(lines: Iterable[bytes]) -> str:
+    """Copies the program's log to standard error, up to any error message, which is returned instead."""
+    error = ""
+    for raw in lines:
+        line = raw.decode(errors="replace")
+        if error or line.startswith("error: "):
+            error += line
+        else:
+            sys.stderr.write(line)
+    return error
+
+
 def environment() -> dict[str, str]:
-    # A role's `python3` is then this one, which has this package.
+    """The program's environment, in which a role's ``python3`` is this one, and so has this package."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     return {**os.environ, "PATH": path}
 
 
-def settings(keys: Mapping[str, Json] | None) -> list[str]:
+def set_flags(keys: Mapping[str, Json] | None) -> list[str]:
+    """A ``--set`` flag for each dotted key."""
     return [f"--set={key}={to_toml(value)}" for key, value in (keys or {}).items()]
 
 
-def find(program: Program) -> str:
+def find_program(program: Program) -> str:
     wanted = os.fspath(program or os.environ.get("GREENROOM_BIN") or "greenroom")
     if found := shutil.which(wanted):
         return str(Path(found).absolute())
@@ -84,6 +97,7 @@ def find(program: Program) -> str:
 
 
 def to_toml(value: Json) -> str:
+    """A value as inline TOML. NumPy's arrays and numbers, and paths, are converted."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from greenroom._context import Context, Json
-from greenroom._modules import ModuleWatch
+from greenroom._loaded_files import LoadedFiles
 
 PROTOCOL = 1
 
@@ -53,24 +53,24 @@ class Role:
                 'This is a role: name it in a society, with role = "process", and run that with --trust.'
             )
         answers = _ANSWERS or _take_over_stdout()
+        loaded_files = _LOADED_FILES or LoadedFiles()
+        is_in_study = False
         cx: Context | None = None
-        watch: ModuleWatch | None = None
         for line in sys.stdin.buffer:
             cue = json.loads(line)
-            if cue.get("start", {}).get("list_modules"):
-                watch = ModuleWatch()
-            fields = {"tick": cue["tick"]}
+            if "start" in cue:
+                is_in_study = bool(cue["start"].get("list_modules"))
+            if not is_in_study:
+                loaded_files.stop()
             try:
-                cx = cx or _begin(cue["start"])
-                commands = self._play(cx, cue)
-                if watch and (modules := watch.new_modules()):
-                    fields["modules"] = modules
-                answer = _to_json({**fields, "commands": commands})
+                cx = cx or _new_context(cue["start"])
+                # Encoded here, so that a command which JSON cannot hold is the role's error.
+                result = f'"commands":{_to_json(self._play(cx, cue))}'
             except Exception as error:
-                if watch:
-                    fields["modules"] = ModuleWatch().new_modules()
-                answer = _encode({**fields, "error": _own_traceback(error)})
-            answers.write(answer.encode() + b"\n")
+                result = f'"error":{_encode(_own_traceback(error))}'
+            if is_in_study and (files := loaded_files.take_new()):
+                result = f'"modules":{_encode(files)},{result}'
+            answers.write(f'{{"tick":{cue["tick"]},{result}}}\n'.encode())
             answers.flush()
 
     def _play(self, cx: Context, cue: Mapping[str, Json]) -> list[Json]:
@@ -90,10 +90,10 @@ class Role:
         return commands
 
 
-def _begin(start: Mapping[str, Json]) -> Context:
+def _new_context(start: Mapping[str, Json]) -> Context:
     if start["protocol"] != PROTOCOL:
         raise RuntimeError(f"this package speaks protocol {PROTOCOL}, not {start['protocol']}: upgrade it")
-    # So that a role which reaches for the module's own functions still repeats.
+    # A role that calls the `random` module's own functions, rather than `cx.random`, must still repeat.
     random.seed(start["seed"] + 1)
     return Context(start)
 
@@ -108,16 +108,18 @@ def _take_over_stdout() -> BinaryIO:
     return answers
 
 
-# Greenroom sets this for a role, whose other imports may print long before it serves.
-_ANSWERS = _take_over_stdout() if os.environ.pop("GREENROOM_ROLE", None) else None
+# Greenroom sets this variable for a role, whose other imports may print and read files long before it serves.
+_IS_ROLE = bool(os.environ.pop("GREENROOM_ROLE", None))
+_ANSWERS = _take_over_stdout() if _IS_ROLE else None
+_LOADED_FILES = LoadedFiles() if _IS_ROLE else None
 
 
-def _to_json(answer: Json) -> str:
+def _to_json(commands: Json) -> str:
     try:
-        return _encode(answer)
+        return _encode(commands)
     except ValueError:
         # JSON has no NaN. The platform takes null for one, and rejects and counts it.
-        return _encode(json.loads(json.dumps(answer, default=_as_plain), parse_constant=lambda _: None))
+        return _encode(json.loads(json.dumps(commands, default=_as_plain), parse_constant=lambda _: None))
 
 
 def _own_traceback(error: Exception) -> str:

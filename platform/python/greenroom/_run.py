@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from greenroom._context import Json
-from greenroom._program import GreenroomError, call, settings
+from greenroom._program import GreenroomError, call, set_flags
+
+_RECORD_NAMES = ("events", "reports", "stories", "teams", "messages")
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,10 @@ class RunFailed(GreenroomError):
     """The run was cut short, or an agent failed too often. `run` has what there is of it."""
 
     def __init__(self, run: Run) -> None:
-        failures = run.summary["failures"]
-        causes = [
-            f"{one['agent'] or 'the world'} failed at tick {one['tick']}: {one['cause']}" for one in failures
-        ]
+        causes = []
+        for failure in run.summary["failures"]:
+            culprit = failure["agent"] or "the world"
+            causes.append(f"{culprit} failed at tick {failure['tick']}: {failure['cause']}")
         super().__init__("\n".join(causes) or "the run was cut short")
         self.run = run
 
@@ -63,19 +65,25 @@ def run(
             or else ``greenroom`` on the ``PATH``.
     """
     arguments = ["run", "--quiet", f"--threads={threads}"]
-    arguments += [f"--seed={seed}"] * (seed is not None) + ["--trust"] * trust + ["--trace"] * trace
-    arguments += settings(set)
+    if seed is not None:
+        arguments.append(f"--seed={seed}")
+    if trust:
+        arguments.append("--trust")
+    if trace:
+        arguments.append("--trace")
+    arguments += set_flags(set)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch if out is None else out)
-        arguments += [f"--out={folder}"] + (["--", os.fspath(society)] if society is not None else [])
+        arguments.append(f"--out={folder}")
+        if society is not None:
+            arguments += ["--", os.fspath(society)]
         summary, is_whole = call(program, arguments)
-        records = [_lines(folder, name) for name in ("events", "reports", "stories", "teams", "messages")]
-    result = Run(summary["metrics"], summary["digest"], summary, *records)
+        records = {name: _read_records(folder / f"{name}.jsonl") for name in _RECORD_NAMES}
+    result = Run(metrics=summary["metrics"], digest=summary["digest"], summary=summary, **records)
     if not is_whole:
         raise RunFailed(result)
     return result
 
 
-def _lines(folder: Path, name: str) -> list[Json]:
-    path = folder / f"{name}.jsonl"
+def _read_records(path: Path) -> list[Json]:
     return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []

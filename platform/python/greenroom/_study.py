@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from greenroom._context import Json
-from greenroom._program import GreenroomError, InputError, Program, call, settings
+from greenroom._program import GreenroomError, InputError, Program, call, set_flags
 
 # Both are slow to import, and a role that runs in its own process needs neither.
 if TYPE_CHECKING:
@@ -60,29 +60,45 @@ def study(
     """
     if tasks is not None and (client is None or tasks < 1):
         raise InputError("`tasks` splits a study for Dask: give 1 or more, and a `client`")
-    flags = settings(set) + [f"--seeds={seeds}"] * (seeds is not None) + ["--trust"] * trust
-    flags += ["--retry"] * retry + ["--mix-builds"] * mix_builds
-    here = flags + [f"--out={out}"] * (out is not None) + [f"--jobs={jobs}"] * (jobs is not None)
-    here += ["--quiet"] * quiet
+    # The flags for wherever runs are played, and those for this machine alone.
+    shared_flags = set_flags(set)
+    if seeds is not None:
+        shared_flags.append(f"--seeds={seeds}")
+    if trust:
+        shared_flags.append("--trust")
+    if retry:
+        shared_flags.append("--retry")
+    if mix_builds:
+        shared_flags.append("--mix-builds")
+    local_flags = []
+    if out is not None:
+        local_flags.append(f"--out={out}")
+    if jobs is not None:
+        local_flags.append(f"--jobs={jobs}")
+    if quiet:
+        local_flags.append("--quiet")
     name = ["--", os.fspath(study)]
+
     if client is not None:
         from greenroom._cluster import play_on_cluster
 
-        plan, _ = call(program, ["study", "--dry-run", *here, *name])
+        plan, _ = call(program, ["study", "--dry-run", *shared_flags, *local_flags, *name])
         if plan["waiting"]:
-            play_on_cluster(client, program, plan, [*flags, f"--jobs={jobs or 1}", *name], tasks)
-            here = [flag for flag in here if flag != "--retry"]
-    findings, _ = call(program, ["study", *here, *name])
+            play_on_cluster(client, program, plan, [*shared_flags, f"--jobs={jobs or 1}", *name], tasks)
+            if retry:
+                # The cluster has retried the failed runs, so this machine only makes the report.
+                shared_flags.remove("--retry")
+    findings, _ = call(program, ["study", *shared_flags, *local_flags, *name])
     if findings["runs"]["waiting"]:
         raise GreenroomError(" ".join(findings["notes"]))
     for note in findings["notes"]:
         warnings.warn(note, stacklevel=2)
-    frame = _read(Path(findings["folder"]) / "results.csv", findings["text_columns"])
+    frame = _read_results(Path(findings["folder"]) / "results.csv", findings["text_columns"])
     frame.attrs["study"] = _Findings(findings)
     return frame
 
 
-def _read(path: Path, text_columns: list[int]) -> "pandas.DataFrame":
+def _read_results(path: Path, text_columns: list[int]) -> "pandas.DataFrame":
     """Reads numbers exactly, and text as it was before it was made safe for spreadsheets."""
     import pandas
 
@@ -98,6 +114,6 @@ def _read(path: Path, text_columns: list[int]) -> "pandas.DataFrame":
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.reader(file)
         headings = [text(heading) for heading in next(rows)]
-        readers = [text if place in text_columns else value for place in range(len(headings))]
+        readers = [text if index in text_columns else value for index in range(len(headings))]
         cells = [[read(cell) for read, cell in zip(readers, row)] for row in rows]
     return pandas.DataFrame(cells, columns=pandas.Index(headings))

@@ -1,6 +1,5 @@
 """Any society as a PettingZoo environment. It needs the package's ``pettingzoo`` extra."""
 
-import itertools
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -26,7 +25,9 @@ Observations = dict[str, NDArray[np.float32]]
 Infos = dict[str, dict[str, Json]]
 
 _PROTOCOL = 2
-_CHOICES = 4
+# How many choices the program takes in each action. A shorter action is padded with 0.
+_ACTION_LENGTH = 4
+_TICKS_PER_SECOND = 10
 # Seeds that are drawn stay below this, so that every reader of JSON gets them exactly.
 _DRAWN_SEEDS = 2**53
 
@@ -55,7 +56,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
     that copies play different episodes.
     """
 
-    metadata = {"name": "greenroom_v0", "render_modes": ["rgb_array"], "render_fps": 10}
+    metadata = {"name": "greenroom_v0", "render_modes": ["rgb_array"], "render_fps": _TICKS_PER_SECOND}
 
     def __init__(
         self,
@@ -77,8 +78,8 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
             raise InputError("an environment takes no `seed` in `set`: pass it to reset(seed=...)")
         keys: dict[str, Json] = {
             "groups": [groups] if isinstance(groups, str) else [str(group) for group in groups or ()],
-            "repeat": _whole("repeat", repeat, 32),
-            "nearest": _whole("nearest", nearest, 32),
+            "repeat": _whole_number("repeat", repeat, bits=32),
+            "nearest": _whole_number("nearest", nearest, bits=32),
             "claims": bool(claims),
             "trust": bool(trust),
         }
@@ -87,25 +88,31 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         EzPickle.__init__(self, society, set=set, render_mode=render_mode, program=program, **keys)
         settings = [(key, to_toml(value)) for key, value in set.items()]
         self._worker = Worker(program, "environment-worker")
-        brief = {"protocol": _PROTOCOL, "society": society and os.fspath(society), "set": settings, **keys}
-        description, _ = self._worker.ask(brief)
+        request = {"protocol": _PROTOCOL, "society": society and os.fspath(society), "set": settings, **keys}
+        description, _ = self._worker.ask(request)
         agents = {agent["name"]: agent for agent in description["agents"]}
 
         self.render_mode = render_mode
-        self.metadata = {**self.metadata, "render_fps": 10 / repeat}
+        self.metadata = {**self.metadata, "render_fps": _TICKS_PER_SECOND / repeat}
         self.possible_agents = list(agents)
         self.agents: list[str] = []
         self.features: dict[str, list[str]] = {name: agent["features"] for name, agent in agents.items()}
-        self.claims: list[tuple[str, str]] = next(
-            ([(kind, about) for kind, about in one["claims"]] for one in agents.values() if one["claims"]), []
-        )
+        self.claims: list[tuple[str, str]] = []
+        for agent in agents.values():
+            if agent["claims"]:
+                self.claims = [(kind, subject) for kind, subject in agent["claims"]]
+                break
         self.observation_spaces = {
             name: spaces.Box(-1, 1, (len(names),), np.float32) for name, names in self.features.items()
         }
         self._choices: dict[str, list[int]] = {name: agent["choices"] for name, agent in agents.items()}
         self.action_spaces = {name: spaces.MultiDiscrete(sizes) for name, sizes in self._choices.items()}
-        ends = [0, *itertools.accumulate(map(len, self.features.values()))]
-        self._slices = dict(zip(agents, map(slice, ends, ends[1:])))
+        # All agents' observations come in one row of numbers.
+        self._slices: dict[str, slice] = {}
+        start = 0
+        for name, features in self.features.items():
+            self._slices[name] = slice(start, start + len(features))
+            start += len(features)
         self.state_features: list[str] = description["state"]
         self.state_space = spaces.Box(-1, 1, (len(self.state_features),), np.float32)
         self._np_random: np.random.Generator | None = None
@@ -150,7 +157,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         if seed is None:
             seed = int(self.np_random.integers(_DRAWN_SEEDS))
         else:
-            seed = _whole("seed", seed, 64)
+            seed = _whole_number("seed", seed, bits=64)
             self._np_random, self._np_random_seed = seeding.np_random(seed)
         out = (options or {}).get("out")
         request = {"seed": seed, "out": out and str(Path(out).absolute())}
@@ -164,17 +171,22 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         """Plays one step. An agent that is given no action stands still."""
         if not isinstance(actions, Mapping):
             raise InputError("give the actions as a dict, by the agents' names")
-        if strangers := actions.keys() - self._choices.keys():
-            raise InputError(f"{min(map(repr, strangers))} is not one of {', '.join(self.possible_agents)}")
+        if unknown_agents := actions.keys() - self._choices.keys():
+            raise InputError(
+                f"{min(map(repr, unknown_agents))} is not one of {', '.join(self.possible_agents)}"
+            )
         agents = self.possible_agents
         answer, numbers = self._worker.ask(
-            {"step": [self._choice(name, actions.get(name)) for name in agents]}
+            {"step": [self._checked_action(name, actions.get(name)) for name in agents]}
         )
-        summary, is_decided = answer.get("summary", {}), answer.get("is_decided", False)
+        summary = answer.get("summary", {})
+        is_decided = answer.get("is_decided", False)
         if summary:
             self.agents = []
             if failures := summary.pop("failures"):
-                causes = (f"{one['agent'] or 'the world'} failed: {one['cause']}" for one in failures)
+                causes = (
+                    f"{failure['agent'] or 'the world'} failed: {failure['cause']}" for failure in failures
+                )
                 raise GreenroomError("\n".join([*causes, f"the episode's seed was {summary['seed']}"]))
         return (
             self._observations(numbers),
@@ -193,7 +205,8 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         """All that an agent senses now, for features or rewards of your own."""
         if agent not in self._choices:
             raise InputError(f"{agent!r} is not one of {', '.join(self.possible_agents)}")
-        return dict(self._worker.ask({"percept": self.possible_agents.index(agent)})[0]["percept"])
+        answer, _ = self._worker.ask({"percept": self.possible_agents.index(agent)})
+        return dict(answer["percept"])
 
     def render(self) -> NDArray[np.uint8] | None:
         """The whole world from above, as rows of RGB pixels. Without a `render_mode`, nothing."""
@@ -210,17 +223,17 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         row = np.frombuffer(numbers, "<f4")
         return {agent: row[part] for agent, part in self._slices.items()}
 
-    def _choice(self, agent: str, action: ArrayLike | None) -> list[int]:
+    def _checked_action(self, agent: str, action: ArrayLike | None) -> list[int]:
         sizes = self._choices[agent]
         given = [0] * len(sizes) if action is None else np.asarray(action).ravel().tolist()
         if len(given) != len(sizes) or not all(part in range(size) for part, size in zip(given, sizes)):
             raise InputError(
                 f"the action of {agent} is {action!r}: give whole numbers from 0 and below {sizes}"
             )
-        return [*map(int, given), 0][:_CHOICES]
+        return [*map(int, given), 0][:_ACTION_LENGTH]
 
 
-def _whole(name: str, value: int, bits: int) -> int:
+def _whole_number(name: str, value: int, bits: int) -> int:
     if not isinstance(value, int | np.integer) or not 0 <= value < 2**bits:
         raise InputError(f"`{name}` is {value!r}: give a whole number that is not negative or huge")
     return int(value)

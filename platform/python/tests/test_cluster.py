@@ -87,13 +87,13 @@ def test_dask_gives_the_same_results_with_no_shared_files_and_a_worker_killed(cl
 
     out = tmp_path / "spread"
     greenroom.study("study.toml", seeds=1, out=out, **keys)
-    pack, merge, merged = _cluster._Luggage.pack, _cluster._merge, []
+    pack, merge, merged = _cluster._FileBundle.pack, _cluster._merge, []
 
     # The originals are out of reach from the first task to the last.
     def pack_and_hide(paths):
-        luggage = pack(paths)
+        bundle = pack(paths)
         home.rename(tmp_path / "away")
-        return luggage
+        return bundle
 
     def merge_and_bring_back(program, databases, *rest):
         merge(program, databases, *rest)
@@ -102,7 +102,7 @@ def test_dask_gives_the_same_results_with_no_shared_files_and_a_worker_killed(cl
             (tmp_path / "away").rename(home)
 
     with monkeypatch.context() as patch, ThreadPoolExecutor() as threads:
-        patch.setattr(_cluster._Luggage, "pack", pack_and_hide)
+        patch.setattr(_cluster._FileBundle, "pack", pack_and_hide)
         patch.setattr(_cluster, "_merge", merge_and_bring_back)
         address = client.scheduler.address
         studying = threads.submit(greenroom.study, "study.toml", out=out, client=address, tasks=99, **keys)
@@ -157,18 +157,18 @@ Packaged().serve()
     monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONPATH", str(home / "library"), prepend=os.pathsep)
     monkeypatch.chdir(home / "lab")
-    pack, merge = _cluster._Luggage.pack, _cluster._merge
+    pack, merge = _cluster._FileBundle.pack, _cluster._merge
 
     def pack_and_hide(paths):
-        luggage = pack(paths)
+        bundle = pack(paths)
         home.rename(tmp_path / "away")
-        return luggage
+        return bundle
 
     def merge_and_bring_back(*arguments):
         merge(*arguments)
         (tmp_path / "away").rename(home)
 
-    monkeypatch.setattr(_cluster._Luggage, "pack", pack_and_hide)
+    monkeypatch.setattr(_cluster._FileBundle, "pack", pack_and_hide)
     monkeypatch.setattr(_cluster, "_merge", merge_and_bring_back)
     runs = greenroom.study("study.toml", out=tmp_path / "out", client=client, tasks=1, trust=True)
     assert runs[["status", "near", "far", "sum"]].to_numpy().tolist() == [["ok", 11, 11, 34]] * 2

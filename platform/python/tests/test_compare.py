@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from greenroom._program import find
+from greenroom._program import find_program
 
 
 def games(seed):
@@ -47,7 +47,7 @@ def holm(p_values):
 def test_the_lines_and_tests_are_scipys(seed, tmp_path):
     frame = games(seed)
     frame.to_csv(tmp_path / "games.csv")
-    command = [find(None), "compare", tmp_path / "games.csv", "--json"]
+    command = [find_program(None), "compare", tmp_path / "games.csv", "--json"]
     (finding,) = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["findings"]
 
     assert finding["root"] == straightest_root(frame)

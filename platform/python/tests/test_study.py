@@ -244,3 +244,34 @@ def test_a_change_to_a_module_that_a_role_loads_is_refused(load, file, tmp_path,
     module.write_text("AMOUNT = 100")
     with pytest.raises(greenroom.InputError, match="helper.py` has changed"):
         greenroom.study("study.toml", trust=True, seeds=3)
+
+
+@pytest.mark.parametrize("change", ["edit", "add", "remove"])
+def test_a_change_to_data_that_only_the_running_role_can_name_is_refused(change, tmp_path, monkeypatch):
+    data = tmp_path / "far/away"
+    data.mkdir(parents=True)
+    (data / "first").write_text("1")
+    (tmp_path / "lab").mkdir()
+    monkeypatch.chdir(tmp_path / "lab")
+    monkeypatch.setenv("ELSEWHERE", str(data))
+    (tmp_path / "lab/role.py").write_text("""import greenroom, os, pathlib
+class Mine(greenroom.Role):
+    def finish(self, cx):
+        cx.count("x", sum(int(file.read_text()) for file in pathlib.Path(os.environ["ELSEWHERE"]).iterdir()))
+Mine().serve()
+""")
+    (tmp_path / "lab/study.toml").write_text("""
+        seeds = 1
+        outcomes = ["x"]
+        set.world.duration = "200ms"
+        set.agents.mine = { role = "process", command = ["python3", "role.py"], timeout = "1m" }
+    """)
+    assert list(greenroom.study("study.toml", trust=True).x) == [1]
+
+    changed = data / ("second" if change == "add" else "first")
+    if change == "remove":
+        changed.unlink()
+    else:
+        changed.write_text("100")
+    with pytest.raises(greenroom.GreenroomError, match=f"{changed.name}`.*ignore_files"):
+        greenroom.study("study.toml", trust=True, seeds=2)

@@ -9,6 +9,7 @@ const STUDY: &str = r#"
 seeds = 6
 baseline = 0
 outcomes = ["win", "skewed", "margin", "amount", "steady"]
+shares = ["luck"]
 vary."agents.own.params.level" = [0, 1]
 [metrics]
 win = "level > 0"
@@ -21,6 +22,7 @@ world.duration = "100ms"
 agents.own.role = "script"
 agents.own.code = 'fn start(cx) { cx.count("level", cx.params.level); cx.count("luck", cx.random()); }'
 "#;
+const COUNT_COST: &str = r#"let x = cx.random(); cx.count("luck", x); cx.count("cost", x * x * x * x * x * x * x * x * x * x);"#;
 /// The upper end of Wilson's interval for 0 of 6, by SciPy.
 const WILSON: f64 = 0.3903342879021653;
 
@@ -73,4 +75,19 @@ fn a_shares_interval_and_axis_stay_within_0_to_1_and_a_margins_do_not() {
         let ticks = ticks(&desk.read(&format!("out/figure-{figure}.svg")));
         assert!(ticks.len() > 1 && ticks.iter().all(|tick| (0.0..=1.0).contains(tick)), "{ticks:?}");
     }
+}
+
+#[test]
+fn a_count_with_small_values_keeps_its_whole_interval_unless_it_is_declared_a_share() {
+    let desk = Desk::new();
+    // The count has the values of `skewed` in the first condition, whose interval reaches below 0.
+    let study = STUDY
+        .replace("outcomes = [", "outcomes = [\"cost\", ")
+        .replace("cx.count(\"luck\", cx.random());", COUNT_COST);
+    let as_count = desk.write("study.toml", &study).json("study study.toml --out out");
+    let (low, high) = interval(rows(&as_count, "summary", "cost")[0]);
+    assert!(low < 0.0, "{as_count:#}");
+    desk.write("study.toml", study.replace("shares = [", "shares = [\"cost\", "));
+    let as_share = desk.json("study study.toml --out out");
+    assert_eq!(interval(rows(&as_share, "summary", "cost")[0]), (0.0, high));
 }

@@ -16,7 +16,7 @@ done
 "#;
 const STUDY: &str = "study lab/study.toml --trust";
 
-fn lab(keys: &str) -> Desk {
+fn desk_with_role(keys: &str) -> Desk {
     let desk = Desk::new();
     let society = "world = { game = 'free', space = 'plane', size = 40, duration = '200ms' }\n\
                    [agents.own]\nrole = 'process'\ntimeout = '1m'\n";
@@ -34,7 +34,7 @@ fn append_newline(desk: &Desk, name: &str) {
 
 /// Checks that a change to `file` is refused by a resume and by a merge, and that undoing it is enough.
 #[track_caller]
-fn is_guarded(desk: &Desk, file: &str) {
+fn assert_guarded(desk: &Desk, file: &str) {
     let greenroom = |arguments: &str| desk.shell(&format!("PATH=$PATH:$PWD/bin $GREENROOM {arguments}"));
     let succeeds = |arguments: &str| {
         let finished = greenroom(arguments);
@@ -65,11 +65,11 @@ fn a_compiled_role_is_guarded_beside_its_society_on_the_path_and_behind_a_wrappe
         ("['sh', 'wrapper.sh']", "lab/build/compiled"),
         ("['sh', '-c', 'exec my-compiled-role role.sh']", "bin/my-compiled-role"),
     ] {
-        let desk = lab(&format!("command = {command}"));
+        let desk = desk_with_role(&format!("command = {command}"));
         desk.write("lab/role.sh", ANSWER).write(file, "");
         desk.write("lab/wrapper.sh", "exec \"$(dirname \"$0\")/build/compiled\" role.sh");
         desk.shell(&format!("cat /bin/sh > {file} && chmod +x {file}"));
-        is_guarded(&desk, file);
+        assert_guarded(&desk, file);
     }
 }
 
@@ -83,12 +83,15 @@ fn what_a_script_loads_is_guarded_however_it_is_named_and_even_if_no_run_has_loa
         ("for part in parts/*.sh; do . \"$part\"; done", "lab/parts/one.sh"),
         ("false && python3 -m pack", "lab/pack/deep/part.py"),
         ("amount=$(wc -c < 'my weights.csv')", "lab/my weights.csv"),
+        ("amount=$(wc -c < weights.out)", "lab/weights.out"),
+        ("amount=$(cat data/*.csv | wc -c)", "lab/data/one.csv"),
+        ("number=7; amount=$(wc -c < w-$number.csv)", "lab/w-7.csv"),
         ("", "lab/named-by-params.json"),
     ] {
-        let desk = lab("command = ['sh', 'role.sh']\nparams.file = 'named-by-params.json'");
+        let desk = desk_with_role("command = ['sh', 'role.sh']\nparams.file = 'named-by-params.json'");
         desk.write("lab/role.sh", format!("{load}\n{ANSWER}")).write(file, "amount=2\n");
         desk.write("lab/middle.sh", ". ../shared/amount.sh");
-        is_guarded(&desk, file);
+        assert_guarded(&desk, file);
     }
 }
 
@@ -107,7 +110,7 @@ fn a_script_that_only_other_seeds_draw_is_guarded() {
 
 #[test]
 fn a_module_that_only_the_role_knows_of_is_guarded_once_the_role_has_listed_it() {
-    let desk = lab("command = ['sh', 'role.sh']");
+    let desk = desk_with_role("command = ['sh', 'role.sh']");
     let list = r#"modules="\"far\": \"$MODULE\"""#;
     desk.write("lab/role.sh", format!("{list}\n{ANSWER}")).write("old/far", "1").write("new/far", "2");
     let study = |folder: &str, flags: &str| {
@@ -124,7 +127,7 @@ fn a_module_that_only_the_role_knows_of_is_guarded_once_the_role_has_listed_it()
 
 #[test]
 fn logs_caches_results_and_files_that_no_role_names_may_change() {
-    let desk = lab("command = ['sh', 'role.sh', 'given.txt', 'given.log']");
+    let desk = desk_with_role("command = ['sh', 'role.sh', 'given.txt', 'given.log']");
     let writes = "for file in \"$1\" \"$2\" diary.txt new.txt; do echo $$ >> $file; done\n\
                   echo $$ > latest.json\n\
                   false && python3 -m pack study.toml";
@@ -152,7 +155,7 @@ fn logs_caches_results_and_files_that_no_role_names_may_change() {
 #[test]
 fn code_or_data_that_changes_midway_stops_the_study_and_spoils_no_run() {
     for (file, old, new) in [("amount.sh", "amount=1", "amount=9"), ("amount.txt", "1", "9")] {
-        let desk = lab("command = ['sh', 'role.sh']");
+        let desk = desk_with_role("command = ['sh', 'role.sh']");
         let load = if file.ends_with(".sh") { ". ./amount.sh" } else { "amount=$(cat amount.txt)" };
         desk.write("lab/role.sh", format!("{load}\n{ANSWER}")).write(&format!("lab/{file}"), old);
         // With many conditions, the change comes before each has been played.
@@ -171,8 +174,31 @@ fn code_or_data_that_changes_midway_stops_the_study_and_spoils_no_run() {
 }
 
 #[test]
+fn data_that_appears_later_is_refused_until_the_study_ignores_it() {
+    let desk = desk_with_role("command = ['sh', 'role.sh']");
+    desk.write("lab/role.sh", format!("test -f late.txt && amount=$(cat late.txt)\n{ANSWER}"));
+    desk.run(&format!("{STUDY} --shard 1/2 --out first"));
+    desk.write("lab/late.txt", "9").run(&format!("{STUDY} --shard 2/2 --out second"));
+    let resume = format!("{STUDY} --shard 1/2 --out first --seeds 4");
+    for command in [resume.as_str(), "merge first second --out whole"] {
+        desk.refuses(command, &["`late.txt` has changed", "ignore_files"]);
+    }
+    desk.write("lab/study.toml", desk.read("lab/study.toml") + "ignore_files = ['late.txt']").run(&resume);
+}
+
+#[test]
+fn a_role_may_write_a_new_file_and_a_scratch_file_in_every_run() {
+    let desk = desk_with_role("command = ['sh', 'role.sh']");
+    let writes = "echo > trace-$$.txt; echo > scratch-$$.txt; sleep 0.05; rm scratch-$$.txt";
+    desk.write("lab/role.sh", format!("{writes}\n{ANSWER}"));
+    for seeds in [10, 20] {
+        assert_eq!(desk.json(&format!("{STUDY} --jobs 2 --seeds {seeds} --out out"))["runs"]["ok"], seeds);
+    }
+}
+
+#[test]
 fn runs_whose_code_was_not_recorded_open_but_are_added_to_only_on_the_users_word() {
-    let desk = lab("command = ['sh', 'role.sh']");
+    let desk = desk_with_role("command = ['sh', 'role.sh']");
     desk.write("lab/role.sh", ANSWER).run(&format!("{STUDY} --out out"));
     let database = rusqlite::Connection::open(desk.path("out/study.sqlite")).unwrap();
     database.execute("UPDATE study SET provenance = json_remove(provenance, '$.role_files')", []).unwrap();

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use greenroom_config::Error;
+use greenroom_net::process::LoadedModule;
 
 use super::backlog::Backlog;
 use super::plan::Job;
@@ -46,6 +47,7 @@ pub(super) fn play_backlog(
         progress,
         watch,
         finished: Vec::new(),
+reported_files: Vec::new(),
         stored_count: backlog.done_count(),
         has_checked_metric_names: false,
     };
@@ -60,6 +62,8 @@ struct Player<'a> {
     watch: Watch,
     /// Runs that have ended, and wait for the roles' files to be checked before they are stored.
     finished: Vec<RunResult>,
+    /// What those runs' processes said they had loaded.
+    reported_files: Vec<LoadedModule>,
     stored_count: u64,
     has_checked_metric_names: bool,
 }
@@ -91,7 +95,7 @@ impl Player<'_> {
             }
             match pool.wait(COMMIT_INTERVAL / 2)? {
                 Some(Update::Played { run, loaded }) => {
-                    self.watch.check_reported(loaded)?;
+                    self.reported_files.extend(loaded);
                     self.finished.push(run);
                 }
                 Some(Update::Said(line)) => self.progress.said(&line),
@@ -105,6 +109,7 @@ impl Player<'_> {
             self.watch.note_first_round_over();
         }
         self.watch.check_files(is_idle)?;
+self.watch.check_reported(std::mem::take(&mut self.reported_files))?;
         if std::mem::take(&mut self.watch.is_unsaved) {
             self.store.set_role_files(&self.watch.known)?;
         }

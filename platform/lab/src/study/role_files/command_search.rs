@@ -11,7 +11,7 @@ use std::rc::Rc;
 use greenroom_engine::society::RoleCommand;
 
 use super::mentions::Mentions;
-use super::patterns::{ANY_DEPTH, matches_name};
+use super::patterns::{ANY_DEPTH, matches_name, specificity};
 use super::role_path::{ON_PATH, RolePath};
 use super::{Origin, Search, kinds};
 
@@ -234,7 +234,8 @@ impl<'a> CommandSearch<'a> {
             self.search.depend_on(target);
             return self.expand(&target.join(part), rest, whole_pattern);
         }
-        if !target.on_disk().is_dir() || kinds::belongs_to_system(&target.path) {
+        let takes_all_temporary_files = specificity(part) == 0 && target.path == std::env::temp_dir();
+        if takes_all_temporary_files || !target.on_disk().is_dir() || kinds::belongs_to_system(&target.path) {
             return;
         }
         if part == ANY_DEPTH {

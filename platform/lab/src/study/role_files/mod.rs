@@ -187,7 +187,11 @@ impl RoleFiles {
             if theirs.kind == Kind::Output {
                 self.outputs.add_written(label, None);
             }
-            self.files.entry(label.clone()).or_insert_with(|| theirs.clone());
+            // This machine is not expected to have the data that only a cluster's workers have.
+            let is_workers_own = other.is_from_cluster && theirs.kind == Kind::Data && theirs.origin != Origin::Project;
+            if !is_workers_own || self.is_from_cluster {
+                self.files.entry(label.clone()).or_insert_with(|| theirs.clone());
+            }
         }
         for (command, files) in &other.reported {
             let own = self.reported.entry(command.clone()).or_default();

@@ -3,6 +3,8 @@
 //! `*` stands for any part of one name, and `**` for any number of folders.
 
 pub(super) const ANY_DEPTH: &str = "**";
+/// A format string with no dot or slash and fewer fixed bytes than this, such as `{seconds}s`, is no file's name.
+const MIN_BARE_NAME_BYTES: usize = 4;
 
 /// The pattern for all that a glob or a format string can name, such as `w-*.csv` for `w-{seed}.csv`, `w-$1.csv`
 /// or `w-%d.csv`. `None` if nothing in the text varies, or if everything does.
@@ -23,7 +25,8 @@ pub(super) fn from_template(template: &str) -> Option<String> {
             pattern.push('*');
         }
     }
-    (pattern.contains('*') && pattern.contains(char::is_alphanumeric)).then_some(pattern)
+    let may_be_name = template.contains(['*', '.', '/']) || specificity(&pattern) >= MIN_BARE_NAME_BYTES;
+    (may_be_name && pattern.contains('*') && pattern.contains(char::is_alphanumeric)).then_some(pattern)
 }
 
 /// The length in bytes of the variable, format field or character class with which `text` begins.
@@ -83,7 +86,7 @@ mod tests {
         for template in ["w-*.csv", "w-{seed:03}.csv", "w-$1.csv", "w-${n}.csv", "w-%03d.csv", "$HERE/w-[0-9]?.csv"] {
             assert_eq!(from_template(template).as_deref(), Some("w-*.csv"), "{template}");
         }
-        for template in ["w.csv", "{a}.{b}", "$1", "100%", "{"] {
+        for template in ["w.csv", "{a}.{b}", "$1", "100%", "{seconds}s", "{"] {
             assert_eq!(from_template(template), None, "{template}");
         }
     }

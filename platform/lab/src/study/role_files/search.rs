@@ -28,8 +28,6 @@ pub(in crate::study) struct Search {
     pub(super) outputs: Outputs,
     /// The inputs, by label.
     pub(super) found: BTreeMap<String, RoleFile>,
-    /// The real paths of the files that were passed over as outputs.
-    output_paths: BTreeSet<PathBuf>,
     /// The stamp of each file and folder that the result depends on, from just before it was read.
     stamps: BTreeMap<PathBuf, Option<Stamp>>,
     /// Each file's hash, by label, with the stamp for which the hash holds.
@@ -97,11 +95,6 @@ impl Search {
         }
     }
 
-    /// Whether the file at a real path is one that the code names in full, and is known to write.
-    pub(super) fn is_output_at(&self, real_path: &Path) -> bool {
-        self.output_paths.contains(real_path)
-    }
-
     pub(super) fn in_project(&self, path: &Path) -> RolePath {
         let label = match path.strip_prefix(&self.study_folder) {
             Ok(from_study) => normalized(from_study),
@@ -127,9 +120,6 @@ impl Search {
     pub(super) fn record_data(&mut self, file: &RolePath, pattern: Option<&str>) {
         let label = file.label_text();
         if self.outputs.covers(&label, pattern) {
-            if pattern.is_none() {
-                self.output_paths.extend(file.on_disk().canonicalize());
-            }
             return;
         }
         let is_first_find = !self.found.contains_key(&label);

@@ -15,7 +15,7 @@ pub(super) fn is_listing(line: &str, is_shell: bool) -> bool {
 }
 
 /// The parts of a line that may be globs or format strings: a shell's words, or another language's strings.
-/// Strings that are joined with `+` are given as one, with `*` for what comes between them.
+/// Strings that are joined with `+` are given as one, with `{}` for what comes between them.
 pub(super) fn templates(line: &str, is_shell: bool) -> Vec<String> {
     if is_shell {
         let unquoted = line.replace(QUOTES, "");
@@ -27,14 +27,13 @@ pub(super) fn templates(line: &str, is_shell: bool) -> Vec<String> {
         let pieces: Vec<&str> = line.split(quote).collect();
         let mut template = String::new();
         for index in (1..pieces.len()).step_by(2) {
-            if pieces[index - 1].trim_end().ends_with('+') && !template.ends_with('*') {
-                // A variable before a slash stands for a folder, as a format field there does.
+            if pieces[index - 1].trim_end().ends_with('+') && !template.ends_with("{}") {
                 template.push_str("{}");
             }
             template.push_str(pieces[index]);
             let after = pieces.get(index + 1).map_or("", |code| code.trim());
             if after.starts_with('+') {
-                template.push('*');
+                template.push_str("{}");
             }
             if !(after.starts_with('+') && after.ends_with('+')) {
                 templates.push(std::mem::take(&mut template));

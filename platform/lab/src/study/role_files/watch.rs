@@ -23,6 +23,8 @@ pub(in crate::study) struct Watch {
     search: Search,
     /// The hash of each input that the search found, by its real path, to check roles' reports against.
     hashes_by_path: BTreeMap<PathBuf, String>,
+    /// The real paths of the outputs that the search found.
+    output_paths: BTreeSet<PathBuf>,
     /// The indices of the commands that have yet to show, in a sound run, which files they write.
     untried_commands: BTreeSet<usize>,
     /// Files that appeared after their command's first run, by label. Each is a scratch file or a new input.
@@ -33,15 +35,19 @@ impl Watch {
     pub(in crate::study) fn new(known: RoleFiles, mut search: Search) -> Self {
         search.outputs = known.outputs.clone();
         let mut hashes_by_path = BTreeMap::new();
-        for (label, file) in search.found.iter().filter(|(label, file)| !known.is_output(label, file)) {
-            if let Ok(real) = file.origin.locate(file.path.as_ref()).canonicalize() {
+let mut output_paths = BTreeSet::new();
+for (label, file) in &search.found {
+let Some(real) = file.real_path() else { continue };
+if known.is_output(label, file) {
+output_paths.insert(real);
+} else {
                 // The search leaves out the first line of a script on the `PATH`, and a role's report does not.
                 let whole_hash = if label.starts_with(ON_PATH) { hash_file(&real).ok() } else { None };
                 hashes_by_path.insert(real, whole_hash.unwrap_or_else(|| file.hash.clone()));
             }
         }
         let untried_commands = (0..search.command_count()).collect();
-        Self { known, is_unsaved: false, search, hashes_by_path, untried_commands, new_files: BTreeMap::new() }
+        Self { known, is_unsaved: false, search, hashes_by_path, output_paths, untried_commands, new_files: BTreeMap::new() }
     }
 
     pub(in crate::study) fn note_sound_run(&mut self, condition: usize) {
@@ -113,6 +119,7 @@ impl Watch {
 
     fn add_output(&mut self, label: &str, file: &RoleFile) {
         self.known.outputs.add_written(label, file.pattern.as_deref());
+self.output_paths.extend(file.real_path());
         self.search.outputs = self.known.outputs.clone();
         self.is_unsaved = true;
     }
@@ -158,8 +165,14 @@ impl Watch {
 
     /// Whether an earlier run may have made this file for later ones to read.
     fn is_cache(&self, real_path: &Path) -> bool {
-        real_path.iter().any(|name| name == ".cache") || self.search.is_output_at(real_path)
+        real_path.iter().any(|name| name == ".cache") || self.output_paths.contains(real_path)
     }
+}
+
+impl RoleFile {
+fn real_path(&self) -> Option<PathBuf> {
+self.origin.locate(self.path.as_ref()).canonicalize().ok()
+}
 }
 
 fn file_changed(label: &str, file: &RoleFile) -> Error {
