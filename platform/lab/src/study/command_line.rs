@@ -19,12 +19,14 @@ impl Study {
             let path = request.folder.join(text).display().to_string();
             (!changes_folder && inputs.contains_key(&path)).then_some(path)
         };
-        let rewrite_flag_path = |text: &str| if changes_folder && inputs.contains_key(text) { absolute(text) } else { None };
+        let rewrite_flag_path =
+            |text: &str| if changes_folder && inputs.contains_key(text) { absolute(text) } else { None };
 
         let absolute_program = if changes_folder && program.contains('/') { absolute(program) } else { None };
         let program = absolute_program.unwrap_or_else(|| program.to_owned());
         let society = rewrite_study_path(&self.plan.society).unwrap_or_else(|| self.plan.society.clone());
-        let mut words = vec![program, "run".into(), unlike_a_flag(society), "--seed".into(), seed.to_string()];
+        let mut words =
+            vec![program, "run".into(), unlike_a_flag(society), "--seed".into(), seed.to_string()];
         for Change { key, value } in changes {
             let value = if is_from_file(&value) {
                 value.with_texts(&rewrite_study_path)

@@ -35,7 +35,7 @@ impl<'a> CsvFile<'a> {
         let keys = grid.factors.iter().map(|factor| factor.key.as_str()).chain(file.named_keys.clone());
         let cells: Vec<Value> = keys.map(Value::from).chain(headings.into_iter().map(Value::from)).collect();
         file.write_cells(cells)?;
-Ok(file)
+        Ok(file)
     }
 
     pub(super) fn row(
@@ -115,7 +115,8 @@ impl Findings<'_> {
             holds_text.push(factor.levels.iter().any(|level| level.value.text().is_some()));
         }
         for key in grid.named_keys() {
-            holds_text.push(grid.named_changes().any(|change| change.key == key && change.value.text().is_some()));
+            holds_text
+                .push(grid.named_changes().any(|change| change.key == key && change.value.text().is_some()));
         }
         holds_text.extend(RUN_COLUMNS.map(|name| name != "seed"));
         (0..holds_text.len()).filter(|&index| holds_text[index]).collect()
@@ -152,7 +153,12 @@ pub(super) fn write_tests(findings: &Findings, folder: &Folder) -> Result<(), Er
 }
 
 /// Starts a file with a column for each field of the records. With no records, it removes any earlier file instead.
-fn start_or_remove<'a>(folder: &Folder, name: &str, grid: &'a Grid, records: &[impl Serialize]) -> Result<Option<CsvFile<'a>>, Error> {
+fn start_or_remove<'a>(
+    folder: &Folder,
+    name: &str,
+    grid: &'a Grid,
+    records: &[impl Serialize],
+) -> Result<Option<CsvFile<'a>>, Error> {
     let Some(first) = records.first() else {
         folder.remove(name);
         return Ok(None);

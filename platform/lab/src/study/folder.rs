@@ -72,7 +72,7 @@ impl Folder {
     /// Starts a file that takes the place of any by that name only once it is whole.
     pub(super) fn create_file(&self, name: &str) -> Result<AtomicFile, Error> {
         let path = self.path.join(name);
-let temporary_path = self.path.join(format!(".{name}.part"));
+        let temporary_path = self.path.join(format!(".{name}.part"));
         let file = File::create(&temporary_path).map_err(|error| cannot_write(&path, &error))?;
         Ok(AtomicFile { file: BufWriter::new(file), path, temporary_path })
     }

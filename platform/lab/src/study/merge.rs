@@ -31,7 +31,11 @@ impl Study {
             if !is_partial {
                 let shard = study.plan.request.shard;
                 if let Some(other) = folders_by_shard.insert(shard.number, path.as_path()) {
-                    let message = format!("{shard} is given twice: in `{}` and in `{}`", other.display(), path.display());
+                    let message = format!(
+                        "{shard} is given twice: in `{}` and in `{}`",
+                        other.display(),
+                        path.display()
+                    );
                     return Err(Problem::new(message).help("give each shard once").into());
                 }
                 let waiting = Backlog::of(&study.plan, &store, false)?.count();
@@ -56,8 +60,8 @@ impl Study {
             let problem = Problem::new(format!("`{}` is one of the folders to merge", options.out.display()));
             return Err(problem.help("give --out a folder of its own").into());
         }
-let folder = Folder::lock_to_write(options.out)?;
-let store = Store::open_or_create(options.out)?;
+        let folder = Folder::lock_to_write(options.out)?;
+        let store = Store::open_or_create(options.out)?;
         if let Some(earlier) = self.check_stored_study(&store, options)? {
             self.learn_from(&earlier);
         }
@@ -66,8 +70,8 @@ let store = Store::open_or_create(options.out)?;
             let _folder = Folder::lock_to_read(shard)?;
             let theirs = Store::open(shard)?;
             for build in theirs.builds()? {
-store.add_build(&build)?;
-}
+                store.add_build(&build)?;
+            }
             theirs.each(|mut run| {
                 run.apply_role_failure_policy(&self.plan);
                 store.add(&run)
@@ -97,7 +101,8 @@ fn mismatch(first: &Study, other: &Study, mix_builds: bool) -> Option<String> {
 
 fn check_none_missing(shard_count: u32, given: &BTreeMap<u32, &Path>) -> Result<(), Problem> {
     let missing = (1..=shard_count).filter(|number| !given.contains_key(number));
-    let listed: Vec<String> = missing.take(MAX_MISSING_LISTED).map(|number| format!("{number}/{shard_count}")).collect();
+    let listed: Vec<String> =
+        missing.take(MAX_MISSING_LISTED).map(|number| format!("{number}/{shard_count}")).collect();
     let Some(example) = listed.first() else { return Ok(()) };
     let missing_count = shard_count as usize - given.len();
     let message = if missing_count == 1 {
@@ -115,6 +120,10 @@ fn unfinished(folder: &Path, why: &str) -> Problem {
 }
 
 fn not_one_study(folder: &Path, first: &Path, why: &str) -> Problem {
-    Problem::new(format!("the runs in `{}` do not go with those in `{}`: {why}", folder.display(), first.display()))
-        .help("run every shard with the same study, files, seeds and N")
+    Problem::new(format!(
+        "the runs in `{}` do not go with those in `{}`: {why}",
+        folder.display(),
+        first.display()
+    ))
+    .help("run every shard with the same study, files, seeds and N")
 }

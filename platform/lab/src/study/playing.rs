@@ -47,7 +47,7 @@ pub(super) fn play_backlog(
         progress,
         watch,
         finished: Vec::new(),
-reported_files: Vec::new(),
+        reported_files: Vec::new(),
         stored_count: backlog.done_count(),
         has_checked_metric_names: false,
     };
@@ -109,7 +109,7 @@ impl Player<'_> {
             self.watch.note_first_round_over();
         }
         self.watch.check_files(is_idle)?;
-self.watch.check_reported(std::mem::take(&mut self.reported_files))?;
+        self.watch.check_reported(std::mem::take(&mut self.reported_files))?;
         if std::mem::take(&mut self.watch.is_unsaved) {
             self.store.set_role_files(&self.watch.known)?;
         }

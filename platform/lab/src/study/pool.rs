@@ -93,14 +93,15 @@ impl<'a> Pool<'a> {
     }
 
     fn assign(&mut self, job: Job, is_second_try: bool) -> Result<(), Error> {
-        let idle = self.workers.iter().find(|(_, worker)| worker.job.is_none() && worker.hang_cause.is_none());
+        let idle =
+            self.workers.iter().find(|(_, worker)| worker.job.is_none() && worker.hang_cause.is_none());
         let id = match idle {
             Some((&id, _)) => id,
             None => self.start().map_err(|error| cannot_start(&error.to_string()))?,
         };
         if let Some(worker) = self.workers.get_mut(&id) {
             worker.job = Some(job);
-worker.is_second_try = is_second_try;
+            worker.is_second_try = is_second_try;
             worker.recent_lines.clear();
             worker.send(&json!(job));
         }
@@ -127,17 +128,17 @@ worker.is_second_try = is_second_try;
             recent_lines: VecDeque::new(),
         };
         self.started += 1;
-let id = self.started;
-let (log_open, log_closed) = mpsc::channel::<()>();
-let sender = self.sender.clone();
-let log_sender = self.sender.clone();
+        let id = self.started;
+        let (log_open, log_closed) = mpsc::channel::<()>();
+        let sender = self.sender.clone();
+        let log_sender = self.sender.clone();
         thread::Builder::new().spawn(move || {
             forward_lines(log, MAX_LOG_LINE_BYTES, id, &log_sender);
             drop(log_open);
         })?;
         thread::Builder::new().spawn(move || {
             forward_lines(answers, MAX_ANSWER_BYTES, id, &sender);
-let _ = log_closed.recv_timeout(LOG_TIMEOUT);
+            let _ = log_closed.recv_timeout(LOG_TIMEOUT);
             let _ = sender.send((id, Event::Ended));
         })?;
         worker.send(&json!(self.study.plan.request));
@@ -167,8 +168,8 @@ let _ = log_closed.recv_timeout(LOG_TIMEOUT);
             Event::Said(line) => {
                 worker.recent_lines.push_back(line.clone());
                 if worker.recent_lines.len() > MAX_RECENT_LINES {
-worker.recent_lines.pop_front();
-}
+                    worker.recent_lines.pop_front();
+                }
                 return Ok(Some(Update::Said(line)));
             }
             Event::Answer(Answer::Ready { build }) if build != known.build => {
@@ -194,17 +195,17 @@ worker.recent_lines.pop_front();
     fn handle_exit(&mut self, id: u64) -> Result<Option<Update>, Error> {
         let Some(mut worker) = self.workers.remove(&id) else { return Ok(None) };
         let status = worker.end();
-let Some(job) = worker.job else { return Ok(None) };
+        let Some(job) = worker.job else { return Ok(None) };
         // Whoever killed the worker most likely meant the whole study, and the run is not to blame.
         if status.is_some_and(was_killed) && !worker.is_second_try && worker.hang_cause.is_none() {
             self.assign(job, true)?;
-return Ok(None);
+            return Ok(None);
         }
-let mut description = status.map_or("it was lost".to_owned(), |status| status.to_string());
-for line in &worker.recent_lines {
-description.push('\n');
-description.push_str(line);
-}
+        let mut description = status.map_or("it was lost".to_owned(), |status| status.to_string());
+        for line in &worker.recent_lines {
+            description.push('\n');
+            description.push_str(line);
+        }
         if !worker.is_ready {
             return Err(cannot_start(&description));
         }
@@ -215,11 +216,11 @@ description.push_str(line);
 
 impl Worker {
     fn send(&mut self, message: &serde_json::Value) {
-if let Some(input) = &mut self.process.stdin {
-// If the worker has died, an `Event::Ended` is on its way.
-let _ = input.write_all(format!("{message}\n").as_bytes());
-}
-}
+        if let Some(input) = &mut self.process.stdin {
+            // If the worker has died, an `Event::Ended` is on its way.
+            let _ = input.write_all(format!("{message}\n").as_bytes());
+        }
+    }
 
     /// Closes the worker's input, which tells it to end its run's processes and then itself, and waits for that.
     fn end(&mut self) -> Option<ExitStatus> {
@@ -271,5 +272,8 @@ fn was_killed(_: ExitStatus) -> bool {
 }
 
 fn cannot_start(why: &str) -> Error {
-    Error::stopped(format!("could not start a worker process: {why}"), "give the same command again, with fewer --jobs if the machine is short of memory")
+    Error::stopped(
+        format!("could not start a worker process: {why}"),
+        "give the same command again, with fewer --jobs if the machine is short of memory",
+    )
 }

@@ -110,7 +110,7 @@ impl Study {
     /// and so may the seeds.
     pub(super) fn difference(&self, earlier: &Self, mix_builds: bool) -> Option<String> {
         let now = &self.provenance;
-let then = &earlier.provenance;
+        let then = &earlier.provenance;
         if now.version != then.version {
             return Some(format!("they were played by version {}, not {}", then.version, now.version));
         }
@@ -123,7 +123,7 @@ let then = &earlier.provenance;
         match (&now.role_files, &then.role_files) {
             (Some(own), Some(theirs)) => {
                 if let Some(why) = own.difference(theirs) {
-return Some(why);
+                    return Some(why);
                 }
             }
             (Some(known), None) | (None, Some(known)) if !known.is_empty() && !mix_builds => {
@@ -142,7 +142,9 @@ return Some(why);
     /// Each file's hash, by its path from the study's folder, which may differ from one machine to the next.
     fn input_hashes(&self) -> BTreeSet<(&Path, &str)> {
         let files = self.provenance.inputs.iter().map(|(label, hash)| (Path::new(label), hash.as_str()));
-        files.map(|(path, hash)| (path.strip_prefix(&self.plan.request.folder).unwrap_or(path), hash)).collect()
+        files
+            .map(|(path, hash)| (path.strip_prefix(&self.plan.request.folder).unwrap_or(path), hash))
+            .collect()
     }
 }
 

@@ -15,7 +15,8 @@ use super::plan::{Formula, Operator, Plan};
 use super::store::Store;
 
 /// The platform's metrics that are shares, by their names or how those begin.
-const SHARES: [&str; 6] = ["accuracy", "coverage", "exposure", "teams.curve", "teams.late_success", "teams.success"];
+const SHARES: [&str; 6] =
+    ["accuracy", "coverage", "exposure", "teams.curve", "teams.late_success", "teams.success"];
 const NET_COVERAGE: &str = "net";
 
 /// What a metric's name or formula says about it.
@@ -85,7 +86,9 @@ impl<'a> Classifier<'a> {
         let range = match self.meaning(metric) {
             Meaning::Share | Meaning::OwnAmount if is_binary => Range::Binary,
             Meaning::Share if !seen.outside_0_to_1 => Range::Share,
-            Meaning::PlatformAmount | Meaning::NetCoverage if is_binary && seen.zero && seen.one => Range::Binary,
+            Meaning::PlatformAmount | Meaning::NetCoverage if is_binary && seen.zero && seen.one => {
+                Range::Binary
+            }
             Meaning::NetCoverage => Range::AtMostOne,
             _ => Range::Any,
         };
@@ -94,8 +97,9 @@ impl<'a> Classifier<'a> {
     }
 
     fn meaning(&self, metric: &str) -> Meaning {
-        let is_under =
-            |name: &str| metric.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let is_under = |name: &str| {
+            metric.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
         if self.declared_shares.iter().any(|name| is_under(name)) {
             Meaning::Share
         } else if let Some((_, formula)) = self.derived.iter().find(|(name, _)| name == metric) {
@@ -155,7 +159,9 @@ mod tests {
 
     #[test]
     fn a_count_is_no_share_for_having_small_values() {
-        for formula in ["cost", "cost + rate", "2 * rate", "cost / 1000", "1 - cost", "1 / cost", "rate - cost"] {
+        for formula in
+            ["cost", "cost + rate", "2 * rate", "cost / 1000", "1 - cost", "1 / cost", "rate - cost"]
+        {
             assert!(range(formula, FRACTIONS) == Range::Any, "{formula}");
         }
     }

@@ -39,7 +39,7 @@ impl RunResult {
 
     pub(super) fn has_role_failure(&self) -> bool {
         let is_positive = |name| matches!(self.metrics.get(name), Some(Some(count)) if *count > 0.0);
-is_positive(RESTARTS) || is_positive(RETIREMENTS)
+        is_positive(RESTARTS) || is_positive(RETIREMENTS)
     }
 
     /// Makes a run in which a role failed a failed run, or a sound one if the study keeps such runs.

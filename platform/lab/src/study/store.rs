@@ -39,15 +39,15 @@ const METRICS_VIEW: &str = "
 const SELECT_RUNS: &str = "SELECT condition, seed, cause, digest, reproducible, metrics, counts FROM runs";
 
 fn read_run(row: &Row) -> rusqlite::Result<RunResult> {
-        Ok(RunResult {
-            condition: row.get(0)?,
-            seed: row.get(1)?,
-            cause: row.get(2)?,
-            digest: row.get(3)?,
-            reproducible: row.get(4)?,
-            metrics: from_json(row, 5)?,
-            counts: from_json(row, 6)?,
-        })
+    Ok(RunResult {
+        condition: row.get(0)?,
+        seed: row.get(1)?,
+        cause: row.get(2)?,
+        digest: row.get(3)?,
+        reproducible: row.get(4)?,
+        metrics: from_json(row, 5)?,
+        counts: from_json(row, 6)?,
+    })
 }
 
 fn from_json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
@@ -72,8 +72,8 @@ impl Store {
     fn open_with(folder: &Path, flags: OpenFlags) -> Result<Self, Error> {
         let path = folder.join(DATABASE);
         // Without the leading dot, a relative path could be taken for a `file:` address.
-        let database =
-            Connection::open_with_flags(Path::new(".").join(&path), flags).map_err(|error| explain(&path, &error))?;
+        let database = Connection::open_with_flags(Path::new(".").join(&path), flags)
+            .map_err(|error| explain(&path, &error))?;
         let store = Self { database, path };
         store.with(|database| database.busy_timeout(BUSY_TIMEOUT))?;
         Ok(store)
@@ -90,8 +90,9 @@ impl Store {
 
     /// The study whose runs these are. `None` if the study was stopped before it had been saved.
     pub(super) fn study(&self) -> Result<Option<Study>, Error> {
-        let table_count: u32 =
-            self.with(|database| database.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0)))?;
+        let table_count: u32 = self.with(|database| {
+            database.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0))
+        })?;
         if table_count == 0 {
             return Ok(None);
         }
@@ -167,7 +168,7 @@ impl Store {
         self.begin()?;
         let RunResult { condition, seed, cause, digest, reproducible, .. } = run;
         let metrics = json!(run.metrics).to_string();
-let counts = json!(run.counts).to_string();
+        let counts = json!(run.counts).to_string();
         self.with(|database| {
             let mut remove = database
                 .prepare_cached("DELETE FROM runs WHERE condition = ? AND seed = ? AND cause NOTNULL")?;
@@ -203,7 +204,8 @@ let counts = json!(run.counts).to_string();
 
     pub(super) fn get(&self, (condition, seed): Job) -> Result<Option<RunResult>, Error> {
         self.with(|database| {
-            let mut query = database.prepare_cached(&format!("{SELECT_RUNS} WHERE condition = ? AND seed = ?"))?;
+            let mut query =
+                database.prepare_cached(&format!("{SELECT_RUNS} WHERE condition = ? AND seed = ?"))?;
             query.query_row(params![condition, seed], read_run).optional()
         })
     }
@@ -214,17 +216,17 @@ let counts = json!(run.counts).to_string();
         let mut query =
             self.database.prepare(&format!("{SELECT_RUNS} ORDER BY condition, seed")).map_err(explain)?;
         for run in query.query_map([], read_run).map_err(explain)? {
-visit(run.map_err(explain)?)?;
-}
-Ok(())
+            visit(run.map_err(explain)?)?;
+        }
+        Ok(())
     }
 
     /// Does much reading under one lock of the file, where each query would otherwise take its own.
     pub(super) fn in_read_transaction<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         self.with(|database| database.execute_batch("BEGIN"))?;
         let result = work()?;
-self.commit()?;
-Ok(result)
+        self.commit()?;
+        Ok(result)
     }
 }
 
@@ -285,7 +287,8 @@ mod tests {
     #[test]
     fn a_refused_lock_is_not_called_a_full_disk() {
         let message = |code| {
-            explain(DATABASE.as_ref(), &rusqlite::Error::SqliteFailure(ffi::Error::new(code), None)).to_string()
+            explain(DATABASE.as_ref(), &rusqlite::Error::SqliteFailure(ffi::Error::new(code), None))
+                .to_string()
         };
         let refused = message(ffi::SQLITE_IOERR_LOCK);
         assert!(refused.contains("does not support file locks") && !refused.contains("full"), "{refused}");

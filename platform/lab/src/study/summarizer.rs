@@ -20,7 +20,12 @@ const MAX_FAILURES_KEPT: usize = 20;
 const SUMMARY_COLUMNS: [&str; 6] = ["metric", "n", "mean", "sd", "ci_low", "ci_high"];
 const FAILURE_COLUMNS: [&str; 3] = ["seed", "cause", "command"];
 
-pub(super) fn summarize<'a>(study: &'a Study, store: &Store, folder: &Folder, program: &str) -> Result<Findings<'a>, Error> {
+pub(super) fn summarize<'a>(
+    study: &'a Study,
+    store: &Store,
+    folder: &Folder,
+    program: &str,
+) -> Result<Findings<'a>, Error> {
     let plan = &study.plan;
     let mut names = MetricNames::default();
     let mut run_counts = RunCounts { builds: store.builds()?.len() as u64, ..RunCounts::default() };
@@ -35,7 +40,8 @@ pub(super) fn summarize<'a>(study: &'a Study, store: &Store, folder: &Folder, pr
     let outcomes = if plan.outcomes.is_empty() { names.usual_outcomes() } else { plan.outcomes.clone() };
     let columns = Columns::new(plan, names);
     let metrics: Vec<String> = columns.names().map(str::to_owned).collect();
-    let metric_headings: Vec<String> = metrics.iter().map(|metric| csv_files::heading(&plan.grid, metric)).collect();
+    let metric_headings: Vec<String> =
+        metrics.iter().map(|metric| csv_files::heading(&plan.grid, metric)).collect();
     let result_headings = RUN_COLUMNS.into_iter().chain(metric_headings.iter().map(String::as_str));
     let ranges = ranges::find(plan, store, &columns)?;
     let mut summarizer = Summarizer {
@@ -87,7 +93,12 @@ impl ShownMetric {
     }
 }
 
-fn shown_metrics(outcomes: &[String], figures: &[Figure], columns: &Columns, ranges: &[Range]) -> Vec<ShownMetric> {
+fn shown_metrics(
+    outcomes: &[String],
+    figures: &[Figure],
+    columns: &Columns,
+    ranges: &[Range],
+) -> Vec<ShownMetric> {
     let mut shown: Vec<ShownMetric> = Vec::new();
     for name in outcomes.iter().chain(figures.iter().flat_map(Figure::metric_names)) {
         if shown.iter().any(|known| known.name == *name) {

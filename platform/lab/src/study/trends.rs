@@ -66,7 +66,12 @@ impl Sums {
 }
 
 /// Fits every regression. They are in order of outcome, then of key, then of condition.
-pub(super) fn fit(plan: &Plan, store: &Store, columns: &Columns, outcomes: &[String]) -> Result<Vec<Trend>, Error> {
+pub(super) fn fit(
+    plan: &Plan,
+    store: &Store,
+    columns: &Columns,
+    outcomes: &[String],
+) -> Result<Vec<Trend>, Error> {
     let outcome_columns = outcomes.iter().map(|outcome| columns.index_of(outcome)).collect();
     let reader = SumsReader { plan, store, columns, outcome_columns };
     let mut student = Student::default();
@@ -84,7 +89,14 @@ pub(super) fn fit(plan: &Plan, store: &Store, columns: &Columns, outcomes: &[Str
                 let by_seed = fit.by_seed(&sums.seed_slopes, factor.is_sampled, &mut student);
                 if fit.n > 0 {
                     let key = factor.key.clone();
-                    trends.push(Trend { condition, factor: factor_index, key, metric: metric.clone(), fit, by_seed });
+                    trends.push(Trend {
+                        condition,
+                        factor: factor_index,
+                        key,
+                        metric: metric.clone(),
+                        fit,
+                        by_seed,
+                    });
                 }
             }
         }
@@ -120,7 +132,9 @@ impl SumsReader<'_> {
         let mut sums_by_outcome = vec![empty; self.outcome_columns.len()];
         for (seed, levels) in levels_by_seed {
             for level in levels {
-                let Some(run) = self.store.get((factor.with_level(condition, level), seed))? else { continue };
+                let Some(run) = self.store.get((factor.with_level(condition, level), seed))? else {
+                    continue;
+                };
                 let row = self.columns.row(&run);
                 for (sums, column) in sums_by_outcome.iter_mut().zip(&self.outcome_columns) {
                     if let Some(y) = column.and_then(|column| row[column]) {

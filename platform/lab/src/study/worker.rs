@@ -60,8 +60,8 @@ pub fn serve(registry: &Registry) -> Result<(), Error> {
     let (sender, lines) = mpsc::channel();
     thread::spawn(move || {
         for line in io::stdin().lines().map_while(Result::ok) {
-let _ = sender.send(line);
-}
+            let _ = sender.send(line);
+        }
         // The study is over, or was killed.
         exit();
     });
@@ -97,7 +97,8 @@ fn play(registry: &Registry, plan: &Plan, (condition, seed): Job) -> Result<Answ
         CURRENT_TICK.store(run.scene().time.tick(), Ordering::Relaxed);
     }
     let summary = run.finish()?;
-    let mut result = RunResult { condition, seed, reproducible: summary.reproducible, ..RunResult::default() };
+    let mut result =
+        RunResult { condition, seed, reproducible: summary.reproducible, ..RunResult::default() };
     match summary.failures.iter().find(|failure| failure.agent.is_none()) {
         Some(Failure { tick, cause, .. }) => result.cause = Some(format!("at tick {tick}: {cause}")),
         // The metrics are stored even if a role failed, so that the study can be told to keep such runs later.

@@ -49,13 +49,14 @@ pub(crate) struct Figure {
 
 impl Figure {
     pub(super) fn read(table: &Node, grid: &Grid) -> Result<Self, Problem> {
-table.check_keys(CONTENT_KEYS.into_iter().chain(APPEARANCE_KEYS))?;
+        table.check_keys(CONTENT_KEYS.into_iter().chain(APPEARANCE_KEYS))?;
         let dimension = |key: &str| {
             let read = |node: &Node| match Reader::new(node).read::<String>()?.as_str() {
                 METRIC => Ok(Dimension::Metric),
-                name => {
-                    grid.factor_index(name).map(Dimension::Factor).map_err(|problem| problem.at(node.location()))
-                }
+                name => grid
+                    .factor_index(name)
+                    .map(Dimension::Factor)
+                    .map_err(|problem| problem.at(node.location())),
             };
             table.get(key).map(read).transpose().map_err(|problem| problem.at_key(key))
         };
@@ -67,18 +68,19 @@ table.check_keys(CONTENT_KEYS.into_iter().chain(APPEARANCE_KEYS))?;
         let y = read_metrics(y).map_err(|problem| problem.at_key("y"))?;
         let by_metric = (y.len() > 1 && x != Dimension::Metric).then_some(Dimension::Metric);
         let mut figure = Self::new(grid, x, y, dimension("series")?.or(by_metric));
-        figure.fixed_levels = grid.choice(&table.table("where")).map_err(|problem| problem.at_key("where"))?;
+        figure.fixed_levels =
+            grid.choice(&table.table("where")).map_err(|problem| problem.at_key("where"))?;
         figure.appearance = Reader::new(&table.filtered(|key| !CONTENT_KEYS.contains(&key))).read()?;
         if let Some(kind) = table.get("kind") {
             figure.kind = Reader::new(kind).read().map_err(|problem| problem.at_key("kind"))?;
         }
         figure.check(grid)?;
-Ok(figure)
-}
+        Ok(figure)
+    }
 
-pub(crate) fn metric_names(&self) -> impl Iterator<Item = &String> {
-self.y.iter().map(|(_, name)| name)
-}
+    pub(crate) fn metric_names(&self) -> impl Iterator<Item = &String> {
+        self.y.iter().map(|(_, name)| name)
+    }
 
     /// What to draw of a study that asks for nothing.
     pub(crate) fn defaults(grid: &Grid, outcomes: &[String]) -> Vec<Self> {
@@ -108,7 +110,14 @@ self.y.iter().map(|(_, name)| name)
     }
 
     fn new(grid: &Grid, x: Dimension, y: Vec<(String, String)>, series: Option<Dimension>) -> Self {
-        let mut figure = Self { x, y, series, fixed_levels: Vec::new(), kind: Kind::Bar, appearance: Appearance::default() };
+        let mut figure = Self {
+            x,
+            y,
+            series,
+            fixed_levels: Vec::new(),
+            kind: Kind::Bar,
+            appearance: Appearance::default(),
+        };
         if is_sampled(grid, x) {
             figure.kind = Kind::Scatter;
         } else if figure.levels(grid, x).iter().all(|(_, number)| number.is_some()) {
@@ -121,10 +130,10 @@ self.y.iter().map(|(_, name)| name)
     pub(crate) fn levels(&self, grid: &Grid, dimension: Dimension) -> Vec<(String, Option<f64>)> {
         match dimension {
             Dimension::Factor(factor) => {
-let factor = &grid.factors[factor];
-let is_numeric = factor.is_numeric();
-let number = |level: &Level| if is_numeric { level.number } else { None };
-factor.levels.iter().map(|level| (level.label.clone(), number(level))).collect()
+                let factor = &grid.factors[factor];
+                let is_numeric = factor.is_numeric();
+                let number = |level: &Level| if is_numeric { level.number } else { None };
+                factor.levels.iter().map(|level| (level.label.clone(), number(level))).collect()
             }
             Dimension::Metric => {
                 let number = |label: &str| label.parse().ok().filter(|number: &f64| number.is_finite());

@@ -191,7 +191,8 @@ fn starts_name(letter: char) -> bool {
 
 fn expression(tokens: &mut Tokens, min_precedence: u8) -> Result<Formula, Problem> {
     let mut left = term(tokens)?;
-    while let Some(&(_, precedence, operator)) = OPERATORS.iter().find(|(symbol, ..)| tokens.peek() == Some(symbol))
+    while let Some(&(_, precedence, operator)) =
+        OPERATORS.iter().find(|(symbol, ..)| tokens.peek() == Some(symbol))
         && precedence >= min_precedence
     {
         tokens.next();

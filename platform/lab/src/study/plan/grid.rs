@@ -29,9 +29,9 @@ pub struct Factor {
 }
 
 impl Factor {
-fn new(key: &str, levels: Vec<Level>) -> Self {
-Self { key: key.to_owned(), levels, named_changes: Vec::new(), is_sampled: false, stride: 1 }
-}
+    fn new(key: &str, levels: Vec<Level>) -> Self {
+        Self { key: key.to_owned(), levels, named_changes: Vec::new(), is_sampled: false, stride: 1 }
+    }
 
     /// The index of the level that a condition has.
     pub(crate) fn level_index(&self, condition: usize) -> usize {
@@ -57,7 +57,9 @@ Self { key: key.to_owned(), levels, named_changes: Vec::new(), is_sampled: false
 
     /// The keys that every level sets.
     fn keys_always_set(&self) -> BTreeSet<String> {
-        let keys_of = |level| -> BTreeSet<String> { leaf_changes(&self.changes(level)).into_iter().map(|leaf| leaf.key).collect() };
+        let keys_of = |level| -> BTreeSet<String> {
+            leaf_changes(&self.changes(level)).into_iter().map(|leaf| leaf.key).collect()
+        };
         (0..self.levels.len()).map(keys_of).reduce(|common, keys| &common & &keys).unwrap_or_default()
     }
 
@@ -74,8 +76,8 @@ Self { key: key.to_owned(), levels, named_changes: Vec::new(), is_sampled: false
     /// The index of the level that a value written elsewhere in the study means.
     pub(super) fn find(&self, written: &Node) -> Result<usize, Problem> {
         self.levels.iter().position(|level| level.matches(written)).ok_or_else(|| {
-let given = Level::new(written.clone()).label;
-let known = self.levels.iter().map(|level| &level.label);
+            let given = Level::new(written.clone()).label;
+            let known = self.levels.iter().map(|level| &level.label);
             Problem::unknown(&format!("value of `{}`", self.key), &given, known).at(written.location())
         })
     }
@@ -99,7 +101,8 @@ impl Grid {
             fixed.push(Change::from_flag(key, value)?);
         }
         let mut grid = Self { fixed, factors: Vec::new(), conditions: 1 };
-        grid.add_named_conditions(CONDITION, &study.table("conditions")).map_err(|problem| problem.at_key("conditions"))?;
+        grid.add_named_conditions(CONDITION, &study.table("conditions"))
+            .map_err(|problem| problem.at_key("conditions"))?;
         study.table("factors").check_table().map_err(|problem| problem.at_key("factors"))?;
         for (key, conditions) in study.table("factors").entries() {
             let is_taken = RUN_COLUMNS.contains(&key.as_str()) || key == METRIC;
@@ -115,28 +118,28 @@ impl Grid {
             grid.add_sample(sample).map_err(|problem| problem.at_key("sample"))?;
         }
         grid.check_all_take_effect()?;
-Ok(grid)
+        Ok(grid)
     }
 
     fn add_named_conditions(&mut self, key: &str, conditions: &Node) -> Result<(), Problem> {
         conditions.check_table()?;
         let mut levels = Vec::new();
-let mut named_changes = Vec::new();
+        let mut named_changes = Vec::new();
         for (name, changes) in conditions.entries() {
             named_changes.push(changes_in(changes, &|_| false).map_err(|problem| problem.at_key(name))?);
             levels.push(Level::new(changes.with(Value::Text(name.clone()))));
         }
         if levels.is_empty() {
-return Ok(());
-}
-self.add_factor(Factor { named_changes, ..Factor::new(key, levels) })
+            return Ok(());
+        }
+        self.add_factor(Factor { named_changes, ..Factor::new(key, levels) })
     }
 
     fn add_varied_keys(&mut self, table: &Node) -> Result<(), Problem> {
         for Change { key, value } in changes_in(table, &levels::is_range)? {
             let at_key = |problem: Problem| problem.at_key(&key).at(value.location());
-let levels = levels::listed(&value).map_err(at_key)?;
-self.add_factor(Factor::new(&key, levels)).map_err(at_key)?;
+            let levels = levels::listed(&value).map_err(at_key)?;
+            self.add_factor(Factor::new(&key, levels)).map_err(at_key)?;
         }
         Ok(())
     }
@@ -172,8 +175,8 @@ self.add_factor(Factor::new(&key, levels)).map_err(at_key)?;
                     .help(format!("a study may have {MAX_CONDITIONS}; give fewer values, or use [sample]")));
             }
             for earlier in &mut self.factors {
-earlier.stride *= level_count;
-}
+                earlier.stride *= level_count;
+            }
         }
         self.factors.push(factor);
         Ok(())
@@ -186,17 +189,21 @@ earlier.stride *= level_count;
         };
         let mut earlier = leaf_changes(&self.fixed);
         for factor in &self.factors {
-let replaced = factor.keys_always_set();
-let why = if factor.named_changes.is_empty() { "is varied by the study" } else { "is set by every condition" };
+            let replaced = factor.keys_always_set();
+            let why = if factor.named_changes.is_empty() {
+                "is varied by the study"
+            } else {
+                "is set by every condition"
+            };
             if let Some(change) = earlier.iter().find(|change| replaced.contains(&change.key)) {
                 let help =
                     "set it in one place; `greenroom new FILE --from NAME` copies a built-in study to edit";
                 return refuse(change, &format!("{why}, so this value would never be used"), help);
             }
-// All levels of a varied key change that one key, so the first level is enough.
-for level in 0..factor.named_changes.len().max(1) {
-earlier.extend(leaf_changes(&factor.changes(level)));
-}
+            // All levels of a varied key change that one key, so the first level is enough.
+            for level in 0..factor.named_changes.len().max(1) {
+                earlier.extend(leaf_changes(&factor.changes(level)));
+            }
         }
         match earlier.iter().find(|change| change.key == "seed") {
             Some(seed) => refuse(seed, "is the study's to choose", "use `seeds` and `first_seed`"),
@@ -206,17 +213,20 @@ earlier.extend(leaf_changes(&factor.changes(level)));
 
     /// What a condition's names change.
     pub(crate) fn named_changes_of(&self, condition: usize) -> impl Iterator<Item = &Change> {
-        self.factors.iter().flat_map(move |factor| factor.named_changes.get(factor.level_index(condition))).flatten()
+        self.factors
+            .iter()
+            .flat_map(move |factor| factor.named_changes.get(factor.level_index(condition)))
+            .flatten()
     }
 
     /// All that a condition changes in the society, each later change over the earlier.
     pub(crate) fn changes(&self, condition: usize) -> Vec<Change> {
-let mut changes = self.fixed.clone();
-for factor in &self.factors {
-changes.extend(factor.changes(factor.level_index(condition)));
-}
-changes
-}
+        let mut changes = self.fixed.clone();
+        for factor in &self.factors {
+            changes.extend(factor.changes(factor.level_index(condition)));
+        }
+        changes
+    }
 
     /// The changes of all named conditions.
     pub(crate) fn named_changes(&self) -> impl Iterator<Item = &Change> {
@@ -265,12 +275,12 @@ changes
 
     /// The condition that is like this one, but for the chosen levels.
     pub(crate) fn with_levels(&self, condition: usize, choice: &[(usize, usize)]) -> usize {
-let mut chosen = condition;
-for &(factor, level) in choice {
-chosen = self.factors[factor].with_level(chosen, level);
-}
-chosen
-}
+        let mut chosen = condition;
+        for &(factor, level) in choice {
+            chosen = self.factors[factor].with_level(chosen, level);
+        }
+        chosen
+    }
 
     /// A condition's levels in words, for the factors that `keep` accepts.
     pub(crate) fn describe(&self, condition: usize, keep: impl Fn(usize) -> bool) -> String {

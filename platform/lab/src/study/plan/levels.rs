@@ -66,16 +66,20 @@ pub(super) fn listed(node: &Node) -> Result<Vec<Level>, Problem> {
         let help = format!("give a step above 0 that makes at most {MAX_LEVELS} values");
         return Err(Problem::new(format!("a step of {step} will not do")).help(help).at_key("step"));
     }
-    distinct((0..=steps as usize).map(|index| range.level(range.from + step * index as f64, RANGE_DIGITS)).collect())
+    distinct(
+        (0..=steps as usize)
+            .map(|index| range.level(range.from + step * index as f64, RANGE_DIGITS))
+            .collect(),
+    )
 }
 
 /// The values under `[sample]`: one from each of `size` equal strata, in an order of their own.
 pub(super) fn sampled(node: &Node, size: usize, mut rng: Rng) -> Result<Vec<Level>, Problem> {
     let mut strata: Vec<usize> = (0..size).collect();
     // A Fisher-Yates shuffle.
-for last in (1..size).rev() {
-strata.swap(last, rng.below(last + 1));
-}
+    for last in (1..size).rev() {
+        strata.swap(last, rng.below(last + 1));
+    }
     let quantiles = strata.into_iter().map(|stratum| (stratum as f64 + rng.unit()) / size as f64);
     if !is_range(node) {
         let choices = list(node)?;
@@ -145,11 +149,11 @@ impl<'a> Range<'a> {
             (_, Some(bounds)) => (bounds, Unit::Time),
             _ => return Err(node.is_not("`from` and `to`, both numbers or both lengths of time")),
         };
-if !(from < to && (to - from).is_finite()) {
-return Err(node.is_not("a range whose `from` is less than its `to`"));
-}
-Ok(Self { node, from, to, unit })
-}
+        if !(from < to && (to - from).is_finite()) {
+            return Err(node.is_not("a range whose `from` is less than its `to`"));
+        }
+        Ok(Self { node, from, to, unit })
+    }
 
     /// Rounds to so many digits of the range's width, which spares the user 0.30000000000000004.
     fn level(&self, number: f64, digits: i32) -> Level {
@@ -193,12 +197,12 @@ mod tests {
             let levels = sampled(&node(range), 20, Rng::stream(1, "sample", key)).unwrap();
             levels.iter().map(|level| (level.number.unwrap() * scale) as usize).collect()
         };
-let mut real = strata("{ from = 0.0, to = 2.0 }", "a", 10.0);
-let mut whole = strata("{ from = 0, to = 19 }", "b", 1.0);
+        let mut real = strata("{ from = 0.0, to = 2.0 }", "a", 10.0);
+        let mut whole = strata("{ from = 0, to = 19 }", "b", 1.0);
         assert_ne!(real, whole);
         real.sort();
         whole.sort();
         assert_eq!(real, Vec::from_iter(0..20));
-assert_eq!(whole, real);
+        assert_eq!(whole, real);
     }
 }

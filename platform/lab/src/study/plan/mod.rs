@@ -22,7 +22,16 @@ use super::Shard;
 const MAX_CONDITIONS: usize = 100_000;
 /// The keys of a study file that hold a plain value, rather than a table.
 const PLAIN_KEYS: [&str; 10] = [
-    "question", "society", "seeds", "first_seed", "outcomes", "shares", "files", "ignore_files", "tick_timeout", "keep_role_failures",
+    "question",
+    "society",
+    "seeds",
+    "first_seed",
+    "outcomes",
+    "shares",
+    "files",
+    "ignore_files",
+    "tick_timeout",
+    "keep_role_failures",
 ];
 /// The columns of `results.csv` that are neither keys nor metrics.
 pub(crate) const RUN_COLUMNS: [&str; 3] = ["seed", "status", "digest"];

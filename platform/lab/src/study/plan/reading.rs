@@ -13,7 +13,8 @@ const MAX_RUNS: u64 = 10_000_000;
 const MAX_SEEDS: u64 = 100_000;
 const DEFAULT_TICK_TIMEOUT: Span = Span::seconds(60);
 const TICK_TIMEOUTS: RangeInclusive<Span> = Span::millis(100)..=Span::seconds(86_400);
-const OTHER_KEYS: [&str; 8] = ["baseline", "set", "vary", "conditions", "factors", "sample", "metrics", "figures"];
+const OTHER_KEYS: [&str; 8] =
+    ["baseline", "set", "vary", "conditions", "factors", "sample", "metrics", "figures"];
 
 #[derive(Deserialize)]
 struct PlainKeys {
@@ -38,9 +39,9 @@ impl Plan {
 
     fn from_tree(request: StudyRequest, tree: Node) -> Result<Self, Problem> {
         tree.check_keys(PLAIN_KEYS.into_iter().chain(OTHER_KEYS)).map_err(|problem| match problem.key() {
-            Some("extends" | "world" | "agents") => {
-                problem.also("a study names its society with `society = \"FILE\"`, and changes its keys under [set]")
-            }
+            Some("extends" | "world" | "agents") => problem.also(
+                "a study names its society with `society = \"FILE\"`, and changes its keys under [set]",
+            ),
             _ => problem,
         })?;
         let keys: PlainKeys = Reader::new(&tree.filtered(|key| PLAIN_KEYS.contains(&key))).read()?;
@@ -53,7 +54,8 @@ impl Plan {
             let problem = Problem::new("there are no outcomes").help("name a metric, or leave the key out");
             return Err(problem.at_key("outcomes"));
         }
-        let derived = read_derived(&tree.table("metrics"), &grid).map_err(|problem| problem.at_key("metrics"))?;
+        let derived =
+            read_derived(&tree.table("metrics"), &grid).map_err(|problem| problem.at_key("metrics"))?;
         let figures = read_figures(&tree, &grid).map_err(|problem| problem.at_key("figures"))?;
         if baseline.is_empty() && figures.iter().any(|figure| figure.appearance.difference) {
             let problem = Problem::new("a figure of differences needs a `baseline`").help("add one");
@@ -110,7 +112,11 @@ fn read_figures(tree: &Node, grid: &Grid) -> Result<Vec<Figure>, Problem> {
     Ok(figures)
 }
 
-fn read_seeds(request: &StudyRequest, keys: &PlainKeys, conditions: usize) -> Result<RangeInclusive<u64>, Problem> {
+fn read_seeds(
+    request: &StudyRequest,
+    keys: &PlainKeys,
+    conditions: usize,
+) -> Result<RangeInclusive<u64>, Problem> {
     let Some(count) = request.seeds.or(keys.seeds) else {
         let problem = Problem::new("the key `seeds` is missing");
         return Err(problem.help("add `seeds = 20`, for seeds 1 to 20 in each condition"));
@@ -137,11 +143,16 @@ fn read_baseline(tree: &Node, grid: &Grid) -> Result<Choice, Problem> {
 /// Chooses the one factor that has `node` among its levels.
 fn find_level(node: &Node, grid: &Grid) -> Result<Choice, Problem> {
     let crossed = || grid.factors.iter().enumerate().filter(|(_, factor)| !factor.is_sampled);
-    let found: Choice = crossed().filter_map(|(index, factor)| Some((index, factor.find(node).ok()?))).collect();
+    let found: Choice =
+        crossed().filter_map(|(index, factor)| Some((index, factor.find(node).ok()?))).collect();
     match found[..] {
         [] => {
             let known = crossed().flat_map(|(_, factor)| &factor.levels).map(|level| &level.label);
-            Err(Problem::unknown("condition or varied value", node.text().unwrap_or(&node.to_string()), known))
+            Err(Problem::unknown(
+                "condition or varied value",
+                node.text().unwrap_or(&node.to_string()),
+                known,
+            ))
         }
         [_] => Ok(found),
         [(first, _), ..] => Err(Problem::new(format!("several keys have the value {node}"))
@@ -165,7 +176,9 @@ fn read_derived(table: &Node, grid: &Grid) -> Result<Vec<(String, Formula)>, Pro
         let used = formula.metrics();
         if let Some(later) = entries[index..].iter().find(|later| used.contains(&later.key.as_str())) {
             let problem = Problem::new(format!("`{}` is not worked out yet", later.key));
-            return Err(locate(problem.help("a formula may use the run's metrics, and derived ones above it")));
+            return Err(locate(
+                problem.help("a formula may use the run's metrics, and derived ones above it"),
+            ));
         }
         derived.push((name.clone(), formula));
     }

@@ -28,7 +28,8 @@ pub(super) fn write(findings: &Findings, folder: &Folder) -> Result<(), Error> {
     let plan = &findings.study.plan;
     let defaults = Figure::defaults(&plan.grid, &findings.outcomes);
     let figures = if plan.figures.is_empty() { &defaults } else { &plan.figures };
-    let drawings: Vec<Drawing> = figures.iter().enumerate().map(|(index, figure)| draw(findings, figure, index)).collect();
+    let drawings: Vec<Drawing> =
+        figures.iter().enumerate().map(|(index, figure)| draw(findings, figure, index)).collect();
     remove_old_figures(folder);
     for (name, svg) in drawings.iter().flat_map(|drawing| &drawing.panels) {
         folder.write(name, &svg.0)?;
@@ -79,7 +80,7 @@ fn with_code_spans(text: &str) -> Markup {
 
 fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
     let plan = &findings.study.plan;
-let provenance = &findings.study.provenance;
+    let provenance = &findings.study.provenance;
     html! {
         header {
             p.kicker { "Study " (plan.request.name) " · society " (plan.society) " · " (wording::size(plan)) }

@@ -18,7 +18,9 @@ struct Cell {
 impl Cell {
     fn with_level(self, grid: &Grid, dimension: Dimension, level: usize) -> Self {
         match dimension {
-            Dimension::Factor(factor) => Self { condition: grid.factors[factor].with_level(self.condition, level), ..self },
+            Dimension::Factor(factor) => {
+                Self { condition: grid.factors[factor].with_level(self.condition, level), ..self }
+            }
             Dimension::Metric => Self { metric: level, ..self },
         }
     }
@@ -43,7 +45,9 @@ pub(super) fn panels(findings: &Findings, figure: &Figure) -> Panels {
     }
     let metric_count = if is_drawn(figure, Dimension::Metric) { 1 } else { figure.y.len() };
     let mut panels = Panels { charts: Vec::new(), total: 0 };
-    for condition in (0..grid.conditions).filter(|&condition| grid.with_levels(condition, &first_levels) == condition) {
+    for condition in
+        (0..grid.conditions).filter(|&condition| grid.with_levels(condition, &first_levels) == condition)
+    {
         for metric in 0..metric_count {
             panels.total += 1;
             if panels.charts.len() < MAX_PANELS {
@@ -83,7 +87,13 @@ fn chart(findings: &Findings, figure: &Figure, origin: Cell) -> Chart {
         None => all_series.push(series(findings, figure, String::new(), 0, origin)),
         Some(dimension) => {
             for (level, (label, _)) in figure.levels(grid, dimension).into_iter().enumerate() {
-                all_series.push(series(findings, figure, label, level, origin.with_level(grid, dimension, level)));
+                all_series.push(series(
+                    findings,
+                    figure,
+                    label,
+                    level,
+                    origin.with_level(grid, dimension, level),
+                ));
             }
         }
     }
@@ -99,14 +109,19 @@ fn chart(findings: &Findings, figure: &Figure, origin: Cell) -> Chart {
         subtitle: grid.describe(origin.condition, is_in_subtitle),
         x_label: appearance.x_label.clone().unwrap_or_else(|| axis_label(figure.x)),
         y_label: appearance.y_label.clone().unwrap_or_else(|| format!("{quantity}{suffix}")),
-        legend: figure.series.filter(|series| *series != Dimension::Metric).map(axis_label).unwrap_or_default(),
+        legend: figure
+            .series
+            .filter(|series| *series != Dimension::Metric)
+            .map(axis_label)
+            .unwrap_or_default(),
         kind: figure.kind,
         percent: appearance.percent,
         y: Scale::around([]),
         along: figure.levels(grid, figure.x),
         series: all_series,
     };
-    let metrics = if has_several_metrics { &figure.y[..] } else { std::slice::from_ref(&figure.y[origin.metric]) };
+    let metrics =
+        if has_several_metrics { &figure.y[..] } else { std::slice::from_ref(&figure.y[origin.metric]) };
     chart.y = scale(figure, std::slice::from_ref(&chart), bounds(findings, figure, metrics));
     chart
 }
@@ -115,7 +130,8 @@ fn chart(findings: &Findings, figure: &Figure, origin: Cell) -> Chart {
 fn series(findings: &Findings, figure: &Figure, label: String, style: usize, start: Cell) -> Series {
     let grid = &findings.study.plan.grid;
     let metric_name = |cell: Cell| &figure.y[cell.metric].1;
-    let estimates_by_metric = if figure.appearance.difference { &findings.differences } else { &findings.estimates };
+    let estimates_by_metric =
+        if figure.appearance.difference { &findings.differences } else { &findings.estimates };
     let mut estimates = Vec::new();
     for level in 0..figure.levels(grid, figure.x).len() {
         let cell = start.with_level(grid, figure.x, level);
@@ -124,7 +140,9 @@ fn series(findings: &Findings, figure: &Figure, label: String, style: usize, sta
     let mut fit = None;
     if figure.kind == Kind::Scatter && !figure.appearance.difference {
         let trend = findings.trends.iter().find(|trend| {
-            Dimension::Factor(trend.factor) == figure.x && trend.condition == start.condition && trend.metric == *metric_name(start)
+            Dimension::Factor(trend.factor) == figure.x
+                && trend.condition == start.condition
+                && trend.metric == *metric_name(start)
         });
         fit = trend.and_then(|trend| trend.fit.intercept.zip(trend.fit.slope));
     }
@@ -137,7 +155,8 @@ fn bounds(findings: &Findings, figure: &Figure, metrics: &[(String, String)]) ->
     let mut most = f64::NEG_INFINITY;
     for (_, metric) in metrics {
         let range = findings.ranges[metric];
-        let (low, high) = if figure.appearance.difference { range.bounds_of_difference() } else { range.bounds() };
+        let (low, high) =
+            if figure.appearance.difference { range.bounds_of_difference() } else { range.bounds() };
         least = least.min(low);
         most = most.max(high);
     }

@@ -44,8 +44,7 @@ pub(super) fn means(findings: &Findings) -> Markup {
             }
         }
     };
-    let headings =
-        html! { (key_headings(findings)) @for metric in &findings.outcomes { th.number { (metric) span.star {} } } };
+    let headings = html! { (key_headings(findings)) @for metric in &findings.outcomes { th.number { (metric) span.star {} } } };
     table(headings, (0..findings.study.plan.grid.conditions).map(row), "All are in summary.csv.")
 }
 
@@ -70,8 +69,7 @@ pub(super) fn comparisons(findings: &Findings, metric: &str) -> Markup {
             }
         }
     };
-    let headings =
-        html! { (key_headings(findings)) (number_headings(&["Pairs", "Difference", "Effect size", "t", "p", "Holm's p"])) };
+    let headings = html! { (key_headings(findings)) (number_headings(&["Pairs", "Difference", "Effect size", "t", "p", "Holm's p"])) };
     table(headings, findings.comparisons_of(metric).iter().map(row), "All are in comparisons.csv.")
 }
 

@@ -10,8 +10,8 @@ use crate::study::{Findings, Shard};
 
 /// A study's size, such as `6 conditions × 10 seeds = 60 runs`.
 pub fn size(plan: &Plan) -> String {
-let conditions = plan.grid.conditions as u64;
-let seeds = plan.seed_count();
+    let conditions = plan.grid.conditions as u64;
+    let seeds = plan.seed_count();
     format!(
         "{} × {} = {}",
         count(conditions, "condition"),
@@ -72,11 +72,15 @@ pub fn notes(findings: &Findings) -> Vec<String> {
     }
     if counts.failed > 0 {
         let runs = count(counts.failed, "run");
-        notes.push(format!("The statistics leave out {runs} that failed: see failures.csv. --retry plays them again."));
+        notes.push(format!(
+            "The statistics leave out {runs} that failed: see failures.csv. --retry plays them again."
+        ));
     }
     if counts.kept_role_failures > 0 {
         let runs = count(counts.kept_role_failures, "run");
-        notes.push(format!("The statistics include {runs} in which a role failed, as `keep_role_failures` asks."));
+        notes.push(format!(
+            "The statistics include {runs} in which a role failed, as `keep_role_failures` asks."
+        ));
     }
     if counts.irreproducible > 0 {
         let runs = count(counts.irreproducible, "run");
@@ -92,7 +96,8 @@ pub fn notes(findings: &Findings) -> Vec<String> {
     if counts.ok == 0 {
         return notes;
     }
-    let mut used_metrics: Vec<&str> = plan.derived.iter().flat_map(|(_, formula)| formula.metrics()).collect();
+    let mut used_metrics: Vec<&str> =
+        plan.derived.iter().flat_map(|(_, formula)| formula.metrics()).collect();
     used_metrics.extend(findings.estimates.keys().map(String::as_str));
     used_metrics.extend(plan.shares.iter().map(String::as_str));
     used_metrics.sort_unstable();

@@ -79,7 +79,9 @@ impl<'a> CommandSearch<'a> {
             has_grown = false;
             // Both lists grow on the way, so they are gone through by index.
             for referrer_index in 0..self.referrers.len() {
-                while let Some(folder) = self.folders.get(self.referrers[referrer_index].folders_searched).cloned() {
+                while let Some(folder) =
+                    self.folders.get(self.referrers[referrer_index].folders_searched).cloned()
+                {
                     if self.referrers[referrer_index].folders_searched == 0 {
                         self.look_nearby(referrer_index);
                     }
@@ -157,7 +159,8 @@ impl<'a> CommandSearch<'a> {
     /// Looks for what does not depend on the list of folders.
     fn look_nearby(&mut self, referrer_index: usize) {
         let mentions = self.referrers[referrer_index].mentions.clone();
-        let own_folder = self.referrers[referrer_index].file.as_ref().map_or(self.start.clone(), RolePath::folder);
+        let own_folder =
+            self.referrers[referrer_index].file.as_ref().map_or(self.start.clone(), RolePath::folder);
         self.look_in(&own_folder, referrer_index);
         for name in mentions.paths.iter().filter(|name| leaves_its_folder(name)) {
             self.add_named(own_folder.join(name));
@@ -204,8 +207,9 @@ impl<'a> CommandSearch<'a> {
         for prefix in &mentions.prefixes {
             for name in names.iter().filter(|name| name.starts_with(prefix)) {
                 let file = folder.join(name);
-                let is_same_language =
-                    referrer.as_ref().is_some_and(|referrer| referrer.path.extension() == file.path.extension());
+                let is_same_language = referrer
+                    .as_ref()
+                    .is_some_and(|referrer| referrer.path.extension() == file.path.extension());
                 if (is_same_language || !prefix.is_empty()) && kinds::may_be_loaded(&file.on_disk()) {
                     self.add_code(file);
                 }

@@ -8,7 +8,10 @@ use std::path::Path;
 
 use super::kinds;
 use super::patterns::{ANY_DEPTH, from_template};
-use super::source_text::{code_lines, has_data_extension, is_listing, is_name_letter, known_prefix, quoted_part, strings, templates, words};
+use super::source_text::{
+    code_lines, has_data_extension, is_listing, is_name_letter, known_prefix, quoted_part, strings,
+    templates, words,
+};
 
 /// Words that load a module where they begin a statement. Elsewhere they are ordinary words.
 const LEADING_IMPORTS: [&str; 7] = ["use", "using", "include", "source", "load", "mod", "require_relative"];
@@ -111,14 +114,16 @@ impl Mentions {
     fn in_binary(bytes: &[u8]) -> Self {
         let mut mentions = Self::default();
         for run in bytes.split(|&byte| !byte.is_ascii() || !is_name_letter(char::from(byte))) {
-            let may_be_name = run.len() >= MIN_NAME_BYTES_IN_BINARY && (run.contains(&b'.') || run.contains(&b'/'));
+            let may_be_name =
+                run.len() >= MIN_NAME_BYTES_IN_BINARY && (run.contains(&b'.') || run.contains(&b'/'));
             if may_be_name {
                 mentions.add_path(&String::from_utf8_lossy(run));
             }
         }
         // A binary remembers what it was built from, but does not read that.
         mentions.paths.retain(|name| !kinds::is_compiler_source(name.as_ref()));
-        let strings = bytes.split(|&byte| !byte.is_ascii_graphic()).filter_map(|run| str::from_utf8(run).ok());
+        let strings =
+            bytes.split(|&byte| !byte.is_ascii_graphic()).filter_map(|run| str::from_utf8(run).ok());
         for string in strings.filter(|string| has_data_extension(string)) {
             mentions.add_template(string);
         }

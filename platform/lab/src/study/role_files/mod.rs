@@ -127,7 +127,8 @@ impl RoleFiles {
             if self.is_output(label, file) || other.is_output(label, file) {
                 continue;
             }
-            let must_be_in_both = file.origin == Origin::Project || (file.kind == Kind::Data && !involves_cluster);
+            let must_be_in_both =
+                file.origin == Origin::Project || (file.kind == Kind::Data && !involves_cluster);
             let detail = match (self.files.get(label), other.files.get(label)) {
                 (Some(own), Some(theirs)) if own.hash != theirs.hash => "",
                 (None, _) | (_, None) if must_be_in_both => ": it has been added or removed",
@@ -188,7 +189,8 @@ impl RoleFiles {
                 self.outputs.add_written(label, None);
             }
             // This machine is not expected to have the data that only a cluster's workers have.
-            let is_workers_own = other.is_from_cluster && theirs.kind == Kind::Data && theirs.origin != Origin::Project;
+            let is_workers_own =
+                other.is_from_cluster && theirs.kind == Kind::Data && theirs.origin != Origin::Project;
             if !is_workers_own || self.is_from_cluster {
                 self.files.entry(label.clone()).or_insert_with(|| theirs.clone());
             }
@@ -204,7 +206,8 @@ impl RoleFiles {
 
     fn is_output(&self, label: &str, file: &RoleFile) -> bool {
         let is_stored_as_output = self.files.get(label).is_some_and(|own| own.kind == Kind::Output);
-        is_stored_as_output || (file.kind == Kind::Data && self.outputs.covers(label, file.pattern.as_deref()))
+        is_stored_as_output
+            || (file.kind == Kind::Data && self.outputs.covers(label, file.pattern.as_deref()))
     }
 
     fn began_before(&self, file: &ReportedFile) -> bool {

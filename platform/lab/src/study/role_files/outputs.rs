@@ -36,7 +36,9 @@ impl Outputs {
             return true;
         }
         let Some(pattern) = pattern else { return false };
-        self.written.iter().any(|written| specificity(written) >= specificity(pattern) && matches_path(written, label))
+        self.written
+            .iter()
+            .any(|written| specificity(written) >= specificity(pattern) && matches_path(written, label))
     }
 
     /// Whether `ignore_files` matches the end of a path.

@@ -38,7 +38,8 @@ fn placeholder_length(text: &str) -> Option<usize> {
         [b'%', ..] => through(|letter| letter.is_ascii_alphabetic()),
         [b'?', ..] => Some(1),
         [b'$', ..] => {
-            let after = text[1..].trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+            let after =
+                text[1..].trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
             Some(text.len() - after.len())
         }
         _ => None,
@@ -59,7 +60,9 @@ pub(super) fn matches_path(pattern: &str, path: &str) -> bool {
 fn matches_names(parts: &[&str], names: &[&str]) -> bool {
     match (parts, names) {
         ([], _) => names.is_empty(),
-        ([ANY_DEPTH, rest @ ..], _) => (0..=names.len()).any(|skipped| matches_names(rest, &names[skipped..])),
+        ([ANY_DEPTH, rest @ ..], _) => {
+            (0..=names.len()).any(|skipped| matches_names(rest, &names[skipped..]))
+        }
         ([part, parts @ ..], [name, names @ ..]) => matches_name(part, name) && matches_names(parts, names),
         (_, []) => false,
     }
@@ -69,7 +72,9 @@ fn matches_names(parts: &[&str], names: &[&str]) -> bool {
 pub(super) fn matches_name(pattern: &str, name: &str) -> bool {
     let Some((prefix, after_prefix)) = pattern.split_once('*') else { return pattern == name };
     let (middle, suffix) = after_prefix.rsplit_once('*').unwrap_or(("", after_prefix));
-    let Some(mut rest) = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix)) else { return false };
+    let Some(mut rest) = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix)) else {
+        return false;
+    };
     for piece in middle.split('*') {
         let Some((_, after)) = rest.split_once(piece) else { return false };
         rest = after;
@@ -83,7 +88,9 @@ mod tests {
 
     #[test]
     fn each_kind_of_placeholder_becomes_a_wildcard() {
-        for template in ["w-*.csv", "w-{seed:03}.csv", "w-$1.csv", "w-${n}.csv", "w-%03d.csv", "$HERE/w-[0-9]?.csv"] {
+        for template in
+            ["w-*.csv", "w-{seed:03}.csv", "w-$1.csv", "w-${n}.csv", "w-%03d.csv", "$HERE/w-[0-9]?.csv"]
+        {
             assert_eq!(from_template(template).as_deref(), Some("w-*.csv"), "{template}");
         }
         for template in ["w.csv", "{a}.{b}", "$1", "100%", "{seconds}s", "{"] {

@@ -1,8 +1,18 @@
 //! Splitting source code of any language into lines, words and strings, without parsing it.
 
 /// Calls and shell commands that list a folder.
-const LISTING_CALLS: [&str; 10] =
-    ["listdir", "scandir", "iterdir", "os.walk", "readdir", "read_dir", "ReadDir", "list.files", "glob(\"*\")", "glob('*')"];
+const LISTING_CALLS: [&str; 10] = [
+    "listdir",
+    "scandir",
+    "iterdir",
+    "os.walk",
+    "readdir",
+    "read_dir",
+    "ReadDir",
+    "list.files",
+    "glob(\"*\")",
+    "glob('*')",
+];
 const LISTING_COMMANDS: [&str; 2] = ["ls", "find"];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const LONG_QUOTE: &str = "\"\"\"";
@@ -104,4 +114,3 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
 pub(super) fn strings(line: &str) -> impl Iterator<Item = &str> {
     QUOTES.into_iter().flat_map(|quote| line.split(quote).skip(1).step_by(2))
 }
-

@@ -34,7 +34,10 @@ impl Project {
 
     fn start(&self) -> Watch {
         let mut search = Search::new(&self.folder.join("study.toml"), &self.folder, &self.ignored);
-        search.add(&RoleCommand { folder: self.folder.clone(), words: self.command.clone(), texts: Vec::new() }, 0);
+        search.add(
+            &RoleCommand { folder: self.folder.clone(), words: self.command.clone(), texts: Vec::new() },
+            0,
+        );
         Watch::new(RoleFiles::found_by(&search), search)
     }
 
@@ -57,7 +60,12 @@ impl Project {
     fn report(&self, watch: &mut Watch, name: &str) -> Result<(), greenroom_config::Error> {
         let path = self.folder.join(name).canonicalize().unwrap();
         let hash = hash_file(&path).unwrap();
-        let loaded = greenroom_net::process::LoadedModule { command: "role".into(), name: format!("./{name}"), path, hash };
+        let loaded = greenroom_net::process::LoadedModule {
+            command: "role".into(),
+            name: format!("./{name}"),
+            path,
+            hash,
+        };
         watch.check_reported(vec![loaded])
     }
 }

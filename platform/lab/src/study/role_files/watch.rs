@@ -12,7 +12,8 @@ use greenroom_net::process::LoadedModule;
 
 use super::role_path::ON_PATH;
 use super::{
-    IGNORE_HINT, Kind, Origin, ReportedFile, RoleFile, RoleFiles, Search, Stamp, describe_reported, is_data_name, kinds,
+    IGNORE_HINT, Kind, Origin, ReportedFile, RoleFile, RoleFiles, Search, Stamp, describe_reported,
+    is_data_name, kinds,
 };
 use crate::study::errors::changed_while_running;
 
@@ -35,19 +36,27 @@ impl Watch {
     pub(in crate::study) fn new(known: RoleFiles, mut search: Search) -> Self {
         search.outputs = known.outputs.clone();
         let mut hashes_by_path = BTreeMap::new();
-let mut output_paths = BTreeSet::new();
-for (label, file) in &search.found {
-let Some(real) = file.real_path() else { continue };
-if known.is_output(label, file) {
-output_paths.insert(real);
-} else {
+        let mut output_paths = BTreeSet::new();
+        for (label, file) in &search.found {
+            let Some(real) = file.real_path() else { continue };
+            if known.is_output(label, file) {
+                output_paths.insert(real);
+            } else {
                 // The search leaves out the first line of a script on the `PATH`, and a role's report does not.
                 let whole_hash = if label.starts_with(ON_PATH) { hash_file(&real).ok() } else { None };
                 hashes_by_path.insert(real, whole_hash.unwrap_or_else(|| file.hash.clone()));
             }
         }
         let untried_commands = (0..search.command_count()).collect();
-        Self { known, is_unsaved: false, search, hashes_by_path, output_paths, untried_commands, new_files: BTreeMap::new() }
+        Self {
+            known,
+            is_unsaved: false,
+            search,
+            hashes_by_path,
+            output_paths,
+            untried_commands,
+            new_files: BTreeMap::new(),
+        }
     }
 
     pub(in crate::study) fn note_sound_run(&mut self, condition: usize) {
@@ -119,7 +128,7 @@ output_paths.insert(real);
 
     fn add_output(&mut self, label: &str, file: &RoleFile) {
         self.known.outputs.add_written(label, file.pattern.as_deref());
-self.output_paths.extend(file.real_path());
+        self.output_paths.extend(file.real_path());
         self.search.outputs = self.known.outputs.clone();
         self.is_unsaved = true;
     }
@@ -170,9 +179,9 @@ self.output_paths.extend(file.real_path());
 }
 
 impl RoleFile {
-fn real_path(&self) -> Option<PathBuf> {
-self.origin.locate(self.path.as_ref()).canonicalize().ok()
-}
+    fn real_path(&self) -> Option<PathBuf> {
+        self.origin.locate(self.path.as_ref()).canonicalize().ok()
+    }
 }
 
 fn file_changed(label: &str, file: &RoleFile) -> Error {
