@@ -10,7 +10,7 @@ use greenroom_config::Error;
 use greenroom_config::files::{printable, read_text};
 use greenroom_engine::registry::Registry;
 use greenroom_lab::study::report::wording;
-use greenroom_lab::study::{StudyRequest, Findings, Options, Plan, Shard, Study, report};
+use greenroom_lab::study::{Findings, Options, Plan, Shard, Study, StudyRequest, report};
 use greenroom_world::Problem;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
@@ -82,8 +82,8 @@ pub(super) struct MergeArgs {
 fn check_and_warn(registry: &Registry, request: StudyRequest) -> Result<(Study, Vec<String>), Problem> {
     let (study, warnings) = Study::check(registry, Plan::read(request)?)?;
     for warning in &warnings {
-tracing::warn!("{}", printable(warning));
-}
+        tracing::warn!("{}", printable(warning));
+    }
     Ok((study, warnings))
 }
 
@@ -98,7 +98,7 @@ pub(super) fn check(registry: &Registry, file: &Path, changes: Changes) -> Resul
     }
     let mut request = StudyRequest::open(registry, file)?;
     request.flags = changes.settings;
-request.trust = changes.trust;
+    request.trust = changes.trust;
     let (Study { plan, .. }, warnings) = check_and_warn(registry, request)?;
     let line = format!("{} is a valid study: {}", file.display(), wording::size(&plan));
     let json = json!({ "valid": true, "warnings": warnings, "conditions": plan.grid.conditions, "runs": plan.run_count() });
@@ -195,7 +195,7 @@ pub(super) fn merge(args: &MergeArgs, as_json: bool) -> Result<Output, Error> {
         program: &program(),
     };
     let findings = study.merge(&args.shards, &options)?;
-Ok(present(&findings, &args.out, as_json))
+    Ok(present(&findings, &args.out, as_json))
 }
 
 fn present(findings: &Findings, folder: &Path, as_json: bool) -> Output {
@@ -225,7 +225,8 @@ fn to_json(findings: &Findings, folder: &Path) -> Value {
             summary.push(row);
         }
     }
-    let comparisons: Value = findings.comparisons.iter().map(|row| with_keys(row, grid.keys(row.condition))).collect();
+    let comparisons: Value =
+        findings.comparisons.iter().map(|row| with_keys(row, grid.keys(row.condition))).collect();
     let mut regressions = Vec::new();
     for trend in &findings.trends {
         let mut held_keys = Map::new();

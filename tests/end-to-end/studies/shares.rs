@@ -22,7 +22,8 @@ world.duration = "100ms"
 agents.own.role = "script"
 agents.own.code = 'fn start(cx) { cx.count("level", cx.params.level); cx.count("luck", cx.random()); }'
 "#;
-const COUNT_COST: &str = r#"let x = cx.random(); cx.count("luck", x); cx.count("cost", x * x * x * x * x * x * x * x * x * x);"#;
+const COUNT_COST: &str =
+    r#"let x = cx.random(); cx.count("luck", x); let y = x * x; cx.count("cost", y * y * y * y * y);"#;
 /// The upper end of Wilson's interval for 0 of 6, by SciPy.
 const WILSON: f64 = 0.3903342879021653;
 
