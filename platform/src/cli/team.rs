@@ -1,4 +1,4 @@
-//! `greenroom team`.
+//! `greenroom team`: forms and ranks the teams of a market, or shows the market's relations, providers or ontology.
 
 use std::fs::File;
 use std::io::Write;
@@ -8,7 +8,7 @@ use clap::Args;
 use greenroom_config::Error;
 use greenroom_config::files::printable;
 use greenroom_engine::registry::Registry;
-use greenroom_lab::market::{Appraisal, Market, drawing, reasons};
+use greenroom_lab::market::{Appraisal, Market, ontology_drawing, shortage, team_tree, wording};
 use greenroom_ontology::scoring::{Candidate, Rate};
 use greenroom_ontology::{Cheapest, Need};
 use greenroom_world::Problem;
@@ -17,11 +17,16 @@ use serde_json::json;
 use super::Changes;
 use super::output::{Output, table};
 
+/// The relations to list grow with the cube of the number of roles.
 const MAX_RELATED_ROLES: usize = 500;
+/// The most concepts and roles, together, in a drawing.
 const MAX_DRAWN: usize = 2_000;
 /// Teams larger than this get a tree only if they are the best.
 const MAX_SLOTS_IN_TREES: usize = 8;
+/// A team whose expression is longer is headed by its size.
 const MAX_HEADING_CHARS: usize = 100;
+/// A smaller probability is printed with an exponent.
+const MIN_PLAIN_PROBABILITY: f64 = 1e-3;
 
 #[derive(Args)]
 pub(super) struct TeamArgs {
@@ -40,9 +45,12 @@ pub(super) struct TeamArgs {
     draw: Option<PathBuf>,
 }
 
-fn open(registry: &Registry, path: &Path, changes: &Changes) -> Result<Market, Problem> {
-    let seed = changes.seed.map(|seed| ("seed".to_owned(), seed.to_string()));
-    let flags: Vec<_> = changes.settings.iter().cloned().chain(seed).collect();
+/// Reads a market with the command line's changes, and logs its warnings.
+fn open_market(registry: &Registry, path: &Path, changes: &Changes) -> Result<Market, Problem> {
+    let mut flags = changes.settings.clone();
+    if let Some(seed) = changes.seed {
+        flags.push(("seed".to_owned(), seed.to_string()));
+    }
     let market = Market::open(registry, path, &flags, changes.trust)?;
     for warning in &market.warnings {
         tracing::warn!("{}", printable(warning));
@@ -50,56 +58,80 @@ fn open(registry: &Registry, path: &Path, changes: &Changes) -> Result<Market, P
     Ok(market)
 }
 
+/// `greenroom check`, for a market.
 pub(super) fn check(registry: &Registry, path: &Path, changes: &Changes) -> Result<Output, Error> {
-    let market = open(registry, path, changes)?;
+    let market = open_market(registry, path, changes)?;
     if market.has_listed_teams() {
         market.solve()?;
     }
-    let (concepts, roles, providers) =
-        (market.ontology.concepts().all().len(), market.ontology.roles().len(), market.providers().len());
+    let concepts = market.ontology.concepts().all().len();
+    let roles = market.ontology.roles().len();
+    let providers = market.providers().len();
     let line = format!(
         "{} is a valid market. Concepts: {concepts}, roles: {roles}, providers: {providers}",
         path.display()
     );
-    Ok(Output::new(
-        vec![line],
-        json!({ "valid": true, "warnings": market.warnings, "concepts": concepts, "roles": roles, "providers": providers }),
-    ))
+    let json = json!({
+        "valid": true,
+        "warnings": market.warnings,
+        "concepts": concepts,
+        "roles": roles,
+        "providers": providers,
+    });
+    Ok(Output::new(vec![line], json))
 }
 
 pub(super) fn team(registry: &Registry, args: &TeamArgs) -> Result<Output, Error> {
-    let market = open(registry, &args.market, &args.changes)?;
+    let market = open_market(registry, &args.market, &args.changes)?;
     match args {
-        TeamArgs { relations: true, .. } => Ok(relations(&market)?),
-        TeamArgs { providers: true, .. } => Ok(providers(&market)),
-        TeamArgs { draw: Some(file), .. } => draw(&market, file),
-        _ => Ok(teams(&market)?),
+        TeamArgs { relations: true, .. } => Ok(list_relations(&market)?),
+        TeamArgs { providers: true, .. } => Ok(list_providers(&market)),
+        TeamArgs { draw: Some(file), .. } => draw_ontology(&market, file),
+        _ => Ok(rank_teams(&market)?),
     }
 }
 
-fn teams(market: &Market) -> Result<Output, Problem> {
+fn rank_teams(market: &Market) -> Result<Output, Problem> {
     let (found, teams) = market.solve()?;
-    let with_reason = |Appraisal { team, reason, .. }: &Appraisal| {
-        let mut team = json!(team);
-        team["reason"] = json!(reason);
-        team
-    };
-    let json = json!({ "teams": teams.iter().map(with_reason).collect::<Vec<_>>(), "missing": found.missing, "cheapest": found.cheapest, "warnings": market.warnings });
+    let json = json!({
+        "teams": teams.iter().map(team_json).collect::<Vec<_>>(),
+        "missing": found.missing,
+        "cheapest": found.cheapest,
+        "warnings": market.warnings,
+    });
     let mut lines = Vec::new();
     if let Some(need) = &market.need {
-        lines.extend(teams.iter().enumerate().flat_map(|(place, team)| describe(market, need, place, team)));
-        lines.extend(
-            teams.is_empty().then(|| reasons::of_shortage(market, need, &found)).into_iter().flatten(),
-        );
+        for (index, team) in teams.iter().enumerate() {
+            lines.extend(team_lines(market, need, index + 1, team));
+        }
+        if teams.is_empty() {
+            lines.extend(shortage::explain(market, need, &found));
+        }
     }
-    lines.extend(found.cheapest.map(|Cheapest { cost, proved, bound, .. }| match proved {
-        true => format!("No team costs less than {cost}: this is proved."),
-        false => format!("The least cost found is {cost}, which is not proved cheapest. None costs less than {bound:.2}; more `search_steps` may settle it."),
-    }));
+    if let Some(cheapest) = &found.cheapest {
+        lines.push(describe_cheapest(cheapest));
+    }
     Ok(Output { lines, json, is_success: !teams.is_empty() })
 }
 
-fn describe(market: &Market, need: &Need, place: usize, appraisal: &Appraisal) -> Vec<String> {
+fn team_json(appraisal: &Appraisal) -> serde_json::Value {
+    let mut team = json!(appraisal.team);
+    team["reason"] = json!(appraisal.reason);
+    team
+}
+
+fn describe_cheapest(Cheapest { cost, proved, bound, .. }: &Cheapest) -> String {
+    if *proved {
+        return format!("No team costs less than {cost}: this is proved.");
+    }
+    format!(
+        "The least cost found is {cost}, which is not proved cheapest. \
+         None costs less than {bound:.2}; more `search_steps` may settle it."
+    )
+}
+
+/// A team's heading, its probability and its tree. The best team has `rank` 1.
+fn team_lines(market: &Market, need: &Need, rank: usize, appraisal: &Appraisal) -> Vec<String> {
     let Appraisal { team, slots, reason } = appraisal;
     let name = if team.expression.chars().count() > MAX_HEADING_CHARS {
         format!("A team of {}", slots.len())
@@ -108,68 +140,83 @@ fn describe(market: &Market, need: &Need, place: usize, appraisal: &Appraisal) -
     };
     let degree = team.degree.map(|degree| format!(", degree {degree:.2}")).unwrap_or_default();
     let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
-    let accept = if team.accept > 0.0 && team.accept < 1e-3 {
+    let accept = if team.accept > 0.0 && team.accept < MIN_PLAIN_PROBABILITY {
         format!("{:.2e}", team.accept)
     } else {
         format!("{:.4}", team.accept)
     };
-    let mut lines = vec![
-        format!("{}. {name}, cost {}{degree}", place + 1, team.cost),
-        format!("   accept {accept}{reason}"),
-    ];
-    if place == 0 || slots.len() <= MAX_SLOTS_IN_TREES {
-        lines
-            .extend(reasons::tree(&market.ontology, need, appraisal).iter().map(|line| format!("   {line}")));
+    let mut lines =
+        vec![format!("{rank}. {name}, cost {}{degree}", team.cost), format!("   accept {accept}{reason}")];
+    if rank == 1 || slots.len() <= MAX_SLOTS_IN_TREES {
+        for line in team_tree::lines(&market.ontology, need, appraisal) {
+            lines.push(format!("   {line}"));
+        }
     }
     lines.push(String::new());
     lines
 }
 
-fn relations(market: &Market) -> Result<Output, Problem> {
-    if market.ontology.roles().len() > MAX_RELATED_ROLES {
-        let problem =
-            Problem::new(format!("{} roles have too many relations to list", market.ontology.roles().len()));
+fn list_relations(market: &Market) -> Result<Output, Problem> {
+    let roles = market.ontology.roles().len();
+    if roles > MAX_RELATED_ROLES {
+        let problem = Problem::new(format!("{roles} roles have too many relations to list"));
         return Err(problem.help(format!("use a market of at most {MAX_RELATED_ROLES} roles")));
     }
     let relations = market.ontology.relations();
     let mut rows: Vec<Vec<String>> =
-        relations.iter().filter_map(reasons::of_relation).map(Vec::from).collect();
+        relations.iter().filter_map(wording::describe_relation).map(Vec::from).collect();
     rows.sort();
-    rows.extend(relations.is_empty().then(|| vec!["No two roles are related.".to_owned()]));
+    if relations.is_empty() {
+        rows.push(vec!["No two roles are related.".to_owned()]);
+    }
     Ok(Output::new(table("", &rows), json!({ "relations": relations })))
 }
 
-fn providers(market: &Market) -> Output {
+fn list_providers(market: &Market) -> Output {
     let (_, candidates) = market.candidates();
-    let row = |Candidate { name, role, advert, reliability, quality, .. }: &Candidate| {
-        let rate = |rate: &Rate| format!("{:.3} from {:.0} trials", rate.estimate, rate.weight);
-        vec![name.to_string(), role.to_string(), advert.cost.to_string(), rate(reliability), rate(quality)]
-    };
-    let data = |Candidate { name, role, advert, reliability, quality, .. }: &Candidate| json!({ "name": name, "role": role, "cost": advert.cost, "reliability": reliability.estimate, "reliability_trials": reliability.weight, "quality": quality.estimate, "quality_trials": quality.weight });
-    let headings = ["provider", "role", "cost", "reliability", "quality"].map(str::to_owned).to_vec();
-    let rows: Vec<_> = [headings].into_iter().chain(candidates.iter().map(row)).collect();
-    Output::new(table("", &rows), json!({ "providers": candidates.iter().map(data).collect::<Vec<_>>() }))
+    let describe = |rate: &Rate| format!("{:.3} from {:.0} trials", rate.estimate, rate.weight);
+    let mut rows = vec![["provider", "role", "cost", "reliability", "quality"].map(str::to_owned).to_vec()];
+    let mut providers = Vec::new();
+    for Candidate { name, role, advert, reliability, quality, .. } in &candidates {
+        rows.push(vec![
+            name.to_string(),
+            role.to_string(),
+            advert.cost.to_string(),
+            describe(reliability),
+            describe(quality),
+        ]);
+        providers.push(json!({
+            "name": name,
+            "role": role,
+            "cost": advert.cost,
+            "reliability": reliability.estimate,
+            "reliability_trials": reliability.weight,
+            "quality": quality.estimate,
+            "quality_trials": quality.weight,
+        }));
+    }
+    Output::new(table("", &rows), json!({ "providers": providers }))
 }
 
-fn draw(market: &Market, path: &Path) -> Result<Output, Error> {
+fn draw_ontology(market: &Market, path: &Path) -> Result<Output, Error> {
     let size = market.ontology.concepts().all().len() + market.ontology.roles().len();
     if size > MAX_DRAWN {
         let problem = Problem::new(format!("{size} concepts and roles are too many to draw"));
         return Err(problem.help(format!("use a market with at most {MAX_DRAWN}")).into());
     }
+    let mut file = create_svg(path)?;
+    file.write_all(ontology_drawing::draw(&market.ontology).as_bytes()).map_err(Error::writing(path))?;
+    let line = format!("Drew the ontology in {}", path.display());
+    Ok(Output::new(vec![line], json!({ "file": path.to_string_lossy() })))
+}
+
+/// Creates an empty SVG file. A file that exists is never overwritten.
+fn create_svg(path: &Path) -> Result<File, Problem> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
         let problem = Problem::new(format!("`{}` is not the name of an SVG file", path.display()));
-        return Err(problem.help("end it in .svg").into());
+        return Err(problem.help("end it in .svg"));
     }
-    let refused = |error| {
+    File::create_new(path).map_err(|error| {
         Problem::new(format!("cannot make `{}`: {error}", path.display())).help("give the name of a new file")
-    };
-    File::create_new(path)
-        .map_err(refused)?
-        .write_all(drawing::draw(&market.ontology).as_bytes())
-        .map_err(Error::writing(path))?;
-    Ok(Output::new(
-        vec![format!("Drew the ontology in {}", path.display())],
-        json!({ "file": path.to_string_lossy() }),
-    ))
+    })
 }
