@@ -25,7 +25,7 @@ fn the_debug_log_follows_a_story_from_its_editor_to_its_outlet() {
     assert!(delivery.contains(in_run) && delivery.contains("outlet=console"), "{delivery}");
     let story = delivery.split(' ').find(|field| field.starts_with("story=")).unwrap();
     let trail: Vec<&str> = log.lines().filter(|line| line.split(' ').any(|field| field == story)).collect();
-    for step in ["sent a story", "tells a story", "queues a bulletin"] {
+    for step in ["sends a story", "tells a story", "queues a bulletin"] {
         let line = trail.iter().find(|line| line.contains(step)).expect(step);
         for field in [in_run, "tick=", "agent=", "uuid="] {
             assert!(line.contains(field), "`{field}` is not in: {line}");

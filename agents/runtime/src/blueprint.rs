@@ -37,7 +37,7 @@ type StartActor = dyn Fn(&ArbiterHandle, AgentState) -> Arc<dyn Mailbox> + Send 
 
 impl Blueprint {
     /// The default of `max_restarts`.
-    pub const USUAL_MAX_RESTARTS: u32 = 5;
+    pub const DEFAULT_MAX_RESTARTS: u32 = 5;
 
     /// An agent that plays `R`, from a config that has been through [`Role::prepare`].
     pub fn new<R: Role>(profile: Profile, config: R::Config) -> Self {
@@ -46,7 +46,7 @@ impl Blueprint {
         let routes = Arc::new(Routes::<R>::declared());
         Self {
             profile: Profile { has_body: body.is_some(), ..profile },
-            max_restarts: Self::USUAL_MAX_RESTARTS,
+            max_restarts: Self::DEFAULT_MAX_RESTARTS,
             presence: Presence::default(),
             network: Network::default(),
             advert: Advert::default(),

@@ -221,7 +221,7 @@ impl Context<'_> {
         // The editor gets it a tick later at best, and could not tell when it was noticed.
         let at = Some(claim.noticed(self.time()));
         let editor = self.editor();
-        tracing::debug!(kind = %claim.kind, subject = %claim.subject, to = editor.map(AgentId::as_str), "sent a report");
+        tracing::debug!(kind = %claim.kind, subject = %claim.subject, to = editor.map(AgentId::as_str), "sends a report");
         self.send_all(editor, Report(Claim { at, ..claim }));
     }
 
@@ -241,7 +241,7 @@ impl Context<'_> {
             kind = %story.claim.kind,
             subject = %story.claim.subject,
             readers = readers.len(),
-            "sent a story"
+            "sends a story"
         );
         self.send_all(readers, story);
     }

@@ -59,4 +59,4 @@ pub use role::{On, Role, Routes, Waiting};
 pub use setting::Setting;
 pub use setup::{Document, Launch, Loader, Prepared, Setup};
 pub use thoughts::{Notion, Thoughts};
-pub use tick::{Incident, MAX_LISTED_AGENTS, Refusal, Tick};
+pub use tick::{MAX_LISTED_AGENTS, Notice, Refusal, Tick};

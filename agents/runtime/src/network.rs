@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::post::Envelope;
-use crate::tick::{Incident, Tick};
+use crate::tick::{Notice, Tick};
 
 /// The cap on delay and on jitter, which bounds how much mail can be in flight.
 const MAX_DELAY: Span = Span::seconds(60);
@@ -79,11 +79,11 @@ impl SimulatedNetwork {
                 let arrival = self.draw_arrival(envelope.from.id, receiver, on_time);
                 arrivals.push(arrival);
                 let Some(time) = arrival else {
-                    tick.incidents.push((envelope.from.clone(), Incident::Lost));
+                    tick.notices.push((envelope.from.clone(), Notice::Lost));
                     continue;
                 };
                 if time > on_time {
-                    tick.incidents.push((envelope.from.clone(), Incident::Delayed));
+                    tick.notices.push((envelope.from.clone(), Notice::Delayed));
                 }
                 self.in_flight.entry(time).or_default().push(envelope.copy_for(receiver));
             }

@@ -22,7 +22,7 @@ pub struct Tick {
     /// What agents said of themselves, if they were asked.
     pub thoughts: Vec<(AgentId, Box<Thoughts>)>,
     /// Who joined, left or failed, and what went wrong with their messages and actions.
-    pub incidents: Vec<(Arc<Profile>, Incident)>,
+    pub notices: Vec<(Arc<Profile>, Notice)>,
     /// What happened in the world.
     pub events: Vec<Event>,
     /// The world afterwards.
@@ -33,7 +33,7 @@ pub struct Tick {
 
 /// Something that happened to an agent in the runtime, as opposed to in the world. The run goes on.
 #[derive(Debug, Clone)]
-pub enum Incident {
+pub enum Notice {
     /// It joined the society after the start.
     Joined,
     /// It left, in good order.
@@ -52,7 +52,7 @@ pub enum Incident {
     Refused(Refusal),
 }
 
-impl Incident {
+impl Notice {
     /// Whether the agent's role was made or dropped, and so has no memory of earlier messages.
     pub(crate) fn starts_or_stops_role(&self) -> bool {
         matches!(self, Self::Joined | Self::Left | Self::Restarted(_) | Self::Retired(_))

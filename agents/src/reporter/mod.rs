@@ -198,7 +198,6 @@ impl Reporter {
             claims.extend(self.extra_reports.observe(percept, stage, brief, is_pursuing));
         }
         for claim in claims {
-            tracing::debug!(kind = %claim.kind, subject = %claim.subject, basis = ?claim.basis, "sends a report");
             cx.report(claim);
         }
     }

@@ -46,7 +46,7 @@ impl Role for Omniscient {
     fn step(&mut self, cx: &mut Context) {
         let count = self.backlog.len().min(MAX_CLAIMS_PER_TICK);
         for claim in self.backlog.drain(..count) {
-            send_report(claim, cx);
+            cx.report(claim);
         }
         if self.backlog.is_empty() {
             cx.sleep();
@@ -55,7 +55,7 @@ impl Role for Omniscient {
 
     fn finish(&mut self, cx: &mut Context) {
         for claim in self.backlog.drain(..) {
-            send_report(claim, cx);
+            cx.report(claim);
         }
     }
 }
@@ -72,9 +72,4 @@ impl On<Event> for Omniscient {
             });
         }
     }
-}
-
-fn send_report(claim: Claim, cx: &mut Context) {
-    tracing::debug!(kind = %claim.kind, subject = %claim.subject, "sends a report");
-    cx.report(claim);
 }

@@ -76,7 +76,7 @@ pub fn is_script(path: &Path) -> bool {
 }
 
 /// Whether this process is a cluster's worker, which reads copies of a study's files. See [`rooted`].
-pub fn have_travelled() -> bool {
+pub fn is_cluster_worker() -> bool {
     std::env::var_os(ROOT_VARIABLE).is_some()
 }
 

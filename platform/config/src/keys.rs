@@ -47,7 +47,7 @@ impl Keys {
     }
 
     /// Whether the type takes keys besides those that it names, as a map does.
-    pub fn are_open(&self) -> bool {
+    pub fn accepts_other_keys(&self) -> bool {
         self.schema.get("additionalProperties").is_some_and(|others| *others != false)
     }
 

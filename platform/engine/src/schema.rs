@@ -138,7 +138,7 @@ fn group(registry: &Registry) -> Value {
             keys.insert(key.clone(), json!({}));
         }
         keys["role"] = json!({ "const": name, "description": about });
-        by_role.push(json!({ "properties": keys, "additionalProperties": role.keys.are_open() }));
+        by_role.push(json!({ "properties": keys, "additionalProperties": role.keys.accepts_other_keys() }));
     }
     json!({ "type": "object", "anyOf": by_role, "properties": common_keys })
 }

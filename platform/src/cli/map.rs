@@ -9,7 +9,7 @@ use greenroom_config::Error;
 use greenroom_config::files::{create, has_extension, read_text};
 use greenroom_config::tree::{Node, Source};
 use greenroom_engine::loading::{Files, Recipe};
-use greenroom_engine::maps::{GENERATED, USUAL_SIZE, picture};
+use greenroom_engine::maps::{DEFAULT_SIZE, GENERATED, picture};
 use greenroom_engine::registry::Registry;
 use greenroom_world::bodies::Physics;
 use greenroom_world::maps::{self, Map};
@@ -45,7 +45,7 @@ pub(super) struct MapArgs {
 
 pub(super) fn map(registry: &Registry, args: &MapArgs) -> Result<Output, Error> {
     let map = if args.map == GENERATED {
-        generate(args.size.unwrap_or(USUAL_SIZE), args.seed.unwrap_or(DEFAULT_SEED))?
+        generate(args.size.unwrap_or(DEFAULT_SIZE), args.seed.unwrap_or(DEFAULT_SEED))?
     } else if args.size.is_none() && args.seed.is_none() {
         read(registry, &args.map)?
     } else {
@@ -80,7 +80,7 @@ fn generate(size: usize, seed: u64) -> Result<Map, Problem> {
 /// Reads a map that the user names on the command line, with any tilesets and templates.
 pub(super) fn read(registry: &Registry, name: &str) -> Result<Map, Problem> {
     if name == GENERATED {
-        return generate(USUAL_SIZE, DEFAULT_SEED);
+        return generate(DEFAULT_SIZE, DEFAULT_SEED);
     }
     // No society names this map, so the loader is given an empty table. A path that the user typed is trusted.
     let files = Files::new(registry, &Recipe::new(""));

@@ -10,7 +10,7 @@ use clap::Args;
 use greenroom_config::Error;
 use greenroom_engine::registry::Registry;
 use greenroom_engine::replay::Replay;
-use greenroom_net::gamebots::{Listeners, MAX_BOTS, Terms};
+use greenroom_net::gamebots::{BotOptions, Listeners, MAX_BOTS};
 use greenroom_net::web::{Listener, Live, Pace, SPEEDS, Tokens};
 use greenroom_world::Span;
 use serde_json::json;
@@ -100,13 +100,13 @@ pub(super) fn serve(registry: &Registry, args: ServeArgs, as_json: bool) -> Resu
     signals::listen();
     let (folder, options) = args.run.options(&society, as_json)?;
     let wait_for = usize::from(wait_for.unwrap_or(if lock_step { 1 } else { 0 }));
-    let terms = Terms {
+    let bot_options = BotOptions {
         wait_for,
         deadline: lock_step.then_some(deadline.unwrap_or(DEFAULT_DEADLINE)),
         logs: wire_log.then(|| folder.join("wire")),
         is_interrupted: signals::is_interrupted,
     };
-    let live = Live::start(registry, &society, options, listener, (ports, terms), pace)?;
+    let live = Live::start(registry, &society, options, listener, (ports, bot_options), pace)?;
     let _ = writeln!(std::io::stdout(), "{addresses}");
     if wait_for > 0 {
         note(&format!("Waiting for {wait_for} {} to join.", if wait_for == 1 { "bot" } else { "bots" }));

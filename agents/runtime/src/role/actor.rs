@@ -192,7 +192,10 @@ impl<R: Role> Agent<R> {
     fn answer(&mut self, step: &Step) {
         let mut outbox = std::mem::take(&mut self.state.outbox);
         // Claims are scored as what the agent worked out, so one that was told of events may make none.
-        if self.state.was_told_of_event && outbox.has_claims() && !self.state.profile.offers.contains(&Offer::TRUTH) {
+        if self.state.was_told_of_event
+            && outbox.has_claims()
+            && !self.state.profile.offers.contains(&Offer::TRUTH)
+        {
             outbox.failure.get_or_insert_with(|| TOLD_OF_EVENTS.to_owned());
         }
         let round = step.input.thoughts_round;

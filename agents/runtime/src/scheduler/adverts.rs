@@ -20,8 +20,8 @@ impl Scheduler {
         let rules = &self.setting.offer_rules;
         let mut has_any_agent_changed = false;
         let mut has_broker_changed = false;
-        for (agent, incident) in &tick.incidents {
-            if incident.starts_or_stops_role() {
+        for (agent, notice) in &tick.notices {
+            if notice.starts_or_stops_role() {
                 has_any_agent_changed = true;
                 has_broker_changed |= rules.any(&agent.offers, |rule| rule.takes_adverts);
             }

@@ -10,7 +10,7 @@ use crate::messages::Spawned;
 use crate::offers::Offer;
 use crate::outbox::Wake;
 use crate::post::{Envelope, Message};
-use crate::tick::{Incident, Tick};
+use crate::tick::{Notice, Tick};
 
 impl Scheduler {
     /// Starts the account of the tick after `last`. It delivers the mail that is due, and then tells the last tick's
@@ -53,6 +53,6 @@ impl Scheduler {
 /// Records that a message was not taken. A [`Spawned`] is exempt, since a spawner need not listen for its newcomers.
 pub(super) fn note_undeliverable(sender: Arc<Profile>, kind: Name, receiver: AgentId, tick: &mut Tick) {
     if kind != Spawned::KIND {
-        tick.incidents.push((sender, Incident::Undeliverable(kind, receiver)));
+        tick.notices.push((sender, Notice::Undeliverable(kind, receiver)));
     }
 }

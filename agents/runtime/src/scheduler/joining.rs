@@ -12,7 +12,7 @@ use crate::outbox::Wake;
 use crate::population::AgentRecord;
 use crate::post::Envelope;
 use crate::role::AgentState;
-use crate::tick::{Incident, Tick};
+use crate::tick::{Notice, Tick};
 
 impl Scheduler {
     /// Has an agent from outside the cast join after the tick that starts `now`. Returns false if its name is in use.
@@ -40,7 +40,7 @@ impl Scheduler {
             if let Some(body) = record.blueprint.body(&self.setting.offer_rules) {
                 advance.joining.push((profile.id, profile.side, body));
             }
-            tick.incidents.push((profile.clone(), Incident::Joined));
+            tick.notices.push((profile.clone(), Notice::Joined));
             if let Some(parent) = record.parent {
                 let greeting = Spawned { group: profile.group };
                 tick.mail.push(Envelope::new(tick.scene.time, profile.clone(), vec![parent], greeting));
@@ -75,19 +75,19 @@ impl Scheduler {
         self.agents.insert(index, agent);
     }
 
-    /// Takes an agent out of the society. `incident` says whether it left or was retired.
+    /// Takes an agent out of the society. `notice` says whether it left or was retired.
     pub(super) fn remove_agent(
         &mut self,
         index: usize,
-        incident: Incident,
+        notice: Notice,
         tick: &mut Tick,
         advance: &mut Advance,
     ) {
         let RunningAgent { profile, record, leaves_for_good, .. } = self.agents.remove(index);
         self.directory.remove(&profile);
-        let for_good = leaves_for_good || matches!(incident, Incident::Retired(_));
+        let for_good = leaves_for_good || matches!(notice, Notice::Retired(_));
         self.population.take_back(record, tick.scene.time, for_good);
         advance.leaving.push(profile.id);
-        tick.incidents.push((profile, incident));
+        tick.notices.push((profile, notice));
     }
 }

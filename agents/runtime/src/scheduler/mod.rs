@@ -22,7 +22,7 @@ use crate::outbox::{Outbox, Wake};
 use crate::population::{AgentRecord, Population};
 use crate::role::{Answer, AnswerQueue, Mailbox, Step, StepInput, ThreadShared};
 use crate::setting::Setting;
-use crate::tick::{Incident, Tick};
+use crate::tick::{Notice, Tick};
 
 /// The index of the thread on which the scheduler itself runs.
 const OWN_THREAD: usize = 0;
@@ -219,20 +219,20 @@ impl Scheduler {
                 if has_later_step && agent.record.restarts_left > 0 {
                     agent.record.restarts_left -= 1;
                     agent.wake = Wake::NextTick;
-                    tick.incidents.push((agent.profile.clone(), Incident::Restarted(cause)));
+                    tick.notices.push((agent.profile.clone(), Notice::Restarted(cause)));
                 } else {
-                    departures.push((index, Incident::Retired(cause)));
+                    departures.push((index, Notice::Retired(cause)));
                 }
                 continue;
             }
             self.apply_outbox(index, outbox, tick, advance);
             if is_leaving {
-                departures.push((index, Incident::Left));
+                departures.push((index, Notice::Left));
             }
         }
         // Each removal moves the later agents down by one.
-        for (already_removed, (index, incident)) in departures.into_iter().enumerate() {
-            self.remove_agent(index - already_removed, incident, tick, advance);
+        for (already_removed, (index, notice)) in departures.into_iter().enumerate() {
+            self.remove_agent(index - already_removed, notice, tick, advance);
         }
     }
 }

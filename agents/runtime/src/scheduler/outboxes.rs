@@ -8,7 +8,7 @@ use crate::directory::Profile;
 use crate::messages::Advertise;
 use crate::outbox::Outbox;
 use crate::post::Envelope;
-use crate::tick::{Incident, Refusal, Tick};
+use crate::tick::{Notice, Refusal, Tick};
 
 impl Scheduler {
     /// Applies the outbox of the agent at `index`, which has not failed.
@@ -35,7 +35,7 @@ impl Scheduler {
             }
         }
 
-        let mut refuse = |refusal| tick.incidents.push((profile.clone(), Incident::Refused(refusal)));
+        let mut refuse = |refusal| tick.notices.push((profile.clone(), Notice::Refused(refusal)));
         if outbox.dropped > 0 {
             refuse(Refusal::Messages(outbox.dropped));
         }

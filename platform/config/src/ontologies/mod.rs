@@ -45,7 +45,7 @@ use crate::tree::{Node, Reader};
 const MAX_EXAMPLES: usize = 5;
 
 /// An ontology, with what it takes to check the requests that are made in its terms.
-pub struct Built {
+pub struct BuiltOntology {
     /// The concepts and the roles.
     pub ontology: Ontology,
     glossary: Arc<Glossary>,
@@ -53,7 +53,7 @@ pub struct Built {
     pub warnings: Vec<String>,
 }
 
-impl Built {
+impl BuiltOntology {
     /// Checks the request in `key`, and looks up its concepts.
     pub fn need(&self, key: &str, spec: &NeedSpec) -> Result<Need, Problem> {
         self.glossary.check(&format!("{key}.inputs"), &spec.inputs)?;
@@ -69,14 +69,14 @@ pub fn optional<T: DeserializeOwned + Default>(tree: &Node, key: &str) -> Result
 }
 
 /// Builds the ontology of a society or a market. `tree` gives `ontologies` and `[synonyms]`, and `parents` has the
-/// parents of each concept in `[concepts]`. Check each of the `requests` afterwards, with [`Built::need`].
+/// parents of each concept in `[concepts]`. Check each of the `requests` afterwards, with [`BuiltOntology::need`].
 pub fn build(
     tree: &Node,
     loader: &dyn Loader,
     parents: &BTreeMap<String, Vec<String>>,
     roles: &BTreeMap<String, RoleSpec>,
     requests: &[NeedSpec],
-) -> Result<Built, Problem> {
+) -> Result<BuiltOntology, Problem> {
     let files: Vec<String> = optional(tree, "ontologies")?;
     let folder = &tree.get("ontologies").unwrap_or(tree).source.folder;
     let mut steps = Steps::default();
@@ -124,7 +124,7 @@ pub fn build(
             "the ontologies contradict themselves on these classes, which can have no members: {names}"
         ));
     }
-    Ok(Built { ontology, glossary, warnings })
+    Ok(BuiltOntology { ontology, glossary, warnings })
 }
 
 /// The hierarchy of the merged concepts. `key` is the config key to blame if it is refused.

@@ -23,11 +23,11 @@ impl Loader for OneFile {
     }
 }
 
-fn open(text: String) -> Result<Built, Problem> {
+fn open(text: String) -> Result<BuiltOntology, Problem> {
     open_with_keys(text, "")
 }
 
-fn open_with_keys(text: String, keys: &str) -> Result<Built, Problem> {
+fn open_with_keys(text: String, keys: &str) -> Result<BuiltOntology, Problem> {
     let market = Some(format!("ontologies = ['my.ttl']\n{keys}"));
     let source = Source { label: "my.toml".into(), text: market, folder: "".into(), is_trusted: true };
     build(&Node::parse(&Arc::new(source))?, &OneFile(text), &BTreeMap::new(), &BTreeMap::new(), &[])
@@ -38,11 +38,11 @@ fn with_prefixes(axioms: &str) -> String {
     format!("@prefix : <http://example.org/#> . {} {axioms}", prefixes.concat())
 }
 
-fn from_axioms(axioms: &str) -> Result<Built, Problem> {
+fn from_axioms(axioms: &str) -> Result<BuiltOntology, Problem> {
     open(with_prefixes(axioms))
 }
 
-fn is_below(built: &Built, child: &str, parent: &str) -> bool {
+fn is_below(built: &BuiltOntology, child: &str, parent: &str) -> bool {
     let concepts = built.ontology.concepts();
     concepts.satisfies(concepts.id(child).expect(child), concepts.id(parent).expect(parent))
 }

@@ -21,7 +21,7 @@ pub use convert::MAX_TOML_BYTES;
 use greenroom_world::{Location, Problem};
 pub use merge::merge;
 pub use reader::Reader;
-pub use variation::{Individual, is_distribution};
+pub use variation::{GroupMember, is_distribution};
 
 use crate::files::locate;
 
@@ -174,12 +174,12 @@ impl Node {
     pub fn check_table(&self) -> Result<(), Problem> {
         match self.value {
             Value::Table(_) => Ok(()),
-            _ => Err(self.is_not("a table of keys")),
+            _ => Err(self.wrong_type("a table of keys")),
         }
     }
 
     /// The error for a value of the wrong type. `expected` completes the advice "give".
-    pub fn is_not(&self, expected: impl fmt::Display) -> Problem {
+    pub fn wrong_type(&self, expected: impl fmt::Display) -> Problem {
         Problem::new(format!("`{self}` will not do here"))
             .help(format!("give {expected}"))
             .at(self.location())

@@ -14,7 +14,7 @@ pub struct ReadError(pub(super) Problem);
 impl ReadError {
     /// The error for a value of the wrong type.
     pub(super) fn wrong_type(node: &Node, expected: impl Display) -> Self {
-        Self(node.is_not(expected))
+        Self(node.wrong_type(expected))
     }
 
     /// Places the error at `node`, unless a value within `node` has placed it already. Finding a line takes a pass

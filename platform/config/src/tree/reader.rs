@@ -8,7 +8,7 @@ use serde::de::value::{MapAccessDeserializer, SeqDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Expected, Visitor};
 
 use super::read_error::ReadError;
-use super::{Individual, Node, Value, is_distribution};
+use super::{GroupMember, Node, Value, is_distribution};
 
 /// A serde deserializer over one node.
 #[derive(Clone)]
@@ -21,14 +21,14 @@ pub struct Reader<'a> {
 /// Which agent's value is being read, and of which key.
 #[derive(Clone)]
 struct AgentKey<'a> {
-    individual: &'a Individual,
+    member: &'a GroupMember,
     /// The keys that lead to the value, each after a dot. The path names the key's random stream.
     path: String,
 }
 
 impl AgentKey<'_> {
     fn nested(&self, key: &str) -> Self {
-        Self { individual: self.individual, path: format!("{}.{key}", self.path) }
+        Self { member: self.member, path: format!("{}.{key}", self.path) }
     }
 }
 
@@ -40,8 +40,8 @@ impl<'a> Reader<'a> {
 
     /// A reader for one agent of a group. Where the type wants a single value and the node has a list or a
     /// distribution, the reader takes that agent's own value.
-    pub fn for_agent(node: &'a Node, individual: &'a Individual) -> Self {
-        Self { node, agent_key: Some(AgentKey { individual, path: String::new() }) }
+    pub fn for_agent(node: &'a Node, member: &'a GroupMember) -> Self {
+        Self { node, agent_key: Some(AgentKey { member, path: String::new() }) }
     }
 
     /// Reads the node as a `T`. An error has the key and the line of the value that is wrong.
@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
     /// Reads a key that takes a single value. If the key varies between agents, `read` gets this agent's value.
     fn read_single<T>(self, read: impl FnOnce(&Node) -> Result<T, ReadError>) -> Result<T, ReadError> {
         let own_value = match &self.agent_key {
-            Some(key) => key.individual.own_value(&key.path, self.node).map_err(ReadError)?,
+            Some(key) => key.member.own_value(&key.path, self.node).map_err(ReadError)?,
             None => None,
         };
         let node = own_value.as_ref().unwrap_or(self.node);

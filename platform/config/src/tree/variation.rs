@@ -12,7 +12,7 @@ const DISTRIBUTION_FORMS: &str = "{ uniform = [LOW, HIGH] }, { normal = [MEAN, S
     { normal = [MEAN, SD, LOW, HIGH] } or { choice = [A, B] }";
 
 /// The agent for which a group's keys are being read. It picks that agent's values, and notes whether any varied.
-pub struct Individual {
+pub struct GroupMember {
     /// The run's seed.
     seed: u64,
     id: AgentId,
@@ -31,7 +31,7 @@ pub fn is_distribution(node: &Node) -> bool {
     DISTRIBUTIONS.contains(&name.as_str()) && matches!(parameters.value, Value::List(_))
 }
 
-impl Individual {
+impl GroupMember {
     /// The agent at `index` in a group of `count`, in the run that has this `seed`.
     pub fn new(seed: u64, id: AgentId, index: usize, count: usize) -> Self {
         Self {
@@ -98,7 +98,7 @@ impl Individual {
 }
 
 fn draw(distribution: &Node, rng: &mut Rng) -> Result<Node, Problem> {
-    let malformed = || distribution.is_not(DISTRIBUTION_FORMS);
+    let malformed = || distribution.wrong_type(DISTRIBUTION_FORMS);
     let [(name, parameters)] = distribution.entries() else { return Err(malformed()) };
     if name == "choice"
         && let Value::List(options) = &parameters.value

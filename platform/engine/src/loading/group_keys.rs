@@ -82,7 +82,7 @@ fn green() -> Side {
 }
 
 fn default_max_restarts() -> u32 {
-    Blueprint::USUAL_MAX_RESTARTS
+    Blueprint::DEFAULT_MAX_RESTARTS
 }
 
 impl GroupKeys {

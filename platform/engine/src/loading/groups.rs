@@ -10,7 +10,7 @@ use std::sync::Arc;
 use greenroom_agents::runtime::{Blueprint, Cast, Profile, Setting, Setup, SpawnGroup};
 use greenroom_config::names::check_name;
 use greenroom_config::ontologies;
-use greenroom_config::tree::{Individual, Node, Reader, Value, merge};
+use greenroom_config::tree::{GroupMember, Node, Reader, Value, merge};
 use greenroom_world::{AgentId, Name, Problem};
 
 use super::capacity::{self, MAX_AGENTS};
@@ -113,7 +113,7 @@ impl<'a> Group<'a> {
     fn read(registry: &'a Registry, name: Name, table: &Node, network: &Node) -> Result<Self, Problem> {
         let shared: SharedKeys = Reader::new(&table.filtered(SharedKeys::has)).read()?;
         let role = find_role(registry, &shared.role).map_err(|problem| problem.at_key("role"))?;
-        if !role.keys.are_open() {
+        if !role.keys.accepts_other_keys() {
             table.check_keys(role.keys.names().chain(GroupKeys::described().names()))?;
         }
         let inherited = table.with(Value::Table(vec![("network".into(), network.clone())]));
@@ -149,14 +149,13 @@ impl CastBuilder<'_> {
             let agent = match &template {
                 Some(template) => template.renamed(self.seed, id),
                 None => {
-                    let individual = Individual::new(self.seed, id, index, group.shared.count());
-                    let agent = self
-                        .prepare_agent(group, id, &individual)
-                        .map_err(|problem| individual.explain(problem))?;
-                    if !individual.has_varied() {
+                    let member = GroupMember::new(self.seed, id, index, group.shared.count());
+                    let agent =
+                        self.prepare_agent(group, id, &member).map_err(|problem| member.explain(problem))?;
+                    if !member.has_varied() {
                         template = Some(agent.clone());
                     } else if index == 0 {
-                        self.reserve_varied_keys(group, &individual)?;
+                        self.reserve_varied_keys(group, &member)?;
                     }
                     agent
                 }
@@ -176,13 +175,13 @@ impl CastBuilder<'_> {
 
     /// Reads the keys of a group with `count = 0`, so that a mistake in them is still reported.
     fn check_empty_group(&self, group: &Group) -> Result<(), Problem> {
-        let nobody = Individual::new(self.seed, group.name.into(), 0, 0);
+        let nobody = GroupMember::new(self.seed, group.name.into(), 0, 0);
         Reader::for_agent(&group.common_keys, &nobody).read::<GroupKeys>()?;
         (group.role.check)(Reader::for_agent(&group.role_keys, &nobody))
     }
 
     /// Checks that there is memory for each of the group's agents to have keys as large as those of the `first`.
-    fn reserve_varied_keys(&mut self, group: &Group, first: &Individual) -> Result<(), Problem> {
+    fn reserve_varied_keys(&mut self, group: &Group, first: &GroupMember) -> Result<(), Problem> {
         let bytes_each = group.role_keys.bytes().saturating_sub(first.dealt_bytes());
         self.varied_bytes += bytes_each * group.shared.max_agents();
         capacity::check_varied_bytes(self.varied_bytes)
@@ -193,9 +192,9 @@ impl CastBuilder<'_> {
         &mut self,
         group: &Group,
         id: AgentId,
-        individual: &Individual,
+        member: &GroupMember,
     ) -> Result<Blueprint, Problem> {
-        let keys: GroupKeys = Reader::for_agent(&group.common_keys, individual).read()?;
+        let keys: GroupKeys = Reader::for_agent(&group.common_keys, member).read()?;
         let loader = self.files.within(&group.role_keys);
         let mut setup = Setup::new(self.setting, keys.side, &self.registry.parts, &loader);
         setup.group_offers = keys.offers.clone().unwrap_or_default();
@@ -204,7 +203,7 @@ impl CastBuilder<'_> {
 
         let role_name = Name::new(&group.shared.role);
         let profile = Profile::new(self.seed, id, group.name, role_name, keys.side);
-        let role_keys = Reader::for_agent(&group.role_keys, individual);
+        let role_keys = Reader::for_agent(&group.role_keys, member);
         let mut agent = (group.role.prepare)(role_keys, &mut setup, profile)?;
 
         agent.advert = setup.advert;

@@ -150,7 +150,7 @@ fn compile(
 /// Checks that a mutator's table has no unknown key, and fills the defaults into `resolved`.
 fn check_and_fill_keys(table: &Node, keys: &Keys, resolved: &mut Value) -> Result<(), Problem> {
     keys.fill(resolved);
-    if keys.are_open() {
+    if keys.accepts_other_keys() {
         return Ok(());
     }
     table.check_keys(keys.names().chain(MUTATOR_KEYS))

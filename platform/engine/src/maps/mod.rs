@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 /// What `map` is set to for a map from the generator.
 pub const GENERATED: &str = "generated";
 /// The default width of a generated map, in metres.
-pub const USUAL_SIZE: usize = 80;
+pub const DEFAULT_SIZE: usize = 80;
 
 /// A grid of cells with heights, on which bodies move freely.
 #[derive(Deserialize, JsonSchema)]
@@ -62,7 +62,7 @@ impl ArenaCache {
     pub fn build(&self, config: &ArenaConfig, loader: &dyn Loader, seed: u64) -> Result<Arena, Problem> {
         if config.map == GENERATED {
             // Generated maps are not cached, since a study may have as many as it has runs.
-            let text = maps::generate(config.size.unwrap_or(USUAL_SIZE), config.map_seed.unwrap_or(seed))?;
+            let text = maps::generate(config.size.unwrap_or(DEFAULT_SIZE), config.map_seed.unwrap_or(seed))?;
             return Arena::new(maps::parse(GENERATED, &text)?);
         }
         config.check_no_generator_keys()?;

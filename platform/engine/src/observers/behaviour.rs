@@ -24,7 +24,7 @@ const TICKS_PER_ROW: u64 = 10;
 /// The columns after `time`, `agent` and `side`.
 const OWN_COLUMNS: [&str; 9] = ["x", "y", "health", "points", "score", "shots", "using", "carrying", "foes"];
 /// The last columns: the length of the route to the nearest target of each kind, and then to the two bases.
-pub const WAYS: [&str; 10] = [
+pub const DISTANCE_COLUMNS: [&str; 10] = [
     "to_attack",
     "to_defend",
     "to_escort",
@@ -36,7 +36,7 @@ pub const WAYS: [&str; 10] = [
     "to_own_base",
     "to_foe_base",
 ];
-// Indices in `WAYS`.
+// Indices in `DISTANCE_COLUMNS`.
 const ATTACK: usize = 0;
 const DEFEND: usize = 1;
 const ESCORT: usize = 2;
@@ -45,7 +45,7 @@ const RETURN: usize = 4;
 const USE: usize = 5;
 const FOE: usize = 6;
 const ITEM: usize = 7;
-/// The index of `to_own_base` in [`WAYS`]. The columns before it are the targets that a player chooses between.
+/// The index of `to_own_base` in [`DISTANCE_COLUMNS`]. The columns before it are the targets that a player chooses between.
 pub const OWN_BASE: usize = 8;
 const FOE_BASE: usize = 9;
 
@@ -71,7 +71,7 @@ pub fn open(path: &Path, layout: &Layout) -> Result<Spreadsheet, Problem> {
 }
 
 fn heading_line() -> String {
-    format!("time,agent,side,{},{}\n", OWN_COLUMNS.join(","), WAYS.join(","))
+    format!("time,agent,side,{},{}\n", OWN_COLUMNS.join(","), DISTANCE_COLUMNS.join(","))
 }
 
 /// Where the last row starts, if a run wrote the file and was killed in the middle of that row.
@@ -156,9 +156,9 @@ impl Behaviour {
         self.living_foes(body, scene).filter(is_in_view).count()
     }
 
-    /// The value of each of `WAYS`, in metres. It is infinite where there is no such target, or the body is dead.
-    fn distances_to_targets(&self, body: &Body, scene: &Scene) -> [f32; WAYS.len()] {
-        let mut distances = [f32::INFINITY; WAYS.len()];
+    /// The value of each of `DISTANCE_COLUMNS`, in metres. It is infinite where there is no such target, or the body is dead.
+    fn distances_to_targets(&self, body: &Body, scene: &Scene) -> [f32; DISTANCE_COLUMNS.len()] {
+        let mut distances = [f32::INFINITY; DISTANCE_COLUMNS.len()];
         if !body.is_alive() {
             return distances;
         }
@@ -188,7 +188,7 @@ impl Behaviour {
     }
 }
 
-/// The target that an objective gives a player now: its index in `WAYS`, and its place.
+/// The target that an objective gives a player now: its index in `DISTANCE_COLUMNS`, and its place.
 fn target_of(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, Vec3)> {
     let id = objective.goal.object()?;
     let object =

@@ -44,7 +44,7 @@ pub struct Entry {
 }
 
 /// The encoder of a run. It holds the present stretch: its frames, messages, thoughts and log.
-pub struct Reel {
+pub struct StretchEncoder {
     detail: Detail,
     narrator: Narrator,
     /// The name of the editor whose stories the audience gets, or null.
@@ -79,7 +79,7 @@ struct NarratedStory<'a> {
     importance: f32,
 }
 
-impl Reel {
+impl StretchEncoder {
     /// The encoder for a run of `society`, whose [`header`](super::header()) the viewer has been given.
     pub fn new(society: &Society, header: &Value, detail: Detail) -> Self {
         Self {

@@ -11,7 +11,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use greenroom_config::Error;
 
-use super::encoder::{Offsets, Reel};
+use super::encoder::{Offsets, StretchEncoder};
 use crate::records::{Draft, Stream};
 
 pub(super) struct ReplayFile {
@@ -39,7 +39,7 @@ impl ReplayFile {
     }
 
     /// Writes what the present stretch has gained since its last piece.
-    pub(super) fn save_piece(&mut self, encoder: &Reel) -> Result<(), Error> {
+    pub(super) fn save_piece(&mut self, encoder: &StretchEncoder) -> Result<(), Error> {
         if encoder.offsets() == self.saved {
             return Ok(());
         }
@@ -57,7 +57,7 @@ impl ReplayFile {
     }
 
     /// Writes the rest of the present stretch, and starts a new one.
-    pub(super) fn end_stretch(&mut self, encoder: &mut Reel) -> Result<(), Error> {
+    pub(super) fn end_stretch(&mut self, encoder: &mut StretchEncoder) -> Result<(), Error> {
         let whole = encoder.line_since(Offsets::default());
         let written = if self.saved == Offsets::default() {
             self.add_line(&whole)

@@ -14,7 +14,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-pub use encoder::{Detail, Entry, Reel};
+pub use encoder::{Detail, Entry, StretchEncoder};
 use flate2::read::MultiGzDecoder;
 use greenroom_world::Problem;
 pub use header::{header, public_header, stage_header};

@@ -12,7 +12,7 @@ use greenroom_world::{AgentId, Event, Scene};
 use serde_json::json;
 
 use super::file::ReplayFile;
-use super::{Detail, Reel};
+use super::{Detail, StretchEncoder};
 use crate::records::{Observer, Records};
 use crate::society::Society;
 
@@ -45,7 +45,7 @@ struct Saver {
 
 /// What the run and the saver share.
 struct Recording {
-    encoder: Reel,
+    encoder: StretchEncoder,
     file: ReplayFile,
     /// Whether the saver has already seen the present stretch. In a fast run it never sees one twice.
     is_slow: bool,
@@ -63,7 +63,7 @@ impl Recorder {
         let header = super::header(society);
         let mut file = ReplayFile::create(path.clone())?;
         file.add_line(&header.to_string())?;
-        let encoder = Reel::new(society, &header, DETAIL);
+        let encoder = StretchEncoder::new(society, &header, DETAIL);
         let recording = Arc::new(Mutex::new(Recording { encoder, file, is_slow: false, failure: None }));
 
         let (stop, stopped) = mpsc::channel();

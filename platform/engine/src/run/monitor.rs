@@ -3,9 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use greenroom_agents::runtime::{
-    Incident, MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK, Profile, Refusal, Tick,
-};
+use greenroom_agents::runtime::{MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK, Notice, Profile, Refusal, Tick};
 use greenroom_config::files::printable_lines;
 use greenroom_world::{AgentId, Name, Span, Time};
 use serde_json::json;
@@ -53,7 +51,7 @@ impl AgentMonitor {
 
     /// Records what the runtime reports of a tick, and what roles counted in it.
     pub(super) fn record_tick(&mut self, tick: &Tick, tick_number: u64, records: &mut Records) {
-        for (agent, notice) in &tick.incidents {
+        for (agent, notice) in &tick.notices {
             self.record_notice(agent, notice, tick_number, records);
         }
         for (agent, metric, amount) in &tick.counts {
@@ -84,33 +82,33 @@ impl AgentMonitor {
         true
     }
 
-    fn record_notice(&mut self, agent: &Profile, notice: &Incident, tick: u64, records: &mut Records) {
+    fn record_notice(&mut self, agent: &Profile, notice: &Notice, tick: u64, records: &mut Records) {
         match notice {
-            Incident::Joined => {
+            Notice::Joined => {
                 write_change(agent, "joined", tick, records);
                 records.tally.roster.add_agent(agent.group.as_str(), agent.id.as_str());
                 records.count("agents.joined", agent.group, 1.0);
             }
-            Incident::Left => {
+            Notice::Left => {
                 write_change(agent, "left", tick, records);
                 self.recent_leavers.retain(|(_, left_at)| left_at + 1 >= tick);
                 self.recent_leavers.push((agent.id, tick));
                 records.count("agents.left", agent.group, 1.0);
             }
-            Incident::Restarted(cause) => {
+            Notice::Restarted(cause) => {
                 tracing::warn!("{} is restarted at tick {tick}: {}", agent.id, printable_lines(cause));
                 if self.first_restart.is_none() {
                     self.first_restart = Some(Failure { agent: Some(agent.id), tick, cause: cause.clone() });
                 }
                 records.count(RESTARTS, agent.group, 1.0);
             }
-            Incident::Retired(cause) => {
+            Notice::Retired(cause) => {
                 tracing::error!("{} is retired at tick {tick}: {}", agent.id, printable_lines(cause));
                 self.failures.push(Failure { agent: Some(agent.id), tick, cause: cause.clone() });
                 write_change(agent, "retired", tick, records);
                 records.count(RETIRED, agent.group, 1.0);
             }
-            Incident::Undeliverable(kind, receiver) => {
+            Notice::Undeliverable(kind, receiver) => {
                 // The sender could not have known of a receiver that left in the tick before.
                 let has_just_left = self.recent_leavers.contains(&(*receiver, tick.wrapping_sub(1)));
                 if !has_just_left {
@@ -120,9 +118,9 @@ impl AgentMonitor {
                 }
                 records.count(UNDELIVERABLE, agent.group, 1.0);
             }
-            Incident::Lost => records.count("messages.lost", agent.group, 1.0),
-            Incident::Delayed => records.count("messages.delayed", agent.group, 1.0),
-            Incident::Refused(refusal) => self.record_refusal(agent, *refusal, tick, records),
+            Notice::Lost => records.count("messages.lost", agent.group, 1.0),
+            Notice::Delayed => records.count("messages.delayed", agent.group, 1.0),
+            Notice::Refused(refusal) => self.record_refusal(agent, *refusal, tick, records),
         }
     }
 

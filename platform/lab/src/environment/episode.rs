@@ -10,8 +10,8 @@ use greenroom_world::{Percept, Problem, Scene};
 use serde_json::json;
 
 use super::features::FeatureVector;
-use super::learner::{Choice, Seat};
-use super::observation::View;
+use super::learner::{Choice, ControlledAgent};
+use super::observation::ObservationLayout;
 use super::picture;
 use super::protocol::Answer;
 use super::rewards::Rewards;
@@ -21,9 +21,9 @@ use super::state::StateLayout;
 pub(super) struct Episode<'a> {
     society: &'a Society,
     progress: Progress<'a>,
-    seats: &'a [Seat],
-    /// Each seat's layout of observations, on this episode's map.
-    views: Vec<View>,
+    learners: &'a [ControlledAgent],
+    /// Each learner's layout of observations, on this episode's map.
+    views: Vec<ObservationLayout>,
     route_cache: &'a mut RouteCache,
     rewards: Rewards,
     ticks_per_step: u32,
@@ -53,7 +53,7 @@ pub(super) fn needs_reset() -> Problem {
 impl<'a> Episode<'a> {
     pub(super) fn start(
         society: &'a Society,
-        seats: &'a [Seat],
+        learners: &'a [ControlledAgent],
         route_cache: &'a mut RouteCache,
         ticks_per_step: u32,
         out: Option<PathBuf>,
@@ -64,14 +64,14 @@ impl<'a> Episode<'a> {
         }
         let mut run = Run::start(society, options)?;
         let stage = &society.setting.stage;
-        let rewards = Rewards::new(stage, seats, run.scene());
+        let rewards = Rewards::new(stage, learners, run.scene());
         run.add_observer(rewards.observer());
         route_cache.use_map_of(stage);
         Ok(Self {
             society,
             progress: Progress::Playing(Box::new(run)),
-            seats,
-            views: seats.iter().map(|seat| seat.view.on_stage(stage)).collect(),
+            learners,
+            views: learners.iter().map(|learner| learner.view.on_stage(stage)).collect(),
             route_cache,
             rewards,
             ticks_per_step,
@@ -82,8 +82,8 @@ impl<'a> Episode<'a> {
     /// Plays one step. The answer has the rewards and observations, and after the last step the run's summary.
     pub(super) fn step(&mut self, choices: &[Choice]) -> Result<Answer, Error> {
         let Progress::Playing(run) = &mut self.progress else { return Err(needs_reset().into()) };
-        for (seat, &choice) in self.seats.iter().zip(choices) {
-            seat.choose(choice);
+        for (learner, &choice) in self.learners.iter().zip(choices) {
+            learner.choose(choice);
         }
         let mut is_over = false;
         for _ in 0..self.ticks_per_step {
@@ -92,7 +92,7 @@ impl<'a> Episode<'a> {
                 break;
             }
         }
-        let mut header = json!({ "rewards": self.rewards.collect(self.seats, run.scene()) });
+        let mut header = json!({ "rewards": self.rewards.collect(self.learners, run.scene()) });
         if is_over {
             let last_scene = Box::new(run.scene().clone());
             header["is_decided"] = last_scene.is_over.into();
@@ -114,15 +114,15 @@ impl<'a> Episode<'a> {
     pub(super) fn observations(&mut self) -> Vec<u8> {
         let setting = &self.society.setting;
         let mut features = FeatureVector::default();
-        for (seat, view) in self.seats.iter().zip(&self.views) {
-            self.progress.scene().perceive(seat.agent, &setting.stage, &mut self.percept);
+        for (learner, view) in self.learners.iter().zip(&self.views) {
+            self.progress.scene().perceive(learner.agent, &setting.stage, &mut self.percept);
             view.observe(&self.percept, setting, self.route_cache, &mut features);
         }
         features.into_bytes()
     }
 
-    pub(super) fn percept(&mut self, seat_index: usize) -> Option<&Percept> {
-        let agent = self.seats.get(seat_index)?.agent;
+    pub(super) fn percept(&mut self, learner_index: usize) -> Option<&Percept> {
+        let agent = self.learners.get(learner_index)?.agent;
         self.progress.scene().perceive(agent, &self.society.setting.stage, &mut self.percept);
         Some(&self.percept)
     }

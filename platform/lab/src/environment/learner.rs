@@ -20,8 +20,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Brief;
-use super::observation::View;
+use super::EnvironmentOptions;
+use super::observation::ObservationLayout;
 
 /// The options for moving along one axis. In each of these tables, the first option does nothing.
 const MOVES: [f32; 3] = [0.0, 1.0, -1.0];
@@ -49,10 +49,10 @@ type ClaimOption = (Name, Name);
 
 /// A controlled agent, as it is through all episodes.
 #[derive(Clone)]
-pub(super) struct Seat {
+pub(super) struct ControlledAgent {
     pub(super) agent: AgentId,
     pub(super) side: Side,
-    pub(super) view: View,
+    pub(super) view: ObservationLayout,
     /// The name of each number in its observations.
     features: Vec<String>,
     /// The possible claims, for a reporter whose policy chooses them.
@@ -66,23 +66,26 @@ pub fn learner_role() -> GuestRole {
     GuestRole::of::<Learner>()
 }
 
-/// A seat for each agent that has a body and is in one of the brief's groups, in order of name.
-pub(super) fn seats(society: &Society, brief: &Brief) -> Result<Vec<Seat>, Problem> {
-    check_groups(society, &brief.groups)?;
-    let is_in_groups = |agent: &Profile| brief.groups.iter().any(|group| agent.group == group.as_str());
+/// The agents that have a body and are in one of the options' groups, in order of name.
+pub(super) fn controlled_agents(
+    society: &Society,
+    options: &EnvironmentOptions,
+) -> Result<Vec<ControlledAgent>, Problem> {
+    check_groups(society, &options.groups)?;
+    let is_in_groups = |agent: &Profile| options.groups.iter().any(|group| agent.group == group.as_str());
     let controlled: Vec<&Profile> =
         society.agents().filter(|agent| agent.has_body && is_in_groups(agent)).collect();
-    if brief.claims && controlled.iter().all(|agent| agent.side != Side::Green) {
+    if options.claims && controlled.iter().all(|agent| agent.side != Side::Green) {
         return Err(Problem::new("`claims` is for reporters, and none is controlled")
             .help("leave it out, or name a green group"));
     }
-    let reporters_claims = brief.claims.then(|| possible_claims(society));
-    let mut seats = Vec::new();
+    let reporters_claims = options.claims.then(|| possible_claims(society));
+    let mut learners = Vec::new();
     for agent in controlled {
-        let view = View::new(&society.setting.stage, agent.side, brief.nearest);
+        let view = ObservationLayout::new(&society.setting.stage, agent.side, options.nearest);
         let features = view.features(&society.setting);
         let claims = if agent.side == Side::Green { reporters_claims.clone() } else { None };
-        seats.push(Seat {
+        learners.push(ControlledAgent {
             agent: agent.id,
             side: agent.side,
             view,
@@ -91,7 +94,7 @@ pub(super) fn seats(society: &Society, brief: &Brief) -> Result<Vec<Seat>, Probl
             choice: Arc::default(),
         });
     }
-    Ok(seats)
+    Ok(learners)
 }
 
 /// Checks that each group to be controlled has agents with bodies, and a fixed number of them.
@@ -137,15 +140,21 @@ fn possible_claims(society: &Society) -> Arc<[ClaimOption]> {
     claims.into()
 }
 
-/// Gives the agent of each seat the learner's role in place of its own.
-pub(super) fn recast(registry: &Registry, society: &mut Society, seats: &[Seat]) -> Result<(), Problem> {
-    for seat in seats {
-        Guests::take_over::<Learner>(registry, society, seat.agent, |config| config.seat.set(seat.clone()))?;
+/// Gives each controlled agent the learner's role in place of its own.
+pub(super) fn take_over(
+    registry: &Registry,
+    society: &mut Society,
+    learners: &[ControlledAgent],
+) -> Result<(), Problem> {
+    for learner in learners {
+        Guests::take_over::<Learner>(registry, society, learner.agent, |config| {
+            config.learner.set(learner.clone())
+        })?;
     }
     Ok(())
 }
 
-impl Seat {
+impl ControlledAgent {
     /// The agent's action space and observation space, for the Python package.
     pub(super) fn describe(&self) -> Value {
         let mut option_counts = vec![MOVES.len(), MOVES.len(), TURNS.len()];
@@ -186,13 +195,13 @@ impl Seat {
 #[derive(Default, Deserialize, JsonSchema)]
 struct LearnerConfig {
     #[serde(skip)]
-    seat: Prepared<Seat>,
+    learner: Prepared<ControlledAgent>,
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
 }
 
 struct Learner {
-    seat: Seat,
+    learner: ControlledAgent,
     liaison: Liaison,
 }
 
@@ -205,7 +214,7 @@ impl Role for Learner {
     }
 
     fn new(config: &LearnerConfig) -> Self {
-        Self { seat: config.seat.get().clone(), liaison: Liaison::new(config.inference.get()()) }
+        Self { learner: config.learner.get().clone(), liaison: Liaison::new(config.inference.get()()) }
     }
 
     fn routes(routes: &mut Routes<Self>) {
@@ -213,8 +222,8 @@ impl Role for Learner {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let [ahead, right, turn, action_or_claim] = self.seat.take_choice();
-        if self.seat.is_player() {
+        let [ahead, right, turn, action_or_claim] = self.learner.take_choice();
+        if self.learner.is_player() {
             self.liaison.call_in(cx, Assignment::default());
         } else {
             self.report(action_or_claim, cx);
@@ -225,7 +234,7 @@ impl Role for Learner {
         let look = body.facing.rotate_z(option(&TURNS, turn).to_radians());
         let rightwards = Vec3::Z.cross(body.facing);
         cx.move_along(body.facing * option(&MOVES, ahead) + rightwards * option(&MOVES, right));
-        if self.seat.is_player() {
+        if self.learner.is_player() {
             match PLAYER_ACTIONS.get(action_or_claim) {
                 Some(PlayerAction::Fire) => fire(body, look, cx),
                 Some(PlayerAction::Use) => outsider::use_nearest(cx),
@@ -244,7 +253,7 @@ impl Role for Learner {
 impl Learner {
     /// Reports the claim that the policy chose. A reporter whose policy chooses no claims reports all that it notices.
     fn report(&mut self, claim_number: usize, cx: &mut Context) {
-        let Some(claims) = &self.seat.claims else {
+        let Some(claims) = &self.learner.claims else {
             for claim in self.liaison.notice(cx) {
                 cx.report(claim);
             }

@@ -26,9 +26,9 @@ use greenroom_world::Problem;
 use serde_json::{Value, json};
 
 use self::episode::Episode;
-use self::learner::Seat;
+use self::learner::ControlledAgent;
 pub use self::learner::learner_role;
-use self::protocol::{Answer, Brief, Connection, Request};
+use self::protocol::{Answer, Connection, EnvironmentOptions, Request};
 use self::route_cache::RouteCache;
 use self::state::StateLayout;
 
@@ -38,8 +38,8 @@ pub const COMMAND: &str = "environment-worker";
 /// Answers the Python package on standard input and output, until the input ends.
 pub fn serve(registry: &Registry) -> Result<(), Error> {
     let mut connection = Connection::default();
-    let Some(brief) = connection.receive::<Brief>()? else { return Ok(()) };
-    let (mut environment, description) = match Environment::open(registry, brief) {
+    let Some(options) = connection.receive::<EnvironmentOptions>()? else { return Ok(()) };
+    let (mut environment, description) = match Environment::open(registry, options) {
         Ok(opened) => opened,
         Err(problem) => return connection.send(Err(problem.into())),
     };
@@ -64,8 +64,8 @@ pub fn serve(registry: &Registry) -> Result<(), Error> {
 /// What lasts from one episode to the next.
 struct Environment<'a> {
     registry: &'a Registry,
-    brief: Brief,
-    seats: Vec<Seat>,
+    options: EnvironmentOptions,
+    learners: Vec<ControlledAgent>,
     state_layout: StateLayout,
     /// The name and hash of each file that the society was first read from.
     input_hashes: BTreeMap<String, String>,
@@ -74,20 +74,20 @@ struct Environment<'a> {
 
 impl<'a> Environment<'a> {
     /// Checks the society, and returns the environment with a description of its agents and its state.
-    fn open(registry: &'a Registry, brief: Brief) -> Result<(Self, Value), Problem> {
-        brief.check()?;
-        let society = registry.prepare(&brief.recipe(registry))?;
+    fn open(registry: &'a Registry, options: EnvironmentOptions) -> Result<(Self, Value), Problem> {
+        options.check()?;
+        let society = registry.prepare(&options.recipe(registry))?;
         for warning in &society.warnings() {
             tracing::warn!("{}", printable(warning));
         }
-        let seats = learner::seats(&society, &brief)?;
+        let learners = learner::controlled_agents(&society, &options)?;
         let state_layout = StateLayout::new(&society);
-        let agents: Vec<Value> = seats.iter().map(Seat::describe).collect();
+        let agents: Vec<Value> = learners.iter().map(ControlledAgent::describe).collect();
         let description = json!({ "agents": agents, "state": state_layout.features(&society.setting) });
         let environment = Self {
             registry,
-            brief,
-            seats,
+            options,
+            learners,
             state_layout,
             input_hashes: society.inputs,
             route_cache: RouteCache::default(),
@@ -103,11 +103,11 @@ impl<'a> Environment<'a> {
         out: Option<PathBuf>,
         connection: &mut Connection,
     ) -> Result<Option<Request>, Error> {
-        let mut society = self.registry.prepare(&self.brief.recipe(self.registry).seed(seed))?;
+        let mut society = self.registry.prepare(&self.options.recipe(self.registry).seed(seed))?;
         self.check_inputs_unchanged(&society)?;
-        learner::recast(self.registry, &mut society, &self.seats)?;
+        learner::take_over(self.registry, &mut society, &self.learners)?;
         let mut episode =
-            Episode::start(&society, &self.seats, &mut self.route_cache, self.brief.repeat, out)?;
+            Episode::start(&society, &self.learners, &mut self.route_cache, self.options.repeat, out)?;
         connection.send(Ok(Answer { header: json!({}), payload: episode.observations() }))?;
         loop {
             let answer = match connection.receive()? {

@@ -24,7 +24,7 @@ const FAINT_SOUNDS: [Name; 3] = [Sound::STEP, Sound::JUMP, Sound::PICK_UP];
 
 /// The layout of one side's observations.
 #[derive(Clone)]
-pub(super) struct View {
+pub(super) struct ObservationLayout {
     side: Side,
     /// How many bodies, scattered objects or items of each sort there is room for.
     nearest: usize,
@@ -33,7 +33,7 @@ pub(super) struct View {
     has_scattered_objects: bool,
 }
 
-impl View {
+impl ObservationLayout {
     pub(super) fn new(stage: &Stage, side: Side, nearest: usize) -> Self {
         let labelled = label_objects(stage, side);
         let map_objects = labelled.into_iter().map(|(label, object)| (label, Some(object))).collect();

@@ -1,6 +1,6 @@
 //! What the Python package and the worker say to each other, on the worker's standard input and output.
 //!
-//! The package sends a [`Brief`] and then [`Request`]s, each as a line of JSON: `[NUMBER, BODY]`. An answer is a
+//! The package sends a [`EnvironmentOptions`] and then [`Request`]s, each as a line of JSON: `[NUMBER, BODY]`. An answer is a
 //! line of JSON that starts with `MARK` and has that `number`, followed by as many raw `bytes` as the line says.
 
 use std::io::{self, BufRead, Write};
@@ -23,7 +23,7 @@ const MAX_NEAREST: usize = 100;
 
 /// The first message: the arguments of `parallel_env`.
 #[derive(Deserialize)]
-pub(super) struct Brief {
+pub(super) struct EnvironmentOptions {
     protocol: u32,
     society: Option<PathBuf>,
     set: Vec<(String, String)>,
@@ -38,7 +38,7 @@ pub(super) struct Brief {
     pub(super) claims: bool,
 }
 
-impl Brief {
+impl EnvironmentOptions {
     pub(super) fn check(&self) -> Result<(), Problem> {
         if self.protocol != PROTOCOL_VERSION {
             let problem = Problem::new("the Python package and this program are of different versions");

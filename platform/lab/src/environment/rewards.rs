@@ -10,14 +10,14 @@ use greenroom_engine::records::lines::ReportLine;
 use greenroom_engine::records::{Observer, Records, coverage};
 use greenroom_world::{AgentId, Event, Name, Scene, Side, Stage};
 
-use super::learner::Seat;
+use super::learner::ControlledAgent;
 
 /// Works out each step's rewards in one episode.
 pub(super) struct Rewards {
     /// Shared with the run's observer, which adds events and claims.
     reporting: Rc<RefCell<ReportingScore>>,
     is_free_for_all: bool,
-    /// Each seat's score when rewards were last collected.
+    /// Each learner's score when rewards were last collected.
     last_scores: Vec<f64>,
 }
 
@@ -38,19 +38,23 @@ struct ReportingScore {
 struct ReportingObserver(Rc<RefCell<ReportingScore>>);
 
 impl Rewards {
-    pub(super) fn new(stage: &Stage, seats: &[Seat], scene: &Scene) -> Self {
+    pub(super) fn new(stage: &Stage, learners: &[ControlledAgent], scene: &Scene) -> Self {
         let reporting = ReportingScore {
             key_kinds: stage.rulebook.key_events().collect(),
-            reporters: seats.iter().filter(|seat| seat.side == Side::Green).map(|seat| seat.agent).collect(),
+            reporters: learners
+                .iter()
+                .filter(|learner| learner.side == Side::Green)
+                .map(|learner| learner.agent)
+                .collect(),
             ..ReportingScore::default()
         };
         let mut rewards = Self {
             reporting: Rc::new(RefCell::new(reporting)),
             is_free_for_all: stage.rulebook.free_for_all,
-            last_scores: vec![0.0; seats.len()],
+            last_scores: vec![0.0; learners.len()],
         };
         // The scores at the start are no reward.
-        rewards.collect(seats, scene);
+        rewards.collect(learners, scene);
         rewards
     }
 
@@ -59,15 +63,15 @@ impl Rewards {
         Box::new(ReportingObserver(self.reporting.clone()))
     }
 
-    /// What each seat has earned since the last call.
-    pub(super) fn collect(&mut self, seats: &[Seat], scene: &Scene) -> Vec<f64> {
+    /// What each learner has earned since the last call.
+    pub(super) fn collect(&mut self, learners: &[ControlledAgent], scene: &Scene) -> Vec<f64> {
         let net_credit = self.reporting.borrow_mut().net_credit();
-        let mut rewards = Vec::with_capacity(seats.len());
-        for (seat, last_score) in seats.iter().zip(&mut self.last_scores) {
-            let score = match seat.side.opponent() {
+        let mut rewards = Vec::with_capacity(learners.len());
+        for (learner, last_score) in learners.iter().zip(&mut self.last_scores) {
+            let score = match learner.side.opponent() {
                 None => Some(net_credit),
-                Some(_) if self.is_free_for_all => scene.body(seat.agent).map(|body| body.points as f64),
-                Some(foe) => Some(scene.scores.of(seat.side) as f64 - scene.scores.of(foe) as f64),
+                Some(_) if self.is_free_for_all => scene.body(learner.agent).map(|body| body.points as f64),
+                Some(foe) => Some(scene.scores.of(learner.side) as f64 - scene.scores.of(foe) as f64),
             };
             // A player that has left a free-for-all comes back with no points, and is not punished for that.
             rewards.push(score.map_or(0.0, |score| score - *last_score));

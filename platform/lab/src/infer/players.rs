@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_config::spreadsheet::{AgentFilter, Decimal, Label, Labels, PERCENT, Row, Spreadsheet};
-use greenroom_engine::observers::behaviour::{OWN_BASE, WAYS};
+use greenroom_engine::observers::behaviour::{DISTANCE_COLUMNS, OWN_BASE};
 use greenroom_world::Problem;
 
 use super::sample::{Sample, is_at_home};
@@ -28,7 +28,7 @@ struct Columns {
     using: usize,
     carrying: usize,
     foes: usize,
-    distances: [usize; WAYS.len()],
+    distances: [usize; DISTANCE_COLUMNS.len()],
 }
 
 /// Who is on each side, and when.
@@ -152,9 +152,9 @@ impl Columns {
             carrying: sheet.column("carrying")?,
             foes: sheet.column("foes")?,
             side: sheet.column("side")?,
-            distances: [0; WAYS.len()],
+            distances: [0; DISTANCE_COLUMNS.len()],
         };
-        for (column, name) in columns.distances.iter_mut().zip(WAYS) {
+        for (column, name) in columns.distances.iter_mut().zip(DISTANCE_COLUMNS) {
             *column = sheet.column(name)?;
         }
         Ok(columns)
@@ -197,7 +197,7 @@ impl Cells<'_> {
 
     fn sample(&self) -> Result<Sample, Problem> {
         let columns = self.columns;
-        let mut distances = [None; WAYS.len()];
+        let mut distances = [None; DISTANCE_COLUMNS.len()];
         for (metres, column) in distances.iter_mut().zip(columns.distances) {
             *metres = self.optional(column)?;
         }

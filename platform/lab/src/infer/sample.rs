@@ -2,9 +2,9 @@
 //!
 //! The network was fitted on these definitions in this order, so any change to them needs a new fit.
 
-use greenroom_engine::observers::behaviour::{OWN_BASE, WAYS};
+use greenroom_engine::observers::behaviour::{DISTANCE_COLUMNS, OWN_BASE};
 
-// Indices into `WAYS`, the columns of distances. The first `TASK_COUNT` are to the objects of tasks.
+// Indices into `DISTANCE_COLUMNS`, the columns of distances. The first `TASK_COUNT` are to the objects of tasks.
 pub(super) const ATTACK: usize = 0;
 const DEFEND: usize = 1;
 const ESCORT: usize = 2;
@@ -37,7 +37,7 @@ pub(super) const SITUATION_COUNT: usize = 19;
 pub(super) const HURT_NEAR_FOES: usize = SITUATION_COUNT - 2;
 pub(super) const NEAR_ITEM: usize = SITUATION_COUNT - 1;
 /// Four measures of the player itself, and two for each distance.
-pub(super) const MEASURE_COUNT: usize = 4 + 2 * WAYS.len();
+pub(super) const MEASURE_COUNT: usize = 4 + 2 * DISTANCE_COLUMNS.len();
 
 /// One row of `behaviour.csv`.
 pub(super) struct Sample {
@@ -49,8 +49,8 @@ pub(super) struct Sample {
     pub(super) is_using: bool,
     pub(super) is_carrying: bool,
     pub(super) sees_foes: bool,
-    /// The metres for each of `WAYS`, or `None` where there is nothing of the kind.
-    pub(super) distances: [Option<f64>; WAYS.len()],
+    /// The metres for each of `DISTANCE_COLUMNS`, or `None` where there is nothing of the kind.
+    pub(super) distances: [Option<f64>; DISTANCE_COLUMNS.len()],
 }
 
 pub(super) fn is_at_home(metres_to_own_base: Option<f64>) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! The network was fitted on these statistics in this order, so any change to them needs a new fit.
 
-use greenroom_engine::observers::behaviour::WAYS;
+use greenroom_engine::observers::behaviour::DISTANCE_COLUMNS;
 
 use super::sample::{ATTACK, HURT_NEAR_FOES, MEASURE_COUNT, NEAR_ITEM, SITUATION_COUNT, Sample};
 
@@ -23,8 +23,8 @@ pub struct Summary {
     pub statistics: Vec<f64>,
     /// The seconds in which the player was free to choose: alive, and carrying nothing.
     pub free_seconds: usize,
-    /// The free seconds in which each of `WAYS` had a distance.
-    open_seconds: [usize; WAYS.len()],
+    /// The free seconds in which each of `DISTANCE_COLUMNS` had a distance.
+    open_seconds: [usize; DISTANCE_COLUMNS.len()],
     /// The free seconds in which the player was hurt with an opponent in sight.
     hurt_seconds: usize,
     /// The free seconds in which the player was near a pick-up.
@@ -39,7 +39,7 @@ struct Totals {
     guarded_seconds: usize,
     alive_seconds: usize,
     free_seconds: usize,
-    open_seconds: [usize; WAYS.len()],
+    open_seconds: [usize; DISTANCE_COLUMNS.len()],
     situations: [SituationTotals; SITUATION_COUNT],
 }
 
@@ -81,10 +81,12 @@ impl Summary {
             "collect" => self.near_item_seconds,
             // The built-in games with something to attack have no hunting.
             "hunt" if self.open_seconds[ATTACK] > 0 => 0,
-            _ => match WAYS.iter().position(|column| column.strip_prefix("to_") == Some(weight)) {
-                Some(index) => self.open_seconds[index],
-                None => self.free_seconds,
-            },
+            _ => {
+                match DISTANCE_COLUMNS.iter().position(|column| column.strip_prefix("to_") == Some(weight)) {
+                    Some(index) => self.open_seconds[index],
+                    None => self.free_seconds,
+                }
+            }
         }
     }
 }

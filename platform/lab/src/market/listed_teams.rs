@@ -63,7 +63,7 @@ impl Market {
         let (inquiry, candidates) = self.candidates();
         let tables = match &listed.value {
             Value::List(tables) if !tables.is_empty() => tables,
-            _ => return Err(listed.is_not("a [[teams]] table, with two brackets, for each team")),
+            _ => return Err(listed.wrong_type("a [[teams]] table, with two brackets, for each team")),
         };
         if self.settings.scorer != "lu" && tables.iter().any(|table| table.get("frequency").is_some()) {
             tracing::warn!("of the built-in scorers, only `lu` uses a team's `frequency`");

@@ -9,9 +9,9 @@ use greenroom_agents::runtime::Context;
 use greenroom_world::bodies::Body;
 use greenroom_world::{AgentId, Channel, Name, OwnBody, Percept, Remark, Sound, Time, Warning};
 
-use super::atlas::Atlas;
 use super::batch;
 use super::classes::qualified_class;
+use super::ids::IdTable;
 use super::view::{BotView, Track};
 use super::wire::{self, Decimal, Lines, NONE, Rotation, Vector};
 
@@ -37,17 +37,17 @@ struct Roster {
 impl AsyncMessages {
     /// Moves `view` on to this tick's percept, and writes a message for everything that is new in it.
     pub(super) fn update_view_and_write(&mut self, view: &mut BotView, cx: &Context, lines: &mut Lines) {
-        let atlas = view.atlas.clone();
+        let ids = view.ids.clone();
         let percept = cx.percept();
-        self.write_joins_and_leaves(&atlas, cx, lines);
+        self.write_joins_and_leaves(&ids, cx, lines);
 
         // These compare the new percept with the old view.
         let victim = percept.body.and_then(|body| view.victim_id(&body));
         let victim = victim.as_deref().unwrap_or(NONE);
-        write_damage_taken(&atlas, &view.percept, percept, lines);
+        write_damage_taken(&ids, &view.percept, percept, lines);
         if let Some(body) = &percept.body {
-            write_hit(&atlas, body, victim, lines);
-            write_inventory_changes(&atlas, &view.percept, percept, body, lines);
+            write_hit(&ids, body, victim, lines);
+            write_inventory_changes(&ids, &view.percept, percept, body, lines);
         }
 
         let ended_tracks = view.update(percept);
@@ -55,18 +55,18 @@ impl AsyncMessages {
         self.write_kills(view, body, victim, ended_tracks, lines);
         for track in view.tracks.iter().filter(|track| track.is_new) {
             let is_reachable = view.can_reach(track.seen.position);
-            batch::describe_player(&mut lines.add("SEE"), &atlas, &track.player, &track.seen, is_reachable);
+            batch::describe_player(&mut lines.add("SEE"), &ids, &track.player, &track.seen, is_reachable);
         }
         for &warning in &percept.warnings {
             write_warning(view, body, warning, lines);
         }
         write_sounds(view, body, lines);
         for remark in &percept.chat {
-            write_remark(&atlas, body, remark, lines);
+            write_remark(&ids, body, remark, lines);
         }
     }
 
-    fn write_joins_and_leaves(&mut self, atlas: &Atlas, cx: &Context, lines: &mut Lines) {
+    fn write_joins_and_leaves(&mut self, ids: &IdTable, cx: &Context, lines: &mut Lines) {
         let edition = cx.directory().edition();
         if self.roster.as_ref().is_some_and(|roster| roster.edition == edition) {
             return;
@@ -75,10 +75,10 @@ impl AsyncMessages {
             cx.directory().everybody().iter().filter(|agent| agent.has_body).map(|agent| agent.id).collect();
         if let Some(Roster { players: before, .. }) = &self.roster {
             for &agent in before.iter().filter(|agent| players.binary_search(agent).is_err()) {
-                lines.announce(format_args!("{} left the game.", atlas.player(agent).name));
+                lines.announce(format_args!("{} left the game.", ids.player(agent).name));
             }
             for &agent in players.iter().filter(|agent| before.binary_search(agent).is_err()) {
-                lines.announce(format_args!("{} entered the game.", atlas.player(agent).name));
+                lines.announce(format_args!("{} entered the game.", ids.player(agent).name));
             }
         }
         self.roster = Some(Roster { edition, players });
@@ -98,8 +98,8 @@ impl AsyncMessages {
             lines
                 .add("KIL")
                 .with("Id", victim)
-                .with("Killer", view.atlas.player(body.id).id)
-                .with("DamageType", view.atlas.damage_type(strike.cause));
+                .with("Killer", view.ids.player(body.id).id)
+                .with("DamageType", view.ids.damage_type(strike.cause));
         }
         let now = view.percept.time;
         self.corpses.retain(|corpse| now - corpse.first_seen <= Body::LIES_FOR);
@@ -124,9 +124,9 @@ impl AsyncMessages {
 }
 
 /// Writes `DAM` if the bot has been hurt, and `DIE` if it has died.
-fn write_damage_taken(atlas: &Atlas, before: &Percept, now: &Percept, lines: &mut Lines) {
-    let attacker = now.hurt.and_then(|hurt| hurt.by).map(|agent| atlas.player(agent).id);
-    let damage_type = now.hurt.map_or(NONE.into(), |hurt| atlas.damage_type(hurt.cause));
+fn write_damage_taken(ids: &IdTable, before: &Percept, now: &Percept, lines: &mut Lines) {
+    let attacker = now.hurt.and_then(|hurt| hurt.by).map(|agent| ids.player(agent).id);
+    let damage_type = now.hurt.map_or(NONE.into(), |hurt| ids.damage_type(hurt.cause));
     if let Some(hurt) = now.hurt
         && hurt.damage > 0.0
     {
@@ -141,25 +141,25 @@ fn write_damage_taken(atlas: &Atlas, before: &Percept, now: &Percept, lines: &mu
     }
 }
 
-fn write_hit(atlas: &Atlas, body: &OwnBody, victim: &str, lines: &mut Lines) {
+fn write_hit(ids: &IdTable, body: &OwnBody, victim: &str, lines: &mut Lines) {
     let Some(strike) = body.struck else { return };
     lines
         .add("HIT")
         .with("Id", victim)
         .with("Damage", wire::percent(strike.damage))
-        .with("DamageType", atlas.damage_type(strike.cause));
+        .with("DamageType", ids.damage_type(strike.cause));
 }
 
 /// Writes `AIN` for each item that the bot has gained, and `CWP` if it holds another weapon.
 fn write_inventory_changes(
-    atlas: &Atlas,
+    ids: &IdTable,
     before: &Percept,
     now: &Percept,
     body: &OwnBody,
     lines: &mut Lines,
 ) {
     let mut write_item = |message_type: &str, kind: Name| {
-        lines.add(message_type).with("Id", atlas.held_id(kind)).with("Class", qualified_class(kind));
+        lines.add(message_type).with("Id", ids.held_id(kind)).with("Class", qualified_class(kind));
     };
     for weapon in &now.weapons {
         let was_held = before.weapons.iter().any(|held| held.name == weapon.name);
@@ -178,13 +178,13 @@ fn write_inventory_changes(
 }
 
 fn write_warning(view: &BotView, body: &OwnBody, warning: Warning, lines: &mut Lines) {
-    let atlas = &view.atlas;
-    let here = atlas.location(body.position);
+    let ids = &view.ids;
+    let here = ids.location(body.position);
     match warning {
         Warning::Wall { direction } => {
             lines
                 .add("WAL")
-                .with("Id", atlas.id("LevelInfo", 0))
+                .with("Id", ids.id("LevelInfo", 0))
                 .with("Normal", Vector(-direction))
                 .with("Location", here);
         }
@@ -194,7 +194,7 @@ fn write_warning(view: &BotView, body: &OwnBody, warning: Warning, lines: &mut L
             lines
                 .add("BMP")
                 .with("Id", other.map_or(NONE, |track| &track.player.id))
-                .with("Location", atlas.location(other.map_or(touching, |track| track.seen.position)));
+                .with("Location", ids.location(other.map_or(touching, |track| track.seen.position)));
         }
         Warning::Ledge { fell } => {
             lines.add("FAL").with("Fell", wire::boolean(fell)).with("Location", here);
@@ -208,7 +208,7 @@ fn write_warning(view: &BotView, body: &OwnBody, warning: Warning, lines: &mut L
 
 /// Writes only the nearest sound of each kind, since a crowd makes hundreds.
 fn write_sounds(view: &BotView, body: &OwnBody, lines: &mut Lines) {
-    let offset = |sound: &Sound| -> Vec3 { view.atlas.stage.space.offset(body.position, sound.position) };
+    let offset = |sound: &Sound| -> Vec3 { view.ids.stage.space.offset(body.position, sound.position) };
     let mut sounds = view.percept.sounds.clone();
     sounds.sort_by(|a, b| a.kind.cmp(&b.kind).then(offset(a).length().total_cmp(&offset(b).length())));
     sounds.dedup_by_key(|sound| sound.kind);
@@ -224,18 +224,18 @@ fn write_sounds(view: &BotView, body: &OwnBody, lines: &mut Lines) {
 }
 
 /// Writes a line of chat that the bot hears, and `VMG` too if that is a stock order to its side.
-fn write_remark(atlas: &Atlas, body: &OwnBody, remark: &Remark, lines: &mut Lines) {
+fn write_remark(ids: &IdTable, body: &OwnBody, remark: &Remark, lines: &mut Lines) {
     let is_for_side =
-        remark.channel == Channel::Side && atlas.stage.rulebook.are_allies(remark.side, body.side);
-    write_chat(atlas, remark.speaker, is_for_side, &remark.text, lines);
+        remark.channel == Channel::Side && ids.stage.rulebook.are_allies(remark.side, body.side);
+    write_chat(ids, remark.speaker, is_for_side, &remark.text, lines);
     if is_for_side && let Some(order) = Order::given_by(&remark.text) {
-        let sender = atlas.player(remark.speaker).id;
+        let sender = ids.player(remark.speaker).id;
         lines.add("VMG").with("Sender", sender).with("Type", "ORDER").with("Id", order_number(order));
     }
 }
 
-pub(super) fn write_chat(atlas: &Atlas, speaker: AgentId, is_for_side: bool, text: &str, lines: &mut Lines) {
-    let name = atlas.player(speaker).name;
+pub(super) fn write_chat(ids: &IdTable, speaker: AgentId, is_for_side: bool, text: &str, lines: &mut Lines) {
+    let name = ids.player(speaker).name;
     let message_type = if is_for_side { "VMT" } else { "VMS" };
     lines.add(message_type).with("String", format_args!("{name}: {text}"));
 }
@@ -251,7 +251,7 @@ fn order_number(order: Order) -> u8 {
 }
 
 /// Writes `ASG`, Greenroom's own message for an editor's assignment to a reporter.
-pub(super) fn write_assignment(atlas: &Atlas, order: &Assign, lines: &mut Lines) {
+pub(super) fn write_assignment(ids: &IdTable, order: &Assign, lines: &mut Lines) {
     let (job, object) = match order.assignment {
         Assignment::Watch(object) => ("Watch", Some(object)),
         Assignment::Pursue(object) => ("Pursue", Some(object)),
@@ -259,12 +259,12 @@ pub(super) fn write_assignment(atlas: &Atlas, order: &Assign, lines: &mut Lines)
     };
     let mut line = lines.add("ASG");
     line.with("Type", job);
-    if let Some(info) = object.and_then(|object| atlas.object(object)) {
+    if let Some(info) = object.and_then(|object| ids.object(object)) {
         line.with("Id", &info.id);
     }
     if let Some(directions) = order.directions {
-        line.with("Location", atlas.location(directions.go));
-    } else if let Some(object) = object.and_then(|object| atlas.stage.object(object)) {
-        line.with("Location", atlas.location(object.home));
+        line.with("Location", ids.location(directions.go));
+    } else if let Some(object) = object.and_then(|object| ids.stage.object(object)) {
+        line.with("Location", ids.location(object.home));
     }
 }

@@ -3,8 +3,8 @@
 use greenroom_world::bodies::Item;
 use greenroom_world::{AgentId, Name, ObjectState, OwnBody, Scores, SeenObject, Side, Sighting};
 
-use super::atlas::{Atlas, Player};
 use super::classes::{ObjectRole, qualified_class};
+use super::ids::{IdTable, Player};
 use super::view::BotView;
 use super::wire::{self, Decimal, Line, Lines, NONE, Rotation};
 
@@ -13,47 +13,47 @@ const ENDLESS_AMMO: u16 = 999;
 
 /// Writes a living bot's batch.
 pub(super) fn write(view: &BotView, body: &OwnBody, pitch: f32, lines: &mut Lines) {
-    let BotView { atlas, percept, tracks, .. } = view;
+    let BotView { ids, percept, tracks, .. } = view;
     let time = Decimal(percept.time.as_seconds());
     lines.add("BEG").with("Time", time);
     write_self(view, body, pitch, lines);
     write_game(view, body, lines);
     for track in tracks {
         let is_reachable = view.can_reach(track.seen.position);
-        describe_player(&mut lines.add("PLR"), atlas, &track.player, &track.seen, is_reachable);
+        describe_player(&mut lines.add("PLR"), ids, &track.player, &track.seen, is_reachable);
     }
     for index in view.visible_nodes(body) {
-        write_node(lines, atlas, index, view.can_reach(atlas.nodes[index]));
+        write_node(lines, ids, index, view.can_reach(ids.nodes[index]));
     }
     for object in &percept.objects {
-        write_object(lines, atlas, object, view.holder_of(object), view.can_reach(object.position));
+        write_object(lines, ids, object, view.holder_of(object), view.can_reach(object.position));
     }
     for item in percept.items.iter().filter(|item| item.is_there) {
-        write_item(lines, atlas, item, view.can_reach(item.position));
+        write_item(lines, ids, item, view.can_reach(item.position));
     }
     lines.add("END").with("Time", time);
 }
 
-fn write_self(BotView { atlas, percept, .. }: &BotView, body: &OwnBody, pitch: f32, lines: &mut Lines) {
-    let me = atlas.player(body.id);
+fn write_self(BotView { ids, percept, .. }: &BotView, body: &OwnBody, pitch: f32, lines: &mut Lines) {
+    let me = ids.player(body.id);
     let weapon = percept.weapons.iter().find(|weapon| Some(weapon.name) == body.weapon);
     lines
         .add("SLF")
         .with("Id", &me.id)
         .with("Rotation", Rotation { pitch, ..Rotation::along(body.facing) })
-        .with("Location", atlas.location(body.position))
-        .with("Velocity", Atlas::velocity(body.velocity))
+        .with("Location", ids.location(body.position))
+        .with("Velocity", IdTable::velocity(body.velocity))
         .with("Name", &me.name)
         .with("Team", wire::team(Some(body.side)))
         .with("Health", wire::percent(body.health))
-        .with("Weapon", weapon.map_or(NONE.into(), |weapon| atlas.held_id(weapon.name)))
+        .with("Weapon", weapon.map_or(NONE.into(), |weapon| ids.held_id(weapon.name)))
         .with("CurrentAmmo", weapon.map_or(0, |weapon| weapon.ammo.unwrap_or(ENDLESS_AMMO)))
         .with("Armor", wire::percent(body.armour))
         .with("AltFiring", 0);
 }
 
 fn write_game(view: &BotView, body: &OwnBody, lines: &mut Lines) {
-    let BotView { atlas, percept, .. } = view;
+    let BotView { ids, percept, .. } = view;
     let mut player_points = vec![(body.id, body.points)];
     if let Some(leader) = percept.scores.best
         && leader.player != body.id
@@ -62,13 +62,13 @@ fn write_game(view: &BotView, body: &OwnBody, lines: &mut Lines) {
     }
     let point_owners = view.point_owners.iter().map(|(point, owner)| (*point, *owner));
     let mut line = lines.add("GAM");
-    describe_scores(&mut line, atlas, percept.scores, player_points, point_owners);
+    describe_scores(&mut line, ids, percept.scores, player_points, point_owners);
 
     // Clients go by whether these two attributes are present, so neither is ever written as `False`.
     let has_flag = percept
         .objects
         .iter()
-        .any(|object| object.carrier == Some(body.id) && atlas.has_role(object.id, ObjectRole::Flag));
+        .any(|object| object.carrier == Some(body.id) && ids.has_role(object.id, ObjectRole::Flag));
     if has_flag {
         line.with("HaveFlag", "True");
     }
@@ -80,35 +80,34 @@ fn write_game(view: &BotView, body: &OwnBody, lines: &mut Lines) {
 /// Adds the three lists of a `GAM` message.
 pub(super) fn describe_scores(
     line: &mut Line,
-    atlas: &Atlas,
+    ids: &IdTable,
     scores: Scores,
     player_points: impl IntoIterator<Item = (AgentId, i64)>,
     point_owners: impl Iterator<Item = (Name, Option<Side>)>,
 ) {
-    let rulebook = &atlas.stage.rulebook;
-    let players = player_points.into_iter().map(|(agent, points)| (atlas.player(agent).id, points));
+    let rulebook = &ids.stage.rulebook;
+    let players = player_points.into_iter().map(|(agent, points)| (ids.player(agent).id, points));
     line.with_list("PlayerScores", players);
     if !rulebook.free_for_all {
         let teams = rulebook.sides.iter().map(|&side| (wire::team(Some(side)), scores.of(side)));
         line.with_list("TeamScores", teams);
     }
-    let points =
-        point_owners.filter_map(|(point, owner)| Some((&atlas.object(point)?.id, wire::team(owner))));
+    let points = point_owners.filter_map(|(point, owner)| Some((&ids.object(point)?.id, wire::team(owner))));
     line.with_list("DomPoints", points);
 }
 
 /// Adds the attributes of a `PLR` or `SEE` message.
 pub(super) fn describe_player(
     line: &mut Line,
-    atlas: &Atlas,
+    ids: &IdTable,
     player: &Player,
     seen: &Sighting,
     is_reachable: bool,
 ) {
     line.with("Id", &player.id)
         .with("Rotation", Rotation::along(seen.facing))
-        .with("Location", atlas.location(seen.position))
-        .with("Velocity", Atlas::velocity(seen.velocity))
+        .with("Location", ids.location(seen.position))
+        .with("Velocity", IdTable::velocity(seen.velocity))
         .with("Name", &player.name)
         .with("Team", wire::team(Some(seen.side)))
         .with("Reachable", wire::boolean(is_reachable))
@@ -116,31 +115,31 @@ pub(super) fn describe_player(
         .with("Firing", u8::from(seen.is_firing));
 }
 
-pub(super) fn write_node(lines: &mut Lines, atlas: &Atlas, index: usize, is_reachable: bool) {
+pub(super) fn write_node(lines: &mut Lines, ids: &IdTable, index: usize, is_reachable: bool) {
     lines
         .add("NAV")
-        .with("Id", atlas.node_id(index))
-        .with("Location", atlas.location(atlas.nodes[index]))
+        .with("Id", ids.node_id(index))
+        .with("Location", ids.location(ids.nodes[index]))
         .with("Reachable", wire::boolean(is_reachable));
 }
 
-pub(super) fn write_item(lines: &mut Lines, atlas: &Atlas, item: &Item, is_reachable: bool) {
+pub(super) fn write_item(lines: &mut Lines, ids: &IdTable, item: &Item, is_reachable: bool) {
     lines
         .add("INV")
-        .with("Id", atlas.item_id(item.id))
-        .with("Location", atlas.location(item.position))
+        .with("Id", ids.item_id(item.id))
+        .with("Location", ids.location(item.position))
         .with("Reachable", wire::boolean(is_reachable))
         .with("Class", qualified_class(item.kind));
 }
 
 pub(super) fn write_object(
     lines: &mut Lines,
-    atlas: &Atlas,
+    ids: &IdTable,
     seen: &SeenObject,
     holder: Option<Player>,
     is_reachable: bool,
 ) {
-    let Some(info) = atlas.object(seen.id) else { return };
+    let Some(info) = ids.object(seen.id) else { return };
     let mut line = lines.add(match info.role {
         ObjectRole::Flag => "FLG",
         ObjectRole::ControlPoint => "DOM",
@@ -148,7 +147,7 @@ pub(super) fn write_object(
         ObjectRole::FlagBase { .. } | ObjectRole::Landmark => "NAV",
     });
     line.with("Id", &info.id)
-        .with("Location", atlas.location(seen.position))
+        .with("Location", ids.location(seen.position))
         .with("Reachable", wire::boolean(is_reachable))
         .with_optional("Holder", holder.map(|holder| holder.id));
     match info.role {

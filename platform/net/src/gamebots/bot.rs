@@ -19,10 +19,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::async_messages::{self, AsyncMessages};
-use super::atlas::Atlas;
 use super::command::{Command, Init, Outcome};
 use super::connection::Connection;
 use super::controller::Controller;
+use super::ids::IdTable;
 use super::view::BotView;
 use super::wire::Lines;
 use super::{batch, queries};
@@ -42,16 +42,16 @@ const DONE_TOLERANCE_SECONDS: f64 = 0.05;
 #[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct BotConfig {
     #[serde(skip)]
-    pub(super) berth: Prepared<Berth>,
+    pub(super) link: Prepared<BotLink>,
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
 }
 
 /// The client that a bot stands for, and how long the run waits for it.
 #[derive(Clone)]
-pub(super) struct Berth {
+pub(super) struct BotLink {
     pub(super) connection: Arc<Connection>,
-    pub(super) atlas: Arc<Atlas>,
+    pub(super) ids: Arc<IdTable>,
     pub(super) init: Init,
     /// In lock-step, how long the world waits for the client's `DONE`. `None` in real time.
     pub(super) deadline: Option<Span>,
@@ -59,7 +59,7 @@ pub(super) struct Berth {
     pub(super) listens_until: Arc<Mutex<Option<Instant>>>,
 }
 
-impl Berth {
+impl BotLink {
     /// The end of this tick's wait for a quick answer, unless that has passed.
     fn answer_window_end(&self) -> Option<Instant> {
         let end = *self.listens_until.lock().unwrap_or_else(PoisonError::into_inner);
@@ -79,7 +79,7 @@ pub(super) struct Bot {
 
 /// Everything that a command can read or change.
 struct BotState {
-    client: Berth,
+    client: BotLink,
     view: BotView,
     controller: Controller,
     queued_chat: VecDeque<Utterance>,
@@ -97,9 +97,9 @@ impl Role for Bot {
     }
 
     fn new(config: &BotConfig) -> Self {
-        let client = config.berth.get().clone();
+        let client = config.link.get().clone();
         let state = BotState {
-            view: BotView::new(client.atlas.clone()),
+            view: BotView::new(client.ids.clone()),
             client,
             controller: Controller::default(),
             queued_chat: VecDeque::new(),
@@ -200,7 +200,7 @@ impl On<Assign> for Bot {
         self.assignment = order.assignment;
         let client = &self.state.borrow().client;
         let mut lines = Lines::default();
-        async_messages::write_assignment(&client.atlas, order, &mut lines);
+        async_messages::write_assignment(&client.ids, order, &mut lines);
         client.connection.send(&lines);
     }
 }
@@ -277,7 +277,7 @@ impl BotState {
         if self.report_tokens < TOKENS_PER_REPORT {
             return Err("it has reported too often");
         }
-        self.queued_reports.push(queries::resolve_claim(kind, subject, player, &self.client.atlas)?);
+        self.queued_reports.push(queries::resolve_claim(kind, subject, player, &self.client.ids)?);
         self.report_tokens -= TOKENS_PER_REPORT;
         Ok(())
     }
@@ -286,7 +286,7 @@ impl BotState {
         self.missed_deadlines += 1;
         self.client.connection.mark_live();
         if self.missed_deadlines == MAX_MISSED_DEADLINES {
-            self.client.connection.turn_away(&format!(
+            self.client.connection.disconnect(&format!(
                 "it sent no DONE within {deadline} of {MAX_MISSED_DEADLINES} batches in a row; \
                  send one after each, or raise --deadline"
             ));
@@ -316,7 +316,7 @@ impl BotState {
         }
         // The original server sent a line to its speaker too.
         let mut echo = Lines::default();
-        async_messages::write_chat(&self.client.atlas, cx.id(), is_for_side, &line.text, &mut echo);
+        async_messages::write_chat(&self.client.ids, cx.id(), is_for_side, &line.text, &mut echo);
         self.client.connection.send(&echo);
     }
 }

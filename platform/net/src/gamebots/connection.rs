@@ -126,7 +126,7 @@ impl Connection {
     }
 
     /// Disconnects the client, and tells it why.
-    pub(super) fn turn_away(&self, reason: &str) {
+    pub(super) fn disconnect(&self, reason: &str) {
         if let Some(agent) = self.agent()
             && !self.is_closing()
         {
@@ -239,7 +239,7 @@ impl Connection {
     }
 
     /// The client's `INIT`, from when it is ready to be admitted until it has been.
-    pub(super) fn application(&self) -> Option<Init> {
+    pub(super) fn pending_init(&self) -> Option<Init> {
         let state = self.state();
         let Handshake::AwaitingAdmission { init, since } = &state.handshake else { return None };
         if state.is_closing || since.elapsed() < FIRST_BATCH_DELAY {

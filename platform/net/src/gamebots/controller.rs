@@ -11,9 +11,9 @@ use greenroom_agents::runtime::Context;
 use greenroom_world::bodies::Body;
 use greenroom_world::{Name, OwnBody, Span};
 
-use super::atlas::FEET_TO_MIDDLE;
 use super::classes::qualified_class;
 use super::command::{Aim, Command, Outcome};
+use super::ids::FEET_TO_MIDDLE;
 use super::view::{BotView, Target};
 use super::wire::Rotation;
 
@@ -72,7 +72,7 @@ impl ResolvedAim {
     fn new(aim: &Aim, view: &BotView) -> Self {
         Self {
             target: aim.target.as_deref().and_then(|id| view.find(id)),
-            position: aim.location.map(|location| view.atlas.position(location)),
+            position: aim.location.map(|location| view.ids.position(location)),
         }
     }
 }
@@ -147,7 +147,7 @@ impl Controller {
         body: &OwnBody,
         view: &BotView,
     ) -> Outcome {
-        let towards = |position| Rotation::along(view.atlas.stage.space.offset(body.position, position));
+        let towards = |position| Rotation::along(view.ids.stage.space.offset(body.position, position));
         let by_target = aim.target.and_then(|target| view.locate(target)).map(towards);
         let by_rotation = rotation.filter(|rotation| *rotation != Rotation::ZERO);
         let by_location = aim.position.map(towards);
@@ -246,7 +246,7 @@ impl Controller {
         if let Some(feet) = aim.position {
             return feet + FEET_TO_MIDDLE;
         }
-        let ahead = (direction + Vec3::Z * libm::tanf(self.pitch)) * view.atlas.stage.physics.sight;
+        let ahead = (direction + Vec3::Z * libm::tanf(self.pitch)) * view.ids.stage.physics.sight;
         body.position + Body::CHEST + ahead
     }
 }
@@ -258,12 +258,12 @@ impl Destination {
 }
 
 /// The weapon that a `CHANGEWEAPON` means. It may give the weapon's id, its class or its kind, or `best`.
-fn find_weapon(id: &str, BotView { atlas, percept, .. }: &BotView) -> Option<Name> {
+fn find_weapon(id: &str, BotView { ids, percept, .. }: &BotView) -> Option<Name> {
     if id.eq_ignore_ascii_case("best") {
-        return outsider::best_weapon(percept, &atlas.stage);
+        return outsider::best_weapon(percept, &ids.stage);
     }
     percept.weapons.iter().map(|weapon| weapon.name).find(|&kind| {
-        let names = [atlas.held_id(kind), qualified_class(kind), kind.to_string()];
+        let names = [ids.held_id(kind), qualified_class(kind), kind.to_string()];
         names.iter().any(|name| name.eq_ignore_ascii_case(id))
     })
 }

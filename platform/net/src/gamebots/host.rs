@@ -10,10 +10,10 @@ use greenroom_engine::run::{Guests, Run};
 use greenroom_engine::society::Society;
 use greenroom_world::{AgentId, Name, Problem, Side, Span, Time};
 
-use super::atlas::Atlas;
-use super::bot::{Berth, Bot};
+use super::bot::{Bot, BotLink};
 use super::command::Init;
 use super::connection::Connection;
+use super::ids::IdTable;
 use super::ports::{Listeners, Ports};
 use super::viewers::Viewers;
 use super::wire;
@@ -37,7 +37,7 @@ pub fn bot_role() -> GuestRole {
 }
 
 /// How bots are served.
-pub struct Terms {
+pub struct BotOptions {
     /// How many must have joined before the run starts.
     pub wait_for: usize,
     /// In lock-step, how long the world waits for each turn.
@@ -51,9 +51,9 @@ pub struct Terms {
 /// Serves one run to Gamebots clients.
 pub struct Host<'a> {
     society: &'a Society,
-    terms: Terms,
+    options: BotOptions,
     ports: Ports,
-    atlas: Arc<Atlas>,
+    ids: Arc<IdTable>,
     guests: Guests<'a>,
     bots: Vec<JoinedBot>,
     viewers: Viewers,
@@ -75,17 +75,17 @@ impl<'a> Host<'a> {
         society: &'a Society,
         run: &Run,
         listeners: Listeners,
-        terms: Terms,
+        options: BotOptions,
     ) -> Result<Self, Error> {
-        let atlas = Arc::new(Atlas::new(society, run.scene()));
-        let greeting = atlas.greeting(society, MAX_BOTS);
-        let ports = listeners.serve(greeting, terms.logs.clone(), terms.is_interrupted)?;
+        let ids = Arc::new(IdTable::new(society, run.scene()));
+        let greeting = ids.greeting(society, MAX_BOTS);
+        let ports = listeners.serve(greeting, options.logs.clone(), options.is_interrupted)?;
         let guests = Guests::new(registry, society, GUEST_GROUP);
         Ok(Self {
             society,
-            terms,
+            options,
             ports,
-            atlas,
+            ids,
             guests,
             bots: Vec::new(),
             viewers: Viewers::default(),
@@ -103,21 +103,21 @@ impl<'a> Host<'a> {
             run.mark_live_if(has_begun);
         }
         for connection in self.ports.bots.open() {
-            let Some(init) = connection.application() else { continue };
+            let Some(init) = connection.pending_init() else { continue };
             match self.admit(run, &connection, init) {
                 Ok(()) => run.mark_live_if(has_begun),
-                Err(problem) => connection.turn_away(&problem.to_string()),
+                Err(problem) => connection.disconnect(&problem.to_string()),
             }
         }
         let viewers = self.ports.viewers.open();
         if !self.bots.is_empty() || !viewers.is_empty() {
-            self.atlas.enrol(run.scene());
+            self.ids.add_new_players(run.scene());
         }
-        self.viewers.show(viewers, run.scene(), &self.atlas, false);
+        self.viewers.show(viewers, run.scene(), &self.ids, false);
 
-        let is_lock_step = self.terms.deadline.is_some();
+        let is_lock_step = self.options.deadline.is_some();
         run.mark_live_if(has_begun && !is_lock_step && !self.bots.is_empty());
-        has_begun || self.bots.len() >= self.terms.wait_for
+        has_begun || self.bots.len() >= self.options.wait_for
     }
 
     /// Sets how long the tick that begins now will wait for answers. `period` is its length by the wall clock.
@@ -130,8 +130,8 @@ impl<'a> Host<'a> {
     /// Shows the viewers the last scene, and returns the ports, which are still open.
     pub(crate) fn close(mut self, run: &mut Run) -> Ports {
         run.mark_live_if(self.bots.iter().any(|bot| bot.connection.is_live() || bot.connection.is_closing()));
-        self.atlas.enrol(run.scene());
-        self.viewers.show(self.ports.viewers.open(), run.scene(), &self.atlas, true);
+        self.ids.add_new_players(run.scene());
+        self.viewers.show(self.ports.viewers.open(), run.scene(), &self.ids, true);
         self.ports
     }
 
@@ -141,14 +141,14 @@ impl<'a> Host<'a> {
         }
         let side = self.choose_side(init.side);
         let own_name = usable_name(&init.name);
-        let berth = Berth {
+        let link = BotLink {
             connection: connection.clone(),
-            atlas: self.atlas.clone(),
+            ids: self.ids.clone(),
             init: Init { side: Some(side), ..init },
-            deadline: self.terms.deadline,
+            deadline: self.options.deadline,
             listens_until: self.listens_until.clone(),
         };
-        let pattern = self.guests.pattern::<Bot>(side, |config| config.berth.set(berth))?;
+        let pattern = self.guests.pattern::<Bot>(side, |config| config.link.set(link))?;
         let name = own_name.as_deref().unwrap_or(pattern.profile.role.as_str());
         let agent = self.guests.admit_as_any(run, name, &pattern)?;
         connection.join_as(agent);
@@ -158,7 +158,7 @@ impl<'a> Host<'a> {
 
     /// The side that a bot asks for if the game has that side, and else the one with fewest players.
     fn choose_side(&self, wanted: Option<Side>) -> Side {
-        let sides = &self.atlas.stage.rulebook.sides;
+        let sides = &self.ids.stage.rulebook.sides;
         if let Some(side) = wanted
             && (side == Side::Green || sides.contains(&side))
         {

@@ -10,7 +10,6 @@
 //! and lets its `controller` turn the client's commands into an action.
 
 mod async_messages;
-mod atlas;
 mod batch;
 mod bot;
 mod classes;
@@ -18,6 +17,7 @@ mod command;
 mod connection;
 mod controller;
 mod host;
+mod ids;
 mod ports;
 mod queries;
 mod session;
@@ -26,7 +26,7 @@ mod viewers;
 mod wire;
 mod wire_log;
 
-pub use host::{Host, MAX_BOTS, Terms, bot_role};
+pub use host::{BotOptions, Host, MAX_BOTS, bot_role};
 pub use ports::Listeners;
 
 /// Whether a client's line is a command. This is public for the fuzzer.

@@ -241,7 +241,7 @@ impl Acceptor {
             ClientKind::Viewer if open.len() >= MAX_VIEWERS => newcomer,
             _ => return,
         };
-        rejected.turn_away("there are too many connections");
+        rejected.disconnect("there are too many connections");
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) async fn serve(mut socket: TcpStream, kind: ClientKind, connection: &
     let init_timer = async {
         sleep(INIT_TIMEOUT).await;
         if kind == ClientKind::Bot && !connection.has_sent_init() {
-            connection.turn_away("it sent no INIT");
+            connection.disconnect("it sent no INIT");
         }
         // The session ends only when reading or writing does.
         std::future::pending::<()>().await
@@ -78,7 +78,7 @@ impl Session<'_> {
             #[cfg(target_os = "linux")]
             let _ = socket2::SockRef::from(input.as_ref()).set_tcp_quickack(true);
             if !self.connection.count_input(length) {
-                self.connection.turn_away("it sent more than a megabyte in a second");
+                self.connection.disconnect("it sent more than a megabyte in a second");
                 return Ok(());
             }
             for &byte in &chunk[..length] {
@@ -116,7 +116,7 @@ impl Session<'_> {
             Some(Request::Command(command)) if is_bot => connection.add_command(command),
             // Any web page can have a browser post lines of its choosing to the loopback.
             None if line.starts_with("POST ") && line.contains(" HTTP/1.") && !connection.has_sent_init() => {
-                connection.turn_away("this is a Gamebots port, and not a web server");
+                connection.disconnect("this is a Gamebots port, and not a web server");
             }
             _ => connection.log_note("that is no command"),
         }
@@ -130,7 +130,7 @@ impl Session<'_> {
             let mut rest = text.as_bytes();
             while !rest.is_empty() {
                 let Ok(written) = timeout(WRITE_TIMEOUT, output.write(rest)).await else {
-                    self.connection.turn_away("it has stopped reading");
+                    self.connection.disconnect("it has stopped reading");
                     return Err(io::ErrorKind::TimedOut.into());
                 };
                 rest = &rest[written?..];

@@ -10,8 +10,8 @@ use glam::Vec3;
 use greenroom_world::bodies::Body;
 use greenroom_world::{AgentId, Name, ObjectState, OwnBody, Percept, SeenObject, Side, Sighting, Span};
 
-use super::atlas::{Atlas, Entity, FEET_TO_MIDDLE, Player};
 use super::classes::ObjectRole;
+use super::ids::{Entity, FEET_TO_MIDDLE, IdTable, Player};
 
 /// A body that is further than this from where it is expected is taken for another.
 const SAME_BODY_METRES: f32 = 1.5;
@@ -21,7 +21,7 @@ const SAME_NAME_COST: f32 = -1.0;
 const COSINE_TOLERANCE: f32 = 1e-6;
 
 pub(super) struct BotView {
-    pub(super) atlas: Arc<Atlas>,
+    pub(super) ids: Arc<IdTable>,
     pub(super) percept: Percept,
     pub(super) tracks: Vec<Track>,
     next_track_number: usize,
@@ -58,15 +58,15 @@ pub(super) enum Target {
 }
 
 impl BotView {
-    pub(super) fn new(atlas: Arc<Atlas>) -> Self {
+    pub(super) fn new(ids: Arc<IdTable>) -> Self {
         let mut point_owners = BTreeMap::new();
-        for object in &atlas.stage.objects {
-            if atlas.has_role(object.id, ObjectRole::ControlPoint) {
+        for object in &ids.stage.objects {
+            if ids.has_role(object.id, ObjectRole::ControlPoint) {
                 point_owners.insert(object.id, None);
             }
         }
         Self {
-            atlas,
+            ids,
             percept: Percept::default(),
             tracks: Vec::new(),
             next_track_number: 0,
@@ -110,8 +110,8 @@ impl BotView {
 
     fn identify(&self, seen: &Sighting, track_number: usize) -> Player {
         match seen.id {
-            Some(agent) => self.atlas.player(agent),
-            None => Player { id: self.atlas.id("Stranger", track_number).into(), name: "Unknown".into() },
+            Some(agent) => self.ids.player(agent),
+            None => Player { id: self.ids.id("Stranger", track_number).into(), name: "Unknown".into() },
         }
     }
 
@@ -122,7 +122,7 @@ impl BotView {
             new_percept
                 .objects
                 .iter()
-                .find(|object| object.side == Some(side) && self.atlas.has_role(object.id, role))
+                .find(|object| object.side == Some(side) && self.ids.has_role(object.id, role))
         };
         if let Some(flag) = find_own(ObjectRole::Flag) {
             return flag.state == ObjectState::CARRIED;
@@ -137,8 +137,8 @@ impl BotView {
 
     /// The indices of the navigation points in sight.
     pub(super) fn visible_nodes(&self, body: &OwnBody) -> impl Iterator<Item = usize> {
-        let nodes = &self.atlas.nodes;
-        let sight = self.atlas.stage.physics.sight;
+        let nodes = &self.ids.nodes;
+        let sight = self.ids.stage.physics.sight;
         // The nodes are in order of `y`, so only one run of them can be near enough.
         let start = nodes.partition_point(|node| node.y < body.position.y - sight);
         let end = nodes.partition_point(|node| node.y < body.position.y + sight);
@@ -148,8 +148,8 @@ impl BotView {
 
     /// A test of whether `body` sees a point of the map. Other bodies do not hide one.
     fn visibility_test(&self, body: &OwnBody) -> impl Fn(Vec3) -> bool {
-        let space = &self.atlas.stage.space;
-        let physics = self.atlas.stage.physics;
+        let space = &self.ids.stage.space;
+        let physics = self.ids.stage.physics;
         let min_cosine = libm::cosf((physics.field_of_view / 2.0).to_radians()) - COSINE_TOLERANCE;
         move |position| {
             let offset = space.offset(body.position, position);
@@ -169,7 +169,7 @@ impl BotView {
         if let Some(waypoint) = self.waypoints.iter().find(|waypoint| waypoint.id.eq_ignore_ascii_case(id)) {
             return Some(Target::Position(waypoint.position));
         }
-        match self.atlas.look_up(id)? {
+        match self.ids.look_up(id)? {
             Entity::Node(position) => {
                 let is_visible = self.visibility_test(self.percept.body.as_ref()?);
                 is_visible(position).then_some(Target::Position(position))
@@ -187,8 +187,8 @@ impl BotView {
         if let Some(position) = self.find(id).and_then(|target| self.locate(target)) {
             return Some(position);
         }
-        let stage = &self.atlas.stage;
-        match self.atlas.look_up(id)? {
+        let stage = &self.ids.stage;
+        match self.ids.look_up(id)? {
             Entity::Node(position) => Some(position),
             Entity::Object(name) => {
                 let object = stage.object(name)?;
@@ -234,14 +234,14 @@ impl BotView {
             return None;
         }
         match object.carrier {
-            Some(agent) => Some(self.atlas.player(agent)),
+            Some(agent) => Some(self.ids.player(agent)),
             None => Some(self.body_at(object.position)?.player.clone()),
         }
     }
 
     /// Whether the bot can get to a position by running straight.
     pub(super) fn can_reach(&self, position: Vec3) -> bool {
-        self.percept.body.is_some_and(|body| self.atlas.stage.space.can_walk(body.position, position))
+        self.percept.body.is_some_and(|body| self.ids.stage.space.can_walk(body.position, position))
     }
 
     /// The body in sight that is nearest to a position, if it is within [`SAME_BODY_METRES`].

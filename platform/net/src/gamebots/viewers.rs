@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use greenroom_world::{ObjectState, Scene, Side, Sighting, Time};
 
-use super::atlas::Atlas;
 use super::batch;
 use super::classes::ObjectRole;
 use super::connection::Connection;
+use super::ids::IdTable;
 use super::wire::{Decimal, Lines};
 
 /// The least real time between two batches, however fast the run.
@@ -40,15 +40,15 @@ impl Viewer {
 
 impl Viewers {
     /// Sends the scene to each of the `open` connections that lacks it. Only the last scene is never skipped.
-    pub(super) fn show(&mut self, open: Vec<Arc<Connection>>, scene: &Scene, atlas: &Atlas, is_last: bool) {
+    pub(super) fn show(&mut self, open: Vec<Arc<Connection>>, scene: &Scene, ids: &IdTable, is_last: bool) {
         self.update_list(open);
         let is_too_soon = !is_last && self.last_sent_at.is_some_and(|time| time.elapsed() < MIN_INTERVAL);
         if is_too_soon || !self.viewers.iter().any(|viewer| viewer.is_due(scene)) {
             return;
         }
         self.last_sent_at = Some(Instant::now());
-        let batch = scene_batch(scene, atlas, false);
-        let scores = scores_message(scene, atlas);
+        let batch = scene_batch(scene, ids, false);
+        let scores = scores_message(scene, ids);
         for viewer in self.viewers.iter_mut().filter(|viewer| viewer.is_due(scene)) {
             // `GAM` goes outside the batch, because the original viewer fails on a message in one that has no `Id`.
             if viewer.last_scores != scores.as_str() {
@@ -57,7 +57,7 @@ impl Viewers {
             }
             // The original viewer keeps the navigation points, so only the first batch has them.
             if viewer.last_batch.is_none() {
-                viewer.connection.send_batch(&scene_batch(scene, atlas, true));
+                viewer.connection.send_batch(&scene_batch(scene, ids, true));
             } else {
                 viewer.connection.send_batch(&batch);
             }
@@ -75,7 +75,7 @@ impl Viewers {
     }
 }
 
-fn scene_batch(scene: &Scene, atlas: &Atlas, with_nodes: bool) -> Lines {
+fn scene_batch(scene: &Scene, ids: &IdTable, with_nodes: bool) -> Lines {
     let time = Decimal(scene.time.as_seconds());
     let mut lines = Lines::default();
     lines.add("BEG").with("Time", time);
@@ -85,34 +85,34 @@ fn scene_batch(scene: &Scene, atlas: &Atlas, with_nodes: bool) -> Lines {
         seen.facing = body.facing;
         seen.weapon = body.weapon;
         seen.is_firing = body.is_firing;
-        batch::describe_player(&mut lines.add("PLR"), atlas, &atlas.player(body.id), &seen, IS_REACHABLE);
+        batch::describe_player(&mut lines.add("PLR"), ids, &ids.player(body.id), &seen, IS_REACHABLE);
     }
     if with_nodes {
-        let stride = atlas.nodes.len() / MAX_NODES + 1;
-        for index in (0..atlas.nodes.len()).step_by(stride) {
-            batch::write_node(&mut lines, atlas, index, IS_REACHABLE);
+        let stride = ids.nodes.len() / MAX_NODES + 1;
+        for index in (0..ids.nodes.len()).step_by(stride) {
+            batch::write_node(&mut lines, ids, index, IS_REACHABLE);
         }
     }
     for object in scene.objects.iter().filter(|object| object.state != ObjectState::STOWED) {
-        let holder = object.carrier.map(|agent| atlas.player(agent));
-        batch::write_object(&mut lines, atlas, &object.into(), holder, IS_REACHABLE);
+        let holder = object.carrier.map(|agent| ids.player(agent));
+        batch::write_object(&mut lines, ids, &object.into(), holder, IS_REACHABLE);
     }
     for item in scene.items.iter().filter(|item| item.is_there) {
-        batch::write_item(&mut lines, atlas, item, IS_REACHABLE);
+        batch::write_item(&mut lines, ids, item, IS_REACHABLE);
     }
     lines.add("END").with("Time", time);
     lines
 }
 
-fn scores_message(scene: &Scene, atlas: &Atlas) -> Lines {
+fn scores_message(scene: &Scene, ids: &IdTable) -> Lines {
     let player_points =
         scene.bodies.iter().filter(|body| body.side != Side::Green).map(|body| (body.id, body.points));
     let point_owners = scene
         .objects
         .iter()
-        .filter(|object| atlas.has_role(object.id, ObjectRole::ControlPoint))
+        .filter(|object| ids.has_role(object.id, ObjectRole::ControlPoint))
         .map(|point| (point.id, Side::named(point.state.as_str())));
     let mut lines = Lines::default();
-    batch::describe_scores(&mut lines.add("GAM"), atlas, scene.scores, player_points, point_owners);
+    batch::describe_scores(&mut lines.add("GAM"), ids, scene.scores, player_points, point_owners);
     lines
 }

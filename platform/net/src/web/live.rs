@@ -13,7 +13,7 @@ use greenroom_config::Error;
 use greenroom_engine::records::{Observer, Records};
 use greenroom_engine::registry::Registry;
 use greenroom_engine::replay;
-use greenroom_engine::replay::{Detail, Reel};
+use greenroom_engine::replay::{Detail, StretchEncoder};
 use greenroom_engine::run::{Guests, Run, RunOptions};
 use greenroom_engine::society::Society;
 use greenroom_engine::summary::Summary;
@@ -22,7 +22,7 @@ use serde_json::json;
 
 use super::hub::{Control, Hub, Latest, Request, Source};
 use super::{Listener, Server};
-use crate::gamebots::{Host, Listeners, Terms};
+use crate::gamebots::{Host, Listeners, BotOptions};
 
 /// The speeds that a live run can have, as multiples of real time.
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=10_000.0;
@@ -79,11 +79,11 @@ impl<'a> Live<'a> {
         society: &'a Society,
         options: RunOptions,
         listener: Listener,
-        (ports, terms): (Listeners, Terms),
+        (ports, bot_options): (Listeners, BotOptions),
         pace: Pace,
     ) -> Result<Self, Error> {
         let header = replay::header(society);
-        let feed = Feed::new(Reel::new(society, &header, DETAIL));
+        let feed = Feed::new(StretchEncoder::new(society, &header, DETAIL));
         let mut run = Run::start(society, options)?;
         run.add_viewer(Box::new(feed.clone()));
 
@@ -91,7 +91,7 @@ impl<'a> Live<'a> {
         let source = Source::Live { stage: replay::stage_header(society), requests: sender };
         let hub = Arc::new(Hub::new(header, source));
         let server = listener.serve(hub.clone())?;
-        let bots = Host::start(registry, society, &run, ports, terms)?;
+        let bots = Host::start(registry, society, &run, ports, bot_options)?;
         Ok(Self {
             society,
             run,
@@ -228,7 +228,7 @@ impl<'a> Live<'a> {
 struct Feed(Rc<RefCell<FeedState>>);
 
 struct FeedState {
-    encoder: Reel,
+    encoder: StretchEncoder,
     tick: u64,
     published_tick: u64,
     /// Each agent's latest thoughts, with their tick. However fast the run, a frame needs only the latest.
@@ -236,7 +236,7 @@ struct FeedState {
 }
 
 impl Feed {
-    fn new(encoder: Reel) -> Self {
+    fn new(encoder: StretchEncoder) -> Self {
         let state = FeedState { encoder, tick: 0, published_tick: 0, thoughts: BTreeMap::new() };
         Self(Rc::new(RefCell::new(state)))
     }

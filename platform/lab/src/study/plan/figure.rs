@@ -204,6 +204,6 @@ fn read_metrics(y: &Node) -> Result<Vec<(String, String)>, Problem> {
         Value::Table(entries) if !entries.is_empty() => {
             entries.iter().map(|(label, node)| Ok((label.clone(), name(node)?))).collect()
         }
-        _ => Err(y.is_not("a metric, a list of them, or a table of labels and metrics")),
+        _ => Err(y.wrong_type("a metric, a list of them, or a table of labels and metrics")),
     }
 }

@@ -55,9 +55,9 @@ pub(super) fn listed(node: &Node) -> Result<Vec<Level>, Problem> {
     let range = Range::read(node)?;
     let step = match (node.get("step"), range.unit) {
         (Some(step), Unit::Time) => {
-            seconds(step).ok_or_else(|| step.is_not("a length of time, such as \"30s\""))?
+            seconds(step).ok_or_else(|| step.wrong_type("a length of time, such as \"30s\""))?
         }
-        (Some(step), _) => step.number().ok_or_else(|| step.is_not("a number"))?,
+        (Some(step), _) => step.number().ok_or_else(|| step.wrong_type("a number"))?,
         (None, Unit::Whole) => 1.0,
         (None, _) => return Err(Problem::new("this range has no `step`").help("add one, or list the values")),
     };
@@ -106,7 +106,7 @@ pub(super) fn sampled(node: &Node, size: usize, mut rng: Rng) -> Result<Vec<Leve
 fn list(node: &Node) -> Result<Vec<Level>, Problem> {
     match &node.value {
         Value::List(items) if !items.is_empty() => distinct(items.iter().cloned().map(Level::new).collect()),
-        _ => Err(node.is_not(
+        _ => Err(node.wrong_type(
             "a list of values, or a range such as { from = 1, to = 4 }; a single value goes under [set]",
         )),
     }
@@ -147,10 +147,10 @@ impl<'a> Range<'a> {
             (Some(bounds), _) if node.entries().iter().all(is_whole) => (bounds, Unit::Whole),
             (Some(bounds), _) => (bounds, Unit::Real),
             (_, Some(bounds)) => (bounds, Unit::Time),
-            _ => return Err(node.is_not("`from` and `to`, both numbers or both lengths of time")),
+            _ => return Err(node.wrong_type("`from` and `to`, both numbers or both lengths of time")),
         };
         if !(from < to && (to - from).is_finite()) {
-            return Err(node.is_not("a range whose `from` is less than its `to`"));
+            return Err(node.wrong_type("a range whose `from` is less than its `to`"));
         }
         Ok(Self { node, from, to, unit })
     }

@@ -99,7 +99,7 @@ fn outcomes(listed: Option<Vec<String>>, derived: &[(String, Formula)], figures:
 fn read_figures(tree: &Node, grid: &Grid) -> Result<Vec<Figure>, Problem> {
     let Some(node) = tree.get("figures") else { return Ok(Vec::new()) };
     let Value::List(tables) = &node.value else {
-        return Err(node.is_not("a [[figures]] table, with two brackets, for each figure"));
+        return Err(node.wrong_type("a [[figures]] table, with two brackets, for each figure"));
     };
     let mut figures = Vec::new();
     for table in tables.iter() {

@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use greenroom_config::files::{hash_file, have_travelled};
+use greenroom_config::files::{hash_file, is_cluster_worker};
 use serde::{Deserialize, Serialize};
 
 use self::outputs::Outputs;
@@ -94,7 +94,7 @@ impl RoleFiles {
             reported: BTreeMap::new(),
             outputs: search.outputs.clone(),
             began: Some(SystemTime::now()),
-            is_from_cluster: have_travelled(),
+            is_from_cluster: is_cluster_worker(),
         }
     }
 

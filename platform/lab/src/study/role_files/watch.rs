@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use greenroom_config::Error;
-use greenroom_config::files::{hash_file, have_travelled};
+use greenroom_config::files::{hash_file, is_cluster_worker};
 use greenroom_net::process::LoadedModule;
 
 use super::role_path::ON_PATH;
@@ -162,7 +162,7 @@ impl Watch {
         if self.known.began_before(&file) {
             return false;
         }
-        if have_travelled() {
+        if is_cluster_worker() {
             file.changed_at = None;
         } else {
             file.path = Some(path);

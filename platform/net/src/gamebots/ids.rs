@@ -23,7 +23,7 @@ pub(super) const FEET_TO_MIDDLE: Vec3 = Vec3::new(0.0, 0.0, Body::HEIGHT / 2.0);
 const HELD_ITEM_NUMBER: usize = 0;
 
 /// The protocol's id for everything in a run.
-pub(super) struct Atlas {
+pub(super) struct IdTable {
     pub(super) stage: Arc<Stage>,
     /// The map's name, with which every id begins.
     pub(super) level: String,
@@ -78,7 +78,7 @@ impl IdAllocator<'_> {
     }
 }
 
-impl Atlas {
+impl IdTable {
     pub(super) fn new(society: &Society, scene: &Scene) -> Self {
         let stage = society.setting.stage.clone();
         let level = level_name(society);
@@ -186,7 +186,7 @@ impl Atlas {
     }
 
     /// Gives an id to each body that is new. Call it between ticks, so that the ids do not depend on thread timing.
-    pub(super) fn enrol(&self, scene: &Scene) {
+    pub(super) fn add_new_players(&self, scene: &Scene) {
         let mut players = self.players.write().unwrap_or_else(PoisonError::into_inner);
         for body in &scene.bodies {
             let number = players.len();
