@@ -7,77 +7,61 @@ use std::sync::Arc;
 
 use greenroom_agents::runtime::{Document, guarded};
 use greenroom_world::{Location, Problem};
-use rhai::packages::{Package, StandardPackage};
-use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, LexError, Module, Position, Scope, Token};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Module, Position, Scope};
 use serde_json::Value;
 
-use crate::api::Outcome;
-use crate::budget::{Budget, MAX_NESTING, MEGABYTE, Overrun};
-use crate::instrument::{bare_parser, instrument, shared_name};
-use crate::meter::{Usage, metered};
-use crate::probe::ConstantSizes;
+use crate::budget::{Budget, GroupShare, KILOBYTE, MAX_KEPT_DEPTH, Overrun};
+use crate::constants::{Constants, SharedConstants};
+use crate::convert::to_dynamic;
+use crate::engine::{MAX_CALL_LEVELS, new_engine};
+use crate::instrument::instrument;
+use crate::meter::{ScriptResult, Usage, metered};
+use crate::parser::parse;
 use crate::size::Size;
-use crate::source::{Hooks, check_hooks, line_at};
-use crate::{api, library, meter, probe, rules};
+use crate::source::{Hooks, check_hooks, location_at};
+use crate::{captures, meter, printing};
 
-/// Parts of Rhai's parser take time that grows with the square of these.
-const MAX_SOURCE_BYTES: usize = 256 << 10;
-const MAX_FUNCTIONS: usize = 1000;
-const MAX_IDENTIFIERS: usize = 20_000;
-const MAX_LITERAL_ENTRIES: usize = 10_000;
-const MAX_IDENTIFIER_BYTES: usize = 256;
-
-const MAX_CALL_LEVELS: usize = 32;
-const MAX_EXPRESSION_DEPTH: usize = 64;
-const MAX_VARIABLES: usize = 128;
-/// Constants may take this fraction of `max_megabytes`, since each thread has its own.
-const CONSTANTS_DIVISOR: usize = 4;
-pub(super) const MAX_PRINTS_PER_TICK: usize = 20;
-/// A printed line or an error's text is cut to this.
-const MAX_LINE_BYTES: usize = 4096;
+/// The constant in which a game or mutator finds the values of its keys.
+const KEYS_CONSTANT: &str = "keys";
 
 thread_local! {
-    /// Building these takes far longer than compiling a script. A later one's functions replace an earlier one's.
-    static LIBRARIES: [Rc<Module>; 4] = [
-        StandardPackage::new().as_shared_module(),
-        library::module().into(),
-        api::module().into(),
-        rules::module().into(),
-    ];
     /// The programs that are in use, by a hash of their text.
     static PROGRAMS: RefCell<HashMap<u64, Weak<Program>>> = RefCell::default();
-    /// Keeps the last program from one agent's `prepare` to the next, and across a restart.
+    /// Keeps the last program alive from one agent's `prepare` to the next, and across a restart.
     static LATEST: Cell<Option<Rc<Program>>> = const { Cell::new(None) };
-    /// What the running script has printed.
-    static PRINTED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
-pub(super) struct Program {
+pub(crate) struct Program {
     engine: Engine,
     ast: AST,
-    pub(super) functions: Vec<String>,
-    constants: Rc<Module>,
-    /// The length of the longest text among the constants.
-    pub(super) longest_text: usize,
+    constants: SharedConstants,
+    /// The names of the script's functions.
+    pub(crate) functions: Vec<String>,
     /// What the top level printed.
-    pub(super) printed: Vec<String>,
-    pub(super) source: Arc<Document>,
-    pub(super) budget: Budget,
+    pub(crate) printed: Vec<String>,
+    pub(crate) source: Arc<Document>,
+    pub(crate) budget: Budget,
 }
 
 /// Why a script failed.
-pub(super) struct Failure {
-    pub(super) position: Position,
-    pub(super) message: String,
-    pub(super) is_runaway: bool,
+pub(crate) struct Failure {
+    pub(crate) position: Position,
+    pub(crate) message: String,
+    pub(crate) is_out_of_operations: bool,
+}
+
+impl Failure {
+    pub(crate) fn into_problem(self, source: &Document) -> Problem {
+        Problem::new(self.message).at(location_at(source, self.position))
+    }
 }
 
 impl Program {
-    /// Gives the program that this thread already has, or else compiles it.
-    pub(super) fn shared(source: &Arc<Document>, budget: Budget, hooks: &Hooks) -> Result<Rc<Self>, Problem> {
-        let key = xxhash_rust::xxh3::xxh3_64(source.text.as_bytes());
-        let known = PROGRAMS.with_borrow(|programs| programs.get(&key).and_then(Weak::upgrade));
-        if let Some(program) = known
+    /// Returns the program if this thread already has it, or else compiles it.
+    pub(crate) fn cached(source: &Arc<Document>, budget: Budget, hooks: &Hooks) -> Result<Rc<Self>, Problem> {
+        let hash = xxhash_rust::xxh3::xxh3_64(source.text.as_bytes());
+        let cached = PROGRAMS.with_borrow(|programs| programs.get(&hash).and_then(Weak::upgrade));
+        if let Some(program) = cached
             && program.source == *source
             && program.budget == budget
         {
@@ -86,14 +70,14 @@ impl Program {
         let program = Rc::new(Self::compile(source, budget, hooks, None)?);
         PROGRAMS.with_borrow_mut(|programs| {
             programs.retain(|_, program| program.strong_count() > 0);
-            programs.insert(key, Rc::downgrade(&program));
+            programs.insert(hash, Rc::downgrade(&program));
         });
         LATEST.set(Some(program.clone()));
         Ok(program)
     }
 
-    /// Compiles the script and runs its top level, whose variables become constants for its functions, as do `keys`.
-    pub(super) fn compile(
+    /// Compiles a script and runs its top level, whose variables become constants for its functions, as do `keys`.
+    pub(crate) fn compile(
         source: &Arc<Document>,
         budget: Budget,
         hooks: &Hooks,
@@ -101,73 +85,78 @@ impl Program {
     ) -> Result<Self, Problem> {
         let ast = parse(source)?;
         check_hooks(&ast, source, hooks)?;
-        let given: &[&str] = if keys.is_some() { &["keys"] } else { &[] };
-        let ast = instrument(&ast, given)
-            .map_err(|(cause, position)| Problem::new(cause).at(line_at(source, position)))?;
-        let sizes = ConstantSizes::default();
+        let added_constants: &[&str] = if keys.is_some() { &[KEYS_CONSTANT] } else { &[] };
+        let ast = instrument(&ast, added_constants)
+            .map_err(|refusal| Problem::new(refusal.cause).at(location_at(source, refusal.position)))?;
+        let constants = SharedConstants::default();
         let mut program = Self {
-            engine: engine(sizes.clone()),
+            engine: new_engine(constants.clone()),
             functions: ast.iter_functions().map(|function| function.name.to_owned()).collect(),
             ast,
-            constants: Rc::default(),
-            longest_text: 0,
+            constants,
             printed: Vec::new(),
             source: source.clone(),
             budget,
         };
 
-        let usage = Cell::new(Usage::new(budget, budget.bytes(), 0));
-        let top_level = program.run(&usage, || {
-            let mut scope = Scope::new();
-            program.engine.run_ast_with_scope(&mut scope, &program.ast)?;
-            Ok(scope.iter().map(|(name, _, value)| (name.to_owned(), value)).collect::<Vec<_>>())
-        });
-        program.printed = take_printed();
-        let mut constants = top_level
-            .map_err(|failure| Problem::new(failure.message).at(line_at(source, failure.position)))?;
+        let variables = program.run_top_level();
+        program.printed = printing::take_lines();
+        let mut variables = variables.map_err(|failure| failure.into_problem(source))?;
         if let Some(keys) = keys {
-            constants.push(("keys".into(), rhai::serde::to_dynamic(keys).unwrap_or_default()));
+            variables.push((KEYS_CONSTANT.into(), to_dynamic(keys)));
         }
         program
-            .define(constants, &sizes)
+            .define_constants(variables)
             .map_err(|cause| Problem::new(cause).at(Location::whole(&source.source)))?;
         Ok(program)
     }
 
-    fn define(&mut self, constants: Vec<(String, Dynamic)>, sizes: &ConstantSizes) -> Result<(), String> {
+    /// Returns the name and value of each variable that the top level leaves.
+    fn run_top_level(&self) -> Result<Vec<(String, Dynamic)>, Failure> {
+        let usage = Cell::new(Usage::new(self.budget, self.budget.bytes(), 0));
+        self.run(&usage, || {
+            let mut scope = Scope::new();
+            self.engine.run_ast_with_scope(&mut scope, &self.ast)?;
+            Ok(scope.iter().map(|(name, _, value)| (name.to_owned(), value)).collect())
+        })
+    }
+
+    fn define_constants(&mut self, variables: Vec<(String, Dynamic)>) -> Result<(), String> {
+        let mut constants = Constants::default();
         let mut module = Module::new();
-        let mut bytes = 0;
-        for (name, value) in constants {
-            let size = Size::of(&value);
-            if size.depth > MAX_NESTING || size.has_captures {
-                return Err(format!("`{name}` nests more than {MAX_NESTING} deep, or holds a closure"));
-            }
-            bytes += size.bytes;
-            if bytes > self.budget.bytes() / CONSTANTS_DIVISOR {
-                let most = self.budget.bytes() / CONSTANTS_DIVISOR / MEGABYTE;
-                let cause = format!("the script's constants take more than {most} MB; keep less");
-                return Err(self.budget.with_remedy(&cause, "max_megabytes"));
-            }
-            self.longest_text = self.longest_text.max(size.longest_text);
-            // Rhai copies a constant each time that it is named, but not a shared one.
-            let is_costly = value.is_array() || value.is_map() || value.is_blob();
-            let in_place = if is_costly { value.clone().into_shared() } else { value.clone() };
-            module.set_var(shared_name(&name), in_place);
-            module.set_var(name.as_str(), value.into_read_only());
-            sizes.borrow_mut().insert(name, size);
+        for (name, value) in variables {
+            constants.define(name, value, self.budget, &mut module)?;
         }
-        self.constants = module.into();
-        self.engine.register_global_module(self.constants.clone());
+        self.constants.get_or_init(|| constants);
+        self.engine.register_global_module(module.into());
         Ok(())
     }
 
-    /// One of the variables of the script's top level.
-    pub(super) fn constant(&self, name: &str) -> Option<Dynamic> {
-        self.constants.get_var(name)
+    /// Checks that the constants fit a group's part of the society's ceiling.
+    pub(crate) fn check_constants(&self, share: GroupShare) -> Result<(), String> {
+        let bytes = self.constants.get().map_or(0, |constants| constants.bytes);
+        if bytes > share.constant_bytes() {
+            return Err(format!(
+                "{}: the script's constants take more than its group's share of memory, {} kB; keep less",
+                self.source.source,
+                share.constant_bytes() / KILOBYTE
+            ));
+        }
+        Ok(())
+    }
+
+    /// A copy of one of the variables of the script's top level.
+    pub(crate) fn constant(&self, name: &str) -> Option<Dynamic> {
+        self.constants.get()?.get(name).map(Dynamic::flatten_clone)
+    }
+
+    /// The length of the longest text among the constants.
+    pub(crate) fn longest_text(&self) -> usize {
+        self.constants.get().map_or(0, |constants| constants.longest_text)
     }
 
     /// Calls a function, with `memory` as `this`.
-    pub(super) fn call(
+    pub(crate) fn call(
         &self,
         function: &str,
         mut memory: Option<&mut Dynamic>,
@@ -180,16 +169,12 @@ impl Program {
             }
             let mut options = CallFnOptions::new().eval_ast(false);
             options.this_ptr = memory.as_deref_mut();
-            let answer: Dynamic = self.engine.call_fn_with_options(
-                options,
-                &mut Scope::new(),
-                &self.ast,
-                function,
-                arguments,
-            )?;
-            // Captured variables are about to be emptied.
+            let mut scope = Scope::new();
+            let answer: Dynamic =
+                self.engine.call_fn_with_options(options, &mut scope, &self.ast, function, arguments)?;
+            // Captured variables are about to be emptied, so a closure that was kept would no longer work.
             if let Some(memory) = memory
-                && probe::has_captured()
+                && captures::any()
             {
                 let size = Size::of(memory);
                 meter::charge(size.items())?;
@@ -202,39 +187,40 @@ impl Program {
     }
 
     /// Runs some of the script's code, and turns whatever goes wrong, a panic within Rhai too, into a failure.
-    fn run<T>(&self, usage: &Cell<Usage>, work: impl FnOnce() -> Outcome<T>) -> Result<T, Failure> {
+    fn run<T>(&self, usage: &Cell<Usage>, work: impl FnOnce() -> ScriptResult<T>) -> Result<T, Failure> {
         let outcome = metered(usage, || guarded(work));
-        probe::release();
+        // This comes before a thrown value is turned into text, which would follow captured variables.
+        captures::release();
         let Usage { overrun, overrun_at, .. } = usage.get();
         let (position, message) = match outcome {
             Ok(Ok(answer)) if overrun.is_none() => return Ok(answer),
             Ok(Ok(_)) => (Position::NONE, String::new()),
-            Ok(Err(error)) => explain(*error),
+            Ok(Err(error)) => innermost_error(*error),
             Err(panic) => (Position::NONE, format!("Rhai cannot work this out: it {panic}")),
+        };
+        let message = match overrun {
+            Some(overrun) => self.budget.explain(overrun),
+            None => printing::shortened(&message),
         };
         Err(Failure {
             position: overrun_at.or_else(position),
-            message: overrun.map_or_else(|| shortened(&message), |overrun| self.budget.explain(overrun)),
-            is_runaway: overrun == Some(Overrun::Operations),
+            message,
+            is_out_of_operations: overrun == Some(Overrun::Operations),
         })
     }
 }
 
-pub(super) fn cannot_be_kept() -> String {
-    format!("`this` nests more than {MAX_NESTING} deep, or holds a closure")
+/// The error message for a `this` that cannot be kept for the next call.
+pub(crate) fn cannot_be_kept() -> String {
+    format!("`this` nests more than {MAX_KEPT_DEPTH} deep, or holds a closure")
 }
 
-/// The lines that have been printed since this was last called.
-pub(super) fn take_printed() -> Vec<String> {
-    PRINTED.take()
-}
-
-/// The innermost error's place, and its words without that place.
-fn explain(mut error: EvalAltResult) -> (Position, String) {
+/// The innermost error's position, and its message without that position.
+fn innermost_error(mut error: EvalAltResult) -> (Position, String) {
     let mut position = Position::NONE;
-    while let EvalAltResult::ErrorInFunctionCall(_, _, inner, at) = error {
+    while let EvalAltResult::ErrorInFunctionCall(_, _, inner, call_position) = error {
         error = *inner;
-        position = at.or_else(position);
+        position = call_position.or_else(position);
     }
     let position = error.take_position().or_else(position);
     let message = match error {
@@ -243,71 +229,4 @@ fn explain(mut error: EvalAltResult) -> (Position, String) {
         other => other.to_string(),
     };
     (position, message)
-}
-
-fn shortened(text: &str) -> String {
-    if text.len() <= MAX_LINE_BYTES {
-        return text.to_owned();
-    }
-    format!("{}...", &text[..text.floor_char_boundary(MAX_LINE_BYTES)])
-}
-
-#[expect(deprecated, reason = "Rhai marks what may change between versions as deprecated")]
-fn parse(source: &Document) -> Result<AST, Problem> {
-    if source.text.len() > MAX_SOURCE_BYTES {
-        let cause = format!("a script may have at most {} kB", MAX_SOURCE_BYTES >> 10);
-        return Err(Problem::new(cause)
-            .help("move its data into the society's keys")
-            .at(Location::whole(&source.source)));
-    }
-    let mut parser = bare_parser();
-    // Rhai's own defaults differ between debug and release builds.
-    parser.set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH);
-    parser.set_max_functions(MAX_FUNCTIONS).set_max_map_size(MAX_LITERAL_ENTRIES);
-    parser.disable_symbol("eval").disable_symbol("curry");
-    // In some places the parser puts words of its own in place of the token's.
-    let refused = Rc::new(RefCell::new(None));
-    let refusal = refused.clone();
-    let identifiers = Cell::new(0);
-    parser.on_parse_token(move |token, _, _| {
-        let Token::Identifier(name) = &token else { return token };
-        identifiers.set(identifiers.get() + 1);
-        let cause = if name.len() > MAX_IDENTIFIER_BYTES {
-            format!("a name may have at most {MAX_IDENTIFIER_BYTES} bytes")
-        } else if identifiers.get() > MAX_IDENTIFIERS {
-            format!("a script may mention at most {MAX_IDENTIFIERS} names")
-        } else {
-            return token;
-        };
-        refusal.borrow_mut().get_or_insert_with(|| cause.clone());
-        Token::LexError(LexError::ImproperSymbol(String::new(), cause).into())
-    });
-    parser.compile(&source.text).map_err(|error| {
-        let column =
-            error.position().position().map(|column| format!(", in column {column}")).unwrap_or_default();
-        let cause = refused.take().unwrap_or_else(|| shortened(&error.err_type().to_string()));
-        Problem::new(format!("{cause}{column}")).at(line_at(source, error.position()))
-    })
-}
-
-/// An engine for instrumented scripts. Rhai's own limits on sizes are off: they miss keys, act only after a function
-/// has run, and walk a whole array at each call on it.
-pub(super) fn engine(constants: ConstantSizes) -> Engine {
-    let mut engine = Engine::new_raw();
-    for library in LIBRARIES.with(Clone::clone) {
-        engine.register_global_module(library);
-    }
-    probe::register(&mut engine, constants);
-    engine.set_max_call_levels(MAX_CALL_LEVELS).set_max_variables(MAX_VARIABLES);
-    engine.on_progress(|_| if meter::count_operation() { None } else { Some(Dynamic::UNIT) });
-    engine.on_print(print).on_debug(|text, _, _| print(text));
-    engine
-}
-
-fn print(text: &str) {
-    PRINTED.with_borrow_mut(|lines| {
-        if lines.len() < MAX_PRINTS_PER_TICK {
-            lines.push(shortened(text));
-        }
-    });
 }

@@ -1,23 +1,21 @@
 //! One agent's, game's or advisor's use of a program, within its limits.
 
 use std::cell::{Cell, RefCell};
-use std::io::Write;
 use std::rc::Rc;
 
 use corosensei::stack::DefaultStack;
-use greenroom_config::files::printable;
 use greenroom_world::{AgentId, Problem};
-use rhai::Dynamic;
-use serde_json::Value;
+use rhai::{Dynamic, Map};
 
 use crate::allowance::Allowance;
-use crate::budget::{MAX_NESTING, Overrun};
+use crate::budget::{Budget, GroupShare, KILOBYTE, MAX_KEPT_DEPTH, MEGABYTE, Overrun};
 use crate::meter::Usage;
-use crate::program::{Failure, MAX_PRINTS_PER_TICK, Program, cannot_be_kept, take_printed};
+use crate::printing::{self, Printer};
+use crate::program::{Failure, Program, cannot_be_kept};
 use crate::size::Size;
-use crate::source::{heading, line_at, line_of, line_of_runaway};
+use crate::source::{HANDLER_PREFIX, line_of_endless_loop, line_of_function, location_of_function};
 
-const DEEP_STACK_BYTES: usize = 64 << 20;
+const DEEP_STACK_BYTES: usize = 64 * MEGABYTE;
 
 thread_local! {
     /// Rhai recurses for each call and for each level of an expression within it, which a thread's own stack has no
@@ -25,111 +23,125 @@ thread_local! {
     static DEEP_STACK: RefCell<Option<DefaultStack>> = RefCell::new(DefaultStack::new(DEEP_STACK_BYTES).ok());
 }
 
-pub(super) struct Sandbox {
+/// Runs work that compiles or calls a script, on a stack that is deep enough. Calls of this must not nest.
+pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    DEEP_STACK.with_borrow_mut(|stack| match stack {
+        Some(stack) => corosensei::on_stack(stack, work),
+        None => work(),
+    })
+}
+
+/// What a script knows as `this`. It starts as an empty map.
+pub(crate) struct Memory {
+    value: Dynamic,
+    /// The value's size when [`Sandbox::check_memory`] last measured it.
+    size: Size,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self { value: Map::new().into(), size: Size::default() }
+    }
+}
+
+impl Memory {
+    /// The bytes that the memory took when it was last checked.
+    pub(crate) fn bytes(&self) -> usize {
+        self.size.bytes
+    }
+
+    /// Whether the memory is as it was at the start.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.value.as_map_ref().is_ok_and(|map| map.is_empty())
+    }
+}
+
+pub(crate) struct Sandbox {
     program: Rc<Program>,
     allowance: Rc<Allowance>,
     usage: Cell<Usage>,
-    /// How many agents share the budget in this tick.
-    sharers: Cell<usize>,
-    /// The length of the longest text in `this`.
-    longest_kept: Cell<usize>,
-    /// Whose script it is, for what it prints.
+    share: Cell<GroupShare>,
+    /// Whose script it is, if it is a role's.
     agent: Option<AgentId>,
-    prints: Cell<usize>,
+    printer: Printer,
     has_run: Cell<bool>,
-    is_silenced: Cell<bool>,
 }
 
 impl Sandbox {
-    pub(super) fn new(program: Rc<Program>, allowance: Allowance, agent: Option<AgentId>) -> Self {
+    pub(crate) fn new(program: Rc<Program>, allowance: Allowance, agent: Option<AgentId>) -> Self {
         let budget = program.budget;
         Self {
-            usage: Cell::new(Usage::new(budget, budget.bytes(), program.longest_text)),
+            usage: Cell::new(Usage::new(budget, budget.bytes(), program.longest_text())),
             program,
             allowance: Rc::new(allowance),
-            sharers: Cell::new(1),
-            longest_kept: Cell::new(0),
+            share: Cell::new(GroupShare::whole(budget, 1)),
             agent,
-            prints: Cell::new(0),
+            printer: Printer::default(),
             has_run: Cell::new(false),
-            is_silenced: Cell::new(false),
         }
     }
 
     /// A sandbox that shares its allowance with nobody.
-    pub(super) fn alone(program: Rc<Program>) -> Self {
+    pub(crate) fn alone(program: Rc<Program>) -> Self {
         let sandbox = Self::new(program, Allowance::default(), None);
-        sandbox.begin_tick(0, 1, 1);
+        sandbox.begin_tick(0, sandbox.share.get(), &Memory::default());
         sandbox
     }
 
-    pub(super) fn allowance(&self) -> &Rc<Allowance> {
+    pub(crate) fn allowance(&self) -> &Rc<Allowance> {
         &self.allowance
     }
 
-    /// Calls a function that takes nothing, before a run.
-    pub(super) fn call_alone(&self, function: &str) -> Result<Option<Dynamic>, Problem> {
-        self.try_call(function, None, Vec::new()).map_err(|failure| {
-            Problem::new(failure.message).at(line_at(&self.program.source, failure.position))
-        })
+    pub(crate) fn budget(&self) -> Budget {
+        self.program.budget
+    }
+
+    /// What to call the script in errors.
+    pub(crate) fn source_name(&self) -> &str {
+        &self.program.source.source
+    }
+
+    pub(crate) fn has_function(&self, function: &str) -> bool {
+        self.program.functions.iter().any(|name| name == function)
     }
 
     /// Refuses an `on_KIND` for any kind but these, since it would never be called.
-    pub(super) fn check_handlers(&self, kinds: &[String]) -> Result<(), Problem> {
+    pub(crate) fn check_handlers(&self, kinds: &[String]) -> Result<(), Problem> {
         for function in &self.program.functions {
-            if let Some(kind) = function.strip_prefix("on_")
+            if let Some(kind) = function.strip_prefix(HANDLER_PREFIX)
                 && !kinds.iter().any(|known| known == kind)
             {
-                return Err(Problem::unknown("kind of event", kind, kinds)
-                    .at(heading(&self.program.source, function)));
+                let location = location_of_function(&self.program.source, function);
+                return Err(Problem::unknown("kind of event", kind, kinds).at(location));
             }
         }
         Ok(())
     }
 
-    pub(super) fn source_name(&self) -> &str {
-        &self.program.source.source
+    /// Renews the budget, for calls that will have this `memory`.
+    pub(crate) fn begin_tick(&self, tick: u64, share: GroupShare, memory: &Memory) {
+        let budget = self.budget();
+        let longest_text = self.program.longest_text().max(memory.size.longest_text);
+        self.usage.set(Usage::new(budget, budget.work_bytes(share.scripts), longest_text));
+        self.allowance.begin_tick(tick, budget, share);
+        self.share.set(share);
+        self.printer.begin_tick();
     }
 
-    pub(super) fn has(&self, function: &str) -> bool {
-        self.program.functions.iter().any(|name| name == function)
+    /// Calls a function that takes nothing and has no `this`. Returns `None` if the script has no such function.
+    pub(crate) fn call_before_run(&self, function: &str) -> Result<Option<Dynamic>, Problem> {
+        self.try_call(function, None, Vec::new()).map_err(|failure| failure.into_problem(&self.program.source))
     }
 
-    /// `members` and `sharers` are as for [`Allowance::begin_tick`].
-    pub(super) fn begin_tick(&self, tick: u64, members: usize, sharers: usize) {
-        let budget = self.program.budget;
-        let longest_text = self.program.longest_text.max(self.longest_kept.get());
-        self.usage.set(Usage::new(budget, budget.work_share(sharers), longest_text));
-        self.allowance.begin_tick(tick, budget, members, sharers);
-        self.sharers.set(sharers);
-        self.prints.set(0);
-    }
-
-    /// Calls a function with `memory` as `this`. `None` if the script has no such function.
-    pub(super) fn call(
+    /// Calls a function with `memory` as `this`. Returns `None` if the script has no such function.
+    pub(crate) fn call(
         &self,
         function: &str,
-        memory: &mut Dynamic,
+        memory: &mut Memory,
         arguments: Vec<Dynamic>,
     ) -> Result<Option<Dynamic>, String> {
-        self.try_call(function, Some(memory), arguments).map_err(
-            |Failure { position, message, is_runaway }| {
-                let source = &self.program.source;
-                let file = &source.source;
-                // Rhai gives no place for some operations, such as going round an empty loop.
-                let mut line = position.line();
-                if line.is_none() && is_runaway {
-                    line = line_of_runaway(source);
-                }
-                match line {
-                    Some(line) => format!("{file}:{line}: {message}"),
-                    None => format!(
-                        "{file}:{}: somewhere in `{function}`, {message}",
-                        line_of(source, function).unwrap_or(1)
-                    ),
-                }
-            },
-        )
+        self.try_call(function, Some(&mut memory.value), arguments)
+            .map_err(|failure| self.describe_failure(failure, function))
     }
 
     fn try_call(
@@ -138,70 +150,59 @@ impl Sandbox {
         memory: Option<&mut Dynamic>,
         arguments: Vec<Dynamic>,
     ) -> Result<Option<Dynamic>, Failure> {
-        if !self.has(function) {
+        if !self.has_function(function) {
             return Ok(None);
         }
         if !self.has_run.replace(true) {
             self.print(&self.program.printed);
         }
         let answer = self.program.call(function, memory, arguments, &self.usage);
-        self.print(&take_printed());
+        self.print(&printing::take_lines());
         answer.map(Some)
     }
 
-    /// Checks what the script keeps for the next tick.
-    pub(super) fn check_memory(&self, memory: &Dynamic) -> Result<(), String> {
-        let budget = self.program.budget;
-        let size = Size::of(memory);
-        let share = budget.memory_share(self.sharers.get());
-        self.longest_kept.set(size.longest_text);
-        let cause = if size.depth > MAX_NESTING {
-            cannot_be_kept()
-        } else if !budget.admits(&size) {
-            format!("in `this`, {}", budget.explain(Overrun::Items))
-        } else if size.bytes > share {
-            let cause = format!("`this` takes more than its share of memory, {} kB; keep less", share >> 10);
-            budget.with_remedy(&cause, "max_megabytes")
-        } else {
+    /// The error message for a call of `function`, as `FILE:LINE: CAUSE`.
+    fn describe_failure(&self, failure: Failure, function: &str) -> String {
+        let source = &self.program.source;
+        let file = self.source_name();
+        let message = failure.message;
+        // Rhai gives no position for some operations, such as going round an empty loop.
+        let mut line = failure.position.line();
+        if line.is_none() && failure.is_out_of_operations {
+            line = line_of_endless_loop(source);
+        }
+        if let Some(line) = line {
+            return format!("{file}:{line}: {message}");
+        }
+        let line = line_of_function(source, function).unwrap_or(1);
+        format!("{file}:{line}: somewhere in `{function}`, {message}")
+    }
+
+    /// Measures what the script keeps for the next tick, and checks it against the limits.
+    pub(crate) fn check_memory(&self, memory: &mut Memory) -> Result<(), String> {
+        memory.size = Size::of(&memory.value);
+        let file = self.source_name();
+        if memory.size.depth > MAX_KEPT_DEPTH {
+            return Err(format!("{file}: {}", cannot_be_kept()));
+        }
+        if !self.budget().admits(&memory.size) {
+            return Err(format!("{file}: in `this`, {}", self.budget().explain(Overrun::Items)));
+        }
+        self.check_kept_bytes(memory.bytes())
+    }
+
+    /// Checks that the script may keep so many bytes in all.
+    pub(crate) fn check_kept_bytes(&self, bytes: usize) -> Result<(), String> {
+        let max_bytes = self.share.get().memory_bytes();
+        if bytes <= max_bytes {
             return Ok(());
-        };
-        Err(format!("{}: {cause}", self.source_name()))
+        }
+        let cause = format!("`this` takes more than its share of memory, {} kB; keep less", max_bytes / KILOBYTE);
+        Err(format!("{}: {}", self.source_name(), self.budget().with_remedy(&cause, "max_megabytes")))
     }
 
     fn print(&self, lines: &[String]) {
         let name = self.agent.map_or(self.source_name(), |agent| agent.as_str());
-        for line in lines {
-            if self.prints.replace(self.prints.get() + 1) >= MAX_PRINTS_PER_TICK {
-                return;
-            }
-            let line = printable(&format!("{name}: {line}")).to_string();
-            if self.allowance.print(line.len()) {
-                let _ = writeln!(std::io::stderr(), "{line}");
-            } else if !self.is_silenced.replace(true) {
-                tracing::warn!(
-                    "{} prints more than its allowance, so some lines are left out",
-                    printable(name)
-                );
-            }
-        }
+        self.printer.write(name, lines, &self.allowance);
     }
-}
-
-/// Runs whatever compiles or calls a script.
-pub(super) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    DEEP_STACK.with_borrow_mut(|stack| match stack {
-        Some(stack) => corosensei::on_stack(stack, work),
-        None => work(),
-    })
-}
-
-/// By way of JSON a whole number will do where a fraction is expected.
-pub(super) fn to_json(value: &Dynamic) -> Result<Value, String> {
-    let size = Size::of(value);
-    if size.depth > MAX_NESTING || size.has_captures {
-        return Err(format!(
-            "a value that is passed on may nest at most {MAX_NESTING} deep, and hold no closure"
-        ));
-    }
-    rhai::serde::from_dynamic(value).map_err(|error| error.to_string())
 }

@@ -1,12 +1,13 @@
-//! How large a script's value is. Rhai's own measure leaves out keys and spare capacity.
+//! Measuring a script's values. Rhai's own measure leaves out keys and spare capacity.
 
 use rhai::{Dynamic, FnPtr, Identifier, ImmutableString};
 
 /// Copying a value recurses, so no value may nest deeper than this, even for a moment.
-pub(super) const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 
-// Roughly what the parts of a value take in memory. They are fixed, so that every machine stops a script at the same point.
-pub(super) const ELEMENT_BYTES: usize = 16;
+// Roughly what the parts of a value take in memory. The figures are fixed, so that every machine stops a script at
+// the same point.
+pub(crate) const ELEMENT_BYTES: usize = 16;
 const ENTRY_BYTES: usize = 64;
 const HEADER_BYTES: usize = 48;
 /// A map's tree has a node for eleven entries from the first entry on.
@@ -14,29 +15,31 @@ const MAP_BYTES: usize = 400;
 
 /// The size of a value with all that it holds.
 #[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Size {
-    /// The elements of its arrays and blobs.
-    pub(super) elements: usize,
-    /// The entries of its maps.
-    pub(super) entries: usize,
-    pub(super) text_bytes: usize,
-    pub(super) key_bytes: usize,
-    pub(super) longest_text: usize,
-    /// The memory that it takes.
-    pub(super) bytes: usize,
-    pub(super) depth: usize,
-    /// Whether it holds a closure that has captured variables. What those hold is not counted.
-    pub(super) has_captures: bool,
+pub(crate) struct Size {
+    /// The elements of the value's arrays and blobs.
+    pub(crate) elements: usize,
+    /// The entries of the value's maps.
+    pub(crate) entries: usize,
+    pub(crate) text_bytes: usize,
+    pub(crate) key_bytes: usize,
+    pub(crate) longest_text: usize,
+    /// The memory that the value takes.
+    pub(crate) bytes: usize,
+    pub(crate) depth: usize,
+    /// Whether the value holds a closure or another pointer to a function.
+    pub(crate) has_functions: bool,
+    /// Whether the value holds a closure that has captured variables. What those hold is not counted.
+    pub(crate) has_captures: bool,
 }
 
 impl Size {
-    pub(super) fn of(value: &Dynamic) -> Self {
+    pub(crate) fn of(value: &Dynamic) -> Self {
         let mut size = Self::default();
         size.add(value, 0);
         size
     }
 
-    pub(super) fn items(&self) -> usize {
+    pub(crate) fn items(&self) -> usize {
         self.elements + self.entries
     }
 
@@ -74,12 +77,26 @@ impl Size {
             let name = function.fn_name();
             self.bytes += name.len() + function.curry().len() * ELEMENT_BYTES;
             self.text_bytes += name.len();
+            self.has_functions = true;
             self.has_captures |= function.is_curried();
         }
     }
 }
 
 /// Whether a value takes no memory beyond its place in a variable or an array.
-pub(super) fn is_scalar(value: &Dynamic) -> bool {
+pub(crate) fn is_scalar(value: &Dynamic) -> bool {
     value.is_int() || value.is_float() || value.is_bool() || value.is_unit() || value.is_char()
+}
+
+/// The bytes of a text, or 0 for any other value.
+pub(crate) fn text_length(value: &Dynamic) -> usize {
+    value.read_lock::<ImmutableString>().map_or(0, |text| text.len())
+}
+
+/// The elements of an array or a blob, or 0 for any other value.
+pub(crate) fn array_length(value: &Dynamic) -> usize {
+    if let Ok(array) = value.as_array_ref() {
+        return array.len();
+    }
+    value.as_blob_ref().map_or(0, |blob| blob.len())
 }

@@ -1,114 +1,161 @@
-//! Reading a script's text: slips that Rhai would let pass, and lines that it does not give.
+//! Reading a script's text, to find mistakes that Rhai would let pass and line numbers that it does not give.
 
 use greenroom_agents::runtime::Document;
-use greenroom_world::{Location, Problem};
+use greenroom_world::{Location, Name, Problem};
 use rhai::{AST, Position};
 use serde_json::Value;
 
-/// The functions that are called in one kind of script, with their parameters.
-pub(super) struct Hooks {
-    pub(super) named: &'static [(&'static str, &'static [&'static str])],
-    /// Those of every `on_KIND`.
-    pub(super) handler: &'static [&'static str],
-    pub(super) help: &'static str,
+/// How the name of a function that handles one kind of message or event starts.
+pub(crate) const HANDLER_PREFIX: &str = "on_";
+const LOOP_KEYWORDS: [&str; 4] = ["loop", "while", "for", "do"];
+
+/// A function of a script that the platform calls.
+pub(crate) struct Hook {
+    pub(crate) name: &'static str,
+    pub(crate) parameters: &'static [&'static str],
+}
+
+/// The functions that the platform calls in one kind of script.
+pub(crate) struct Hooks {
+    pub(crate) named: &'static [Hook],
+    /// The parameters of every `on_KIND`.
+    pub(crate) handler_parameters: &'static [&'static str],
+    /// The advice for a script that has no hook.
+    pub(crate) help: &'static str,
+}
+
+impl Hooks {
+    /// The parameters that a function must have, if it is a hook.
+    fn parameters_of(&self, function: &str) -> Option<&'static [&'static str]> {
+        if let Some(hook) = self.named.iter().find(|hook| hook.name == function) {
+            return Some(hook.parameters);
+        }
+        function.starts_with(HANDLER_PREFIX).then_some(self.handler_parameters)
+    }
+}
+
+/// A kind of message or event, as it is spelled in a function's name.
+pub(crate) fn as_identifier(kind: Name) -> String {
+    kind.as_str().replace('-', "_")
+}
+
+/// The name of the function that handles a kind of message or event.
+pub(crate) fn handler_name(kind: Name) -> String {
+    format!("{HANDLER_PREFIX}{}", as_identifier(kind))
 }
 
 /// Refuses a `keys.NAME` that is not one of `keys`, since Rhai would quietly give `()`.
-pub(super) fn check_keys(source: &Document, keys: &Value) -> Result<(), Problem> {
-    let is_in_a_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    for (line, number) in source.text.lines().zip(1..) {
-        let code = line.split("//").next().unwrap_or_default();
-        for (at, _) in code
-            .match_indices("keys.")
-            .filter(|(at, _)| !code[..*at].ends_with(|letter| is_in_a_word(letter) || letter == '.'))
-        {
-            let rest = &code[at + "keys.".len()..];
-            let (key, after) = rest.split_at(rest.find(|letter| !is_in_a_word(letter)).unwrap_or(rest.len()));
-            if !key.is_empty() && !after.starts_with('(') && keys.get(key).is_none() {
+pub(crate) fn check_keys(source: &Document, keys: &Value) -> Result<(), Problem> {
+    for (index, line) in source.text.lines().enumerate() {
+        for key in keys_read_in(without_comment(line)) {
+            if keys.get(key).is_none() {
                 let known = keys.as_object().into_iter().flat_map(|keys| keys.keys());
-                return Err(Problem::unknown("key", key, known).at(Location::line(
-                    &source.source,
-                    number,
-                    line,
-                )));
+                let location = Location::line(&source.source, index + 1, line);
+                return Err(Problem::unknown("key", key, known).at(location));
             }
         }
     }
     Ok(())
 }
 
-/// A hook with the wrong parameters would otherwise fail only when its first message came.
-pub(super) fn check_hooks(ast: &AST, source: &Document, hooks: &Hooks) -> Result<(), Problem> {
+/// Each `NAME` of a `keys.NAME` in a line of code, unless it is a method's.
+fn keys_read_in(code: &str) -> Vec<&str> {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut keys = Vec::new();
+    for (start, prefix) in code.match_indices("keys.") {
+        let is_other_variable = code[..start].ends_with(|letter| is_in_word(letter) || letter == '.');
+        if is_other_variable {
+            continue;
+        }
+        let rest = &code[start + prefix.len()..];
+        let key_length = rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len());
+        let (key, after_key) = rest.split_at(key_length);
+        if !key.is_empty() && !after_key.starts_with('(') {
+            keys.push(key);
+        }
+    }
+    keys
+}
+
+/// Checks that a script has a hook, and that each has the right parameters. A wrong handler would otherwise fail
+/// only when its first message came.
+pub(crate) fn check_hooks(ast: &AST, source: &Document, hooks: &Hooks) -> Result<(), Problem> {
     let mut has_hook = false;
     for function in ast.iter_functions() {
-        let named =
-            hooks.named.iter().find(|(name, _)| *name == function.name).map(|(_, parameters)| *parameters);
-        let Some(parameters) = named.or(function.name.starts_with("on_").then_some(hooks.handler)) else {
-            check_not_a_slip(function.name, source, hooks)?;
+        let Some(parameters) = hooks.parameters_of(function.name) else {
+            check_not_misspelled_hook(function.name, source, hooks)?;
             continue;
         };
         has_hook = true;
         if function.params.len() != parameters.len() {
-            let problem =
-                Problem::new(format!("`{}` takes {} parameters here", function.name, function.params.len()));
+            let cause = format!("`{}` takes {} parameters here", function.name, function.params.len());
             let help = format!("write fn {}({})", function.name, parameters.join(", "));
-            return Err(problem.help(help).at(heading(source, function.name)));
+            return Err(Problem::new(cause).help(help).at(location_of_function(source, function.name)));
         }
     }
-    has_hook.then_some(()).ok_or_else(|| {
-        Problem::new("nothing in the script would ever be called")
+    if !has_hook {
+        return Err(Problem::new("nothing in the script would ever be called")
             .help(hooks.help)
-            .at(Location::whole(&source.source))
-    })
+            .at(Location::whole(&source.source)));
+    }
+    Ok(())
 }
 
 /// A function that nothing calls, and whose name is nearly a hook's, was meant as that hook.
-fn check_not_a_slip(function: &str, source: &Document, hooks: &Hooks) -> Result<(), Problem> {
-    let names: Vec<String> = hooks.named.iter().map(|(name, _)| (*name).to_owned()).collect();
-    match Problem::nearest(function, &names).filter(|_| source.text.matches(function).count() == 1) {
-        Some(hook) => Err(Problem::new(format!("nothing calls `{function}`"))
-            .help(format!("did you mean `{hook}`?"))
-            .at(heading(source, function))),
-        None => Ok(()),
+fn check_not_misspelled_hook(function: &str, source: &Document, hooks: &Hooks) -> Result<(), Problem> {
+    let names: Vec<String> = hooks.named.iter().map(|hook| hook.name.to_owned()).collect();
+    let Some(hook) = Problem::nearest(function, &names) else { return Ok(()) };
+    let is_mentioned_once = source.text.matches(function).count() == 1;
+    if !is_mentioned_once {
+        return Ok(());
     }
+    Err(Problem::new(format!("nothing calls `{function}`"))
+        .help(format!("did you mean `{hook}`?"))
+        .at(location_of_function(source, function)))
 }
 
-pub(super) fn heading(source: &Document, function: &str) -> Location {
-    let line = line_of(source, function).map(|line| Position::new(line.min(u16::MAX.into()) as u16, 0));
-    line_at(source, line.unwrap_or(Position::NONE))
+/// The number of the line on which a function is declared.
+pub(crate) fn line_of_function(source: &Document, function: &str) -> Option<usize> {
+    let declaration = format!("fn {function}(");
+    source.text.lines().position(|line| line.contains(&declaration)).map(|index| index + 1)
 }
 
-pub(super) fn line_of(source: &Document, function: &str) -> Option<usize> {
-    let heading = format!("fn {function}(");
-    source.text.lines().position(|line| line.contains(&heading)).map(|index| index + 1)
-}
-
-/// An empty loop, or else the script's only one.
-pub(super) fn line_of_runaway(source: &Document) -> Option<usize> {
-    let lines: Vec<&str> =
-        source.text.lines().map(|line| line.split("//").next().unwrap_or_default()).collect();
-    let has_loop = |line: &str| {
-        line.split(|letter: char| !letter.is_alphanumeric())
-            .any(|word| ["loop", "while", "for", "do"].contains(&word))
-    };
-    let is_empty = |index: usize| {
-        let next = lines[index + 1..]
-            .iter()
-            .map(|line| line.trim())
-            .find(|line| !line.is_empty())
-            .unwrap_or_default();
-        let own = lines[index].replace(char::is_whitespace, "");
-        own.contains("{}") || own.ends_with('{') && next.starts_with('}')
-    };
+/// Guesses the number of the line on which a script ran out of operations: an empty loop, or else its only loop.
+pub(crate) fn line_of_endless_loop(source: &Document) -> Option<usize> {
+    let lines: Vec<&str> = source.text.lines().map(without_comment).collect();
     let loops: Vec<usize> = (0..lines.len()).filter(|&index| has_loop(lines[index])).collect();
-    loops.iter().find(|&&index| loops.len() == 1 || is_empty(index)).map(|index| index + 1)
+    let index = match loops[..] {
+        [only] => only,
+        _ => *loops.iter().find(|&&index| has_empty_block(lines[index], &lines[index + 1..]))?,
+    };
+    Some(index + 1)
 }
 
-pub(super) fn line_at(source: &Document, position: Position) -> Location {
-    match position.line() {
-        Some(line) => {
-            Location::line(&source.source, line, source.text.lines().nth(line - 1).unwrap_or_default())
-        }
-        None => Location::whole(&source.source),
-    }
+fn has_loop(line: &str) -> bool {
+    line.split(|letter: char| !letter.is_alphanumeric()).any(|word| LOOP_KEYWORDS.contains(&word))
+}
+
+/// Whether a block with nothing in it opens on `line`.
+fn has_empty_block(line: &str, later_lines: &[&str]) -> bool {
+    let line = line.replace(char::is_whitespace, "");
+    let next_line = later_lines.iter().map(|line| line.trim()).find(|line| !line.is_empty());
+    line.contains("{}") || (line.ends_with('{') && next_line.is_some_and(|next| next.starts_with('}')))
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split("//").next().unwrap_or_default()
+}
+
+pub(crate) fn location_of_function(source: &Document, function: &str) -> Location {
+    location_of_line(source, line_of_function(source, function))
+}
+
+pub(crate) fn location_at(source: &Document, position: Position) -> Location {
+    location_of_line(source, position.line())
+}
+
+fn location_of_line(source: &Document, line: Option<usize>) -> Location {
+    let Some(line) = line else { return Location::whole(&source.source) };
+    let text = source.text.lines().nth(line - 1).unwrap_or_default();
+    Location::line(&source.source, line, text)
 }

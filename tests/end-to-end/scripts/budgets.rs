@@ -2,9 +2,12 @@
 
 use crate::desk::Desk;
 
+/// Makes `s` nearly as long as a text may be.
 const LONG_TEXT: &str = r#"let s = "x"; s.pad(155000, "x");"#;
+/// Rhai's own `pad` would never finish this.
 const HANG: &str = r#"let s = "x"; s.pad(10, "");"#;
 
+/// A folder with a society whose one group runs `script`, and has these further `keys`.
 fn society(script: &str, keys: &str) -> Desk {
     let desk = Desk::new();
     let world = "[world]\ngame = 'free'\nspace = 'plane'\nduration = '3s'";
@@ -13,9 +16,9 @@ fn society(script: &str, keys: &str) -> Desk {
     desk
 }
 
-/// The run must fail for this cause, name the script, and leave whole records.
+/// Runs a script with this `step`. The run must fail for this cause, name the script, and leave whole records.
 #[track_caller]
-fn is_stopped(step: &str, keys: &str, cause: &str) {
+fn assert_stopped(step: &str, keys: &str, cause: &str) {
     let desk = society(&format!("fn step(cx) {{ {step} }}"), &format!("max_restarts = 1\n{keys}"));
     let finished = desk.attempt("run my.toml --trace --out run");
     assert_eq!(finished.status, Some(1), "{}", finished.stderr);
@@ -29,18 +32,18 @@ fn is_stopped(step: &str, keys: &str, cause: &str) {
 
 #[test]
 fn a_built_in_function_cannot_hang_or_abort_the_run() {
-    is_stopped(HANG, "", "empty text");
-    is_stopped(&format!("{LONG_TEXT} s.replace(\"x\", s);"), "", "`max_items`");
+    assert_stopped(HANG, "", "empty text");
+    assert_stopped(&format!("{LONG_TEXT} s.replace(\"x\", s);"), "", "`max_items`");
 }
 
 #[test]
 fn the_keys_of_a_map_count() {
-    is_stopped(
+    assert_stopped(
         &format!("{LONG_TEXT} for i in 0..1000 {{ this[s + cx.tick + i] = 1; }}"),
         "",
         "copied or searched",
     );
-    is_stopped(&format!("{LONG_TEXT} this[s + cx.tick] = 1;"), "", "in `this`, a value grew");
+    assert_stopped(&format!("{LONG_TEXT} this[s + cx.tick] = 1;"), "", "in `this`, a value grew");
 }
 
 #[test]
@@ -60,21 +63,37 @@ fn a_restart_does_not_refill_the_allowance_for_claims() {
 #[test]
 fn a_message_counts_once_for_each_receiver() {
     let step = format!("{LONG_TEXT} let to = []; to.pad(500, cx.name); cx.send(to, \"news\", s);");
-    is_stopped(&step, "", "allowance for messages");
+    assert_stopped(&step, "", "allowance for messages");
     society(&format!("fn step(cx) {{ {} }}", step.replace("500", "5")), "").run("run my.toml");
 }
 
 #[test]
 fn made_up_names_count() {
     let step = "for i in 0..1000 { cx.offering(`role-${cx.tick}-${i}`); }";
-    is_stopped(step, "max_megabytes = 1", "new names");
+    assert_stopped(step, "max_megabytes = 1", "new names");
 }
 
 #[test]
 fn a_group_shares_its_memory() {
     let step = "this.list = []; this.list.pad(9000, 0);";
     society(&format!("fn step(cx) {{ {step} }}"), "max_megabytes = 1\ncount = 2").run("run my.toml");
-    is_stopped(step, "max_megabytes = 1\ncount = 30", "its share of memory");
+    assert_stopped(step, "max_megabytes = 1\ncount = 30", "its share of memory");
+}
+
+#[test]
+fn many_groups_share_one_ceiling_on_memory() {
+    // Each agent keeps 1 MB. A group of 32 may keep 4 MB for each, and 640 agents may keep 819 kB for each.
+    let script = "fn start(cx) { this.bytes = blob(1000000); } fn step(cx) {}";
+    let keys = "count = 32\nbody = false\nmax_items = 1000000\nmax_restarts = 0\n";
+    society(script, keys).run("run my.toml");
+
+    let mut groups = keys.to_owned();
+    for index in 1..20 {
+        groups += &format!("[agents.group{index}]\nrole = 'script'\nfile = 'mine.rhai'\n{keys}");
+    }
+    let finished = society(script, &groups).attempt("run my.toml");
+    assert_eq!(finished.status, Some(1), "{}", finished.stderr);
+    assert!(finished.stderr.contains("its share of memory, 819 kB"), "{}", finished.stderr);
 }
 
 #[test]

@@ -5,75 +5,107 @@ use greenroom_config::keys::Keys;
 use greenroom_config::tree::{Node, Reader};
 use greenroom_engine::loading::MUTATOR_KEYS;
 use greenroom_world::{Location, Problem, Span};
+use rhai::Dynamic;
 use serde_json::{Map, Value, json};
+
+use crate::convert::to_json;
 
 const MAX_KEYS: usize = 200;
 
-pub(super) struct Declared {
+pub(super) struct DeclaredKeys {
     /// The script's first line, if that is a comment.
-    about: String,
-    /// Each key, its default, and the comment at the end of its line.
-    keys: Vec<(String, Value, String)>,
+    description: String,
+    keys: Vec<DeclaredKey>,
 }
 
-impl Declared {
-    pub(super) fn read(source: &Document, constant: Option<Result<Value, String>>) -> Result<Self, Problem> {
-        let wrong = |why: String| Problem::new(why).at(Location::whole(&source.source));
-        let Value::Object(defaults) = constant.unwrap_or(Ok(json!({}))).map_err(wrong)? else {
-            return Err(wrong("`KEYS` is not a map".into()).help("write const KEYS = #{ radius: 4.0 };"));
+struct DeclaredKey {
+    name: String,
+    default: Value,
+    /// The comment at the end of the key's line.
+    description: String,
+}
+
+impl DeclaredKeys {
+    /// Reads the keys from the value of `KEYS`, if the script has that constant.
+    pub(super) fn read(source: &Document, constant: Option<Dynamic>) -> Result<Self, Problem> {
+        let problem = |cause: String| Problem::new(cause).at(Location::whole(&source.source));
+        let json = match constant {
+            Some(constant) => to_json(&constant).map_err(problem)?,
+            None => json!({}),
+        };
+        let Value::Object(defaults) = json else {
+            return Err(problem("`KEYS` is not a map".into()).help("write const KEYS = #{ radius: 4.0 };"));
         };
         if defaults.len() > MAX_KEYS {
-            return Err(wrong(format!("`KEYS` has more than {MAX_KEYS} keys"))
+            return Err(problem(format!("`KEYS` has more than {MAX_KEYS} keys"))
                 .help("gather some into a list or a map"));
         }
         if let Some(key) = MUTATOR_KEYS.into_iter().find(|key| defaults.contains_key(*key)) {
-            return Err(wrong(format!("`{key}` cannot be one of `KEYS`"))
+            return Err(problem(format!("`{key}` cannot be one of `KEYS`"))
                 .help("every mutator has that key; choose another name"));
         }
-        let comment = |line: &str| line.split_once("//").map(|(_, comment)| comment.trim().to_owned());
-        let describe = |(key, default): (String, Value)| {
-            let start = format!("{key}:");
+        let mut keys = Vec::new();
+        for (name, default) in defaults {
+            let start = format!("{name}:");
             let line = source.text.lines().find(|line| line.trim_start().starts_with(&start));
-            (key, default, line.and_then(comment).unwrap_or_default())
-        };
-        let about = source.text.lines().next().filter(|line| line.starts_with("//")).and_then(comment);
-        Ok(Self { about: about.unwrap_or_default(), keys: defaults.into_iter().map(describe).collect() })
+            keys.push(DeclaredKey { name, default, description: comment_in(line) });
+        }
+        let heading = source.text.lines().next().filter(|line| line.starts_with("//"));
+        Ok(Self { description: comment_in(heading), keys })
     }
 
-    pub(super) fn keys(&self) -> Keys {
-        let property = |(key, default, about): &(String, Value, String)| {
-            (key.clone(), json!({ "default": default, "description": about }))
-        };
-        Keys::from_schema(
-            json!({ "description": self.about, "properties": self.keys.iter().map(property).collect::<Map<_, _>>() }),
-        )
+    /// The keys, as the command line lists them.
+    pub(super) fn describe(&self) -> Keys {
+        let mut properties = Map::new();
+        for key in &self.keys {
+            properties.insert(key.name.clone(), json!({ "default": key.default, "description": key.description }));
+        }
+        Keys::from_schema(json!({ "description": self.description, "properties": properties }))
     }
 
-    /// What the script knows as `keys`. A value must be of its default's kind, and a length of time becomes seconds.
+    /// What the script knows as `keys`: the values in a society's `table`, and the defaults of the other keys.
     pub(super) fn values(&self, table: &Node) -> Result<Value, Problem> {
-        table.check_keys(self.keys.iter().map(|(key, ..)| key.as_str()))?;
-        let value = |(key, default, _): &(String, Value, String)| {
-            let usual = Node::from_json(default, &table.source);
-            let node = table.get(key).unwrap_or(&usual);
-            let reader = Reader::new(node);
-            let value = match default {
-                Value::Bool(_) => reader.read::<bool>().map(Value::from),
-                Value::Number(number) if number.is_i64() => reader.read::<i64>().map(Value::from),
-                Value::Number(_) => reader.read::<f64>().and_then(|number| match number.is_finite() {
-                    true => Ok(number.into()),
-                    false => Err(node.is_not("a finite number")),
-                }),
-                Value::String(text)
-                    if text.parse::<Span>().is_ok() && text.ends_with(char::is_alphabetic) =>
-                {
-                    reader.read::<Span>().map(|span| span.as_seconds().into())
-                }
-                Value::String(_) => reader.read::<String>().map(Value::from),
-                Value::Array(_) if !node.to_json().is_array() => Err(node.is_not("a list")),
-                _ => Ok(table.get(key).map_or_else(|| default.clone(), Node::to_json)),
-            };
-            Ok((key.clone(), value.map_err(|problem| problem.at_key(key))?))
-        };
-        self.keys.iter().map(value).collect::<Result<Map<_, _>, Problem>>().map(Value::from)
+        table.check_keys(self.keys.iter().map(|key| key.name.as_str()))?;
+        let mut values = Map::new();
+        for key in &self.keys {
+            let value = key.value_in(table).map_err(|problem| problem.at_key(&key.name))?;
+            values.insert(key.name.clone(), value);
+        }
+        Ok(values.into())
+    }
+}
+
+impl DeclaredKey {
+    /// The key's value, which must be of its default's kind. A length of time becomes seconds.
+    fn value_in(&self, table: &Node) -> Result<Value, Problem> {
+        let default_node = Node::from_json(&self.default, &table.source);
+        let given = table.get(&self.name);
+        let node = given.unwrap_or(&default_node);
+        let reader = Reader::new(node);
+        match &self.default {
+            Value::Bool(_) => Ok(reader.read::<bool>()?.into()),
+            Value::Number(number) if number.is_i64() => Ok(reader.read::<i64>()?.into()),
+            Value::Number(_) => {
+                let number = reader.read::<f64>()?;
+                if number.is_finite() { Ok(number.into()) } else { Err(node.is_not("a finite number")) }
+            }
+            Value::String(text) if is_length_of_time(text) => Ok(reader.read::<Span>()?.as_seconds().into()),
+            Value::String(_) => Ok(reader.read::<String>()?.into()),
+            Value::Array(_) if !node.to_json().is_array() => Err(node.is_not("a list")),
+            _ => Ok(given.map_or_else(|| self.default.clone(), Node::to_json)),
+        }
+    }
+}
+
+/// Whether a text is a length of time with its unit, such as `5s`.
+fn is_length_of_time(text: &str) -> bool {
+    text.parse::<Span>().is_ok() && text.ends_with(char::is_alphabetic)
+}
+
+/// The comment at the end of a line, or else an empty text.
+fn comment_in(line: Option<&str>) -> String {
+    match line.and_then(|line| line.split_once("//")) {
+        Some((_, comment)) => comment.trim().to_owned(),
+        None => String::new(),
     }
 }

@@ -1,4 +1,4 @@
-//! What a script's `rulebook()` gives: additions to the game's data.
+//! Reading and checking what a script's `rulebook()` returns: additions to the game's data.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +10,15 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 const GOALS: [&str; 8] = ["carry", "escort", "hold", "reach", "control", "use", "eliminate", "support"];
-const MAX_SCATTERED: usize = 10_000;
-/// Each entry of these lists is compared with the others.
+/// The fields of [`Conditions`].
+const CONDITION_KEYS: [&str; 4] = ["side", "concept", "phase", "state"];
+const MAX_SCATTERED_OBJECTS: usize = 10_000;
+const MAX_REACH_METRES: f32 = 10_000.0;
+/// The lists of a rulebook are kept short, since each entry is compared with the others.
 const MAX_ENTRIES: usize = 500;
 const MAX_OBJECTIVES: usize = 2000;
 
+/// What `rulebook()` returns. `docs/games.md` describes each key.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Additions {
@@ -35,7 +39,7 @@ pub(super) struct Additions {
     requests: BTreeMap<String, RequestSpec>,
 }
 
-/// With neither a mark nor a count, one object that is stowed.
+/// The objects of one kind: on a mark, or scattered. With neither a mark nor a count, one object that is stowed.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Objects {
@@ -80,41 +84,37 @@ impl Additions {
             ("requests", self.requests.len(), MAX_ENTRIES),
             ("objectives", self.objectives.len(), MAX_OBJECTIVES),
         ];
-        for (key, length, most) in lengths {
-            if length > most {
+        for (key, length, max) in lengths {
+            if length > max {
                 let problem = Problem::new(format!("`{key}` has {length} entries"));
-                return Err(problem.help(format!("give at most {most}")).at_key(key));
+                return Err(problem.help(format!("give at most {max}")).at_key(key));
             }
         }
-        Problem::check_range("count", scattered, 0..=MAX_SCATTERED)
+        Problem::check_range("count", scattered, 0..=MAX_SCATTERED_OBJECTS)
             .map_err(|problem| problem.at_key("objects"))
     }
 
     pub(super) fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
         self.check_lengths()?;
-        rulebook.players.extend(&self.players);
-        rulebook.title = self.title.unwrap_or_else(|| rulebook.title.clone());
-        rulebook.sides = self.sides.unwrap_or_else(|| rulebook.sides.clone());
-        if !matches!(rulebook.sides[..], [] | [Side::Red] | [Side::Blue] | [Side::Red, Side::Blue]) {
-            return Err(Problem::new("these sides cannot play")
-                .help(r#"give ["red", "blue"], one of them, or none"#)
-                .at_key("sides"));
+        rulebook.players.extend(self.players);
+        replace_if_given(&mut rulebook.title, self.title);
+        replace_if_given(&mut rulebook.sides, self.sides);
+        check_sides(&rulebook.sides).map_err(|problem| problem.at_key("sides"))?;
+        replace_if_given(&mut rulebook.armed, self.armed);
+        replace_if_given(&mut rulebook.free_for_all, self.free_for_all);
+        replace_if_given(&mut rulebook.in_rounds, self.in_rounds);
+        replace_if_given(&mut rulebook.score_every, self.score_every);
+
+        // Each list may refer to those before it.
+        for objects in self.objects {
+            objects.add_to(rulebook).map_err(|problem| problem.at_key("objects"))?;
         }
-        rulebook.armed = self.armed.unwrap_or(rulebook.armed);
-        rulebook.free_for_all = self.free_for_all.unwrap_or(rulebook.free_for_all);
-        rulebook.in_rounds = self.in_rounds.unwrap_or(rulebook.in_rounds);
-        rulebook.score_every = self.score_every.unwrap_or(rulebook.score_every);
-        self.objects
-            .into_iter()
-            .try_for_each(|objects| objects.add_to(rulebook))
-            .map_err(|problem| problem.at_key("objects"))?;
-        self.watch
-            .iter()
-            .try_for_each(|&id| check_object(rulebook, id, false))
-            .map_err(|problem| problem.at_key("watch"))?;
-        rulebook.watch.extend(self.watch);
+        for id in self.watch {
+            check_fixed_object(rulebook, id).map_err(|problem| problem.at_key("watch"))?;
+            rulebook.watch.push(id);
+        }
         for (verb, reach) in self.verbs {
-            Problem::check_range(&verb, reach, 0.0..=10_000.0).map_err(|problem| problem.at_key("verbs"))?;
+            Problem::check_range(&verb, reach, 0.0..=MAX_REACH_METRES).map_err(|problem| problem.at_key("verbs"))?;
             rulebook.verbs.push(Verb::new(Name::new(&verb), reach));
         }
         for (name, role) in self.roles {
@@ -126,18 +126,29 @@ impl Additions {
         for keys in self.objectives {
             add_objective(keys, rulebook).map_err(|problem| problem.at_key("objectives"))?;
         }
-        self.events
-            .into_iter()
-            .try_for_each(|event| event.add_to(rulebook))
-            .map_err(|problem| problem.at_key("events"))?;
+        for event in self.events {
+            event.add_to(rulebook).map_err(|problem| problem.at_key("events"))?;
+        }
         for (name, request) in &self.requests {
-            let mut kinds = [request.success, request.failure].into_iter().flatten();
-            kinds
-                .try_for_each(|kind| check_event(rulebook, kind))
-                .map_err(|problem| problem.at_key(name).at_key("requests"))?;
+            for kind in [request.success, request.failure].into_iter().flatten() {
+                check_event(rulebook, kind).map_err(|problem| problem.at_key(name).at_key("requests"))?;
+            }
         }
         rulebook.requests.extend(self.requests);
         Ok(())
+    }
+}
+
+fn replace_if_given<T>(value: &mut T, given: Option<T>) {
+    if let Some(given) = given {
+        *value = given;
+    }
+}
+
+fn check_sides(sides: &[Side]) -> Result<(), Problem> {
+    match sides {
+        [] | [Side::Red] | [Side::Blue] | [Side::Red, Side::Blue] => Ok(()),
+        _ => Err(Problem::new("these sides cannot play").help(r#"give ["red", "blue"], one of them, or none"#)),
     }
 }
 
@@ -171,61 +182,85 @@ impl Event {
             );
         }
         let mut event = EventKind::new(self.kind);
-        event = if self.key == Some(false) { event.minor() } else { event };
-        event = if self.scores { event.scoring() } else { event };
-        (event.change, event.importance) =
-            (self.change.map(Into::into), self.importance.unwrap_or(event.importance));
+        if self.key == Some(false) {
+            event = event.minor();
+        }
+        if self.scores {
+            event = event.scoring();
+        }
+        event.change = self.change.map(Into::into);
+        replace_if_given(&mut event.importance, self.importance);
         Problem::check_range("importance", event.importance, 0.0..=1.0)?;
-        event.named = self.named.unwrap_or(event.named);
-        event.unnamed = self.unnamed.unwrap_or(event.unnamed);
+        replace_if_given(&mut event.named, self.named);
+        replace_if_given(&mut event.unnamed, self.unnamed);
         event.check_sentences()?;
         rulebook.events.push(event);
         Ok(())
     }
 }
 
-/// Without a side, it is every side's.
+/// Adds an objective for its side, or for every side if it names none.
 fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Result<(), Problem> {
     let Conditions { side, concept, phase, state } =
         serde_json::from_value(keys.clone().into()).map_err(Problem::new)?;
-    keys.retain(|key, _| !["side", "concept", "phase", "state"].contains(&key.as_str()));
-    if let Some(unknown) = keys.get("goal").and_then(Value::as_str).filter(|goal| !GOALS.contains(goal)) {
-        return Err(Problem::unknown("goal", unknown, GOALS));
-    }
-    let goal: Goal = serde_json::from_value(keys.into()).map_err(Problem::new)?;
-    let destination = if let Goal::Carry { to, .. } = goal { Some(to) } else { None };
-    [goal.object(), goal.load()].into_iter().flatten().try_for_each(|id| check_object(rulebook, id, true))?;
-    destination.into_iter().try_for_each(|id| check_object(rulebook, id, false))?;
-    if let Goal::Use { verb, .. } = goal
-        && rulebook.verb(verb).is_none()
+    keys.retain(|key, _| !CONDITION_KEYS.contains(&key.as_str()));
+    let goal = read_goal(keys, rulebook)?;
+    if let Some(concept) = concept
+        && !rulebook.concepts.contains_key(concept.as_str())
     {
-        return Err(Problem::unknown("verb", verb.as_str(), rulebook.verbs.iter().map(|verb| verb.name)));
-    }
-    if let Some(concept) = concept.filter(|concept| !rulebook.concepts.contains_key(concept.as_str())) {
         return Err(Problem::unknown("concept", concept.as_str(), rulebook.concepts.keys())
             .also("or make it an output of one of `roles`"));
     }
-    for side in side.map_or_else(|| rulebook.sides.clone(), |side| vec![side]) {
+    let sides = match side {
+        Some(side) => vec![side],
+        None => rulebook.sides.clone(),
+    };
+    for side in sides {
         let mut objective = Objective::new(side, goal, concept);
-        (objective.phase, objective.state) = (phase, state);
+        objective.phase = phase;
+        objective.state = state;
         rulebook.objectives.push(objective);
     }
     Ok(())
 }
 
-/// The map decides how many objects stand on marks, so a number is checked only once that is known.
-fn check_object(rulebook: &Rulebook, id: Name, may_be_scattered: bool) -> Result<(), Problem> {
+/// Reads a goal, and checks that the game has the objects and the verb that the goal names.
+fn read_goal(keys: Map<String, Value>, rulebook: &Rulebook) -> Result<Goal, Problem> {
+    if let Some(name) = keys.get("goal").and_then(Value::as_str)
+        && !GOALS.contains(&name)
+    {
+        return Err(Problem::unknown("goal", name, GOALS));
+    }
+    let goal: Goal = serde_json::from_value(keys.into()).map_err(Problem::new)?;
+    for id in [goal.object(), goal.load()].into_iter().flatten() {
+        find_fixture(rulebook, id)?;
+    }
+    if let Goal::Carry { to, .. } = goal {
+        check_fixed_object(rulebook, to)?;
+    }
+    if let Goal::Use { verb, .. } = goal
+        && rulebook.verb(verb).is_none()
+    {
+        return Err(Problem::unknown("verb", verb.as_str(), rulebook.verbs.iter().map(|verb| verb.name)));
+    }
+    Ok(goal)
+}
+
+/// Finds what an object's id or kind refers to. The map decides how many objects stand on marks, so the number at
+/// the end of an id is not checked here.
+fn find_fixture(rulebook: &Rulebook, id: Name) -> Result<&Fixture, Problem> {
     let unnumbered =
         id.as_str().trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end_matches('-');
-    let is_it = |fixture: &&Fixture| {
-        [fixture.id(), fixture.kind()].iter().any(|name| *name == id || *name == unnumbered)
-    };
-    match rulebook.fixtures.iter().find(is_it) {
-        None => Err(Problem::unknown("object", id.as_str(), rulebook.fixtures.iter().map(Fixture::id))),
-        Some(fixture) if !may_be_scattered && fixture.scattered_ids().next().is_some() => {
-            Err(Problem::new(format!("`{id}` is scattered, so nobody knows where it is"))
-                .help("put it on a `mark`"))
-        }
-        Some(_) => Ok(()),
+    let is_meant = |name: Name| name == id || name == unnumbered;
+    let found = rulebook.fixtures.iter().find(|fixture| is_meant(fixture.id()) || is_meant(fixture.kind()));
+    found.ok_or_else(|| Problem::unknown("object", id.as_str(), rulebook.fixtures.iter().map(Fixture::id)))
+}
+
+/// Checks that an object exists, and is not scattered at random.
+fn check_fixed_object(rulebook: &Rulebook, id: Name) -> Result<(), Problem> {
+    if find_fixture(rulebook, id)?.scattered_ids().next().is_some() {
+        let problem = Problem::new(format!("`{id}` is scattered, so nobody knows where it is"));
+        return Err(problem.help("put it on a `mark`"));
     }
+    Ok(())
 }

@@ -12,10 +12,10 @@ use crate::library::cost;
 use crate::size::Size;
 
 /// How many built-in functions have been read for their cost, counting each set of parameter types.
-const REVIEWED: usize = 480;
-/// Their operands are copies, which are charged, and their work is in proportion to those.
+const REVIEWED_FUNCTIONS: usize = 480;
+/// An operator's operands are copies, which are charged, and its work is in proportion to their size.
 const OPERATORS: &str = "! != % & * ** + += - / < << <= == > >= >> ^ |";
-/// These take a fixed time, or have been replaced.
+/// The properties that take a fixed time, or have been replaced.
 const PROPERTIES: &str = "bits bytes ceiling chars end floor fraction int is_anonymous is_empty is_even is_exclusive \
                           is_finite is_inclusive is_infinite is_nan is_odd is_zero len name round start tag";
 
@@ -40,22 +40,25 @@ fn every_built_in_function_has_a_known_cost() {
     let built_ins = built_ins();
     let unknown: BTreeSet<&String> =
         built_ins.iter().map(|(name, _)| name).filter(|name| !is_known(name)).collect();
-    assert!(unknown.is_empty(), "give these a cost in library.rs: {unknown:?}");
+    assert!(unknown.is_empty(), "give these a cost in library/costs.rs: {unknown:?}");
     assert_eq!(
         built_ins.len(),
-        REVIEWED,
+        REVIEWED_FUNCTIONS,
         "Rhai's functions have changed; check that each has the right cost"
     );
 }
 
-/// The extreme values of a type, which are none for a type that scripts cannot make.
-fn extremes(of: TypeId, budget: Budget) -> Vec<Dynamic> {
+/// The extreme values of a type. There are none for a type that scripts cannot make.
+fn extreme_values(type_id: TypeId, budget: Budget) -> Vec<Dynamic> {
     let text = |text: String| Dynamic::from(text);
     let longest = "x".repeat(budget.text_bytes());
     let wide: Array = (0..budget.items as INT).rev().map(Dynamic::from).collect();
     let map: Map = (0..budget.items).map(|index| (index.to_string().into(), Dynamic::UNIT)).collect();
-    let not_ordered: Array =
-        (0..50).map(|index| [FLOAT::NAN, 1.0, FLOAT::from(-index)][index as usize % 3].into()).collect();
+    // NaN leaves these with no total order, which a sort must survive.
+    let mut not_ordered = Array::new();
+    for index in 0..17 {
+        not_ordered.extend([FLOAT::NAN, 1.0, FLOAT::from(-3 * index)].map(Dynamic::from));
+    }
     let pointer = |name: &str| Dynamic::from(FnPtr::new(name).unwrap());
     let all: Vec<Dynamic> = vec![
         INT::MIN.into(),
@@ -90,10 +93,11 @@ fn extremes(of: TypeId, budget: Budget) -> Vec<Dynamic> {
         Dynamic::from(INT::MIN..=INT::MAX),
         Dynamic::from(1..=1 as INT),
     ];
-    all.into_iter().filter(|value| of == TypeId::of::<Dynamic>() || value.type_id() == of).collect()
+    all.into_iter().filter(|value| type_id == TypeId::of::<Dynamic>() || value.type_id() == type_id).collect()
 }
 
-/// A call of a function on the variables `a` to `d`, as a script would write it.
+/// A call of a function on the variables `a` to `d`, as a script would write it. Rhai names the functions of a
+/// property `get$NAME` and `set$NAME`.
 fn expression(name: &str, arguments: usize) -> String {
     let variables = &["a", "b", "c", "d"][..arguments];
     match (name.split_once('$'), variables) {
@@ -105,18 +109,18 @@ fn expression(name: &str, arguments: usize) -> String {
     }
 }
 
-/// Gives how many calls were made, and how many a limit stopped. A function that is unbounded hangs or aborts the test.
-fn sweep(budget: Budget) -> (usize, usize) {
+/// Calls each function with every combination of extreme arguments. An unbounded function hangs or aborts the test.
+fn sweep(budget: Budget) {
     let callbacks = "fn yes(x) { true } fn yes(x, y) { true } fn grow(x) { [x, x] } fn grow(x, y) { [x, y] }";
     let mut calls = 0;
     let mut stopped = 0;
     for (name, types) in built_ins() {
-        // These print what `to_debug` gives, which would fill the test's output.
+        // `print` and `debug` write what `to_debug` gives, which would fill the test's output.
         let name = if ["print", "debug"].contains(&name.as_str()) { "to_debug".into() } else { name };
         let body =
             format!("this.result = {}; this.subject = take(a); take(this)", expression(&name, types.len()));
         let sandbox = load(callbacks, &body, budget).unwrap();
-        let choices: Vec<Vec<Dynamic>> = types.iter().map(|&of| extremes(of, budget)).collect();
+        let choices: Vec<Vec<Dynamic>> = types.iter().map(|&type_id| extreme_values(type_id, budget)).collect();
         for mut combination in 0..choices.iter().map(Vec::len).product() {
             let mut arguments = Vec::new();
             for values in &choices {
@@ -128,23 +132,23 @@ fn sweep(budget: Budget) -> (usize, usize) {
                 Ok(answer) => assert!(budget.admits(&Size::of(&answer)), "{body}"),
                 Err(cause) => {
                     assert!(cause.starts_with("test.rhai:") && cause.len() < 5000, "{body}: {cause}");
-                    stopped += usize::from(cause.contains("or raise `max_"));
+                    if cause.contains("or raise `max_") {
+ stopped += 1;
+ }
                 }
             }
         }
     }
-    (calls, stopped)
+    assert!(calls > 5000 && stopped > 100, "{calls} calls, of which {stopped} were stopped");
 }
 
 #[test]
 fn no_built_in_function_gets_past_the_budget() {
-    let (calls, stopped) = sweep(Budget { items: 100, ..SMALL });
-    assert!(calls > 5000 && stopped > 100, "{calls} calls, of which {stopped} were stopped");
+    sweep(Budget { items: 100, ..SMALL });
 }
 
 #[test]
 #[ignore = "for measuring time and memory by hand"]
 fn no_built_in_function_gets_past_the_default_budget() {
-    let (calls, stopped) = sweep(Budget::ROLE);
-    assert!(calls > 5000 && stopped > 100, "{calls} calls, of which {stopped} were stopped");
+    sweep(Budget::ROLE);
 }

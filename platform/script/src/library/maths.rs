@@ -2,9 +2,10 @@
 //!
 //! Those that are left to Rhai, such as `sqrt`, `floor` and `%`, are exact by IEEE 754.
 
-use rhai::{Dynamic, EvalAltResult, FLOAT, FuncRegistration, INT, Module, Position};
+use rhai::{Dynamic, EvalAltResult, FLOAT, INT, Module, Position};
 
-use crate::api::{Outcome, methods};
+use crate::meter::ScriptResult;
+use crate::register::add_functions;
 
 /// The right side of `**`. Rhai works out an operator on two plain numbers itself, with the system's maths library,
 /// and looks for a registered function only for other types.
@@ -14,14 +15,20 @@ enum Exponent {
     Fraction(FLOAT),
 }
 
-pub(super) fn exponent(value: Dynamic) -> Dynamic {
-    let number = value.as_int().map(Exponent::Whole).or_else(|_| value.as_float().map(Exponent::Fraction));
-    number.map_or(value, Dynamic::from)
+/// Marks a number as the right side of `**`. Any other value is returned as it is.
+pub(crate) fn as_exponent(value: Dynamic) -> Dynamic {
+    if let Ok(whole) = value.as_int() {
+        Dynamic::from(Exponent::Whole(whole))
+    } else if let Ok(fraction) = value.as_float() {
+        Dynamic::from(Exponent::Fraction(fraction))
+    } else {
+        value
+    }
 }
 
 pub(super) fn add_to(module: &mut Module) {
     module.set_custom_type::<Exponent>("number");
-    methods! { module:
+    add_functions! { module:
         "sin" => libm::sin,
         "cos" => libm::cos,
         "tan" => libm::tan,
@@ -52,13 +59,14 @@ fn power_of_fraction(base: FLOAT, exponent: Exponent) -> FLOAT {
     }
 }
 
-fn power_of_whole(base: INT, exponent: Exponent) -> Outcome<Dynamic> {
+fn power_of_whole(base: INT, exponent: Exponent) -> ScriptResult<Dynamic> {
     let Exponent::Whole(whole) = exponent else {
         return Ok(power_of_fraction(base as FLOAT, exponent).into());
     };
     let power = u32::try_from(whole).ok().and_then(|whole| base.checked_pow(whole));
-    power.map(Dynamic::from).ok_or_else(|| {
+    let Some(power) = power else {
         let cause = format!("{base} ** {whole} is not a whole number that fits in 64 bits; write {base}.0");
-        EvalAltResult::ErrorArithmetic(cause, Position::NONE).into()
-    })
+        return Err(EvalAltResult::ErrorArithmetic(cause, Position::NONE).into());
+    };
+    Ok(power.into())
 }
