@@ -52,8 +52,12 @@ impl Account {
             Self::Messages => {
                 DefaultSize { capacity: 32 * MEGABYTE, top_up: 256 * KILOBYTE, top_up_per_agent: KILOBYTE }
             }
-            Self::Records => DefaultSize { capacity: 16 * MEGABYTE, top_up: 8 * KILOBYTE, top_up_per_agent: 256 },
-            Self::Prints => DefaultSize { capacity: 4 * MEGABYTE, top_up: 2 * KILOBYTE, top_up_per_agent: 16 },
+            Self::Records => {
+                DefaultSize { capacity: 16 * MEGABYTE, top_up: 8 * KILOBYTE, top_up_per_agent: 256 }
+            }
+            Self::Prints => {
+                DefaultSize { capacity: 4 * MEGABYTE, top_up: 2 * KILOBYTE, top_up_per_agent: 16 }
+            }
         }
     }
 

@@ -54,7 +54,8 @@ impl Constants {
         self.bytes += size.bytes;
         let max_bytes = GroupShare::whole(budget, 1).constant_bytes();
         if self.bytes > max_bytes {
-            let cause = format!("the script's constants take more than {} MB; keep less", max_bytes / MEGABYTE);
+            let cause =
+                format!("the script's constants take more than {} MB; keep less", max_bytes / MEGABYTE);
             return Err(budget.with_remedy(&cause, "max_megabytes"));
         }
         self.longest_text = self.longest_text.max(size.longest_text);

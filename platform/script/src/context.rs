@@ -196,7 +196,10 @@ impl ContextHandle {
     }
 
     fn use_verb(&mut self, verb: &str, target: &str) -> ScriptResult<()> {
-        self.command_with_names(&[verb, target], Command::UseVerb { verb: verb.into(), target: target.into() })
+        self.command_with_names(
+            &[verb, target],
+            Command::UseVerb { verb: verb.into(), target: target.into() },
+        )
     }
 
     fn count(&mut self, metric: &str, amount: Dynamic) -> ScriptResult<()> {

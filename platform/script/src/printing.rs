@@ -61,7 +61,10 @@ impl Printer {
             if allowance.try_print(line.len()) {
                 let _ = writeln!(std::io::stderr(), "{line}");
             } else if !self.has_warned.replace(true) {
-                tracing::warn!("{} prints more than its allowance, so some lines are left out", printable(name));
+                tracing::warn!(
+                    "{} prints more than its allowance, so some lines are left out",
+                    printable(name)
+                );
             }
         }
     }

@@ -158,14 +158,7 @@ impl Role for Script {
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        self.run(cx, |instance, cx| {
-            instance.call("finish", Vec::new(), cx)?;
-            // The agent's work is done, so too large a memory is no failure, but it is not kept either.
-            if instance.sandbox.check_memory(&mut instance.memory).is_err() {
-                instance.memory = Memory::default();
-            }
-            Ok(())
-        });
+        self.run(cx, |instance, cx| instance.call("finish", Vec::new(), cx).map(drop));
     }
 }
 
@@ -191,7 +184,11 @@ impl On<AnyMessage> for Script {
 
 impl Script {
     /// Does some work with the script's instance. If the work fails, the agent fails and its memory is freed.
-    fn run(&mut self, cx: &mut Context, work: impl FnOnce(&mut Instance, &mut Context) -> Result<(), String>) {
+    fn run(
+        &mut self,
+        cx: &mut Context,
+        work: impl FnOnce(&mut Instance, &mut Context) -> Result<(), String>,
+    ) {
         on_deep_stack(|| {
             let result = self.instance(cx).and_then(|instance| work(instance, cx));
             if let Err(cause) = result {
@@ -251,7 +248,12 @@ impl Instance {
     }
 
     /// Calls one of the script's functions, and does what it commands. Returns false if there is no such function.
-    fn call(&mut self, function: &str, mut arguments: Vec<Dynamic>, cx: &mut Context) -> Result<bool, String> {
+    fn call(
+        &mut self,
+        function: &str,
+        mut arguments: Vec<Dynamic>,
+        cx: &mut Context,
+    ) -> Result<bool, String> {
         let last_called = self.last_called.replace(cx.time());
         if last_called != Some(cx.time()) {
             let share = self.groups.share(cx.directory(), cx.me(), self.sandbox.budget());

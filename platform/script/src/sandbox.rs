@@ -130,7 +130,8 @@ impl Sandbox {
 
     /// Calls a function that takes nothing and has no `this`. Returns `None` if the script has no such function.
     pub(crate) fn call_before_run(&self, function: &str) -> Result<Option<Dynamic>, Problem> {
-        self.try_call(function, None, Vec::new()).map_err(|failure| failure.into_problem(&self.program.source))
+        self.try_call(function, None, Vec::new())
+            .map_err(|failure| failure.into_problem(&self.program.source))
     }
 
     /// Calls a function with `memory` as `this`. Returns `None` if the script has no such function.
@@ -197,7 +198,8 @@ impl Sandbox {
         if bytes <= max_bytes {
             return Ok(());
         }
-        let cause = format!("`this` takes more than its share of memory, {} kB; keep less", max_bytes / KILOBYTE);
+        let cause =
+            format!("`this` takes more than its share of memory, {} kB; keep less", max_bytes / KILOBYTE);
         Err(format!("{}: {}", self.source_name(), self.budget().with_remedy(&cause, "max_megabytes")))
     }
 

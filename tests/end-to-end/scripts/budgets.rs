@@ -84,7 +84,7 @@ fn a_group_shares_its_memory() {
 fn many_groups_share_one_ceiling_on_memory() {
     // Each agent keeps 1 MB. A group of 32 may keep 4 MB for each, and 640 agents may keep 819 kB for each.
     let script = "fn start(cx) { this.bytes = blob(1000000); } fn step(cx) {}";
-    let keys = "count = 32\nbody = false\nmax_items = 1000000\nmax_restarts = 0\n";
+    let keys = "count = 32\nbody = false\nmax_items = 1000000\nmax_restarts = 1\n";
     society(script, keys).run("run my.toml");
 
     let mut groups = keys.to_owned();

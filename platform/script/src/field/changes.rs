@@ -89,14 +89,17 @@ impl FieldHandle {
             None => None,
         };
         let place = match place {
-            Some(parts) => Some(to_finite_point(&parts.into_iter().map(|part| FLOAT::from(part).into()).collect())?),
+            Some(parts) => {
+                Some(to_finite_point(&parts.into_iter().map(|part| FLOAT::from(part).into()).collect())?)
+            }
             None => None,
         };
         let kind = self.find_event_kind(&kind)?;
         self.event_count.set(self.event_count.get() + 1);
         if self.event_count.get() > MAX_EVENTS_PER_TICK || data.to_string().len() > MAX_DATA_BYTES {
-            let cause =
-                format!("a tick may have {MAX_EVENTS_PER_TICK} events, each with {MAX_DATA_BYTES} bytes of data");
+            let cause = format!(
+                "a tick may have {MAX_EVENTS_PER_TICK} events, each with {MAX_DATA_BYTES} bytes of data"
+            );
             return Err(cause.into());
         }
         let mut field = self.field.borrow_mut();

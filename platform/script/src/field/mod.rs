@@ -58,7 +58,11 @@ impl FieldHandle {
         let scene = field.scene();
         match Name::existing(agent).and_then(|name| scene.body(name.into())) {
             Some(body) => Ok(body.id),
-            None => Err(script_error(unknown_name("body", agent, scene.bodies.iter().map(|body| body.id.name()))?)),
+            None => Err(script_error(unknown_name(
+                "body",
+                agent,
+                scene.bodies.iter().map(|body| body.id.name()),
+            )?)),
         }
     }
 

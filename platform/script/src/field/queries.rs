@@ -48,7 +48,9 @@ fn deeds(field: &mut Field) -> ScriptResult<Dynamic> {
     charge(field.scene().bodies.len() * SCAN_BYTES)?;
     let mut deeds = Array::new();
     for (player, deed) in field.deeds() {
-        deeds.push(to_dynamic_charged(&json!({ "player": player, "verb": deed.verb, "target": deed.target }))?);
+        deeds.push(to_dynamic_charged(
+            &json!({ "player": player, "verb": deed.verb, "target": deed.target }),
+        )?);
     }
     Ok(deeds.into())
 }

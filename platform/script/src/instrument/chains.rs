@@ -68,7 +68,10 @@ impl Instrumenter {
                 probes_added += 1;
                 let probe = if can_follow_path {
                     let is_last = probes_added == probe_count;
-                    IndexProbe { is_first: probes_added == 1 && !follows_store, path: is_last.then(|| path.clone()) }
+                    IndexProbe {
+                        is_first: probes_added == 1 && !follows_store,
+                        path: is_last.then(|| path.clone()),
+                    }
                 } else {
                     IndexProbe::alone()
                 };
@@ -161,7 +164,9 @@ impl Link<'_> {
     /// The link as a step of a path, unless it is an index that needs a probe.
     fn known_step(&self) -> Option<Step> {
         match &*self.expr {
-            Expr::IntegerConstant(index, _) if index.unsigned_abs() <= MAX_FREE_INDEX => Some(Step::Number(*index)),
+            Expr::IntegerConstant(index, _) if index.unsigned_abs() <= MAX_FREE_INDEX => {
+                Some(Step::Number(*index))
+            }
             _ if self.is_index => None,
             Expr::Property(property, _) => {
                 let (_getter, _setter, name) = &**property;

@@ -153,7 +153,12 @@ impl Instrumenter {
     }
 
     /// `operator` is that of `+=` and the like, and `None` for a plain `=`.
-    fn assignment(&mut self, operator: Option<Token>, target: &mut Expr, value: &mut Expr) -> Result<(), Refusal> {
+    fn assignment(
+        &mut self,
+        operator: Option<Token>,
+        target: &mut Expr,
+        value: &mut Expr,
+    ) -> Result<(), Refusal> {
         match operator {
             Some(Token::PlusAssign) if !is_number(value) => self.value_used_as(value, ValueUse::Append)?,
             Some(Token::MinusAssign) if !is_number(value) => self.value_used_as(value, ValueUse::Remove)?,
@@ -207,7 +212,9 @@ impl Instrumenter {
             | Expr::CharConstant(..)
             | Expr::Unit(_) => Ok(ValueCharge::NotNeeded),
             Expr::StringConstant(text, _) if text.len() <= MAX_FREE_TEXT_BYTES => Ok(ValueCharge::NotNeeded),
-            Expr::StringConstant(..) | Expr::DynamicConstant(..) | Expr::ThisPtr(_) => Ok(ValueCharge::Needed),
+            Expr::StringConstant(..) | Expr::DynamicConstant(..) | Expr::ThisPtr(_) => {
+                Ok(ValueCharge::Needed)
+            }
             Expr::Variable(..) => {
                 self.check_variable(expr)?;
                 Ok(ValueCharge::Needed)
@@ -250,7 +257,8 @@ impl Instrumenter {
 
     /// Whether an expression is sure to be the name of one of the script's constants.
     fn is_constant(&self, expr: &Expr) -> bool {
-        self.is_in_named_function && outer_variable_name(expr).is_some_and(|name| self.constants.contains(&name))
+        self.is_in_named_function
+            && outer_variable_name(expr).is_some_and(|name| self.constants.contains(&name))
     }
 
     fn has_own_function(&self, name: &ImmutableString, parameters: usize) -> bool {

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use rhai::{
-    AST, ASTNode, CustomExpr, Dynamic, Expr, ImmutableString, Module, Position, ScriptFuncDef, Stmt, StmtBlock,
+    AST, ASTNode, CustomExpr, Dynamic, Expr, ImmutableString, Module, Position, ScriptFuncDef, Stmt,
+    StmtBlock,
 };
 
 use crate::library::{Guard, MAX_ARGUMENTS};

@@ -167,8 +167,11 @@ fn charge_callback(subject: &Dynamic, callback: &Dynamic) -> ScriptResult<()> {
 
 /// Each comparison is counted as it is made, so a search that ends early pays here only if `sought` is large.
 fn charge_search(elements: usize, sought: &Dynamic) -> ScriptResult<()> {
-    let bytes_per_element =
-        if sought.is_string() { text_length(sought) / BYTES_COMPARED_PER_BYTE } else { Size::of(sought).bytes };
+    let bytes_per_element = if sought.is_string() {
+        text_length(sought) / BYTES_COMPARED_PER_BYTE
+    } else {
+        Size::of(sought).bytes
+    };
     charge(elements * bytes_per_element)
 }
 

@@ -61,7 +61,11 @@ pub(super) fn add_to(module: &mut Module) {
         }
         for subject_type in types_by_value {
             types[0] = subject_type;
-            FuncRegistration::new(Guard::Reading.name()).set_into_module_raw(module, &types, by_value.clone());
+            FuncRegistration::new(Guard::Reading.name()).set_into_module_raw(
+                module,
+                &types,
+                by_value.clone(),
+            );
         }
     }
 }

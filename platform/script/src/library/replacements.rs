@@ -63,7 +63,6 @@ fn append_blob(context: NativeCallContext, text: &mut ImmutableString, tail: Blo
 
 /// Searches an array for a text. A negative `start` counts from the end. Rhai's own first tries the text as the
 /// name of a function to call on each element.
-#[expect(clippy::ptr_arg, reason = "Rhai passes a subject by reference only as `&mut Array`")]
 fn index_of_text(array: &mut Array, sought: &str, start: INT) -> ScriptResult<INT> {
     let distance = usize::try_from(start.unsigned_abs()).unwrap_or(usize::MAX);
     let start = if start < 0 { array.len().saturating_sub(distance) } else { distance };

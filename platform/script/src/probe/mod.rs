@@ -69,7 +69,8 @@ pub(crate) fn register(engine: &mut Engine, constants: SharedConstants) {
             return run_body(body, context);
         }
         let [input] = inputs else { return Err("a probe has lost its expression".into()) };
-        evaluate(&probe, input, context, constants.get()).inspect_err(|_| meter::note_position(input.position()))
+        evaluate(&probe, input, context, constants.get())
+            .inspect_err(|_| meter::note_position(input.position()))
     };
     engine.register_custom_syntax_with_state_raw(KEYWORD, |_, _, _| Ok(None), false, run_probe);
 }

@@ -58,7 +58,8 @@ impl DeclaredKeys {
     pub(super) fn describe(&self) -> Keys {
         let mut properties = Map::new();
         for key in &self.keys {
-            properties.insert(key.name.clone(), json!({ "default": key.default, "description": key.description }));
+            properties
+                .insert(key.name.clone(), json!({ "default": key.default, "description": key.description }));
         }
         Keys::from_schema(json!({ "description": self.description, "properties": properties }))
     }

@@ -57,7 +57,9 @@ impl RhaiRules {
         let sandbox = new_sandbox(&self.source, keys)?;
         sandbox.call_before_run("check")?;
         let Some(additions) = sandbox.call_before_run("rulebook")? else { return Ok(None) };
-        to_json(&additions).map(Some).map_err(|cause| Problem::new(cause).at(Location::whole(&self.source.source)))
+        to_json(&additions)
+            .map(Some)
+            .map_err(|cause| Problem::new(cause).at(Location::whole(&self.source.source)))
     }
 
     fn add_to_rulebook(&self, additions: &Value, rulebook: &mut Rulebook) -> Result<(), Problem> {
@@ -85,7 +87,8 @@ impl RulesScript for RhaiRules {
         if let Some(additions) = on_deep_stack(|| self.check_and_get_additions(&keys))? {
             self.add_to_rulebook(&additions, rulebook)?;
         }
-        let event_kinds: Vec<String> = rulebook.events.iter().map(|event| as_identifier(event.name)).collect();
+        let event_kinds: Vec<String> =
+            rulebook.events.iter().map(|event| as_identifier(event.name)).collect();
         let source = self.source.clone();
         on_deep_stack(|| new_sandbox(&source, &keys)?.check_handlers(&event_kinds))?;
         Ok(Arc::new(move || {

@@ -114,7 +114,8 @@ impl Additions {
             rulebook.watch.push(id);
         }
         for (verb, reach) in self.verbs {
-            Problem::check_range(&verb, reach, 0.0..=MAX_REACH_METRES).map_err(|problem| problem.at_key("verbs"))?;
+            Problem::check_range(&verb, reach, 0.0..=MAX_REACH_METRES)
+                .map_err(|problem| problem.at_key("verbs"))?;
             rulebook.verbs.push(Verb::new(Name::new(&verb), reach));
         }
         for (name, role) in self.roles {
@@ -148,7 +149,9 @@ fn replace_if_given<T>(value: &mut T, given: Option<T>) {
 fn check_sides(sides: &[Side]) -> Result<(), Problem> {
     match sides {
         [] | [Side::Red] | [Side::Blue] | [Side::Red, Side::Blue] => Ok(()),
-        _ => Err(Problem::new("these sides cannot play").help(r#"give ["red", "blue"], one of them, or none"#)),
+        _ => {
+            Err(Problem::new("these sides cannot play").help(r#"give ["red", "blue"], one of them, or none"#))
+        }
     }
 }
 

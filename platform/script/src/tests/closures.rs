@@ -34,7 +34,9 @@ fn what_would_follow_captured_variables_is_refused() {
 
 #[test]
 fn a_closure_can_be_printed_and_matched() {
-    for work in ["m.to_string()", "m.to_debug()", "`${m}`", r#""" + [m]"#, r#"let text = ""; text += m; text"#] {
+    for work in
+        ["m.to_string()", "m.to_debug()", "`${m}`", r#""" + [m]"#, r#"let text = ""; text += m; text"#]
+    {
         let text = run("", &format!("{CYCLE} {work}"), SMALL).unwrap();
         assert_eq!(text.matches("anon$").count(), 1, "{work}: {text}");
     }
@@ -42,15 +44,19 @@ fn a_closure_can_be_printed_and_matched() {
     assert_eq!(run("", "#{ f: Fn(\"abs\") }.to_json()", SMALL), Ok(r#"{"f":"abs"}"#.into()));
 }
 
-/// Each of the 9,000 closures leads to the same 100 arrays, so following them would take 9,000,000,000 steps.
+/// Each of the 5,000 closures leads to the same 100 arrays, so following them would take 5,000,000,000 steps.
 #[test]
 fn a_script_that_is_stopped_while_it_prints_closures_ends_at_once() {
     let setup = "
         let f = || 0;
         for i in 0..100 { let list = []; list.pad(10000, 0); let next = f; f = || [list, next]; }
-        let closures = []; closures.pad(9000, f);";
+        let closures = []; closures.pad(5000, f);";
     let budget = Budget { operations: 5000, ..Budget::ROLE };
-    for work in ["closures.to_string();", "`${closures}`;", "loop { switch closures { 1 => 0 } }"] {
-        assert_fails(run("", &format!("{setup} {work}"), budget), "or raise `max_", work);
+    for (work, cause) in [
+        ("closures.to_string();", "5000 operations"),
+        ("`${closures}`;", "5000 operations"),
+        ("loop { switch closures { 1 => 0 } }", "copied or searched"),
+    ] {
+        assert_fails(run("", &format!("{setup} {work}"), budget), cause, work);
     }
 }

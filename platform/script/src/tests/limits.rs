@@ -64,13 +64,11 @@ fn a_long_text_adds_nothing_to_the_cost_of_indexing_other_values() {
 
 #[test]
 fn work_that_rhai_counts_as_one_operation_is_charged_by_its_size() {
-    let top_level =
-        "const BIG = { let big = []; big.pad(900, 1); big };
-        const WITH_FUNCTION = #{ big: BIG, function: || 1 };
+    let top_level = "const BIG = { let big = []; big.pad(900, 1); big };
+        const WITH_FUNCTION = #{ big: BIG, callback: || 1 };
         fn take_it(x) {}
         fn copy_this() { this }";
-    let setup =
-        r#"let text = "x"; text.pad(15000, "x"); let big = BIG; let nest = [big]; let m = #{ big: big };
+    let setup = r#"let text = "x"; text.pad(15000, "x"); let big = BIG; let nest = [big]; let m = #{ big: big };
         let texts = [[], text]; this.text = text;"#;
     // A thousand rounds take few operations, and copy or search about 15 MB.
     for work in [
@@ -133,4 +131,3 @@ fn no_way_round_the_limits_is_left_open() {
         assert_fails(run(top_level, body, SMALL), cause, body);
     }
 }
-

@@ -36,7 +36,7 @@ fn probes_change_no_result() {
         "let x = 0; let y = loop { x += 1; if x > 3 { break x; } }; do { x -= 1; } while x > 1; switch y { 1 => 0, 2..9 if x == 1 => `${x}${[y]}`, _ => 2 }",
         "let g = [[0, 0], [0, 0]]; let i = 1; g[i][g[0][0]] += 5; g[0] = #{ k: [1] }; g[0].k[0] = i; g[0].k.push(2); g",
         "let q = [1, 2, 3, 4]; q.shift(); q.insert(0, 9); q.retain(|x| x != 3); q.drain(0..1); let r = take(q); [q, r, r.reduce(|s, x| s + x, 0)]",
-        r#"[len(TABLE), is_empty(NAMES.list), "red" in NAMES, 7 !in NAMES.list, NAMES.keys(), TABLE.get(1), TABLE.extract(1)]"#,
+        r#"[len(TABLE), is_empty(NAMES.list), "red" in NAMES, 7 !in NAMES.list, NAMES.keys(), NAMES.get("list")]"#,
         r#"[NAMES.red.to_upper(), NAMES.red[1..3].len(), NAMES.list.len().to_float(), NAMES.values().len(), TABLE[0].contains(2)]"#,
         "const LOCAL = [1]; try { LOCAL.clear(); } catch { return LOCAL.len(); } 0",
     ];
@@ -79,9 +79,13 @@ fn no_call_can_change_a_constant_for_the_next() {
         const LIST = [1, 2];
         const OBJECT = #{ n: 1, len: || { this.n += 1; 0 } };
         fn values() { this.push(3); }"#;
-    for change in
-        ["LIST.push(3)", "LIST.values()", "OBJECT.len()", "LIST.index_of(|| { this = 9; false })", "LIST[0] = 9"]
-    {
+    for change in [
+        "LIST.push(3)",
+        "LIST.values()",
+        "OBJECT.len()",
+        "LIST.index_of(|| { this = 9; false })",
+        "LIST[0] = 9",
+    ] {
         let body = format!("try {{ {change}; }} catch {{}} [LIST[0], LIST.len(), OBJECT.n]");
         assert_eq!(run(top_level, &body, SMALL), Ok("[1, 2, 1]".into()), "{change}");
     }

@@ -120,7 +120,8 @@ fn sweep(budget: Budget) {
         let body =
             format!("this.result = {}; this.subject = take(a); take(this)", expression(&name, types.len()));
         let sandbox = load(callbacks, &body, budget).unwrap();
-        let choices: Vec<Vec<Dynamic>> = types.iter().map(|&type_id| extreme_values(type_id, budget)).collect();
+        let choices: Vec<Vec<Dynamic>> =
+            types.iter().map(|&type_id| extreme_values(type_id, budget)).collect();
         for mut combination in 0..choices.iter().map(Vec::len).product() {
             let mut arguments = Vec::new();
             for values in &choices {
@@ -133,8 +134,8 @@ fn sweep(budget: Budget) {
                 Err(cause) => {
                     assert!(cause.starts_with("test.rhai:") && cause.len() < 5000, "{body}: {cause}");
                     if cause.contains("or raise `max_") {
- stopped += 1;
- }
+                        stopped += 1;
+                    }
                 }
             }
         }
