@@ -91,8 +91,8 @@ impl ScriptedAdvisor {
         sandbox.begin_tick(percept.time.tick(), GroupShare::whole(sandbox.budget(), 1), &memory);
         let answer = sandbox.call("advise", &mut memory, vec![to_dynamic(percept), luck.into()])?;
         sandbox.check_memory(&mut memory)?;
+        sandbox.check_kept_bytes(self.kept_bytes + memory.bytes())?;
         if !memory.is_empty() {
-            sandbox.check_kept_bytes(self.kept_bytes + memory.bytes())?;
             self.kept_bytes += memory.bytes();
             self.memories.insert(asker, memory);
         }

@@ -16,11 +16,15 @@ use crate::size::Size;
 use crate::source::{HANDLER_PREFIX, line_of_endless_loop, line_of_function, location_of_function};
 
 const DEEP_STACK_BYTES: usize = 64 * MEGABYTE;
+const MAX_KEPT_BY_RULES: usize = 512 * MEGABYTE;
 
 thread_local! {
     /// Rhai recurses for each call and for each level of an expression within it, which a thread's own stack has no
     /// room for. Pages of this stack cost nothing until they are touched.
     static DEEP_STACK: RefCell<Option<DefaultStack>> = RefCell::new(DefaultStack::new(DEEP_STACK_BYTES).ok());
+    /// What the scripts that are no agent's keep together. A run's game, mutators and advisors take turns on one
+    /// thread, so the same script passes the ceiling each time that the run is repeated.
+    static KEPT_BY_RULES: Cell<usize> = const { Cell::new(0) };
 }
 
 /// Runs work that compiles or calls a script, on a stack that is deep enough. Calls of this must not nest.
@@ -65,6 +69,14 @@ pub(crate) struct Sandbox {
     agent: Option<AgentId>,
     printer: Printer,
     has_run: Cell<bool>,
+    /// This script's part of [`KEPT_BY_RULES`].
+    counted_bytes: Cell<usize>,
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        self.count_towards_ceiling(0);
+    }
 }
 
 impl Sandbox {
@@ -78,6 +90,7 @@ impl Sandbox {
             agent,
             printer: Printer::default(),
             has_run: Cell::new(false),
+            counted_bytes: Cell::new(0),
         }
     }
 
@@ -194,6 +207,12 @@ impl Sandbox {
 
     /// Checks that the script may keep so many bytes in all.
     pub(crate) fn check_kept_bytes(&self, bytes: usize) -> Result<(), String> {
+        if self.agent.is_none() && self.count_towards_ceiling(bytes) > MAX_KEPT_BY_RULES {
+            let ceiling = MAX_KEPT_BY_RULES / MEGABYTE;
+            let cause =
+                format!("the game, mutators and advisors keep more than {ceiling} MB in all; keep less");
+            return Err(format!("{}: {cause}", self.source_name()));
+        }
         let max_bytes = self.share.get().memory_bytes();
         if bytes <= max_bytes {
             return Ok(());
@@ -203,8 +222,42 @@ impl Sandbox {
         Err(format!("{}: {}", self.source_name(), self.budget().with_remedy(&cause, "max_megabytes")))
     }
 
+    /// Counts `bytes` in place of what this script kept before, and returns the total of all such scripts.
+    fn count_towards_ceiling(&self, bytes: usize) -> usize {
+        let total = KEPT_BY_RULES.get() - self.counted_bytes.replace(bytes) + bytes;
+        KEPT_BY_RULES.set(total);
+        total
+    }
+
     fn print(&self, lines: &[String]) {
         let name = self.agent.map_or(self.source_name(), |agent| agent.as_str());
         self.printer.write(name, lines, &self.allowance);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use greenroom_agents::runtime::Document;
+
+    use super::*;
+    use crate::source::{Hook, Hooks};
+
+    #[test]
+    fn rules_share_a_ceiling_on_memory_for_as_long_as_they_live() {
+        const HOOKS: Hooks =
+            Hooks { named: &[Hook { name: "tick", parameters: &[] }], handler_parameters: &[], help: "" };
+        let source = Arc::new(Document::new("rules.rhai".into(), "fn tick() {}".into()));
+        let new =
+            || Sandbox::alone(on_deep_stack(|| Program::cached(&source, Budget::RULES, &HOOKS)).unwrap());
+        let [first, second, third] = [new(), new(), new()];
+        assert_eq!(
+            first.check_kept_bytes(200 * MEGABYTE).and(second.check_kept_bytes(200 * MEGABYTE)),
+            Ok(())
+        );
+        assert!(third.check_kept_bytes(200 * MEGABYTE).unwrap_err().contains("512 MB in all"));
+        drop(first);
+        assert_eq!(third.check_kept_bytes(200 * MEGABYTE), Ok(()));
     }
 }

@@ -10,7 +10,7 @@ use greenroom_world::annotations::{Advisor, Annotation, Annotator, Counsellor};
 use greenroom_world::{Name, Problem, Stage};
 
 use super::files::Files;
-use super::parse_text;
+use super::{capacity, parse_text};
 use crate::registry::Registry;
 use crate::society::RulesMaker;
 
@@ -55,6 +55,11 @@ impl Annotations {
         let reader = AnnotationReader { registry, stage, files: Some(files) };
         annotations.add_all(table, &reader).map_err(at_table)?;
         annotations.check_removals(table, on_map.as_ref()).map_err(at_table)?;
+        let is_scripted = |annotation: &&Annotation| {
+            matches!(annotation.game, Some(Counsellor::Script(_) | Counsellor::File(_)))
+        };
+        capacity::check_scripts("advisors", annotations.by_id.values().filter(is_scripted).count())
+            .map_err(at_table)?;
         Ok(annotations)
     }
 

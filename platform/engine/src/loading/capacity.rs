@@ -16,6 +16,8 @@ const MAX_PAIRS_IN_RANGE: f64 = 16e6;
 const MAX_VARIED_BYTES: usize = 512 << 20;
 /// Where a group's keys vary, each of its agents also reads its own copy of any file that the keys name.
 const MAX_BYTES_READ: usize = 1 << 30;
+/// Each mutator or advisor that is a script has a budget of its own for work and for constants.
+const MAX_SCRIPTS_OF_A_KIND: usize = 16;
 
 /// Checks a society whose agents are all prepared. A problem names the group that has most of the agents in
 /// question.
@@ -103,4 +105,13 @@ impl Headcount {
             largest_group: largest.map_or(Name::fixed(""), |(group, _)| *group),
         }
     }
+}
+
+/// Checks how many mutators, or how many advisors, are scripts.
+pub(super) fn check_scripts(what: &str, count: usize) -> Result<(), Problem> {
+    if count <= MAX_SCRIPTS_OF_A_KIND {
+        return Ok(());
+    }
+    let problem = Problem::new(format!("{count} {what} in Rhai are too many"));
+    Err(problem.help(format!("a society may have {MAX_SCRIPTS_OF_A_KIND}; join some into one script")))
 }

@@ -12,8 +12,8 @@ use greenroom_world::{Problem, Side, Span, Time};
 use serde_json::Value;
 
 use super::files::Files;
-use super::read_optional;
 use super::references::PlayerMention;
+use super::{capacity, read_optional};
 use crate::registry::Registry;
 use crate::scripting::RulesScript;
 use crate::society::RulesMaker;
@@ -72,6 +72,10 @@ impl RuleSet {
         table.check_table()?;
         let by_name: BTreeMap<&String, &Node> =
             table.entries().iter().map(|(name, keys)| (name, keys)).collect();
+        capacity::check_scripts(
+            "mutators",
+            by_name.values().filter(|keys| keys.get("file").is_some()).count(),
+        )?;
         for (name, keys) in by_name {
             if keys.is_false() {
                 // A `false` that removes nothing is most likely a misspelt name.

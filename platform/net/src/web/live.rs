@@ -22,7 +22,7 @@ use serde_json::json;
 
 use super::hub::{Control, Hub, Latest, Request, Source};
 use super::{Listener, Server};
-use crate::gamebots::{Host, Listeners, BotOptions};
+use crate::gamebots::{BotOptions, Host, Listeners};
 
 /// The speeds that a live run can have, as multiples of real time.
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=10_000.0;

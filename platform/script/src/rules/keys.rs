@@ -88,11 +88,11 @@ impl DeclaredKey {
             Value::Number(number) if number.is_i64() => Ok(reader.read::<i64>()?.into()),
             Value::Number(_) => {
                 let number = reader.read::<f64>()?;
-                if number.is_finite() { Ok(number.into()) } else { Err(node.is_not("a finite number")) }
+                if number.is_finite() { Ok(number.into()) } else { Err(node.wrong_type("a finite number")) }
             }
             Value::String(text) if is_length_of_time(text) => Ok(reader.read::<Span>()?.as_seconds().into()),
             Value::String(_) => Ok(reader.read::<String>()?.into()),
-            Value::Array(_) if !node.to_json().is_array() => Err(node.is_not("a list")),
+            Value::Array(_) if !node.to_json().is_array() => Err(node.wrong_type("a list")),
             _ => Ok(given.map_or_else(|| self.default.clone(), Node::to_json)),
         }
     }
