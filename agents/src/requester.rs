@@ -1,5 +1,5 @@
-//! The `requester` role, which is Lu's interface agent. It sends one request to the mediator at a fixed interval on a
-//! user's behalf, and may choose among the recommended teams itself.
+//! The `requester` role, which is the interface agent of Lu, "Team Formation in Agent-Based Computer Games". It sends
+//! one request to the mediator at a fixed interval on a user's behalf, and may choose among the recommended teams itself.
 
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::games::{Judge, RequestSpec};
@@ -20,7 +20,7 @@ const MAX_INTERVAL: Span = Span::seconds(30 * 86_400);
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RequesterConfig {
-    /// The request to make. By default it is the society's first that the requester need not judge.
+    /// The request to make. By default it is the first, in alphabetical order, that the requester need not judge.
     pub request: Option<Name>,
     /// The time from one request to the next.
     pub every: Span,
@@ -28,7 +28,7 @@ pub struct RequesterConfig {
     pub given: Map<String, Value>,
     /// Who chooses the team, or how the requester does.
     pub choose: Choose,
-    /// Whether it tells its group's `outlet` what was delivered.
+    /// Whether it tells its group's `outlet` of each team that forms, what it delivers, and each refusal.
     pub announces: bool,
 }
 
@@ -112,7 +112,7 @@ impl Role for Requester {
     }
 }
 
-/// The request named `wanted`, or by default the society's first. A requester gives no verdicts, so a request that it
+/// The request named `wanted`, or by default the first by name. A requester gives no verdicts, so a request that it
 /// would have to judge is ruled out.
 fn find_request<'a>(wanted: Option<Name>, setup: &'a Setup) -> Result<(Name, &'a RequestSpec), Problem> {
     let requests = &setup.setting.requests;

@@ -1,4 +1,5 @@
-//! Roles as Lu's section 2 has them: a name, inputs, outputs, constraints and sub-roles.
+//! Roles as in section 2 of Lu, "Team Formation in Agent-Based Computer Games": a name, inputs, outputs, constraints
+//! and sub-roles.
 
 use std::collections::BTreeMap;
 
@@ -142,15 +143,17 @@ impl Ontology {
         Ok(whole)
     }
 
-    /// The index of the first part that lacks nothing which a waiting part would supply. Where the parts all wait
-    /// for one another, it is 0, and that part takes its inputs from outside.
+    /// The index of the first part that lacks nothing which another waiting part would supply. Where the parts all
+    /// wait for one another, it is 0, and that part takes its inputs from outside.
     fn next_part(&self, waiting: &[&RoleDescription], available: &[ConceptId]) -> usize {
-        let comes_later =
-            |&input: &ConceptId| waiting.iter().any(|part| self.concepts.any_satisfies(&part.outputs, input));
-        waiting
-            .iter()
-            .position(|part| !self.lacking_inputs(part, available).iter().any(comes_later))
-            .unwrap_or(0)
+        let waits_for_another = |index: usize| {
+            let lacking = self.lacking_inputs(waiting[index], available);
+            let mut others = waiting.iter().enumerate().filter(|&(other, _)| other != index);
+            others.any(|(_, part)| {
+                lacking.iter().any(|&input| self.concepts.any_satisfies(&part.outputs, input))
+            })
+        };
+        (0..waiting.len()).find(|&index| !waits_for_another(index)).unwrap_or(0)
     }
 
     fn lacking_inputs(&self, role: &RoleDescription, available: &[ConceptId]) -> Vec<ConceptId> {

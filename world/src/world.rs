@@ -78,7 +78,7 @@ impl World {
         self.join_all(&[(agent, side, plan)]);
     }
 
-    /// The same for several, who are all counted before any is placed.
+    /// The same for several. All are counted before any is placed, because a large side appears over a wider area.
     pub fn join_all(&mut self, joining: &[(AgentId, Side, BodyPlan)]) {
         for &(_, side, _) in joining {
             self.field.headcount[side as usize] += 1;
@@ -244,6 +244,7 @@ impl World {
             if let Some(carrier) = carrier.and_then(|agent| scene.body(agent)) {
                 scene.objects[index].position = carrier.position;
             } else if state == ObjectState::DROPPED {
+                // Travelling no distance puts the object on the ground under it.
                 scene.objects[index].position = stage.space.travel(position, Vec3::ZERO);
             }
         }

@@ -1,4 +1,7 @@
 //! One run's actor system, advanced a tick at a time from synchronous code.
+//!
+//! The scheduler is a future and not an actor, so that a caller can stop after any tick and look at the run. Each run
+//! has a `System` of its own, so that runs with different seeds can go side by side and share nothing.
 
 use std::fmt;
 use std::sync::Arc;

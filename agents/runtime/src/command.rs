@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::context::Context;
+use crate::message::AnyMessage;
 use crate::messages::{Claim, Story};
 use crate::navigator::Navigator;
-use crate::post::AnyMessage;
 
 /// One call of a [`Context`] method. JSON has no NaN, so a number that is `null` stands for one.
 #[derive(Debug, Clone, PartialEq, Deserialize)]

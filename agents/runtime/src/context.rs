@@ -7,10 +7,11 @@ use greenroom_world::spaces::Space;
 use greenroom_world::{Action, AgentId, Channel, Deed, Name, Percept, Rng, Span, Time, Utterance};
 
 use crate::directory::{Directory, Profile};
+use crate::message::{AnyMessage, Message};
 use crate::messages::{Claim, Report, Story};
 use crate::offers::Offer;
 use crate::outbox::{Outbox, Wake};
-use crate::post::{AnyMessage, Envelope, Message};
+use crate::post::Envelope;
 use crate::privacy;
 use crate::setting::Setting;
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use greenroom_world::Name;
 
-use crate::post::Message;
+use crate::message::Message;
 
 /// The offers by which built-in roles find one another. Any role may make them.
 #[derive(Debug)]

@@ -2,8 +2,9 @@
 
 use greenroom_world::{Action, AgentId, Name, Time};
 
+use crate::message::Message;
 use crate::messages::{Report, Story};
-use crate::post::{Envelope, Message};
+use crate::post::Envelope;
 use crate::thoughts::Thoughts;
 
 /// An agent may send this many messages in a tick, counted by receiver, and one more for each agent
@@ -53,7 +54,9 @@ pub(crate) struct Outbox {
     pub(crate) failure: Option<String>,
     /// Whether the wall clock affected this answer.
     pub(crate) is_live: bool,
+    /// Whether this is the agent's call to `finish`, because it leaves or because the run ends.
     pub(crate) is_last_step: bool,
+    /// Whether the whole run is ending, and not only this agent's part in it.
     pub(crate) is_run_over: bool,
     /// The messages so far, counted by receiver.
     deliveries: usize,

@@ -1,34 +1,14 @@
-//! Messages, and the envelopes that carry them from one tick to the next.
+//! The envelopes that carry messages from one tick to the next, and the table that turns JSON into typed messages.
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use greenroom_world::{AgentId, Name, Problem, Time};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::directory::Profile;
-
-/// A typed value that one agent sends another. It becomes JSON only at the edges, as in a trace.
-pub trait Message: Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// The name of this type of message. No two types in a society may share one.
-    const KIND: &'static str;
-}
-
-/// A message of any kind, as scripts and processes send and take it. See [`Routes::on_any`](crate::Routes::on_any).
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct AnyMessage {
-    /// The message's kind.
-    pub kind: Name,
-    /// What it says.
-    pub body: Value,
-}
-
-impl Message for AnyMessage {
-    const KIND: &'static str = "*";
-}
+use crate::message::{AnyMessage, Message};
 
 /// The Rust type of each kind of message that has one.
 #[derive(Clone, Default)]

@@ -7,8 +7,9 @@ use greenroom_world::{Action, AgentId, HeldWeapon, Name, OwnBody, Percept, Rng, 
 
 use crate::context::Context;
 use crate::directory::{Directory, Profile};
+use crate::message::Message;
 use crate::outbox::Outbox;
-use crate::post::{Envelope, Message};
+use crate::post::Envelope;
 use crate::role::{On, Role};
 use crate::setting::Setting;
 

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use crate::command::{Command, Puppet};
 use crate::context::Context;
+use crate::message::AnyMessage;
 use crate::offers::OfferRule;
-use crate::post::AnyMessage;
 use crate::role::{On, Role, Routes, Waiting};
 use crate::setup::Setup;
 

@@ -19,6 +19,17 @@ fn a_whole_supplies_what_its_parts_do_and_needs_what_they_cannot_give_one_anothe
 }
 
 #[test]
+fn a_part_does_not_wait_for_its_own_output() {
+    let ontology = ontology(
+        "text; proof; book",
+        "press = printer polisher; printer: proof -> book; polisher: text -> text proof",
+    );
+    let whole = ontology.role(ontology.role_id("press").unwrap());
+    let inputs: Vec<&str> = whole.inputs.iter().map(|&id| ontology.concepts().name(id)).collect();
+    assert_eq!(inputs, ["text"]);
+}
+
+#[test]
 fn a_whole_has_what_its_parts_constraints_have_in_common() {
     let whole = |[of_x, of_y]: [Constraint; 2]| {
         let mut roles = roles("x: ->; y: ->; z = x y");

@@ -140,7 +140,7 @@ mod tests {
 
     #[test]
     fn the_askers_memories_share_one_budget() {
-        // Each memory takes 90 kB, and 23 of them fit in 2 MB.
+        // The memories together may take twice `megabytes`. Each takes 90 kB, so 23 of them fit.
         let budget = Budget { megabytes: 1, ..Budget::RULES };
         let mut advisor = advisor("this.bytes = blob(90000);", budget);
         for _ in 0..50 {

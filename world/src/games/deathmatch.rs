@@ -25,7 +25,8 @@ pub struct DeathmatchConfig {
 pub struct Deathmatch;
 
 impl Deathmatch {
-    /// A kill that scores, being of an opponent. The subject is the victim.
+    /// A kill that scores, being of an opponent. The subject is the victim. It is an event of its own because every
+    /// game has `kill`, and only here does one score.
     pub const FRAG: Name = Name::fixed("frag");
 }
 

@@ -13,9 +13,9 @@ use super::{On, Role, Waiting};
 use crate::context::Context;
 use crate::directory::{Directory, Profile};
 use crate::guard::guarded;
+use crate::message::Message;
 use crate::offers::Offer;
 use crate::outbox::Outbox;
-use crate::post::Message;
 use crate::setting::Setting;
 
 const TOLD_OF_EVENTS: &str = "annotations have told it of events, so it may not report or publish; add `reporter` \

@@ -7,7 +7,8 @@ use greenroom_world::Scene;
 
 use super::actor::{Agent, AgentState, Mail, Step};
 use super::{On, Role, Routes};
-use crate::post::{AnyMessage, Envelope, Message};
+use crate::message::{AnyMessage, Message};
+use crate::post::Envelope;
 
 /// The scheduler's way to an agent.
 pub(crate) trait Mailbox: Send + Sync {

@@ -16,9 +16,10 @@ pub(crate) use self::answers::{Answer, AnswerQueue};
 use self::mailbox::{Forwarder, forward_as_json, forward_typed};
 pub(crate) use self::mailbox::{Mailbox, start_actor};
 use crate::context::Context;
+use crate::message::{AnyMessage, Message};
 use crate::offers::OfferRule;
 use crate::parts::Parts;
-use crate::post::{AnyMessage, Lexicon, Message};
+use crate::post::Lexicon;
 use crate::setup::Setup;
 use crate::thoughts::Thoughts;
 

@@ -6,10 +6,11 @@ use greenroom_world::{AgentId, Name};
 
 use super::Scheduler;
 use crate::directory::Profile;
+use crate::message::Message;
 use crate::messages::Spawned;
 use crate::offers::Offer;
 use crate::outbox::Wake;
-use crate::post::{Envelope, Message};
+use crate::post::Envelope;
 use crate::tick::{Notice, Tick};
 
 impl Scheduler {

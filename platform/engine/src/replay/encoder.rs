@@ -28,9 +28,9 @@ const PUBLIC_STORY_KEYS: [&str; 9] =
 #[derive(Clone, Copy)]
 pub struct Detail {
     /// How many messages are listed.
-    pub messages: usize,
-    /// How many of the listed messages of each kind come with their bodies.
-    pub bodies_of_a_kind: usize,
+    pub listed_messages: usize,
+    /// How many of the listed messages of each kind come with their contents.
+    pub contents_per_kind: usize,
     /// Whether thoughts that have not changed are left out. A stretch then does not stand alone.
     pub skips_repeats: bool,
 }
@@ -120,7 +120,7 @@ impl StretchEncoder {
     /// Lists a message while the stretch has room. A story, report, team or advert is also logged.
     pub fn message(&mut self, envelope: &Envelope) {
         self.log_message(envelope);
-        if self.mail.item_count() < self.detail.messages && !envelope.to.is_empty() {
+        if self.mail.item_count() < self.detail.listed_messages && !envelope.to.is_empty() {
             self.list_message(envelope);
         }
     }
@@ -149,7 +149,7 @@ impl StretchEncoder {
     fn list_message(&mut self, envelope: &Envelope) {
         let listed = self.listed_by_kind.entry(envelope.kind).or_default();
         *listed += 1;
-        let body = if *listed <= self.detail.bodies_of_a_kind {
+        let body = if *listed <= self.detail.contents_per_kind {
             envelope.to_json_text().ok().filter(|body| body.len() <= MAX_MESSAGE_BYTES)
         } else {
             None

@@ -25,7 +25,7 @@ const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 /// The ticks between two frames go up by one for each this many bodies, which bounds the size of the file.
 const BODIES_PER_TICK: usize = 200;
 const MAX_TICKS_BETWEEN_FRAMES: usize = 50;
-const DETAIL: Detail = Detail { messages: 1000, bodies_of_a_kind: 5, skips_repeats: true };
+const DETAIL: Detail = Detail { listed_messages: 1000, contents_per_kind: 5, skips_repeats: true };
 
 pub(crate) struct Recorder {
     recording: Arc<Mutex<Recording>>,

@@ -25,6 +25,7 @@ pub fn lines(ontology: &Ontology, need: &Need, team: &Appraisal) -> Vec<String> 
 fn member_lines(flow: &DataFlow, slot_index: usize, member: &Candidate) -> Vec<String> {
     let mut heading = format!("{} as {}: cost {}", member.name, member.role, member.advert.cost);
     for (name, rate) in [("reliability", member.reliability), ("quality", member.quality)] {
+        // A rate with no evidence behind it is only the prior, and is left out.
         if rate.weight > 0.0 {
             heading += &format!(", {name} {:.2}", rate.estimate);
         }

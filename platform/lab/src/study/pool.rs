@@ -1,4 +1,7 @@
 //! The pool of worker processes that play a study's runs, from the study's side.
+//!
+//! Workers are processes and not threads, so that a study survives a role that hangs or overflows its stack. A worker
+//! ends when its input does, so none outlives a study that is killed.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, BufRead, BufReader, Read, Write};

@@ -31,7 +31,7 @@ const PUBLISH_INTERVAL: Duration = Duration::from_millis(45);
 /// A run that has fallen further behind than this does not race to catch up.
 const MAX_LAG: Duration = Duration::from_millis(250);
 /// How much of the run a live page is sent.
-const DETAIL: Detail = Detail { messages: 100, bodies_of_a_kind: 20, skips_repeats: false };
+const DETAIL: Detail = Detail { listed_messages: 100, contents_per_kind: 20, skips_repeats: false };
 /// An agent's thoughts are kept this long, for a page that opens while the run is paused.
 const THOUGHTS_KEPT_TICKS: u64 = 50;
 const MAX_QUEUED_REQUESTS: usize = 256;
