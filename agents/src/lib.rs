@@ -4,6 +4,7 @@
 //! actor. This crate knows nothing of files, sockets or the command line.
 
 pub mod character;
+pub mod dispatcher;
 pub mod editor;
 pub mod mediator;
 pub mod messages;
@@ -15,6 +16,7 @@ pub mod presenter;
 pub mod provider;
 pub mod reporter;
 pub mod requester;
+mod requests;
 mod subjects;
 mod terrain;
 pub mod testkit;

@@ -151,7 +151,10 @@ impl Requester {
     /// Asks for a team. `choice` is an index into the shortlist, or `None` to let the mediator choose.
     fn recruit(&self, mediator: AgentId, request: Name, choice: Option<usize>, cx: &mut Context) {
         tracing::debug!(%request, %mediator, choice, "asks for a team");
-        cx.send(mediator, Recruit { choice, given: self.config.given.clone(), ..Recruit::new(request) });
+        let mut recruit = Recruit::new(request);
+        recruit.choice = choice;
+        recruit.given = self.config.given.clone();
+        cx.send(mediator, recruit);
     }
 
     /// Passes a line to the group's outlet, if the requester is set to.

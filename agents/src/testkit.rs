@@ -1,7 +1,7 @@
 //! The harness that steps one role by hand, and the small worlds in which this crate's tests use it.
 
 #[cfg(test)]
-pub(crate) use fixtures::{hall, hall_with_points, rehearse, rehearse_in};
+pub(crate) use fixtures::{hall, hall_with_houses, hall_with_points, rehearse, rehearse_in};
 
 pub use crate::runtime::Rehearsal;
 
@@ -9,11 +9,12 @@ pub use crate::runtime::Rehearsal;
 mod fixtures {
     use std::sync::Arc;
 
-    use greenroom_ontology::scoring::NaiveBayes;
-    use greenroom_ontology::{Concepts, Ontology};
+    use greenroom_ontology::scoring::{NaiveBayes, Nearest};
+    use greenroom_ontology::{Concepts, Constraint, Ontology};
     use greenroom_world::bodies::Physics;
     use greenroom_world::games::{
-        Crew, Ctf, CtfConfig, Domination, DominationConfig, Game, Judge, RequestSpec, Rulebook,
+        Crew, Ctf, CtfConfig, Domination, DominationConfig, EventKind, Fixture, Game, Goal, Judge, Objective,
+        RequestSpec, Rulebook,
     };
     use greenroom_world::spaces::Arena;
     use greenroom_world::{AgentId, Name, Problem, Side, Span, Stage, maps};
@@ -51,6 +52,45 @@ mod fixtures {
         setting("domination", &format!("P = point\n{}", rows.join("\n")), rulebook)
     }
 
+    /// Fires in a hall of that size, with houses 10 and 30 metres from the red end. A wall stands 4 metres past the
+    /// first house, and can be passed only at the hall's far side.
+    pub(crate) fn hall_with_houses() -> Arc<Setting> {
+        let mut rows = vec![".".repeat(41); 9];
+        rows[0] = format!("R{0}H{0}.{0}H{0}B", ".".repeat(9));
+        for row in &mut rows[..8] {
+            row.replace_range(14..15, "#");
+        }
+        let mut rulebook = Rulebook::new("Fire", &[Side::Red]);
+        let houses = Fixture::new("house".into(), None, "house".into());
+        rulebook.fixtures.push(houses);
+        for (role, concept) in [("pump", "water"), ("ladder", "height"), ("warden", "entry")] {
+            rulebook.add_role(role, &[], &[concept]);
+            let goal = Goal::Reach { object: houses.id(), when: "burning".into() };
+            rulebook.objectives.push(Objective::new(Side::Red, goal, Some(concept.into())));
+        }
+        rulebook.add_role("engine", &[], &["water", "height"]);
+        rulebook.require("warden", "holding", Constraint::Word("key".into()));
+        let change =
+            |kind: &str, from: &str, to: &str| EventKind::new(kind.into()).changing(from.into(), to.into());
+        rulebook.events.extend([
+            change("fire", "home", "burning"),
+            change("saved", "burning", "saved").scoring(),
+            change("lost", "burning", "ruined"),
+        ]);
+        let request = |outputs| RequestSpec::to_achieve("saved".into(), outputs, Span::seconds(30));
+        let mut storm = request(&["water", "height"]);
+        storm.gather = Some(5.0);
+        let watch = RequestSpec::to_prevent("fire".into(), &["water"], Span::seconds(30));
+        rulebook.requests.extend([
+            ("douse".into(), request(&["water"])),
+            ("fight".into(), request(&["water", "height"])),
+            ("storm".into(), storm),
+            ("unlock".into(), request(&["entry"])),
+            ("watch".into(), watch),
+        ]);
+        setting("fire", &format!("H = house\n{}", rows.join("\n")), rulebook)
+    }
+
     fn setting(game: &'static str, map: &str, rulebook: Rulebook) -> Arc<Setting> {
         let arena = Arena::new(maps::parse("hall", map).unwrap()).unwrap();
         let concepts = Concepts::new(&rulebook.concepts, &Default::default()).unwrap();
@@ -86,6 +126,7 @@ mod fixtures {
         let mut parts = base_parts();
         parts.inferences.add("ctf", "", Arc::new(|| Box::new(CtfInference::default())));
         parts.scorers.add("naive-bayes", "", Arc::new(|| Box::new(NaiveBayes)));
+        parts.scorers.add("nearest", "", Arc::new(|| Box::new(Nearest)));
         parts.add::<dyn Strategy>("roam", "", Arc::new(|| Box::new(Roam)));
         parts.add::<dyn Strategy>("dynamic", "", Arc::new(|| Box::new(Dynamic)));
         parts.add::<dyn Strategy>("predictive", "", Arc::new(|| Box::new(Predictive::default())));

@@ -113,12 +113,12 @@ impl Constraint {
     }
 }
 
-/// Checks that some value meets each constraint. `key` is that of their role or request, for the error.
+/// Checks that some value meets each constraint. `key` is that of their table, for the error.
 pub(crate) fn check(key: &str, constraints: &Constraints) -> Result<(), OntologyError> {
     for (name, constraint) in constraints {
         if constraint.is_empty() {
             return Err(OntologyError::invalid(
-                format!("{key}.constraints.{name}"),
+                format!("{key}.{name}"),
                 "no value meets this constraint",
                 "give at least one word, or a `min` that is not above `max`",
             ));

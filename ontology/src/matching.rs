@@ -36,6 +36,9 @@ pub struct NeedSpec {
     pub inputs: Vec<String>,
     /// The concepts that the team must supply.
     pub outputs: Vec<String>,
+    /// In place of `outputs`: concepts, each with how many members must supply it. A member supplies only one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub needs: BTreeMap<String, usize>,
     /// What must be true of its members' roles.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub constraints: Constraints,
@@ -59,7 +62,12 @@ pub struct Need {
     /// How roles are matched with it.
     pub strategy: Matching,
     min_degree: f64,
+    /// The concept that each member must supply, where the request counts its members. Otherwise it is empty.
+    pub(crate) members: Vec<ConceptId>,
 }
+
+/// The most members that a request's `needs` may add up to.
+const MAX_MEMBERS: usize = 100;
 
 impl Ontology {
     /// Checks a request, and looks up its concepts. `key` is the request's own, for errors.
@@ -68,8 +76,9 @@ impl Ontology {
             Err(OntologyError::invalid(format!("{key}.{field}"), message, help))
         };
         let is_by_constraint = spec.strategy == Matching::Constraint;
-        constraints::check(key, &spec.constraints)?;
-        if spec.outputs.is_empty() && !is_by_constraint {
+        constraints::check(&format!("{key}.constraints"), &spec.constraints)?;
+        let members = self.members_needed(key, spec)?;
+        if spec.outputs.is_empty() && members.is_empty() && !is_by_constraint {
             return refuse("outputs", "the request asks for nothing", "list the concepts that it wants");
         }
         if spec.constraints.is_empty() && is_by_constraint {
@@ -98,13 +107,47 @@ impl Ontology {
                 );
             }
         }
+        let mut outputs = self.concepts().resolve(|| format!("{key}.outputs"), &spec.outputs)?;
+        for concept in &members {
+            if !outputs.contains(concept) {
+                outputs.push(*concept);
+            }
+        }
         Ok(Need {
+            members,
             inputs: self.concepts().resolve(|| format!("{key}.inputs"), &spec.inputs)?,
-            outputs: self.concepts().resolve(|| format!("{key}.outputs"), &spec.outputs)?,
+            outputs,
             constraints: spec.constraints.clone(),
             strategy: spec.strategy,
             min_degree: spec.min_degree.unwrap_or(0.0),
         })
+    }
+
+    /// Spells out a request's `needs` as one concept for each member.
+    fn members_needed(&self, key: &str, spec: &NeedSpec) -> Result<Vec<ConceptId>, OntologyError> {
+        let key = format!("{key}.needs");
+        let mut members = Vec::new();
+        for (name, &count) in &spec.needs {
+            if !spec.outputs.is_empty() || spec.strategy != Matching::Cooperative {
+                let message = "`needs` goes with neither `outputs` nor a `strategy`";
+                return Err(OntologyError::invalid(
+                    key,
+                    message,
+                    "list every concept under `needs`, and remove those keys",
+                ));
+            }
+            if count == 0 || count > MAX_MEMBERS - members.len() {
+                let help = format!("give 1 or more, and at most {MAX_MEMBERS} in all");
+                return Err(OntologyError::invalid(
+                    format!("{key}.{name}"),
+                    format!("a team cannot have {count} of these"),
+                    help,
+                ));
+            }
+            let concept = self.concepts().resolve(|| key.clone(), std::slice::from_ref(name))?[0];
+            members.extend(std::iter::repeat_n(concept, count));
+        }
+        Ok(members)
     }
 
     /// How well a role matches, from 0 to 1, if it matches at all. Only a partial match is ever less than 1.

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::concepts::{ConceptId, Concepts};
-use crate::constraints::{self, Constraints};
+use crate::constraints::{self, Constraint, Constraints};
 use crate::error::OntologyError;
 use crate::hierarchy::{HierarchyError, MAX_LINKS, lineages};
 
@@ -28,6 +28,9 @@ pub struct RoleSpec {
     /// What else is true of it, for requests to ask about.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub constraints: Constraints,
+    /// Its preconditions: what a provider must say of itself to be given the role, such as `holding = "bomb"`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub requires: Constraints,
     /// The roles that it is made of. It supplies all that they do, and needs what they cannot give one another.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<String>,
@@ -57,6 +60,8 @@ pub struct RoleDescription {
     pub outputs: Vec<ConceptId>,
     /// What else is true of it.
     pub constraints: Constraints,
+    /// What must be true of its provider.
+    pub requires: Constraints,
     /// The roles that it is declared to be made of.
     pub parts: Vec<RoleId>,
 }
@@ -134,6 +139,9 @@ impl Ontology {
             whole.outputs.extend(&part.outputs);
             available.extend(&lacking);
             available.extend(&part.outputs);
+            for (fact, wanted) in &part.requires {
+                whole.requires.entry(fact.clone()).or_insert_with(|| wanted.clone());
+            }
             inherit_constraints(&mut whole, part, &declared.constraints)?;
         }
         for concepts in [&mut whole.inputs, &mut whole.outputs] {
@@ -185,6 +193,14 @@ impl Ontology {
         self.concepts.any_satisfies(&self.role(role).outputs, concept)
     }
 
+    /// Whether a provider that states these `facts` meets the role's preconditions.
+    pub fn may_play(&self, role: RoleId, facts: &Constraints) -> bool {
+        let is_met = |(fact, wanted): (&String, &Constraint)| {
+            facts.get(fact).is_some_and(|stated| stated.meets(wanted))
+        };
+        self.role(role).requires.iter().all(is_met)
+    }
+
     /// Whether `whole` is `part`, or is declared to be made of it at any depth.
     pub(crate) fn contains(&self, whole: RoleId, part: RoleId) -> bool {
         self.all_parts[whole.0].binary_search(&(part.0 as u32)).is_ok()
@@ -198,7 +214,8 @@ fn describe(
     concepts: &Concepts,
     role_names: &[&String],
 ) -> Result<RoleDescription, OntologyError> {
-    constraints::check(&format!("roles.{name}"), &spec.constraints)?;
+    constraints::check(&format!("roles.{name}.constraints"), &spec.constraints)?;
+    constraints::check(&format!("roles.{name}.requires"), &spec.requires)?;
     let inputs = concepts.resolve(|| format!("roles.{name}.inputs"), &spec.inputs)?;
     let outputs = concepts.resolve(|| format!("roles.{name}.outputs"), &spec.outputs)?;
     let mut parts = Vec::new();
@@ -216,6 +233,7 @@ fn describe(
         inputs,
         outputs,
         constraints: spec.constraints.clone(),
+        requires: spec.requires.clone(),
         parts,
     })
 }

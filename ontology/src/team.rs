@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::constraints::Constraints;
 use crate::error::OntologyError;
 use crate::roles::RoleId;
 
@@ -24,6 +25,9 @@ pub struct Advert {
     /// Any other labels, for the naive-bayes scorer to learn the worth of.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub features: BTreeMap<String, String>,
+    /// What is true of it now, for the `requires` of roles.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub facts: Constraints,
     /// For the lu scorer: the likelihoods of reliability and of quality where a team is rejected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub if_rejected: Option<[f64; 2]>,
@@ -31,7 +35,14 @@ pub struct Advert {
 
 impl Default for Advert {
     fn default() -> Self {
-        Self { cost: 1.0, reliability: None, quality: None, features: BTreeMap::new(), if_rejected: None }
+        Self {
+            cost: 1.0,
+            reliability: None,
+            quality: None,
+            features: BTreeMap::new(),
+            facts: Constraints::new(),
+            if_rejected: None,
+        }
     }
 }
 
@@ -78,12 +89,38 @@ pub struct Provider<'a> {
     pub role: RoleId,
     /// What it says of itself.
     pub advert: &'a Advert,
+    /// Its way to where the team is wanted, if the request has a place and the provider has said where it is.
+    pub trip: Option<Trip>,
+}
+
+/// A provider's way to the place of a request.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Trip {
+    /// Where the provider sets out from.
+    pub from: [f32; 3],
+    /// The length of the route.
+    pub metres: f64,
+    /// How long it takes to get there, with any wait until it is free.
+    pub seconds: f64,
+}
+
+impl Trip {
+    /// A trip of this length and duration.
+    pub fn new(from: [f32; 3], metres: f64, seconds: f64) -> Self {
+        Self { from, metres, seconds }
+    }
 }
 
 impl<'a> Provider<'a> {
     /// `name` offers `role`.
     pub fn new(name: &'a str, role: RoleId, advert: &'a Advert) -> Self {
-        Self { name, role, advert }
+        Self { name, role, advert, trip: None }
+    }
+
+    /// The same offer, with the provider's way to the request's place.
+    pub fn travelling(self, trip: Option<Trip>) -> Self {
+        Self { trip, ..self }
     }
 }
 

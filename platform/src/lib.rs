@@ -78,11 +78,15 @@ pub mod seams {
     pub use greenroom_engine::outlets::{Dispatch, Outlet, Setback, Venue};
     pub use greenroom_engine::records::{Observer, Records};
     pub use greenroom_engine::scenario::Scenario;
-    pub use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot};
-    pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team};
+    pub use greenroom_ontology::scoring::{
+        Candidate, Circumstances, Estimate, Factor, Inquiry, Luck, MemberResult, Rate, Scorer, ScorerFault,
+        Slot, TeamResult,
+    };
+    pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team, Trip};
     pub use greenroom_world::annotations::Advisor;
     pub use greenroom_world::games::{
-        EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook, Rules, Verb,
+        Credentials, EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook,
+        Rules, Verb,
     };
     pub use greenroom_world::spaces::{Exit, Extent, Mark, Space};
 }

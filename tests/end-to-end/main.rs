@@ -26,6 +26,7 @@ mod models;
 mod newsroom;
 mod open_societies;
 mod outlets;
+mod plans;
 #[cfg(unix)]
 mod processes;
 mod records;
@@ -33,6 +34,7 @@ mod referee;
 mod replays;
 mod rules;
 mod scripts;
+mod situations;
 mod society;
 mod studies;
 mod study_faults;

@@ -81,7 +81,8 @@ fn a_clone_spends_its_time_as_its_original_did() {
         ticks("defend") / (ticks("defend") + ticks("attack"))
     };
     assert!((defending(&original, "red-1") - defending(&again, "clone-of-red-1")).abs() < 0.15);
-    assert!(defending(&original, "red-1") > defending(&original, "blue-1") + 0.3);
+    let by_blue: f64 = ["blue-1", "blue-2", "blue-3"].iter().map(|agent| defending(&original, agent)).sum();
+    assert!(defending(&original, "red-1") > by_blue / 3.0 + 0.3);
     assert!(desk.attempt("infer match --clone clone.toml").stderr.contains("already exists"));
 }
 

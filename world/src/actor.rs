@@ -1,9 +1,12 @@
 //! The thin actor around [`World`].
 
+use std::sync::Arc;
+
 use actix::{Actor, Context, Handler, Message, MessageResult};
 
 use crate::action::Action;
 use crate::bodies::BodyPlan;
+use crate::field::Credentials;
 use crate::name::AgentId;
 use crate::side::Side;
 use crate::world::{Outcome, World};
@@ -24,6 +27,8 @@ pub struct Advance {
     pub leaving: Vec<AgentId>,
     /// Agents that get a body once the tick is resolved.
     pub joining: Vec<(AgentId, Side, BodyPlan)>,
+    /// The group and offers of each of those.
+    pub credentials: Vec<(AgentId, Arc<Credentials>)>,
 }
 
 impl Message for Advance {
@@ -40,6 +45,7 @@ impl Handler<Advance> for WorldActor {
         }
         let events = world.advance(&advance.actions);
         world.join_all(&advance.joining);
+        world.introduce(advance.credentials);
         MessageResult(Outcome { scene: world.publish(), events, failure: world.take_failure() })
     }
 }

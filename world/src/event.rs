@@ -19,9 +19,15 @@ pub struct Event {
     pub subject: Name,
     /// Who did it, if anybody.
     pub player: Option<AgentId>,
+    /// Everybody who did it, where there were several. `player` is the first of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub players: Vec<AgentId>,
     /// Where it happened.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Vec3>,
+    /// Whether it is a key event that can be reported for as long as the state that it leaves lasts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lasts: bool,
     /// Whatever else the game has to say.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub data: Value,
@@ -33,6 +39,26 @@ impl Event {
 
     /// An event with no place or data.
     pub fn new(time: Time, kind: Name, subject: Name, player: Option<AgentId>) -> Self {
-        Self { time, kind, subject, player, place: None, data: Value::Null }
+        Self {
+            time,
+            kind,
+            subject,
+            player,
+            players: Vec::new(),
+            place: None,
+            lasts: false,
+            data: Value::Null,
+        }
+    }
+
+    /// Says who did it together.
+    pub fn set_players(&mut self, players: Vec<AgentId>) {
+        self.player = players.first().copied();
+        self.players = if players.len() > 1 { players } else { Vec::new() };
+    }
+
+    /// Everybody who did it, whether that is several, one or none.
+    pub fn doers(&self) -> &[AgentId] {
+        if self.players.is_empty() { self.player.as_slice() } else { &self.players }
     }
 }

@@ -1,4 +1,4 @@
-//! What a body senses in a tick. It holds states, never events.
+//! What a body senses in a tick. It never holds the game's events, which an agent must infer.
 
 use glam::Vec3;
 use serde::Serialize;
@@ -14,7 +14,8 @@ use crate::side::{Scores, Side};
 use crate::sound::Sound;
 use crate::time::Time;
 
-/// All that an agent senses in one tick. Without a living body, that is the time and the scoreboard.
+/// All that an agent senses in one tick. Without a living body, that is the time and the scoreboard, and in the
+/// tick after its death, `hurt`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Percept {

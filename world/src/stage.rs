@@ -72,6 +72,11 @@ impl Stage {
         self.objects.iter().find(|object| object.id == id)
     }
 
+    /// The first object that events call by this subject, as it starts.
+    pub fn object_of(&self, subject: Name) -> Option<&Object> {
+        self.objects.iter().find(|object| object.subject() == subject)
+    }
+
     /// Whether this is the id of an object whose place the seed decides.
     pub fn is_scattered(&self, id: Name) -> bool {
         self.rulebook.fixtures.iter().flat_map(Fixture::scattered_ids).any(|own| own == id)

@@ -8,7 +8,7 @@ use crate::action::{Action, Deed};
 use crate::bodies::{Body, BodyPlan};
 use crate::chat::Remark;
 use crate::event::Event;
-use crate::field::{BodyState, Field, Rules, wounds};
+use crate::field::{BodyState, Credentials, Field, Rules, wounds};
 use crate::mechanics::{motion, pick_ups, shooting};
 use crate::name::{AgentId, Name};
 use crate::neighbours::Grid;
@@ -98,8 +98,14 @@ impl World {
         }
     }
 
+    /// Tells the rules the groups of agents that join, and what they offer.
+    pub fn introduce(&mut self, credentials: Vec<(AgentId, Arc<Credentials>)>) {
+        self.field.credentials.extend(credentials);
+    }
+
     /// Takes an agent's body out of the world.
     pub fn leave(&mut self, agent: AgentId) {
+        self.field.credentials.remove(&agent);
         let Field { scene, body_states, headcount, .. } = &mut self.field;
         if let Ok(index) = scene.index_of(agent) {
             let body = scene.bodies.remove(index);
@@ -213,13 +219,15 @@ impl World {
         }
     }
 
-    /// Whether the game has the deed's verb, and its target is within reach with no wall in between.
+    /// Whether the game has the deed's verb, the doer is capable of it, and its target is within reach with no wall in between.
     fn can_do(&self, index: usize, deed: &Deed) -> bool {
         let Field { scene, stage, .. } = &self.field;
         let doer = &scene.bodies[index];
         let Some(verb) = stage.rulebook.verb(deed.verb) else { return false };
         let Some(target) = self.position_of_target(deed.target) else { return false };
+        let is_capable = |concept| self.field.credentials(doer.id).is_some_and(|own| own.can(concept));
         doer.side != Side::Green
+            && verb.needs.is_none_or(is_capable)
             && stage.space.offset(doer.position, target).length() <= verb.reach
             && stage.space.is_clear(doer.eye(), target + Body::EYE)
     }

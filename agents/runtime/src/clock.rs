@@ -55,6 +55,7 @@ impl Clock {
         let mut first_advance = Advance::default();
         scheduler.start_arrivals(Time::START, &mut Tick::default(), &mut first_advance);
         world.join_all(&first_advance.joining);
+        world.introduce(first_advance.credentials);
 
         let last = Tick { scene: world.publish(), ..Tick::default() };
         let world = system.block_on(async { WorldActor(world).start() });

@@ -280,4 +280,11 @@ impl Context<'_> {
     pub fn fail(&mut self, cause: impl std::fmt::Display) {
         self.outbox.failure.get_or_insert_with(|| cause.to_string());
     }
+
+    /// Fails because something outside the run has missed a deadline of the wall clock, so the run may not repeat.
+    #[doc(hidden)]
+    pub fn fail_late(&mut self, cause: impl std::fmt::Display) {
+        self.outbox.is_live = true;
+        self.fail(cause);
+    }
 }

@@ -37,6 +37,7 @@ mod setting;
 mod setup;
 mod thoughts;
 mod tick;
+mod travel;
 
 pub use blueprint::{Blueprint, Cast, SpawnGroup};
 pub use clock::{Clock, WorldFailed};
@@ -62,3 +63,5 @@ pub use setting::Setting;
 pub use setup::{Document, Launch, Loader, Prepared, Setup};
 pub use thoughts::{Notion, Thoughts};
 pub use tick::{MAX_LISTED_AGENTS, Notice, Refusal, Tick};
+#[doc(hidden)]
+pub use travel::{route_metres, travel_time};

@@ -26,6 +26,10 @@ impl Offer {
     pub const MEDIATOR: Name = Name::fixed("mediator");
     /// Takes stories, and presents none.
     pub const READER: Name = Name::fixed("reader");
+    /// A mediator that takes word of where its providers are, and how they stand.
+    pub const SITUATIONS: Name = Name::fixed("situations");
+    /// An editor that takes a mediator's tips on where a team is at work.
+    pub const TIPS: Name = Name::fixed("tips");
     /// Is told each event, and its annotations go by the true scene. The group's `offers` must name it.
     pub const TRUTH: Name = Name::fixed("truth");
 }

@@ -184,10 +184,7 @@ impl<L: Link> Remote<L> {
                 }
             }
             Err(Fault::Broke(cause)) => cx.fail(cause),
-            Err(Fault::Late(cause)) => {
-                cx.outbox.is_live = true;
-                cx.fail(cause);
-            }
+            Err(Fault::Late(cause)) => cx.fail_late(cause),
         }
     }
 }

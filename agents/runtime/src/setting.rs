@@ -1,10 +1,10 @@
 //! What every agent may know before a run starts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use greenroom_ontology::Ontology;
-use greenroom_world::games::RequestSpec;
+use greenroom_world::games::{Objective, RequestSpec};
 use greenroom_world::{Event, Name, Problem, Span, Stage};
 use serde_json::{Value, json};
 
@@ -43,6 +43,31 @@ impl Setting {
         let decides = |request: &RequestSpec| [request.success, request.failure].contains(&Some(Event::KILL));
         self.stage.rulebook.key_events().any(|kind| kind == Event::KILL)
             || self.requests.values().any(decides)
+    }
+
+    /// The concepts that an agent with these offers can supply, with their ancestors, in order of name.
+    pub fn capabilities(&self, offers: &[Name]) -> Vec<Name> {
+        let concepts = self.ontology.concepts();
+        let mut capabilities = BTreeSet::new();
+        for role in offers.iter().filter_map(|offer| self.ontology.role_id(offer.as_str())) {
+            for &output in &self.ontology.role(role).outputs {
+                capabilities
+                    .extend(concepts.lineage(output).map(|concept| Name::new(concepts.name(concept))));
+            }
+        }
+        capabilities.into_iter().collect()
+    }
+
+    /// Whether a team for the request works on the objective, by supplying its concept.
+    pub fn serves(&self, request: &RequestSpec, objective: &Objective) -> bool {
+        let concepts = self.ontology.concepts();
+        let Some(concept) = objective.concept.and_then(|concept| concepts.id(concept.as_str())) else {
+            return false;
+        };
+        request
+            .wanted()
+            .filter_map(|wanted| concepts.id(wanted))
+            .any(|wanted| concepts.satisfies(wanted, concept))
     }
 
     /// The kinds that a story can have: the game's, and those that reporters notice in any game.
@@ -96,7 +121,7 @@ impl Setting {
     pub fn describe(&self) -> Value {
         let Stage { space, physics, rulebook, objects, items, .. } = &*self.stage;
         let verbs: Vec<Value> =
-            rulebook.verbs.iter().map(|verb| json!({ "name": verb.name, "reach": verb.reach })).collect();
+            rulebook.verbs.iter().map(|verb| json!({ "name": verb.name, "reach": verb.reach, "needs": verb.needs, "crew": verb.crew })).collect();
         json!({
             "game": self.game,
             "duration": self.duration.as_seconds(),

@@ -22,7 +22,7 @@ impl Feelings {
         for level in self.levels.values_mut() {
             *level *= decay;
         }
-        for hurt in percept.hurt.iter() {
+        if let Some(hurt) = percept.hurt {
             // The damage is shared equally between the two emotions.
             self.stimulate(Emotion::Fear, hurt.damage / 2.0, personality);
             self.stimulate(Emotion::Anger, hurt.damage / 2.0, personality);

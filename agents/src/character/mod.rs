@@ -124,7 +124,7 @@ impl Role for Character {
         let has_companion = sees_companion(cx);
         self.feelings.update(percept, &self.personality);
         self.memory.update(percept, &cx.setting().stage, self.keeps_for, has_companion);
-        self.membership.report_death(cx);
+        self.membership.step(cx);
         let Some(body) = &percept.body else {
             self.current_move = None;
             return;
@@ -176,7 +176,7 @@ impl Character {
         }
         if has_learned {
             let roles = self.offers.iter().copied().filter(is_in_ontology).collect();
-            cx.send_all(cx.mediator(), Advertise { roles, advert: self.advert.clone() });
+            cx.send_all(cx.mediator(), Advertise::new(roles).saying(self.advert.clone()));
         }
     }
 

@@ -108,7 +108,7 @@ impl Crews {
         for &place in uncovered.take(free_reporters / MIN_CREW_SIZE) {
             tracing::debug!(request = %Crew::REQUEST, %mediator, subject = %place, "requests a crew");
             let home = stage.object(place).map(|object| object.home);
-            cx.send(mediator, Recruit { subject: Some(place), place: home, ..Recruit::new(Crew::REQUEST) });
+            cx.send(mediator, Recruit::new(Crew::REQUEST).about(Some(place), home));
             self.next_request_at = cx.time() + RETRY_AFTER + cx.latency(mediator) * MESSAGES_TO_FORM_A_TEAM;
         }
     }

@@ -13,6 +13,7 @@ mod roster;
 mod strategy;
 #[cfg(test)]
 mod tests;
+mod tips;
 mod verification;
 
 use std::collections::BTreeSet;
@@ -31,8 +32,11 @@ pub use verification::Verification;
 use self::crews::Crews;
 use self::embargo::Embargo;
 use self::roster::Roster;
+use self::tips::Tips;
 use self::verification::Verifier;
-use crate::messages::{Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Verdict};
+use crate::messages::{
+    Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Tip, Verdict, Watched,
+};
 use crate::runtime::{
     Context, FinishOrder, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, OfferRule, On, Parts, Prepared,
     Role, Routes, Setup, Thoughts,
@@ -57,6 +61,8 @@ pub struct EditorConfig {
     pub players_of_interest: Vec<Name>,
     /// For how long it holds each story back.
     pub embargo: Span,
+    /// Whether it keeps a reporter with each team of a mediator that learns from its stories, ahead of its strategy.
+    pub follows_tips: bool,
     /// The groups of editors whose stories it takes, as it takes reports.
     pub sources: Vec<Name>,
     #[serde(skip)]
@@ -73,6 +79,7 @@ impl Default for EditorConfig {
             wants: None,
             players_of_interest: Vec::new(),
             embargo: Span::default(),
+            follows_tips: true,
             sources: Vec::new(),
             make_strategy: Prepared::default(),
             stage: Prepared::default(),
@@ -93,16 +100,20 @@ pub struct Editor {
     strategy: Box<dyn Strategy>,
     roster: Roster,
     crews: Crews,
+    tips: Tips,
 }
 
 impl Role for Editor {
     type Config = EditorConfig;
-    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::EDITOR)
-        .requiring::<Report>()
-        .searched_by_clients()
-        .without_body()
-        .finishing(FinishOrder::AfterSources)
-        .without_event_annotations()];
+    const OFFER_RULES: &'static [OfferRule] = &[
+        OfferRule::new(Offer::EDITOR)
+            .requiring::<Report>()
+            .searched_by_clients()
+            .without_body()
+            .finishing(FinishOrder::AfterSources)
+            .without_event_annotations(),
+        OfferRule::new(Offer::TIPS).requiring::<Tip>(),
+    ];
 
     fn part_names(key: &str, parts: &Parts) -> Option<Vec<Name>> {
         (key == "strategy").then(|| parts.catalogue::<dyn Strategy>().names())
@@ -125,6 +136,9 @@ impl Role for Editor {
             config.wants = Some(spelled_out);
         }
         setup.mention_players("players_of_interest", &config.players_of_interest);
+        if config.follows_tips {
+            setup.offers.push(Offer::TIPS);
+        }
         setup.sources.clone_from(&config.sources);
         Ok(())
     }
@@ -144,6 +158,7 @@ impl Role for Editor {
             strategy: config.make_strategy.get()(),
             roster: Roster::default(),
             crews: Crews::default(),
+            tips: Tips::default(),
         }
     }
 
@@ -151,6 +166,7 @@ impl Role for Editor {
         routes.on::<Report>().on::<Notes>().on::<Status>().on::<Story>();
         routes.sends::<Story>().sends::<Assign>().sends::<Brief>();
         routes.on::<Muster>().on::<Sorry>().sends::<Recruit>().sends::<Verdict>();
+        routes.on::<Tip>().sends::<Watched>();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -166,7 +182,11 @@ impl Role for Editor {
         }
         self.deploy_reporters(cx);
 
-        match [crews_due, self.verifier.due(), self.embargo.due()].into_iter().flatten().min() {
+        match [crews_due, self.tips.due(), self.verifier.due(), self.embargo.due()]
+            .into_iter()
+            .flatten()
+            .min()
+        {
             Some(time) => cx.sleep_until(time),
             None => cx.sleep(),
         }
@@ -250,7 +270,8 @@ impl Editor {
                 cx.count("editor.checks", 1.0);
             }
         }
-        self.roster.send_orders(cx);
+        let urgent_jobs = self.tips.deploy(&self.roster.reporters, cx);
+        self.roster.send_orders(&urgent_jobs, cx);
     }
 
     /// What the editor asks its reporters to send.
@@ -280,6 +301,14 @@ impl On<Muster> for Editor {
 impl On<Sorry> for Editor {
     fn on(&mut self, sorry: &Sorry, from: AgentId, _: &mut Context) {
         tracing::debug!(team = sorry.team, mediator = %from, "is refused a crew");
+    }
+}
+
+impl On<Tip> for Editor {
+    fn on(&mut self, tip: &Tip, from: AgentId, cx: &mut Context) {
+        if cx.me().offers.contains(&Offer::TIPS) {
+            self.tips.add(tip, from, cx);
+        }
     }
 }
 

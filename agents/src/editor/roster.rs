@@ -66,7 +66,7 @@ impl Roster {
             check: None,
         });
         contact.heard_at = cx.time();
-        if status.assigned != reporter.assignment {
+        if status.assigned != contact.last_order.assignment {
             contact.needs_reminding = true;
         }
     }
@@ -111,8 +111,9 @@ impl Roster {
         true
     }
 
-    /// Sends each reporter its order, if that has changed or may have been lost.
-    pub(super) fn send_orders(&mut self, cx: &mut Context) {
+    /// Sends each reporter its order, if that has changed or may have been lost. `urgent_jobs` come before what the
+    /// strategy has assigned.
+    pub(super) fn send_orders(&mut self, urgent_jobs: &BTreeMap<AgentId, Assignment>, cx: &mut Context) {
         let now = cx.time();
         for (reporter, contact) in self.reporters.iter().zip(self.contacts.values_mut()) {
             if contact.check.is_some_and(|check| check.is_over(reporter, now)) {
@@ -122,9 +123,12 @@ impl Roster {
                 Some(check) => Some(Directions::new(check.place, check.place)),
                 None => reporter.directions,
             };
-            let order = Assign { assignment: reporter.assignment, directions };
+            let order = match urgent_jobs.get(&reporter.id) {
+                Some(&job) if job != reporter.assignment => Assign::new(job),
+                _ => Assign { assignment: reporter.assignment, directions },
+            };
             let is_time_to_resend =
-                directions.is_some() && now - contact.last_order_sent_at >= RESEND_DIRECTIONS_EVERY;
+                order.directions.is_some() && now - contact.last_order_sent_at >= RESEND_DIRECTIONS_EVERY;
             if contact.needs_reminding || order != contact.last_order || is_time_to_resend {
                 contact.needs_reminding = false;
                 contact.last_order = order;

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lessons::Lessons;
+use super::scorer_choice::ScorerChoice;
 use crate::runtime::{Maker, Offer, Prepared, Setup};
 
 /// Forms teams on request from the roles that agents advertise, and learns which do well.
@@ -15,14 +16,18 @@ use crate::runtime::{Maker, Offer, Prepared, Setup};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MediatorConfig {
-    /// How it ranks teams. See `greenroom list scorers`.
-    pub scorer: String,
+    /// How it ranks teams: one of `greenroom list scorers`, a .rhai file, or { command = [...] }.
+    pub scorer: ScorerChoice,
     /// How it learns of the events that settle a team's outcome.
     pub evidence: Evidence,
     /// What it makes of a team of which it has heard nothing by the deadline.
     pub silence: Silence,
     /// How many may stand by in each slot.
     pub alternates: usize,
+    /// How many of each role's nearest providers it considers, where a request has a place.
+    pub candidates: usize,
+    /// What its planner counts a second of a member's time as worth, where a team's success is worth its `value`.
+    pub time_cost: f64,
     /// How far it tries teams that may be better than they seem. By default 0.7 with naive-bayes, and else 0.
     pub exploration: Option<f64>,
     /// The probability of accepting a team of which nothing is known.
@@ -45,10 +50,12 @@ impl Default for MediatorConfig {
     fn default() -> Self {
         let Learning { prior, smoothing, forgetting } = Learning::default();
         Self {
-            scorer: "naive-bayes".into(),
+            scorer: ScorerChoice::Name("naive-bayes".into()),
             evidence: Evidence::Members,
-            silence: Silence::Uneventful,
+            silence: Silence::Inferred,
             alternates: 2,
+            candidates: 100,
+            time_cost: 0.0002,
             exploration: None,
             prior,
             smoothing,
@@ -79,6 +86,9 @@ pub enum Evidence {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Silence {
+    /// It goes by the scoreboard and by who was watching. A team that had to prevent something succeeded only if
+    /// those show that it did.
+    Inferred,
     /// Nothing happened: a team that had to bring something about failed, and one that had to prevent it succeeded.
     Uneventful,
     /// The team failed.
@@ -101,6 +111,8 @@ impl MediatorConfig {
     /// Checks that each number is in its range.
     pub fn check(&self) -> Result<(), Problem> {
         Problem::check_range("alternates", self.alternates, 0..=100)?;
+        Problem::check_range("candidates", self.candidates, 1..=1_000_000)?;
+        Problem::check_range("time_cost", self.time_cost, 0.0..=1e6)?;
         Problem::check_range("exploration", self.exploration.unwrap_or(0.0), 0.0..=100.0)?;
         Problem::check_range("prior", self.prior, 0.0..=1.0)?;
         Problem::check_range("smoothing", self.smoothing, 0.000_001..=1e6)?;
@@ -110,8 +122,7 @@ impl MediatorConfig {
     /// Looks up the scorer, reads any earlier experience, and subscribes to the chosen source of evidence.
     pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {
         self.check()?;
-        self.make_scorer
-            .set(setup.parts.scorers.get(&self.scorer).map_err(|problem| problem.at_key("scorer"))?.clone());
+        self.make_scorer.set(self.scorer.resolve(setup.parts, setup.loader)?);
         if let Some(file) = &self.experience {
             self.lessons = Arc::new(Lessons::read(&setup.loader.read("experience", file)?)?);
             let experience = self.lessons.of(None);
@@ -126,6 +137,7 @@ impl MediatorConfig {
             Evidence::Truth => Some(Offer::TRUTH),
         };
         setup.offers.extend(subscription);
+        setup.offers.push(Offer::SITUATIONS);
         Ok(())
     }
 }

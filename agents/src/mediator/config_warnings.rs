@@ -3,9 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use greenroom_ontology::Advert;
+use greenroom_ontology::Constraints;
+use greenroom_world::games::Crew;
 use greenroom_world::{Name, Side};
 
+use crate::messages::{Advertise, Situation};
 use crate::runtime::Context;
 
 #[derive(Default)]
@@ -16,10 +18,26 @@ pub(super) struct ConfigWarnings {
     sides_with_adverts: BTreeSet<Side>,
     /// Whether any advert has stated a reliability or a quality.
     has_statements: bool,
+    /// Whether the scorer has ever chosen a team, and whether it has ever ruled out every candidate.
+    pub(super) has_chosen: bool,
+    pub(super) has_ruled_out_all: bool,
+    /// The roles that have been advertised, and the facts that any provider has stated.
+    advertised_roles: BTreeSet<Name>,
+    stated_facts: BTreeSet<String>,
 }
 
 impl ConfigWarnings {
-    pub(super) fn note_advert(&mut self, side: Side, advert: &Advert) {
+    pub(super) fn note_facts(&mut self, facts: &Constraints) {
+        for fact in facts.keys() {
+            if !self.stated_facts.contains(fact) {
+                self.stated_facts.insert(fact.clone());
+            }
+        }
+    }
+
+    pub(super) fn note_advert(&mut self, side: Side, Advertise { roles, advert, .. }: &Advertise) {
+        self.advertised_roles.extend(roles);
+        self.note_facts(&advert.facts);
         self.sides_with_adverts.insert(side);
         self.has_statements |= advert.reliability.is_some() || advert.quality.is_some();
     }
@@ -34,10 +52,12 @@ impl ConfigWarnings {
     /// Logs the warnings. `needs_statements` is whether the scorer knows only what adverts state.
     pub(super) fn log(&self, needs_statements: bool, cx: &Context) {
         let mediator = cx.id();
-        let game_requests = &cx.setting().stage.rulebook.requests;
+        let rulebook = &cx.setting().stage.rulebook;
         for (&(request, side), missing) in &self.missing_concepts {
             // Players make the game's own requests whether or not anybody is free, so a shortage there is normal.
-            if missing.is_empty() || game_requests.contains_key(request.as_str()) {
+            let is_players_request = rulebook.requests.contains_key(request.as_str())
+                && (rulebook.sides.contains(&side) || request == Crew::REQUEST);
+            if missing.is_empty() || is_players_request {
                 continue;
             }
             let remedy = match self.sides_with_adverts.iter().find(|&&other| other != side) {
@@ -49,12 +69,34 @@ impl ConfigWarnings {
                 "{mediator} found no team for `{request}`, for lack of {missing} on the {side} side: {remedy}"
             );
         }
+        self.warn_of_unstated_facts(cx);
+        if self.has_ruled_out_all && !self.has_chosen {
+            tracing::warn!(
+                "{mediator} formed no team, since its scorer ruled out every candidate: have `score` return a number"
+            );
+        }
         let has_had_requests = !self.missing_concepts.is_empty();
         if needs_statements && !self.has_statements && has_had_requests {
             tracing::warn!(
                 "{mediator} scores by what is stated, and nobody stated anything: \
                  give groups an `advert.reliability` or `advert.quality`, or give providers `disclose = true`"
             );
+        }
+    }
+
+    /// A precondition on a fact that nobody states is most likely misspelt. Nobody need ever hold anything, though.
+    fn warn_of_unstated_facts(&self, cx: &Context) {
+        let ontology = &cx.setting().ontology;
+        for id in self.advertised_roles.iter().filter_map(|role| ontology.role_id(role.as_str())) {
+            let role = ontology.role(id);
+            for fact in role.requires.keys() {
+                if fact != Situation::HOLDING && !self.stated_facts.contains(fact) {
+                    tracing::warn!(
+                        "the role `{}` requires `{fact}`, which no provider stated: give a group `advert.facts.{fact}`",
+                        role.name
+                    );
+                }
+            }
         }
     }
 }

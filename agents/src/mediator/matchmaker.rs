@@ -1,16 +1,20 @@
-//! Matchmaking, and the state that all of a mediator's teams share: the providers' adverts, who is booked, and what
-//! has been learned. The search for teams itself is [`Broker`]'s.
+//! Matchmaking for one request at a time, and the state that all of a mediator's teams share: its providers, its
+//! scorer and what it has learned. The search for teams itself is [`Broker`]'s.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
-use greenroom_ontology::scoring::{Experience, Scorer};
-use greenroom_ontology::{Advert, Broker, Provider, Recommendation, RoleId, Team};
+use greenroom_ontology::scoring::{Circumstances, Experience, Scorer};
+use greenroom_ontology::{Broker, Need, Provider, Recommendation, Team};
 use greenroom_world::games::Judge;
-use greenroom_world::{AgentId, Name, Side};
+use greenroom_world::{AgentId, Name};
 
 use super::config::MediatorConfig;
 use super::config_warnings::ConfigWarnings;
-use crate::messages::{Advertise, Member};
+use super::listings::Listings;
+use super::pool::{Demand, Pool};
+use super::scoreboard::Scoreboard;
+use crate::messages::{Member, Reason};
 use crate::runtime::Context;
 
 /// How many of the best teams a requester is shown, and a team's record lists.
@@ -20,20 +24,46 @@ pub(super) struct Matchmaker {
     pub(super) config: MediatorConfig,
     pub(super) scorer: Box<dyn Scorer>,
     /// Taken from the config's lessons on first use, because the mediator's name is not known before then.
-    experience: Option<Experience>,
-    listings: BTreeMap<AgentId, Listing>,
-    /// The edition of the directory when the listings of departed agents were last removed.
-    directory_edition: usize,
-    /// The agents who are invited to a team or in one. Nobody is booked twice.
-    pub(super) booked: BTreeSet<AgentId>,
+    experience: OnceCell<Experience>,
+    pub(super) listings: Listings,
+    pub(super) scoreboard: Scoreboard,
     pub(super) warnings: ConfigWarnings,
 }
 
-/// What one provider last advertised.
-struct Listing {
-    side: Side,
-    roles: Vec<RoleId>,
-    advert: Advert,
+/// The answer to a demand.
+#[derive(Default)]
+pub(super) struct Selection {
+    /// The teams that were considered.
+    pub(super) found: Recommendation,
+    /// The team to invite, or else why there is none.
+    pub(super) team: Option<Team>,
+    pub(super) shortage: Shortage,
+    pub(super) reasons: Vec<Reason>,
+}
+
+/// Why a demand has no team.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Shortage {
+    /// The free providers cannot make one.
+    #[default]
+    Providers,
+    /// Those who could would be too late.
+    Time,
+    /// Success is too unlikely for the time that it would take.
+    Worth,
+    /// The plan has its providers do something else first.
+    Turn,
+    /// The scorer would have nobody invited.
+    Scorer,
+    /// Earlier requests have the same work on the same subject.
+    Subject,
+}
+
+impl Selection {
+    /// The team that a recommendation has chosen, if it has one.
+    pub(super) fn of(found: Recommendation) -> Self {
+        Self { team: found.teams.get(found.chosen).cloned(), found, ..Self::default() }
+    }
 }
 
 impl Matchmaker {
@@ -42,160 +72,166 @@ impl Matchmaker {
         Self {
             config: config.clone(),
             scorer: make_scorer(),
-            experience: None,
-            listings: BTreeMap::new(),
-            directory_edition: 0,
-            booked: BTreeSet::new(),
+            experience: OnceCell::new(),
+            listings: Listings::default(),
+            scoreboard: Scoreboard::default(),
             warnings: ConfigWarnings::default(),
         }
     }
 
-    /// Stores a provider's advert, in place of any earlier one. Roles that the ontology lacks are ignored.
-    pub(super) fn register(&mut self, Advertise { roles, advert }: &Advertise, from: AgentId, cx: &Context) {
-        let Some(side) = side_of(from, cx) else { return };
-        if let Err(error) = advert.check() {
-            tracing::warn!("{} ignores an advert from {from}: {error}", cx.id());
-            return;
+    pub(super) fn experience(&self, cx: &Context) -> &Experience {
+        self.experience.get_or_init(|| self.config.lessons.of(Some(cx.id())))
+    }
+
+    /// Lets `learn` add to what has been learned.
+    pub(super) fn add_experience(&mut self, cx: &Context, learn: impl FnOnce(&mut Experience)) {
+        self.experience(cx);
+        if let Some(experience) = self.experience.get_mut() {
+            learn(experience);
         }
-        let ontology = &cx.setting().ontology;
-        let mut roles: Vec<RoleId> =
-            roles.iter().filter_map(|role| ontology.role_id(role.as_str())).collect();
-        roles.sort_unstable();
-        roles.dedup();
-        self.warnings.note_advert(side, advert);
-        self.listings.insert(from, Listing { side, roles, advert: advert.clone() });
     }
 
-    /// The member's latest advert.
-    pub(super) fn advert(&self, member: &Member) -> Advert {
-        self.listings.get(&member.agent).map(|listing| listing.advert.clone()).unwrap_or_default()
-    }
-
-    /// Whether a provider is still in the society, still offers the role, and is not booked.
-    pub(super) fn is_free(&self, member: &Member, cx: &Context) -> bool {
-        let Some(role) = cx.setting().ontology.role_id(member.role.as_str()) else { return false };
-        let offers_role =
-            self.listings.get(&member.agent).is_some_and(|listing| listing.roles.contains(&role));
-        offers_role && !self.booked.contains(&member.agent) && is_in_society(member.agent, cx)
-    }
-
-    /// The best teams that can be made of the side's free providers. It books nobody.
-    pub(super) fn recommend(&mut self, request: Name, side: Side, cx: &mut Context) -> Recommendation {
-        let ontology = &cx.setting().ontology;
-        let spec = cx.setting().requests.get(&request);
-        let need = spec.and_then(|spec| ontology.need("", &spec.need()).ok());
-        let (Some(spec), Some(need)) = (spec, need) else {
-            tracing::warn!(
-                "{} was asked for `{request}`, which is not one of the society's requests",
-                cx.id()
-            );
-            return Recommendation::default();
-        };
-        self.remove_departed_providers(cx);
-
-        let mut providers = Vec::new();
-        for (agent, listing) in &self.listings {
-            if listing.side != side || self.booked.contains(agent) {
-                continue;
-            }
-            for &role in &listing.roles {
-                providers.push(Provider::new(agent.as_str(), role, &listing.advert));
-            }
-        }
-        let broker = Broker {
-            ontology,
-            experience: self.experience.get_or_insert_with(|| self.config.lessons.of(Some(cx.id()))),
+    /// The broker for one demand.
+    pub(super) fn broker<'a, 'run: 'a>(&'a self, demand: &Demand, cx: &Context<'run>) -> Broker<'a> {
+        let mut circumstances = Circumstances::default();
+        circumstances.time = cx.time().as_seconds();
+        circumstances.subject = demand.subject.map(Name::as_str);
+        circumstances.place = demand.place.map(|place| place.to_array());
+        circumstances.seconds_left = Some(demand.time_to_arrive(cx.time()).as_seconds());
+        circumstances.has_other_requests = has_several_requests(cx);
+        Broker {
+            ontology: &cx.setting().ontology,
+            experience: self.experience(cx),
             learning: self.config.learning(),
             scorer: self.scorer.as_ref(),
-            request: request.as_str(),
-            shares_outcome: spec.judge == Judge::Events,
+            request: demand.request.as_str(),
+            circumstances,
+            shares_outcome: demand.spec.judge == Judge::Events,
             alternates: self.config.alternates,
             teams: SHORTLIST_LENGTH,
             search_steps: self.config.search_steps,
             exploration: self.config.exploration.unwrap_or_else(|| self.scorer.exploration()),
-        };
-        let recommendation = broker.recommend(&need, &providers, &mut || cx.rng().unit());
-        tracing::debug!(
-            %request,
-            %side,
-            offers = providers.len(),
-            candidates = recommendation.teams.len(),
-            missing = ?recommendation.missing,
-            "matches a request with adverts"
-        );
-        self.warnings.note_request(request, side, &recommendation.missing);
-        recommendation
-    }
-
-    fn remove_departed_providers(&mut self, cx: &Context) {
-        let edition = cx.directory().edition();
-        if edition != self.directory_edition {
-            self.directory_edition = edition;
-            self.listings.retain(|&agent, _| is_in_society(agent, cx));
         }
     }
 
-    /// Marks the team at index `choice` of a shortlist as chosen.
+    /// The best teams that can be made of the side's free providers. It books nobody.
+    pub(super) fn select(&mut self, demand: &Demand, cx: &mut Context) -> Selection {
+        let Some(need) = need_of(demand, cx) else { return Selection::default() };
+        self.listings.remove_departed(cx);
+        let pool = Pool::gather(demand, &self.listings, &BTreeMap::new(), self.config.candidates, cx);
+        let broker = self.broker(demand, cx);
+        let mut selection = Selection::of(broker.recommend(&need, &pool.providers, &mut || cx.rng().unit()));
+        tracing::debug!(
+            request = %demand.request,
+            side = %demand.side,
+            offers = pool.providers.len(),
+            candidates = selection.found.teams.len(),
+            missing = ?selection.found.missing,
+            "matches a request with adverts"
+        );
+        if let Some(team) = &selection.team {
+            let slots = team.slots.iter().zip(&team.roles);
+            let leads: Vec<Provider> =
+                slots.filter_map(|(names, roles)| pool.find(&names[0], &roles[0], cx)).collect();
+            selection.reasons = reasons(&broker, &leads);
+        } else if selection.found.is_ruled_out {
+            selection.shortage = Shortage::Scorer;
+        } else if pool.lacks_only_time(&selection.found.missing, cx) {
+            selection.shortage = Shortage::Time;
+        }
+        self.note_shortage(demand, &selection);
+        selection
+    }
+
+    /// The free provider of one role that the scorer rates highest for a demand.
+    pub(super) fn best_provider(&self, role: Name, demand: &Demand, cx: &mut Context) -> Option<Member> {
+        // Gathering a pool finds routes, so it is first checked that there is anybody to find.
+        let is_eligible = |agent: AgentId| {
+            !demand.passed_over.contains(&agent) && self.listings.is_free(&Member::new(agent, role), cx)
+        };
+        self.listings.of_side(demand.side).find(|&(agent, _)| is_eligible(agent))?;
+        let role_id = cx.setting().ontology.role_id(role.as_str())?;
+        let mut providers =
+            Pool::gather(demand, &self.listings, &BTreeMap::new(), self.config.candidates, cx).providers;
+        providers.retain(|provider| provider.role == role_id && is_eligible(AgentId::new(provider.name)));
+        let (inquiry, candidates) = self.broker(demand, cx).size_up(&providers);
+        let merits = self.scorer.merits(&inquiry, &candidates, &mut || cx.rng().unit());
+        // Of equals, `min_by` keeps the first.
+        let (best, merit) =
+            providers.iter().zip(merits).min_by(|(_, one), (_, other)| other.total_cmp(one))?;
+        (merit > f64::NEG_INFINITY).then(|| Member::new(AgentId::new(best.name), role))
+    }
+
+    /// Notes what was missing, for a warning at the end of the run.
+    pub(super) fn note_shortage(&mut self, demand: &Demand, selection: &Selection) {
+        self.warnings.has_chosen |= selection.team.is_some();
+        self.warnings.has_ruled_out_all |= selection.shortage == Shortage::Scorer;
+        if selection.shortage == Shortage::Providers {
+            self.warnings.note_request(demand.request, demand.side, &selection.found.missing);
+        }
+    }
+
+    /// Selects the team at index `choice` of a shortlist.
     ///
     /// A shortlist books nobody, so a slot of that team may have no free provider by now. Then the request is
-    /// matched again, and the best team with the same roles is marked. If there is none, `chosen` is out of range.
-    pub(super) fn apply_choice(
+    /// matched again, and the best team with the same roles is selected, if there is one.
+    pub(super) fn select_from(
         &mut self,
         mut shortlist: Recommendation,
         choice: usize,
-        request: Name,
-        side: Side,
+        demand: &Demand,
         cx: &mut Context,
-    ) -> Recommendation {
+    ) -> Selection {
         if let Some(team) = shortlist.teams.get(choice)
             && !self.can_fill_every_slot(team, cx)
         {
-            let mut fresh = self.recommend(request, side, cx);
+            let mut fresh = self.select(demand, cx).found;
             let same_roles = fresh.teams.iter().position(|other| lead_roles(other) == lead_roles(team));
             fresh.chosen = same_roles.unwrap_or(fresh.teams.len());
-            return fresh;
+            shortlist = fresh;
+        } else {
+            shortlist.chosen = choice;
         }
-        shortlist.chosen = choice;
-        shortlist
+        shortlist.explored = false;
+        Selection::of(shortlist)
     }
 
     fn can_fill_every_slot(&self, team: &Team, cx: &Context) -> bool {
         let is_free = |(name, role): (&String, &String)| {
-            self.is_free(&Member::new(AgentId::new(name), Name::new(role)), cx)
+            self.listings.is_free(&Member::new(AgentId::new(name), Name::new(role)), cx)
         };
         team.slots.iter().zip(&team.roles).all(|(names, roles)| names.iter().zip(roles).any(is_free))
     }
+}
 
-    pub(super) fn experience(&mut self, cx: &Context) -> &mut Experience {
-        self.experience.get_or_insert_with(|| self.config.lessons.of(Some(cx.id())))
-    }
+/// The demand's request, with its concepts looked up. Loading a society has checked that they can be.
+fn need_of(demand: &Demand, cx: &Context) -> Option<Need> {
+    cx.setting().ontology.need("", &demand.spec.need()).ok()
+}
 
-    /// Learns whether a provider said yes when it was asked.
-    pub(super) fn learn_reliability(&mut self, member: &Member, accepted: bool, cx: &Context) {
-        let advert = self.advert(member);
-        let learning = self.config.learning();
-        self.experience(cx).asked(member.role.as_str(), member.agent.as_str(), &advert, accepted, learning);
-    }
+/// With only one kind of request, the kind tells the classifiers nothing.
+pub(super) fn has_several_requests(cx: &Context) -> bool {
+    cx.setting().requests.len() > 1
+}
 
-    /// Learns whether a member's work went well. `advert` is the one that it joined with, since it may have
-    /// advertised something else by now.
-    pub(super) fn learn_quality(&mut self, member: &Member, advert: &Advert, went_well: bool, cx: &Context) {
-        let learning = self.config.learning();
-        self.experience(cx).served(member.role.as_str(), member.agent.as_str(), advert, went_well, learning);
+/// What is known of each of a team's first choices, for the record.
+pub(super) fn reasons<'a>(broker: &Broker<'a>, leads: &[Provider<'a>]) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    for (lead, [reliability, quality]) in leads.iter().zip(broker.explain(leads)) {
+        reasons.push(Reason {
+            agent: AgentId::new(lead.name),
+            role: Name::new(&broker.ontology.role(lead.role).name),
+            metres: lead.trip.map(|trip| trip.metres),
+            seconds: lead.trip.map(|trip| trip.seconds),
+            chance: None,
+            reliability,
+            quality,
+        });
     }
+    reasons
 }
 
 /// The role of the first provider of each slot.
 fn lead_roles(team: &Team) -> Vec<&str> {
     team.roles.iter().map(|roles| roles[0].as_str()).collect()
-}
-
-/// False once the agent has left the society.
-pub(super) fn is_in_society(agent: AgentId, cx: &Context) -> bool {
-    cx.directory().profile(agent).is_some()
-}
-
-/// The agent's side, unless it has left the society.
-pub(super) fn side_of(agent: AgentId, cx: &Context) -> Option<Side> {
-    cx.directory().profile(agent).map(|profile| profile.side)
 }

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use greenroom_world::{AgentId, Name, Time};
 
-use super::matchmaker::is_in_society;
+use super::listings::is_in_society;
 use crate::messages::Member;
 use crate::runtime::Context;
 
 pub(super) struct Slot {
     pub(super) holder: Option<Member>,
-    /// Whether the holder has died, left or timed out. It is cleared when an alternate accepts, or none is left.
+    /// Whether the holder has died, left, timed out or not turned up. It is cleared when an alternate accepts, or none is left.
     pub(super) needs_replacement: bool,
     /// A slot waits for at most one reply at a time.
     pub(super) pending: Option<PendingReply>,
@@ -18,6 +18,23 @@ pub(super) struct Slot {
     pub(super) uninvited: VecDeque<Member>,
     /// Whether the holder's own work went well, once that is known.
     pub(super) went_well: Option<bool>,
+    /// The holder's way to the team's place, if it has said when it will be there.
+    pub(super) journey: Option<Journey>,
+}
+
+/// A member's progress towards its team's place, by what it has told the mediator.
+#[derive(Clone, Copy)]
+pub(super) struct Journey {
+    /// When it said that it would arrive.
+    pub(super) arrives: Time,
+    /// When it counts as late.
+    pub(super) overdue_at: Time,
+    pub(super) has_arrived: bool,
+    /// The nearest that it has been, and when it got that near.
+    pub(super) nearest_metres: f32,
+    pub(super) progressed_at: Time,
+    /// Whether it has been put down as absent.
+    pub(super) is_absent: bool,
 }
 
 /// A question that the mediator has sent, and that has been neither answered nor timed out.
@@ -43,7 +60,14 @@ impl Slot {
     pub(super) fn new(providers: &[String], roles: &[String]) -> Self {
         let member = |(name, role): (&String, &String)| Member::new(AgentId::new(name), Name::new(role));
         let uninvited = providers.iter().zip(roles).map(member).collect();
-        Self { holder: None, needs_replacement: false, pending: None, uninvited, went_well: None }
+        Self {
+            holder: None,
+            needs_replacement: false,
+            pending: None,
+            uninvited,
+            went_well: None,
+            journey: None,
+        }
     }
 
     pub(super) fn is_held_by(&self, agent: AgentId) -> bool {

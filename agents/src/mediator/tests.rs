@@ -29,7 +29,8 @@ fn mediator_with(keys: serde_json::Value) -> Mediation {
 
 /// Makes a request as `red-1`, and returns the invitations that follow.
 fn ask(mediator: &mut Mediation, request: &str) -> Vec<String> {
-    mediator.receive("red-1", Recruit { subject: Some("red".into()), ..Recruit::new(request.into()) });
+    let subject = if request == "raid" { "blue" } else { "red" };
+    mediator.receive("red-1", Recruit::new(request.into()).about(Some(subject.into()), None));
     invited(mediator)
 }
 
@@ -45,14 +46,14 @@ fn with_raid_under_way() -> Mediation {
 /// Forms team 1 for a raid, with `red-1` as runner and `red-2` as escort.
 fn form_raid(mut mediator: Mediation) -> Mediation {
     assert_eq!(ask(&mut mediator, "raid"), ["runner red-1", "escort red-2"]);
-    mediator.receive("red-1", Accept { team: 1 }).receive("red-2", Accept { team: 1 }).step();
+    mediator.receive("red-1", Accept::new(1)).receive("red-2", Accept::new(1)).step();
     assert_eq!(mediator.sent::<Muster>()[0].0, ["red-1", "red-2"].map(AgentId::new));
     mediator
 }
 
 fn tell_capture(mediator: &mut Mediation, teller: &str, subject: &str, player: &str) {
     let claim = Claim::new("flag-capture".into(), subject.into(), Some(AgentId::new(player)));
-    mediator.receive(teller, Tell { team: 1, claim }).step();
+    mediator.receive(teller, Tell::new(1, claim)).step();
 }
 
 /// The outcome in the latest record of a team, if that team has ended.
@@ -72,9 +73,9 @@ fn a_request_gets_and_or_teams_from_the_requesters_side() {
 fn an_alternate_is_invited_when_the_first_choice_declines_or_stays_silent() {
     let mut mediator = mediator();
     assert_eq!(ask(&mut mediator, "defence"), ["guard red-1"]);
-    assert_eq!(invited(mediator.receive("red-1", Sorry { team: 1 })), ["guard red-2"]);
+    assert_eq!(invited(mediator.receive("red-1", Sorry::new(1))), ["guard red-2"]);
     assert_eq!(invited(mediator.wait(Span::seconds(1))), ["guard red-3"]);
-    mediator.receive("red-3", Sorry { team: 1 }).step();
+    mediator.receive("red-3", Sorry::new(1)).step();
     assert_eq!(belief(&mut mediator), Some(TeamOutcome::Declined));
     assert_eq!(mediator.sent::<Sorry>()[0].0, [AgentId::new("red-1")]);
 }
@@ -83,15 +84,17 @@ fn an_alternate_is_invited_when_the_first_choice_declines_or_stays_silent() {
 fn nobody_is_booked_twice() {
     let mut mediator = with_raid_under_way();
     assert_eq!(ask(&mut mediator, "raid"), [""; 0]);
+    assert_eq!(belief(&mut mediator), Some(TeamOutcome::Needless));
+    assert_eq!(invited(mediator.receive("red-1", Recruit::new("raid".into()))), [""; 0]);
     assert_eq!(belief(&mut mediator), Some(TeamOutcome::NoTeam));
     assert_eq!(ask(&mut mediator, "defence"), ["guard red-3"]);
 }
 
 #[test]
-fn only_a_members_word_of_a_members_capture_is_success() {
+fn only_a_members_word_of_its_own_subject_is_success() {
     let mut mediator = with_raid_under_way();
     tell_capture(&mut mediator, "red-3", "blue", "red-1");
-    tell_capture(&mut mediator, "red-2", "blue", "red-3");
+    tell_capture(&mut mediator, "red-2", "red", "red-1");
     assert_eq!(belief(&mut mediator), None);
     tell_capture(&mut mediator, "red-2", "blue", "red-1");
     assert_eq!(belief(&mut mediator), Some(TeamOutcome::Succeeded));
@@ -111,7 +114,7 @@ fn a_defence_succeeds_by_lasting_and_fails_only_by_its_own_flag() {
     let defence = |subject| {
         let mut mediator = mediator();
         ask(&mut mediator, "defence");
-        mediator.receive("red-1", Accept { team: 1 }).step();
+        mediator.receive("red-1", Accept::new(1)).step();
         tell_capture(&mut mediator, "red-1", subject, "somebody");
         belief(mediator.wait(Span::seconds(61)))
     };
@@ -125,15 +128,13 @@ fn mustered(mediator: &mut Mediation) -> Vec<String> {
 }
 
 #[test]
-fn an_alternate_steps_in_for_a_member_who_dies_or_leaves_and_only_it_can_then_succeed() {
-    let dies: fn(&mut Mediation) -> &mut Mediation = |mediator| mediator.receive("red-1", Sorry { team: 1 });
+fn an_alternate_steps_in_for_a_member_who_dies_or_leaves_and_gets_the_credit() {
+    let dies: fn(&mut Mediation) -> &mut Mediation = |mediator| mediator.receive("red-1", Sorry::new(1));
     let leaves: fn(&mut Mediation) -> &mut Mediation = |mediator| mediator.lose("red-1");
     for mishap in [dies, leaves] {
         let mut mediator = with_raid_under_way();
         assert_eq!(invited(mishap(&mut mediator)), ["runner red-3"]);
-        assert_eq!(mustered(mediator.receive("red-3", Accept { team: 1 })), ["runner red-3", "escort red-2"]);
-        tell_capture(&mut mediator, "red-2", "blue", "red-1");
-        assert_eq!(belief(&mut mediator), None);
+        assert_eq!(mustered(mediator.receive("red-3", Accept::new(1))), ["runner red-3", "escort red-2"]);
         tell_capture(&mut mediator, "red-2", "blue", "red-3");
         let log = mediator.sent::<TeamLog>().pop().unwrap().1;
         let went_well: Vec<_> = log.invitations.iter().map(|invitation| invitation.went_well).collect();
@@ -147,7 +148,7 @@ fn an_alternate_steps_in_for_a_member_who_dies_or_leaves_and_only_it_can_then_su
 #[test]
 fn a_dead_member_with_no_alternate_stays_on() {
     let mut mediator = with_raid_under_way();
-    assert_eq!(invited(mediator.receive("red-2", Sorry { team: 1 })), [""; 0]);
+    assert_eq!(invited(mediator.receive("red-2", Sorry::new(1))), [""; 0]);
     tell_capture(&mut mediator, "red-2", "blue", "red-2");
     assert_eq!(belief(&mut mediator), Some(TeamOutcome::Succeeded));
 }
@@ -156,16 +157,10 @@ fn a_dead_member_with_no_alternate_stays_on() {
 fn a_member_who_misses_a_roll_call_is_replaced() {
     let mut mediator = mediator();
     ask(&mut mediator, "patrol");
-    assert_eq!(
-        invited(mediator.receive("red-1", Accept { team: 1 }).wait(Span::seconds(5))),
-        ["guard red-1"]
-    );
-    assert_eq!(
-        invited(mediator.receive("red-1", Accept { team: 1 }).wait(Span::seconds(5))),
-        ["guard red-1"]
-    );
+    assert_eq!(invited(mediator.receive("red-1", Accept::new(1)).wait(Span::seconds(5))), ["guard red-1"]);
+    assert_eq!(invited(mediator.receive("red-1", Accept::new(1)).wait(Span::seconds(5))), ["guard red-1"]);
     assert_eq!(invited(mediator.wait(Span::seconds(1))), ["guard red-2"]);
-    assert_eq!(mustered(mediator.receive("red-2", Accept { team: 1 })), ["guard red-2"]);
+    assert_eq!(mustered(mediator.receive("red-2", Accept::new(1))), ["guard red-2"]);
 }
 
 #[test]
@@ -173,10 +168,7 @@ fn a_withdrawn_advert_is_not_matched_nor_invited_as_an_alternate() {
     let mut mediator = mediator();
     mediator.receive("red-1", Advertise::new(Vec::new()));
     assert_eq!(ask(&mut mediator, "defence"), ["guard red-2"]);
-    mediator
-        .receive("red-3", Advertise::new(vec!["runner".into()]))
-        .receive("red-2", Sorry { team: 1 })
-        .step();
+    mediator.receive("red-3", Advertise::new(vec!["runner".into()])).receive("red-2", Sorry::new(1)).step();
     assert_eq!(belief(&mut mediator), Some(TeamOutcome::Declined));
 }
 
@@ -187,7 +179,9 @@ fn a_requester_can_choose_from_a_shortlist_which_books_nobody() {
     let mut teams = mediator.sent::<Shortlist>()[0].1.teams.clone();
     let last_index = teams.len() - 1;
     let last = teams.remove(last_index);
-    mediator.receive("red-1", Recruit { choice: Some(last_index), ..Recruit::new("raid".into()) });
+    let mut recruit = Recruit::new("raid".into());
+    recruit.choice = Some(last_index);
+    mediator.receive("red-1", recruit);
     assert_eq!(
         invited(&mut mediator),
         [format!("runner {}", last.slots[0][0]), format!("escort {}", last.slots[1][0])]
@@ -203,7 +197,7 @@ fn each_kind_of_evidence_heeds_its_own_source_alone() {
             let mut mediator = form_raid(mediator_with(json!({ "evidence": evidence })));
             let event = Event::new(mediator.percept.time, claim().kind, claim().subject, claim().player);
             match source {
-                "members" => mediator.receive("red-2", Tell { team: 1, claim: claim() }),
+                "members" => mediator.receive("red-2", Tell::new(1, claim())),
                 "press" => mediator
                     .meet("editor", Offer::EDITOR, Side::Green)
                     .receive("editor", Story::new(1, claim())),
@@ -239,10 +233,10 @@ fn deliveries_flow_through_the_team_and_a_silent_member_is_replaced() {
     {
         let mut mediator = mediator();
         ask(&mut mediator, "errand");
-        mediator.receive("red-1", Accept { team: 1 }).receive("red-2", Accept { team: 1 });
+        mediator.receive("red-1", Accept::new(1)).receive("red-2", Accept::new(1));
         assert_eq!(invited(mediator.wait(Span::seconds(1))), ["runner red-3"]);
         mediator
-            .receive("red-3", Accept { team: 1 })
+            .receive("red-3", Accept::new(1))
             .step()
             .receive("red-3", deliver(json!({ "flag-carried": 1 })))
             .step();

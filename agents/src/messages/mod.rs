@@ -7,17 +7,19 @@ mod orders;
 mod services;
 mod task;
 mod team_log;
+mod tips;
 
 pub use bulletin::Bulletin;
 pub use gesture::Gesture;
 pub use greenroom_runtime::messages::{
-    Accept, Advertise, Basis, Claim, Dismiss, Invite, Member, Muster, Recruit, Report, Sorry, Spawned, Story,
-    StoryStatus, TeamOutcome, Tell, Terms,
+    Accept, Advertise, Basis, Cancel, Claim, Dismiss, Invite, Member, Muster, Occurrence, Recruit, Report,
+    Situation, Sorry, Spawned, Story, StoryStatus, SubjectSighting, TeamOutcome, Tell, Terms,
 };
 pub use notes::{Brief, Notes, Spell};
 pub use orders::{Assign, Assignment, Callout, Directions, Status, Trace, Whereabouts};
 pub use services::{Ask, Deliver, Recommend, Shortlist, Verdict};
 pub use task::Task;
-pub use team_log::{Answer, Invitation, Learned, TeamLog};
+pub use team_log::{Answer, Invitation, Learned, Reason, TeamLog};
+pub use tips::{Tip, Watched};
 
 use crate::runtime::kinds;

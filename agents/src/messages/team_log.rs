@@ -1,7 +1,7 @@
 //! What a mediator puts on the record.
 
 use greenroom_ontology::Team;
-use greenroom_ontology::scoring::Experience;
+use greenroom_ontology::scoring::{Estimate, Experience};
 use greenroom_world::{AgentId, Name, Side, Time};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,12 @@ pub struct Invitation {
     pub role: Name,
     /// What it said.
     pub answer: Answer,
+    /// When it said that it would be at the team's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrives: Option<Time>,
+    /// When the mediator heard that it was there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrived: Option<Time>,
     /// For one that accepted: whether the mediator believes that it went well, once it has a belief.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub went_well: Option<bool>,
@@ -27,7 +33,7 @@ pub struct Invitation {
 impl Invitation {
     /// An invitation with no belief yet about how it went.
     pub fn new(agent: AgentId, role: Name, answer: Answer) -> Self {
-        Self { agent, role, answer, went_well: None }
+        Self { agent, role, answer, arrives: None, arrived: None, went_well: None }
     }
 }
 
@@ -42,6 +48,31 @@ pub enum Answer {
     Declined,
     /// Nothing, in time.
     Silent,
+    /// It had said yes, and did not turn up.
+    Absent,
+}
+
+/// What the mediator knew of one provider that it chose.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The provider.
+    pub agent: AgentId,
+    /// The role that it was chosen for.
+    pub role: Name,
+    /// The length of its route to the team's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metres: Option<f64>,
+    /// How long that was expected to take.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    /// Where the planner chose: the probability that the provider does its part in time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chance: Option<f64>,
+    /// The probability that it answers, feature by feature.
+    pub reliability: Estimate,
+    /// The probability that its work goes well, feature by feature.
+    pub quality: Estimate,
 }
 
 /// A mediator's account of one request. It [records](crate::runtime::Context::record) it again at each
@@ -72,7 +103,13 @@ pub struct TeamLog {
     /// The expression of the chosen candidate, which is not the first if the mediator explored or the requester chose.
     #[serde(default)]
     pub chosen: Option<String>,
-    /// The invitations in the order in which they were settled, and any later silence of a member.
+    /// Whether exploration made the mediator choose another team than the one that seemed best.
+    #[serde(default)]
+    pub explored: bool,
+    /// What the mediator knew of each slot's first choice.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<Reason>,
+    /// The invitations in the order in which they were settled, and any later silence or absence of a member.
     #[serde(default)]
     pub invitations: Vec<Invitation>,
     /// The team as it stands.
@@ -81,6 +118,9 @@ pub struct TeamLog {
     /// How the mediator believes it ended. `None` while it lasts.
     #[serde(default)]
     pub believed: Option<TeamOutcome>,
+    /// Why it believes that, in a few words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub because: Option<String>,
 }
 
 impl TeamLog {
@@ -96,9 +136,12 @@ impl TeamLog {
             missing: Vec::new(),
             proved_cheapest: false,
             chosen: None,
+            explored: false,
+            reasons: Vec::new(),
             invitations: Vec::new(),
             terms: None,
             believed: None,
+            because: None,
         }
     }
 }

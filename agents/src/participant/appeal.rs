@@ -3,13 +3,14 @@
 //! The numbers are in [`tuning`].
 
 use glam::Vec3;
-use greenroom_world::ObjectState;
 use greenroom_world::bodies::Item;
 use greenroom_world::games::Goal;
+use greenroom_world::{ObjectState, Time};
 
 use super::playbook::{Errand, Target};
 use super::situation::Situation;
 use super::{Task, tuning};
+use crate::messages::Whereabouts;
 use crate::terrain;
 
 /// The task that an errand calls for now, and how strongly.
@@ -100,10 +101,29 @@ impl Situation<'_> {
         tuning::GUARD_OBJECT_CROWDING.reduce(tuning::GUARD_OBJECT_BONUS, guards)
     }
 
+    /// A fixed object as the participant last knew it, or as its team's request has it if that is later news.
+    fn supposed_whereabouts(&self, errand: &Errand, target: Target) -> Option<(Whereabouts, Time)> {
+        if let Some(state) = errand.objective.working_state()
+            && self.is_taken_on_trust(errand)
+        {
+            return Some((
+                Whereabouts { state, position: self.believed_position(target), carrier: None },
+                self.now,
+            ));
+        }
+        self.beliefs.dated_whereabouts(target.id)
+    }
+
     fn appeal_of_fixed_object(&self, errand: &Errand, target: Target) -> Option<TaskAppeal> {
-        let (object, seen_at) = self.beliefs.dated_whereabouts(target.id)?;
+        let (object, seen_at) = self.supposed_whereabouts(errand, target)?;
         let closeness = self.closeness(object.position, None);
-        let allies_ahead = self.allies_ahead(target, object.position).count();
+        // Allies make a participant needless only once there are enough of them, and never its own team's work.
+        let is_one_off = matches!(errand.objective.goal, Goal::Reach { .. });
+        let allies_ahead = if is_one_off && self.is_duty(errand) {
+            0
+        } else {
+            self.allies_ahead(target, object.position).count().saturating_sub(errand.crew - 1)
+        };
         let is_ours = object.state == self.body.side.name();
         let mut result = match errand.objective.goal {
             Goal::Control { .. } if is_ours && self.now - seen_at < tuning::DOUBT_POINT_AFTER => {

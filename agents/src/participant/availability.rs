@@ -32,9 +32,7 @@ impl Availability {
             return;
         }
         let roles = if is_alive { offered_roles(cx) } else { Vec::new() };
-        let mut advertise = Advertise::new(roles);
-        advertise.advert = self.advert.clone();
-        cx.send_all(cx.mediator(), advertise);
+        cx.send_all(cx.mediator(), Advertise::new(roles).saying(self.advert.clone()));
     }
 }
 

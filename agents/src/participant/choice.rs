@@ -33,8 +33,8 @@ impl Situation<'_> {
 
     /// The plan to deliver what the body carries. A carrier always delivers, whatever its weights.
     ///
-    /// It takes the nearest destination. Errands that have none, such as a choice of bomb sites, are chosen
-    /// between at random.
+    /// It takes the nearest destination. Among errands that have none, such as a choice of bomb sites, it takes its
+    /// team's, or else one at random.
     pub(super) fn delivery(&self) -> Option<Plan> {
         let deliveries = self.errands_in_force().filter(|(_, errand)| self.carries_for(errand));
         let count = deliveries.clone().count();
@@ -47,8 +47,9 @@ impl Situation<'_> {
                 Some((index, self.distance_to(errand.target?.destination?.position)))
             })
             .min_by(|(_, a), (_, b)| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-        let index = match nearest {
-            Some((index, _)) => index,
+        let of_team = deliveries.clone().find(|(_, errand)| self.is_duty(errand));
+        let index = match nearest.map(|(index, _)| index).or(of_team.map(|(index, _)| index)) {
+            Some(index) => index,
             None => deliveries.map(|(index, _)| index).nth(self.beliefs.tie_breaker() % count)?,
         };
         Some(Plan::for_errand(Task::Attack, index))
@@ -99,6 +100,9 @@ impl Situation<'_> {
             return false;
         }
         let Some(needed_state) = errand.objective.state else { return true };
+        if self.is_taken_on_trust(errand) {
+            return true;
+        }
         let belief = errand.target.and_then(|target| self.beliefs.dated_whereabouts(target.id));
         let Some((object, seen_at)) = belief else { return true };
         // An object that has not been seen since the phase began may be in any state.

@@ -5,7 +5,8 @@ use greenroom_world::AgentId;
 use greenroom_world::games::Goal;
 
 use super::beliefs::Ally;
-use super::playbook::Errand;
+use super::plan::Plan;
+use super::playbook::{Errand, Target};
 use super::situation::Situation;
 use super::{Task, tuning};
 
@@ -27,7 +28,7 @@ pub(super) struct Escorted {
 impl Situation<'_> {
     /// How far an errand serves the participant's team, from 0 to 1.
     ///
-    /// A mediator does not know where players stand, so it may send a member to stand at a position that
+    /// A mediator does not know where players are heading, so it may send a member to stand at a position that
     /// non-members will reach first. The member is then needed less.
     pub(super) fn team_value(&self, errand: &Errand) -> f32 {
         let Some((_, muster)) = self.duty else { return 0.0 };
@@ -45,8 +46,29 @@ impl Situation<'_> {
         }
     }
 
+    /// Whether a plan is work for the participant's team.
+    pub(super) fn serves_team(&self, plan: Plan) -> bool {
+        self.playbook.errand(plan).is_some_and(|errand| self.is_duty(errand))
+    }
+
+    /// Whether the errand is about the team's subject, and the participant has had no news of that since the team
+    /// formed. It then takes the requester's word that there is work to do.
+    pub(super) fn is_taken_on_trust(&self, errand: &Errand) -> bool {
+        let (Some((_, muster)), Some(target)) = (self.duty, errand.target) else { return false };
+        let seen_at = self.beliefs.dated_whereabouts(target.id).map(|(_, time)| time);
+        muster.recruit.subject == Some(target.subject)
+            && seen_at.is_none_or(|time| time < muster.terms.from)
+            && self.is_duty(errand)
+    }
+
+    /// Where the team is wanted, if the errand is about its subject.
+    pub(super) fn team_place(&self, target: Target) -> Option<Vec3> {
+        let (_, muster) = self.duty?;
+        if muster.recruit.subject == Some(target.subject) { muster.recruit.place } else { None }
+    }
+
     /// Whether the participant's role in its team calls for this errand.
-    fn is_duty(&self, errand: &Errand) -> bool {
+    pub(super) fn is_duty(&self, errand: &Errand) -> bool {
         let Some((role, muster)) = self.duty else { return false };
         let is_about_team_subject =
             |errand: &Errand| errand.target.map(|target| target.subject) == muster.recruit.subject;
@@ -129,9 +151,9 @@ mod tests {
         let members =
             vec![Member::new(me, Name::new(role)), Member::new(AgentId::new("red-2"), Name::new(other_role))];
         let terms = Terms::new(members, Time::START, &setting.requests[&request], Some(FAR_POINT));
-        let recruit = Recruit { subject: Some(FAR_POINT), place: Some(at(30.5)), ..Recruit::new(request) };
-        player.receive("mediator", Invite { team: 1, request, role: Name::new(role) });
-        player.receive("mediator", Muster { team: 1, recruit, terms });
+        let recruit = Recruit::new(request).about(Some(FAR_POINT), Some(at(30.5)));
+        player.receive("mediator", Invite::new(1, request, Name::new(role)));
+        player.receive("mediator", Muster::new(1, recruit, terms));
         for &(ally, x) in allies {
             let callout = Callout { target: Some(FAR_POINT), ..Callout::new(Some(at(x)), Task::Attack) };
             player.receive(ally, callout);

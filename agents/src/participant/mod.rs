@@ -32,6 +32,7 @@ mod tuning;
 use std::sync::Arc;
 
 pub use config::ParticipantConfig;
+use glam::Vec3;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Problem, Span, Time};
 pub use orders::Order;
@@ -88,8 +89,10 @@ impl Role for Participant {
     fn prepare(config: &mut ParticipantConfig, setup: &mut Setup) -> Result<(), Problem> {
         let rulebook = &setup.setting.stage.rulebook;
         config.check(rulebook, setup.side)?;
-        let playbook = Playbook::new(setup.setting, setup.side);
+        let mut playbook = Playbook::new(setup.setting, setup.side);
         setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
+        let offers = if setup.group_offers.is_empty() { &setup.offers } else { &setup.group_offers };
+        playbook.keep_errands_within(&setup.setting.capabilities(offers), rulebook);
         config.playbook.set(Arc::new(playbook));
         config.advert = setup.advert.clone();
         config.inference.set(setup.inference());
@@ -128,8 +131,8 @@ impl Role for Participant {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        self.inform_mediator(cx);
         let has_news = self.beliefs.observe(cx, self.plan);
+        self.inform_mediator(cx);
         let Some(body) = cx.percept().body else {
             if has_news {
                 self.tactics = Tactics::default();
@@ -160,6 +163,9 @@ impl Role for Participant {
 
         // Each of these may overrule what those before it have put into the action.
         self.tactics.act(cx, self.plan, &situation);
+        if self.membership.should_wait(cx) && situation.serves_team(self.plan) {
+            cx.move_along(Vec3::ZERO);
+        }
         self.press.react(cx, self.plan.task, &situation);
         if let Some(chat) = &mut self.chat
             && !self.press.keeps_quiet(cx.time())
@@ -197,14 +203,21 @@ impl Role for Participant {
 }
 
 impl Participant {
-    /// Tells the mediator of events that settle how the team has done, and of a death or a respawn.
+    /// Tells the mediator of events that settle how the team has done, and of how the participant stands.
     fn inform_mediator(&mut self, cx: &mut Context) {
         let mut claims: Vec<Claim> = Vec::new();
         self.inference.observe(cx.percept(), &cx.setting().stage, &mut claims);
         for claim in &claims {
             self.membership.witnessed(claim, cx);
         }
-        self.membership.report_death(cx);
+        // What allies have called out counts too, since the team's subject may be out of this participant's sight.
+        if let Some(subject) = self.membership.subject(cx.time())
+            && let Some(target) = self.playbook.target_of(subject, &cx.setting().stage)
+            && let Some((object, seen_at)) = self.beliefs.dated_whereabouts(target.id)
+        {
+            self.membership.learn_of_subject(object.state, seen_at);
+        }
+        self.membership.step(cx);
         self.availability.update(cx);
     }
 

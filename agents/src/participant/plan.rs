@@ -4,7 +4,7 @@ use greenroom_world::bodies::Item;
 
 use super::Task;
 
-/// A task, with the errand that it serves or the item that it is to collect.
+/// A task, with the item that it is to collect, or the errand that it serves: one of its side's objectives.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Plan {
     pub(super) task: Task,

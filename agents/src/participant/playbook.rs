@@ -3,7 +3,7 @@
 //! A resolved objective is an [`Errand`]. All the participants of a group share one [`Playbook`] of them.
 
 use glam::Vec3;
-use greenroom_world::games::{Goal, Objective};
+use greenroom_world::games::{Goal, Objective, Rulebook, Verb};
 use greenroom_world::{Name, Object, Side, Stage};
 
 use super::plan::Plan;
@@ -22,6 +22,8 @@ pub(super) struct Playbook {
 pub(super) struct Errand {
     pub(super) objective: Objective,
     pub(super) target: Option<Target>,
+    /// How many players must be at it at once.
+    pub(super) crew: usize,
     /// The ontology's roles that work on this objective.
     pub(super) roles: Vec<Name>,
     /// The requests for teams that work on this objective.
@@ -82,6 +84,30 @@ impl Playbook {
         Self { errands, targets }
     }
 
+    /// Drops the errands whose objective or verb needs a concept that is not among `capabilities`.
+    pub(super) fn keep_errands_within(&mut self, capabilities: &[Name], rulebook: &Rulebook) {
+        self.errands.retain(|errand| {
+            let of_verb = verb_of(&errand.objective, rulebook).and_then(|verb| verb.needs);
+            errand.objective.needs.iter().chain(&of_verb).all(|concept| capabilities.contains(concept))
+        });
+    }
+
+    /// The object whose state is the state of a team's subject.
+    pub(super) fn target_of(&self, subject: Name, stage: &Stage) -> Option<Target> {
+        let id = stage.object_of(subject).map_or(subject, |object| object.id);
+        self.targets.iter().find(|target| target.id == id).copied()
+    }
+
+    /// Whether the work of a request can be done on this subject. An object that is only escorted, as the bomb is on
+    /// its way to a site, is not what the request's events happen to.
+    pub(super) fn can_be_subject(&self, subject: Name, request: Name) -> bool {
+        self.errands.iter().any(|errand| {
+            !matches!(errand.objective.goal, Goal::Escort { .. })
+                && errand.target.is_some_and(|target| target.subject == subject)
+                && errand.requests.iter().any(|served| served.name == request)
+        })
+    }
+
     /// The errand that a plan serves.
     pub(super) fn errand(&self, plan: Plan) -> Option<&Errand> {
         plan.errand_index.map(|index| &self.errands[index])
@@ -111,7 +137,7 @@ impl Errand {
             None
         };
 
-        // A role or a request works on the objective if one of its outputs satisfies the objective's concept.
+        // A role works on the objective if one of its outputs satisfies the objective's concept.
         let concepts = setting.ontology.concepts();
         let concept = objective.concept.and_then(|concept| concepts.id(concept.as_str()));
         let serves_objective = |output| concept.is_some_and(|concept| concepts.satisfies(output, concept));
@@ -123,11 +149,12 @@ impl Errand {
             .collect();
         let mut requests = Vec::new();
         for (&name, request) in setting.requests.iter() {
-            if request.outputs.iter().filter_map(|output| concepts.id(output)).any(serves_objective) {
+            if setting.serves(request, objective) {
                 requests.push(TeamRequest { name, is_preventive: request.success.is_none() });
             }
         }
-        Some(Self { objective: objective.clone(), target, roles, requests })
+        let crew = objective.crew.or(verb_of(objective, &stage.rulebook).map(|verb| verb.crew)).unwrap_or(1);
+        Some(Self { objective: objective.clone(), target, crew, roles, requests })
     }
 }
 
@@ -157,6 +184,13 @@ impl Target {
             is_home_known: on_map.is_some(),
             destination,
         })
+    }
+}
+
+fn verb_of<'a>(objective: &Objective, rulebook: &'a Rulebook) -> Option<&'a Verb> {
+    match objective.goal {
+        Goal::Use { verb, .. } => rulebook.verb(verb),
+        _ => None,
     }
 }
 

@@ -45,12 +45,13 @@ impl Recruiter {
         let Some(mediator) = cx.mediator() else { return };
         let Some(request) = pick_request(errand, plan.task, cx) else { return };
 
-        let subject = errand.target.map(|target| target.subject);
+        let target = errand.target.filter(|target| playbook.can_be_subject(target.subject, request));
+        let subject = target.map(|target| target.subject);
         // An object that starts out stowed has no home for a team to go to.
-        let target_on_map = errand.target.filter(|target| target.initial_state != ObjectState::STOWED);
+        let target_on_map = target.filter(|target| target.initial_state != ObjectState::STOWED);
         let place = target_on_map.map(|target| target.home);
         tracing::debug!(%request, %mediator, subject = subject.map(tracing::field::display), "asks for a team");
-        cx.send(mediator, Recruit { subject, place, ..Recruit::new(request) });
+        cx.send(mediator, Recruit::new(request).about(subject, place));
     }
 
     /// Postpones the next request after a refusal.

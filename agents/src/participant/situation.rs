@@ -66,9 +66,13 @@ impl<'a> Situation<'a> {
         load.is_some_and(|object| object.carrier == Some(self.body.id))
     }
 
-    /// Where a target is believed to be, or its home if it is missing.
+    /// Where a target is believed to be. If it is missing, that is its home, or where a team for it is wanted.
     pub(super) fn believed_position(&self, target: Target) -> Vec3 {
-        self.beliefs.whereabouts(target.id).map_or(target.home, |object| object.position)
+        match self.beliefs.whereabouts(target.id) {
+            Some(object) => object.position,
+            None if target.is_home_known => target.home,
+            None => self.team_place(target).unwrap_or(target.home),
+        }
     }
 
     /// The length of the route between the body and a position.

@@ -91,7 +91,8 @@ impl Tactics {
                 self.stand_at(cx, situation.believed_position(target), SHARE_OF_REACH * radius);
             }
             (_, Some(Goal::Use { verb, .. }), Some(target)) => {
-                self.use_verb(cx, verb, target, is_carrying, situation);
+                let crew = errand.map_or(1, |errand| errand.crew);
+                self.use_verb(cx, verb, target, crew, is_carrying, situation);
             }
             (Task::Attack, _, Some(target)) => {
                 self.attack(cx, target, is_carrying, is_new_activity, situation)
@@ -121,21 +122,23 @@ impl Tactics {
         }
     }
 
-    /// Goes to the target and uses the verb on it. If an ally is already doing so, stands guard instead.
+    /// Goes to the target and uses the verb on it. If a whole `crew` of allies is already doing so, stands guard instead.
     fn use_verb(
         &mut self,
         cx: &mut Context,
         verb: Name,
         target: Target,
+        crew: usize,
         is_carrying: bool,
         situation: &Situation,
     ) {
         let Situation { percept, body, stage, .. } = situation;
         let is_working = body.deed.is_some();
-        let is_ally_at_work = |other: &Sighting| {
-            other.side == body.side && other.deed.is_some_and(|deed| deed.target == target.id)
+        let is_ally_at_work = |other: &&Sighting| {
+            other.side == body.side
+                && other.deed.is_some_and(|deed| deed.target == target.id && deed.verb == verb)
         };
-        if !is_working && percept.sightings.iter().any(is_ally_at_work) {
+        if !is_working && percept.sightings.iter().filter(is_ally_at_work).count() >= crew {
             self.relieved_until = cx.time() + HOLD_POST_FOR;
         }
         let position = situation.believed_position(target);

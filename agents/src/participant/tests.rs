@@ -49,10 +49,11 @@ fn join(player: &mut Rehearsal<Participant>, request: &str, role: &str) {
     let request = Name::new(request);
     let role = Name::new(role);
     let members = vec![Member::new(AgentId::new("red-1"), role)];
+    let subject = if request == "raid" { "blue" } else { "red" };
     let terms =
-        Terms::new(members, player.percept.time, &testkit::hall().requests[&request], Some("red".into()));
-    player.receive("mediator", Invite { team: 1, request, role });
-    player.receive("mediator", Muster { team: 1, recruit: Recruit::new(request), terms });
+        Terms::new(members, player.percept.time, &testkit::hall().requests[&request], Some(subject.into()));
+    player.receive("mediator", Invite::new(1, request, role));
+    player.receive("mediator", Muster::new(1, Recruit::new(request), terms));
 }
 
 #[test]
@@ -130,7 +131,7 @@ fn a_team_changes_what_its_member_does_until_it_is_dismissed() {
     assert_eq!(play(&mut player).0, Task::Attack);
     join(&mut player, "defence", "guard");
     assert_eq!(play(&mut player), (Task::Defend, -1.0));
-    player.receive("mediator", Dismiss { team: 1, outcome: TeamOutcome::Succeeded }).wait(RETHINK_EVERY);
+    player.receive("mediator", Dismiss::new(1, TeamOutcome::Succeeded)).wait(RETHINK_EVERY);
     assert_eq!(play(&mut player).0, Task::Attack);
 }
 
@@ -170,7 +171,7 @@ fn with_no_plan_in_hand_a_member_collects_as_readily_as_anybody_else() {
 
 #[test]
 fn it_declines_while_dead_or_in_another_team() {
-    let invite = Invite { team: 2, request: "raid".into(), role: "runner".into() };
+    let invite = Invite::new(2, "raid".into(), "runner".into());
     let mut busy = player(json!({}), 10.0);
     let mut dead = player(json!({}), 10.0);
     join(&mut busy, "defence", "guard");

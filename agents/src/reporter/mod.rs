@@ -160,7 +160,7 @@ impl Role for Reporter {
             self.movement.step(cx);
         }
         self.safety.step(cx);
-        self.membership.report_death(cx);
+        self.membership.step(cx);
         let has_sent_status = self.send_status_if_due(cx);
         if let Some(note_taker) = &mut self.note_taker
             && let Some(notes) = note_taker.observe(cx.percept(), has_sent_status)

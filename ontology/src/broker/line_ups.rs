@@ -42,11 +42,14 @@ struct Claim {
 }
 
 impl<'a> Roster<'a> {
-    /// Keeps only the best `depth` providers of each role.
+    /// Keeps only the best `depth` providers of each role, and none whose merit is minus infinity.
     pub(super) fn new(providers: &'a [Provider<'a>], merits: Vec<f64>, depth: usize) -> Self {
         let mut by_role: BTreeMap<RoleId, Vec<usize>> = BTreeMap::new();
         for (index, provider) in providers.iter().enumerate() {
-            by_role.entry(provider.role).or_default().push(index);
+            let queue = by_role.entry(provider.role).or_default();
+            if merits[index] != f64::NEG_INFINITY {
+                queue.push(index);
+            }
         }
         let roster = Self { providers, merits, by_role: BTreeMap::new() };
         for queue in by_role.values_mut() {
@@ -82,12 +85,26 @@ impl<'a> Roster<'a> {
         queue
     }
 
+    /// The mean merit of a line-up's leads.
+    pub(super) fn mean_merit(&self, line_up: &LineUp) -> f64 {
+        line_up.iter().map(|slot| self.merits[slot[0]]).sum::<f64>() / line_up.len() as f64
+    }
+
     /// The line-up of the best providers, and those that differ from it by one slot's lead.
-    pub(super) fn line_ups(&self, shape: &Shape, alternates: usize) -> Vec<LineUp> {
-        // Leads come from each slot's own role, except in the one slot that is being varied.
-        let own_queues: Vec<&[usize]> =
-            shape.slots.iter().map(|roles| self.by_role[&roles[0]].as_slice()).collect();
+    ///
+    /// Unless `leads_from_any_role`, leads come from each slot's own role, except in the one slot that is being varied.
+    pub(super) fn line_ups(
+        &self,
+        shape: &Shape,
+        alternates: usize,
+        leads_from_any_role: bool,
+    ) -> Vec<LineUp> {
         let full_queues: Vec<Vec<usize>> = shape.slots.iter().map(|roles| self.merged_queue(roles)).collect();
+        let own_queues: Vec<&[usize]> = if leads_from_any_role {
+            full_queues.iter().map(Vec::as_slice).collect()
+        } else {
+            shape.slots.iter().map(|roles| self.by_role[&roles[0]].as_slice()).collect()
+        };
         let mut found: Vec<Vec<usize>> = Vec::new();
         if let Some(leads) = self.match_leads(&own_queues) {
             found.push(leads);

@@ -5,10 +5,13 @@
 //! 3. `line_ups` assigns providers to the slots.
 //! 4. `ranking` scores the line-ups and chooses one, by `exploration` if that is on.
 //! 5. Where a provider who offers several roles may have hidden the cheapest team, `conflicts` searches for it.
+//!
+//! For a planner that staffs several requests together, `prospects` rates every provider for each slot of a team.
 
 mod conflicts;
 mod exploration;
 mod line_ups;
+mod prospects;
 mod ranking;
 mod shapes;
 #[cfg(test)]
@@ -18,12 +21,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+pub use self::prospects::Prospect;
 use self::ranking::{Pool, describe, round_off};
 use self::shapes::Shape;
 use crate::concepts::ConceptId;
 use crate::matching::{Matching, Need};
 use crate::roles::{Ontology, RoleId};
-use crate::scoring::{Candidate, Experience, Inquiry, Learning, Luck, Rate, Scorer, Slot};
+use crate::scoring::{Candidate, Circumstances, Experience, Inquiry, Learning, Luck, Rate, Scorer, Slot};
 use crate::search::{self, Budget, Reachability, Task};
 use crate::team::{Advert, Provider, Team};
 
@@ -53,6 +57,8 @@ pub struct Broker<'a> {
     pub scorer: &'a dyn Scorer,
     /// The request's name.
     pub request: &'a str,
+    /// When and where the team is wanted.
+    pub circumstances: Circumstances<'a>,
     /// Whether the request's members share one outcome.
     pub shares_outcome: bool,
     /// How many may stand by in a slot.
@@ -73,9 +79,15 @@ pub struct Recommendation {
     pub teams: Vec<Team>,
     /// The index of the team to invite. It is the first, unless the broker explores.
     pub chosen: usize,
+    /// The best few shapes of team, best first. A shape has the roles that could fill each of its slots.
+    pub shapes: Vec<Vec<Vec<RoleId>>>,
+    /// Whether exploration made it choose another team than the one that seems best.
+    pub explored: bool,
     /// The concepts that nobody can supply. Empty with no teams means that no role matches, or that there are
     /// too few providers to go round.
     pub missing: Vec<String>,
+    /// Whether there is no team because the scorer would have nobody invited.
+    pub is_ruled_out: bool,
     /// Whether there may be a team, although the search found none within its steps.
     pub gave_up: bool,
     /// What is known of the least cost, if there is a team.
@@ -109,16 +121,28 @@ struct Composition {
 impl<'a> Broker<'a> {
     /// Composes teams that meet the need, and ranks them.
     pub fn recommend(&self, need: &Need, providers: &[Provider<'a>], luck: &mut Luck) -> Recommendation {
+        let is_eligible = |provider: &Provider| self.ontology.may_play(provider.role, &provider.advert.facts);
+        let mut providers: Vec<Provider> = providers.iter().copied().filter(is_eligible).collect();
         let mut degrees = Degrees::new();
-        for &Provider { role, .. } in providers {
+        for &Provider { role, .. } in &providers {
             degrees.entry(role).or_insert_with(|| self.ontology.degree(role, need));
         }
         let mut roles: Vec<RoleId> =
             degrees.iter().filter(|(_, degree)| degree.is_some()).map(|(&role, _)| role).collect();
 
-        // Only a cooperative request is a planning task. Any other is for a single provider.
+        // A request that counts its members says what shape its team has. Any other cooperative request is a planning
+        // task, and the rest are for a single provider.
         let mut task = None;
-        if need.strategy == Matching::Cooperative {
+        let mut counted_shape = None;
+        if !need.members.is_empty() {
+            match Shape::from_members(self.ontology, need, &roles) {
+                Ok(shape) => {
+                    roles.retain(|role| shape.slots.iter().any(|slot| slot.contains(role)));
+                    counted_shape = Some(shape);
+                }
+                Err(missing) => return self.no_team(missing),
+            }
+        } else if need.strategy == Matching::Cooperative {
             let relevant = match search::relevant_task(self.ontology, need, roles) {
                 Ok(relevant) => relevant,
                 Err(missing) => return self.no_team(missing),
@@ -131,22 +155,19 @@ impl<'a> Broker<'a> {
             return self.no_team(need.outputs.iter().copied().filter(is_unsupplied).collect());
         }
 
-        let providers: Vec<Provider> = providers
-            .iter()
-            .filter(|provider| roles.binary_search(&provider.role).is_ok())
-            .copied()
-            .collect();
+        providers.retain(|provider| roles.binary_search(&provider.role).is_ok());
         let (inquiry, candidates) = self.size_up(&providers);
         let costs = least_by_role(&roles, &providers, &candidates, |candidate| cost_of(candidate.advert));
-        let Composition { shapes, bound } = match &task {
-            Some(task) => {
-                let risks = inquiry.is_informed.then(|| risks_by_role(&roles, &providers, &candidates));
-                self.compose(task, &costs, risks.as_deref())
-            }
-            None => Composition {
+        let Composition { shapes, bound } = if let Some(shape) = counted_shape {
+            Composition { bound: shape.least_cost(&roles, &costs), shapes: vec![shape] }
+        } else if let Some(task) = &task {
+            let risks = inquiry.is_informed.then(|| risks_by_role(&roles, &providers, &candidates));
+            self.compose(task, &costs, risks.as_deref())
+        } else {
+            Composition {
                 shapes: single_provider_shapes(need, &roles, &degrees),
                 bound: costs.iter().copied().fold(f64::INFINITY, f64::min),
-            },
+            }
         };
 
         let pool = Pool {
@@ -155,12 +176,17 @@ impl<'a> Broker<'a> {
             candidates: &candidates,
             inquiry,
             shapes,
+            leads_from_any_role: !need.members.is_empty() || self.circumstances.place.is_some(),
             extra_team: None,
             bound,
         };
         let found = self.rank(&pool, luck);
         let is_proved = found.cheapest.is_some_and(|cheapest| cheapest.proved);
-        if task.is_some() && !is_proved && anybody_offers_several_roles(&providers) {
+        if task.is_some()
+            && !is_proved
+            && !self.scorer.chooses_by_merit()
+            && anybody_offers_several_roles(&providers)
+        {
             return self.resolve_conflicts(need, pool, found, luck);
         }
         found
@@ -193,7 +219,8 @@ impl<'a> Broker<'a> {
 
     /// What the scorer is told of the request, and of each provider.
     pub fn size_up(&self, providers: &[Provider<'a>]) -> (Inquiry<'a>, Vec<Candidate<'a>>) {
-        let candidates = self.experience.rate(self.ontology, providers, self.learning);
+        let candidates =
+            self.experience.rate(self.ontology, providers, self.request, &self.circumstances, self.learning);
         let is_known = |rate: Rate| rate.weight > 0.0 || rate.estimate != rate.usual;
         let is_informed =
             candidates.iter().any(|candidate| is_known(candidate.reliability) || is_known(candidate.quality));
@@ -203,8 +230,17 @@ impl<'a> Broker<'a> {
         } else {
             self.learning.prior
         };
-        let Self { request, shares_outcome, alternates, .. } = *self;
-        (Inquiry { request, prior, shares_outcome, is_informed, alternates, frequency: None }, candidates)
+        let Self { request, shares_outcome, alternates, circumstances, .. } = *self;
+        let inquiry = Inquiry {
+            request,
+            prior,
+            shares_outcome,
+            is_informed,
+            alternates,
+            frequency: None,
+            circumstances,
+        };
+        (inquiry, candidates)
     }
 
     /// Searches for plans, and makes a shape of each.

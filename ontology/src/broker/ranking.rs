@@ -28,6 +28,8 @@ pub(super) struct Pool<'a> {
     pub(super) candidates: &'a [Candidate<'a>],
     pub(super) inquiry: Inquiry<'a>,
     pub(super) shapes: Vec<Shape>,
+    /// Whether a slot's substitute roles are as good as its own, as they are where who is nearest matters.
+    pub(super) leads_from_any_role: bool,
     /// One more team to rank, as indices of providers: the one that resolving conflicts found.
     pub(super) extra_team: Option<Vec<usize>>,
     /// A lower bound on the cost of any team.
@@ -38,7 +40,11 @@ pub(super) struct Pool<'a> {
 #[derive(Clone)]
 struct Scored {
     line_up: LineUp,
+    /// The index of its shape. The extra team has none.
+    shape: Option<usize>,
     degree: Option<f64>,
+    /// The mean merit of its leads.
+    merit: f64,
     accept: f64,
     cost: f64,
 }
@@ -46,11 +52,18 @@ struct Scored {
 impl Scored {
     /// The fullest match comes first, then the likeliest to be accepted, and then the cheapest.
     fn best_first(&self, other: &Self) -> Ordering {
-        let degree = |team: &Self| team.degree.unwrap_or(1.0);
-        degree(other)
-            .total_cmp(&degree(self))
-            .then(other.accept.total_cmp(&self.accept))
-            .then(self.cheapest_first(other))
+        self.fullest_first(other).then(other.accept.total_cmp(&self.accept)).then(self.cheapest_first(other))
+    }
+
+    fn fullest_first(&self, other: &Self) -> Ordering {
+        other.degree.unwrap_or(1.0).total_cmp(&self.degree.unwrap_or(1.0))
+    }
+
+    fn slot_roles(&self, pool: &Pool) -> Vec<Vec<RoleId>> {
+        match self.shape {
+            Some(index) => pool.shapes[index].slots.clone(),
+            None => self.line_up.iter().map(|slot| vec![pool.providers[slot[0]].role]).collect(),
+        }
     }
 
     fn cheapest_first(&self, other: &Self) -> Ordering {
@@ -62,40 +75,62 @@ impl Scored {
     }
 }
 
+/// Up to `count` of the shapes of the `ranked` line-ups, among those that match the request as fully as any.
+fn best_shapes(ranked: &[Scored], count: usize, pool: &Pool) -> Vec<Vec<Vec<RoleId>>> {
+    let mut seen = BTreeSet::new();
+    let fullest = ranked.iter().take_while(|team| team.degree == ranked[0].degree);
+    fullest.filter(|team| seen.insert(team.shape)).take(count).map(|team| team.slot_roles(pool)).collect()
+}
+
 impl Broker<'_> {
     pub(super) fn rank(&self, pool: &Pool, luck: &mut Luck) -> Recommendation {
-        let merits = self.merits(pool, pool.candidates, luck);
+        let merits = self.scorer.merits(&pool.inquiry, pool.candidates, luck);
+        let is_ruled_out = !merits.is_empty() && merits.iter().all(|&merit| merit == f64::NEG_INFINITY);
         let mut ranked = self.score_line_ups(pool, pool.candidates, merits);
         // The lot is drawn before sorting, or a tie on `accept` would always hand it to the cheapest team.
         let drawn = if self.scorer.chooses_by_lot() { draw_lot(&ranked, pool, luck) } else { None };
-        if let Some(by_cost) = self.cheapest_line_up(pool) {
+        if !self.scorer.chooses_by_merit()
+            && let Some(by_cost) = self.cheapest_line_up(pool)
+        {
             ranked.push(by_cost);
         }
-        ranked.sort_by(Scored::best_first);
+        ranked.sort_by(|one, other| self.preferred_first(one, other));
         let Some(cheapest) = ranked.iter().min_by(|one, other| one.cheapest_first(other)).cloned() else {
-            return Recommendation::default();
+            return Recommendation { is_ruled_out, ..Recommendation::default() };
         };
-        let chosen = if self.exploration > 0.0 && pool.inquiry.is_informed {
+        let explores = self.exploration > 0.0 && pool.inquiry.is_informed;
+        let chosen = if explores {
             self.explore(pool, &cheapest, luck)
         } else {
             drawn.unwrap_or_else(|| ranked[0].clone())
         };
+        let explored = explores && chosen.best_first(&ranked[0]).is_gt();
 
-        let listed = shortlist(ranked, self.teams, [&cheapest, &chosen], pool.providers);
+        let shapes = best_shapes(&ranked, self.teams, pool);
+        let mut listed = shortlist(ranked, self.teams, [&cheapest, &chosen], pool.providers);
+        listed.sort_by(|one, other| self.preferred_first(one, other));
         let proved = cheapest.cost <= pool.bound * (1.0 + PROOF_TOLERANCE);
         let bound = if proved { cheapest.cost } else { pool.bound };
         Recommendation {
             chosen: listed.iter().position(|team| team.line_up == chosen.line_up).unwrap_or(0),
             teams: listed.iter().map(|team| team.to_team(pool.candidates)).collect(),
+            shapes,
+            explored,
             missing: Vec::new(),
+            is_ruled_out: false,
             gave_up: false,
             considered: pool.roles.clone(),
             cheapest: Some(Cheapest { cost: cheapest.cost, proved, bound }),
         }
     }
 
-    fn merits(&self, pool: &Pool, candidates: &[Candidate], luck: &mut Luck) -> Vec<f64> {
-        candidates.iter().map(|candidate| self.scorer.merit(&pool.inquiry, candidate, luck)).collect()
+    /// The order in which the scorer would have the teams invited.
+    fn preferred_first(&self, one: &Scored, other: &Scored) -> Ordering {
+        if self.scorer.chooses_by_merit() {
+            one.fullest_first(other).then(other.merit.total_cmp(&one.merit)).then(one.cheapest_first(other))
+        } else {
+            one.best_first(other)
+        }
     }
 
     /// Fills every shape with providers in order of `merits`, and scores each line-up by `candidates`.
@@ -104,14 +139,16 @@ impl Broker<'_> {
         let depth = most_slots * (self.alternates + 1) + SPARE_PROVIDERS;
         let roster = Roster::new(pool.providers, merits, depth);
         let mut scored = Vec::new();
-        for shape in &pool.shapes {
-            for line_up in roster.line_ups(shape, self.alternates) {
-                scored.push(self.score(line_up, shape.degree, candidates, &pool.inquiry));
+        for (index, shape) in pool.shapes.iter().enumerate() {
+            for line_up in roster.line_ups(shape, self.alternates, pool.leads_from_any_role) {
+                let merit = roster.mean_merit(&line_up);
+                scored.push(self.score(line_up, Some(index), merit, candidates, pool));
             }
         }
         if let Some(leads) = &pool.extra_team {
             let line_up = leads.iter().map(|&lead| vec![lead]).collect();
-            scored.push(self.score(line_up, None, candidates, &pool.inquiry));
+            let merit = roster.mean_merit(&line_up);
+            scored.push(self.score(line_up, None, merit, candidates, pool));
         }
         scored
     }
@@ -119,13 +156,16 @@ impl Broker<'_> {
     fn score(
         &self,
         line_up: LineUp,
-        degree: Option<f64>,
+        shape: Option<usize>,
+        merit: f64,
         candidates: &[Candidate],
-        inquiry: &Inquiry,
+        pool: &Pool,
     ) -> Scored {
-        let slots = to_slots(&line_up, candidates);
-        let accept = round_off(self.scorer.accept(inquiry, &slots)).min(1.0);
-        Scored { line_up, degree, accept, cost: cost_of_leads(&slots) }
+        let mut slots = to_slots(&line_up, candidates);
+        self.allow_for_partners(&mut slots);
+        let accept = round_off(self.scorer.accept(&pool.inquiry, &slots)).min(1.0);
+        let degree = shape.and_then(|index| pool.shapes[index].degree);
+        Scored { line_up, shape, degree, merit, accept, cost: cost_of_leads(&slots) }
     }
 
     /// The cheapest line-up, which ordering by merit may have missed. It is not sought if all providers cost the same.
@@ -145,10 +185,13 @@ impl Broker<'_> {
             .iter()
             .map(|candidate| exploration::sample(candidate, self.exploration, luck))
             .collect();
-        let merits = self.merits(pool, &sampled, luck);
+        let merits = self.scorer.merits(&pool.inquiry, &sampled, luck);
         let scored = self.score_line_ups(pool, &sampled, merits);
-        let best = scored.into_iter().min_by(Scored::best_first).unwrap_or_else(|| fallback.clone());
-        self.score(best.line_up, best.degree, pool.candidates, &pool.inquiry)
+        let best = scored
+            .into_iter()
+            .min_by(|one, other| self.preferred_first(one, other))
+            .unwrap_or_else(|| fallback.clone());
+        self.score(best.line_up, best.shape, best.merit, pool.candidates, pool)
     }
 }
 
@@ -183,7 +226,6 @@ fn shortlist(
             listed.push(team.clone());
         }
     }
-    listed.sort_by(Scored::best_first);
     listed
 }
 

@@ -4,7 +4,9 @@
 //! *substitute* in the slot if it gives all of those, needs only what the earlier slots are sure to give, and makes
 //! no other member needless. So any choice of one role for each slot is a valid team.
 
-use crate::roles::RoleId;
+use crate::concepts::ConceptId;
+use crate::matching::Need;
+use crate::roles::{Ontology, RoleId};
 use crate::search::{Action, Budget, Fact, Reachability, Task};
 
 /// How many substitutes to try in a slot, the cheapest first. Checking each takes a pass over the whole plan.
@@ -18,6 +20,35 @@ pub(super) struct Shape {
 }
 
 impl Shape {
+    /// The shape for a request that counts its members. Each slot has those of `roles` that supply its concept and
+    /// can work from the request's inputs. The error lists the concepts for which there is none.
+    pub(super) fn from_members(
+        ontology: &Ontology,
+        need: &Need,
+        roles: &[RoleId],
+    ) -> Result<Self, Vec<ConceptId>> {
+        let mut slots = Vec::with_capacity(need.members.len());
+        let mut missing = Vec::new();
+        for &concept in &need.members {
+            let can_fill = |&role: &RoleId| {
+                ontology.supplies(role, concept)
+                    && ontology.concepts().cover(&need.inputs, &ontology.role(role).inputs)
+            };
+            let slot: Vec<RoleId> = roles.iter().copied().filter(can_fill).collect();
+            if slot.is_empty() && !missing.contains(&concept) {
+                missing.push(concept);
+            }
+            slots.push(slot);
+        }
+        if missing.is_empty() { Ok(Self { slots, degree: None }) } else { Err(missing) }
+    }
+
+    /// A lower bound on the cost of a team of this shape. `costs` has the least cost of each of the sorted `roles`.
+    pub(super) fn least_cost(&self, roles: &[RoleId], costs: &[f64]) -> f64 {
+        let cost_of = |role: &RoleId| roles.binary_search(role).map_or(f64::INFINITY, |index| costs[index]);
+        self.slots.iter().map(|slot| slot.iter().map(cost_of).fold(f64::INFINITY, f64::min)).sum()
+    }
+
     pub(super) fn from_plan(
         task: &Task,
         plan: &[Action],

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::fixtures::{need, ontology};
 use crate::roles::RoleDescription;
-use crate::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
+use crate::scoring::{Example, FirstFit, Lu, NaiveBayes, Oracle, Random};
 use crate::search::tests::works;
 
 fn broker<'a>(ontology: &'a Ontology, experience: &'a Experience, scorer: &'a dyn Scorer) -> Broker<'a> {
@@ -17,6 +17,7 @@ fn broker<'a>(ontology: &'a Ontology, experience: &'a Experience, scorer: &'a dy
         learning: Learning::default(),
         scorer,
         request: "raid",
+        circumstances: Circumstances::default(),
         shares_outcome: false,
         alternates: 2,
         teams: 5,
@@ -109,8 +110,8 @@ fn a_record_changes_the_ranking_and_exploration_still_tries_a_newcomer() {
     let mut experience = Experience::default();
     let mut luck = luck();
     for (name, went_well) in [("ada", false), ("bo", true), ("bo", true), ("bo", false)].repeat(30) {
-        experience.asked("tank", name, &Advert::default(), true, Learning::default());
-        experience.served("tank", name, &Advert::default(), went_well, Learning::default());
+        experience.asked("tank", Example::new(name, &Advert::default()), true, Learning::default());
+        experience.served("tank", Example::new(name, &Advert::default()), went_well, Learning::default());
     }
     let mut leads = |exploration| {
         let lead = |_| {
@@ -247,7 +248,7 @@ fn no_scorer_gives_nan_for_certainties() {
     let mut experience = Experience::default();
     let learning = Learning { smoothing: 1e-9, ..Learning::default() };
     for _ in 0..20_000 {
-        experience.asked("role", "0", &Advert::default(), false, learning);
+        experience.asked("role", Example::new("0", &Advert::default()), false, learning);
     }
     let values = [None, Some(0.0), Some(1.0)];
     let adverts: Vec<_> = values

@@ -35,6 +35,27 @@ impl Scorer for Random {
     }
 }
 
+/// Takes the providers with the shortest routes to the request's place.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Nearest;
+
+/// A provider whose distance is unknown counts as this far off, so that it comes last.
+const UNKNOWN_METRES: f64 = 1e9;
+
+impl Scorer for Nearest {
+    fn merit(&self, _: &Inquiry, candidate: &Candidate, _: &mut Luck) -> f64 {
+        -candidate.trip.map_or(UNKNOWN_METRES, |trip| trip.metres)
+    }
+
+    fn chooses_by_merit(&self) -> bool {
+        true
+    }
+
+    fn accept(&self, inquiry: &Inquiry, _: &[Slot]) -> f64 {
+        inquiry.prior
+    }
+}
+
 /// Takes providers at their word. Where they disclose their true values, no scorer does better.
 ///
 /// A team's score is the product over its slots of reliability times quality, as the adverts state them.
@@ -48,12 +69,28 @@ fn stated(candidate: &Candidate) -> Chances {
     }
 }
 
+/// The candidate with what it states in place of what has been learned.
+fn at_its_word<'a>(candidate: &Candidate<'a>) -> Candidate<'a> {
+    let stated = stated(candidate);
+    Candidate {
+        reliability: Rate { estimate: stated.reliability, ..candidate.reliability },
+        quality: Rate { estimate: stated.quality, ..candidate.quality },
+        ..*candidate
+    }
+}
+
 impl Scorer for Oracle {
     fn merit(&self, inquiry: &Inquiry, candidate: &Candidate, _: &mut Luck) -> f64 {
-        let stated = stated(candidate);
-        let reliability = Rate { estimate: stated.reliability, ..candidate.reliability };
-        let quality = Rate { estimate: stated.quality, ..candidate.quality };
+        let Candidate { reliability, quality, .. } = at_its_word(candidate);
         or_slot::gain_from_asking(inquiry, reliability, quality)
+    }
+
+    fn plans(&self) -> bool {
+        true
+    }
+
+    fn chance(&self, inquiry: &Inquiry, candidate: &Candidate, members: usize) -> f64 {
+        or_slot::chance_of_part(inquiry, &at_its_word(candidate), members)
     }
 
     fn accept(&self, inquiry: &Inquiry, slots: &[Slot]) -> f64 {

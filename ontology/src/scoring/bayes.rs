@@ -33,6 +33,10 @@ const DEFAULT_EXPLORATION: f64 = 0.7;
 pub struct NaiveBayes;
 
 impl Scorer for NaiveBayes {
+    fn plans(&self) -> bool {
+        true
+    }
+
     fn accept(&self, inquiry: &Inquiry, slots: &[Slot]) -> f64 {
         let TeamChances { forms, succeeds } = team_chances(inquiry, slots);
         if !inquiry.is_informed {

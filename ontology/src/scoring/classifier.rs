@@ -116,6 +116,13 @@ pub(super) struct Posterior {
 }
 
 impl Fitted<'_> {
+    /// The likelihood ratio `P(value | yes) / P(value | no)`, unless the value was never seen.
+    pub(super) fn ratio(&self, name: &str, value: &str) -> Option<f64> {
+        let feature = self.features.iter().find(|feature| feature.name == name)?;
+        let &counts = feature.values.get(value)?;
+        Some(smoothed_odds(counts, self.smoothing) / feature.totals_ratio)
+    }
+
     /// Classifies an example, given as names and values. A feature or value that was never seen is no evidence.
     pub(super) fn posterior<'a>(&self, example: impl IntoIterator<Item = (&'a str, &'a str)>) -> Posterior {
         // The true odds are `odds * exp(log_scale)`. Logarithms are slow, so one is taken only when it is needed.
@@ -174,6 +181,27 @@ mod tests {
 
         let unseen = fitted.posterior([("who", "new"), ("hat", "red")]).probability;
         assert!((unseen - 4.0 / 6.0).abs() < 1e-15);
+    }
+
+    #[test]
+    fn the_manuals_example() {
+        let mut classifier = Classifier::default();
+        let record = [
+            ("ada", "near", true, 4),
+            ("bo", "near", true, 1),
+            ("bo", "far", true, 2),
+            ("bo", "far", false, 3),
+        ];
+        for (provider, distance, is_yes, count) in record {
+            for _ in 0..count {
+                classifier.learn([("provider", provider), ("distance", distance)], is_yes, 0.0);
+            }
+        }
+        for (provider, distance, odds) in [("ada", "far", 2.7), ("bo", "near", 4.32)] {
+            let posterior =
+                classifier.fitted(1.0).posterior([("provider", provider), ("distance", distance)]);
+            assert!((posterior.probability - odds / (1.0 + odds)).abs() < 1e-12);
+        }
     }
 
     #[test]

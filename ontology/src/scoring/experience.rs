@@ -8,12 +8,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::classifier::{Classifier, Fitted, Posterior};
-use super::{Candidate, EVEN_CHANCE, Rate};
+use super::example::{Example, PARTNERS, REQUEST};
+use super::{Candidate, Circumstances, EVEN_CHANCE, Rate};
 use crate::roles::Ontology;
 use crate::team::{Advert, Provider};
 
-/// The feature that says who a provider is. No key of a file can have this name by mistake.
-const PROVIDER_FEATURE: &str = "@provider";
 /// A probability that an advert states weighs as much as this many observed trials.
 const STATED_TRIALS: f64 = 10.0;
 /// A larger count in a file is taken as corrupt: it is near where adding 1 to an `f64` stops having an effect.
@@ -51,24 +50,44 @@ struct Record {
     quality: Classifier,
 }
 
-/// A provider as an example for a classifier. Its name comes first, so that `first_counts` is its own record.
-fn features<'a>(name: &'a str, advert: &'a Advert) -> impl Iterator<Item = (&'a str, &'a str)> {
-    [(PROVIDER_FEATURE, name)]
-        .into_iter()
-        .chain(advert.features.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+/// One estimate of a classifier, feature by feature. Its odds are the prior's times each factor's ratio.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The probability for the role as a whole.
+    pub prior: f64,
+    /// The features of which the classifier has a record.
+    pub factors: Vec<Factor>,
+    /// What the provider's advert states, which the result is drawn towards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stated: Option<f64>,
+    /// The result.
+    pub probability: f64,
+}
+
+/// What one feature does to an [`Estimate`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Factor {
+    /// The feature's name.
+    pub feature: String,
+    /// Its value for this provider.
+    pub value: String,
+    /// The likelihood ratio. Above 1 it speaks for the provider.
+    pub ratio: f64,
 }
 
 impl Experience {
     /// A provider was asked to play a role, and did or did not.
-    pub fn asked(&mut self, role: &str, name: &str, advert: &Advert, answered: bool, learning: Learning) {
+    pub fn asked(&mut self, role: &str, example: Example, answered: bool, learning: Learning) {
         let record = self.roles.entry(role.to_owned()).or_default();
-        record.reliability.learn(features(name, advert), answered, learning.forgetting);
+        record.reliability.learn(example.features(), answered, learning.forgetting);
     }
 
     /// A provider played a role, and it did or did not go well.
-    pub fn served(&mut self, role: &str, name: &str, advert: &Advert, went_well: bool, learning: Learning) {
+    pub fn served(&mut self, role: &str, example: Example, went_well: bool, learning: Learning) {
         let record = self.roles.entry(role.to_owned()).or_default();
-        record.quality.learn(features(name, advert), went_well, learning.forgetting);
+        record.quality.learn(example.features(), went_well, learning.forgetting);
     }
 
     /// A team for this request ended.
@@ -115,40 +134,72 @@ impl Experience {
         (yes + prior_trials * learning.prior) / (no + yes + prior_trials)
     }
 
-    /// Estimates each provider's reliability and quality. An unknown provider is taken to be like the rest of its
-    /// role. Where the role has no record, it gets the mean of what all the `providers` state.
+    /// Estimates each provider's reliability and quality for a request. An unknown provider is taken to be like the
+    /// rest of its role. Where the role has no record, it gets the mean of what all the `providers` state.
     pub(crate) fn rate<'a>(
         &self,
         ontology: &'a Ontology,
         providers: &[Provider<'a>],
+        request: &'a str,
+        circumstances: &Circumstances,
         learning: Learning,
     ) -> Vec<Candidate<'a>> {
         let mean_reliability = mean_stated(providers, |advert| advert.reliability);
         let mean_quality = mean_stated(providers, |advert| advert.quality);
         let mut estimators_by_role = BTreeMap::new();
         let mut candidates = Vec::with_capacity(providers.len());
-        for &Provider { name, role, advert } in providers {
+        for provider in providers {
+            let &Provider { name, role, advert, trip } = provider;
             let role_name = ontology.role(role).name.as_str();
+            let example = Example::of(provider, request, circumstances);
             let estimators = estimators_by_role.entry(role).or_insert_with(|| {
-                let record = self.roles.get(role_name);
-                RoleEstimators {
-                    reliability: Estimator::new(
-                        record.map(|record| &record.reliability),
-                        mean_reliability,
-                        learning,
-                    ),
-                    quality: Estimator::new(record.map(|record| &record.quality), mean_quality, learning),
-                }
+                self.estimators(role_name, example.request, [mean_reliability, mean_quality], learning)
             });
             candidates.push(Candidate {
                 name,
                 role: role_name,
                 advert,
-                reliability: estimators.reliability.rate(name, advert, advert.reliability),
-                quality: estimators.quality.rate(name, advert, advert.quality),
+                trip,
+                reliability: estimators.reliability.rate(example, advert.reliability),
+                quality: estimators.quality.rate(example, advert.quality),
             });
         }
         candidates
+    }
+
+    /// A provider's reliability and then its quality, feature by feature.
+    pub(crate) fn explain(&self, role: &str, example: Example, learning: Learning) -> [Estimate; 2] {
+        let estimators = self.estimators(role, example.request, [EVEN_CHANCE; 2], learning);
+        [
+            estimators.reliability.explain(example, example.advert.reliability),
+            estimators.quality.explain(example, example.advert.quality),
+        ]
+    }
+
+    /// The likelihood ratio for a role's work going well in this partnership, if that has a record.
+    pub(crate) fn partnership_ratio(&self, role: &str, partners: &str, learning: Learning) -> Option<f64> {
+        self.roles.get(role)?.quality.fitted(learning.smoothing).ratio(PARTNERS, partners)
+    }
+
+    /// `fallbacks` are the reliability and the quality to assume if the role has no record.
+    fn estimators(
+        &self,
+        role: &str,
+        request: Option<&str>,
+        fallbacks: [f64; 2],
+        learning: Learning,
+    ) -> RoleEstimators<'_> {
+        let record = self.roles.get(role);
+        let [reliability, quality] = fallbacks;
+        RoleEstimators {
+            reliability: Estimator::new(
+                record.map(|record| &record.reliability),
+                request,
+                reliability,
+                learning,
+            ),
+            quality: Estimator::new(record.map(|record| &record.quality), request, quality, learning),
+        }
     }
 }
 
@@ -172,16 +223,21 @@ struct RoleEstimators<'a> {
 struct Estimator<'a> {
     /// `None` if it has seen no example.
     classifier: Option<Fitted<'a>>,
-    /// The estimate for an unknown provider.
+    /// The estimate for an unknown provider, for this kind of request.
     usual: f64,
 }
 
 impl<'a> Estimator<'a> {
-    fn new(classifier: Option<&'a Classifier>, fallback: f64, learning: Learning) -> Self {
+    fn new(
+        classifier: Option<&'a Classifier>,
+        request: Option<&str>,
+        fallback: f64,
+        learning: Learning,
+    ) -> Self {
         match classifier {
             Some(classifier) if classifier.classes() != [0.0; 2] => {
                 let fitted = classifier.fitted(learning.smoothing);
-                let usual = fitted.posterior([]).probability;
+                let usual = fitted.posterior(request.map(|request| (REQUEST, request))).probability;
                 Self { classifier: Some(fitted), usual }
             }
             _ => Self { classifier: None, usual: fallback },
@@ -189,9 +245,9 @@ impl<'a> Estimator<'a> {
     }
 
     /// The estimate is the mean of what was learned and what is `stated`, each weighted by its number of trials.
-    fn rate(&self, name: &str, advert: &Advert, stated: Option<f64>) -> Rate {
+    fn rate(&self, example: Example, stated: Option<f64>) -> Rate {
         let posterior = match &self.classifier {
-            Some(classifier) => classifier.posterior(features(name, advert)),
+            Some(classifier) => classifier.posterior(example.features()),
             None => Posterior { probability: self.usual, first_counts: [0.0; 2] },
         };
         let learned = posterior.probability;
@@ -199,10 +255,24 @@ impl<'a> Estimator<'a> {
         let trials = no + yes;
         let counted = if trials > 0.0 { Some(yes / trials) } else { None };
         let Some(stated) = stated else {
-            return Rate { estimate: learned, usual: self.usual, counted, weight: trials };
+            return Rate { estimate: learned, usual: self.usual, counted, trials, weight: trials };
         };
         let weight = trials + STATED_TRIALS;
         let estimate = stated + (learned - stated) * trials / weight;
-        Rate { estimate, usual: self.usual, counted, weight }
+        Rate { estimate, usual: self.usual, counted, trials, weight }
+    }
+
+    fn explain(&self, example: Example, stated: Option<f64>) -> Estimate {
+        let probability = self.rate(example, stated).estimate;
+        let Some(classifier) = &self.classifier else {
+            return Estimate { prior: self.usual, factors: Vec::new(), stated, probability };
+        };
+        let mut factors = Vec::new();
+        for (feature, value) in example.features() {
+            if let Some(ratio) = classifier.ratio(feature, value) {
+                factors.push(Factor { feature: feature.to_owned(), value: value.to_owned(), ratio });
+            }
+        }
+        Estimate { prior: classifier.posterior([]).probability, factors, stated, probability }
     }
 }

@@ -6,16 +6,18 @@
 mod baselines;
 mod bayes;
 mod classifier;
+mod example;
 mod experience;
 mod lu;
 mod or_slot;
 
-pub use baselines::{FirstFit, Oracle, Random};
+pub use baselines::{FirstFit, Nearest, Oracle, Random};
 pub use bayes::NaiveBayes;
-pub use experience::{Experience, Learning};
+pub use example::Example;
+pub use experience::{Estimate, Experience, Factor, Learning};
 pub use lu::Lu;
 
-use crate::team::Advert;
+use crate::team::{Advert, Trip};
 
 /// The probability that is assumed where nothing is stated and nothing has been learned.
 pub(crate) const EVEN_CHANCE: f64 = 0.5;
@@ -36,6 +38,8 @@ pub struct Candidate<'a> {
     pub role: &'a str,
     /// What it says of itself.
     pub advert: &'a Advert,
+    /// Its way to the request's place, if both places are known.
+    pub trip: Option<Trip>,
     /// How likely it is to answer.
     pub reliability: Rate,
     /// How likely its work is to go well, if it does.
@@ -52,6 +56,8 @@ pub struct Rate {
     pub usual: f64,
     /// The unsmoothed share of yeses in the provider's own record, if it has one.
     pub counted: Option<f64>,
+    /// How many entries the provider's own record has.
+    pub trials: f64,
     /// How many trials the estimate is worth.
     pub weight: f64,
 }
@@ -72,6 +78,88 @@ pub struct Inquiry<'a> {
     pub alternates: usize,
     /// How common a team like this one is, where a market says: Lu's P(CT).
     pub frequency: Option<f64>,
+    /// When and where the team is wanted.
+    pub circumstances: Circumstances<'a>,
+}
+
+/// When and where a team is wanted. A market has none of this.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Circumstances<'a> {
+    /// The time of the run, in seconds.
+    pub time: f64,
+    /// What the request is about.
+    pub subject: Option<&'a str>,
+    /// Where the team is wanted.
+    pub place: Option<[f32; 3]>,
+    /// How long the members have to get there, in seconds.
+    pub seconds_left: Option<f64>,
+    /// Whether the mediator takes other kinds of request too, so that the kind is worth learning from.
+    pub has_other_requests: bool,
+}
+
+/// How a team did, as its mediator believes.
+#[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
+pub struct TeamResult<'a> {
+    /// The request's name.
+    pub request: &'a str,
+    /// What it was about.
+    pub subject: Option<&'a str>,
+    /// Whether the team succeeded.
+    pub succeeded: bool,
+    /// Everybody who served, those who were replaced last.
+    pub members: Vec<MemberResult<'a>>,
+}
+
+impl<'a> TeamResult<'a> {
+    /// Gathers the parts.
+    pub fn new(
+        request: &'a str,
+        subject: Option<&'a str>,
+        succeeded: bool,
+        members: Vec<MemberResult<'a>>,
+    ) -> Self {
+        Self { request, subject, succeeded, members }
+    }
+}
+
+/// How one member of a team did.
+#[derive(Debug, Clone, Copy, serde::Serialize)]
+#[non_exhaustive]
+pub struct MemberResult<'a> {
+    /// Who it is.
+    pub name: &'a str,
+    /// The role that it played.
+    pub role: &'a str,
+    /// Whether an alternate took its place.
+    pub was_replaced: bool,
+    /// Whether its own part went well, if the evidence says.
+    pub went_well: Option<bool>,
+}
+
+impl<'a> MemberResult<'a> {
+    /// Gathers the parts.
+    pub fn new(name: &'a str, role: &'a str, was_replaced: bool, went_well: Option<bool>) -> Self {
+        Self { name, role, was_replaced, went_well }
+    }
+}
+
+/// Why a scorer that runs a user's program could not answer.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ScorerFault {
+    /// What went wrong, for the user.
+    pub cause: String,
+    /// Whether the program missed a deadline of the wall clock, so that the run may not repeat.
+    pub is_late: bool,
+}
+
+impl ScorerFault {
+    /// Gathers the parts.
+    pub fn new(cause: String, is_late: bool) -> Self {
+        Self { cause, is_late }
+    }
 }
 
 /// Ranks candidate teams.
@@ -79,6 +167,23 @@ pub trait Scorer {
     /// Orders providers before teams are composed: higher is tried first, and then the cheaper.
     fn merit(&self, inquiry: &Inquiry, candidate: &Candidate, _luck: &mut Luck) -> f64 {
         or_slot::gain_from_asking(inquiry, candidate.reliability, candidate.quality)
+    }
+
+    /// The merits of all of a request's candidates, for a scorer that would rather be asked once. A candidate whose
+    /// merit is minus infinity is never invited.
+    fn merits(&self, inquiry: &Inquiry, candidates: &[Candidate], luck: &mut Luck) -> Vec<f64> {
+        candidates.iter().map(|candidate| self.merit(inquiry, candidate, luck)).collect()
+    }
+
+    /// Whether a mediator is to staff the requests that have a place together, with its planner and by
+    /// [`Scorer::chance`]. Otherwise it takes them one at a time, in order of arrival.
+    fn plans(&self) -> bool {
+        false
+    }
+
+    /// For the planner: the probability that a candidate does its part in time, in a team of so many `members`.
+    fn chance(&self, inquiry: &Inquiry, candidate: &Candidate, members: usize) -> f64 {
+        or_slot::chance_of_part(inquiry, candidate, members)
     }
 
     /// The probability that this team is the one to accept. Ties go to the cheaper team.
@@ -99,6 +204,11 @@ pub trait Scorer {
         false
     }
 
+    /// Whether a mediator is to invite the team whose first choices have the greatest mean merit, whatever it costs.
+    fn chooses_by_merit(&self) -> bool {
+        false
+    }
+
     /// Whether it knows only what providers state, so that a mediator warns where none states anything.
     fn needs_statements(&self) -> bool {
         false
@@ -106,4 +216,16 @@ pub trait Scorer {
 
     /// A team ended, for a scorer that learns more than its mediator does. Each member is a role and its provider.
     fn finished(&mut self, _request: &str, _members: &[(&str, &str)], _succeeded: bool) {}
+
+    /// The same in full, with the part that each member had in it. By default it calls [`Scorer::finished`].
+    fn learn(&mut self, result: &TeamResult) {
+        let serving = result.members.iter().filter(|member| !member.was_replaced);
+        let members: Vec<_> = serving.map(|member| (member.role, member.name)).collect();
+        self.finished(result.request, &members, result.succeeded);
+    }
+
+    /// Takes the fault that has kept it from answering, if there was one. The mediator then fails and is restarted.
+    fn take_fault(&self) -> Option<ScorerFault> {
+        None
+    }
 }

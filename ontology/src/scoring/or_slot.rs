@@ -37,9 +37,43 @@ pub(super) fn combine(slot: &Slot, chances_of: impl Fn(&Candidate) -> Chances) -
 /// gain = reliability * (quality - P(some alternate answers) * usual quality)
 /// ```
 pub(super) fn gain_from_asking(inquiry: &Inquiry, reliability: Rate, quality: Rate) -> f64 {
+    reliability.estimate * (quality.estimate - alternates_do_well(inquiry, reliability, quality))
+}
+
+/// The probability that a typical alternate answers and does well.
+fn alternates_do_well(inquiry: &Inquiry, reliability: Rate, quality: Rate) -> f64 {
     let mut no_alternate_answers = 1.0;
     for _ in 0..inquiry.alternates {
         no_alternate_answers *= 1.0 - reliability.usual;
     }
-    reliability.estimate * (quality.estimate - (1.0 - no_alternate_answers) * quality.usual)
+    (1.0 - no_alternate_answers) * quality.usual
+}
+
+/// The probability that a slot's part is done in time if this provider is asked first, in a team of `n` members:
+///
+/// ```text
+/// does well = reliability * quality + (1 - reliability) * P(some alternate answers) * usual quality
+/// in time   = 1 - seconds to arrive / seconds left
+/// chance    = does well * in time^(1/n)
+/// ```
+///
+/// `in time` supposes that the matter may be decided at any moment before the deadline. Its root is taken because
+/// the members travel at once. Where they share one outcome, each one's quality is the whole team's, so the root is
+/// taken of `does well` too.
+pub(super) fn chance_of_part(inquiry: &Inquiry, candidate: &Candidate, members: usize) -> f64 {
+    let &Candidate { reliability, quality, trip, .. } = candidate;
+    let does_well =
+        gain_from_asking(inquiry, reliability, quality) + alternates_do_well(inquiry, reliability, quality);
+    let in_time = match (trip, inquiry.circumstances.seconds_left) {
+        (Some(trip), Some(seconds_left)) if trip.seconds > 0.0 => {
+            (1.0 - trip.seconds / seconds_left).max(0.0)
+        }
+        _ => 1.0,
+    };
+    let root = |value: f64| match members {
+        1 => value,
+        2 => value.sqrt(),
+        _ => libm::pow(value, 1.0 / members as f64),
+    };
+    if inquiry.shares_outcome { root(does_well * in_time) } else { does_well * root(in_time) }
 }

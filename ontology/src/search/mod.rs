@@ -40,7 +40,8 @@ const RUNNERS_UP_SHARE: f64 = 0.1;
 const SAFEST_SHARE: f64 = 0.9;
 
 pub(crate) struct Plans {
-    /// Each plan lists its actions in an order in which they can run. The cheapest plan is first.
+    /// Each plan lists its actions in an order in which they can run. The cheapest plan is first, and the safest may
+    /// repeat another.
     pub(crate) plans: Vec<Vec<Action>>,
     /// A lower bound on the cost of any plan.
     pub(crate) bound: f64,
@@ -111,6 +112,7 @@ fn costs_without(
         adjusted[action] = 0.0;
     }
     reach.restart_with(best.iter().copied().filter(|&action| action != dropped));
+    // `dropped` is itself among these suppliers, so the loop forbids it too.
     for &fact in &task.gives[dropped] {
         for &action in &task.suppliers[fact] {
             if reach.is_allowed[action] || !adjusted[action].is_finite() {

@@ -24,8 +24,14 @@ fn each_strategy_matches_its_own_roles() {
         (Matching::Cooperative, None, "finer idle needy plain renamed"),
     ] {
         let constraints = [("range".into(), Constraint::Range { min: Some(30.0), max: None })].into();
-        let spec =
-            NeedSpec { inputs: words("map"), outputs: words("seen"), constraints, strategy, min_degree };
+        let spec = NeedSpec {
+            needs: [].into(),
+            inputs: words("map"),
+            outputs: words("seen"),
+            constraints,
+            strategy,
+            min_degree,
+        };
         let need = ontology.need("request", &spec).unwrap();
         let matched = roles.keys().filter_map(|name| {
             let degree = ontology.degree(ontology.role_id(name)?, &need)?;

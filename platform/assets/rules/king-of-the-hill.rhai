@@ -24,6 +24,7 @@ fn rulebook() {
         events: [#{
             kind: "hill-take",
             change: ["any", "side"],
+            lasts: false,
             named: ["{player} takes the hill for {side}.", "The hill is {side} now, and {player} is king."],
             unnamed: ["The hill is {side} now.", "The hill has changed hands."],
         }],

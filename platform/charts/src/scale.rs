@@ -65,7 +65,7 @@ impl Scale {
     }
 
     /// Each tick's value, and its label once multiplied by `factor`.
-    pub(crate) fn ticks(&self, factor: f64) -> Vec<(f64, String)> {
+    pub fn ticks(&self, factor: f64) -> Vec<(f64, String)> {
         let decimals = (-(self.step * factor).log10() - TOLERANCE).ceil().max(0.0) as usize;
         let is_scientific =
             decimals > MAX_DECIMALS || self.low.abs().max(self.high.abs()) * factor >= LARGE_LABEL;

@@ -166,7 +166,11 @@ fn role_keys(registry: &Registry, role: &RoleEntry) -> Properties {
     let mut keys = properties(&role.keys);
     for (key, schema) in &mut keys {
         if let Some(names) = (role.part_names)(key, &registry.parts) {
-            schema["enum"] = json!(names);
+            // Where the key takes other things too, the names are the first of its alternatives.
+            match schema.pointer_mut("/anyOf/0") {
+                Some(first) => first["enum"] = json!(names),
+                None => schema["enum"] = json!(names),
+            }
         }
         allow_variation(schema);
     }

@@ -116,3 +116,34 @@ def test_a_role_joins_a_team_and_uses_its_body(tmp_path):
     run = play(tmp_path, methods, side="red", offers=["guard"])
     assert run.teams[0]["terms"]["members"] == [{"agent": "mine", "role": "guard"}]
     assert run.metrics["moved"] == 1
+
+
+def roadside(scorer):
+    return greenroom.run(
+        EXAMPLES / "roadside/society.toml", set={"agents.mediator.scorer": scorer}, trust=True
+    )
+
+
+def test_nearest_in_python_gives_the_built_in_ones_teams():
+    python = roadside({"command": [sys.executable, EXAMPLES / "roadside/nearest.py"]})
+    assert python.metrics["teams.succeeded"] > 5
+    assert python.teams == roadside("nearest").teams
+
+
+def test_the_upper_confidence_bound_rule_comes_to_prefer_those_who_answer():
+    run = greenroom.run(EXAMPLES / "roadside/ucb.toml", set={"world.duration": "40m"}, trust=True)
+    leads = [team["invitations"][0]["agent"] for team in run.teams if team["invitations"]]
+    late = leads[len(leads) // 2 :]
+    reliable = sum(name in ("mechanics-1", "mechanics-3", "wardens-2", "wardens-4") for name in late)
+    assert reliable > 0.6 * len(late)
+
+
+def test_a_scorer_that_raises_is_shown_with_its_traceback(tmp_path, capfd):
+    (tmp_path / "broken.py").write_text(
+        "from greenroom import Scorer\n"
+        "class Broken(Scorer):\n"
+        "    def score(self, request, candidate): return candidate['meters']\n"
+        "Broken().serve()"
+    )
+    with pytest.raises(greenroom.RunFailed, match="KeyError"):
+        roadside({"command": [sys.executable, tmp_path / "broken.py"]})

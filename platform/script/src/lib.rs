@@ -1,9 +1,9 @@
-//! Roles, games, mutators and advisors written in Rhai. `docs/scripts.md` describes what a script can call.
+//! Roles, games, mutators, advisors and scorers written in Rhai. `docs/scripts.md` describes what a script can call.
 //!
 //! A script needs no `--trust`, so it runs in a sandbox with budgets for its work, memory and output. No budget
 //! depends on the clock or on the order of threads, so a script fails in the same tick on every machine.
 //!
-//! - `role`, `rules` and `advisor` are the kinds of script. `context` and `field` are the values that they are given.
+//! - `role`, `rules`, `advisor` and `scorer` are the kinds of script. `context` and `field` are the values that they are given.
 //! - `program` compiles a script, and `sandbox` runs it for one agent, game or advisor.
 //! - Rhai counts operations, but not their size. So `instrument` rewrites the syntax tree, adding a `probe` around
 //!   each copy and sending each costly built-in function to a guard in `library`. Both charge the `meter`.
@@ -29,6 +29,7 @@ mod register;
 mod role;
 mod rules;
 mod sandbox;
+mod scorer;
 mod size;
 mod society;
 mod source;
@@ -42,6 +43,7 @@ use greenroom_world::annotations::Advisor;
 
 pub use self::role::{Script, ScriptConfig};
 use self::rules::RhaiRules;
+pub use self::scorer::RhaiScorers;
 
 /// Rhai, as the language of games, mutators and advisors.
 pub struct Rhai;

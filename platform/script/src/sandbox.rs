@@ -209,8 +209,9 @@ impl Sandbox {
     pub(crate) fn check_kept_bytes(&self, bytes: usize) -> Result<(), String> {
         if self.agent.is_none() && self.count_towards_ceiling(bytes) > MAX_KEPT_BY_RULES {
             let ceiling = MAX_KEPT_BY_RULES / MEGABYTE;
-            let cause =
-                format!("the game, mutators and advisors keep more than {ceiling} MB in all; keep less");
+            let cause = format!(
+                "the game, mutators, advisors and scorers keep more than {ceiling} MB in all; keep less"
+            );
             return Err(format!("{}: {cause}", self.source_name()));
         }
         let max_bytes = self.share.get().memory_bytes();

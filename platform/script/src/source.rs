@@ -88,7 +88,12 @@ pub(crate) fn check_hooks(ast: &AST, source: &Document, hooks: &Hooks) -> Result
         };
         has_hook = true;
         if function.params.len() != parameters.len() {
-            let cause = format!("`{}` takes {} parameters here", function.name, function.params.len());
+            let cause = format!(
+                "`{}` must take {} parameters, not {}",
+                function.name,
+                parameters.len(),
+                function.params.len()
+            );
             let help = format!("write fn {}({})", function.name, parameters.join(", "));
             return Err(Problem::new(cause).help(help).at(location_of_function(source, function.name)));
         }

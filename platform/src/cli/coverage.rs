@@ -111,7 +111,7 @@ fn split_by_group(claims: &[Entry], run: &RunFolder) -> BTreeMap<Name, Vec<Entry
     let mut by_group: BTreeMap<Name, Vec<Entry>> = BTreeMap::new();
     for claim in claims {
         if let Some(group) = claim.source.and_then(|source| groups.get(&source)) {
-            by_group.entry(*group).or_default().push(*claim);
+            by_group.entry(*group).or_default().push(claim.clone());
         }
     }
     if by_group.len() < 2 {

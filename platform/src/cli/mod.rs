@@ -8,6 +8,7 @@ mod list;
 mod map;
 mod new;
 mod output;
+mod plan;
 mod play;
 mod progress;
 mod run;
@@ -49,6 +50,7 @@ const EXAMPLES: &str = "Examples:
   greenroom infer results                       each player's weights, from its behaviour
   greenroom play tomb                           a text adventure
   greenroom team lu                             rank the teams of a market
+  greenroom plan storm                          who does which task, and when
   greenroom coverage results/events.jsonl results/stories.jsonl";
 
 /// The flags that mean something without a command. Any other flag in the command's place is one of `run`'s.
@@ -98,6 +100,9 @@ enum Command {
     /// Form and rank teams from a market of providers, without a world
     #[command(after_help = "Example:\n  greenroom team lu")]
     Team(team::TeamArgs),
+    /// Plan who does which of a market's tasks, and when
+    #[command(after_help = "Examples:\n  greenroom plan storm\n  greenroom plan mine.toml --svg plan.svg")]
+    Plan(plan::PlanArgs),
     /// Check and draw a map, or find the shortest routes on it
     #[command(
         after_help = "Examples:\n  greenroom map terraces\n  greenroom map generated --size 120 --out my.map"
@@ -246,6 +251,7 @@ fn execute(registry: &Registry, command: Command, as_json: bool) -> Result<Outpu
         Command::Merge(args) => study::merge(&args, as_json),
         Command::Tournament(args) => tournament::tournament(registry, args, as_json),
         Command::Team(args) => team::team(registry, &args),
+        Command::Plan(args) => plan::plan(registry, &args),
         Command::Map(args) => map::map(registry, &args),
         Command::Check(args) => check::check(registry, args),
         Command::List(args) => list::list(registry, &args),

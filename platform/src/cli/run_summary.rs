@@ -101,7 +101,12 @@ impl Rows {
         let formed = metrics.count("teams.formed");
         let succeeded = metrics.count("teams.succeeded");
         if requested > 0.0 {
-            self.add("Teams", format!("{requested} requested, {formed} formed, {succeeded} succeeded"));
+            let needless = metrics.count("teams.needless");
+            let aside = if needless > 0.0 { format!(" ({needless} needlessly)") } else { String::new() };
+            self.add(
+                "Teams",
+                format!("{requested} requested{aside}, {formed} formed, {succeeded} succeeded"),
+            );
         }
     }
 

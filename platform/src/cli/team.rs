@@ -46,7 +46,7 @@ pub(super) struct TeamArgs {
 }
 
 /// Reads a market with the command line's changes, and logs its warnings.
-fn open_market(registry: &Registry, path: &Path, changes: &Changes) -> Result<Market, Problem> {
+pub(super) fn open_market(registry: &Registry, path: &Path, changes: &Changes) -> Result<Market, Problem> {
     let mut flags = changes.settings.clone();
     if let Some(seed) = changes.seed {
         flags.push(("seed".to_owned(), seed.to_string()));
@@ -64,19 +64,27 @@ pub(super) fn check(registry: &Registry, path: &Path, changes: &Changes) -> Resu
     if market.has_listed_teams() {
         market.solve()?;
     }
+    let tasks = market.task_count();
+    if tasks > 0 {
+        market.check_tasks()?;
+    }
     let concepts = market.ontology.concepts().all().len();
     let roles = market.ontology.roles().len();
-    let providers = market.providers().len();
-    let line = format!(
+    let providers = market.providers().chunk_by(|one, other| one.name == other.name).count();
+    let mut line = format!(
         "{} is a valid market. Concepts: {concepts}, roles: {roles}, providers: {providers}",
         path.display()
     );
+    if tasks > 0 {
+        line += &format!(", tasks: {tasks}");
+    }
     let json = json!({
         "valid": true,
         "warnings": market.warnings,
         "concepts": concepts,
         "roles": roles,
         "providers": providers,
+        "tasks": tasks,
     });
     Ok(Output::new(vec![line], json))
 }
@@ -211,7 +219,7 @@ fn draw_ontology(market: &Market, path: &Path) -> Result<Output, Error> {
 }
 
 /// Creates an empty SVG file. A file that exists is never overwritten.
-fn create_svg(path: &Path) -> Result<File, Problem> {
+pub(super) fn create_svg(path: &Path) -> Result<File, Problem> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
         let problem = Problem::new(format!("`{}` is not the name of an SVG file", path.display()));
         return Err(problem.help("end it in .svg"));

@@ -1,6 +1,7 @@
 //! The parts that Greenroom ships. They are registered by the same methods as a user's.
 
 use greenroom_agents::character::Character;
+use greenroom_agents::dispatcher::Dispatcher;
 use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
 use greenroom_agents::mediator::Mediator;
 use greenroom_agents::participant::Participant;
@@ -22,7 +23,10 @@ use greenroom_lab::play::{AdventureScenario, person_at_prompt_role};
 use greenroom_net::gamebots::bot_role;
 use greenroom_net::outlets::{Irc, Page, Webhook};
 use greenroom_net::process::Process;
+use greenroom_net::process::ProcessScorers;
+use greenroom_ontology::scoring::Nearest;
 use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
+use greenroom_script::RhaiScorers;
 use greenroom_script::Script;
 use greenroom_world::annotations::Coach;
 use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free};
@@ -52,6 +56,7 @@ fn roles(platform: Platform) -> Platform {
         .role::<Editor>("editor")
         .role::<Presenter>("presenter")
         .role_with::<Mediator>("mediator", RoleOptions::new().open_about_truth())
+        .role::<Dispatcher>("dispatcher")
         .role::<Provider>("provider")
         .role::<Requester>("requester")
         .role::<Character>("character")
@@ -118,6 +123,12 @@ fn parts_of_roles(platform: Platform) -> Platform {
             "oracle",
             "A baseline: trusts what providers state, which is the truth if they disclose it.",
         )
+        .scorer::<Nearest>(
+            "nearest",
+            "A baseline: takes the providers with the shortest routes to the place.",
+        )
+        .scorer_loader::<RhaiScorers>("script")
+        .scorer_loader::<ProcessScorers>("process")
         .scorer::<FirstFit>("first-fit", "A baseline: takes the cheapest providers, in order of name.")
         .scorer::<Random>("random", "A baseline: takes providers at random.")
         .advisor::<Coach>(
@@ -164,6 +175,7 @@ fn experiments(platform: Platform) -> Platform {
     platform
         .tournament("cup", include_str!("../../assets/tournaments/cup.toml"))
         .market("lu", include_str!("../../assets/markets/lu.toml"))
+        .market("storm", include_str!("../../assets/markets/storm.toml"))
         .study("calibration", include_str!("../../assets/studies/calibration.toml"))
         .study("coverage", include_str!("../../assets/studies/coverage.toml"))
         .study("defuse", include_str!("../../assets/studies/defuse.toml"))

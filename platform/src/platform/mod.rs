@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
 use greenroom_agents::editor::Strategy;
+use greenroom_agents::mediator::ScorerLoader;
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{Document, Link, Loader, Remote, Role};
 use greenroom_config::keys::Keys;
@@ -166,6 +167,12 @@ impl Platform {
     /// Adds a way of deploying reporters, for an editor's `strategy`.
     pub fn strategy<S: Strategy + Default + 'static>(mut self, name: &str, about: &str) -> Self {
         self.registry.parts.add::<dyn Strategy>(name, about, Arc::new(|| Box::new(S::default())));
+        self
+    }
+
+    /// Adds a sort of users' program that a `scorer` can name.
+    fn scorer_loader<L: ScorerLoader + Default + 'static>(mut self, name: &str) -> Self {
+        self.registry.parts.add::<dyn ScorerLoader>(name, "", Arc::new(|| Box::new(L::default())));
         self
     }
 

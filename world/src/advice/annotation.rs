@@ -11,7 +11,8 @@ use crate::name::Name;
 use crate::side::Side;
 use crate::time::Span;
 
-/// What the world says of a place, an object or a kind of event. It has one or more of the five kinds.
+/// What the world says of a place, an object or a kind of event. It has one or more of `emotion`, `response`,
+/// `problem`, `role` and `game`.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -22,7 +23,8 @@ pub struct Annotation {
     pub at: Option<[f32; 2]>,
     /// The kind of event that it is on. With `on` or `at`, only those about that or near it count.
     pub event: Option<Name>,
-    /// How near an agent must be, in metres. By default, as far as a body sees.
+    /// How near an agent must be, in metres, with no wall in between, and how near an `event` must be to `on` or `at`.
+    /// By default, as far as a body sees.
     pub within: Option<f32>,
     /// The only side that it is for.
     pub side: Option<Side>,

@@ -1,9 +1,12 @@
 //! The world as a game's rules see and change it.
 
+mod credentials;
 pub(crate) mod wounds;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use credentials::Credentials;
 use glam::Vec3;
 pub(crate) use wounds::Wound;
 
@@ -62,6 +65,8 @@ pub struct Field {
     pub(crate) scene: Scene,
     /// What does not show of each body, in the order of the scene's.
     pub(crate) body_states: Vec<BodyState>,
+    /// Each body's group and offers. Agents that are alike share one copy.
+    pub(crate) credentials: BTreeMap<AgentId, Arc<Credentials>>,
     /// How many bodies each side has.
     pub(crate) headcount: [usize; 3],
     /// The events of this tick so far.
@@ -86,6 +91,7 @@ impl Field {
             stage,
             scene,
             body_states: Vec::new(),
+            credentials: BTreeMap::new(),
             headcount: [0; 3],
             events: Vec::new(),
             missed: Vec::new(),
@@ -161,6 +167,11 @@ impl Field {
         Some(&mut self.scene.bodies[index])
     }
 
+    /// The group of an agent that has a body, and what it offers.
+    pub fn credentials(&self, agent: AgentId) -> Option<&Credentials> {
+        self.credentials.get(&agent).map(Arc::as_ref)
+    }
+
     /// The living bodies that play. Green is left out, since it can take nothing.
     pub fn players(&self) -> impl Iterator<Item = &Body> {
         self.scene.living().map(|(_, body)| body).filter(|body| body.side != Side::Green)
@@ -194,9 +205,22 @@ impl Field {
         self.referee.pick(&candidates).map(|&(_, player)| player)
     }
 
-    /// The verbs used in this tick on targets within reach, in an order drawn by lot.
+    /// The verbs used in this tick on targets within reach, in an order drawn by lot. A verb that takes a crew is
+    /// listed, for each of its users, only if enough of one side use it on the same target.
     pub fn deeds(&mut self) -> Vec<(AgentId, Deed)> {
-        let mut deeds: Vec<_> = self.players().filter_map(|body| Some((body.id, body.deed?))).collect();
+        let attempts: Vec<_> =
+            self.players().filter_map(|body| Some((body.id, body.side, body.deed?))).collect();
+        let mut crews = BTreeMap::new();
+        for &(_, side, deed) in &attempts {
+            *crews.entry((side, deed.verb, deed.target)).or_insert(0) += 1;
+        }
+        let mut deeds = Vec::new();
+        for (agent, side, deed) in attempts {
+            let needed = self.stage.rulebook.verb(deed.verb).map_or(1, |verb| verb.crew);
+            if crews[&(side, deed.verb, deed.target)] >= needed {
+                deeds.push((agent, deed));
+            }
+        }
         self.referee.shuffle(&mut deeds);
         deeds
     }
@@ -284,6 +308,7 @@ impl Field {
     ) -> &mut Event {
         let event = Event {
             place: place.is_finite().then_some(place),
+            lasts: self.stage.rulebook.event(kind).is_some_and(|kind| kind.key && kind.is_lasting()),
             ..Event::new(self.scene.time, kind, subject, player)
         };
         let newest = self.events.len();

@@ -159,7 +159,7 @@ impl Game for Ctf {
                 rulebook.objectives.push(Objective::new(side, goal, concept.map(Name::fixed)));
             }
         }
-        rulebook.events.extend(flag_events());
+        rulebook.events.extend(flag_events().map(EventKind::fleeting));
         rulebook.add_role("runner", &[], &["flag-carried"]);
         rulebook.add_role("escort", &["flag-carried"], &["carrier-covered"]);
         rulebook.add_role("guard", &[], &["base-held"]);

@@ -101,14 +101,16 @@ impl Game for Domination {
                 rulebook.objectives.push(Objective::new(side, goal, Some(concept.into())));
             }
         }
-        rulebook.events.push(EventKind::new(Self::CAPTURE).changing("any".into(), "side".into()).worded(
-            &[
-                "{player} takes {subject} for {side}.",
-                "{Subject} turns {side}, thanks to {player}.",
-                "{player} steps onto {subject}, and it turns {side}.",
-            ],
-            &["{Subject} is {side} now.", "{Subject} has gone over to {side}."],
-        ));
+        rulebook.events.push(
+            EventKind::new(Self::CAPTURE).fleeting().changing("any".into(), "side".into()).worded(
+                &[
+                    "{player} takes {subject} for {side}.",
+                    "{Subject} turns {side}, thanks to {player}.",
+                    "{player} steps onto {subject}, and it turns {side}.",
+                ],
+                &["{Subject} is {side} now.", "{Subject} has gone over to {side}."],
+            ),
+        );
         rulebook.add_role("holder", &[], &["point-held"]);
         rulebook.add_role("wingman", &["point-held"], &["holder-covered"]);
         let assault =

@@ -16,7 +16,7 @@ pub use free::{Free, FreeConfig};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-pub use crate::field::{Field, Rules};
+pub use crate::field::{Credentials, Field, Rules};
 use crate::problem::Problem;
 pub use crate::rulebook::{Crew, EventKind, Fixture, Goal, Judge, Objective, RequestSpec, Rulebook, Verb};
 

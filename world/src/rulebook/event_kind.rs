@@ -17,6 +17,8 @@ pub struct EventKind {
     pub key: bool,
     /// The states of the subject before and after, which give the legal order of events.
     pub change: Option<(Name, Name)>,
+    /// Whether it stays news for as long as the state that it leaves lasts. That holds only if it has a `change`.
+    pub lasts: bool,
     /// Whether it always changes the score, so that the scoreboard bears a claim out or refutes it.
     pub scores: bool,
     /// Whether its subject is a player who dies of it, which cannot happen twice in quick succession.
@@ -38,6 +40,7 @@ impl EventKind {
             name,
             key: true,
             change: None,
+            lasts: true,
             scores: false,
             is_death: false,
             importance: 0.5,
@@ -68,6 +71,16 @@ impl EventKind {
     /// Makes it an event that is recorded but not scored.
     pub fn minor(self) -> Self {
         Self { key: false, importance: 0.2, ..self }
+    }
+
+    /// Says that it is news for only a short while, even if the state that it leaves lasts.
+    pub fn fleeting(self) -> Self {
+        Self { lasts: false, ..self }
+    }
+
+    /// Whether it can be reported for as long as the state that it leaves lasts.
+    pub fn is_lasting(&self) -> bool {
+        self.lasts && self.change.is_some()
     }
 
     /// Says that it always changes the score, which makes it as important as can be.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub use event_kind::EventKind;
 pub use fixture::Fixture;
-use greenroom_ontology::RoleSpec;
+use greenroom_ontology::{Constraint, RoleSpec};
 pub use objectives::{Goal, Objective};
 pub use requests::{Crew, Judge, RequestSpec};
 
@@ -119,9 +119,23 @@ impl Rulebook {
         self.roles.insert(name.to_owned(), RoleSpec::new(inputs, outputs));
     }
 
+    /// Gives a role that has been added a precondition: its provider must state a `fact` that meets `wanted`.
+    pub fn require(&mut self, role: &str, fact: &str, wanted: Constraint) {
+        self.roles.entry(role.to_owned()).or_default().requires.insert(fact.to_owned(), wanted);
+    }
+
     /// The kind of event with this name.
     pub fn event(&self, kind: Name) -> Option<&EventKind> {
         self.events.iter().find(|event| event.name == kind)
+    }
+
+    /// The one lasting kind of event that leaves an object in `state`. Whoever finds the object so knows that it
+    /// happened, whatever was missed in between. An object may be put back in its `first_state` with no event.
+    pub fn only_way_into(&self, state: Name, first_state: Name) -> Option<&EventKind> {
+        let mut ways =
+            self.events.iter().filter(|event| event.change.is_some_and(|(_, after)| after == state));
+        let only = ways.next()?;
+        (only.is_lasting() && state != first_state && ways.next().is_none()).then_some(only)
     }
 
     /// The kinds of event that are scored.
@@ -143,11 +157,25 @@ pub struct Verb {
     pub name: Name,
     /// How near the target must be, in metres.
     pub reach: f32,
+    /// The concept that its user must be able to supply, by a role that it offers.
+    pub needs: Option<Name>,
+    /// How many of one side must use it on the same target in the same tick.
+    pub crew: usize,
 }
 
 impl Verb {
     /// A verb that works within `reach` metres.
     pub const fn new(name: Name, reach: f32) -> Self {
-        Self { name, reach }
+        Self { name, reach, needs: None, crew: 1 }
+    }
+
+    /// Limits it to agents that offer a role which supplies `concept`.
+    pub const fn needing(self, concept: Name) -> Self {
+        Self { needs: Some(concept), ..self }
+    }
+
+    /// Makes it work only while so many of one side use it together.
+    pub const fn with_crew(self, crew: usize) -> Self {
+        Self { crew, ..self }
     }
 }

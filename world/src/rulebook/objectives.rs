@@ -24,12 +24,18 @@ pub struct Objective {
     pub phase: Option<Name>,
     /// The one state of its object in which it is in force.
     pub state: Option<Name>,
+    /// The concept that a player must be able to supply in order to work on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Name>,
+    /// How many players must be at it at once, if more than one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crew: Option<usize>,
 }
 
 impl Objective {
     /// An objective of `side`.
     pub fn new(side: Side, goal: Goal, concept: Option<Name>) -> Self {
-        Self { side, goal, concept, phase: None, state: None }
+        Self { side, goal, concept, phase: None, state: None, needs: None, crew: None }
     }
 
     /// Whether it is in force in this phase, whatever the state of its object.
@@ -45,6 +51,24 @@ impl Objective {
     /// Limits it to an object in one state.
     pub fn while_in(self, state: Name) -> Self {
         Self { state: Some(state), ..self }
+    }
+
+    /// Limits it to players that offer a role which supplies `concept`.
+    pub fn needing(self, concept: Name) -> Self {
+        Self { needs: Some(concept), ..self }
+    }
+
+    /// Says that it takes so many players at once.
+    pub fn with_crew(self, crew: usize) -> Self {
+        Self { crew: Some(crew), ..self }
+    }
+
+    /// The one state of its object in which there is anything to do, if there is one.
+    pub fn working_state(&self) -> Option<Name> {
+        match self.goal {
+            Goal::Reach { when, .. } => Some(when),
+            _ => self.state,
+        }
     }
 }
 

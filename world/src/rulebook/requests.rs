@@ -8,7 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Rulebook;
 use crate::name::Name;
+use crate::problem::Problem;
 use crate::time::Span;
+
+/// These bounds only guard against absurd values.
+const MAX_METRES: f32 = 100_000.0;
+const MAX_AT_ONCE: usize = 100_000;
 
 /// What settles how a team has done.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -33,6 +38,9 @@ pub struct RequestSpec {
     pub inputs: Vec<String>,
     /// The concepts that the team must supply.
     pub outputs: Vec<String>,
+    /// In place of `outputs`: concepts, each with how many members must supply it. A member supplies only one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub needs: BTreeMap<String, usize>,
     /// What must be true of its members' roles.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub constraints: Constraints,
@@ -43,7 +51,7 @@ pub struct RequestSpec {
     pub min_degree: Option<f64>,
     /// What settles how the team has done.
     pub judge: Judge,
-    /// The team succeeds if an event of this kind names a member in time.
+    /// The team succeeds if an event of this kind happens in time to the subject, or without one, names a member.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub success: Option<Name>,
     /// The team fails if an event of this kind happens in time to the request's subject.
@@ -51,6 +59,17 @@ pub struct RequestSpec {
     pub failure: Option<Name>,
     /// How long the team has.
     pub deadline: Span,
+    /// What its success is worth, against other requests and the members' time.
+    pub value: f64,
+    /// How long its work takes, once the members are at its place.
+    pub work: Span,
+    /// How near to its place a member must come to have turned up, in metres.
+    pub radius: f32,
+    /// The distance from its place, in metres, at which members wait for one another before they go in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gather: Option<f32>,
+    /// How many teams of one side may work on one subject at a time.
+    pub at_once: usize,
     /// How long the mediator waits for any one answer, besides the network's delay.
     pub answer_within: Span,
     /// How often the mediator asks members whether they are still there. By default it does not.
@@ -63,6 +82,7 @@ impl Default for RequestSpec {
         Self {
             inputs: Vec::new(),
             outputs: Vec::new(),
+            needs: BTreeMap::new(),
             constraints: Constraints::new(),
             strategy: Matching::default(),
             min_degree: None,
@@ -70,6 +90,11 @@ impl Default for RequestSpec {
             success: None,
             failure: None,
             deadline: Span::seconds(60),
+            value: 1.0,
+            work: Span::default(),
+            radius: 10.0,
+            gather: None,
+            at_once: 1,
             answer_within: Span::seconds(1),
             roll_call: None,
         }
@@ -77,11 +102,29 @@ impl Default for RequestSpec {
 }
 
 impl RequestSpec {
+    /// The greatest `value`. Sums of such values stay exact.
+    pub const MAX_VALUE: f64 = 1e9;
+
     /// The part of it that matchmaking reads.
     #[doc(hidden)]
     pub fn need(&self) -> NeedSpec {
-        let Self { inputs, outputs, constraints, strategy, min_degree, .. } = self.clone();
-        NeedSpec { inputs, outputs, constraints, strategy, min_degree }
+        let Self { inputs, outputs, needs, constraints, strategy, min_degree, .. } = self.clone();
+        NeedSpec { inputs, outputs, needs, constraints, strategy, min_degree }
+    }
+
+    /// The concepts that the team must supply, whether `outputs` or `needs` lists them.
+    pub fn wanted(&self) -> impl Iterator<Item = &str> {
+        self.outputs.iter().chain(self.needs.keys()).map(String::as_str)
+    }
+
+    /// Checks that each number is in its range.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), Problem> {
+        Problem::check_range("value", self.value, 0.0..=Self::MAX_VALUE)?;
+        Problem::check_range("work", self.work, Span::default()..=self.deadline)?;
+        Problem::check_range("radius", self.radius, 0.1..=MAX_METRES)?;
+        Problem::check_range("gather", self.gather.unwrap_or(0.0), 0.0..=MAX_METRES)?;
+        Problem::check_range("at_once", self.at_once, 1..=MAX_AT_ONCE)
     }
 
     /// A request for a team that brings about an event of `kind`.

@@ -2,6 +2,7 @@
 //! [`Membership`](crate::Membership) sends for a role.
 
 mod news;
+mod situation;
 mod teams;
 mod terms;
 
@@ -9,8 +10,9 @@ use greenroom_ontology::Advert;
 use greenroom_world::{Event, Name};
 pub use news::{Basis, Claim, Report, Story, StoryStatus};
 use serde::{Deserialize, Serialize};
-pub use teams::{Accept, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
-pub use terms::{Member, TeamOutcome, Terms};
+pub use situation::{Situation, SubjectSighting};
+pub use teams::{Accept, Cancel, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
+pub use terms::{Member, Occurrence, TeamOutcome, Terms};
 
 // Only an agent that offers `truth` is sent events, by the runtime.
 kinds!(Event => "event", Spawned => "spawned", Advertise => "advertise");
@@ -26,6 +28,7 @@ pub struct Spawned {
 /// To a mediator: these are all the roles that I offer now, which may be none. The runtime sends it for each agent
 /// as it joins, and repeats the latest to a mediator that may have missed it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Advertise {
     /// Roles of the ontology.
     pub roles: Vec<Name>,
@@ -38,6 +41,11 @@ impl Advertise {
     /// An offer of these roles, with nothing said besides.
     pub fn new(roles: Vec<Name>) -> Self {
         Self { roles, advert: Advert::default() }
+    }
+
+    /// The same offer, with what I say of myself.
+    pub fn saying(self, advert: Advert) -> Self {
+        Self { advert, ..self }
     }
 }
 

@@ -84,7 +84,7 @@ pub struct Story {
     /// Whose reports it rests on.
     #[serde(default)]
     pub reporters: Vec<AgentId>,
-    /// A withdrawn story earns nothing, and can still be false.
+    /// Whether the editor has taken it back. It then earns no coverage, and can still be scored as false.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withdrawn: bool,
 }

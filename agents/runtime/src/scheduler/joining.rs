@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use greenroom_world::games::Credentials;
 use greenroom_world::{Advance, AgentId, Rng, Time};
 
 use super::{RunningAgent, Scheduler};
@@ -39,6 +40,7 @@ impl Scheduler {
             }
             if let Some(body) = record.blueprint.body(&self.setting.offer_rules) {
                 advance.joining.push((profile.id, profile.side, body));
+                advance.credentials.push((profile.id, self.credentials_of(&profile)));
             }
             tick.notices.push((profile.clone(), Notice::Joined));
             if let Some(parent) = record.parent {
@@ -47,6 +49,15 @@ impl Scheduler {
             }
             self.start_agent(profile, record, time);
         }
+    }
+
+    /// What the rules may know of an agent. It is worked out once for all who are alike.
+    fn credentials_of(&mut self, profile: &Profile) -> Arc<Credentials> {
+        let make = || {
+            let capabilities = self.setting.capabilities(&profile.offers);
+            Arc::new(Credentials::new(profile.group, profile.offers.clone(), capabilities))
+        };
+        self.credentials.entry((profile.group, profile.offers.clone())).or_insert_with(make).clone()
     }
 
     fn start_agent(&mut self, profile: Arc<Profile>, mut record: AgentRecord, time: Time) {

@@ -9,6 +9,9 @@ mod finishing;
 mod joining;
 mod outboxes;
 
+use greenroom_world::Name;
+use greenroom_world::games::Credentials;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use actix::ArbiterHandle;
@@ -33,6 +36,8 @@ pub(crate) struct Scheduler {
     population: Population,
     setting: Arc<Setting>,
     directory: Arc<Directory>,
+    /// The credentials of each group and set of offers that has had a body.
+    credentials: BTreeMap<(Name, Vec<Name>), Arc<Credentials>>,
     /// Reused between ticks, to avoid an allocation.
     answer_buffer: Vec<Answer>,
     /// This is `None` if no agent's network has faults.
@@ -112,6 +117,7 @@ impl Scheduler {
             population: Population::new(cast, seed),
             setting,
             directory,
+            credentials: BTreeMap::new(),
             answer_buffer: Vec::new(),
             network: has_faults.then(|| SimulatedNetwork::new(seed)),
             threads,

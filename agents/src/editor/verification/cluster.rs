@@ -25,6 +25,8 @@ pub(super) struct Cluster {
     /// The story as it was last written.
     pub(super) last_story: Option<Story>,
     pub(super) is_published: bool,
+    /// Whether its event leaves a state that lasts. It then stays open until the subject's next event.
+    pub(super) is_lasting: bool,
     /// The kinds that can follow the subject's previous story, by the game's legal order of events.
     expected_kinds: Vec<Name>,
 }
@@ -60,6 +62,7 @@ impl Cluster {
             has_changed: true,
             last_story: None,
             is_published: false,
+            is_lasting: false,
             expected_kinds: can_follow.map(|event| event.name).collect(),
         }
     }
@@ -114,7 +117,7 @@ impl Cluster {
         !self.reports.is_empty()
             && !self.has_report_from(source)
             && !self.is_witnessed_apart(claim, at)
-            && self.time_apart(at) <= OPEN_FOR
+            && (self.time_apart(at) <= OPEN_FOR || (self.is_lasting && at > self.at))
             && self.claims().all(|earlier| may_be_same_event(claim, earlier, rulebook))
     }
 

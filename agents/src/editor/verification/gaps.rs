@@ -72,7 +72,8 @@ impl<'a> Gap<'a> {
             let adjoins =
                 Adjoins { before: index == 0 && shared_at_start > 0, after: index + 1 == shortest.len() };
             let is_certain = index < shared_at_start || shortest.len() - index <= shared_at_end;
-            let is_news = self.after.first_seen - earliest <= NEWS_FOR;
+            let is_news =
+                self.after.first_seen - earliest <= NEWS_FOR || (adjoins.after && step.kind.is_lasting());
             let is_reported = adjoins.after && last_event.is_some();
             if (is_certain && is_news) || is_reported {
                 stories.push(self.story(step.kind, adjoins));
@@ -143,6 +144,13 @@ impl<'a> Gap<'a> {
         let mut chains = Vec::new();
         if let Some(from) = self.before.state {
             self.search(&mut Vec::new(), from, to, &mut chains);
+            // The rules may have moved the object on with no event, as when a house that was saved is whole again.
+            if chains.is_empty()
+                && from != to
+                && let Some(kind) = self.facts.stage.rulebook.only_way_into(to, self.subject.object.state)
+            {
+                chains.push(vec![Step { kind, state_after: to }]);
+            }
             return chains;
         }
         // With no earlier state to go by, only a report shows that there was an event. Even that is not enough

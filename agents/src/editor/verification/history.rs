@@ -37,6 +37,8 @@ pub(super) struct ObjectHistory {
     observations: Vec<Observation>,
     /// Evidence from before this time has been thrown away.
     forgotten_until: Time,
+    /// The state that the latest of that evidence showed.
+    forgotten_state: Option<Name>,
     /// Stories from before this time are final, however recent.
     final_before: Time,
     published: Vec<Story>,
@@ -57,6 +59,7 @@ impl ObjectHistory {
             subject,
             observations: Vec::new(),
             forgotten_until: Time::START,
+            forgotten_state: None,
             final_before: Time::START,
             published: Vec::new(),
             due: None,
@@ -272,7 +275,9 @@ impl ObjectHistory {
         let origin = if self.forgotten_until == Time::START {
             Period::new(Some(object.state), Time::START, Some(object.home))
         } else {
-            Period::new(None, self.forgotten_until, None)
+            // A state that lasts has been told already, and is no news when it is seen again.
+            let lasts = |state: &Name| facts.stage.rulebook.only_way_into(*state, object.state).is_some();
+            Period::new(self.forgotten_state.filter(lasts), self.forgotten_until, None)
         };
         let timeline = periods(origin, &believed, facts);
 
@@ -315,7 +320,10 @@ impl ObjectHistory {
 
     fn forget(&mut self, is_old: impl Fn(&Observation) -> bool) {
         for forgotten in self.observations.extract_if(.., |observation| is_old(observation)) {
-            self.forgotten_until = self.forgotten_until.max(forgotten.until);
+            if forgotten.until >= self.forgotten_until {
+                self.forgotten_until = forgotten.until;
+                self.forgotten_state = forgotten.state;
+            }
         }
     }
 }

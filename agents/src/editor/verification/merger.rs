@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use greenroom_world::games::Rulebook;
+use greenroom_world::games::{EventKind, Rulebook};
 use greenroom_world::{AgentId, Name, Span, Time};
 
 use super::cluster::{Cluster, OPEN_FOR, RelayedStory};
@@ -139,6 +139,7 @@ impl ReportMerger {
             }
         };
         let cluster = &mut clusters[index];
+        cluster.is_lasting = rulebook.event(claim.kind).is_some_and(EventKind::is_lasting);
         cluster.add(claim, source, at);
         cluster
     }
@@ -205,13 +206,18 @@ fn is_same_death(cluster: &Cluster, claim: &Claim, at: Time, knows_truth: bool, 
     cluster.time_apart(at) < stays_dead_for && cluster.claims().any(|other| other.kind == claim.kind)
 }
 
-/// Keeps the clusters that are recent, that have a change to give out, or that another editor may yet correct.
+/// Keeps the clusters that are recent, whose state still lasts, that have a change to give out, or that another
+/// editor may yet correct.
 fn remove_old_clusters(clusters: &mut Vec<Cluster>, now: Time) {
     let mut over_limit = clusters.len().saturating_sub(MAX_RELAYED_CLUSTERS);
+    let lasting = clusters.last().filter(|last| last.is_lasting).map(|last| last.number);
     clusters.retain(|cluster| {
         let may_be_corrected = !cluster.relayed.is_empty() && over_limit == 0;
         over_limit = over_limit.saturating_sub(1);
-        now - cluster.at <= OPEN_FOR || may_be_corrected || cluster.has_changed
+        now - cluster.at <= OPEN_FOR
+            || lasting == Some(cluster.number)
+            || may_be_corrected
+            || cluster.has_changed
     });
 }
 

@@ -126,8 +126,10 @@ impl Verifier {
 
     fn add_report_by_logic(&mut self, claim: &Claim, reporter: AgentId, now: Time, stage: &Stage) {
         let kind = stage.rulebook.event(claim.kind);
-        if kind.is_some_and(|kind| kind.scores) {
-            let is_confirmed = self.scoreboard.explain_change(claim.noticed(now));
+        if let Some(kind) = kind
+            && kind.scores
+        {
+            let is_confirmed = self.scoreboard.explain_change(claim.noticed(now), kind);
             self.reputations.record_check(reporter, is_confirmed);
             if !is_confirmed {
                 tracing::debug!(
@@ -171,9 +173,11 @@ impl Verifier {
 
     /// Takes another editor's story as one more source.
     pub(super) fn add_relayed_story(&mut self, story: &Story, editor: AgentId, now: Time, stage: &Stage) {
-        let changes_score = stage.rulebook.event(story.claim.kind).is_some_and(|kind| kind.scores);
-        if self.policy == Verification::Logic && changes_score {
-            let is_confirmed = self.scoreboard.explain_change(story.claim.noticed(now));
+        if self.policy == Verification::Logic
+            && let Some(kind) = stage.rulebook.event(story.claim.kind)
+            && kind.scores
+        {
+            let is_confirmed = self.scoreboard.explain_change(story.claim.noticed(now), kind);
             if !is_confirmed {
                 tracing::debug!(
                     from = %editor, story = story.id, kind = %story.claim.kind, subject = %story.claim.subject,

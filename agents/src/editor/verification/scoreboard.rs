@@ -3,13 +3,21 @@
 use std::collections::VecDeque;
 
 use greenroom_world::bodies::Body;
+use greenroom_world::games::EventKind;
 use greenroom_world::{Percept, Scores, Span, Time};
 
 /// An event may be noticed this long after it changed the score: for as long as a dead body can be found.
 pub(super) const NOTICED_WITHIN: Span = Body::LIES_FOR;
+/// The same for an event whose state lasts, and so can be found later.
+const LASTING_NOTICED_WITHIN: Span = Span::LONGEST_RUN;
 /// These two limits bound the memory of a long run. Older entries are dropped.
 const MAX_SCORE_CHANGES: usize = 4096;
 const MAX_PHASE_STARTS: usize = 32;
+
+/// How long after it changed the score an event of this kind may be noticed.
+pub(super) fn noticed_within(kind: &EventKind) -> Span {
+    if kind.is_lasting() { LASTING_NOTICED_WITHIN } else { NOTICED_WITHIN }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Scoreboard {
@@ -51,11 +59,11 @@ impl Scoreboard {
 
     /// Marks the last change of score before `noticed_at` as explained by an event that was noticed then.
     /// Returns false if the score had not changed recently, so that there can have been no such event.
-    pub(super) fn explain_change(&mut self, noticed_at: Time) -> bool {
+    pub(super) fn explain_change(&mut self, noticed_at: Time, kind: &EventKind) -> bool {
         let Some(change) = self.changes.iter_mut().find(|change| change.after < noticed_at) else {
             return false;
         };
-        if noticed_at - change.no_later_than > NOTICED_WITHIN {
+        if noticed_at - change.no_later_than > noticed_within(kind) {
             return false;
         }
         change.is_explained = true;

@@ -9,7 +9,7 @@ use greenroom_world::{AgentId, Name, ObjectState, Span, Time};
 use super::facts::Facts;
 use super::observation::Observation;
 use super::reputation::{GLIMPSE, Reputations};
-use super::scoreboard::NOTICED_WITHIN;
+use super::scoreboard::noticed_within;
 use crate::messages::{Basis, Claim};
 
 /// The log odds by which one name must lead every other before it is given as the carrier's: about 3 to 1.
@@ -174,12 +174,14 @@ impl<'a> Period<'a> {
         }
         let report = observation.report.as_ref();
         let is_witnessed = report.is_some_and(|claim| claim.basis == Basis::Witnessed);
-        if report.is_some_and(|claim| facts.changes_score(claim)) {
+        if let Some(kind) = report.and_then(|claim| facts.stage.rulebook.event(claim.kind))
+            && kind.scores
+        {
             // What a witness saw happen cannot have been noticed before.
             if is_witnessed {
                 return observation.since <= self.first_seen;
             }
-            return observation.since - self.first_seen <= NOTICED_WITHIN;
+            return observation.since - self.first_seen <= noticed_within(kind);
         }
         let has_moved = match (self.last_position, observation.first_position()) {
             (Some(before), Some(after)) => before != after,

@@ -1,89 +1,227 @@
-//! The state machine of one team, from the first invitation to its dismissal.
+//! The state machine of one request, from its arrival to the dismissal of its team.
 //!
 //! Messages update the state, and [`Formation::advance`] then does whatever is due. The stages are:
 //!
-//! 1. `recruiting`: invite a provider to each slot, and an alternate after a refusal, a timeout or a loss.
-//! 2. `working`: send `Muster` once every slot is held, and then call the roll or ask for deliveries.
-//! 3. `outcome`: decide how the team did, dismiss it, answer the requester, and learn.
+//! 1. Waiting, until the mediator gives it a team with [`Formation::staff`].
+//! 2. `recruiting`: invite a provider to each slot, and an alternate after a refusal, a timeout or a loss.
+//! 3. `working`: send `Muster` once every slot is held, and then call the roll or ask for deliveries. Meanwhile
+//!    `travel` follows the members to the place, and `evidence` watches for the outcome.
+//! 4. `outcome`: dismiss the team, answer the requester, and learn.
 
+mod evidence;
 mod outcome;
 mod recruiting;
+mod travel;
 mod working;
 
 use std::collections::BTreeMap;
 
-use greenroom_ontology::{Advert, Team};
-use greenroom_world::games::RequestSpec;
-use greenroom_world::{AgentId, Span, Time};
+use greenroom_ontology::Advert;
+use greenroom_ontology::scoring::Example;
+use greenroom_world::games::{Judge, RequestSpec};
+use greenroom_world::{AgentId, Name, Span, Time};
 
 use super::concept_values::ConceptValues;
-use super::matchmaker::{Matchmaker, is_in_society};
+use super::listings::is_in_society;
+use super::matchmaker::{Matchmaker, Selection, Shortage, has_several_requests};
+use super::pool::Demand;
 use super::slot::{PendingReply, Question, Slot};
 use crate::messages::{Dismiss, Member, TeamLog, TeamOutcome};
+use crate::requests::Scope;
 use crate::runtime::Context;
 
 /// How often to check that the members are still in the society, since no message says that one has left.
 const PRESENCE_CHECK_INTERVAL: Span = Span::seconds(1);
+/// How often a request that is waiting for providers is tried again.
+const RETRY_INTERVAL: Span = Span::seconds(2);
+/// A provider who turns a waiting request down is not asked again for this long.
+const PASSED_OVER_FOR: Span = Span::seconds(10);
 
 pub(super) struct Formation {
     /// The team's row of `teams.jsonl`. Its `terms` are `None` until the team has formed.
     log: TeamLog,
     request: RequestSpec,
+    scope: Scope,
+    /// Empty while the request waits for a team.
     slots: Vec<Slot>,
-    /// The advert that each member had when it joined.
-    adverts: BTreeMap<AgentId, Advert>,
+    /// While it waits: when to look for a team next, and why the last look found none.
+    next_try_at: Time,
+    shortage: Shortage,
+    /// What was known of each provider when it was invited.
+    invitees: BTreeMap<AgentId, Invitee>,
+    /// The data known so far: the request's inputs, and what members have delivered.
     values: ConceptValues,
-    /// Set once an event or the requester's verdict has settled the outcome.
+    /// The latest that members have told of the subject: its state, and when it was seen so.
+    last_sighting: Option<(Name, Time)>,
+    /// When the editor last said that a reporter had the subject in view.
+    watched_at: Option<Time>,
+    /// Set once the outcome is settled.
     decision: Option<Decision>,
-    /// When to stop waiting for evidence. It is set when the team forms.
+    /// When to stop waiting for evidence, deliveries or a verdict. It is set when the team forms, and `give_up`
+    /// brings it forward.
     evidence_deadline: Option<Time>,
+    /// How long word of an event may take to arrive.
+    grace: Span,
+    /// Why the team was found to have nothing more to do, before its deadline.
+    gave_up_because: Option<&'static str>,
+    is_cancelled: bool,
     next_roll_call: Option<Time>,
-    /// Whether the members have changed since the last `Muster`.
+    /// Whether the terms have changed since the last `Muster`.
     needs_muster: bool,
     /// Whether `log` has changed since it was last recorded.
     needs_recording: bool,
 }
 
-/// An outcome that evidence has settled.
-#[derive(Clone, Copy)]
+/// A provider as it was when it was invited. It is learned from as that, whatever it has advertised since.
+struct Invitee {
+    advert: Advert,
+    /// The length of its route to the team's place.
+    metres: Option<f64>,
+    /// When it turned the invitation down, if it did.
+    refused_at: Option<Time>,
+}
+
+/// How a request ends, as the mediator believes.
+#[derive(Clone)]
 struct Decision {
     outcome: TeamOutcome,
-    /// The player whom the deciding event names.
-    player: Option<AgentId>,
+    because: String,
+    /// The players whom the deciding event names.
+    players: Vec<AgentId>,
+}
+
+impl Decision {
+    fn new(outcome: TeamOutcome, because: impl Into<String>) -> Self {
+        Self { outcome, because: because.into(), players: Vec::new() }
+    }
 }
 
 impl Formation {
-    /// Starts on the `chosen` team. With none, the first `advance` tells the requester so and ends.
-    pub(super) fn new(mut log: TeamLog, chosen: Option<&Team>, cx: &Context) -> Self {
-        let mut slots = Vec::new();
-        if let Some(team) = chosen {
-            for (providers, roles) in team.slots.iter().zip(&team.roles) {
-                slots.push(Slot::new(providers, roles));
-            }
-        }
-        log.chosen = chosen.map(|team| team.expression.clone());
+    /// A request that is waiting for a team.
+    pub(super) fn new(log: TeamLog, cx: &Context) -> Self {
         let request = cx.setting().requests.get(&log.recruit.request).cloned().unwrap_or_default();
         Self {
-            slots,
+            scope: Scope::of(&request, log.side, cx.setting()),
+            slots: Vec::new(),
+            next_try_at: cx.time(),
+            shortage: Shortage::default(),
+            invitees: BTreeMap::new(),
             values: ConceptValues::from_request(&cx.setting().ontology, &request.inputs, &log.recruit.given),
-            adverts: BTreeMap::new(),
             log,
             request,
+            last_sighting: None,
+            watched_at: None,
             decision: None,
             evidence_deadline: None,
+            grace: Span::default(),
+            gave_up_because: None,
+            is_cancelled: false,
             next_roll_call: None,
             needs_muster: false,
             needs_recording: true,
         }
     }
 
+    pub(super) fn log(&self) -> &TeamLog {
+        &self.log
+    }
+
+    /// Whether the request is open and has no team.
+    pub(super) fn is_waiting(&self) -> bool {
+        self.slots.is_empty() && self.decision.is_none()
+    }
+
+    pub(super) fn is_due_for_staffing(&self, now: Time) -> bool {
+        self.is_waiting() && now >= self.next_try_at
+    }
+
+    /// What the request asks for now, unless the society has no such request.
+    pub(super) fn demand<'run>(&self, cx: &Context<'run>) -> Option<Demand<'run>> {
+        let recruit = &self.log.recruit;
+        let spec = cx.setting().requests.get(&recruit.request)?;
+        let has_lately_refused =
+            |invitee: &Invitee| invitee.refused_at.is_some_and(|time| cx.time() - time < PASSED_OVER_FOR);
+        Some(Demand {
+            subject: recruit.subject,
+            place: recruit.place,
+            deadline: self.deadline(cx.time()),
+            value: recruit.value.unwrap_or(spec.value),
+            may_wait: self.may_wait(),
+            passed_over: self
+                .invitees
+                .iter()
+                .filter(|(_, invitee)| has_lately_refused(invitee))
+                .map(|(&agent, _)| agent)
+                .collect(),
+            ..Demand::new(recruit.request, spec, self.log.side, cx.time())
+        })
+    }
+
+    /// Starts on the selected team. With none, the request waits if it may, and otherwise ends.
+    pub(super) fn staff(&mut self, selection: Selection, now: Time) {
+        let Selection { found, team, shortage, reasons } = selection;
+        self.log.proved_cheapest = found.cheapest.is_some_and(|cheapest| cheapest.proved);
+        self.log.candidates = found.teams;
+        self.log.missing = found.missing;
+        let Some(team) = team else {
+            self.shortage = shortage;
+            self.next_try_at = now + RETRY_INTERVAL;
+            if !self.may_wait() {
+                self.decision = Some(self.decision_without_team());
+            }
+            return;
+        };
+        tracing::debug!(team = self.log.team, chosen = %team.expression, explored = found.explored, "chooses a team");
+        self.slots = team
+            .slots
+            .iter()
+            .zip(&team.roles)
+            .map(|(providers, roles)| Slot::new(providers, roles))
+            .collect();
+        self.log.chosen = Some(team.expression);
+        self.log.explored = found.explored;
+        self.log.reasons = reasons;
+        self.needs_recording = true;
+    }
+
+    /// Ends the request at its next `advance`, unless its outcome is settled already.
+    pub(super) fn call_off(&mut self, outcome: TeamOutcome, because: impl Into<String>) {
+        self.decision.get_or_insert_with(|| Decision::new(outcome, because));
+    }
+
     pub(super) fn has_member(&self, agent: AgentId) -> bool {
         self.slots.iter().any(|slot| slot.is_held_by(agent))
+    }
+
+    /// Whether the request is for this side, of this name and about this subject, and events are to judge it.
+    pub(super) fn is_same_work_as(&self, other: &TeamLog) -> bool {
+        let recruit = &self.log.recruit;
+        self.decision.is_none()
+            && self.request.judge == Judge::Events
+            && recruit.subject.is_some()
+            && (self.log.side, recruit.request, recruit.subject)
+                == (other.side, other.recruit.request, other.recruit.subject)
+    }
+
+    /// How many teams may do the request's work on one subject at a time.
+    pub(super) fn at_once(&self) -> usize {
+        self.request.at_once
     }
 
     /// Whether every slot has been held at once, so that the team has been mustered.
     fn has_formed(&self) -> bool {
         self.log.terms.is_some()
+    }
+
+    /// A requester that gives its own deadline waits until then for providers to be free.
+    fn may_wait(&self) -> bool {
+        self.log.recruit.deadline.is_some()
+    }
+
+    /// When the work must be done. A request's own `deadline` runs from when its team forms.
+    fn deadline(&self, now: Time) -> Time {
+        let of_terms = self.log.terms.as_ref().map(|terms| terms.until);
+        of_terms.or(self.log.recruit.deadline).unwrap_or(now + self.request.deadline)
     }
 
     /// When `advance` must next be called if no message comes first.
@@ -94,10 +232,10 @@ impl Formation {
         deadlines.fold(now + PRESENCE_CHECK_INTERVAL, Time::min)
     }
 
-    /// Does whatever is due, and returns whether the team goes on.
+    /// Does whatever is due, and returns whether the request stays open.
     pub(super) fn advance(&mut self, matchmaker: &mut Matchmaker, cx: &mut Context) -> bool {
-        if let Some(outcome) = self.run_stages(matchmaker, cx) {
-            self.end(outcome, matchmaker, cx);
+        if let Some(decision) = self.run_stages(matchmaker, cx) {
+            self.end(decision, matchmaker, cx);
             return false;
         }
         if self.needs_recording {
@@ -107,21 +245,57 @@ impl Formation {
         true
     }
 
-    /// Returns the outcome as soon as there is one, and skips the later stages.
-    fn run_stages(&mut self, matchmaker: &mut Matchmaker, cx: &mut Context) -> Option<TeamOutcome> {
-        if let Some(decision) = self.decision {
-            return Some(decision.outcome);
+    /// Returns the decision as soon as there is one, and skips the later stages.
+    fn run_stages(&mut self, matchmaker: &mut Matchmaker, cx: &mut Context) -> Option<Decision> {
+        if self.decision.is_some() {
+            return self.decision.take();
         }
         if self.slots.is_empty() {
-            return Some(TeamOutcome::NoTeam);
+            let is_too_late = self.may_wait() && cx.time() + self.request.work >= self.deadline(cx.time());
+            return is_too_late.then(|| self.decision_without_team());
+        }
+        if self.has_formed() && !self.scope.includes(cx.percept().phase) {
+            self.give_up("its phase of the game is over", cx.time());
         }
         if self.evidence_deadline.is_some_and(|deadline| cx.time() >= deadline) {
-            return Some(self.outcome_without_evidence(matchmaker.config.silence));
+            return Some(self.decision_without_evidence(matchmaker, cx));
         }
-        if let Some(outcome) = self.fill_slots(matchmaker, cx) {
-            return Some(outcome);
+        self.follow_members(matchmaker, cx);
+        if let Some(decision) = self.fill_slots(matchmaker, cx) {
+            return Some(decision);
         }
         self.direct_work(matchmaker.config.evidence, cx)
+    }
+
+    fn decision_without_team(&self) -> Decision {
+        match self.shortage {
+            Shortage::Providers | Shortage::Turn if !self.invitees.is_empty() => {
+                Decision::new(TeamOutcome::Declined, "nobody would fill one of the slots")
+            }
+            Shortage::Providers => {
+                Decision::new(TeamOutcome::NoTeam, "the free providers could not make a team")
+            }
+            Shortage::Turn => {
+                Decision::new(TeamOutcome::NoTeam, "the providers were wanted more for other work")
+            }
+            Shortage::Scorer => Decision::new(TeamOutcome::NoTeam, "the scorer ruled out every candidate"),
+            Shortage::Subject => Decision::new(TeamOutcome::Needless, "another team had that work"),
+            Shortage::Time => Decision::new(TeamOutcome::NotWorthIt, "no team could get there in time"),
+            Shortage::Worth => Decision::new(
+                TeamOutcome::NotWorthIt,
+                "success was too unlikely for the time that it would take",
+            ),
+        }
+    }
+
+    /// An invited provider as the classifiers are to learn from it.
+    fn example(&self, agent: AgentId, cx: &Context) -> Option<Example<'_>> {
+        let invitee = self.invitees.get(&agent)?;
+        Some(Example {
+            request: has_several_requests(cx).then(|| self.log.recruit.request.as_str()),
+            metres: invitee.metres,
+            ..Example::new(agent.as_str(), &invitee.advert)
+        })
     }
 
     /// Starts the timeout for a question. It allows for the network's latency there and back.
@@ -147,13 +321,13 @@ impl Formation {
     ) {
         let mut recipients = Vec::new();
         for agent in agents {
-            let was_booked = matchmaker.booked.remove(&agent);
+            let was_booked = matchmaker.listings.booked.remove(&agent);
             if was_booked && is_in_society(agent, cx) {
                 recipients.push(agent);
             }
         }
         if !recipients.is_empty() {
-            cx.send_all(recipients, Dismiss { team: self.log.team, outcome });
+            cx.send_all(recipients, Dismiss::new(self.log.team, outcome));
         }
     }
 }

@@ -1,91 +1,39 @@
-//! Decides how a team did, from events, from the requester's verdict or from silence, and then ends the team and
-//! learns from it.
+//! Ends a request: dismisses its team, answers the requester, and learns who was to thank or to blame.
 
+use greenroom_ontology::scoring::{Example, MemberResult, TeamResult};
 use greenroom_world::games::Judge;
-use greenroom_world::{AgentId, Name, Time};
+use greenroom_world::{AgentId, Name};
 
 use super::{Decision, Formation};
-use crate::mediator::config::Silence;
-use crate::mediator::matchmaker::{Matchmaker, is_in_society};
+use crate::mediator::listings::is_in_society;
+use crate::mediator::matchmaker::Matchmaker;
 use crate::mediator::slot::Slot;
-use crate::messages::{Answer, Claim, Deliver, Member, Sorry, TeamOutcome, Terms, Verdict};
+use crate::messages::{Answer, Deliver, Invitation, Member, Sorry, TeamOutcome, Terms};
 use crate::runtime::Context;
 
+/// One member's part in an outcome.
+struct Credit {
+    member: Member,
+    was_replaced: bool,
+    /// `None` where the evidence says nothing of the member.
+    went_well: Option<bool>,
+}
+
 impl Formation {
-    /// Takes an event as evidence. The first event that settles the team's terms decides the outcome.
-    pub(in crate::mediator) fn on_event(
-        &mut self,
-        time: Time,
-        kind: Name,
-        subject: Name,
-        player: Option<AgentId>,
-    ) {
-        if self.decision.is_none()
-            && let Some(terms) = &self.log.terms
-            && let Some(outcome) = terms.judge(time, kind, subject, player)
-        {
-            tracing::debug!(
-                team = self.log.team,
-                %kind,
-                %subject,
-                ?outcome,
-                "evidence settles a team's outcome"
-            );
-            self.decision = Some(Decision { outcome, player });
-        }
-    }
-
-    /// Takes a member's or an editor's claim as evidence, just as if it were an event.
-    pub(in crate::mediator) fn on_claim(&mut self, claim: &Claim, cx: &Context) {
-        self.on_event(claim.noticed(cx.time()), claim.kind, claim.subject, claim.player);
-    }
-
-    /// Takes the requester's verdict on each member. The team succeeded unless some member did badly.
-    pub(in crate::mediator) fn on_verdict(&mut self, verdict: &Verdict, from: AgentId) {
-        let may_judge = from == self.log.requester && self.request.judge == Judge::Requester;
-        if !may_judge || !self.has_formed() {
-            return;
-        }
-        for slot in &mut self.slots {
-            slot.went_well = slot.holder.and_then(|holder| verdict.members.get(&holder.agent).copied());
-        }
-        let has_failed = self.slots.iter().any(|slot| slot.went_well == Some(false));
-        let outcome = if has_failed { TeamOutcome::Failed } else { TeamOutcome::Succeeded };
-        tracing::debug!(team = self.log.team, %from, ?outcome, "takes the requester's verdict");
-        self.decision = Some(Decision { outcome, player: None });
-    }
-
-    /// The outcome of a team whose deadline has passed with nothing to settle it.
-    pub(super) fn outcome_without_evidence(&self, silence: Silence) -> TeamOutcome {
-        match self.request.judge {
-            Judge::Events => match silence {
-                Silence::Uneventful => match &self.log.terms {
-                    Some(terms) => terms.by_default(),
-                    None => TeamOutcome::Unknown,
-                },
-                Silence::Success => TeamOutcome::Succeeded,
-                Silence::Failure => TeamOutcome::Failed,
-                Silence::Unknown => TeamOutcome::Unknown,
-            },
-            Judge::Deliveries => TeamOutcome::Failed,
-            _ => TeamOutcome::Unknown,
-        }
-    }
-
     /// Dismisses the members, answers the requester, learns, and records the team for the last time.
-    pub(super) fn end(&mut self, outcome: TeamOutcome, matchmaker: &mut Matchmaker, cx: &mut Context) {
+    pub(super) fn end(&mut self, decision: Decision, matchmaker: &mut Matchmaker, cx: &mut Context) {
+        let outcome = decision.outcome;
         self.dismiss(self.slots.iter().flat_map(Slot::booked_agents), outcome, matchmaker, cx);
         self.answer_requester(outcome, cx);
-        if outcome != TeamOutcome::Unknown {
-            self.learn(outcome == TeamOutcome::Succeeded, matchmaker, cx);
+        if self.log.terms.as_ref().is_some_and(|terms| cx.time() < terms.until) {
+            self.tip_off_editor(cx.time(), matchmaker.config.evidence, cx);
         }
-        tracing::debug!(
-            team = self.log.team,
-            request = %self.log.recruit.request,
-            ?outcome,
-            "a request ends"
-        );
+        if matches!(outcome, TeamOutcome::Succeeded | TeamOutcome::Failed) {
+            self.learn(&decision, matchmaker, cx);
+        }
+        tracing::debug!(team = self.log.team, request = %self.log.recruit.request, ?outcome, because = %decision.because, "a request ends");
         self.log.believed = Some(outcome);
+        self.log.because = Some(decision.because);
         cx.record(self.log.clone());
     }
 
@@ -97,52 +45,86 @@ impl Formation {
         let recipient = if is_in_society(self.log.requester, cx) { Some(self.log.requester) } else { None };
         let expects_delivery = self.request.judge == Judge::Deliveries;
         if expects_delivery && outcome == TeamOutcome::Succeeded {
-            let names = self.request.outputs.iter().map(String::as_str);
-            let outputs = self.values.select(&cx.setting().ontology, names);
+            let outputs = self.values.select(&cx.setting().ontology, self.request.wanted());
             cx.send_all(recipient, Deliver { team, outputs });
         } else if expects_delivery || !self.has_formed() {
-            cx.send_all(recipient, Sorry { team });
+            cx.send_all(recipient, Sorry::new(team));
         }
     }
 
     /// Adds the outcome to the experience of each member and of the request. A team that never formed adds nothing.
-    fn learn(&mut self, succeeded: bool, matchmaker: &mut Matchmaker, cx: &Context) {
+    fn learn(&mut self, decision: &Decision, matchmaker: &mut Matchmaker, cx: &Context) {
         let Some(terms) = &self.log.terms else { return };
-        for (member, went_well) in self.assign_credit(terms, succeeded) {
-            matchmaker.learn_quality(&member, &self.adverts[&member.agent], went_well, cx);
-            for invitation in &mut self.log.invitations {
-                if invitation.agent == member.agent && invitation.answer == Answer::Accepted {
-                    invitation.went_well = Some(went_well);
-                }
+        let succeeded = decision.outcome == TeamOutcome::Succeeded;
+        let credits = self.assign_credit(terms, succeeded, &decision.players);
+        let learning = matchmaker.config.learning();
+        let shares_outcome = self.request.judge == Judge::Events;
+        let partners = Example::partnership(terms.members.iter().map(|member| member.agent.as_str()));
+        for credit in &credits {
+            let Member { agent, role, .. } = credit.member;
+            let (Some(went_well), Some(mut example)) = (credit.went_well, self.example(agent, cx)) else {
+                continue;
+            };
+            if shares_outcome && !credit.was_replaced {
+                example.partners = partners.as_deref();
+            }
+            matchmaker.add_experience(cx, |experience| {
+                experience.served(role.as_str(), example, went_well, learning)
+            });
+            let is_own = |invitation: &&mut Invitation| {
+                invitation.agent == agent && invitation.answer == Answer::Accepted
+            };
+            if let Some(invitation) = self.log.invitations.iter_mut().rfind(is_own) {
+                invitation.went_well = Some(went_well);
             }
         }
         let request = self.log.recruit.request.as_str();
-        let learning = matchmaker.config.learning();
-        matchmaker.experience(cx).finished(request, succeeded, learning);
-        let members: Vec<_> =
-            terms.members.iter().map(|member| (member.role.as_str(), member.agent.as_str())).collect();
-        matchmaker.scorer.finished(request, &members, succeeded);
+        matchmaker.add_experience(cx, |experience| experience.finished(request, succeeded, learning));
+        let result_of = |credit: &Credit| {
+            MemberResult::new(
+                credit.member.agent.as_str(),
+                credit.member.role.as_str(),
+                credit.was_replaced,
+                credit.went_well,
+            )
+        };
+        let subject = self.log.recruit.subject.map(Name::as_str);
+        matchmaker.scorer.learn(&TeamResult::new(
+            request,
+            subject,
+            succeeded,
+            credits.iter().map(result_of).collect(),
+        ));
     }
 
-    /// Credit assignment: each member of whom it is known, with whether its work went well.
-    fn assign_credit(&self, terms: &Terms, succeeded: bool) -> Vec<(Member, bool)> {
-        // Where events judge the team, its members share its outcome.
-        let shared_outcome = if self.request.judge == Judge::Events { Some(succeeded) } else { None };
-        let mut credit = Vec::new();
+    /// Credit assignment. `players` are those whom the deciding event names.
+    fn assign_credit(&self, terms: &Terms, succeeded: bool, players: &[AgentId]) -> Vec<Credit> {
+        let has_not_arrived = |slot: &Slot| slot.journey.is_some_and(|journey| !journey.has_arrived);
+        let was_anybody_missing = self.slots.iter().any(has_not_arrived);
+        let mut credits = Vec::new();
         for slot in &self.slots {
-            if let Some(holder) = slot.holder
-                && let Some(went_well) = slot.went_well.or(shared_outcome)
-            {
-                credit.push((holder, went_well));
-            }
+            let Some(member) = slot.holder else { continue };
+            let was_missing = has_not_arrived(slot) && !players.contains(&member.agent);
+            let went_well = if self.request.judge != Judge::Events {
+                slot.went_well
+            } else if succeeded && was_missing {
+                // Others did the work. That counts against the member only if it was not coming.
+                slot.journey.is_some_and(|journey| journey.is_absent).then_some(false)
+            } else if !succeeded && was_anybody_missing && !has_not_arrived(slot) {
+                // The member was there, and the failure is put down to those who were not.
+                None
+            } else {
+                Some(succeeded)
+            };
+            credits.push(Credit { member, was_replaced: false, went_well });
         }
-        // A member who was replaced did well only if the event that made the team succeed names it.
-        if self.request.judge != Judge::Deliveries {
-            let deciding_player = self.decision.and_then(|decision| decision.player);
-            for &member in &terms.replaced {
-                credit.push((member, succeeded && deciding_player == Some(member.agent)));
-            }
+        // A member who was replaced did well only if the event that made the team succeed names it. One who did not
+        // deliver has been learned from as one who did not answer.
+        for &member in &terms.replaced {
+            let is_judged = self.request.judge != Judge::Deliveries;
+            let went_well = is_judged.then(|| succeeded && players.contains(&member.agent));
+            credits.push(Credit { member, was_replaced: true, went_well });
         }
-        credit
+        credits
     }
 }

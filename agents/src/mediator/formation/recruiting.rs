@@ -1,31 +1,31 @@
 //! Fills a team's slots and keeps them filled: invitations, their answers and timeouts, and replacements.
 
-use greenroom_world::AgentId;
 use greenroom_world::games::Judge;
+use greenroom_world::{AgentId, Name, Time};
 
-use super::Formation;
+use super::{Decision, Formation, Invitee};
 use crate::mediator::matchmaker::Matchmaker;
 use crate::mediator::slot::{PendingReply, Question, Slot};
 use crate::messages::{Answer, Invitation, Invite, Member, TeamOutcome};
-use crate::runtime::Context;
+use crate::runtime::{Context, route_metres};
 
 impl Formation {
-    /// Invites a provider to each slot that needs one. Returns an outcome if the team cannot go on.
-    pub(super) fn fill_slots(
-        &mut self,
-        matchmaker: &mut Matchmaker,
-        cx: &mut Context,
-    ) -> Option<TeamOutcome> {
+    /// Invites a provider to each slot that needs one. Returns a decision if the team cannot go on.
+    pub(super) fn fill_slots(&mut self, matchmaker: &mut Matchmaker, cx: &mut Context) -> Option<Decision> {
         self.time_out_replies(matchmaker, cx);
+        self.swap_roles(matchmaker, cx);
         for index in 0..self.slots.len() {
-            if let Some(outcome) = self.fill_slot(index, matchmaker, cx) {
-                return Some(outcome);
+            if let Some(decision) = self.fill_slot(index, matchmaker, cx) {
+                return Some(decision);
+            }
+            if self.slots.is_empty() {
+                return None;
             }
         }
         // A team that only has to prevent some event may succeed with nobody left in it.
         let is_deserted = self.slots.iter().all(|slot| slot.pending.is_none() && slot.is_unstaffed(cx));
         if is_deserted && self.request.failure.is_none() {
-            return Some(TeamOutcome::Failed);
+            return Some(Decision::new(TeamOutcome::Failed, "all its members have left"));
         }
         None
     }
@@ -35,18 +35,51 @@ impl Formation {
             if let Some(pending) = self.slots[index].pending
                 && cx.time() >= pending.deadline
             {
-                self.on_answer(pending.member.agent, Answer::Silent, matchmaker, cx);
+                self.on_answer(pending.member.agent, Answer::Silent, None, matchmaker, cx);
             }
         }
     }
 
-    fn fill_slot(
-        &mut self,
-        index: usize,
-        matchmaker: &mut Matchmaker,
-        cx: &mut Context,
-    ) -> Option<TeamOutcome> {
+    /// Where a precondition has passed from one member to another, as the bomb does to its escort, they swap roles.
+    fn swap_roles(&mut self, matchmaker: &Matchmaker, cx: &Context) {
+        let Some(terms) = &mut self.log.terms else { return };
+        let listings = &matchmaker.listings;
+        for index in 0..self.slots.len() {
+            let unfit = terms.members[index];
+            if self.slots[index].pending.is_some() || listings.is_fit(&unfit, cx) {
+                continue;
+            }
+            let can_take_over = |other: &usize| {
+                let teammate = terms.members[*other];
+                self.slots[*other].pending.is_none()
+                    && listings.can_play(&Member::new(teammate.agent, unfit.role), cx)
+                    && listings.is_fit(&Member::new(unfit.agent, teammate.role), cx)
+            };
+            let Some(other) = (0..self.slots.len()).find(can_take_over) else { continue };
+            let successor = terms.members[other];
+            tracing::debug!(team = self.log.team, role = %unfit.role, to = %successor.agent, "passes a role on");
+            terms.members.swap(index, other);
+            terms.members[index].role = unfit.role;
+            terms.members[other].role = successor.role;
+            let journeys = [self.slots[other].journey, self.slots[index].journey];
+            for (slot_index, journey) in [index, other].into_iter().zip(journeys) {
+                let slot = &mut self.slots[slot_index];
+                slot.holder = Some(terms.members[slot_index]);
+                slot.journey = journey;
+                slot.needs_replacement = !listings.can_play(&terms.members[slot_index], cx);
+            }
+            self.needs_muster = true;
+        }
+    }
+
+    fn fill_slot(&mut self, index: usize, matchmaker: &mut Matchmaker, cx: &mut Context) -> Option<Decision> {
         let has_formed = self.has_formed();
+        if let Some(holder) = self.slots[index].holder
+            && !matchmaker.listings.is_fit(&holder, cx)
+        {
+            self.slots[index].needs_replacement = true;
+            self.add_successor(index, holder.role, matchmaker, cx);
+        }
         let slot = &mut self.slots[index];
         if slot.holder.is_some() && slot.is_unstaffed(cx) {
             slot.needs_replacement = true;
@@ -54,23 +87,62 @@ impl Formation {
         if !slot.needs_invitation() {
             return None;
         }
-        let first_free = slot.uninvited.iter().position(|member| matchmaker.is_free(member, cx));
+        let first_free = slot.uninvited.iter().position(|member| matchmaker.listings.is_free(member, cx));
         if let Some(member) = first_free.and_then(|position| slot.uninvited.remove(position)) {
-            matchmaker.booked.insert(member.agent);
-            self.send_invite(index, member, Question::Invitation, cx);
+            self.invite(index, member, matchmaker, cx);
             return None;
         }
 
         // Nobody is left to invite.
         if !has_formed && slot.is_unstaffed(cx) {
-            return Some(TeamOutcome::Declined);
+            if !self.may_wait() {
+                return Some(Decision::new(TeamOutcome::Declined, "nobody would fill one of the slots"));
+            }
+            // The request goes back to waiting, and holds nobody meanwhile.
+            self.dismiss(
+                self.slots.iter().flat_map(Slot::booked_agents),
+                TeamOutcome::Unfinished,
+                matchmaker,
+                cx,
+            );
+            self.slots.clear();
+            return None;
         }
         if has_formed && self.request.judge == Judge::Deliveries {
-            return Some(TeamOutcome::Failed);
+            return Some(Decision::new(
+                TeamOutcome::Failed,
+                "a member did not deliver, and nobody could stand in",
+            ));
         }
         // The team goes on: a dead member will respawn, and the others may do without one that has left.
         slot.needs_replacement = false;
         None
+    }
+
+    /// Gives a slot that has no free alternate the scorer's best provider of a role. A precondition, such as holding
+    /// the bomb, may have passed to somebody who was no candidate when the team was chosen.
+    fn add_successor(&mut self, index: usize, role: Name, matchmaker: &Matchmaker, cx: &mut Context) {
+        let slot = &self.slots[index];
+        if slot.pending.is_some()
+            || slot.uninvited.iter().any(|member| matchmaker.listings.is_free(member, cx))
+        {
+            return;
+        }
+        let Some(mut demand) = self.demand(cx) else { return };
+        demand.passed_over = self.invitees.keys().copied().collect();
+        self.slots[index].uninvited.extend(matchmaker.best_provider(role, &demand, cx));
+    }
+
+    /// Books a provider, notes how it stands, and invites it.
+    fn invite(&mut self, slot_index: usize, member: Member, matchmaker: &mut Matchmaker, cx: &mut Context) {
+        matchmaker.listings.booked.insert(member.agent);
+        if let Some(listing) = matchmaker.listings.get(member.agent) {
+            let ends = listing.position.zip(self.log.recruit.place);
+            let metres = ends.and_then(|(from, to)| route_metres(cx.space(), from, to)).map(f64::from);
+            self.invitees
+                .insert(member.agent, Invitee { advert: listing.advert.clone(), metres, refused_at: None });
+        }
+        self.send_invite(slot_index, member, Question::Invitation, cx);
     }
 
     /// Sends an invitation or a roll call, which are the same message.
@@ -82,10 +154,11 @@ impl Formation {
         cx: &mut Context,
     ) {
         self.await_reply(slot_index, member, question, cx);
-        cx.send(
-            member.agent,
-            Invite { team: self.log.team, request: self.log.recruit.request, role: member.role },
-        );
+        let mut invite = Invite::new(self.log.team, self.log.recruit.request, member.role);
+        invite.subject = self.log.recruit.subject;
+        invite.place = self.log.recruit.place;
+        invite.deadline = Some(self.deadline(cx.time()));
+        cx.send(member.agent, invite);
     }
 
     /// Handles an `Accept`, a `Sorry` or a timeout. An answer from an agent who was not asked, or who is too late,
@@ -94,6 +167,7 @@ impl Formation {
         &mut self,
         agent: AgentId,
         answer: Answer,
+        arrives: Option<Time>,
         matchmaker: &mut Matchmaker,
         cx: &mut Context,
     ) {
@@ -115,21 +189,29 @@ impl Formation {
         slot.pending = None;
 
         if question == Question::Invitation || !accepted {
-            self.log.invitations.push(Invitation { agent, role: member.role, answer, went_well: None });
+            self.log.invitations.push(Invitation { arrives, ..Invitation::new(agent, member.role, answer) });
             self.needs_recording = true;
         }
-        matchmaker.learn_reliability(&member, accepted, cx);
+        if let Some(example) = self.example(agent, cx) {
+            let learning = matchmaker.config.learning();
+            matchmaker.add_experience(cx, |experience| {
+                experience.asked(member.role.as_str(), example, accepted, learning)
+            });
+        }
+        if !accepted && let Some(invitee) = self.invitees.get_mut(&agent) {
+            invitee.refused_at = Some(cx.time());
+        }
         match (question, answer) {
-            (Question::Invitation, Answer::Accepted) => self.admit(index, member, matchmaker, cx),
+            (Question::Invitation, Answer::Accepted) => self.admit(index, member, arrives, matchmaker, cx),
             // The provider's `Accept` may be lost or late, and its promise would keep it from other teams.
             (Question::Invitation, Answer::Silent) => {
                 self.dismiss([agent], TeamOutcome::Unfinished, matchmaker, cx)
             }
             (Question::Invitation, _) => {
-                matchmaker.booked.remove(&agent);
+                matchmaker.listings.booked.remove(&agent);
             }
             (Question::RollCall | Question::Delivery, Answer::Accepted) => {}
-            (Question::RollCall | Question::Delivery, _) => slot.needs_replacement = true,
+            (Question::RollCall | Question::Delivery, _) => self.slots[index].needs_replacement = true,
         }
     }
 
@@ -138,15 +220,19 @@ impl Formation {
         &mut self,
         slot_index: usize,
         mut member: Member,
+        arrives: Option<Time>,
         matchmaker: &mut Matchmaker,
         cx: &mut Context,
     ) {
         member.from = if self.has_formed() { Some(cx.time()) } else { None };
-        self.adverts.insert(member.agent, matchmaker.advert(&member));
+        // Nobody can tell whether a member that does not say where it is has turned up.
+        let is_traceable =
+            matchmaker.listings.get(member.agent).is_some_and(|listing| listing.position.is_some());
+        self.slots[slot_index].journey = if is_traceable { self.journey(arrives, cx) } else { None };
         self.needs_muster = true;
         let slot = &mut self.slots[slot_index];
         slot.needs_replacement = false;
-        let Some(replaced) = slot.holder.replace(member) else { return };
+        let Some(mut replaced) = slot.holder.replace(member) else { return };
 
         tracing::debug!(
             team = self.log.team,
@@ -156,7 +242,8 @@ impl Formation {
         );
         if let Some(terms) = &mut self.log.terms {
             terms.members[slot_index] = member;
-            terms.replaced.push(Member { until: Some(cx.time()), ..replaced });
+            replaced.until = Some(cx.time());
+            terms.replaced.push(replaced);
         }
         self.dismiss([replaced.agent], TeamOutcome::Unfinished, matchmaker, cx);
     }

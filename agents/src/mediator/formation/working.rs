@@ -4,21 +4,24 @@ use std::collections::BTreeSet;
 
 use greenroom_ontology::{ConceptId, Ontology};
 use greenroom_world::games::Judge;
-use greenroom_world::{AgentId, Span};
+use greenroom_world::{AgentId, Span, Time};
 
-use super::Formation;
+use super::{Decision, Formation};
 use crate::mediator::config::{Evidence, MediatorConfig};
-use crate::mediator::matchmaker::is_in_society;
+use crate::mediator::listings::is_in_society;
 use crate::mediator::slot::{Question, Slot};
-use crate::messages::{Ask, Deliver, Member, Muster, TeamOutcome, Terms};
-use crate::runtime::Context;
+use crate::messages::{Ask, Deliver, Member, Muster, TeamOutcome, Terms, Tip};
+use crate::runtime::{Context, Offer};
 
 /// How long to wait past a team's deadline, because word of an event at the last moment takes time to arrive.
 const DEFAULT_GRACE: Span = Span::millis(300);
 
 impl Formation {
-    /// Does nothing while a slot has no holder. Returns an outcome once a team's deliveries are over.
-    pub(super) fn direct_work(&mut self, evidence: Evidence, cx: &mut Context) -> Option<TeamOutcome> {
+    /// Does nothing while a slot has no holder. Returns a decision once a team's deliveries are over.
+    pub(super) fn direct_work(&mut self, evidence: Evidence, cx: &mut Context) -> Option<Decision> {
+        if self.slots.is_empty() {
+            return None;
+        }
         let members: Vec<Member> = self.slots.iter().map(|slot| slot.holder).collect::<Option<_>>()?;
         if self.needs_muster {
             self.needs_muster = false;
@@ -35,31 +38,64 @@ impl Formation {
 
     /// Tells the members and the requester who is in the team. The first muster fixes the team's terms.
     fn muster(&mut self, members: &[Member], evidence: Evidence, cx: &mut Context) {
-        let now = cx.time();
-        if !self.has_formed() {
-            self.next_roll_call = self.request.roll_call.map(|interval| now + interval);
-        }
-        let subject = self.log.recruit.subject;
-        let terms =
-            self.log.terms.get_or_insert_with(|| Terms::new(members.to_vec(), now, &self.request, subject));
-
         let mut recipients: BTreeSet<AgentId> = members.iter().map(|member| member.agent).collect();
         recipients.insert(self.log.requester);
         recipients.retain(|&agent| is_in_society(agent, cx));
+        let terms = match &self.log.terms {
+            Some(terms) => terms.clone(),
+            None => self.form(members, &recipients, evidence, cx),
+        };
+        self.needs_recording = true;
+        let team = self.log.team;
+        tracing::debug!(team, request = %self.log.recruit.request, members = members.len(), "musters a team");
+        cx.send_all(recipients, Muster::new(team, self.log.recruit.clone(), terms));
+    }
 
-        let grace = match self.request.judge {
+    /// Fixes the team's terms, and starts its clocks. Evidence may come from any of `informants`, or the editor.
+    fn form(
+        &mut self,
+        members: &[Member],
+        informants: &BTreeSet<AgentId>,
+        evidence: Evidence,
+        cx: &mut Context,
+    ) -> Terms {
+        let now = cx.time();
+        let recruit = &self.log.recruit;
+        let mut terms = Terms::new(members.to_vec(), now, &self.request, recruit.subject);
+        terms.until = self.deadline(now);
+        terms.side = Some(self.log.side);
+        if recruit.subject.is_some() {
+            terms.spoilers = self.scope.endings(cx.setting());
+        }
+        if recruit.place.is_some() && members.len() > 1 {
+            terms.gather = self.request.gather;
+        }
+
+        let delay = match self.request.judge {
             Judge::Events if evidence == Evidence::Press => MediatorConfig::PRESS_GRACE,
             Judge::Requester => self.request.answer_within,
             _ => DEFAULT_GRACE,
         };
-        // Evidence may come from any recipient, or from the editor.
         let latency =
-            recipients.iter().chain(&cx.editor()).map(|&agent| cx.latency(agent)).max().unwrap_or_default();
-        self.evidence_deadline = Some(terms.until + grace + latency * 2);
+            informants.iter().chain(&cx.editor()).map(|&agent| cx.latency(agent)).max().unwrap_or_default();
+        self.grace = delay + latency * 2;
+        self.evidence_deadline = Some(terms.until + self.grace);
+        self.next_roll_call = self.request.roll_call.map(|interval| now + interval);
+        self.log.terms = Some(terms.clone());
+        self.tip_off_editor(terms.until, evidence, cx);
+        terms
+    }
 
-        let team = self.log.team;
-        tracing::debug!(team, request = %self.log.recruit.request, members = members.len(), "musters a team");
-        cx.send_all(recipients, Muster { team, recruit: self.log.recruit.clone(), terms: terms.clone() });
+    /// Where the press is to say how the team did, tells the editor to watch its subject `until` some time.
+    pub(super) fn tip_off_editor(&self, until: Time, evidence: Evidence, cx: &mut Context) {
+        if evidence == Evidence::Press
+            && self.request.judge == Judge::Events
+            && let Some(subject) = self.log.recruit.subject
+            && let Some(editor) = cx.editor()
+            && cx.directory().profile(editor).is_some_and(|profile| profile.offers.contains(&Offer::TIPS))
+        {
+            cx.send(editor, Tip::new(self.log.team, subject, until));
+        }
     }
 
     /// Asks each member to confirm that it is still at work, and schedules the next roll call.
@@ -72,8 +108,8 @@ impl Formation {
         }
     }
 
-    /// Returns the outcome once no reply is pending. After one bad delivery, no more members are asked.
-    fn ask_for_deliveries(&mut self, members: &[Member], cx: &mut Context) -> Option<TeamOutcome> {
+    /// Returns the decision once no reply is pending. After one bad delivery, no more members are asked.
+    fn ask_for_deliveries(&mut self, members: &[Member], cx: &mut Context) -> Option<Decision> {
         let has_failed = self.slots.iter().any(|slot| slot.went_well == Some(false));
         if !has_failed {
             self.ask_ready_members(members, cx);
@@ -81,7 +117,10 @@ impl Formation {
         if self.slots.iter().any(|slot| slot.pending.is_some()) {
             return None;
         }
-        Some(if has_failed { TeamOutcome::Failed } else { TeamOutcome::Succeeded })
+        if has_failed {
+            return Some(Decision::new(TeamOutcome::Failed, "a delivery lacked an output"));
+        }
+        Some(Decision::new(TeamOutcome::Succeeded, "every member delivered"))
     }
 
     /// Sends `Ask` to each member whose inputs have all arrived.

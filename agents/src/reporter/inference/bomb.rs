@@ -134,7 +134,8 @@ impl Ending {
             // After a planting, the defenders win only by defusing.
             Some(attackers) if attackers != winner => Self::Defusal,
             Some(_) if has_time_run_out => Self::Explosion,
-            None if has_time_run_out => Self::TimeUp,
+            // Before a planting, the attackers win only by elimination.
+            None if has_time_run_out && phase.name != Bomb::phases(winner)[0] => Self::TimeUp,
             _ => Self::Elimination,
         }
     }

@@ -93,7 +93,8 @@ impl DeathInference {
         let Some(body) = percept.body else { return };
         let Some(strike) = body.struck.filter(|strike| strike.killed) else { return };
         let mut killer = Sighting::new(Some(body.id), body.side, body.position, body.position);
-        killer.weapon = body.weapon;
+        killer.weapon = Some(strike.cause);
+        // The victim's place is unknown until its body is seen, so the killer's own stands for it.
         let victim = Sighting::new(Some(strike.id), strike.side, body.position, body.position);
         self.deaths.push(Death {
             victim,

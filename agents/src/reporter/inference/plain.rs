@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use greenroom_world::games::EventKind;
-use greenroom_world::{AgentId, Deed, Name, Percept, SeenObject, Side, Span, Stage, Time};
+use greenroom_world::{AgentId, Deed, Name, ObjectState, Percept, SeenObject, Side, Span, Stage, Time};
 use serde_json::json;
 
 use super::Inference;
@@ -22,13 +22,16 @@ const MAX_BELIEFS: usize = 16;
 ///
 /// A verb is claimed as the event of the same name, with its target as the subject. A change of state is
 /// claimed as the event that the rulebook gives for that change. An object that takes a side's name as its
-/// state is put down to that side's nearest player.
+/// state is put down to that side's nearest player. A lasting event is claimed whenever its state is found, even at
+/// first sight.
 #[derive(Debug, Default)]
 pub struct Plain {
     /// Each object as it was last seen, and when that was.
     objects: BTreeMap<Name, (SeenObject, Time)>,
     recent_deeds: Vec<(Deed, Time)>,
     tracks: Tracks,
+    /// Once it has forgotten what it saw, it cannot tell whether it has claimed a state that it finds.
+    has_forgotten: bool,
     /// The kinds that it claims, if not all.
     only: Option<Vec<Name>>,
 }
@@ -72,18 +75,31 @@ impl Plain {
 
     /// Claims an event if an object is not in the state in which it was last seen.
     fn observe_object(&mut self, object: &SeenObject, now: Time, stage: &Stage, claims: &mut Vec<Claim>) {
-        let Some((before, seen_at)) = self.objects.insert(object.id, (*object, now)) else { return };
-        let explains_change =
-            |event: &EventKind| event.is_change(before.state, object.state) && self.claims_kind(event.name);
-        let Some(event) = stage.rulebook.events.iter().find(|event| explains_change(event)) else { return };
+        let last_seen = self.objects.insert(object.id, (*object, now));
+        let first_state = stage.object(object.id).map_or(ObjectState::HOME, |object| object.state);
+        let (before, seen_at) = last_seen.unwrap_or((*object, Time::START));
+        let state_before =
+            if last_seen.is_none() && !self.has_forgotten { first_state } else { before.state };
+        if state_before == object.state {
+            return;
+        }
+        let explains_change = |event: &&EventKind| {
+            event.is_change(state_before, object.state) && (last_seen.is_some() || event.is_lasting())
+        };
+        let direct = stage.rulebook.events.iter().filter(explains_change);
+        let mut possible = direct.chain(stage.rulebook.only_way_into(object.state, first_state));
+        let Some(event) = possible.find(|event| self.claims_kind(event.name)) else { return };
         let is_claimed =
             claims.iter().any(|claim| claim.kind == event.name && claim.subject == object.subject());
         if is_claimed {
             return;
         }
-        let mut claim = Claim::new(event.name, object.subject(), self.who_changed(&before, object));
+        let is_witnessed = now - seen_at == Span::TICK;
+        let may_be_by_verb = is_witnessed && !is_setback(event, state_before, stage);
+        let mut claim =
+            Claim::new(event.name, object.subject(), self.who_changed(&before, object, may_be_by_verb));
         claim.at = Some(now);
-        claim.basis = if now - seen_at == Span::TICK { Basis::Witnessed } else { Basis::Inferred };
+        claim.basis = if is_witnessed { Basis::Witnessed } else { Basis::Inferred };
         claim.place = Some(object.position);
         if let Some(owner) = Side::named(object.state.as_str()) {
             claim.data = json!({ "side": owner });
@@ -92,15 +108,27 @@ impl Plain {
     }
 
     /// Whoever is using a verb on the object, or else its carrier, or else its new owner's nearest player.
-    fn who_changed(&self, before: &SeenObject, after: &SeenObject) -> Option<AgentId> {
+    fn who_changed(&self, before: &SeenObject, after: &SeenObject, may_be_by_verb: bool) -> Option<AgentId> {
         let mut players = self.tracks.players().iter();
-        let user = players.find(|player| player.deed.is_some_and(|deed| deed.target == after.id));
+        let user =
+            players.find(|player| may_be_by_verb && player.deed.is_some_and(|deed| deed.target == after.id));
         if let Some(player) = user.and_then(|user| user.id).or(after.carrier).or(before.carrier) {
             return Some(player);
         }
         let owner = Side::named(after.state.as_str())?;
         self.tracks.nearest_player(owner, after.position, TAKER_METRES)?.id
     }
+}
+
+/// Whether an event ends a state that players work to end in another way, as a house that burns down does. Those who
+/// were at work on the object did not bring it about.
+fn is_setback(event: &EventKind, state_before: Name, stage: &Stage) -> bool {
+    let rulebook = &stage.rulebook;
+    let is_wanted = |kind: &EventKind| {
+        kind.scores || rulebook.requests.values().any(|request| request.success == Some(kind.name))
+    };
+    let ends_state = |kind: &&EventKind| kind.change.is_some_and(|(before, _)| before == state_before);
+    !is_wanted(event) && rulebook.events.iter().filter(ends_state).any(is_wanted)
 }
 
 impl Inference for Plain {
@@ -121,6 +149,7 @@ impl Inference for Plain {
     }
 
     fn forget(&mut self) {
+        self.has_forgotten = true;
         self.objects.clear();
         self.recent_deeds.clear();
     }

@@ -3,7 +3,7 @@
 //! Each node is bounded by a few rounds of Lagrangian relaxation. It branches on the uncovered row that has the
 //! fewest free columns: the one of least reduced cost is either taken or ruled out.
 
-use super::relaxation::{FreeColumn, Node, QUICK, Relaxation};
+use super::relaxation::{FreeColumn, NodeStatus, QUICK, Relaxation};
 use super::{Search, Stop};
 use crate::search::budget::Budget;
 
@@ -19,7 +19,7 @@ struct RowOptions {
 pub(super) fn explore(search: &mut Search, root: Relaxation, budget: &mut Budget) -> Result<(), Stop> {
     let mut stack = vec![root];
     while let Some(mut node) = stack.pop() {
-        if node.tighten(search, QUICK, budget)? == Node::Pruned {
+        if node.tighten(search, QUICK, budget)? == NodeStatus::Pruned {
             continue;
         }
         let options = options_by_row(search, &node);

@@ -8,7 +8,7 @@ mod branching;
 mod local_search;
 mod relaxation;
 
-use self::relaxation::{Node, Relaxation};
+use self::relaxation::{NodeStatus, Relaxation};
 use super::budget::Budget;
 use super::lists::{total_cost, transpose};
 
@@ -99,8 +99,8 @@ pub(super) fn search<'a>(
 /// Runs the methods in turn. `Ok` means that no cover within the target is left.
 fn run_methods(search: &mut Search, root: &mut Relaxation, budget: &mut Budget) -> Result<(), Stop> {
     match budget.lend(ROOT_BOUND_SHARE, |budget| root.tighten(search, relaxation::THOROUGH, budget)) {
-        Ok(Node::Pruned) => return Ok(()),
-        Ok(Node::Open) | Err(Stop::OutOfBudget) => {}
+        Ok(NodeStatus::Pruned) => return Ok(()),
+        Ok(NodeStatus::Open) | Err(Stop::OutOfBudget) => {}
         Err(stop) => return Err(stop),
     }
     match budget.lend(FIRST_BRANCHING_SHARE, |budget| branching::explore(search, root.clone(), budget)) {

@@ -66,7 +66,7 @@ pub(super) struct FreeColumn {
 
 /// What bounding shows of a node.
 #[derive(PartialEq)]
-pub(super) enum Node {
+pub(super) enum NodeStatus {
     /// It may still hold a cover within the target.
     Open,
     /// It holds none.
@@ -117,7 +117,7 @@ impl Relaxation {
         search: &mut Search,
         effort: Effort,
         budget: &mut Budget,
-    ) -> Result<Node, Stop> {
+    ) -> Result<NodeStatus, Stop> {
         let taken_cost = total_cost(&self.taken, search.costs);
         self.free.retain(|free| search.columns[free.column].iter().any(|&row| self.is_uncovered[row]));
         let mut best_bound = f64::MIN;
@@ -140,11 +140,11 @@ impl Relaxation {
                 rounds_without_gain += 1;
             }
             if best_bound > search.target {
-                return Ok(Node::Pruned);
+                return Ok(NodeStatus::Pruned);
             }
             if round % effort.rounds_per_cover == 0 {
                 budget.spend(WORK_ROUNDS_PER_COVER * work);
-                let Some(cover) = self.greedy_cover(search) else { return Ok(Node::Pruned) };
+                let Some(cover) = self.greedy_cover(search) else { return Ok(NodeStatus::Pruned) };
                 search.submit(&cover)?;
             }
             // Reduced-cost fixing: a column is ruled out if taking it would lift the bound or the cost
@@ -166,7 +166,7 @@ impl Relaxation {
         if budget.is_exhausted() {
             return Err(Stop::OutOfBudget);
         }
-        Ok(if best_bound <= search.target { Node::Open } else { Node::Pruned })
+        Ok(if best_bound <= search.target { NodeStatus::Open } else { NodeStatus::Pruned })
     }
 
     /// Updates the reduced costs for the present multipliers, and computes the bound.

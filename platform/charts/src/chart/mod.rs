@@ -17,6 +17,7 @@ use serde::Deserialize;
 pub use style::{MAX_SERIES, SHAPES};
 
 use self::axes::Axes;
+pub use self::style::SERIES_COLOURS;
 use self::style::{
     BASELINE_DROP, FAINT_COLOUR, GRID_COLOUR, LINE_HEIGHT, PLOT_HEIGHT, RIGHT, TEXT_COLOUR, WIDTH, coord,
 };

@@ -27,7 +27,7 @@ pub(super) const TEXT_COLOUR: &str = "#1f2328";
 pub(super) const FAINT_COLOUR: &str = "#57606a";
 pub(super) const GRID_COLOUR: &str = "#e3e6e9";
 /// Okabe and Ito's palette, with grey for its yellow, which is lost on white.
-pub(super) const SERIES_COLOURS: [&str; MAX_SERIES] =
+pub const SERIES_COLOURS: [&str; MAX_SERIES] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"];
 const DASHES: [&str; 4] = ["none", "7 3", "2 3", "8 3 2 3"];
 /// The order in which series take the `SHAPES`, starting with the circle and the square.

@@ -31,7 +31,7 @@ mod xml;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use greenroom_ontology::{Concepts, Need, NeedSpec, Ontology, OntologyError, RoleSpec};
+use greenroom_ontology::{ConceptId, Concepts, Need, NeedSpec, Ontology, OntologyError, RoleSpec};
 use greenroom_runtime::Loader;
 use greenroom_world::Problem;
 use serde::de::DeserializeOwned;
@@ -54,10 +54,18 @@ pub struct BuiltOntology {
 }
 
 impl BuiltOntology {
+    /// The concept of a name that was among the requests to [`build`]. The problem has no key.
+    pub fn concept(&self, name: &str) -> Result<ConceptId, Problem> {
+        self.glossary.check("", [&name.to_owned()])?;
+        let concept = self.ontology.concepts().id(name);
+        concept.ok_or_else(|| Problem::new(format!("no concept named `{name}`")))
+    }
+
     /// Checks the request in `key`, and looks up its concepts.
     pub fn need(&self, key: &str, spec: &NeedSpec) -> Result<Need, Problem> {
         self.glossary.check(&format!("{key}.inputs"), &spec.inputs)?;
         self.glossary.check(&format!("{key}.outputs"), &spec.outputs)?;
+        self.glossary.check(&format!("{key}.needs"), spec.needs.keys())?;
         self.ontology.need(key, spec).map_err(problem_of)
     }
 }
@@ -84,7 +92,9 @@ pub fn build(
     let declared = Declared { parents, synonyms: &optional(tree, "synonyms")? };
     let reused = declared.add_to(&mut classes)?;
     let of_roles = roles.values().flat_map(|role| role.inputs.iter().chain(&role.outputs));
-    let of_requests = requests.iter().flat_map(|request| request.inputs.iter().chain(&request.outputs));
+    let of_requests = requests
+        .iter()
+        .flat_map(|request| request.inputs.iter().chain(&request.outputs).chain(request.needs.keys()));
     // `owl:Thing` is a concept only if something names it.
     for name in of_roles.chain(of_requests) {
         declared::first_meaning(&mut classes, name);

@@ -15,15 +15,15 @@ pub(super) struct OfferCheck<'a> {
 }
 
 impl OfferCheck<'_> {
-    /// All that the agent offers, in order of name. If the group has an `offers` key, that replaces the team roles
-    /// among `role_offers`.
+    /// All that the agent offers, in order of name. `prepared_offers` are those that `Role::prepare` asked for. If the
+    /// group has an `offers` key, that replaces the team roles among them, which are the ones that the ontology describes.
     pub(super) fn combine(
         &self,
-        role_offers: Vec<Name>,
+        prepared_offers: Vec<Name>,
         group_offers: Option<&[Name]>,
     ) -> Result<Vec<Name>, Problem> {
-        self.check_consent_to_truth(&role_offers, group_offers.unwrap_or_default())?;
-        let mut offers = role_offers;
+        self.check_consent_to_truth(&prepared_offers, group_offers.unwrap_or_default())?;
+        let mut offers = prepared_offers;
         if let Some(group_offers) = group_offers {
             self.check_known(group_offers).map_err(|problem| problem.at_key("offers"))?;
             self.check_messages_taken(group_offers).map_err(|problem| problem.at_key("offers"))?;
@@ -38,9 +38,9 @@ impl OfferCheck<'_> {
 
     /// A role gets the truth only if the society file says so: in the group's `offers`, or by choosing a role that was
     /// registered as [open about it](crate::registry::RoleOptions::open_about_truth).
-    fn check_consent_to_truth(&self, role_offers: &[Name], group_offers: &[Name]) -> Result<(), Problem> {
+    fn check_consent_to_truth(&self, prepared_offers: &[Name], group_offers: &[Name]) -> Result<(), Problem> {
         let has_consent = group_offers.contains(&Offer::TRUTH) || self.role.options.is_open_about_truth;
-        if role_offers.contains(&Offer::TRUTH) && !has_consent {
+        if prepared_offers.contains(&Offer::TRUTH) && !has_consent {
             let problem = Problem::new(format!("the role `{}` asks to be told the truth", self.role_name));
             return Err(problem.help("add \"truth\" to the group's `offers` if you allow it"));
         }

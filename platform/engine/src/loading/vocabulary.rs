@@ -92,7 +92,8 @@ fn check_request(request: &RequestSpec, rulebook: &Rulebook) -> Result<(), Probl
             check_event(rulebook, kind).map_err(|problem| problem.at_key(key))?;
         }
     }
-    Problem::check_range("deadline", request.deadline, Span::TICK..=MAX_WAIT)
+    Problem::check_range("deadline", request.deadline, Span::TICK..=MAX_WAIT)?;
+    request.check()
 }
 
 /// Checks that a request has the keys that its `judge` needs, and none that its `judge` would ignore.
@@ -101,10 +102,14 @@ fn check_judge(request: &RequestSpec) -> Result<(), Problem> {
     let names_events = request.success.is_some() || request.failure.is_some();
     if is_judged_by_events && !names_events {
         return Err(Problem::new("nothing says how a team for this request has done")
-            .help(
-                "give `success`, a kind of event that names a member, or `failure`, one that must not happen",
-            )
+            .help("give `success`, a kind of event that must happen, or `failure`, one that must not happen")
             .also("or, outside a game, judge = \"deliveries\""));
+    }
+    if !is_judged_by_events && (request.gather.is_some() || request.at_once != 1) {
+        let key = if request.gather.is_some() { "gather" } else { "at_once" };
+        let problem =
+            Problem::new(format!("`{key}` would not be used, since events do not judge this request"));
+        return Err(problem.help("remove it").at_key(key));
     }
     if !is_judged_by_events && names_events {
         return Err(Problem::new("this request names events that would not be used")

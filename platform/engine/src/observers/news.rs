@@ -71,8 +71,8 @@ impl News {
     fn record_story(&mut self, story: &Story, envelope: &Envelope, records: &mut Records) {
         let source = envelope.from.id.name();
         let index = *self.story_indices.entry((source, story.id)).or_insert(self.stories.len());
-        let earlier = self.stories.get(index).copied();
-        let first_published = earlier.map_or(envelope.time, |earlier| earlier.time);
+        let earlier = self.stories.get(index).cloned();
+        let first_published = earlier.as_ref().map_or(envelope.time, |earlier| earlier.time);
         let line = StoryLine::new(story, first_published, source);
         let entry = Entry::from(&line);
         let wording = records.write_revision("stories", &line);
@@ -131,7 +131,7 @@ impl News {
         }
         for claim in claims {
             if let Some(group) = claim.source.and_then(|source| groups.get(&source)) {
-                by_group.entry(*group).or_default().push(*claim);
+                by_group.entry(*group).or_default().push(claim.clone());
             }
         }
         for (group, group_claims) in by_group {

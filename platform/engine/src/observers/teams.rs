@@ -1,9 +1,9 @@
 //! Records each request for a team, and judges by the real events how the team did.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use greenroom_agents::messages::{Learned, TeamLog, TeamOutcome};
+use greenroom_agents::messages::{Learned, Occurrence, TeamLog, TeamOutcome};
 use greenroom_agents::runtime::{Envelope, Offer};
 use greenroom_world::{AgentId, Event, Name, Scene, Span, Time};
 use serde::{Deserialize, Serialize};
@@ -12,10 +12,14 @@ use crate::records::{Observer, Records, Revision};
 use crate::society::Society;
 
 const REQUESTED: &str = "teams.requested";
+const NEEDLESS: &str = "teams.needless";
 const FORMED: &str = "teams.formed";
 const SUCCEEDED: &str = "teams.succeeded";
 const MISJUDGED: &str = "teams.misjudged";
+const UNKNOWN: &str = "teams.unknown";
 const REPLACED: &str = "teams.replaced";
+/// With fewer teams than this, misjudging most of them may be chance.
+const MIN_TEAMS_FOR_WARNING: u64 = 4;
 /// The learning curve is the rate of success in each of this many equal periods of a run.
 const PERIODS: usize = 10;
 
@@ -38,6 +42,8 @@ struct OpenRequest {
     group: Name,
     /// The outcome that a real event has settled.
     settled: Option<TeamOutcome>,
+    /// The kinds of event that happened to its subject before its team had formed.
+    early_events: BTreeSet<Name>,
 }
 
 /// The requests that were made in one period and have ended.
@@ -58,6 +64,16 @@ pub struct Teams {
     duration: Span,
     /// The latest experience that each mediator recorded.
     experience: BTreeMap<AgentId, Revision>,
+    /// The events of this tick, which are judged once the scene says which side each player is of.
+    new_events: Vec<Event>,
+    judgements: BTreeMap<AgentId, Judgements>,
+}
+
+/// How well one mediator has judged the teams that really succeeded or failed.
+#[derive(Default)]
+struct Judgements {
+    teams: u64,
+    wrong: u64,
 }
 
 impl Teams {
@@ -69,6 +85,8 @@ impl Teams {
             curves: mediators.map(|agent| (agent.group, LearningCurve::default())).collect(),
             duration: society.setting().duration,
             experience: BTreeMap::new(),
+            new_events: Vec::new(),
+            judgements: BTreeMap::new(),
         }
     }
 
@@ -80,7 +98,10 @@ impl Teams {
 
         let period = (PERIODS as f64 * log.time.as_seconds() / self.duration.as_seconds()) as usize;
         let totals = &mut self.curves.entry(group).or_default()[period.min(PERIODS - 1)];
-        totals.ended += u64::from(outcome != TeamOutcome::Unfinished);
+        totals.ended += u64::from(!matches!(
+            outcome,
+            TeamOutcome::Unfinished | TeamOutcome::Needless | TeamOutcome::Cancelled
+        ));
         totals.succeeded += u64::from(has_succeeded);
 
         let is_misjudged = matches!(
@@ -88,13 +109,32 @@ impl Teams {
             (TeamOutcome::Succeeded, Some(TeamOutcome::Failed))
                 | (TeamOutcome::Failed, Some(TeamOutcome::Succeeded))
         );
+        if log.believed.is_some() && matches!(outcome, TeamOutcome::Succeeded | TeamOutcome::Failed) {
+            let judgements = self.judgements.entry(mediator).or_default();
+            judgements.teams += 1;
+            judgements.wrong += u64::from(is_misjudged);
+        }
         let replaced = log.terms.as_ref().map_or(0, |terms| terms.replaced.len());
         records.count(REQUESTED, group, 1.0);
+        records.count(NEEDLESS, group, f64::from(outcome == TeamOutcome::Needless));
         records.count(FORMED, group, f64::from(log.terms.is_some()));
         records.count(SUCCEEDED, group, f64::from(has_succeeded));
         records.count(MISJUDGED, group, f64::from(is_misjudged));
+        records.count(UNKNOWN, group, f64::from(log.believed == Some(TeamOutcome::Unknown)));
         records.count(REPLACED, group, replaced as f64);
         records.write("teams", &TeamLine { log, outcome, ended: now, source: mediator });
+    }
+
+    /// What a mediator learns from teams that it misjudges is wrong, so the user is told.
+    fn warn_of_misjudging(&self) {
+        for (mediator, &Judgements { teams, wrong }) in &self.judgements {
+            if teams >= MIN_TEAMS_FOR_WARNING && 2 * wrong > teams {
+                tracing::warn!(
+                    "{mediator} misjudged {wrong} of its {teams} finished teams, so what it learned is wrong: compare \
+                     `believed` and `because` with `outcome` in teams.jsonl, and check its `evidence` and `silence`"
+                );
+            }
+        }
     }
 
     /// Sets the share of requests that succeeded: in the whole run, in its second half, and in each period.
@@ -152,8 +192,14 @@ impl OpenRequest {
         }
         if let Some(settled) = self.settled {
             settled
+        } else if believed == Some(TeamOutcome::Needless)
+            && terms.spoilers.iter().any(|kind| self.early_events.contains(kind))
+        {
+            TeamOutcome::Needless
         } else if now >= terms.until {
             terms.by_default()
+        } else if believed == Some(TeamOutcome::Cancelled) {
+            TeamOutcome::Cancelled
         } else if believed.is_some() {
             // A team that is dismissed early on a mistaken belief has not lasted, nor done what it was for.
             TeamOutcome::Failed
@@ -170,8 +216,9 @@ impl Observer for Teams {
         }
         let Some(log) = envelope.open::<TeamLog>() else { return };
         let key = (envelope.from.id, log.team);
-        let settled = self.open.remove(&key).and_then(|request| request.settled);
-        let mut request = OpenRequest { log: log.clone(), group: envelope.from.group, settled };
+        let (settled, early_events) =
+            self.open.remove(&key).map(|earlier| (earlier.settled, earlier.early_events)).unwrap_or_default();
+        let mut request = OpenRequest { log: log.clone(), group: envelope.from.group, settled, early_events };
         // JSON cannot hold a number that is not finite.
         request.log.recruit.place.take_if(|place| !place.is_finite());
         if log.believed.is_some() {
@@ -182,11 +229,25 @@ impl Observer for Teams {
     }
 
     fn event(&mut self, event: &Event, _: &mut Records) {
-        for request in self.open.values_mut() {
-            if request.settled.is_none()
-                && let Some(terms) = &request.log.terms
-            {
-                request.settled = terms.judge(event.time, event.kind, event.subject, event.player);
+        if !self.open.is_empty() {
+            self.new_events.push(event.clone());
+        }
+    }
+
+    fn scene(&mut self, scene: &Scene, _: &mut Records) {
+        for event in self.new_events.drain(..) {
+            let occurrence =
+                Occurrence::of_event(&event).with_sides(|player| scene.body(player).map(|body| body.side));
+            for request in self.open.values_mut() {
+                let is_early = request.log.terms.as_ref().is_none_or(|terms| event.time <= terms.from);
+                if is_early && request.log.recruit.subject == Some(event.subject) {
+                    request.early_events.insert(event.kind);
+                }
+                if request.settled.is_none()
+                    && let Some(terms) = &request.log.terms
+                {
+                    request.settled = terms.settled_by(&occurrence);
+                }
             }
         }
     }
@@ -195,7 +256,7 @@ impl Observer for Teams {
         for ((mediator, _), request) in std::mem::take(&mut self.open) {
             self.close(request, mediator, scene.time, records);
         }
-        for metric in [REQUESTED, FORMED, SUCCEEDED, MISJUDGED, REPLACED] {
+        for metric in [REQUESTED, NEEDLESS, FORMED, SUCCEEDED, MISJUDGED, UNKNOWN, REPLACED] {
             records.declare(metric);
             for &group in self.curves.keys() {
                 records.count(metric, group, 0.0);
@@ -204,6 +265,7 @@ impl Observer for Teams {
         if !self.curves.is_empty() {
             self.set_success_rates(records);
         }
+        self.warn_of_misjudging();
         records.keep_revisions("experience", self.experience.values());
     }
 }

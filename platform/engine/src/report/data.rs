@@ -57,6 +57,8 @@ pub(super) struct TeamData {
 pub(super) struct Outcomes {
     pub(super) asked: usize,
     pub(super) nobody_free: usize,
+    /// Those for which no team was formed because it was needless, not worth it or called off.
+    pub(super) not_needed: usize,
     pub(super) declined: usize,
     pub(super) formed: usize,
     pub(super) succeeded: usize,
@@ -83,7 +85,7 @@ impl<'a> ReportData<'a> {
 
         let score = |claims: Vec<Entry>| coverage::score(&events, &claims, &kinds, coverage::WINDOW);
         let by_reports = score(folder.read("reports")?);
-        let by_stories = score(stories.iter().map(|story| story.entry).collect());
+        let by_stories = score(stories.iter().map(|story| story.entry.clone()).collect());
         let scores = folder.read("scores")?;
         Ok(Self { society, summary, kinds, events, places, stories, scores, teams, by_reports, by_stories })
     }
@@ -94,6 +96,13 @@ impl TeamData {
         let outcomes = self.by_request.entry((team.log.side, team.log.recruit.request)).or_default();
         outcomes.asked += 1;
         outcomes.nobody_free += usize::from(team.outcome == TeamOutcome::NoTeam);
+        outcomes.not_needed += usize::from(
+            team.log.terms.is_none()
+                && matches!(
+                    team.outcome,
+                    TeamOutcome::NotWorthIt | TeamOutcome::Needless | TeamOutcome::Cancelled
+                ),
+        );
         outcomes.declined += usize::from(team.outcome == TeamOutcome::Declined);
         outcomes.formed += usize::from(team.log.terms.is_some());
         outcomes.succeeded += usize::from(team.outcome == TeamOutcome::Succeeded);

@@ -86,7 +86,7 @@ pub(super) fn teams(data: &ReportData) -> Markup {
         div.scroll { table {
             thead { tr {
                 th { "Side" } th { "Request" }
-                @for heading in ["Asked", "Nobody free", "Declined", "Formed", "Succeeded"] {
+                @for heading in ["Asked", "Nobody free", "Not needed", "Declined", "Formed", "Succeeded"] {
                     th.number { (heading) }
                 }
             } }
@@ -94,6 +94,7 @@ pub(super) fn teams(data: &ReportData) -> Markup {
                 td class=(side) { (side) } td { (request) }
                 td.number { (outcomes.asked) }
                 td.number { (outcomes.nobody_free) }
+                td.number { (outcomes.not_needed) }
                 td.number { (outcomes.declined) }
                 td.number { (outcomes.formed) }
                 td.number { (outcomes.succeeded) }

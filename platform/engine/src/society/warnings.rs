@@ -92,12 +92,12 @@ fn unfillable_requests(society: &Society, warnings: &mut Vec<String>) {
     };
     for (name, request) in &setting.requests {
         let games_request = setting.stage.rulebook.requests.get(name.as_str());
-        let is_the_games = games_request.is_some_and(|standard| standard.outputs == request.outputs);
+        let is_the_games = games_request.is_some_and(|standard| standard.wanted().eq(request.wanted()));
         let accepts_part = matches!(request.strategy, Matching::Partial | Matching::Constraint);
         if is_the_games || accepts_part {
             continue;
         }
-        if let Some(output) = request.outputs.iter().find(|output| !is_supplied(output)) {
+        if let Some(output) = request.wanted().find(|output| !is_supplied(output)) {
             warnings.push(format!(
                 "no team can form for the request `{name}`, since no group offers a role that supplies `{output}`"
             ));

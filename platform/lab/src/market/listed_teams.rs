@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use greenroom_agents::mediator::ScorerChoice;
 use greenroom_config::tree::{Node, Reader, Value};
 use greenroom_ontology::scoring::{Candidate, Inquiry, Slot};
 use greenroom_ontology::{Matching, Need, RoleId};
@@ -65,7 +66,9 @@ impl Market {
             Value::List(tables) if !tables.is_empty() => tables,
             _ => return Err(listed.wrong_type("a [[teams]] table, with two brackets, for each team")),
         };
-        if self.settings.scorer != "lu" && tables.iter().any(|table| table.get("frequency").is_some()) {
+        if self.settings.scorer != ScorerChoice::Name("lu".into())
+            && tables.iter().any(|table| table.get("frequency").is_some())
+        {
             tracing::warn!("of the built-in scorers, only `lu` uses a team's `frequency`");
         }
         let mut teams = Vec::new();

@@ -1,36 +1,44 @@
-//! Market files: matchmaking and team formation without a world.
+//! Market files: matchmaking, team formation and planning without a world.
 //!
-//! A [`Market`] is an ontology, the providers of its roles, and a request. This module reads the file. Its submodules
-//! form and rank the teams, and explain the result in words and drawings.
+//! A [`Market`] is an ontology, the providers of its roles, and a request or tasks. This module reads the file. Its
+//! submodules form and rank teams for the request, plan the tasks, and explain the results in words and drawings.
 
 mod listed_teams;
 pub mod ontology_drawing;
+pub mod plan_drawing;
+mod planning;
 mod providers;
 mod ranking;
 mod settings;
 pub mod shortage;
+mod tasks;
 pub mod team_tree;
+#[cfg(test)]
+mod tests;
 pub mod wording;
 
 use std::path::Path;
 
 use greenroom_agents::mediator::Lessons;
-use greenroom_agents::runtime::Loader;
+use greenroom_agents::runtime::{Loader, Parts};
 use greenroom_config::ontologies;
 use greenroom_config::ontologies::optional;
 use greenroom_config::tree::{Change, Node};
 use greenroom_engine::loading::{Files, Recipe};
 use greenroom_engine::registry::Registry;
-use greenroom_ontology::scoring::{Candidate, Experience, Inquiry, Learning, Scorer};
+use greenroom_ontology::scoring::{Candidate, Circumstances, Experience, Inquiry, Learning, Scorer};
 use greenroom_ontology::{Broker, Need, NeedSpec, Ontology, Provider};
 use greenroom_world::Problem;
 
+pub use self::planning::{MarketPlan, PlannedTask};
 use self::providers::Offer;
 pub use self::ranking::Appraisal;
 use self::settings::Settings;
+use self::tasks::TaskSpec;
 
 /// The top-level keys of a market file, apart from its [`Settings`].
-const TABLES: [&str; 7] = ["ontologies", "concepts", "synonyms", "roles", "providers", "request", "teams"];
+const TABLES: [&str; 8] =
+    ["ontologies", "concepts", "synonyms", "roles", "providers", "request", "teams", "tasks"];
 
 /// A market file that has been read and checked.
 pub struct Market {
@@ -42,6 +50,8 @@ pub struct Market {
     pub need: Option<Need>,
     /// In the order written, which is the order of `first-fit`.
     offers: Vec<Offer>,
+    /// In the order written.
+    tasks: Vec<TaskSpec>,
     settings: Settings,
     scorer: Box<dyn Scorer>,
     experience: Experience,
@@ -63,18 +73,17 @@ impl Market {
         for (key, value) in flags {
             tree = Change::from_flag(key, value)?.apply(tree);
         }
-        Self::read(registry, &tree, &files.within(&tree)).map_err(|problem| tree.locate(problem))
+        Self::read(&registry.parts, &tree, &files.within(&tree)).map_err(|problem| tree.locate(problem))
     }
 
-    fn read(registry: &Registry, tree: &Node, loader: &dyn Loader) -> Result<Self, Problem> {
+    fn read(parts: &Parts, tree: &Node, loader: &dyn Loader) -> Result<Self, Problem> {
         if let Some(agents) = tree.get("agents") {
             let problem = Problem::new("this is a society, not a market").at(agents.location());
             return Err(problem.help("give it to `greenroom run`"));
         }
         tree.check_keys(TABLES.into_iter().chain(Settings::KEYS))?;
         let settings = Settings::read(tree)?;
-        let new_scorer =
-            registry.parts.scorers.get(&settings.scorer).map_err(|problem| problem.at_key("scorer"))?;
+        let new_scorer = settings.scorer.resolve(parts, loader)?;
         let scorer = new_scorer();
         let lessons = match &settings.experience {
             Some(file) => Lessons::read(&loader.read("experience", file)?)?,
@@ -84,7 +93,10 @@ impl Market {
         let request: Option<NeedSpec> = optional(tree, "request")?;
         let concepts = optional(tree, "concepts")?;
         let roles = optional(tree, "roles")?;
-        let built = ontologies::build(tree, loader, &concepts, &roles, request.as_slice())?;
+        let mut wanted = Vec::from_iter(request.clone());
+        wanted.push(tasks::all_needs(tree));
+        let built = ontologies::build(tree, loader, &concepts, &roles, &wanted)?;
+        let tasks = tasks::read_tasks(tree, &built).map_err(|problem| problem.at_key("tasks"))?;
         let need = request.map(|request| built.need("request", &request)).transpose()?;
         let ontology = built.ontology;
         let offers =
@@ -97,7 +109,7 @@ impl Market {
             tracing::warn!("{file:?} has no record of any role of this market");
         }
         let warnings = built.warnings;
-        Ok(Self { ontology, warnings, need, offers, settings, scorer, experience, tree: tree.clone() })
+        Ok(Self { ontology, warnings, need, offers, tasks, settings, scorer, experience, tree: tree.clone() })
     }
 
     fn broker(&self) -> Broker<'_> {
@@ -108,6 +120,7 @@ impl Market {
             learning: Learning { prior, smoothing, ..Learning::default() },
             scorer: self.scorer.as_ref(),
             request: "request",
+            circumstances: Circumstances::default(),
             shares_outcome: false,
             alternates,
             teams: best,
@@ -124,6 +137,11 @@ impl Market {
     /// What is known of the request, and of each of [`Market::providers`].
     pub fn candidates(&self) -> (Inquiry<'_>, Vec<Candidate<'_>>) {
         self.broker().size_up(&self.providers())
+    }
+
+    /// How many `[tasks]` the file has.
+    pub fn task_count(&self) -> usize {
+        self.tasks.len()
     }
 
     /// Whether the file gives `[[teams]]` to rank, in place of matchmaking.

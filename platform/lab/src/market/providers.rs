@@ -1,21 +1,31 @@
 //! Reading the `[providers]` of a market file.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use greenroom_config::ontologies;
+use greenroom_config::ontologies::optional;
 use greenroom_config::tree::{Node, Reader, Value};
 use greenroom_ontology::{Advert, Ontology, RoleId};
 use greenroom_world::Problem;
 
-const KEYS: [&str; 6] = ["role", "cost", "reliability", "quality", "features", "if_rejected"];
+const ADVERT_KEYS: [&str; 6] = ["cost", "reliability", "quality", "features", "facts", "if_rejected"];
 /// Bounds the memory and time that a file can ask for.
 const MAX_OFFERS: usize = 100_000;
+/// In metres a second.
+const DEFAULT_SPEED: f64 = 1.0;
+const SPEEDS: RangeInclusive<f64> = 1e-3..=1e6;
+/// Room for the coordinates of any map projection, in metres.
+const MAX_COORDINATE: f64 = 1e8;
 
 /// One provider's offer of one role.
 pub(super) struct Offer {
     pub(super) provider: String,
     pub(super) role: RoleId,
     pub(super) advert: Advert,
+    /// The provider's place, which only a plan needs.
+    pub(super) at: Option<[f64; 2]>,
+    pub(super) speed: f64,
 }
 
 /// The offers of a whole market file, in the order written. A problem's key is relative to `providers`.
@@ -25,10 +35,12 @@ pub(super) fn read_offers(tree: &Node, ontology: &Ontology) -> Result<Vec<Offer>
     let mut offers = Vec::new();
     for (name, table) in providers.entries() {
         let locate = |problem: Problem| problem.at_key(name).at(table.location());
-        table.check_keys(KEYS).map_err(locate)?;
+        table.check_keys(["role"].into_iter().chain(ADVERT_KEYS).chain(["at", "speed"])).map_err(locate)?;
         let advert = read_advert(table).map_err(locate)?;
+        let at = table.get("at").map(read_place).transpose().map_err(locate)?;
+        let speed = read_speed(table).map_err(locate)?;
         for role in read_roles(table, ontology).map_err(locate)? {
-            offers.push(Offer { provider: name.clone(), role, advert: advert.clone() });
+            offers.push(Offer { provider: name.clone(), role, advert: advert.clone(), at, speed });
         }
         if offers.len() > MAX_OFFERS {
             let help = format!("list at most {MAX_OFFERS}, counting a provider once for each of its roles");
@@ -39,9 +51,27 @@ pub(super) fn read_offers(tree: &Node, ontology: &Ontology) -> Result<Vec<Offer>
 }
 
 fn read_advert(table: &Node) -> Result<Advert, Problem> {
-    let advert: Advert = Reader::new(&table.filtered(|key| key != "role")).read()?;
+    let advert: Advert = Reader::new(&table.filtered(|key| ADVERT_KEYS.contains(&key))).read()?;
     advert.check().map_err(|error| locate_in(table, ontologies::problem_of(error)))?;
     Ok(advert)
+}
+
+fn read_speed(table: &Node) -> Result<f64, Problem> {
+    let speed = optional::<Option<f64>>(table, "speed")?.unwrap_or(DEFAULT_SPEED);
+    Problem::check_range("speed", speed, SPEEDS).map_err(|problem| locate_in(table, problem))?;
+    Ok(speed)
+}
+
+/// Reads the `at` of a provider or a task.
+pub(super) fn read_place(node: &Node) -> Result<[f64; 2], Problem> {
+    let coordinate = |item: &Node| item.number().filter(|number| number.abs() <= MAX_COORDINATE);
+    if let Value::List(items) = &node.value
+        && let [x, y] = &items[..]
+        && let (Some(x), Some(y)) = (coordinate(x), coordinate(y))
+    {
+        return Ok([x, y]);
+    }
+    Err(node.wrong_type(format!("[X, Y] in metres, each within {MAX_COORDINATE} of 0")).at_key("at"))
 }
 
 /// Gives a problem the line of its key in `table`, or else the line of the table.

@@ -22,10 +22,20 @@ impl Market {
     /// Forms and ranks teams, or ranks those that the file lists. The best team comes first.
     pub fn solve(&self) -> Result<(Recommendation, Vec<Appraisal<'_>>), Problem> {
         let Some(need) = &self.need else {
-            let problem = Problem::new("the market has no request");
-            return Err(self.tree.locate(problem.help("add a [request] with the `outputs` that it wants")));
+            let mut problem = Problem::new("the market has no request")
+                .help("add a [request] with the `outputs` that it wants");
+            if !self.tasks.is_empty() {
+                problem = problem.also("or plan its tasks with `greenroom plan`");
+            }
+            return Err(self.tree.locate(problem));
         };
-        let Some(listed) = self.tree.get("teams") else { return Ok(self.form_teams(need)) };
+        let Some(listed) = self.tree.get("teams") else {
+            let formed = self.form_teams(need);
+            return match self.scorer.take_fault() {
+                Some(fault) => Err(self.tree.locate(Problem::new(fault.cause).at_key("scorer"))),
+                None => Ok(formed),
+            };
+        };
         let teams = self.rank_listed(listed, need).map_err(|problem| problem.at_key("teams"))?;
         Ok((Recommendation::default(), teams))
     }

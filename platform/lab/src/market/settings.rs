@@ -1,20 +1,23 @@
-//! The keys at the top of a market file, which say how teams are searched for and scored.
+//! The keys at the top of a market file, which say how teams and plans are searched for and scored.
 
-use greenroom_agents::mediator::MediatorConfig;
+use greenroom_agents::mediator::{MediatorConfig, ScorerChoice};
 use greenroom_config::tree::{Node, Reader};
 use greenroom_world::Problem;
 use serde::Deserialize;
 
 /// Far more than a mediator has in a run, since nothing waits for a market's answer.
 const DEFAULT_SEARCH_STEPS: usize = 400_000_000;
+/// A little under a second's work.
+const DEFAULT_PLAN_STEPS: u64 = 250_000_000;
 const DEFAULT_ALTERNATES: usize = 7;
 const DEFAULT_BEST: usize = 5;
 const MAX_BEST: usize = 100;
+const MAX_COST_PER_SECOND: f64 = 1e9;
 
 #[derive(Deserialize)]
 #[serde(default)]
 pub(super) struct Settings {
-    pub(super) scorer: String,
+    pub(super) scorer: ScorerChoice,
     pub(super) prior: f64,
     pub(super) smoothing: f64,
     /// The name of an `experience.jsonl` file.
@@ -24,7 +27,10 @@ pub(super) struct Settings {
     /// How many teams to give.
     pub(super) best: usize,
     pub(super) search_steps: usize,
+    pub(super) plan_steps: u64,
     pub(super) seed: u64,
+    /// If given, a plan weighs value against time at this rate, in place of seeking the least makespan.
+    pub(super) cost_per_second: Option<f64>,
 }
 
 impl Default for Settings {
@@ -38,14 +44,26 @@ impl Default for Settings {
             alternates: DEFAULT_ALTERNATES,
             best: DEFAULT_BEST,
             search_steps: DEFAULT_SEARCH_STEPS,
+            plan_steps: DEFAULT_PLAN_STEPS,
             seed: 1,
+            cost_per_second: None,
         }
     }
 }
 
 impl Settings {
-    pub(super) const KEYS: [&str; 8] =
-        ["scorer", "prior", "smoothing", "experience", "alternates", "best", "search_steps", "seed"];
+    pub(super) const KEYS: [&str; 10] = [
+        "scorer",
+        "prior",
+        "smoothing",
+        "experience",
+        "alternates",
+        "best",
+        "search_steps",
+        "plan_steps",
+        "seed",
+        "cost_per_second",
+    ];
 
     /// Reads and checks the settings of a whole market file.
     pub(super) fn read(tree: &Node) -> Result<Self, Problem> {
@@ -57,6 +75,9 @@ impl Settings {
         mediator.alternates = settings.alternates;
         mediator.check()?;
         Problem::check_range("best", settings.best, 1..=MAX_BEST)?;
+        if let Some(cost) = settings.cost_per_second {
+            Problem::check_range("cost_per_second", cost, 0.0..=MAX_COST_PER_SECOND)?;
+        }
         Ok(settings)
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use greenroom_agents::Command;
 use greenroom_agents::runtime::Reply;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// How much of a bad line or command an error quotes.
@@ -25,22 +26,28 @@ pub(super) struct Answer {
     pub(super) modules: BTreeMap<String, PathBuf>,
 }
 
-impl Answer {
-    pub(super) fn parse(line: &[u8]) -> Result<Self, String> {
-        serde_json::from_slice(line).map_err(|error| {
-            let excerpt = first_chars(String::from_utf8_lossy(line).trim_end(), MAX_EXCERPT_CHARS);
-            let reason = error.to_string().replace(" at line 1 column", " at column");
-            format!(
-                "the process wrote `{excerpt}`, which is not an answer ({reason}); \
-                 print anything else to standard error"
-            )
-        })
-    }
+/// Parses a line that a process has written.
+pub(super) fn parse_line<A: DeserializeOwned>(line: &[u8]) -> Result<A, String> {
+    serde_json::from_slice(line).map_err(|error| {
+        let excerpt = first_chars(String::from_utf8_lossy(line).trim_end(), MAX_EXCERPT_CHARS);
+        let reason = error.to_string().replace(" at line 1 column", " at column");
+        format!(
+            "the process wrote `{excerpt}`, which is not an answer ({reason}); \
+             print anything else to standard error"
+        )
+    })
+}
 
+/// As much of a process's own error as is kept.
+pub(super) fn shortened_error(error: &str) -> String {
+    first_chars(error, MAX_ERROR_CHARS)
+}
+
+impl Answer {
     /// The commands, provided that the answer is for `tick` and reports no error.
     pub(super) fn into_reply(self, tick: u64) -> Result<Reply, String> {
         if let Some(error) = &self.error {
-            return Err(first_chars(error, MAX_ERROR_CHARS));
+            return Err(shortened_error(error));
         }
         if self.tick != tick {
             return Err(format!(
@@ -55,7 +62,7 @@ impl Answer {
 
 /// Parses a process's answer to the step of `tick`. This is public for the fuzzer.
 pub fn interpret(line: &[u8], tick: u64) -> Result<Reply, String> {
-    Answer::parse(line)?.into_reply(tick)
+    parse_line::<Answer>(line)?.into_reply(tick)
 }
 
 fn parse_command(command: &Value) -> Result<Command, String> {

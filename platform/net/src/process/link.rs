@@ -10,17 +10,13 @@ use greenroom_world::{Problem, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
 use super::answer::Answer;
-use super::child::Child;
+use super::exchange::LineExchange;
 use super::modules;
 
 const PROTOCOL_VERSION: u32 = 1;
-const MAX_LINE_BYTES: u64 = 4 << 20;
-/// After its last step, a process has this long to close its files and exit.
-const EXIT_GRACE: Duration = Duration::from_secs(1);
 
 /// A role in any language: a program that speaks JSON Lines on standard input and output. Needs --trust.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -58,15 +54,9 @@ impl Default for ProcessConfig {
 
 /// One agent's link to its program.
 pub struct Process {
-    launch: Arc<Launch>,
-    /// The command line, as the society file gives it.
-    command: String,
+    exchange: LineExchange,
     params: Map<String, Value>,
     timeout: Span,
-    /// Started at the first exchange, which is when there is a runtime to watch its pipes.
-    child: Option<Child>,
-    /// Reused for each line in and out, to avoid an allocation in each step.
-    buffer: Vec<u8>,
 }
 
 impl Link for Process {
@@ -86,12 +76,9 @@ impl Link for Process {
 
     fn new(config: &ProcessConfig) -> Self {
         Self {
-            launch: config.launch.get().clone(),
-            command: config.command.join(" "),
+            exchange: LineExchange::new(config.launch.get().clone(), &config.command),
             params: config.params.clone(),
             timeout: config.timeout,
-            child: None,
-            buffer: Vec::new(),
         }
     }
 
@@ -104,57 +91,19 @@ impl Link for Process {
             }
         }
         let limit = self.timeout;
-        let Ok(answer) = timeout(Duration::from_secs_f64(limit.as_seconds()), self.ask(&cue)).await else {
+        let Ok(answer) =
+            timeout(Duration::from_secs_f64(limit.as_seconds()), self.exchange.ask::<Answer>(&cue)).await
+        else {
             return Err(Fault::Late(format!(
                 "the process did not answer within {limit}; flush its output, or raise `timeout`"
             )));
         };
         let mut answer = answer.map_err(Fault::Broke)?;
-        for (name, path) in std::mem::take(&mut answer.modules) {
-            modules::record(&self.command, name, self.launch.folder.join(path));
-        }
+        self.exchange.note_modules(std::mem::take(&mut answer.modules));
         let reply = answer.into_reply(cue.tick).map_err(Fault::Broke)?;
-        if cue.last
-            && let Some(child) = &mut self.child
-        {
-            child.close_input();
-            child.wait_for_exit(EXIT_GRACE).await;
+        if cue.last {
+            self.exchange.close().await;
         }
         Ok(reply)
-    }
-}
-
-impl Process {
-    /// Writes a step to the program, which is started if this is the first, and reads its answer.
-    async fn ask(&mut self, cue: &Cue) -> Result<Answer, String> {
-        let child = match &mut self.child {
-            Some(child) => child,
-            None => {
-                let child = Child::start(&self.launch)
-                    .map_err(|error| format!("the process could not start: {error}"))?;
-                self.child.insert(child)
-            }
-        };
-        self.buffer.clear();
-        serde_json::to_writer(&mut self.buffer, cue).map_err(|error| error.to_string())?;
-        self.buffer.push(b'\n');
-        if let Some(input) = &mut child.input {
-            // A process that has stopped reading may have written an error first, so only the read can fail.
-            let _ = input.write_all(&self.buffer).await;
-        }
-
-        self.buffer.clear();
-        let read = (&mut child.output).take(MAX_LINE_BYTES).read_until(b'\n', &mut self.buffer).await;
-        let length = read.map_err(|error| format!("the process could not be read: {error}"))? as u64;
-        if length == 0 {
-            // Its output closes a moment before it exits, and killing it then would hide its exit status.
-            child.wait_for_exit(EXIT_GRACE).await;
-            let status = child.kill().map(|status| format!(" ({status})")).unwrap_or_default();
-            return Err(format!("the process ended without answering{status}; see what it printed"));
-        }
-        if length == MAX_LINE_BYTES {
-            return Err(format!("the process wrote a line of more than {} MB", MAX_LINE_BYTES >> 20));
-        }
-        Answer::parse(&self.buffer)
     }
 }

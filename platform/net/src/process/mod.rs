@@ -1,14 +1,17 @@
-//! The role `process`: an agent whose thinking is done by another program, in any language.
+//! Programs in any language: the role `process`, whose thinking one does, and a mediator's scorer.
 //!
-//! `link` exchanges a line of JSON with the program in each step, `answer` parses what comes back, and `child`
-//! starts and ends the program. `docs/processes.md` describes the lines.
+//! `link` asks a role's program in each step, and `scorer` asks for each request. Both go through `exchange`, which
+//! passes lines of JSON to the program that `child` starts and ends. `docs/processes.md` describes a role's lines.
 
 mod answer;
 mod child;
+mod exchange;
 mod link;
 mod modules;
+mod scorer;
 
 pub use answer::interpret;
 pub use child::end_all_processes;
 pub use link::Process;
 pub use modules::{LoadedModule, ask_for_modules, take_modules};
+pub use scorer::ProcessScorers;

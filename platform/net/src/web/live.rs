@@ -203,6 +203,7 @@ impl<'a> Live<'a> {
     }
 
     fn admit(&mut self, name: &str, side: Side, seat: Arc<Seat>) -> Result<AgentId, Problem> {
+        // Green is the neutral side, which has a body in any game.
         if side != Side::Green && !self.society.setting.stage.rulebook.sides.contains(&side) {
             return Err(Problem::new(format!("{side} does not play this game")).help("choose another side"));
         }
@@ -212,6 +213,7 @@ impl<'a> Live<'a> {
         }
         let pattern = self.guests.pattern::<Person>(side, |config| config.seat = seat)?;
         let agent = self.guests.admit(&mut self.run, name, &pattern)?;
+        // A run in which a person has played cannot be repeated from its seed.
         self.run.mark_live_if(true);
         self.people.insert(agent);
         Ok(agent)
@@ -255,6 +257,7 @@ impl Feed {
         thoughts.retain(|_, (tick, _)| now - *tick <= THOUGHTS_KEPT_TICKS);
 
         encoder.frame(scene);
+        // `lists` is the members of a JSON object, without its braces.
         let (lists, log) = encoder.take_stretch();
         let stretch = format!("{{{lists},\"paused\":{is_paused},\"speed\":{speed},\"over\":{is_over}}}");
         let board = hub.public_board(&json!(scene.scores), now, is_over).to_string();

@@ -25,6 +25,7 @@ const MAX_POINTS: INT = INT::MAX / 2;
 const PHYSICS_BYTES: usize = 4096;
 /// What a respawn takes from the allowance for records: the body can be killed again, which is an event.
 const RESPAWN_BYTES: usize = 128;
+const MAX_PLAYERS_OF_EVENT: usize = 100;
 
 /// An event, as a script gives it to `happened`.
 #[derive(Deserialize)]
@@ -33,6 +34,8 @@ struct Happening {
     kind: String,
     subject: String,
     player: Option<String>,
+    #[serde(default)]
+    players: Vec<String>,
     place: Option<Vec<f32>>,
     #[serde(default)]
     data: Value,
@@ -83,11 +86,17 @@ impl FieldHandle {
     fn happened(&mut self, event: Dynamic) -> ScriptResult<()> {
         let json = to_json_charged(&event)?;
         self.allowance.charge_record(JsonSize::of(&json).bytes_on_record())?;
-        let Happening { kind, subject, player, place, data } = from_json(json)?;
-        let player = match player {
-            Some(player) => Some(AgentId::from(Name::checked(&player)?)),
-            None => None,
-        };
+        let Happening { kind, subject, player, players, place, data } = from_json(json)?;
+        let mut doers = Vec::new();
+        for name in player.iter().chain(&players) {
+            let doer = AgentId::from(Name::checked(name)?);
+            if !doers.contains(&doer) {
+                doers.push(doer);
+            }
+            if doers.len() > MAX_PLAYERS_OF_EVENT {
+                return Err(format!("an event may have {MAX_PLAYERS_OF_EVENT} players").into());
+            }
+        }
         let place = match place {
             Some(parts) => {
                 Some(to_finite_point(&parts.into_iter().map(|part| FLOAT::from(part).into()).collect())?)
@@ -103,7 +112,8 @@ impl FieldHandle {
             return Err(cause.into());
         }
         let mut field = self.field.borrow_mut();
-        let event = field.happened(kind, Name::checked(&subject)?, player, Vec3::ZERO);
+        let event = field.happened(kind, Name::checked(&subject)?, None, Vec3::ZERO);
+        event.set_players(doers);
         event.place = place;
         event.data = data;
         Ok(())

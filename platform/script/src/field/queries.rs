@@ -41,7 +41,7 @@ pub(super) fn add_to(module: &mut Module) {
 fn players(field: &mut Field) -> ScriptResult<Dynamic> {
     let bodies = &field.scene().bodies;
     charge(bodies.len() * SCAN_BYTES)?;
-    describe_bodies(bodies.iter().filter(|body| body.side != Side::Green))
+    describe_bodies(bodies.iter().filter(|body| body.side != Side::Green), field)
 }
 
 fn deeds(field: &mut Field) -> ScriptResult<Dynamic> {
@@ -59,7 +59,7 @@ fn deeds(field: &mut Field) -> ScriptResult<Dynamic> {
 fn body(handle: &mut FieldHandle, agent: &str) -> ScriptResult<Dynamic> {
     let field = handle.field.borrow();
     let body = Name::existing(agent).and_then(|name| field.scene().body(name.into()));
-    charged(body.map(describe_body).unwrap_or_default())
+    charged(body.map(|body| describe_body(body, &field)).unwrap_or_default())
 }
 
 /// The players within so many metres of a point, nearest first.
@@ -73,7 +73,7 @@ fn players_near(handle: &mut FieldHandle, point: Array, metres: Dynamic) -> Scri
     near.sort_by(|(one, one_distance), (other, other_distance)| {
         one_distance.total_cmp(other_distance).then_with(|| tie_break(one).cmp(&tie_break(other)))
     });
-    describe_bodies(near.into_iter().map(|(body, _)| body))
+    describe_bodies(near.into_iter().map(|(body, _)| body), &field)
 }
 
 fn anywhere(handle: &mut FieldHandle) -> ScriptResult<Dynamic> {
@@ -87,18 +87,22 @@ fn distance(handle: &mut FieldHandle, from: Array, to: Array) -> ScriptResult<FL
     Ok(offset.length().into())
 }
 
-fn describe_bodies<'a>(bodies: impl Iterator<Item = &'a Body>) -> ScriptResult<Dynamic> {
+fn describe_bodies<'a>(bodies: impl Iterator<Item = &'a Body>, field: &Field) -> ScriptResult<Dynamic> {
     let mut described = Array::new();
     for body in bodies {
-        described.push(charged(describe_body(body))?);
+        described.push(charged(describe_body(body, field))?);
     }
     Ok(described.into())
 }
 
-fn describe_body(body: &Body) -> Dynamic {
+fn describe_body(body: &Body, field: &Field) -> Dynamic {
+    let credentials = field.credentials(body.id);
     let entries = [
         ("id", to_dynamic(&body.id)),
         ("side", to_dynamic(&body.side)),
+        ("group", to_dynamic(&credentials.map(|own| own.group))),
+        ("offers", to_dynamic(&credentials.map(|own| &own.offers))),
+        ("capabilities", to_dynamic(&credentials.map(|own| &own.capabilities))),
         ("is_alive", body.is_alive().into()),
         ("position", to_dynamic(&body.position)),
         ("velocity", to_dynamic(&body.velocity)),

@@ -1,4 +1,7 @@
 //! The guard: a function that stands in for a built-in one whose cost is not fixed, and charges before calling it.
+//!
+//! `instrument::calls` sends each such call here, by giving it the guard's hash in the syntax tree. A call's *subject*
+//! is its first argument.
 
 use std::any::TypeId;
 use std::rc::Rc;
@@ -19,23 +22,23 @@ pub(crate) const MAX_ARGUMENTS: usize = 5;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Guard {
     /// Takes a text, a character or a number by value, and any other subject by reference.
-    Reading,
+    ScalarsByValue,
     /// Takes every subject by reference.
-    Changing,
+    AllByReference,
 }
 
 impl Guard {
-    pub(crate) const ALL: [Self; 2] = [Self::Reading, Self::Changing];
+    pub(crate) const ALL: [Self; 2] = [Self::ScalarsByValue, Self::AllByReference];
 
     /// The guard that stands in for a function.
     pub(crate) fn of(function: &str) -> Self {
-        if changes_text(function) { Self::Changing } else { Self::Reading }
+        if changes_text(function) { Self::AllByReference } else { Self::ScalarsByValue }
     }
 
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Self::Reading => "guard_reading",
-            Self::Changing => "guard_changing",
+            Self::ScalarsByValue => "guard_scalars_by_value",
+            Self::AllByReference => "guard_all_by_reference",
         }
     }
 }
@@ -53,7 +56,7 @@ pub(super) fn add_to(module: &mut Module) {
     let types_by_value =
         [TypeId::of::<ImmutableString>(), TypeId::of::<char>(), TypeId::of::<INT>(), TypeId::of::<FLOAT>()];
 
-    FuncRegistration::new(Guard::Reading.name()).set_into_module_raw(module, [], by_value.clone());
+    FuncRegistration::new(Guard::ScalarsByValue.name()).set_into_module_raw(module, [], by_value.clone());
     for count in 1..=MAX_ARGUMENTS {
         let mut types = vec![TypeId::of::<Dynamic>(); count];
         for guard in Guard::ALL {
@@ -61,7 +64,7 @@ pub(super) fn add_to(module: &mut Module) {
         }
         for subject_type in types_by_value {
             types[0] = subject_type;
-            FuncRegistration::new(Guard::Reading.name()).set_into_module_raw(
+            FuncRegistration::new(Guard::ScalarsByValue.name()).set_into_module_raw(
                 module,
                 &types,
                 by_value.clone(),
@@ -101,6 +104,7 @@ fn charge_and_call(
     arguments: &mut [&mut Dynamic],
 ) -> ScriptResult<Dynamic> {
     charge_call(cost, function, arguments)?;
+    // Rhai counts both the guard and the real call, and the script should pay for one.
     meter::refund_operations(1);
     let result = match (function, &*arguments) {
         // A text can be looped over as it is, and Rhai's stream of characters cannot be measured.

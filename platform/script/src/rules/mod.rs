@@ -124,6 +124,7 @@ impl Rules for ScriptedRules {
     fn tick(&mut self, field: &mut Field) {
         on_deep_stack(|| {
             if let Err(cause) = self.try_tick(field) {
+                // The run is over. Dropping a deeply nested value recurses, so that is done here, on the deep stack.
                 self.memory = Memory::default();
                 field.fail(cause);
             }
@@ -150,7 +151,7 @@ impl ScriptedRules {
     }
 }
 
-/// The hooks to call, in order. The events are those that there were before the script ran.
+/// The hooks to call, in order. The events are those since these rules last ran, except their own.
 fn calls_for_tick(sandbox: &Sandbox, field: &Field, is_first_tick: bool) -> Vec<Call> {
     let mut calls = Vec::new();
     if is_first_tick {

@@ -10,8 +10,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 const GOALS: [&str; 8] = ["carry", "escort", "hold", "reach", "control", "use", "eliminate", "support"];
+/// The most players that a verb or an objective may take at once.
+const MAX_CREW: usize = 1000;
 /// The fields of [`Conditions`].
-const CONDITION_KEYS: [&str; 4] = ["side", "concept", "phase", "state"];
+const CONDITION_KEYS: [&str; 6] = ["side", "concept", "phase", "state", "needs", "crew"];
 const MAX_SCATTERED_OBJECTS: usize = 10_000;
 const MAX_REACH_METRES: f32 = 10_000.0;
 /// The lists of a rulebook are kept short, since each entry is compared with the others.
@@ -31,12 +33,20 @@ pub(super) struct Additions {
     objects: Vec<Objects>,
     watch: Vec<Name>,
     players: Vec<Name>,
-    /// Each verb with its reach.
-    verbs: BTreeMap<String, f32>,
+    /// Each verb with its reach, or with [`VerbKeys`].
+    verbs: BTreeMap<String, Value>,
     objectives: Vec<Map<String, Value>>,
     events: Vec<Event>,
     roles: BTreeMap<String, RoleSpec>,
     requests: BTreeMap<String, RequestSpec>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct VerbKeys {
+    reach: f32,
+    needs: Option<Name>,
+    crew: Option<usize>,
 }
 
 /// The objects of one kind: on a mark, or scattered. With neither a mark nor a count, one object that is stowed.
@@ -57,6 +67,7 @@ struct Event {
     change: Option<[Name; 2]>,
     #[serde(default)]
     scores: bool,
+    lasts: Option<bool>,
     importance: Option<f32>,
     named: Option<Vec<String>>,
     unnamed: Option<Vec<String>>,
@@ -69,6 +80,8 @@ struct Conditions {
     concept: Option<Name>,
     phase: Option<Name>,
     state: Option<Name>,
+    needs: Option<Name>,
+    crew: Option<usize>,
 }
 
 impl Additions {
@@ -113,16 +126,15 @@ impl Additions {
             check_fixed_object(rulebook, id).map_err(|problem| problem.at_key("watch"))?;
             rulebook.watch.push(id);
         }
-        for (verb, reach) in self.verbs {
-            Problem::check_range(&verb, reach, 0.0..=MAX_REACH_METRES)
-                .map_err(|problem| problem.at_key("verbs"))?;
-            rulebook.verbs.push(Verb::new(Name::new(&verb), reach));
-        }
         for (name, role) in self.roles {
             for concept in role.inputs.iter().chain(&role.outputs) {
                 rulebook.concepts.entry(concept.clone()).or_default();
             }
             rulebook.roles.insert(name, role);
+        }
+        for (name, keys) in self.verbs {
+            let verb = read_verb(&name, keys, rulebook).map_err(|problem| problem.at_key("verbs"))?;
+            rulebook.verbs.push(verb);
         }
         for keys in self.objectives {
             add_objective(keys, rulebook).map_err(|problem| problem.at_key("objectives"))?;
@@ -192,6 +204,11 @@ impl Event {
             event = event.scoring();
         }
         event.change = self.change.map(Into::into);
+        if self.lasts == Some(true) && self.change.is_none() {
+            let problem = Problem::new(format!("`{}` leaves no state that could last", self.kind));
+            return Err(problem.help("give it a `change`, or remove `lasts`"));
+        }
+        replace_if_given(&mut event.lasts, self.lasts);
         replace_if_given(&mut event.importance, self.importance);
         Problem::check_range("importance", event.importance, 0.0..=1.0)?;
         replace_if_given(&mut event.named, self.named);
@@ -204,16 +221,13 @@ impl Event {
 
 /// Adds an objective for its side, or for every side if it names none.
 fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Result<(), Problem> {
-    let Conditions { side, concept, phase, state } =
+    let Conditions { side, concept, phase, state, needs, crew } =
         serde_json::from_value(keys.clone().into()).map_err(Problem::new)?;
     keys.retain(|key, _| !CONDITION_KEYS.contains(&key.as_str()));
     let goal = read_goal(keys, rulebook)?;
-    if let Some(concept) = concept
-        && !rulebook.concepts.contains_key(concept.as_str())
-    {
-        return Err(Problem::unknown("concept", concept.as_str(), rulebook.concepts.keys())
-            .also("or make it an output of one of `roles`"));
-    }
+    check_concept(concept, rulebook)?;
+    check_concept(needs, rulebook)?;
+    Problem::check_range("crew", crew.unwrap_or(1), 1..=MAX_CREW)?;
     let sides = match side {
         Some(side) => vec![side],
         None => rulebook.sides.clone(),
@@ -222,9 +236,33 @@ fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Resul
         let mut objective = Objective::new(side, goal, concept);
         objective.phase = phase;
         objective.state = state;
+        objective.needs = needs;
+        objective.crew = crew;
         rulebook.objectives.push(objective);
     }
     Ok(())
+}
+
+fn read_verb(name: &str, keys: Value, rulebook: &Rulebook) -> Result<Verb, Problem> {
+    let keys = if keys.is_object() { keys } else { serde_json::json!({ "reach": keys }) };
+    let VerbKeys { reach, needs, crew } =
+        serde_json::from_value(keys).map_err(|error| Problem::new(error).at_key(name))?;
+    Problem::check_range(name, reach, 0.0..=MAX_REACH_METRES)?;
+    check_concept(needs, rulebook).map_err(|problem| problem.at_key(name))?;
+    let mut verb = Verb::new(Name::new(name), reach).with_crew(crew.unwrap_or(1));
+    verb.needs = needs;
+    Problem::check_range("crew", verb.crew, 1..=MAX_CREW).map_err(|problem| problem.at_key(name))?;
+    Ok(verb)
+}
+
+fn check_concept(concept: Option<Name>, rulebook: &Rulebook) -> Result<(), Problem> {
+    match concept {
+        Some(concept) if !rulebook.concepts.contains_key(concept.as_str()) => {
+            Err(Problem::unknown("concept", concept.as_str(), rulebook.concepts.keys())
+                .also("or make it an output of one of `roles`"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Reads a goal, and checks that the game has the objects and the verb that the goal names.

@@ -1,5 +1,7 @@
 //! The rulebook of Bomb: its objects, objectives, events and requests for teams.
 
+use greenroom_ontology::Constraint;
+
 use super::Bomb;
 use crate::mark::Mark;
 use crate::name::Name;
@@ -16,8 +18,9 @@ pub(super) fn build() -> Rulebook {
     rulebook.verbs.extend([Bomb::PLANT, Bomb::DEFUSE]);
     rulebook.objectives.extend(objectives(Side::Red, Side::Blue));
     rulebook.objectives.extend(objectives(Side::Blue, Side::Red));
-    rulebook.events.extend(events());
+    rulebook.events.extend(events().map(EventKind::fleeting));
     rulebook.add_role("planter", &[], &["bomb-planted"]);
+    rulebook.require("planter", "holding", Constraint::Word(Bomb::BOMB.to_string()));
     rulebook.add_role("escort", &["bomb-planted"], &["carrier-covered"]);
     rulebook.add_role("guard", &[], &["site-held"]);
     rulebook.add_role("defuser", &[], &["bomb-defused"]);

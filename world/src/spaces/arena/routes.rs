@@ -4,7 +4,7 @@
 //! part of what a match costs.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use super::graph::{Graph, UNITS_PER_DIAGONAL, UNITS_PER_METRE, Way};
@@ -36,8 +36,8 @@ struct Visit {
     previous: u32,
 }
 
-/// A cell in the open list. The least comes first, so the order of the fields matters.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A cell in the open list.
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct OpenCell {
     /// The length so far plus the estimate of what is left.
     total: u32,
@@ -45,6 +45,30 @@ struct OpenCell {
     tie_break: u32,
     cell: u32,
     length: u32,
+}
+
+impl OpenCell {
+    /// The least comes first. One comparison of wide integers is quicker than one for each field.
+    #[inline]
+    fn priority(&self) -> u128 {
+        [self.total, self.left, self.tie_break, self.cell]
+            .into_iter()
+            .fold(0, |key, part| key << 32 | u128::from(part))
+    }
+}
+
+impl Ord for OpenCell {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.priority().cmp(&other.priority())
+    }
+}
+
+impl PartialOrd for OpenCell {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 #[derive(Default)]

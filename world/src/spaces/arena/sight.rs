@@ -7,7 +7,7 @@ use crate::maps::{Map, cell_coordinate};
 /// Visits each cell under the line, and checks that the line stays above it.
 pub(super) fn is_clear(map: &Map, a: Vec3, b: Vec3) -> bool {
     // Always tracing from the same end makes the answer symmetric, rounding and all.
-    let (from, to) = if a.to_array() <= b.to_array() { (a, b) } else { (b, a) };
+    let (from, to) = if (a.x, a.y, a.z) <= (b.x, b.y, b.z) { (a, b) } else { (b, a) };
     if map.index_at(from).is_none() || map.index_at(to).is_none() {
         return false;
     }

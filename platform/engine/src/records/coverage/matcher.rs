@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use greenroom_world::{AgentId, Name, Span};
+use greenroom_world::{AgentId, Name, Span, Time};
 
 use super::Entry;
 
@@ -11,6 +11,8 @@ use super::Entry;
 pub(super) struct Matcher<'a> {
     events: &'a [Entry],
     window: Span,
+    /// When each event stopped being how things stood. That is `None` for a state that lasted to the end.
+    ends: Vec<Option<Time>>,
     /// The events of each kind and subject.
     by_subject: BTreeMap<(Name, Name), Candidates>,
     /// The events of each kind, subject and player.
@@ -37,12 +39,23 @@ impl<'a> Matcher<'a> {
         in_order.sort_by_key(|&index| events[index].time);
         let mut by_subject: BTreeMap<_, Candidates> = BTreeMap::new();
         let mut by_player: BTreeMap<_, Candidates> = BTreeMap::new();
+        let mut ends: Vec<Option<Time>> = events.iter().map(|event| Some(event.time)).collect();
+        let mut latest_lasting: BTreeMap<Name, usize> = BTreeMap::new();
         for index in in_order {
-            let Entry { kind, subject, player, .. } = events[index];
+            let Entry { time, kind, subject, player, ref players, lasts, .. } = events[index];
             by_subject.entry((kind, subject)).or_default().events.push(index);
-            by_player.entry((kind, subject, player)).or_default().events.push(index);
+            let names: BTreeSet<_> = players.iter().copied().map(Some).chain([player]).collect();
+            for name in names {
+                by_player.entry((kind, subject, name)).or_default().events.push(index);
+            }
+            if lasts {
+                ends[index] = None;
+                if let Some(previous) = latest_lasting.insert(subject, index) {
+                    ends[previous] = Some(time);
+                }
+            }
         }
-        Self { events, window, by_subject, by_player, matched: Matched::new() }
+        Self { events, window, ends, by_subject, by_player, matched: Matched::new() }
     }
 
     /// Matches a claim, and gives its event's index: the latest event in the claim's window with the same player,
@@ -52,7 +65,7 @@ impl<'a> Matcher<'a> {
         let any_player = self.by_subject.get_mut(&(claim.kind, claim.subject));
         for candidates in [same_player, any_player].into_iter().flatten() {
             if let Some(event) = candidates.latest_unmatched(claim, self.events, &self.matched)
-                && claim.noticed() - self.events[event].time <= self.window
+                && self.ends[event].is_none_or(|end| claim.noticed() - end <= self.window)
             {
                 self.matched.insert((claim.source, event));
                 return Some(event);

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::matcher::Matcher;
 use super::lines::{ReportLine, StoryLine};
 
-/// How long before a claim's `at` its event may lie.
+/// How long before a claim's `at` its event may lie, or for a lasting event, the end of its state.
 pub const WINDOW: Span = Span::seconds(30);
 
 /// The credit for an event that is claimed with the right player.
@@ -20,7 +20,7 @@ pub(crate) const FULL_CREDIT: f64 = 1.0;
 const HALF_CREDIT: f64 = 0.5;
 
 /// What scoring needs of an event, a report or a story.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Entry {
     /// When the event happened, or the claim was made.
     pub(crate) time: Time,
@@ -32,6 +32,12 @@ pub struct Entry {
     pub subject: Name,
     /// Who did it, if anybody is named.
     pub player: Option<AgentId>,
+    /// Everybody who did an event, where there were several.
+    #[serde(default)]
+    pub(crate) players: Vec<AgentId>,
+    /// Whether an event can be claimed until the next such event of its subject.
+    #[serde(default)]
+    pub(crate) lasts: bool,
     /// The reporter or editor who made a claim.
     pub source: Option<Name>,
     #[serde(default)]
@@ -96,7 +102,8 @@ pub fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: Span) -
             continue;
         };
         let event = &events[event_index];
-        let has_same_player = event.player == claim.player;
+        let has_same_player =
+            event.player == claim.player || claim.player.is_some_and(|named| event.players.contains(&named));
         if !has_same_player && claim.player.is_some() {
             measures.misnamed += 1;
         }
@@ -154,13 +161,34 @@ impl Entry {
 
     fn from_claim(time: Time, claim: &Claim, source: Name, withdrawn: bool) -> Self {
         let Claim { at, kind, subject, player, .. } = *claim;
-        Self { time, at, kind, subject, player, source: Some(source), withdrawn }
+        Self {
+            time,
+            at,
+            kind,
+            subject,
+            player,
+            players: Vec::new(),
+            lasts: false,
+            source: Some(source),
+            withdrawn,
+        }
     }
 }
 
 impl From<&Event> for Entry {
-    fn from(&Event { time, kind, subject, player, .. }: &Event) -> Self {
-        Self { time, at: None, kind, subject, player, source: None, withdrawn: false }
+    fn from(event: &Event) -> Self {
+        let Event { time, kind, subject, player, lasts, .. } = *event;
+        Self {
+            time,
+            at: None,
+            kind,
+            subject,
+            player,
+            players: event.players.clone(),
+            lasts,
+            source: None,
+            withdrawn: false,
+        }
     }
 }
 

@@ -9,6 +9,8 @@ fn entries(lines: &[&str]) -> Vec<Entry> {
         Entry {
             time: Time::from_seconds(words[0].parse().unwrap()).unwrap(),
             at: None,
+            players: Vec::new(),
+            lasts: false,
             kind: words[1].into(),
             subject: words[2].into(),
             player: (words[3] != "?").then(|| AgentId::new(words[3])),
@@ -181,8 +183,8 @@ fn the_matcher_agrees_with_the_plain_rule_on_crowded_events() {
 
 #[test]
 fn tens_of_thousands_of_claims_about_one_subject_each_find_an_event() {
-    let events = vec![entries(&["10 take blue ada"])[0]; 30_000];
-    let claims = vec![entries(&["11 take blue bo x"])[0]; 30_001];
+    let events = vec![entries(&["10 take blue ada"]).remove(0); 30_000];
+    let claims = vec![entries(&["11 take blue bo x"]).remove(0); 30_001];
     let all = score(&events, &claims, &["take".into()], WINDOW).all;
     assert_eq!((all.coverage, all.misnamed, all.r#false), (Some(0.5), 30_000, 1));
 }

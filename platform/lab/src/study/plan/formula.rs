@@ -172,8 +172,8 @@ fn tokenize(text: &str) -> Result<Vec<&str>, Problem> {
 
 fn number_length(text: &str) -> usize {
     for (index, letter) in text.char_indices() {
-        let is_exponents_sign = letter == '-' && text[..index].ends_with('e');
-        if !(letter.is_ascii_digit() || ".e".contains(letter) || is_exponents_sign) {
+        let is_exponents_sign = "+-".contains(letter) && text[..index].ends_with(['e', 'E']);
+        if !(letter.is_ascii_digit() || ".eE".contains(letter) || is_exponents_sign) {
             return index;
         }
     }
@@ -260,6 +260,7 @@ mod tests {
             ("score.red- 1", Some(6.0)),
             ("1+2*3/4", Some(2.5)),
             ("1e3*.5-25e-1", Some(497.5)),
+            ("1e+3+1E1", Some(1010.0)),
             ("-(1 + 2) * -2", Some(6.0)),
             ("score.red - 3 >= events.flag-take", Some(1.0)),
             ("max(sqrt(events.flag-take), min(abs(-9), 1.5)) + ln(1)", Some(2.0)),

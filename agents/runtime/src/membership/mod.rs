@@ -1,11 +1,20 @@
-//! The member's half of the team protocol, for any role to embed: it answers invitations and roll calls, remembers
-//! which team the agent is in, and tells the mediator of evidence. [`crate::mediator`] describes the protocol.
+//! The member's half of the team protocol, for any role to embed. It answers invitations and roll calls, remembers
+//! which team the agent is in, and tells the mediator where the agent is and what it has seen of the team's subject.
+//! [`Recruit`] and the messages beside it make up the protocol.
+
+mod situation;
 
 use greenroom_world::{AgentId, Name, Span, Time};
 
-use crate::messages::{Accept, Claim, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
+use self::situation::SituationSender;
+use crate::messages::{
+    Accept, Claim, Dismiss, Invite, Muster, Occurrence, Recruit, Situation, Sorry, SubjectSighting, Tell,
+};
+use crate::travel::{route_metres, travel_time};
 use crate::{Context, On, Role, Routes};
 
+/// The state in which a subject that is a player is said to be, while it is in sight.
+const ALIVE: Name = Name::fixed("alive");
 /// How long past the expected time a member waits for a `Muster` or a `Dismiss`. Then it counts itself free, in case
 /// the mediator has failed.
 const MEDIATOR_TIMEOUT: Span = Span::seconds(5);
@@ -16,7 +25,8 @@ pub trait Teammate: Role {
     /// The role's own [`Membership`].
     fn membership(&mut self) -> &mut Membership;
 
-    /// Whether it accepts an invitation when it is free. By default it does unless its body is dead.
+    /// Whether it accepts an invitation when it is free and can get there in time. By default it does unless its body
+    /// is dead.
     fn is_willing(&self, _invite: &Invite, cx: &Context) -> bool {
         cx.percept().body.is_some() || !cx.me().has_body
     }
@@ -37,7 +47,7 @@ impl<R: Teammate> Routes<R> {
     /// The role takes and sends the messages of a team's member.
     pub fn teams(&mut self) -> &mut Self {
         self.on::<Invite>().on::<Muster>().on::<Dismiss>().on::<Sorry>();
-        self.sends::<Recruit>().sends::<Accept>().sends::<Sorry>().sends::<Tell>()
+        self.sends::<Recruit>().sends::<Accept>().sends::<Sorry>().sends::<Tell>().sends::<Situation>()
     }
 }
 
@@ -55,7 +65,7 @@ impl<R: Teammate> On<Invite> for R {
 
 impl<R: Teammate> On<Muster> for R {
     fn on(&mut self, muster: &Muster, from: AgentId, cx: &mut Context) {
-        self.membership().on_muster(muster, from);
+        self.membership().on_muster(muster, from, cx.id());
         self.mustered(muster, cx);
     }
 }
@@ -75,7 +85,10 @@ impl<R: Teammate> On<Sorry> for R {
 
 /// Which team an agent is in, or has promised to join. It is in at most one.
 #[derive(Debug, Default)]
-pub struct Membership(Option<Promise>);
+pub struct Membership {
+    promise: Option<Promise>,
+    situation_sender: SituationSender,
+}
 
 /// An invitation that the agent has accepted.
 #[derive(Debug)]
@@ -83,6 +96,9 @@ struct Promise {
     mediator: AgentId,
     team: u64,
     role: Name,
+    subject: Option<Name>,
+    /// The latest that the agent knows of the subject.
+    sighting: Option<SubjectSighting>,
     /// The latest muster, once the team has formed.
     muster: Option<Muster>,
     /// When the agent counts itself free, even without a `Dismiss`.
@@ -100,26 +116,41 @@ impl Promise {
 
 impl Membership {
     fn on_invite(&mut self, invite: &Invite, mediator: AgentId, is_willing: bool, cx: &mut Context) {
-        let Invite { team, role, request } = *invite;
+        let Invite { team, role, request, subject, .. } = *invite;
         let is_roll_call = self.promise(cx.time()).is_some_and(|promise| promise.is_for(mediator, team));
         if is_willing && is_roll_call {
             tracing::debug!(team, %mediator, %request, "answers a roll call");
-            cx.send(mediator, Accept { team });
-        } else if is_willing && self.is_free(cx.time()) {
-            tracing::debug!(team, %mediator, %request, %role, "accepts an invitation");
-            let expires_at = muster_deadline(request, mediator, cx);
-            self.0 = Some(Promise { mediator, team, role, muster: None, expires_at, was_dead: false });
-            cx.send(mediator, Accept { team });
-        } else {
-            tracing::debug!(team, %mediator, %request, is_willing, "declines an invitation");
-            cx.send(mediator, Sorry { team });
+            cx.send(mediator, Accept::new(team));
+            return;
         }
+        let acceptance =
+            if is_willing && self.is_free(cx.time()) { accept_if_in_time(invite, cx) } else { None };
+        let Some(acceptance) = acceptance else {
+            tracing::debug!(team, %mediator, %request, is_willing, "declines an invitation");
+            cx.send(mediator, Sorry::new(team));
+            return;
+        };
+        tracing::debug!(team, %mediator, %request, %role, arrives = ?acceptance.arrives, "accepts an invitation");
+        let expires_at = muster_deadline(request, mediator, cx);
+        self.promise = Some(Promise {
+            mediator,
+            team,
+            role,
+            subject,
+            sighting: None,
+            muster: None,
+            expires_at,
+            was_dead: false,
+        });
+        cx.send(mediator, acceptance);
     }
 
-    fn on_muster(&mut self, muster: &Muster, mediator: AgentId) {
-        if let Some(promise) = &mut self.0
+    fn on_muster(&mut self, muster: &Muster, mediator: AgentId, me: AgentId) {
+        if let Some(promise) = &mut self.promise
             && promise.is_for(mediator, muster.team)
         {
+            // Members may have swapped roles.
+            promise.role = muster.terms.role_of(me).unwrap_or(promise.role);
             tracing::debug!(team = muster.team, %mediator, role = %promise.role, "is mustered");
             promise.muster = Some(muster.clone());
             promise.expires_at = muster.terms.until + MEDIATOR_TIMEOUT;
@@ -127,9 +158,9 @@ impl Membership {
     }
 
     fn on_dismiss(&mut self, dismiss: &Dismiss, mediator: AgentId) {
-        if self.0.as_ref().is_some_and(|promise| promise.is_for(mediator, dismiss.team)) {
+        if self.promise.as_ref().is_some_and(|promise| promise.is_for(mediator, dismiss.team)) {
             tracing::debug!(team = dismiss.team, %mediator, outcome = ?dismiss.outcome, "is dismissed");
-            self.0 = None;
+            self.promise = None;
         }
     }
 
@@ -145,9 +176,50 @@ impl Membership {
         Some((promise.role, muster))
     }
 
-    /// Call it in each step. When the agent's body dies it asks to be replaced, and stays on if nobody steps in.
+    /// The subject of the team that the agent is in, or has promised to join.
+    pub fn subject(&self, now: Time) -> Option<Name> {
+        self.promise(now)?.subject
+    }
+
+    /// Whether the body is to stand and wait, because its team is gathering and it is near enough to the place.
+    pub fn should_wait(&self, cx: &Context) -> bool {
+        let Some((_, muster)) = self.duty(cx.time()) else { return false };
+        match (muster.terms.gather, muster.recruit.place, cx.percept().body) {
+            (Some(metres), Some(place), Some(body)) => {
+                cx.space().offset(body.position, place).length() <= metres
+            }
+            _ => false,
+        }
+    }
+
+    /// Call it in each step of a role with a body. It tells the mediator where the body is, how it stands and what it
+    /// sees of its team's subject, and does what [`report_death`](Self::report_death) does.
+    pub fn step(&mut self, cx: &mut Context) {
+        let now = cx.time();
+        if let Some(state) = self.subject(now).and_then(|subject| state_in_sight(subject, cx)) {
+            self.learn_of_subject(state, now);
+        }
+        self.report_death(cx);
+        let sighting = self.promise(now).and_then(|promise| promise.sighting);
+        self.situation_sender.update(sighting, cx);
+    }
+
+    /// Takes word that the team's subject was in some state at some time, as from an ally. The next
+    /// [`step`](Self::step) passes it on, unless the agent has later news.
+    pub fn learn_of_subject(&mut self, state: Name, at: Time) {
+        let Some(promise) = &mut self.promise else { return };
+        let changed_after = match promise.sighting {
+            Some(known) if at <= known.at => return,
+            Some(known) if known.state != state => Some(known.at),
+            Some(known) => known.changed_after,
+            None => None,
+        };
+        promise.sighting = Some(SubjectSighting { team: promise.team, state, at, changed_after });
+    }
+
+    /// When the agent's body has just died, asks to be replaced. It stays on if nobody steps in.
     pub fn report_death(&mut self, cx: &mut Context) {
-        let Some(promise) = &mut self.0 else { return };
+        let Some(promise) = &mut self.promise else { return };
         if promise.muster.is_none() {
             return;
         }
@@ -166,8 +238,9 @@ impl Membership {
 
     /// Tells the mediator of something that the agent believes, if it settles how the team has done.
     pub fn witnessed(&self, claim: &Claim, cx: &mut Context) {
+        let side_of = |player| cx.directory().profile(player).map(|profile| profile.side);
         if let Some(Promise { mediator, team, muster: Some(muster), .. }) = self.promise(cx.time())
-            && muster.terms.judge_claim(claim, cx.time()).is_some()
+            && muster.terms.settled_by(&Occurrence::of_claim(claim, cx.time()).with_sides(side_of)).is_some()
         {
             tracing::debug!(
                 team,
@@ -182,8 +255,30 @@ impl Membership {
 
     /// The agent's promise, unless it has expired.
     fn promise(&self, now: Time) -> Option<&Promise> {
-        self.0.as_ref().filter(|promise| now < promise.expires_at)
+        self.promise.as_ref().filter(|promise| now < promise.expires_at)
     }
+}
+
+/// A yes with the time of arrival, or `None` if the body has no way to the place or would be too late for the work.
+fn accept_if_in_time(invite: &Invite, cx: &Context) -> Option<Accept> {
+    let (Some(place), Some(body)) = (invite.place, cx.percept().body) else {
+        return Some(Accept::new(invite.team));
+    };
+    let arrives = cx.time() + travel_time(route_metres(cx.space(), body.position, place)?, body.top_speed);
+    let work = cx.setting().requests.get(&invite.request).map(|spec| spec.work).unwrap_or_default();
+    let is_in_time = invite.deadline.is_none_or(|deadline| arrives + work <= deadline);
+    is_in_time.then_some(Accept::new(invite.team).arriving(Some(arrives)))
+}
+
+/// The state of a subject that the agent can see. Where several objects are one subject, as a side's flag and base
+/// are, it is the state of the first that the rulebook lists.
+fn state_in_sight(subject: Name, cx: &Context) -> Option<Name> {
+    let percept = cx.percept();
+    if percept.sightings.iter().any(|sighting| sighting.id == Some(subject.into())) {
+        return Some(ALIVE);
+    }
+    let on_stage = cx.setting().stage.object_of(subject);
+    percept.object(on_stage.map_or(subject, |object| object.id)).map(|object| object.state)
 }
 
 /// When an agent who accepts an invitation now stops waiting for the team to form.
