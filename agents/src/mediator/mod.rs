@@ -205,9 +205,15 @@ impl Mediator {
     fn weigh_claim(&mut self, claim: &Claim, concerns: impl Fn(u64) -> bool, cx: &Context) {
         let scoreboard = &mut self.matchmaker.scoreboard;
         scoreboard.read(cx.percept());
-        let occurrence = Occurrence::of_claim(claim, cx.time()).with_sides(|player| side_of(player, cx));
-        if cx.setting().stage.rulebook.event(claim.kind).is_some_and(|kind| kind.scores) {
-            scoreboard.explain(claim.subject, occurrence.time);
+        let mut occurrence = Occurrence::of_claim(claim, cx.time()).with_sides(|player| side_of(player, cx));
+        let rulebook = &cx.setting().stage.rulebook;
+        // An event may be noticed long after it happened, and the score dates it. In a free-for-all the scoreboard
+        // shows only the leader, so it may not have changed.
+        if rulebook.event(claim.kind).is_some_and(|kind| kind.scores)
+            && let Some(scored_by) = scoreboard.explain(claim.subject, occurrence.time)
+            && !rulebook.free_for_all
+        {
+            occurrence.time = occurrence.time.min(scored_by);
         }
         for (&number, team) in &mut self.teams {
             if concerns(number) {

@@ -58,10 +58,11 @@ impl Scoreboard {
     }
 
     /// Puts the last change before `noticed_at` down to an event about `subject`, unless another has it already.
-    pub(super) fn explain(&mut self, subject: Name, noticed_at: Time) {
-        if let Some(change) = self.changes.iter_mut().find(|change| change.after < noticed_at) {
-            change.subject.get_or_insert(subject);
-        }
+    /// Returns the latest time at which that change can have come.
+    pub(super) fn explain(&mut self, subject: Name, noticed_at: Time) -> Option<Time> {
+        let change = self.changes.iter_mut().find(|change| change.after < noticed_at)?;
+        change.subject.get_or_insert(subject);
+        Some(change.no_later_than)
     }
 
     /// The changes that may have come after `start` and no later than `end`.

@@ -231,6 +231,17 @@ fn a_team_that_forms_just_as_its_work_is_done_was_needless() {
 }
 
 #[test]
+fn late_news_of_a_success_from_before_the_team_is_not_the_teams() {
+    let mut mediator = mediator_with(json!({ "evidence": "press" }), &[("pump-a", 30.0)]);
+    mediator.wait(Span::seconds(1)).percept.scores = greenroom_world::Scores::new(1, 0);
+    mediator.wait(Span::seconds(1)).receive("caller", recruit("douse", 2)).step();
+    accept(&mut mediator, "pump-a", 1, 0);
+    let story = Story::new(1, Claim::new("saved".into(), "house-2".into(), None));
+    let believed = belief(mediator.wait(Span::seconds(5)).receive("editor", story));
+    assert_ne!(believed, Some(TeamOutcome::Succeeded));
+}
+
+#[test]
 fn a_change_of_state_that_a_member_sees_is_read_as_the_rulebooks_event() {
     let mut saved = team_at_house("douse", json!({}));
     saved.percept.scores = greenroom_world::Scores::new(1, 0);
