@@ -90,7 +90,8 @@ pub struct Setup<'a> {
     pub parts: &'a Parts,
     /// The way to files.
     pub loader: &'a dyn Loader,
-    /// What the agent offers besides its role. A group's `offers` replaces the ontology's roles here.
+    /// What the agent offers besides its role. After `prepare`, a group's `offers` key replaces any team roles in this
+    /// list, and other offers stay.
     pub offers: Vec<Name>,
     /// What the group's own `offers` key lists.
     pub group_offers: Vec<Name>,

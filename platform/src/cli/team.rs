@@ -138,7 +138,7 @@ fn describe_cheapest(Cheapest { cost, proved, bound, .. }: &Cheapest) -> String 
     )
 }
 
-/// A team's heading, its probability and its tree. The best team has `rank` 1.
+/// A team's heading, the scorer's probability that it is the right team to choose, and its tree. The best team has `rank` 1.
 fn team_lines(market: &Market, need: &Need, rank: usize, appraisal: &Appraisal) -> Vec<String> {
     let Appraisal { team, slots, reason } = appraisal;
     let name = if team.expression.chars().count() > MAX_HEADING_CHARS {

@@ -39,7 +39,8 @@ impl Viewer {
 }
 
 impl Viewers {
-    /// Sends the scene to each of the `open` connections that lacks it. Only the last scene is never skipped.
+    /// Sends the scene to each of the `open` connections that lacks it. The last scene ignores `MIN_INTERVAL`,
+    /// but a viewer that is behind misses even that.
     pub(super) fn show(&mut self, open: Vec<Arc<Connection>>, scene: &Scene, ids: &IdTable, is_last: bool) {
         self.update_list(open);
         let is_too_soon = !is_last && self.last_sent_at.is_some_and(|time| time.elapsed() < MIN_INTERVAL);

@@ -54,7 +54,7 @@ impl Axioms<'_> {
         let mut assertions = self.relevant_assertions()?;
         while let Some(individual) = self.unread_individuals.pop() {
             for Assertion { property, value } in assertions.remove(&individual).unwrap_or_default() {
-                // The graph keeps no datatype for such a literal.
+                // An asserted literal is stored without its datatype, so it cannot be compared with one in `owl:hasValue`.
                 if self.graph.literal(value).is_some() {
                     self.note_not_understood(property, "a literal value of an individual");
                     continue;
@@ -84,7 +84,8 @@ impl Axioms<'_> {
         Ok(())
     }
 
-    /// Each individual's assertions, of the properties that some condition restricts and of their subproperties.
+    /// Each individual's assertions that can change how it is classified: those whose property, or a superproperty, is
+    /// in a condition. A condition is a restriction from which something follows, as on the left of a subclass axiom.
     fn relevant_assertions(&mut self) -> Result<BTreeMap<Term, Vec<Assertion>>, Problem> {
         let restricted: BTreeSet<Term> =
             self.conditions().iter().map(|(_, condition)| condition.property).collect();
