@@ -13,6 +13,9 @@ use crate::messages::{Cancel, Deliver, Muster, Recruit, Sorry, Story};
 use crate::requests::Scope;
 use crate::runtime::{Context, Offer, On, Role, Routes, Setup};
 
+/// A request for which no team has been mustered is sent again this often, in case it was lost.
+const REPEAT_EVERY: Span = Span::seconds(5);
+
 /// Asks the mediator for a team from its own side when a story calls for one, and cancels when it no longer does.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -20,6 +23,8 @@ use crate::runtime::{Context, Offer, On, Role, Routes, Setup};
 pub struct DispatcherConfig {
     /// What it asks for on each kind of story. By default, each request on the kinds that give its team work to do.
     pub on: BTreeMap<Name, Response>,
+    /// The least `confidence` of a story that it acts on. A request's value is also multiplied by the confidence.
+    pub least_confidence: f64,
 }
 
 /// What a dispatcher does about one kind of story.
@@ -43,10 +48,13 @@ pub struct Response {
 /// The `dispatcher` role.
 pub struct Dispatcher {
     responses: BTreeMap<Name, Response>,
+    least_confidence: f64,
     /// The stories that stand and may still matter, by subject and then by id.
     news: BTreeMap<Name, BTreeMap<u64, News>>,
     /// For each subject, the stories on which it has made a request that it has not cancelled.
     asked: BTreeMap<Name, Vec<News>>,
+    /// The requests that have had no `Muster` yet, by subject and name, each with when to send it again.
+    unanswered: BTreeMap<(Name, Name), (Recruit, Time)>,
     has_lacked_mediator: bool,
     has_had_mediator: bool,
 }
@@ -58,14 +66,20 @@ struct News {
     kind: Name,
     noticed_at: Time,
     place: Option<Vec3>,
+    confidence: Option<f64>,
 }
 
 impl Role for Dispatcher {
     type Config = DispatcherConfig;
 
     fn prepare(config: &mut DispatcherConfig, setup: &mut Setup) -> Result<(), Problem> {
-        if config.on.is_empty() {
-            config.on = responses_from_rulebook(setup);
+        Problem::check_range("least_confidence", config.least_confidence, 0.0..=1.0)?;
+        // An entry for one kind of incident leaves the others as they were.
+        let has_table = !config.on.is_empty();
+        for (kind, response) in responses_from_rulebook(setup) {
+            if !has_table || setup.setting.stage.rulebook.incidents.contains_key(&kind) {
+                config.on.entry(kind).or_insert(response);
+            }
         }
         if config.on.is_empty() {
             tracing::warn!(
@@ -87,8 +101,10 @@ impl Role for Dispatcher {
     fn new(config: &DispatcherConfig) -> Self {
         Self {
             responses: config.on.clone(),
+            least_confidence: config.least_confidence,
             news: BTreeMap::new(),
             asked: BTreeMap::new(),
+            unanswered: BTreeMap::new(),
             has_lacked_mediator: false,
             has_had_mediator: false,
         }
@@ -104,8 +120,24 @@ impl Role for Dispatcher {
             .sends::<Cancel>();
     }
 
+    fn step(&mut self, cx: &mut Context) {
+        let now = cx.time();
+        self.unanswered.retain(|_, (recruit, _)| recruit.deadline.is_some_and(|deadline| now < deadline));
+        for (recruit, repeat_at) in self.unanswered.values_mut().filter(|(_, repeat_at)| now >= *repeat_at) {
+            *repeat_at = now + REPEAT_EVERY;
+            recruit.is_repeat = true;
+            cx.send_all(cx.mediator(), recruit.clone());
+        }
+        match self.unanswered.values().map(|&(_, repeat_at)| repeat_at).min() {
+            Some(time) => cx.sleep_until(time),
+            None => cx.sleep(),
+        }
+    }
+
     fn finish(&mut self, cx: &mut Context) {
-        if cx.is_run_over() && self.has_lacked_mediator && !self.has_had_mediator {
+        // Among incidents, participants that have no mediator dispatch themselves.
+        let needs_mediator = cx.setting().stage.rulebook.incidents.is_empty();
+        if cx.is_run_over() && needs_mediator && self.has_lacked_mediator && !self.has_had_mediator {
             tracing::warn!("{} had no mediator to ask: add one on its side", cx.id());
         }
     }
@@ -124,13 +156,14 @@ impl On<Story> for Dispatcher {
                 subjects.insert(subject);
             }
         }
-        if !story.withdrawn {
+        if !story.withdrawn && story.confidence.is_none_or(|confidence| confidence >= self.least_confidence) {
             let claim = &story.claim;
             let news = News {
                 story: story.id,
                 kind: claim.kind,
                 noticed_at: claim.noticed(cx.time()),
                 place: claim.place,
+                confidence: story.confidence,
             };
             self.news.entry(claim.subject).or_default().insert(story.id, news);
         }
@@ -207,6 +240,7 @@ impl Dispatcher {
             if !is_still_wanted && cx.time() < self.deadline(old, cx) {
                 let request = self.responses[&old.kind].request;
                 tracing::debug!(story = old.story, %request, %subject, "cancels a request");
+                self.unanswered.remove(&(subject, request));
                 cx.send(mediator, Cancel::new(request, Some(subject)));
             }
         }
@@ -218,24 +252,33 @@ impl Dispatcher {
         self.asked.insert(subject, wanted);
     }
 
-    fn ask(&self, news: &News, subject: Name, mediator: AgentId, cx: &mut Context) {
+    fn ask(&mut self, news: &News, subject: Name, mediator: AgentId, cx: &mut Context) {
         let response = &self.responses[&news.kind];
-        let home = cx.setting().stage.object_of(subject).map(|object| object.home);
+        let stage = &cx.setting().stage;
+        let home = stage.object_of(subject).map(|object| object.home).or(stage.place_of(subject));
         let mut recruit = Recruit::new(response.request).about(Some(subject), news.place.or(home));
         recruit.deadline = Some(self.deadline(news, cx));
         recruit.value = response.value;
+        if let Some(confidence) = news.confidence {
+            let value = response.value.unwrap_or(cx.setting().requests[&response.request].value);
+            recruit.value = Some(value * confidence.clamp(0.0, 1.0));
+        }
         tracing::debug!(story = news.story, request = %response.request, %subject, %mediator, "asks for a team");
+        self.unanswered.insert((subject, recruit.request), (recruit.clone(), cx.time() + REPEAT_EVERY));
         cx.send(mediator, recruit);
     }
 }
 
-// The mediator keeps trying until the deadline, so its answers need no handling.
 impl On<Muster> for Dispatcher {
     fn on(&mut self, muster: &Muster, _: AgentId, _: &mut Context) {
         tracing::debug!(team = muster.team, subject = muster.recruit.subject.map(Name::as_str), "has a team");
+        if let Some(subject) = muster.recruit.subject {
+            self.unanswered.remove(&(subject, muster.recruit.request));
+        }
     }
 }
 
+// The mediator keeps trying until the deadline, so a refusal needs no handling.
 impl On<Sorry> for Dispatcher {
     fn on(&mut self, sorry: &Sorry, _: AgentId, _: &mut Context) {
         tracing::debug!(team = sorry.team, "is refused a team");

@@ -36,7 +36,7 @@ impl Liaison {
 
     /// Says where the body is, once a second. A reporter tells its editor, which can then give it assignments,
     /// and a player tells its side.
-    pub fn call_in(&mut self, cx: &mut Context, assigned: Assignment) {
+    pub fn announce_position(&mut self, cx: &mut Context, assigned: Assignment) {
         if cx.time() < self.call_at {
             return;
         }

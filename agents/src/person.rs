@@ -137,7 +137,7 @@ impl Role for Person {
         if cx.me().side == Side::Green {
             self.file_reports(cx);
         }
-        self.liaison.call_in(cx, self.view.assignment.unwrap_or_default());
+        self.liaison.announce_position(cx, self.view.assignment.unwrap_or_default());
         self.view.percept.clone_from(percept);
         self.seat.view.send_replace(self.view.clone());
     }

@@ -11,7 +11,7 @@ use crate::runtime::Setting;
 pub(crate) struct Scope {
     /// The state that `success` takes the subject out of, such as `burning`, unless players bring that about.
     pub(crate) starting_state: Option<Name>,
-    /// Whether the objectives say that there is nothing to do in any other state.
+    /// Whether the rulebook says that there is nothing to do in any other state.
     needs_starting_state: bool,
     /// The phases in which the objectives are in force. It is empty if they always are.
     phases: Vec<Name>,
@@ -39,7 +39,9 @@ impl Scope {
         if !on_objects.all(|objective| objective.working_state() == state) {
             return Self { phases, ..Self::default() };
         }
-        Self { starting_state: state, needs_starting_state: has_objectives && state.is_some(), phases }
+        let is_incident = state.is_some_and(|state| rulebook.incidents.contains_key(&state));
+        let needs_starting_state = is_incident || (has_objectives && state.is_some());
+        Self { starting_state: state, needs_starting_state, phases }
     }
 
     /// The kinds of event that take the subject out of its starting state. Unless one is the team's success, it

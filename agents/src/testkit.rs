@@ -1,7 +1,9 @@
 //! The harness that steps one role by hand, and the small worlds in which this crate's tests use it.
 
 #[cfg(test)]
-pub(crate) use fixtures::{hall, hall_with_houses, hall_with_points, rehearse, rehearse_in};
+pub(crate) use fixtures::{
+    hall, hall_with_houses, hall_with_points, rehearse, rehearse_in, rehearse_offering, site, street,
+};
 
 pub use crate::runtime::Rehearsal;
 
@@ -13,8 +15,8 @@ mod fixtures {
     use greenroom_ontology::{Concepts, Constraint, Ontology};
     use greenroom_world::bodies::Physics;
     use greenroom_world::games::{
-        Crew, Ctf, CtfConfig, Domination, DominationConfig, EventKind, Fixture, Game, Goal, Judge, Objective,
-        RequestSpec, Rulebook,
+        Crew, Ctf, CtfConfig, Domination, DominationConfig, EventKind, Fixture, Game, Goal, Incidents, Judge,
+        Objective, RequestSpec, Rulebook,
     };
     use greenroom_world::spaces::Arena;
     use greenroom_world::{AgentId, Name, Problem, Side, Span, Stage, maps};
@@ -91,6 +93,25 @@ mod fixtures {
         setting("fire", &format!("H = house\n{}", rows.join("\n")), rulebook)
     }
 
+    /// Incidents in a street of 100 metres, with a site every 20 metres from 10.5 on. A fire needs `water` and `height`,
+    /// and a crash `first-aid`.
+    pub(crate) fn street() -> Arc<Setting> {
+        let rows = [format!("{0}H{0}", ".".repeat(10))[..20].repeat(5), ".".repeat(100)];
+        let kind = |needs| serde_json::json!({ "needs": needs, "every": "60s", "work": "10s", "lasts": "60s", "at": "house" });
+        let kinds = serde_json::json!({
+            "fire": kind(serde_json::json!({ "water": 1, "height": 1 })),
+            "crash": kind(serde_json::json!({ "first-aid": 1 })),
+        });
+        let rulebook =
+            Incidents::rulebook(&serde_json::from_value(serde_json::json!({ "kinds": kinds })).unwrap());
+        setting("incidents", &format!("H = house\n{}", rows.join("\n")), rulebook)
+    }
+
+    /// The id of one of the street's sites, from 1.
+    pub(crate) fn site(number: u8) -> Name {
+        Name::new(&format!("house-{number}"))
+    }
+
     fn setting(game: &'static str, map: &str, rulebook: Rulebook) -> Arc<Setting> {
         let arena = Arena::new(maps::parse("hall", map).unwrap()).unwrap();
         let concepts = Concepts::new(&rulebook.concepts, &Default::default()).unwrap();
@@ -113,6 +134,17 @@ mod fixtures {
         side: Side,
         keys: serde_json::Value,
     ) -> Rehearsal<R> {
+        rehearse_offering(setting, name, side, keys, &[])
+    }
+
+    /// The same, with team roles on offer.
+    pub(crate) fn rehearse_offering<R: Role>(
+        setting: Arc<Setting>,
+        name: &str,
+        side: Side,
+        keys: serde_json::Value,
+        offers: &[&str],
+    ) -> Rehearsal<R> {
         struct NoFiles;
         impl Loader for NoFiles {
             fn read(&self, _: &str, name: &str) -> Result<Document, Problem> {
@@ -132,10 +164,8 @@ mod fixtures {
         parts.add::<dyn Strategy>("predictive", "", Arc::new(|| Box::new(Predictive::default())));
         let mut config = serde_json::from_value(keys).unwrap();
         R::prepare(&mut config, &mut Setup::new(&setting, side, &parts, &NoFiles)).unwrap();
-        Rehearsal::new(
-            setting,
-            Profile::new(0, AgentId::new(name), Name::new(name), Name::new(name), side),
-            &config,
-        )
+        let mut profile = Profile::new(0, AgentId::new(name), Name::new(name), Name::new(name), side);
+        profile.offers.extend(offers.iter().map(|offer| Name::new(offer)));
+        Rehearsal::new(setting, profile, &config)
     }
 }

@@ -63,7 +63,8 @@ pub mod world {
     pub use greenroom_world::bodies::{Body, Gait, Hurt, Item, Physics, Projectile, Strike, Weapon};
     pub use greenroom_world::{
         Action, Channel, Deed, Event, HeldWeapon, Leader, Location, Object, ObjectState, OwnBody, Percept,
-        Phase, Remark, Rng, Scene, Scores, SeenObject, Sighting, Sound, Stage, Utterance, Warning,
+        Phase, Remark, Rng, Scene, Scores, SeenObject, Sighting, Site, Sites, Sound, Stage, Utterance,
+        Warning,
     };
 }
 
@@ -85,8 +86,8 @@ pub mod seams {
     pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team, Trip};
     pub use greenroom_world::annotations::Advisor;
     pub use greenroom_world::games::{
-        Credentials, EventKind, Field, Fixture, Game, Goal, Judge, Mutator, Objective, RequestSpec, Rulebook,
-        Rules, Verb,
+        Credentials, EventKind, Field, Fixture, Game, Goal, Incident, IncidentKind, Judge, Mutator,
+        Objective, RequestSpec, Rulebook, Rules, Verb,
     };
     pub use greenroom_world::spaces::{Exit, Extent, Mark, Space};
 }

@@ -36,3 +36,13 @@ test("a bomb is a load, and only a state that is named after an event is an aler
   const colours = ["planted", "dropped", "shut", "blue"].map((state) => kinds.colourOf({ side: null, state }));
   assert.deepEqual(colours, ["#ff4d6d", COLOURS.none, COLOURS.none, COLOURS.blue]);
 });
+
+test("an incident is named while it is open, and its colour says how it ended", () => {
+  const kinds = new ObjectKinds({ objects: [], kinds: [], incidents: { "gas-leak": "gas leak" } });
+  const [open, resolved, lost] = ["gas-leak", "resolved", "lost"].map((state) =>
+    kinds.style({ kind: "gas-leak", side: null, state }),
+  );
+  assert.deepEqual(open.incident, { name: "gas leak", isOpen: true });
+  assert.equal(resolved.incident.isOpen, false);
+  assert.equal(new Set([open.colour, resolved.colour, lost.colour]).size, 3);
+});

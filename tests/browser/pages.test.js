@@ -103,6 +103,22 @@ test("a replay seeks both ways, and at its end the page's figures are the run's"
   await until(async () => (await tickOf(page)) === 299);
 });
 
+test("the page scores a town as the run does, where news lasts, crews share the credit and a reporter lies", async () => {
+  const liar = "--set agents.reporters.lies=[1,0,0,0,0,0,0,0] --set agents.editor.verification=at-once";
+  const { metrics } = run(`run town -q --set world.duration=8m ${liar} --out town`);
+  assert.ok(metrics["false.stories"] > 0 && metrics["incidents.resolved"] > 0);
+  const server = await start("replay town");
+  const page = await watch(server);
+  await seek(page, 4800);
+  await waitForText(page, "#figures b", new RegExp(`^${metrics["events.key"]}$`));
+  const shares = ["reports", "stories"].map((name) => `${Math.round(100 * metrics[`coverage.${name}`])}%`);
+  assert.deepEqual((await page.locator("#figures b").allTextContents()).slice(1), [
+    ...shares,
+    String(metrics["false.stories"]),
+  ]);
+  await server.stop();
+});
+
 test("an agent, the mediator and the messages can be inspected", async () => {
   const page = await watch(replay);
   await seek(page, 50);

@@ -13,6 +13,7 @@ mod examples;
 mod formats;
 mod gamebots;
 mod games;
+mod incidents;
 #[cfg(unix)]
 mod irc;
 mod limits;

@@ -37,10 +37,20 @@ fn the_tutorial_shows_its_files_as_they_are_and_each_role_has_at_most_thirty_lin
 #[test]
 fn the_manuals_files_are_valid_and_draw_no_warning() {
     let desk = Desk::new();
-    for society in
-        ["societies", "studies", "teams", "world", "games", "newsroom", "presenters", "models", "characters"]
-            .map(|page| blocks(page, "toml"))
-            .concat()
+    for society in [
+        "societies",
+        "studies",
+        "teams",
+        "world",
+        "games",
+        "newsroom",
+        "presenters",
+        "models",
+        "characters",
+        "incidents",
+    ]
+    .map(|page| blocks(page, "toml"))
+    .concat()
     {
         let finished = desk.write("my.toml", &society).attempt("check my.toml");
         assert_eq!((finished.status, finished.stderr.as_str()), (Some(0), ""), "{society}");
@@ -77,7 +87,7 @@ fn follow(page: &str, desk: &Desk) {
 #[test]
 fn the_commands_of_the_readme_and_the_manual_work() {
     follow("README.md", &Desk::new());
-    for page in ["characters", "games", "maps", "models", "studies", "teams"] {
+    for page in ["characters", "games", "incidents", "maps", "models", "studies", "teams"] {
         let desk = Desk::new();
         desk.write("games.csv", &blocks("models", "csv")[0])
             .write("arena.map", "type octile\nheight 1\nwidth 6\nmap\n......")

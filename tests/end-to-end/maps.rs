@@ -1,4 +1,4 @@
-//! `greenroom map`, generated maps, and maps from Tiled.
+//! `greenroom map`, generated maps, and maps from Tiled and OpenStreetMap.
 
 use std::path::{Path, PathBuf};
 
@@ -7,12 +7,16 @@ use serde_json::json;
 use crate::desk::Desk;
 
 #[test]
-fn every_built_in_map_is_mirrored_has_no_trap_and_suits_every_game() {
+fn every_built_in_arena_is_mirrored_has_no_trap_and_suits_every_game() {
     let desk = Desk::new();
     let maps = desk.json("list maps");
     let games = desk.json("list games");
     for name in maps.as_array().unwrap().iter().map(|map| map["name"].as_str().unwrap()).chain(["generated"])
     {
+        // No two sides play on the hospital's floor.
+        if name == "ward" {
+            continue;
+        }
         let survey = desk.json(&format!("map {name}"));
         assert_eq!(
             [&survey["mirrored"], &survey["fair"], &survey["notes"]],
@@ -157,6 +161,49 @@ fn what_cannot_be_played_is_refused() {
     desk.refuses("run --set world.map=generated --set world.size=9", &["world.size", "from 45"]);
     desk.refuses("map bastion --seed 2", &["generated"]);
     desk.run("run -q --set world.map=bare.tmx --set world.game=deathmatch --set world.duration=10s");
+}
+
+/// About 110 metres square, with a street and a hospital. The street's name is markup.
+const EXTRACT: &str = "<osm><bounds minlon='0' minlat='0' maxlon='0.001' maxlat='0.001'/>
+<node id='1' lon='0.0002' lat='0.0002'/><node id='2' lon='0.0008' lat='0.0002'/><node id='3' lon='0.0008' lat='0.0005'/>
+<node id='4' lon='0' lat='0.0001'/><node id='5' lon='0.001' lat='0.0001'/>
+<way id='1'><nd ref='1'/><nd ref='2'/><nd ref='3'/><nd ref='1'/><tag k='building' v='yes'/><tag k='amenity' v='hospital'/></way>
+<way id='2'><nd ref='4'/><nd ref='5'/><tag k='highway' v='residential'/><tag k='name' v='&lt;b>Mill'/></way></osm>";
+
+#[test]
+fn a_town_suits_every_game_and_has_addresses() {
+    let desk = Desk::new();
+    let survey = desk.json("map town --size 300 --seed 2");
+    assert_eq!(
+        [&survey["columns"], &survey["lacks"], &survey["credit"]],
+        [&json!(300), &json!({}), &json!(null)]
+    );
+    assert!(survey["addresses"].as_array().unwrap().len() > 30);
+    desk.run("run -q --set world.map=town --set world.size=300 --set world.duration=5s --out played");
+    desk.refuses("run --set world.map=town --set world.size=80", &["world.size", "from 200"]);
+    desk.refuses("run --set world.map=town --set world.bounds=[0,0,1,1]", &["world.bounds", "OpenStreetMap"]);
+}
+
+#[test]
+fn an_extract_is_cut_by_its_bounds_and_credited_wherever_it_is_drawn() {
+    const CREDIT: &str = "© OpenStreetMap contributors";
+    let desk = Desk::new();
+    desk.write("my.osm", EXTRACT);
+    assert_eq!(desk.json("map my.osm")["addresses"][0]["name"], "<b>Mill 1");
+    assert_eq!(desk.json("map my.osm --bounds -1,0,0.0005,1")["columns"], 56);
+    desk.run("map my.osm --out my.tmx");
+    desk.run("map my.tmx --out my.map");
+    desk.run("map my.map --out my.svg");
+    desk.run("run -q --set world.map=my.osm --set world.duration=5s --out played");
+    for file in ["my.svg", "played/report.html"] {
+        assert!(desk.read(file).contains(CREDIT), "{file}");
+    }
+    desk.refuses(
+        "run --set world.map=my.osm --set world.bounds=[1,1,2,2]",
+        &["world.bounds", "try bounds = ["],
+    );
+    desk.refuses("run --set world.map=my.osm --set world.bounds=[1,1]", &["world.bounds", "four numbers"]);
+    desk.refuses("map my.osm --bounds 1,1,2,2", &["outside the extract", "--bounds \"["]);
 }
 
 fn outside_files(folder: &Path, extension: &str) -> Vec<PathBuf> {

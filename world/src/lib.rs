@@ -11,7 +11,7 @@
 //!    and `extent`.
 //! 2. [`bodies`]: bodies, weapons, pick-ups and physics, as plain data.
 //! 3. Geometry: `mark`, `neighbours`, [`maps`] and [`spaces`].
-//! 4. What is fixed for a run: `rulebook`, and `stage`, which lays a rulebook out in a space.
+//! 4. What is fixed for a run: `rulebook`, and `sites` and `stage`, which lay a rulebook out in a space.
 //! 5. The state at one tick: `advice` (the data of annotations), `percept` and `scene`.
 //! 6. `senses`, which derive a percept from a scene, and `field`, through which rules change the scene.
 //! 7. What acts on the field: `mechanics` (motion, shooting and pick-ups), [`annotations`] and [`games`].
@@ -43,6 +43,7 @@ mod rulebook;
 mod scene;
 mod senses;
 mod side;
+mod sites;
 mod sound;
 pub mod spaces;
 mod stage;
@@ -64,6 +65,7 @@ pub use problem::{Location, Problem};
 pub use rng::Rng;
 pub use scene::Scene;
 pub use side::{Leader, Scores, Side};
+pub use sites::{Site, Sites, central_address};
 pub use sound::Sound;
 pub use stage::Stage;
 pub use time::{Span, Time};

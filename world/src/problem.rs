@@ -124,10 +124,10 @@ impl Problem {
         self
     }
 
-    /// Removes the key, for one that is not a key of the society. If the location is known, the key goes
-    /// in front of the message instead.
+    /// Keeps the key from being looked up in the society's file. With a location, it is a key of that other file, and
+    /// moves into the message. Without one, it names nothing that the user wrote, and is dropped.
     #[doc(hidden)]
-    pub fn settled(mut self) -> Self {
+    pub fn without_society_key(mut self) -> Self {
         match self.0.key.take() {
             Some(key) if self.0.location.is_some() => self.context(key),
             _ => self,

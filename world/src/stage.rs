@@ -13,6 +13,7 @@ use crate::problem::Problem;
 use crate::rng::Rng;
 use crate::rulebook::{Fixture, Objective, Rulebook};
 use crate::side::Side;
+use crate::sites::Sites;
 use crate::spaces::Space;
 use crate::time::Time;
 
@@ -35,6 +36,8 @@ pub struct Stage {
     pub rulebook: Rulebook,
     /// The objects that stand on the map's marks or are stowed, as they start. Scattered ones must be found.
     pub objects: Vec<Object>,
+    /// The places at which incidents can break out.
+    pub sites: Sites,
     /// The pick-ups, as they start.
     pub items: Vec<Item>,
     pub(crate) item_grid: Option<Arc<Grid>>,
@@ -52,6 +55,7 @@ impl Stage {
             objects.extend(fixture.lay_out(space.marks(), &rulebook.title)?);
         }
         expand_object_names(&mut rulebook, &objects)?;
+        let sites = Sites::lay_out(space.as_ref(), &mut rulebook)?;
         let items = items_on_marks(space.marks(), &rulebook);
         let item_grid = Grid::of(items.iter().map(|item| item.position), space.extent());
         let spawns = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
@@ -60,6 +64,7 @@ impl Stage {
             physics,
             rulebook,
             objects,
+            sites,
             items,
             item_grid,
             spawns,
@@ -77,6 +82,14 @@ impl Stage {
         self.objects.iter().find(|object| object.subject() == subject)
     }
 
+    /// Where a site is, or the home of the object with this id.
+    pub fn place_of(&self, id: Name) -> Option<Vec3> {
+        match self.sites.get(id) {
+            Some(site) => Some(site.position),
+            None => self.object(id).map(|object| object.home),
+        }
+    }
+
     /// Whether this is the id of an object whose place the seed decides.
     pub fn is_scattered(&self, id: Name) -> bool {
         self.rulebook.fixtures.iter().flat_map(Fixture::scattered_ids).any(|own| own == id)
@@ -84,8 +97,14 @@ impl Stage {
 
     /// Draws the position at which a body appears. `headcount` has the number of bodies of each side.
     ///
-    /// Green appears near either base, as the reporters of Fielding et al. do. In a free-for-all, all appear anywhere.
+    /// Green appears near either base, as the reporters of Fielding et al. do. In a free-for-all, all appear anywhere,
+    /// and so they do among incidents unless the map has spawn marks.
     pub(crate) fn spawn_point(&self, side: Side, headcount: [usize; 3], rng: &mut Rng) -> Vec3 {
+        if !self.rulebook.incidents.is_empty()
+            && self.space.marks().iter().all(|mark| mark.kind != Mark::SPAWN)
+        {
+            return self.space.anywhere(rng);
+        }
         let is_red_end = side == Side::Red || (side == Side::Green && rng.chance(0.5));
         let end = if is_red_end { Side::Red } else { Side::Blue };
         let bodies = headcount[end as usize];

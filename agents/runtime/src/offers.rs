@@ -30,6 +30,10 @@ impl Offer {
     pub const SITUATIONS: Name = Name::fixed("situations");
     /// An editor that takes a mediator's tips on where a team is at work.
     pub const TIPS: Name = Name::fixed("tips");
+    /// An editor or a reporter that takes word of the sites at which somebody has looked for incidents.
+    pub const SWEEPS: Name = Name::fixed("sweeps");
+    /// A participant that takes its allies' word of which incidents they are going to.
+    pub const INTENTS: Name = Name::fixed("intents");
     /// Is told each event, and its annotations go by the true scene. The group's `offers` must name it.
     pub const TRUTH: Name = Name::fixed("truth");
 }

@@ -119,7 +119,7 @@ impl Setting {
 
     /// The facts that a script or a process is given.
     pub fn describe(&self) -> Value {
-        let Stage { space, physics, rulebook, objects, items, .. } = &*self.stage;
+        let Stage { space, physics, rulebook, objects, sites, items, .. } = &*self.stage;
         let verbs: Vec<Value> =
             rulebook.verbs.iter().map(|verb| json!({ "name": verb.name, "reach": verb.reach, "needs": verb.needs, "crew": verb.crew })).collect();
         json!({
@@ -131,6 +131,8 @@ impl Setting {
             "free_for_all": rulebook.free_for_all,
             "objectives": rulebook.objectives,
             "objects": objects,
+            "incidents": rulebook.incidents,
+            "sites": sites.all(),
             "items": items,
             "weapons": rulebook.weapons,
             "names": rulebook.names,

@@ -17,6 +17,11 @@ pub trait Loader {
     /// Reads the file that the society names in `key`, relative to wherever that key was written.
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem>;
 
+    /// Like [`Loader::read`], for a file that need not be text. Gives what errors should call it, and its bytes.
+    fn read_bytes(&self, key: &str, name: &str) -> Result<(String, Vec<u8>), Problem> {
+        self.read(key, name).map(|document| (document.source, document.text.into_bytes()))
+    }
+
     /// Reads a file that the file in `key` names, by its `path` from that file's folder.
     fn read_beside(&self, key: &str, name: &str, path: &str) -> Result<Document, Problem> {
         let folder = Path::new(name).parent().unwrap_or(Path::new(""));

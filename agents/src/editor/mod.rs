@@ -4,9 +4,12 @@
 //! out the `Embargo` and is then published. Reports also update the [`Picture`], by which a [`Strategy`] gives
 //! assignments to the reporters on the `Roster`.
 
+mod checks;
 mod chief;
 mod crews;
 mod embargo;
+#[cfg(test)]
+mod incident_tests;
 mod picture;
 mod predictive;
 mod roster;
@@ -15,6 +18,7 @@ mod strategy;
 mod tests;
 mod tips;
 mod verification;
+pub mod weighing;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -29,13 +33,15 @@ use serde::{Deserialize, Serialize};
 pub use strategy::{Correspondent, Dynamic, Mediated, Newsroom, Roam, Static, Strategy};
 pub use verification::Verification;
 
+use self::checks::Checks;
 use self::crews::Crews;
 use self::embargo::Embargo;
 use self::roster::Roster;
 use self::tips::Tips;
 use self::verification::Verifier;
 use crate::messages::{
-    Assign, Brief, Muster, Notes, Recruit, Report, Sorry, Status, Story, Tip, Verdict, Watched,
+    Assign, Brief, Muster, Notes, Recruit, Report, Sorry, SourceTrust, Status, Story, Sweep, Tip, Verdict,
+    Watched,
 };
 use crate::runtime::{
     Context, FinishOrder, MAX_CLAIMS_PER_TICK, Maker, Message, Notion, Offer, OfferRule, On, Parts, Prepared,
@@ -101,6 +107,7 @@ pub struct Editor {
     roster: Roster,
     crews: Crews,
     tips: Tips,
+    checks: Checks,
 }
 
 impl Role for Editor {
@@ -113,6 +120,7 @@ impl Role for Editor {
             .finishing(FinishOrder::AfterSources)
             .without_event_annotations(),
         OfferRule::new(Offer::TIPS).requiring::<Tip>(),
+        OfferRule::new(Offer::SWEEPS).requiring::<Sweep>(),
     ];
 
     fn part_names(key: &str, parts: &Parts) -> Option<Vec<Name>> {
@@ -139,6 +147,9 @@ impl Role for Editor {
         if config.follows_tips {
             setup.offers.push(Offer::TIPS);
         }
+        if !setup.setting.stage.rulebook.incidents.is_empty() {
+            setup.offers.push(Offer::SWEEPS);
+        }
         setup.sources.clone_from(&config.sources);
         Ok(())
     }
@@ -159,14 +170,15 @@ impl Role for Editor {
             roster: Roster::default(),
             crews: Crews::default(),
             tips: Tips::default(),
+            checks: Checks::default(),
         }
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.on::<Report>().on::<Notes>().on::<Status>().on::<Story>();
+        routes.on::<Report>().on::<Notes>().on::<Status>().on::<Story>().on::<Sweep>();
         routes.sends::<Story>().sends::<Assign>().sends::<Brief>();
         routes.on::<Muster>().on::<Sorry>().sends::<Recruit>().sends::<Verdict>();
-        routes.on::<Tip>().sends::<Watched>();
+        routes.on::<Tip>().sends::<Tip>().sends::<Watched>().sends::<SourceTrust>();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -207,6 +219,9 @@ impl Role for Editor {
     fn finish(&mut self, cx: &mut Context) {
         self.verify_stories(cx, true);
         self.publish_stories(cx, usize::MAX);
+        for (source, accuracy) in self.verifier.accuracies() {
+            cx.record(SourceTrust { editor: cx.id(), source, accuracy });
+        }
     }
 }
 
@@ -270,7 +285,9 @@ impl Editor {
                 cx.count("editor.checks", 1.0);
             }
         }
-        let urgent_jobs = self.tips.deploy(&self.roster.reporters, cx);
+        let mut urgent_jobs = self.tips.deploy(&self.roster.reporters, cx);
+        let doubts = self.verifier.doubts(cx.time(), &cx.setting().stage);
+        self.checks.deploy(doubts, &self.roster.reporters, &mut urgent_jobs, cx);
         self.roster.send_orders(&urgent_jobs, cx);
     }
 
@@ -308,6 +325,12 @@ impl On<Tip> for Editor {
     fn on(&mut self, tip: &Tip, from: AgentId, cx: &mut Context) {
         if cx.me().offers.contains(&Offer::TIPS) {
             self.tips.add(tip, from, cx);
+            // An editor over editors may have no reporters of its own to send to a site.
+            if self.roster.reporters.is_empty() && cx.setting().stage.sites.get(tip.subject).is_some() {
+                let takers = cx.directory().offering(Offer::TIPS);
+                let sources = takers.iter().filter(|editor| cx.me().sources.contains(&editor.group));
+                cx.send_all(sources.map(|editor| editor.id).collect::<Vec<_>>(), *tip);
+            }
         }
     }
 }
@@ -320,6 +343,10 @@ impl On<Report> for Editor {
         self.verifier.read_scoreboard(cx.percept());
         if cx.directory().profile(from).is_some_and(|sender| sender.offers.contains(&Offer::TRUTH)) {
             self.verifier.note_truth_teller(from);
+        }
+        let is_near = self.roster.may_have_seen(from, claim, cx);
+        if self.verifier.add_incident_report(claim, from, is_near, now, stage) {
+            return;
         }
         self.verifier.add_report(claim, from, now, stage);
         if self.verifier.trusts(from) {
@@ -336,6 +363,12 @@ impl On<Notes> for Editor {
         if self.verifier.trusts(from) {
             self.picture.add_notes(notes, from, cx.time());
         }
+    }
+}
+
+impl On<Sweep> for Editor {
+    fn on(&mut self, sweep: &Sweep, from: AgentId, cx: &mut Context) {
+        self.verifier.add_sweep(sweep, from, cx.time());
     }
 }
 

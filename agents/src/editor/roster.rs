@@ -7,7 +7,7 @@ use glam::Vec3;
 use greenroom_world::{AgentId, Span, Time};
 
 use super::strategy::Correspondent;
-use crate::messages::{Assign, Assignment, Directions, Status};
+use crate::messages::{Assign, Assignment, Claim, Directions, Status};
 use crate::runtime::{Context, Offer};
 
 /// A reporter that sends no status for this long has missed two running, and counts as silent.
@@ -18,6 +18,8 @@ const RESEND_DIRECTIONS_EVERY: Span = Span::seconds(5);
 const CHECK_TIMEOUT: Span = Span::seconds(10);
 /// A reporter that is this near to the place that it is checking has arrived.
 const CHECK_ARRIVED_METRES: f32 = 2.0;
+/// No body is faster than this multiple of the world's speed.
+const MAX_PACE: f32 = 2.5;
 
 #[derive(Default)]
 pub(super) struct Roster {
@@ -80,6 +82,25 @@ impl Roster {
             reporter.is_silent = cx.time() > contact.heard_at + STATUS_TIMEOUT + reporter.latency;
             true
         });
+    }
+
+    /// Whether a source may have been near enough to see the incident that it reports. That is so of any source that
+    /// has not said where it is.
+    pub(super) fn may_have_seen(&self, source: AgentId, claim: &Claim, cx: &Context) -> bool {
+        let stage = &cx.setting().stage;
+        let Some((kind, _)) = stage.rulebook.incident_event(claim.kind) else { return true };
+        let Some(reporter) = self.reporters.iter().find(|reporter| reporter.id == source) else {
+            return true;
+        };
+        let (Some(position), Some(place)) = (reporter.status.position, stage.place_of(claim.subject)) else {
+            return true;
+        };
+        let heard_at = self.contacts.get(&source).map_or(Time::START, |contact| contact.heard_at);
+        let noticed_at = claim.noticed(cx.time());
+        let time_apart = (noticed_at - heard_at).max(heard_at - noticed_at) + reporter.latency + Span::TICK;
+        let may_have_moved = MAX_PACE * stage.physics.speed * time_apart.as_seconds() as f32;
+        let range = stage.rulebook.incidents[&kind].seen_from.unwrap_or(0.0).max(stage.physics.sight);
+        stage.space.offset(position, place).length() <= range + may_have_moved
     }
 
     /// Sends the nearest idle reporter to look at a place. Returns false if somebody is already going near there,

@@ -18,7 +18,7 @@ pub(super) struct Tips {
 
 struct OpenTip {
     subject: Name,
-    /// The object to watch, and where it is.
+    /// The object or site to watch, and where it is.
     object: Name,
     place: Vec3,
     until: Time,
@@ -31,18 +31,10 @@ impl Tips {
     pub(super) fn add(&mut self, tip: &Tip, mediator: AgentId, cx: &Context) {
         let stage = &cx.setting().stage;
         let mut watched = stage.rulebook.watch.iter().filter_map(|&id| stage.object(id));
-        let Some(object) =
-            watched.find(|object| object.subject() == tip.subject).or(stage.object_of(tip.subject))
-        else {
-            return;
-        };
-        let open = OpenTip {
-            subject: tip.subject,
-            object: object.id,
-            place: object.home,
-            until: tip.until,
-            reporter: None,
-        };
+        let object = watched.find(|object| object.subject() == tip.subject).or(stage.object_of(tip.subject));
+        let object = object.map_or(tip.subject, |object| object.id);
+        let Some(place) = stage.place_of(object) else { return };
+        let open = OpenTip { subject: tip.subject, object, place, until: tip.until, reporter: None };
         self.open.entry((mediator, tip.team)).or_insert(open).until = tip.until;
     }
 
@@ -66,7 +58,10 @@ impl Tips {
                     && reporter.status.doing == Assignment::Watch(tip.object)
                     && reporter.status.position.is_some_and(is_near)
             };
-            if reporters.iter().any(has_it_in_view) && cx.directory().profile(mediator).is_some() {
+            // What happened at a site can be seen there afterwards, so nobody need vouch that nothing did.
+            let is_site = cx.setting().stage.sites.get(tip.subject).is_some();
+            if !is_site && reporters.iter().any(has_it_in_view) && cx.directory().profile(mediator).is_some()
+            {
                 cx.send(mediator, Watched::new(tip.subject));
             }
         }

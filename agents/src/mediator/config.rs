@@ -103,6 +103,9 @@ impl MediatorConfig {
     /// How long past a team's deadline it waits for the press.
     pub const PRESS_GRACE: Span = Span::seconds(4);
 
+    /// How long a reporter has to go and see how set work ended, once its members are stood down.
+    pub const PRESS_GRACE_AFTER_WORK: Span = Span::seconds(60);
+
     /// How it gathers and reads its experience.
     pub fn learning(&self) -> Learning {
         Learning { prior: self.prior, smoothing: self.smoothing, forgetting: self.forgetting }

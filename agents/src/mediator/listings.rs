@@ -1,6 +1,7 @@
 //! What a mediator knows of its providers: their adverts, where they last said they were, and who is booked. None of
 //! it is read from the scene.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
@@ -8,7 +9,13 @@ use greenroom_ontology::{Advert, Constraints, RoleId};
 use greenroom_world::{AgentId, Side};
 
 use crate::messages::{Advertise, Member, Situation};
-use crate::runtime::Context;
+use crate::runtime::{Context, route_metres};
+
+/// The cache of routes is emptied when it reaches this size.
+const MAX_CACHED_ROUTES: usize = 10_000;
+
+/// The bits of the two ends of a route.
+type RouteKey = [[u32; 3]; 2];
 
 #[derive(Default)]
 pub(super) struct Listings {
@@ -17,6 +24,8 @@ pub(super) struct Listings {
     directory_edition: usize,
     /// The agents who are invited to a team or in one. Nobody is booked twice.
     pub(super) booked: BTreeSet<AgentId>,
+    /// A request that waits is tried again and again, mostly with providers who have not moved.
+    routes: RefCell<BTreeMap<RouteKey, Option<f32>>>,
 }
 
 /// What one provider has said of itself.
@@ -111,6 +120,19 @@ impl Listings {
     /// Whether a provider can play the role, and is not booked.
     pub(super) fn is_free(&self, member: &Member, cx: &Context) -> bool {
         !self.booked.contains(&member.agent) && self.can_play(member, cx)
+    }
+
+    /// The length of the shortest route, or `None` if there is none.
+    pub(super) fn route_metres(&self, from: Vec3, to: Vec3, cx: &Context) -> Option<f32> {
+        if cx.space().is_distance_close() {
+            return Some(cx.space().distance(from, to));
+        }
+        let mut routes = self.routes.borrow_mut();
+        if routes.len() >= MAX_CACHED_ROUTES {
+            routes.clear();
+        }
+        let key = [from, to].map(|end| end.to_array().map(f32::to_bits));
+        *routes.entry(key).or_insert_with(|| route_metres(cx.space(), from, to))
     }
 
     pub(super) fn remove_departed(&mut self, cx: &Context) {

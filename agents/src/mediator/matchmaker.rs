@@ -12,13 +12,15 @@ use greenroom_world::{AgentId, Name};
 use super::config::MediatorConfig;
 use super::config_warnings::ConfigWarnings;
 use super::listings::Listings;
-use super::pool::{Demand, Pool};
+use super::pool::{Demand, Pool, Release};
 use super::scoreboard::Scoreboard;
 use crate::messages::{Member, Reason};
 use crate::runtime::Context;
 
 /// How many of the best teams a requester is shown, and a team's record lists.
 const SHORTLIST_LENGTH: usize = 5;
+/// A member on its way has shown that it is coming, and a change takes time, so its chance is multiplied by this.
+const INCUMBENT_FACTOR: f64 = 1.2;
 
 pub(super) struct Matchmaker {
     pub(super) config: MediatorConfig,
@@ -98,6 +100,7 @@ impl Matchmaker {
         circumstances.subject = demand.subject.map(Name::as_str);
         circumstances.place = demand.place.map(|place| place.to_array());
         circumstances.seconds_left = Some(demand.time_to_arrive(cx.time()).as_seconds());
+        circumstances.is_set_work = demand.spec.is_set_work() && demand.place.is_some();
         circumstances.has_other_requests = has_several_requests(cx);
         Broker {
             ontology: &cx.setting().ontology,
@@ -143,23 +146,49 @@ impl Matchmaker {
         selection
     }
 
-    /// The free provider of one role that the scorer rates highest for a demand.
-    pub(super) fn best_provider(&self, role: Name, demand: &Demand, cx: &mut Context) -> Option<Member> {
+    /// The free provider of any of some `roles` that the scorer rates highest for a demand. An `incumbent`, with where it is, is
+    /// rated too, and gives way only to one that is well better.
+    pub(super) fn best_provider(
+        &self,
+        roles: &[Name],
+        demand: &Demand,
+        incumbent: Option<(AgentId, Release)>,
+        cx: &mut Context,
+    ) -> Option<Member> {
         // Gathering a pool finds routes, so it is first checked that there is anybody to find.
-        let is_eligible = |agent: AgentId| {
+        let is_eligible = |agent: AgentId, role: Name| {
             !demand.passed_over.contains(&agent) && self.listings.is_free(&Member::new(agent, role), cx)
         };
-        self.listings.of_side(demand.side).find(|&(agent, _)| is_eligible(agent))?;
-        let role_id = cx.setting().ontology.role_id(role.as_str())?;
+        self.listings
+            .of_side(demand.side)
+            .find(|&(agent, _)| roles.iter().any(|&role| is_eligible(agent, role)))?;
+        let ontology = &cx.setting().ontology;
+        let role_of = |provider: &Provider| Name::new(&ontology.role(provider.role).name);
+        let is_incumbent =
+            |provider: &Provider| incumbent.is_some_and(|(agent, _)| agent.as_str() == provider.name);
+        let releases = BTreeMap::from_iter(incumbent);
         let mut providers =
-            Pool::gather(demand, &self.listings, &BTreeMap::new(), self.config.candidates, cx).providers;
-        providers.retain(|provider| provider.role == role_id && is_eligible(AgentId::new(provider.name)));
+            Pool::gather(demand, &self.listings, &releases, self.config.candidates, cx).providers;
+        providers.retain(|provider| {
+            let role = role_of(provider);
+            roles.contains(&role)
+                && (is_incumbent(provider) || is_eligible(AgentId::new(provider.name), role))
+        });
         let (inquiry, candidates) = self.broker(demand, cx).size_up(&providers);
-        let merits = self.scorer.merits(&inquiry, &candidates, &mut || cx.rng().unit());
+        let merits = if self.scorer.plans() && inquiry.circumstances.is_set_work {
+            // The others will be waiting for this one, so all of its delay counts, as it would in a team of one.
+            let merit = |(provider, candidate)| {
+                let chance = self.scorer.chance(&inquiry, candidate, 1);
+                if is_incumbent(provider) { INCUMBENT_FACTOR * chance } else { chance }
+            };
+            providers.iter().zip(&candidates).map(merit).collect()
+        } else {
+            self.scorer.merits(&inquiry, &candidates, &mut || cx.rng().unit())
+        };
         // Of equals, `min_by` keeps the first.
         let (best, merit) =
             providers.iter().zip(merits).min_by(|(_, one), (_, other)| other.total_cmp(one))?;
-        (merit > f64::NEG_INFINITY).then(|| Member::new(AgentId::new(best.name), role))
+        (merit > f64::NEG_INFINITY).then(|| Member::new(AgentId::new(best.name), role_of(best)))
     }
 
     /// Notes what was missing, for a warning at the end of the run.

@@ -27,12 +27,12 @@ mod scoreboard;
 mod scorer_choice;
 mod slot;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_ontology::Recommendation;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::games::RequestSpec;
-use greenroom_world::{AgentId, Event, Name, Problem, Span};
+use greenroom_world::{AgentId, Event, Name, Problem, Span, Time};
 
 pub use self::config::{Evidence, MediatorConfig, Silence};
 use self::formation::Formation;
@@ -59,6 +59,8 @@ pub struct Mediator {
     teams: BTreeMap<u64, Formation>,
     /// The last shortlist sent to each requester for each request. It is kept until the requester chooses.
     shortlists: BTreeMap<(AgentId, Name), Recommendation>,
+    /// The requests that have come with a deadline that is still ahead, by which repeats are known.
+    had_requests: BTreeSet<(Time, AgentId, Name, Option<Name>)>,
 }
 
 impl Role for Mediator {
@@ -86,7 +88,12 @@ impl Role for Mediator {
     }
 
     fn new(config: &MediatorConfig) -> Self {
-        Self { matchmaker: Matchmaker::new(config), teams: BTreeMap::new(), shortlists: BTreeMap::new() }
+        Self {
+            matchmaker: Matchmaker::new(config),
+            teams: BTreeMap::new(),
+            shortlists: BTreeMap::new(),
+            had_requests: BTreeSet::new(),
+        }
     }
 
     fn routes(routes: &mut Routes<Self>) {
@@ -172,7 +179,7 @@ impl Mediator {
         // A request that the society lacks was refused as it came, so each of these has a demand.
         let demands: Vec<Demand> =
             numbers.iter().filter_map(|number| self.teams[number].demand(cx)).collect();
-        let releases = self.teams.values().flat_map(|team| team.releases(cx.time())).collect();
+        let releases = self.teams.values().flat_map(|team| team.releases(cx)).collect();
         let selections = self.matchmaker.plan(&demands, &releases, cx);
         let mut put_off = Vec::new();
         for ((&number, demand), selection) in numbers.iter().zip(&demands).zip(selections) {
@@ -235,6 +242,7 @@ fn spec_of<'run>(request: Name, cx: &Context<'run>) -> Option<&'run RequestSpec>
 /// The request without any number that cannot be used.
 fn sanitised(recruit: &Recruit, cx: &Context) -> Recruit {
     let mut recruit = recruit.clone();
+    recruit.is_repeat = false;
     recruit.place = recruit.place.filter(|place| place.is_finite());
     recruit.value =
         recruit.value.filter(|value| !value.is_nan()).map(|value| value.clamp(0.0, RequestSpec::MAX_VALUE));
@@ -259,11 +267,12 @@ impl On<Situation> for Mediator {
     fn on(&mut self, situation: &Situation, from: AgentId, cx: &mut Context) {
         self.matchmaker.warnings.note_facts(&situation.facts);
         self.matchmaker.listings.update(situation, from, cx);
-        if self.matchmaker.config.evidence == Evidence::Members
-            && let Some(sighting) = &situation.subject
-            && let Some(team) = self.teams.get_mut(&sighting.team)
-            && team.has_member(from)
-        {
+        let Some(sighting) = &situation.subject else { return };
+        let Some(team) = self.teams.get_mut(&sighting.team).filter(|team| team.has_member(from)) else {
+            return;
+        };
+        team.on_word_of_work(sighting, &mut self.matchmaker, cx);
+        if self.matchmaker.config.evidence == Evidence::Members {
             self.matchmaker.scoreboard.read(cx.percept());
             team.on_sighting(sighting, &mut self.matchmaker.scoreboard, cx);
         }
@@ -290,6 +299,15 @@ impl On<Recruit> for Mediator {
     fn on(&mut self, recruit: &Recruit, from: AgentId, cx: &mut Context) {
         let Some(side) = side_of(from, cx) else { return };
         let request = recruit.request;
+        while self.had_requests.first().is_some_and(|&(deadline, ..)| deadline < cx.time()) {
+            self.had_requests.pop_first();
+        }
+        let is_new = recruit
+            .deadline
+            .is_none_or(|deadline| self.had_requests.insert((deadline, from, request, recruit.subject)));
+        if recruit.is_repeat && !is_new {
+            return;
+        }
         let number = cx.next_number();
         tracing::debug!(team = number, %request, %from, subject = recruit.subject.map(Name::as_str), "takes a request for a team");
         let mut team =
@@ -399,6 +417,8 @@ impl On<Event> for Mediator {
     }
 }
 
+#[cfg(test)]
+mod set_work_tests;
 #[cfg(test)]
 mod situation_tests;
 #[cfg(test)]

@@ -92,7 +92,11 @@ impl Matchmaker {
         let no_releases = BTreeMap::new();
         let releases = if demand.may_wait { releases } else { &no_releases };
         let pool = Pool::gather(demand, &self.listings, releases, self.config.candidates, cx);
-        let broker = self.broker(demand, cx);
+        let mut broker = self.broker(demand, cx);
+        // The planner prices the delay of the whole team, so the members' chances must leave theirs out.
+        if demand.spec.safe_for.is_some() {
+            broker.circumstances.seconds_left = None;
+        }
         let mut luck = || cx.rng().unit();
         // Exploration is left to the planner, which chooses the members.
         let composer = Broker { exploration: 0.0, ..broker };
@@ -141,10 +145,15 @@ impl Matchmaker {
                 }
                 needs.push(Need { count: 1, candidates });
             }
+            let spec = job.demand.spec;
+            let deadline = (job.demand.deadline - cx.time()).as_seconds();
+            let seconds_at_risk =
+                spec.safe_for.map(|safe_for| spec.deadline.as_seconds() - safe_for.as_seconds());
             tasks.push(Task {
                 place: task,
-                work: job.demand.spec.work.as_seconds(),
-                deadline: Some((job.demand.deadline - cx.time()).as_seconds()),
+                work: spec.work.as_seconds(),
+                deadline: Some(deadline),
+                at_risk_from: seconds_at_risk.map(|seconds| deadline - seconds),
                 // A task without slots needs nobody, so it must be worth nothing.
                 value: if needs.is_empty() { 0.0 } else { job.demand.value },
                 needs,
@@ -217,7 +226,10 @@ impl Round<'_> {
         for (slot, agent) in job.slots.iter().zip(&members) {
             leads.extend(slot.iter().find(|prospect| job.pool.agents[prospect.provider] == *agent).copied());
         }
-        job.improve_partnership(&mut leads, taken);
+        // A swap would undo the plan's timing, which the members' chances then know nothing of.
+        if job.demand.spec.safe_for.is_none() {
+            job.improve_partnership(&mut leads, taken);
+        }
         let team = job.broker.appraise_providers(&job.with_alternates(&leads, taken));
         let mut reasons = reasons(&job.broker, &job.providers_of(&leads));
         for (reason, lead) in reasons.iter_mut().zip(&leads) {

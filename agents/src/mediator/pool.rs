@@ -8,7 +8,7 @@ use greenroom_world::games::RequestSpec;
 use greenroom_world::{AgentId, Name, Side, Span, Time};
 
 use super::listings::{Listing, Listings};
-use crate::runtime::{Context, route_metres};
+use crate::runtime::Context;
 
 /// A route takes far longer to find than to estimate, so it is found for only this many of each role's nearest.
 const ROUTED_PER_ROLE: usize = 6;
@@ -44,6 +44,14 @@ impl<'a> Demand<'a> {
             may_wait: false,
             passed_over: Vec::new(),
         }
+    }
+
+    /// Whether a role could be in the team. With `needs` it must supply one of them, or an input of another role.
+    fn could_use(&self, role: RoleId, cx: &Context) -> bool {
+        let ontology = &cx.setting().ontology;
+        let needs = self.spec.needs.keys().filter_map(|name| ontology.concepts().id(name));
+        let inputs = ontology.roles().flat_map(|other| &other.inputs).copied();
+        self.spec.needs.is_empty() || needs.chain(inputs).any(|concept| ontology.supplies(role, concept))
     }
 
     /// How long members have to get to the place.
@@ -96,7 +104,8 @@ impl<'a> Pool<'a> {
         for (agent, listing) in listings.of_side(demand.side) {
             let release = releases.get(&agent);
             let is_unavailable = listings.booked.contains(&agent) && release.is_none();
-            if is_unavailable || listing.roles.is_empty() || demand.passed_over.contains(&agent) {
+            let is_useful = listing.roles.iter().any(|&role| demand.could_use(role, cx));
+            if is_unavailable || !is_useful || demand.passed_over.contains(&agent) {
                 continue;
             }
             let start = release.map(|release| release.place).or(listing.position);
@@ -106,7 +115,7 @@ impl<'a> Pool<'a> {
         }
         let mut wanted_roles: Vec<Vec<RoleId>> = Vec::new();
         if let Some(place) = demand.place {
-            wanted_roles = keep_nearest(&mut travellers, max_per_role, place, cx);
+            wanted_roles = keep_nearest(&mut travellers, max_per_role, place, listings, cx);
         }
 
         let seconds_to_arrive = demand.time_to_arrive(cx.time()).as_seconds();
@@ -156,6 +165,7 @@ fn keep_nearest(
     travellers: &mut [Traveller],
     max_per_role: usize,
     place: Vec3,
+    listings: &Listings,
     cx: &Context,
 ) -> Vec<Vec<RoleId>> {
     let ontology = &cx.setting().ontology;
@@ -187,7 +197,7 @@ fn keep_nearest(
             && let Some(start) = traveller.start
             && let Some(estimate) = traveller.metres
         {
-            let metres = route_metres(cx.space(), start, place).unwrap_or(f32::INFINITY);
+            let metres = listings.route_metres(start, place, cx).unwrap_or(f32::INFINITY);
             if metres.is_finite() && estimate >= 1.0 {
                 detour = detour.max(metres / estimate);
             }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use glam::Vec3;
 use greenroom_world::{AgentId, Name, Time};
 
 use super::listings::is_in_society;
@@ -29,10 +30,12 @@ pub(super) struct Journey {
     pub(super) arrives: Time,
     /// When it counts as late.
     pub(super) overdue_at: Time,
-    pub(super) has_arrived: bool,
+    pub(super) arrived_at: Option<Time>,
     /// The nearest that it has been, and when it got that near.
     pub(super) nearest_metres: f32,
     pub(super) progressed_at: Time,
+    /// Where it last said that it was, and since when it has been there.
+    pub(super) last_move: Option<(Vec3, Time)>,
     /// Whether it has been put down as absent.
     pub(super) is_absent: bool,
 }

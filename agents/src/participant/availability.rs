@@ -1,6 +1,6 @@
 //! Keeping a participant's advert up to date with the mediator.
 //!
-//! A dead participant withdraws its roles, so that no team is planned around it.
+//! A participant that is dead or has a load to carry withdraws its roles, so that no team is planned around it.
 
 use greenroom_ontology::Advert;
 use greenroom_world::{Name, Time};
@@ -20,18 +20,17 @@ impl Availability {
         Self { advert, advertised_as_available: None }
     }
 
-    /// Advertises again if the participant has died or respawned.
-    pub(super) fn update(&mut self, cx: &mut Context) {
-        let is_alive = cx.percept().body.is_some();
-        if self.advertised_as_available == Some(is_alive) {
+    /// Advertises again if the participant's availability has changed.
+    pub(super) fn update(&mut self, is_available: bool, cx: &mut Context) {
+        if self.advertised_as_available == Some(is_available) {
             return;
         }
-        self.advertised_as_available = Some(is_alive);
+        self.advertised_as_available = Some(is_available);
         // The runtime sends the first advert.
         if cx.time() == Time::START {
             return;
         }
-        let roles = if is_alive { offered_roles(cx) } else { Vec::new() };
+        let roles = if is_available { offered_roles(cx) } else { Vec::new() };
         cx.send_all(cx.mediator(), Advertise::new(roles).saying(self.advert.clone()));
     }
 }

@@ -8,6 +8,8 @@
 //!    and `duty`, and their numbers from `tuning`.
 //! 3. `tactics` and `combat` turn the plan into an action, which `press` and `orders` may overrule.
 //! 4. The participant sends a callout to its `squad`, and `recruiting` may ask the mediator for a team.
+//!
+//! A game of incidents has no objectives and no fighting, and the participant plays it by `response` instead.
 
 mod appeal;
 mod availability;
@@ -22,6 +24,7 @@ mod plan;
 mod playbook;
 mod press;
 mod recruiting;
+mod response;
 mod situation;
 pub(crate) mod squad;
 mod tactics;
@@ -34,7 +37,7 @@ use std::sync::Arc;
 pub use config::ParticipantConfig;
 use glam::Vec3;
 use greenroom_world::bodies::BodyPlan;
-use greenroom_world::{AgentId, Problem, Span, Time};
+use greenroom_world::{AgentId, Name, Problem, Span, Time};
 pub use orders::Order;
 pub use press::Attitude;
 pub use tasks::{Player, Task};
@@ -47,11 +50,12 @@ use self::plan::Plan;
 use self::playbook::Playbook;
 use self::press::PressReaction;
 use self::recruiting::Recruiter;
+use self::response::{Responder, load_destination};
 use self::situation::Situation;
 use self::tactics::Tactics;
-use crate::messages::{Advertise, Callout, Claim, Muster};
+use crate::messages::{Advertise, Callout, Claim, Intent, Invite, Muster, Report, Story, Sweep};
 use crate::reporter::Inference;
-use crate::runtime::{Context, On, Role, Routes, Setup, Thoughts};
+use crate::runtime::{Context, Message, Offer, OfferRule, On, Role, Routes, Setup, Thoughts};
 use crate::weights::{Choice, KeepEven, Weights};
 use crate::{Membership, Teammate};
 
@@ -61,6 +65,8 @@ const CALL_OUT_EVERY: Span = Span::seconds(1);
 
 /// The `participant` role.
 pub struct Participant {
+    /// `None` in a game without incidents.
+    responder: Option<Responder>,
     reliability: f64,
     weights: Weights<Player>,
     keep_even: Option<KeepEven>,
@@ -85,10 +91,20 @@ pub struct Participant {
 
 impl Role for Participant {
     type Config = ParticipantConfig;
+    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::INTENTS).requiring::<Intent>()];
 
     fn prepare(config: &mut ParticipantConfig, setup: &mut Setup) -> Result<(), Problem> {
         let rulebook = &setup.setting.stage.rulebook;
-        config.check(rulebook, setup.side)?;
+        config.check(&setup.setting.stage, setup.side)?;
+        config.plays_incidents = !rulebook.incidents.is_empty();
+        if config.plays_incidents {
+            setup.offers.extend([Offer::READER, Offer::INTENTS]);
+            setup.offers.extend(rulebook.roles.keys().map(|role| Name::new(role)));
+        }
+        if config.disclose {
+            setup.advert.reliability = Some(config.reliability);
+            setup.advert.quality = Some(config.quality.into());
+        }
         let mut playbook = Playbook::new(setup.setting, setup.side);
         setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
         let offers = if setup.group_offers.is_empty() { &setup.offers } else { &setup.group_offers };
@@ -100,11 +116,14 @@ impl Role for Participant {
     }
 
     fn body(config: &ParticipantConfig) -> Option<BodyPlan> {
-        Some(BodyPlan::new(config.skill, config.pace))
+        let mut plan = BodyPlan::new(config.skill, config.pace);
+        plan.quality = config.quality;
+        Some(plan)
     }
 
     fn new(config: &ParticipantConfig) -> Self {
         Self {
+            responder: config.plays_incidents.then(|| Responder::new(config.response_keys())),
             reliability: config.reliability,
             weights: config.weights.clone(),
             keep_even: config.keeps_even.map(|margin| KeepEven::new(&config.weights, "drive", margin)),
@@ -128,9 +147,16 @@ impl Role for Participant {
 
     fn routes(routes: &mut Routes<Self>) {
         routes.on::<Callout>().sends::<Callout>().sends::<Advertise>().teams();
+        routes.on::<Story>().on::<Intent>().sends::<Intent>().sends::<Report>().sends::<Sweep>();
     }
 
     fn step(&mut self, cx: &mut Context) {
+        if let Some(responder) = &mut self.responder {
+            responder.step(&self.membership, cx);
+            self.membership.step(cx);
+            self.availability.update(is_available(cx), cx);
+            return;
+        }
         let has_news = self.beliefs.observe(cx, self.plan);
         self.inform_mediator(cx);
         let Some(body) = cx.percept().body else {
@@ -183,6 +209,9 @@ impl Role for Participant {
 
     fn explain(&self, cx: &Context) -> Thoughts {
         let Some(body) = cx.percept().body else { return Thoughts::doing("waiting to come back") };
+        if let Some(responder) = &self.responder {
+            return responder.explain(cx);
+        }
         let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
         let mut thoughts = if situation.delivery().is_some() {
             Thoughts::doing("delivering what it carries, as a carrier always does")
@@ -196,6 +225,9 @@ impl Role for Participant {
     }
 
     fn finish(&mut self, cx: &mut Context) {
+        if self.responder.is_some() {
+            return;
+        }
         for (task, ticks) in Task::NAMES.into_iter().zip(self.ticks_by_task) {
             cx.count(&format!("ticks.{task}"), f64::from(ticks));
         }
@@ -218,7 +250,7 @@ impl Participant {
             self.membership.learn_of_subject(object.state, seen_at);
         }
         self.membership.step(cx);
-        self.availability.update(cx);
+        self.availability.update(is_available(cx), cx);
     }
 
     /// Tells allies where this participant is, what it is doing and what it has seen.
@@ -263,6 +295,29 @@ impl Participant {
     }
 }
 
+/// Whether the participant can take work on.
+fn is_available(cx: &Context) -> bool {
+    cx.percept().body.is_some() && load_destination(cx).is_none()
+}
+
+impl On<Story> for Participant {
+    fn on(&mut self, story: &Story, from: AgentId, cx: &mut Context) {
+        match &mut self.responder {
+            Some(responder) if cx.editor() == Some(from) => responder.hear_story(story, cx),
+            _ => cx.ignore(Name::fixed(Story::KIND), from),
+        }
+    }
+}
+
+impl On<Intent> for Participant {
+    fn on(&mut self, intent: &Intent, from: AgentId, cx: &mut Context) {
+        match &mut self.responder {
+            Some(responder) => responder.hear_intent(intent, from, cx),
+            None => cx.ignore(Name::fixed(Intent::KIND), from),
+        }
+    }
+}
+
 impl On<Callout> for Participant {
     fn on(&mut self, callout: &Callout, from: AgentId, cx: &mut Context) {
         let has_news = self.beliefs.hear(callout, from, cx.time());
@@ -277,8 +332,13 @@ impl Teammate for Participant {
         &mut self.membership
     }
 
+    fn is_willing(&self, _: &Invite, cx: &Context) -> bool {
+        is_available(cx)
+    }
+
+    /// Among incidents an unreliable participant answers, and then does not come.
     fn reliability(&self) -> f64 {
-        self.reliability
+        if self.responder.is_some() { 1.0 } else { self.reliability }
     }
 
     fn mustered(&mut self, muster: &Muster, cx: &mut Context) {

@@ -73,6 +73,11 @@ impl PresenterConfig {
     pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {
         self.check_format()?;
         self.check_sides(&setup.setting.stage.rulebook)?;
+        // Every incident is the business of the one side that there is.
+        if !setup.setting.stage.rulebook.incidents.is_empty() && !self.sides.is_empty() {
+            self.sides.clear();
+            self.players.clear();
+        }
         Problem::check_range("least_importance", self.least_importance.unwrap_or(0.0), 0.0..=1.0)?;
         self.kinds = setup.setting.spell_out_kinds(&self.kinds).map_err(|problem| problem.at_key("kinds"))?;
         // A user who names the kinds or players to be alerted of wants all those alerts, however unimportant.

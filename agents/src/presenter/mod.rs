@@ -314,7 +314,9 @@ impl Presenter {
                 stories: stories.iter().map(|(_, story)| &story.claim).collect(),
                 scores: &self.score_history,
             };
-            self.say(&wording.line("recap-title", &[]), None, cx);
+            let has_incidents = !account.stage.rulebook.incidents.is_empty();
+            let title = if has_incidents { "recap-incidents-title" } else { "recap-title" };
+            self.say(&wording.line(title, &[]), None, cx);
             for paragraph in wording.recap(&account) {
                 self.say(&paragraph, None, cx);
             }

@@ -1,6 +1,7 @@
 //! The `recap` format: an [`Account`] of a finished match, told in a few paragraphs.
 
-use greenroom_world::Span;
+use greenroom_world::games::Incident;
+use greenroom_world::{Name, Span};
 
 use super::account::{Account, Deeds, Moment};
 use super::wording::Wording;
@@ -18,6 +19,9 @@ const SAME_MOMENT_WITHIN: Span = Span::seconds(1);
 impl Wording {
     /// The paragraphs between the title and the result.
     pub(super) fn recap(&mut self, account: &Account) -> Vec<String> {
+        if !account.stage.rulebook.incidents.is_empty() {
+            return self.recap_incidents(account);
+        }
         let moments = moments_before_turning_point(account);
         let mut paragraphs: Vec<String> =
             moments.iter().map(|moment| self.moment("recap-moment", moment)).collect();
@@ -39,6 +43,27 @@ impl Wording {
         if let Some((player, deeds)) = Deeds::best(&account.deeds()) {
             let deeds = self.deeds(deeds);
             paragraphs.push(self.line("recap-best-player", &[("player", &player), ("deeds", &deeds)]));
+        }
+        paragraphs
+    }
+
+    /// A paragraph for each kind of incident, with how many the stories told of and how they ended.
+    fn recap_incidents(&mut self, account: &Account) -> Vec<String> {
+        let rulebook = &account.stage.rulebook;
+        let count = |event: Name| account.stories.iter().filter(|claim| claim.kind == event).count();
+        let mut paragraphs = Vec::new();
+        for &kind in rulebook.incidents.keys() {
+            let [resolved, lost] =
+                [Incident::RESOLVED, Incident::LOST].map(|state| count(Incident::ending(kind, state)));
+            paragraphs.push(self.line(
+                "recap-incidents",
+                &[
+                    ("what", &rulebook.call(kind)),
+                    ("count", &count(kind)),
+                    ("resolved", &resolved),
+                    ("lost", &lost),
+                ],
+            ));
         }
         paragraphs
     }

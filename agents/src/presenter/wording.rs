@@ -20,6 +20,9 @@ const AT_LANDMARK_METRES: f32 = 8.0;
 /// An event is in midfield if the nearest landmark is more than this share as far away as the next one.
 const MIDFIELD_RATIO: f32 = 0.6;
 
+/// A story with less confidence than this is hedged.
+const SURE_FROM: f64 = 0.75;
+
 /// The name of each blank in a template, with its value.
 type Blanks<'a> = [(&'a str, &'a dyn Display)];
 
@@ -121,6 +124,9 @@ impl Wording {
         if sentence.is_empty() {
             return sentence;
         }
+        if story.confidence.is_some_and(|confidence| confidence < SURE_FROM) {
+            return self.line("doubtful", &[("sentence", &sentence)]);
+        }
         match (story.status, story.claim.basis) {
             (_, Basis::Witnessed) => sentence,
             (StoryStatus::Conflicting, _) => self.line("disputed", &[("sentence", &sentence)]),
@@ -158,7 +164,7 @@ impl Wording {
     }
 
     pub(super) fn is_about_an_object(&self, claim: &Claim) -> bool {
-        self.stage.objects.iter().any(|object| object.subject() == claim.subject)
+        self.stage.object_of(claim.subject).is_some() || self.stage.sites.get(claim.subject).is_some()
     }
 
     /// A few words for the event, such as "blue flag take" or "point 2 capture".
@@ -232,10 +238,10 @@ impl Wording {
         }
     }
 
-    /// An object is called what the theme calls it. Any other subject, such as a player, keeps its name.
+    /// An object or a site is called what the theme or the map calls it. Any other subject, such as a player, keeps its name.
     fn subject(&self, claim: &Claim) -> String {
-        match self.stage.object(claim.subject) {
-            Some(object) => self.stage.rulebook.call(object.id),
+        match self.stage.place_of(claim.subject) {
+            Some(_) => self.stage.rulebook.call(claim.subject),
             None => claim.subject.to_string(),
         }
     }

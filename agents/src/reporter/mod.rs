@@ -3,30 +3,38 @@
 //!
 //! In each tick a reporter infers events from what it sees ([`Inference`]) and reports them to its editor. It then
 //! moves as its assignment requires (`Movement`), unless it has to look after itself (`Safety`), and sends its
-//! status and notes when they are due.
+//! status and notes when they are due. Among incidents it roams by its `Patrol`. `Errors` can make it unreliable.
 
+mod errors;
 mod extra_reports;
 mod fight_finder;
 mod inference;
 mod movement;
 mod notes;
 mod omniscient;
+mod patrol;
 mod safety;
+
+use std::sync::Arc;
 
 use glam::Vec3;
 use greenroom_world::bodies::{BodyPlan, Skill};
 use greenroom_world::games::Crew;
 use greenroom_world::{AgentId, Problem, Side, Span, Stage, Time};
-pub use inference::{BombInference, CtfInference, DeathInference, DominationInference, Inference, Plain};
+pub use inference::{
+    BombInference, CtfInference, DeathInference, DominationInference, IncidentInference, Inference, Plain,
+};
 pub use omniscient::{Omniscient, OmniscientConfig};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::errors::Errors;
 use self::extra_reports::ExtraReports;
 use self::movement::Movement;
 use self::notes::NoteTaker;
+use self::patrol::Patrol;
 use self::safety::Safety;
-use crate::messages::{Assign, Assignment, Brief, Claim, Notes, Report, Status};
+use crate::messages::{Assign, Assignment, Brief, Claim, Notes, Report, Status, Sweep};
 use crate::runtime::{Context, Maker, Offer, OfferRule, On, Prepared, Role, Routes, Setup, Thoughts};
 use crate::{Membership, Teammate};
 
@@ -34,6 +42,8 @@ use crate::{Membership, Teammate};
 const STATUS_EVERY: Span = Span::seconds(2);
 /// The upper bound on the `keeps_clear` key, which only guards against absurd values.
 const MAX_KEEPS_CLEAR_METRES: f32 = 100.0;
+/// The upper bound on `lies`, which is one in each second.
+const MAX_LIES_PER_MINUTE: f64 = 60.0;
 
 /// Walks the world on the green side, works out events from what it sees, and reports them.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -54,6 +64,14 @@ pub struct ReporterConfig {
     pub pace: f32,
     /// The share of a mediator's invitations to a crew that it answers.
     pub reliability: f64,
+    /// The share of what it sees that it leaves out.
+    pub misses: f64,
+    /// The share of its reports that have the wrong kind, subject or player.
+    pub mistakes: f64,
+    /// How many reports it makes up in a minute, on average.
+    pub lies: f64,
+    #[serde(skip)]
+    stage: Prepared<Arc<Stage>>,
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
     #[serde(skip)]
@@ -70,6 +88,10 @@ impl Default for ReporterConfig {
             obeys: true,
             pace: 1.0,
             reliability: 1.0,
+            misses: 0.0,
+            mistakes: 0.0,
+            lies: 0.0,
+            stage: Prepared::default(),
             inference: Prepared::default(),
             game_reports_deaths: false,
         }
@@ -80,7 +102,10 @@ impl Default for ReporterConfig {
 pub struct Reporter {
     inference: Box<dyn Inference>,
     extra_reports: ExtraReports,
+    errors: Errors,
     movement: Movement,
+    /// `None` in a game without incidents.
+    patrol: Option<Patrol>,
     safety: Safety,
     obeys: bool,
     /// What the editor has asked for.
@@ -106,6 +131,18 @@ impl Role for Reporter {
             return Err(problem.help("leave `side` out, or make it \"green\"").at_key("side"));
         }
         Problem::check_range("reliability", config.reliability, 0.0..=1.0)?;
+        Problem::check_range("misses", config.misses, 0.0..=1.0)?;
+        Problem::check_range("mistakes", config.mistakes, 0.0..=1.0)?;
+        Problem::check_range("lies", config.lies, 0.0..=MAX_LIES_PER_MINUTE)?;
+        let stage = &setup.setting.stage;
+        if config.lies > 0.0 && stage.rulebook.key_events().next().is_none() {
+            let problem = Problem::new(format!("{} has no key events to lie about", stage.rulebook.title));
+            return Err(problem.help("remove the key, or set `world.key_events`").at_key("lies"));
+        }
+        if !stage.rulebook.incidents.is_empty() {
+            setup.offers.push(Offer::SWEEPS);
+        }
+        config.stage.set(stage.clone());
         Problem::check_range("falls_back_at", config.falls_back_at, 0.0..=1.0)?;
         Problem::check_range("keeps_clear", config.keeps_clear, 0.0..=MAX_KEEPS_CLEAR_METRES)?;
         BodyPlan::check_pace(config.pace)?;
@@ -126,7 +163,10 @@ impl Role for Reporter {
     }
 
     fn new(config: &ReporterConfig) -> Self {
+        let stage = config.stage.get();
         Self {
+            errors: Errors::new(config.misses, config.mistakes, config.lies),
+            patrol: (!stage.rulebook.incidents.is_empty()).then(|| Patrol::new(stage)),
             inference: config.inference.get()(),
             extra_reports: ExtraReports::new(config.game_reports_deaths),
             movement: Movement::new(config.watchers_pursue),
@@ -144,6 +184,7 @@ impl Role for Reporter {
 
     fn routes(routes: &mut Routes<Self>) {
         routes.on::<Assign>().on::<Brief>().sends::<Report>().sends::<Notes>().sends::<Status>().teams();
+        routes.on::<Sweep>().sends::<Sweep>();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -156,15 +197,19 @@ impl Role for Reporter {
         self.was_alive = is_alive;
 
         self.send_reports(cx);
+        if let Some(patrol) = &mut self.patrol {
+            patrol.look_round(cx);
+        }
         if !self.safety.is_recovering() {
-            self.movement.step(cx);
+            self.movement.step(self.patrol.as_mut(), cx);
         }
         self.safety.step(cx);
         self.membership.step(cx);
         let has_sent_status = self.send_status_if_due(cx);
         if let Some(note_taker) = &mut self.note_taker
-            && let Some(notes) = note_taker.observe(cx.percept(), has_sent_status)
+            && let Some(mut notes) = note_taker.observe(cx.percept(), has_sent_status)
         {
+            self.errors.censor(&mut notes, cx.time(), &cx.setting().stage);
             cx.send_all(cx.editor(), notes);
         }
     }
@@ -197,7 +242,7 @@ impl Reporter {
             let is_pursuing = matches!(self.movement.doing(), Assignment::Pursue(_));
             claims.extend(self.extra_reports.observe(percept, stage, brief, is_pursuing));
         }
-        for claim in claims {
+        for claim in self.errors.distort(claims, cx) {
             cx.report(claim);
         }
     }
@@ -253,6 +298,14 @@ impl On<Assign> for Reporter {
     fn on(&mut self, order: &Assign, _: AgentId, _: &mut Context) {
         if self.obeys {
             self.movement.assign(*order);
+        }
+    }
+}
+
+impl On<Sweep> for Reporter {
+    fn on(&mut self, sweep: &Sweep, from: AgentId, cx: &mut Context) {
+        if let Some(patrol) = &mut self.patrol {
+            patrol.hear(sweep, from, cx);
         }
     }
 }

@@ -4,9 +4,10 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use greenroom_world::{Name, ObjectState, SeenObject, Span, Time};
+use greenroom_world::{Name, ObjectState, OwnBody, SeenObject, Span, Time};
 
 use super::fight_finder::{Fight, FightFinder};
+use super::patrol::Patrol;
 use crate::messages::{Assign, Assignment, Directions};
 use crate::runtime::Context;
 use crate::{Navigator, terrain};
@@ -86,8 +87,14 @@ impl Movement {
     }
 
     /// Chooses this tick's move. The branches are in order of priority.
-    pub(super) fn step(&mut self, cx: &mut Context) {
+    pub(super) fn step(&mut self, patrol: Option<&mut Patrol>, cx: &mut Context) {
         let Some(body) = cx.percept().body else { return };
+        if let Some(patrol) = patrol {
+            if self.assigned == Assignment::Roam && self.directions.is_none() {
+                return self.patrol(patrol, &body, cx);
+            }
+            patrol.break_off();
+        }
         self.update_pursuit(cx);
         if let Some(pursuit) = self.pursuit {
             self.pursue(cx, pursuit);
@@ -108,6 +115,14 @@ impl Movement {
             self.follow_directions(cx, directions);
         } else {
             self.roam(cx, body.position);
+        }
+    }
+
+    fn patrol(&mut self, patrol: &mut Patrol, body: &OwnBody, cx: &mut Context) {
+        if let Some(place) = patrol.destination(body, cx)
+            && self.navigator.go_to(cx, place, WAYPOINT_METRES)
+        {
+            patrol.arrive(cx.time());
         }
     }
 
@@ -223,5 +238,5 @@ impl Movement {
 }
 
 fn home_of(object: Name, cx: &Context) -> Option<Vec3> {
-    cx.setting().stage.object(object).map(|object| object.home)
+    cx.setting().stage.place_of(object)
 }

@@ -51,7 +51,7 @@ fn check_team(problem: &Problem, task: usize, assignment: &Assignment) -> Result
     if !assignment.members.iter().map(Vec::len).eq(task.needs.iter().map(|need| need.count)) {
         return Err("does not have the numbers of members that it needs".to_owned());
     }
-    let mut expected_value = task.value;
+    let mut expected_value = task.value_at(assignment.start + task.work);
     let mut team = BTreeSet::new();
     for (need, members) in task.needs.iter().zip(&assignment.members) {
         for &provider in members {

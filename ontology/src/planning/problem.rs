@@ -53,12 +53,26 @@ pub struct Task {
     pub earliest: f64,
     /// The work must be finished by this, or not be done at all.
     pub deadline: Option<f64>,
+    /// From this time on the task may be lost at any moment, so its value falls evenly to nothing at the `deadline`.
+    pub at_risk_from: Option<f64>,
     /// The tasks that must be finished before this one starts. If one of them is dropped, so is this one.
     pub after: Vec<usize>,
     /// What the task is worth if every member does its part. It is not negative.
     pub value: f64,
     /// The members that the task needs. A member supplies only one of these.
     pub needs: Vec<Need>,
+}
+
+impl Task {
+    /// What the task is worth if it is finished at this time and every member does its part.
+    pub fn value_at(&self, finish: f64) -> f64 {
+        match (self.at_risk_from, self.deadline) {
+            (Some(from), Some(deadline)) if finish > from && deadline > from => {
+                self.value * ((deadline - finish) / (deadline - from)).max(0.0)
+            }
+            _ => self.value,
+        }
+    }
 }
 
 impl Default for Task {
@@ -68,6 +82,7 @@ impl Default for Task {
             work: 0.0,
             earliest: 0.0,
             deadline: None,
+            at_risk_from: None,
             after: Vec::new(),
             value: 1.0,
             needs: Vec::new(),

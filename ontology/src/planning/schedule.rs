@@ -118,7 +118,7 @@ impl<'a> Schedule<'a> {
         let details = &self.model.problem.tasks[task];
         let finish = start + details.work;
         let mut totals = self.totals();
-        let mut expected_value = details.value;
+        let mut expected_value = details.value_at(finish);
         for member in team {
             let provider = &mut self.providers[member.provider];
             expected_value *= member.chance;
@@ -161,9 +161,9 @@ impl<'a> Schedule<'a> {
     pub(super) fn gain(&self, task: usize, start: f64, team: &[Member]) -> f64 {
         let problem = self.model.problem;
         let task = &problem.tasks[task];
-        let expected_value = team.iter().fold(task.value, |value, member| value * member.chance);
-        let Goal::Soonest { cost_per_second } = problem.goal else { return expected_value };
         let finish = start + task.work;
+        let expected_value = team.iter().fold(task.value_at(finish), |value, member| value * member.chance);
+        let Goal::Soonest { cost_per_second } = problem.goal else { return expected_value };
         let mut seconds = finish;
         for member in team {
             let provider = &self.providers[member.provider];

@@ -175,8 +175,6 @@ impl<'a> Staffer<'a> {
     fn staff_by_matching(&mut self, schedule: &Schedule, task: usize, limits: Limits) -> Option<f64> {
         let model = self.model;
         let soonest_possible = self.collect_bids(schedule, task, limits);
-        // A second's delay costs each member a second, and the task one more.
-        let cost_of_delay = model.problem.goal.cost_per_second() * (model.tasks[task].size + 1) as f64;
         let mut best_start = None;
         let mut best_gain = f64::NEG_INFINITY;
         let mut latest = limits.latest_start;
@@ -194,7 +192,8 @@ impl<'a> Staffer<'a> {
                 best_start = Some(start);
                 self.team.clone_from(&self.trial_team);
             }
-            if gain + cost_of_delay * (start - soonest_possible) < best_gain - model.value_tolerance {
+            // A team that starts sooner is no likelier, so it gains at most what this one would at the soonest start.
+            if schedule.gain(task, soonest_possible, &self.trial_team) < best_gain - model.value_tolerance {
                 break;
             }
             latest = start.next_down();

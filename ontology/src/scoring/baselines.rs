@@ -56,6 +56,28 @@ impl Scorer for Nearest {
     }
 }
 
+/// Plans requests together as `naive-bayes` does, by travel times alone. It shows what planning is worth without learning.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Planner;
+
+impl Scorer for Planner {
+    fn merit(&self, inquiry: &Inquiry, candidate: &Candidate, luck: &mut Luck) -> f64 {
+        Nearest.merit(inquiry, candidate, luck)
+    }
+
+    fn plans(&self) -> bool {
+        true
+    }
+
+    fn chance(&self, inquiry: &Inquiry, candidate: &Candidate, members: usize) -> f64 {
+        or_slot::root(or_slot::in_time(inquiry, candidate), members)
+    }
+
+    fn accept(&self, inquiry: &Inquiry, _: &[Slot]) -> f64 {
+        inquiry.prior
+    }
+}
+
 /// Takes providers at their word. Where they disclose their true values, no scorer does better.
 ///
 /// A team's score is the product over its slots of reliability times quality, as the adverts state them.
@@ -90,7 +112,12 @@ impl Scorer for Oracle {
     }
 
     fn chance(&self, inquiry: &Inquiry, candidate: &Candidate, members: usize) -> f64 {
-        or_slot::chance_of_part(inquiry, &at_its_word(candidate), members)
+        let mut candidate = at_its_word(candidate);
+        // A stated quality is the provider's own, and a learned one is that of its teams.
+        if inquiry.circumstances.is_set_work {
+            candidate.quality.estimate *= or_slot::partners_share(candidate.quality, members);
+        }
+        or_slot::chance_of_part(inquiry, &candidate, members)
     }
 
     fn accept(&self, inquiry: &Inquiry, slots: &[Slot]) -> f64 {

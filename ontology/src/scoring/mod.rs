@@ -11,7 +11,7 @@ mod experience;
 mod lu;
 mod or_slot;
 
-pub use baselines::{FirstFit, Nearest, Oracle, Random};
+pub use baselines::{FirstFit, Nearest, Oracle, Planner, Random};
 pub use bayes::NaiveBayes;
 pub use example::Example;
 pub use experience::{Estimate, Experience, Factor, Learning};
@@ -94,6 +94,8 @@ pub struct Circumstances<'a> {
     pub place: Option<[f32; 3]>,
     /// How long the members have to get there, in seconds.
     pub seconds_left: Option<f64>,
+    /// Whether the work takes a set time and needs every member, so that the team's chance is the product of theirs.
+    pub is_set_work: bool,
     /// Whether the mediator takes other kinds of request too, so that the kind is worth learning from.
     pub has_other_requests: bool,
 }

@@ -2,6 +2,9 @@
 
 use super::{Candidate, Inquiry, Rate, Slot};
 
+/// A member that does not come to set work delays it, and that is taken to leave this share of its chance.
+const LEFT_AFTER_NO_SHOW: f64 = 0.85;
+
 /// The two probabilities of a provider, or of a whole slot.
 #[derive(Clone, Copy)]
 pub(super) struct Chances {
@@ -61,19 +64,54 @@ fn alternates_do_well(inquiry: &Inquiry, reliability: Rate, quality: Rate) -> f6
 /// the members travel at once. Where they share one outcome, each one's quality is the whole team's, so the root is
 /// taken of `does well` too.
 pub(super) fn chance_of_part(inquiry: &Inquiry, candidate: &Candidate, members: usize) -> f64 {
-    let &Candidate { reliability, quality, trip, .. } = candidate;
+    if inquiry.circumstances.is_set_work {
+        return chance_at_set_work(candidate, members) * root(in_time(inquiry, candidate), members);
+    }
+    let &Candidate { reliability, quality, .. } = candidate;
     let does_well =
         gain_from_asking(inquiry, reliability, quality) + alternates_do_well(inquiry, reliability, quality);
-    let in_time = match (trip, inquiry.circumstances.seconds_left) {
+    let in_time = in_time(inquiry, candidate);
+    if inquiry.shares_outcome {
+        root(does_well * in_time, members)
+    } else {
+        does_well * root(in_time, members)
+    }
+}
+
+/// The probability that a slot's part of set work goes well. The work succeeds only if each member's part does, and a
+/// provider's record is of whole teams, so its partners' usual share is divided out:
+///
+/// ```text
+/// own(quality) = quality / usual quality^((n - 1) / n)
+/// does well    = reliability * own(quality) + (1 - reliability) * 0.85 * own(usual quality)
+/// ```
+fn chance_at_set_work(&Candidate { reliability, quality, .. }: &Candidate, members: usize) -> f64 {
+    let well = reliability.estimate * quality.estimate
+        + (1.0 - reliability.estimate) * LEFT_AFTER_NO_SHOW * quality.usual;
+    well / partners_share(quality, members)
+}
+
+/// The probability that the parts of all members but one go well, if they are typical of the role.
+pub(super) fn partners_share(quality: Rate, members: usize) -> f64 {
+    let usual = quality.usual.max(f64::MIN_POSITIVE);
+    usual / root(usual, members)
+}
+
+/// The `in time` of [`chance_of_part`].
+pub(super) fn in_time(inquiry: &Inquiry, candidate: &Candidate) -> f64 {
+    match (candidate.trip, inquiry.circumstances.seconds_left) {
         (Some(trip), Some(seconds_left)) if trip.seconds > 0.0 => {
             (1.0 - trip.seconds / seconds_left).max(0.0)
         }
         _ => 1.0,
-    };
-    let root = |value: f64| match members {
-        1 => value,
-        2 => value.sqrt(),
-        _ => libm::pow(value, 1.0 / members as f64),
-    };
-    if inquiry.shares_outcome { root(does_well * in_time) } else { does_well * root(in_time) }
+    }
+}
+
+/// One member's share of a probability that is the product of so many members' equal shares.
+pub(super) fn root(probability: f64, members: usize) -> f64 {
+    match members {
+        1 => probability,
+        2 => probability.sqrt(),
+        _ => libm::pow(probability, 1.0 / members as f64),
+    }
 }

@@ -17,12 +17,16 @@ const ROOT_VARIABLE: &str = "GREENROOM_ROOT";
 /// Reads a text file, however its editor saved it: as UTF-8, as UTF-16 with a byte order mark, or as XML in the
 /// encoding that it declares. The result has no byte order mark, and its line breaks are `\n`.
 pub fn read_text(path: &Path) -> Result<String, Problem> {
+    decode(path, &read_bytes(path)?)
+}
+
+/// Reads a file of any kind.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
     if size_of_file(path)? > MAX_FILE_BYTES {
         let limit = format!("a file may hold at most {} MB", MAX_FILE_BYTES >> 20);
         return Err(cannot_read(path, "it is too large").help(limit));
     }
-    let bytes = fs::read(path).map_err(|error| cannot_read(path, error))?;
-    decode(path, &bytes)
+    fs::read(path).map_err(|error| cannot_read(path, error))
 }
 
 fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {

@@ -18,12 +18,14 @@ pub struct Step {
     pub verb: Name,
     pub from: Name,
     pub to: Name,
+    /// The concept that its doer must be able to supply.
+    pub needs: Name,
 }
 
 pub const STEPS: [Step; 3] = [
-    Step { verb: Name::fixed("find"), from: ObjectState::HOME, to: FOUND },
-    Step { verb: Name::fixed("dig"), from: FOUND, to: FREED },
-    Step { verb: Name::fixed("lift"), from: FREED, to: ObjectState::CARRIED },
+    Step { verb: Name::fixed("find"), from: ObjectState::HOME, to: FOUND, needs: FOUND },
+    Step { verb: Name::fixed("dig"), from: FOUND, to: FREED, needs: FREED },
+    Step { verb: Name::fixed("lift"), from: FREED, to: ObjectState::CARRIED, needs: SAFE },
 ];
 
 config! {
@@ -54,8 +56,8 @@ impl Game for Rescue {
             ("{player} digs {subject} free.", "{Subject} has been dug free."),
             ("{player} has {subject} on a stretcher.", "{Subject} is on a stretcher."),
         ];
-        for (Step { verb, from, to }, (named, unnamed)) in STEPS.into_iter().zip(wordings) {
-            rulebook.verbs.push(Verb::new(verb, REACH_METRES));
+        for (Step { verb, from, to, needs }, (named, unnamed)) in STEPS.into_iter().zip(wordings) {
+            rulebook.verbs.push(Verb::new(verb, REACH_METRES).needing(needs));
             rulebook.events.push(EventKind::new(verb).changing(from, to).worded(&[named], &[unnamed]));
         }
         let rescue = EventKind::new(RESCUE).changing(ObjectState::CARRIED, SAFE);

@@ -1,4 +1,4 @@
-//! Experiments on top of runs: studies, tournaments, markets, inference, comparison, the learning environment, and
+//! Experiments on top of runs: studies, tournaments, markets, inference, comparison, weighing, the learning environment, and
 //! adventures at a prompt.
 //!
 //! This crate parses no arguments and prints no result. The command line does both.
@@ -10,3 +10,4 @@ pub mod market;
 pub mod play;
 pub mod study;
 pub mod tournament;
+pub mod weigh;

@@ -57,6 +57,7 @@ class _FileBundle:
 
     def variables(self, root: Path) -> dict[str, str]:
         """The worker's environment, in which what was unpacked beneath `root` is found after its own."""
+        # The program looks for files beneath GREENROOM_ROOT, each at its own full path.
         variables = environment() | {"GREENROOM_ROOT": str(root)}
         for name, folders in self.search_paths.items():
             entries = [variables[name]] if variables.get(name) else []

@@ -113,7 +113,9 @@ impl Program {
 
     /// Returns the name and value of each variable that the top level leaves.
     fn run_top_level(&self) -> Result<Vec<(String, Dynamic)>, Failure> {
-        let usage = Cell::new(Usage::new(self.budget, self.budget.bytes(), 0));
+        // No string exists before the top level has run.
+        let longest_text = 0;
+        let usage = Cell::new(Usage::new(self.budget, self.budget.bytes(), longest_text));
         self.run(&usage, || {
             let mut scope = Scope::new();
             self.engine.run_ast_with_scope(&mut scope, &self.ast)?;

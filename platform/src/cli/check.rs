@@ -20,7 +20,7 @@ use super::output::{Output, table};
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
-    /// A society, a study, a tournament or a market, or a map if its name ends in .map or .tmx; or the name of a built-in one
+    /// A society, a study, a tournament or a market, or a map if its name ends in .map, .tmx, .osm or .osm.pbf; or the name of a built-in one
     file: PathBuf,
     #[command(flatten)]
     changes: Changes,

@@ -168,7 +168,7 @@ fn footer(kind: Kind) -> Vec<String> {
             "Each also takes `start`, the time at which it comes into force. One of your own takes its `file`.",
         ),
         Kind::Maps => note(
-            "The map `generated` is made from `size` and `map_seed`. `greenroom map NAME` draws any of them.",
+            "The maps `generated` and `town` are made from `size` and `map_seed`. `greenroom map NAME` draws any of them.",
         ),
         Kind::Outlets => common_keys(
             "An outlet's keys go in its group's `delivery`, which also has:",

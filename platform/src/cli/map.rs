@@ -6,13 +6,13 @@ use std::sync::Arc;
 use clap::Args;
 use greenroom_agents::runtime::Loader;
 use greenroom_config::Error;
-use greenroom_config::files::{create, has_extension, read_text};
+use greenroom_config::files::{create, has_extension, read_bytes, read_text};
 use greenroom_config::tree::{Node, Source};
 use greenroom_engine::loading::{Files, Recipe};
-use greenroom_engine::maps::{DEFAULT_SIZE, GENERATED, picture};
+use greenroom_engine::maps::{DEFAULT_SIZE, GENERATED, TOWN, picture};
 use greenroom_engine::registry::Registry;
 use greenroom_world::bodies::Physics;
-use greenroom_world::maps::{self, Map};
+use greenroom_world::maps::{self, Bounds, Map};
 use greenroom_world::spaces::{Pathfinder, Space, Survey};
 use greenroom_world::{Problem, Stage};
 use serde_json::{Value, json};
@@ -25,9 +25,9 @@ const MAX_ROUTES_SHOWN: usize = 20;
 /// The seed of a generated map, unless the user gives one.
 pub(super) const DEFAULT_SEED: u64 = 1;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct MapArgs {
-    /// A .map or .tmx file, the name of a built-in map, or "generated"
+    /// A .map, .tmx, .osm or .osm.pbf file, the name of a built-in map, "generated" or "town"
     map: String,
     /// Give the length of the shortest route for each row of a Moving AI scenario
     #[arg(long, value_name = "SCEN", conflicts_with = "out")]
@@ -35,23 +35,19 @@ pub(super) struct MapArgs {
     /// Write it to a new file: a picture if the name ends in .svg, or a map if in .map or .tmx
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// The width of a generated map, in metres [default: 80]
+    /// The width of a generated map, in metres [default: 80, or 600 for a town]
     #[arg(long, value_name = "METRES")]
     size: Option<usize>,
     /// The seed of a generated map [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// The part of an OpenStreetMap extract to use, in degrees
+    #[arg(long, value_name = "WEST,SOUTH,EAST,NORTH", allow_hyphen_values = true)]
+    bounds: Option<String>,
 }
 
 pub(super) fn map(registry: &Registry, args: &MapArgs) -> Result<Output, Error> {
-    let map = if args.map == GENERATED {
-        generate(args.size.unwrap_or(DEFAULT_SIZE), args.seed.unwrap_or(DEFAULT_SEED))?
-    } else if args.size.is_none() && args.seed.is_none() {
-        read(registry, &args.map)?
-    } else {
-        let problem = Problem::new("--size and --seed are for a generated map");
-        return Err(problem.help(format!("leave them out, or use: greenroom map {GENERATED}")).into());
-    };
+    let map = load(registry, args)?;
     if let Some(scenario) = &args.routes {
         return Ok(routes(map, scenario)?);
     }
@@ -73,22 +69,74 @@ pub(super) fn map(registry: &Registry, args: &MapArgs) -> Result<Output, Error> 
     Ok(output)
 }
 
-fn generate(size: usize, seed: u64) -> Result<Map, Problem> {
-    maps::parse(GENERATED, &maps::generate(size, seed)?)
+/// Reads or generates a map that the user names on the command line.
+pub(super) fn read(registry: &Registry, name: &str) -> Result<Map, Problem> {
+    load(registry, &MapArgs { map: name.to_owned(), ..MapArgs::default() })
 }
 
-/// Reads a map that the user names on the command line, with any tilesets and templates.
-pub(super) fn read(registry: &Registry, name: &str) -> Result<Map, Problem> {
-    if name == GENERATED {
-        return generate(DEFAULT_SIZE, DEFAULT_SEED);
+fn load(registry: &Registry, args: &MapArgs) -> Result<Map, Problem> {
+    let name = args.map.as_str();
+    if args.bounds.is_some() && !maps::is_extract(name) {
+        let problem = Problem::new("--bounds is for an OpenStreetMap extract");
+        return Err(problem.help("leave it out, or give an .osm or .osm.pbf file"));
     }
+    if name == GENERATED {
+        let text = maps::generate(args.size.unwrap_or(DEFAULT_SIZE), args.seed.unwrap_or(DEFAULT_SEED))?;
+        return maps::parse(GENERATED, &text);
+    }
+    if name == TOWN {
+        return maps::generate_town(
+            args.size.unwrap_or(maps::TOWN_SIZE),
+            args.seed.unwrap_or(maps::TOWN_SEED),
+        );
+    }
+    if args.size.is_some() || args.seed.is_some() {
+        let problem = Problem::new("--size and --seed are for a generated map");
+        return Err(problem.help(format!("leave them out, or use the map `{GENERATED}` or `{TOWN}`")));
+    }
+    if maps::is_extract(name) {
+        let bounds = args
+            .bounds
+            .as_deref()
+            .map(parse_bounds)
+            .transpose()
+            .map_err(|problem| problem.context("--bounds"))?;
+        return maps::parse_extract(name, &read_bytes(name.as_ref())?, bounds).map_err(with_bounds_flag);
+    }
+    read_text_map(registry, name)
+}
+
+/// Takes the numbers bare or in brackets, so that they can be pasted from a society or an error.
+fn parse_bounds(text: &str) -> Result<Bounds, Problem> {
+    let words = text.split([',', ' ', '[', ']']).filter(|word| !word.is_empty());
+    let number = |word: &str| {
+        word.parse().map_err(|_| {
+            Problem::new(format!("`{word}` is not a number")).help("give WEST,SOUTH,EAST,NORTH in degrees")
+        })
+    };
+    Bounds::new(&words.map(number).collect::<Result<Vec<f64>, _>>()?)
+}
+
+/// Says how to pass the bounds that an error suggests, since it gives them as a society would.
+fn with_bounds_flag(problem: Problem) -> Problem {
+    match problem.to_string().split_once("bounds = ") {
+        Some((_, bounds)) => problem.also(format!("for `greenroom map`, that is --bounds \"{bounds}\"")),
+        None => problem,
+    }
+}
+
+/// Reads a built-in map or a file, with any tilesets and templates.
+fn read_text_map(registry: &Registry, name: &str) -> Result<Map, Problem> {
     // No society names this map, so the loader is given an empty table. A path that the user typed is trusted.
     let files = Files::new(registry, &Recipe::new(""));
     let table = Node::from_json(&json!({}), &Source::trusted(String::new()));
     let loader = files.within(&table);
-    let file = loader.read("map", name).map_err(Problem::settled)?;
+    let file = loader.read("map", name).map_err(Problem::without_society_key)?;
     let open = |path: &str| {
-        loader.read_beside("map", name, path).map(|part| (part.source, part.text)).map_err(Problem::settled)
+        loader
+            .read_beside("map", name, path)
+            .map(|part| (part.source, part.text))
+            .map_err(Problem::without_society_key)
     };
     maps::parse_with(&file.source, &file.text, &open)
 }
@@ -191,7 +239,11 @@ pub(super) fn describe(registry: &Registry, label: &str, map: &Map, survey: &Sur
     let playable = survey.playable_cells;
     let mut lines =
         vec![format!("{label} {verdict}: {columns} by {rows} cells, of which {playable} can be walked to")];
-    lines.extend(table("  ", &findings(survey, &support)));
+    let mut found = findings(survey, &support);
+    if !map.addresses().is_empty() {
+        found.push(vec!["Addresses".to_owned(), map.addresses().len().to_string()]);
+    }
+    lines.extend(table("  ", &found));
 
     let marks: Vec<Value> = survey
         .arena
@@ -199,12 +251,19 @@ pub(super) fn describe(registry: &Registry, label: &str, map: &Map, survey: &Sur
         .iter()
         .map(|mark| json!({ "kind": mark.kind, "side": mark.side, "place": mark.position }))
         .collect();
+    let addresses: Vec<Value> = map
+        .addresses()
+        .iter()
+        .map(|address| json!({ "name": address.name, "place": address.position }))
+        .collect();
     let json = json!({
         "valid": is_valid,
         "columns": columns,
         "rows": rows,
         "playable": playable,
         "marks": marks,
+        "addresses": addresses,
+        "credit": map.credit(),
         "games": support.games,
         "lacks": support.lacks,
         "faults": survey.faults.iter().map(one_line).collect::<Vec<_>>(),

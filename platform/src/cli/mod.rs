@@ -18,6 +18,7 @@ mod signals;
 mod study;
 mod team;
 mod tournament;
+mod weigh;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -38,6 +39,7 @@ use self::output::Output;
 
 const EXAMPLES: &str = "Examples:
   greenroom                                     play the built-in newsroom society
+  greenroom run town                            incidents, with teams that depend on the news
   greenroom run --seed 3 --set agents.reporters.count=2
   greenroom run --set world.game=bomb --set world.map=warren
   greenroom serve                               watch it, or play, in a browser
@@ -120,6 +122,9 @@ enum Command {
     /// Score reports or stories against events
     #[command(after_help = "Example:\n  greenroom coverage results/events.jsonl results/stories.jsonl")]
     Coverage(coverage::CoverageArgs),
+    /// Decide what is true from unreliable reports, and how far to trust each source
+    #[command(after_help = "Example:\n  greenroom weigh reports.csv --json")]
+    Weigh(weigh::WeighArgs),
     /// Estimate players' weights from what they did in a match
     #[command(after_help = "Example:\n  greenroom infer results --agent red-1 --clone clone.toml")]
     Infer(infer::InferArgs),
@@ -258,6 +263,7 @@ fn execute(registry: &Registry, command: Command, as_json: bool) -> Result<Outpu
         Command::New(args) => new::new(registry, &args),
         Command::Coverage(args) => coverage::coverage(registry, &args),
         Command::Infer(args) => infer::infer(&args),
+        Command::Weigh(args) => weigh::weigh(&args),
         Command::Compare(args) => compare::compare(args),
         Command::Schema => Ok(schema(registry)),
         Command::Completions { shell } => Ok(completions(shell)),

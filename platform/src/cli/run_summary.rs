@@ -5,7 +5,7 @@ use std::path::Path;
 use greenroom_agents::runtime::Offer;
 use greenroom_engine::metrics::{Metrics, Owner, is_roles_metric};
 use greenroom_engine::replay;
-use greenroom_engine::report::{clock, percent, standings};
+use greenroom_engine::report::{clock, percent, seconds, standings};
 use greenroom_engine::society::Society;
 use greenroom_engine::summary::Summary;
 use greenroom_world::Name;
@@ -61,11 +61,32 @@ impl Rows {
     fn add_result(&mut self, society: &Society, summary: &Summary) {
         let warning = if summary.cut_short { ", CUT SHORT" } else { "" };
         self.add("Played", format!("{}{warning}", clock(summary)));
+        if !society.setting().stage.rulebook.incidents.is_empty() {
+            return self.add_incidents(&summary.metrics);
+        }
         let scores: Vec<String> =
             standings(society, summary).iter().map(|(name, score)| format!("{name} {score}")).collect();
         if !scores.is_empty() {
             self.add("Score", scores.join(", "));
         }
+    }
+
+    fn add_incidents(&mut self, metrics: &Metrics) {
+        let [total, resolved, lost, botched, reported] = ["total", "resolved", "lost", "botched", "reported"]
+            .map(|count| metrics.count(&format!("incidents.{count}")));
+        let open = total - resolved - lost;
+        let expired = lost - botched;
+        self.add(
+            "Incidents",
+            format!("{total}: {resolved} resolved, {botched} botched, {expired} expired, {open} open"),
+        );
+        let [to_story, to_team] =
+            ["story", "team"].map(|step| seconds(metrics.get(&format!("incidents.seconds_to_{step}"))));
+        self.add(
+            "Response",
+            format!("{reported} reported; on average {to_story} to a story and {to_team} to a team"),
+        );
+        self.add("Score", metrics.count("score.red").to_string());
     }
 
     /// The key events and their coverage. In a society that does not report, the events are counted by kind instead.
@@ -103,9 +124,13 @@ impl Rows {
         if requested > 0.0 {
             let needless = metrics.count("teams.needless");
             let aside = if needless > 0.0 { format!(" ({needless} needlessly)") } else { String::new() };
+            let wasted = metrics
+                .get("teams.wasted")
+                .map(|wasted| format!(", {wasted} sent to nothing"))
+                .unwrap_or_default();
             self.add(
                 "Teams",
-                format!("{requested} requested{aside}, {formed} formed, {succeeded} succeeded"),
+                format!("{requested} requested{aside}, {formed} formed, {succeeded} succeeded{wasted}"),
             );
         }
     }

@@ -9,13 +9,13 @@ use greenroom_agents::person::Person;
 use greenroom_agents::presenter::{Presenter, STANDARD_WORDING};
 use greenroom_agents::provider::Provider;
 use greenroom_agents::reporter::{
-    BombInference, CtfInference, DeathInference, DominationInference, Omniscient, Reporter,
+    BombInference, CtfInference, DeathInference, DominationInference, IncidentInference, Omniscient, Reporter,
 };
 use greenroom_agents::requester::Requester;
 use greenroom_agents::runtime::{Offer, Remote};
 use greenroom_engine::maps::ArenaCache;
 use greenroom_engine::observers::behaviour::Behaviour;
-use greenroom_engine::observers::{History, News, Privacy, Statistics, Teams};
+use greenroom_engine::observers::{self, History, News, Privacy, Statistics, Teams};
 use greenroom_engine::outlets::ConsoleOutlet;
 use greenroom_engine::registry::{GuestRole, RoleOptions};
 use greenroom_lab::environment::learner_role;
@@ -24,12 +24,11 @@ use greenroom_net::gamebots::bot_role;
 use greenroom_net::outlets::{Irc, Page, Webhook};
 use greenroom_net::process::Process;
 use greenroom_net::process::ProcessScorers;
-use greenroom_ontology::scoring::Nearest;
-use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Oracle, Random};
+use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Nearest, Oracle, Planner, Random};
 use greenroom_script::RhaiScorers;
 use greenroom_script::Script;
 use greenroom_world::annotations::Coach;
-use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free};
+use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free, Incidents};
 use greenroom_world::spaces::Plane;
 use greenroom_world::{Problem, Side};
 use schemars::JsonSchema;
@@ -82,7 +81,9 @@ fn worlds(platform: Platform) -> Platform {
         .game::<Domination>("domination")
         .game::<Bomb>("bomb")
         .game_script("king-of-the-hill", include_str!("../../assets/rules/king-of-the-hill.rhai"))
+        .game::<Incidents>("incidents")
         .game::<Free>("free")
+        .inference::<IncidentInference>("incidents")
         .inference::<CtfInference>("ctf")
         .inference::<DeathInference>("deathmatch")
         .inference::<DominationInference>("domination")
@@ -127,6 +128,10 @@ fn parts_of_roles(platform: Platform) -> Platform {
             "nearest",
             "A baseline: takes the providers with the shortest routes to the place.",
         )
+        .scorer::<Planner>(
+            "planner",
+            "A baseline: plans by travel times as naive-bayes does, and learns nothing.",
+        )
         .scorer_loader::<RhaiScorers>("script")
         .scorer_loader::<ProcessScorers>("process")
         .scorer::<FirstFit>("first-fit", "A baseline: takes the cheapest providers, in order of name.")
@@ -151,6 +156,7 @@ fn outputs(platform: Platform) -> Platform {
         .observer(News::new)
         .observer(Privacy::new)
         .observer(Teams::new)
+        .observer(observers::Incidents::new)
 }
 
 fn maps_and_societies(platform: Platform) -> Platform {
@@ -160,6 +166,7 @@ fn maps_and_societies(platform: Platform) -> Platform {
         .map("warren", include_str!("../../assets/maps/warren.map"))
         .map("terraces", include_str!("../../assets/maps/terraces.map"))
         .map("frontier", include_str!("../../assets/maps/frontier.map"))
+        .map("ward", include_str!("../../assets/maps/ward.map"))
         .society("newsroom", include_str!("../../assets/societies/newsroom.toml"))
         .society("bazaar", include_str!("../../assets/societies/bazaar.toml"))
         .society("broadcast", include_str!("../../assets/societies/broadcast.toml"))
@@ -167,6 +174,8 @@ fn maps_and_societies(platform: Platform) -> Platform {
         .society("sports", include_str!("../../assets/societies/sports.toml"))
         .society("tomb", include_str!("../../assets/societies/tomb.toml"))
         .society("ferry", include_str!("../../assets/societies/ferry.toml"))
+        .society("town", include_str!("../../assets/societies/town.toml"))
+        .society("hospital", include_str!("../../assets/societies/hospital.toml"))
         .society("troupe", include_str!("../../assets/societies/troupe.toml"))
         .default_society("newsroom")
 }
@@ -179,16 +188,21 @@ fn experiments(platform: Platform) -> Platform {
         .study("calibration", include_str!("../../assets/studies/calibration.toml"))
         .study("coverage", include_str!("../../assets/studies/coverage.toml"))
         .study("defuse", include_str!("../../assets/studies/defuse.toml"))
+        .study("dispatch", include_str!("../../assets/studies/dispatch.toml"))
         .study("fairness", include_str!("../../assets/studies/fairness.toml"))
         .study("games", include_str!("../../assets/studies/games.toml"))
+        .study("learning", include_str!("../../assets/studies/learning.toml"))
         .study("newsroom-strategies", include_str!("../../assets/studies/newsroom-strategies.toml"))
         .study("noisy-senses", include_str!("../../assets/studies/noisy-senses.toml"))
         .study("predictive", include_str!("../../assets/studies/predictive.toml"))
         .study("privacy", include_str!("../../assets/studies/privacy.toml"))
         .study("rivalry", include_str!("../../assets/studies/rivalry.toml"))
+        .study("slack", include_str!("../../assets/studies/slack.toml"))
+        .study("staffing", include_str!("../../assets/studies/staffing.toml"))
         .study("teams", include_str!("../../assets/studies/teams.toml"))
         .study("teamwork", include_str!("../../assets/studies/teamwork.toml"))
         .study("together", include_str!("../../assets/studies/together.toml"))
+        .study("trust", include_str!("../../assets/studies/trust.toml"))
 }
 
 /// An open square that wraps at its edges.

@@ -114,7 +114,7 @@ fn a_declared_offer_is_open_to_any_role_that_takes_its_message() {
     let offering =
         |group: &str| Recipe::new("newsroom").set(&format!("agents.{group}.offers"), "['archive']");
     assert!(platform.prepare(&offering("commentary")).is_ok());
-    let refusal = refusal(&platform, &offering("red"));
+    let refusal = refusal(&platform, &offering("reporters"));
     assert!(refusal.contains("takes no `story` messages, so it cannot offer `archive`"), "{refusal}");
 }
 

@@ -35,6 +35,8 @@ pub struct Body {
     pub skill: Skill,
     /// Its speed, as a multiple of the world's.
     pub pace: f32,
+    /// The probability that its part of the work on an incident goes well. No sense shows it.
+    pub quality: f32,
     /// Where its feet are, in metres. `z` is up.
     pub position: Vec3,
     /// How it moved in the last tick, in metres a second.
@@ -95,12 +97,13 @@ impl Body {
     /// How long a dead body lies where it fell.
     pub const LIES_FOR: Span = Span::seconds(5);
 
-    pub(crate) fn new(id: AgentId, side: Side, BodyPlan { skill, pace, insight }: BodyPlan) -> Self {
+    pub(crate) fn new(id: AgentId, side: Side, BodyPlan { skill, pace, quality, insight }: BodyPlan) -> Self {
         Self {
             id,
             side,
             skill,
             pace,
+            quality,
             position: Vec3::ZERO,
             velocity: Vec3::ZERO,
             facing: Vec3::X,
@@ -249,6 +252,8 @@ pub struct BodyPlan {
     pub skill: Skill,
     /// Its speed, as a multiple of the world's.
     pub pace: f32,
+    /// The probability that its part of the work on an incident goes well. No sense shows it.
+    pub quality: f32,
     /// What annotations may tell it. The runtime sets it from what the agent offers, whatever the role asks for.
     #[doc(hidden)]
     pub insight: Insight,
@@ -257,7 +262,7 @@ pub struct BodyPlan {
 impl BodyPlan {
     /// A body of this skill and pace.
     pub fn new(skill: Skill, pace: f32) -> Self {
-        Self { skill, pace, insight: Insight::default() }
+        Self { skill, pace, quality: 1.0, insight: Insight::default() }
     }
 
     /// Refuses a pace that no body may have.

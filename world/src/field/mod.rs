@@ -146,7 +146,7 @@ impl Field {
         &mut self.referee
     }
 
-    /// Every object, in the order of the rulebook's fixtures.
+    /// Every object, in the order of the rulebook's fixtures, and then those that were added.
     pub fn objects(&mut self) -> &mut [Object] {
         &mut self.scene.objects
     }
@@ -154,6 +154,19 @@ impl Field {
     /// The object with this id.
     pub fn object(&mut self, id: Name) -> Option<&mut Object> {
         self.scene.objects.iter_mut().find(|object| object.id == id)
+    }
+
+    /// Brings an object into the world, in place of any with the same id.
+    pub fn add_object(&mut self, object: Object) {
+        match self.object(object.id) {
+            Some(existing) => *existing = object,
+            None => self.scene.objects.push(object),
+        }
+    }
+
+    /// Takes an object out of the world for good.
+    pub fn remove_object(&mut self, id: Name) {
+        self.scene.objects.retain(|object| object.id != id);
     }
 
     /// An agent's body, while it is alive.
@@ -284,8 +297,9 @@ impl Field {
         let body = &mut self.scene.bodies[index];
         let rng = &mut self.body_states[index].rng;
         let rulebook = &self.stage.rulebook;
-        let Body { id, side, skill, pace, insight, points, times_stuck, .. } = *body;
-        *body = Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace, insight }) };
+        let Body { id, side, skill, pace, quality, insight, points, times_stuck, .. } = *body;
+        *body =
+            Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace, quality, insight }) };
         body.position = self.stage.spawn_point(side, self.headcount, rng);
         body.facing = Vec3::X.rotate_z(rng.between(0.0, std::f32::consts::TAU));
         if rulebook.armed

@@ -6,6 +6,7 @@ mod ctf;
 mod deathmatch;
 mod domination;
 mod free;
+mod incidents;
 
 pub use adventure::{Adventure, Lock, Place, Rule, Thing};
 pub use bomb::{Attackers, Bomb, BombConfig};
@@ -13,12 +14,16 @@ pub use ctf::{Ctf, CtfConfig};
 pub use deathmatch::{Deathmatch, DeathmatchConfig};
 pub use domination::{Domination, DominationConfig};
 pub use free::{Free, FreeConfig};
+pub use incidents::{Incidents, IncidentsConfig};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 pub use crate::field::{Credentials, Field, Rules};
 use crate::problem::Problem;
-pub use crate::rulebook::{Crew, EventKind, Fixture, Goal, Judge, Objective, RequestSpec, Rulebook, Verb};
+pub use crate::rulebook::{
+    Carry, Crew, EventKind, Fixture, Goal, HotSpots, Incident, IncidentKind, Judge, Lifetime, Objective,
+    RequestSpec, Rulebook, Spread, Verb, fill_slots,
+};
 
 /// A game that a society can name in `world.game`.
 pub trait Game: Rules + Sized {

@@ -3,17 +3,21 @@
 mod generate;
 mod lines;
 mod movingai;
+mod osm;
 mod scenario;
 mod text;
 mod tiled;
+mod town;
 
 use std::collections::BTreeSet;
 
 pub use generate::generate;
 use glam::Vec3;
+pub use osm::{Bounds, is_extract, parse_extract};
 pub use scenario::{Journey, Scenario, parse_scenario};
 pub use text::to_text;
 pub use tiled::{TILESET_IMAGE, to_tiled};
+pub use town::{Address, TOWN_SEED, TOWN_SIZE, generate_town};
 
 use self::lines::filled_lines;
 use crate::mark::Mark;
@@ -81,6 +85,10 @@ pub struct Map {
     /// What is allowed, but most likely not what its author meant.
     pub(crate) notes: Vec<String>,
     pub(crate) annotations: String,
+    /// Whether it is a generated town or an OpenStreetMap extract. Those are large, and get cheaper bases and routes.
+    pub(crate) is_town: bool,
+    pub(crate) addresses: Vec<Address>,
+    credit: Option<&'static str>,
 }
 
 impl Map {
@@ -94,6 +102,9 @@ impl Map {
             may_gain_marks: true,
             notes: Vec::new(),
             annotations: String::new(),
+            is_town: false,
+            addresses: Vec::new(),
+            credit: None,
         }
     }
 
@@ -105,6 +116,16 @@ impl Map {
     /// What its file is called, and its annotations: TOML in which each line has the number that it has there.
     pub fn annotations(&self) -> (&str, &str) {
         (&self.source, &self.annotations)
+    }
+
+    /// The places where things can happen, if it is a town. In an arena's map, all of them are playable.
+    pub fn addresses(&self) -> &[Address] {
+        &self.addresses
+    }
+
+    /// Whom to credit wherever the map is drawn.
+    pub fn credit(&self) -> Option<&str> {
+        self.credit
     }
 
     /// Its size along `x`.
@@ -166,7 +187,12 @@ pub fn parse_with(source: &str, text: &str, open: Opener) -> Result<Map, Problem
     } else {
         text::parse(source, &filled_lines(source, text)?)
     };
-    map.and_then(check_marks).map_err(|problem| problem.at(Location::whole(source)))
+    let mut map = map.and_then(check_marks).map_err(|problem| problem.at(Location::whole(source)))?;
+    // A map that was converted from an extract has the credit in a comment or a property.
+    if text.contains(osm::CREDIT) {
+        map.credit = Some(osm::CREDIT);
+    }
+    Ok(map)
 }
 
 fn check_marks(map: Map) -> Result<Map, Problem> {

@@ -110,7 +110,7 @@ pub fn to_text(map: &Map) -> String {
     let fixed = [('R', "base red"), ('B', "base blue"), ('r', "spawn red"), ('b', "spawn blue")];
     let mut letters: Vec<(char, String)> =
         fixed.into_iter().chain(STANDARD_LEGEND).map(|(letter, label)| (letter, label.to_owned())).collect();
-    let mut text = String::new();
+    let mut text = map.credit.map(|credit| format!("// {credit}\n")).unwrap_or_default();
     let mut defined = fixed.map(|(letter, _)| letter).to_vec();
     for mark in map.marks.iter().chain(&map.loose_marks) {
         let label = mark.label();

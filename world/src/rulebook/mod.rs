@@ -2,16 +2,20 @@
 
 mod event_kind;
 mod fixture;
+mod incident_kind;
 mod objectives;
 mod requests;
+mod slots;
 
 use std::collections::BTreeMap;
 
 pub use event_kind::EventKind;
 pub use fixture::Fixture;
 use greenroom_ontology::{Constraint, RoleSpec};
+pub use incident_kind::{Carry, HotSpots, Incident, IncidentKind, Lifetime, Spread};
 pub use objectives::{Goal, Objective};
 pub use requests::{Crew, Judge, RequestSpec};
+pub use slots::fill_slots;
 
 use crate::bodies::{Item, Weapon};
 use crate::event::Event;
@@ -51,6 +55,8 @@ pub struct Rulebook {
     pub watch: Vec<Name>,
     /// The kinds of event that the rules give rise to.
     pub events: Vec<EventKind>,
+    /// The kinds of incident that break out, by name.
+    pub incidents: BTreeMap<Name, IncidentKind>,
     /// The game's concepts, each with its parents. A society may add to them.
     pub concepts: BTreeMap<String, Vec<String>>,
     /// The roles that a team may need.
@@ -136,6 +142,20 @@ impl Rulebook {
             self.events.iter().filter(|event| event.change.is_some_and(|(_, after)| after == state));
         let only = ways.next()?;
         (only.is_lasting() && state != first_state && ways.next().is_none()).then_some(only)
+    }
+
+    /// For a kind of event in an incident's life, the kind of incident and the state that the event leaves it in.
+    pub fn incident_event(&self, event: Name) -> Option<(Name, Name)> {
+        if self.incidents.is_empty() {
+            return None;
+        }
+        if self.incidents.contains_key(&event) {
+            return Some((event, event));
+        }
+        let (kind, state) = self.event(event)?.change?;
+        let is_ending =
+            self.incidents.contains_key(&kind) && [Incident::RESOLVED, Incident::LOST].contains(&state);
+        is_ending.then_some((kind, state))
     }
 
     /// The kinds of event that are scored.

@@ -59,6 +59,9 @@ pub struct RequestSpec {
     pub failure: Option<Name>,
     /// How long the team has.
     pub deadline: Span,
+    /// How much of that time the subject is sure to last. After it, the planner counts on it less with each second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub safe_for: Option<Span>,
     /// What its success is worth, against other requests and the members' time.
     pub value: f64,
     /// How long its work takes, once the members are at its place.
@@ -90,6 +93,7 @@ impl Default for RequestSpec {
             success: None,
             failure: None,
             deadline: Span::seconds(60),
+            safe_for: None,
             value: 1.0,
             work: Span::default(),
             radius: 10.0,
@@ -115,6 +119,11 @@ impl RequestSpec {
     /// The concepts that the team must supply, whether `outputs` or `needs` lists them.
     pub fn wanted(&self) -> impl Iterator<Item = &str> {
         self.outputs.iter().chain(self.needs.keys()).map(String::as_str)
+    }
+
+    /// Whether events judge it and its work takes a set time, for which a member has only to be at its place.
+    pub fn is_set_work(&self) -> bool {
+        self.judge == Judge::Events && self.work > Span::default()
     }
 
     /// Checks that each number is in its range.

@@ -6,12 +6,33 @@ use super::view::{Neighbour, View};
 use crate::bodies::{Body, Projectile, Warning};
 use crate::neighbours::Grid;
 use crate::object::ObjectState;
-use crate::percept::{Percept, SeenObject, Sighting};
+use crate::percept::{OwnBody, Percept, SeenObject, Sighting};
+use crate::rulebook::IncidentKind;
+use crate::stage::Stage;
 
 /// From the ground to the middle of an object, which low cover can hide.
 const OBJECT_MIDDLE: Vec3 = Vec3::new(0.0, 0.0, 0.5);
 /// A projectile is a threat if it will pass this near, besides its blast.
 const NEAR_MISS_METRES: f32 = 1.0;
+
+impl OwnBody {
+    /// Whether the body would see an open incident of any kind at `position`. If it sees none, there is none.
+    pub fn could_see_incident(&self, position: Vec3, stage: &Stage) -> bool {
+        let physics = &stage.physics;
+        let offset = stage.space.offset(self.position, position);
+        let metres = offset.length();
+        let is_in_range = |kind: &IncidentKind| kind.seen_from.is_none_or(|range| metres <= range);
+        if metres > physics.sight || !stage.rulebook.incidents.values().all(is_in_range) {
+            return false;
+        }
+        let is_in_field_of_view = physics.field_of_view >= 360.0
+            || offset.truncate().length() <= Body::AWARENESS
+            || offset.truncate().angle_to(self.facing.truncate()).abs().to_degrees()
+                < physics.field_of_view / 2.0;
+        is_in_field_of_view
+            && stage.space.is_clear(self.position + Body::EYE, self.position + offset + OBJECT_MIDDLE)
+    }
+}
 
 impl View<'_> {
     /// Adds the living and the fallen who are in sight, and the objects that they and the viewer carry.
@@ -72,6 +93,15 @@ impl View<'_> {
             if object.carrier.is_some() || object.state == ObjectState::STOWED {
                 continue;
             }
+            // An incident has the state of its own kind for as long as it is open.
+            if object.state == object.kind
+                && let Some(kind) = self.stage.rulebook.incidents.get(&object.kind)
+            {
+                if self.sees_incident(object.position, kind) {
+                    percept.objects.push(object.into());
+                }
+                continue;
+            }
             if object.position != last_position {
                 last_position = object.position;
                 is_seen = self.sees(self.offset_to(object.position), OBJECT_MIDDLE, None);
@@ -80,6 +110,18 @@ impl View<'_> {
                 percept.objects.push(object.into());
             }
         }
+    }
+
+    /// An open incident is too large for a body to hide, and its kind says how far off it shows.
+    fn sees_incident(&self, position: Vec3, kind: &IncidentKind) -> bool {
+        let offset = self.offset_to(position);
+        offset.length() <= kind.seen_from.unwrap_or(self.scene.physics.sight)
+            && !self.is_outside_field_of_view(offset)
+            && (kind.seen_over_walls
+                || self
+                    .stage
+                    .space
+                    .is_clear(self.viewer.eye(), self.viewer.position + offset + OBJECT_MIDDLE))
     }
 
     pub(super) fn see_items(&self, percept: &mut Percept) {

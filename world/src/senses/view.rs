@@ -71,7 +71,7 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    fn is_outside_field_of_view(&self, offset: Vec3) -> bool {
+    pub(super) fn is_outside_field_of_view(&self, offset: Vec3) -> bool {
         if self.edge_cosine == ALL_ROUND {
             return false;
         }

@@ -59,6 +59,11 @@ pub trait Space: Send + Sync + 'static {
         self.offset(from, to).length()
     }
 
+    /// Whether [`distance`](Self::distance) is so near to the length of a route that it can stand for that in a plan.
+    fn is_distance_close(&self) -> bool {
+        false
+    }
+
     /// A random place where a body can stand.
     fn anywhere(&self, rng: &mut Rng) -> Vec3;
 

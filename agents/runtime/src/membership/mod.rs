@@ -4,7 +4,7 @@
 
 mod situation;
 
-use greenroom_world::{AgentId, Name, Span, Time};
+use greenroom_world::{AgentId, Name, ObjectState, Span, Time};
 
 use self::situation::SituationSender;
 use crate::messages::{
@@ -123,6 +123,10 @@ impl Membership {
             cx.send(mediator, Accept::new(team));
             return;
         }
+        // A mediator invites nobody whom it has booked, so the `Dismiss` of that promise was lost. Set work has a long
+        // deadline, for all of which the agent would otherwise be out of use.
+        let is_set_work = cx.setting().requests.get(&request).is_some_and(|spec| spec.is_set_work());
+        self.promise.take_if(|promise| is_set_work && promise.mediator == mediator && promise.team != team);
         let acceptance =
             if is_willing && self.is_free(cx.time()) { accept_if_in_time(invite, cx) } else { None };
         let Some(acceptance) = acceptance else {
@@ -271,13 +275,19 @@ fn accept_if_in_time(invite: &Invite, cx: &Context) -> Option<Accept> {
 }
 
 /// The state of a subject that the agent can see. Where several objects are one subject, as a side's flag and base
-/// are, it is the state of the first that the rulebook lists.
+/// are, it is the state of the first that the rulebook lists. A site without an incident is `home`.
 fn state_in_sight(subject: Name, cx: &Context) -> Option<Name> {
     let percept = cx.percept();
     if percept.sightings.iter().any(|sighting| sighting.id == Some(subject.into())) {
         return Some(ALIVE);
     }
-    let on_stage = cx.setting().stage.object_of(subject);
+    let stage = &cx.setting().stage;
+    if let Some(site) = stage.sites.get(subject)
+        && percept.object(subject).is_none()
+    {
+        return percept.body?.could_see_incident(site.position, stage).then_some(ObjectState::HOME);
+    }
+    let on_stage = stage.object_of(subject);
     percept.object(on_stage.map_or(subject, |object| object.id)).map(|object| object.state)
 }
 

@@ -84,6 +84,9 @@ pub struct Story {
     /// Whose reports it rests on.
     #[serde(default)]
     pub reporters: Vec<AgentId>,
+    /// The editor's probability that it is true, if the editor has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
     /// Whether the editor has taken it back. It then earns no coverage, and can still be scored as false.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withdrawn: bool,
@@ -92,7 +95,14 @@ pub struct Story {
 impl Story {
     /// An unconfirmed story.
     pub fn new(id: u64, claim: Claim) -> Self {
-        Self { id, claim, status: StoryStatus::Unconfirmed, reporters: Vec::new(), withdrawn: false }
+        Self {
+            id,
+            claim,
+            status: StoryStatus::Unconfirmed,
+            reporters: Vec::new(),
+            confidence: None,
+            withdrawn: false,
+        }
     }
 }
 

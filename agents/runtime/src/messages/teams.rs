@@ -49,6 +49,9 @@ pub struct Recruit {
     /// The values of the request's inputs, by concept, for members who are asked to deliver.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub given: Map<String, Value>,
+    /// Whether I have sent this before, and had no answer. A mediator that has had it ignores it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_repeat: bool,
 }
 
 impl Recruit {
@@ -62,6 +65,7 @@ impl Recruit {
             value: None,
             choice: None,
             given: Map::new(),
+            is_repeat: false,
         }
     }
 

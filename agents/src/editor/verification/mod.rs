@@ -1,13 +1,15 @@
-//! Verification: turning reports into stories, by one of three policies (Fielding et al., sections 3.2 and 5.3).
+//! Verification: turning reports into stories, by one of four policies (Fielding et al., sections 3.2 and 5.3).
 //!
-//! A report takes one of two paths.
+//! A report takes one of three paths.
 //!
-//! - Under `logic`, each object that is carried or watched has an [`ObjectHistory`], which takes the reports and
+//! - A report of an incident goes to the [`Cases`], where `weighed` learns whom to [`trust`].
+//! - Under `logic` and `weighed`, each object that is carried or watched has an [`ObjectHistory`], which takes the reports and
 //!   notes about it as [`observation`]s. It discards those that are refuted ([`contradictions`]), joins the rest
 //!   into periods ([`timeline`]), and infers the events between one period and the next ([`gaps`]).
 //! - Every other report goes to the [`ReportMerger`], which makes one story of each [`cluster`] of reports that
 //!   are about the same event.
 
+mod cases;
 mod cluster;
 mod contradictions;
 mod drafts;
@@ -16,27 +18,33 @@ mod gaps;
 mod history;
 mod merger;
 mod observation;
+mod question;
 mod reputation;
 mod scoreboard;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod trust;
 
 use std::collections::BTreeSet;
 
+pub(super) use cases::Doubt;
 use glam::Vec3;
 use greenroom_world::{AgentId, Percept, Stage, Time};
 pub(super) use observation::state_after;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::cases::Cases;
 use self::drafts::WAIT_FOR_WITNESSES;
 use self::facts::Facts;
 use self::history::ObjectHistory;
 use self::merger::{ChangedStories, ReportMerger};
+use self::question::{PUBLISHED_FROM, rounded};
 use self::reputation::Reputations;
 use self::scoreboard::Scoreboard;
-use crate::messages::{Claim, Spell, Story, StoryStatus};
+use self::trust::Witness;
+use crate::messages::{Claim, Spell, Story, StoryStatus, Sweep};
 use crate::subjects::subjects;
 
 /// When an editor publishes.
@@ -51,14 +59,24 @@ pub enum Verification {
     /// What must have happened, by the game's rules, the scoreboard and all that trusted reporters saw.
     #[default]
     Logic,
+    /// What is likelier than not, by how often each source has been right. Each story gets a `confidence`.
+    Weighed,
+}
+
+impl Verification {
+    /// Whether reports are checked against the rules and the scoreboard.
+    fn uses_logic(self) -> bool {
+        matches!(self, Self::Logic | Self::Weighed)
+    }
 }
 
 /// Takes in an editor's reports, notes and relayed stories, and gives out the stories that pass its policy.
 pub(super) struct Verifier {
     policy: Verification,
-    /// One history for each object that is carried or watched. There are none except under `logic`.
+    /// One history for each object that is carried or watched. There are none except under `logic` and `weighed`.
     histories: Vec<ObjectHistory>,
-    /// Takes every report that no history takes.
+    cases: Cases,
+    /// Takes every report that no case or history takes.
     merger: ReportMerger,
     /// Under `logic` the merger's stories wait as long as a history's, so that those of one moment stay in order.
     merger_waits_until: Option<Time>,
@@ -74,7 +92,7 @@ pub(super) struct Verifier {
 
 impl Verifier {
     pub(super) fn new(policy: Verification, stage: &Stage) -> Self {
-        let histories = if policy == Verification::Logic {
+        let histories = if policy.uses_logic() {
             subjects(stage).into_iter().map(ObjectHistory::new).collect()
         } else {
             Vec::new()
@@ -82,6 +100,7 @@ impl Verifier {
         Self {
             policy,
             histories,
+            cases: Cases::new(policy, stage),
             merger: ReportMerger::default(),
             merger_waits_until: None,
             own_source_name: None,
@@ -116,8 +135,21 @@ impl Verifier {
         self.scoreboard.read(percept);
     }
 
+    /// Takes a report of an incident, and returns false for any other. `is_near` is whether its reporter may have
+    /// been near enough to see that.
+    pub(super) fn add_incident_report(
+        &mut self,
+        claim: &Claim,
+        source: AgentId,
+        is_near: bool,
+        now: Time,
+        stage: &Stage,
+    ) -> bool {
+        self.cases.add_claim(claim, Witness { source, is_near }, now, stage, &mut self.reputations)
+    }
+
     pub(super) fn add_report(&mut self, claim: &Claim, reporter: AgentId, now: Time, stage: &Stage) {
-        if self.policy == Verification::Logic {
+        if self.policy.uses_logic() {
             self.add_report_by_logic(claim, reporter, now, stage);
         } else {
             self.merger.add_report(claim, reporter, now, &stage.rulebook);
@@ -171,9 +203,19 @@ impl Verifier {
         }
     }
 
+    pub(super) fn add_sweep(&mut self, sweep: &Sweep, source: AgentId, now: Time) {
+        self.cases.add_sweep(sweep, source, now, &mut self.reputations);
+    }
+
     /// Takes another editor's story as one more source.
     pub(super) fn add_relayed_story(&mut self, story: &Story, editor: AgentId, now: Time, stage: &Stage) {
-        if self.policy == Verification::Logic
+        if story.withdrawn && stage.rulebook.incident_event(story.claim.kind).is_some() {
+            return self.cases.withdraw(&story.claim, editor, &mut self.reputations);
+        }
+        if self.add_incident_report(&story.claim, editor, true, now, stage) {
+            return;
+        }
+        if self.policy.uses_logic()
             && let Some(kind) = stage.rulebook.event(story.claim.kind)
             && kind.scores
         {
@@ -206,12 +248,19 @@ impl Verifier {
         let merged = self.take_merged(now, is_end, next_id);
         changed.extend(merged.passed);
         changed.sort_by_key(|story| story.claim.at);
+        if self.policy == Verification::Weighed {
+            for story in &mut changed {
+                story.confidence = Some(rounded(self.reputations.confidence(&story.reporters)));
+            }
+        }
 
         if self.policy != Verification::AtOnce {
             let conflicting = changed.iter().filter(|story| story.status == StoryStatus::Conflicting);
             let in_doubt = conflicting.chain(&merged.held);
             self.places_to_check.extend(in_doubt.filter_map(|story| story.claim.place));
         }
+        changed.extend(self.cases.take_changed(now, &self.reputations, next_id));
+        changed.sort_by_key(|story| story.claim.at);
         changed
     }
 
@@ -249,14 +298,27 @@ impl Verifier {
             return ChangedStories::default();
         }
         self.merger_waits_until = None;
-        let needs_confirmation = self.policy == Verification::Confirmation;
-        let passes = |story: &Story| !needs_confirmation || story.status == StoryStatus::Confirmed;
+        let passes = |story: &Story| match self.policy {
+            Verification::Confirmation => story.status == StoryStatus::Confirmed,
+            Verification::Weighed => self.reputations.confidence(&story.reporters) >= PUBLISHED_FROM,
+            Verification::AtOnce | Verification::Logic => true,
+        };
         self.merger.take_changed(passes, next_id)
     }
 
     /// When to call [`take_changed`](Self::take_changed) again, even if nothing more comes in.
     pub(super) fn due(&self) -> Option<Time> {
         self.histories.iter().filter_map(ObjectHistory::due).chain(self.merger_waits_until).min()
+    }
+
+    /// The incidents that are worth sending a reporter to.
+    pub(super) fn doubts(&self, now: Time, stage: &Stage) -> Vec<Doubt> {
+        self.cases.doubts(now, stage, &self.reputations)
+    }
+
+    /// Under `weighed`, each source with the probability that its word on an incident is right.
+    pub(super) fn accuracies(&self) -> impl Iterator<Item = (AgentId, f64)> {
+        self.cases.accuracies()
     }
 
     pub(super) fn take_places_to_check(&mut self) -> Vec<Vec3> {

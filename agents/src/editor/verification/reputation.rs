@@ -13,6 +13,10 @@ const MIN_REFUTATIONS_TO_DISTRUST: u32 = 3;
 /// Beyond that, a reporter stays trusted while it has this many confirmed claims for each refuted one.
 const CONFIRMATIONS_PER_REFUTATION: u32 = 2;
 
+/// For a story's confidence, a new reporter counts as one with this many claims confirmed and refuted.
+const PRIOR_CONFIRMED: f64 = 4.5;
+const PRIOR_REFUTED: f64 = 0.5;
+
 /// The prior on a reporter's naming: 0.1 wrong glimpses in 5, so a new reporter is taken to be wrong once in 50.
 const PRIOR_WRONG_GLIMPSES: f32 = 0.1;
 const PRIOR_GLIMPSES: f32 = 5.0;
@@ -67,6 +71,17 @@ impl Reputations {
     pub(super) fn credibility(&self, reporter: AgentId) -> f32 {
         let Reputation { confirmed, refuted, .. } = self.of(reporter);
         (confirmed as f32 + 1.0) / (confirmed as f32 + refuted as f32 + 2.0)
+    }
+
+    /// The probability that these reporters are not all wrong, if each errs by itself at the rate of its record.
+    /// A story that rests on no reporter follows from the rules and the scoreboard.
+    pub(super) fn confidence(&self, reporters: &[AgentId]) -> f64 {
+        let error_rate = |&reporter: &AgentId| {
+            let Reputation { confirmed, refuted, .. } = self.of(reporter);
+            (f64::from(refuted) + PRIOR_REFUTED)
+                / (f64::from(confirmed + refuted) + PRIOR_CONFIRMED + PRIOR_REFUTED)
+        };
+        if reporters.is_empty() { 1.0 } else { 1.0 - reporters.iter().map(error_rate).product::<f64>() }
     }
 
     /// How much one glimpse by this reporter says for a name: minus the natural log of its error rate.

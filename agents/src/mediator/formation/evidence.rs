@@ -21,7 +21,10 @@ impl Formation {
         if self.decision.is_some() {
             return;
         }
-        let Occurrence { time, kind, subject, .. } = *occurrence;
+        // The press may come upon an outcome long after the members saw that the work was over.
+        let mut occurrence = *occurrence;
+        occurrence.time = occurrence.time.min(self.stood_down_at.unwrap_or(occurrence.time));
+        let Occurrence { time, kind, subject, .. } = occurrence;
         let Some(terms) = self.log.terms.as_ref().filter(|terms| time > terms.from) else {
             let is_own_subject = self.log.recruit.subject == Some(subject) && time >= self.log.time;
             if is_own_subject && self.scope.endings(cx.setting()).contains(&kind) {
@@ -29,10 +32,11 @@ impl Formation {
             }
             return;
         };
-        if let Some(outcome) = terms.settled_by(occurrence) {
+        if let Some(outcome) = terms.settled_by(&occurrence) {
             tracing::debug!(team = self.log.team, %kind, %subject, ?outcome, "evidence settles a team's outcome");
             let because = format!("`{kind}` happened to {subject} at {time}");
-            self.decision = Some(Decision { outcome, because, players: occurrence.players.to_vec() });
+            let players = occurrence.players.to_vec();
+            self.decision = Some(Decision { outcome, because, players, happened_at: Some(time) });
         }
     }
 
@@ -46,7 +50,7 @@ impl Formation {
         let SubjectSighting { state, changed_after, .. } = *sighting;
         let seen_at = sighting.at.min(cx.time());
         let is_old = seen_at < self.log.time || self.last_sighting.is_some_and(|(_, last)| seen_at <= last);
-        if is_old {
+        if is_old || self.decision.is_some() {
             return;
         }
         let as_requested = self.scope.required_state().map(|state| (state, self.log.time));

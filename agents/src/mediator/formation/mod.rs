@@ -5,12 +5,14 @@
 //! 1. Waiting, until the mediator gives it a team with [`Formation::staff`].
 //! 2. `recruiting`: invite a provider to each slot, and an alternate after a refusal, a timeout or a loss.
 //! 3. `working`: send `Muster` once every slot is held, and then call the roll or ask for deliveries. Meanwhile
-//!    `travel` follows the members to the place, and `evidence` watches for the outcome.
+//!    `travel` follows the members to the place, and `evidence` watches for the outcome. `set_work` adds what holds
+//!    only for work that takes a set time.
 //! 4. `outcome`: dismiss the team, answer the requester, and learn.
 
 mod evidence;
 mod outcome;
 mod recruiting;
+mod set_work;
 mod travel;
 mod working;
 
@@ -53,8 +55,14 @@ pub(super) struct Formation {
     values: ConceptValues,
     /// The latest that members have told of the subject: its state, and when it was seen so.
     last_sighting: Option<(Name, Time)>,
+    /// Until when the editor has been asked to watch the subject.
+    tipped_until: Option<Time>,
     /// When the editor last said that a reporter had the subject in view.
     watched_at: Option<Time>,
+    /// When the members saw that set work was over, if they have been freed while the outcome is awaited.
+    stood_down_at: Option<Time>,
+    /// When the members of set work are next compared with those who are free.
+    review_at: Time,
     /// Set once the outcome is settled.
     decision: Option<Decision>,
     /// When to stop waiting for evidence, deliveries or a verdict. It is set when the team forms, and `give_up`
@@ -88,11 +96,13 @@ struct Decision {
     because: String,
     /// The players whom the deciding event names.
     players: Vec<AgentId>,
+    /// When that event happened, at the latest.
+    happened_at: Option<Time>,
 }
 
 impl Decision {
     fn new(outcome: TeamOutcome, because: impl Into<String>) -> Self {
-        Self { outcome, because: because.into(), players: Vec::new() }
+        Self { outcome, because: because.into(), players: Vec::new(), happened_at: None }
     }
 }
 
@@ -110,7 +120,10 @@ impl Formation {
             log,
             request,
             last_sighting: None,
+            tipped_until: None,
             watched_at: None,
+            stood_down_at: None,
+            review_at: cx.time(),
             decision: None,
             evidence_deadline: None,
             grace: Span::default(),
@@ -260,7 +273,11 @@ impl Formation {
         if self.evidence_deadline.is_some_and(|deadline| cx.time() >= deadline) {
             return Some(self.decision_without_evidence(matchmaker, cx));
         }
+        if self.stood_down_at.is_some() {
+            return None;
+        }
         self.follow_members(matchmaker, cx);
+        self.review_members(matchmaker, cx);
         if let Some(decision) = self.fill_slots(matchmaker, cx) {
             return Some(decision);
         }
@@ -293,7 +310,8 @@ impl Formation {
         let invitee = self.invitees.get(&agent)?;
         Some(Example {
             request: has_several_requests(cx).then(|| self.log.recruit.request.as_str()),
-            metres: invitee.metres,
+            // The planner knows what distance does to set work, so there is nothing to learn about it.
+            metres: invitee.metres.filter(|_| !self.is_set_work()),
             ..Example::new(agent.as_str(), &invitee.advert)
         })
     }

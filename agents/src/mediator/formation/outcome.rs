@@ -2,7 +2,7 @@
 
 use greenroom_ontology::scoring::{Example, MemberResult, TeamResult};
 use greenroom_world::games::Judge;
-use greenroom_world::{AgentId, Name};
+use greenroom_world::{AgentId, Name, Time};
 
 use super::{Decision, Formation};
 use crate::mediator::listings::is_in_society;
@@ -23,9 +23,15 @@ impl Formation {
     /// Dismisses the members, answers the requester, learns, and records the team for the last time.
     pub(super) fn end(&mut self, decision: Decision, matchmaker: &mut Matchmaker, cx: &mut Context) {
         let outcome = decision.outcome;
-        self.dismiss(self.slots.iter().flat_map(Slot::booked_agents), outcome, matchmaker, cx);
+        // Members who were stood down may be booked for another team by now.
+        if self.stood_down_at.is_none() {
+            self.dismiss(self.slots.iter().flat_map(Slot::booked_agents), outcome, matchmaker, cx);
+        }
         self.answer_requester(outcome, cx);
-        if self.log.terms.as_ref().is_some_and(|terms| cx.time() < terms.until) {
+        if self.is_set_work() {
+            self.learn_who_came(matchmaker, cx);
+        }
+        if self.tipped_until.is_some_and(|until| cx.time() < until) {
             self.tip_off_editor(cx.time(), matchmaker.config.evidence, cx);
         }
         if matches!(outcome, TeamOutcome::Succeeded | TeamOutcome::Failed) {
@@ -56,7 +62,8 @@ impl Formation {
     fn learn(&mut self, decision: &Decision, matchmaker: &mut Matchmaker, cx: &Context) {
         let Some(terms) = &self.log.terms else { return };
         let succeeded = decision.outcome == TeamOutcome::Succeeded;
-        let credits = self.assign_credit(terms, succeeded, &decision.players);
+        let ended_at = decision.happened_at.or(self.stood_down_at).unwrap_or(cx.time());
+        let credits = self.assign_credit(terms, succeeded, &decision.players, ended_at);
         let learning = matchmaker.config.learning();
         let shares_outcome = self.request.judge == Judge::Events;
         let partners = Example::partnership(terms.members.iter().map(|member| member.agent.as_str()));
@@ -98,8 +105,14 @@ impl Formation {
     }
 
     /// Credit assignment. `players` are those whom the deciding event names.
-    fn assign_credit(&self, terms: &Terms, succeeded: bool, players: &[AgentId]) -> Vec<Credit> {
-        let has_not_arrived = |slot: &Slot| slot.journey.is_some_and(|journey| !journey.has_arrived);
+    fn assign_credit(
+        &self,
+        terms: &Terms,
+        succeeded: bool,
+        players: &[AgentId],
+        ended_at: Time,
+    ) -> Vec<Credit> {
+        let has_not_arrived = |slot: &Slot| slot.journey.is_some_and(|journey| journey.arrived_at.is_none());
         let was_anybody_missing = self.slots.iter().any(has_not_arrived);
         let mut credits = Vec::new();
         for slot in &self.slots {
@@ -107,6 +120,10 @@ impl Formation {
             let was_missing = has_not_arrived(slot) && !players.contains(&member.agent);
             let went_well = if self.request.judge != Judge::Events {
                 slot.went_well
+            } else if self.is_set_work() {
+                // Those who were late or absent are learned from as unreliable, and their work was not put to the test.
+                let was_tested = if succeeded { !was_missing } else { self.had_time_to_work(ended_at) };
+                was_tested.then_some(succeeded)
             } else if succeeded && was_missing {
                 // Others did the work. That counts against the member only if it was not coming.
                 slot.journey.is_some_and(|journey| journey.is_absent).then_some(false)
@@ -119,9 +136,9 @@ impl Formation {
             credits.push(Credit { member, was_replaced: false, went_well });
         }
         // A member who was replaced did well only if the event that made the team succeed names it. One who did not
-        // deliver has been learned from as one who did not answer.
+        // deliver, or did not come to set work, has been learned from as unreliable.
         for &member in &terms.replaced {
-            let is_judged = self.request.judge != Judge::Deliveries;
+            let is_judged = self.request.judge != Judge::Deliveries && !self.is_set_work();
             let went_well = is_judged.then(|| succeeded && players.contains(&member.agent));
             credits.push(Credit { member, was_replaced: true, went_well });
         }

@@ -5,9 +5,9 @@ use greenroom_world::{AgentId, Name, Time};
 
 use super::{Decision, Formation, Invitee};
 use crate::mediator::matchmaker::Matchmaker;
-use crate::mediator::slot::{PendingReply, Question, Slot};
+use crate::mediator::slot::{Journey, PendingReply, Question, Slot};
 use crate::messages::{Answer, Invitation, Invite, Member, TeamOutcome};
-use crate::runtime::{Context, route_metres};
+use crate::runtime::Context;
 
 impl Formation {
     /// Invites a provider to each slot that needs one. Returns a decision if the team cannot go on.
@@ -74,10 +74,17 @@ impl Formation {
 
     fn fill_slot(&mut self, index: usize, matchmaker: &mut Matchmaker, cx: &mut Context) -> Option<Decision> {
         let has_formed = self.has_formed();
+        // Set work cannot be done without a member, so the search for a stand-in goes on for as long as it is absent.
+        let is_missed = |journey: Journey| journey.is_absent && journey.arrived_at.is_none();
+        let lacks_member = self.is_set_work() && self.slots[index].journey.is_some_and(is_missed);
         if let Some(holder) = self.slots[index].holder
-            && !matchmaker.listings.is_fit(&holder, cx)
+            && (lacks_member || !matchmaker.listings.is_fit(&holder, cx))
         {
             self.slots[index].needs_replacement = true;
+            // The alternates were chosen for where they were then.
+            if lacks_member {
+                self.slots[index].uninvited.clear();
+            }
             self.add_successor(index, holder.role, matchmaker, cx);
         }
         let slot = &mut self.slots[index];
@@ -130,7 +137,8 @@ impl Formation {
         }
         let Some(mut demand) = self.demand(cx) else { return };
         demand.passed_over = self.invitees.keys().copied().collect();
-        self.slots[index].uninvited.extend(matchmaker.best_provider(role, &demand, cx));
+        let roles = if self.is_set_work() { self.roles_for_slot(index, cx) } else { vec![role] };
+        self.slots[index].uninvited.extend(matchmaker.best_provider(&roles, &demand, None, cx));
     }
 
     /// Books a provider, notes how it stands, and invites it.
@@ -138,7 +146,8 @@ impl Formation {
         matchmaker.listings.booked.insert(member.agent);
         if let Some(listing) = matchmaker.listings.get(member.agent) {
             let ends = listing.position.zip(self.log.recruit.place);
-            let metres = ends.and_then(|(from, to)| route_metres(cx.space(), from, to)).map(f64::from);
+            let metres =
+                ends.and_then(|(from, to)| matchmaker.listings.route_metres(from, to, cx)).map(f64::from);
             self.invitees
                 .insert(member.agent, Invitee { advert: listing.advert.clone(), metres, refused_at: None });
         }
@@ -192,7 +201,9 @@ impl Formation {
             self.log.invitations.push(Invitation { arrives, ..Invitation::new(agent, member.role, answer) });
             self.needs_recording = true;
         }
-        if let Some(example) = self.example(agent, cx) {
+        // A promise to come to set work counts once it has been kept or broken.
+        let is_promise = accepted && arrives.is_some() && self.is_set_work();
+        if !is_promise && let Some(example) = self.example(agent, cx) {
             let learning = matchmaker.config.learning();
             matchmaker.add_experience(cx, |experience| {
                 experience.asked(member.role.as_str(), example, accepted, learning)

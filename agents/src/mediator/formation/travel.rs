@@ -1,6 +1,7 @@
 //! Follows a team's members to its place, by what they say of where they are: who has arrived, who is not coming,
 //! and when the team has gathered.
 
+use greenroom_world::bodies::Body;
 use greenroom_world::games::Judge;
 use greenroom_world::{AgentId, Span, Time};
 
@@ -16,6 +17,8 @@ const ALLOWED_SLOWNESS: f64 = 1.25;
 const ALLOWED_DELAY: Span = Span::seconds(3);
 /// A late member is not coming if it has got no nearer for this long. One that is on its way is waited for.
 const STALLED_AFTER: Span = Span::seconds(4);
+/// A member that stands still for this long is not coming to set work.
+const STANDING_AFTER: Span = Span::seconds(3);
 /// A member that is this much nearer than ever before has made progress.
 const PROGRESS_METRES: f32 = 1.0;
 /// A member tells of a move only once it is this long, so it may be this much nearer than it has said.
@@ -33,9 +36,10 @@ impl Formation {
         Some(Journey {
             arrives,
             overdue_at,
-            has_arrived: false,
+            arrived_at: None,
             nearest_metres: f32::INFINITY,
             progressed_at: now,
+            last_move: None,
             is_absent: false,
         })
     }
@@ -43,18 +47,20 @@ impl Formation {
     /// Notes who has arrived, marks for replacement whoever is not coming, and ends the gathering when it is time.
     pub(super) fn follow_members(&mut self, matchmaker: &Matchmaker, cx: &Context) {
         let Some(place) = self.log.recruit.place else { return };
+        let is_set_work = self.is_set_work();
         let Some(terms) = &mut self.log.terms else { return };
         let now = cx.time();
         let mut is_anybody_awaited = false;
         for slot in &mut self.slots {
             let (Some(holder), Some(journey)) = (slot.holder, &mut slot.journey) else { continue };
-            let Some(position) = matchmaker.listings.get(holder.agent).and_then(|listing| listing.position)
-            else {
-                continue;
-            };
+            let Some(listing) = matchmaker.listings.get(holder.agent) else { continue };
+            let Some(position) = listing.position else { continue };
             let metres_apart = cx.space().offset(position, place).length();
-            if metres_apart <= self.request.radius && !journey.has_arrived {
-                journey.has_arrived = true;
+            // Set work cannot be done through a wall.
+            let is_there = metres_apart <= self.request.radius
+                && (!is_set_work || cx.space().is_clear(position + Body::EYE, place + Body::EYE));
+            if is_there && journey.arrived_at.is_none() {
+                journey.arrived_at = Some(now);
                 note_arrival(&mut self.log.invitations, holder.agent, now);
             }
             let is_at_rally = terms.gather.is_some_and(|metres| metres_apart <= metres + UNTOLD_METRES);
@@ -63,11 +69,18 @@ impl Formation {
                 journey.nearest_metres = metres_to_go;
                 journey.progressed_at = now;
             }
-            if journey.has_arrived || is_at_rally {
+            if journey.arrived_at.is_some() || is_at_rally {
                 continue;
             }
             let is_stalled = now - journey.progressed_at > STALLED_AFTER + cx.latency(holder.agent);
-            if now > journey.overdue_at && is_stalled && !journey.is_absent {
+            let moved_at =
+                journey.last_move.filter(|(last, _)| *last == position).map_or(now, |(_, time)| time);
+            journey.last_move = Some((position, moved_at));
+            let is_standing = now - moved_at
+                > STANDING_AFTER + travel_time(UNTOLD_METRES, listing.speed) + cx.latency(holder.agent) * 2;
+            // In a fight a member may be held up and yet come, but nothing keeps one from set work.
+            let is_not_coming = (now > journey.overdue_at && is_stalled) || (is_set_work && is_standing);
+            if is_not_coming && !journey.is_absent {
                 tracing::debug!(team = self.log.team, member = %holder.agent, "gives up waiting for a member");
                 journey.is_absent = true;
                 slot.needs_replacement = true;
@@ -89,7 +102,8 @@ impl Formation {
     }
 
     /// When and where each member is expected to be free. That is known only of work that takes a set time.
-    pub(in crate::mediator) fn releases(&self, now: Time) -> Vec<(AgentId, Release)> {
+    pub(in crate::mediator) fn releases(&self, cx: &Context) -> Vec<(AgentId, Release)> {
+        let now = cx.time();
         let (Some(place), Some(terms)) = (self.log.recruit.place, &self.log.terms) else { return Vec::new() };
         let arrivals = self.slots.iter().map(|slot| slot.journey.map(|journey| journey.arrives));
         let Some(Some(last_arrival)) =
@@ -97,12 +111,16 @@ impl Formation {
         else {
             return Vec::new();
         };
-        let done_at = last_arrival + self.request.work;
+        let done_at = last_arrival + self.request.work + ALLOWED_DELAY;
+        let lacks_member =
+            self.slots.iter().any(|slot| slot.journey.is_some_and(|journey| journey.is_absent));
         // A team that should have finished is no guide to when it will.
-        if self.request.work == Span::default() || terms.success.is_none() || done_at <= now {
+        let is_on_time = self.stood_down_at.is_none() && !lacks_member && now < done_at;
+        if !self.is_set_work() || terms.success.is_none() || !is_on_time {
             return Vec::new();
         }
-        terms.members.iter().map(|member| (member.agent, Release { time: done_at, place })).collect()
+        let staying = terms.members.iter().filter(|member| !self.may_have_to_carry(member, cx));
+        staying.map(|member| (member.agent, Release { time: done_at, place })).collect()
     }
 }
 

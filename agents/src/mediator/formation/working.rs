@@ -82,18 +82,24 @@ impl Formation {
         self.evidence_deadline = Some(terms.until + self.grace);
         self.next_roll_call = self.request.roll_call.map(|interval| now + interval);
         self.log.terms = Some(terms.clone());
-        self.tip_off_editor(terms.until, evidence, cx);
+        // How an incident ended can be seen afterwards, so nobody need watch until then.
+        let is_incident =
+            self.log.recruit.subject.is_some_and(|subject| cx.setting().stage.sites.get(subject).is_some());
+        if !is_incident || !self.is_set_work() {
+            self.tip_off_editor(terms.until, evidence, cx);
+        }
         terms
     }
 
     /// Where the press is to say how the team did, tells the editor to watch its subject `until` some time.
-    pub(super) fn tip_off_editor(&self, until: Time, evidence: Evidence, cx: &mut Context) {
+    pub(super) fn tip_off_editor(&mut self, until: Time, evidence: Evidence, cx: &mut Context) {
         if evidence == Evidence::Press
             && self.request.judge == Judge::Events
             && let Some(subject) = self.log.recruit.subject
             && let Some(editor) = cx.editor()
             && cx.directory().profile(editor).is_some_and(|profile| profile.offers.contains(&Offer::TIPS))
         {
+            self.tipped_until = Some(until);
             cx.send(editor, Tip::new(self.log.team, subject, until));
         }
     }

@@ -4,6 +4,7 @@ mod bomb;
 mod ctf;
 mod deaths;
 mod domination;
+mod incidents;
 mod plain;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,8 @@ pub use bomb::BombInference;
 pub use ctf::CtfInference;
 pub use deaths::DeathInference;
 pub use domination::DominationInference;
+pub use incidents::IncidentInference;
+pub(super) use incidents::outbreak_claim;
 pub use plain::Plain;
 
 pub use crate::runtime::Inference;

@@ -63,7 +63,8 @@ fn last_of(done: &[Done], provider: usize) -> Option<(usize, f64)> {
 
 fn best_after(problem: &Problem, done: &mut Vec<Done>) -> Score {
     let value_of = |done: &Done| {
-        problem.tasks[done.task].value * done.team.iter().map(|(_, chance)| chance).product::<f64>()
+        problem.tasks[done.task].value_at(done.finish)
+            * done.team.iter().map(|(_, chance)| chance).product::<f64>()
     };
     let finishes: Vec<f64> = done.iter().map(|done| done.finish).collect();
     let mut best =

@@ -42,6 +42,7 @@ pub(super) fn random_problem(seed: u64, task_count: usize, provider_count: usize
             work: 10.0 * random.index(4) as f64,
             earliest: if random.index(4) == 0 { random.index(60) as f64 } else { 0.0 },
             deadline: (random.index(2) == 0).then(|| 30.0 + random.index(120) as f64),
+            at_risk_from: (random.index(2) == 0).then(|| random.index(80) as f64 - 20.0),
             after: if random.index(4) == 0 { vec![random.index(task_count)] } else { Vec::new() },
             value: random.index(6) as f64,
             needs,

@@ -3,8 +3,8 @@
 use csv::StringRecord;
 use unicode_normalization::UnicodeNormalization;
 
+use super::is_number;
 use super::rows::{MAX_ROW_BYTES, reader, trim};
-use super::{Layout, is_number};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The row of headings is looked for among so many rows that are not empty.
@@ -33,12 +33,12 @@ pub(super) struct HeadingRow {
     pub(super) delimiter: u8,
     /// The offset in the text at which the row starts.
     pub(super) start: usize,
-    pub(super) has_agent: bool,
+    pub(super) has_first: bool,
 }
 
-/// The first row with the headings of both the agent and the time. Failing that, it is the likeliest row, so
+/// The first row with a heading for each of two columns, such as the agent and the time. Failing that, it is the likeliest row, so
 /// that an error can list its headings.
-pub(super) fn find(text: &str, layout: &Layout) -> HeadingRow {
+pub(super) fn find(text: &str, [first, second]: [&[&str]; 2]) -> HeadingRow {
     // The size of the rows has not been checked yet, so only the start of the file is parsed.
     let searched = &text[..text.floor_char_boundary(2 * MAX_ROW_BYTES)];
     let mut best = HeadingRow { delimiter: b',', ..HeadingRow::default() };
@@ -48,15 +48,15 @@ pub(super) fn find(text: &str, layout: &Layout) -> HeadingRow {
         let records = reader(searched, delimiter).into_records().map_while(Result::ok);
         let filled = records.filter(|cells| cells.iter().any(|cell| !trim(cell).is_empty()));
         for cells in filled.take(MAX_TITLE_ROWS).filter(|cells| cells.len() > 1) {
-            let has_agent = has_any(&cells, &layout.agent_headings());
-            let has_time = has_any(&cells, &layout.time_headings());
+            let has_first = has_any(&cells, first);
+            let has_second = has_any(&cells, second);
             let words = cells.iter().map(trim).filter(|cell| !cell.is_empty() && !is_number(cell)).count();
             let start = cells.position().map_or(0, |position| position.byte() as usize);
-            let row = HeadingRow { cells, delimiter, start, has_agent };
-            if has_agent && has_time {
+            let row = HeadingRow { cells, delimiter, start, has_first };
+            if has_first && has_second {
                 return row;
             }
-            let score = (has_agent || has_time, words);
+            let score = (has_first || has_second, words);
             if score > best_score {
                 best = row;
                 best_score = score;

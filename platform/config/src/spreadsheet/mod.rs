@@ -92,6 +92,8 @@ pub struct Spreadsheet {
     pub headings: Vec<Heading>,
     /// The columns of the agent, the match and the time.
     pub keys: KeyColumns,
+    /// The two columns by whose headings a row of headings is told from a row of data.
+    telling_columns: [usize; 2],
     text: String,
     delimiter: u8,
     /// Where the row of headings starts in `text`.
@@ -102,20 +104,37 @@ pub struct Spreadsheet {
 impl Spreadsheet {
     /// Finds the headings in the text of a file, and checks that its quotes are sound and that it has data.
     pub fn new(source: impl Display, text: String, layout: &Layout) -> Result<Self, Problem> {
+        let mut sheet = Self::open(source, text, [&layout.agent_headings(), &layout.time_headings()])?;
+        sheet.given_decimal = layout.decimal;
+        sheet.keys = sheet.find_keys(layout)?;
+        sheet.telling_columns = [sheet.keys.agent, sheet.keys.time];
+        sheet.if_not_empty()
+    }
+
+    /// The same for a file that is not about agents and times, but must have these headings.
+    pub fn with_headings(source: impl Display, text: String, wanted: [&str; 2]) -> Result<Self, Problem> {
+        let mut sheet = Self::open(source, text, [&wanted[..1], &wanted[1..]])?;
+        sheet.telling_columns = [sheet.column(wanted[0])?, sheet.column(wanted[1])?];
+        sheet.if_not_empty()
+    }
+
+    /// Finds the row of headings, which has one of each of the `wanted` lists.
+    fn open(source: impl Display, text: String, wanted: [&[&str]; 2]) -> Result<Self, Problem> {
         let source: Rc<str> = source.to_string().into();
-        let found = headings::find(&text, layout);
-        // If the agent's heading was not found, a quote in a title may have swallowed it.
-        let checked_from = if found.has_agent { found.start } else { 0 };
+        let found = headings::find(&text, wanted);
+        // If the first heading was not found, a quote in a title may have swallowed it.
+        let checked_from = if found.has_first { found.start } else { 0 };
         quotes::check(&text, checked_from, found.delimiter, found.cells.len())
             .map_err(|(offset, problem)| problem.at(files::locate(&source, &text, offset)))?;
-        let mut sheet = Self {
+        let sheet = Self {
             source,
             headings: found.cells.iter().take(MAX_COLUMNS).map(Heading::new).collect(),
             keys: KeyColumns::default(),
             text,
             delimiter: found.delimiter,
             start: found.start,
-            given_decimal: layout.decimal,
+            given_decimal: None,
+            telling_columns: [0; 2],
         };
         if found.cells.len() > MAX_COLUMNS {
             let problem = sheet.problem(format!("a file may have at most {MAX_COLUMNS} columns"));
@@ -123,13 +142,18 @@ impl Spreadsheet {
         }
         if found.cells.len() < 2 {
             let problem = sheet.problem("there is no row of headings");
-            return Err(problem.help("save it as CSV, with a row of headings that has `agent` and `time`"));
-        }
-        sheet.keys = sheet.find_keys(layout)?;
-        if sheet.rows().next_row()?.is_none() {
-            return Err(sheet.problem("there are headings, but no rows").help("give a file with data"));
+            let [first, second] = wanted.map(|headings| headings[0]);
+            return Err(problem
+                .help(format!("save it as CSV, with a row of headings that has `{first}` and `{second}`")));
         }
         Ok(sheet)
+    }
+
+    fn if_not_empty(self) -> Result<Self, Problem> {
+        if self.rows().next_row()?.is_none() {
+            return Err(self.problem("there are headings, but no rows").help("give a file with data"));
+        }
+        Ok(self)
     }
 
     fn find_keys(&self, layout: &Layout) -> Result<KeyColumns, Problem> {

@@ -85,16 +85,16 @@ impl<'a> Rows<'a> {
     /// Whether the row is the headings, which joined files repeat. Other headings would change what the
     /// columns mean.
     fn is_headings(&self, line: usize) -> Result<bool, Problem> {
-        let Spreadsheet { headings, keys, .. } = self.sheet;
-        // This test is for speed: nearly every row has a number for its time.
-        if is_number(trim(self.cells.get(keys.time).unwrap_or_default())) {
+        let Spreadsheet { headings, telling_columns: [first, second], .. } = self.sheet;
+        // This test is for speed: in most files the second is the time, and so a number.
+        if is_number(trim(self.cells.get(*second).unwrap_or_default())) {
             return Ok(false);
         }
         // A byte order mark in front of a quote makes the quotes part of the cell.
         let name_of = |cell: &str| Heading::new(trim(cell).trim_matches('"')).name;
         let names: Vec<String> = self.cells.iter().map(name_of).collect();
         let has = |column: usize| names.contains(&name_of(&headings[column].written));
-        if !has(keys.agent) || !has(keys.time) {
+        if !has(*first) || !has(*second) {
             return Ok(false);
         }
         let is_same = |(name, heading): (&String, &Heading)| *name == name_of(&heading.written);

@@ -49,7 +49,9 @@ impl Annotations {
         if let Some(on_map) = &on_map {
             let kept = on_map.filtered(|id| table.get(id).is_none());
             let reader = AnnotationReader { registry, stage, files: None };
-            annotations.add_all(&kept, &reader).map_err(|problem| kept.locate(problem).settled())?;
+            annotations
+                .add_all(&kept, &reader)
+                .map_err(|problem| kept.locate(problem).without_society_key())?;
         }
         let at_table = |problem: Problem| problem.at_key("annotations");
         let reader = AnnotationReader { registry, stage, files: Some(files) };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{Catalogue, Document, Launch};
-use greenroom_config::files::{has_extension, hash_file, read_text, rooted};
+use greenroom_config::files::{has_extension, hash_file, read_bytes, read_text, rooted};
 use greenroom_config::tree::Source;
 use greenroom_world::Problem;
 use xxhash_rust::xxh3::xxh3_128;
@@ -120,10 +120,25 @@ impl<'a> Files<'a> {
     ) -> Result<OpenedText, Problem> {
         let opened = self.find_and_read(name, named_in, built_in)?;
         let Document { source, text, .. } = &opened.document;
-        self.bytes_read.set(self.bytes_read.get() + text.len());
-        capacity::check_bytes_read(self.bytes_read.get())?;
-        self.note_hash(source, text);
+        self.note_read(source, text.as_bytes())?;
         Ok(opened)
+    }
+
+    /// The same for a file that need not be text. Gives its label and its bytes.
+    pub(super) fn open_bytes(&self, name: &str, named_in: &Source) -> Result<(String, Vec<u8>), Problem> {
+        let path = named_in.folder.join(name);
+        self.check_readable(&path, named_in)?;
+        let label = path.display().to_string();
+        let bytes = read_bytes(&rooted(&path))?;
+        self.note_read(&label, &bytes)?;
+        Ok((label, bytes))
+    }
+
+    fn note_read(&self, label: &str, bytes: &[u8]) -> Result<(), Problem> {
+        self.bytes_read.set(self.bytes_read.get() + bytes.len());
+        capacity::check_bytes_read(self.bytes_read.get())?;
+        self.note_hash(label, bytes);
+        Ok(())
     }
 
     fn find_and_read(
@@ -157,8 +172,8 @@ impl<'a> Files<'a> {
         Ok(OpenedText { path: Some(path), document })
     }
 
-    fn note_hash(&self, label: &str, text: &str) {
-        let hash = format!("{:032x}", xxh3_128(text.as_bytes()));
+    fn note_hash(&self, label: &str, bytes: &[u8]) {
+        let hash = format!("{:032x}", xxh3_128(bytes));
         self.hashes.borrow_mut().insert(label.to_owned(), hash);
     }
 
@@ -182,7 +197,7 @@ impl<'a> Files<'a> {
         for word in words {
             let path = named_in.folder.join(word);
             if let Ok(text) = read_text(&rooted(&path)) {
-                self.note_hash(&path.display().to_string(), &text);
+                self.note_hash(&path.display().to_string(), text.as_bytes());
             }
         }
         let arguments = arguments.iter().map(|word| rooted_if_file(word)).collect();

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use greenroom_config::tree::{Change, MAX_TOML_BYTES, Node, Reader, Source, Value, merge};
 use greenroom_world::Problem;
+use greenroom_world::maps::is_extract;
 
 use super::files::{Files, OpenedSource};
 use super::group_keys::GroupKeys;
 use super::recipe::Recipe;
 use super::routes::DEFAULT_OUTLET;
 use super::world::WorldKeys;
-use crate::maps::GENERATED;
+use crate::maps::{GENERATED, TOWN};
 
 /// The keys of `[world]` whose values make sense for only one game.
 const GAME_KEYS: [&str; 3] = ["rules", "key_events", "score_limit"];
@@ -120,9 +121,13 @@ fn drop_from_world(world: &mut Node, new: &Node) {
     if is_changed(world, new, "game", Some(&defaults.game)) {
         *world = world.filtered(|key| !GAME_KEYS.contains(&key));
     }
-    let was_generated = world.get("map").and_then(Node::text) == Some(GENERATED);
+    let was_generated = matches!(world.get("map").and_then(Node::text), Some(GENERATED | TOWN));
     if was_generated && is_changed(world, new, "map", None) {
         *world = world.filtered(|key| !GENERATOR_KEYS.contains(&key));
+    }
+    let was_extract = world.get("map").and_then(Node::text).is_some_and(is_extract);
+    if was_extract && is_changed(world, new, "map", None) {
+        *world = world.filtered(|key| key != "bounds");
     }
 }
 

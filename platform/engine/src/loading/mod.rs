@@ -19,6 +19,7 @@ mod capacity;
 mod files;
 mod group_keys;
 mod groups;
+mod incidents;
 mod layers;
 mod offers;
 mod recipe;
@@ -110,6 +111,7 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
         groups::prepare(registry, tree, &setting, files, seed).map_err(|problem| problem.at_key("agents"))?;
     references::check_players_in_rules(&groups.cast, &world.player_mentions)
         .map_err(|problem| problem.at_key("world"))?;
+    incidents::check_needs_are_offered(&groups.cast, &setting)?;
 
     // Every key with its value, for the run's records.
     let mut resolved =

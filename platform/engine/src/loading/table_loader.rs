@@ -36,21 +36,33 @@ impl TableLoader<'_> {
             _ => None,
         }
     }
+
+    /// Another seed may draw another file, so all of a distribution's files are hashed as inputs.
+    fn hash_candidates(&self, key: &str) {
+        let value = self.value_of(key);
+        if !is_distribution(value) {
+            return;
+        }
+        for name in texts_in(value) {
+            // A file that cannot be read is reported by the run that draws it.
+            if self.files.open(name.as_ref(), Some(&value.source), self.built_in_texts(key)).is_err() {
+                let _ = self.files.open_bytes(&name, &value.source);
+            }
+        }
+    }
 }
 
 impl Loader for TableLoader<'_> {
     fn read(&self, key: &str, name: &str) -> Result<Document, Problem> {
-        let value = self.value_of(key);
-        let open = |name: &str| self.files.open(name.as_ref(), Some(&value.source), self.built_in_texts(key));
-        // Another seed may draw another file, so all of a distribution's files are hashed as inputs.
-        if is_distribution(value) {
-            for candidate in texts_in(value) {
-                // A file that cannot be read is reported by the run that draws it.
-                let _ = open(&candidate);
-            }
-        }
-        let opened = open(name).map_err(|problem| problem.at_key(key))?;
-        Ok(opened.document)
+        self.hash_candidates(key);
+        let opened =
+            self.files.open(name.as_ref(), Some(&self.value_of(key).source), self.built_in_texts(key));
+        Ok(opened.map_err(|problem| problem.at_key(key))?.document)
+    }
+
+    fn read_bytes(&self, key: &str, name: &str) -> Result<(String, Vec<u8>), Problem> {
+        self.hash_candidates(key);
+        self.files.open_bytes(name, &self.value_of(key).source).map_err(|problem| problem.at_key(key))
     }
 
     fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem> {

@@ -141,7 +141,7 @@ fn build(registry: &Registry, table: &Node, files: &Files, seed: u64) -> Result<
     }
     let RuleSet { mut rulebook, rules, player_mentions } = rule_set;
     let theme_file = loader.read("theme", &keys.theme)?;
-    theme::apply(registry, theme_file, &mut rulebook).map_err(Problem::settled)?;
+    theme::apply(registry, theme_file, &mut rulebook).map_err(Problem::without_society_key)?;
     Crew::add_to(&mut rulebook);
     let added_events = rulebook.events.iter().skip(game_event_count).map(|event| event.name).collect();
     add_key_events(&mut rulebook, &keys.key_events).map_err(|problem| problem.at_key("key_events"))?;
@@ -173,7 +173,9 @@ fn lay_out(
 ) -> Result<Stage, Problem> {
     let has_map = space.map().is_some();
     Stage::new(space, physics, rulebook).map_err(|problem| {
-        if !has_map {
+        if problem.key().is_some() {
+            problem
+        } else if !has_map {
             let help = "this space has no marks: choose the space `arena`, or a game that needs none";
             problem.help(help).at_key("space")
         } else if table.get("map").is_some() {

@@ -22,6 +22,8 @@ const SPAWN_DOT_RADIUS_PIXELS: f32 = MARK_PIXELS * 0.45;
 /// How far down from a mark its label's baseline is.
 const LABEL_BELOW_PIXELS: f32 = MARK_PIXELS + 11.0;
 const LABEL_ABOVE_PIXELS: f32 = -MARK_PIXELS - 3.0;
+/// How far below the map the baseline of its credit is.
+const CREDIT_BELOW_PIXELS: f32 = 15.0;
 
 const WALL_COLOUR: &str = "#4a5059";
 const WATER_COLOUR: &str = "#b5d3e3";
@@ -70,6 +72,10 @@ pub fn svg(arena: &Arena, map: &Map) -> String {
                 (fill_cells(map, unreachable_colour))
             }
             @for mark in arena.marks() { (draw_mark(mark, scale)) }
+            @if let Some(credit) = map.credit() {
+                text x=(map.columns() as f32 * scale) y=(map.rows() as f32 * scale + CREDIT_BELOW_PIXELS)
+                    text-anchor="end" fill=(LABEL_COLOUR) { (credit) }
+            }
         }
     };
     picture.into_string() + "\n"
@@ -150,7 +156,7 @@ pub fn text(map: &Map) -> Vec<String> {
     for line in maps::to_text(map).lines() {
         if line.contains('=') {
             legend.push(line.replace(" = ", " "));
-        } else if !line.is_empty() {
+        } else if !line.is_empty() && !line.starts_with("//") {
             rows.push(line.chars().collect());
         }
     }
@@ -163,6 +169,7 @@ pub fn text(map: &Map) -> Vec<String> {
         lines.push(left_edges.filter_map(|left| block_symbol(band, left, block_size)).collect());
     }
     lines.push(legend.join(", "));
+    lines.extend(map.credit().map(String::from));
     lines
 }
 

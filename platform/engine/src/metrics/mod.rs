@@ -40,6 +40,10 @@ pub const PLATFORM_METRICS: [&str; 23] = [
     "teams",
 ];
 
+/// How the platform's own `incidents.*` metrics begin. A role may count others under that word.
+const INCIDENT_METRICS: [&str; 7] =
+    ["botched", "curve", "lost", "reported", "resolved", "seconds_to", "total"];
+
 /// Below this, every whole `f64` is exactly an `i64`.
 const MAX_PLAIN_INTEGER: f64 = 1e15;
 
@@ -169,7 +173,11 @@ pub fn is_platforms_metric(name: &str) -> bool {
 
 /// Whether a plug-in made this metric, which is then most likely what its user came to see.
 pub fn is_roles_metric(name: &str) -> bool {
-    !name.starts_with("ticks.") && !name.starts_with("editor.") && !is_platforms_metric(name)
+    let is_of_incidents = name
+        .strip_prefix("incidents.")
+        .is_some_and(|rest| INCIDENT_METRICS.iter().any(|own| rest.starts_with(own)));
+    let is_built_in = is_of_incidents || name.starts_with("ticks.") || name.starts_with("editor.");
+    !is_built_in && !is_platforms_metric(name)
 }
 
 /// Whether the metric is a `ticks.TASK`, which is also given for each agent.

@@ -3,6 +3,7 @@
 pub mod behaviour;
 mod delivery;
 mod history;
+mod incidents;
 mod news;
 mod privacy;
 mod statistics;
@@ -11,6 +12,8 @@ mod tracer;
 
 pub(crate) use delivery::Delivery;
 pub use history::{History, ScoreLine};
+pub use incidents::Incidents;
+pub(crate) use incidents::{IncidentLine, IncidentOutcome};
 pub use news::News;
 pub use privacy::Privacy;
 pub use statistics::Statistics;

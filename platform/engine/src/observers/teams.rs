@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use greenroom_agents::messages::{Learned, Occurrence, TeamLog, TeamOutcome};
 use greenroom_agents::runtime::{Envelope, Offer};
-use greenroom_world::{AgentId, Event, Name, Scene, Span, Time};
+use greenroom_world::{AgentId, Event, Name, Scene, Span, Stage, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Observer, Records, Revision};
@@ -67,6 +68,9 @@ pub struct Teams {
     /// The events of this tick, which are judged once the scene says which side each player is of.
     new_events: Vec<Event>,
     judgements: BTreeMap<AgentId, Judgements>,
+    stage: Arc<Stage>,
+    /// The kind of the open incident at each site that has one.
+    open_incidents: BTreeMap<Name, Name>,
 }
 
 /// How well one mediator has judged the teams that really succeeded or failed.
@@ -87,12 +91,27 @@ impl Teams {
             experience: BTreeMap::new(),
             new_events: Vec::new(),
             judgements: BTreeMap::new(),
+            stage: society.setting().stage.clone(),
+            open_incidents: BTreeMap::new(),
         }
+    }
+
+    /// Whether a team was rightly called off because its site had no incident of its kind.
+    fn was_for_nothing(&self, OpenRequest { log, settled, .. }: &OpenRequest) -> bool {
+        let Some(terms) = &log.terms else { return false };
+        let Some((kind, _)) = terms.success.and_then(|success| self.stage.rulebook.incident_event(success))
+        else {
+            return false;
+        };
+        log.believed == Some(TeamOutcome::Needless)
+            && settled.is_none()
+            && terms.subject.is_some_and(|site| self.open_incidents.get(&site) != Some(&kind))
     }
 
     /// Counts a request that has ended, and writes its line.
     fn close(&mut self, request: OpenRequest, mediator: AgentId, now: Time, records: &mut Records) {
-        let outcome = request.outcome(now);
+        let outcome =
+            if self.was_for_nothing(&request) { TeamOutcome::Needless } else { request.outcome(now) };
         let OpenRequest { log, group, .. } = request;
         let has_succeeded = outcome == TeamOutcome::Succeeded;
 
@@ -229,6 +248,11 @@ impl Observer for Teams {
     }
 
     fn event(&mut self, event: &Event, _: &mut Records) {
+        match self.stage.rulebook.incident_event(event.kind) {
+            Some((kind, state)) if state == kind => self.open_incidents.insert(event.subject, kind),
+            Some(_) => self.open_incidents.remove(&event.subject),
+            None => None,
+        };
         if !self.open.is_empty() {
             self.new_events.push(event.clone());
         }

@@ -1,8 +1,8 @@
 //! The replay file while it is being written.
 //!
-//! A finished replay has one line for each stretch, however fast the run was played. But a stretch may take
-//! any length of real time, and a run that is killed must not lose it. So a slow stretch is appended in pieces,
-//! each a sound line, while its whole line goes to a draft that replaces the file when the run ends.
+//! A finished replay has one line for each stretch of up to 100 ticks, however fast the run was played. But a
+//! stretch may take any length of real time, and a run that is killed must not lose it. So a slow stretch is appended
+//! in pieces, each a sound line, while its whole line goes to a draft that replaces the file when the run ends.
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -1,5 +1,7 @@
 //! The header of a replay or a live page: what the viewer is told before the first frame.
 
+use std::collections::BTreeMap;
+
 use greenroom_agents::runtime::{Directory, Offer, Profile};
 use greenroom_world::games::Rulebook;
 use greenroom_world::maps::{Cell, Map};
@@ -28,7 +30,7 @@ pub fn stage_header(society: &Society) -> Value {
             "name": rulebook.call(object.id),
         }));
     }
-    json!({
+    let mut header = json!({
         "format": super::FORMAT,
         "version": env!("CARGO_PKG_VERSION"),
         "title": rulebook.title,
@@ -39,9 +41,14 @@ pub fn stage_header(society: &Society) -> Value {
         "size": stage.space.extent().map(|extent| extent.size),
         "map": stage.space.map().map(map_rows),
         "objects": objects,
+        "incidents": rulebook.incidents.keys().map(|&kind| (kind, rulebook.call(kind))).collect::<BTreeMap<_, _>>(),
         "sight": stage.physics.sight,
         "field_of_view": stage.physics.field_of_view,
-    })
+    });
+    if let Some(credit) = stage.space.map().and_then(Map::credit) {
+        header["credit"] = json!(credit);
+    }
+    header
 }
 
 /// The whole header, with the seed and the agents, for a spectator who sees everything.
@@ -56,7 +63,7 @@ pub fn header(society: &Society) -> Value {
 
 /// The part of a header that the audience gets.
 pub fn public_header(header: &Value) -> Value {
-    let keys = ["title", "ticks", "sides", "free_for_all", "kinds"];
+    let keys = ["title", "ticks", "sides", "free_for_all", "kinds", "incidents"];
     keys.into_iter().map(|key| (key.to_owned(), header[key].clone())).collect()
 }
 

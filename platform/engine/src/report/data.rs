@@ -7,7 +7,7 @@ use greenroom_agents::messages::{StoryStatus, TeamOutcome};
 use greenroom_config::Error;
 use greenroom_world::{Event, Name, Side, Time};
 
-use crate::observers::{ScoreLine, TeamLine};
+use crate::observers::{IncidentLine, ScoreLine, TeamLine};
 use crate::records::coverage::{Coverage, Entry};
 use crate::records::lines::StoryLine;
 use crate::records::{Folder, coverage};
@@ -30,6 +30,8 @@ pub(super) struct ReportData<'a> {
     pub(super) stories: Vec<StoryRow>,
     pub(super) scores: Vec<ScoreLine>,
     pub(super) teams: TeamData,
+    /// In order of outbreak.
+    pub(super) incidents: Vec<IncidentLine>,
     /// How well the reports cover the key events.
     pub(super) by_reports: Coverage,
     /// How well the stories cover the key events.
@@ -87,7 +89,28 @@ impl<'a> ReportData<'a> {
         let by_reports = score(folder.read("reports")?);
         let by_stories = score(stories.iter().map(|story| story.entry.clone()).collect());
         let scores = folder.read("scores")?;
-        Ok(Self { society, summary, kinds, events, places, stories, scores, teams, by_reports, by_stories })
+        // A run without incidents has no such file.
+        let mut incidents: Vec<IncidentLine> = if summary.metrics.count("incidents.total") > 0.0
+            && !society.setting.stage.rulebook.incidents.is_empty()
+        {
+            folder.read("incidents")?
+        } else {
+            Vec::new()
+        };
+        incidents.sort_by_key(|incident| incident.time);
+        Ok(Self {
+            society,
+            summary,
+            kinds,
+            events,
+            places,
+            stories,
+            scores,
+            teams,
+            incidents,
+            by_reports,
+            by_stories,
+        })
     }
 }
 

@@ -1,11 +1,11 @@
-//! The report's map: the terrain from above, with a marker where each key event happened.
+//! The report's map: the terrain from above, with a marker where each key event happened, or each incident.
 
 use std::collections::BTreeMap;
 
 use glam::Vec2;
 use maud::{Markup, html};
 
-use super::{ReportData, marker};
+use super::{ReportData, incidents, marker};
 use crate::maps::picture;
 
 const WIDTH: f32 = 960.0;
@@ -28,14 +28,21 @@ pub(super) fn draw(data: &ReportData) -> Option<Markup> {
 
     let mut markers_by_cell: BTreeMap<(i32, i32), f32> = BTreeMap::new();
     let mut markers = Vec::new();
-    for (index, place) in data.places.iter().enumerate() {
-        let Some(place) = *place else { continue };
+    let has_incidents = !stage.rulebook.incidents.is_empty();
+    let places = if has_incidents {
+        data.incidents.iter().map(|incident| incident.place).collect()
+    } else {
+        data.places.clone()
+    };
+    let draw_marker = if has_incidents { incidents::marker } else { marker::draw };
+    for (index, place) in places.into_iter().enumerate() {
+        let Some(place) = place else { continue };
         let landmark = landmarks.iter().find(|object| object.home.distance(place) < SNAP_DISTANCE);
         let place = landmark.map_or(place, |object| object.home);
         let earlier = markers_by_cell.entry((place.x as i32, place.y as i32)).or_default();
         let offset = Vec2::from_angle(*earlier * GOLDEN_ANGLE) * SPREAD * earlier.sqrt();
         let point = (place.truncate() * scale + offset).clamp(Vec2::ZERO, size);
-        markers.push(marker::draw(data, index, point.x, point.y));
+        markers.push(draw_marker(data, index, point.x, point.y));
         *earlier += 1.0;
     }
     let view = size + 2.0 * MARGIN;
@@ -55,6 +62,9 @@ pub(super) fn draw(data: &ReportData) -> Option<Markup> {
                 }
                 @for marker in markers { (marker) }
             }
+        }
+        @if let Some(credit) = map.credit() {
+            p { small { "Map: " (credit) } }
         }
     })
 }

@@ -8,7 +8,7 @@ use super::ReportData;
 use crate::records::coverage::{Entry, FULL_CREDIT};
 
 /// The index of the circle in `SHAPES`, with which the legend explains fills and colours.
-const CIRCLE: usize = 4;
+pub(super) const CIRCLE: usize = 4;
 
 /// The marker of the key event at `index`.
 pub(super) fn draw(data: &ReportData, index: usize, x: f32, y: f32) -> Markup {
@@ -31,8 +31,11 @@ pub(super) fn draw(data: &ReportData, index: usize, x: f32, y: f32) -> Markup {
     }
 }
 
-/// An event has the colour of its subject if that is a side, or else of its player's side.
+/// An event has the colour of its subject if that is a side, or else of its player's side. Incidents have none.
 fn colour_class(data: &ReportData, event: &Entry) -> &'static str {
+    if !data.society.setting.stage.rulebook.incidents.is_empty() {
+        return "other";
+    }
     let player = event.player.and_then(|player| data.society.agent(player));
     match Side::named(event.subject.as_str()).or(player.map(|player| player.side)) {
         None | Some(Side::Green) => "other",
@@ -40,17 +43,19 @@ fn colour_class(data: &ReportData, event: &Entry) -> &'static str {
     }
 }
 
-pub(super) fn legend(data: &ReportData) -> Markup {
-    let key = |shape: usize, class: &str, label: &str| {
-        html! {
-            li {
-                svg viewBox="-8 -8 16 16" aria-hidden="true" {
-                    path class={ "marker " (class) } d=(SHAPES[shape % SHAPES.len()]) {}
-                }
-                (label)
+/// One entry of a legend.
+pub(super) fn key(shape: usize, class: &str, label: &str) -> Markup {
+    html! {
+        li {
+            svg viewBox="-8 -8 16 16" aria-hidden="true" {
+                path class={ "marker " (class) } d=(SHAPES[shape % SHAPES.len()]) {}
             }
+            (label)
         }
-    };
+    }
+}
+
+pub(super) fn legend(data: &ReportData) -> Markup {
     let is_by_subject = data.events.iter().any(|event| Side::named(event.subject.as_str()).is_some());
     let whose = if is_by_subject { "subject" } else { "player" };
     html! {
@@ -61,8 +66,10 @@ pub(super) fn legend(data: &ReportData) -> Markup {
             (key(CIRCLE, "other full", "covered"))
             (key(CIRCLE, "other half", "without the right name"))
             (key(CIRCLE, "other missed", "missed"))
-            (key(CIRCLE, "red full", &format!("{whose} is red")))
-            (key(CIRCLE, "blue full", &format!("{whose} is blue")))
+            @if data.society.setting.stage.rulebook.incidents.is_empty() {
+                (key(CIRCLE, "red full", &format!("{whose} is red")))
+                (key(CIRCLE, "blue full", &format!("{whose} is blue")))
+            }
         }
     }
 }

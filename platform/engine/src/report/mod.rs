@@ -1,6 +1,7 @@
 //! `report.html`: one page about one run, with nothing fetched from elsewhere.
 
 mod data;
+mod incidents;
 mod map;
 mod marker;
 mod tables;
@@ -39,11 +40,18 @@ fn layout(data: &ReportData) -> String {
         @if let Some(drawing) = map::draw(data) {
             section {
                 h2 { "Where it happened" }
-                p.note { "Markers are as in the timeline. Raised floor is tinted, low cover is brown and water is blue." }
+                @if society.setting.stage.rulebook.incidents.is_empty() {
+                    p.note { "Markers are as in the timeline. Raised floor is tinted, low cover is brown and water is blue." }
+                } @else {
+                    (incidents::legend(data))
+                }
                 (drawing)
             }
         }
         @if society.setting.stage.rulebook.armed { section { h2 { "Players" } (tables::players(data)) } }
+        @if !society.setting.stage.rulebook.incidents.is_empty() {
+            section { h2 { "Incidents" } (incidents::tables(data)) }
+        }
         section { h2 { "Coverage by kind" } (tables::coverage(data)) }
         section { h2 { "Teams" } (tables::teams(data)) }
         section { h2 { "Stories" } (tables::stories(data)) }
@@ -91,6 +99,10 @@ fn headline(society: &Society, summary: &Summary) -> Markup {
     let score = |side: Side| summary.metrics.count(&format!("score.{side}"));
     match rulebook.sides[..] {
         [] => html! { (society.name) },
+        _ if !rulebook.incidents.is_empty() => html! {
+            (summary.metrics.count("incidents.resolved")) " of " (summary.metrics.count("incidents.total"))
+            " incidents resolved"
+        },
         _ if rulebook.free_for_all => html! {
             @for (index, (player, points)) in standings(society, summary).iter().take(HEADLINE_PLAYERS).enumerate() {
                 @if index > 0 { " · " }
@@ -131,4 +143,9 @@ pub fn clock(summary: &Summary) -> Time {
 /// A share as a percentage with one decimal, or `n/a`.
 pub fn percent(share: Option<f64>) -> String {
     share.map_or("n/a".to_owned(), |share| format!("{:.1}%", 100.0 * share))
+}
+
+/// A number of seconds as a whole number with its unit, or `n/a`.
+pub fn seconds(seconds: Option<f64>) -> String {
+    seconds.map_or("n/a".to_owned(), |seconds| format!("{seconds:.0} s"))
 }

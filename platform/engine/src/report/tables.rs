@@ -81,17 +81,18 @@ pub(super) fn teams(data: &ReportData) -> Markup {
     if *count == 0 {
         return html! { p.note { "No mediator was asked for a team." } };
     }
+    let has_sides = data.society.setting.stage.rulebook.incidents.is_empty();
     let request_headings = ["Time", "Request", "Candidates, best first", "Members", "Outcome"];
     html! {
         div.scroll { table {
             thead { tr {
-                th { "Side" } th { "Request" }
+                @if has_sides { th { "Side" } } th { "Request" }
                 @for heading in ["Asked", "Nobody free", "Not needed", "Declined", "Formed", "Succeeded"] {
                     th.number { (heading) }
                 }
             } }
             tbody { @for ((side, request), outcomes) in by_request { tr {
-                td class=(side) { (side) } td { (request) }
+                @if has_sides { td class=(side) { (side) } } td { (request) }
                 td.number { (outcomes.asked) }
                 td.number { (outcomes.nobody_free) }
                 td.number { (outcomes.not_needed) }
@@ -164,7 +165,7 @@ fn number_if_any(value: Option<f64>) -> Markup {
 }
 
 /// A table that stays folded until it is asked for. It has the first of `count` rows, and `file` has them all.
-fn folded_table(
+pub(super) fn folded_table(
     row_noun: &str,
     file: &str,
     headings: &[&str],
@@ -186,6 +187,6 @@ fn folded_table(
 }
 
 /// An enum's variant as the records spell it, with spaces for hyphens.
-fn variant_name(variant: &impl Serialize) -> String {
+pub(super) fn variant_name(variant: &impl Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().replace('-', " ")
 }

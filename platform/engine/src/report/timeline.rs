@@ -118,7 +118,8 @@ fn draw_scores(data: &ReportData, axes: &Axes) -> Markup {
         @for &side in &data.society.setting.stage.rulebook.sides {
             path class={ "score " (side) } d=(axes.score_path(side, &data.scores)) {}
             text class=(side) x=(RIGHT_LABELS) y=(axes.final_label_y(side, final_scores)) {
-                (side) " " (final_scores.of(side))
+                @if data.society.setting.stage.rulebook.sides.len() > 1 { (side) " " }
+                (final_scores.of(side))
             }
         }
     }

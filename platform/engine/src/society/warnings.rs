@@ -7,7 +7,8 @@ use greenroom_agents::runtime::{Directory, Offer, Presence, Profile};
 use greenroom_config::files::is_script;
 use greenroom_ontology::Matching;
 use greenroom_world::bodies::Weapon;
-use greenroom_world::{AgentId, Name, Side, Span, Time};
+use greenroom_world::games::Incident;
+use greenroom_world::{AgentId, Name, Side, Span, Time, central_address};
 use serde_json::Value;
 
 use super::Society;
@@ -15,10 +16,13 @@ use super::Society;
 /// It takes this many sources to confirm a story, and this many reporters to make a crew.
 const MIN_REPORTERS: usize = 2;
 
+/// If incidents keep more than this share of their sites in use, a notable share of them finds none free.
+const MAX_SHARE_OF_SITES: f64 = 0.6;
+
 /// Adds the warnings of one sort.
 type Check = fn(&Society, &mut Vec<String>);
 
-const CHECKS: [Check; 8] = [
+const CHECKS: [Check; 11] = [
     idle_editors_and_mediators,
     unfillable_requests,
     late_groups,
@@ -27,6 +31,9 @@ const CHECKS: [Check; 8] = [
     understaffed_editors,
     late_mutators,
     unobtainable_weapons,
+    mediator_without_dispatcher,
+    too_few_sites,
+    missing_destinations,
 ];
 
 /// All the warnings about a society.
@@ -137,7 +144,9 @@ fn embargoes_too_long(society: &Society, warnings: &mut Vec<String>) {
             editor_groups.insert(editor.group);
         }
     }
-    let grace = MediatorConfig::PRESS_GRACE;
+    let has_incidents = !society.setting.stage.rulebook.incidents.is_empty();
+    let grace =
+        if has_incidents { MediatorConfig::PRESS_GRACE_AFTER_WORK } else { MediatorConfig::PRESS_GRACE };
     for group in editor_groups {
         if is_longer_than(&society.resolved["agents"][group.as_str()]["embargo"], grace) {
             warnings.push(format!(
@@ -168,7 +177,13 @@ fn understaffed_editors(society: &Society, warnings: &mut Vec<String>) {
                 ));
             }
         }
-        if keys["strategy"] == "mediated" {
+        let has_incidents = !society.setting.stage.rulebook.incidents.is_empty();
+        if has_incidents && (keys["strategy"] == "static" || keys["strategy"] == "mediated") {
+            found.insert(format!(
+                "the `strategy` of `{group}` will do nothing, since it posts reporters at places worth watching and a \
+                 game of incidents has none: remove it"
+            ));
+        } else if keys["strategy"] == "mediated" {
             if directory.contact(editor, Offer::MEDIATOR).is_none() {
                 found.insert(format!(
                     "`{group}` will get no crews, since the strategy `mediated` takes a green mediator and it has \
@@ -218,6 +233,60 @@ fn unobtainable_weapons(society: &Society, warnings: &mut Vec<String>) {
         if !stage.rulebook.armed || !is_supplied {
             warnings.push(format!(
                 "nobody can get the weapon `{name}`: that takes a game with weapons, and a `{name}` mark on the map"
+            ));
+        }
+    }
+}
+
+/// Among incidents, participants that have a mediator wait for its call.
+fn mediator_without_dispatcher(society: &Society, warnings: &mut Vec<String>) {
+    let could_ask = |agent: &Profile| agent.side != Side::Green && !agent.offers.contains(&Offer::INTENTS);
+    let has_asker =
+        everybody(society).any(|agent| could_ask(agent) && !agent.offers.contains(&Offer::MEDIATOR));
+    let has_incidents = !society.setting.stage.rulebook.incidents.is_empty();
+    if has_incidents && !has_asker && offering(society, Offer::MEDIATOR).next().is_some() {
+        warnings.push(
+            "nobody will ask the mediator for a team, so nobody will go to an incident: add a `dispatcher` with \
+             side = \"red\", or set the mediator's `count` to 0"
+                .into(),
+        );
+    }
+}
+
+/// Incidents that come so often that many would find no site free, and so not happen.
+fn too_few_sites(society: &Society, warnings: &mut Vec<String>) {
+    let stage = &society.setting.stage;
+    // By Little's law, the mean number of sites in use is the rate of incidents times how long each holds its site.
+    let mut in_use_by_mark: BTreeMap<Option<Name>, f64> = BTreeMap::new();
+    for kind in stage.rulebook.incidents.values() {
+        let held = (kind.lasts.mean() + Incident::AFTERMATH).as_seconds();
+        *in_use_by_mark.entry(kind.at).or_default() +=
+            kind.every.map_or(0.0, |every| held / every.as_seconds());
+    }
+    for (mark, in_use) in in_use_by_mark {
+        let sites = stage.sites.all().iter().filter(|site| site.mark == mark).count();
+        if in_use > MAX_SHARE_OF_SITES * sites as f64 {
+            let what = mark.map_or("places".to_owned(), |mark| format!("`{mark}` marks"));
+            warnings.push(format!(
+                "incidents will come less often than `every` says, since they would keep {in_use:.0} of the map's \
+                 {sites} {what} in use: use a map with more, or a longer `every`"
+            ));
+        }
+    }
+}
+
+/// Loads that are for a kind of mark which the town lacks.
+fn missing_destinations(society: &Society, warnings: &mut Vec<String>) {
+    let stage = &society.setting.stage;
+    let wanted: BTreeSet<Name> =
+        stage.rulebook.incidents.values().filter_map(|kind| Some(kind.carry?.to)).collect();
+    for kind in wanted {
+        if stage.space.marks().iter().all(|mark| mark.kind != kind)
+            && let Some(address) = central_address(stage.space.as_ref())
+        {
+            warnings.push(format!(
+                "the map has no `{kind}` mark, so loads are carried to {}, in its middle: `greenroom map` lists its marks",
+                address.name
             ));
         }
     }

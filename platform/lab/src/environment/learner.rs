@@ -224,7 +224,7 @@ impl Role for Learner {
     fn step(&mut self, cx: &mut Context) {
         let [ahead, right, turn, action_or_claim] = self.learner.take_choice();
         if self.learner.is_player() {
-            self.liaison.call_in(cx, Assignment::default());
+            self.liaison.announce_position(cx, Assignment::default());
         } else {
             self.report(action_or_claim, cx);
         }

@@ -9,8 +9,15 @@ use greenroom_engine::metrics::{Figure, Owner, Roster, is_platforms_metric, is_r
 use super::plan::Plan;
 use super::run_result::RunResult;
 
-const USUAL_OUTCOMES: [&str; 5] =
-    ["coverage.stories", "net.stories", "score.red", "score.blue", "teams.succeeded"];
+const USUAL_OUTCOMES: [&str; 7] = [
+    "incidents.resolved",
+    "incidents.seconds_to_team",
+    "coverage.stories",
+    "net.stories",
+    "score.red",
+    "score.blue",
+    "teams.succeeded",
+];
 const MAX_USUAL_OUTCOMES: usize = 5;
 
 /// Where a column finds its value in a run, and what it means that the run does not have it.

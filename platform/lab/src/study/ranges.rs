@@ -15,8 +15,15 @@ use super::plan::{Formula, Operator, Plan};
 use super::store::Store;
 
 /// The platform's metrics that are shares, by their names or how those begin.
-const SHARES: [&str; 6] =
-    ["accuracy", "coverage", "exposure", "teams.curve", "teams.late_success", "teams.success"];
+const SHARES: [&str; 7] = [
+    "accuracy",
+    "coverage",
+    "exposure",
+    "incidents.curve",
+    "teams.curve",
+    "teams.late_success",
+    "teams.success",
+];
 const NET_COVERAGE: &str = "net";
 
 /// What a metric's name or formula says about it.

@@ -105,6 +105,7 @@ fn play(registry: &Registry, plan: &Plan, (condition, seed): Job) -> Result<Answ
         None => {
             result.cause = summary.role_failure();
             result.metrics = summary.metrics.iter().map(|(name, value)| (name.to_owned(), value)).collect();
+            // For each metric that is a count, these are the groups that added to it. The run's roster is stored with them.
             result.counts = summary.metrics.counts;
         }
     }

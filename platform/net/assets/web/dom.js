@@ -134,6 +134,7 @@ export function notify(text) {
  */
 export function scoreline(header, scores) {
   if (header.free_for_all) return [scores.best && `${scores.best.player} leads with ${scores.best.points}`];
+  if (Object.keys(header.incidents ?? {}).length > 0) return [html("span", {}, "score ", html("b", {}, scores.red))];
   return header.sides.map((side) =>
     html("span", { class: side }, `${side} `, html("b", {}, side === "red" ? scores.red : scores.blue)),
   );

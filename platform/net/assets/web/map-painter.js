@@ -16,6 +16,7 @@ const FONT_PIXELS = 11;
 /** On a map with fewer pixels to the metre, only white labels are written. */
 const MIN_SCALE_FOR_LABELS = 5;
 const VIEW_CONE = { rays: 40, maxMetres: 100 };
+const INCIDENT_PIXELS = 9;
 const PAD_METRES = 1.6;
 /** A pad that is this near to the map's top has its label below it. */
 const TOP_MARGIN_METRES = 5;
@@ -182,13 +183,30 @@ export class MapPainter {
    * @param {Header} header
    */
   thing(thing, header) {
-    if (thing.shape === "flag") {
+    if (thing.incident) {
+      this.incident(thing, thing.incident);
+    } else if (thing.shape === "flag") {
       this.flag(thing);
     } else if (thing.shape === "load") {
       const aboveCarrier = { x: thing.x, y: thing.y - 9 / this.scale };
       this.circle(aboveCarrier, 5, { fill: thing.colour, outline: WHITE });
     } else {
       this.pad(thing, header);
+    }
+  }
+
+  /**
+   * An open incident is a filled, named spot at any scale. One that has ended is a small ring.
+   * @param {Thing} thing
+   * @param {{name: string, isOpen: boolean}} incident
+   */
+  incident(thing, { name, isOpen }) {
+    if (isOpen) {
+      this.circle(thing, INCIDENT_PIXELS, { fill: `${thing.colour}90`, outline: WHITE });
+      this.label(name, thing, -INCIDENT_PIXELS - 4, WHITE);
+    } else {
+      this.circle(thing, INCIDENT_PIXELS / 2, { outline: thing.colour });
+      this.label(`${name}: ${thing.state}`, thing, -INCIDENT_PIXELS, thing.colour);
     }
   }
 

@@ -90,7 +90,8 @@ function verdictCell(event, scoring, tick, fullCreditText) {
     return html("td", { class: "partly" }, namesSomebody ? "wrong name" : "no name");
   }
   if (tick - event.tick < GRACE_TICKS) return html("td", { class: "faint" }, "…");
-  return html("td", { class: "missed" }, claims.length > 0 ? "withdrawn" : "missed");
+  if (claims.length > 0) return html("td", { class: "missed" }, "withdrawn");
+  return html("td", { class: "missed" }, scoring.stillStands(event) ? "not yet" : "missed");
 }
 
 /**

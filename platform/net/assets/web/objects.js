@@ -10,10 +10,14 @@ const CARRYING_VERBS = ["take", "drop", "pickup"];
 /** The states that every game shares. */
 const STANDARD_STATES = ["home", "carried", "dropped", "stowed"];
 const ALERT_COLOUR = "#ff4d6d";
+/** @type {Record<string, string>} How an incident is drawn once it has ended. */
+const ENDED_COLOURS = { resolved: "#7ddc6f", lost: "#7d8694" };
 
 export class ObjectKinds {
   /** @param {Header} header The audience's has no objects. */
-  constructor({ objects = [], kinds: events }) {
+  constructor({ objects = [], kinds: events, incidents }) {
+    /** What each kind of incident is called. */
+    this.incidents = new Map(Object.entries(incidents ?? {}));
     /** @type {Set<string>} The kinds of object that players carry. */
     this.portable = new Set();
     /** @type {string[]} The verbs of the events about objects, such as "plant". */
@@ -44,6 +48,12 @@ export class ObjectKinds {
    * @returns {Thing}
    */
   style(object) {
+    const name = this.incidents.get(object.kind);
+    if (name !== undefined) {
+      const isOpen = object.state === object.kind;
+      const colour = isOpen ? ALERT_COLOUR : ENDED_COLOURS[object.state];
+      return { ...object, shape: "pad", colour, incident: { name, isOpen } };
+    }
     return { ...object, shape: this.shapeOf(object), colour: this.colourOf(object) };
   }
 

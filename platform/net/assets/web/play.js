@@ -82,6 +82,7 @@ class PlayPage {
     this.percept = null;
     this.map.open(header);
     this.world.open(header);
+    setChildren(byId("credit"), header.credit ?? "");
     setChildren(byId("title"), html("b", {}, header.title));
     /** @type {Option[]} */
     const sides = header.sides.map((side) => [side, `Play for ${side}`]);

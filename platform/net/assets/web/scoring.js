@@ -7,7 +7,7 @@ import { MS_PER_TICK } from "./units.js";
 /** @import {Store} from "./store.js" */
 /** @import {Claim} from "./types.js" */
 
-/** A claim can match an event that happened at most this long before it was noticed. */
+/** A claim can match an event until this long after it happened, or for a lasting one, after its state ended. */
 const WINDOW_MS = 30000;
 /** The credit for a claim that names the wrong player, or none. */
 const PARTIAL_CREDIT = 0.5;
@@ -30,9 +30,57 @@ function matchingOrder(a, b) {
  * @param {Claim} claim
  * @param {Claim} event
  */
+function hasRightPlayer(claim, event) {
+  return claim.player === event.player || (event.players ?? []).some((player) => player === claim.player);
+}
+
+/**
+ * @param {Claim} claim
+ * @param {Claim} event
+ */
 function creditFor(claim, event) {
   if (claim.withdrawn) return 0;
-  return claim.player === event.player ? 1 : PARTIAL_CREDIT;
+  return hasRightPlayer(claim, event) ? 1 : PARTIAL_CREDIT;
+}
+
+/** How long events stay true: a lasting one until the next lasting one of its subject, and any other for an instant. */
+class States {
+  /** @param {Claim[]} events In order. */
+  constructor(events) {
+    /** @type {Map<string, Claim[]>} */
+    this.bySubject = new Map();
+    /** @type {Map<Claim, number>} */
+    this.ends = new Map();
+    /** @type {Set<string>} */
+    this.lastingKinds = new Set();
+    for (const event of events.filter((event) => event.lasts)) {
+      const earlier = listIn(this.bySubject, event.subject);
+      const previous = earlier.at(-1);
+      if (previous) this.ends.set(previous, milliseconds(event));
+      this.ends.set(event, Infinity);
+      this.lastingKinds.add(event.kind);
+      earlier.push(event);
+    }
+  }
+
+  /**
+   * When an event stopped being how things stood, in milliseconds.
+   * @param {Claim} event
+   */
+  end(event) {
+    return this.ends.get(event) ?? milliseconds(event);
+  }
+
+  /**
+   * The latest time until which a forgotten event that a claim is about could have stayed true.
+   * @param {Claim} claim
+   * @param {number} forgottenUntil In milliseconds.
+   */
+  forgottenEnd(claim, forgottenUntil) {
+    if (!this.lastingKinds.has(claim.kind)) return forgottenUntil;
+    const first = this.bySubject.get(claim.subject)?.[0];
+    return first ? milliseconds(first) : Infinity;
+  }
 }
 
 /**
@@ -50,17 +98,19 @@ function score(events, claims, since) {
   const claimsOf = (event) => matches.get(event) ?? [];
   /** @type {Claim[]} */
   const falsehoods = [];
+  const states = new States(events);
 
   for (const claim of claims.toSorted(matchingOrder)) {
     const onTopic = eventsByTopic.get(topicOf(claim)) ?? [];
-    const start = countUpTo(onTopic, milliseconds(claim) - WINDOW_MS - 1, milliseconds);
+    const windowStart = milliseconds(claim) - WINDOW_MS;
+    const start = countUpTo(onTopic, windowStart - 1, (event) => states.end(event));
     const end = countUpTo(onTopic, milliseconds(claim), milliseconds);
     // A source can be matched to an event only once.
     const candidates = onTopic
       .slice(start, end)
       .filter((event) => !claimsOf(event).some((other) => other.source === claim.source));
-    const event = candidates.findLast((event) => event.player === claim.player) ?? candidates.at(-1);
-    const mayBeOfForgottenEvent = since > 0 && milliseconds(claim) <= MS_PER_TICK * since + WINDOW_MS;
+    const event = candidates.findLast((event) => hasRightPlayer(claim, event)) ?? candidates.at(-1);
+    const mayBeOfForgottenEvent = since > 0 && windowStart <= states.forgottenEnd(claim, MS_PER_TICK * since);
     if (event) claimsOf(event).push(claim);
     else if (!mayBeOfForgottenEvent) falsehoods.push(claim);
   }
@@ -69,7 +119,9 @@ function score(events, claims, since) {
   const credit = (event) => Math.max(0, ...claimsOf(event).map((claim) => creditFor(claim, event)));
   const totalCredit = events.reduce((sum, event) => sum + credit(event), 0);
   const coverage = events.length > 0 ? totalCredit / events.length : null;
-  return { claimsOf, falsehoods, credit, coverage };
+  /** @param {Claim} event */
+  const stillStands = (event) => states.end(event) === Infinity;
+  return { claimsOf, falsehoods, credit, coverage, stillStands };
 }
 
 /**

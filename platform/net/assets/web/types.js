@@ -14,7 +14,9 @@
  * @property {Kind[]} kinds
  * @property {[number, number] | null} size
  * @property {string[] | null} map
+ * @property {string} [credit] Whom to credit for the map.
  * @property {Fixture[]} objects
+ * @property {Record<string, string> | null} [incidents] What each kind of incident is called.
  * @property {number} sight
  * @property {number} field_of_view
  * @property {string} [name]
@@ -86,6 +88,8 @@
  * @property {string} kind
  * @property {string} subject
  * @property {string | null} player
+ * @property {string[]} [players] Everybody who did an event, where there were several.
+ * @property {boolean} [lasts] Whether an event can be claimed until the next such event of its subject.
  * @property {Point} [place]
  * @property {string} [text]
  * @property {number} [importance]
@@ -106,6 +110,7 @@
  * @property {boolean} isCarried
  * @property {"flag" | "load" | "pad"} shape A load is anything else that is carried or dropped, and a pad is a place.
  * @property {string} colour
+ * @property {{name: string, isOpen: boolean}} [incident] What its kind is called, if it is an incident.
  */
 /** @typedef {{bodies: Body[], things: Thing[], items: [string, Point][], shots: Point[]}} Scene In metres and radians. */
 /** @typedef {{x: number, y: number, z: number, yaw: number, pitch: number}} Camera */

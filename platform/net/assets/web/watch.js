@@ -87,6 +87,7 @@ class WatchPage {
     this.news = null;
     this.map.open(header);
     this.world.open(header);
+    setChildren(byId("credit"), header.credit ?? "");
     document.title = `${header.name} · Greenroom`;
     document.body.dataset.source = isLive ? "live" : "replay";
     const subtitle = html("span", { class: "faint" }, `${header.name}, seed ${header.seed}`);

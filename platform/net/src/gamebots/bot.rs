@@ -142,7 +142,7 @@ impl Role for Bot {
         }
         // An editor would otherwise deploy a client that has never heard of assignments.
         if !is_reporter || state.client.init.takes_assignments {
-            self.liaison.call_in(cx, self.assignment);
+            self.liaison.announce_position(cx, self.assignment);
         }
         let is_alive = cx.percept().body.is_some();
         self.must_wait = is_alive && (is_lock_step || state.client.answer_window_end().is_some());

@@ -47,6 +47,7 @@ struct Answer {
     scores: Vec<Option<f64>>,
     error: Option<String>,
     #[serde(default)]
+    /// The files that the program has loaded, which a study hashes.
     modules: BTreeMap<String, PathBuf>,
 }
 
@@ -104,7 +105,9 @@ async fn ask(exchange: &mut LineExchange, question: &Value) -> Scores {
     let broke = |cause: String| ScorerFault::new(format!("in its scorer, {cause}"), false);
     let Ok(answer) = tokio::time::timeout(TIMEOUT, exchange.ask::<Answer>(question)).await else {
         let cause = format!("its scorer did not answer within {} s; flush its output", TIMEOUT.as_secs());
-        return Err(ScorerFault::new(cause, true));
+        // A deadline of the wall clock was missed, so the run may not repeat.
+        let is_late = true;
+        return Err(ScorerFault::new(cause, is_late));
     };
     let Answer { scores, error, modules } = answer.map_err(broke)?;
     exchange.note_modules(modules);

@@ -66,7 +66,7 @@ impl RhaiRules {
         let source = Source::trusted(format!("{}: `rulebook()`", self.source.source));
         let tree = Node::from_json(additions, &source);
         let result = Reader::new(&tree).read().and_then(|additions: Additions| additions.add_to(rulebook));
-        result.map_err(|problem| problem.at(tree.location()).settled())
+        result.map_err(|problem| problem.at(tree.location()).without_society_key())
     }
 }
 

@@ -25,6 +25,7 @@ mod xml;
 use glam::{DVec2, I64Vec2};
 use roxmltree::Node;
 pub use write::{TILESET_IMAGE, to_tiled};
+pub(super) use xml::check_xml;
 
 use self::canvas::Canvas;
 use self::drawings::Drawing;

@@ -34,6 +34,10 @@ const CLASSES: [&str; 14] = [
 pub fn to_tiled(map: &Map) -> String {
     let columns = map.columns();
     let rows = map.rows();
+    // A property, since Tiled drops comments when it saves.
+    let credit = map.credit.map_or(String::new(), |credit| {
+        format!(" <properties>\n  <property name=\"credit\" value=\"{credit}\"/>\n </properties>\n")
+    });
     let tileset = tileset();
     let ground = layer(map, 1, "ground", ground_tile);
     let cover = layer(map, 2, "cover", cover_tile);
@@ -45,7 +49,7 @@ pub fn to_tiled(map: &Map) -> String {
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <map version="1.10" orientation="orthogonal" renderorder="right-down" width="{columns}" height="{rows}" tilewidth="{PIXELS}" tileheight="{PIXELS}" infinite="0" nextlayerid="4" nextobjectid="{next_object_id}">
-{tileset}{ground}{cover} <objectgroup id="3" name="marks">
+{credit}{tileset}{ground}{cover} <objectgroup id="3" name="marks">
 {objects} </objectgroup>
 </map>
 "#

@@ -47,6 +47,9 @@ impl<'a> File<'a> {
         })?;
         limits.parts.spend(document.descendants().filter(is_part).count()).map_err(whole)?;
         let found = document.root_element();
+        if found.has_tag_name("osm") {
+            return Err(whole(Problem::new("this is an OpenStreetMap extract").help("end its name in .osm")));
+        }
         if !found.has_tag_name(root) {
             let message = format!("this is a <{}>, and not a Tiled {root}", found.tag_name().name());
             return Err(self.problem(found, message).help(format!("give a file that holds a <{root}>")));
@@ -131,6 +134,11 @@ fn is_part(node: &Node) -> bool {
         "tile" => node.parent().is_some_and(|parent| parent.has_tag_name("tileset")),
         _ => false,
     }
+}
+
+/// Refuses XML of any other kind that would take the parser too much memory or time.
+pub(in crate::maps) fn check_xml(text: &str) -> Result<(), Problem> {
+    check_markup(text, &Limits::default())
 }
 
 /// Refuses a file that would take the XML parser too much memory, stack or time.

@@ -1,5 +1,7 @@
 //! Placing two bases on a map that names none: connected, far apart, and alike.
 
+use glam::Vec3;
+
 use super::graph::{Graph, UNITS_PER_METRE, Way};
 use crate::maps::Map;
 use crate::problem::Problem;
@@ -15,6 +17,9 @@ const LEAST_METRES_APART: usize = 4;
 /// Bases go as far apart as they can up to this, and beyond it two thirds as far. The very ends of a
 /// large map are dead ends with one way in, between which hardly any attack gets through.
 const AMPLE_METRES_APART: usize = 70;
+/// A town's bases are this share of its length apart, but no more than so many metres, so that the sides meet.
+const TOWN_SHARE_APART: f32 = 0.6;
+const TOWN_METRES_APART: f32 = 200.0;
 
 struct Candidate {
     cell: usize,
@@ -48,11 +53,31 @@ pub(super) fn place(map: &Map, graph: &Graph, playable: &[bool]) -> Result<[usiz
         .filter(|(a, b)| a.metres_to(b) >= LEAST_METRES_APART)
         .map(|(a, b)| (ratio(a.metres_to(b), ideal_metres).powi(2) * fairness(a, b), [a.cell, b.cell]))
         .max_by(|(one, _), (other, _)| one.total_cmp(other));
-    let Some((_, cells)) = best else {
-        let help = format!("give it connected floor with two cells at least {LEAST_METRES_APART} apart");
-        return Err(Problem::new("the map has no room for two bases").help(help));
-    };
-    Ok(cells)
+    best.map(|(_, cells)| cells).ok_or_else(no_room)
+}
+
+/// Takes the navigation points that are nearest to two spots on the longer axis of the town. This needs no search.
+pub(super) fn place_in_town(map: &Map, points: &[Vec3]) -> Result<[usize; 2], Problem> {
+    let low = points.iter().copied().fold(Vec3::INFINITY, Vec3::min);
+    let high = points.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
+    let size = high - low;
+    let axis = if size.x >= size.y { Vec3::X } else { Vec3::Y };
+    let half_way = axis * (size.max_element() * TOWN_SHARE_APART).min(TOWN_METRES_APART) / 2.0;
+    let nearest = |spot: Vec3| points.iter().min_by(|a, b| a.distance(spot).total_cmp(&b.distance(spot)));
+    let middle = low.midpoint(high);
+    if let Some(&first) = nearest(middle - half_way)
+        && let Some(&second) = nearest(middle + half_way)
+        && first.distance(second) >= LEAST_METRES_APART as f32
+        && let (Some(first), Some(second)) = (map.index_at(first), map.index_at(second))
+    {
+        return Ok([first, second]);
+    }
+    Err(no_room())
+}
+
+fn no_room() -> Problem {
+    let help = format!("give it connected floor with two cells at least {LEAST_METRES_APART} apart");
+    Problem::new("the map has no room for two bases").help(help)
 }
 
 /// Chooses candidates by farthest-point sampling: each is the cell farthest from those before it.

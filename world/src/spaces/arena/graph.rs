@@ -1,7 +1,6 @@
 //! The grid as a graph: the moves between neighbouring cells, and the searches that cover a whole map.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use crate::bodies::Body;
 use crate::maps::Map;
@@ -81,22 +80,28 @@ impl Graph {
     }
 
     /// The length of the shortest route from `start` to every cell, by Dijkstra's algorithm.
+    ///
+    /// Moves have only two lengths, so a plain queue for each stays in order, and no heap is needed.
     pub(super) fn lengths_from(&self, start: usize, way: Way) -> Vec<u32> {
         let mut lengths = vec![UNREACHABLE; self.exits.len()];
         lengths[start] = 0;
-        let mut open = BinaryHeap::from([Reverse((0, start))]);
-        while let Some(Reverse((length, cell))) = open.pop() {
-            if length > lengths[cell] {
+        let mut straight = VecDeque::from([(0, start as u32)]);
+        let mut diagonal = VecDeque::new();
+        let least = |queue: &VecDeque<(u32, u32)>| queue.front().map_or(UNREACHABLE, |&(length, _)| length);
+        loop {
+            let queue = if least(&straight) <= least(&diagonal) { &mut straight } else { &mut diagonal };
+            let Some((length, cell)) = queue.pop_front() else { return lengths };
+            if length > lengths[cell as usize] {
                 continue;
             }
-            for (next, step) in self.neighbours(cell, way) {
+            for (next, step) in self.neighbours(cell as usize, way) {
                 if length + step < lengths[next] {
                     lengths[next] = length + step;
-                    open.push(Reverse((length + step, next)));
+                    let queue = if step == UNITS_PER_METRE { &mut straight } else { &mut diagonal };
+                    queue.push_back((length + step, next as u32));
                 }
             }
         }
-        lengths
     }
 
     /// For each cell, whether a body can walk to it from `start` and back again.

@@ -63,7 +63,7 @@ impl Arena {
     }
 
     /// Builds the arena, and gives a problem for each mark that is cut off from the first base or mark.
-    fn lay_out(map: Map) -> Result<(Self, Vec<Problem>), Problem> {
+    fn lay_out(mut map: Map) -> Result<(Self, Vec<Problem>), Problem> {
         let graph = Graph::new(&map);
         let in_file = |problem: Problem| problem.at(Location::whole(&map.source));
         let mut marks = map.marks.clone();
@@ -85,7 +85,12 @@ impl Arena {
         let points = points::derive(&map, &graph, &playable);
         let bases_were_placed = base.is_none() && map.may_gain_marks;
         if bases_were_placed {
-            let cells = bases::place(&map, &graph, &playable).map_err(in_file)?;
+            let cells = if map.is_town {
+                bases::place_in_town(&map, &points)
+            } else {
+                bases::place(&map, &graph, &playable)
+            };
+            let cells = cells.map_err(in_file)?;
             let cells = match_bases_to_spawns(cells, &map, &marks);
             for (side, cell) in Side::PLAYING.into_iter().zip(cells) {
                 marks.push(Mark::new(Mark::BASE, Some(side), map.centre(cell)));
@@ -99,6 +104,9 @@ impl Arena {
         }
         let router = Router::new(&map, &graph, &marks, &playable);
         let point_grid = Grid::of(points.iter().copied(), Some(extent(&map)));
+        let mut addresses = std::mem::take(&mut map.addresses);
+        addresses.retain(|address| map.index_at(address.position).is_some_and(|cell| playable[cell]));
+        map.addresses = addresses;
         let ground = Arc::new(Ground {
             has_ledges: graph.has_ledges(),
             map,
@@ -151,15 +159,44 @@ impl Arena {
         };
         let corners: Vec<Vec3> = corners.into_iter().map(|cell| map.centre(cell)).chain([end]).collect();
 
-        // String pulling: cuts each corner that a straight walk makes needless.
+        let mut route = if map.is_town {
+            self.pull_string_by_bisection(from, &corners)
+        } else {
+            self.pull_string(from, &corners)
+        };
+        route.push(end);
+        Some(route)
+    }
+
+    /// String pulling: cuts each corner that a straight walk makes needless. The last corner is left out too.
+    fn pull_string(&self, from: Vec3, corners: &[Vec3]) -> Vec<Vec3> {
         let mut route = Vec::new();
         for pair in corners.windows(2) {
             if !self.can_walk(route.last().copied().unwrap_or(from), pair[1]) {
                 route.push(pair[0]);
             }
         }
-        route.push(end);
-        Some(route)
+        route
+    }
+
+    /// The same with far fewer walks tried, for a town, where a slanting street has a corner every few cells.
+    fn pull_string_by_bisection(&self, from: Vec3, corners: &[Vec3]) -> Vec<Vec3> {
+        let mut route = Vec::new();
+        // The index of a corner that can be walked to from the route's end, as the next corner always can.
+        let mut reached = 0;
+        loop {
+            let start = route.last().copied().unwrap_or(from);
+            let mut blocked = corners.len();
+            while reached + 1 < blocked {
+                let halfway = reached.midpoint(blocked);
+                if self.can_walk(start, corners[halfway]) { reached = halfway } else { blocked = halfway }
+            }
+            if reached + 1 == corners.len() {
+                return route;
+            }
+            route.push(corners[reached]);
+            reached += 1;
+        }
     }
 }
 
@@ -201,7 +238,8 @@ impl Space for Arena {
     }
 
     fn travel(&self, from: Vec3, step: Vec3) -> Vec3 {
-        walking::travel(&self.ground.map, from, step)
+        let map = &self.ground.map;
+        if map.is_town { walking::travel_in_parts(map, from, step) } else { walking::travel(map, from, step) }
     }
 
     fn is_clear(&self, a: Vec3, b: Vec3) -> bool {
@@ -229,6 +267,11 @@ impl Space for Arena {
             _ => 0.0,
         };
         by_landmarks.max(from.distance(to))
+    }
+
+    /// In a town the estimates are within 2% on average, and routes are long and slow to find.
+    fn is_distance_close(&self) -> bool {
+        self.ground.map.is_town
     }
 
     fn anywhere(&self, rng: &mut Rng) -> Vec3 {

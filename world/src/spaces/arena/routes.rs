@@ -18,6 +18,9 @@ const EXTREMES: [(f32, f32); 6] =
     [(1.0, 1.0), (-1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (0.0, 1.0), (0.0, -1.0)];
 /// Breaks ties between extremes towards the middle column, which is alike on both halves of a mirrored map.
 const TIE_BREAK_PER_METRE: f32 = 0.01;
+/// In a town, the search overestimates what is left by one part in this many (weighted A*). It then looks at far
+/// fewer cells, and a route is at most that share too long.
+const TOWN_SLACK_PARTS: u32 = 10;
 /// The multiplier of Fibonacci hashing: 2 to the 64th over the golden ratio.
 const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -25,6 +28,8 @@ const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 pub(super) struct Router<const LANDMARKS: usize = 8> {
     /// Each cell's distance from each landmark, as if ledges could be climbed, so never too long.
     from_landmarks: Vec<[u32; LANDMARKS]>,
+    /// Whether routes must be the very shortest.
+    is_exact: bool,
 }
 
 /// The best route to one cell that a search has found.
@@ -92,7 +97,8 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
             .filter(|mark| mark.kind == Mark::BASE)
             .filter_map(|mark| map.index_at(mark.position));
         let extremes = EXTREMES.into_iter().filter_map(|direction| farthest_cell(map, playable, direction));
-        let mut router = Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()] };
+        let mut router =
+            Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()], is_exact: !map.is_town };
         for (index, landmark) in bases.chain(extremes).take(LANDMARKS).enumerate() {
             router.measure_from(graph, landmark, index);
         }
@@ -101,7 +107,7 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
 
     /// So many landmarks in the component of floor around `start`, each the farthest cell from those before it.
     pub(super) fn spread(map: &Map, graph: &Graph, start: usize, count: usize) -> Self {
-        let mut router = Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()] };
+        let mut router = Self { from_landmarks: vec![[0; LANDMARKS]; map.cells.len()], is_exact: true };
         let mut landmark = start;
         for index in 0..count.min(LANDMARKS) {
             router.measure_from(graph, landmark, index);
@@ -151,7 +157,8 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
         let open_cell = |cell: usize, length: u32| {
             let (column, row) = map.column_and_row(cell);
             let in_the_open = octile_units(column.abs_diff(goal_column), row.abs_diff(goal_row));
-            let left = self.units_at_least(cell, goal).max(in_the_open);
+            let at_least = self.units_at_least(cell, goal).max(in_the_open);
+            let left = if self.is_exact { at_least } else { at_least + at_least / TOWN_SLACK_PARTS };
             let tie_break = ((cell as u64 ^ salt).wrapping_mul(HASH_MULTIPLIER) >> 32) as u32;
             OpenCell { total: length + left, left, tie_break, cell: cell as u32, length }
         };
@@ -171,6 +178,10 @@ impl<const LANDMARKS: usize> Router<LANDMARKS> {
                 // A shorter route to this cell has been found since it was queued.
                 if current.length > visits[cell].length {
                     continue;
+                }
+                if !self.is_exact {
+                    // No route beats this length, so the cell is never opened again.
+                    visits[cell].length = 0;
                 }
                 for (next, step) in graph.neighbours(cell, Way::Forward) {
                     let length = current.length + step;

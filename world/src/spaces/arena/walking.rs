@@ -10,6 +10,8 @@ use crate::maps::{Map, cell_coordinate};
 const PROBE_METRES: f32 = 0.25;
 /// Keeps a body that stops at a wall from rounding into it.
 const SKIN_METRES: f32 = 0.002;
+/// Bounds the work for a step that is far longer than any body takes.
+const MAX_PARTS: usize = 64;
 
 /// The cells under the four corners of a body at `point`.
 fn corners(point: Vec2) -> [(i32, i32); 4] {
@@ -42,6 +44,12 @@ pub(super) fn cell_under(map: &Map, point: Vec3) -> Option<usize> {
         |cell: &usize| map.cells[*cell].walkable && (map.cells[*cell].height - point.z).abs() <= Body::STEP;
     let beside = corners(point.truncate()).into_iter().filter_map(|(column, row)| map.index(column, row));
     Some([middle].into_iter().chain(beside).find(bears).unwrap_or(middle))
+}
+
+/// Takes a long step in parts, since it could pass right through a wall of one cell into a yard with no way out.
+pub(super) fn travel_in_parts(map: &Map, from: Vec3, step: Vec3) -> Vec3 {
+    let parts = (step.truncate().abs().max_element().ceil() as usize).clamp(1, MAX_PARTS);
+    (0..parts).fold(from, |position, _| travel(map, position, step / parts as f32))
 }
 
 /// Moves along one axis, then the other, stopping at whatever is too high. Gives the ground at the end.

@@ -1,4 +1,5 @@
-//! Telling code from data, and the user's programs from the system's.
+//! Telling code from data, and the user's programs from the system's, so that a study knows which files of a process
+//! role must not change between its runs.
 
 use std::fs::File;
 use std::io::Read;
