@@ -8,7 +8,7 @@
 //! A module imports only modules that come before it in this list, and names them by their own paths.
 //!
 //! 1. Values: `name`, `time`, `problem`, `rng`, `side`, `event`, `object`, `chat`, `action`, `sound`, `phase`
-//!    and `extent`.
+//!    and `extent`; and `guard`, which catches panics.
 //! 2. [`bodies`]: bodies, weapons, pick-ups and physics, as plain data.
 //! 3. Geometry: `mark`, `neighbours`, [`maps`] and [`spaces`].
 //! 4. What is fixed for a run: `rulebook`, and `sites` and `stage`, which lay a rulebook out in a space.
@@ -29,6 +29,7 @@ mod event;
 mod extent;
 mod field;
 pub mod games;
+mod guard;
 pub mod maps;
 mod mark;
 mod mechanics;
@@ -57,6 +58,7 @@ pub use actor::{Advance, WorldActor};
 pub use bodies::Warning;
 pub use chat::{Channel, Remark, Utterance};
 pub use event::Event;
+pub use guard::guarded;
 pub use name::{AgentId, Name};
 pub use object::{Object, ObjectState};
 pub use percept::{HeldWeapon, OwnBody, Percept, SeenObject, Sighting};

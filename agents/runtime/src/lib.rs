@@ -15,7 +15,6 @@ mod clock;
 mod command;
 mod context;
 mod directory;
-mod guard;
 mod inference;
 mod membership;
 mod message;
@@ -45,7 +44,6 @@ pub use command::{Command, Puppet};
 pub use context::Context;
 pub use directory::{Directory, Profile};
 #[doc(hidden)]
-pub use guard::guarded;
 pub use inference::Inference;
 pub use membership::{Membership, Teammate};
 pub use message::{AnyMessage, Message};

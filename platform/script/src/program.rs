@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use greenroom_agents::runtime::{Document, guarded};
-use greenroom_world::{Location, Problem};
+use greenroom_agents::runtime::Document;
+use greenroom_world::{Location, Problem, guarded};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Module, Position, Scope};
 use serde_json::Value;
 

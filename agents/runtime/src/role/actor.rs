@@ -6,13 +6,12 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Handler, WrapFuture};
-use greenroom_world::{AgentId, Percept, Rng, Scene, Time};
+use greenroom_world::{AgentId, Percept, Rng, Scene, Time, guarded};
 
 use super::answers::{Answer, AnswerQueue};
 use super::{On, Role, Waiting};
 use crate::context::Context;
 use crate::directory::{Directory, Profile};
-use crate::guard::guarded;
 use crate::message::Message;
 use crate::offers::Offer;
 use crate::outbox::Outbox;

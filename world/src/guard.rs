@@ -1,5 +1,6 @@
-//! Catching a role's panic. actix's `Supervisor` does not restart an actor that panics, and the tick
-//! would wait for its answer for ever.
+//! Catching a panic in code that is not ours: a user's role, or a library that is given a corrupt file.
+//!
+//! actix's `Supervisor` does not restart an actor that panics, and the tick would wait for its answer for ever.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
