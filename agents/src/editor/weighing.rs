@@ -112,6 +112,14 @@ impl Model {
 
     /// The expectation step: sets a ballot's beliefs from its votes.
     pub fn infer(&self, ballot: &mut Ballot) {
+        self.infer_correlated(ballot, 0.0);
+    }
+
+    /// The same for sources whose errors on one subject have this `correlation`, as where the subject is hard for all.
+    /// Then `n` votes say only as much as `n / (1 + (n - 1) * correlation)` independent ones, which is Kish's design
+    /// effect. The beliefs move towards each other, and keep their order.
+    pub fn infer_correlated(&self, ballot: &mut Ballot, correlation: f64) {
+        let design_effect = 1.0 + ballot.votes.len().saturating_sub(1) as f64 * correlation;
         // Logarithms keep a product of many votes from underflowing.
         for (truth, belief) in &mut ballot.beliefs {
             let seen = self.truths.get(&(ballot.stratum, *truth)).copied().unwrap_or(0.0);
@@ -123,7 +131,7 @@ impl Model {
         let greatest = ballot.beliefs.iter().map(|&(_, belief)| belief).fold(f64::NEG_INFINITY, f64::max);
         let mut sum = 0.0;
         for (_, belief) in &mut ballot.beliefs {
-            *belief = libm::exp(*belief - greatest);
+            *belief = libm::exp((*belief - greatest) / design_effect);
             sum += *belief;
         }
         for (_, belief) in &mut ballot.beliefs {
@@ -200,6 +208,18 @@ mod tests {
         Model::fit(&mut ballots, 3);
         let confidence: f64 = ballots.iter().map(|ballot| ballot.best().unwrap().1).sum::<f64>() / 600.0;
         assert!((confidence - share_right(&truths, &ballots)).abs() < 0.05, "{confidence}");
+    }
+
+    #[test]
+    fn correlated_votes_give_the_same_claim_with_less_confidence() {
+        let (_, mut ballots) = simulate(&[0.7; 9]);
+        let model = Model::fit(&mut ballots, 3);
+        for ballot in &mut ballots {
+            model.infer(ballot);
+            let (claim, confidence) = ballot.best().unwrap();
+            model.infer_correlated(ballot, 0.3);
+            assert!(ballot.best().is_some_and(|best| best.0 == claim && best.1 < confidence));
+        }
     }
 
     #[test]

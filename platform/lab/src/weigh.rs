@@ -14,6 +14,9 @@ use indexmap::{IndexMap, IndexSet};
 const MAX_SHARED_CLAIMS: usize = 20;
 /// The work for a subject is its votes times its candidate truths, which this bounds.
 const MAX_CLAIMS_PER_SUBJECT: usize = 200;
+/// Real sources err together, on the subjects that are hard, and the reports alone do not show how far. This makes the
+/// confidence about right on public sets of crowd labels.
+const ERROR_CORRELATION: f64 = 0.3;
 
 /// What is believed of each subject and source, in the order of the file.
 pub struct Weighed {
@@ -76,7 +79,8 @@ pub fn weigh(path: &Path) -> Result<Weighed, Problem> {
     let model = Model::fit(&mut ballots, claims.len());
 
     let mut weighed = Weighed { subjects: Vec::new(), sources: Vec::new() };
-    for (subject, ballot) in by_subject.into_keys().zip(&ballots) {
+    for (subject, ballot) in by_subject.into_keys().zip(&mut ballots) {
+        model.infer_correlated(ballot, ERROR_CORRELATION);
         if let Some((claim, confidence)) = ballot.best() {
             weighed.subjects.push(Conclusion { subject, claim: claims[claim].clone(), confidence });
         }
