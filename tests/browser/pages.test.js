@@ -116,6 +116,7 @@ test("the page scores a town as the run does, where news lasts, crews share the 
     ...shares,
     String(metrics["false.stories"]),
   ]);
+  assert.match(await page.locator(".legend").innerText(), /^●\sparticipant\s+◎\sreporter\s+┄\steam\s+●\smissed$/);
   await server.stop();
 });
 

@@ -89,6 +89,7 @@ class WatchPage {
     this.world.open(header);
     setChildren(byId("credit"), header.credit ?? "");
     document.title = `${header.name} · Greenroom`;
+    document.body.dataset.game = Object.keys(header.incidents ?? {}).length > 0 ? "incidents" : "arena";
     document.body.dataset.source = isLive ? "live" : "replay";
     const subtitle = html("span", { class: "faint" }, `${header.name}, seed ${header.seed}`);
     setChildren(byId("title"), html("b", {}, header.title), subtitle);
