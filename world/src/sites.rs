@@ -1,6 +1,7 @@
 //! Sites: the named places at which incidents can break out. Every agent knows them, as it knows the map.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use serde::Serialize;
 
 use crate::maps::Address;
 use crate::name::Name;
+use crate::neighbours::Grid;
 use crate::object::Object;
 use crate::problem::Problem;
 use crate::rng::Rng;
@@ -39,6 +41,7 @@ pub struct Site {
 pub struct Sites {
     all: Vec<Site>,
     indices: FxHashMap<Name, usize>,
+    grid: Option<Arc<Grid>>,
     /// Where loads can be brought, by the kind of mark that they are for.
     destinations: BTreeMap<Name, Vec<Vec3>>,
 }
@@ -79,6 +82,7 @@ impl Sites {
                 };
             sites.destinations.insert(carry.to, places);
         }
+        sites.grid = Grid::of(sites.all.iter().map(|site| site.position), space.extent());
         Ok(sites)
     }
 
@@ -98,6 +102,15 @@ impl Sites {
     /// Every site.
     pub fn all(&self) -> &[Site] {
         &self.all
+    }
+
+    /// The indices in [`all`](Self::all), in order, of the sites within `radius` of `centre` and of some beyond it.
+    pub fn indices_near(&self, centre: Vec3, radius: f32) -> Vec<usize> {
+        let Some(grid) = &self.grid else { return (0..self.all.len()).collect() };
+        let mut indices = Vec::new();
+        grid.visit_candidates(centre, radius, |index, _| indices.push(index));
+        indices.sort_unstable();
+        indices
     }
 
     /// The places to which a load for this kind of mark can be brought. In a town that has no such mark, the

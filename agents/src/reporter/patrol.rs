@@ -90,7 +90,8 @@ impl Patrol {
     fn note_sites_in_view(&mut self, body: &OwnBody, cx: &Context) {
         let stage = &cx.setting().stage;
         let percept = cx.percept();
-        for (index, site) in stage.sites.all().iter().enumerate() {
+        for index in stage.sites.indices_near(body.position, stage.physics.sight) {
+            let site = &stage.sites.all()[index];
             if body.could_see_incident(site.position, stage) {
                 self.sites[index].seen_at = percept.time;
                 if percept.object(site.id).is_none() && !self.unsent.clear.contains(&site.id) {

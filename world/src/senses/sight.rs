@@ -89,8 +89,12 @@ impl View<'_> {
         // Objects in one spot, such as a flag on its base, share one line-of-sight test.
         let mut last_position = Vec3::NAN;
         let mut is_seen = false;
+        let kinds = self.stage.rulebook.incidents.values();
+        let farthest = kinds.filter_map(|kind| kind.seen_from).fold(self.scene.physics.sight, f32::max);
         for object in &self.scene.objects {
-            if object.carrier.is_some() || object.state == ObjectState::STOWED {
+            // Most of a town's objects are far off, so that is tested first.
+            let is_too_far = self.offset_to(object.position).length_squared() > farthest * farthest;
+            if is_too_far || object.carrier.is_some() || object.state == ObjectState::STOWED {
                 continue;
             }
             // An incident has the state of its own kind for as long as it is open.
