@@ -69,7 +69,8 @@ fn an_editor_that_comes_back_reuses_no_story_and_a_late_mediator_hears_the_adver
 
 #[test]
 fn a_network_loses_its_share_and_delays_the_rest() {
-    let (desk, summary) = played("network = { loss = 0.25, delay = '200ms', jitter = '300ms' }", "--trace");
+    let (desk, summary) =
+        played("network = { loss = 0.25, delay = '200ms', jitter = '300ms', retries = 0 }", "--trace");
     let mut sent = desk.lines("run/messages.jsonl");
     sent.retain(|message| !message["receiver"].is_null() && message["tick"] != 1800);
     let lost = sent.iter().filter(|message| message["lost"] == true).count();
@@ -80,6 +81,21 @@ fn a_network_loses_its_share_and_delays_the_rest() {
     let delay = |message: &Value| Some(message["arrives"].as_u64()? - message["tick"].as_u64()? - 1);
     assert_eq!(sent.iter().filter_map(delay).collect::<std::collections::BTreeSet<_>>(), [3, 4, 5].into());
     assert!(summary["metrics"]["teams.formed"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_lost_message_of_the_team_protocol_is_sent_again_and_a_callout_is_not() {
+    let (desk, _) = played("network = { loss = 0.5, retries = 2 }", "--trace");
+    let mut sent = desk.lines("run/messages.jsonl");
+    sent.retain(|message| !message["receiver"].is_null() && message["tick"] != 1800);
+    let share_lost = |kind: &str| {
+        let of_kind = || sent.iter().filter(|message| message["kind"] == kind);
+        of_kind().filter(|message| message["lost"] == true).count() as f64 / of_kind().count() as f64
+    };
+    assert!((0.09..0.16).contains(&share_lost("provider-situation")));
+    assert!((0.45..0.55).contains(&share_lost("callout")));
+    let delay = |message: &Value| Some(message["arrives"].as_u64()? - message["tick"].as_u64()? - 1);
+    assert_eq!(sent.iter().filter_map(delay).max(), Some(4));
 }
 
 #[test]

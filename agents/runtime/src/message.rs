@@ -9,6 +9,10 @@ use serde_json::Value;
 pub trait Message: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The name of this type of message. No two types in a society may share one.
     const KIND: &'static str;
+
+    /// Whether the message is sent again if the network loses it, up to [`Network::retries`](crate::Network::retries)
+    /// times. It suits a message that is said only once and that others wait for. A receiver never gets it twice.
+    const IS_RESENT: bool = false;
 }
 
 /// A message of any kind, as scripts and processes send and take it. See [`Routes::on_any`](crate::Routes::on_any).

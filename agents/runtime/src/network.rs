@@ -11,9 +11,12 @@ use crate::tick::{Notice, Tick};
 
 /// The cap on delay and on jitter, which bounds how much mail can be in flight.
 const MAX_DELAY: Span = Span::seconds(60);
+/// The time from one try at sending a message to the next: a tick there, and a tick for the acknowledgement.
+const RETRY_AFTER: Span = Span::millis(200);
+const MAX_RETRIES: u64 = 100;
 
 /// The faults of an agent's connection. A message suffers the worse of its two ends'.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Network {
@@ -23,19 +26,29 @@ pub struct Network {
     pub delay: Span,
     /// Up to this much longer, by chance, so that messages can overtake one another.
     pub jitter: Span,
+    /// How many more times a lost story, or a lost message to or from a mediator, is sent.
+    pub retries: u64,
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Self { loss: 0.0, delay: Span::default(), jitter: Span::default(), retries: 3 }
+    }
 }
 
 impl Network {
     /// Refuses values that make no sense.
     pub fn check(&self) -> Result<(), Problem> {
         Problem::check_range("loss", self.loss, 0.0..=1.0)?;
+        Problem::check_range("retries", self.retries, 0..=MAX_RETRIES)?;
         Problem::check_range("delay", self.delay, Span::default()..=MAX_DELAY)?;
         Problem::check_range("jitter", self.jitter, Span::default()..=MAX_DELAY)
     }
 
     /// The longest that it holds up a message.
     pub fn latency(&self) -> Span {
-        Time::START + self.delay + self.jitter - Time::START
+        let retries = if self.loss > 0.0 { self.retries } else { 0 };
+        Time::START + self.delay + self.jitter + RETRY_AFTER * retries - Time::START
     }
 }
 
@@ -63,7 +76,10 @@ impl SimulatedNetwork {
     pub(crate) fn faults_between(&self, sender: AgentId, receiver: AgentId) -> Network {
         let sender = self.faults.get(&sender).copied().unwrap_or_default();
         let receiver = self.faults.get(&receiver).copied().unwrap_or_default();
+        // An end that loses nothing has no say in the retries.
+        let retries = |end: Network| if end.loss > 0.0 { end.retries } else { MAX_RETRIES };
         Network {
+            retries: retries(sender).min(retries(receiver)),
             loss: sender.loss.max(receiver.loss),
             delay: sender.delay.max(receiver.delay),
             jitter: sender.jitter.max(receiver.jitter),
@@ -74,9 +90,10 @@ impl SimulatedNetwork {
     pub(crate) fn transmit(&mut self, tick: &mut Tick) {
         for envelope in &mut tick.mail {
             let on_time = envelope.time + Span::TICK;
+            let is_resent = envelope.is_resent();
             let mut arrivals = Vec::new();
             for &receiver in &envelope.to {
-                let arrival = self.draw_arrival(envelope.from.id, receiver, on_time);
+                let arrival = self.draw_arrival(envelope.from.id, receiver, on_time, is_resent);
                 arrivals.push(arrival);
                 let Some(time) = arrival else {
                     tick.notices.push((envelope.from.clone(), Notice::Lost));
@@ -91,16 +108,21 @@ impl SimulatedNetwork {
         }
     }
 
-    /// When a message that is due at `on_time` arrives, or `None` if it is lost.
-    fn draw_arrival(&mut self, sender: AgentId, receiver: AgentId, on_time: Time) -> Option<Time> {
-        let Network { loss, delay, jitter } = self.faults_between(sender, receiver);
+    /// When a message that is due at `on_time` arrives, or `None` if every try is lost.
+    fn draw_arrival(
+        &mut self,
+        sender: AgentId,
+        receiver: AgentId,
+        on_time: Time,
+        is_resent: bool,
+    ) -> Option<Time> {
+        let Network { loss, delay, jitter, retries } = self.faults_between(sender, receiver);
         let new_stream = || Rng::stream(self.seed, &format!("wire to {receiver}"), sender.as_str());
         let rng = self.streams.entry((sender, receiver)).or_insert_with(new_stream);
-        if rng.chance(loss) {
-            return None;
-        }
+        let retries = if is_resent { retries } else { 0 };
+        let tries_lost = (0..=retries).find(|_| !rng.chance(loss))?;
         // Scaling rounds a span up to whole ticks.
-        Some(on_time + delay.scaled(1.0) + jitter.scaled(rng.unit()))
+        Some(on_time + RETRY_AFTER * tries_lost + delay.scaled(1.0) + jitter.scaled(rng.unit()))
     }
 
     /// Takes the messages that arrive now, by sender's name and then in the order sent.

@@ -88,6 +88,7 @@ impl Lexicon {
 trait Contents: Any + Send + Sync {
     fn to_json(&self) -> serde_json::Result<Value>;
     fn to_text(&self) -> serde_json::Result<String>;
+    fn is_resent(&self) -> bool;
 }
 
 impl<M: Message> Contents for M {
@@ -97,6 +98,10 @@ impl<M: Message> Contents for M {
 
     fn to_text(&self) -> serde_json::Result<String> {
         serde_json::to_string(self)
+    }
+
+    fn is_resent(&self) -> bool {
+        M::IS_RESENT
     }
 }
 
@@ -152,6 +157,11 @@ impl Envelope {
             arrivals: Vec::new(),
             contents: contents.clone(),
         }
+    }
+
+    /// The message's [`Message::IS_RESENT`].
+    pub(crate) fn is_resent(&self) -> bool {
+        self.contents.is_resent()
     }
 
     /// The message, if it is an `M`.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 super::kinds!(
+    resent:
     Recommend => "recommend",
     Shortlist => "shortlist",
     Ask => "ask",

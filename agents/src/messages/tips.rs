@@ -3,7 +3,7 @@
 use greenroom_world::{Name, Time};
 use serde::{Deserialize, Serialize};
 
-super::kinds!(Tip => "team-tip", Watched => "subject-watched");
+super::kinds!(resent: Tip => "team-tip", Watched => "subject-watched");
 
 /// From a mediator to an editor that offers `tips`: a team is at work on this subject, so there may be news of it.
 /// It replaces my last tip on the team, and one whose time is up withdraws that.

@@ -15,7 +15,8 @@ pub use teams::{Accept, Cancel, Dismiss, Invite, Muster, Recruit, Sorry, Tell};
 pub use terms::{Member, Occurrence, TeamOutcome, Terms};
 
 // Only an agent that offers `truth` is sent events, by the runtime.
-kinds!(Event => "event", Spawned => "spawned", Advertise => "advertise");
+kinds!(Event => "event", Spawned => "spawned");
+kinds!(resent: Advertise => "advertise");
 
 /// From a newcomer to the agent that [spawned](crate::Context::spawn_agent) it. The runtime sends it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -49,10 +50,17 @@ impl Advertise {
     }
 }
 
-/// Gives each type its [`Message::KIND`](crate::Message::KIND).
+/// Gives each type its [`Message::KIND`](crate::Message::KIND). After `resent:`, the types are also
+/// [sent again if they are lost](crate::Message::IS_RESENT).
 #[doc(hidden)]
 #[macro_export]
 macro_rules! kinds {
+    (resent: $($message:ty => $kind:literal),+ $(,)?) => {
+        $(impl $crate::Message for $message {
+            const KIND: &'static str = $kind;
+            const IS_RESENT: bool = true;
+        })+
+    };
     ($($message:ty => $kind:literal),+ $(,)?) => {
         $(impl $crate::Message for $message {
             const KIND: &'static str = $kind;

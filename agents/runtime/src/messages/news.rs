@@ -5,7 +5,8 @@ use greenroom_world::{AgentId, Name, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-super::kinds!(Report => "report", Story => "story");
+super::kinds!(Report => "report");
+super::kinds!(resent: Story => "story");
 
 /// What somebody says happened. The platform stamps it with its time and source.
 ///

@@ -5,7 +5,7 @@ use greenroom_ontology::Constraints;
 use greenroom_world::{Name, Time};
 use serde::{Deserialize, Serialize};
 
-super::kinds!(Situation => "provider-situation");
+super::kinds!(resent: Situation => "provider-situation");
 
 /// To a mediator that offers `situations`: this is where I am and how I stand, in place of what I said before. The
 /// mediator knows nothing else of either. A [`Membership`](crate::Membership) sends it for its role.

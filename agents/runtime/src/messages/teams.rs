@@ -15,6 +15,7 @@ use serde_json::{Map, Value};
 use super::{Claim, TeamOutcome, Terms};
 
 super::kinds!(
+    resent:
     Recruit => "recruit",
     Cancel => "cancel-recruit",
     Invite => "invite",
