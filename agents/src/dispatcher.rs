@@ -13,7 +13,8 @@ use crate::messages::{Cancel, Deliver, Muster, Recruit, Sorry, Story};
 use crate::requests::Scope;
 use crate::runtime::{Context, Offer, On, Role, Routes, Setup};
 
-/// A request for which no team has been mustered is sent again this often, in case it was lost.
+/// A request for which no team has been mustered is sent again this often, in case the mediator has restarted
+/// or could not be reached.
 const REPEAT_EVERY: Span = Span::seconds(5);
 
 /// Asks the mediator for a team from its own side when a story calls for one, and cancels when it no longer does.
@@ -57,6 +58,8 @@ pub struct Dispatcher {
     unanswered: BTreeMap<(Name, Name), (Recruit, Time)>,
     has_lacked_mediator: bool,
     has_had_mediator: bool,
+    /// Whether any story has had a `confidence`, or `None` before the first story.
+    has_had_confidence: Option<bool>,
 }
 
 /// What a dispatcher keeps of a story.
@@ -107,6 +110,7 @@ impl Role for Dispatcher {
             unanswered: BTreeMap::new(),
             has_lacked_mediator: false,
             has_had_mediator: false,
+            has_had_confidence: None,
         }
     }
 
@@ -140,6 +144,13 @@ impl Role for Dispatcher {
         if cx.is_run_over() && needs_mediator && self.has_lacked_mediator && !self.has_had_mediator {
             tracing::warn!("{} had no mediator to ask: add one on its side", cx.id());
         }
+        if cx.is_run_over() && self.least_confidence > 0.0 && self.has_had_confidence == Some(false) {
+            tracing::warn!(
+                "{}'s `least_confidence` did nothing, since no story had a confidence: set its editor's \
+                 `verification` to \"weighed\"",
+                cx.id()
+            );
+        }
     }
 }
 
@@ -148,6 +159,7 @@ impl On<Story> for Dispatcher {
         if cx.editor() != Some(from) {
             return;
         }
+        *self.has_had_confidence.get_or_insert(false) |= story.confidence.is_some();
         self.forget_old_news(cx);
         // A story with an id that it has had before is a correction, which may be of its subject.
         let mut subjects = BTreeSet::from([story.claim.subject]);

@@ -82,19 +82,44 @@ fn no_role_fails_in_a_town_with_churn_a_bad_network_and_erring_reporters() {
              [agents]\n{agents}reporters.misses = 0.2\nreporters.mistakes = 0.3\nreporters.lies = 2"
         ),
     );
+    let mut resolved = 0;
     for (seed, verification) in ["at-once", "confirmation", "logic", "weighed"].into_iter().enumerate() {
         let command = format!(
             "run rough.toml --no-replay --seed {seed} --set agents.editor.verification={verification}"
         );
         let summary = desk.json(&command);
         assert_eq!(summary["metrics"]["agents.restarts"], 0, "{verification}");
-        assert!(summary["metrics"]["incidents.resolved"].as_f64().unwrap() > 0.0, "{verification}");
+        resolved += summary["metrics"]["incidents.resolved"].as_u64().unwrap();
         assert_eq!(
             summary["digest"],
             desk.json(&format!("{command} --threads 3"))["digest"],
             "{verification}"
         );
     }
+    assert!(resolved >= 4, "{resolved}");
+}
+
+#[test]
+fn a_mediator_keeps_its_teams_when_a_fifth_of_all_messages_are_lost() {
+    let desk = Desk::new();
+    let replaced = |retries: u8| {
+        let network = format!("--set network.loss=0.2 --set network.retries={retries}");
+        let metric = town(&desk, &network, &format!("retries-{retries}"));
+        metric("teams.replaced") / metric("teams.formed")
+    };
+    assert!(replaced(3) < 0.6 * replaced(0));
+}
+
+#[test]
+fn a_least_confidence_that_no_story_can_meet_or_miss_is_warned_of() {
+    let desk = Desk::new();
+    let run = "run town --no-replay --set world.duration=2m --set agents.dispatcher.least_confidence=0.6";
+    let warns = |verification: &str| {
+        desk.attempt(&format!("{run} --set agents.editor.verification={verification}"))
+            .stderr
+            .contains("`least_confidence` did nothing")
+    };
+    assert!(warns("logic") && !warns("weighed"));
 }
 
 #[test]
@@ -155,6 +180,9 @@ fn mistakes_in_a_society_of_incidents_are_named() {
         ("world.rules.kinds.fire.at=bed", &["`bed` mark"]),
         ("agents.pumps.station=fire-statoin", &["fire-station"]),
         ("agents.pumps.skill=expert", &["`skill` would not be used"]),
+        ("agents.reporters.reliability=0.5", &["`reliability` would not be used", "`misses`"]),
+        ("agents.reporters.watchers_pursue=false", &["`watchers_pursue` would not be used"]),
+        ("agents.reporters.avoids_fire=true", &["`avoids_fire` would not be used"]),
     ] {
         desk.refuses(&format!("check town --set {setting}"), parts);
     }

@@ -34,6 +34,8 @@ impl Offer {
     pub const SWEEPS: Name = Name::fixed("sweeps");
     /// A participant that takes its allies' word of which incidents they are going to.
     pub const INTENTS: Name = Name::fixed("intents");
+    /// A provider that sets out for a place when a mediator asks it to, before its team has formed.
+    pub const SETS_OUT: Name = Name::fixed("sets-out");
     /// Is told each event, and its annotations go by the true scene. The group's `offers` must name it.
     pub const TRUTH: Name = Name::fixed("truth");
 }

@@ -41,6 +41,8 @@ pub(super) struct Selection {
     pub(super) team: Option<Team>,
     pub(super) shortage: Shortage,
     pub(super) reasons: Vec<Reason>,
+    /// Where the planned team must wait for a busy member: its other members, who can start on their way.
+    pub(super) sent_ahead: Vec<AgentId>,
 }
 
 /// Why a demand has no team.

@@ -44,7 +44,7 @@ pub use self::program_scorer::{ProgramScorer, Question, ScoringProgram};
 pub use self::scorer_choice::{ScorerChoice, ScorerLoader};
 use crate::messages::{
     Accept, Advertise, Answer, Ask, Cancel, Claim, Deliver, Dismiss, Invite, Learned, Muster, Occurrence,
-    Recommend, Recruit, Shortlist, Situation, Sorry, Story, TeamLog, TeamOutcome, Tell, Tip, Verdict,
+    Recommend, Recruit, SetOut, Shortlist, Situation, Sorry, Story, TeamLog, TeamOutcome, Tell, Tip, Verdict,
     Watched,
 };
 use crate::runtime::{Context, Offer, OfferRule, On, Parts, Role, Routes, Setup};
@@ -101,7 +101,13 @@ impl Role for Mediator {
         routes.on::<Accept>().on::<Sorry>().on::<Deliver>().on::<Verdict>();
         routes.on::<Tell>().on::<Story>().on::<Watched>().on::<Event>();
         routes.sends::<Shortlist>().sends::<Invite>().sends::<Muster>().sends::<Ask>().sends::<Deliver>();
-        routes.sends::<Dismiss>().sends::<Sorry>().sends::<Tip>().sends::<TeamLog>().sends::<Learned>();
+        routes
+            .sends::<Dismiss>()
+            .sends::<Sorry>()
+            .sends::<SetOut>()
+            .sends::<Tip>()
+            .sends::<TeamLog>()
+            .sends::<Learned>();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -195,7 +201,7 @@ impl Mediator {
     /// Gives a request its selection, and advances it now so that its providers are booked before the next is matched.
     fn staff(&mut self, number: u64, selection: Selection, cx: &mut Context) {
         let Some(team) = self.teams.get_mut(&number) else { return };
-        team.staff(selection, cx.time());
+        team.staff(selection, cx);
         if !team.advance(&mut self.matchmaker, cx) {
             self.teams.remove(&number);
         }

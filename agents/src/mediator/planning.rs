@@ -2,6 +2,7 @@
 //!
 //! This is receding-horizon control. The plan looks ahead over all waiting requests, and over providers who will be
 //! free later. Only the teams that can set out now are invited, and the rest are planned again in a later round.
+//! Meanwhile their free members are sent ahead.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -219,7 +220,8 @@ impl Round<'_> {
             !self.releases.contains_key(agent) && plan.routes[self.index_of(*agent)].first() == Some(&task)
         };
         if !members.iter().all(can_set_out) {
-            return without_team(Shortage::Turn);
+            let sent_ahead = members.into_iter().filter(can_set_out).collect();
+            return Selection { sent_ahead, ..without_team(Shortage::Turn) };
         }
 
         let mut leads = Vec::new();

@@ -107,3 +107,31 @@ fn a_team_that_finds_nothing_was_needless() {
     tell_state(mediator.step(), "home");
     assert_eq!(last_log(&mut mediator).believed, Some(TeamOutcome::Needless));
 }
+
+#[test]
+fn a_free_member_is_sent_ahead_while_its_team_waits_for_a_busy_one() {
+    let keys = json!({ "exploration": 0 });
+    let mut mediator = testkit::rehearse_in::<Mediator>(testkit::street(), "mediator", Side::Green, keys);
+    mediator.meet("caller", Offer::PARTICIPANT, Side::Red);
+    for (name, role, x) in [("pump", "water", 11.0), ("near", "height", 11.0), ("far", "height", 95.0)] {
+        mediator.meet(name, Offer::SETS_OUT, Side::Red).receive(name, Advertise::new(vec![role.into()]));
+        mediator.receive(name, Situation::at(at(x)));
+    }
+    let mut slow = Situation::at(at(10.5));
+    slow.speed = Some(0.1);
+    mediator.receive("near", slow);
+    let fire = |number, x| {
+        let mut recruit = Recruit::new("fire".into()).about(Some(site(number)), Some(at(x)));
+        recruit.deadline = Some(Time::START + Span::seconds(100));
+        recruit
+    };
+    mediator.receive("caller", fire(1, 10.5)).step();
+    assert_eq!(invited(&mut mediator), ["near", "pump"]);
+    let acceptance = Accept::new(1).arriving(Some(mediator.percept.time));
+    mediator.receive("pump", acceptance).receive("near", acceptance).step();
+
+    mediator.receive("caller", fire(4, 70.5)).step();
+    assert!(invited(&mut mediator).is_empty());
+    let (to, set_out) = mediator.sent::<SetOut>().remove(0);
+    assert_eq!((to, set_out.subject), (vec![AgentId::new("far")], site(4)));
+}

@@ -1,4 +1,4 @@
-//! What those who look for incidents, and those who answer them without a mediator, tell one another.
+//! What those who look for incidents, and those who answer them, are told besides the team protocol.
 
 use glam::Vec3;
 use greenroom_world::{AgentId, Name, Time};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::runtime::{Context, Offer};
 
-super::kinds!(Sweep => "site-sweep", Intent => "crew-intent", SourceTrust => "source-trust");
+super::kinds!(Sweep => "site-sweep", Intent => "crew-intent", SetOut => "set-out", SourceTrust => "source-trust");
 
 /// To an editor and to fellow reporters: these are the sites that I have had in view.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -82,6 +82,26 @@ impl Pledge {
     /// Gathers the parts.
     pub fn new(site: Name, need: Name, arrives: Time) -> Self {
         Self { site, need, arrives }
+    }
+}
+
+/// From a mediator to a free provider that offers `sets-out`: I plan to invite you here once a partner is free, so start
+/// on your way. It books nobody, and it replaces my last.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SetOut {
+    /// What the team will be about.
+    pub subject: Name,
+    /// Where it will be wanted.
+    pub place: Vec3,
+    /// When to stop, unless I have said this again.
+    pub until: Time,
+}
+
+impl SetOut {
+    /// Gathers the parts.
+    pub fn new(subject: Name, place: Vec3, until: Time) -> Self {
+        Self { subject, place, until }
     }
 }
 

@@ -16,7 +16,7 @@ pub use greenroom_runtime::messages::{
     Accept, Advertise, Basis, Cancel, Claim, Dismiss, Invite, Member, Muster, Occurrence, Recruit, Report,
     Situation, Sorry, Spawned, Story, StoryStatus, SubjectSighting, TeamOutcome, Tell, Terms,
 };
-pub use incidents::{Intent, Pledge, SourceTrust, Sweep};
+pub use incidents::{Intent, Pledge, SetOut, SourceTrust, Sweep};
 pub use notes::{Brief, Notes, Spell};
 pub use orders::{Assign, Assignment, Callout, Directions, Status, Trace, Whereabouts};
 pub use services::{Ask, Deliver, Recommend, Shortlist, Verdict};

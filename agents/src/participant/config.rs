@@ -139,7 +139,12 @@ impl ParticipantConfig {
     }
 
     pub(super) fn response_keys(&self) -> ResponseKeys {
-        ResponseKeys { reliability: self.reliability, notices: self.notices, station: self.station }
+        ResponseKeys {
+            reliability: self.reliability,
+            notices: self.notices,
+            station: self.station,
+            chats: self.chats,
+        }
     }
 }
 

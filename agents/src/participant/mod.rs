@@ -53,7 +53,7 @@ use self::recruiting::Recruiter;
 use self::response::{Responder, load_destination};
 use self::situation::Situation;
 use self::tactics::Tactics;
-use crate::messages::{Advertise, Callout, Claim, Intent, Invite, Muster, Report, Story, Sweep};
+use crate::messages::{Advertise, Callout, Claim, Intent, Invite, Muster, Report, SetOut, Story, Sweep};
 use crate::reporter::Inference;
 use crate::runtime::{Context, Message, Offer, OfferRule, On, Role, Routes, Setup, Thoughts};
 use crate::weights::{Choice, KeepEven, Weights};
@@ -91,14 +91,17 @@ pub struct Participant {
 
 impl Role for Participant {
     type Config = ParticipantConfig;
-    const OFFER_RULES: &'static [OfferRule] = &[OfferRule::new(Offer::INTENTS).requiring::<Intent>()];
+    const OFFER_RULES: &'static [OfferRule] = &[
+        OfferRule::new(Offer::INTENTS).requiring::<Intent>(),
+        OfferRule::new(Offer::SETS_OUT).requiring::<SetOut>(),
+    ];
 
     fn prepare(config: &mut ParticipantConfig, setup: &mut Setup) -> Result<(), Problem> {
         let rulebook = &setup.setting.stage.rulebook;
         config.check(&setup.setting.stage, setup.side)?;
         config.plays_incidents = !rulebook.incidents.is_empty();
         if config.plays_incidents {
-            setup.offers.extend([Offer::READER, Offer::INTENTS]);
+            setup.offers.extend([Offer::READER, Offer::INTENTS, Offer::SETS_OUT]);
             setup.offers.extend(rulebook.roles.keys().map(|role| Name::new(role)));
         }
         if config.disclose {
@@ -147,7 +150,13 @@ impl Role for Participant {
 
     fn routes(routes: &mut Routes<Self>) {
         routes.on::<Callout>().sends::<Callout>().sends::<Advertise>().teams();
-        routes.on::<Story>().on::<Intent>().sends::<Intent>().sends::<Report>().sends::<Sweep>();
+        routes
+            .on::<Story>()
+            .on::<SetOut>()
+            .on::<Intent>()
+            .sends::<Intent>()
+            .sends::<Report>()
+            .sends::<Sweep>();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -314,6 +323,15 @@ impl On<Intent> for Participant {
         match &mut self.responder {
             Some(responder) => responder.hear_intent(intent, from, cx),
             None => cx.ignore(Name::fixed(Intent::KIND), from),
+        }
+    }
+}
+
+impl On<SetOut> for Participant {
+    fn on(&mut self, set_out: &SetOut, from: AgentId, cx: &mut Context) {
+        match &mut self.responder {
+            Some(responder) if cx.mediator() == Some(from) => responder.hear_set_out(*set_out),
+            _ => cx.ignore(Name::fixed(SetOut::KIND), from),
         }
     }
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use greenroom_world::bodies::{BodyPlan, Skill};
 use greenroom_world::games::Crew;
-use greenroom_world::{AgentId, Problem, Side, Span, Stage, Time};
+use greenroom_world::{AgentId, Name, Problem, Side, Span, Stage, Time};
 pub use inference::{
     BombInference, CtfInference, DeathInference, DominationInference, IncidentInference, Inference, Plain,
 };
@@ -98,6 +98,32 @@ impl Default for ReporterConfig {
     }
 }
 
+impl ReporterConfig {
+    /// Refuses a key that is set but that a game of incidents would ignore.
+    fn check_keys_are_used(&self, setup: &Setup) -> Result<(), Problem> {
+        if setup.setting.stage.rulebook.incidents.is_empty() {
+            return Ok(());
+        }
+        let usual = Self::default();
+        let is_team_role = |offer: &Name| setup.setting.ontology.role_id(offer.as_str()).is_some();
+        let may_be_invited = setup.offers.iter().chain(&setup.group_offers).any(is_team_role);
+        let (key, reason) = if self.watchers_pursue != usual.watchers_pursue {
+            ("watchers_pursue", "incidents stay where they are")
+        } else if self.avoids_fire {
+            ("avoids_fire", "it is about gunfire, and nobody is armed")
+        } else if self.reliability != usual.reliability && !may_be_invited {
+            let problem =
+                Problem::new("`reliability` would not be used, since no mediator invites these reporters");
+            return Err(problem
+                .help("for unreliable reports, set `misses`, `mistakes` or `lies`")
+                .at_key("reliability"));
+        } else {
+            return Ok(());
+        };
+        Err(Problem::new(format!("`{key}` would not be used, since {reason}")).help("remove it").at_key(key))
+    }
+}
+
 /// The `reporter` role.
 pub struct Reporter {
     inference: Box<dyn Inference>,
@@ -155,7 +181,7 @@ impl Role for Reporter {
             }
         }
         config.inference.set(setup.inference());
-        Ok(())
+        config.check_keys_are_used(setup)
     }
 
     fn body(config: &ReporterConfig) -> Option<BodyPlan> {

@@ -171,15 +171,18 @@ impl Formation {
     }
 
     /// Starts on the selected team. With none, the request waits if it may, and otherwise ends.
-    pub(super) fn staff(&mut self, selection: Selection, now: Time) {
-        let Selection { found, team, shortage, reasons } = selection;
+    pub(super) fn staff(&mut self, selection: Selection, cx: &mut Context) {
+        let Selection { found, team, shortage, reasons, sent_ahead } = selection;
+        let now = cx.time();
         self.log.proved_cheapest = found.cheapest.is_some_and(|cheapest| cheapest.proved);
         self.log.candidates = found.teams;
         self.log.missing = found.missing;
         let Some(team) = team else {
             self.shortage = shortage;
             self.next_try_at = now + RETRY_INTERVAL;
-            if !self.may_wait() {
+            if self.may_wait() {
+                self.send_ahead(sent_ahead, cx);
+            } else {
                 self.decision = Some(self.decision_without_team());
             }
             return;
@@ -308,10 +311,11 @@ impl Formation {
     /// An invited provider as the classifiers are to learn from it.
     fn example(&self, agent: AgentId, cx: &Context) -> Option<Example<'_>> {
         let invitee = self.invitees.get(&agent)?;
+        // The planner knows what distance does to set work, so there is nothing to learn about it.
+        let metres = if self.is_set_work() { None } else { invitee.metres };
         Some(Example {
             request: has_several_requests(cx).then(|| self.log.recruit.request.as_str()),
-            // The planner knows what distance does to set work, so there is nothing to learn about it.
-            metres: invitee.metres.filter(|_| !self.is_set_work()),
+            metres,
             ..Example::new(agent.as_str(), &invitee.advert)
         })
     }

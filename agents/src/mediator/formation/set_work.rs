@@ -2,6 +2,7 @@
 //! and stay for that long. Much more can then be told from the members' movements than in a fight.
 //!
 //! - A member that does not set out is found to be absent long before it is due.
+//! - While a planned team waits for a busy member, its free members are sent ahead.
 //! - A planning mediator replaces the member whom the team would wait for longest, if a better one has become free.
 //! - Reliability is learned from who turned up, and quality only from work that there was time to finish.
 //! - The members are stood down as soon as they say that nothing is left to do, even while the press has yet to say
@@ -9,15 +10,15 @@
 
 use greenroom_ontology::RoleId;
 use greenroom_world::games::fill_slots;
-use greenroom_world::{Name, Span, Time};
+use greenroom_world::{AgentId, Name, Span, Time};
 
 use super::{Formation, Member};
 use crate::mediator::config::{Evidence, MediatorConfig};
 use crate::mediator::matchmaker::Matchmaker;
 use crate::mediator::pool::Release;
 use crate::mediator::slot::Slot;
-use crate::messages::{Answer, SubjectSighting, TeamOutcome};
-use crate::runtime::Context;
+use crate::messages::{Answer, SetOut, SubjectSighting, TeamOutcome};
+use crate::runtime::{Context, Offer};
 
 /// Arrivals and endings are known only to within about this.
 const TIMING_SLACK: Span = Span::seconds(2);
@@ -27,6 +28,19 @@ const REVIEW_EVERY: Span = Span::seconds(5);
 impl Formation {
     pub(super) fn is_set_work(&self) -> bool {
         self.request.is_set_work() && self.log.recruit.place.is_some()
+    }
+
+    /// Has providers start on their way while the request waits for their partners, as the plan supposes that they do.
+    pub(super) fn send_ahead(&self, providers: Vec<AgentId>, cx: &mut Context) {
+        let Some((subject, place)) = self.log.recruit.subject.zip(self.log.recruit.place) else { return };
+        for agent in providers {
+            if cx.directory().profile(agent).is_some_and(|profile| profile.offers.contains(&Offer::SETS_OUT))
+            {
+                // The next plan renews this or lets it lapse.
+                let until = self.next_try_at + TIMING_SLACK + cx.latency(agent);
+                cx.send(agent, SetOut::new(subject, place, until));
+            }
+        }
     }
 
     /// Takes a member's word of the subject's state, as far as it says whether there is work to do.
@@ -82,9 +96,10 @@ impl Formation {
             Some((journey.arrives, index))
         });
         let Some((_, index)) = travelling.max() else { return };
-        let Some(holder) = self.slots[index].holder.filter(|_| self.slots[index].pending.is_none()) else {
+        if self.slots[index].pending.is_some() {
             return;
-        };
+        }
+        let Some(holder) = self.slots[index].holder else { return };
         let Some(place) = matchmaker.listings.get(holder.agent).and_then(|listing| listing.position) else {
             return;
         };

@@ -13,7 +13,8 @@ use greenroom_world::games::Incident;
 use greenroom_world::{AgentId, Name, OwnBody, Span, Time};
 
 use self::self_dispatch::SelfDispatch;
-use crate::messages::{Intent, Story, Sweep};
+use super::squad;
+use crate::messages::{Intent, SetOut, Story, Sweep};
 use crate::reporter::IncidentInference;
 use crate::runtime::{Context, Thoughts};
 use crate::{Membership, Navigator};
@@ -25,17 +26,20 @@ const APPROACH_METRES: f32 = Incident::REACH / 2.0;
 /// It is at its station once it is this near.
 const STATION_METRES: f32 = 6.0;
 
-/// The keys of a participant that only a game of incidents uses, and its reliability.
+/// The keys of a participant that only a game of incidents uses, and those that it uses in its own way.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct ResponseKeys {
     pub(super) reliability: f64,
     pub(super) notices: f32,
     pub(super) station: Option<Name>,
+    pub(super) chats: bool,
 }
 
 pub(super) struct Responder {
     keys: ResponseKeys,
     call: Option<Call>,
+    /// Where the mediator last asked it to go ahead of its team.
+    set_out: Option<SetOut>,
     self_dispatch: SelfDispatch,
     inference: IncidentInference,
     navigator: Navigator,
@@ -76,6 +80,7 @@ impl Responder {
         Self {
             keys,
             call: None,
+            set_out: None,
             self_dispatch: SelfDispatch::default(),
             inference: IncidentInference::default(),
             navigator: Navigator::default(),
@@ -89,11 +94,13 @@ impl Responder {
         let order = if let Some((_, muster)) = membership.duty(cx.time()) {
             let site = muster.recruit.subject;
             let place = muster.recruit.place.or(site.and_then(|site| cx.setting().stage.place_of(site)));
+            self.set_out = None;
             site.zip(place).map(|(site, place)| Order { site, place, team: Some(muster.team) })
         } else if cx.mediator().is_none() {
             self.self_dispatch.step(&body, self.call, destination.is_some(), cx)
         } else {
-            None
+            self.set_out.take_if(|set_out| cx.time() >= set_out.until);
+            self.set_out.map(|set_out| Order { site: set_out.subject, place: set_out.place, team: None })
         };
         if order != self.call.map(|call| call.order) {
             self.call = order.map(|order| self.take_call(order, cx));
@@ -123,6 +130,16 @@ impl Responder {
     }
 
     fn take_call(&self, order: Order, cx: &mut Context) -> Call {
+        // One who was sent ahead of its team has made up its mind already.
+        if let Some(call) = self.call
+            && call.order.site == order.site
+            && call.order.team.is_none()
+        {
+            return Call { order, is_over: false, ..call };
+        }
+        if self.keys.chats && !squad::is_large_match(cx) {
+            cx.say_to_side(&format!("I am going to {}.", cx.setting().stage.rulebook.call(order.site)));
+        }
         let is_heeded = cx.rng().chance(self.keys.reliability);
         tracing::debug!(site = %order.site, team = order.team, is_heeded, "takes on an incident");
         Call { order, since: cx.time(), is_heeded, is_over: false }
@@ -196,6 +213,10 @@ impl Responder {
 
     pub(super) fn hear_story(&mut self, story: &Story, cx: &Context) {
         self.self_dispatch.hear_story(story, cx);
+    }
+
+    pub(super) fn hear_set_out(&mut self, set_out: SetOut) {
+        self.set_out = Some(set_out);
     }
 
     pub(super) fn hear_intent(&mut self, intent: &Intent, from: AgentId, cx: &Context) {

@@ -5,7 +5,7 @@ use greenroom_world::games::Incident;
 use greenroom_world::{Name, Object, Side, Span};
 use serde_json::{Value, json};
 
-use crate::messages::{Claim, Intent, Pledge, Report, Story};
+use crate::messages::{Claim, Intent, Pledge, Report, SetOut, Story};
 use crate::participant::Participant;
 use crate::runtime::Offer;
 use crate::testkit::{self, Rehearsal, site};
@@ -87,4 +87,16 @@ fn it_works_on_what_it_finds_and_tells_the_others_when_there_is_nothing() {
     hear_of_fire(&mut misled, 1);
     let (_, last) = misled.wait(Span::seconds(1)).sent::<Intent>().pop().unwrap();
     assert_eq!((last.over, last.pledge), (Some(site(1)), None));
+}
+
+#[test]
+fn it_sets_out_when_its_mediator_asks_and_stops_when_that_is_not_renewed() {
+    for (reliability, moves) in [(1, true), (0, false)] {
+        let mut pump = pump(90.0, json!({ "reliability": reliability }));
+        let until = pump.percept.time + Span::seconds(4);
+        pump.meet("mediator", Offer::MEDIATOR, Side::Green);
+        pump.receive("mediator", SetOut::new(site(1), at(10.5), until)).wait(Span::seconds(3));
+        assert_eq!(pump.action().movement.x < 0.0, moves);
+        assert_eq!(pump.wait(Span::seconds(2)).action().movement, Vec3::ZERO);
+    }
 }
