@@ -18,6 +18,8 @@ const EXTREMES: [(f32, f32); 6] =
     [(1.0, 1.0), (-1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (0.0, 1.0), (0.0, -1.0)];
 /// Breaks ties between extremes towards the middle column, which is alike on both halves of a mirrored map.
 const TIE_BREAK_PER_METRE: f32 = 0.01;
+/// The top and the bottom have one landmark each, so that is put in the middle column if any floor is there.
+const CENTRING_PER_METRE: f32 = 1000.0;
 /// In a town, the search overestimates what is left by one part in this many (weighted A*). It then looks at far
 /// fewer cells, and a route is at most that share too long.
 const TOWN_SLACK_PARTS: u32 = 10;
@@ -205,10 +207,11 @@ fn octile_units(across: u32, down: u32) -> u32 {
 /// The playable cell that lies farthest in a direction.
 fn farthest_cell(map: &Map, playable: &[bool], (right, down): (f32, f32)) -> Option<usize> {
     let middle = map.columns as f32 / 2.0;
+    let pull_to_middle = if right == 0.0 { CENTRING_PER_METRE } else { TIE_BREAK_PER_METRE };
     let reach = |cell: usize| {
         let centre = map.centre(cell);
         let across = centre.x - middle;
-        across * right + centre.y * down - across.abs() * TIE_BREAK_PER_METRE
+        across * right + centre.y * down - across.abs() * pull_to_middle
     };
     (0..playable.len()).filter(|&cell| playable[cell]).max_by(|&a, &b| reach(a).total_cmp(&reach(b)))
 }

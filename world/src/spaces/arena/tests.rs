@@ -25,6 +25,17 @@ fn rough_arena() -> impl Strategy<Value = Arena> {
     })
 }
 
+/// The same, with an odd number of columns and its right half the mirror image of its left.
+fn mirrored_arena() -> impl Strategy<Value = Arena> {
+    const HALF: usize = 8;
+    let symbols = proptest::sample::select(".......##o1".chars().collect::<Vec<_>>());
+    proptest::collection::vec(symbols, HALF * SIZE).prop_map(|symbols| {
+        let row = |half: &[char]| half.iter().chain(half.iter().rev().skip(1)).collect::<String>();
+        let rows: Vec<String> = symbols.chunks(HALF).map(row).collect();
+        arena(&format!("R.............B\n{}", rows.join("\n")))
+    })
+}
+
 /// Points on a quarter-metre lattice, so that lines often pass exactly through corners.
 fn point() -> impl Strategy<Value = Vec3> {
     (0..4 * SIZE, 0..4 * SIZE, 1..12).prop_map(|(x, y, z)| Vec3::new(x as f32, y as f32, z as f32) / 4.0)
@@ -37,6 +48,19 @@ proptest! {
     fn the_line_of_sight_is_symmetric(arena in rough_arena(), points in proptest::collection::vec(point(), 30)) {
         for pair in points.windows(2) {
             prop_assert_eq!(arena.is_clear(pair[0], pair[1]), arena.is_clear(pair[1], pair[0]));
+        }
+    }
+
+    #[test]
+    fn a_mirrored_map_has_mirrored_points_sight_and_distances(arena in mirrored_arena()) {
+        let image = |point: Vec3| Vec3::new(arena.ground.map.columns() as f32 - point.x, point.y, point.z);
+        for &from in arena.points() {
+            prop_assert!(arena.points().contains(&image(from)), "{from}");
+            for &to in arena.points() {
+                let eye = from + Body::EYE;
+                prop_assert_eq!(arena.is_clear(eye, to + Body::EYE), arena.is_clear(image(eye), image(to) + Body::EYE));
+                prop_assert_eq!(arena.distance(from, to), arena.distance(image(from), image(to)));
+            }
         }
     }
 
