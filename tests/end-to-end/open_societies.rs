@@ -96,6 +96,12 @@ fn a_lost_message_of_the_team_protocol_is_sent_again_and_a_callout_is_not() {
     assert!((0.45..0.55).contains(&share_lost("callout")));
     let delay = |message: &Value| Some(message["arrives"].as_u64()? - message["tick"].as_u64()? - 1);
     assert_eq!(sent.iter().filter_map(delay).max(), Some(4));
+
+    let from_mediator = |message: &&Value| message["sender"] == "mediator" && message["receiver"] == "red-1";
+    let arrival = |message: &Value| Some(message["tick"].as_u64()? + delay(message).unwrap_or(0));
+    let arrived = sent.iter().filter(from_mediator).filter(|message| message["lost"] != true);
+    let arrivals: Vec<u64> = arrived.filter_map(arrival).collect();
+    assert!(arrivals.len() > 10 && arrivals.is_sorted(), "{arrivals:?}");
 }
 
 #[test]

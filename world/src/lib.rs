@@ -58,6 +58,7 @@ pub use actor::{Advance, WorldActor};
 pub use bodies::Warning;
 pub use chat::{Channel, Remark, Utterance};
 pub use event::Event;
+#[doc(hidden)]
 pub use guard::guarded;
 pub use name::{AgentId, Name};
 pub use object::{Object, ObjectState};

@@ -43,7 +43,6 @@ pub use clock::{Clock, WorldFailed};
 pub use command::{Command, Puppet};
 pub use context::Context;
 pub use directory::{Directory, Profile};
-#[doc(hidden)]
 pub use inference::Inference;
 pub use membership::{Membership, Teammate};
 pub use message::{AnyMessage, Message};

@@ -26,7 +26,7 @@ pub struct Network {
     pub delay: Span,
     /// Up to this much longer, by chance, so that messages can overtake one another.
     pub jitter: Span,
-    /// How many more times a lost story, or a lost message to or from a mediator, is sent.
+    /// How many more times the agent sends a story, or a message to or from a mediator, that is lost.
     pub retries: u64,
 }
 
@@ -45,41 +45,47 @@ impl Network {
         Problem::check_range("jitter", self.jitter, Span::default()..=MAX_DELAY)
     }
 
-    /// The longest that it holds up a message.
+    /// The longest that it holds up a message that it does not lose.
     pub fn latency(&self) -> Span {
-        let retries = if self.loss > 0.0 { self.retries } else { 0 };
-        Time::START + self.delay + self.jitter + RETRY_AFTER * retries - Time::START
+        Time::START + self.delay + self.jitter - Time::START
     }
 }
 
 /// The connections between agents, and the messages that are in flight on them.
 pub(crate) struct SimulatedNetwork {
     seed: u64,
-    /// A random stream for each sender and receiver, so that one pair's traffic does not affect another's.
-    streams: BTreeMap<(AgentId, AgentId), Rng>,
+    /// By sender and receiver.
+    wires: BTreeMap<(AgentId, AgentId), Wire>,
     /// Each agent's faults. They are kept after it leaves, since its last messages are still to be sent.
     faults: BTreeMap<AgentId, Network>,
     /// Messages by their time of arrival, with a copy for each receiver.
     in_flight: BTreeMap<Time, Vec<Envelope>>,
 }
 
+/// The state of one direction of a connection.
+struct Wire {
+    /// Each wire has its own random stream, so that one pair's traffic does not affect another's.
+    rng: Rng,
+    /// When the last message of a kind that is resent got through, before any delay. Later ones queue behind it, so
+    /// that a retry never puts an old story or order after a new one.
+    clear_at: Time,
+}
+
 impl SimulatedNetwork {
     pub(crate) fn new(seed: u64) -> Self {
-        Self { seed, streams: BTreeMap::new(), faults: BTreeMap::new(), in_flight: BTreeMap::new() }
+        Self { seed, wires: BTreeMap::new(), faults: BTreeMap::new(), in_flight: BTreeMap::new() }
     }
 
     pub(crate) fn connect(&mut self, agent: AgentId, faults: Network) {
         self.faults.insert(agent, faults);
     }
 
-    /// The faults of a connection, each the worse of its two ends'.
+    /// The faults of a connection, each the worse of its two ends'. The retries are the sender's.
     pub(crate) fn faults_between(&self, sender: AgentId, receiver: AgentId) -> Network {
         let sender = self.faults.get(&sender).copied().unwrap_or_default();
         let receiver = self.faults.get(&receiver).copied().unwrap_or_default();
-        // An end that loses nothing has no say in the retries.
-        let retries = |end: Network| if end.loss > 0.0 { end.retries } else { MAX_RETRIES };
         Network {
-            retries: retries(sender).min(retries(receiver)),
+            retries: sender.retries,
             loss: sender.loss.max(receiver.loss),
             delay: sender.delay.max(receiver.delay),
             jitter: sender.jitter.max(receiver.jitter),
@@ -117,12 +123,19 @@ impl SimulatedNetwork {
         is_resent: bool,
     ) -> Option<Time> {
         let Network { loss, delay, jitter, retries } = self.faults_between(sender, receiver);
-        let new_stream = || Rng::stream(self.seed, &format!("wire to {receiver}"), sender.as_str());
-        let rng = self.streams.entry((sender, receiver)).or_insert_with(new_stream);
+        let Wire { rng, clear_at } = self.wires.entry((sender, receiver)).or_insert_with(|| Wire {
+            rng: Rng::stream(self.seed, &format!("wire to {receiver}"), sender.as_str()),
+            clear_at: Time::START,
+        });
         let retries = if is_resent { retries } else { 0 };
         let tries_lost = (0..=retries).find(|_| !rng.chance(loss))?;
+        let mut through_at = on_time + RETRY_AFTER * tries_lost;
+        if is_resent {
+            through_at = through_at.max(*clear_at);
+            *clear_at = through_at;
+        }
         // Scaling rounds a span up to whole ticks.
-        Some(on_time + RETRY_AFTER * tries_lost + delay.scaled(1.0) + jitter.scaled(rng.unit()))
+        Some(through_at + delay.scaled(1.0) + jitter.scaled(rng.unit()))
     }
 
     /// Takes the messages that arrive now, by sender's name and then in the order sent.

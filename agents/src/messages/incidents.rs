@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::runtime::{Context, Offer};
 
-super::kinds!(Sweep => "site-sweep", Intent => "crew-intent", SetOut => "set-out", SourceTrust => "source-trust");
+super::kinds!(Sweep => "site-sweep", Intent => "crew-intent", SourceTrust => "source-trust");
+super::kinds!(resent: SetOut => "set-out");
 
 /// To an editor and to fellow reporters: these are the sites that I have had in view.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,8 @@ mod self_dispatch;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use greenroom_world::bodies::Body;
 use greenroom_world::games::Incident;
@@ -38,6 +40,8 @@ pub(super) struct ResponseKeys {
 pub(super) struct Responder {
     keys: ResponseKeys,
     call: Option<Call>,
+    /// By site. Reliability is one chance for each incident, however often the participant is sent there.
+    decisions: BTreeMap<Name, Decision>,
     /// Where the mediator last asked it to go ahead of its team.
     set_out: Option<SetOut>,
     self_dispatch: SelfDispatch,
@@ -55,6 +59,12 @@ struct Call {
     is_heeded: bool,
     /// Whether it has seen that there is nothing to do there.
     is_over: bool,
+}
+
+/// Whether the participant goes to the incident at a site, and when that incident is sure to be over.
+struct Decision {
+    is_heeded: bool,
+    until: Time,
 }
 
 /// Where a participant is wanted, and for which team if a mediator wants it.
@@ -80,6 +90,7 @@ impl Responder {
         Self {
             keys,
             call: None,
+            decisions: BTreeMap::new(),
             set_out: None,
             self_dispatch: SelfDispatch::default(),
             inference: IncidentInference::default(),
@@ -129,20 +140,21 @@ impl Responder {
         }
     }
 
-    fn take_call(&self, order: Order, cx: &mut Context) -> Call {
-        // One who was sent ahead of its team has made up its mind already.
-        if let Some(call) = self.call
-            && call.order.site == order.site
-            && call.order.team.is_none()
-        {
-            return Call { order, is_over: false, ..call };
-        }
-        if self.keys.chats && !squad::is_large_match(cx) {
-            cx.say_to_side(&format!("I am going to {}.", cx.setting().stage.rulebook.call(order.site)));
-        }
-        let is_heeded = cx.rng().chance(self.keys.reliability);
+    fn take_call(&mut self, order: Order, cx: &mut Context) -> Call {
+        let now = cx.time();
+        let rulebook = &cx.setting().stage.rulebook;
+        self.decisions.retain(|_, decision| now < decision.until);
+        let decision = self.decisions.entry(order.site).or_insert_with(|| {
+            if self.keys.chats && !squad::is_large_match(cx) {
+                cx.say_to_side(&format!("I am going to {}.", rulebook.call(order.site)));
+            }
+            let longest =
+                rulebook.incidents.values().map(|kind| kind.lasts.longest).max().unwrap_or_default();
+            Decision { is_heeded: cx.rng().chance(self.keys.reliability), until: now + longest }
+        });
+        let is_heeded = decision.is_heeded;
         tracing::debug!(site = %order.site, team = order.team, is_heeded, "takes on an incident");
-        Call { order, since: cx.time(), is_heeded, is_over: false }
+        Call { order, since: now, is_heeded, is_over: false }
     }
 
     /// Goes to the incident, and works on it once there.

@@ -100,3 +100,19 @@ fn it_sets_out_when_its_mediator_asks_and_stops_when_that_is_not_renewed() {
         assert_eq!(pump.wait(Span::seconds(2)).action().movement, Vec3::ZERO);
     }
 }
+
+#[test]
+fn it_decides_only_once_whether_to_go_to_an_incident() {
+    let mut pump = pump(90.0, json!({ "reliability": 0.5 }));
+    pump.meet("mediator", Offer::MEDIATOR, Side::Green);
+    let mut moves = Vec::new();
+    for _ in 0..12 {
+        let until = pump.percept.time + Span::seconds(1);
+        moves.push(
+            pump.receive("mediator", SetOut::new(site(1), at(10.5), until)).step().action().movement
+                != Vec3::ZERO,
+        );
+        pump.wait(Span::seconds(3));
+    }
+    assert!(moves.iter().all(|&moved| moved == moves[0]), "{moves:?}");
+}

@@ -36,7 +36,9 @@ fn read_block(rest: &mut &[u8], extract: &mut Extract) -> Result<(), Problem> {
     };
     match blob.decode().map_err(undecodable)? {
         BlobDecode::OsmHeader(header) => read_header(&header, extract),
-        BlobDecode::OsmData(block) => block.elements().try_for_each(|element| add(element, extract)),
+        BlobDecode::OsmData(block) => {
+            block.elements().try_for_each(|element| add(element, block.raw_stringtable(), extract))
+        }
         BlobDecode::Unknown(_) => Err(corrupt("its kind is unknown")),
     }
 }
@@ -68,19 +70,24 @@ fn read_header(header: &HeaderBlock, extract: &mut Extract) -> Result<(), Proble
     Ok(())
 }
 
-fn add(element: Element, extract: &mut Extract) -> Result<(), Problem> {
+/// `strings` is the block's table, which tags refer to by index.
+fn add(element: Element, strings: &[Vec<u8>], extract: &mut Extract) -> Result<(), Problem> {
     match element {
         Element::Node(node) => {
-            extract.add_node(node.id(), DVec2::new(node.lon(), node.lat()), tags(node.tags()))
+            extract.add_node(node.id(), DVec2::new(node.lon(), node.lat()), tags(node.raw_tags(), strings)?)
         }
         Element::DenseNode(node) => {
-            extract.add_node(node.id(), DVec2::new(node.lon(), node.lat()), tags(node.tags()))
+            let indices = node.raw_tags().map(|(key, value)| (key as u32, value as u32));
+            extract.add_node(node.id(), DVec2::new(node.lon(), node.lat()), tags(indices, strings)?)
         }
-        Element::Way(way) => {
-            extract.add_way(Way { id: way.id(), nodes: way.refs().collect(), tags: tags(way.tags()) })
-        }
+        Element::Way(way) => extract.add_way(Way {
+            id: way.id(),
+            nodes: way.refs().collect(),
+            tags: tags(way.raw_tags(), strings)?,
+        }),
         Element::Relation(relation) => {
-            let mut area = Multipolygon { tags: tags(relation.tags()), ..Multipolygon::default() };
+            let mut area =
+                Multipolygon { tags: tags(relation.raw_tags(), strings)?, ..Multipolygon::default() };
             for member in relation.members().filter(|member| member.member_type == RelMemberType::Way) {
                 area.add_member(member.member_id, member.role().map_err(corrupt)?);
             }
@@ -89,12 +96,17 @@ fn add(element: Element, extract: &mut Extract) -> Result<(), Problem> {
     }
 }
 
-fn tags<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Tags {
+/// Looks tags up. `osmpbf`'s own iterator would stop at a bad string without a word, and buildings would be lost.
+fn tags(indices: impl Iterator<Item = (u32, u32)>, strings: &[Vec<u8>]) -> Result<Tags, Problem> {
+    let string = |index: u32| {
+        let bytes = strings.get(index as usize).ok_or_else(|| corrupt("a string is missing"))?;
+        str::from_utf8(bytes).map_err(corrupt)
+    };
     let mut tags = Tags::default();
-    for (key, value) in pairs {
-        tags.add(key, value);
+    for (key, value) in indices {
+        tags.add(string(key)?, string(value)?);
     }
-    tags
+    Ok(tags)
 }
 
 #[cfg(test)]
@@ -130,6 +142,14 @@ mod tests {
         }
         // The format has no end mark, so a file that stops between its ways and its relations is a whole one.
         assert_eq!(accepted, 1);
+    }
+
+    #[test]
+    fn a_tag_that_is_not_text_is_refused() {
+        let mut file = RAW.to_vec();
+        let start = file.windows(8).position(|bytes| bytes == b"building").unwrap();
+        file[start] = 0xff;
+        assert!(parse_extract("my.osm.pbf", &file, None).unwrap_err().to_string().contains("corrupt"));
     }
 
     #[test]
