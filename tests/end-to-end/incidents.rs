@@ -55,8 +55,9 @@ fn the_towns_records_agree_and_every_condition_faces_the_same_incidents() {
 #[test]
 fn a_doctor_stands_in_for_a_medic_who_does_not_come_and_a_repeated_request_gets_one_team() {
     let desk = Desk::new();
+    // With few doctors, a medic is often the nearest, and is asked first.
     let doctors = "--set agents.medics.reliability=0 --set agents.doctors.role=participant \
-                   --set agents.doctors.side=red --set agents.doctors.count=6 --set agents.doctors.offers=['doctor']";
+                   --set agents.doctors.side=red --set agents.doctors.count=2 --set agents.doctors.offers=['doctor']";
     let metric = town(&desk, &format!("{doctors} --set agents.dispatcher.network.loss=0.4"), "doctors");
     let teams = desk.lines("doctors/teams.jsonl");
     let has_role = |members: &Value, role: &str| {

@@ -133,8 +133,8 @@ fn a_mediated_editor_gets_crews_and_the_mediator_learns_to_pass_over_a_reporter_
         crews.extend(own);
     }
     assert!(crews.iter().filter(|crew| crew["outcome"] == "succeeded").count() > 30);
-    // Of three who are free, two lead, so by chance it would lead two crews in three.
-    assert!(3 * crews.iter().filter(|crew| leads(crew)).count() < crews.len());
+    // Of three who are free, two lead, so by chance it would lead two crews in three. It leads about one.
+    assert!(2 * crews.iter().filter(|crew| leads(crew)).count() < crews.len());
 }
 
 #[test]

@@ -127,7 +127,7 @@ fn careful_reporters_are_hit_and_bumped_into_less() {
         ("agents.reporters.falls_back_at", "0.5"),
     ];
     let (plain, careful) =
-        (play(3, &[SHORT, PREDICTIVE]), play(3, &[&[SHORT, PREDICTIVE], &careful[..]].concat()));
+        (play(10, &[SHORT, PREDICTIVE]), play(10, &[&[SHORT, PREDICTIVE], &careful[..]].concat()));
     for name in ["obstruction.hits", "obstruction.seconds"] {
         assert!(
             mean(&careful, name) < 0.75 * mean(&plain, name),
