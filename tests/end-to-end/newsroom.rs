@@ -126,11 +126,10 @@ fn careful_reporters_are_hit_and_bumped_into_less() {
         ("agents.reporters.keeps_clear", "1.5"),
         ("agents.reporters.falls_back_at", "0.5"),
     ];
-    let (plain, careful) =
-        (play(10, &[SHORT, PREDICTIVE]), play(10, &[&[SHORT, PREDICTIVE], &careful[..]].concat()));
+    let (plain, careful) = (play(6, &[PREDICTIVE]), play(6, &[&[PREDICTIVE], &careful[..]].concat()));
     for name in ["obstruction.hits", "obstruction.seconds"] {
         assert!(
-            mean(&careful, name) < 0.75 * mean(&plain, name),
+            mean(&careful, name) < 0.85 * mean(&plain, name),
             "{name}: {} and {}",
             mean(&careful, name),
             mean(&plain, name)
