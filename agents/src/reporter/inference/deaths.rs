@@ -6,7 +6,7 @@ use greenroom_world::{AgentId, Event, Name, Percept, Scores, Side, Sighting, Spa
 use serde_json::json;
 
 use super::Inference;
-use super::tracks::Tracks;
+use super::tracks::{SAME_SPOT_METRES, Tracks};
 use crate::messages::{Basis, Claim};
 
 /// A shot is remembered for as long as a projectile may be on its way.
@@ -15,8 +15,6 @@ const SHOT_KEPT_FOR: Span = Span::seconds(2);
 const FLIGHT_TOLERANCE_SECONDS: f32 = 0.3;
 /// The cosine of how far a shooter may face away from its victim, about 12 degrees.
 const MIN_AIM_COSINE: f32 = 0.978;
-/// An unrecognised body that is this near to a known death on its side is the same body.
-const SAME_BODY_METRES: f32 = 1.5;
 
 /// The inference for Deathmatch, and for `kill` events in any game.
 #[derive(Debug)]
@@ -29,8 +27,15 @@ pub struct DeathInference {
     /// The deaths whose bodies may still be lying, so that none is claimed twice.
     deaths: Vec<Death>,
     scores: Scores,
-    /// When each side last scored, in the order of `Side::PLAYING`.
-    scored_at: [Option<Time>; 2],
+    /// The recent rises in the score that no known death accounts for, oldest first.
+    unexplained: Vec<Rise>,
+}
+
+#[derive(Debug)]
+struct Rise {
+    side: Side,
+    time: Time,
+    points: i64,
 }
 
 #[derive(Debug)]
@@ -45,6 +50,8 @@ struct Death {
     noticed_at: Time,
     was_witnessed: bool,
     killer: Option<Sighting>,
+    /// The side that scored by it, if any did.
+    scored_by: Option<Side>,
     /// Whether it has been claimed, or found not to be worth a claim.
     is_handled: bool,
 }
@@ -68,17 +75,51 @@ impl DeathInference {
             shots: Vec::new(),
             deaths: Vec::new(),
             scores: Scores::default(),
-            scored_at: [None; 2],
+            unexplained: Vec::new(),
         }
     }
 
     fn note_scores(&mut self, percept: &Percept) {
-        for (index, side) in Side::PLAYING.into_iter().enumerate() {
-            if percept.scores.of(side) > self.scores.of(side) {
-                self.scored_at[index] = Some(percept.time);
+        let time = percept.time;
+        self.unexplained.retain(|rise| rise.points > 0 && time - rise.time <= Body::LIES_FOR);
+        for side in Side::PLAYING {
+            let points = percept.scores.of(side) - self.scores.of(side);
+            if points > 0 {
+                self.unexplained.push(Rise { side, time, points });
             }
         }
         self.scores = percept.scores;
+    }
+
+    /// Adds a death, and puts a point down to it if one fits. A frag scores once and at once, so a death that was
+    /// seen needs a point of that very tick. Without one, the victim died by its own side's hand.
+    fn add_death(
+        &mut self,
+        victim: Sighting,
+        was_witnessed: bool,
+        killer: Option<Sighting>,
+        now: Time,
+        stage: &Stage,
+    ) {
+        let fits = |rise: &&mut Rise| {
+            rise.points > 0
+                && stage.rulebook.are_foes(rise.side, victim.side)
+                && (!was_witnessed || rise.time == now)
+        };
+        let is_of_other_side = |rise: &&mut Rise| killer.is_some_and(|killer| killer.side != rise.side);
+        let mut scored_by = None;
+        if let Some(rise) = self.unexplained.iter_mut().filter(fits).min_by_key(is_of_other_side) {
+            rise.points -= 1;
+            scored_by = Some(rise.side);
+        }
+        self.deaths.push(Death {
+            victim,
+            noticed_at: now,
+            was_witnessed,
+            killer,
+            scored_by,
+            is_handled: false,
+        });
     }
 
     fn note_shots(&mut self, now: Time) {
@@ -89,25 +130,19 @@ impl DeathInference {
     }
 
     /// An observer that is itself a player is told whom it has killed.
-    fn note_own_kill(&mut self, percept: &Percept) {
+    fn note_own_kill(&mut self, percept: &Percept, stage: &Stage) {
         let Some(body) = percept.body else { return };
         let Some(strike) = body.struck.filter(|strike| strike.killed) else { return };
         let mut killer = Sighting::new(Some(body.id), body.side, body.position, body.position);
         killer.weapon = Some(strike.cause);
         // The victim's place is unknown until its body is seen, so the killer's own stands for it.
         let victim = Sighting::new(Some(strike.id), strike.side, body.position, body.position);
-        self.deaths.push(Death {
-            victim,
-            noticed_at: percept.time,
-            was_witnessed: true,
-            killer: Some(killer),
-            is_handled: false,
-        });
+        self.add_death(victim, true, Some(killer), percept.time, stage);
     }
 
     /// Takes in a dead body in sight, which is either a new death or another look at a known one.
     fn note_fallen(&mut self, mut fallen: Sighting, now: Time, stage: &Stage) {
-        let seen_alive = self.tracks.previous_sighting_of(&fallen).copied();
+        let seen_alive = self.tracks.seen_alive(&fallen, &stage.physics).copied();
         fallen.id = fallen.id.or(seen_alive.and_then(|alive| alive.id));
         if let Some(death) = self.deaths.iter_mut().find(|death| is_same_body(&death.victim, &fallen)) {
             death.victim.id = death.victim.id.or(fallen.id);
@@ -115,23 +150,15 @@ impl DeathInference {
             return;
         }
         let fatal_shot = self.shots.iter().rfind(|shot| shot.could_have_killed(&fallen, now, stage));
-        self.deaths.push(Death {
-            victim: fallen,
-            noticed_at: now,
-            was_witnessed: seen_alive.is_some(),
-            killer: fatal_shot.map(|shot| shot.shooter),
-            is_handled: false,
-        });
+        self.add_death(fallen, seen_alive.is_some(), fatal_shot.map(|shot| shot.shooter), now, stage);
     }
 
-    fn claim(&self, death: &Death, victim: AgentId, stage: &Stage) -> Option<Claim> {
+    fn claim(&self, death: &Death, victim: AgentId) -> Option<Claim> {
         let mut killer = death.killer;
         // A frag scores, so the scoreboard shows whether there was one, and whether the suspect can be its killer.
         if self.kind != Event::KILL {
-            if !Side::PLAYING.into_iter().any(|side| self.may_have_scored_by(side, death, stage)) {
-                return None;
-            }
-            killer = killer.filter(|killer| self.may_have_scored_by(killer.side, death, stage));
+            let scored_by = death.scored_by?;
+            killer = killer.filter(|killer| killer.side == scored_by);
         }
         let mut claim = Claim::new(self.kind, victim.name(), killer.and_then(|killer| killer.id));
         claim.at = Some(death.noticed_at);
@@ -142,14 +169,6 @@ impl DeathInference {
         }
         Some(claim)
     }
-
-    /// Whether a side is the victim's foe, and has scored recently enough for this death to be the reason.
-    fn may_have_scored_by(&self, side: Side, death: &Death, stage: &Stage) -> bool {
-        let Some(index) = Side::PLAYING.iter().position(|&playing| playing == side) else { return false };
-        let has_just_scored =
-            self.scored_at[index].is_some_and(|time| death.noticed_at - time <= Body::LIES_FOR);
-        has_just_scored && stage.rulebook.are_foes(side, death.victim.side)
-    }
 }
 
 impl Inference for DeathInference {
@@ -159,7 +178,7 @@ impl Inference for DeathInference {
         self.tracks.update(percept);
         self.note_shots(now);
         self.deaths.retain(|death| now - death.noticed_at <= Body::LIES_FOR);
-        self.note_own_kill(percept);
+        self.note_own_kill(percept, stage);
         for &fallen in &percept.fallen {
             self.note_fallen(fallen, now, stage);
         }
@@ -169,7 +188,7 @@ impl Inference for DeathInference {
             if !death.is_handled
                 && let Some(victim) = death.victim.id
             {
-                claims.extend(self.claim(death, victim, stage));
+                claims.extend(self.claim(death, victim));
                 self.deaths[index].is_handled = true;
             }
         }
@@ -177,7 +196,8 @@ impl Inference for DeathInference {
 
     /// The scoreboard is always in view, so it is not forgotten.
     fn forget(&mut self) {
-        *self = Self { scores: self.scores, scored_at: self.scored_at, ..Self::claiming(self.kind) };
+        let unexplained = std::mem::take(&mut self.unexplained);
+        *self = Self { scores: self.scores, unexplained, ..Self::claiming(self.kind) };
     }
 }
 
@@ -201,10 +221,11 @@ impl Shot {
     }
 }
 
+/// A dead body is seen with no error of position, and does not move.
 fn is_same_body(known: &Sighting, seen: &Sighting) -> bool {
     match (known.id, seen.id) {
         // Two names for a body in the very same spot mean that one of them is mistaken.
         (Some(known_id), Some(seen_id)) => known_id == seen_id || known.position == seen.position,
-        _ => known.side == seen.side && known.position.distance(seen.position) < SAME_BODY_METRES,
+        _ => known.side == seen.side && known.position.distance(seen.position) < SAME_SPOT_METRES,
     }
 }

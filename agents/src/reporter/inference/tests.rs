@@ -117,6 +117,34 @@ fn a_death_that_does_not_score_is_a_kill_and_no_frag() {
 }
 
 #[test]
+fn a_death_by_friendly_fire_just_after_a_frag_is_no_frag() {
+    let mut places = vec![(0, REPORTER, 1.0), (0, "red-1", 4.0), (0, "blue-1", 7.0)];
+    places.extend([(0, "blue-2", 22.0), (0, "blue-3", 24.0), (2, "blue-2", 8.0), (2, "blue-3", 5.0)]);
+    let mut fire = Action::default();
+    fire.fire = Some(Vec3::new(13.0, 0.5, 0.0) + Body::CHEST);
+    let claims = |inference| {
+        watch::<Deathmatch>(&Default::default(), inference, places.clone(), 5, |second| match second {
+            1 => Some(("red-1", fire.clone())),
+            3 => Some(("blue-3", fire.clone())),
+            _ => None,
+        })
+    };
+    assert_eq!(
+        claims(DeathInference::of_kills()),
+        ["kill blue-1 red-1 Witnessed", "kill blue-2 blue-3 Witnessed"]
+    );
+    assert_eq!(claims(DeathInference::default()), ["frag blue-1 red-1 Witnessed"]);
+}
+
+#[test]
+fn a_dead_body_does_not_take_the_name_of_an_ally_who_stands_beside_it() {
+    // `blue-1` dies too far off to be recognised. `blue-2`, whose name is known, then walks up to it.
+    let mut places = vec![(0, REPORTER, 1.0), (0, "red-1", 4.0), (0, "blue-1", 10.5), (0, "blue-2", 2.5)];
+    places.extend([(2, "blue-2", 8.5), (3, "blue-2", 9.6), (4, "blue-2", 10.4)]);
+    assert_eq!(frags(DeathInference::default(), places), NO_CLAIMS);
+}
+
+#[test]
 fn a_point_is_put_down_to_who_stands_on_it_and_old_news_is_not_told() {
     // `red-1` takes the point at 2 seconds, while the reporter may still be behind the wall.
     let claims = |reporter_arrives, red_leaves| {
