@@ -3,6 +3,7 @@
 //! Each is a [`runtime::Role`], as a user's role is: plain synchronous code that the runtime wraps in an actix
 //! actor. This crate knows nothing of files, sockets or the command line.
 
+mod availability;
 pub mod character;
 pub mod dispatcher;
 pub mod editor;

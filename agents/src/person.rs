@@ -3,16 +3,18 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec2, Vec3};
+use greenroom_ontology::Advert;
 use greenroom_world::bodies::Body;
 use greenroom_world::{AgentId, OwnBody, Percept, Problem, Side, Sighting, Utterance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use crate::messages::{Assign, Assignment, Callout, Report, Status};
-use crate::outsider::{self, Liaison};
+use crate::messages::{Advertise, Assign, Assignment, Callout, Dismiss, Invite, Report, Status};
+use crate::outsider::{self, Liaison, Reply, TeamView, Volunteer};
 use crate::reporter::Inference;
 use crate::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts};
+use crate::{Membership, Teammate};
 
 /// A person aims only left and right, so a shot is raised or lowered to a body that is nearly straight ahead.
 /// This is the cosine of the widest angle at which that is done, about 4 degrees.
@@ -35,6 +37,8 @@ pub struct Controls {
     /// The weapon to switch to, as an index into those that the body holds.
     weapon: Option<usize>,
     say: Option<Utterance>,
+    /// The answer to an invitation.
+    reply: Option<Reply>,
 }
 
 /// What a person is shown.
@@ -45,6 +49,8 @@ pub struct View {
     assignment: Option<Assignment>,
     /// What a reporter has filed, newest last.
     filed: Vec<String>,
+    /// A player's invitation and team.
+    teams: TeamView,
 }
 
 /// The state that a person's connection shares with their agent: controls go in, and views come out.
@@ -72,10 +78,11 @@ impl Seat {
             fire: earlier.fire || latest.fire,
             weapon: latest.weapon.or(earlier.weapon),
             say: latest.say.clone().or(earlier.say),
+            reply: latest.reply.or(earlier.reply),
             ..latest.clone()
         };
-        // A change of weapon and a remark happen once, and cannot be held down.
-        input.held = Controls { weapon: None, say: None, ..latest };
+        // A change of weapon, a remark and a reply happen once, and cannot be held down.
+        input.held = Controls { weapon: None, say: None, reply: None, ..latest };
     }
 
     /// Subscribes to the view, which is replaced in each tick.
@@ -117,15 +124,17 @@ impl Role for Person {
     }
 
     fn new(config: &PersonConfig) -> Self {
+        let volunteer = Volunteer::new(Advert::default(), Advertise::MAX_ANSWER_TIME);
         Self {
             seat: config.seat.clone(),
-            liaison: Liaison::new(config.inference.get()()),
+            liaison: Liaison::new(config.inference.get()(), volunteer),
             view: View::default(),
         }
     }
 
     fn routes(routes: &mut Routes<Self>) {
         routes.on::<Assign>().sends::<Report>().sends::<Status>().sends::<Callout>();
+        routes.sends::<Advertise>().teams();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -138,6 +147,12 @@ impl Role for Person {
             self.file_reports(cx);
         }
         self.liaison.announce_position(cx, self.view.assignment.unwrap_or_default());
+        if let Some(reply) = controls.reply {
+            // A key that is pressed with nothing to answer does nothing.
+            let _ = self.liaison.volunteer.reply(reply, cx);
+        }
+        self.liaison.inform_mediator(cx);
+        self.view.teams = self.liaison.volunteer.view(cx);
         self.view.percept.clone_from(percept);
         self.seat.view.send_replace(self.view.clone());
     }
@@ -160,6 +175,20 @@ impl Person {
             tracing::debug!(kind = %claim.kind, subject = %claim.subject, "reports what the person has seen");
             cx.report(claim);
         }
+    }
+}
+
+impl Teammate for Person {
+    fn membership(&mut self) -> &mut Membership {
+        &mut self.liaison.volunteer.membership
+    }
+
+    fn invited(&mut self, invite: &Invite, mediator: AgentId, cx: &mut Context) {
+        self.liaison.volunteer.invited(invite, mediator, cx);
+    }
+
+    fn dismissed(&mut self, dismiss: &Dismiss, mediator: AgentId, _: &mut Context) {
+        self.liaison.volunteer.dismissed(dismiss, mediator);
     }
 }
 

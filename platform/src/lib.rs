@@ -86,7 +86,7 @@ pub mod seams {
     pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team, Trip};
     pub use greenroom_world::annotations::Advisor;
     pub use greenroom_world::games::{
-        Credentials, EventKind, Field, Fixture, Game, Goal, Incident, IncidentKind, Judge, Mutator,
+        Class, Credentials, EventKind, Field, Fixture, Game, Goal, Incident, IncidentKind, Judge, Mutator,
         Objective, RequestSpec, Rulebook, Rules, Verb,
     };
     pub use greenroom_world::spaces::{Exit, Extent, Mark, Space};

@@ -231,6 +231,22 @@ test("a person joins, moves, gives an order that is heeded, and chats in plain t
   await waitForText(page, "#notice", "The match is over");
 });
 
+test("a person is invited, accepts, and is shown their team", async () => {
+  const escort = "--set agents.red.count=1 --set agents.red.offers=[escort] --set agents.red.weights.defend=0";
+  const server = await start(`serve -q --speed 2 --set agents.blue.count=0 ${escort}`);
+  const page = await visit(`${server.url}/play`, { width: 700, height: 420 });
+  await page.fill("#name", "ada");
+  await page.selectOption("#offers", "runner");
+  await page.click("#join button");
+  await until(async () => {
+    const notice = await page.textContent("#team");
+    if (notice?.startsWith("Invitation: raid (blue) as runner")) await page.keyboard.press("KeyY");
+    return notice?.startsWith("Your team:");
+  });
+  await waitForText(page, "#team", "with red-1 as escort");
+  await server.stop();
+});
+
 test("the audience's page filters by interest, and no page overflows a phone", async () => {
   const phone = { width: 360, height: 700 };
   const page = await visit(`${replay.url}/audience`, phone);

@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod characters;
+mod classes;
 mod commands;
 mod comparisons;
 mod crowds;

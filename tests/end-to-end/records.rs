@@ -103,7 +103,10 @@ fn teams_show_candidates_choice_and_an_outcome_that_the_events_bear_out() {
         // A raid succeeds by any capture of its subject in its time, whoever carried the flag.
         let captured = events.iter().any(|event| {
             let time = number(&event["time"]);
-            event["kind"] == "flag-capture" && event["subject"] == team["subject"] && start < time && time <= end
+            event["kind"] == "flag-capture"
+                && event["subject"] == team["subject"]
+                && start < time
+                && time <= end
         });
         assert!(team["request"] != "raid" || captured == (team["outcome"] == "succeeded"), "{team}");
         stints.extend(own);

@@ -293,6 +293,11 @@ impl World {
     }
 
     #[cfg(test)]
+    pub(crate) fn add_rules(&mut self, rules: Box<dyn Rules>) {
+        self.rule_sets.push(RuleSet { rules, missed: Vec::new() });
+    }
+
+    #[cfg(test)]
     pub(crate) fn body_mut(&mut self, agent: &str) -> &mut Body {
         let scene = &mut self.field.scene;
         scene.grid = None;

@@ -34,6 +34,7 @@ mod role;
 mod scheduler;
 mod setting;
 mod setup;
+mod team_roles;
 mod thoughts;
 mod tick;
 mod travel;

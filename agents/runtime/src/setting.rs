@@ -138,6 +138,7 @@ impl Setting {
             "names": rulebook.names,
             "watch": rulebook.watch,
             "requests": self.requests,
+            "classes": rulebook.classes,
             "bodies": physics,
             "points": space.points(),
         })

@@ -100,6 +100,8 @@ pub struct Setup<'a> {
     pub offers: Vec<Name>,
     /// What the group's own `offers` key lists.
     pub group_offers: Vec<Name>,
+    /// The class that the agent will have if it has a body, where the rules have classes.
+    pub class: Option<Name>,
     /// What the agent says of itself to a mediator. It starts as the group's `advert`.
     pub advert: Advert,
     /// The groups of editors whose stories the agent is sent, besides its own editor's.
@@ -120,6 +122,7 @@ impl<'a> Setup<'a> {
             loader,
             offers: Vec::new(),
             group_offers: Vec::new(),
+            class: None,
             advert: Advert::default(),
             sources: Vec::new(),
             players: Vec::new(),

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 use greenroom_ontology::{Advert, Constraints, RoleId};
-use greenroom_world::{AgentId, Side};
+use greenroom_world::{AgentId, Side, Span};
 
 use crate::messages::{Advertise, Member, Situation};
 use crate::runtime::{Context, route_metres};
@@ -40,6 +40,8 @@ pub(super) struct Listing {
     pub(super) position: Option<Vec3>,
     /// In metres a second.
     pub(super) speed: f32,
+    /// How long it has asked to have for answering an invitation.
+    pub(super) answers_within: Span,
 }
 
 impl Listing {
@@ -58,6 +60,7 @@ impl Listings {
         listing.roles.sort_unstable();
         listing.roles.dedup();
         listing.advert = advertise.advert.clone();
+        listing.answers_within = advertise.answers_within.unwrap_or_default().min(Advertise::MAX_ANSWER_TIME);
         listing.advertised_facts = advertise.advert.facts.clone();
         listing.join_facts();
     }
@@ -84,6 +87,7 @@ impl Listings {
             advertised_facts: Constraints::new(),
             situation_facts: Constraints::new(),
             position: None,
+            answers_within: Span::default(),
             speed: cx.setting().stage.physics.speed,
         }))
     }

@@ -104,17 +104,21 @@ impl Situation<'_> {
             None => members.find(|member| member.task != Task::Escort)?,
         };
         let is_worth_following = match (errand.target, muster.recruit.place) {
-            (Some(target), _) => self.is_on_the_way(leader, target.home),
+            (Some(target), _) => self.is_worth_joining(leader, target.home),
             (None, Some(goal)) => {
-                self.distance_to(goal) > ARRIVING_METRES && self.is_on_the_way(leader, goal)
+                self.distance_to(goal) > ARRIVING_METRES && self.is_worth_joining(leader, goal)
             }
             (None, None) => true,
         };
         is_worth_following.then_some(Escorted { id: leader.id, position: leader.position })
     }
 
-    /// Whether the leader can be joined on the way to `goal`, without turning back or crossing the map.
-    fn is_on_the_way(&self, leader: Ally, goal: Vec3) -> bool {
+    /// Whether the leader can be joined on the way to `goal`, without turning back or crossing the map. A healer is
+    /// of most use beside its leader, and so does either.
+    fn is_worth_joining(&self, leader: Ally, goal: Vec3) -> bool {
+        if self.playbook.is_healer {
+            return true;
+        }
         let metres_behind = self.space.distance(goal, leader.position) - self.distance_to(goal);
         metres_behind < ABREAST_METRES && self.distance_to(leader.position) < JOIN_WITHIN_METRES
     }

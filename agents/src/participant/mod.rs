@@ -12,7 +12,6 @@
 //! A game of incidents has no objectives and no fighting, and the participant plays it by `response` instead.
 
 mod appeal;
-mod availability;
 mod beliefs;
 mod chat;
 mod choice;
@@ -42,7 +41,6 @@ pub use orders::Order;
 pub use press::Attitude;
 pub use tasks::{Player, Task};
 
-use self::availability::Availability;
 use self::beliefs::Beliefs;
 use self::chat::Chat;
 use self::orders::Orders;
@@ -53,6 +51,7 @@ use self::recruiting::Recruiter;
 use self::response::{Responder, load_destination};
 use self::situation::Situation;
 use self::tactics::Tactics;
+use crate::availability::Availability;
 use crate::messages::{Advertise, Callout, Claim, Intent, Invite, Muster, Report, SetOut, Story, Sweep};
 use crate::reporter::Inference;
 use crate::runtime::{Context, Message, Offer, OfferRule, On, Role, Routes, Setup, Thoughts};
@@ -102,16 +101,18 @@ impl Role for Participant {
         config.plays_incidents = !rulebook.incidents.is_empty();
         if config.plays_incidents {
             setup.offers.extend([Offer::READER, Offer::INTENTS, Offer::SETS_OUT]);
-            setup.offers.extend(rulebook.roles.keys().map(|role| Name::new(role)));
         }
         if config.disclose {
             setup.advert.reliability = Some(config.reliability);
             setup.advert.quality = Some(config.quality.into());
         }
         let mut playbook = Playbook::new(setup.setting, setup.side);
-        setup.offers.extend(playbook.roles().filter(|role| rulebook.roles.contains_key(role.as_str())));
-        let offers = if setup.group_offers.is_empty() { &setup.offers } else { &setup.group_offers };
-        playbook.keep_errands_within(&setup.setting.capabilities(offers), rulebook);
+        playbook.is_healer =
+            setup.class.and_then(|name| rulebook.class(name)).is_some_and(|class| class.heals > 0.0);
+        setup.offers.extend(setup.setting.player_roles(setup.side));
+        let chosen = if setup.group_offers.is_empty() { None } else { Some(setup.group_offers.as_slice()) };
+        let team_roles = setup.setting.team_roles(&setup.offers, chosen, setup.class);
+        playbook.keep_errands_within(&setup.setting.capabilities(&team_roles), rulebook);
         config.playbook.set(Arc::new(playbook));
         config.advert = setup.advert.clone();
         config.inference.set(setup.inference());
@@ -134,7 +135,7 @@ impl Role for Participant {
             beliefs: Beliefs::new(config.playbook.get()),
             inference: config.inference.get()(),
             membership: Membership::default(),
-            availability: Availability::new(config.advert.clone()),
+            availability: Availability::new(Advertise::new(Vec::new()).saying(config.advert.clone())),
             recruiter: Recruiter::default(),
             tactics: Tactics::default(),
             chat: config.chats.then(Chat::default),

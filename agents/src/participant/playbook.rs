@@ -15,6 +15,8 @@ pub(super) struct Playbook {
     pub(super) errands: Vec<Errand>,
     /// Every object that the errands name, once each.
     pub(super) targets: Vec<Target>,
+    /// Whether the participant's class heals those who are near it.
+    pub(super) is_healer: bool,
 }
 
 /// One objective, with its object, roles and team requests looked up.
@@ -81,7 +83,7 @@ impl Playbook {
                 }
             }
         }
-        Self { errands, targets }
+        Self { errands, targets, is_healer: false }
     }
 
     /// Drops the errands whose objective or verb needs a concept that is not among `capabilities`.
@@ -117,11 +119,6 @@ impl Playbook {
     pub(super) fn target(&self, plan: Plan) -> Option<Target> {
         self.errand(plan)?.target
     }
-
-    /// The roles of the ontology that a participant knows how to play.
-    pub(super) fn roles(&self) -> impl Iterator<Item = Name> {
-        self.errands.iter().flat_map(|errand| errand.roles.iter().copied())
-    }
 }
 
 impl Errand {
@@ -137,16 +134,7 @@ impl Errand {
             None
         };
 
-        // A role works on the objective if one of its outputs satisfies the objective's concept.
-        let concepts = setting.ontology.concepts();
-        let concept = objective.concept.and_then(|concept| concepts.id(concept.as_str()));
-        let serves_objective = |output| concept.is_some_and(|concept| concepts.satisfies(output, concept));
-        let roles = setting
-            .ontology
-            .roles()
-            .filter(|role| role.outputs.iter().copied().any(serves_objective))
-            .map(|role| Name::new(&role.name))
-            .collect();
+        let roles = setting.roles_for(objective);
         let mut requests = Vec::new();
         for (&name, request) in setting.requests.iter() {
             if setting.serves(request, objective) {

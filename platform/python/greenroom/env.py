@@ -24,9 +24,9 @@ __all__ = ["SocietyEnv", "parallel_env"]
 Observations = dict[str, NDArray[np.float32]]
 Infos = dict[str, dict[str, Json]]
 
-_PROTOCOL = 2
+_PROTOCOL = 3
 # How many choices the program takes in each action. A shorter action is padded with 0.
-_ACTION_LENGTH = 4
+_ACTION_LENGTH = 5
 _TICKS_PER_SECOND = 10
 # Seeds that are drawn stay below this, so that every reader of JSON gets them exactly.
 _DRAWN_SEEDS = 2**53
@@ -42,6 +42,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         repeat: How many ticks, of a tenth of a second, each step lasts.
         nearest: How many bodies or items of each sort an observation has room for.
         claims: Whether reporters choose what to report, and not only where to go and look.
+        teams: Whether players are invited to their mediator's teams, and accept or decline.
         render_mode: ``"rgb_array"``, for `render`.
         trust: Lets the society start commands, and read files anywhere.
         program: As for `greenroom.run`.
@@ -67,6 +68,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
         repeat: int = 1,
         nearest: int = 3,
         claims: bool = False,
+        teams: bool = False,
         render_mode: str | None = None,
         trust: bool = False,
         program: Program = None,
@@ -81,6 +83,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
             "repeat": _whole_number("repeat", repeat, bits=32),
             "nearest": _whole_number("nearest", nearest, bits=32),
             "claims": bool(claims),
+            "teams": bool(teams),
             "trust": bool(trust),
         }
         if society is not None and Path(society).is_file() and Path(society).suffix:
@@ -230,7 +233,7 @@ class SocietyEnv(ParallelEnv[str, NDArray[np.float32], ArrayLike], EzPickle):  #
             raise InputError(
                 f"the action of {agent} is {action!r}: give whole numbers from 0 and below {sizes}"
             )
-        return [*map(int, given), 0][:_ACTION_LENGTH]
+        return [*map(int, given)] + [0] * (_ACTION_LENGTH - len(given))
 
 
 def _whole_number(name: str, value: int, bits: int) -> int:

@@ -308,3 +308,49 @@ def test_the_example_learns():
     for line in printed.stdout.splitlines()[-2:]:
         untrained, trained = (float(word) for word in line.split() if word[0].isdigit())
         assert trained > 5 * max(untrained, 1), line
+
+
+def teammates(answer, **arguments):
+    """Plays a runner that answers each invitation so, beside a built-in escort. Gives the metrics, and its roles."""
+    keys = {
+        "world.duration": "3m",
+        "agents.reporters.count": 0,
+        "agents.blue.count": 0,
+        "agents.red": {"count": 1, "offers": ["escort"], "pace": 0.25, "weights": {"defend": 0}},
+        "agents.mine": {"role": "participant", "side": "red", "offers": ["runner"]},
+    }
+    roles = set()
+
+    def policy(name, seen):
+        roles.update(key for key, value in seen.items() if key.startswith("team.as-") and value)
+        if seen["team.present"]:
+            return [*towards(seen, "own-base" if seen["self.carrying"] else "team"), 0, 0]
+        return [0, 0, 0, 0, answer if seen["invitation.present"] else 0]
+
+    with contextlib.closing(parallel_env(groups=["mine"], set=keys, teams=True, **arguments)) as env:
+        _, (_, _, infos) = play(env, policy)
+    return infos["mine"]["metrics"], roles
+
+
+def test_a_learner_that_accepts_is_led_to_its_teams_place_and_succeeds():
+    metrics, roles = teammates(1)
+    assert roles == {"team.as-runner"} and metrics["teams.succeeded"] >= 1
+
+
+def test_a_learner_that_declines_or_is_silent_joins_no_team():
+    for answer in [0, 2]:
+        metrics, roles = teammates(answer)
+        assert not roles and metrics["teams.formed"] == 0 and metrics["teams.requested"] > 0
+
+
+def test_a_long_step_leaves_time_to_answer_or_is_refused():
+    assert teammates(1, repeat=24)[1] == {"team.as-runner"}
+    with pytest.raises(greenroom.InputError, match="at most 24"):
+        teammates(1, repeat=25)
+
+
+def test_an_environment_with_teams_follows_the_api():
+    with contextlib.closing(parallel_env(groups=["red"], set={"world.duration": "20s"}, teams=True)) as env:
+        parallel_api_test(env, num_cycles=250)
+    with pytest.raises(greenroom.InputError, match="none is controlled"):
+        parallel_env(groups=["reporters"], teams=True)

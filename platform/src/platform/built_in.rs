@@ -28,7 +28,7 @@ use greenroom_ontology::scoring::{FirstFit, Lu, NaiveBayes, Nearest, Oracle, Pla
 use greenroom_script::RhaiScorers;
 use greenroom_script::Script;
 use greenroom_world::annotations::Coach;
-use greenroom_world::games::{Bomb, Ctf, Deathmatch, Domination, Free, Incidents};
+use greenroom_world::games::{Bomb, Classes, Ctf, Deathmatch, Domination, Free, Incidents};
 use greenroom_world::spaces::Plane;
 use greenroom_world::{Problem, Side};
 use schemars::JsonSchema;
@@ -88,6 +88,7 @@ fn worlds(platform: Platform) -> Platform {
         .inference::<DeathInference>("deathmatch")
         .inference::<DominationInference>("domination")
         .inference::<BombInference>("bomb")
+        .mutator::<Classes>("classes")
         .mutator_script("low-gravity", include_str!("../../assets/rules/low-gravity.rhai"))
         .mutator_script("one-hit-kills", include_str!("../../assets/rules/one-hit-kills.rhai"))
         .mutator_script("set-skill", include_str!("../../assets/rules/set-skill.rhai"))

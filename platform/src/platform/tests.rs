@@ -143,8 +143,34 @@ fn a_guest_gets_its_role_and_offers_from_the_registry() {
     let platform = Platform::new().role::<Spy>("person");
     let society = platform.prepare(&Recipe::new("newsroom")).unwrap();
     let guests = Guests::new(&platform.registry, &society, Name::fixed("people"));
-    let profile = |side| guests.pattern::<Person>(side, |_| {}).unwrap().profile;
+    let profile = |side| guests.pattern::<Person>(side, &[], |_| {}).unwrap().profile;
     assert_eq!(profile(Side::Red).role, "person");
     assert_eq!(profile(Side::Red).offers, ["person"]);
     assert_eq!(profile(Side::Green).offers, ["person", "reporter"]);
+}
+
+#[test]
+fn a_guest_offers_the_team_roles_that_it_asks_for_and_nothing_else() {
+    let platform = Platform::new();
+    let recipe =
+        Recipe::new("newsroom").set("world.mutators.classes", "{}").set("roles.truth.outputs", "['speed']");
+    let society = platform.prepare(&recipe).unwrap();
+    let guests = Guests::new(&platform.registry, &society, Name::fixed("people"));
+    let offers = |side, words: &str| {
+        let words: Vec<String> = words.split(' ').map(str::to_owned).collect();
+        match guests.pattern::<Person>(side, &words, |_| {}) {
+            Ok(guest) => {
+                guest.profile.offers.iter().map(|offer| offer.as_str()).collect::<Vec<_>>().join(" ")
+            }
+            Err(problem) => problem.to_string(),
+        }
+    };
+    assert_eq!(offers(Side::Red, "any"), "escort guard person runner");
+    assert_eq!(offers(Side::Red, "guard"), "guard person");
+    assert_eq!(offers(Side::Red, "medic"), "escort medic person");
+    assert_eq!(offers(Side::Red, "medic runner"), "medic person runner");
+    assert!(offers(Side::Red, "medic heavy").contains("both classes"));
+    assert!(offers(Side::Red, "runer").contains("did you mean `runner`"));
+    assert!(offers(Side::Red, "truth").contains("no team role named `truth`"));
+    assert!(offers(Side::Green, "any").contains("only players"));
 }

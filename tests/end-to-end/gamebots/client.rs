@@ -30,7 +30,7 @@ world = { map = 'test.map', duration = '10h', bodies = { aim_noise = 0, respawn 
 agents = { red.count = 0, blue.count = 0, reporters.count = 0, mediator.count = 0 }";
 const PLAYER: &str = "Id Rotation Location Velocity Name Team Reachable Weapon Firing";
 /// Each type with its attributes, of which those after a `?` may be missing. The first ten make up batches.
-const GRAMMAR: [(&str, &str); 30] = [
+const GRAMMAR: [(&str, &str); 33] = [
     ("BEG", "Time"),
     ("SLF", "Id Rotation Location Velocity Name Team Health Weapon CurrentAmmo Armor AltFiring"),
     ("GAM", "? PlayerScores TeamScores DomPoints HaveFlag EnemyHasFlag"),
@@ -61,6 +61,9 @@ const GRAMMAR: [(&str, &str); 30] = [
     ("PTH", "ID"),
     ("RCH", "ID Reachable From"),
     ("ASG", "Type ? Id Location"),
+    ("IVT", "Id Request Role AnswerBy ? Target Location Deadline"),
+    ("MUS", "Id Request Role Deadline ? Target Location Gather Partners"),
+    ("DIS", "Id Outcome"),
 ];
 
 pub struct Server {
@@ -145,7 +148,7 @@ impl Message {
         let mut attributes = Vec::new();
         while !rest.is_empty() {
             let (name, after) = rest.strip_prefix('{').and_then(|rest| rest.split_once(' ')).expect(line);
-            let is_list = kind == "GAM" && after.starts_with('{');
+            let is_list = ["GAM", "MUS"].contains(&kind) && after.starts_with('{');
             let end = if is_list { after.find("}}").expect(line) + 1 } else { after.find('}').expect(line) };
             assert!(end > 0 && (is_list || !after[..end].contains('{')), "{line}");
             attributes.push((name.to_owned(), after[..end].to_owned()));
@@ -189,8 +192,8 @@ impl Message {
                 "Reachable" | "Fell" => value == "True" || value == "False",
                 "AltFiring" | "Firing" => value == "0" || value == "1",
                 "HaveFlag" | "EnemyHasFlag" => value == "True",
-                "Time" => is_decimal(value),
-                "String" | "ID" | "PlayerScores" | "TeamScores" | "DomPoints" => true,
+                "Time" | "Deadline" | "AnswerBy" | "Gather" => is_decimal(value),
+                "String" | "ID" | "PlayerScores" | "TeamScores" | "DomPoints" | "Partners" => true,
                 _ => !value.contains(' '),
             };
             assert!(is_fit, "{name} in {line}");

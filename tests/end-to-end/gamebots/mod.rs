@@ -7,3 +7,4 @@ mod handshake;
 mod lock_step;
 mod messages;
 mod newsroom;
+mod teams;

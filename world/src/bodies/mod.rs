@@ -37,6 +37,12 @@ pub struct Body {
     pub pace: f32,
     /// The probability that its part of the work on an incident goes well. No sense shows it.
     pub quality: f32,
+    /// Its class, where the rules have classes.
+    pub class: Option<Name>,
+    /// What the damage that weapons do to it is divided by.
+    pub toughness: f32,
+    /// What the time that it takes to use a verb is divided by, where the game gives the verb a time.
+    pub work_rate: f32,
     /// Where its feet are, in metres. `z` is up.
     pub position: Vec3,
     /// How it moved in the last tick, in metres a second.
@@ -104,6 +110,9 @@ impl Body {
             skill,
             pace,
             quality,
+            class: None,
+            toughness: 1.0,
+            work_rate: 1.0,
             position: Vec3::ZERO,
             velocity: Vec3::ZERO,
             facing: Vec3::X,

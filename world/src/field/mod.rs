@@ -292,14 +292,16 @@ impl Field {
         }
     }
 
-    /// Resets the body at `index`, but for its running totals, and puts it at a spawn point.
+    /// Resets the body at `index`, but for its class and its running totals, and puts it at a spawn point.
     pub(crate) fn spawn(&mut self, index: usize) {
         let body = &mut self.scene.bodies[index];
         let rng = &mut self.body_states[index].rng;
         let rulebook = &self.stage.rulebook;
-        let Body { id, side, skill, pace, quality, insight, points, times_stuck, .. } = *body;
-        *body =
-            Body { points, times_stuck, ..Body::new(id, side, BodyPlan { skill, pace, quality, insight }) };
+        let Body { skill, pace, quality, insight, class, toughness, work_rate, points, times_stuck, .. } =
+            *body;
+        let fresh = Body::new(body.id, body.side, BodyPlan { skill, pace, quality, insight });
+        *body = Body { class, toughness, work_rate, points, times_stuck, ..fresh };
+        let side = body.side;
         body.position = self.stage.spawn_point(side, self.headcount, rng);
         body.facing = Vec3::X.rotate_z(rng.between(0.0, std::f32::consts::TAU));
         if rulebook.armed

@@ -36,13 +36,13 @@ pub(crate) struct Wound {
     pub(crate) from: Vec3,
 }
 
-/// Inflicts the wounds from weapons, after the damage multiplier, the rule on friendly fire, and armour.
+/// Inflicts the wounds from weapons, after the damage multiplier, toughness, the rule on friendly fire, and armour.
 pub(crate) fn inflict_by_weapons(field: &mut Field, mut wounds: Vec<Wound>) {
     let Field { scene, stage, .. } = &*field;
     wounds.retain_mut(|wound| {
         let victim = &scene.bodies[wound.victim];
         let is_friendly = |(id, side)| id != victim.id && stage.rulebook.are_allies(side, victim.side);
-        wound.damage *= scene.physics.damage;
+        wound.damage *= scene.physics.damage / victim.toughness;
         scene.physics.friendly_fire || !wound.by.is_some_and(is_friendly)
     });
     for wound in &mut wounds {

@@ -2,6 +2,7 @@
 
 mod adventure;
 mod bomb;
+mod classes;
 mod ctf;
 mod deathmatch;
 mod domination;
@@ -10,6 +11,7 @@ mod incidents;
 
 pub use adventure::{Adventure, Lock, Place, Rule, Thing};
 pub use bomb::{Attackers, Bomb, BombConfig};
+pub use classes::{Classes, ClassesConfig};
 pub use ctf::{Ctf, CtfConfig};
 pub use deathmatch::{Deathmatch, DeathmatchConfig};
 pub use domination::{Domination, DominationConfig};
@@ -21,8 +23,8 @@ use serde::de::DeserializeOwned;
 pub use crate::field::{Credentials, Field, Rules};
 use crate::problem::Problem;
 pub use crate::rulebook::{
-    Carry, Crew, EventKind, Fixture, Goal, HotSpots, Incident, IncidentKind, Judge, Lifetime, Objective,
-    RequestSpec, Rulebook, Spread, Verb, fill_slots,
+    Carry, Class, Crew, EventKind, Fixture, Goal, HotSpots, Incident, IncidentKind, Judge, Lifetime,
+    Objective, RequestSpec, Rulebook, Spread, Verb, fill_slots,
 };
 
 /// A game that a society can name in `world.game`.

@@ -1,5 +1,6 @@
 //! The rulebook: a game as data, which roles read so that they need know no particular game.
 
+mod class;
 mod event_kind;
 mod fixture;
 mod incident_kind;
@@ -9,6 +10,7 @@ mod slots;
 
 use std::collections::BTreeMap;
 
+pub use class::Class;
 pub use event_kind::EventKind;
 pub use fixture::Fixture;
 use greenroom_ontology::{Constraint, RoleSpec};
@@ -63,6 +65,10 @@ pub struct Rulebook {
     pub roles: BTreeMap<String, RoleSpec>,
     /// The standard requests for teams.
     pub requests: BTreeMap<String, RequestSpec>,
+    /// The classes of player. Each is also among the `roles`.
+    pub classes: Vec<Class>,
+    /// The classes that a group's players get in turn, unless the group offers one.
+    pub dealt_classes: Vec<Name>,
     /// The sides, groups or agents that the rules single out, as by a key. A society that lacks one is refused.
     pub players: Vec<Name>,
 }
@@ -161,6 +167,11 @@ impl Rulebook {
     /// The kinds of event that are scored.
     pub fn key_events(&self) -> impl Iterator<Item = Name> {
         self.events.iter().filter(|event| event.key).map(|event| event.name)
+    }
+
+    /// The class with this name.
+    pub fn class(&self, name: Name) -> Option<&Class> {
+        self.classes.iter().find(|class| class.name == name)
     }
 
     /// The verb with this name.

@@ -124,6 +124,24 @@ pub enum Goal {
 }
 
 impl Goal {
+    /// The name of each kind of goal, as files write it.
+    pub const KINDS: [&'static str; 8] =
+        ["carry", "escort", "hold", "reach", "control", "use", "eliminate", "support"];
+
+    /// Which of [`Self::KINDS`] it is.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Carry { .. } => "carry",
+            Self::Escort { .. } => "escort",
+            Self::Hold { .. } => "hold",
+            Self::Reach { .. } => "reach",
+            Self::Control { .. } => "control",
+            Self::Use { .. } => "use",
+            Self::Eliminate => "eliminate",
+            Self::Support => "support",
+        }
+    }
+
     /// The object that it is about.
     pub fn object(mut self) -> Option<Name> {
         let [object, _] = self.objects_mut();

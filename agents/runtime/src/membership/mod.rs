@@ -36,6 +36,16 @@ pub trait Teammate: Role {
         1.0
     }
 
+    /// Called for each invitation and roll call that it does not ignore. By default it answers at once, as
+    /// [`is_willing`](Self::is_willing) says. A role that needs time keeps the invitation for [`Membership::answer`].
+    fn invited(&mut self, invite: &Invite, mediator: AgentId, cx: &mut Context) {
+        let is_willing = self.is_willing(invite, cx);
+        self.membership().answer(invite, mediator, is_willing, cx);
+    }
+
+    /// Called when a team that it is in has ended or goes on without it, or an invitation is withdrawn.
+    fn dismissed(&mut self, _dismiss: &Dismiss, _mediator: AgentId, _cx: &mut Context) {}
+
     /// Called when a team that it is in, or asked for, has formed or changed.
     fn mustered(&mut self, _muster: &Muster, _cx: &mut Context) {}
 
@@ -58,8 +68,7 @@ impl<R: Teammate> On<Invite> for R {
             tracing::debug!(team = invite.team, mediator = %from, "ignores an invitation");
             return;
         }
-        let is_willing = self.is_willing(invite, cx);
-        self.membership().on_invite(invite, from, is_willing, cx);
+        self.invited(invite, from, cx);
     }
 }
 
@@ -71,8 +80,9 @@ impl<R: Teammate> On<Muster> for R {
 }
 
 impl<R: Teammate> On<Dismiss> for R {
-    fn on(&mut self, dismiss: &Dismiss, from: AgentId, _: &mut Context) {
+    fn on(&mut self, dismiss: &Dismiss, from: AgentId, cx: &mut Context) {
         self.membership().on_dismiss(dismiss, from);
+        self.dismissed(dismiss, from, cx);
     }
 }
 
@@ -115,10 +125,15 @@ impl Promise {
 }
 
 impl Membership {
-    fn on_invite(&mut self, invite: &Invite, mediator: AgentId, is_willing: bool, cx: &mut Context) {
+    /// Whether an invitation is to the team that the agent has already joined.
+    pub fn is_roll_call(&self, invite: &Invite, mediator: AgentId, now: Time) -> bool {
+        self.promise(now).is_some_and(|promise| promise.is_for(mediator, invite.team))
+    }
+
+    /// Answers an invitation or a roll call. A willing agent still declines if it is busy, or would be too late.
+    pub fn answer(&mut self, invite: &Invite, mediator: AgentId, is_willing: bool, cx: &mut Context) {
         let Invite { team, role, request, subject, .. } = *invite;
-        let is_roll_call = self.promise(cx.time()).is_some_and(|promise| promise.is_for(mediator, team));
-        if is_willing && is_roll_call {
+        if is_willing && self.is_roll_call(invite, mediator, cx.time()) {
             tracing::debug!(team, %mediator, %request, "answers a roll call");
             cx.send(mediator, Accept::new(team));
             return;
@@ -238,6 +253,13 @@ impl Membership {
             );
             cx.send(promise.mediator, Sorry { team: promise.team });
         }
+    }
+
+    /// Asks to be replaced, and returns whether the agent is in a team. It stays on if nobody steps in.
+    pub fn resign(&self, cx: &mut Context) -> bool {
+        let Some(promise) = self.promise(cx.time()) else { return false };
+        cx.send(promise.mediator, Sorry::new(promise.team));
+        true
     }
 
     /// Tells the mediator of something that the agent believes, if it settles how the team has done.

@@ -7,7 +7,7 @@ mod teams;
 mod terms;
 
 use greenroom_ontology::Advert;
-use greenroom_world::{Event, Name};
+use greenroom_world::{Event, Name, Span};
 pub use news::{Basis, Claim, Report, Story, StoryStatus};
 use serde::{Deserialize, Serialize};
 pub use situation::{Situation, SubjectSighting};
@@ -36,17 +36,28 @@ pub struct Advertise {
     /// What I say of myself.
     #[serde(default)]
     pub advert: Advert,
+    /// How long to wait for my answer to an invitation, if the request's own `answer_within` is shorter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers_within: Option<Span>,
 }
 
 impl Advertise {
+    /// The most that `answers_within` can ask for. The other members stand by meanwhile, and would soon give up.
+    pub const MAX_ANSWER_TIME: Span = Span::seconds(5);
+
     /// An offer of these roles, with nothing said besides.
     pub fn new(roles: Vec<Name>) -> Self {
-        Self { roles, advert: Advert::default() }
+        Self { roles, advert: Advert::default(), answers_within: None }
     }
 
     /// The same offer, with what I say of myself.
     pub fn saying(self, advert: Advert) -> Self {
         Self { advert, ..self }
+    }
+
+    /// The same offer, asking for this long to answer each invitation.
+    pub fn answering_within(self, time: Span) -> Self {
+        Self { answers_within: Some(time), ..self }
     }
 }
 

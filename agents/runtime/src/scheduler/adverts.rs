@@ -58,11 +58,11 @@ impl Scheduler {
         if agent.own_advert.is_some() {
             return agent.own_advert.clone();
         }
-        let is_described = |role: &Name| self.setting.ontology.role_id(role.as_str()).is_some();
+        let is_described = |role: &Name| self.setting.is_team_role(*role);
         let roles: Vec<Name> = agent.profile.offers.iter().copied().filter(is_described).collect();
         if roles.is_empty() {
             return None;
         }
-        Some(Advertise { roles, advert: agent.record.blueprint.advert.clone() })
+        Some(Advertise::new(roles).saying(agent.record.blueprint.advert.clone()))
     }
 }

@@ -152,6 +152,13 @@ impl Formation {
                 .insert(member.agent, Invitee { advert: listing.advert.clone(), metres, refused_at: None });
         }
         self.send_invite(slot_index, member, Question::Invitation, cx);
+        // A provider may have asked for more time than the request gives, as a person does.
+        if let Some(listing) = matchmaker.listings.get(member.agent)
+            && let Some(pending) = &mut self.slots[slot_index].pending
+        {
+            let as_asked = cx.time() + listing.answers_within + cx.latency(member.agent) * 2;
+            pending.deadline = pending.deadline.max(as_asked);
+        }
     }
 
     /// Sends an invitation or a roll call, which are the same message.

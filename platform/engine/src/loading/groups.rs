@@ -11,7 +11,7 @@ use greenroom_agents::runtime::{Blueprint, Cast, Profile, Setting, Setup, SpawnG
 use greenroom_config::names::check_name;
 use greenroom_config::ontologies;
 use greenroom_config::tree::{GroupMember, Node, Reader, Value, merge};
-use greenroom_world::{AgentId, Name, Problem};
+use greenroom_world::{AgentId, Name, Problem, Side};
 
 use super::capacity::{self, MAX_AGENTS};
 use super::files::Files;
@@ -150,9 +150,11 @@ impl CastBuilder<'_> {
                 Some(template) => template.renamed(self.seed, id),
                 None => {
                     let member = GroupMember::new(self.seed, id, index, group.shared.count());
-                    let agent =
-                        self.prepare_agent(group, id, &member).map_err(|problem| member.explain(problem))?;
-                    if !member.has_varied() {
+                    let agent = self
+                        .prepare_agent(group, id, index, &member)
+                        .map_err(|problem| member.explain(problem))?;
+                    let has_class = self.setting.class_among(&agent.profile.offers)?.is_some();
+                    if !member.has_varied() && !has_class {
                         template = Some(agent.clone());
                     } else if index == 0 {
                         self.reserve_varied_keys(group, &member)?;
@@ -192,12 +194,17 @@ impl CastBuilder<'_> {
         &mut self,
         group: &Group,
         id: AgentId,
+        index: usize,
         member: &GroupMember,
     ) -> Result<Blueprint, Problem> {
         let keys: GroupKeys = Reader::for_agent(&group.common_keys, member).read()?;
         let loader = self.files.within(&group.role_keys);
         let mut setup = Setup::new(self.setting, keys.side, &self.registry.parts, &loader);
         setup.group_offers = keys.offers.clone().unwrap_or_default();
+        let chosen_class =
+            self.setting.class_among(&setup.group_offers).map_err(|problem| problem.at_key("offers"))?;
+        let class = chosen_class.or(self.dealt_class(keys.side, index));
+        setup.class = class;
         setup.advert = keys.advert.clone().unwrap_or_default();
         setup.advert.check().map_err(|error| ontologies::problem_of(error).at_key("advert"))?;
 
@@ -214,9 +221,23 @@ impl CastBuilder<'_> {
         // The group's offers come from its keys, since the role could have changed the copy in `setup`.
         let check =
             OfferCheck { registry: self.registry, setting: self.setting, role: group.role, role_name };
-        agent.profile.offers = check.combine(setup.offers, keys.offers.as_deref())?;
+        let is_player = agent.profile.has_body && keys.side != Side::Green;
+        if !is_player && let Some(class) = chosen_class {
+            let problem = Problem::new(format!("`{class}` is a class, which only a player can have"));
+            return Err(problem
+                .help("remove it, or give it to a group with bodies on a side")
+                .at_key("offers"));
+        }
+        let class = if is_player { class } else { None };
+        agent.profile.offers = check.combine(setup.offers, keys.offers.as_deref(), class)?;
         keys.apply(&mut agent)?;
         Ok(agent)
+    }
+
+    /// The class whose turn it is for the player at `index` in its group, where the rules deal classes.
+    fn dealt_class(&self, side: Side, index: usize) -> Option<Name> {
+        let classes = &self.setting.stage.rulebook.dealt_classes;
+        if side == Side::Green || classes.is_empty() { None } else { Some(classes[index % classes.len()]) }
     }
 
     /// Makes the checks that need the whole cast.

@@ -15,21 +15,21 @@ pub(super) struct OfferCheck<'a> {
 }
 
 impl OfferCheck<'_> {
-    /// All that the agent offers, in order of name. `prepared_offers` are those that `Role::prepare` asked for. If the
-    /// group has an `offers` key, that replaces the team roles among them, which are the ones that the ontology describes.
+    /// All that the agent offers, in order of name. `prepared_offers` are those that `Role::prepare` asked for. The
+    /// group's `offers` key and the agent's class decide the team roles, which are the ones that the ontology describes.
     pub(super) fn combine(
         &self,
         prepared_offers: Vec<Name>,
         group_offers: Option<&[Name]>,
+        class: Option<Name>,
     ) -> Result<Vec<Name>, Problem> {
-        self.check_consent_to_truth(&prepared_offers, group_offers.unwrap_or_default())?;
-        let mut offers = prepared_offers;
-        if let Some(group_offers) = group_offers {
-            self.check_known(group_offers).map_err(|problem| problem.at_key("offers"))?;
-            self.check_messages_taken(group_offers).map_err(|problem| problem.at_key("offers"))?;
-            offers.retain(|&offer| !self.is_team_role(offer));
-            offers.extend(group_offers);
-        }
+        let listed = group_offers.unwrap_or_default();
+        self.check_consent_to_truth(&prepared_offers, listed)?;
+        self.check_known(listed).map_err(|problem| problem.at_key("offers"))?;
+        self.check_messages_taken(listed).map_err(|problem| problem.at_key("offers"))?;
+        let mut offers = self.setting.team_roles(&prepared_offers, group_offers, class);
+        offers
+            .extend(prepared_offers.iter().chain(listed).filter(|&&offer| !self.setting.is_team_role(offer)));
         offers.push(self.role_name);
         offers.sort();
         offers.dedup();
@@ -84,12 +84,8 @@ impl OfferCheck<'_> {
     fn required_message(&self, offer: Name) -> Option<Name> {
         match self.setting.offer_rules.required_message(offer) {
             Some(kind) => Some(kind),
-            None if self.is_team_role(offer) => Some(Name::fixed(Invite::KIND)),
+            None if self.setting.is_team_role(offer) => Some(Name::fixed(Invite::KIND)),
             None => None,
         }
-    }
-
-    fn is_team_role(&self, offer: Name) -> bool {
-        self.setting.ontology.role_id(offer.as_str()).is_some()
     }
 }

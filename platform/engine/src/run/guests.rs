@@ -34,30 +34,40 @@ impl<'a> Guests<'a> {
         Self { registry, society, group, society_groups, used_names: BTreeSet::new() }
     }
 
-    /// A guest with the role `R` and no name yet. `connect` gives the role's config its link to the outside.
+    /// A guest with the role `R` and no name yet. `offers` are the team roles that it has asked to play, and `connect`
+    /// gives the role's config its link to the outside.
     pub fn pattern<R: Role>(
         &self,
         side: Side,
+        offers: &[String],
         connect: impl FnOnce(&mut R::Config),
     ) -> Result<Blueprint, Problem> {
         // The group's name is a placeholder for the role, which is set next, and for the name, which `admit` sets.
         let mut profile = Profile::new(self.society.seed, self.group.into(), self.group, self.group, side);
-        let mut config = prepare_guest::<R>(self.registry, self.society, &mut profile)?;
+        let team_roles = self.society.setting.guest_team_roles(side, offers)?;
+        let mut config = prepare_guest::<R>(self.registry, self.society, &mut profile, team_roles)?;
         connect(&mut config);
         Ok(Blueprint::new::<R>(profile, config))
     }
 
-    /// Before a run, gives one of the society's own agents the guest role `R`. The agent keeps its name, its body and
-    /// its times, but not its offers, which the guest could not make good.
+    /// Before a run, gives one of the society's own agents the guest role `R`. The agent keeps its name, its body,
+    /// its class and its times, and its team roles if it `joins_teams`. It loses its other offers, which the guest could
+    /// not make good.
     pub fn take_over<R: Role>(
         registry: &Registry,
         society: &mut Society,
         agent: AgentId,
+        joins_teams: bool,
         connect: impl FnOnce(&mut R::Config),
     ) -> Result<(), Problem> {
         let Some(index) = society.agent_index(agent) else { return Ok(()) };
         let mut profile = society.cast.agents[index].profile.clone();
-        let mut config = prepare_guest::<R>(registry, society, &mut profile)?;
+        let setting = &society.setting;
+        let is_kept = |offer: &Name| {
+            setting.stage.rulebook.class(*offer).is_some() || (joins_teams && setting.is_team_role(*offer))
+        };
+        let team_roles = profile.offers.iter().copied().filter(is_kept).collect();
+        let mut config = prepare_guest::<R>(registry, society, &mut profile, team_roles)?;
         connect(&mut config);
         society.cast.agents[index] = society.cast.agents[index].recast::<R>(profile, config);
         Ok(())
@@ -116,16 +126,21 @@ impl<'a> Guests<'a> {
     }
 }
 
-/// Prepares the config of the guest role `R`, and gives `profile` that role's registered name and offers.
+/// Prepares the config of the guest role `R`, and gives `profile` that role's registered name, its offers and
+/// the `team_roles`.
 fn prepare_guest<R: Role>(
     registry: &Registry,
     society: &Society,
     profile: &mut Profile,
+    team_roles: Vec<Name>,
 ) -> Result<R::Config, Problem> {
     let (name, guest_role) = registry.guest_role::<R>()?;
     profile.role = name;
     profile.offers = vec![name];
     profile.offers.extend(guest_role.offers_on(profile.side));
+    profile.offers.extend(team_roles);
+    profile.offers.sort();
+    profile.offers.dedup();
     prepare_role::<R>(registry, society, profile.side, "")
 }
 

@@ -116,7 +116,7 @@ impl<'a> Episode<'a> {
         let mut features = FeatureVector::default();
         for (learner, view) in self.learners.iter().zip(&self.views) {
             self.progress.scene().perceive(learner.agent, &setting.stage, &mut self.percept);
-            view.observe(&self.percept, setting, self.route_cache, &mut features);
+            view.observe(&self.percept, &learner.team_view(), setting, self.route_cache, &mut features);
         }
         features.into_bytes()
     }

@@ -5,17 +5,19 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
-use greenroom_agents::messages::{Assignment, Basis, Callout, Claim, Report};
-use greenroom_agents::outsider::{self, Liaison};
+use greenroom_agents::messages::{Advertise, Assignment, Basis, Callout, Claim, Dismiss, Invite, Report};
+use greenroom_agents::outsider::{self, Liaison, Reply, TeamView, Volunteer};
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{
     AnyMessage, Context, Maker, On, Prepared, Profile, Role, Routes, Setup, Thoughts,
 };
+use greenroom_agents::{Membership, Teammate};
 use greenroom_engine::registry::{GuestRole, Registry};
 use greenroom_engine::run::Guests;
 use greenroom_engine::society::Society;
+use greenroom_ontology::Advert;
 use greenroom_world::bodies::Body;
-use greenroom_world::{AgentId, Name, OwnBody, Problem, Side};
+use greenroom_world::{AgentId, Name, OwnBody, Problem, Side, Span};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -29,6 +31,9 @@ const MOVES: [f32; 3] = [0.0, 1.0, -1.0];
 const TURNS: [f32; 5] = [0.0, 10.0, -10.0, 45.0, -45.0];
 const PLAYER_ACTIONS: [PlayerAction; 4] =
     [PlayerAction::Nothing, PlayerAction::Fire, PlayerAction::Use, PlayerAction::Jump];
+const REPLIES: [Option<Reply>; 3] = [None, Some(Reply::Accept), Some(Reply::Decline)];
+/// An invitation is seen at the end of one step, and answered in the next.
+const STEPS_TO_ANSWER: u64 = 2;
 /// A shot is aimed at an opponent within the angle that has this cosine, which is as far off as a body can shoot.
 const AIM_ASSIST_COSINE: f32 = 0.9;
 
@@ -40,9 +45,9 @@ enum PlayerAction {
     Jump,
 }
 
-/// A multi-discrete action: the indices of a move ahead, a move to the right, a turn, and last a player's action or
-/// a reporter's claim. For a reporter, 0 is no claim, and 1 is the first of its possible claims.
-pub(super) type Choice = [usize; 4];
+/// A multi-discrete action: the indices of a move ahead, a move to the right, a turn, a player's action or a
+/// reporter's claim, and a reply to the mediator. For a reporter, 0 is no claim, and 1 is the first of its possible claims.
+pub(super) type Choice = [usize; 5];
 
 /// A claim that a reporter can choose: its kind of event, and its subject.
 type ClaimOption = (Name, Name);
@@ -59,6 +64,10 @@ pub(super) struct ControlledAgent {
     claims: Option<Arc<[ClaimOption]>>,
     /// The latest action, which the environment writes and the agent reads.
     choice: Arc<Mutex<Choice>>,
+    /// For a player that joins teams: its invitation and team, which the agent writes and the environment reads.
+    teams: Option<Arc<Mutex<TeamView>>>,
+    /// How long a mediator is asked to wait for its answers.
+    answers_within: Span,
 }
 
 /// The guest role of a controlled agent, for the platform to register.
@@ -79,10 +88,18 @@ pub(super) fn controlled_agents(
         return Err(Problem::new("`claims` is for reporters, and none is controlled")
             .help("leave it out, or name a green group"));
     }
+    let answers_within = Span::TICK * (u64::from(options.repeat) * STEPS_TO_ANSWER + 1);
+    if options.teams {
+        check_teams(&controlled, answers_within, society)?;
+    }
     let reporters_claims = options.claims.then(|| possible_claims(society));
     let mut learners = Vec::new();
     for agent in controlled {
-        let view = ObservationLayout::new(&society.setting.stage, agent.side, options.nearest);
+        let joins_teams = options.teams && agent.side != Side::Green;
+        let mut view = ObservationLayout::new(&society.setting.stage, agent.side, options.nearest);
+        if joins_teams {
+            view.add_teams(society.setting.player_roles(agent.side));
+        }
         let features = view.features(&society.setting);
         let claims = if agent.side == Side::Green { reporters_claims.clone() } else { None };
         learners.push(ControlledAgent {
@@ -92,9 +109,29 @@ pub(super) fn controlled_agents(
             features,
             claims,
             choice: Arc::default(),
+            teams: joins_teams.then(Arc::default),
+            answers_within,
         });
     }
     Ok(learners)
+}
+
+/// Checks that some controlled player could be invited, and that its answer would be in time.
+fn check_teams(controlled: &[&Profile], answers_within: Span, society: &Society) -> Result<(), Problem> {
+    let offers_role = |agent: &&Profile| {
+        agent.side != Side::Green && agent.offers.iter().any(|&offer| society.setting.is_team_role(offer))
+    };
+    if !controlled.iter().any(offers_role) {
+        let problem = Problem::new("`teams` is for players that offer team roles, and none is controlled");
+        return Err(problem.help("leave it out, or name a group of players in a game with teams"));
+    }
+    if answers_within > Advertise::MAX_ANSWER_TIME {
+        let longest = (Advertise::MAX_ANSWER_TIME.ticks() - 1) / STEPS_TO_ANSWER;
+        let problem =
+            Problem::new("with so long a step, an invitation would lapse before it could be answered");
+        return Err(problem.help(format!("with `teams`, give a `repeat` of at most {longest}")));
+    }
+    Ok(())
 }
 
 /// Checks that each group to be controlled has agents with bodies, and a fixed number of them.
@@ -147,8 +184,12 @@ pub(super) fn take_over(
     learners: &[ControlledAgent],
 ) -> Result<(), Problem> {
     for learner in learners {
-        Guests::take_over::<Learner>(registry, society, learner.agent, |config| {
-            config.learner.set(learner.clone())
+        learner.show_teams(TeamView::default());
+        let own = society.cast.agents.iter().find(|agent| agent.profile.id == learner.agent);
+        let advert = own.map(|agent| agent.advert.clone()).unwrap_or_default();
+        Guests::take_over::<Learner>(registry, society, learner.agent, learner.teams.is_some(), |config| {
+            config.learner.set(learner.clone());
+            config.advert = advert;
         })?;
     }
     Ok(())
@@ -163,6 +204,9 @@ impl ControlledAgent {
         } else if let Some(claims) = &self.claims {
             option_counts.push(1 + claims.len());
         }
+        if self.teams.is_some() {
+            option_counts.push(REPLIES.len());
+        }
         json!({ "name": self.agent, "choices": option_counts, "features": self.features, "claims": self.claims })
     }
 
@@ -171,15 +215,28 @@ impl ControlledAgent {
         *self.lock_choice() = choice;
     }
 
-    /// The action for this tick. It is repeated in each tick of the step, except that a claim is made only once.
+    /// The action for this tick. It is repeated in each tick of the step, except that a claim or a reply is made once.
     fn take_choice(&self) -> Choice {
         let mut stored = self.lock_choice();
         let choice = *stored;
+        let [.., action_or_claim, reply] = &mut *stored;
+        *reply = 0;
         if !self.is_player() {
-            let [.., claim] = &mut *stored;
-            *claim = 0;
+            *action_or_claim = 0;
         }
         choice
+    }
+
+    /// The agent's invitation and team, as of its last tick.
+    pub(super) fn team_view(&self) -> TeamView {
+        let Some(teams) = &self.teams else { return TeamView::default() };
+        teams.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn show_teams(&self, view: TeamView) {
+        if let Some(teams) = &self.teams {
+            *teams.lock().unwrap_or_else(PoisonError::into_inner) = view;
+        }
     }
 
     fn lock_choice(&self) -> MutexGuard<'_, Choice> {
@@ -196,6 +253,8 @@ impl ControlledAgent {
 struct LearnerConfig {
     #[serde(skip)]
     learner: Prepared<ControlledAgent>,
+    #[serde(skip)]
+    advert: Advert,
     #[serde(skip)]
     inference: Prepared<Maker<dyn Inference>>,
 }
@@ -214,15 +273,20 @@ impl Role for Learner {
     }
 
     fn new(config: &LearnerConfig) -> Self {
-        Self { learner: config.learner.get().clone(), liaison: Liaison::new(config.inference.get()()) }
+        let learner = config.learner.get().clone();
+        let volunteer = Volunteer::new(config.advert.clone(), learner.answers_within);
+        Self { learner, liaison: Liaison::new(config.inference.get()(), volunteer) }
     }
 
     fn routes(routes: &mut Routes<Self>) {
-        routes.on_any().sends::<Report>().sends::<Callout>();
+        routes.on_any().sends::<Report>().sends::<Callout>().sends::<Advertise>().teams();
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let [ahead, right, turn, action_or_claim] = self.learner.take_choice();
+        let [ahead, right, turn, action_or_claim, reply] = self.learner.take_choice();
+        if self.learner.teams.is_some() {
+            self.serve_teams(REPLIES.get(reply).copied().flatten(), cx);
+        }
         if self.learner.is_player() {
             self.liaison.announce_position(cx, Assignment::default());
         } else {
@@ -251,6 +315,16 @@ impl Role for Learner {
 }
 
 impl Learner {
+    /// Passes the policy's reply on, keeps the mediator informed, and leaves the state of teams for the observation.
+    fn serve_teams(&mut self, reply: Option<Reply>, cx: &mut Context) {
+        if let Some(reply) = reply {
+            // A policy may well reply when there is nothing to answer.
+            let _ = self.liaison.volunteer.reply(reply, cx);
+        }
+        self.liaison.inform_mediator(cx);
+        self.learner.show_teams(self.liaison.volunteer.view(cx));
+    }
+
     /// Reports the claim that the policy chose. A reporter whose policy chooses no claims reports all that it notices.
     fn report(&mut self, claim_number: usize, cx: &mut Context) {
         let Some(claims) = &self.learner.claims else {
@@ -265,6 +339,25 @@ impl Learner {
         {
             report_claim(kind, subject, cx);
         }
+    }
+}
+
+impl Teammate for Learner {
+    fn membership(&mut self) -> &mut Membership {
+        &mut self.liaison.volunteer.membership
+    }
+
+    fn invited(&mut self, invite: &Invite, mediator: AgentId, cx: &mut Context) {
+        // A learner that stays out of teams still offers its class, for which a request may ask.
+        if self.learner.teams.is_none() {
+            self.membership().answer(invite, mediator, false, cx);
+            return;
+        }
+        self.liaison.volunteer.invited(invite, mediator, cx);
+    }
+
+    fn dismissed(&mut self, dismiss: &Dismiss, mediator: AgentId, _: &mut Context) {
+        self.liaison.volunteer.dismissed(dismiss, mediator);
     }
 }
 

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_4;
 use std::fmt::Display;
 
 use glam::Vec3;
+use greenroom_agents::outsider::TeamView;
 use greenroom_agents::runtime::Setting;
 use greenroom_world::bodies::Item;
 use greenroom_world::games::Goal;
@@ -31,6 +32,8 @@ pub(super) struct ObservationLayout {
     /// The map's objects by label. One that this episode's map lacks is `None`.
     map_objects: Vec<(String, Option<Object>)>,
     has_scattered_objects: bool,
+    /// For a player that joins teams: the roles that it may be asked to play.
+    team_roles: Option<Vec<Name>>,
 }
 
 impl ObservationLayout {
@@ -39,7 +42,12 @@ impl ObservationLayout {
         let map_objects = labelled.into_iter().map(|(label, object)| (label, Some(object))).collect();
         let has_scattered_objects =
             stage.rulebook.fixtures.iter().any(|fixture| fixture.scattered_ids().next().is_some());
-        Self { side, nearest, map_objects, has_scattered_objects }
+        Self { side, nearest, map_objects, has_scattered_objects, team_roles: None }
+    }
+
+    /// Adds the features of an invitation and of a team.
+    pub(super) fn add_teams(&mut self, roles: Vec<Name>) {
+        self.team_roles = Some(roles);
     }
 
     /// The same layout on another seed's stage, whose map may have other objects.
@@ -55,7 +63,13 @@ impl ObservationLayout {
     /// The name of each feature.
     pub(super) fn features(&self, setting: &Setting) -> Vec<String> {
         let mut features = FeatureVector::with_names();
-        self.observe(&Percept::default(), setting, &mut RouteCache::default(), &mut features);
+        self.observe(
+            &Percept::default(),
+            &TeamView::default(),
+            setting,
+            &mut RouteCache::default(),
+            &mut features,
+        );
         features.into_names()
     }
 
@@ -63,6 +77,7 @@ impl ObservationLayout {
     pub(super) fn observe(
         &self,
         percept: &Percept,
+        teams: &TeamView,
         setting: &Setting,
         route_cache: &mut RouteCache,
         features: &mut FeatureVector,
@@ -81,6 +96,9 @@ impl ObservationLayout {
         }
         encoder.push_items(self.nearest);
         encoder.push_sounds();
+        if let Some(roles) = &self.team_roles {
+            encoder.push_teams(teams, roles, route_cache);
+        }
     }
 }
 
@@ -162,20 +180,40 @@ impl Encoder<'_> {
 
     /// What the map and the rules say of an object, seen or not: the route to its home, and whether it is usable.
     fn push_map_knowledge(&mut self, prefix: &str, object: Option<Object>, route_cache: &mut RouteCache) {
-        let route = match (self.percept.body, object) {
-            (Some(body), Some(object)) if object.state != ObjectState::STOWED => {
-                route_cache.route(self.stage, body.position, object.home)
-            }
-            _ => None,
-        };
+        let in_play = object.filter(|object| object.state != ObjectState::STOWED);
+        self.push_route(prefix, in_play.map(|object| object.home), route_cache);
+        let is_usable = object.is_some_and(|object| self.is_usable(object.id));
+        self.features.push(prefix, "usable", is_usable);
+    }
+
+    /// The direction in which the route to a place starts, and its length.
+    fn push_route(&mut self, prefix: &str, place: Option<Vec3>, route_cache: &mut RouteCache) {
+        let ends = self.percept.body.zip(place);
+        let route = ends.and_then(|(body, place)| route_cache.route(self.stage, body.position, place));
         self.push_vector(prefix, "route-", route.map(|route| route.direction));
         self.features.push(
             prefix,
             "route-length",
             route.map_or(0.0, |route| squash(route.metres, HALF_AT_METRES)),
         );
-        let is_usable = object.is_some_and(|object| self.is_usable(object.id));
-        self.features.push(prefix, "usable", is_usable);
+    }
+
+    /// The open invitation and the present team: whether there is one, the role in it, and the route to its place.
+    fn push_teams(&mut self, teams: &TeamView, roles: &[Name], route_cache: &mut RouteCache) {
+        let invitation = teams.invitation.map(|open| (open.invite.role, open.invite.place));
+        let duty = teams.duty.as_ref().map(|duty| (duty.role, duty.place));
+        for (prefix, job) in [("invitation", invitation), ("team", duty)] {
+            self.features.push(prefix, "present", job.is_some());
+            for &role in roles {
+                self.features.push(
+                    prefix,
+                    format_args!("as-{role}"),
+                    job.is_some_and(|(own, _)| own == role),
+                );
+            }
+            self.push_route(prefix, job.and_then(|(_, place)| place), route_cache);
+        }
+        self.features.push("team", "wait", teams.duty.as_ref().is_some_and(|duty| duty.should_wait));
     }
 
     /// Whether using the object is now an objective of the viewer's side.

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::learner::Choice;
 use crate::study::worker::MARK;
 
-const PROTOCOL_VERSION: u32 = 2;
+const PROTOCOL_VERSION: u32 = 3;
 const MAX_REPEAT: u32 = 10_000;
 const MAX_NEAREST: usize = 100;
 
@@ -36,6 +36,9 @@ pub(super) struct EnvironmentOptions {
     pub(super) nearest: usize,
     /// Whether reporters choose their own claims.
     pub(super) claims: bool,
+    /// Whether players are invited to teams, and answer for themselves.
+    #[serde(default)]
+    pub(super) teams: bool,
 }
 
 impl EnvironmentOptions {

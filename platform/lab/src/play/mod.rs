@@ -62,7 +62,7 @@ impl<'a> Session<'a> {
         let mut run = Run::start(society, options)?;
         let keyboard = Keyboard::default();
         let mut guests = Guests::new(registry, society, GUEST_GROUP);
-        let pattern = guests.pattern::<Keyboard>(Side::Red, |config| *config = keyboard.clone())?;
+        let pattern = guests.pattern::<Keyboard>(Side::Red, &[], |config| *config = keyboard.clone())?;
         let player = guests.admit_as_any(&mut run, PLAYER_NAME, &pattern)?;
         run.mark_live_if(true);
 

@@ -15,6 +15,7 @@ import { clamp } from "./units.js";
  * @property {{x: number, y: number, weight: number}[]} [heat] Spots of a heat map, each with a weight up to 1.
  * @property {string | null} [chosen] The agent that is being inspected.
  * @property {Body[]} [trail] Where that agent has been.
+ * @property {number[] | null} [goal] Where a player's team is wanted.
  * @property {Notion[]} [beliefs] Where that agent believes things are.
  */
 
@@ -24,6 +25,7 @@ const MAX_VIEW_CONES = 24;
 const MAX_TEAMS = 100;
 const MAX_TRACERS = 200;
 const MAX_TRACER_METRES = 12;
+const GOAL_RING_PIXELS = 12;
 const SHOT_COLOUR = "#ffe9a8";
 /** The share of the canvas that the whole map fills. */
 const FIT_SHARE = 0.98;
@@ -112,7 +114,7 @@ export class MapView {
    * @param {Scene} scene
    * @param {Overlay} overlay
    */
-  draw(scene, { viewers = [], teams = [], heat = [], chosen, trail = [], beliefs = [] }) {
+  draw(scene, { viewers = [], teams = [], heat = [], chosen, trail = [], beliefs = [], goal }) {
     if (!this.world) return;
     const { terrain, picture, header } = this.world;
     const painter = this.startFrame(scene, terrain, picture);
@@ -126,6 +128,7 @@ export class MapView {
     drawBodies(painter, scene.bodies, chosen);
     for (const thing of scene.things.filter((thing) => thing.isCarried)) painter.thing(thing, header);
     drawBeliefs(painter, beliefs);
+    if (goal) painter.circle({ x: goal[0], y: goal[1] }, GOAL_RING_PIXELS, { outline: WHITE });
   }
 
   /**

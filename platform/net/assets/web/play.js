@@ -6,11 +6,13 @@ import { MapView } from "./map-view.js";
 import { ObjectKinds } from "./objects.js";
 import { PlayerControls } from "./player-controls.js";
 import { extrapolate, landmarksOutOfSight, sceneInSight } from "./player-scene.js";
+import { offerOptions, teamNotice } from "./player-teams.js";
 import { FULL_TURN, MS_PER_TICK, TICKS_PER_SECOND, clamp, formatTick, frameSeconds } from "./units.js";
 import { WorldView } from "./world-view.js";
 
 /** @import {Option} from "./dom.js" */
 /** @import {Deed} from "./player-controls.js" */
+/** @import {TeamView} from "./player-teams.js" */
 /** @import {Assignment, Header, Percept, Point, Remark} from "./types.js" */
 
 const EYE_METRES = 1.6;
@@ -26,11 +28,13 @@ class PlayPage {
   constructor() {
     /** @type {{header: Header, objectKinds: ObjectKinds} | null} */
     this.game = null;
-    /** @type {{name: string, side: string} | null} Kept, to join again after a lost connection. */
+    /** @type {{name: string, side: string, offers: string[]} | null} Kept, to join again after a lost connection. */
     this.joinRequest = null;
     this.hasPlayed = false;
     /** @type {Percept | null} */
     this.percept = null;
+    /** @type {Point | null} Where the player's team, or the one that invites them, is wanted. */
+    this.teamPlace = null;
     this.perceivedAt = 0;
     this.drawnAt = 0;
     /** The held controls that were last sent, as JSON. */
@@ -45,9 +49,11 @@ class PlayPage {
     byId("join").onsubmit = (event) => {
       event.preventDefault();
       const name = byId("name", HTMLInputElement).value.trim();
-      this.joinRequest = { name, side: byId("side", HTMLSelectElement).value };
+      const offer = byId("offers", HTMLSelectElement).value;
+      this.joinRequest = { name, side: byId("side", HTMLSelectElement).value, offers: offer ? [offer] : [] };
       this.send(this.joinRequest);
     };
+    byId("side").onchange = () => this.listOffers();
     setInterval(() => this.sendControls({}), KEEP_ALIVE_MS);
     requestAnimationFrame((now) => this.draw(now));
   }
@@ -65,7 +71,7 @@ class PlayPage {
   }
 
   /** @param {any} message */
-  receive({ header, joined, refused, percept, assignment, filed, over }) {
+  receive({ header, joined, refused, percept, assignment, filed, teams, over }) {
     if (header) this.open(header);
     if (joined) this.onJoined();
     if (refused) this.onRefused(refused);
@@ -74,6 +80,7 @@ class PlayPage {
       document.exitPointerLock();
     }
     if (percept) this.perceive(percept, assignment, filed);
+    if (teams) this.showTeams(teams, percept);
   }
 
   /** @param {Header} header */
@@ -87,7 +94,25 @@ class PlayPage {
     /** @type {Option[]} */
     const sides = header.sides.map((side) => [side, `Play for ${side}`]);
     setOptions(byId("side", HTMLSelectElement), [...sides, ["green", "Report, for green"]]);
+    this.listOffers();
     if (this.joinRequest) this.send(this.joinRequest);
+  }
+
+  /** Lists what a player of the chosen side can offer the mediator. */
+  listOffers() {
+    const offers = this.game?.header.offers?.[byId("side", HTMLSelectElement).value];
+    const select = byId("offers", HTMLSelectElement);
+    setOptions(select, offerOptions(offers ?? { roles: [], classes: [] }));
+    select.selectedIndex = 0;
+  }
+
+  /**
+   * @param {TeamView} teams
+   * @param {Percept} percept
+   */
+  showTeams(teams, percept) {
+    this.teamPlace = (teams.invitation ?? teams.duty)?.place ?? null;
+    setChildren(byId("team"), teamNotice(teams, percept));
   }
 
   onJoined() {
@@ -174,7 +199,7 @@ class PlayPage {
     this.world.draw(scene, camera, clamp(game.header.field_of_view, VIEW_DEGREES.min, VIEW_DEGREES.max));
     const landmarks = landmarksOutOfSight(game.header, scene.things, game.objectKinds);
     const mapScene = { ...scene, bodies: [...scene.bodies, me], things: [...landmarks, ...scene.things] };
-    this.map.draw(mapScene, { viewers: [me] });
+    this.map.draw(mapScene, { viewers: [me], goal: this.teamPlace });
   }
 }
 

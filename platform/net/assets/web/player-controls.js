@@ -5,7 +5,7 @@ import { clamp } from "./units.js";
 
 /**
  * Something that is done once, unlike a control that is held.
- * @typedef {{weapon?: number, say?: {channel: string, text: string}}} Deed
+ * @typedef {{weapon?: number, reply?: string, say?: {channel: string, text: string}}} Deed
  */
 
 const KEY_TURN_RADIANS_PER_SECOND = 2.6;
@@ -15,6 +15,10 @@ const MAX_PITCH = 0.7;
 const YAW_STEPS_PER_RADIAN = 1000;
 /** The browser would scroll or press a button on these. */
 const KEYS_TO_SUPPRESS = ["Space", "Enter", "ArrowUp", "ArrowDown"];
+const REPLY_KEYS = new Map([
+  ["KeyY", "accept"],
+  ["KeyN", "decline"],
+]);
 
 export class PlayerControls {
   /**
@@ -79,6 +83,8 @@ export class PlayerControls {
     if (event.code === "Enter") this.chatInput.focus();
     const orderButton = byId("orders").querySelector(`[data-key="${event.code}"]`);
     if (orderButton instanceof HTMLElement && !event.repeat) orderButton.click();
+    const reply = REPLY_KEYS.get(event.code);
+    if (reply && !event.repeat) this.onInput({ reply });
     const digit = event.code.match(/^Digit([1-9])$/)?.[1];
     this.onInput(digit ? { weapon: Number(digit) - 1 } : undefined);
   }

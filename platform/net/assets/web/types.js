@@ -7,6 +7,7 @@
 /** @typedef {{id: string, kind: string, side: Side | null, home: Point, name: string}} Fixture */
 /**
  * @typedef {object} Header
+ * @property {Record<string, {roles: string[], classes: string[]}>} [offers] What a person on each side can offer.
  * @property {string} title
  * @property {number} ticks
  * @property {Side[]} sides

@@ -10,10 +10,14 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use greenroom_agents::messages::{Assign, Assignment, Callout, Claim, Report, Status};
-use greenroom_agents::outsider::Liaison;
+use greenroom_agents::messages::{
+    Advertise, Assign, Assignment, Callout, Claim, Dismiss, Invite, Muster, Report, Status,
+};
+use greenroom_agents::outsider::{Liaison, Reply, Volunteer};
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts, Waiting};
+use greenroom_agents::{Membership, Teammate};
+use greenroom_ontology::Advert;
 use greenroom_world::{AgentId, Channel, Problem, Side, Span, Utterance};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,7 +29,7 @@ use super::controller::Controller;
 use super::ids::IdTable;
 use super::view::BotView;
 use super::wire::Lines;
-use super::{batch, queries};
+use super::{batch, queries, teams};
 
 /// Each `GETPATH` takes a search, so commands after this many stay queued until they are next read.
 const MAX_PATHS_AT_ONCE: usize = 4;
@@ -35,6 +39,8 @@ const TOKENS_PER_REPORT: u32 = 5;
 const MAX_REPORT_TOKENS: u32 = 20 * TOKENS_PER_REPORT;
 /// In lock-step, a client that misses this many deadlines in a row is disconnected.
 const MAX_MISSED_DEADLINES: u32 = 3;
+/// How long a mediator is asked to wait for `ACCEPT` or `DECLINE`. It is enough for a client to find a path first.
+const ANSWERS_WITHIN: Span = Span::seconds(2);
 /// Half a tick. A `DONE` whose time is further behind than this is for an earlier batch.
 const DONE_TOLERANCE_SECONDS: f64 = 0.05;
 
@@ -84,6 +90,8 @@ struct BotState {
     controller: Controller,
     queued_chat: VecDeque<Utterance>,
     queued_reports: Vec<Claim>,
+    /// The latest `ACCEPT` or `DECLINE` of this tick.
+    reply: Option<Reply>,
     report_tokens: u32,
     missed_deadlines: u32,
 }
@@ -104,13 +112,17 @@ impl Role for Bot {
             controller: Controller::default(),
             queued_chat: VecDeque::new(),
             queued_reports: Vec::new(),
+            reply: None,
             report_tokens: MAX_REPORT_TOKENS,
             missed_deadlines: 0,
         };
         Self {
             state: Rc::new(RefCell::new(state)),
             async_messages: AsyncMessages::default(),
-            liaison: Liaison::new(config.inference.get()()),
+            liaison: Liaison::new(
+                config.inference.get()(),
+                Volunteer::new(Advert::default(), ANSWERS_WITHIN),
+            ),
             assignment: Assignment::default(),
             must_wait: false,
         }
@@ -118,6 +130,7 @@ impl Role for Bot {
 
     fn routes(routes: &mut Routes<Self>) {
         routes.on::<Assign>().sends::<Report>().sends::<Status>().sends::<Callout>();
+        routes.sends::<Advertise>().teams();
     }
 
     fn step(&mut self, cx: &mut Context) {
@@ -144,10 +157,11 @@ impl Role for Bot {
         if !is_reporter || state.client.init.takes_assignments {
             self.liaison.announce_position(cx, self.assignment);
         }
+        self.liaison.inform_mediator(cx);
         let is_alive = cx.percept().body.is_some();
         self.must_wait = is_alive && (is_lock_step || state.client.answer_window_end().is_some());
         if !self.must_wait {
-            state.act(cx);
+            state.act(&mut self.liaison.volunteer, cx);
         }
     }
 
@@ -167,7 +181,8 @@ impl Role for Bot {
                     state.borrow_mut().execute_queued_commands();
                 }
             }
-            let act: Resumption = Box::new(|bot, cx| bot.state.borrow_mut().act(cx));
+            let act: Resumption =
+                Box::new(|bot, cx| bot.state.borrow_mut().act(&mut bot.liaison.volunteer, cx));
             act
         }))
     }
@@ -198,9 +213,41 @@ async fn wait_for_done(state: &RefCell<BotState>, connection: &Connection, deadl
 impl On<Assign> for Bot {
     fn on(&mut self, order: &Assign, _: AgentId, _: &mut Context) {
         self.assignment = order.assignment;
+        self.send(|ids, lines| async_messages::write_assignment(ids, order, lines));
+    }
+}
+
+impl Teammate for Bot {
+    fn membership(&mut self) -> &mut Membership {
+        &mut self.liaison.volunteer.membership
+    }
+
+    fn invited(&mut self, invite: &Invite, mediator: AgentId, cx: &mut Context) {
+        if let Some(open) = self.liaison.volunteer.invited(invite, mediator, cx) {
+            self.send(|ids, lines| teams::write_invitation(ids, &open, lines));
+        }
+    }
+
+    fn mustered(&mut self, _: &Muster, cx: &mut Context) {
+        if let Some(duty) = self.liaison.volunteer.view(cx).duty {
+            self.send(|ids, lines| teams::write_muster(ids, &duty, lines));
+        }
+    }
+
+    fn dismissed(&mut self, dismiss: &Dismiss, mediator: AgentId, cx: &mut Context) {
+        self.liaison.volunteer.dismissed(dismiss, mediator);
+        if Volunteer::is_listed(cx) {
+            self.send(|_, lines| teams::write_dismissal(dismiss, lines));
+        }
+    }
+}
+
+impl Bot {
+    /// Sends the client the lines that `write` adds.
+    fn send(&self, write: impl FnOnce(&IdTable, &mut Lines)) {
         let client = &self.state.borrow().client;
         let mut lines = Lines::default();
-        async_messages::write_assignment(&client.ids, order, &mut lines);
+        write(&client.ids, &mut lines);
         client.connection.send(&lines);
     }
 }
@@ -250,6 +297,10 @@ impl BotState {
             Command::Report { kind, subject, player } => {
                 self.queue_report(&kind, &subject, player.as_deref())
             }
+            Command::Reply(reply) => {
+                self.reply = Some(reply);
+                Ok(())
+            }
             control => self.controller.execute(control, &self.view),
         };
         let connection = &self.client.connection;
@@ -293,9 +344,15 @@ impl BotState {
         }
     }
 
-    /// Gives this tick's action, files the queued reports, and says one queued line.
-    fn act(&mut self, cx: &mut Context) {
+    /// Gives this tick's action, answers the mediator, files the queued reports, and says one queued line.
+    fn act(&mut self, volunteer: &mut Volunteer, cx: &mut Context) {
         self.controller.act(&self.view, cx);
+        if let Some(reply) = self.reply.take()
+            && let Err(reason) = volunteer.reply(reply, cx)
+        {
+            let name = Command::Reply(reply).name();
+            self.client.connection.log_note(format_args!("{name} came to nothing: {reason}"));
+        }
         self.report_tokens = (self.report_tokens + 1).min(MAX_REPORT_TOKENS);
         for claim in self.queued_reports.drain(..) {
             cx.report(claim);

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
+use greenroom_agents::outsider::Reply;
 use greenroom_world::{Channel, Side, Utterance};
 
 use super::wire::{Rotation, UNITS_PER_TURN};
@@ -33,6 +34,8 @@ pub(super) struct Init {
     pub(super) auto_report: bool,
     /// For a reporter: whether its editor may deploy it.
     pub(super) takes_assignments: bool,
+    /// For a player: the team roles in which a mediator may invite it.
+    pub(super) offers: Vec<String>,
 }
 
 /// What a command is directed at: the id of something, or a location, or both.
@@ -73,6 +76,7 @@ pub(super) enum Command {
         subject: String,
         player: Option<String>,
     },
+    Reply(Reply),
     /// The end of a turn in lock-step, with the `Time` of the batch that it answers if the client gave one.
     Done(Option<f64>),
 }
@@ -97,6 +101,8 @@ impl Command {
             Self::Message(_) => "MESSAGE",
             Self::Use => "USE",
             Self::Report { .. } => "REPORT",
+            Self::Reply(Reply::Accept) => "ACCEPT",
+            Self::Reply(Reply::Decline) => "DECLINE",
             Self::Done(_) => "DONE",
         }
     }
@@ -117,6 +123,7 @@ pub(super) fn parse(line: &str) -> Option<Request> {
             side: attributes.get("Team").and_then(parse_side),
             auto_report: attributes.boolean("AutoReport").unwrap_or(true),
             takes_assignments: attributes.boolean("Assignments").unwrap_or(false),
+            offers: attributes.words("Offers"),
         })),
         "PING" => Some(Request::Ping),
         other => parse_command(other, &attributes).map(Request::Command),
@@ -153,6 +160,8 @@ fn parse_command(line_type: &str, attributes: &Attributes) -> Option<Command> {
             subject: text("Subject"),
             player: attributes.text("Player"),
         },
+        "ACCEPT" => Command::Reply(Reply::Accept),
+        "DECLINE" => Command::Reply(Reply::Decline),
         "DONE" => Command::Done(attributes.get("Time").and_then(|time| time.parse().ok())),
         _ => return None,
     })
@@ -197,6 +206,12 @@ impl<'a> Attributes<'a> {
 
     fn text(&self, name: &str) -> Option<String> {
         self.get(name).map(|value| value.chars().take(MAX_VALUE_CHARS).collect())
+    }
+
+    /// A list whose items are parted by commas or spaces.
+    fn words(&self, name: &str) -> Vec<String> {
+        let text = self.text(name).unwrap_or_default();
+        text.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
     }
 
     fn boolean(&self, name: &str) -> Option<bool> {

@@ -141,6 +141,7 @@ impl<'a> Host<'a> {
         }
         let side = self.choose_side(init.side);
         let own_name = usable_name(&init.name);
+        let offers = init.offers.clone();
         let link = BotLink {
             connection: connection.clone(),
             ids: self.ids.clone(),
@@ -148,7 +149,7 @@ impl<'a> Host<'a> {
             deadline: self.options.deadline,
             listens_until: self.listens_until.clone(),
         };
-        let pattern = self.guests.pattern::<Bot>(side, |config| config.link.set(link))?;
+        let pattern = self.guests.pattern::<Bot>(side, &offers, |config| config.link.set(link))?;
         let name = own_name.as_deref().unwrap_or(pattern.profile.role.as_str());
         let agent = self.guests.admit_as_any(run, name, &pattern)?;
         connection.join_as(agent);

@@ -145,6 +145,10 @@ impl IdTable {
         location / UNITS_PER_METRE + self.origin
     }
 
+    pub(super) fn length(metres: f32) -> f32 {
+        metres * UNITS_PER_METRE
+    }
+
     pub(super) fn velocity(metres_per_second: Vec3) -> Vector {
         Vector(metres_per_second * UNITS_PER_METRE)
     }

@@ -21,6 +21,7 @@ mod ids;
 mod ports;
 mod queries;
 mod session;
+mod teams;
 mod view;
 mod viewers;
 mod wire;

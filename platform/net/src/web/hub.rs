@@ -64,7 +64,13 @@ pub(super) struct Latest {
 /// What a connection asks of the run.
 pub(super) enum Request {
     Control(Control),
-    Join { name: String, side: Side, seat: Arc<Seat>, answer: oneshot::Sender<Result<AgentId, String>> },
+    Join {
+        name: String,
+        side: Side,
+        offers: Vec<String>,
+        seat: Arc<Seat>,
+        answer: oneshot::Sender<Result<AgentId, String>>,
+    },
     Leave(AgentId),
 }
 

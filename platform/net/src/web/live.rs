@@ -18,7 +18,7 @@ use greenroom_engine::run::{Guests, Run, RunOptions};
 use greenroom_engine::society::Society;
 use greenroom_engine::summary::Summary;
 use greenroom_world::{AgentId, Event, Name, Problem, Scene, Side, Span};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::hub::{Control, Hub, Latest, Request, Source};
 use super::{Listener, Server};
@@ -88,7 +88,7 @@ impl<'a> Live<'a> {
         run.add_viewer(Box::new(feed.clone()));
 
         let (sender, requests) = mpsc::sync_channel(MAX_QUEUED_REQUESTS);
-        let source = Source::Live { stage: replay::stage_header(society), requests: sender };
+        let source = Source::Live { stage: player_header(society), requests: sender };
         let hub = Arc::new(Hub::new(header, source));
         let server = listener.serve(hub.clone())?;
         let bots = Host::start(registry, society, &run, ports, bot_options)?;
@@ -175,8 +175,8 @@ impl<'a> Live<'a> {
     fn handle(&mut self, request: Request) {
         match request {
             Request::Control(control) => self.change_pace(control),
-            Request::Join { name, side, seat, answer } => {
-                let admitted = self.admit(&name, side, seat).map_err(|problem| problem.to_string());
+            Request::Join { name, side, offers, seat, answer } => {
+                let admitted = self.admit(&name, side, &offers, seat).map_err(|problem| problem.to_string());
                 // The answer comes back if the connection closed while it waited.
                 if let Err(Ok(agent)) = answer.send(admitted) {
                     self.dismiss(agent);
@@ -202,7 +202,13 @@ impl<'a> Live<'a> {
         }
     }
 
-    fn admit(&mut self, name: &str, side: Side, seat: Arc<Seat>) -> Result<AgentId, Problem> {
+    fn admit(
+        &mut self,
+        name: &str,
+        side: Side,
+        offers: &[String],
+        seat: Arc<Seat>,
+    ) -> Result<AgentId, Problem> {
         // Green is the neutral side, which has a body in any game.
         if side != Side::Green && !self.society.setting.stage.rulebook.sides.contains(&side) {
             return Err(Problem::new(format!("{side} does not play this game")).help("choose another side"));
@@ -211,7 +217,7 @@ impl<'a> Live<'a> {
             let problem = Problem::new("the match is full");
             return Err(problem.help(format!("it takes {MAX_PEOPLE} people at once")));
         }
-        let pattern = self.guests.pattern::<Person>(side, |config| config.seat = seat)?;
+        let pattern = self.guests.pattern::<Person>(side, offers, |config| config.seat = seat)?;
         let agent = self.guests.admit(&mut self.run, name, &pattern)?;
         // A run in which a person has played cannot be repeated from its seed.
         self.run.mark_live_if(true);
@@ -223,6 +229,19 @@ impl<'a> Live<'a> {
         self.people.remove(&person);
         self.run.dismiss(person);
     }
+}
+
+/// What a person may know before joining: the map, the rules, and what a player of each side can offer a mediator.
+fn player_header(society: &Society) -> Value {
+    let setting = &society.setting;
+    let rulebook = &setting.stage.rulebook;
+    let classes: Vec<Name> = rulebook.classes.iter().map(|class| class.name).collect();
+    let mut header = replay::stage_header(society);
+    for &side in &rulebook.sides {
+        header["offers"][side.name().as_str()] =
+            json!({ "roles": setting.player_roles(side), "classes": classes });
+    }
+    header
 }
 
 /// The observer that gathers what happens until it is published. The run and the [`Live`] each have a clone.

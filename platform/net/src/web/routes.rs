@@ -35,6 +35,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "play.js",
     "player-controls.js",
     "player-scene.js",
+    "player-teams.js",
     "audience.js",
     "dom.js",
     "connection.js",

@@ -34,6 +34,9 @@ struct Disconnected;
 struct JoinRequest {
     name: String,
     side: Side,
+    /// The team roles in which the player may be invited.
+    #[serde(default)]
+    offers: Vec<String>,
 }
 
 /// Serves a watcher or one of the audience, until the run or the connection ends.
@@ -141,10 +144,10 @@ async fn join(
     stream: &mut MessageStream,
 ) -> Result<AgentId, Disconnected> {
     loop {
-        let JoinRequest { name, side } = receive(stream, session).await?;
+        let JoinRequest { name, side, offers } = receive(stream, session).await?;
         let (answer, answer_receiver) = oneshot::channel();
         // A full queue drops the request, and with it the sender of the answer.
-        let _ = requests.try_send(Request::Join { name, side, seat: seat.clone(), answer });
+        let _ = requests.try_send(Request::Join { name, side, offers, seat: seat.clone(), answer });
         let reason = match answer_receiver.await {
             Ok(Ok(agent)) => return Ok(agent),
             Ok(Err(reason)) => reason,

@@ -113,6 +113,8 @@ fn describe_body(body: &Body, field: &Field) -> Dynamic {
         ("points", body.points.into()),
         ("skill", to_dynamic(&body.skill)),
         ("pace", to_dynamic(&body.pace)),
+        ("class", to_dynamic(&body.class)),
+        ("work_rate", to_dynamic(&body.work_rate)),
     ];
     let map: Map = entries.into_iter().map(|(key, value)| (key.into(), value)).collect();
     map.into()

@@ -211,9 +211,12 @@ impl Bomb {
             let earlier = at_work_before.iter().find(|work| work.player == player && work.deed == deed);
             self.at_work.push(Work { player, deed, since: earlier.map_or(now, |work| work.since) });
         }
-        // The present tick counts as work too.
-        let &Work { player, deed, .. } =
-            self.at_work.iter().find(|work| now + Span::TICK - work.since >= takes)?;
+        let is_done = |work: &&Work| {
+            let rate = field.scene().body(work.player).map_or(1.0, |body| body.work_rate);
+            // The present tick counts as work too.
+            now + Span::TICK - work.since >= takes.scaled(1.0 / f64::from(rate))
+        };
+        let &Work { player, deed, .. } = self.at_work.iter().find(is_done)?;
         let site = *field.object(deed.target).filter(|object| object.kind == Mark::SITE)?;
         field.body(player)?.points += POINTS_FOR_DEED;
         Some((player, site))

@@ -1,8 +1,11 @@
 //! Support for an outsider: a body that is steered from outside the society, by a person, a bot or a learner.
 
+mod volunteer;
+
 use greenroom_world::bodies::Weapon;
 use greenroom_world::games::Goal;
 use greenroom_world::{Name, OwnBody, Percept, Side, Span, Stage, Time};
+pub use volunteer::{Duty, OpenInvitation, Reply, TeamView, Volunteer};
 
 use crate::messages::{Assignment, Callout, Claim, Status};
 use crate::participant::{Task, squad};
@@ -14,14 +17,24 @@ const CALL_EVERY: Span = Span::seconds(1);
 
 /// Sends the messages that built-in agents expect of a player or a reporter, on an outsider's behalf.
 pub struct Liaison {
+    /// The outsider's part in teams.
+    pub volunteer: Volunteer,
     inference: Box<dyn Inference>,
     call_at: Time,
 }
 
 impl Liaison {
     /// A liaison that works out events with `inference`, as the game's reporters do.
-    pub fn new(inference: Box<dyn Inference>) -> Self {
-        Self { inference, call_at: Time::START }
+    pub fn new(inference: Box<dyn Inference>, volunteer: Volunteer) -> Self {
+        Self { volunteer, inference, call_at: Time::START }
+    }
+
+    /// Keeps the mediator told of a player that offers team roles, and of what it sees of its team's outcome.
+    pub fn inform_mediator(&mut self, cx: &mut Context) {
+        if Volunteer::is_listed(cx) {
+            let claims = self.notice(cx);
+            self.volunteer.step(&claims, cx);
+        }
     }
 
     /// The claims that a reporter would infer from this tick's percept.
