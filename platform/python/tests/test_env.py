@@ -311,7 +311,7 @@ def test_the_example_learns():
 
 
 def teammates(answer, **arguments):
-    """Plays a runner that answers each invitation so, beside a built-in escort. Gives the metrics, and its roles."""
+    """Plays a runner that always answers so, beside an escort. Gives the metrics, and the roles it had."""
     keys = {
         "world.duration": "3m",
         "agents.reporters.count": 0,
