@@ -88,7 +88,7 @@ test("a player is sent its own percepts and nothing else, and leaves with its co
   const watcher = await socket(server, "/watch/socket");
   await until(() => ada.received.length > 20);
   const keys = new Set(ada.received.flatMap(Object.keys));
-  assert.deepEqual([...keys].sort(), ["assignment", "filed", "header", "joined", "percept"]);
+  assert.deepEqual([...keys].sort(), ["assignment", "filed", "header", "joined", "percept", "teams"]);
   const percepts = ada.received.flatMap((message) => message.percept ?? []);
   assert.ok(
     percepts.every(({ body, sightings }) => body.id === "ada" && sightings.every((seen) => seen.distance <= 20)),

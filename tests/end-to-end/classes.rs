@@ -18,15 +18,18 @@ fn classes_are_dealt_in_turn_and_each_offers_the_roles_that_it_plays() {
     desk.run(&format!(
         "run -q {CLASSES} --set agents.red.count=5 --set agents.blue.offers=['heavy'] --out out"
     ));
-    assert_eq!(offers(&desk, "red-1"), json!(["participant", "scout"]));
-    assert_eq!(offers(&desk, "red-2"), json!(["heavy", "participant", "runner"]));
-    assert_eq!(offers(&desk, "red-3"), json!(["escort", "medic", "participant"]));
+    assert_eq!(offers(&desk, "red-1"), json!(["heavy", "participant", "runner"]));
+    assert_eq!(offers(&desk, "red-2"), json!(["escort", "medic", "participant"]));
+    assert_eq!(offers(&desk, "red-3"), json!(["participant", "scout"]));
     assert_eq!(offers(&desk, "red-5"), offers(&desk, "red-1"));
-    assert_eq!(offers(&desk, "blue-1"), offers(&desk, "red-2"));
+    assert_eq!(offers(&desk, "blue-1"), offers(&desk, "red-1"));
     let teams = desk.lines("out/teams.jsonl");
-    let members = teams.iter().flat_map(|team| team["terms"]["members"].as_array().into_iter().flatten());
+    let of_red = teams.iter().filter(|team| team["side"] == "red");
+    let members = of_red.flat_map(|team| team["terms"]["members"].as_array().into_iter().flatten());
     let runners: Vec<&Value> = members.filter(|member| member["role"] == "runner").collect();
-    assert!(!runners.is_empty() && runners.iter().all(|one| one["agent"] == "red-2"));
+    assert!(
+        !runners.is_empty() && runners.iter().all(|one| one["agent"] == "red-1" || one["agent"] == "red-5")
+    );
 }
 
 #[test]
@@ -77,12 +80,16 @@ fn a_class_of_ones_own_has_its_body_and_its_concept() {
         "my.toml",
         "extends = 'newsroom'\nworld.game = 'deathmatch'\nworld.duration = '5m'\nagents.red.offers = ['tank']\n\
          [world.mutators.classes]\ndeal = []\nkinds.tank = { toughness = 10, supplies = ['siege'] }\n\
-         [requests.breach]\noutputs = ['siege']\nsuccess = 'frag'",
+         [requests.breach]\noutputs = ['siege']\nsuccess = 'frag'\n\
+         [agents.general]\nrole = 'requester'\nside = 'red'\nrequest = 'breach'",
     );
     let run = desk.json("run my.toml --out out");
     assert!(
         run["metrics"]["score.red"].as_f64().unwrap() > 4.0 * run["metrics"]["score.blue"].as_f64().unwrap()
     );
+    let is_breach_by_tank =
+        |team: &Value| team["request"] == "breach" && team["terms"]["members"][0]["role"] == "tank";
+    assert!(desk.lines("out/teams.jsonl").iter().any(is_breach_by_tank));
     assert_eq!(offers(&desk, "blue-1"), json!(["hunter", "participant", "wingman"]));
 }
 
@@ -93,9 +100,21 @@ fn mistakes_in_classes_are_refused() {
         ("world.mutators.classes.deal=['scuot']", "did you mean `scout`"),
         ("world.mutators.classes.kinds.medic.plays=['escrot']", "did you mean `escort`"),
         ("world.mutators.classes.kinds.heavy.toughness=0", "kinds.heavy.toughness"),
+        ("world.mutators.classes.kinds.runner={}", "has the name of a role"),
+        ("world.mutators.classes.kinds.truth={}", "has the name of a role"),
+        ("roles.medic.outputs=['healing']", "also the name of a class"),
         ("agents.red.offers=['medic','heavy']", "are both classes"),
         ("agents.reporters.count=1 --set agents.reporters.offers=['medic']", "only a player"),
     ] {
         desk.refuses(&format!("run {CLASSES} --set {keys}"), &[said]);
     }
+}
+
+#[test]
+fn a_scripts_verb_can_need_what_a_class_supplies_whichever_is_loaded_first() {
+    let desk = Desk::new();
+    desk.write("mend.rhai", "fn rulebook() { #{ verbs: #{ mend: #{ reach: 2, needs: \"engineering\" } } } }");
+    let run = "run -q --set world.duration=5s --set world.mutators.a.file=mend.rhai";
+    desk.run(&format!("{run} {CLASSES} --out out"));
+    desk.refuses(run, &["the verb `mend`", "no concept named `engineering`"]);
 }

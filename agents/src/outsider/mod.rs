@@ -3,9 +3,9 @@
 mod volunteer;
 
 use greenroom_world::bodies::Weapon;
-use greenroom_world::games::Goal;
+use greenroom_world::games::{Goal, Incident};
 use greenroom_world::{Name, OwnBody, Percept, Side, Span, Stage, Time};
-pub use volunteer::{Duty, OpenInvitation, Reply, TeamView, Volunteer};
+pub use volunteer::{Delivery, Duty, OpenInvitation, Reply, TeamView, Volunteer};
 
 use crate::messages::{Assignment, Callout, Claim, Status};
 use crate::participant::{Task, squad};
@@ -68,7 +68,7 @@ impl Liaison {
 }
 
 /// Acts on a plain "use" button. It uses the nearest object in sight that one of the side's objectives has a
-/// verb for, or else the game's first verb on the nearest known body.
+/// verb for, or works on the nearest incident, or else uses the game's first verb on the nearest known body.
 pub fn use_nearest(cx: &mut Context) {
     let percept = cx.percept();
     let Some(body) = &percept.body else { return };
@@ -82,7 +82,7 @@ pub fn use_nearest(cx: &mut Context) {
     }
 }
 
-/// An object in sight that an objective says to use a verb on.
+/// An object in sight with the verb to use on it.
 struct Usable {
     verb: Name,
     object: Name,
@@ -98,7 +98,14 @@ fn nearest_usable(body: &OwnBody, percept: &Percept, stage: &Stage) -> Option<Us
         let metres = percept.object(object)?.position.distance(body.position);
         Some(Usable { verb, object, metres })
     });
-    usables.min_by(|a, b| a.metres.total_cmp(&b.metres))
+    let incidents =
+        percept.objects.iter().filter(|object| stage.rulebook.incidents.contains_key(&object.state));
+    let work = incidents.map(|incident| Usable {
+        verb: Incident::WORK,
+        object: incident.id,
+        metres: incident.position.distance(body.position),
+    });
+    usables.chain(work).min_by(|a, b| a.metres.total_cmp(&b.metres))
 }
 
 /// Of the weapons that the body can fire, the one that does most damage in a second.

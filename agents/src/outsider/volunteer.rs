@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Membership;
 use crate::availability::{Availability, offered_roles};
 use crate::messages::{Advertise, Claim, Dismiss, Invite, Member, TeamOutcome};
+use crate::participant::{is_available, load_destination};
 use crate::runtime::Context;
 
 /// An invitation takes a tick to come, and its answer a tick to go back.
@@ -59,6 +60,26 @@ pub struct Duty {
     pub should_wait: bool,
 }
 
+/// Where to bring the load that an incident has left with an outsider. Until then it can do no other work.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Delivery {
+    /// The kind of mark, such as `hospital`.
+    pub to: Name,
+    /// The nearest of that kind.
+    pub place: Vec3,
+}
+
+impl Delivery {
+    /// The delivery that the agent has to make, if it has one.
+    pub fn of(cx: &Context) -> Option<Self> {
+        let to = load_destination(cx)?;
+        let here = cx.percept().body?.position;
+        let places = cx.setting().stage.sites.destinations(to).iter().copied();
+        let place = places.min_by(|one, other| one.distance(here).total_cmp(&other.distance(here)))?;
+        Some(Self { to, place })
+    }
+}
+
 /// All that an outsider is shown of its teams.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct TeamView {
@@ -66,6 +87,8 @@ pub struct TeamView {
     pub invitation: Option<OpenInvitation>,
     /// The team that it is in.
     pub duty: Option<Duty>,
+    /// The load that it has to deliver.
+    pub delivery: Option<Delivery>,
     /// How its last team or invitation ended, as the mediator believes.
     pub last_outcome: Option<TeamOutcome>,
 }
@@ -101,14 +124,14 @@ impl Volunteer {
     }
 
     /// Takes an invitation, and returns it if the outsider is to answer. A roll call is answered at once, and so is
-    /// an invitation to a body that is dead or to an agent that offers nothing.
+    /// an invitation to a body that is dead or has a load, or to an agent that offers nothing.
     pub fn invited(
         &mut self,
         invite: &Invite,
         mediator: AgentId,
         cx: &mut Context,
     ) -> Option<OpenInvitation> {
-        let is_able = cx.percept().body.is_some() && Self::is_listed(cx);
+        let is_able = is_available(cx) && Self::is_listed(cx);
         if !is_able || self.membership.is_roll_call(invite, mediator, cx.time()) {
             self.membership.answer(invite, mediator, is_able, cx);
             return None;
@@ -142,15 +165,15 @@ impl Volunteer {
     /// Tells the mediator how the body stands, and those of its `claims` that settle how its team has done.
     pub(super) fn step(&mut self, claims: &[Claim], cx: &mut Context) {
         self.invitation.take_if(|open| cx.time() > open.answer_by);
-        let is_alive = cx.percept().body.is_some();
-        if !is_alive && let Some(open) = self.invitation.take() {
+        let is_available = is_available(cx);
+        if !is_available && let Some(open) = self.invitation.take() {
             self.membership.answer(&open.invite, open.mediator, false, cx);
         }
         for claim in claims {
             self.membership.witnessed(claim, cx);
         }
         self.membership.step(cx);
-        self.availability.update(is_alive, cx);
+        self.availability.update(is_available, cx);
     }
 
     /// How the outsider stands now.
@@ -166,6 +189,11 @@ impl Volunteer {
             gather: muster.terms.gather,
             should_wait: self.membership.should_wait(cx),
         });
-        TeamView { invitation: self.invitation, duty, last_outcome: self.last_outcome }
+        TeamView {
+            invitation: self.invitation,
+            duty,
+            delivery: Delivery::of(cx),
+            last_outcome: self.last_outcome,
+        }
     }
 }

@@ -113,8 +113,8 @@ impl Situation<'_> {
         is_worth_following.then_some(Escorted { id: leader.id, position: leader.position })
     }
 
-    /// Whether the leader can be joined on the way to `goal`, without turning back or crossing the map. A healer is
-    /// of most use beside its leader, and so does either.
+    /// Whether the leader can be joined on the way to `goal`, without turning back or crossing the map. A healer
+    /// joins its leader from anywhere, since it is of most use there.
     fn is_worth_joining(&self, leader: Ally, goal: Vec3) -> bool {
         if self.playbook.is_healer {
             return true;

@@ -48,7 +48,8 @@ use self::plan::Plan;
 use self::playbook::Playbook;
 use self::press::PressReaction;
 use self::recruiting::Recruiter;
-use self::response::{Responder, load_destination};
+use self::response::Responder;
+pub(crate) use self::response::load_destination;
 use self::situation::Situation;
 use self::tactics::Tactics;
 use crate::availability::Availability;
@@ -306,7 +307,7 @@ impl Participant {
 }
 
 /// Whether the participant can take work on.
-fn is_available(cx: &Context) -> bool {
+pub(crate) fn is_available(cx: &Context) -> bool {
     cx.percept().body.is_some() && load_destination(cx).is_none()
 }
 

@@ -350,7 +350,37 @@ def test_a_long_step_leaves_time_to_answer_or_is_refused():
 
 
 def test_an_environment_with_teams_follows_the_api():
-    with contextlib.closing(parallel_env(groups=["red"], set={"world.duration": "20s"}, teams=True)) as env:
-        parallel_api_test(env, num_cycles=250)
-    with pytest.raises(greenroom.InputError, match="none is controlled"):
-        parallel_env(groups=["reporters"], teams=True)
+    keys = {"world.duration": "40s", "agents.mine": {"role": "participant", "side": "red", "count": 2}}
+    with contextlib.closing(parallel_env(groups=["mine"], set=keys, teams=True)) as env:
+        parallel_api_test(env, num_cycles=450)
+
+
+@pytest.mark.parametrize(
+    "groups, keys, said",
+    [
+        (["reporters"], {}, "none is controlled"),
+        (["red"], {}, "nobody would ask"),
+        (["red"], {"agents.mediator.count": 0}, "needs a mediator"),
+    ],
+)
+def test_teams_are_refused_where_no_invitation_could_come(groups, keys, said):
+    with pytest.raises(greenroom.InputError, match=said):
+        parallel_env(groups=groups, set=keys, teams=True)
+
+
+def test_learners_in_the_town_work_on_incidents_and_deliver_their_loads(tmp_path):
+    roles = set()
+
+    def policy(name, seen):
+        roles.update(key for key, value in seen.items() if key.startswith("team.as-") and value)
+        place = "load" if seen["load.route-length"] else "team"
+        move = towards(seen, place) if seen[f"{place}.route-length"] > 0.05 else [0, 0, 0]
+        return [*move, 2, int(seen["invitation.present"])]
+
+    keys = {"world.duration": "10m", "world.size": 250, "agents.medics.quality": 1}
+    with contextlib.closing(parallel_env("town", groups=["medics"], set=keys, teams=True)) as env:
+        play(env, policy, out=tmp_path / "run")
+    events = [json.loads(line) for line in (tmp_path / "run" / "events.jsonl").read_text().splitlines()]
+    kinds = {event["kind"] for event in events if "medics-" in str([event["player"], event.get("players")])}
+    assert roles == {"team.as-medic"}
+    assert "delivery" in kinds and any(kind.endswith("-resolved") for kind in kinds)

@@ -253,7 +253,7 @@ impl Responder {
 }
 
 /// The kind of mark that the body must bring its load to, if it carries one.
-pub(super) fn load_destination(cx: &Context) -> Option<Name> {
+pub(crate) fn load_destination(cx: &Context) -> Option<Name> {
     let load = cx.percept().objects.iter().find(|object| object.carrier == Some(cx.id()))?;
     let mut kinds = cx.setting().stage.rulebook.incidents.iter();
     let (_, kind) = kinds.find(|(name, _)| Incident::load(**name) == load.kind)?;

@@ -15,6 +15,7 @@
 //! That is why values are read with the tree's own serde deserializer, which also lets any role's key vary by agent.
 
 mod annotations;
+mod capabilities;
 mod capacity;
 mod files;
 mod group_keys;
@@ -97,7 +98,9 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
     world.rules.push(annotations.into_rules(is_all_witnessed));
 
     // The setting: the facts that every agent may know.
+    capabilities::check_class_names(registry, tree, &world.stage.rulebook)?;
     let vocabulary = vocabulary::prepare(tree, &files.within(tree), &world.stage.rulebook)?;
+    capabilities::check_needs(&world.stage.rulebook, &vocabulary.ontology)?;
     let mut setting =
         Setting::new(world.game, world.stage, world.duration, vocabulary.ontology, vocabulary.requests);
     setting.added_events = world.added_events;

@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
-use greenroom_agents::messages::{Advertise, Assignment, Basis, Callout, Claim, Dismiss, Invite, Report};
+use greenroom_agents::messages::{
+    Advertise, Assignment, Basis, Callout, Claim, Dismiss, Invite, Recruit, Report,
+};
 use greenroom_agents::outsider::{self, Liaison, Reply, TeamView, Volunteer};
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{
-    AnyMessage, Context, Maker, On, Prepared, Profile, Role, Routes, Setup, Thoughts,
+    AnyMessage, Context, Maker, Message, Offer, On, Prepared, Profile, Role, Routes, Setup, Thoughts,
 };
 use greenroom_agents::{Membership, Teammate};
 use greenroom_engine::registry::{GuestRole, Registry};
@@ -77,6 +79,7 @@ pub fn learner_role() -> GuestRole {
 
 /// The agents that have a body and are in one of the options' groups, in order of name.
 pub(super) fn controlled_agents(
+    registry: &Registry,
     society: &Society,
     options: &EnvironmentOptions,
 ) -> Result<Vec<ControlledAgent>, Problem> {
@@ -90,15 +93,19 @@ pub(super) fn controlled_agents(
     }
     let answers_within = Span::TICK * (u64::from(options.repeat) * STEPS_TO_ANSWER + 1);
     if options.teams {
-        check_teams(&controlled, answers_within, society)?;
+        check_teams(registry, &controlled, answers_within, society)?;
     }
     let reporters_claims = options.claims.then(|| possible_claims(society));
+    // All players have the same features, so that one policy can play any of them.
+    let offers = controlled.iter().filter(|agent| agent.side != Side::Green).flat_map(|agent| &agent.offers);
+    let team_roles: BTreeSet<Name> =
+        offers.copied().filter(|&offer| society.setting.is_team_role(offer)).collect();
     let mut learners = Vec::new();
     for agent in controlled {
         let joins_teams = options.teams && agent.side != Side::Green;
         let mut view = ObservationLayout::new(&society.setting.stage, agent.side, options.nearest);
         if joins_teams {
-            view.add_teams(society.setting.player_roles(agent.side));
+            view.add_teams(team_roles.iter().copied().collect());
         }
         let features = view.features(&society.setting);
         let claims = if agent.side == Side::Green { reporters_claims.clone() } else { None };
@@ -117,13 +124,36 @@ pub(super) fn controlled_agents(
 }
 
 /// Checks that some controlled player could be invited, and that its answer would be in time.
-fn check_teams(controlled: &[&Profile], answers_within: Span, society: &Society) -> Result<(), Problem> {
+fn check_teams(
+    registry: &Registry,
+    controlled: &[&Profile],
+    answers_within: Span,
+    society: &Society,
+) -> Result<(), Problem> {
     let offers_role = |agent: &&Profile| {
         agent.side != Side::Green && agent.offers.iter().any(|&offer| society.setting.is_team_role(offer))
     };
     if !controlled.iter().any(offers_role) {
         let problem = Problem::new("`teams` is for players that offer team roles, and none is controlled");
         return Err(problem.help("leave it out, or name a group of players in a game with teams"));
+    }
+    if !society.agents().any(|agent| agent.offers.contains(&Offer::MEDIATOR)) {
+        let problem = Problem::new("`teams` needs a mediator, and this society has none");
+        return Err(problem.help("leave it out, or add one"));
+    }
+    let asks_for_teams = |agent: &Profile| {
+        controlled.iter().all(|learner| learner.id != agent.id)
+            && controlled.iter().any(|learner| learner.side == agent.side && offers_role(learner))
+            && registry
+                .roles
+                .get(agent.role.as_str())
+                .is_ok_and(|role| role.may_send(Name::fixed(Recruit::KIND)))
+    };
+    if !society.agents().any(asks_for_teams) {
+        let problem = Problem::new("nobody would ask for a team, since a learner cannot");
+        return Err(
+            problem.help("leave a participant of that side uncontrolled, or give the side a `requester`")
+        );
     }
     if answers_within > Advertise::MAX_ANSWER_TIME {
         let longest = (Advertise::MAX_ANSWER_TIME.ticks() - 1) / STEPS_TO_ANSWER;

@@ -80,7 +80,7 @@ impl<'a> Environment<'a> {
         for warning in &society.warnings() {
             tracing::warn!("{}", printable(warning));
         }
-        let learners = learner::controlled_agents(&society, &options)?;
+        let learners = learner::controlled_agents(registry, &society, &options)?;
         let state_layout = StateLayout::new(&society);
         let agents: Vec<Value> = learners.iter().map(ControlledAgent::describe).collect();
         let description = json!({ "agents": agents, "state": state_layout.features(&society.setting) });

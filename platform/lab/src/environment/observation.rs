@@ -214,6 +214,9 @@ impl Encoder<'_> {
             self.push_route(prefix, job.and_then(|(_, place)| place), route_cache);
         }
         self.features.push("team", "wait", teams.duty.as_ref().is_some_and(|duty| duty.should_wait));
+        if !self.stage.rulebook.incidents.is_empty() {
+            self.push_route("load", teams.delivery.map(|delivery| delivery.place), route_cache);
+        }
     }
 
     /// Whether using the object is now an objective of the viewer's side.

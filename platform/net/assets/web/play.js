@@ -49,7 +49,8 @@ class PlayPage {
     byId("join").onsubmit = (event) => {
       event.preventDefault();
       const name = byId("name", HTMLInputElement).value.trim();
-      const offer = byId("offers", HTMLSelectElement).value;
+      const select = byId("offers", HTMLSelectElement);
+      const offer = select.disabled ? "" : select.value;
       this.joinRequest = { name, side: byId("side", HTMLSelectElement).value, offers: offer ? [offer] : [] };
       this.send(this.joinRequest);
     };
@@ -102,8 +103,8 @@ class PlayPage {
   listOffers() {
     const offers = this.game?.header.offers?.[byId("side", HTMLSelectElement).value];
     const select = byId("offers", HTMLSelectElement);
-    setOptions(select, offerOptions(offers ?? { roles: [], classes: [] }));
-    select.selectedIndex = 0;
+    select.disabled = !offers;
+    if (offers) setOptions(select, offerOptions(offers));
   }
 
   /**
@@ -111,7 +112,7 @@ class PlayPage {
    * @param {Percept} percept
    */
   showTeams(teams, percept) {
-    this.teamPlace = (teams.invitation ?? teams.duty)?.place ?? null;
+    this.teamPlace = (teams.invitation ?? teams.delivery ?? teams.duty)?.place ?? null;
     setChildren(byId("team"), teamNotice(teams, percept));
   }
 

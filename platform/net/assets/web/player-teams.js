@@ -10,6 +10,7 @@ import { html } from "./dom.js";
  * @typedef {object} TeamView
  * @property {(Job & {answer_by: number}) | null} invitation
  * @property {(Job & {deadline: number, partners: {agent: string, role: string}[], should_wait: boolean}) | null} duty
+ * @property {{to: string, place: Point} | null} delivery
  * @property {string | null} last_outcome
  */
 
@@ -39,7 +40,7 @@ export function offerOptions({ roles, classes }) {
  * @param {TeamView} view
  * @param {Percept} percept
  */
-export function teamNotice({ invitation, duty, last_outcome: lastOutcome }, percept) {
+export function teamNotice({ invitation, duty, delivery, last_outcome: lastOutcome }, percept) {
   /** @param {number} time */
   const secondsTo = (time) => Math.max(0, Math.ceil(time - percept.time));
   if (invitation) {
@@ -51,6 +52,7 @@ export function teamNotice({ invitation, duty, last_outcome: lastOutcome }, perc
       ` (${secondsTo(invitation.answer_by)} s)`,
     ];
   }
+  if (delivery) return [html("b", {}, "Your load: "), `bring it to the ${delivery.to} that is ringed on the map.`];
   if (duty) {
     const partners = duty.partners.map(({ agent, role }) => `, with ${agent} as ${role}`).join("");
     const pace = duty.should_wait ? "Wait here for the others." : `${secondsTo(duty.deadline)} s left.`;

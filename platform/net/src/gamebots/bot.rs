@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use greenroom_agents::messages::{
     Advertise, Assign, Assignment, Callout, Claim, Dismiss, Invite, Muster, Report, Status,
 };
-use greenroom_agents::outsider::{Liaison, Reply, Volunteer};
+use greenroom_agents::outsider::{Delivery, Liaison, Reply, Volunteer};
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{Context, Maker, On, Prepared, Role, Routes, Setup, Thoughts, Waiting};
 use greenroom_agents::{Membership, Teammate};
@@ -79,6 +79,8 @@ pub(super) struct Bot {
     async_messages: AsyncMessages,
     liaison: Liaison,
     assignment: Assignment,
+    /// Whether the body had a load to deliver in the last tick.
+    had_load: bool,
     /// Whether this tick's action is put off until the client has had time to answer.
     must_wait: bool,
 }
@@ -124,6 +126,7 @@ impl Role for Bot {
                 Volunteer::new(Advert::default(), ANSWERS_WITHIN),
             ),
             assignment: Assignment::default(),
+            had_load: false,
             must_wait: false,
         }
     }
@@ -134,6 +137,14 @@ impl Role for Bot {
     }
 
     fn step(&mut self, cx: &mut Context) {
+        let delivery = Delivery::of(cx);
+        if !self.had_load
+            && let Some(delivery) = delivery
+        {
+            self.send(|ids, lines| teams::write_delivery(ids, delivery, lines));
+        }
+        self.had_load = delivery.is_some();
+
         let state = &mut *self.state.borrow_mut();
         let is_lock_step = state.client.deadline.is_some();
         // Commands name what was in the last batch, so they are read before the view moves on. If there was no

@@ -1,9 +1,9 @@
-//! The lines that tell a client of its teams: an invitation, a muster and a dismissal. Only a client that has
+//! The lines that tell a client of its teams: an invitation, a muster, a dismissal, and a load to deliver. Only a client that has
 //! offered roles is sent any, since the original protocol has none.
 
 use glam::Vec3;
 use greenroom_agents::messages::Dismiss;
-use greenroom_agents::outsider::{Duty, OpenInvitation};
+use greenroom_agents::outsider::{Delivery, Duty, OpenInvitation};
 use greenroom_world::{Name, Time};
 use serde_json::json;
 
@@ -33,6 +33,10 @@ pub(super) fn write_muster(ids: &IdTable, duty: &Duty, lines: &mut Lines) {
 pub(super) fn write_dismissal(dismiss: &Dismiss, lines: &mut Lines) {
     let outcome = json!(dismiss.outcome);
     lines.add("DIS").with("Id", dismiss.team).with("Outcome", outcome.as_str().unwrap_or(wire::NONE));
+}
+
+pub(super) fn write_delivery(ids: &IdTable, delivery: Delivery, lines: &mut Lines) {
+    lines.add("DLV").with("To", word(delivery.to)).with("Location", ids.location(delivery.place));
 }
 
 /// Adds the id of the object that a team is about, and its place.

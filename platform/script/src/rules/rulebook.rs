@@ -9,7 +9,6 @@ use greenroom_world::{Name, Problem, Side, Span};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-const GOALS: [&str; 8] = ["carry", "escort", "hold", "reach", "control", "use", "eliminate", "support"];
 /// The most players that a verb or an objective may take at once.
 const MAX_CREW: usize = 1000;
 /// The fields of [`Conditions`].
@@ -133,7 +132,7 @@ impl Additions {
             rulebook.roles.insert(name, role);
         }
         for (name, keys) in self.verbs {
-            let verb = read_verb(&name, keys, rulebook).map_err(|problem| problem.at_key("verbs"))?;
+            let verb = read_verb(&name, keys).map_err(|problem| problem.at_key("verbs"))?;
             rulebook.verbs.push(verb);
         }
         for keys in self.objectives {
@@ -226,7 +225,6 @@ fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Resul
     keys.retain(|key, _| !CONDITION_KEYS.contains(&key.as_str()));
     let goal = read_goal(keys, rulebook)?;
     check_concept(concept, rulebook)?;
-    check_concept(needs, rulebook)?;
     Problem::check_range("crew", crew.unwrap_or(1), 1..=MAX_CREW)?;
     let sides = match side {
         Some(side) => vec![side],
@@ -243,12 +241,11 @@ fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Resul
     Ok(())
 }
 
-fn read_verb(name: &str, keys: Value, rulebook: &Rulebook) -> Result<Verb, Problem> {
+fn read_verb(name: &str, keys: Value) -> Result<Verb, Problem> {
     let keys = if keys.is_object() { keys } else { serde_json::json!({ "reach": keys }) };
     let VerbKeys { reach, needs, crew } =
         serde_json::from_value(keys).map_err(|error| Problem::new(error).at_key(name))?;
     Problem::check_range(name, reach, 0.0..=MAX_REACH_METRES)?;
-    check_concept(needs, rulebook).map_err(|problem| problem.at_key(name))?;
     let mut verb = Verb::new(Name::new(name), reach).with_crew(crew.unwrap_or(1));
     verb.needs = needs;
     Problem::check_range("crew", verb.crew, 1..=MAX_CREW).map_err(|problem| problem.at_key(name))?;
@@ -268,9 +265,9 @@ fn check_concept(concept: Option<Name>, rulebook: &Rulebook) -> Result<(), Probl
 /// Reads a goal, and checks that the game has the objects and the verb that the goal names.
 fn read_goal(keys: Map<String, Value>, rulebook: &Rulebook) -> Result<Goal, Problem> {
     if let Some(name) = keys.get("goal").and_then(Value::as_str)
-        && !GOALS.contains(&name)
+        && !Goal::KINDS.contains(&name)
     {
-        return Err(Problem::unknown("goal", name, GOALS));
+        return Err(Problem::unknown("goal", name, Goal::KINDS));
     }
     let goal: Goal = serde_json::from_value(keys.into()).map_err(Problem::new)?;
     for id in [goal.object(), goal.load()].into_iter().flatten() {

@@ -53,14 +53,15 @@ struct ClassKeys {
 fn standard_classes() -> Vec<Class> {
     let class = |name, concept, plays| Class::ordinary(Name::fixed(name), &[concept], plays);
     vec![
-        // A scout outruns any escort, so it is left to raid alone. A heavy gains most from a medic, so it leads.
-        Class { pace: 1.3, toughness: 0.7, ..class("scout", "speed", &["reach"]) },
+        // A heavy gains most from a medic, so it leads the teams.
         Class {
             pace: 0.8,
             toughness: 1.8,
             ..class("heavy", "toughness", &["carry", "control", "eliminate"])
         },
         Class { heals: 0.15, ..class("medic", "healing", &["escort", "support"]) },
+        // A scout outruns any escort, so it is left to raid alone.
+        Class { pace: 1.3, toughness: 0.7, ..class("scout", "speed", &["reach"]) },
         Class { work_rate: 2.0, ..class("engineer", "engineering", &["use", "hold"]) },
     ]
 }

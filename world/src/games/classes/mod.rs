@@ -30,7 +30,7 @@ impl Mutator for Classes {
     fn amend(config: &ClassesConfig, rulebook: &mut Rulebook) {
         let classes = config.classes();
         for class in &classes {
-            // A game's own role of the same name keeps what it supplies.
+            // A role that has the name already keeps its outputs, by which loading finds the clash.
             let role = rulebook.roles.entry(class.name.to_string()).or_default();
             role.outputs.extend(class.supplies.iter().cloned());
             for concept in &class.supplies {
