@@ -202,3 +202,27 @@ fn requests_and_adverts_that_make_no_sense_are_refused() {
         desk.refuses(&format!("run {settings}"), &[part]);
     }
 }
+
+#[test]
+fn a_team_that_names_no_site_leaves_the_choice_to_the_bombs_carrier() {
+    let desk = Desk::new();
+    desk.write(
+        "my.toml",
+        "extends = 'newsroom'\nworld = { game = 'bomb', rules = { attackers = 'red', fuse = '1s' } }\n\
+         requests.push.outputs = ['bomb-planted']\n\
+         [agents]\nred.count = 1\nblue.count = 0\nreporters.count = 0\n\
+         general = { role = 'requester', side = 'red', request = 'push', every = '1s' }",
+    );
+    desk.run("run my.toml -q --no-replay --out out");
+    let teams = desk.lines("out/teams.jsonl");
+    assert!(
+        teams.iter().filter(|team| team["subject"].is_null() && team["outcome"] == "succeeded").count() > 10
+    );
+    let events = desk.lines("out/events.jsonl");
+    for site in ["site-1", "site-2"] {
+        assert!(
+            events.iter().filter(|event| event["kind"] == "bomb-plant" && event["subject"] == site).count()
+                > 5
+        );
+    }
+}

@@ -47,7 +47,11 @@ impl Situation<'_> {
                 Some((index, self.distance_to(errand.target?.destination?.position)))
             })
             .min_by(|(_, a), (_, b)| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-        let of_team = deliveries.clone().find(|(_, errand)| self.is_duty(errand));
+        // A team that names no subject has chosen no site, and must not turn its carrier round.
+        let team_subject = self.duty.and_then(|(_, muster)| muster.recruit.subject);
+        let of_team = deliveries.clone().find(|(_, errand)| {
+            self.is_duty(errand) && errand.target.is_some_and(|target| Some(target.subject) == team_subject)
+        });
         let index = match nearest.map(|(index, _)| index).or(of_team.map(|(index, _)| index)) {
             Some(index) => index,
             None => deliveries.map(|(index, _)| index).nth(self.beliefs.tie_breaker() % count)?,
