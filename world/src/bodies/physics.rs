@@ -72,6 +72,14 @@ impl Default for Physics {
 }
 
 impl Physics {
+    /// The distance at which the error of a position is `position_noise`.
+    const NOISE_AT_METRES: f32 = 10.0;
+
+    /// The standard deviation of the error in where something seems to be, when it is so far away.
+    pub fn position_error_at(&self, metres: f32) -> f32 {
+        self.position_noise * metres / Self::NOISE_AT_METRES
+    }
+
     /// Any faster, and a body could cross a whole cell between two ticks.
     pub(crate) const MAX_SPEED: f32 = 10.0;
 

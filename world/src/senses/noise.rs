@@ -12,8 +12,6 @@ use crate::rng::Rng;
 const POSITION_ERROR_TICKS: u64 = 5;
 /// A mistaken identity is drawn again every two seconds.
 const MISTAKE_LASTS_TICKS: u64 = 20;
-/// `position_noise` is the error at this distance.
-const NOISE_AT_METRES: f32 = 10.0;
 
 impl View<'_> {
     /// The error in where a thing at `offset` seems to be.
@@ -27,7 +25,7 @@ impl View<'_> {
     }
 
     fn draw_position_error(&self, thing: Name, offset: Vec3) -> Vec3 {
-        let spread = self.scene.physics.position_noise * offset.length() / NOISE_AT_METRES;
+        let spread = self.scene.physics.position_error_at(offset.length());
         let mut rng = self.stream(thing, self.scene.time.tick() / POSITION_ERROR_TICKS);
         Vec3::new(rng.normal() as f32, rng.normal() as f32, 0.0) * spread
     }

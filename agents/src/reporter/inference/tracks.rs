@@ -9,8 +9,7 @@ use greenroom_world::{AgentId, Percept, Side, Sighting};
 const SAME_BODY_METRES: f32 = 1.2;
 /// Two living bodies are never this near, so sightings within it are of one spot.
 pub(super) const SAME_SPOT_METRES: f32 = 0.2;
-/// The distance at which the error of a position is `position_noise`, and how many such errors a sighting may be off by.
-const NOISE_AT_METRES: f32 = 10.0;
+/// How many standard deviations a sighting may be off by.
 const ERRORS_ALLOWED: f32 = 3.0;
 
 /// The players in sight, with every name that the observer can put to them.
@@ -57,7 +56,7 @@ impl Tracks {
 
     /// A dead body as it was seen alive a tick ago, if it was. It lies where it stood, but for the error of sight.
     pub(super) fn seen_alive(&self, fallen: &Sighting, physics: &Physics) -> Option<&Sighting> {
-        let error = physics.position_noise * fallen.distance / NOISE_AT_METRES;
+        let error = physics.position_error_at(fallen.distance);
         let tolerance = (SAME_SPOT_METRES + ERRORS_ALLOWED * error).min(SAME_BODY_METRES);
         let alive = nearest(&self.previous, fallen.side, fallen.position, SAME_BODY_METRES)?;
         let is_same_spot = alive.position.truncate().distance(fallen.position.truncate()) <= tolerance;

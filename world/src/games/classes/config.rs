@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::bodies::BodyPlan;
 use crate::name::Name;
 use crate::problem::Problem;
 use crate::rulebook::{Class, Goal};
@@ -118,7 +119,7 @@ impl ClassKeys {
 }
 
 fn check_class(class: &Class) -> Result<(), Problem> {
-    Problem::check_range("pace", class.pace, 0.25..=2.5)?;
+    BodyPlan::check_pace(class.pace)?;
     Problem::check_range("toughness", class.toughness, 0.1..=10.0)?;
     Problem::check_range("work_rate", class.work_rate, 0.1..=10.0)?;
     Problem::check_range("heals", class.heals, 0.0..=10.0)?;
