@@ -2,7 +2,8 @@
 
 #[cfg(test)]
 pub(crate) use fixtures::{
-    hall, hall_with_houses, hall_with_points, rehearse, rehearse_in, rehearse_offering, site, street,
+    hall, hall_with_houses, hall_with_points, hall_with_sites, rehearse, rehearse_in, rehearse_offering,
+    site, street,
 };
 
 pub use crate::runtime::Rehearsal;
@@ -15,8 +16,8 @@ mod fixtures {
     use greenroom_ontology::{Concepts, Constraint, Ontology};
     use greenroom_world::bodies::Physics;
     use greenroom_world::games::{
-        Crew, Ctf, CtfConfig, Domination, DominationConfig, EventKind, Fixture, Game, Goal, Incidents, Judge,
-        Objective, RequestSpec, Rulebook,
+        Bomb, BombConfig, Crew, Ctf, CtfConfig, Domination, DominationConfig, EventKind, Fixture, Game, Goal,
+        Incidents, Judge, Objective, RequestSpec, Rulebook,
     };
     use greenroom_world::spaces::Arena;
     use greenroom_world::{AgentId, Name, Problem, Side, Span, Stage, maps};
@@ -54,6 +55,13 @@ mod fixtures {
         setting("domination", &format!("P = point\n{}", rows.join("\n")), rulebook)
     }
 
+    /// Bomb in that empty hall, with its sites where the points are.
+    pub(crate) fn hall_with_sites() -> Arc<Setting> {
+        let mut rows = vec![".".repeat(41); 9];
+        rows[4] = format!("R{0}S{0}.{0}S{0}B", ".".repeat(9));
+        setting("bomb", &format!("S = site\n{}", rows.join("\n")), Bomb::rulebook(&BombConfig::default()))
+    }
+
     /// Fires in a hall of that size, with houses 10 and 30 metres from the red end. A wall stands 4 metres past the
     /// first house, and can be passed only at the hall's far side.
     pub(crate) fn hall_with_houses() -> Arc<Setting> {
@@ -82,10 +90,13 @@ mod fixtures {
         let request = |outputs| RequestSpec::to_achieve("saved".into(), outputs, Span::seconds(30));
         let mut storm = request(&["water", "height"]);
         storm.gather = Some(5.0);
+        let mut local = request(&["water"]);
+        local.within = Some(10.0);
         let watch = RequestSpec::to_prevent("fire".into(), &["water"], Span::seconds(30));
         rulebook.requests.extend([
             ("douse".into(), request(&["water"])),
             ("fight".into(), request(&["water", "height"])),
+            ("local".into(), local),
             ("storm".into(), storm),
             ("unlock".into(), request(&["entry"])),
             ("watch".into(), watch),

@@ -226,3 +226,13 @@ fn a_team_that_names_no_site_leaves_the_choice_to_the_bombs_carrier() {
         );
     }
 }
+
+#[test]
+fn a_distance_is_warned_of_if_its_request_never_has_a_place() {
+    let warnings = |keys: &str| {
+        Desk::new().attempt(&format!("run -q --no-replay --set world.duration=2m {keys}")).stderr
+    };
+    let placeless = warnings("--set world.game=deathmatch --set requests.hunt.within=5");
+    assert!(placeless.contains("`requests.hunt.within` had no effect"), "{placeless}");
+    assert!(!warnings("--set requests.raid.within=5").contains("had no effect"));
+}

@@ -77,7 +77,8 @@ fn each_flags_events_come_in_a_legal_order_and_captures_are_the_score() {
 
 #[test]
 fn teams_show_candidates_choice_and_an_outcome_that_the_events_bear_out() {
-    let (desk, summary) = played("");
+    // With four a side, there is often an alternate to step in.
+    let (desk, summary) = played("--set agents.red.count=4 --set agents.blue.count=4");
     let (teams, events) = (desk.lines("run/teams.jsonl"), desk.lines("run/events.jsonl"));
     let (mut stints, mut odds) = (Vec::new(), Vec::new());
     for team in teams.iter().filter(|team| team["terms"].is_object()) {

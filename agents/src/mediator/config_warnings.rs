@@ -7,7 +7,7 @@ use greenroom_ontology::Constraints;
 use greenroom_world::games::Crew;
 use greenroom_world::{Name, Side};
 
-use crate::messages::{Advertise, Situation};
+use crate::messages::{Advertise, Recruit, Situation};
 use crate::runtime::Context;
 
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub(super) struct ConfigWarnings {
     /// the request has been made with nothing missing.
     missing_concepts: BTreeMap<(Name, Side), Vec<String>>,
     sides_with_adverts: BTreeSet<Side>,
+    /// For each request that has been made, whether it has ever come with a place.
+    has_had_place: BTreeMap<Name, bool>,
     /// Whether any advert has stated a reliability or a quality.
     has_statements: bool,
     /// Whether the scorer has ever chosen a team, and whether it has ever ruled out every candidate.
@@ -40,6 +42,10 @@ impl ConfigWarnings {
         self.note_facts(&advert.facts);
         self.sides_with_adverts.insert(side);
         self.has_statements |= advert.reliability.is_some() || advert.quality.is_some();
+    }
+
+    pub(super) fn note_recruit(&mut self, recruit: &Recruit) {
+        *self.has_had_place.entry(recruit.request).or_default() |= recruit.place.is_some();
     }
 
     pub(super) fn note_request(&mut self, request: Name, side: Side, missing: &[String]) {
@@ -70,6 +76,7 @@ impl ConfigWarnings {
             );
         }
         self.warn_of_unstated_facts(cx);
+        self.warn_of_unused_distances(cx);
         if self.has_ruled_out_all && !self.has_chosen {
             tracing::warn!(
                 "{mediator} formed no team, since its scorer ruled out every candidate: have `score` return a number"
@@ -81,6 +88,21 @@ impl ConfigWarnings {
                 "{mediator} scores by what is stated, and nobody stated anything: \
                  give groups an `advert.reliability` or `advert.quality`, or give providers `disclose = true`"
             );
+        }
+    }
+
+    /// A request's distances are from its place, which only a requester can give.
+    fn warn_of_unused_distances(&self, cx: &Context) {
+        for (request, &has_had_place) in &self.has_had_place {
+            let Some(spec) = cx.setting().requests.get(request) else { continue };
+            for (key, metres) in [("within", spec.within), ("gather", spec.gather)] {
+                if metres.is_some() && !has_had_place {
+                    tracing::warn!(
+                        "`requests.{request}.{key}` had no effect, since no request for `{request}` named a place: \
+                         remove the key, or send each `recruit` with a `place`"
+                    );
+                }
+            }
         }
     }
 

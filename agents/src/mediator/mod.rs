@@ -314,6 +314,7 @@ impl On<Recruit> for Mediator {
         if recruit.is_repeat && !is_new {
             return;
         }
+        self.matchmaker.warnings.note_recruit(recruit);
         let number = cx.next_number();
         tracing::debug!(team = number, %request, %from, subject = recruit.subject.map(Name::as_str), "takes a request for a team");
         let mut team =

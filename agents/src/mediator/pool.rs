@@ -73,7 +73,7 @@ pub(super) struct Pool<'a> {
     pub(super) providers: Vec<Provider<'a>>,
     /// The agent of each entry.
     pub(super) agents: Vec<AgentId>,
-    /// The roles of those who were left out because they could not get there in time.
+    /// The roles of those who were left out because they are too far off.
     late_roles: BTreeSet<RoleId>,
 }
 
@@ -92,7 +92,7 @@ struct Traveller<'a> {
 
 impl<'a> Pool<'a> {
     /// The free providers of the demand's side, and the booked ones that `releases` lists. Where the demand has a
-    /// place, they are the `max_per_role` nearest who can get there in time, and all whose position is unknown.
+    /// place, they are the `max_per_role` nearest who are near enough, and all whose position is unknown.
     pub(super) fn gather(
         demand: &Demand,
         listings: &'a Listings,
@@ -123,7 +123,9 @@ impl<'a> Pool<'a> {
         for (index, traveller) in travellers.iter().enumerate() {
             let roles = wanted_roles.get(index).unwrap_or(&traveller.listing.roles);
             let trip = traveller.trip();
-            if trip.is_some_and(|trip| trip.seconds > seconds_to_arrive) {
+            let is_beyond_limit =
+                traveller.metres.zip(demand.spec.within).is_some_and(|(metres, within)| metres > within);
+            if is_beyond_limit || trip.is_some_and(|trip| trip.seconds > seconds_to_arrive) {
                 pool.late_roles.extend(roles);
                 continue;
             }

@@ -127,6 +127,20 @@ fn no_team_is_sent_where_it_would_be_too_late_or_is_not_worth_its_time() {
 }
 
 #[test]
+fn nobody_is_asked_whose_route_is_longer_than_the_request_allows() {
+    for scorer in ["naive-bayes", "nearest"] {
+        let asked = |x| {
+            let mut mediator = mediator_with(json!({ "scorer": scorer }), &[("pump-a", x)]);
+            let invited = invited(mediator.receive("caller", recruit("local", 1)));
+            (invited.len(), mediator.sent::<TeamLog>().pop().and_then(|(_, log)| log.believed))
+        };
+        assert_eq!(asked(1.5), (1, None), "{scorer}");
+        // This one is 5 metres off, but behind the wall.
+        assert_eq!(asked(15.5), (0, Some(TeamOutcome::NotWorthIt)), "{scorer}");
+    }
+}
+
+#[test]
 fn a_role_goes_only_to_a_provider_that_meets_its_preconditions_and_passes_on_with_them() {
     let holding_key = |x| {
         let mut situation = Situation::at(at(x));

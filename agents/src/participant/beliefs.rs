@@ -46,6 +46,8 @@ pub(super) struct Beliefs {
     given_up_items: Vec<TimedItem>,
     /// A random number that chooses among equal errands. It is drawn again for each phase.
     tie_breaker: usize,
+    /// When the participant took up the object that it carries.
+    carrying_since: Option<Time>,
     last_scores: Option<Scores>,
     last_phase: Option<Phase>,
     was_alive: bool,
@@ -116,6 +118,10 @@ impl Beliefs {
         self.tie_breaker
     }
 
+    pub(super) fn carrying_since(&self) -> Option<Time> {
+        self.carrying_since
+    }
+
     pub(super) fn has_given_up(&self, item: Name, now: Time) -> bool {
         self.given_up_items.iter().any(|given_up| given_up.id == item && now - given_up.since < GIVE_UP_FOR)
     }
@@ -149,6 +155,11 @@ impl Beliefs {
         let has_object_changed = self.observe_objects(percept, cx.id(), is_new_phase);
         let has_given_up_item = self.observe_sought_item(percept, plan);
         self.observe_enemies(cx);
+        if percept.objects.iter().any(|object| object.carrier == Some(cx.id())) {
+            self.carrying_since.get_or_insert(percept.time);
+        } else {
+            self.carrying_since = None;
+        }
 
         let is_alive = percept.body.is_some();
         let has_died_or_respawned = self.was_alive != is_alive;

@@ -22,7 +22,7 @@ fn option(plan: Plan, appeal: f32, team_value: f32) -> (Plan, Features) {
 impl Situation<'_> {
     /// Returns the plan to follow, and the reason for it if the weights decided.
     pub(super) fn choose(&self, weights: &Weights<Player>, current: Plan) -> (Plan, Option<Choice<Plan>>) {
-        if let Some(delivery) = self.delivery() {
+        if let Some(delivery) = self.delivery(current) {
             return (delivery, None);
         }
         match weights.choose(self.options(current), tuning::INERTIA, |plan| *plan == current) {
@@ -33,9 +33,9 @@ impl Situation<'_> {
 
     /// The plan to deliver what the body carries. A carrier always delivers, whatever its weights.
     ///
-    /// It takes the nearest destination. Among errands that have none, such as a choice of bomb sites, it takes its
-    /// team's, or else one at random.
-    pub(super) fn delivery(&self) -> Option<Plan> {
+    /// It takes the nearest destination. Among errands that have none, such as a choice of bomb sites, it takes one at
+    /// random and keeps to it, unless a team sends it to another.
+    pub(super) fn delivery(&self, current: Plan) -> Option<Plan> {
         let deliveries = self.errands_in_force().filter(|(_, errand)| self.carries_for(errand));
         let count = deliveries.clone().count();
         if count == 0 {
@@ -47,12 +47,9 @@ impl Situation<'_> {
                 Some((index, self.distance_to(errand.target?.destination?.position)))
             })
             .min_by(|(_, a), (_, b)| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-        // A team that names no subject has chosen no site, and must not turn its carrier round.
-        let team_subject = self.duty.and_then(|(_, muster)| muster.recruit.subject);
-        let of_team = deliveries.clone().find(|(_, errand)| {
-            self.is_duty(errand) && errand.target.is_some_and(|target| Some(target.subject) == team_subject)
-        });
-        let index = match nearest.map(|(index, _)| index).or(of_team.map(|(index, _)| index)) {
+        let of_team = deliveries.clone().find(|(_, errand)| self.is_delivery_for_team(errand));
+        let begun = deliveries.clone().find(|&(index, _)| current.errand_index == Some(index));
+        let index = match nearest.map(|(index, _)| index).or(of_team.or(begun).map(|(index, _)| index)) {
             Some(index) => index,
             None => deliveries.map(|(index, _)| index).nth(self.beliefs.tie_breaker() % count)?,
         };
@@ -78,8 +75,14 @@ impl Situation<'_> {
             options.push(option(Plan::for_errand(task, index), appeal, team_value));
         }
 
-        // Staying fit serves the team as well as any errand does. Otherwise a member would fight on where
-        // anybody else would hide.
+        // Fighting serves the team as well as any errand does, or an escort would trail its leader past an enemy.
+        // Only a healer is of more use trailing.
+        for (plan, [_, (_, team_value)]) in &mut options {
+            if plan.task == Task::Hunt && !self.playbook.is_healer {
+                *team_value = best_team_value;
+            }
+        }
+        // So does staying fit, or a member would fight on where anybody else would hide.
         for item in self.percept.items.iter().chain(&current.item) {
             let is_sought = current.item == Some(*item);
             if let Some(appeal) = self.appeal_of_item(item, is_sought) {

@@ -61,6 +61,15 @@ impl Situation<'_> {
             && self.is_duty(errand)
     }
 
+    /// Whether the team has named this errand's object as the place to deliver to. A team that formed before the
+    /// participant took up its load named it for another carrier, who has since fallen on the way there.
+    pub(super) fn is_delivery_for_team(&self, errand: &Errand) -> bool {
+        let (Some((_, muster)), Some(target)) = (self.duty, errand.target) else { return false };
+        muster.recruit.subject == Some(target.subject)
+            && self.beliefs.carrying_since().is_some_and(|since| since <= muster.terms.from)
+            && self.is_duty(errand)
+    }
+
     /// Where the team is wanted, if the errand is about its subject.
     pub(super) fn team_place(&self, target: Target) -> Option<Vec3> {
         let (_, muster) = self.duty?;
@@ -108,7 +117,7 @@ impl Situation<'_> {
             (None, Some(goal)) => {
                 self.distance_to(goal) > ARRIVING_METRES && self.is_worth_joining(leader, goal)
             }
-            (None, None) => true,
+            (None, None) => self.playbook.is_healer || self.distance_to(leader.position) < JOIN_WITHIN_METRES,
         };
         is_worth_following.then_some(Escorted { id: leader.id, position: leader.position })
     }

@@ -215,7 +215,7 @@ impl Role for Participant {
         if has_news || is_new_plan || cx.time() >= self.call_out_at {
             self.call_out(cx);
         }
-        self.recruiter.step(cx, self.plan, &self.playbook, &self.membership);
+        self.recruiter.step(cx, self.plan, &self.playbook, &self.beliefs, &self.membership);
     }
 
     fn explain(&self, cx: &Context) -> Thoughts {
@@ -224,7 +224,7 @@ impl Role for Participant {
             return responder.explain(cx);
         }
         let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
-        let mut thoughts = if situation.delivery().is_some() {
+        let mut thoughts = if situation.delivery(self.plan).is_some() {
             Thoughts::doing("delivering what it carries, as a carrier always does")
         } else if let Some((order, giver)) = self.orders.active() {
             Thoughts::doing(format!("heeding {giver}: {order}"))
@@ -372,5 +372,7 @@ impl Teammate for Participant {
     }
 }
 
+#[cfg(test)]
+mod bomb_tests;
 #[cfg(test)]
 mod tests;

@@ -3,6 +3,7 @@
 use greenroom_world::{Name, ObjectState, Span, Time};
 
 use super::Task;
+use super::beliefs::Beliefs;
 use super::plan::Plan;
 use super::playbook::{Errand, Playbook, TeamRequest};
 use crate::Membership;
@@ -29,6 +30,7 @@ impl Recruiter {
         cx: &mut Context,
         plan: Plan,
         playbook: &Playbook,
+        beliefs: &Beliefs,
         membership: &Membership,
     ) {
         let now = cx.time();
@@ -42,6 +44,9 @@ impl Recruiter {
         }
         self.ask_at = None;
         let Some(errand) = playbook.errand(plan) else { return };
+        if is_guesswork(errand, beliefs) {
+            return;
+        }
         let Some(mediator) = cx.mediator() else { return };
         let Some(request) = pick_request(errand, plan.task, cx) else { return };
 
@@ -58,6 +63,13 @@ impl Recruiter {
     pub(super) fn back_off(&mut self, now: Time) {
         self.ask_at = Some(now + RETRY_AFTER);
     }
+}
+
+/// Whether the errand needs its object in a state that nobody has seen, as when a defender searches the sites for the
+/// bomb. Members take the requester's word, so a guess would draw them all to what may be the wrong place.
+fn is_guesswork(errand: &Errand, beliefs: &Beliefs) -> bool {
+    let (Some(needed_state), Some(target)) = (errand.objective.state, errand.target) else { return false };
+    beliefs.whereabouts(target.id).is_none_or(|object| object.state != needed_state)
 }
 
 fn random_wait(cx: &mut Context) -> Span {

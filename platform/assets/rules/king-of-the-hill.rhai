@@ -33,8 +33,9 @@ fn rulebook() {
             wingman: #{ inputs: ["hill-held"], outputs: ["king-covered"] },
         },
         requests: #{
-            charge: #{ outputs: ["hill-held", "king-covered"], success: "hill-take", deadline: "30s" },
-            defence: #{ outputs: ["hill-held"], failure: "hill-take", deadline: "30s" },
+            // All are running for the hill anyway, and those who pair up far from it only get there later.
+            charge: #{ outputs: ["hill-held", "king-covered"], success: "hill-take", deadline: "30s", within: 25.0 },
+            defence: #{ outputs: ["hill-held"], failure: "hill-take", deadline: "30s", within: 15.0 },
         },
     }
 }

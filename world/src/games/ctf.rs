@@ -165,7 +165,7 @@ impl Game for Ctf {
         rulebook.add_role("guard", &[], &["base-held"]);
         let raid =
             RequestSpec::to_achieve(Self::CAPTURE, &["flag-carried", "carrier-covered"], Span::seconds(90));
-        let defence = RequestSpec::to_prevent(Self::CAPTURE, &["base-held"], Span::seconds(60));
+        let defence = RequestSpec::to_prevent_nearby(Self::CAPTURE, &["base-held"], Span::seconds(60));
         rulebook.requests.extend([("raid".into(), raid), ("defence".into(), defence)]);
         rulebook
     }

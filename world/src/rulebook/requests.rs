@@ -14,6 +14,8 @@ use crate::time::Span;
 /// These bounds only guard against absurd values.
 const MAX_METRES: f32 = 100_000.0;
 const MAX_AT_ONCE: usize = 100_000;
+/// A guard who is fetched from farther off leaves other work undone, and arrives after the attack.
+const DEFEND_WITHIN_METRES: f32 = 15.0;
 
 /// What settles how a team has done.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -68,6 +70,9 @@ pub struct RequestSpec {
     pub work: Span,
     /// How near to its place a member must come to have turned up, in metres.
     pub radius: f32,
+    /// The longest way to its place, in metres, that a provider may be asked to come. By default there is no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<f32>,
     /// The distance from its place, in metres, at which members wait for one another before they go in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gather: Option<f32>,
@@ -97,6 +102,7 @@ impl Default for RequestSpec {
             value: 1.0,
             work: Span::default(),
             radius: 10.0,
+            within: None,
             gather: None,
             at_once: 1,
             answer_within: Span::seconds(1),
@@ -132,6 +138,7 @@ impl RequestSpec {
         Problem::check_range("value", self.value, 0.0..=Self::MAX_VALUE)?;
         Problem::check_range("work", self.work, Span::default()..=self.deadline)?;
         Problem::check_range("radius", self.radius, 0.1..=MAX_METRES)?;
+        Problem::check_range("within", self.within.unwrap_or(0.0), 0.0..=MAX_METRES)?;
         Problem::check_range("gather", self.gather.unwrap_or(0.0), 0.0..=MAX_METRES)?;
         Problem::check_range("at_once", self.at_once, 1..=MAX_AT_ONCE)
     }
@@ -145,6 +152,11 @@ impl RequestSpec {
     /// A request for a team that keeps an event of `kind` from happening.
     pub fn to_prevent(kind: Name, outputs: &[&str], deadline: Span) -> Self {
         Self { success: None, failure: Some(kind), ..Self::to_achieve(kind, outputs, deadline) }
+    }
+
+    /// A built-in game's `defence`, which only those who are at hand are asked to join.
+    pub(crate) fn to_prevent_nearby(kind: Name, outputs: &[&str], deadline: Span) -> Self {
+        Self { within: Some(DEFEND_WITHIN_METRES), ..Self::to_prevent(kind, outputs, deadline) }
     }
 }
 

@@ -300,6 +300,10 @@ impl Formation {
             }
             Shortage::Scorer => Decision::new(TeamOutcome::NoTeam, "the scorer ruled out every candidate"),
             Shortage::Subject => Decision::new(TeamOutcome::Needless, "another team had that work"),
+            Shortage::Time if self.request.within.is_some() => Decision::new(
+                TeamOutcome::NotWorthIt,
+                "no team was near enough for the request's `within` and deadline",
+            ),
             Shortage::Time => Decision::new(TeamOutcome::NotWorthIt, "no team could get there in time"),
             Shortage::Worth => Decision::new(
                 TeamOutcome::NotWorthIt,

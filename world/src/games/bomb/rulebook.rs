@@ -10,6 +10,9 @@ use crate::rulebook::{EventKind, Fixture, Goal, Objective, RequestSpec, Rulebook
 use crate::side::Side;
 use crate::time::Span;
 
+/// Defenders wait for each other this far from a planted bomb, which is beyond where its guards stand.
+const GATHER_FOR_RETAKE_METRES: f32 = 18.0;
+
 pub(super) fn build() -> Rulebook {
     let mut rulebook = Rulebook::new("Bomb", &Side::PLAYING);
     rulebook.in_rounds = true;
@@ -27,8 +30,9 @@ pub(super) fn build() -> Rulebook {
     rulebook.add_role("wingman", &["bomb-defused"], &["defuser-covered"]);
     let deadline = Span::seconds(30);
     let push = RequestSpec::to_achieve(Bomb::PLANTING, &["bomb-planted", "carrier-covered"], deadline);
-    let defence = RequestSpec::to_prevent(Bomb::PLANTING, &["site-held"], deadline);
-    let retake = RequestSpec::to_achieve(Bomb::DEFUSAL, &["bomb-defused", "defuser-covered"], deadline);
+    let defence = RequestSpec::to_prevent_nearby(Bomb::PLANTING, &["site-held"], deadline);
+    let mut retake = RequestSpec::to_achieve(Bomb::DEFUSAL, &["bomb-defused", "defuser-covered"], deadline);
+    retake.gather = Some(GATHER_FOR_RETAKE_METRES);
     rulebook.requests.extend([("push".into(), push), ("defence".into(), defence), ("retake".into(), retake)]);
     rulebook
 }
