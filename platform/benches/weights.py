@@ -2,201 +2,218 @@
 
 python platform/benches/weights.py measure target/release/greenroom
 python platform/benches/weights.py fit target/release/greenroom platform/lab/assets/models/weights.json
+
+A fit takes about 25 minutes on two cores, and the program must be built again after it.
 """
 
 import json
-import random
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+import weights_network as network
 from scipy.stats import spearmanr
-
-DEFAULTS = dict(
-    attack=0.7, defend=0.6, escort=0.6, chase=0.9, use=0.9, hunt=0.7, collect=0.9, cover=0.9, team=0.3
+from weights_matches import (
+    DEFAULTS,
+    GAMES,
+    MAIN,
+    STRANGERS,
+    Match,
+    any_match,
+    call,
+    default_match,
+    stranger_match,
 )
-DEFAULTS["return"] = 1.0
-MAIN = ["attack", "defend", "escort", "chase"]
-GAMES = {"ctf": 11, "domination": 2, "bomb": 3, "deathmatch": 2, "king-of-the-hill": 2}
-MAPS = {"bastion": 8, "meadow": 1, "warren": 1, "terraces": 1, "frontier": 1, "generated": 4}
+from weights_network import Numbers
+
 # Fitting takes seeds from here up, and measuring those below.
 FIRST_FITTING_SEED = 1_000_000
-FITTING_MATCHES = 14_000
+FITTING_MATCHES = 10_000
+# The matches whose choices are stored with the model, so that a test can tell when participants have changed.
+REFERENCE_MATCHES = 30
+REFERENCE_KEYS = {"world.duration": "10m", "agents.reporters.count": 0}
+# The numbers of matches that are measured.
+ORDINARY_MATCHES = 34
+PRIOR_MATCHES = 600
+CASE_MATCHES = 10
 
-SCALE, DECAY = 20, 0.25
+TASKS = [task for task in [*DEFAULTS, "roam"] if task != "team"]
 
-Numbers = NDArray[Any]
-Weights = dict[str, dict[str, float]]
-
-
-def draw(rng: random.Random, count: int, varied: Sequence[str], least: float) -> Weights:
-    names = [f"{side}-{number}" for side in ("red", "blue") for number in range(1, count + 1)]
-    return {name: DEFAULTS | {key: round(rng.uniform(least, 1), 3) for key in varied} for name in names}
-
-
-def play(program: str, seed: int, weights: Weights, keys: dict[str, Any], folder: Path) -> Path:
-    for side in ("red", "blue"):
-        own = [agent for name, agent in weights.items() if name.startswith(side)]
-        keys = keys | {f"agents.{side}.count": len(own)}
-        keys |= {f"agents.{side}.weights.{key}": [agent[key] for agent in own] for key in DEFAULTS}
-    flags = [f"--set={key}={json.dumps(value)}" for key, value in keys.items()]
-    command = [program, "run", "-q", "--json", "--no-replay", f"--seed={seed}", f"--out={folder}", *flags]
-    subprocess.run(command, check=True, capture_output=True)
-    return folder / "behaviour.csv"
+Result = TypeVar("Result")
 
 
-def any_match(seed: int) -> tuple[Weights, dict[str, Any]]:
-    """The matches that the model is fitted on, and so its prior."""
-    rng = random.Random(seed)
-    some = [key for key in DEFAULTS if rng.random() < 0.5]
-    varied = rng.choices([list(DEFAULTS), MAIN, MAIN[:2], some], [8, 5, 2, 5])[0]
-    weights = draw(rng, rng.choice([3, rng.randint(1, 6)]), varied, rng.choice([0, 0.1]))
-    return weights, {
-        "world.game": rng.choices(list(GAMES), list(GAMES.values()))[0],
-        "world.map": rng.choices(list(MAPS), list(MAPS.values()))[0],
-        "world.duration": f"{rng.choice([1200, int(10 * 200 ** rng.random() ** 0.5)])}s",
-        "agents.mediator.count": int(rng.random() < 0.8),
-        "agents.reporters.count": 4 * (rng.random() < 0.2),
-        "agents.red.skill": rng.choice(["novice", "average", "adept", "adept", "expert"]),
-    }
-
-
-def train(inputs: Numbers, shares: Numbers, epochs: int = 60) -> list[tuple[Numbers, Numbers]]:
-    """Two hidden layers, by Adam. They give each share's mean, and its 2.5% and 97.5% quantiles."""
-    rng = np.random.default_rng(1)
-    centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
-    inputs, targets = (
-        ((inputs - centre) / spread).astype(np.float32),
-        np.tile(SCALE * shares, 3).astype(np.float32),
-    )
-    sizes, count = [inputs.shape[1], 64, 64, targets.shape[1]], shares.shape[1]
-    layers = [rng.normal(0, fan**-0.5, (fan, out)).astype(np.float32) for fan, out in zip(sizes, sizes[1:])]
-    biases = [np.zeros(64, np.float32), np.zeros(64, np.float32), targets.mean(axis=0)]
-    moments = [[np.zeros_like(part), np.zeros_like(part)] for part in layers + biases]
-    levels = np.repeat([0.025, 0.975], count)
-    for epoch in range(epochs):
-        rate = 2e-3 * min(1, epoch + 0.1) * (1 - epoch / epochs)
-        for batch in np.array_split(rng.permutation(len(inputs)), len(inputs) // 256):
-            values = [inputs[batch]]
-            for layer, bias in zip(layers[:-1], biases):
-                values.append(np.maximum(values[-1] @ layer + bias, 0))
-            error = values[-1] @ layers[-1] + biases[-1] - targets[batch]
-            slope = np.hstack([error[:, :count], (error[:, count:] > 0) - levels]).astype(np.float32) / len(
-                batch
-            )
-            by_layer: list[Numbers] = []
-            by_bias: list[Numbers] = []
-            for layer, value in zip(layers[::-1], values[::-1]):
-                by_layer.insert(0, value.T @ slope)
-                by_bias.insert(0, slope.sum(axis=0))
-                slope = (slope @ layer.T) * (value > 0)
-            for part, gradient, (mean, square) in zip(layers + biases, by_layer + by_bias, moments):
-                mean += 0.1 * (gradient - mean)
-                square += 0.01 * (gradient**2 - square)
-                part -= rate * (mean / (np.sqrt(square) + 1e-8) + DECAY * (part.ndim - 1) * part)
-    first = layers[0] / spread[:, None]
-    return [
-        (first, biases[0] - centre @ first),
-        (layers[1], biases[1]),
-        (layers[2] / SCALE, biases[2] / SCALE),
-    ]
-
-
-def infer(program: str, behaviour: Path, *flags: str) -> Any:
-    return json.loads(
-        subprocess.run(
-            [program, "infer", "--json", behaviour, *flags], check=True, capture_output=True
-        ).stdout
-    )
-
-
-def example(program: str, seed: int) -> Numbers:
-    """A row for each player of a match: its weights, and then its summary."""
-    weights, keys = any_match(seed)
-    with tempfile.TemporaryDirectory() as folder:
-        summaries = infer(program, play(program, seed, weights, keys, Path(folder)), "--summaries")
-    return np.array([[*weights[name].values(), *row] for name, row in summaries.items()], np.float32)
-
-
-def fit(program: str, model: Path) -> None:
+def for_each_seed(seeds: Iterable[int], work: Callable[[int], Result]) -> list[Result]:
     with ThreadPoolExecutor(2) as pool:
-        seeds = range(FIRST_FITTING_SEED, FIRST_FITTING_SEED + FITTING_MATCHES)
-        weights, inputs = np.hsplit(
-            np.vstack(list(pool.map(lambda seed: example(program, seed), seeds))), [len(DEFAULTS)]
-        )
-    shares = weights / weights.sum(axis=1, keepdims=True)
-    widths = np.ptp(np.quantile(shares, [0.025, 0.975], axis=0), axis=0)
-    rows = [np.vstack(layer).T for layer in train(inputs, shares)]
-    layers = [[[float(f"{number:.3g}") for number in row] for row in layer] for layer in rows]
-    names = [[name, round(float(width), 4)] for name, width in zip(DEFAULTS, widths)]
-    model.write_text(
-        json.dumps({"weights": names, "layers": layers}, separators=(",", ":")).replace("],[", "],\n[") + "\n"
-    )
+        return list(pool.map(work, seeds))
 
 
-def actions(folder: Path, agent: str) -> Numbers:
-    metrics = json.loads((folder / "run.json").read_text())["metrics"]
-    ticks = np.array([metrics[f"ticks.{task}.{agent}"] for task in [*DEFAULTS, "roam"] if task != "team"])
-    return np.asarray(ticks / ticks.sum())
+def shares_of(weights: Numbers) -> Numbers:
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
-def measure(program: str, label: str, varied: Sequence[str], scratch: Path) -> None:
-    """34 matches of six players, each played again on another seed: as it was, by clones and by defaults."""
-    truths, guesses, seconds, gaps = [], [], [], []
-    for seed in range(1, 35):
-        weights = draw(random.Random(seed), 3, varied, 0.1)
-        behaviour = play(program, seed, weights, {}, scratch / f"{label}{seed}")
-        started = time.perf_counter()
-        found = infer(program, behaviour)["agents"]
-        seconds.append(time.perf_counter() - started)
-        truths += [list(weights[name].values()) for name in weights]
-        guesses += [
-            [[found[name][key][part] for part in ("estimate", "low", "high")] for key in DEFAULTS]
-            for name in weights
-        ]
-        clones = {name: {key: found[name][key]["estimate"] for key in DEFAULTS} for name in weights}
-        for kind, cast in enumerate([weights, clones, dict.fromkeys(weights, DEFAULTS)]):
-            again = play(program, seed + 100, cast, {}, scratch / f"{label}{seed}-{kind}").parent
-            gaps.append(
-                np.mean(
-                    [
-                        abs(actions(again, name) - actions(behaviour.parent, name)).sum() / 2
-                        for name in weights
-                    ]
-                )
-            )
-    truth = np.array(truths)
-    guess, low, high = np.moveaxis(np.array(guesses), 2, 0)
-    truth /= truth.sum(axis=1, keepdims=True)
+def time_by_task(metrics: dict[str, float], players: Iterable[str]) -> Numbers:
+    """The share of each player's time that went to each of `TASKS`."""
+    return shares_of(np.array([[metrics[f"ticks.{task}.{player}"] for task in TASKS] for player in players]))
+
+
+def examples(program: str, seed: int) -> Numbers:
+    """A row for each player of a match: its weights, and then its summary."""
+    match = any_match(seed)
+    summaries = match.infer(program, "--summaries")
+    return np.array([[*match.players[name].values(), *row] for name, row in summaries.items()], np.float32)
+
+
+def reference(program: str, game: str) -> dict[str, Any]:
+    """The share of all players' time that goes to each task: its mean and deviation over matches."""
+
+    def play(seed: int) -> Numbers:
+        match = default_match(seed, [])
+        match.keys = keys
+        with tempfile.TemporaryDirectory() as folder:
+            metrics = match.play(program, Path(folder))
+        return shares_of(np.array([metrics[f"ticks.{task}"] for task in TASKS]))
+
+    keys = REFERENCE_KEYS | {"world.game": game}
+    shares = np.array(for_each_seed(range(FIRST_FITTING_SEED, FIRST_FITTING_SEED + REFERENCE_MATCHES), play))
+    tasks = {
+        task: {"mean": round(column.mean(), 4), "deviation": round(column.std(ddof=1), 4)}
+        for task, column in zip(TASKS, shares.T)
+    }
+    return {"keys": keys, "tasks": tasks}
+
+
+def fit(program: str, file: Path) -> None:
+    seeds = range(FIRST_FITTING_SEED, FIRST_FITTING_SEED + FITTING_MATCHES)
+    write_model(program, np.vstack(for_each_seed(seeds, lambda seed: examples(program, seed))), file)
+
+
+def write_model(program: str, rows: Numbers, file: Path) -> None:
+    weights, summaries = np.hsplit(rows, [len(DEFAULTS)])
+    layers = network.train(summaries, shares_of(weights))
+    model = {
+        "weights": list(DEFAULTS),
+        "share_offset": network.SHARE_OFFSET,
+        "layers": [[[float(f"{number:.3g}") for number in row] for row in layer] for layer in layers],
+        "prototypes": network.prototypes(summaries),
+        "reference": [reference(program, game) for game in GAMES],
+    }
+    file.write_text(json.dumps(model, separators=(",", ":")).replace("],[", "],\n[") + "\n")
+
+
+def findings(match: Match, answer: dict[str, Any]) -> Numbers:
+    """For each player and weight: the true share, the estimate, the interval's ends, and `told`."""
+    rows = []
+    for name, weights in match.players.items():
+        found = answer["agents"][name]
+        parts = [[found[key][part] for key in weights] for part in ("estimate", "low", "high", "told")]
+        rows.append([shares_of(np.array(list(weights.values()))), *parts])
+    return np.array(rows, float)
+
+
+def measure_ordinary(program: str, label: str, varied: Sequence[str]) -> None:
+    """Default matches, each played again on another seed: as it was, by clones, and with default weights."""
+
+    def study(seed: int) -> tuple[Numbers, list[float], float]:
+        match = default_match(seed, varied)
+        with tempfile.TemporaryDirectory() as folder:
+            original = time_by_task(match.play(program, Path(folder, "original")), match.players)
+            started = time.perf_counter()
+            answer = call(program, "infer", f"{folder}/original")
+            seconds = time.perf_counter() - started
+            clones = {
+                name: {key: found[key]["estimate"] for key in DEFAULTS}
+                for name, found in sorted(answer["agents"].items())
+            }
+            gaps = []
+            for number, players in enumerate([match.players, clones, dict.fromkeys(match.players, DEFAULTS)]):
+                metrics = Match(seed + 100, players, {}).play(program, Path(folder, str(number)))
+                gaps.append(abs(time_by_task(metrics, match.players) - original).sum(axis=1).mean() / 2)
+        return findings(match, answer), gaps, seconds
+
+    found, gaps, seconds = zip(*for_each_seed(range(1, ORDINARY_MATCHES + 1), study))
+    truth, guess, low, high, told = np.moveaxis(np.vstack(found), 1, 0)
     is_covered = (low <= truth) & (truth <= high)
-    truth, guess = (shares[:, :4] / shares[:, :4].sum(axis=1, keepdims=True) for shares in (truth, guess))
+    truth = shares_of(truth[:, : len(MAIN)])
+    guess = shares_of(guess[:, : len(MAIN)])
     print(f"{label}, {len(truth)} agents; the slowest inference took {max(seconds):.2f} s")
-    for place, key in enumerate(MAIN):
-        lower, upper = np.quantile(truth[:, place], [0.25, 0.75])
-        is_right = guess[truth[:, place] >= upper, place][:, None] > guess[truth[:, place] <= lower, place]
+    for index, key in enumerate(MAIN):
+        lower, upper = np.quantile(truth[:, index], [0.25, 0.75])
+        is_right = guess[truth[:, index] >= upper, index][:, None] > guess[truth[:, index] <= lower, index]
         print(
-            f"  {key}: rank correlation {spearmanr(guess[:, place], truth[:, place]).statistic:.2f}, "
-            f"top quarter above bottom {is_right.mean():.1%}, covered {is_covered[:, place].mean():.1%}"
+            f"  {key}: rank correlation {spearmanr(guess[:, index], truth[:, index]).statistic:.2f}, "
+            f"top quarter above bottom {is_right.mean():.1%}, covered {is_covered[:, index].mean():.1%}, "
+            f"told {told[:, index].mean():.0%}, "
+            f"median interval {np.median(low[:, index]):.3f} to {np.median(high[:, index]):.3f}"
         )
-    print(
-        f"  all four together: {spearmanr(guess.ravel(), truth.ravel()).statistic:.2f}; "
-        f"all ten covered {is_covered.mean():.1%}"
-    )
-    same, clone, default = np.reshape(gaps, (-1, 3)).mean(axis=0)
+    same, clone, default = np.mean(gaps, axis=0)
     print(f"  time spent otherwise: itself {same:.1%}, its clone {clone:.1%}, defaults {default:.1%}")
+
+
+def measure_coverage(program: str) -> None:
+    """Matches that are drawn as those of the fit are, from the whole range of weights."""
+
+    def study(seed: int) -> tuple[Numbers, int]:
+        match = any_match(seed)
+        answer = match.infer(program)
+        return findings(match, answer), len(answer["unfamiliar"])
+
+    found, unfamiliar = zip(*for_each_seed(range(1001, 1001 + PRIOR_MATCHES), study))
+    truth, _, low, high, told = np.moveaxis(np.vstack(found), 1, 0)
+    is_covered = (low <= truth) & (truth <= high)
+    print(f"any weights, {len(truth)} agents, of whom {sum(unfamiliar)} are called unfamiliar")
+    for label, is_counted in [
+        ("all shares", truth >= 0),
+        ("over 0.25", truth > 0.25),
+        ("under 0.01", truth < 0.01),
+    ]:
+        is_told = is_counted & (told > 0)
+        print(
+            f"  {label}: covered {is_covered[is_counted].mean():.1%} of {is_counted.sum()}, "
+            f"and {is_covered[is_told].mean():.1%} of the {is_told.sum()} that are told"
+        )
+
+
+def measure_dominant(program: str) -> None:
+    """All of red has `attack` at 5 and the other weights at 0.3."""
+
+    def study(seed: int) -> Numbers:
+        match = default_match(seed, [])
+        red = [name for name in match.players if name.startswith("red")]
+        match.players |= dict.fromkeys(red, dict.fromkeys(DEFAULTS, 0.3) | {"attack": 5})
+        return findings(match, match.infer(program))[: len(red), :, 0]
+
+    truth, guess, low, high, _ = np.vstack(for_each_seed(range(1, CASE_MATCHES + 1), study)).T
+    is_covered = (low <= truth) & (truth <= high)
+    print(
+        f"attack at a share of {truth[0]:.2f}: covered {is_covered.sum()} of {len(truth)}, "
+        f"median estimate {np.median(guess):.2f} and interval {np.median(low):.2f} to {np.median(high):.2f}"
+    )
+
+
+def measure_stranger(program: str, label: str) -> None:
+    def is_unfamiliar(seed: int) -> bool:
+        return "stranger" in stranger_match(seed, STRANGERS[label]).infer(program)["unfamiliar"]
+
+    count = sum(for_each_seed(range(1, CASE_MATCHES + 1), is_unfamiliar))
+    print(f"a player who {label}: unfamiliar in {count} of {CASE_MATCHES}")
+
+
+def measure(program: str) -> None:
+    measure_ordinary(program, "four weights random", MAIN)
+    measure_ordinary(program, "all ten random", list(DEFAULTS))
+    measure_coverage(program)
+    measure_dominant(program)
+    for label in STRANGERS:
+        measure_stranger(program, label)
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "fit":
         fit(sys.argv[2], Path(sys.argv[3]))
     else:
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(sys.argv[2], "four weights random", MAIN, Path(scratch))
-            measure(sys.argv[2], "all ten random", list(DEFAULTS), Path(scratch))
+        measure(sys.argv[2])

@@ -1,6 +1,7 @@
 //! Setting weights, and inferring them.
 
 mod behaviour_files;
+mod drift;
 
 use serde_json::{Value, json};
 
@@ -37,7 +38,6 @@ fn an_adapter_keeps_a_mismatch_close() {
     assert!(plain > 15.0 && even.abs() <= 9.0, "{plain} {even}");
 }
 
-/// It fails if participants have changed since the model was fitted.
 #[test]
 fn inference_tells_attackers_from_defenders_within_its_intervals() {
     let (desk, mut covered) = (Desk::new(), 0);
@@ -68,13 +68,59 @@ fn inference_tells_attackers_from_defenders_within_its_intervals() {
 }
 
 #[test]
+fn a_weight_that_outweighs_all_the_others_is_within_its_interval() {
+    let desk = Desk::new();
+    let others = ["defend", "escort", "chase", "return", "use", "hunt", "collect", "cover", "team"];
+    let weights = others.map(|weight| format!("{weight}=0.3")).join(",");
+    desk.run(&format!("{PLAIN} --out match --set agents.red.weights={{attack=5,{weights}}}"));
+    let found = desk.json("infer match");
+    let true_share = 5.0 / (5.0 + 9.0 * 0.3);
+    for player in ["red-1", "red-2", "red-3"] {
+        let attack = &found["agents"][player]["attack"];
+        assert!((number(&attack["low"])..=number(&attack["high"])).contains(&true_share), "{attack}");
+        assert_eq!(attack["told"], true);
+        for other in others {
+            assert!(
+                number(&found["agents"][player][other]["estimate"]) < number(&attack["estimate"]),
+                "{other}"
+            );
+        }
+    }
+    assert!(number(&found["agents"]["blue-1"]["attack"]["high"]) < true_share);
+}
+
+#[test]
+fn nothing_is_told_of_a_player_who_is_unlike_any_in_the_fit() {
+    let desk = Desk::new();
+    desk.write("circles.rhai", "fn step(cx) { cx.move_along([cos(cx.time), sin(cx.time)]); }");
+    desk.run(&format!(
+        "{PLAIN} --out match --set agents.dancer={{role='script',side='red',file='circles.rhai'}}"
+    ));
+    let found = desk.json("infer match");
+    assert_eq!(found["unfamiliar"], json!(["dancer"]));
+    for weight in found["agents"]["dancer"].as_object().unwrap().values() {
+        assert_eq!(
+            [&weight["told"], &weight["low"], &weight["high"]],
+            [&json!(false), &json!(0.0), &json!(1.0)]
+        );
+    }
+    assert!(desk.run("infer match --agent dancer").contains("cannot tell: it plays unlike any participant"));
+}
+
+#[test]
+fn nothing_is_told_of_a_player_who_pursues_no_task() {
+    let desk = Desk::new();
+    desk.run(&format!("{PLAIN} --out match --set agents.red.weights={{drive=0,caution=0}}"));
+    assert_eq!(desk.json("infer match --clone clone.toml")["unfamiliar"], json!(["red-1", "red-2", "red-3"]));
+    assert_eq!(desk.read("clone.toml").matches("No participant plays like this player").count(), 3);
+}
+
+#[test]
 fn a_clone_spends_its_time_as_its_original_did() {
     let desk = Desk::new();
     let original = desk
         .json(&format!("{PLAIN} --out match --set agents.red.weights.preset=guard --set agents.red.count=1"));
-    assert!(
-        desk.run("infer match --agent red-1 --clone clone.toml").contains("cannot be told from the data")
-    );
+    assert!(desk.run("infer match --agent red-1 --clone clone.toml").contains("the choice hardly arose"));
     let again = desk.json(&format!("{PLAIN} clone.toml --seed 9 --set agents.red.count=0"));
     let defending = |run: &Value, agent: &str| {
         let ticks = |task: &str| number(&run["metrics"][format!("ticks.{task}.{agent}")]);

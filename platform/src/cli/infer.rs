@@ -56,29 +56,40 @@ pub(super) fn infer(args: &InferArgs) -> Result<Output, Error> {
         lines.push(format!("The clones are in {}", file.display()));
     }
     let agents: Value = players.iter().map(|player| (&player.name, estimates_as_json(player))).collect();
-    let mut json = json!({ "agents": agents });
+    let unfamiliar: Vec<&str> =
+        players.iter().filter(|player| !player.is_familiar).map(|player| player.name.as_str()).collect();
+    let mut json = json!({ "agents": agents, "unfamiliar": unfamiliar });
     if RunFolder::open(&args.behaviour)?.is_some_and(|run| !run.is_complete) {
         json["complete"] = false.into();
     }
     Ok(Output::new(lines, json))
 }
 
-/// A heading, a table of the weights that the data tells, and a list of the others.
+/// A heading, a table of the weights that could have made a difference, and a list of the others.
 fn describe(player: &Player) -> Vec<String> {
-    let mut rows = Vec::new();
-    let mut untold = Vec::new();
-    for (weight, Estimate { estimate, low, high, told }) in &player.estimates {
-        if *told {
-            rows.push(vec![weight.clone(), format!("{estimate:.3}"), format!("{low:.3} to {high:.3}")]);
-        } else {
-            untold.push(weight.as_str());
-        }
-    }
     let Player { name, summary, .. } = player;
     let mut lines = vec![format!("{name} ({}, {} seconds of choices)", summary.side, summary.free_seconds)];
+    if !player.is_familiar {
+        lines.push("  cannot tell: it plays unlike any participant that the model was fitted on".to_owned());
+        return lines;
+    }
+    let mut rows = Vec::new();
+    let mut irrelevant = Vec::new();
+    for (weight, Estimate { estimate, low, high, told, was_relevant }) in &player.estimates {
+        if *was_relevant {
+            let remark = if *told { "" } else { " (a guess)" };
+            rows.push(vec![
+                weight.clone(),
+                format!("{estimate:.3}"),
+                format!("{low:.3} to {high:.3}{remark}"),
+            ]);
+        } else {
+            irrelevant.push(weight.as_str());
+        }
+    }
     lines.extend(table("  ", &rows));
-    if !untold.is_empty() {
-        lines.push(format!("  cannot be told from the data: {}", untold.join(", ")));
+    if !irrelevant.is_empty() {
+        lines.push(format!("  cannot tell, since the choice hardly arose: {}", irrelevant.join(", ")));
     }
     lines
 }

@@ -21,6 +21,9 @@ pub fn clone_society(players: &[Player]) -> String {
         let group = unused_group_name(&player.name, &groups);
         let side = Side::named(&player.summary.side.to_lowercase()).unwrap_or(Side::Red);
         text.push_str(&format!("\n[agents.{group}]\nrole = \"participant\"\nside = \"{side}\"\n"));
+        if !player.is_familiar {
+            text.push_str("# No participant plays like this player, so the clone will not either.\n");
+        }
         for (name, share) in &player.estimates {
             let weight = share.estimate * SUM_OF_WEIGHTS;
             let comment = if share.told { "" } else { " # a guess" };

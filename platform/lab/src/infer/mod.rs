@@ -7,6 +7,7 @@
 
 mod clones;
 mod model;
+mod novelty;
 mod players;
 mod sample;
 mod summary;

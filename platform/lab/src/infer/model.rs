@@ -1,42 +1,52 @@
-//! The multilayer perceptron that maps a player's summary to the mean and two quantiles of each weight.
+//! The multilayer perceptron that maps a player's summary to an estimate and an interval for each weight.
 
 use greenroom_world::Problem;
 use serde::{Deserialize, Serialize};
 
+use super::novelty::Prototypes;
 use super::summary::Summary;
 
-/// The data tells a weight if its interval has at most this share of the width that it has without any data.
-const MAX_TOLD_WIDTH: f64 = 0.75;
+/// The data tells a weight if its interval ends at this share or below.
+const SURELY_MODEST_SHARE: f64 = 0.5;
 /// A weight is also told if its interval starts at this share or above. An agent that always takes an option
 /// shows only that its weight is high, and that is worth telling.
-const SURELY_HIGH_SHARE: f64 = 0.06;
+const SURELY_PRESENT_SHARE: f64 = 0.03;
 /// No weight is told unless it could have made a difference for this many seconds.
 const MIN_RELEVANT_SECONDS: usize = 20;
-/// The network may give a mean of 0 or less, which is raised to this.
-const MIN_MEAN: f64 = 0.001;
+/// Shares add up to 1, and the network's central outputs usually to about 0.75. A sum below this means that it finds
+/// every weight near 0, as for a player who pursues no task at all.
+const MIN_SUM_OF_CENTRES: f64 = 0.1;
+/// An estimate is at least this share of the largest, so that a clone still takes an option if it has no other.
+const MIN_SHARE_OF_LARGEST: f64 = 0.001;
 /// Shares are rounded to four decimal places.
 const ROUNDING_SCALE: f64 = 1e4;
 
 /// A fitted network.
 #[derive(Deserialize)]
 pub struct Model {
-    /// Each weight's name, with the width of the middle 95% of its shares in the matches of the fit.
-    weights: Vec<(String, f64)>,
+    /// The weights' names, in the order of the outputs.
+    weights: Vec<String>,
+    /// The outputs are logarithms of shares to which this has been added, since a weight may be 0.
+    share_offset: f64,
     /// Each layer has a row of coefficients for each of its outputs, with the bias last.
     layers: Vec<Vec<Vec<f64>>>,
+    prototypes: Prototypes,
 }
 
 /// A weight's share of the sum of all weights, with its 95% interval.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Estimate {
-    /// The mean share.
+    /// The typical share of players who behave like this one.
     pub estimate: f64,
-    /// The 2.5% quantile.
+    /// The interval's lower end.
     pub low: f64,
-    /// The 97.5% quantile.
+    /// Its upper end.
     pub high: f64,
-    /// Whether the data says enough about this weight. If not, the estimate is close to the average player's.
+    /// Whether the data says enough about this weight. If not, the estimate is a guess.
     pub told: bool,
+    /// Whether the weight had the chance to make a difference.
+    #[serde(skip)]
+    pub was_relevant: bool,
 }
 
 /// A player and its estimated weights.
@@ -45,6 +55,8 @@ pub struct Player {
     pub name: String,
     /// What the estimates were made from.
     pub summary: Summary,
+    /// Whether it behaves like any player of the fit. If not, no weight is told, and each interval is from 0 to 1.
+    pub is_familiar: bool,
     /// Each weight's name and estimate.
     pub estimates: Vec<(String, Estimate)>,
 }
@@ -57,23 +69,44 @@ impl Model {
 
     /// Estimates the weights of the player called `name`.
     pub fn estimate(&self, name: String, summary: Summary) -> Player {
-        let outputs = self.forward_pass(&summary.statistics);
-        let (means, quantiles) = outputs.split_at(self.weights.len());
-        let (lows, highs) = quantiles.split_at(self.weights.len());
-        let total: f64 = means.iter().map(|mean| mean.max(MIN_MEAN)).sum();
+        let outputs: Vec<f64> = self.forward_pass(&summary.statistics).into_iter().map(libm::exp).collect();
+        let (centres, ends) = outputs.split_at(self.weights.len());
+        let (lows, highs) = ends.split_at(self.weights.len());
+        let is_familiar =
+            self.prototypes.is_familiar(&summary) && centres.iter().sum::<f64>() >= MIN_SUM_OF_CENTRES;
+        let shares = self.shares(centres);
         let mut estimates = Vec::new();
-        for (index, (weight, prior_width)) in self.weights.iter().enumerate() {
-            let estimate = rounded_share(means[index].max(MIN_MEAN) / total);
-            let low = rounded_share(lows[index]).min(estimate);
-            let high = rounded_share(highs[index]).max(estimate);
+        for (index, weight) in self.weights.iter().enumerate() {
+            let estimate = rounded_share(shares[index]);
+            let mut low = 0.0;
+            let mut high = 1.0;
+            if is_familiar {
+                low = self.lower_end(lows[index]).min(estimate);
+                high = rounded_share(highs[index] - self.share_offset).max(estimate);
+            }
             let was_relevant = summary.relevant_seconds(weight) >= MIN_RELEVANT_SECONDS;
-            let is_informative = high - low <= MAX_TOLD_WIDTH * prior_width || low >= SURELY_HIGH_SHARE;
+            let is_bounded = high <= SURELY_MODEST_SHARE || low >= SURELY_PRESENT_SHARE;
             estimates.push((
                 weight.clone(),
-                Estimate { estimate, low, high, told: was_relevant && is_informative },
+                Estimate { estimate, low, high, told: was_relevant && is_bounded, was_relevant },
             ));
         }
-        Player { name, summary, estimates }
+        Player { name, summary, is_familiar, estimates }
+    }
+
+    /// The network's central outputs, scaled so that they add up to 1.
+    fn shares(&self, centres: &[f64]) -> Vec<f64> {
+        let least = MIN_SHARE_OF_LARGEST * centres.iter().copied().fold(0.0, f64::max);
+        let sizes: Vec<f64> = centres.iter().map(|centre| (centre - self.share_offset).max(least)).collect();
+        let total: f64 = sizes.iter().sum();
+        sizes.iter().map(|size| size / total).collect()
+    }
+
+    /// The share at an interval's lower end. One that the network cannot tell from 0 is 0, so that the interval holds
+    /// a weight that is switched off.
+    fn lower_end(&self, output: f64) -> f64 {
+        let share = output - self.share_offset;
+        if share < self.share_offset / 2.0 { 0.0 } else { rounded_share(share) }
     }
 
     /// Runs the network. Every layer but the last has a ReLU activation.

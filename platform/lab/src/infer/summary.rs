@@ -14,6 +14,8 @@ const HALF_TRUST_SECONDS: f64 = 10.0;
 const MAX_COUNTED_SECONDS: usize = 2000;
 const LOG_SECONDS_SCALE: f64 = 8.0;
 const MAX_COUNTED_TEAMMATES: usize = 5;
+/// A situation's statistics are two about how long it lasted, and then its measures.
+const DURATION_STATISTICS: usize = 2;
 
 /// What the model knows of one player.
 pub struct Summary {
@@ -25,10 +27,8 @@ pub struct Summary {
     pub free_seconds: usize,
     /// The free seconds in which each of `DISTANCE_COLUMNS` had a distance.
     open_seconds: [usize; DISTANCE_COLUMNS.len()],
-    /// The free seconds in which the player was hurt with an opponent in sight.
-    hurt_seconds: usize,
-    /// The free seconds in which the player was near a pick-up.
-    near_item_seconds: usize,
+    /// The free seconds in each situation.
+    situation_seconds: [usize; SITUATION_COUNT],
 }
 
 /// Counts and sums over each pair of consecutive seconds.
@@ -69,16 +69,23 @@ impl Summary {
             statistics: totals.statistics(teammates),
             free_seconds: totals.free_seconds,
             open_seconds: totals.open_seconds,
-            hurt_seconds: totals.situations[HURT_NEAR_FOES].seconds,
-            near_item_seconds: totals.situations[NEAR_ITEM].seconds,
+            situation_seconds: totals.situations.map(|situation| situation.seconds),
         }
+    }
+
+    /// For each situation, how many seconds it lasted and the player's mean measures in it.
+    pub(super) fn situations(&self) -> impl Iterator<Item = (usize, &[f64])> {
+        let by_situation = self.statistics.chunks(DURATION_STATISTICS + MEASURE_COUNT);
+        self.situation_seconds
+            .into_iter()
+            .zip(by_situation.map(|statistics| &statistics[DURATION_STATISTICS..]))
     }
 
     /// The seconds in which a weight could have made a difference.
     pub(super) fn relevant_seconds(&self, weight: &str) -> usize {
         match weight {
-            "cover" => self.hurt_seconds,
-            "collect" => self.near_item_seconds,
+            "cover" => self.situation_seconds[HURT_NEAR_FOES],
+            "collect" => self.situation_seconds[NEAR_ITEM],
             // The built-in games with something to attack have no hunting.
             "hunt" if self.open_seconds[ATTACK] > 0 => 0,
             _ => {
