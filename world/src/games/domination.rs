@@ -115,7 +115,8 @@ impl Game for Domination {
         rulebook.add_role("wingman", &["point-held"], &["holder-covered"]);
         let assault =
             RequestSpec::to_achieve(Self::CAPTURE, &["point-held", "holder-covered"], Span::seconds(30));
-        let defence = RequestSpec::to_prevent_nearby(Self::CAPTURE, &["point-held"], Span::seconds(30));
+        // Asking only those at hand would pin each capturer to its point, when it should go on to the next.
+        let defence = RequestSpec::to_prevent(Self::CAPTURE, &["point-held"], Span::seconds(30));
         rulebook.requests.extend([("assault".into(), assault), ("defence".into(), defence)]);
         rulebook
     }
