@@ -37,7 +37,7 @@ pub struct Response {
     pub request: Name,
     /// How long after the event was noticed the work must be done, if not the request's `deadline`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub within: Option<Span>,
+    pub deadline: Option<Span>,
     /// What success is worth, if not the request's `value`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
@@ -201,7 +201,7 @@ impl Dispatcher {
     /// How long after its event was noticed a kind of story calls for a team. That is no time for most kinds.
     fn time_allowed(&self, kind: Name, cx: &Context) -> Span {
         let Some(response) = self.responses.get(&kind) else { return Span::default() };
-        response.within.unwrap_or(cx.setting().requests[&response.request].deadline)
+        response.deadline.unwrap_or(cx.setting().requests[&response.request].deadline)
     }
 
     fn deadline(&self, news: &News, cx: &Context) -> Time {
@@ -313,7 +313,7 @@ fn responses_from_rulebook(setup: &Setup) -> BTreeMap<Name, Response> {
             if event.change.is_some_and(|(_, after)| after == state) {
                 responses.entry(event.name).or_insert(Response {
                     request,
-                    within: None,
+                    deadline: None,
                     value: None,
                     until: None,
                 });
@@ -346,7 +346,7 @@ fn check(kind: Name, response: &Response, setup: &Setup) -> Result<(), Problem> 
         return Err(problem.help("choose a request that events judge").at_key("request"));
     }
     let shortest = spec.work + Span::TICK;
-    Problem::check_range("within", response.within.unwrap_or(shortest), shortest..=Span::LONGEST_RUN)?;
+    Problem::check_range("deadline", response.deadline.unwrap_or(shortest), shortest..=Span::LONGEST_RUN)?;
     Problem::check_range("value", response.value.unwrap_or(0.0), 0.0..=RequestSpec::MAX_VALUE)
 }
 
@@ -397,7 +397,7 @@ mod tests {
 
     #[test]
     fn a_story_becomes_a_request_with_its_place_and_a_deadline_from_when_it_was_noticed() {
-        let keys = json!({ "on": { "fire": { "request": "fight", "within": "45s", "value": 3 } } });
+        let keys = json!({ "on": { "fire": { "request": "fight", "deadline": "45s", "value": 3 } } });
         let mut dispatcher = dispatcher(keys);
         dispatcher.receive("editor", story(1, "fire", "house-2", 90));
         let (_, recruit) = dispatcher.sent::<Recruit>().remove(0);

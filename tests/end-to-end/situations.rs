@@ -241,7 +241,7 @@ fn a_dispatchers_table_is_checked() {
         ("on.brekdown.request=assist", "did you mean `breakdown`"),
         ("on.breakdown.request=asist", "did you mean `assist`"),
         ("on.breakdown.until=[mnded]", "did you mean `mended`"),
-        ("on.breakdown.within=2s", "out of range"),
+        ("on.breakdown.deadline=2s", "out of range"),
     ] {
         desk.refuses(&format!("check society.toml --set agents.dispatcher.{setting}"), &[part]);
     }

@@ -16,8 +16,8 @@ pub(super) struct ConfigWarnings {
     /// the request has been made with nothing missing.
     missing_concepts: BTreeMap<(Name, Side), Vec<String>>,
     sides_with_adverts: BTreeSet<Side>,
-    /// For each request that has been made, whether it has ever come with a place.
-    has_had_place: BTreeMap<Name, bool>,
+    /// How many times each request has been made without a place.
+    placeless_counts: BTreeMap<Name, u64>,
     /// Whether any advert has stated a reliability or a quality.
     has_statements: bool,
     /// Whether the scorer has ever chosen a team, and whether it has ever ruled out every candidate.
@@ -45,7 +45,9 @@ impl ConfigWarnings {
     }
 
     pub(super) fn note_recruit(&mut self, recruit: &Recruit) {
-        *self.has_had_place.entry(recruit.request).or_default() |= recruit.place.is_some();
+        if recruit.place.is_none() {
+            *self.placeless_counts.entry(recruit.request).or_default() += 1;
+        }
     }
 
     pub(super) fn note_request(&mut self, request: Name, side: Side, missing: &[String]) {
@@ -93,12 +95,12 @@ impl ConfigWarnings {
 
     /// A request's distances are from its place, which only a requester can give.
     fn warn_of_unused_distances(&self, cx: &Context) {
-        for (request, &has_had_place) in &self.has_had_place {
+        for (request, count) in &self.placeless_counts {
             let Some(spec) = cx.setting().requests.get(request) else { continue };
             for (key, metres) in [("within", spec.within), ("gather", spec.gather)] {
-                if metres.is_some() && !has_had_place {
+                if metres.is_some() {
                     tracing::warn!(
-                        "`requests.{request}.{key}` had no effect, since no request for `{request}` named a place: \
+                        "`requests.{request}.{key}` had no effect on the requests that named no place ({count} of them): \
                          remove the key, or send each `recruit` with a `place`"
                     );
                 }

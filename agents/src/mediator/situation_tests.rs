@@ -141,6 +141,19 @@ fn nobody_is_asked_whose_route_is_longer_than_the_request_allows() {
 }
 
 #[test]
+fn an_alternate_is_not_called_once_it_has_strayed_farther_than_the_request_allows() {
+    let called = |alternate_x| {
+        let mut mediator = mediator(&[("pump-a", 30.0), ("pump-b", 27.0)]);
+        assert_eq!(invited(mediator.receive("caller", recruit("local", 2))), ["pump-a house-2"]);
+        accept(&mut mediator, "pump-a", 1, 0);
+        mediator.receive("pump-b", Situation::at(at(alternate_x))).step();
+        invited(mediator.receive("pump-a", Sorry::new(1)))
+    };
+    assert_eq!(called(25.0), ["pump-b house-2"]);
+    assert!(called(17.0).is_empty());
+}
+
+#[test]
 fn a_role_goes_only_to_a_provider_that_meets_its_preconditions_and_passes_on_with_them() {
     let holding_key = |x| {
         let mut situation = Situation::at(at(x));

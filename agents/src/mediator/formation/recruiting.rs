@@ -94,7 +94,8 @@ impl Formation {
         if !slot.needs_invitation() {
             return None;
         }
-        let first_free = slot.uninvited.iter().position(|member| matchmaker.listings.is_free(member, cx));
+        let first_free = self.first_callable(index, matchmaker, cx);
+        let slot = &mut self.slots[index];
         if let Some(member) = first_free.and_then(|position| slot.uninvited.remove(position)) {
             self.invite(index, member, matchmaker, cx);
             return None;
@@ -126,13 +127,27 @@ impl Formation {
         None
     }
 
+    /// The index of the first of a slot's uninvited candidates who is free, and has not strayed beyond the request's
+    /// `within` since the team formed.
+    fn first_callable(&self, index: usize, matchmaker: &Matchmaker, cx: &Context) -> Option<usize> {
+        let listings = &matchmaker.listings;
+        let has_strayed = |member: &Member| {
+            if self.has_formed()
+                && let Some(within) = self.request.within
+                && let Some(place) = self.log.recruit.place
+                && let Some(position) = listings.get(member.agent).and_then(|listing| listing.position)
+            {
+                return listings.route_metres(position, place, cx).is_none_or(|metres| metres > within);
+            }
+            false
+        };
+        self.slots[index].uninvited.iter().position(|member| listings.is_free(member, cx) && !has_strayed(member))
+    }
+
     /// Gives a slot that has no free alternate the scorer's best provider of a role. A precondition, such as holding
     /// the bomb, may have passed to somebody who was no candidate when the team was chosen.
     fn add_successor(&mut self, index: usize, role: Name, matchmaker: &Matchmaker, cx: &mut Context) {
-        let slot = &self.slots[index];
-        if slot.pending.is_some()
-            || slot.uninvited.iter().any(|member| matchmaker.listings.is_free(member, cx))
-        {
+        if self.slots[index].pending.is_some() || self.first_callable(index, matchmaker, cx).is_some() {
             return;
         }
         let Some(mut demand) = self.demand(cx) else { return };
