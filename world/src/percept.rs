@@ -10,7 +10,8 @@ use crate::chat::Remark;
 use crate::name::{AgentId, Name};
 use crate::object::Object;
 use crate::phase::Phase;
-use crate::side::{Scores, Side};
+use crate::scores::Scores;
+use crate::side::Side;
 use crate::sound::Sound;
 use crate::time::Time;
 

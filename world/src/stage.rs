@@ -1,6 +1,6 @@
 //! The stage: a rulebook laid out in a space, with the objects, pick-ups and spawn points that follow.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -10,19 +10,13 @@ use crate::name::Name;
 use crate::neighbours::Grid;
 use crate::object::Object;
 use crate::problem::Problem;
-use crate::rng::Rng;
 use crate::rulebook::{Fixture, Objective, Rulebook};
-use crate::side::Side;
+use crate::scores::Scores;
 use crate::sites::Sites;
 use crate::spaces::Space;
+use crate::spawning::Spawns;
 use crate::time::Time;
 
-/// Spawn points are this far from a base, by route, where a map names none.
-const SPAWN_METRES: std::ops::Range<f32> = 3.0..12.0;
-/// A side with more bodies than this is too large for its spawn points, and spreads over its territory.
-const MAX_BODIES_AT_SPAWNS: usize = 16;
-/// Such a side uses this many navigation points for each body, so that few appear on top of another.
-const POINTS_PER_BODY: usize = 24;
 /// Every participant weighs every objective, so their number is bounded.
 const MAX_OBJECTIVES: usize = 2000;
 
@@ -41,15 +35,17 @@ pub struct Stage {
     /// The pick-ups, as they start.
     pub items: Vec<Item>,
     pub(crate) item_grid: Option<Arc<Grid>>,
-    /// The spawn points of red and of blue.
-    spawns: [Vec<Vec3>; 2],
-    /// The territories of red and of blue, worked out when a large side first needs one.
-    territories: [OnceLock<Vec<Vec3>>; 2],
+    pub(crate) spawns: Spawns,
 }
 
 impl Stage {
     /// Lays a game out in a space, or says what the space lacks.
     pub fn new(space: Arc<dyn Space>, physics: Physics, mut rulebook: Rulebook) -> Result<Self, Problem> {
+        let spawns = Spawns::new(space.as_ref(), &rulebook)?;
+        let sides = Scores::of_sides(&rulebook.sides).sides();
+        for event in &mut rulebook.events {
+            event.sides = sides;
+        }
         let mut objects = Vec::new();
         for fixture in &rulebook.fixtures {
             objects.extend(fixture.lay_out(space.marks(), &rulebook.title)?);
@@ -58,18 +54,7 @@ impl Stage {
         let sites = Sites::lay_out(space.as_ref(), &mut rulebook)?;
         let items = items_on_marks(space.marks(), &rulebook);
         let item_grid = Grid::of(items.iter().map(|item| item.position), space.extent());
-        let spawns = Side::PLAYING.map(|side| spawn_points(space.as_ref(), side));
-        Ok(Self {
-            space,
-            physics,
-            rulebook,
-            objects,
-            sites,
-            items,
-            item_grid,
-            spawns,
-            territories: Default::default(),
-        })
+        Ok(Self { space, physics, rulebook, objects, sites, items, item_grid, spawns })
     }
 
     /// The object with this id, as it starts.
@@ -93,33 +78,6 @@ impl Stage {
     /// Whether this is the id of an object whose place the seed decides.
     pub fn is_scattered(&self, id: Name) -> bool {
         self.rulebook.fixtures.iter().flat_map(Fixture::scattered_ids).any(|own| own == id)
-    }
-
-    /// Draws the position at which a body appears. `headcount` has the number of bodies of each side.
-    ///
-    /// Green appears near either base, as the reporters of Fielding et al. do. In a free-for-all, all appear anywhere,
-    /// and so they do among incidents unless the map has spawn marks.
-    pub(crate) fn spawn_point(&self, side: Side, headcount: [usize; 3], rng: &mut Rng) -> Vec3 {
-        if !self.rulebook.incidents.is_empty()
-            && self.space.marks().iter().all(|mark| mark.kind != Mark::SPAWN)
-        {
-            return self.space.anywhere(rng);
-        }
-        let is_red_end = side == Side::Red || (side == Side::Green && rng.chance(0.5));
-        let end = if is_red_end { Side::Red } else { Side::Blue };
-        let bodies = headcount[end as usize];
-        let mut points = &self.spawns[end as usize][..];
-        if bodies > MAX_BODIES_AT_SPAWNS {
-            let territory =
-                self.territories[end as usize].get_or_init(|| territory(self.space.as_ref(), end));
-            if !territory.is_empty() {
-                points = &territory[..territory.len().min(bodies * POINTS_PER_BODY)];
-            }
-        }
-        match rng.pick(points) {
-            Some(&point) if !self.rulebook.free_for_all => point,
-            _ => self.space.anywhere(rng),
-        }
     }
 }
 
@@ -188,46 +146,4 @@ fn ids_meant_by(name: Name, objects: &[Object], game: &str) -> Result<Vec<Name>,
         return Err(Problem::unknown("object", name.as_str(), known).context(game));
     }
     Ok(ids)
-}
-
-/// The map's spawn marks for a side, or else the navigation points around its base, or else the base itself.
-fn spawn_points(space: &dyn Space, side: Side) -> Vec<Vec3> {
-    let own_marks = |kind| {
-        space
-            .marks()
-            .iter()
-            .filter(move |mark| mark.kind == kind && mark.side.is_none_or(|owner| owner == side))
-    };
-    let mut points: Vec<Vec3> = own_marks(Mark::SPAWN).map(|mark| mark.position).collect();
-    if points.is_empty()
-        && let Some(base) = own_marks(Mark::BASE).next()
-    {
-        let is_near = |point: &&Vec3| SPAWN_METRES.contains(&space.distance(base.position, **point));
-        points.extend(space.points().iter().filter(is_near));
-        if points.is_empty() {
-            points.push(base.position);
-        }
-    }
-    points
-}
-
-/// The navigation points that are nearer to a side's base than to any other, nearest first.
-/// It is empty if the map names spawn points.
-fn territory(space: &dyn Space, side: Side) -> Vec<Vec3> {
-    if space.marks().iter().any(|mark| mark.kind == Mark::SPAWN) {
-        return Vec::new();
-    }
-    let bases = || space.marks().iter().filter(|mark| mark.kind == Mark::BASE);
-    let Some(base) = bases().find(|base| base.side == Some(side)) else { return Vec::new() };
-    let other_bases: Vec<&Mark> = bases().filter(|other| *other != base).collect();
-    let mut points = Vec::new();
-    for &point in space.points() {
-        let metres = space.distance(base.position, point);
-        let is_farther = |other: &&Mark| metres < space.distance(other.position, point);
-        if metres >= SPAWN_METRES.start && other_bases.iter().all(is_farther) {
-            points.push((metres, point));
-        }
-    }
-    points.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-    points.into_iter().map(|(_, point)| point).collect()
 }

@@ -8,6 +8,7 @@ use crate::action::Action;
 use crate::bodies::{Body, BodyPlan, Physics};
 use crate::field::Field;
 use crate::games::{Ctf, CtfConfig, Game};
+use crate::games::{Rulebook, Rules};
 use crate::maps;
 use crate::name::AgentId;
 use crate::percept::Percept;
@@ -51,13 +52,21 @@ impl Pitch {
         space: Arc<dyn Space>,
         bodies: &[(&str, Vec3)],
     ) -> Self {
-        let mut rulebook = G::rulebook(config);
+        Self::with_rules(G::rulebook(config), G::new(config), space, bodies)
+    }
+
+    pub(crate) fn with_rules(
+        mut rulebook: Rulebook,
+        rules: impl Rules,
+        space: Arc<dyn Space>,
+        bodies: &[(&str, Vec3)],
+    ) -> Self {
         rulebook.weapons[0].damage = 0.25;
         rulebook.weapons[0].reload = Span::millis(400);
         let stage = Arc::new(Stage::new(space, physics(), rulebook).unwrap());
-        let mut world = World::new(stage.clone(), vec![Box::new(G::new(config))], 1);
+        let mut world = World::new(stage.clone(), vec![Box::new(rules)], 1);
         for &(name, position) in bodies {
-            let side = name.split('-').next().and_then(Side::named).unwrap();
+            let side = Side::new(name.split('-').next().unwrap()).unwrap();
             world.join(AgentId::new(name), side, BodyPlan::default());
             world.body_mut(name).position = position;
             world.body_mut(name).facing = Vec3::X;

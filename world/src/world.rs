@@ -15,7 +15,8 @@ use crate::neighbours::Grid;
 use crate::object::{Object, ObjectState};
 use crate::rng::Rng;
 use crate::scene::Scene;
-use crate::side::{Leader, Side};
+use crate::scores::{Leader, Scores};
+use crate::side::Side;
 use crate::stage::Stage;
 use crate::time::Span;
 
@@ -54,6 +55,7 @@ impl World {
         let objects = stage.objects.iter().copied().chain(scattered).collect();
         let scene = Scene {
             objects,
+            scores: Scores::of_sides(&stage.rulebook.sides),
             items: stage.items.clone(),
             physics: stage.physics,
             seed,
@@ -81,12 +83,12 @@ impl World {
     /// The same for several. All are counted before any is placed, because a large side appears over a wider area.
     pub fn join_all(&mut self, joining: &[(AgentId, Side, BodyPlan)]) {
         for &(_, side, _) in joining {
-            self.field.headcount[side as usize] += 1;
+            *self.field.headcount.entry(side).or_default() += 1;
         }
         for &(agent, side, plan) in joining {
             let Field { scene, body_states, headcount, .. } = &mut self.field;
             let Err(index) = scene.index_of(agent) else {
-                headcount[side as usize] -= 1;
+                headcount.entry(side).and_modify(|count| *count -= 1);
                 continue;
             };
             scene.bodies.insert(index, Body::new(agent, side, plan));
@@ -109,7 +111,7 @@ impl World {
         let Field { scene, body_states, headcount, .. } = &mut self.field;
         if let Ok(index) = scene.index_of(agent) {
             let body = scene.bodies.remove(index);
-            headcount[body.side as usize] -= 1;
+            headcount.entry(body.side).and_modify(|count| *count -= 1);
             body_states.remove(index);
             scene.grid = None;
         }
@@ -279,7 +281,7 @@ impl World {
     /// Names the leader of a free-for-all, and ends the game at its score limit.
     fn keep_score(&mut self) {
         let Field { scene, stage, .. } = &mut self.field;
-        let mut top_score = scene.scores.red.max(scene.scores.blue);
+        let mut top_score = scene.scores.top();
         if stage.rulebook.free_for_all {
             let players = scene.bodies.iter().filter(|body| body.side != Side::Green);
             top_score = players.clone().map(|body| body.points).max().unwrap_or(0);

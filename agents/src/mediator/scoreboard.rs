@@ -36,7 +36,7 @@ impl ScoreChange {
     pub(super) fn is_loss_for(&self, side: Side) -> bool {
         let has_other_moved = |other: &Side| *other != side && self.now.of(*other) != self.before.of(*other);
         self.now.of(side) < self.before.of(side)
-            || Side::PLAYING.iter().any(has_other_moved)
+            || self.now.sides().iter().any(has_other_moved)
             || self.now.best != self.before.best
     }
 }

@@ -77,7 +77,7 @@ impl Playbook {
             let goal = errand.objective.goal;
             for id in [goal.object(), goal.load()].into_iter().flatten() {
                 if targets.iter().all(|listed| listed.id != id)
-                    && let Some(target) = Target::resolve(&setting.stage, id)
+                    && let Some(target) = Target::resolve(&setting.stage, id, side)
                 {
                     targets.push(target);
                 }
@@ -127,9 +127,9 @@ impl Errand {
         let stage = &setting.stage;
         let target = if let Goal::Carry { object, to } = objective.goal {
             let destination = Destination { position: stage.object(to)?.home, side: objective.side };
-            Some(Target { destination: Some(destination), ..Target::resolve(stage, object)? })
+            Some(Target { destination: Some(destination), ..Target::resolve(stage, object, objective.side)? })
         } else if let Some(object) = objective.goal.object() {
-            Some(Target::resolve(stage, object)?)
+            Some(Target::resolve(stage, object, objective.side)?)
         } else {
             None
         };
@@ -148,7 +148,9 @@ impl Errand {
 
 impl Target {
     /// Returns `None` if the object is neither on the map nor scattered during the run.
-    fn resolve(stage: &Stage, id: Name) -> Option<Self> {
+    ///
+    /// Where several sides may carry it, its destination is that of `side`, or else of the next side that has one.
+    fn resolve(stage: &Stage, id: Name, side: Side) -> Option<Self> {
         let on_map = stage.object(id);
         let object = match on_map {
             Some(object) => *object,
@@ -156,12 +158,15 @@ impl Target {
             None => return None,
         };
         let objectives = &stage.rulebook.objectives;
-        let destination = objectives.iter().find_map(|objective| match objective.goal {
-            Goal::Carry { object, to } if object == id => {
-                Some(Destination { position: stage.object(to)?.home, side: objective.side })
-            }
-            _ => None,
-        });
+        let destination_of = |carriers: Side| {
+            objectives.iter().find_map(|objective| match objective.goal {
+                Goal::Carry { object, to } if object == id && objective.side == carriers => {
+                    Some(Destination { position: stage.object(to)?.home, side: carriers })
+                }
+                _ => None,
+            })
+        };
+        let destination = [side].into_iter().chain(stage.rulebook.rivals(side)).find_map(destination_of);
         Some(Self {
             id,
             subject: object.subject(),

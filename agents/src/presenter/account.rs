@@ -60,7 +60,7 @@ impl<'a> Account<'a> {
     /// latest key event of the side that gained. On a tie, one that names its player is preferred.
     fn cause(&self, time: Time, before: Scores, after: Scores) -> Option<&'a Claim> {
         let has_scoring_events = self.has_scoring_events();
-        let gains = Scores::new(after.red.saturating_sub(before.red), after.blue.saturating_sub(before.blue));
+        let gains = after.since(before);
         let is_by_gaining_side =
             |claim: &Claim| gains.side_ahead().is_some_and(|side| claim.data["side"] == side.name().as_str());
         let could_be_cause = |claim: &Claim| {
@@ -96,11 +96,8 @@ impl<'a> Account<'a> {
         }
         let (_, final_scores) = self.scores.last()?;
         let winner = final_scores.side_ahead()?;
-        let loser = winner.opponent()?;
-        let deficits = self
-            .scores
-            .iter()
-            .map(|(time, scores)| (scores.of(loser).saturating_sub(scores.of(winner)), *time));
+        let deficits =
+            self.scores.iter().map(|(time, scores)| (scores.lead_of(winner).saturating_neg(), *time));
         let (deficit, time) = deficits.max()?;
         (deficit > 0).then_some((winner, deficit, time))
     }

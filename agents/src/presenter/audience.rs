@@ -46,18 +46,19 @@ fn agents_involved(claim: &Claim) -> impl Iterator<Item = AgentId> {
 fn sides_involved(claim: &Claim, cx: &Context) -> Vec<Side> {
     let profiles = agents_involved(claim).filter_map(|agent| cx.directory().profile(agent));
     let mut sides: Vec<Side> = profiles.map(|profile| profile.side).collect();
-    if let Some(subject_side) = Side::named(claim.subject.as_str()) {
+    let rulebook = &cx.setting().stage.rulebook;
+    if let Some(subject_side) = rulebook.side_named(claim.subject.as_str()) {
         sides.push(subject_side);
         // What happens to one side's flag at unknown hands is most likely the other side's doing.
-        let is_game_event = cx.setting().stage.rulebook.event(claim.kind).is_some();
+        let is_game_event = rulebook.event(claim.kind).is_some();
         if is_game_event
             && claim.player.is_none()
-            && let Some(opponent) = subject_side.opponent()
+            && let Some(opponent) = rulebook.opponent(subject_side)
         {
             sides.push(opponent);
         }
     }
-    if let Some(side) = claim.data.get("side").and_then(|side| Side::named(side.as_str()?)) {
+    if let Some(side) = claim.data.get("side").and_then(|side| rulebook.side_named(side.as_str()?)) {
         sides.push(side);
     }
     sides

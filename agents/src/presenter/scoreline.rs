@@ -1,5 +1,7 @@
 //! Sentences about the scoreboard: a change of score, and the final result.
 
+use std::cmp::Reverse;
+
 use greenroom_world::games::Rulebook;
 use greenroom_world::{Leader, Name, Scores};
 
@@ -38,8 +40,11 @@ impl Wording {
         if let [only_side] = self.stage.rulebook.sides[..] {
             return self.line("running-total", &[("points", &now.of(only_side))]);
         }
-        let Some(leader) = now.side_ahead() else { return self.line("level", &[("points", &now.red)]) };
-        let margin = |scores: Scores| scores.red.abs_diff(scores.blue);
+        let Some(leader) = now.side_ahead() else {
+            let key = if is_all_square(now) { "level" } else { "level-at-top" };
+            return self.line(key, &[("points", &now.top())]);
+        };
+        let margin = |scores: Scores| scores.lead_of(leader);
         let key = match before.side_ahead() {
             None if before == Scores::default() => "first-score",
             Some(old_leader) if old_leader == leader && margin(now) > margin(before) => "lead-grows",
@@ -90,12 +95,19 @@ impl Wording {
         }
         match scores.side_ahead() {
             Some(winner) => self.line("side-wins", &[("side", &winner), ("tally", &tally(scores))]),
-            None => self.line("drawn", &[("points", &scores.red)]),
+            None if is_all_square(scores) => self.line("drawn", &[("points", &scores.top())]),
+            None => self.line("drawn-at-top", &[("points", &scores.top())]),
         }
     }
 }
 
-/// The two sides' scores with the higher first, such as "3-1".
+fn is_all_square(scores: Scores) -> bool {
+    scores.sides().iter().all(|&side| scores.of(side) == scores.top())
+}
+
+/// The sides' scores with the highest first, such as "3-1".
 fn tally(scores: Scores) -> String {
-    format!("{}-{}", scores.red.max(scores.blue), scores.red.min(scores.blue))
+    let mut points: Vec<i64> = scores.sides().iter().map(|&side| scores.of(side)).collect();
+    points.sort_by_key(|&points| Reverse(points));
+    points.iter().map(i64::to_string).collect::<Vec<_>>().join("-")
 }

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use glam::Vec3;
-use greenroom_world::games::EventKind;
+use greenroom_world::games::{EventKind, Rulebook};
 use greenroom_world::{AgentId, Name, Rng, Scores, Side, Stage, Time};
 use serde_json::Value;
 
@@ -104,6 +104,14 @@ impl Wording {
             self.phrase("no-top-score", &[("score", &"")])
         } else if let [only_side] = rulebook.sides[..] {
             self.scores.of(only_side).to_string()
+        } else if rulebook.has_custom_sides() {
+            let phrase_of = |side: &Side| {
+                self.phrase(
+                    "side-score",
+                    &[("side", side), ("points", &self.scores.of(*side)), ("score", &"")],
+                )
+            };
+            rulebook.sides.iter().map(phrase_of).collect::<Vec<_>>().join(", ")
         } else {
             self.phrase("scoreline", &[("red", &red), ("blue", &blue), ("score", &"")])
         }
@@ -220,7 +228,7 @@ impl Wording {
         match blank {
             "player" => claim.player.map(|player| player.to_string()),
             "subject" => Some(self.subject(claim)),
-            "opponent" => match Side::named(claim.subject.as_str()).and_then(Side::opponent) {
+            "opponent" => match opponent_of_subject(claim, &self.stage.rulebook) {
                 Some(side) => Some(side.to_string()),
                 None => Some(self.phrase("opponents", &[])),
             },
@@ -267,4 +275,9 @@ impl Wording {
         };
         self.phrase(key, &[("landmark", &stage.rulebook.call_the(nearest)), ("metres", &metres.round())])
     }
+}
+
+/// The other side, if the claim's subject is one of two that play.
+fn opponent_of_subject(claim: &Claim, rulebook: &Rulebook) -> Option<Side> {
+    rulebook.opponent(rulebook.side_named(claim.subject.as_str())?)
 }

@@ -195,10 +195,11 @@ impl KeepEven {
     /// In a free-for-all, a player who is alone in front counts as `margin` ahead.
     pub fn adapt<M: Model>(&self, weights: &mut Weights<M>, percept: &Percept) {
         let Some(body) = percept.body else { return };
-        let lead = match (percept.scores.best, body.side.opponent()) {
-            (Some(best), _) if best.player == body.id => self.margin,
-            (_, Some(foe)) => percept.scores.of(body.side) as f32 - percept.scores.of(foe) as f32,
-            (_, None) => 0.0,
+        let scores = &percept.scores;
+        let lead = match scores.best {
+            Some(best) if best.player == body.id => self.margin,
+            _ if scores.sides().contains(&body.side) => scores.lead_of(body.side) as f32,
+            _ => 0.0,
         };
         weights.set(self.weight, self.full_value * (1.0 - lead / self.margin).clamp(0.0, 1.0));
     }

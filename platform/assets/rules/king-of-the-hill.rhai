@@ -41,7 +41,8 @@ fn rulebook() {
 }
 
 fn start(field) {
-    this.ticks = #{ red: 0, blue: 0 };
+    this.ticks = #{};
+    for side in field.sides { this.ticks[side] = 0; }
 }
 
 fn tick(field) {

@@ -17,5 +17,6 @@ pub mod run;
 pub mod scenario;
 mod schema;
 pub mod scripting;
+pub mod sides;
 pub mod society;
 pub mod summary;

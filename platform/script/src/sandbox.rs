@@ -142,9 +142,12 @@ impl Sandbox {
     }
 
     /// Calls a function that takes nothing and has no `this`. Returns `None` if the script has no such function.
-    pub(crate) fn call_before_run(&self, function: &str) -> Result<Option<Dynamic>, Problem> {
-        self.try_call(function, None, Vec::new())
-            .map_err(|failure| failure.into_problem(&self.program.source))
+    pub(crate) fn call_before_run(
+        &self,
+        function: &str,
+        arguments: Vec<Dynamic>,
+    ) -> Result<Option<Dynamic>, Problem> {
+        self.try_call(function, None, arguments).map_err(|failure| failure.into_problem(&self.program.source))
     }
 
     /// Calls a function with `memory` as `this`. Returns `None` if the script has no such function.

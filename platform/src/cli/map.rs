@@ -9,12 +9,13 @@ use greenroom_config::Error;
 use greenroom_config::files::{create, has_extension, read_bytes, read_text};
 use greenroom_config::tree::{Node, Source};
 use greenroom_engine::loading::{Files, Recipe};
-use greenroom_engine::maps::{DEFAULT_SIZE, GENERATED, TOWN, picture};
-use greenroom_engine::registry::Registry;
+use greenroom_engine::maps::{GENERATED, TOWN, picture};
+use greenroom_engine::registry::{GameEntry, Registry};
 use greenroom_world::bodies::Physics;
+use greenroom_world::games::Rulebook;
 use greenroom_world::maps::{self, Bounds, Map};
-use greenroom_world::spaces::{Pathfinder, Space, Survey};
-use greenroom_world::{Problem, Stage};
+use greenroom_world::spaces::{Arena, Pathfinder, Space, Survey};
+use greenroom_world::{Problem, Side, Stage};
 use serde_json::{Value, json};
 
 use super::output::{Output, table};
@@ -41,6 +42,9 @@ pub(super) struct MapArgs {
     /// The seed of a generated map [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// The sides that a generated map is for [default: red,blue]
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    sides: Vec<String>,
     /// The part of an OpenStreetMap extract to use, in degrees
     #[arg(long, value_name = "WEST,SOUTH,EAST,NORTH", allow_hyphen_values = true)]
     bounds: Option<String>,
@@ -81,8 +85,11 @@ fn load(registry: &Registry, args: &MapArgs) -> Result<Map, Problem> {
         return Err(problem.help("leave it out, or give an .osm or .osm.pbf file"));
     }
     if name == GENERATED {
-        let text = maps::generate(args.size.unwrap_or(DEFAULT_SIZE), args.seed.unwrap_or(DEFAULT_SEED))?;
-        return maps::parse(GENERATED, &text);
+        return generate(args);
+    }
+    if !args.sides.is_empty() {
+        let problem = Problem::new("--sides is for a generated map");
+        return Err(problem.help(format!("leave it out, or use the map `{GENERATED}`")));
     }
     if name == TOWN {
         return maps::generate_town(
@@ -104,6 +111,19 @@ fn load(registry: &Registry, args: &MapArgs) -> Result<Map, Problem> {
         return maps::parse_extract(name, &read_bytes(name.as_ref())?, bounds).map_err(with_bounds_flag);
     }
     read_text_map(registry, name)
+}
+
+fn generate(args: &MapArgs) -> Result<Map, Problem> {
+    let in_flag = |problem: Problem| problem.context("--sides");
+    let sides: Vec<Side> =
+        args.sides.iter().map(|name| Side::new(name)).collect::<Result<_, _>>().map_err(in_flag)?;
+    Side::check_playing(&sides).map_err(in_flag)?;
+    let seed = args.seed.unwrap_or(DEFAULT_SEED);
+    let map = maps::generate_for(args.size.unwrap_or(maps::default_size(sides.len())), seed, &sides)?;
+    if sides.is_empty() {
+        return Ok(map);
+    }
+    Ok(map.with_marks(Arena::new(map.clone())?.for_run(seed, &sides)?.marks()))
 }
 
 /// Takes the numbers bare or in brackets, so that they can be pasted from a society or an error.
@@ -129,7 +149,7 @@ fn with_bounds_flag(problem: Problem) -> Problem {
 fn read_text_map(registry: &Registry, name: &str) -> Result<Map, Problem> {
     // No society names this map, so the loader is given an empty table. A path that the user typed is trusted.
     let files = Files::new(registry, &Recipe::new(""));
-    let table = Node::from_json(&json!({}), &Source::trusted(String::new()));
+    let table = empty_table();
     let loader = files.within(&table);
     let file = loader.read("map", name).map_err(Problem::without_society_key)?;
     let open = |path: &str| {
@@ -173,7 +193,8 @@ impl GameSupport {
             return support;
         }
         for (name, _, game) in registry.games.iter() {
-            match Stage::new(Arc::new(survey.arena.clone()), Physics::default(), game.standard.clone()) {
+            let rulebook = rulebook_for(game, &survey.sides);
+            match Stage::new(Arc::new(survey.arena.clone()), Physics::default(), rulebook) {
                 Ok(_) => support.games.push(name.as_str()),
                 Err(lack) => {
                     support.lacks.insert(name.to_string(), one_line(&lack).into());
@@ -182,6 +203,20 @@ impl GameSupport {
         }
         support
     }
+}
+
+/// A game's rulebook for the sides that have a base, if the map names sides of its own and the game can take them.
+fn rulebook_for(game: &GameEntry, sides: &[Side]) -> Rulebook {
+    if sides.iter().any(|side| side.is_custom())
+        && let Ok((rulebook, _)) = (game.prepare)(&empty_table(), Some(sides))
+    {
+        return rulebook;
+    }
+    game.standard.clone()
+}
+
+fn empty_table() -> Node {
+    Node::from_json(&json!({}), &Source::trusted(String::new()))
 }
 
 fn one_line(problem: &Problem) -> String {
@@ -210,12 +245,13 @@ fn findings(survey: &Survey, support: &GameSupport) -> Vec<Vec<String>> {
         add("Placed", "it names no bases, so they and what else the games need are placed");
     }
     if let Some(is_fair) = is_fair(survey) {
-        let routes: Vec<String> = survey
-            .metres
-            .iter()
-            .map(|(kind, [red, blue])| format!("{kind} {red:.0} and {blue:.0}"))
-            .collect();
-        add("Metres", &format!("from red and from blue: {}", routes.join(", ")));
+        let mut routes = Vec::new();
+        for (kind, metres) in &survey.metres {
+            let figures: Vec<String> = metres.iter().map(|metres| format!("{metres:.0}")).collect();
+            routes.push(format!("{kind} {}", figures.join(" and ")));
+        }
+        let sides: Vec<String> = survey.sides.iter().map(|side| format!("from {side}")).collect();
+        add("Metres", &format!("{}: {}", sides.join(" and "), routes.join(", ")));
         if is_fair {
             add("Fair", if survey.is_mirrored { "yes, it is mirrored" } else { "near enough" });
         }
@@ -270,6 +306,7 @@ pub(super) fn describe(registry: &Registry, label: &str, map: &Map, survey: &Sur
         "fair": is_fair(survey),
         "mirrored": survey.is_mirrored,
         "unfairness": survey.unfairness,
+        "sides": survey.sides,
         "territory": survey.territory,
         "metres": survey.metres,
         "notes": survey.notes,

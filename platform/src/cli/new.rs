@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use greenroom_config::Error;
 use greenroom_config::files::{create, has_extension, is_script};
-use greenroom_engine::maps::{DEFAULT_SIZE, GENERATED, TOWN, is_map};
+use greenroom_engine::maps::{GENERATED, TOWN, is_map};
 use greenroom_engine::registry::Registry;
 use greenroom_world::{Problem, maps};
 use serde_json::json;
@@ -49,7 +49,7 @@ fn default_built_in(file: &Path) -> &'static str {
 /// Writes a built-in or generated map, and returns the command that uses it.
 fn copy_map(registry: &Registry, from: &str, file: &Path) -> Result<String, Error> {
     let text = if from == GENERATED {
-        maps::generate(DEFAULT_SIZE, super::map::DEFAULT_SEED)?
+        maps::generate(maps::default_size(2), super::map::DEFAULT_SEED)?
     } else if from == TOWN {
         maps::to_text(&super::map::read(registry, TOWN)?)
     } else {

@@ -61,11 +61,14 @@ impl Rows {
     fn add_result(&mut self, society: &Society, summary: &Summary) {
         let warning = if summary.cut_short { ", CUT SHORT" } else { "" };
         self.add("Played", format!("{}{warning}", clock(summary)));
-        if !society.setting().stage.rulebook.incidents.is_empty() {
-            return self.add_incidents(&summary.metrics);
+        let has_incidents = !society.setting().stage.rulebook.incidents.is_empty();
+        if has_incidents {
+            self.add_incidents(&summary.metrics);
         }
-        let scores: Vec<String> =
-            standings(society, summary).iter().map(|(name, score)| format!("{name} {score}")).collect();
+        let scores: Vec<String> = match &standings(society, summary)[..] {
+            [(_, only)] if has_incidents => vec![only.to_string()],
+            standings => standings.iter().map(|(name, score)| format!("{name} {score}")).collect(),
+        };
         if !scores.is_empty() {
             self.add("Score", scores.join(", "));
         }
@@ -86,7 +89,6 @@ impl Rows {
             "Response",
             format!("{reported} reported; on average {to_story} to a story and {to_team} to a team"),
         );
-        self.add("Score", metrics.count("score.red").to_string());
     }
 
     /// The key events and their coverage. In a society that does not report, the events are counted by kind instead.

@@ -94,7 +94,9 @@ fn worlds(platform: Platform) -> Platform {
         .mutator_script("set-skill", include_str!("../../assets/rules/set-skill.rhai"))
         .theme("arena", include_str!("../../assets/themes/arena.toml"))
         .theme("wizards", include_str!("../../assets/themes/wizards.toml"))
-        .space("arena", move |config, loader, seed| arenas.build(&config, loader, seed))
+        .space_for_sides("arena", move |config, loader, seed, sides| {
+            arenas.build(&config, loader, seed, sides)
+        })
         .space("plane", |config: PlaneConfig, _, _| config.build())
         .scenario::<AdventureScenario>("adventure")
 }

@@ -27,7 +27,7 @@ use greenroom_script::Rhai;
 use greenroom_world::annotations::Advisor;
 use greenroom_world::games::{Game, Mutator, Rulebook};
 use greenroom_world::spaces::Space;
-use greenroom_world::{Name, Problem};
+use greenroom_world::{Name, Problem, Side};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -87,10 +87,14 @@ impl Platform {
         let entry = GameEntry {
             keys: lazy(Keys::of::<G::Config>),
             standard: lazy(|| G::rulebook(&G::Config::default())),
-            prepare: Box::new(|table| {
+            prepare: Box::new(|table, sides| {
                 let config: G::Config = Reader::new(table).read()?;
                 G::check(&config)?;
-                Ok((G::rulebook(&config), Arc::new(move || Box::new(G::new(&config)))))
+                let rulebook = match sides {
+                    Some(sides) => G::rulebook_for(&config, sides),
+                    None => G::rulebook(&config),
+                };
+                Ok((rulebook, Arc::new(move || Box::new(G::new(&config)))))
             }),
         };
         self.registry.games.add(name, &entry.keys.about.clone(), entry);
@@ -103,7 +107,7 @@ impl Platform {
         let entry = GameEntry {
             keys: lazy(move || script.keys()),
             standard: lazy(move || script.default_rulebook().unwrap_or_default()),
-            prepare: Box::new(move |table| script.compile()?.prepare_game(table)),
+            prepare: Box::new(move |table, sides| script.compile()?.prepare_game(table, sides)),
         };
         self.registry.games.add(name, first_comment(text, "//"), entry);
         self.registry.scripts.add(name, "", text);
@@ -147,13 +151,23 @@ impl Platform {
 
     /// Adds a space, for `world.space`. `build` gets the other keys of `[world]`, and the run's seed.
     pub fn space<C: DeserializeOwned + JsonSchema, S: Space>(
-        mut self,
+        self,
         name: &str,
         build: impl Fn(C, &dyn Loader, u64) -> Result<S, Problem> + Send + Sync + 'static,
     ) -> Self {
+        self.space_for_sides(name, move |config, loader, seed, _| build(config, loader, seed))
+    }
+
+    /// Adds a space whose `build` is also told the sides that play, so that it can give each a base.
+    pub fn space_for_sides<C: DeserializeOwned + JsonSchema, S: Space>(
+        mut self,
+        name: &str,
+        build: impl Fn(C, &dyn Loader, u64, &[Side]) -> Result<S, Problem> + Send + Sync + 'static,
+    ) -> Self {
         let keys = Keys::of::<C>();
-        let build: SpaceBuilder =
-            Box::new(move |reader, loader, seed| Ok(Arc::new(build(reader.read()?, loader, seed)?)));
+        let build: SpaceBuilder = Box::new(move |reader, loader, seed, sides| {
+            Ok(Arc::new(build(reader.read()?, loader, seed, sides)?))
+        });
         self.registry.spaces.add(name, &keys.about.clone(), SpaceEntry { keys, build });
         self
     }
@@ -295,7 +309,7 @@ impl BuiltInScript {
     /// The rulebook of the script as a game, under its default keys.
     fn default_rulebook(self) -> Result<Rulebook, Problem> {
         let no_keys = Node::from_json(&serde_json::json!({}), &Source::trusted(String::new()));
-        let (rulebook, _) = self.compile()?.prepare_game(&no_keys)?;
+        let (rulebook, _) = self.compile()?.prepare_game(&no_keys, None)?;
         Ok(rulebook)
     }
 }

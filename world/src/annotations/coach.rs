@@ -178,8 +178,10 @@ fn standing(percept: &Percept, body: &OwnBody, stage: &Stage) -> Option<Standing
     if stage.rulebook.free_for_all {
         return Some(Standing::Even);
     }
-    let opponent = body.side.opponent()?;
-    Some(match scores.of(body.side).cmp(&scores.of(opponent)) {
+    if !scores.sides().contains(&body.side) {
+        return None;
+    }
+    Some(match scores.lead_of(body.side).cmp(&0) {
         Ordering::Greater => Standing::Ahead,
         Ordering::Equal => Standing::Even,
         Ordering::Less => Standing::Behind,

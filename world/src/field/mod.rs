@@ -21,6 +21,7 @@ use crate::rng::Rng;
 use crate::scene::Scene;
 use crate::side::Side;
 use crate::sound::Sound;
+use crate::spawning::Headcount;
 use crate::stage::Stage;
 use crate::time::{Span, Time};
 
@@ -67,8 +68,7 @@ pub struct Field {
     pub(crate) body_states: Vec<BodyState>,
     /// Each body's group and offers. Agents that are alike share one copy.
     pub(crate) credentials: BTreeMap<AgentId, Arc<Credentials>>,
-    /// How many bodies each side has.
-    pub(crate) headcount: [usize; 3],
+    pub(crate) headcount: Headcount,
     /// The events of this tick so far.
     pub(crate) events: Vec<Event>,
     /// The last tick's events that the running rules have not seen.
@@ -92,7 +92,7 @@ impl Field {
             scene,
             body_states: Vec::new(),
             credentials: BTreeMap::new(),
-            headcount: [0; 3],
+            headcount: Headcount::new(),
             events: Vec::new(),
             missed: Vec::new(),
             events_before: 0,
@@ -302,7 +302,7 @@ impl Field {
         let fresh = Body::new(body.id, body.side, BodyPlan { skill, pace, quality, insight });
         *body = Body { class, toughness, work_rate, points, times_stuck, ..fresh };
         let side = body.side;
-        body.position = self.stage.spawn_point(side, self.headcount, rng);
+        body.position = self.stage.spawns.draw(side, &self.headcount, self.stage.space.as_ref(), rng);
         body.facing = Vec3::X.rotate_z(rng.between(0.0, std::f32::consts::TAU));
         if rulebook.armed
             && side != Side::Green

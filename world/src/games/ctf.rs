@@ -1,5 +1,7 @@
 //! Capture the Flag, with the five flag events of Fielding et al., section 5.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +19,7 @@ use crate::time::{Span, Time};
 const POINTS_FOR_CAPTURE: i64 = 5;
 const POINTS_FOR_RETURN: i64 = 1;
 
-/// Capture the Flag: carry the other side's flag to your own, while your own is at home.
+/// Capture the Flag: carry another side's flag to your own, while your own is at home.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -36,9 +38,9 @@ impl Default for CtfConfig {
 #[derive(Debug)]
 pub struct Ctf {
     flag_timeout: Span,
-    /// When the red and the blue flag last changed state. Each does so at most once a tick, so that
+    /// When each side's flag last changed state. Each does so at most once a tick, so that
     /// every state can be seen.
-    changed_at: [Time; 2],
+    changed_at: BTreeMap<Side, Time>,
 }
 
 impl Ctf {
@@ -59,16 +61,17 @@ impl Ctf {
     /// The flag was carried to the opponents' flag at their base.
     pub const CAPTURE: Name = Name::fixed("flag-capture");
 
-    /// The flag of `owner`. The rulebook lists red's flag and base, and then blue's.
+    /// The flag of `owner`. The rulebook lists each side's flag and then its base.
     fn flag(field: &mut Field, owner: Side) -> &mut Object {
-        &mut field.objects()[2 * owner as usize]
+        let index = field.stage().rulebook.sides.iter().position(|&side| side == owner).unwrap_or(0);
+        &mut field.objects()[2 * index]
     }
 
     /// Records an event of `kind`, puts the flag in the state that follows, and gives the player any points.
     fn change_flag(&mut self, field: &mut Field, owner: Side, kind: Name, player: Option<AgentId>) {
         let before = *Self::flag(field, owner);
         field.happened(kind, before.subject(), player, before.position);
-        self.changed_at[owner as usize] = field.time();
+        self.changed_at.insert(owner, field.time());
         let flag = Self::flag(field, owner);
         match (kind, player) {
             (Self::DROP, _) => flag.drop_here(),
@@ -84,17 +87,16 @@ impl Ctf {
         }
     }
 
-    /// A carried flag is dropped if its carrier is gone, and captured if it has reached the other flag at home.
-    fn check_carried_flag(&mut self, field: &mut Field, owner: Side, opponent: Side) {
+    /// A carried flag is dropped if its carrier is gone, and captured if it has reached the carrier's own flag at home.
+    fn check_carried_flag(&mut self, field: &mut Field, owner: Side) {
         let flag = *Self::flag(field, owner);
-        let other_flag = *Self::flag(field, opponent);
         let Some(carrier) = flag.carrier else { return };
-        if field.body(carrier).is_none() {
-            self.change_flag(field, owner, Self::DROP, Some(carrier));
-        } else if other_flag.state == ObjectState::HOME
-            && flag.position.distance(other_flag.home) <= Self::TOUCH
-        {
-            field.score(opponent, 1);
+        let Some(side) = field.body(carrier).map(|body| body.side) else {
+            return self.change_flag(field, owner, Self::DROP, Some(carrier));
+        };
+        let own_flag = *Self::flag(field, side);
+        if own_flag.state == ObjectState::HOME && flag.position.distance(own_flag.home) <= Self::TOUCH {
+            field.score(side, 1);
             self.change_flag(field, owner, Self::CAPTURE, Some(carrier));
         }
     }
@@ -102,12 +104,16 @@ impl Ctf {
     /// A flag that nobody carries is taken or returned by whoever touches it, or goes home after lying too long.
     fn check_loose_flag(&mut self, field: &mut Field, owner: Side) {
         let flag = *Self::flag(field, owner);
-        let changed_at = self.changed_at[owner as usize];
+        let changed_at = self.changed_at.get(&owner).copied().unwrap_or_default();
         if flag.carrier.is_some() || changed_at == field.time() {
             return;
         }
         let is_at_home = flag.state == ObjectState::HOME;
-        let may_touch = |body: &Body| !is_at_home || Some(body.side) != flag.side;
+        let flags = field.objects().iter().filter(|object| object.kind == Self::FLAG);
+        let carriers: Vec<AgentId> = flags.filter_map(|flag| flag.carrier).collect();
+        // A player carries one flag at a time.
+        let may_touch =
+            |body: &Body| if body.side == owner { !is_at_home } else { !carriers.contains(&body.id) };
         if let Some((player, side)) = field.nearest_player(flag.position, Self::TOUCH, may_touch) {
             let kind = if is_at_home {
                 Self::TAKE
@@ -124,12 +130,15 @@ impl Ctf {
 }
 
 impl Rules for Ctf {
-    /// Both carriers are settled before either flag is touched, so that neither side goes first.
+    /// All carriers are settled before any flag is touched, so that no side goes first.
     fn tick(&mut self, field: &mut Field) {
-        self.check_carried_flag(field, Side::Red, Side::Blue);
-        self.check_carried_flag(field, Side::Blue, Side::Red);
-        self.check_loose_flag(field, Side::Red);
-        self.check_loose_flag(field, Side::Blue);
+        let sides = field.scene().scores.sides();
+        for &owner in sides {
+            self.check_carried_flag(field, owner);
+        }
+        for &owner in sides {
+            self.check_loose_flag(field, owner);
+        }
     }
 }
 
@@ -137,24 +146,33 @@ impl Game for Ctf {
     type Config = CtfConfig;
 
     fn new(config: &CtfConfig) -> Self {
-        Self { flag_timeout: config.flag_timeout, changed_at: [Time::START; 2] }
+        Self { flag_timeout: config.flag_timeout, changed_at: BTreeMap::new() }
     }
 
-    fn rulebook(_: &CtfConfig) -> Rulebook {
-        let mut rulebook = Rulebook::new("Capture the Flag", &Side::PLAYING);
+    fn rulebook(config: &CtfConfig) -> Rulebook {
+        Self::rulebook_for(config, &Side::PLAYING)
+    }
+
+    fn rulebook_for(_: &CtfConfig, sides: &[Side]) -> Rulebook {
+        // With one side there is no flag to capture, so the society gets the usual sides and is refused.
+        let sides = if sides.len() < 2 { &Side::PLAYING } else { sides };
+        let mut rulebook = Rulebook::new("Capture the Flag", sides);
         let fixture = |kind, side| Fixture::new(kind, Some(side), Mark::BASE);
-        for [side, opponent] in [[Side::Red, Side::Blue], [Side::Blue, Side::Red]] {
+        for &side in sides {
             let flag = fixture(Self::FLAG, side);
             let base = fixture(Self::BASE, side);
-            let opponents_flag = fixture(Self::FLAG, opponent).id();
             rulebook.fixtures.extend([flag, base]);
             rulebook.watch.push(base.id());
-            let goals = [
-                (Goal::Carry { object: opponents_flag, to: base.id() }, Some("flag-carried")),
-                (Goal::Escort { object: opponents_flag }, Some("carrier-covered")),
+            let mut goals = Vec::new();
+            for rival in rulebook.rivals(side) {
+                let rivals_flag = fixture(Self::FLAG, rival).id();
+                goals.push((Goal::Carry { object: rivals_flag, to: base.id() }, Some("flag-carried")));
+                goals.push((Goal::Escort { object: rivals_flag }, Some("carrier-covered")));
+            }
+            goals.extend([
                 (Goal::Hold { object: flag.id() }, Some("base-held")),
                 (Goal::Reach { object: flag.id(), when: ObjectState::DROPPED }, None),
-            ];
+            ]);
             for (goal, concept) in goals {
                 rulebook.objectives.push(Objective::new(side, goal, concept.map(Name::fixed)));
             }
@@ -231,11 +249,13 @@ fn flag_events() -> [EventKind; 5] {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use glam::Vec3;
 
-    use crate::name::AgentId;
-    use crate::side::Scores;
-    use crate::testing::{Pitch, at};
+    use super::*;
+    use crate::scores::Scores;
+    use crate::testing::{Pitch, arena, at};
 
     const RED_BASE: Vec3 = Vec3::new(0.5, 0.5, 0.0);
     const BLUE_BASE: Vec3 = Vec3::new(19.5, 0.5, 0.0);
@@ -297,6 +317,19 @@ mod tests {
         put(&mut pitch, "red-1", BLUE_BASE);
         pitch.world.leave(AgentId::new("red-1"));
         assert_eq!(pitch.act(&[]), ["flag-drop blue red-1"]);
+    }
+
+    #[test]
+    fn with_three_sides_a_player_carries_one_flag_and_scores_for_its_own_side() {
+        let map = arena("N = base north\nR.........N........B\n....................");
+        let north = Side::new("north").unwrap();
+        let rulebook = Ctf::rulebook_for(&CtfConfig::default(), &[Side::Red, Side::Blue, north]);
+        let rules = Ctf::new(&CtfConfig::default());
+        let mut pitch = Pitch::with_rules(rulebook, rules, Arc::new(map), &[("north-1", at(5, 1))]);
+        assert_eq!(put(&mut pitch, "north-1", BLUE_BASE), ["flag-take blue north-1"]);
+        assert_eq!(put(&mut pitch, "north-1", RED_BASE), [""; 0]);
+        assert_eq!(put(&mut pitch, "north-1", at(10, 0)), ["flag-capture blue north-1"]);
+        assert_eq!(pitch.world.scene().scores.side_ahead(), Some(north));
     }
 
     #[test]

@@ -55,7 +55,11 @@ impl Game for Deathmatch {
     }
 
     fn rulebook(config: &DeathmatchConfig) -> Rulebook {
-        let mut rulebook = Rulebook::new("Deathmatch", &Side::PLAYING);
+        Self::rulebook_for(config, &Side::PLAYING)
+    }
+
+    fn rulebook_for(config: &DeathmatchConfig, sides: &[Side]) -> Rulebook {
+        let mut rulebook = Rulebook::new("Deathmatch", sides);
         rulebook.free_for_all = config.free_for_all;
         rulebook.score_every = Span::seconds(60);
         rulebook.events.push(EventKind::new(Self::FRAG).deadly().scoring().of_importance(0.5).worded(
@@ -68,11 +72,11 @@ impl Game for Deathmatch {
             &["{subject} is down.", "Somebody has got {subject}."],
         ));
         if config.free_for_all {
-            rulebook.objectives.extend(Side::PLAYING.map(|side| Objective::new(side, Goal::Eliminate, None)));
+            rulebook.objectives.extend(sides.iter().map(|&side| Objective::new(side, Goal::Eliminate, None)));
             return rulebook;
         }
         for (goal, concept) in [(Goal::Eliminate, "foe-engaged"), (Goal::Support, "hunter-covered")] {
-            for side in Side::PLAYING {
+            for &side in sides {
                 rulebook.objectives.push(Objective::new(side, goal, Some(concept.into())));
             }
         }
@@ -92,7 +96,7 @@ mod tests {
     use crate::action::Action;
     use crate::bodies::Body;
     use crate::name::AgentId;
-    use crate::side::{Leader, Scores};
+    use crate::scores::{Leader, Scores};
     use crate::testing::{Pitch, arena, at};
 
     /// `red-1` shoots whoever stands next to it.

@@ -1,5 +1,7 @@
 //! Domination, as in Adobbati et al., "Gamebots: A 3D Virtual World Test-Bed for Multi-Agent Research".
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -36,8 +38,8 @@ impl Default for DominationConfig {
 #[derive(Debug)]
 pub struct Domination {
     score_every: Span,
-    /// For red and blue, the ticks of owning a point that have not scored yet.
-    ticks_owned: [u64; 2],
+    /// For each side, the ticks of owning a point that have not scored yet.
+    ticks_owned: BTreeMap<Side, u64>,
 }
 
 impl Domination {
@@ -46,7 +48,7 @@ impl Domination {
     /// A point changed hands. The subject is the point, and `side` in the data its new owner.
     pub const CAPTURE: Name = Name::fixed("point-capture");
 
-    /// A point goes to the side that has players on it, unless the other has too.
+    /// A point goes to the side that has players on it, unless another has too.
     fn contest(field: &mut Field, index: usize) {
         let Object { id, position, state, .. } = field.objects()[index];
         let Some((player, side)) = field.nearest_player(position, Self::RADIUS, |_| true) else { return };
@@ -69,7 +71,8 @@ impl Rules for Domination {
                 Self::contest(field, index);
             }
         }
-        for (side, ticks_owned) in Side::PLAYING.into_iter().zip(&mut self.ticks_owned) {
+        for &side in field.scene().scores.sides() {
+            let ticks_owned = self.ticks_owned.entry(side).or_default();
             let is_owned = |object: &&Object| object.kind == Mark::POINT && object.state == side.name();
             *ticks_owned += field.objects().iter().filter(is_owned).count() as u64;
             field.score(side, (*ticks_owned / self.score_every.ticks()) as i64);
@@ -86,18 +89,22 @@ impl Game for Domination {
     }
 
     fn new(config: &DominationConfig) -> Self {
-        Self { score_every: config.score_every, ticks_owned: [0; 2] }
+        Self { score_every: config.score_every, ticks_owned: BTreeMap::new() }
     }
 
-    fn rulebook(_: &DominationConfig) -> Rulebook {
-        let mut rulebook = Rulebook::new("Domination", &Side::PLAYING);
+    fn rulebook(config: &DominationConfig) -> Rulebook {
+        Self::rulebook_for(config, &Side::PLAYING)
+    }
+
+    fn rulebook_for(_: &DominationConfig, sides: &[Side]) -> Rulebook {
+        let mut rulebook = Rulebook::new("Domination", sides);
         let points = Fixture::new(Mark::POINT, None, Mark::POINT);
         rulebook.fixtures.push(points);
         rulebook.watch.push(points.id());
         rulebook.score_every = Span::seconds(60);
         let control = Goal::Control { object: points.id(), radius: Self::RADIUS };
         for (goal, concept) in [(control, "point-held"), (Goal::Support, "holder-covered")] {
-            for side in Side::PLAYING {
+            for &side in sides {
                 rulebook.objectives.push(Objective::new(side, goal, Some(concept.into())));
             }
         }
@@ -129,7 +136,7 @@ mod tests {
     use glam::Vec3;
 
     use super::*;
-    use crate::side::Scores;
+    use crate::scores::Scores;
     use crate::testing::{Pitch, arena, at};
 
     fn pitch(bodies: &[(&str, Vec3)]) -> Pitch {

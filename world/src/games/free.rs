@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::Game;
 use crate::field::{Field, Rules};
 use crate::rulebook::Rulebook;
+use crate::side::Side;
 
 /// No sides, objects, weapons or score: for societies that only move and talk, or that mutators give rules to.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -23,8 +24,12 @@ impl Rules for Free {
 impl Game for Free {
     type Config = FreeConfig;
 
-    fn rulebook(_: &FreeConfig) -> Rulebook {
-        Rulebook { armed: false, ..Rulebook::new("Free Play", &[]) }
+    fn rulebook(config: &FreeConfig) -> Rulebook {
+        Self::rulebook_for(config, &[])
+    }
+
+    fn rulebook_for(_: &FreeConfig, sides: &[Side]) -> Rulebook {
+        Rulebook { armed: false, ..Rulebook::new("Free Play", sides) }
     }
 
     fn new(_: &FreeConfig) -> Self {

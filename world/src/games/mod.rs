@@ -26,6 +26,7 @@ pub use crate::rulebook::{
     Carry, Class, Crew, EventKind, Fixture, Goal, HotSpots, Incident, IncidentKind, Judge, Lifetime,
     Objective, RequestSpec, Rulebook, Spread, Verb, fill_slots,
 };
+use crate::side::Side;
 
 /// A game that a society can name in `world.game`.
 pub trait Game: Rules + Sized {
@@ -39,6 +40,12 @@ pub trait Game: Rules + Sized {
 
     /// The game as data.
     fn rulebook(config: &Self::Config) -> Rulebook;
+
+    /// The game as data, for the sides that a society names in `world.sides`. By default it is the usual rulebook,
+    /// and a society that names other sides than that one's is refused.
+    fn rulebook_for(config: &Self::Config, _sides: &[Side]) -> Rulebook {
+        Self::rulebook(config)
+    }
 
     /// The rules at the start of a run.
     fn new(config: &Self::Config) -> Self;

@@ -1,6 +1,7 @@
 //! Maps: grids of one-metre cells with heights, and the files that hold them.
 
 mod generate;
+mod generate_round;
 mod lines;
 mod movingai;
 mod osm;
@@ -12,6 +13,7 @@ mod town;
 use std::collections::BTreeSet;
 
 pub use generate::generate;
+pub use generate_round::{default_size, generate_for};
 use glam::Vec3;
 pub use osm::{Bounds, is_extract, parse_extract};
 pub use scenario::{Journey, Scenario, parse_scenario};

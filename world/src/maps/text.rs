@@ -154,7 +154,7 @@ fn legend(definitions: &[Line]) -> Result<Legend, Problem> {
         let mark = match meaning.split_whitespace().collect::<Vec<_>>()[..] {
             [kind] => (Name::new(kind), None),
             [kind, side] => {
-                let side = Side::named(side).ok_or_else(|| wrong(format!("no side named `{side}`")))?;
+                let side = Side::new(side).map_err(|_| wrong(format!("`{side}` cannot be a side's name")))?;
                 (Name::new(kind), Some(side))
             }
             _ => return Err(wrong(format!("`{}` is not a kind and a side", meaning.trim()))),
@@ -213,7 +213,7 @@ mod tests {
         assert!(error("....\n..?.").starts_with("my.map:2: `?` in column 3 is not a kind of cell"));
         assert!(error("R..B\n..R.").starts_with("my.map:2: a second base, in column 3"));
         assert!(error("R = hill\n....").starts_with("my.map:1: `R` is not a free letter"));
-        assert!(error("H = hill pink\n....").starts_with("my.map:1: no side named `pink`"));
+        assert!(error("H = hill 7\n....").starts_with("my.map:1: `7` cannot be a side's name"));
         assert!(error("// nothing").starts_with("my.map: the map has no grid"));
     }
 }

@@ -29,6 +29,8 @@ pub struct EventKind {
     pub named: Vec<String>,
     /// Sentences for when the player is not.
     pub unnamed: Vec<String>,
+    /// The sides that the state `side` stands for. The stage sets them.
+    pub(crate) sides: &'static [Side],
 }
 
 impl EventKind {
@@ -46,6 +48,7 @@ impl EventKind {
             importance: 0.5,
             named,
             unnamed,
+            sides: &Side::PLAYING,
         }
     }
 
@@ -98,18 +101,23 @@ impl EventKind {
         Self { importance, ..self }
     }
 
+    /// The side that a state names, if it names one that plays.
+    pub fn side_named(&self, state: &str) -> Option<Side> {
+        self.sides.iter().copied().find(|side| side.name() == state)
+    }
+
     /// Whether it is the event for this change of state.
     pub fn is_change(&self, before: Name, after: Name) -> bool {
         let fits = |pattern: Name, state: Name| {
             pattern == state
                 || pattern == "any"
-                || (pattern == "side" && Side::named(state.as_str()).is_some())
+                || (pattern == "side" && self.side_named(state.as_str()).is_some())
         };
         before != after && self.change.is_some_and(|(from, to)| fits(from, before) && fits(to, after))
     }
 
     /// Says that it takes its subject from one state to another. `any` stands for every state, and `side`
-    /// for the name of either side.
+    /// for the name of any side.
     pub fn changing(self, from: Name, to: Name) -> Self {
         Self { change: Some((from, to)), ..self }
     }

@@ -33,6 +33,8 @@ pub struct Rulebook {
     pub title: String,
     /// The sides that play.
     pub sides: Vec<Side>,
+    /// The colour of each custom side, as red, green and blue from 0 to 255.
+    pub colours: BTreeMap<Side, [u8; 3]>,
     /// Whether every player is against every other, whatever its side.
     pub free_for_all: bool,
     /// Whether a dead player stays so until the rules bring it back.
@@ -88,6 +90,30 @@ impl Rulebook {
             events: vec![kill],
             ..Self::default()
         }
+    }
+
+    /// The side with this name: one that plays, or red, blue or green.
+    pub fn side_named(&self, name: &str) -> Option<Side> {
+        Side::named(name).or_else(|| self.sides.iter().copied().find(|side| side.name() == name))
+    }
+
+    /// The other sides that play. They start with the next after `side`, so that no side is everybody's first.
+    pub fn rivals(&self, side: Side) -> impl Iterator<Item = Side> + Clone {
+        let (before, after) = match self.sides.iter().position(|&listed| listed == side) {
+            Some(index) => (&self.sides[..index], &self.sides[index + 1..]),
+            None => (&[][..], &[][..]),
+        };
+        after.iter().chain(before).copied()
+    }
+
+    /// The other side, if `side` is one of just two that play.
+    pub fn opponent(&self, side: Side) -> Option<Side> {
+        if self.sides.len() == 2 { self.rivals(side).next() } else { None }
+    }
+
+    /// Whether any side that plays is neither red nor blue.
+    pub fn has_custom_sides(&self) -> bool {
+        self.sides.iter().any(|side| side.is_custom())
     }
 
     /// Whether two bodies of these sides know each other, and share a channel.

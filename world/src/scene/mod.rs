@@ -15,7 +15,7 @@ use crate::name::AgentId;
 use crate::neighbours::Grid;
 use crate::object::Object;
 use crate::phase::Phase;
-use crate::side::Scores;
+use crate::scores::Scores;
 use crate::sound::Sound;
 use crate::time::Time;
 

@@ -110,7 +110,7 @@ impl<'a> Occurrence<'a> {
 }
 
 fn side_in(data: &Value) -> Option<Side> {
-    Side::named(data.get("side")?.as_str()?)
+    Side::new(data.get("side")?.as_str()?).ok()
 }
 
 impl Terms {

@@ -5,7 +5,7 @@
 //! all the remaining chains share must have happened, even if nobody reported them.
 
 use greenroom_world::games::EventKind;
-use greenroom_world::{AgentId, Name, ObjectState, Side, Span, Time};
+use greenroom_world::{AgentId, Name, ObjectState, Span, Time};
 use serde_json::json;
 
 use super::facts::Facts;
@@ -281,7 +281,7 @@ impl<'a> Gap<'a> {
     /// The claim for an event that nobody reported.
     fn unreported_claim(&self, kind: &EventKind) -> Claim {
         let mut claim = Claim::new(kind.name, self.subject.object.subject(), None);
-        if let Some(side) = self.after.state.and_then(|state| Side::named(state.as_str())) {
+        if let Some(side) = self.after.state.and_then(|state| kind.side_named(state.as_str())) {
             claim.data = json!({ "side": side });
         }
         claim

@@ -99,7 +99,7 @@ pub(in crate::editor) fn state_after(claim: &Claim, kind: &EventKind) -> Option<
     }
     if state == SIDE_STATE {
         let side = claim.data.get("side")?.as_str()?;
-        return Side::named(side).map(Side::name);
+        return kind.side_named(side).map(Side::name);
     }
     Some(state)
 }

@@ -2,7 +2,7 @@
 //! verdict, or from what silence and the scoreboard imply.
 
 use greenroom_world::games::Judge;
-use greenroom_world::{AgentId, Name, Side, Span, Time};
+use greenroom_world::{AgentId, Name, Span, Time};
 
 use super::{Decision, Formation};
 use crate::mediator::config::{Evidence, Silence};
@@ -109,7 +109,7 @@ impl Formation {
             scoreboard.explain(subject, end);
         }
         let mut occurrence = Occurrence::new(time, kind.name, subject, &[]);
-        occurrence.gained_by = Side::named(after.as_str());
+        occurrence.gained_by = kind.side_named(after.as_str());
         self.on_occurrence(&occurrence, cx);
     }
 

@@ -141,7 +141,10 @@ impl Formation {
             }
             false
         };
-        self.slots[index].uninvited.iter().position(|member| listings.is_free(member, cx) && !has_strayed(member))
+        self.slots[index]
+            .uninvited
+            .iter()
+            .position(|member| listings.is_free(member, cx) && !has_strayed(member))
     }
 
     /// Gives a slot that has no free alternate the scorer's best provider of a role. A precondition, such as holding

@@ -13,9 +13,10 @@ use crate::runtime::Notion;
 const WAIT_FOR_NAME: Span = Span::seconds(3);
 
 /// The inference for Capture the Flag.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct CtfInference {
-    flags: [Flag; 2],
+    /// One for each side, from the first percept on.
+    flags: Vec<Flag>,
     /// The scores as they were in the last tick.
     scores: Option<Scores>,
 }
@@ -29,6 +30,8 @@ struct Flag {
     seen_at: Option<Time>,
     /// The last player seen carrying it since it was last known to be at home.
     last_carrier: Option<AgentId>,
+    /// The side of whoever was last seen carrying it.
+    carrying_side: Option<Side>,
     /// A take or a pickup that is held back until its carrier is recognised.
     awaiting_name: Option<Claim>,
 }
@@ -50,9 +53,31 @@ struct Toucher {
     metres: f32,
 }
 
-impl Default for CtfInference {
-    fn default() -> Self {
-        Self { flags: Side::PLAYING.map(Flag::unknown), scores: None }
+impl CtfInference {
+    /// Claims the capture by which `scorer` has just scored. With one rival the scoreboard shows whose flag that was.
+    /// With several it takes a flag that is known to be away, and no other that could be the one.
+    fn explain_score(&mut self, scorer: Side, percept: &Percept, claims: &mut Vec<Claim>) {
+        let has_one_rival = self.flags.len() == 2;
+        let is_seen_away = |flag: &Flag| {
+            percept.objects.iter().any(|seen| {
+                seen.kind == Ctf::FLAG && seen.side == Some(flag.owner) && seen.state != ObjectState::HOME
+            })
+        };
+        let could_be_it = |flag: &&mut Flag| flag.owner != scorer && (has_one_rival || !is_seen_away(flag));
+        let mut possible: Vec<&mut Flag> = self.flags.iter_mut().filter(could_be_it).collect();
+        let was_with_scorer =
+            |flag: &Flag| flag.state == State::Carried && flag.carrying_side == Some(scorer);
+        if possible.iter().any(|flag| was_with_scorer(flag)) {
+            possible.retain(|flag| was_with_scorer(flag));
+        }
+        if let [flag] = &mut possible[..] {
+            return flag.claim_capture(percept.time, claims);
+        }
+        // Any of these may be home again, and finding it there would not show that it was returned.
+        for flag in possible.into_iter().filter(|flag| flag.state != State::Home) {
+            flag.state = State::Unknown;
+            flag.last_carrier = None;
+        }
     }
 }
 
@@ -61,11 +86,15 @@ impl Inference for CtfInference {
         let now = percept.time;
         let last_scores = self.scores.unwrap_or(percept.scores);
         self.scores = Some(percept.scores);
-        let has_scored = |side: Side| percept.scores.of(side) > last_scores.of(side);
-        for flag in &mut self.flags {
-            if flag.owner.opponent().is_some_and(has_scored) {
-                flag.claim_capture(now, claims);
+        if self.flags.is_empty() {
+            self.flags = stage.rulebook.sides.iter().copied().map(Flag::unknown).collect();
+        }
+        for &side in &stage.rulebook.sides {
+            if percept.scores.of(side) > last_scores.of(side) {
+                self.explain_score(side, percept, claims);
             }
+        }
+        for flag in &mut self.flags {
             flag.observe(percept, stage, claims);
             if let Some(overdue) =
                 flag.awaiting_name.take_if(|claim| now - claim.noticed(now) >= WAIT_FOR_NAME)
@@ -77,7 +106,7 @@ impl Inference for CtfInference {
 
     /// The scoreboard is always in view, so it is not forgotten.
     fn forget(&mut self) {
-        self.flags = Side::PLAYING.map(Flag::unknown);
+        self.flags.clear();
     }
 
     fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
@@ -87,7 +116,14 @@ impl Inference for CtfInference {
 
 impl Flag {
     fn unknown(owner: Side) -> Self {
-        Self { owner, state: State::Unknown, seen_at: None, last_carrier: None, awaiting_name: None }
+        Self {
+            owner,
+            state: State::Unknown,
+            seen_at: None,
+            last_carrier: None,
+            carrying_side: None,
+            awaiting_name: None,
+        }
     }
 
     fn belief(&self, stage: &Stage) -> Option<Notion> {
@@ -132,6 +168,7 @@ impl Flag {
         if let Some(flag) = flag {
             if flag.state == ObjectState::CARRIED {
                 self.see_carried(flag, now, claims);
+                self.carrying_side = side_of_carrier(flag, percept).or(self.carrying_side);
             } else if flag.state == ObjectState::DROPPED {
                 self.see_dropped(flag, now, claims);
             } else {
@@ -184,6 +221,7 @@ impl Flag {
         self.emit(self.claim(Ctf::DROP, self.last_carrier, basis, Some(flag.position), now), claims);
         self.state = State::Dropped(flag.position);
         // Whoever moves it next is somebody else, since this carrier is dead.
+        self.carrying_side = None;
         self.last_carrier = None;
     }
 
@@ -197,6 +235,7 @@ impl Flag {
 
     fn set_home(&mut self) {
         self.state = State::Home;
+        self.carrying_side = None;
         self.last_carrier = None;
     }
 
@@ -246,6 +285,16 @@ impl Flag {
         }
         claims.push(claim);
     }
+}
+
+/// The side of the body at a carried flag, which shows from farther off than its name does.
+fn side_of_carrier(flag: &SeenObject, percept: &Percept) -> Option<Side> {
+    let others = percept.sightings.iter().map(|other| (other.side, other.position));
+    let bodies = others.chain(percept.body.map(|own| (own.side, own.position)));
+    let rivals = bodies.filter(|&(side, _)| side != Side::Green && Some(side) != flag.side);
+    let distances = rivals.map(|(side, position)| (side, position.distance(flag.position)));
+    let (side, metres) = distances.min_by(|(_, one), (_, other)| one.total_cmp(other))?;
+    if metres <= Ctf::TOUCH { Some(side) } else { None }
 }
 
 #[cfg(test)]

@@ -82,7 +82,7 @@ impl DeathInference {
     fn note_scores(&mut self, percept: &Percept) {
         let time = percept.time;
         self.unexplained.retain(|rise| rise.points > 0 && time - rise.time <= Body::LIES_FOR);
-        for side in Side::PLAYING {
+        for &side in percept.scores.sides() {
             let points = percept.scores.of(side) - self.scores.of(side);
             if points > 0 {
                 self.unexplained.push(Rise { side, time, points });

@@ -70,7 +70,7 @@ impl Inference for DominationInference {
                 continue;
             };
             if point.state != state_before
-                && let Some(owner) = Side::named(point.state.as_str())
+                && let Some(owner) = stage.rulebook.side_named(point.state.as_str())
             {
                 claims.extend(self.capture(point, owner, seen_at, now));
             }

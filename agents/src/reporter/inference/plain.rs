@@ -96,27 +96,36 @@ impl Plain {
         }
         let is_witnessed = now - seen_at == Span::TICK;
         let may_be_by_verb = is_witnessed && !is_setback(event, state_before, stage);
-        let mut claim =
-            Claim::new(event.name, object.subject(), self.who_changed(&before, object, may_be_by_verb));
+        let owner = event.side_named(object.state.as_str());
+        let mut claim = Claim::new(
+            event.name,
+            object.subject(),
+            self.who_changed(&before, object, owner, may_be_by_verb),
+        );
         claim.at = Some(now);
         claim.basis = if is_witnessed { Basis::Witnessed } else { Basis::Inferred };
         claim.place = Some(object.position);
-        if let Some(owner) = Side::named(object.state.as_str()) {
+        if let Some(owner) = owner {
             claim.data = json!({ "side": owner });
         }
         claims.push(claim);
     }
 
     /// Whoever is using a verb on the object, or else its carrier, or else its new owner's nearest player.
-    fn who_changed(&self, before: &SeenObject, after: &SeenObject, may_be_by_verb: bool) -> Option<AgentId> {
+    fn who_changed(
+        &self,
+        before: &SeenObject,
+        after: &SeenObject,
+        owner: Option<Side>,
+        may_be_by_verb: bool,
+    ) -> Option<AgentId> {
         let mut players = self.tracks.players().iter();
         let user =
             players.find(|player| may_be_by_verb && player.deed.is_some_and(|deed| deed.target == after.id));
         if let Some(player) = user.and_then(|user| user.id).or(after.carrier).or(before.carrier) {
             return Some(player);
         }
-        let owner = Side::named(after.state.as_str())?;
-        self.tracks.nearest_player(owner, after.position, TAKER_METRES)?.id
+        self.tracks.nearest_player(owner?, after.position, TAKER_METRES)?.id
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use greenroom_agents::runtime::{Blueprint, Churn, Network, Offer, Presence, Profile};
 use greenroom_config::keys::Keys;
 use greenroom_ontology::Advert;
+use greenroom_world::games::Rulebook;
 use greenroom_world::{Name, Problem, Side, Span, Time};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -46,7 +47,7 @@ pub struct GroupKeys {
     /// How many more, spawned by other agents, may be in the society at once.
     #[serde(default)]
     spawn_limit: usize,
-    /// Their side. A mediator that is not green serves only that side.
+    /// Their side: red, blue, green or one of `world.sides`. A mediator that is not green serves only that side.
     #[serde(default = "green")]
     pub(super) side: Side,
     /// The roles that they advertise, in place of those that their role would.
@@ -107,7 +108,7 @@ impl GroupKeys {
     }
 
     /// Gives the agent its contacts, its anonymity, its network and its times.
-    pub(super) fn apply(self, agent: &mut Blueprint) -> Result<(), Problem> {
+    pub(super) fn apply(self, agent: &mut Blueprint, rulebook: &Rulebook) -> Result<(), Problem> {
         if let Some(group) = self.editor {
             agent.profile.contacts.insert(Offer::EDITOR, group);
         }
@@ -115,7 +116,8 @@ impl GroupKeys {
             agent.profile.contacts.insert(Offer::MEDIATOR, group);
         }
         if self.anonymous {
-            check_can_be_anonymous(&agent.profile).map_err(|problem| problem.at_key("anonymous"))?;
+            check_can_be_anonymous(&agent.profile, rulebook)
+                .map_err(|problem| problem.at_key("anonymous"))?;
         }
         agent.profile.is_anonymous = self.anonymous;
         agent.max_restarts = self.max_restarts;
@@ -127,12 +129,12 @@ impl GroupKeys {
     }
 }
 
-fn check_can_be_anonymous(agent: &Profile) -> Result<(), Problem> {
+fn check_can_be_anonymous(agent: &Profile, rulebook: &Rulebook) -> Result<(), Problem> {
     if !agent.has_body {
         let problem = Problem::new("an agent with no body is in no story");
         return Err(problem.help("give the key to a group of players"));
     }
-    if Side::named(agent.id.as_str()).is_some() {
+    if rulebook.side_named(agent.id.as_str()).is_some() {
         let problem =
             Problem::new(format!("`{}` is also the name of a side, which stories must use", agent.id));
         return Err(problem.help("give the group a `count`, or another name"));

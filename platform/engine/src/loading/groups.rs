@@ -19,6 +19,7 @@ use super::group_keys::{GroupKeys, SharedKeys};
 use super::offers::OfferCheck;
 use super::references::{self, PlayerMention};
 use super::routes::{GroupOutlet, add_route};
+use super::sides;
 use crate::outlets::Route;
 use crate::registry::{Registry, RoleEntry};
 
@@ -198,6 +199,8 @@ impl CastBuilder<'_> {
         member: &GroupMember,
     ) -> Result<Blueprint, Problem> {
         let keys: GroupKeys = Reader::for_agent(&group.common_keys, member).read()?;
+        sides::check_of_group(keys.side, &self.setting.stage.rulebook)
+            .map_err(|problem| problem.at_key("side"))?;
         let loader = self.files.within(&group.role_keys);
         let mut setup = Setup::new(self.setting, keys.side, &self.registry.parts, &loader);
         setup.group_offers = keys.offers.clone().unwrap_or_default();
@@ -230,7 +233,7 @@ impl CastBuilder<'_> {
         }
         let class = if is_player { class } else { None };
         agent.profile.offers = check.combine(setup.offers, keys.offers.as_deref(), class)?;
-        keys.apply(&mut agent)?;
+        keys.apply(&mut agent, &self.setting.stage.rulebook)?;
         Ok(agent)
     }
 

@@ -28,6 +28,7 @@ mod references;
 mod routes;
 mod rules;
 mod scenario;
+mod sides;
 mod table_loader;
 mod theme;
 mod vocabulary;
@@ -112,7 +113,7 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
     let network = read_network(&tree.table("network")).map_err(|problem| problem.at_key("network"))?;
     let groups =
         groups::prepare(registry, tree, &setting, files, seed).map_err(|problem| problem.at_key("agents"))?;
-    references::check_players_in_rules(&groups.cast, &world.player_mentions)
+    references::check_players_in_rules(&groups.cast, &world.player_mentions, &setting.stage.rulebook.sides)
         .map_err(|problem| problem.at_key("world"))?;
     incidents::check_needs_are_offered(&groups.cast, &setting)?;
 

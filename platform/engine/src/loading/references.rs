@@ -26,11 +26,15 @@ pub(super) fn check(cast: &Cast, mentions: &BTreeSet<(Name, PlayerMention)>) -> 
 }
 
 /// Checks that each name in the rules is that of a side that plays, or of a player with a body, or of its group.
-pub(super) fn check_players_in_rules(cast: &Cast, mentions: &[PlayerMention]) -> Result<(), Problem> {
+pub(super) fn check_players_in_rules(
+    cast: &Cast,
+    mentions: &[PlayerMention],
+    sides: &[Side],
+) -> Result<(), Problem> {
     if mentions.is_empty() {
         return Ok(());
     }
-    let mut known = BTreeSet::from(Side::PLAYING.map(Side::name));
+    let mut known = BTreeSet::from_iter(Side::PLAYING.iter().chain(sides).map(|side| side.name()));
     for player in players(cast).filter(|player| player.has_body) {
         known.extend([player.id.name(), player.group]);
     }

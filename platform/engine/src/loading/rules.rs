@@ -36,6 +36,7 @@ impl RuleSet {
     pub(super) fn of_game(
         registry: &Registry,
         name: &str,
+        sides: Option<&[Side]>,
         world: &Node,
         files: &Files,
         resolved: &mut Value,
@@ -45,14 +46,14 @@ impl RuleSet {
         let prepared = if is_script(name.as_ref()) {
             let script = compile(registry, &files.within(world), "game", name)?;
             script.keys().fill(resolved);
-            script.prepare_game(&keys)
+            script.prepare_game(&keys, sides)
         } else {
             let game = registry
                 .games
                 .get(name)
                 .map_err(|problem| problem.also("or give a .rhai file").at_key("game"))?;
             game.keys.fill(resolved);
-            (game.prepare)(&keys)
+            (game.prepare)(&keys, sides)
         };
         let (rulebook, rules) = prepared.map_err(|problem| problem.at_key("rules"))?;
         let mut rule_set = Self { rulebook, rules: vec![rules], player_mentions: Vec::new() };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use greenroom_agents::runtime::Document;
 use greenroom_config::tree::Reader;
 use greenroom_world::games::Rulebook;
-use greenroom_world::{Name, Problem, Side};
+use greenroom_world::{Name, Problem};
 use serde::Deserialize;
 
 use super::parse_text;
@@ -51,7 +51,7 @@ impl Theme {
                 return Err(Problem::unknown("kind of event", kind, known).at_key(kind).at_key("events"));
             }
         }
-        if let Some(side) = self.names.keys().find(|word| Side::named(word).is_some()) {
+        if let Some(side) = self.names.keys().find(|word| rulebook.side_named(word).is_some()) {
             return Err(Problem::new("a side cannot be renamed")
                 .help("name the groups instead, as in [agents.pirates]")
                 .at_key(side)

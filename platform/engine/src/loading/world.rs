@@ -10,7 +10,7 @@ use greenroom_config::tree::{Node, Reader};
 use greenroom_world::bodies::{Physics, WeaponKeys};
 use greenroom_world::games::{Crew, Rulebook};
 use greenroom_world::spaces::Space;
-use greenroom_world::{Name, Problem, Span, Stage};
+use greenroom_world::{Name, Problem, Side, Span, Stage};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -18,7 +18,7 @@ use serde_json::Value;
 use super::files::Files;
 use super::references::PlayerMention;
 use super::rules::RuleSet;
-use super::theme;
+use super::{sides, theme};
 use crate::registry::Registry;
 use crate::society::RulesMaker;
 
@@ -35,6 +35,10 @@ pub struct WorldKeys {
     pub(super) game: String,
     /// Where bodies are. See `greenroom list spaces`.
     pub(super) space: String,
+    /// The sides that play, if not the game's own. Each has a score, and groups join them with `side`.
+    sides: Option<Vec<Side>>,
+    /// The colour of each side that the society names, as CSS writes it: "purple" or "#7b3fa0".
+    colours: BTreeMap<String, String>,
     /// How long the run lasts, in simulated time.
     pub(super) duration: Span,
     /// The score that ends the game early: a side's, or in a free-for-all a player's points.
@@ -53,6 +57,8 @@ impl Default for WorldKeys {
         Self {
             game: "ctf".into(),
             space: "arena".into(),
+            sides: None,
+            colours: BTreeMap::new(),
             duration: DEFAULT_DURATION,
             score_limit: None,
             theme: "arena".into(),
@@ -131,7 +137,11 @@ fn build(registry: &Registry, table: &Node, files: &Files, seed: u64) -> Result<
     let loader = files.within(table);
     let mut resolved = table.to_json();
 
-    let mut rule_set = RuleSet::of_game(registry, &keys.game, table, files, &mut resolved["rules"])?;
+    let named_sides =
+        keys.sides.as_deref().map(sides::in_order).transpose().map_err(|problem| problem.at_key("sides"))?;
+    let named_sides = named_sides.as_deref();
+    let mut rule_set =
+        RuleSet::of_game(registry, &keys.game, named_sides, table, files, &mut resolved["rules"])?;
     keys.amend(&mut rule_set.rulebook)?;
     let game_event_count = rule_set.rulebook.events.len();
     if let Some(mutators) = table.get("mutators") {
@@ -140,6 +150,8 @@ fn build(registry: &Registry, table: &Node, files: &Files, seed: u64) -> Result<
             .map_err(|problem| problem.at_key("mutators"))?;
     }
     let RuleSet { mut rulebook, rules, player_mentions } = rule_set;
+    sides::check_rulebook(&rulebook, named_sides).map_err(|problem| problem.at_key("sides"))?;
+    sides::paint(&mut rulebook, &keys.colours).map_err(|problem| problem.at_key("colours"))?;
     let theme_file = loader.read("theme", &keys.theme)?;
     theme::apply(registry, theme_file, &mut rulebook).map_err(Problem::without_society_key)?;
     Crew::add_to(&mut rulebook);
@@ -147,7 +159,7 @@ fn build(registry: &Registry, table: &Node, files: &Files, seed: u64) -> Result<
     add_key_events(&mut rulebook, &keys.key_events).map_err(|problem| problem.at_key("key_events"))?;
 
     let space_keys = table.filtered(|key| !WorldKeys::has(key));
-    let space = (space_entry.build)(Reader::new(&space_keys), &loader, seed)?;
+    let space = (space_entry.build)(Reader::new(&space_keys), &loader, seed, &rulebook.sides)?;
     let stage = lay_out(space, keys.bodies, rulebook, table)?;
 
     WorldKeys::described().fill(&mut resolved);

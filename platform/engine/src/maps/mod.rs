@@ -8,9 +8,9 @@ use std::path::Path;
 use dashmap::DashMap;
 use greenroom_agents::runtime::Loader;
 use greenroom_config::files::has_extension;
-use greenroom_world::Problem;
 use greenroom_world::maps::{self, Bounds, Map};
 use greenroom_world::spaces::Arena;
+use greenroom_world::{Problem, Side};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
@@ -19,8 +19,6 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 pub const GENERATED: &str = "generated";
 /// What `map` is set to for a generated town.
 pub const TOWN: &str = "town";
-/// The default width of a generated map, in metres.
-pub const DEFAULT_SIZE: usize = 80;
 
 /// A grid of cells with heights, on which bodies move freely.
 #[derive(Deserialize, JsonSchema)]
@@ -28,7 +26,7 @@ pub const DEFAULT_SIZE: usize = 80;
 pub struct ArenaConfig {
     /// A built-in map, "generated", "town", or the path of a .map, .tmx, .osm or .osm.pbf file.
     map: String,
-    /// The width of a generated map, in metres. By default 80, or 600 for a town.
+    /// The width of a generated map, in metres. By default 80, or 18 for each side if that is more; 600 for a town.
     size: Option<usize>,
     /// The seed of a generated map. By default the run's, so that each run has another; for a town, 1.
     map_seed: Option<u64>,
@@ -73,13 +71,20 @@ impl ArenaConfig {
 pub struct ArenaCache(DashMap<u128, Arena>);
 
 impl ArenaCache {
-    /// Generates or reads the map, and returns its arena for a run with this seed.
-    pub fn build(&self, config: &ArenaConfig, loader: &dyn Loader, seed: u64) -> Result<Arena, Problem> {
+    /// Generates or reads the map, and returns its arena for a run with this seed and these sides.
+    pub fn build(
+        &self,
+        config: &ArenaConfig,
+        loader: &dyn Loader,
+        seed: u64,
+        sides: &[Side],
+    ) -> Result<Arena, Problem> {
         let bounds = config.checked_bounds()?;
         if config.map == GENERATED {
             // Generated maps are not cached, since a study may have as many as it has runs.
-            let text = maps::generate(config.size.unwrap_or(DEFAULT_SIZE), config.map_seed.unwrap_or(seed))?;
-            return Arena::new(maps::parse(GENERATED, &text)?);
+            let size = config.size.unwrap_or(maps::default_size(sides.len()));
+            let map = maps::generate_for(size, config.map_seed.unwrap_or(seed), sides)?;
+            return Arena::new(map)?.for_run(seed, sides);
         }
         if config.map == TOWN {
             let size = config.size.unwrap_or(maps::TOWN_SIZE);
@@ -87,18 +92,18 @@ impl ArenaCache {
             let hash = xxh3_128(format!("{TOWN} {size} {map_seed}").as_bytes());
             let arena =
                 self.0.entry(hash).or_try_insert_with(|| Arena::new(maps::generate_town(size, map_seed)?))?;
-            return Ok(arena.for_seed(seed));
+            return arena.for_run(seed, sides);
         }
         config.check_no_generator_keys()?;
         if maps::is_extract(&config.map) {
             let (source, bytes) = loader.read_bytes("map", &config.map)?;
             let hash = xxh3_128(format!("{} {bounds:?}", xxh3_128(&bytes)).as_bytes());
             let read = || Arena::new(maps::parse_extract(&source, &bytes, bounds)?);
-            return Ok(self.0.entry(hash).or_try_insert_with(read)?.for_seed(seed));
+            return self.0.entry(hash).or_try_insert_with(read)?.for_run(seed, sides);
         }
         let (map, hash) = read_and_hash(&config.map, loader)?;
         let arena = self.0.entry(hash).or_try_insert_with(|| Arena::new(map))?;
-        Ok(arena.for_seed(seed))
+        arena.for_run(seed, sides)
     }
 }
 

@@ -32,6 +32,8 @@ const UNREACHABLE_COLOUR: &str = "#e9b8c4";
 const LABEL_COLOUR: &str = "#20242a";
 const RED_MARK_COLOUR: &str = "#c8372d";
 const BLUE_MARK_COLOUR: &str = "#2b62c9";
+/// A map does not know the colours of a society's own sides, so their marks are told apart by their labels.
+const CUSTOM_MARK_COLOUR: &str = "#20242a";
 const SITE_COLOUR: &str = "#d9770b";
 const ITEM_COLOUR: &str = "#2e8b57";
 const OTHER_MARK_COLOUR: &str = "#7a4fb3";
@@ -93,7 +95,7 @@ fn draw_mark(mark: &Mark, scale: f32) -> Markup {
         circle cx=(x) cy=(y) r=(radius) fill=(mark_colour(mark)) stroke="white" { title { (mark.label()) } }
         @if !is_spawn {
             text x=(x) y=(y + label_offset) fill=(LABEL_COLOUR) stroke="white" stroke-width="3" paint-order="stroke" {
-                (mark.kind)
+                @if mark.side.is_some_and(Side::is_custom) { (mark.label()) } @else { (mark.kind) }
             }
         }
     }
@@ -105,6 +107,7 @@ fn mark_colour(mark: &Mark) -> &'static str {
     match mark.side {
         Some(Side::Red) => RED_MARK_COLOUR,
         Some(Side::Blue) => BLUE_MARK_COLOUR,
+        Some(side) if side.is_custom() => CUSTOM_MARK_COLOUR,
         _ if mark.kind == Mark::SITE => SITE_COLOUR,
         _ if is_item => ITEM_COLOUR,
         _ => OTHER_MARK_COLOUR,

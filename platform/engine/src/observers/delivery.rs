@@ -10,6 +10,7 @@ use greenroom_world::{Scene, Scores};
 use crate::outlets::queue::{FinalWait, OutletQueue};
 use crate::outlets::{Console, Dispatch, Route, Venue};
 use crate::records::{Observer, Records};
+use crate::sides;
 use crate::society::Society;
 
 pub(crate) struct Delivery {
@@ -40,6 +41,7 @@ impl Delivery {
                 console,
                 is_shared: presenters.count() > 1,
                 has_two_sides: rulebook.sides.len() == 2 && !rulebook.free_for_all,
+                scoring_sides: if rulebook.free_for_all { Vec::new() } else { sides::with_colours(rulebook) },
             };
             destinations.push(Destination { route: route.clone(), venue, queue: None });
         }

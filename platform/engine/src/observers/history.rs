@@ -34,21 +34,25 @@ pub struct History {
     minor_events: BTreeMap<Name, u32>,
     /// The scores as last written.
     scores: Option<Scores>,
-    /// The deaths on each of `SIDES`.
-    deaths: [u32; SIDES.len()],
+    /// The deaths on each side, green included.
+    deaths: BTreeMap<Side, u32>,
     /// How often each body had been stuck when that was last logged.
     times_stuck: BTreeMap<AgentId, u32>,
     /// A scene as the digest takes it. Reused between ticks, to avoid an allocation.
     scene_bytes: Vec<u8>,
 }
 
-const SIDES: [Side; 3] = [Side::Red, Side::Blue, Side::Green];
-
 impl History {
     /// The observer for one run of `society`.
     pub fn new(society: &Society) -> Self {
-        let minor = society.setting.stage.rulebook.events.iter().filter(|event| !event.key);
-        Self { minor_events: minor.map(|event| (event.name, 0)).collect(), ..Self::default() }
+        let rulebook = &society.setting.stage.rulebook;
+        let minor = rulebook.events.iter().filter(|event| !event.key);
+        let sides = Scores::of_sides(&rulebook.sides).sides().iter().chain(&[Side::Green]);
+        Self {
+            minor_events: minor.map(|event| (event.name, 0)).collect(),
+            deaths: sides.map(|&side| (side, 0)).collect(),
+            ..Self::default()
+        }
     }
 
     fn log_stuck_bodies(&mut self, scene: &Scene) {
@@ -64,7 +68,9 @@ impl History {
     fn digest_scene(&mut self, scene: &Scene, records: &mut Records) {
         let bytes = &mut self.scene_bytes;
         bytes.clear();
-        bytes.extend([scene.scores.red, scene.scores.blue].map(i64::to_le_bytes).as_flattened());
+        for &side in scene.scores.sides() {
+            bytes.extend(scene.scores.of(side).to_le_bytes());
+        }
         for body in &scene.bodies {
             let [x, y, z] = body.position.to_array();
             let numbers = [x, y, z, body.facing.x, body.facing.y, body.health];
@@ -83,9 +89,10 @@ impl Observer for History {
         records.write("events", event);
         self.minor_events.entry(event.kind).and_modify(|count| *count += 1);
         if event.kind == Event::KILL
-            && let Some(index) = SIDES.iter().position(|side| event.data["side"] == side.name().as_str())
+            && let Some((_, deaths)) =
+                self.deaths.iter_mut().find(|(side, _)| event.data["side"] == side.name().as_str())
         {
-            self.deaths[index] += 1;
+            *deaths += 1;
         }
     }
 
@@ -105,10 +112,10 @@ impl Observer for History {
         for (kind, &count) in &self.minor_events {
             records.set_for(Owner::Kind, "events", kind.as_str(), f64::from(count));
         }
-        for side in Side::PLAYING {
+        for &side in scene.scores.sides() {
             records.set(&format!("score.{side}"), scene.scores.of(side) as f64);
         }
-        for (side, deaths) in SIDES.into_iter().zip(self.deaths) {
+        for (side, &deaths) in &self.deaths {
             records.set(&format!("deaths.{side}"), f64::from(deaths));
         }
         for body in scene.bodies.iter().filter(|body| body.side != Side::Green) {

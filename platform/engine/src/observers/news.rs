@@ -54,7 +54,9 @@ impl News {
         Self {
             key_kinds: stage.rulebook.key_events().collect(),
             death_kinds: deaths.map(|event| event.name).collect(),
-            non_agent_subjects: objects.chain(Side::PLAYING.map(Side::name)).collect(),
+            non_agent_subjects: objects
+                .chain(Side::PLAYING.iter().chain(&stage.rulebook.sides).map(|side| side.name()))
+                .collect(),
             events: Vec::new(),
             reports: Vec::new(),
             stories: Vec::new(),

@@ -18,7 +18,7 @@ use greenroom_agents::messages::Story;
 use greenroom_agents::runtime::Loader;
 use greenroom_config::keys::Keys;
 use greenroom_config::tree::Reader;
-use greenroom_world::{AgentId, Name, Problem, Scores, Span, Time};
+use greenroom_world::{AgentId, Name, Problem, Scores, Side, Span, Time};
 pub use interrupt::stop_waiting_when;
 pub use limits::Limits;
 use schemars::JsonSchema;
@@ -130,6 +130,8 @@ pub struct Venue {
     pub is_shared: bool,
     /// Whether the scoreboard is that of red against blue.
     pub has_two_sides: bool,
+    /// The sides that play for a score of their own, each with its colour as CSS writes it.
+    pub scoring_sides: Vec<(Side, String)>,
 }
 
 /// A span of time from a config key, as a duration on the wall clock.

@@ -11,7 +11,7 @@ use greenroom_config::tree::{Node, Reader};
 use greenroom_world::annotations::Advisor;
 use greenroom_world::games::Rulebook;
 use greenroom_world::spaces::Space;
-use greenroom_world::{Name, Problem};
+use greenroom_world::{Name, Problem, Side};
 pub use roles::{GuestRole, RoleEntry, RoleOptions, has_body_by_default};
 
 use crate::outlets::OutletEntry;
@@ -64,13 +64,14 @@ pub struct Registry {
     pub default_society: Name,
 }
 
-/// Checks `[world.rules]`, and returns the game's rulebook and rules.
-pub(crate) type GameBuilder = Box<dyn Fn(&Node) -> Result<(Rulebook, RulesMaker), Problem> + Send + Sync>;
+/// Checks `[world.rules]`, and returns the game's rulebook and rules, for the society's `world.sides` if it has that.
+pub(crate) type GameBuilder =
+    Box<dyn Fn(&Node, Option<&[Side]>) -> Result<(Rulebook, RulesMaker), Problem> + Send + Sync>;
 /// Checks a mutator's table, amends the game's rulebook, and returns the mutator's rules.
 pub type MutatorBuilder = Box<dyn Fn(&Node, &mut Rulebook) -> Result<RulesMaker, Problem> + Send + Sync>;
-/// Builds a space from its keys and the run's seed.
+/// Builds a space from its keys, the run's seed and the sides that play.
 pub type SpaceBuilder =
-    Box<dyn Fn(Reader, &dyn Loader, u64) -> Result<Arc<dyn Space>, Problem> + Send + Sync>;
+    Box<dyn Fn(Reader, &dyn Loader, u64, &[Side]) -> Result<Arc<dyn Space>, Problem> + Send + Sync>;
 /// A value that is computed on first use, so that a script is compiled only when it is used or listed.
 pub type Lazy<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 

@@ -12,6 +12,9 @@ use super::json_list::JsonList;
 // The bits of a body's flags, above the two that hold its side.
 const FIRING_FLAG: i32 = 1 << 2;
 const HIT_FLAG: i32 = 1 << 3;
+/// The two bits of a custom side are both set, and its index among the header's `sides` is above the other flags.
+const CUSTOM_SIDE: i32 = 3;
+const SIDE_INDEX_SHIFT: u32 = 4;
 
 /// A point, in whole decimetres.
 type Point = [i32; 3];
@@ -97,7 +100,7 @@ impl Snapshot {
         self.bodies.clear();
         for body in &scene.bodies {
             self.body_ids.push(body.id);
-            self.bodies.extend(body_numbers(body));
+            self.bodies.extend(body_numbers(body, scene.scores.sides()));
         }
         self.objects.clear();
         self.objects.extend(scene.objects.iter().map(object_row));
@@ -107,7 +110,7 @@ impl Snapshot {
     }
 }
 
-fn body_numbers(body: &Body) -> [i32; 6] {
+fn body_numbers(body: &Body, sides: &[Side]) -> [i32; 6] {
     let [x, y, z] = decimetres(body.position);
     let facing_degrees = round(libm::atan2f(body.facing.y, body.facing.x).to_degrees());
     let health_percent = (body.health * 100.0).ceil() as i32;
@@ -115,6 +118,10 @@ fn body_numbers(body: &Body) -> [i32; 6] {
         Side::Red => 0,
         Side::Blue => 1,
         Side::Green => 2,
+        custom => {
+            let index = sides.iter().position(|&side| side == custom).unwrap_or(0);
+            CUSTOM_SIDE | (index as i32) << SIDE_INDEX_SHIFT
+        }
     };
     if body.is_firing {
         flags |= FIRING_FLAG;

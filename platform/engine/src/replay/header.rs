@@ -8,6 +8,7 @@ use greenroom_world::maps::{Cell, Map};
 use greenroom_world::{AgentId, Name};
 use serde_json::{Value, json};
 
+use crate::sides;
 use crate::society::Society;
 
 /// A cell's height is a letter, and each letter is a quarter of a metre above the one before.
@@ -45,6 +46,9 @@ pub fn stage_header(society: &Society) -> Value {
         "sight": stage.physics.sight,
         "field_of_view": stage.physics.field_of_view,
     });
+    for &side in rulebook.colours.keys() {
+        header["colours"][side.name().as_str()] = sides::colour(side, rulebook).into();
+    }
     if let Some(credit) = stage.space.map().and_then(Map::credit) {
         header["credit"] = json!(credit);
     }
@@ -63,7 +67,7 @@ pub fn header(society: &Society) -> Value {
 
 /// The part of a header that the audience gets.
 pub fn public_header(header: &Value) -> Value {
-    let keys = ["title", "ticks", "sides", "free_for_all", "kinds", "incidents"];
+    let keys = ["title", "ticks", "sides", "colours", "free_for_all", "kinds", "incidents"];
     keys.into_iter().map(|key| (key.to_owned(), header[key].clone())).collect()
 }
 

@@ -11,6 +11,7 @@ use crate::observers::{IncidentLine, ScoreLine, TeamLine};
 use crate::records::coverage::{Coverage, Entry};
 use crate::records::lines::StoryLine;
 use crate::records::{Folder, coverage};
+use crate::sides;
 use crate::society::Society;
 use crate::summary::Summary;
 
@@ -67,6 +68,11 @@ pub(super) struct Outcomes {
 }
 
 impl<'a> ReportData<'a> {
+    /// The `style` of an element that is in a side's colour.
+    pub(super) fn style_of(&self, side: Side) -> String {
+        sides::style(side, &self.society.setting.stage.rulebook)
+    }
+
     pub(super) fn read(folder: &Folder, society: &'a Society, summary: &'a Summary) -> Result<Self, Error> {
         let kinds: Vec<Name> = society.setting.stage.rulebook.key_events().collect();
         let mut events = Vec::new();

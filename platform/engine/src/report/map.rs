@@ -55,7 +55,7 @@ pub(super) fn draw(data: &ReportData) -> Option<Markup> {
                     (picture::terrain(map))
                 }
                 @for object in &landmarks {
-                    circle class={ "landmark " (object.subject()) }
+                    circle.landmark style=[object.side.map(|side| data.style_of(side))]
                         cx=(object.home.x * scale) cy=(object.home.y * scale) r="44" {
                         title { (object.id) }
                     }

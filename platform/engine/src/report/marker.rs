@@ -20,7 +20,8 @@ pub(super) fn draw(data: &ReportData, index: usize, x: f32, y: f32) -> Markup {
         _ => ("half", "covered without the right name"),
     };
     html! {
-        path class={ "marker " (colour_class(data, event)) " " (fill) } d=(SHAPES[shape % SHAPES.len()])
+        path class={ "marker other " (fill) } style=[side_of(data, event).map(|side| data.style_of(side))]
+            d=(SHAPES[shape % SHAPES.len()])
             transform=(format!("translate({x:.1} {y:.1})")) {
             title {
                 (event.time) " " (event.kind) ", " (event.subject)
@@ -31,24 +32,32 @@ pub(super) fn draw(data: &ReportData, index: usize, x: f32, y: f32) -> Markup {
     }
 }
 
-/// An event has the colour of its subject if that is a side, or else of its player's side. Incidents have none.
-fn colour_class(data: &ReportData, event: &Entry) -> &'static str {
-    if !data.society.setting.stage.rulebook.incidents.is_empty() {
-        return "other";
+/// The side whose colour an event has: its subject if that is a side, or else its player's side.
+fn side_of(data: &ReportData, event: &Entry) -> Option<Side> {
+    if !has_coloured_events(data) {
+        return None;
     }
     let player = event.player.and_then(|player| data.society.agent(player));
-    match Side::named(event.subject.as_str()).or(player.map(|player| player.side)) {
-        None | Some(Side::Green) => "other",
-        Some(side) => side.name().as_str(),
-    }
+    let subject = data.society.setting.stage.rulebook.side_named(event.subject.as_str());
+    subject.or(player.map(|player| player.side)).filter(|&side| side != Side::Green)
+}
+
+/// Colour would say nothing where one side deals with incidents.
+fn has_coloured_events(data: &ReportData) -> bool {
+    let rulebook = &data.society.setting.stage.rulebook;
+    rulebook.incidents.is_empty() || rulebook.sides.len() > 1
 }
 
 /// One entry of a legend.
 pub(super) fn key(shape: usize, class: &str, label: &str) -> Markup {
+    styled_key(shape, class, None, label)
+}
+
+fn styled_key(shape: usize, class: &str, style: Option<String>, label: &str) -> Markup {
     html! {
         li {
             svg viewBox="-8 -8 16 16" aria-hidden="true" {
-                path class={ "marker " (class) } d=(SHAPES[shape % SHAPES.len()]) {}
+                path class={ "marker " (class) } style=[style] d=(SHAPES[shape % SHAPES.len()]) {}
             }
             (label)
         }
@@ -56,7 +65,8 @@ pub(super) fn key(shape: usize, class: &str, label: &str) -> Markup {
 }
 
 pub(super) fn legend(data: &ReportData) -> Markup {
-    let is_by_subject = data.events.iter().any(|event| Side::named(event.subject.as_str()).is_some());
+    let rulebook = &data.society.setting.stage.rulebook;
+    let is_by_subject = data.events.iter().any(|event| rulebook.side_named(event.subject.as_str()).is_some());
     let whose = if is_by_subject { "subject" } else { "player" };
     html! {
         ul.legend {
@@ -66,9 +76,10 @@ pub(super) fn legend(data: &ReportData) -> Markup {
             (key(CIRCLE, "other full", "covered"))
             (key(CIRCLE, "other half", "without the right name"))
             (key(CIRCLE, "other missed", "missed"))
-            @if data.society.setting.stage.rulebook.incidents.is_empty() {
-                (key(CIRCLE, "red full", &format!("{whose} is red")))
-                (key(CIRCLE, "blue full", &format!("{whose} is blue")))
+            @if has_coloured_events(data) {
+                @for &side in &rulebook.sides {
+                    (styled_key(CIRCLE, "full", Some(data.style_of(side)), &format!("{whose} is {side}")))
+                }
             }
         }
     }

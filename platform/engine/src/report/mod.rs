@@ -14,6 +14,7 @@ use maud::{Markup, html};
 
 use self::data::ReportData;
 use crate::records::Folder;
+use crate::sides;
 use crate::society::Society;
 use crate::summary::Summary;
 
@@ -99,7 +100,7 @@ fn headline(society: &Society, summary: &Summary) -> Markup {
     let score = |side: Side| summary.metrics.count(&format!("score.{side}"));
     match rulebook.sides[..] {
         [] => html! { (society.name) },
-        _ if !rulebook.incidents.is_empty() => html! {
+        [_] if !rulebook.incidents.is_empty() => html! {
             (summary.metrics.count("incidents.resolved")) " of " (summary.metrics.count("incidents.total"))
             " incidents resolved"
         },
@@ -109,8 +110,8 @@ fn headline(society: &Society, summary: &Summary) -> Markup {
                 (player) " " (points)
             }
         },
-        [side] => html! { span class=(side) { "Score " (score(side)) } },
-        _ => html! { span.red { "Red " (score(Side::Red)) } " – " span.blue { (score(Side::Blue)) " Blue" } },
+        [side] => html! { span style=(sides::style(side, rulebook)) { "Score " (score(side)) } },
+        _ => sides::scoreline(&sides::with_colours(rulebook), |side| score(side) as i64),
     }
 }
 

@@ -65,7 +65,7 @@ pub(super) fn players(data: &ReportData) -> Markup {
                 }
             } }
             tbody { @for player in players.into_iter().take(MAX_ROWS) { tr {
-                td class=(player.side) { (player.id) }
+                td style=(data.style_of(player.side)) { (player.id) }
                 @for metric in ["points", "kills", "deaths", "actions.fire"] {
                     td.number { (number_if_any(value(metric, player))) }
                 }
@@ -81,7 +81,8 @@ pub(super) fn teams(data: &ReportData) -> Markup {
     if *count == 0 {
         return html! { p.note { "No mediator was asked for a team." } };
     }
-    let has_sides = data.society.setting.stage.rulebook.incidents.is_empty();
+    let rulebook = &data.society.setting.stage.rulebook;
+    let has_sides = rulebook.incidents.is_empty() || rulebook.sides.len() > 1;
     let request_headings = ["Time", "Request", "Candidates, best first", "Members", "Outcome"];
     html! {
         div.scroll { table {
@@ -92,7 +93,7 @@ pub(super) fn teams(data: &ReportData) -> Markup {
                 }
             } }
             tbody { @for ((side, request), outcomes) in by_request { tr {
-                @if has_sides { td class=(side) { (side) } } td { (request) }
+                @if has_sides { td style=(data.style_of(*side)) { (side) } } td { (request) }
                 td.number { (outcomes.asked) }
                 td.number { (outcomes.nobody_free) }
                 td.number { (outcomes.not_needed) }
@@ -101,15 +102,15 @@ pub(super) fn teams(data: &ReportData) -> Markup {
                 td.number { (outcomes.succeeded) }
             } } }
         } }
-        (folded_table("request", "teams.jsonl", &request_headings, *count, earliest.values().map(team_row)))
+        (folded_table("request", "teams.jsonl", &request_headings, *count, earliest.values().map(|team| team_row(team, data))))
     }
 }
 
-fn team_row(TeamLine { log, outcome, .. }: &TeamLine) -> Markup {
+fn team_row(TeamLine { log, outcome, .. }: &TeamLine, data: &ReportData) -> Markup {
     let wrong_belief = log.believed.filter(|believed| believed != outcome);
     html! {
         td { (log.time) }
-        td { (log.recruit.request) ", for " span class=(log.side) { (log.requester) } }
+        td { (log.recruit.request) ", for " span style=(data.style_of(log.side)) { (log.requester) } }
         td {
             @for team in &log.candidates {
                 div {

@@ -9,17 +9,20 @@ use crate::observers::ScoreLine;
 // The layout, in the units of the SVG's view box.
 const WIDTH: f32 = 960.0;
 const LEFT: f32 = 130.0;
-const RIGHT: f32 = WIDTH - 84.0;
+const RIGHT: f32 = WIDTH - 110.0;
 const SCORE_TOP: f32 = 12.0;
 const SCORE_BOTTOM: f32 = 140.0;
 const LANE_HEIGHT: f32 = 26.0;
 /// Where the labels on the left end, and where those on the right start.
 const LEFT_LABELS: f32 = LEFT - 12.0;
 const RIGHT_LABELS: f32 = RIGHT + 8.0;
-const LABEL_HEIGHT: f32 = 12.0;
+const LABEL_HEIGHT: f32 = 14.0;
 /// The labels of the time axis are this far below it, in a margin of `BOTTOM_MARGIN`.
 const TIME_LABEL_DROP: f32 = 14.0;
 const BOTTOM_MARGIN: f32 = 24.0;
+
+/// The sides' lines differ in more than colour, and one that lies on another still shows.
+const DASHES: [&str; 4] = ["none", "7 2", "3 2", "9 2 2 2"];
 
 /// The seconds between two labels of the time axis. A longer run uses a multiple of an hour.
 const ROUND_STEPS: [u64; 10] = [1, 5, 10, 30, 60, 120, 300, 600, 1800, HOUR];
@@ -35,7 +38,9 @@ struct Axes {
 
 impl Axes {
     fn new(data: &ReportData) -> Self {
-        let scores = || data.scores.iter().flat_map(|line| Side::PLAYING.map(|side| line.scores.of(side)));
+        let scores = || {
+            data.scores.iter().flat_map(|line| line.scores.sides().iter().map(|&side| line.scores.of(side)))
+        };
         Self {
             end: clock(data.summary),
             lowest_score: scores().fold(0, i64::min),
@@ -63,17 +68,17 @@ impl Axes {
         format!("{path}H{RIGHT}")
     }
 
-    /// The height of the label with a side's final score. Labels that would overlap are moved apart.
-    fn final_label_y(&self, side: Side, scores: Scores) -> f32 {
-        let y = self.y(scores.of(side));
-        let overlaps = (self.y(scores.red) - self.y(scores.blue)).abs() < LABEL_HEIGHT;
-        if !overlaps {
-            y
-        } else if scores.side_ahead().unwrap_or(Side::Red) == side {
-            y - LABEL_HEIGHT / 2.0
-        } else {
-            y + LABEL_HEIGHT / 2.0
+    /// The height of the label with each side's final score, highest first. Labels that would overlap are moved down.
+    fn final_labels(&self, sides: &[Side], scores: Scores) -> Vec<(Side, f32)> {
+        let mut labels: Vec<(Side, f32)> =
+            sides.iter().map(|&side| (side, self.y(scores.of(side)))).collect();
+        labels.sort_by(|(_, one), (_, other)| one.total_cmp(other));
+        let mut free_from = SCORE_TOP;
+        for (_, y) in &mut labels {
+            *y = y.max(free_from);
+            free_from = *y + LABEL_HEIGHT;
         }
+        labels
     }
 
     /// The round times to label.
@@ -110,15 +115,19 @@ pub(super) fn draw(data: &ReportData) -> Markup {
 
 fn draw_scores(data: &ReportData, axes: &Axes) -> Markup {
     let final_scores = data.scores.last().map(|line| line.scores).unwrap_or_default();
+    let sides = &data.society.setting.stage.rulebook.sides;
     html! {
         @for score in [axes.lowest_score, axes.highest_score] {
             text x=(LEFT_LABELS) y=(axes.y(score)) text-anchor="end" { (score) }
         }
         text x=(LEFT_LABELS) y=((SCORE_TOP + SCORE_BOTTOM) / 2.0) text-anchor="end" { "score" }
-        @for &side in &data.society.setting.stage.rulebook.sides {
-            path class={ "score " (side) } d=(axes.score_path(side, &data.scores)) {}
-            text class=(side) x=(RIGHT_LABELS) y=(axes.final_label_y(side, final_scores)) {
-                @if data.society.setting.stage.rulebook.sides.len() > 1 { (side) " " }
+        @for (index, &side) in sides.iter().enumerate() {
+            path.score style=(data.style_of(side)) stroke-dasharray=(DASHES[index % DASHES.len()])
+                d=(axes.score_path(side, &data.scores)) {}
+        }
+        @for (side, y) in axes.final_labels(sides, final_scores) {
+            text.side style=(data.style_of(side)) x=(RIGHT_LABELS) y=(y) {
+                @if sides.len() > 1 { (side) " " }
                 (final_scores.of(side))
             }
         }

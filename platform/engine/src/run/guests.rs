@@ -118,7 +118,10 @@ impl<'a> Guests<'a> {
 
     /// Whether a name could be mistaken for that of a side, a group, a member of a group or an object.
     fn is_reserved(&self, name: &str, run: &Run) -> bool {
-        if Side::named(name).is_some() || self.group == name || name == "world" {
+        if self.society.setting.stage.rulebook.side_named(name).is_some()
+            || self.group == name
+            || name == "world"
+        {
             return true;
         }
         let objects = run.scene().objects.iter().map(|object| object.id);

@@ -22,7 +22,8 @@ const MAX_SHARE_OF_SITES: f64 = 0.6;
 /// Adds the warnings of one sort.
 type Check = fn(&Society, &mut Vec<String>);
 
-const CHECKS: [Check; 11] = [
+const CHECKS: [Check; 12] = [
+    empty_sides,
     idle_editors_and_mediators,
     unfillable_requests,
     late_groups,
@@ -240,16 +241,33 @@ fn unobtainable_weapons(society: &Society, warnings: &mut Vec<String>) {
 
 /// Among incidents, participants that have a mediator wait for its call.
 fn mediator_without_dispatcher(society: &Society, warnings: &mut Vec<String>) {
-    let could_ask = |agent: &Profile| agent.side != Side::Green && !agent.offers.contains(&Offer::INTENTS);
-    let has_asker =
-        everybody(society).any(|agent| could_ask(agent) && !agent.offers.contains(&Offer::MEDIATOR));
-    let has_incidents = !society.setting.stage.rulebook.incidents.is_empty();
-    if has_incidents && !has_asker && offering(society, Offer::MEDIATOR).next().is_some() {
-        warnings.push(
-            "nobody will ask the mediator for a team, so nobody will go to an incident: add a `dispatcher` with \
-             side = \"red\", or set the mediator's `count` to 0"
-                .into(),
-        );
+    let rulebook = &society.setting.stage.rulebook;
+    if rulebook.incidents.is_empty() {
+        return;
+    }
+    for &side in &rulebook.sides {
+        let could_ask = |agent: &Profile| {
+            agent.side == side
+                && !agent.offers.contains(&Offer::INTENTS)
+                && !agent.offers.contains(&Offer::MEDIATOR)
+        };
+        let has_mediator =
+            offering(society, Offer::MEDIATOR).any(|own| [side, Side::Green].contains(&own.side));
+        if has_mediator && !everybody(society).any(could_ask) {
+            warnings.push(format!(
+                "nobody will ask the mediator for a team, so nobody will go to an incident: add a `dispatcher` with \
+                 side = \"{side}\", or set the mediator's `count` to 0"
+            ));
+        }
+    }
+}
+
+/// Sides that the society names, and that no agent is on.
+fn empty_sides(society: &Society, warnings: &mut Vec<String>) {
+    for &side in society.setting.stage.rulebook.sides.iter().filter(|side| side.is_custom()) {
+        if everybody(society).all(|agent| agent.side != side) {
+            warnings.push(format!("nobody is on the side `{side}`: give a group side = \"{side}\""));
+        }
     }
 }
 

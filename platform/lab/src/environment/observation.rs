@@ -14,7 +14,7 @@ use greenroom_world::{
 
 use super::features::{FeatureVector, HALF_AT_METRES, HALF_AT_SCORE, HALF_AT_SHOTS, squash};
 use super::route_cache::RouteCache;
-use super::sides::{RelativeSide, label_objects};
+use super::sides::{RelativeSide, first_side, label_objects};
 
 /// The distances at which a body's room to walk is probed, in each of the `DIRECTIONS`.
 const PROBE_METRES: [f32; 5] = [0.5, 1.0, 2.0, 4.0, 8.0];
@@ -113,12 +113,11 @@ struct Encoder<'a> {
 impl Encoder<'_> {
     fn push_scores(&mut self) {
         let Percept { scores, body, .. } = *self.percept;
-        let [first, second] = match self.side {
-            Side::Red | Side::Blue if self.stage.rulebook.free_for_all => {
-                [body.map_or(0, |body| body.points), scores.best.map_or(0, |best| best.points)]
-            }
-            Side::Blue => [scores.blue, scores.red],
-            _ => [scores.red, scores.blue],
+        let [first, second] = if self.side != Side::Green && self.stage.rulebook.free_for_all {
+            [body.map_or(0, |body| body.points), scores.best.map_or(0, |best| best.points)]
+        } else {
+            let side = first_side(self.side, self.stage);
+            [scores.of(side), scores.best_rival(side)]
         };
         for (side, score) in [(RelativeSide::First, first), (RelativeSide::Second, second)] {
             self.features.push("score", side.name(self.side), squash(score as f32, HALF_AT_SCORE));
@@ -252,9 +251,8 @@ impl Encoder<'_> {
         if [ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED].contains(&state) {
             return state.as_str();
         }
-        let first_side = if self.side == Side::Green { Side::Red } else { self.side };
-        match Side::named(state.as_str()) {
-            Some(owner) if owner == first_side => RelativeSide::First.name(self.side),
+        match self.stage.rulebook.side_named(state.as_str()) {
+            Some(owner) if owner == first_side(self.side, self.stage) => RelativeSide::First.name(self.side),
             Some(_) => RelativeSide::Second.name(self.side),
             None => "other",
         }

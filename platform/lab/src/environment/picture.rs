@@ -60,10 +60,10 @@ pub(super) fn draw(scene: &Scene, stage: &Stage) -> Picture {
         draw_resting_object(&mut picture, object, stage);
     }
     for object in objects.filter(|object| object.carrier.is_some()) {
-        picture.fill(Shape::Diamond, object.position, CARRIED_LOAD_RADIUS, side_colour(object.side));
+        picture.fill(Shape::Diamond, object.position, CARRIED_LOAD_RADIUS, side_colour(object.side, stage));
     }
     for body in scene.bodies.iter().filter(|body| body.is_alive()) {
-        picture.fill(Shape::Circle, body.position, BODY_RADIUS, side_colour(Some(body.side)));
+        picture.fill(Shape::Circle, body.position, BODY_RADIUS, side_colour(Some(body.side), stage));
         let dot_colour = if body.is_firing { GUNFIRE } else { BLACK };
         picture.fill(
             Shape::Circle,
@@ -79,8 +79,8 @@ pub(super) fn draw(scene: &Scene, stage: &Stage) -> Picture {
 }
 
 fn draw_resting_object(picture: &mut Picture, object: &Object, stage: &Stage) {
-    let controlling_side = Side::named(object.state.as_str());
-    let colour = side_colour(controlling_side.or(object.side));
+    let controlling_side = stage.rulebook.side_named(object.state.as_str());
+    let colour = side_colour(controlling_side.or(object.side), stage);
     let is_load = stage.rulebook.objectives.iter().any(|objective| objective.goal.load() == Some(object.id));
     if is_load {
         picture.fill(Shape::Diamond, object.position, LOAD_RADIUS, colour);
@@ -102,11 +102,12 @@ fn cell_colour(cell: Cell) -> Colour {
     }
 }
 
-fn side_colour(side: Option<Side>) -> Colour {
+fn side_colour(side: Option<Side>, stage: &Stage) -> Colour {
     match side {
         Some(Side::Red) => [200, 55, 45],
         Some(Side::Blue) => [43, 98, 201],
         Some(Side::Green) => [46, 139, 87],
+        Some(custom) => stage.rulebook.colours.get(&custom).copied().unwrap_or_default(),
         None => [122, 79, 179],
     }
 }

@@ -68,10 +68,10 @@ impl Rewards {
         let net_credit = self.reporting.borrow_mut().net_credit();
         let mut rewards = Vec::with_capacity(learners.len());
         for (learner, last_score) in learners.iter().zip(&mut self.last_scores) {
-            let score = match learner.side.opponent() {
-                None => Some(net_credit),
-                Some(_) if self.is_free_for_all => scene.body(learner.agent).map(|body| body.points as f64),
-                Some(foe) => Some(scene.scores.of(learner.side) as f64 - scene.scores.of(foe) as f64),
+            let score = match learner.side {
+                Side::Green => Some(net_credit),
+                _ if self.is_free_for_all => scene.body(learner.agent).map(|body| body.points as f64),
+                side => Some(scene.scores.lead_of(side) as f64),
             };
             // A player that has left a free-for-all comes back with no points, and is not punished for that.
             rewards.push(score.map_or(0.0, |score| score - *last_score));

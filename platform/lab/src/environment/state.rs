@@ -6,7 +6,7 @@ use std::fmt::Display;
 use glam::{Vec2, Vec3};
 use greenroom_agents::runtime::Setting;
 use greenroom_engine::society::Society;
-use greenroom_world::{AgentId, Name, Object, ObjectState, Scene, Side, Stage};
+use greenroom_world::{AgentId, Name, Object, ObjectState, Scene, Scores, Side, Stage};
 
 use super::features::{FeatureVector, HALF_AT_METRES, HALF_AT_SCORE, squash};
 
@@ -54,9 +54,13 @@ impl StateLayout {
     }
 }
 
+fn scoring_sides(stage: &Stage) -> &'static [Side] {
+    Scores::of_sides(&stage.rulebook.sides).sides()
+}
+
 fn write_game(scene: &Scene, setting: &Setting, features: &mut FeatureVector) {
     features.push_clock(scene.time, scene.phase, setting);
-    for side in Side::PLAYING {
+    for &side in scoring_sides(&setting.stage) {
         features.push("score", side, squash(scene.scores.of(side) as f32, HALF_AT_SCORE));
     }
 }
@@ -82,10 +86,10 @@ fn write_body(agent: AgentId, scene: &Scene, stage: &Stage, features: &mut Featu
 fn write_object(prefix: impl Display, object: Option<&Object>, stage: &Stage, features: &mut FeatureVector) {
     let object = object.filter(|object| object.state != ObjectState::STOWED);
     write_position(&prefix, "present", object.map(|object| object.position), stage, features);
-    let usual_states =
-        [ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED, Side::Red.name(), Side::Blue.name()];
+    let mut usual_states = vec![ObjectState::HOME, ObjectState::CARRIED, ObjectState::DROPPED];
+    usual_states.extend(scoring_sides(stage).iter().map(|side| side.name()));
     let state = object.map(|object| object.state);
-    for usual in usual_states {
+    for &usual in &usual_states {
         features.push(&prefix, format_args!("is-{usual}"), state == Some(usual));
     }
     features.push(&prefix, "is-other", state.is_some_and(|state| !usual_states.contains(&state)));

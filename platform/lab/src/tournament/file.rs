@@ -228,9 +228,9 @@ fn key_for_side(key: &str, side: Side) -> String {
 
 fn check_two_sides(society: &Society) -> Result<(), Problem> {
     let rulebook = &society.setting.stage.rulebook;
-    if rulebook.sides.len() == 2 && !rulebook.free_for_all {
+    if rulebook.sides == Side::PLAYING && !rulebook.free_for_all {
         return Ok(());
     }
     let problem = Problem::new(format!("{} is not played by red against blue here", rulebook.title));
-    Err(problem.help("choose a game with two sides"))
+    Err(problem.help("choose a game with those two sides"))
 }

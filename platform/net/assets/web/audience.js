@@ -1,13 +1,14 @@
 // The audience's page: the editor's stories and the score, and nothing of the truth.
 
 import { connect } from "./connection.js";
-import { byId, html, scoreline, setChildren, setOptions } from "./dom.js";
+import { byId, html, setChildren, setOptions } from "./dom.js";
+import { scoreline } from "./sides.js";
 import { unique } from "./lists.js";
 import { Store } from "./store.js";
 import { formatSeconds, formatTick } from "./units.js";
 
 /** @import {Option} from "./dom.js" */
-/** @import {Claim, Header} from "./types.js" */
+/** @import {Claim, Header, Scores} from "./types.js" */
 
 const STORIES_SHOWN = 200;
 /** An importance is a 32-bit float on the server, so 0.7 may come as a little less. */
@@ -76,12 +77,13 @@ function drawStories() {
 
 /**
  * @param {Header} header
- * @param {{red: number, blue: number, tick: number, over: boolean, incomplete?: boolean}} board
+ * @param {Scores & {tick: number, over: boolean, incomplete?: boolean}} board
  */
 function drawScore(header, board) {
   let status = formatTick(board.tick);
   if (board.over) status = board.incomplete ? "incomplete" : "ended";
-  setChildren(byId("score"), "red" in board && scoreline(header, board), html("span", { class: "faint" }, status));
+  const hasScores = header.sides.some((side) => side in board);
+  setChildren(byId("score"), hasScores && scoreline(header, board), html("span", { class: "faint" }, status));
 }
 
 connect("audience", (message) => {

@@ -2,12 +2,9 @@
 
 /** @typedef {Node | string | number | null | undefined | false} Child Null, undefined, false and "" are left out. */
 /** @typedef {[value: string, label: string]} Option */
-/** @import {Header, Remark, Scores} from "./types.js" */
 
 /** More pixels than this to each of the page's would cost time and look no better. */
 const MAX_PIXEL_RATIO = 2;
-
-export const COLOURS = { red: "#ff7a45", blue: "#4aa8ff", green: "#3fd6a0", none: "#e8c86a" };
 
 /**
  * @template {Element} E
@@ -96,11 +93,6 @@ export function namesAsOptions(names) {
   return names.map((name) => [name, name]);
 }
 
-/** @param {Remark} remark */
-export function chatLine({ speaker, side, text }) {
-  return html("li", {}, html("b", { class: side }, speaker), text);
-}
-
 /** @param {number | null} share */
 export function percent(share) {
   return share === null ? "–" : `${Math.round(share * 100)}%`;
@@ -124,20 +116,6 @@ export function notify(text) {
   const notice = byId("notice");
   notice.textContent = text;
   notice.hidden = !text;
-}
-
-/**
- * Each side's score, or the leader of a free-for-all.
- * @param {Header} header
- * @param {Scores} scores
- * @returns {Child[]}
- */
-export function scoreline(header, scores) {
-  if (header.free_for_all) return [scores.best && `${scores.best.player} leads with ${scores.best.points}`];
-  if (Object.keys(header.incidents ?? {}).length > 0) return [html("span", {}, "score ", html("b", {}, scores.red))];
-  return header.sides.map((side) =>
-    html("span", { class: side }, `${side} `, html("b", {}, side === "red" ? scores.red : scores.blue)),
-  );
 }
 
 /**

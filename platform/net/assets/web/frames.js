@@ -10,6 +10,8 @@ const NUMBERS_PER_BODY = 6;
 /** @type {Side[]} */
 const SIDES = ["red", "blue", "green"];
 const SIDE_MASK = 3;
+/** A side that is none of `SIDES` has its index among the header's above the other flags. */
+const SIDE_INDEX_SHIFT = 4;
 const FIRING_FLAG = 4;
 const HIT_FLAG = 8;
 const UNITS_PER_METRE = 10;
@@ -21,12 +23,13 @@ const MAX_METRES_PER_TICK = 1.5;
  * frame leaves out the lists that have not changed.
  * @param {EncodedFrame} frame
  * @param {Frame | undefined} previous The first frame is complete, and has none.
+ * @param {Side[]} sides The sides that play.
  * @returns {Frame}
  */
-export function decodeFrame(frame, previous) {
+export function decodeFrame(frame, previous, sides) {
   const base = /** @type {Frame} */ (previous);
   const bodies = Int32Array.from(frame.bodies, (number, index) => (frame.cast ? number : number + base.bodies[index]));
-  return { ...base, shots: [], ...frame, bodies };
+  return { ...base, shots: [], ...frame, bodies, sides };
 }
 
 /**
@@ -35,14 +38,14 @@ export function decodeFrame(frame, previous) {
  * @param {number} index
  * @returns {Body}
  */
-export function bodyIn({ cast, bodies }, index) {
+export function bodyIn({ cast, bodies, sides }, index) {
   const start = index * NUMBERS_PER_BODY;
   const degrees = bodies[start + 3];
   const healthPercent = bodies[start + 4];
   const flags = bodies[start + 5];
   return {
     name: cast[index],
-    side: SIDES[flags & SIDE_MASK],
+    side: SIDES[flags & SIDE_MASK] ?? sides[flags >> SIDE_INDEX_SHIFT],
     x: bodies[start] / UNITS_PER_METRE,
     y: bodies[start + 1] / UNITS_PER_METRE,
     z: bodies[start + 2] / UNITS_PER_METRE,

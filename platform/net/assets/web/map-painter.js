@@ -1,6 +1,6 @@
 // Draws one frame's shapes on the 2D map. Positions are in metres, and sizes in pixels unless they are named otherwise.
 
-import { COLOURS } from "./dom.js";
+import { colourOfSide } from "./sides.js";
 import { FULL_TURN, clamp } from "./units.js";
 
 /** @import {Terrain} from "./terrain.js" */
@@ -159,7 +159,7 @@ export class MapPainter {
       const metres = terrain.distanceToWall(x, y, angle, Math.min(sight, VIEW_CONE.maxMetres));
       context.lineTo((x + Math.cos(angle) * metres) * scale, (y + Math.sin(angle) * metres) * scale);
     }
-    this.fill(`${COLOURS[side]}24`);
+    this.fill(`${colourOfSide(side)}24`);
   }
 
   /**
@@ -241,8 +241,9 @@ export class MapPainter {
   dots(bodies) {
     const { context, scale } = this;
     const size = clamp(scale * 0.8, 3, 10);
-    for (const side of /** @type {const} */ (["green", "red", "blue"])) {
-      context.fillStyle = COLOURS[side];
+    // Players are drawn over reporters.
+    for (const side of new Set(["green", ...bodies.map((body) => body.side)])) {
+      context.fillStyle = colourOfSide(side);
       for (const body of bodies) {
         if (body.side !== side || body.health <= 0) continue;
         context.fillRect(body.x * scale - size / 2, body.y * scale - size / 2, size, size);
@@ -256,7 +257,7 @@ export class MapPainter {
    * @param {boolean} isChosen
    */
   body(body, isChosen) {
-    const colour = COLOURS[body.side];
+    const colour = colourOfSide(body.side);
     const radius = clamp(0.6 * this.scale, 3.5, 10);
     if (isChosen) this.circle(body, radius + 5, { outline: WHITE });
     if (body.health <= 0) {

@@ -1,7 +1,8 @@
 // The 2D map: the world from above, which can be panned, zoomed and clicked. This decides what is drawn, and in which
 // order; map-painter.js has the shapes.
 
-import { COLOURS, context2d, fitCanvas } from "./dom.js";
+import { context2d, fitCanvas } from "./dom.js";
+import { colourOfSide } from "./sides.js";
 import { MapPainter, WHITE } from "./map-painter.js";
 import { Terrain } from "./terrain.js";
 import { clamp } from "./units.js";
@@ -163,7 +164,7 @@ export class MapView {
 function drawTeams(painter, bodies, teams) {
   for (const names of teams.slice(0, MAX_TEAMS)) {
     const members = bodies.filter((body) => body.health > 0 && names.includes(body.name));
-    if (members.length > 1) painter.line(members, `${COLOURS[members[0].side]}b0`, 1.5, [4, 4]);
+    if (members.length > 1) painter.line(members, `${colourOfSide(members[0].side)}b0`, 1.5, [4, 4]);
   }
 }
 

@@ -1,7 +1,7 @@
 // Builds the 3D view's meshes out of boxes: one for the ground, and one for everything that is on it.
 // A size is a length, a width and a height in metres. A colour is red, green and blue from 0 to 255.
 
-import { COLOURS } from "./dom.js";
+import { colourOfSide } from "./sides.js";
 import { addBox } from "./renderer.js";
 
 /** @import {Terrain} from "./terrain.js" */
@@ -80,7 +80,7 @@ export function figuresMesh({ bodies, things, items, shots }, terrain) {
  * @param {Terrain} terrain
  */
 function addBody(mesh, { x, y, z, facing, side, health, isHit, isFiring }, terrain) {
-  let colour = parseColour(COLOURS[side]);
+  let colour = parseColour(colourOfSide(side));
   if (isHit) colour = colour.map((channel) => (channel + 255) / 2);
   /** @param {{ahead?: number, up?: number, size: number[], colour: number[]}} part Placed from the body's feet. */
   const addPart = ({ ahead = 0, up = 0, size, colour }) =>

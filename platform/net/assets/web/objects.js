@@ -1,7 +1,7 @@
 // How a game's objects are to be drawn. The pages know no game by name: they go by the objects and the kinds of event
 // that its rulebook puts in the header. An event such as `crown-take` is taken to be about the kind of object `crown`.
 
-import { COLOURS } from "./dom.js";
+import { colourOfSide } from "./sides.js";
 
 /** @import {Header, Side, Thing} from "./types.js" */
 
@@ -71,8 +71,7 @@ export class ObjectKinds {
     // Such as "planted", which comes of "bomb-plant".
     const isAlert = !STANDARD_STATES.includes(state) && this.verbs.some((verb) => state.startsWith(verb));
     if (isAlert) return ALERT_COLOUR;
-    if (side) return COLOURS[side];
     // A control point's state is the side that holds it.
-    return state === "red" || state === "blue" ? COLOURS[state] : COLOURS.none;
+    return colourOfSide(side ?? state);
   }
 }

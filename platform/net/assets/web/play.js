@@ -1,7 +1,8 @@
 // The page on which a person plays. It is sent only that one body's percepts, and so can show nothing else.
 
 import { connect, requestAccess } from "./connection.js";
-import { byId, chatLine, html, meter, notify, scoreline, setChildren, setOptions } from "./dom.js";
+import { byId, html, meter, notify, setChildren, setOptions } from "./dom.js";
+import { chatLine, scoreline, setSides } from "./sides.js";
 import { MapView } from "./map-view.js";
 import { ObjectKinds } from "./objects.js";
 import { PlayerControls } from "./player-controls.js";
@@ -86,6 +87,7 @@ class PlayPage {
 
   /** @param {Header} header */
   open(header) {
+    setSides(header);
     this.game = { header, objectKinds: new ObjectKinds(header) };
     this.percept = null;
     this.map.open(header);

@@ -3,6 +3,7 @@
 import { bodyIn, decodeFrame, sceneBetween } from "./frames.js";
 import { countUpTo, listIn, unique } from "./lists.js";
 import { ObjectKinds } from "./objects.js";
+import { setSides } from "./sides.js";
 import { TICKS_PER_SECOND } from "./units.js";
 
 /** @import {Body, Claim, Entry, Frame, Header, Mail, Scene, Stretch, TeamRequest, Thoughts} from "./types.js" */
@@ -33,6 +34,7 @@ export class Store {
    * @param {boolean} isLive
    */
   constructor(header, isLive) {
+    setSides(header);
     this.header = header;
     this.isLive = isLive;
     /** The tick from which the log is complete. */
@@ -61,7 +63,7 @@ export class Store {
       const previous = this.frames.at(-1);
       // A paused run sends its frame again.
       if (previous?.tick === frame.tick) this.frames.pop();
-      this.frames.push(decodeFrame(frame, previous));
+      this.frames.push(decodeFrame(frame, previous, this.header.sides));
       for (const [, kind, side, state] of frame.objects ?? []) this.objectKinds.observe(kind, side, state);
     }
     if (this.isLive) this.frames.splice(0, this.frames.length - LIVE_LIMITS.frames);

@@ -1,6 +1,6 @@
 // The shapes that the server sends, as docs/viewer.md describes them. Only the type checker reads this file.
 
-/** @typedef {"red" | "blue" | "green"} Side */
+/** @typedef {string} Side Red, blue, green, or one that the society names. */
 /** @typedef {[number, number, number]} Point */
 /** @typedef {{kind: string, name: string, key: boolean, scores: boolean, death: boolean}} Kind */
 /** @typedef {{name: string, role: string, side: Side, offers: string[]}} Agent */
@@ -11,6 +11,7 @@
  * @property {string} title
  * @property {number} ticks
  * @property {Side[]} sides
+ * @property {Record<Side, string> | null} [colours] Those of the sides that the society names.
  * @property {boolean} free_for_all
  * @property {Kind[]} kinds
  * @property {[number, number] | null} size
@@ -25,10 +26,10 @@
  * @property {string | null} [editor]
  * @property {Agent[]} [agents]
  */
-/** @typedef {{red: number, blue: number, best?: {player: string, points: number}}} Scores */
+/** @typedef {Record<Side, number> & {best?: {player: string, points: number}}} Scores */
 /** @typedef {[Scores, {name: string, since: number} | null]} Board */
 /** @typedef {[id: string, kind: string, side: Side | null, state: string, carrier: string | null, place: Point | null]} ObjectRow */
-/** @typedef {{tick: number, cast: string[], bodies: ArrayLike<number>, objects: ObjectRow[], items: [string, Point][], board: Board, shots: Point[]}} Frame */
+/** @typedef {{tick: number, cast: string[], bodies: ArrayLike<number>, objects: ObjectRow[], items: [string, Point][], board: Board, shots: Point[], sides: Side[]}} Frame */
 /** @typedef {[tick: number, from: string, to: string[], kind: string, body: string | null]} Mail */
 /** @typedef {[about: string, state: string, place: [number, number] | null, age: number | null]} Notion A belief or a sight. */
 /** @typedef {[tick: number, agent: string, doing: string, options: [string, number][], beliefs: Notion[], sights: Notion[]]} Thoughts */

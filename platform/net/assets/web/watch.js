@@ -3,7 +3,8 @@
 import { drawAgent } from "./agent-panel.js";
 import { Cameras, topStory } from "./cameras.js";
 import { connect, requestAccess, tokenQuery } from "./connection.js";
-import { byId, chatLine, html, notify, scoreline, setChildren } from "./dom.js";
+import { byId, html, notify, setChildren } from "./dom.js";
+import { chatLine, scoreline, sideDots } from "./sides.js";
 import { MapView } from "./map-view.js";
 import { drawMediator } from "./mediator-panel.js";
 import { MessagesPanel } from "./messages-panel.js";
@@ -90,6 +91,7 @@ class WatchPage {
     setChildren(byId("credit"), header.credit ?? "");
     document.title = `${header.name} · Greenroom`;
     document.body.dataset.game = Object.keys(header.incidents ?? {}).length > 0 ? "incidents" : "arena";
+    setChildren(byId("side-dots"), sideDots(header));
     document.body.dataset.source = isLive ? "live" : "replay";
     const subtitle = html("span", { class: "faint" }, `${header.name}, seed ${header.seed}`);
     setChildren(byId("title"), html("b", {}, header.title), subtitle);

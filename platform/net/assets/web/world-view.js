@@ -1,6 +1,7 @@
 // The 3D view: a WebGL canvas, and a 2D canvas over it for the bodies' names.
 
-import { COLOURS, context2d, fitCanvas } from "./dom.js";
+import { context2d, fitCanvas } from "./dom.js";
+import { colourOfSide } from "./sides.js";
 import { DRAW_DISTANCE_METRES, figuresMesh, groundMesh } from "./meshes.js";
 import { Renderer, projectionFor } from "./renderer.js";
 import { Terrain } from "./terrain.js";
@@ -113,7 +114,7 @@ export class WorldView {
       const y = (height / 2) * (1 - (dot(up, offset) / depth) * lens[1]);
       if (drawn.some((other) => Math.abs(other.x - x) < spacing.x && Math.abs(other.y - y) < spacing.y)) continue;
       drawn.push({ x, y });
-      context.fillStyle = COLOURS[body.side];
+      context.fillStyle = colourOfSide(body.side);
       context.strokeText(body.name, x, y);
       context.fillText(body.name, x, y);
     }

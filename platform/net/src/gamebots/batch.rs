@@ -44,7 +44,7 @@ fn write_self(BotView { ids, percept, .. }: &BotView, body: &OwnBody, pitch: f32
         .with("Location", ids.location(body.position))
         .with("Velocity", IdTable::velocity(body.velocity))
         .with("Name", &me.name)
-        .with("Team", wire::team(Some(body.side)))
+        .with("Team", wire::team(Some(body.side), &ids.stage.rulebook))
         .with("Health", wire::percent(body.health))
         .with("Weapon", weapon.map_or(NONE.into(), |weapon| ids.held_id(weapon.name)))
         .with("CurrentAmmo", weapon.map_or(0, |weapon| weapon.ammo.unwrap_or(ENDLESS_AMMO)))
@@ -89,10 +89,12 @@ pub(super) fn describe_scores(
     let players = player_points.into_iter().map(|(agent, points)| (ids.player(agent).id, points));
     line.with_list("PlayerScores", players);
     if !rulebook.free_for_all {
-        let teams = rulebook.sides.iter().map(|&side| (wire::team(Some(side)), scores.of(side)));
+        let teams =
+            rulebook.sides.iter().map(|&side| (wire::team(Some(side), &ids.stage.rulebook), scores.of(side)));
         line.with_list("TeamScores", teams);
     }
-    let points = point_owners.filter_map(|(point, owner)| Some((&ids.object(point)?.id, wire::team(owner))));
+    let points = point_owners
+        .filter_map(|(point, owner)| Some((&ids.object(point)?.id, wire::team(owner, &ids.stage.rulebook))));
     line.with_list("DomPoints", points);
 }
 
@@ -109,7 +111,7 @@ pub(super) fn describe_player(
         .with("Location", ids.location(seen.position))
         .with("Velocity", IdTable::velocity(seen.velocity))
         .with("Name", &player.name)
-        .with("Team", wire::team(Some(seen.side)))
+        .with("Team", wire::team(Some(seen.side), &ids.stage.rulebook))
         .with("Reachable", wire::boolean(is_reachable))
         .with("Weapon", seen.weapon.map_or(NONE.into(), qualified_class))
         .with("Firing", u8::from(seen.is_firing));
@@ -152,10 +154,14 @@ pub(super) fn write_object(
         .with_optional("Holder", holder.map(|holder| holder.id));
     match info.role {
         ObjectRole::Flag => {
-            line.with("Team", wire::team(seen.side)).with("State", flag_state(seen.state));
+            line.with("Team", wire::team(seen.side, &ids.stage.rulebook))
+                .with("State", flag_state(seen.state));
         }
         ObjectRole::ControlPoint => {
-            line.with("Controller", wire::team(Side::named(seen.state.as_str())));
+            line.with(
+                "Controller",
+                wire::team(ids.stage.rulebook.side_named(seen.state.as_str()), &ids.stage.rulebook),
+            );
         }
         ObjectRole::Load => {
             line.with("Class", qualified_class(seen.kind));

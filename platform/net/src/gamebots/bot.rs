@@ -59,6 +59,7 @@ pub(super) struct BotLink {
     pub(super) connection: Arc<Connection>,
     pub(super) ids: Arc<IdTable>,
     pub(super) init: Init,
+    pub(super) side: Side,
     /// In lock-step, how long the world waits for the client's `DONE`. `None` in real time.
     pub(super) deadline: Option<Span>,
     /// In real time, the moment until which an answer to this tick's batch still counts for this tick.
@@ -333,7 +334,7 @@ impl BotState {
     }
 
     fn queue_report(&mut self, kind: &str, subject: &str, player: Option<&str>) -> Outcome {
-        if self.client.init.side != Some(Side::Green) {
+        if self.client.side != Side::Green {
             return Err("only team 2 reports");
         }
         if self.report_tokens < TOKENS_PER_REPORT {

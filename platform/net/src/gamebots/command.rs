@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 use greenroom_agents::outsider::Reply;
-use greenroom_world::{Channel, Side, Utterance};
+use greenroom_world::{Channel, Utterance};
 
 use super::wire::{Rotation, UNITS_PER_TURN};
 
@@ -29,7 +29,8 @@ pub(super) enum Request {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Init {
     pub(super) name: String,
-    pub(super) side: Option<Side>,
+    /// The team that it asks for, by number or by name.
+    pub(super) team: Option<String>,
     /// For a reporter: whether what it sees is filed for it.
     pub(super) auto_report: bool,
     /// For a reporter: whether its editor may deploy it.
@@ -120,7 +121,7 @@ pub(super) fn parse(line: &str) -> Option<Request> {
     match line_type.to_ascii_uppercase().as_str() {
         "INIT" => Some(Request::Init(Init {
             name: attributes.text("Name").unwrap_or_default(),
-            side: attributes.get("Team").and_then(parse_side),
+            team: attributes.get("Team").map(str::to_owned),
             auto_report: attributes.boolean("AutoReport").unwrap_or(true),
             takes_assignments: attributes.boolean("Assignments").unwrap_or(false),
             offers: attributes.words("Offers"),
@@ -165,16 +166,6 @@ fn parse_command(line_type: &str, attributes: &Attributes) -> Option<Command> {
         "DONE" => Command::Done(attributes.get("Time").and_then(|time| time.parse().ok())),
         _ => return None,
     })
-}
-
-/// Parses a team's number or a side's name.
-pub(super) fn parse_side(text: &str) -> Option<Side> {
-    match text {
-        "0" => Some(Side::Red),
-        "1" => Some(Side::Blue),
-        "2" => Some(Side::Green),
-        _ => Side::named(&text.to_ascii_lowercase()),
-    }
 }
 
 fn parse_number(text: &str) -> Option<f32> {

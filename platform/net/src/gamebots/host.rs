@@ -139,13 +139,14 @@ impl<'a> Host<'a> {
         if self.bots.len() >= MAX_BOTS {
             return Err(Problem::new(format!("the match takes {MAX_BOTS} bots at once")));
         }
-        let side = self.choose_side(init.side);
+        let side = self.choose_side(init.team.as_deref());
         let own_name = usable_name(&init.name);
         let offers = init.offers.clone();
         let link = BotLink {
             connection: connection.clone(),
             ids: self.ids.clone(),
-            init: Init { side: Some(side), ..init },
+            init,
+            side,
             deadline: self.options.deadline,
             listens_until: self.listens_until.clone(),
         };
@@ -158,9 +159,10 @@ impl<'a> Host<'a> {
     }
 
     /// The side that a bot asks for if the game has that side, and else the one with fewest players.
-    fn choose_side(&self, wanted: Option<Side>) -> Side {
-        let sides = &self.ids.stage.rulebook.sides;
-        if let Some(side) = wanted
+    fn choose_side(&self, team: Option<&str>) -> Side {
+        let rulebook = &self.ids.stage.rulebook;
+        let sides = &rulebook.sides;
+        if let Some(side) = team.and_then(|team| wire::parse_side(team, rulebook))
             && (side == Side::Green || sides.contains(&side))
         {
             return side;

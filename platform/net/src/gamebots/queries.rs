@@ -4,7 +4,7 @@ use glam::Vec3;
 use greenroom_agents::messages::{Basis, Claim};
 use greenroom_world::{AgentId, Name, Rng};
 
-use super::command::{self, Aim, Outcome};
+use super::command::{Aim, Outcome};
 use super::ids::{Entity, IdTable};
 use super::view::{BotView, Waypoint};
 use super::wire::{self, Lines, NONE};
@@ -94,7 +94,7 @@ pub(super) fn resolve_claim(
 
 /// A subject is a team; an object, by the protocol's id or the game's; or a player.
 fn resolve_subject(text: &str, ids: &IdTable) -> Option<Name> {
-    if let Some(side) = command::parse_side(text) {
+    if let Some(side) = wire::parse_side(text, &ids.stage.rulebook) {
         return Some(side.name());
     }
     if let Some(Entity::Object(object)) = ids.look_up(text) {

@@ -85,7 +85,7 @@ impl BotView {
         }
         for object in &percept.objects {
             if let Some(owner) = self.point_owners.get_mut(&object.id) {
-                *owner = Side::named(object.state.as_str());
+                *owner = self.ids.stage.rulebook.side_named(object.state.as_str());
             }
         }
         if let Some(body) = &percept.body {
@@ -130,8 +130,12 @@ impl BotView {
         if find_own(ObjectRole::FlagBase { is_home_of_flag: true }).is_some() {
             return true;
         }
-        let have_opponents_scored =
-            side.opponent().is_some_and(|foe| new_percept.scores.of(foe) != self.percept.scores.of(foe));
+        let have_opponents_scored = self
+            .ids
+            .stage
+            .rulebook
+            .rivals(side)
+            .any(|foe| new_percept.scores.of(foe) != self.percept.scores.of(foe));
         self.is_own_flag_taken && !have_opponents_scored
     }
 

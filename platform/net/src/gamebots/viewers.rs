@@ -112,7 +112,7 @@ fn scores_message(scene: &Scene, ids: &IdTable) -> Lines {
         .objects
         .iter()
         .filter(|object| ids.has_role(object.id, ObjectRole::ControlPoint))
-        .map(|point| (point.id, Side::named(point.state.as_str())));
+        .map(|point| (point.id, ids.stage.rulebook.side_named(point.state.as_str())));
     let mut lines = Lines::default();
     batch::describe_scores(&mut lines.add("GAM"), ids, scene.scores, player_points, point_owners);
     lines

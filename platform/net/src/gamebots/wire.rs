@@ -7,6 +7,9 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use glam::Vec3;
 use greenroom_world::Side;
+use greenroom_world::games::Rulebook;
+
+const NO_TEAM: u8 = 255;
 
 /// Unreal's angles have this many units to a full turn.
 pub(super) const UNITS_PER_TURN: f32 = 65536.0;
@@ -134,14 +137,23 @@ pub(super) fn boolean(is_true: bool) -> &'static str {
     if is_true { "True" } else { "False" }
 }
 
-/// The protocol's number for a side.
-pub(super) fn team(side: Option<Side>) -> u8 {
-    match side {
-        Some(Side::Red) => 0,
-        Some(Side::Blue) => 1,
-        Some(Side::Green) => 2,
-        None => 255,
+/// The protocol's number for a side. Custom sides follow green, in the rulebook's order.
+pub(super) fn team(side: Option<Side>, rulebook: &Rulebook) -> u8 {
+    let number = numbered_sides(rulebook).position(|numbered| Some(numbered) == side);
+    number.map_or(NO_TEAM, |number| number as u8)
+}
+
+/// The side that a client means by a team's number or a side's name.
+pub(super) fn parse_side(text: &str, rulebook: &Rulebook) -> Option<Side> {
+    match text.parse() {
+        Ok(number) => numbered_sides(rulebook).nth(number),
+        Err(_) => numbered_sides(rulebook).find(|side| side.name().as_str().eq_ignore_ascii_case(text)),
     }
+}
+
+fn numbered_sides(rulebook: &Rulebook) -> impl Iterator<Item = Side> {
+    let custom = rulebook.sides.iter().copied().filter(|side| side.is_custom());
+    [Side::Red, Side::Blue, Side::Green].into_iter().chain(custom)
 }
 
 /// A share of full health or armour, in per cent. It is 0 only for none at all.

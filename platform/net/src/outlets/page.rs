@@ -9,6 +9,7 @@ use greenroom_agents::runtime::Loader;
 use greenroom_charts::page::document_with_head;
 use greenroom_config::files::has_extension;
 use greenroom_engine::outlets::{Dispatch, Outlet, Setback, Venue};
+use greenroom_engine::sides::scoreline;
 use greenroom_world::Problem;
 use maud::html;
 use schemars::JsonSchema;
@@ -115,7 +116,7 @@ impl Page {
     fn markup(&self, is_live: bool) -> String {
         let title = &self.venue.title;
         let last = self.lines.back();
-        let scores = if self.venue.has_two_sides { last.map(|last| last.scores) } else { None };
+        let scores = if self.venue.scoring_sides.len() > 1 { last.map(|last| last.scores) } else { None };
         let has_several_voices =
             self.lines.iter().any(|line| Some(line.source) != last.map(|last| last.source));
         let moments: Vec<&Dispatch> = self.lines.iter().collect();
@@ -127,7 +128,7 @@ impl Page {
             header {
                 p.kicker { (title) " · " (if is_live { "live" } else { "ended" }) @if let Some(last) = last { " · " (last.time) } }
                 @match scores {
-                    Some(scores) => h1 { span.red { "Red " (scores.red) } " – " span.blue { (scores.blue) " Blue" } },
+                    Some(scores) => h1 { (scoreline(&self.venue.scoring_sides, |side| scores.of(side))) },
                     None => h1 { (title) },
                 }
             }

@@ -156,8 +156,10 @@ impl Hub {
 
     /// The scoreboard as the audience gets it. It does not name a leader who is anonymous.
     pub(super) fn public_board(&self, scores: &Value, tick: u64, is_over: bool) -> Value {
-        let mut board =
-            json!({ "tick": tick, "red": scores["red"], "blue": scores["blue"], "over": is_over });
+        let mut board = json!({ "tick": tick, "over": is_over });
+        for (side, score) in scores.as_object().into_iter().flatten().filter(|(_, score)| score.is_number()) {
+            board[side] = score.clone();
+        }
         let leader = &scores["best"];
         if !leader.is_null() {
             let player =

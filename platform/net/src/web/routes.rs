@@ -41,6 +41,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "connection.js",
     "units.js",
     "objects.js",
+    "sides.js",
     "store.js",
     "frames.js",
     "lists.js",

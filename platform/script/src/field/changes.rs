@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use greenroom_world::bodies::{Body, BodyPlan, Physics, Skill};
-use greenroom_world::{AgentId, Name, Object, Problem, Side, Time};
+use greenroom_world::{AgentId, Name, Object, Problem, Time};
 use rhai::{Array, Dynamic, FLOAT, INT, Module};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -76,7 +76,7 @@ impl FieldHandle {
         let amount = amount.as_int().map_err(|_| "a score goes by whole numbers")?;
         let mut field = self.field.borrow_mut();
         let sides = &field.stage().rulebook.sides;
-        let Some(side) = Side::named(side_name).filter(|side| sides.contains(side)) else {
+        let Some(side) = sides.iter().copied().find(|side| side.name() == side_name) else {
             return Err(script_error(unknown_name("side", side_name, sides.iter().map(|side| side.name()))?));
         };
         field.score(side, amount);

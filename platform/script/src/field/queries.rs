@@ -22,6 +22,7 @@ pub(super) fn add_to(module: &mut Module) {
     };
     property("time", |field| Ok(field.time().as_seconds().into()));
     property("tick", |field| Ok((field.time().tick() as INT).into()));
+    property("sides", |field| to_dynamic_charged(&field.stage().rulebook.sides));
     property("scores", |field| to_dynamic_charged(&field.scene().scores));
     property("phase", |field| to_dynamic_charged(&field.scene().phase));
     property("physics", |field| to_dynamic_charged(&field.scene().physics));

@@ -29,6 +29,7 @@ const HOOKS: Hooks = Hooks {
     named: &[
         Hook { name: "check", parameters: &[] },
         Hook { name: "rulebook", parameters: &[] },
+        Hook { name: "rulebook_for", parameters: &["sides"] },
         Hook { name: "start", parameters: &["field"] },
         Hook { name: "tick", parameters: &["field"] },
     ],
@@ -52,11 +53,15 @@ impl RhaiRules {
         Ok(Self { source, declared_keys })
     }
 
-    /// Runs the script's `check()`, and returns what its `rulebook()` gives, if it has one.
-    fn check_and_get_additions(&self, keys: &Value) -> Result<Option<Value>, Problem> {
+    /// Runs the script's `check()`, and returns what its `rulebook_for(sides)` or `rulebook()` gives, if it has one.
+    fn check_and_get_additions(&self, keys: &Value, sides: &[Side]) -> Result<Option<Value>, Problem> {
         let sandbox = new_sandbox(&self.source, keys)?;
-        sandbox.call_before_run("check")?;
-        let Some(additions) = sandbox.call_before_run("rulebook")? else { return Ok(None) };
+        sandbox.call_before_run("check", Vec::new())?;
+        let additions = match sandbox.call_before_run("rulebook_for", vec![to_dynamic(&sides)])? {
+            None => sandbox.call_before_run("rulebook", Vec::new())?,
+            for_sides => for_sides,
+        };
+        let Some(additions) = additions else { return Ok(None) };
         to_json(&additions)
             .map(Some)
             .map_err(|cause| Problem::new(cause).at(Location::whole(&self.source.source)))
@@ -75,16 +80,17 @@ impl RulesScript for RhaiRules {
         self.declared_keys.describe()
     }
 
-    fn prepare_game(&self, keys: &Node) -> Result<(Rulebook, RulesMaker), Problem> {
+    fn prepare_game(&self, keys: &Node, sides: Option<&[Side]>) -> Result<(Rulebook, RulesMaker), Problem> {
         let file_name = self.source.source.rsplit(['/', '\\']).next().unwrap_or_default();
-        let mut rulebook = Rulebook::new(file_name.trim_end_matches(".rhai"), &Side::PLAYING);
+        let mut rulebook =
+            Rulebook::new(file_name.trim_end_matches(".rhai"), sides.unwrap_or(&Side::PLAYING));
         let rules = self.prepare_mutator(keys, &mut rulebook)?;
         Ok((rulebook, rules))
     }
 
     fn prepare_mutator(&self, keys: &Node, rulebook: &mut Rulebook) -> Result<RulesMaker, Problem> {
         let keys = self.declared_keys.values(keys)?;
-        if let Some(additions) = on_deep_stack(|| self.check_and_get_additions(&keys))? {
+        if let Some(additions) = on_deep_stack(|| self.check_and_get_additions(&keys, &rulebook.sides))? {
             self.add_to_rulebook(&additions, rulebook)?;
         }
         let event_kinds: Vec<String> =

@@ -111,7 +111,7 @@ impl Additions {
         rulebook.players.extend(self.players);
         replace_if_given(&mut rulebook.title, self.title);
         replace_if_given(&mut rulebook.sides, self.sides);
-        check_sides(&rulebook.sides).map_err(|problem| problem.at_key("sides"))?;
+        Side::check_playing(&rulebook.sides).map_err(|problem| problem.at_key("sides"))?;
         replace_if_given(&mut rulebook.armed, self.armed);
         replace_if_given(&mut rulebook.free_for_all, self.free_for_all);
         replace_if_given(&mut rulebook.in_rounds, self.in_rounds);
@@ -157,17 +157,19 @@ fn replace_if_given<T>(value: &mut T, given: Option<T>) {
     }
 }
 
-fn check_sides(sides: &[Side]) -> Result<(), Problem> {
-    match sides {
-        [] | [Side::Red] | [Side::Blue] | [Side::Red, Side::Blue] => Ok(()),
-        _ => {
-            Err(Problem::new("these sides cannot play").help(r#"give ["red", "blue"], one of them, or none"#))
+/// Checks that a custom side which an object or an objective names is one that plays.
+fn check_side(side: Option<Side>, rulebook: &Rulebook) -> Result<(), Problem> {
+    match side {
+        Some(side) if side.is_custom() && !rulebook.sides.contains(&side) => {
+            Err(Problem::unknown("side", side.name().as_str(), rulebook.sides.iter().map(|side| side.name())))
         }
+        _ => Ok(()),
     }
 }
 
 impl Objects {
     fn add_to(self, rulebook: &mut Rulebook) -> Result<(), Problem> {
+        check_side(self.side, rulebook)?;
         let fixture = match (self.mark, self.count, self.side) {
             (Some(mark), None, side) => Fixture::new(self.kind, side, mark),
             (None, Some(count), None) => Fixture::scattered(self.kind, count),
@@ -224,6 +226,7 @@ fn add_objective(mut keys: Map<String, Value>, rulebook: &mut Rulebook) -> Resul
         serde_json::from_value(keys.clone().into()).map_err(Problem::new)?;
     keys.retain(|key, _| !CONDITION_KEYS.contains(&key.as_str()));
     let goal = read_goal(keys, rulebook)?;
+    check_side(side, rulebook)?;
     check_concept(concept, rulebook)?;
     Problem::check_range("crew", crew.unwrap_or(1), 1..=MAX_CREW)?;
     let sides = match side {

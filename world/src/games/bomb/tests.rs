@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::action::Action;
-use crate::side::Scores;
+use crate::scores::Scores;
 use crate::testing::{Pitch, arena, at};
 
 /// A round has begun. `red-1` has the bomb at the first site, and `blue-1` stands by.

@@ -57,8 +57,8 @@ struct OpenIncident {
     outbreak: Outbreak,
     site: Name,
     position: Vec3,
-    /// How long whole crews have worked on it. Work that is broken off need not be done again.
-    worked: Span,
+    /// How long each side's whole crews have worked on it. Work that is broken off need not be done again.
+    worked: BTreeMap<Side, Span>,
 }
 
 /// What a member is carrying away from a resolved incident.
@@ -80,8 +80,8 @@ impl Rules for Incidents {
 
         let mut out_of_time = Vec::new();
         for mut incident in std::mem::take(&mut self.open) {
-            if let Some(crew) = self.work_on(&mut incident, field) {
-                self.finish_work(&incident, crew, field);
+            if let Some((side, crew)) = self.first_to_finish(&mut incident, field) {
+                self.finish_work(&incident, side, crew, field);
             } else if now >= incident.outbreak.lost_at {
                 out_of_time.push(incident.outbreak.number);
                 self.end(&incident, Incident::LOST, field).data = json!({ "cause": "time" });
@@ -112,17 +112,35 @@ impl Incidents {
             outbreak,
             site: site.id,
             position: site.position,
-            worked: Span::default(),
+            worked: BTreeMap::new(),
         });
     }
 
-    /// Adds this tick's work, if a whole crew is at it. Once the work is done, returns who filled each slot.
-    fn work_on(&self, incident: &mut OpenIncident, field: &Field) -> Option<Vec<AgentId>> {
+    /// Adds each side's work, and returns a side that has finished, with its crew. A tie is drawn by lot.
+    fn first_to_finish(
+        &self,
+        incident: &mut OpenIncident,
+        field: &mut Field,
+    ) -> Option<(Side, Vec<AgentId>)> {
+        let mut finished = Vec::new();
+        for &side in &field.stage().rulebook.sides {
+            if let Some(crew) = self.work_on(incident, side, field) {
+                finished.push((side, crew));
+            }
+        }
+        if finished.len() > 1 {
+            field.rng().shuffle(&mut finished);
+        }
+        finished.pop()
+    }
+
+    /// Adds this tick's work, if a side has a whole crew at it. Once the work is done, returns who filled each slot.
+    fn work_on(&self, incident: &mut OpenIncident, side: Side, field: &Field) -> Option<Vec<AgentId>> {
         let deed = Some(Deed { verb: Incident::WORK, target: incident.site });
         let has_hands_free = |body: &Body| self.loads.iter().all(|load| load.carrier != body.id);
         let workers: Vec<AgentId> = field
             .players()
-            .filter(|body| body.deed == deed && has_hands_free(body))
+            .filter(|body| body.deed == deed && body.side == side && has_hands_free(body))
             .map(|body| body.id)
             .collect();
         if workers.is_empty() {
@@ -134,15 +152,16 @@ impl Incidents {
             field.credentials(workers[worker]).is_some_and(|credentials| credentials.can(slots[slot]))
         };
         let crew = fill_slots(slots.len(), workers.len(), &can_fill)?;
-        incident.worked = incident.worked + Span::TICK;
-        if incident.worked < kind.work {
+        let worked = incident.worked.entry(side).or_default();
+        *worked = *worked + Span::TICK;
+        if *worked < kind.work {
             return None;
         }
         Some(crew.into_iter().map(|worker| workers[worker]).collect())
     }
 
     /// Ends an incident whose work is done. It succeeds with the product of the crew's qualities as its probability.
-    fn finish_work(&mut self, incident: &OpenIncident, crew: Vec<AgentId>, field: &mut Field) {
+    fn finish_work(&mut self, incident: &OpenIncident, side: Side, crew: Vec<AgentId>, field: &mut Field) {
         let bodies = crew.iter().filter_map(|&member| field.scene().body(member));
         let quality: f64 = bodies.map(|body| f64::from(body.quality)).product();
         if quality <= incident.outbreak.difficulty {
@@ -160,8 +179,12 @@ impl Incidents {
             field.add_object(object);
             self.loads.push(Load { id, from_site: incident.site, carrier, to: carry.to });
         }
-        field.score(Side::Red, kind.value.into());
-        self.end(incident, Incident::RESOLVED, field).set_players(crew);
+        field.score(side, kind.value.into());
+        let event = self.end(incident, Incident::RESOLVED, field);
+        event.set_players(crew);
+        if stage.rulebook.sides.len() > 1 {
+            event.data = json!({ "side": side });
+        }
     }
 
     /// Leaves an incident in its last `state`, and returns the event of that.
@@ -204,7 +227,11 @@ impl Game for Incidents {
     }
 
     fn rulebook(config: &IncidentsConfig) -> Rulebook {
-        rulebook::of(&config.kinds)
+        Self::rulebook_for(config, &[Side::Red])
+    }
+
+    fn rulebook_for(config: &IncidentsConfig, sides: &[Side]) -> Rulebook {
+        rulebook::of(&config.kinds, sides)
     }
 
     fn new(_: &IncidentsConfig) -> Self {

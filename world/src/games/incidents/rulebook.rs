@@ -17,8 +17,8 @@ const OUTBREAK_IMPORTANCE: f32 = 0.7;
 const LOSS_IMPORTANCE: f32 = 0.8;
 const SCORE_EVERY: Span = Span::seconds(300);
 
-pub(super) fn of(kinds: &BTreeMap<Name, IncidentKind>) -> Rulebook {
-    let mut rulebook = Rulebook::new("Incidents", &[Side::Red]);
+pub(super) fn of(kinds: &BTreeMap<Name, IncidentKind>, sides: &[Side]) -> Rulebook {
+    let mut rulebook = Rulebook::new("Incidents", sides);
     rulebook.armed = false;
     rulebook.score_every = SCORE_EVERY;
     rulebook.incidents = kinds.clone();

@@ -252,8 +252,7 @@ fn read_side(file: File, property: Node) -> Result<Option<Side>, Problem> {
     if value.is_empty() {
         return Ok(None);
     }
-    let unknown = || Problem::unknown("side", &value, ["red", "blue"]).at(file.location(property));
-    Side::named(&value).map(Some).ok_or_else(unknown)
+    Side::new(&value).map(Some).map_err(|problem| problem.at(file.location(property)))
 }
 
 fn read_height(file: File, property: Node) -> Result<f32, Problem> {

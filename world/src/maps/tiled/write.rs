@@ -115,7 +115,14 @@ fn layer(map: &Map, id: usize, name: &str, tile: impl Fn(Cell) -> Option<usize>)
 
 /// A tile where there is one for the mark, and otherwise a square of that class.
 fn object(mark: &Mark, id: usize) -> String {
-    let class = mark.label();
+    // A class can name only red, blue or green, so any other side goes in a property.
+    let (class, end) = match mark.side {
+        Some(side) if side.is_custom() => {
+            let property = format!(r#"<property name="side" value="{}"/>"#, escape(side.name().as_str()));
+            (mark.kind.to_string(), format!("><properties>{property}</properties></object>"))
+        }
+        _ => (mark.label(), "/>".to_owned()),
+    };
     let x = mark.position.x as usize * PIXELS;
     let y = mark.position.y as usize * PIXELS;
     // Tiled places a tile by its bottom left corner, and a rectangle by its top left.
@@ -124,7 +131,7 @@ fn object(mark: &Mark, id: usize) -> String {
         None => (format!("type=\"{}\"", escape(&class)), y),
     };
     format!(
-        "  <object id=\"{id}\" {tile_or_class} x=\"{x}\" y=\"{y}\" width=\"{PIXELS}\" height=\"{PIXELS}\"/>\n"
+        "  <object id=\"{id}\" {tile_or_class} x=\"{x}\" y=\"{y}\" width=\"{PIXELS}\" height=\"{PIXELS}\"{end}\n"
     )
 }
 

@@ -6,6 +6,7 @@ mod graph;
 mod pathfinder;
 mod points;
 mod routes;
+mod sides;
 mod sight;
 mod survey;
 mod walking;
@@ -127,19 +128,6 @@ impl Arena {
     /// Whether a body can walk to the cell in this column and row, and back.
     pub fn is_playable(&self, column: i32, row: i32) -> bool {
         self.ground.map.index(column, row).is_some_and(|cell| self.ground.playable[cell])
-    }
-
-    /// The arena for one run. No placing of bases on an uneven map is perfectly fair, so the seed
-    /// decides which side gets which. A map that names bases or spawn points is left as it is.
-    pub fn for_seed(&self, seed: u64) -> Self {
-        let mut arena = self.clone();
-        let has_spawns = self.marks.iter().any(|mark| mark.kind == Mark::SPAWN);
-        if self.bases_were_placed && !has_spawns && Rng::stream(seed, "ends", "").chance(0.5) {
-            for base in arena.marks.iter_mut().filter(|mark| mark.kind == Mark::BASE) {
-                base.side = base.side.and_then(Side::opponent);
-            }
-        }
-        arena
     }
 
     /// A route from one point to another, or with `is_leg` perhaps only its start.

@@ -12,13 +12,13 @@ use crate::name::Name;
 use crate::problem::Problem;
 use crate::side::Side;
 
-/// A side may have this much more of the floor than half.
+/// A side may have this much more of the floor than an equal share.
 const TERRITORY_TOLERANCE: f32 = 0.06;
 /// A side may be nearer to a kind of mark by this share of the distance, or by so many metres if that is more.
 const DISTANCE_TOLERANCE: f32 = 0.15;
 const DISTANCE_TOLERANCE_METRES: f32 = 3.0;
 
-/// What is known of a map. Pairs are red's, then blue's.
+/// What is known of a map. Each list has a figure for each of its `sides`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Survey {
@@ -38,10 +38,12 @@ pub struct Survey {
     pub unreachable_cells: usize,
     /// Whether a reflection or a half turn swaps the sides and changes nothing else.
     pub is_mirrored: bool,
-    /// The share of the floor that is nearer to each base.
-    pub territory: Option<[f32; 2]>,
-    /// The mean length of the routes from each base to the other, and to the marks of each kind.
-    pub metres: BTreeMap<Name, [f32; 2]>,
+    /// The sides that have a base.
+    pub sides: Vec<Side>,
+    /// The share of the floor that is nearest to each base.
+    pub territory: Option<Vec<f32>>,
+    /// The mean length of the routes from each base to the others, and to the marks of each kind.
+    pub metres: BTreeMap<Name, Vec<f32>>,
 }
 
 impl Survey {
@@ -65,6 +67,7 @@ impl Survey {
             trapping_cells: traps().count(),
             unreachable_cells: outside().count() - traps().count(),
             is_mirrored: is_mirrored(map, &arena.marks),
+            sides: sides_with_base(&arena),
             territory: None,
             metres: BTreeMap::new(),
             arena: arena.clone(),
@@ -76,48 +79,61 @@ impl Survey {
         Ok(survey)
     }
 
-    /// Fills in `territory` and `metres`, if the map has both bases.
+    /// Fills in `territory` and `metres`, if several sides have a base.
     fn measure(&mut self, arena: &Arena) {
-        let Some(from_red) = lengths_from_base(arena, Side::Red) else { return };
-        let Some(from_blue) = lengths_from_base(arena, Side::Blue) else { return };
+        let lengths: Vec<Vec<u32>> =
+            self.sides.iter().filter_map(|&side| lengths_from_base(arena, side)).collect();
+        if lengths.len() < 2 {
+            return;
+        }
         let playable = &arena.ground.playable;
-        let floor = || (0..playable.len()).filter(|&cell| playable[cell]);
-        let red_cells = floor().filter(|&cell| from_red[cell] < from_blue[cell]).count() as f32;
-        let blue_cells = floor().filter(|&cell| from_blue[cell] < from_red[cell]).count() as f32;
-        let total = (red_cells + blue_cells).max(1.0);
-        self.territory = Some([red_cells / total, blue_cells / total]);
+        let mut cells = vec![0.0; lengths.len()];
+        for cell in (0..playable.len()).filter(|&cell| playable[cell]) {
+            let least = lengths.iter().map(|from_base| from_base[cell]).min();
+            let mut nearest = (0..lengths.len()).filter(|&index| Some(lengths[index][cell]) == least);
+            if let (Some(only), None) = (nearest.next(), nearest.next()) {
+                cells[only] += 1.0;
+            }
+        }
+        let total = cells.iter().sum::<f32>().max(1.0);
+        self.territory = Some(cells.iter().map(|count| count / total).collect());
         for kind in arena.marks.iter().map(|mark| mark.kind).collect::<BTreeSet<_>>() {
-            // It is the other side's base that a side must reach, and its own of anything else.
-            let [sought_by_red, sought_by_blue] =
-                if kind == Mark::BASE { [Side::Blue, Side::Red] } else { Side::PLAYING };
-            if let Some(red) = mean_metres(arena, &from_red, kind, sought_by_red)
-                && let Some(blue) = mean_metres(arena, &from_blue, kind, sought_by_blue)
-            {
-                self.metres.insert(kind, [red, blue]);
+            let means =
+                self.sides.iter().zip(&lengths).map(|(&side, own)| mean_metres(arena, own, kind, side));
+            if let Some(metres) = means.collect() {
+                self.metres.insert(kind, metres);
             }
         }
     }
 
     /// Fills in `unfairness` from the measurements.
     fn judge(&mut self) {
-        for (index, side) in Side::PLAYING.into_iter().enumerate() {
-            if let Some(shares) = self.territory
-                && shares[index] > 0.5 + TERRITORY_TOLERANCE
+        let rival = if self.sides.len() == 2 { "its opponent" } else { "another side" };
+        for (index, side) in self.sides.iter().enumerate() {
+            if let Some(shares) = &self.territory
+                && shares[index] > 1.0 / shares.len() as f32 + TERRITORY_TOLERANCE
             {
                 let percent = 100.0 * shares[index];
                 self.unfairness.push(format!("{percent:.0}% of the floor is nearer to the {side} base"));
             }
             for (kind, metres) in &self.metres {
                 let near = metres[index];
-                let far = metres[1 - index];
+                let far = metres.iter().copied().fold(near, f32::max);
                 if far - near > DISTANCE_TOLERANCE_METRES.max(DISTANCE_TOLERANCE * far) {
                     self.unfairness.push(format!(
-                        "{side} has {near:.0} m to a {kind} on average, and its opponent {far:.0} m"
+                        "{side} has {near:.0} m to a {kind} on average, and {rival} {far:.0} m"
                     ));
                 }
             }
         }
     }
+}
+
+fn sides_with_base(arena: &Arena) -> Vec<Side> {
+    let bases = arena.marks.iter().filter(|mark| mark.kind == Mark::BASE);
+    let sides: BTreeSet<Side> =
+        bases.filter_map(|base| base.side).filter(|&side| side != Side::Green).collect();
+    sides.into_iter().collect()
 }
 
 /// The length of the route from a side's base to every cell.
@@ -127,10 +143,11 @@ fn lengths_from_base(arena: &Arena, side: Side) -> Option<Vec<u32>> {
     Some(arena.ground.graph.lengths_from(cell, Way::Forward))
 }
 
-/// The mean of `lengths` over the marks of a kind that belong to `owner` or to nobody, in metres.
-fn mean_metres(arena: &Arena, lengths: &[u32], kind: Name, owner: Side) -> Option<f32> {
-    let marks =
-        arena.marks.iter().filter(|mark| mark.kind == kind && mark.side.is_none_or(|side| side == owner));
+/// The mean of `lengths` over the marks of a kind that a side must reach, in metres. Those are the other sides' bases,
+/// and its own of anything else.
+fn mean_metres(arena: &Arena, lengths: &[u32], kind: Name, side: Side) -> Option<f32> {
+    let is_sought = |owner: Side| (owner == side) != (kind == Mark::BASE);
+    let marks = arena.marks.iter().filter(|mark| mark.kind == kind && mark.side.is_none_or(is_sought));
     let cells: Vec<usize> = marks.filter_map(|mark| arena.ground.map.index_at(mark.position)).collect();
     if cells.is_empty() {
         return None;

@@ -149,7 +149,15 @@ fn placed_bases_are_far_apart_in_the_largest_region_and_change_ends_with_the_see
     let row = format!("{}#...", ".".repeat(30));
     let arena = arena(&[row.as_str(); 7].join("\n"));
     let red_x = |seed| {
-        arena.for_seed(seed).marks().iter().find(|mark| mark.side == Some(Side::Red)).unwrap().position.x
+        arena
+            .for_run(seed, &Side::PLAYING)
+            .unwrap()
+            .marks()
+            .iter()
+            .find(|mark| mark.side == Some(Side::Red))
+            .unwrap()
+            .position
+            .x
     };
     let mut ends: Vec<f32> = (0..20).map(red_x).collect();
     ends.sort_by(f32::total_cmp);

@@ -48,6 +48,7 @@ fn deliver(count: usize, limits: &str, delay: Duration, answers: Vec<Result<usiz
         console: Console::Off,
         is_shared: false,
         has_two_sides: false,
+        scoring_sides: Vec::new(),
     };
     let script = Arc::new(Script { answers, delay });
     let limits = toml::from_str(limits).unwrap();

@@ -32,12 +32,15 @@ impl<'a> Message<'a> {
     pub(super) fn new(shape: Shape, waiting: &'a [Dispatch], bookmark: &Bookmark) -> Self {
         let first = &waiting[0];
         if shape == Shape::Json {
+            // A free-for-all's leader is left out, since it may be anonymous.
+            let mut scores = first.scores;
+            scores.best = None;
             let body = json!({
                 "number": first.number,
                 "time": first.time,
                 "source": first.source,
                 "text": first.text,
-                "scores": { "red": first.scores.red, "blue": first.scores.blue },
+                "scores": scores,
                 "story": first.story,
             });
             return Self { body, bulletins: 1, rest: "" };
