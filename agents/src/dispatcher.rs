@@ -26,6 +26,8 @@ pub struct DispatcherConfig {
     pub on: BTreeMap<Name, Response>,
     /// The least `confidence` of a story that it acts on. A request's value is also multiplied by the confidence.
     pub least_confidence: f64,
+    /// The part of the map whose stories it acts on, in metres: [LEFT, TOP, RIGHT, BOTTOM]. By default all of it.
+    pub area: Option<[f32; 4]>,
 }
 
 /// What a dispatcher does about one kind of story.
@@ -50,6 +52,7 @@ pub struct Response {
 pub struct Dispatcher {
     responses: BTreeMap<Name, Response>,
     least_confidence: f64,
+    area: Option<[f32; 4]>,
     /// The stories that stand and may still matter, by subject and then by id.
     news: BTreeMap<Name, BTreeMap<u64, News>>,
     /// For each subject, the stories on which it has made a request that it has not cancelled.
@@ -77,6 +80,12 @@ impl Role for Dispatcher {
 
     fn prepare(config: &mut DispatcherConfig, setup: &mut Setup) -> Result<(), Problem> {
         Problem::check_range("least_confidence", config.least_confidence, 0.0..=1.0)?;
+        if config.area.is_some_and(|[left, top, right, bottom]| left >= right || top >= bottom) {
+            let problem = Problem::new("the area is empty");
+            return Err(problem
+                .help("give [LEFT, TOP, RIGHT, BOTTOM], with the two smaller first")
+                .at_key("area"));
+        }
         // An entry for one kind of incident leaves the others as they were.
         let has_table = !config.on.is_empty();
         for (kind, response) in responses_from_rulebook(setup) {
@@ -105,6 +114,7 @@ impl Role for Dispatcher {
         Self {
             responses: config.on.clone(),
             least_confidence: config.least_confidence,
+            area: config.area,
             news: BTreeMap::new(),
             asked: BTreeMap::new(),
             unanswered: BTreeMap::new(),
@@ -204,6 +214,12 @@ impl Dispatcher {
         response.deadline.unwrap_or(cx.setting().requests[&response.request].deadline)
     }
 
+    /// A story with no place is every dispatcher's. Two areas that touch do not share their border.
+    fn is_in_area(&self, news: &News) -> bool {
+        let Some(([left, top, right, bottom], place)) = self.area.zip(news.place) else { return true };
+        (left..right).contains(&place.x) && (top..bottom).contains(&place.y)
+    }
+
     fn deadline(&self, news: &News, cx: &Context) -> Time {
         news.noticed_at + self.time_allowed(news.kind, cx)
     }
@@ -230,7 +246,10 @@ impl Dispatcher {
                     && other.noticed_at >= latest.noticed_at
                     && self.overtakes(other.kind, kind, cx)
             };
-            if cx.time() < self.deadline(latest, cx) && !stories().any(overtakes_it) {
+            if self.is_in_area(latest)
+                && cx.time() < self.deadline(latest, cx)
+                && !stories().any(overtakes_it)
+            {
                 calls.push(*latest);
             }
         }

@@ -64,7 +64,7 @@ pub use event::Event;
 pub use guard::guarded;
 pub use name::{AgentId, Name};
 pub use object::{Object, ObjectState};
-pub use percept::{HeldWeapon, OwnBody, Percept, SeenObject, Sighting};
+pub use percept::{HeldWeapon, OwnBody, Percept, SeenObject, Sighting, WithData};
 pub use phase::Phase;
 pub use problem::{Location, Problem};
 pub use rng::Rng;

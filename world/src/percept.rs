@@ -1,7 +1,11 @@
 //! What a body senses in a tick. It never holds the game's events, which an agent must infer.
 
+use std::sync::Arc;
+
 use glam::Vec3;
-use serde::Serialize;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use crate::action::Deed;
 use crate::advice::Reading;
@@ -17,7 +21,7 @@ use crate::time::Time;
 
 /// All that an agent senses in one tick. Without a living body, that is the time and the scoreboard, and in the
 /// tick after its death, `hurt`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Percept {
     /// Now.
@@ -44,6 +48,8 @@ pub struct Percept {
     pub items: Vec<Item>,
     /// The objects in sight, and any that this body carries.
     pub objects: Vec<SeenObject>,
+    /// The data of those of `objects` that have any. In JSON it is each one's `data`.
+    pub(crate) object_data: Vec<(Name, Arc<Value>)>,
     /// What can be heard, through walls too.
     pub sounds: Vec<Sound>,
     /// What was said to it, or within earshot.
@@ -64,6 +70,7 @@ impl Percept {
         self.fallen.clear();
         self.items.clear();
         self.objects.clear();
+        self.object_data.clear();
         self.sounds.clear();
         self.chat.clear();
         self.warnings.clear();
@@ -78,6 +85,47 @@ impl Percept {
     /// The object with this id, if it is in sight.
     pub fn object(&self, id: Name) -> Option<&SeenObject> {
         self.objects.iter().find(|object| object.id == id)
+    }
+
+    /// What the rules let be seen of an object that is in sight, besides its state.
+    pub fn data_of(&self, id: Name) -> Option<&Value> {
+        self.object_data.iter().find(|(own, _)| *own == id).map(|(_, data)| data.as_ref())
+    }
+}
+
+/// An object with its data, as JSON has it. The two are kept apart so that an object can be `Copy`.
+#[derive(Serialize)]
+pub struct WithData<'a, T> {
+    /// The object.
+    #[serde(flatten)]
+    pub object: &'a T,
+    /// Its data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<&'a Value>,
+}
+
+impl Serialize for Percept {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let objects: Vec<_> =
+            self.objects.iter().map(|object| WithData { object, data: self.data_of(object.id) }).collect();
+        let mut fields = serializer.serialize_struct("Percept", 16)?;
+        fields.serialize_field("time", &self.time)?;
+        fields.serialize_field("scores", &self.scores)?;
+        fields.serialize_field("phase", &self.phase)?;
+        fields.serialize_field("friendly_fire", &self.friendly_fire)?;
+        fields.serialize_field("is_over", &self.is_over)?;
+        fields.serialize_field("body", &self.body)?;
+        fields.serialize_field("hurt", &self.hurt)?;
+        fields.serialize_field("weapons", &self.weapons)?;
+        fields.serialize_field("sightings", &self.sightings)?;
+        fields.serialize_field("fallen", &self.fallen)?;
+        fields.serialize_field("items", &self.items)?;
+        fields.serialize_field("objects", &objects)?;
+        fields.serialize_field("sounds", &self.sounds)?;
+        fields.serialize_field("chat", &self.chat)?;
+        fields.serialize_field("warnings", &self.warnings)?;
+        fields.serialize_field("annotations", &self.annotations)?;
+        fields.end()
     }
 }
 

@@ -134,6 +134,13 @@ impl Problem {
         }
     }
 
+    /// Forgets where, so that the problem can be located by its key.
+    #[doc(hidden)]
+    pub fn without_location(mut self) -> Self {
+        self.0.location = None;
+        self
+    }
+
     /// Says where, unless that is known already.
     pub fn at(mut self, location: Location) -> Self {
         self.0.location.get_or_insert(location);

@@ -7,9 +7,10 @@ use greenroom_ontology::Advert;
 use greenroom_world::annotations::Insight;
 use greenroom_world::bodies::BodyPlan;
 use greenroom_world::{AgentId, Name};
+use serde_json::Value;
 
 use crate::directory::Profile;
-use crate::network::Network;
+use crate::network::{Links, Network};
 use crate::offers::{Offer, OfferRules};
 use crate::presence::Presence;
 use crate::role::{AgentState, Mailbox, Role, Routes, start_actor};
@@ -23,10 +24,12 @@ pub struct Blueprint {
     pub max_restarts: u32,
     /// When it is in the society.
     pub presence: Presence,
-    /// The loss and delay of the messages that it sends and gets.
+    /// The limits and faults of the messages that it sends and gets.
     pub network: Network,
     /// What it says of itself to a mediator.
     pub advert: Advert,
+    /// The values that were dealt or drawn for it, if any were. They are for the records, and no agent may know them.
+    pub own_keys: Option<Arc<Value>>,
     body: Option<BodyPlan>,
     pub(crate) needs_io: bool,
     pub(crate) start: Arc<StartActor>,
@@ -50,6 +53,7 @@ impl Blueprint {
             presence: Presence::default(),
             network: Network::default(),
             advert: Advert::default(),
+            own_keys: None,
             body,
             needs_io: R::NEEDS_IO,
             start: Arc::new(move |arbiter, state| {
@@ -105,6 +109,8 @@ pub struct Cast {
     pub agents: Vec<Blueprint>,
     /// The groups that can grow.
     pub spawn_groups: Vec<SpawnGroup>,
+    /// Who is linked to whom, if the network has a topology.
+    pub links: Option<Arc<Links>>,
 }
 
 impl Cast {

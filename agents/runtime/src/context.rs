@@ -84,6 +84,12 @@ impl<'a> Context<'a> {
         self.directory.profile(other).map_or(self.me.latency, |other| other.latency.max(self.me.latency))
     }
 
+    /// Those whom a link or their nearness joins to this agent now, in order of name. Where the network has neither
+    /// `links` nor a `range` for this agent, they are all the others whom it can reach.
+    pub fn neighbours(&self) -> Vec<AgentId> {
+        self.directory.neighbours(self.id())
+    }
+
     /// The editor that this agent works with.
     pub fn editor(&self) -> Option<AgentId> {
         self.directory.contact(self.me, Offer::EDITOR)
@@ -190,7 +196,9 @@ impl Context<'_> {
 
     /// Sends a message that is given as JSON. It fails if the kind has a Rust type that the body does not fit.
     pub fn send_json(&mut self, to: Vec<AgentId>, message: AnyMessage) -> Result<(), String> {
-        let envelope = Envelope::from_json(self.time(), self.me.clone(), to, message, &self.setting.lexicon)?;
+        let mut envelope =
+            Envelope::from_json(self.time(), self.me.clone(), to, message, &self.setting.lexicon)?;
+        envelope.is_record = envelope.to.is_empty();
         self.post(envelope);
         Ok(())
     }
@@ -212,9 +220,11 @@ impl Context<'_> {
         self.outbox.ignored.push((kind, from));
     }
 
-    /// Puts a message on the record, for observers alone.
+    /// Appends a row to `KIND.jsonl` in the run's folder. Observers see it as a message to nobody.
     pub fn record<M: Message>(&mut self, message: M) {
-        self.send_all([], message);
+        let mut envelope = Envelope::new(self.time(), self.me.clone(), Vec::new(), message);
+        envelope.is_record = true;
+        self.post(envelope);
     }
 
     /// Files a report, which is scored and goes to this agent's editor.
@@ -279,6 +289,12 @@ impl Context<'_> {
     /// Fails as a panic would: what the agent did in this tick is dropped, and it is restarted or retired.
     pub fn fail(&mut self, cause: impl std::fmt::Display) {
         self.outbox.failure.get_or_insert_with(|| cause.to_string());
+    }
+
+    /// Fails because of a mistake in the agent's keys, which no restart would mend.
+    pub(crate) fn fail_for_good(&mut self, cause: String) {
+        self.outbox.is_fatal = true;
+        self.fail(cause);
     }
 
     /// Fails because something outside the run has missed a deadline of the wall clock, so the run may not repeat.

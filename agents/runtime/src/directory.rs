@@ -1,14 +1,15 @@
 //! Who is in the society and what they offer. This is public knowledge; where they are is not.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use dashmap::{DashMap, DashSet};
 use greenroom_world::{AgentId, Name, Side, Span};
 use serde::Serialize;
 use uuid::Uuid;
 
+use crate::network::Reach;
 use crate::offers::OfferRules;
 
 /// The namespace of agents' uuids.
@@ -89,6 +90,8 @@ pub struct Directory {
     joined: AtomicUsize,
     left: AtomicUsize,
     offer_rules: OfferRules,
+    /// Who can reach whom in this tick, if the network limits that.
+    reach: RwLock<Option<Arc<Reach>>>,
 }
 
 impl Directory {
@@ -153,7 +156,8 @@ impl Directory {
     /// Whom `client` turns to for `offer`: one of its own side before a green one, then the first by name.
     ///
     /// If the offer [shares clients](crate::OfferRule::sharing_clients), as a mediator's does, the clients that are
-    /// not green are spread over that agent's group by their uuids.
+    /// not green are spread over that agent's group. Each gets the nearest where the network gives them places, and
+    /// otherwise its uuid decides.
     pub fn contact(&self, client: &Profile, offer: Name) -> Option<AgentId> {
         let offering = self.offering(offer);
         let candidates =
@@ -166,9 +170,32 @@ impl Directory {
         // The peers include `first`, so there is at least one.
         let mut peers =
             candidates.filter(|profile| profile.group == first.group && profile.side == first.side);
+        if let Some(reach) = self.reach()
+            && let Some(nearest) = reach.nearest_to_home(client.id, peers.clone().map(|peer| peer.id))
+        {
+            return Some(nearest);
+        }
         let (_, uuid_low_bits) = client.uuid.as_u64_pair();
         let index = uuid_low_bits % peers.clone().count() as u64;
         peers.nth(index as usize).map(|profile| profile.id)
+    }
+
+    /// An agent's neighbours on the network, in order of name. Roles ask through their own
+    /// [`Context`](crate::Context::neighbours), since another's neighbours would show where that one is.
+    #[doc(hidden)]
+    pub fn neighbours(&self, agent: AgentId) -> Vec<AgentId> {
+        match self.reach() {
+            Some(reach) => reach.neighbours(agent),
+            None => self.everybody().iter().map(|other| other.id).filter(|&other| other != agent).collect(),
+        }
+    }
+
+    pub(crate) fn reach(&self) -> Option<Arc<Reach>> {
+        self.reach.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(crate) fn set_reach(&self, reach: Option<Arc<Reach>>) {
+        *self.reach.write().unwrap_or_else(PoisonError::into_inner) = reach;
     }
 
     pub(crate) fn add(&self, profile: &Arc<Profile>) {

@@ -48,7 +48,7 @@ pub use inference::Inference;
 pub use membership::{Membership, Teammate};
 pub use message::{AnyMessage, Message};
 pub use navigator::Navigator;
-pub use network::Network;
+pub use network::{Links, Network, Outage};
 pub use offers::{FinishOrder, Offer, OfferRule, OfferRules};
 pub use outbox::{MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK};
 pub use parts::{Catalogue, Maker, Part, Parts};

@@ -52,6 +52,10 @@ pub(crate) struct Outbox {
     pub(crate) thoughts: Option<Box<Thoughts>>,
     /// Why the role failed, if it did. The rest of the outbox is then discarded.
     pub(crate) failure: Option<String>,
+    /// Whether the failure retires the agent, whatever restarts it has left.
+    pub(crate) is_fatal: bool,
+    /// In its last step, the `params` that its program says that it never read.
+    pub(crate) unread_params: Option<Vec<String>>,
     /// Whether the wall clock affected this answer.
     pub(crate) is_live: bool,
     /// Whether this is the agent's call to `finish`, because it leaves or because the run ends.

@@ -120,12 +120,23 @@ pub struct Envelope {
     /// When it reaches each receiver, or `None` for one that the network lost it to. Empty where all get it
     /// in the next tick.
     pub arrivals: Vec<Option<Time>>,
+    /// Whether its sender meant it for the record.
+    #[doc(hidden)]
+    pub is_record: bool,
     contents: Arc<dyn Contents>,
 }
 
 impl Envelope {
     pub(crate) fn new<M: Message>(time: Time, from: Arc<Profile>, to: Vec<AgentId>, message: M) -> Self {
-        Self { time, from, to, kind: Name::fixed(M::KIND), arrivals: Vec::new(), contents: Arc::new(message) }
+        Self {
+            time,
+            from,
+            to,
+            kind: Name::fixed(M::KIND),
+            arrivals: Vec::new(),
+            is_record: false,
+            contents: Arc::new(message),
+        }
     }
 
     /// Gives the message its Rust type if it has one, so that nobody can tell that it began as JSON.
@@ -142,6 +153,7 @@ impl Envelope {
             to,
             kind: message.kind,
             arrivals: Vec::new(),
+            is_record: false,
             contents: lexicon.decode(message)?,
         })
     }
@@ -155,6 +167,7 @@ impl Envelope {
             to: vec![receiver],
             kind: *kind,
             arrivals: Vec::new(),
+            is_record: false,
             contents: contents.clone(),
         }
     }

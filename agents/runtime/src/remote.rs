@@ -61,6 +61,9 @@ pub struct Cue {
     /// In the first step, and when somebody has joined or left: the `agents`, `editor` and `mediator`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub directory: Option<Value>,
+    /// Where the network limits who can reach whom: its neighbours, in the first step and whenever they have changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub neighbours: Option<Vec<AgentId>>,
     /// Whether this is the agent's last step.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub last: bool,
@@ -72,22 +75,27 @@ pub struct Cue {
 pub struct Reply {
     /// What the agent does, in order.
     pub commands: Vec<Command>,
+    /// In the last step: the `params` that the far end never read, if it can tell.
+    #[serde(default)]
+    pub unread: Option<Vec<String>>,
 }
 
 impl From<Vec<Command>> for Reply {
     fn from(commands: Vec<Command>) -> Self {
-        Self { commands }
+        Self { commands, unread: None }
     }
 }
 
-/// Why there was no answer. Either way the agent is restarted.
+/// Why there was no answer.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Fault {
-    /// The far end broke.
+    /// The far end broke, and the agent is restarted.
     Broke(String),
-    /// It missed a deadline of the wall clock, so the run may not repeat.
+    /// It missed a deadline of the wall clock, so the run may not repeat. The agent is restarted.
     Late(String),
+    /// The far end cannot work with the agent's keys, and the agent is retired.
+    WrongKeys(String),
 }
 
 /// The role of an agent that a [`Link`] speaks for. Register it as `Remote<YourLink>`.
@@ -100,6 +108,8 @@ pub struct Remote<L: Link> {
     cue: Option<Cue>,
     /// The edition of the directory that the far end has, or `None` before the first step.
     directory_edition: Option<usize>,
+    /// The neighbours that the far end was last told of.
+    neighbours: Option<Vec<AgentId>>,
 }
 
 impl<L: Link> Role for Remote<L> {
@@ -122,6 +132,7 @@ impl<L: Link> Role for Remote<L> {
             inbox: Vec::new(),
             cue: None,
             directory_edition: None,
+            neighbours: None,
         }
     }
 
@@ -159,6 +170,7 @@ impl<L: Link> Remote<L> {
             arrived: self.puppet.has_arrived(),
             start: None,
             directory: None,
+            neighbours: None,
             last,
         };
         let is_first_step = self.directory_edition.is_none();
@@ -173,18 +185,25 @@ impl<L: Link> Remote<L> {
             cue.directory =
                 Some(json!({ "agents": agents, "editor": cx.editor(), "mediator": cx.mediator() }));
         }
+        let neighbours = cx.directory().reach().map(|reach| reach.neighbours(cx.id()));
+        if neighbours != self.neighbours {
+            cue.neighbours.clone_from(&neighbours);
+            self.neighbours = neighbours;
+        }
         cue
     }
 
     fn obey(&mut self, answer: Result<Reply, Fault>, cx: &mut Context) {
         match answer {
             Ok(reply) => {
+                cx.outbox.unread_params = reply.unread;
                 if let Err(cause) = self.puppet.obey(reply.commands, cx) {
                     cx.fail(cause);
                 }
             }
             Err(Fault::Broke(cause)) => cx.fail(cause),
             Err(Fault::Late(cause)) => cx.fail_late(cause),
+            Err(Fault::WrongKeys(cause)) => cx.fail_for_good(cause),
         }
     }
 }

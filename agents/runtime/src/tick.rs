@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use greenroom_world::{AgentId, Event, Name, Scene};
+use serde_json::Value;
 
 use crate::directory::Profile;
 use crate::post::Envelope;
@@ -34,8 +35,8 @@ pub struct Tick {
 /// Something that happened to an agent in the runtime, as opposed to in the world. The run goes on.
 #[derive(Debug, Clone)]
 pub enum Notice {
-    /// It joined the society after the start.
-    Joined,
+    /// It joined the society after the start, with these values dealt or drawn for it.
+    Joined(Option<Arc<Value>>),
     /// It left, in good order.
     Left,
     /// Its role failed, and is made anew.
@@ -46,6 +47,12 @@ pub enum Notice {
     Undeliverable(Name, AgentId),
     /// The network lost one of its messages.
     Lost,
+    /// The receiver of one of its messages was out of range, not linked to it, or in an outage.
+    Unreachable,
+    /// One of its messages went through other agents.
+    Relayed,
+    /// Its program has ended without having read these of its `params`.
+    UnreadParams(Vec<String>),
     /// The network held up one of its messages.
     Delayed,
     /// Something that it tried was not allowed.
@@ -55,7 +62,7 @@ pub enum Notice {
 impl Notice {
     /// Whether the agent's role was made or dropped, and so has no memory of earlier messages.
     pub(crate) fn starts_or_stops_role(&self) -> bool {
-        matches!(self, Self::Joined | Self::Left | Self::Restarted(_) | Self::Retired(_))
+        matches!(self, Self::Joined(_) | Self::Left | Self::Restarted(_) | Self::Retired(_))
     }
 }
 

@@ -44,8 +44,8 @@ pub use self::program_scorer::{ProgramScorer, Question, ScoringProgram};
 pub use self::scorer_choice::{ScorerChoice, ScorerLoader};
 use crate::messages::{
     Accept, Advertise, Answer, Ask, Cancel, Claim, Deliver, Dismiss, Invite, Learned, Muster, Occurrence,
-    Recommend, Recruit, SetOut, Shortlist, Situation, Sorry, Story, TeamLog, TeamOutcome, Tell, Tip, Verdict,
-    Watched,
+    ProviderRating, Recommend, Recruit, SetOut, Shortlist, Situation, Sorry, Story, TeamLog, TeamOutcome,
+    Tell, Tip, Verdict, Watched,
 };
 use crate::runtime::{Context, Offer, OfferRule, On, Parts, Role, Routes, Setup};
 
@@ -107,6 +107,7 @@ impl Role for Mediator {
             .sends::<SetOut>()
             .sends::<Tip>()
             .sends::<TeamLog>()
+            .sends::<ProviderRating>()
             .sends::<Learned>();
     }
 
@@ -126,6 +127,9 @@ impl Role for Mediator {
 
     fn finish(&mut self, cx: &mut Context) {
         let experience = self.matchmaker.experience(cx).clone();
+        for rating in experience.ratings(self.matchmaker.config.learning()) {
+            cx.record(ProviderRating::from(rating));
+        }
         cx.record(Learned { format: Learned::FORMAT, source: cx.id(), experience });
         if cx.is_run_over() {
             let needs_statements = self.matchmaker.scorer.needs_statements();

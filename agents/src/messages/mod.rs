@@ -21,7 +21,7 @@ pub use notes::{Brief, Notes, Spell};
 pub use orders::{Assign, Assignment, Callout, Directions, Status, Trace, Whereabouts};
 pub use services::{Ask, Deliver, Recommend, Shortlist, Verdict};
 pub use task::Task;
-pub use team_log::{Answer, Invitation, Learned, Reason, TeamLog};
+pub use team_log::{Answer, Invitation, Learned, ProviderRating, Reason, TeamLog};
 pub use tips::{Tip, Watched};
 
 use crate::runtime::kinds;

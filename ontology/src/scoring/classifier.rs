@@ -67,6 +67,11 @@ impl Classifier {
         Fitted { prior_odds: smoothed_odds(self.classes, smoothing), features, smoothing }
     }
 
+    /// The values that a feature has had, in the order in which they were first seen.
+    pub(super) fn values_of(&self, feature: &str) -> impl Iterator<Item = &str> {
+        self.features.get(feature).into_iter().flat_map(|feature| feature.values.keys()).map(String::as_str)
+    }
+
     /// The noes and yeses of all examples.
     pub(super) fn classes(&self) -> Counts {
         self.classes

@@ -4,7 +4,7 @@ use super::Circumstances;
 use crate::team::{Advert, Provider};
 
 // The features that the mediator adds. No key of a file can have one of these names by mistake.
-const PROVIDER: &str = "@provider";
+pub(super) const PROVIDER: &str = "@provider";
 pub(super) const REQUEST: &str = "@request";
 const DISTANCE: &str = "@distance";
 pub(super) const PARTNERS: &str = "@partners";

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::classifier::{Classifier, Fitted, Posterior};
-use super::example::{Example, PARTNERS, REQUEST};
+use super::example::{Example, PARTNERS, PROVIDER, REQUEST};
 use super::{Candidate, Circumstances, EVEN_CHANCE, Rate};
 use crate::roles::Ontology;
 use crate::team::{Advert, Provider};
@@ -77,7 +77,39 @@ pub struct Factor {
     pub ratio: f64,
 }
 
+/// What has been learned of one provider in one role.
+pub struct Rating<'a> {
+    /// The provider.
+    pub provider: &'a str,
+    /// The role.
+    pub role: &'a str,
+    /// Whether it answers.
+    pub reliability: Rate,
+    /// Whether its work goes well.
+    pub quality: Rate,
+}
+
 impl Experience {
+    /// Rates each provider that has been asked, by its name alone: no advert and no situation counts.
+    pub fn ratings(&self, learning: Learning) -> Vec<Rating<'_>> {
+        let no_advert = Advert::default();
+        let mut ratings = Vec::new();
+        for (role, record) in &self.roles {
+            let estimators = self.estimators(role, None, [EVEN_CHANCE; 2], learning);
+            for provider in record.reliability.values_of(PROVIDER) {
+                let example = Example::new(provider, &no_advert);
+                let reliability = estimators.reliability.rate(example, None);
+                ratings.push(Rating {
+                    provider,
+                    role,
+                    reliability,
+                    quality: estimators.quality.rate(example, None),
+                });
+            }
+        }
+        ratings
+    }
+
     /// A provider was asked to play a role, and did or did not.
     pub fn asked(&mut self, role: &str, example: Example, answered: bool, learning: Learning) {
         let record = self.roles.entry(role.to_owned()).or_default();

@@ -14,7 +14,7 @@ mod or_slot;
 pub use baselines::{FirstFit, Nearest, Oracle, Planner, Random};
 pub use bayes::NaiveBayes;
 pub use example::Example;
-pub use experience::{Estimate, Experience, Factor, Learning};
+pub use experience::{Estimate, Experience, Factor, Learning, Rating};
 pub use lu::Lu;
 
 use crate::team::{Advert, Trip};

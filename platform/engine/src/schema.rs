@@ -9,8 +9,9 @@ use greenroom_world::annotations::Annotation;
 use greenroom_world::games::RequestSpec;
 use serde_json::{Map, Value, json};
 
-use crate::loading::{GroupKeys, WorldKeys};
+use crate::loading::{GroupKeys, LinkKeys, WorldKeys};
 use crate::outlets::Limits;
+use crate::records::RecordKeys;
 use crate::registry::{Registry, RoleEntry};
 
 /// The schema of each key of a table.
@@ -37,7 +38,8 @@ fn top_level_keys(registry: &Registry) -> Properties {
         "seed": { "type": "integer", "minimum": 0, "description": "The source of all chance in the run." },
         "world": world(registry),
         "agents": table_of_each(group(registry)),
-        "network": table_with(&Keys::of::<Network>()),
+        "network": network(),
+        "record": table_with(&Keys::of::<RecordKeys>()),
         "concepts": {
             "type": "object",
             "description": "Each concept with its parents.",
@@ -64,14 +66,25 @@ fn top_level_keys(registry: &Registry) -> Properties {
     keys
 }
 
-/// A table with exactly one of `uniform`, `normal` and `choice`, from which each agent draws its value.
+/// A table with exactly one of `uniform`, `normal`, `choice` and `each`, from which each agent gets its value.
 fn distribution() -> Value {
     let numbers = |min_items: usize, max_items: usize| json!({ "type": "array", "items": { "type": "number" }, "minItems": min_items, "maxItems": max_items });
-    let forms = json!({ "uniform": numbers(2, 2), "normal": numbers(2, 4), "choice": { "type": "array" } });
+    let forms = json!({ "uniform": numbers(2, 2), "normal": numbers(2, 4), "choice": { "type": "array" }, "each": { "type": "array" } });
     let mut schema = closed_table(into_properties(forms));
     schema["minProperties"] = 1.into();
     schema["maxProperties"] = 1.into();
     schema
+}
+
+fn network() -> Value {
+    let mut keys = properties(&Keys::of::<Network>());
+    keys.shift_remove("at");
+    let links = json!({
+        "description": "Who is linked to whom: ring, star, grid, small-world, scale-free, or the file of an edge list.",
+        "anyOf": [{ "type": "string" }, switched_off(), table_with(&Keys::of::<LinkKeys>())],
+    });
+    keys.insert("links".into(), links);
+    closed_table(keys)
 }
 
 fn world(registry: &Registry) -> Value {
@@ -177,7 +190,7 @@ fn role_keys(registry: &Registry, role: &RoleEntry) -> Properties {
     keys
 }
 
-/// Lets a value that is not itself a list be a list with one value for each agent, or a distribution.
+/// Lets a value be a distribution, or if it is not itself a list, a list with one value for each agent.
 fn allow_variation(schema: &mut Value) {
     if let Some(keys) = schema.get_mut("properties").and_then(Value::as_object_mut) {
         for inner in keys.values_mut() {
@@ -186,9 +199,6 @@ fn allow_variation(schema: &mut Value) {
     }
     let types = &schema["type"];
     let is_list = *types == "array" || types.as_array().is_some_and(|types| types.contains(&"array".into()));
-    if is_list {
-        return;
-    }
     // A text editor shows the description and the default only if they are outside `anyOf`.
     let mut varied = json!({});
     for keyword in ["description", "default"] {
@@ -196,8 +206,11 @@ fn allow_variation(schema: &mut Value) {
             varied[keyword] = value.clone();
         }
     }
-    varied["anyOf"] =
-        json!([schema, { "type": "array", "items": schema }, { "$ref": "#/definitions/distribution" }]);
+    let mut forms = vec![schema.clone(), json!({ "$ref": "#/definitions/distribution" })];
+    if !is_list {
+        forms.insert(1, json!({ "type": "array", "items": schema }));
+    }
+    varied["anyOf"] = forms.into();
     *schema = varied;
 }
 

@@ -1,16 +1,19 @@
 //! The summary of a finished run, which is written to `run.json`.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
 
 use greenroom_agents::runtime::Profile;
 use greenroom_world::AgentId;
-use serde::Serialize;
-use serde_json::Value;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
 use crate::metrics::Metrics;
 
 /// The result of a finished run.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Summary {
     /// The version of the run folder's format.
@@ -32,7 +35,6 @@ pub struct Summary {
     /// What failed for good: agents that were retired, or the world itself.
     pub failures: Vec<Failure>,
     /// The first failure after which an agent was restarted.
-    #[serde(skip)]
     pub(crate) first_restart: Option<Failure>,
     /// Every key of the society, after `extends`, `--set` and defaults.
     pub society: Value,
@@ -40,6 +42,40 @@ pub struct Summary {
     pub inputs: BTreeMap<String, String>,
     /// The agents.
     pub agents: Vec<Profile>,
+    /// The values that were dealt or drawn for each of `agents`.
+    pub(crate) own_keys: Vec<Option<Arc<Value>>>,
+}
+
+/// An entry of `agents` in `run.json`.
+#[derive(Serialize)]
+struct AgentEntry<'a> {
+    #[serde(flatten)]
+    profile: &'a Profile,
+    keys: &'a Value,
+}
+
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let no_keys = Value::from(Map::new());
+        let mut agents = Vec::new();
+        for (profile, keys) in self.agents.iter().zip(&self.own_keys) {
+            agents.push(AgentEntry { profile, keys: keys.as_deref().unwrap_or(&no_keys) });
+        }
+        let mut fields = serializer.serialize_struct("Summary", 12)?;
+        fields.serialize_field("format", &self.format)?;
+        fields.serialize_field("version", &self.version)?;
+        fields.serialize_field("seed", &self.seed)?;
+        fields.serialize_field("ticks", &self.ticks)?;
+        fields.serialize_field("reproducible", &self.reproducible)?;
+        fields.serialize_field("cut_short", &self.cut_short)?;
+        fields.serialize_field("digest", &self.digest)?;
+        fields.serialize_field("metrics", &self.metrics)?;
+        fields.serialize_field("failures", &self.failures)?;
+        fields.serialize_field("society", &self.society)?;
+        fields.serialize_field("inputs", &self.inputs)?;
+        fields.serialize_field("agents", &agents)?;
+        fields.end()
+    }
 }
 
 /// Something that failed and was not restarted.
@@ -52,17 +88,43 @@ pub struct Failure {
     pub tick: u64,
     /// The error or the panic's message.
     pub cause: String,
+    /// The key of the society that no agent of its group read, if that is the failure. Nobody was retired for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(agent: Option<AgentId>, tick: u64, cause: String) -> Self {
+        Self { agent, tick, cause, key: None }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.agent, &self.key) {
+            (Some(agent), None) => {
+                write!(formatter, "{agent} was retired at tick {}: {}", self.tick, self.cause)
+            }
+            _ => formatter.write_str(&self.cause),
+        }
+    }
 }
 
 impl Summary {
+    /// The values that were dealt or drawn for an agent that the society names, nested as their keys are.
+    pub fn keys_of(&self, agent: AgentId) -> Option<&Value> {
+        let index = self.agents.iter().position(|profile| profile.id == agent)?;
+        self.own_keys[index].as_deref()
+    }
+
     /// Describes the first retirement of an agent, or else the first restart. A run in which a role failed does not
     /// measure what it was meant to.
     #[doc(hidden)]
     pub fn role_failure(&self) -> Option<String> {
-        if let Some(Failure { agent: Some(agent), tick, cause }) = self.failures.first() {
-            return Some(format!("{agent} was retired at tick {tick}: {cause}"));
+        if let Some(failure) = self.failures.first().filter(|failure| failure.agent.is_some()) {
+            return Some(failure.to_string());
         }
-        let Some(Failure { agent: Some(agent), tick, cause }) = &self.first_restart else { return None };
+        let Some(Failure { agent: Some(agent), tick, cause, .. }) = &self.first_restart else { return None };
         Some(format!("{agent} was restarted at tick {tick}: {cause}"))
     }
 

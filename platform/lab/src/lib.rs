@@ -9,5 +9,6 @@ pub mod infer;
 pub mod market;
 pub mod play;
 pub mod study;
+pub mod tables;
 pub mod tournament;
 pub mod weigh;

@@ -92,13 +92,15 @@ def play_on_cluster(
         merge_flags = ["--mix-builds"] if "--mix-builds" in arguments else []
         for batch in distributed.as_completed(list(pending), loop=client.loop).batches():
             pending.difference_update(batch)
-            databases = [task.result() for task in batch if task.status == "finished"]
-            _merge(program, databases, plan["folder"], merge_flags)
+            results = [task.result() for task in batch if task.status == "finished"]
+            _merge(program, [database for database, _ in results], plan["folder"], merge_flags)
             for task in batch:
                 if task.status != "finished":
                     # This raises the task's error, now that the other tasks' runs are safe.
                     task.result()
             print(f"{task_count - len(pending)}/{task_count} tasks", file=sys.stderr)
+            if any(has_given_up for _, has_given_up in results):
+                return
 
 
 def _split(runs: list[Json], count: int) -> list[list[Json]]:
@@ -120,8 +122,8 @@ def _identity(bundle: _FileBundle) -> _FileBundle:
     return bundle
 
 
-def _play(program: Program, arguments: list[str], bundle: _FileBundle, runs: str) -> bytes:
-    """Runs on a worker, and gives a database of the runs that it played."""
+def _play(program: Program, arguments: list[str], bundle: _FileBundle, runs: str) -> tuple[bytes, bool]:
+    """Runs on a worker. Gives a database of the runs that it played, and whether ``--fail-fast`` stopped it."""
     with tempfile.TemporaryDirectory() as scratch:
         scratch_folder = Path(scratch).resolve()
         root = scratch_folder / "files"
@@ -131,7 +133,8 @@ def _play(program: Program, arguments: list[str], bundle: _FileBundle, runs: str
         command = ["study", "--quiet", f"--out={out}", f"--only={only}", *arguments]
         folder = bundle.unpack(root)
         findings, _ = call(program, command, variables=bundle.variables(root), folder=folder)
-        if findings["runs"]["ok"] + findings["runs"]["failed"] < len(json.loads(runs)):
+        has_given_up = "--fail-fast" in arguments and findings["runs"]["failed"] > 0
+        if not has_given_up and findings["runs"]["ok"] + findings["runs"]["failed"] < len(json.loads(runs)):
             # Its worker is being shut down, and Dask gives the task to another.
             raise distributed.Reschedule
-        return (out / _DATABASE).read_bytes()
+        return (out / _DATABASE).read_bytes(), has_given_up

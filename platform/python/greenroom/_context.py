@@ -28,7 +28,7 @@ class Context:
     me: dict[str, Json]
     """The agent's own profile: its ``name``, ``group``, ``side``, ``offers`` and so on."""
     params: dict[str, Json]
-    """The group's ``params`` table."""
+    """The group's ``params`` table, over the defaults of the role's ``KEYS``."""
     world: dict[str, Json]
     """What never changes: ``objects``, ``watch``, ``points``, ``key_events``, ``verbs`` and so on."""
     random: random.Random
@@ -50,6 +50,7 @@ class Context:
         self.random = random.Random(start["seed"])
         self._commands: list[Json] = []
         self._number = 0
+        self._neighbours: list[str] | None = None
 
     def _begin_step(self, cue: Mapping[str, Json]) -> list[Json]:
         """Takes in a cue, and gives the list to which this step's commands will be added."""
@@ -60,6 +61,7 @@ class Context:
             self.agents = {agent["name"]: agent for agent in directory["agents"]}
             self.editor = directory["editor"]
             self.mediator = directory["mediator"]
+        self._neighbours = cue.get("neighbours", self._neighbours)
         self._commands = []
         return self._commands
 
@@ -72,6 +74,13 @@ class Context:
     def time(self) -> float:
         """Now, in seconds."""
         return float(self.percept["time"])
+
+    @property
+    def neighbours(self) -> list[str]:
+        """Those whom a link or their nearness joins it to now, in order. With no such limit, everybody else."""
+        if self._neighbours is None:
+            return [name for name in self.agents if name != self.name]
+        return list(self._neighbours)
 
     def nearest_known(self) -> str | None:
         """The name of the nearest body in sight that is recognised."""
@@ -145,7 +154,7 @@ class Context:
         self._commands.append({"send": {"to": receivers, "kind": kind, "body": copy.deepcopy(body)}})
 
     def record(self, kind: str, body: Json) -> None:
-        """Puts a message on the record, for observers alone."""
+        """Appends a row to ``KIND.jsonl`` in the run's folder."""
         self.send(None, kind, body)
 
     def report(self, claim: Mapping[str, Json]) -> None:

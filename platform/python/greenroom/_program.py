@@ -86,6 +86,19 @@ def set_flags(keys: Mapping[str, Json] | None) -> list[str]:
     return [f"--set={key}={to_toml(value)}" for key, value in (keys or {}).items()]
 
 
+def dotted(table: Mapping[str, Json]) -> dict[str, Json]:
+    """A nested table as dotted keys, so that an error can name the one that is wrong."""
+    keys: dict[str, Json] = {}
+    for key, value in table.items():
+        is_table = isinstance(value, Mapping) and len(value) > 0
+        # A flag's key cannot hold these, so a table that has them stays one value.
+        if is_table and not any(mark in str(inner) for inner in value for mark in ".="):
+            keys.update({f"{key}.{inner}": item for inner, item in dotted(value).items()})
+        else:
+            keys[str(key)] = value
+    return keys
+
+
 def find_program(program: Program) -> str:
     wanted = os.fspath(program or os.environ.get("GREENROOM_BIN") or "greenroom")
     if found := shutil.which(wanted):

@@ -1,12 +1,15 @@
 """The Python end of a ``process`` role."""
 
+import copy
 import json
 import random
 import sys
 from collections.abc import Mapping
+from typing import ClassVar
 
 from greenroom import _stdio
 from greenroom._context import Context, Json
+from greenroom._params import Params
 
 PROTOCOL = 1
 
@@ -16,6 +19,12 @@ class Role:
 
     A message of the kind ``flag-seen`` goes to a method ``on_flag_seen(self, cx, body, sender)`` if there is
     one, and otherwise to `on`. An exception shows its traceback, and the agent is restarted.
+    """
+
+    KEYS: ClassVar[Mapping[str, Json] | None] = None
+    """The ``params`` that the role takes, with their defaults. Any other is then an error.
+
+    Without it, a key is an error if no agent of its group reads it in a whole run.
     """
 
     def start(self, cx: Context) -> None:
@@ -40,16 +49,25 @@ class Role:
             )
         answers = _stdio.Answers()
         cx: Context | None = None
+        params = Params()
+        checks_params = False
+        declared = self.KEYS if isinstance(self.KEYS, Mapping) else None
         for line in sys.stdin.buffer:
             cue = json.loads(line)
             if "start" in cue:
                 answers.watch_files(bool(cue["start"].get("list_modules")))
+                checks_params = cue["start"].get("check_params", False)
+                params = Params({**copy.deepcopy(dict(declared or {})), **cue["start"]["params"]})
             try:
-                cx = cx or _new_context(cue["start"])
+                cx = cx or _new_context({**cue["start"], "params": params})
                 # Encoded here, so that a command which JSON cannot hold is the role's error.
                 result = f'"commands":{_to_json(self._play(cx, cue))}'
             except Exception as error:
                 result = _stdio.error_entry(error, __file__)
+            if checks_params and declared is not None and "start" in cue:
+                result += f',"keys":{_stdio.encode(list(declared))}'
+            if checks_params and declared is None and cue.get("last"):
+                result += f',"unread":{_stdio.encode(sorted(params.unread))}'
             answers.send(f'"tick":{cue["tick"]},{result}')
 
     def _play(self, cx: Context, cue: Mapping[str, Json]) -> list[Json]:

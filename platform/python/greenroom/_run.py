@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from greenroom._context import Json
-from greenroom._program import GreenroomError, call, set_flags
+from greenroom._display import run_html
+from greenroom._frames import Frames, FramesInMemory
+from greenroom._program import GreenroomError, call, dotted, set_flags
 
 _RECORD_NAMES = ("events", "reports", "stories", "teams", "messages")
 
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run: its ``run.json``, and its records as lists of dicts."""
+    """A finished run: its ``run.json``, its records as lists of dicts, and its tables as pandas frames."""
 
     metrics: dict[str, float | None]
     digest: str
@@ -26,6 +28,10 @@ class Run:
     teams: list[Json] = field(repr=False)
     messages: list[Json] = field(repr=False)
     """Empty unless the run was traced."""
+    frames: Frames = field(repr=False, compare=False)
+
+    def _repr_html_(self) -> str:
+        return run_html(self.summary)
 
 
 class RunFailed(GreenroomError):
@@ -44,7 +50,7 @@ class RunFailed(GreenroomError):
 
 
 def run(
-    society: str | os.PathLike[str] | None = None,
+    society: str | os.PathLike[str] | Mapping[str, Json] | None = None,
     *,
     seed: int | None = None,
     set: Mapping[str, Json] | None = None,
@@ -57,7 +63,8 @@ def run(
     """Plays one run, as ``greenroom run`` does. Warnings go to standard error.
 
     Args:
-        society: A file, or a built-in name. The default is ``newsroom``.
+        society: A file, a built-in name, or a dict with the keys of a society's file. A dict's paths start
+            from the current folder. The default is ``newsroom``.
         set: Dotted keys and their values, such as ``{"agents.reporters.count": 2}``.
         out: A new or empty folder in which to keep the records. Without one, none is kept.
         trust: Lets the society start commands, and read files anywhere.
@@ -71,6 +78,9 @@ def run(
         arguments.append("--trust")
     if trace:
         arguments.append("--trace")
+    if isinstance(society, Mapping):
+        arguments += set_flags(dotted({key: value for key, value in society.items() if key != "extends"}))
+        society = society.get("extends", "empty")
     arguments += set_flags(set)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch if out is None else out)
@@ -79,7 +89,8 @@ def run(
             arguments += ["--", os.fspath(society)]
         summary, is_whole = call(program, arguments)
         records = {name: _read_records(folder / f"{name}.jsonl") for name in _RECORD_NAMES}
-    result = Run(metrics=summary["metrics"], digest=summary["digest"], summary=summary, **records)
+        frames = FramesInMemory(folder, program=program) if out is None else Frames(folder, program=program)
+    result = Run(metrics=summary["metrics"], digest=summary["digest"], summary=summary, frames=frames, **records)
     if not is_whole:
         raise RunFailed(result)
     return result

@@ -1,56 +1,62 @@
 """Running a study, here or on a cluster."""
 
-import csv
-import json
+import contextlib
+import hashlib
 import os
+import tempfile
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from greenroom._context import Json
-from greenroom._program import GreenroomError, InputError, Program, call, set_flags
+from greenroom._frames import Frames
+from greenroom._program import GreenroomError, InputError, Program, call, set_flags, to_toml
 
 # Both are slow to import, and a role that runs in its own process needs neither.
 if TYPE_CHECKING:
     import distributed
-    import pandas
 
+    from greenroom._results import Results
 
-class _Findings(dict[str, Json]):
-    """pandas copies a frame's ``attrs`` deeply in every operation, which for a large study takes seconds."""
-
-    def __deepcopy__(self, memo: object) -> "_Findings":
-        return self
+# The keys of a study that decide what is played, apart from its seeds.
+_DESIGN_KEYS = ("society", "set", "vary", "conditions", "factors", "sample")
+_HASH_DIGITS = 8
 
 
 def study(
-    study: str | os.PathLike[str],
+    study: str | os.PathLike[str] | Mapping[str, Json],
     *,
     seeds: int | None = None,
     set: Mapping[str, Json] | None = None,
+    keep: Sequence[str] = (),
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     trust: bool = False,
     retry: bool = False,
+    fail_fast: bool = False,
     mix_builds: bool = False,
     quiet: bool = False,
     client: "distributed.Client | str | None" = None,
     tasks: int | None = None,
     program: Program = None,
-) -> "pandas.DataFrame":
+) -> "Results":
     """Plays the runs that a study's folder lacks, as ``greenroom study`` does, and gives a row for each run.
 
-    The frame is ``results.csv``. Its ``attrs["study"]`` is what the command prints with ``--json``.
-    Failed runs are rows too, with a warning.
+    The frame is ``results.csv``. Its ``attrs["study"]`` is what the command prints with ``--json``, and
+    its ``frames`` has the tables that the study keeps. Failed runs are rows too, with a warning.
 
     Args:
-        study: A file, or a built-in name.
+        study: A file, a built-in name, or a dict with the keys of a study's file. Its ``society`` may be a
+            dict too. A dict's paths start from the current folder.
         set: Dotted keys of the society and their values, for every run.
-        out: The study's folder. The default is ``studies/NAME``.
+        keep: More tables to keep of each run, such as ``["teams", "agents"]``.
+        out: The study's folder. The default is ``studies/NAME``, and for a dict a name that its
+            society and conditions decide.
         jobs: How many runs to play at once. On a cluster that is for each task, and the default is 1.
         trust: Lets the study and its society start commands, and read files anywhere.
         retry: Plays failed runs again.
+        fail_fast: Plays no more once a run has failed, and raises an error with its cause.
         mix_builds: Lets different builds of one version of the program add to the study.
         quiet: Shows no progress on this machine.
         client: A Dask client, or the address of a scheduler, whose workers are to play the runs.
@@ -68,52 +74,64 @@ def study(
         shared_flags.append("--trust")
     if retry:
         shared_flags.append("--retry")
+    if fail_fast:
+        shared_flags.append("--fail-fast")
+    if keep:
+        shared_flags.append(f"--keep={keep if isinstance(keep, str) else ','.join(keep)}")
     if mix_builds:
         shared_flags.append("--mix-builds")
     local_flags = []
+    if out is None and isinstance(study, Mapping):
+        out = _default_folder(study, set_flags(set))
     if out is not None:
         local_flags.append(f"--out={out}")
     if jobs is not None:
         local_flags.append(f"--jobs={jobs}")
     if quiet:
         local_flags.append("--quiet")
-    name = ["--", os.fspath(study)]
 
-    if client is not None:
-        from greenroom._cluster import play_on_cluster
+    with _as_file(study) as path:
+        name = ["--", path]
+        if client is not None:
+            from greenroom._cluster import play_on_cluster
 
-        plan, _ = call(program, ["study", "--dry-run", *shared_flags, *local_flags, *name])
-        if plan["waiting"]:
-            play_on_cluster(client, program, plan, [*shared_flags, f"--jobs={jobs or 1}", *name], tasks)
-            if retry:
-                # The cluster has retried the failed runs, so this machine only makes the report.
-                shared_flags.remove("--retry")
-    findings, _ = call(program, ["study", *shared_flags, *local_flags, *name])
+            plan, _ = call(program, ["study", "--dry-run", *shared_flags, *local_flags, *name])
+            if plan["waiting"]:
+                play_on_cluster(client, program, plan, [*shared_flags, f"--jobs={jobs or 1}", *name], tasks)
+                if retry:
+                    # The cluster has retried the failed runs, so this machine only makes the report.
+                    shared_flags.remove("--retry")
+        findings, _ = call(program, ["study", *shared_flags, *local_flags, *name])
+    if fail_fast and findings["failures"]:
+        failure = findings["failures"][0]
+        raise GreenroomError(f"a run failed: {failure['cause']}\nto play it alone: {failure['command']}")
     if findings["runs"]["waiting"]:
         raise GreenroomError(" ".join(findings["notes"]))
     for note in findings["notes"]:
         warnings.warn(note, stacklevel=2)
-    frame = _read_results(Path(findings["folder"]) / "results.csv", findings["text_columns"])
-    frame.attrs["study"] = _Findings(findings)
-    return frame
+
+    from greenroom._results import read_results
+
+    return read_results(findings, Frames(findings["folder"], program=program))
 
 
-def _read_results(path: Path, text_columns: list[int]) -> "pandas.DataFrame":
-    """Reads numbers exactly, and text as it was before it was made safe for spreadsheets."""
-    import pandas
+def _default_folder(study: Mapping[str, Json], flags: list[str]) -> Path:
+    """A folder that is the same whenever the same runs would be played, so that a cell can be run again."""
+    design = to_toml([{key: study[key] for key in _DESIGN_KEYS if key in study}, flags])
+    return Path("studies", "study-" + hashlib.sha256(design.encode()).hexdigest()[:_HASH_DIGITS])
 
-    def text(cell: str) -> str | None:
-        return cell.removeprefix("'") or None
 
-    def value(cell: str) -> Json:
-        try:
-            return json.loads(cell or "NaN")
-        except ValueError:
-            return text(cell)
-
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = csv.reader(file)
-        headings = [text(heading) for heading in next(rows)]
-        readers = [text if index in text_columns else value for index in range(len(headings))]
-        cells = [[read(cell) for read, cell in zip(readers, row)] for row in rows]
-    return pandas.DataFrame(cells, columns=pandas.Index(headings))
+@contextlib.contextmanager
+def _as_file(study: str | os.PathLike[str] | Mapping[str, Json]) -> Iterator[str]:
+    """A study's name or path. A dict is written to the current folder for a while, since its paths start there."""
+    if not isinstance(study, Mapping):
+        yield os.fspath(study)
+        return
+    text = "".join(f"{to_toml(str(key))} = {to_toml(value)}\n" for key, value in study.items())
+    handle, path = tempfile.mkstemp(prefix="study-", suffix=".toml", dir=".")
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            file.write(text)
+        yield Path(path).name
+    finally:
+        Path(path).unlink()

@@ -140,6 +140,11 @@ impl JsonSize {
         self.text_bytes + self.items.saturating_sub(PLAIN_ITEMS) * ITEM_BYTES
     }
 
+    /// The cost of a row that is written to a file, and not kept.
+    pub(crate) fn bytes_in_file(&self) -> usize {
+        self.text_bytes + ITEM_BYTES
+    }
+
     pub(crate) fn bytes_in_memory(&self) -> usize {
         ENVELOPE_BYTES + self.text_bytes + self.items * ITEM_BYTES
     }

@@ -185,6 +185,9 @@ impl ContextHandle {
             } else if setting.lexicon.has(kind) {
                 for_each_text(&body, &|text| self.charge_name(text))?;
             }
+            if to.is_empty() && !RECORDED_KINDS.contains(&kind.as_str()) {
+                allowance.charge_record(size.bytes_in_file())?;
+            }
             setting.lexicon.admits(&AnyMessage { kind, body: body.clone() })?;
         }
         self.command(Command::Send { to, kind: kind.as_str().to_owned(), body })
@@ -242,6 +245,7 @@ fn add_properties(module: &mut Module) {
     property("arrived", |state| state.has_arrived.into());
     property("objects", |state| to_dynamic(&state.setting.stage.objects));
     property("world", |state| to_dynamic(&state.setting.describe()));
+    property("neighbours", |state| to_dynamic(&state.directory.neighbours(state.me.id)));
     property("editor", |state| name_or_unit(state.directory.contact(&state.me, Offer::EDITOR)));
     property("mediator", |state| name_or_unit(state.directory.contact(&state.me, Offer::MEDIATOR)));
 }

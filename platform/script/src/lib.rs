@@ -19,6 +19,7 @@ mod convert;
 mod engine;
 mod field;
 mod instrument;
+mod keys;
 mod library;
 mod meter;
 mod parser;

@@ -1,7 +1,7 @@
 //! A compiled script with its constants, which all the agents on one thread that run it share.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::convert::to_dynamic;
 use crate::engine::{MAX_CALL_LEVELS, new_engine};
 use crate::instrument::instrument;
 use crate::meter::{ScriptResult, Usage, metered};
-use crate::parser::parse;
+use crate::parser::{Parsed, parse};
 use crate::size::Size;
 use crate::source::{Hooks, check_hooks, location_at};
 use crate::{captures, meter, printing};
@@ -37,6 +37,8 @@ pub(crate) struct Program {
     constants: SharedConstants,
     /// The names of the script's functions.
     pub(crate) functions: Vec<String>,
+    /// The names and the texts in quotes that the script has, outside its comments.
+    pub(crate) words: BTreeSet<String>,
     /// What the top level printed.
     pub(crate) printed: Vec<String>,
     pub(crate) source: Arc<Document>,
@@ -83,7 +85,7 @@ impl Program {
         hooks: &Hooks,
         keys: Option<&Value>,
     ) -> Result<Self, Problem> {
-        let ast = parse(source)?;
+        let Parsed { ast, words } = parse(source)?;
         check_hooks(&ast, source, hooks)?;
         let added_constants: &[&str] = if keys.is_some() { &[KEYS_CONSTANT] } else { &[] };
         let ast = instrument(&ast, added_constants)
@@ -94,6 +96,7 @@ impl Program {
             functions: ast.iter_functions().map(|function| function.name.to_owned()).collect(),
             ast,
             constants,
+            words,
             printed: Vec::new(),
             source: source.clone(),
             budget,

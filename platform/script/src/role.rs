@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use greenroom_agents::Puppet;
 use greenroom_agents::runtime::{AnyMessage, Context, Document, On, Prepared, Role, Routes, Setup};
+use greenroom_config::tree::{Node, Source};
 use greenroom_engine::registry::has_body_by_default;
 use greenroom_world::bodies::{BodyPlan, Skill};
 use greenroom_world::{AgentId, Problem, Time};
@@ -15,10 +16,13 @@ use crate::allowance::Allowance;
 use crate::budget::Budget;
 use crate::context::ContextHandle;
 use crate::convert::to_dynamic;
+use crate::keys::DeclaredKeys;
 use crate::program::Program;
 use crate::sandbox::{Memory, Sandbox, on_deep_stack};
 use crate::society::ScriptGroups;
 use crate::source::{Hook, Hooks, handler_name};
+
+type Params = serde_json::Map<String, serde_json::Value>;
 
 const HOOKS: Hooks = Hooks {
     named: &[
@@ -40,7 +44,7 @@ pub struct ScriptConfig {
     /// The script itself, in place of a file.
     code: String,
     /// Keys of the script's own, which it reads as `cx.params`.
-    params: serde_json::Map<String, serde_json::Value>,
+    params: Params,
     /// Whether it is in the world. By default it is, unless it offers editor, mediator or presenter.
     body: Option<bool>,
     /// How well its body aims.
@@ -100,6 +104,26 @@ impl ScriptConfig {
     }
 }
 
+/// The `params` with the defaults of the script's `KEYS`. A script without `KEYS` must mention each key that it is given.
+fn checked_params(program: &Program, given: Params) -> Result<Params, Problem> {
+    let Some(constant) = program.constant("KEYS") else {
+        let Some(key) = given.keys().find(|key| !program.words.contains(key.as_str())) else {
+            return Ok(given);
+        };
+        let words: Vec<String> = program.words.iter().cloned().collect();
+        let guess =
+            Problem::nearest(key, &words).map(|word| format!("did you mean `{word}`? ")).unwrap_or_default();
+        let problem = Problem::new(format!("{} never mentions `{key}`", program.source.source));
+        let help = format!(
+            "{guess}correct or remove the key, or declare the script's keys: const KEYS = #{{ NAME: DEFAULT }};"
+        );
+        return Err(problem.help(help).at_key(key));
+    };
+    let declared = DeclaredKeys::read(&program.source, Some(constant), &[])?;
+    let table = Node::from_json(&given.into(), &Source::trusted(String::new()));
+    Ok(declared.values(&table)?.as_object().cloned().unwrap_or_default())
+}
+
 /// An agent that runs a Rhai script.
 pub struct Script {
     source: Arc<Document>,
@@ -125,6 +149,14 @@ impl Role for Script {
         BodyPlan::check_pace(config.pace)?;
         let program = on_deep_stack(|| Program::cached(&Arc::new(source), config.budget(), &HOOKS))
             .map_err(|problem| problem.at_key(key))?;
+        config.params = checked_params(&program, std::mem::take(&mut config.params)).map_err(|problem| {
+            // A mistake in `KEYS` is located in the script, and one in a value is left for the society to locate.
+            if problem.key().is_some() {
+                problem.without_location().at_key("params")
+            } else {
+                problem.at_key(key)
+            }
+        })?;
         config.source.set(program.source.clone());
         config.body.get_or_insert_with(|| has_body_by_default(setup));
         Ok(())

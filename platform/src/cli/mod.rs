@@ -16,6 +16,7 @@ mod run_summary;
 mod serve;
 mod signals;
 mod study;
+mod table;
 mod team;
 mod tournament;
 mod weigh;
@@ -96,6 +97,11 @@ enum Command {
     /// Join the shards of a study
     #[command(after_help = "Example:\n  greenroom merge shards/* --out whole")]
     Merge(study::MergeArgs),
+    /// Print a table of a run or a study as CSV: its teams, agents, events, paths and more
+    #[command(
+        after_help = "Examples:\n  greenroom table results teams > teams.csv\n  greenroom table results paths --every 5s --json"
+    )]
+    Table(table::TableArgs),
     /// Play line-ups against one another, with standings and highlights
     #[command(after_help = "Example:\n  greenroom tournament cup")]
     Tournament(tournament::TournamentArgs),
@@ -254,6 +260,7 @@ fn execute(registry: &Registry, command: Command, as_json: bool) -> Result<Outpu
         Command::Play(args) => play::play(registry, args, as_json),
         Command::Study(args) => study::study(registry, args, as_json),
         Command::Merge(args) => study::merge(&args, as_json),
+        Command::Table(args) => table::table(&args, as_json),
         Command::Tournament(args) => tournament::tournament(registry, args, as_json),
         Command::Team(args) => team::team(registry, &args),
         Command::Plan(args) => plan::plan(registry, &args),

@@ -18,7 +18,7 @@ const MAX_ROLE_METRICS: usize = 12;
 /// Those metrics are rounded to four decimals.
 const ROUNDING_FACTOR: f64 = 1e4;
 /// The label and metric of each count that is shown only if it is not 0.
-const RARE_COUNTS: [(&str, &str); 8] = [
+const RARE_COUNTS: [(&str, &str); 9] = [
     ("Restarts", "agents.restarts"),
     ("Joined", "agents.joined"),
     ("Left", "agents.left"),
@@ -26,6 +26,7 @@ const RARE_COUNTS: [(&str, &str); 8] = [
     ("Undeliverable", "messages.undeliverable"),
     ("Over the cap", "messages.dropped"),
     ("Lost in transit", "messages.lost"),
+    ("Out of reach", "messages.unreachable"),
     ("Not delivered", "bulletins.undelivered"),
 ];
 
@@ -147,11 +148,11 @@ impl Rows {
         }
         for failure in &summary.failures {
             match failure.agent {
-                Some(agent) => {
+                Some(agent) if failure.key.is_none() => {
                     let last_line = failure.cause.lines().last().unwrap_or_default();
                     self.add("Retired", format!("{agent} at tick {}: {last_line}", failure.tick));
                 }
-                None => self.add("Failed", failure.cause.clone()),
+                _ => self.add("Failed", failure.cause.clone()),
             }
         }
     }

@@ -43,6 +43,12 @@ pub(super) struct StudyArgs {
     /// Play only share I of N, counting from 1, for `merge` to join
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Also keep these tables of each run, such as teams,agents,events
+    #[arg(long, value_name = "TABLES", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// Play no more once a run has failed
+    #[arg(long)]
+    fail_fast: bool,
     /// Play failed runs again
     #[arg(long)]
     retry: bool,
@@ -109,6 +115,7 @@ pub(super) fn study(registry: &Registry, args: StudyArgs, as_json: bool) -> Resu
     let mut request = StudyRequest::open(registry, &args.study)?;
     request.seeds = args.seeds;
     request.flags = args.settings;
+    request.keep = args.keep;
     request.trust = args.trust;
     request.shard = args.shard.unwrap_or(Shard::WHOLE);
     let out = args.out.unwrap_or_else(|| default_folder(&request));
@@ -126,6 +133,7 @@ pub(super) fn study(registry: &Registry, args: StudyArgs, as_json: bool) -> Resu
         jobs,
         only,
         retry: args.retry,
+        fail_fast: args.fail_fast,
         mix_builds: args.mix_builds,
         program: &program(),
     };
@@ -191,6 +199,7 @@ pub(super) fn merge(args: &MergeArgs, as_json: bool) -> Result<Output, Error> {
         jobs: 0,
         only: None,
         retry: false,
+        fail_fast: false,
         mix_builds: args.mix_builds,
         program: &program(),
     };
@@ -254,6 +263,7 @@ fn to_json(findings: &Findings, folder: &Path) -> Value {
         "regressions": regressions,
         "failures": failures,
         "notes": wording::notes(findings),
+        "tables": Vec::from_iter(plan.keep.iter().map(ToString::to_string)),
         "text_columns": findings.text_columns(),
         "command": findings.command(0, *plan.seeds.start()),
     })
@@ -296,12 +306,19 @@ fn to_lines(findings: &Findings, folder: &Path) -> Vec<String> {
         lines.extend([String::new(), format!("Failed: {}", findings.command(run.condition, run.seed))]);
         lines.extend(run.cause.iter().flat_map(|cause| cause.lines()).map(|line| format!("  {line}")));
     }
-    let footer = [
-        ["Runs", &format!("{} ok, {} failed", findings.run_counts.ok, findings.run_counts.failed)],
-        ["First run", &findings.command(0, *plan.seeds.start())],
-        ["Records", &format!("{} (open {})", folder.display(), report::PAGE)],
+    let mut footer = vec![
+        ("Runs", format!("{} ok, {} failed", findings.run_counts.ok, findings.run_counts.failed)),
+        ("First run", findings.command(0, *plan.seeds.start())),
+        ("Records", format!("{} (open {})", folder.display(), report::PAGE)),
     ];
+    if !plan.keep.is_empty() {
+        footer
+            .push(("Tables", Vec::from_iter(plan.keep.iter().map(|name| format!("{name}.csv"))).join(", ")));
+    }
     lines.push(String::new());
-    lines.extend(table("", &footer.map(|row| row.map(str::to_owned).to_vec())));
+    lines.extend(table(
+        "",
+        &Vec::from_iter(footer.into_iter().map(|(label, text)| vec![label.to_owned(), text])),
+    ));
     lines
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub use credentials::Credentials;
 use glam::Vec3;
+use serde_json::Value;
 pub(crate) use wounds::Wound;
 
 use crate::action::Deed;
@@ -167,6 +168,16 @@ impl Field {
     /// Takes an object out of the world for good.
     pub fn remove_object(&mut self, id: Name) {
         self.scene.objects.retain(|object| object.id != id);
+        self.scene.object_data.remove(&id);
+    }
+
+    /// Gives an object data that whoever sees it can read. Null takes its data away.
+    pub fn set_object_data(&mut self, id: Name, data: Value) {
+        if data.is_null() {
+            self.scene.object_data.remove(&id);
+        } else {
+            self.scene.object_data.insert(id, Arc::new(data));
+        }
     }
 
     /// An agent's body, while it is alive.

@@ -7,11 +7,13 @@ mod tests;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use crate::advice::Reading;
 use crate::bodies::{Body, Item, Physics, Projectile};
 use crate::chat::Remark;
 use crate::extent::Extent;
-use crate::name::AgentId;
+use crate::name::{AgentId, Name};
 use crate::neighbours::Grid;
 use crate::object::Object;
 use crate::phase::Phase;
@@ -37,6 +39,8 @@ pub struct Scene {
     pub bodies: Vec<Body>,
     /// Every object.
     pub objects: Vec<Object>,
+    /// What can be seen of some objects besides their states, by their ids.
+    pub object_data: BTreeMap<Name, Arc<Value>>,
     /// The noises of the last tick.
     pub sounds: Vec<Sound>,
     /// Every pick-up.

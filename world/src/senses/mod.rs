@@ -117,6 +117,14 @@ impl Scene {
             percept.warnings.extend(self.projectiles.iter().filter_map(|shot| view.warning_of(shot)));
         });
 
+        if !self.object_data.is_empty() {
+            let data = percept
+                .objects
+                .iter()
+                .filter_map(|seen| Some((seen.id, self.object_data.get(&seen.id)?.clone())));
+            percept.object_data.extend(data);
+        }
+
         let hurt = hurt_as_felt(viewer, percept);
         if !viewer.is_alive() {
             percept.clear();

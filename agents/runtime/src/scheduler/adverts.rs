@@ -50,7 +50,7 @@ impl Scheduler {
     }
 
     fn is_lossy(&self, sender: AgentId, receiver: AgentId) -> bool {
-        self.network.as_ref().is_some_and(|network| network.faults_between(sender, receiver).loss > 0.0)
+        self.network.as_ref().is_some_and(|network| network.may_lose(sender, receiver))
     }
 
     /// The last advert that the agent sent itself, or else one for those of its offers that the ontology describes.

@@ -22,7 +22,11 @@ impl Scheduler {
         let sent = std::mem::take(&mut last.mail);
         // A faulty network holds its own copies of what was sent.
         let due = match &mut self.network {
-            Some(network) => network.take_due(now),
+            Some(network) => {
+                let agents = self.agents.iter().map(|agent| agent.profile.id);
+                self.directory.set_reach(network.survey(agents, &tick.scene));
+                network.take_due(now)
+            }
             None => sent,
         };
         for envelope in &due {

@@ -41,8 +41,8 @@ impl Scheduler {
     }
 
     /// Whether any message can get through. Time has stopped, so lesser faults of the network no longer apply.
-    fn is_connected(&self, sender: AgentId, receiver: AgentId) -> bool {
-        self.network.as_ref().is_none_or(|network| network.faults_between(sender, receiver).loss < 1.0)
+    fn is_connected(&mut self, sender: AgentId, receiver: AgentId) -> bool {
+        self.network.as_mut().is_none_or(|network| network.is_connected(sender, receiver))
     }
 }
 

@@ -36,13 +36,13 @@ impl Scheduler {
             let profile = Arc::new(record.blueprint.profile.clone());
             self.directory.add(&profile);
             if let Some(network) = &mut self.network {
-                network.connect(profile.id, record.blueprint.network);
+                network.connect(profile.id, record.blueprint.network.clone(), profile.has_body);
             }
             if let Some(body) = record.blueprint.body(&self.setting.offer_rules) {
                 advance.joining.push((profile.id, profile.side, body));
                 advance.credentials.push((profile.id, self.credentials_of(&profile)));
             }
-            tick.notices.push((profile.clone(), Notice::Joined));
+            tick.notices.push((profile.clone(), Notice::Joined(record.blueprint.own_keys.clone())));
             if let Some(parent) = record.parent {
                 let greeting = Spawned { group: profile.group };
                 tick.mail.push(Envelope::new(tick.scene.time, profile.clone(), vec![parent], greeting));

@@ -20,7 +20,7 @@ use greenroom_world::{Advance, AgentId, Span, Time};
 use crate::blueprint::Cast;
 use crate::directory::{Directory, Profile};
 use crate::messages::Advertise;
-use crate::network::{Network, SimulatedNetwork};
+use crate::network::SimulatedNetwork;
 use crate::outbox::{Outbox, Wake};
 use crate::population::{AgentRecord, Population};
 use crate::role::{Answer, AnswerQueue, Mailbox, Step, StepInput, ThreadShared};
@@ -40,7 +40,7 @@ pub(crate) struct Scheduler {
     credentials: BTreeMap<(Name, Vec<Name>), Arc<Credentials>>,
     /// Reused between ticks, to avoid an allocation.
     answer_buffer: Vec<Answer>,
-    /// This is `None` if no agent's network has faults.
+    /// This is `None` if the network has no limit and no fault.
     network: Option<SimulatedNetwork>,
     threads: Vec<Thread>,
     /// How many actors have been started. They are dealt to the threads round-robin.
@@ -111,7 +111,7 @@ impl Scheduler {
             };
             threads.push(Thread { arbiter, shared: Arc::new(shared) });
         }
-        let has_faults = cast.everybody().any(|agent| agent.network != Network::default());
+        let network = SimulatedNetwork::of(cast, &setting.stage.space, seed);
         Self {
             agents: Vec::new(),
             population: Population::new(cast, seed),
@@ -119,7 +119,7 @@ impl Scheduler {
             directory,
             credentials: BTreeMap::new(),
             answer_buffer: Vec::new(),
-            network: has_faults.then(|| SimulatedNetwork::new(seed)),
+            network,
             threads,
             actors_started: 0,
             thoughts_every_ticks: None,
@@ -135,6 +135,8 @@ impl Scheduler {
         self.start_arrivals(now + Span::TICK, &mut tick, &mut advance);
         self.add_adverts(now, &mut tick);
         if let Some(network) = &mut self.network {
+            let joins = tick.notices.iter().filter(|(_, notice)| matches!(notice, Notice::Joined(_)));
+            network.add_newcomers(&Vec::from_iter(joins.map(|(agent, _)| agent.id)), &tick.scene);
             network.transmit(&mut tick);
         }
         (tick, advance)
@@ -222,7 +224,7 @@ impl Scheduler {
 
             if let Some(cause) = outbox.failure.take() {
                 let has_later_step = !is_run_over && !is_leaving;
-                if has_later_step && agent.record.restarts_left > 0 {
+                if has_later_step && !outbox.is_fatal && agent.record.restarts_left > 0 {
                     agent.record.restarts_left -= 1;
                     agent.wake = Wake::NextTick;
                     tick.notices.push((agent.profile.clone(), Notice::Restarted(cause)));

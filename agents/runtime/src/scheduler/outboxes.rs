@@ -28,6 +28,9 @@ impl Scheduler {
         if let Some(thoughts) = outbox.thoughts {
             tick.thoughts.push((profile.id, thoughts));
         }
+        if let Some(keys) = outbox.unread_params {
+            tick.notices.push((profile.clone(), Notice::UnreadParams(keys)));
+        }
         tick.mail.extend(outbox.mail);
         for (kind, sender) in outbox.ignored {
             if let Some(sender) = self.directory.profile(sender) {

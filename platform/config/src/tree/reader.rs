@@ -22,13 +22,13 @@ pub struct Reader<'a> {
 #[derive(Clone)]
 struct AgentKey<'a> {
     member: &'a GroupMember,
-    /// The keys that lead to the value, each after a dot. The path names the key's random stream.
-    path: String,
+    /// The keys that lead to the value.
+    path: Vec<String>,
 }
 
 impl AgentKey<'_> {
     fn nested(&self, key: &str) -> Self {
-        Self { member: self.member, path: format!("{}.{key}", self.path) }
+        Self { member: self.member, path: [&self.path[..], &[key.to_owned()]].concat() }
     }
 }
 
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
     /// A reader for one agent of a group. Where the type wants a single value and the node has a list or a
     /// distribution, the reader takes that agent's own value.
     pub fn for_agent(node: &'a Node, member: &'a GroupMember) -> Self {
-        Self { node, agent_key: Some(AgentKey { member, path: String::new() }) }
+        Self { node, agent_key: Some(AgentKey { member, path: Vec::new() }) }
     }
 
     /// Reads the node as a `T`. An error has the key and the line of the value that is wrong.
@@ -177,6 +177,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        // A plain list is the value itself here, so only a distribution makes it vary.
+        if self.agent_key.is_some() && is_distribution(self.node) {
+            return self.read_single(|node| Reader::new(node).deserialize_seq(visitor));
+        }
         let Value::List(items) = &self.node.value else {
             return Err(ReadError::wrong_type(self.node, "a list in square brackets"));
         };
@@ -200,6 +204,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        if self.agent_key.is_some() && is_distribution(self.node) {
+            return self.read_single(|node| Reader::new(node).deserialize_map(visitor));
+        }
         self.node.check_table().map_err(ReadError)?;
         visitor.visit_map(Entries { unread: self.node.entries(), agent_key: self.agent_key })
     }

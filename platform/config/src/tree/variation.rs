@@ -1,15 +1,16 @@
-//! Keys whose value differs between the agents of a group. Such a key holds either a list with a value for each
-//! agent, or a distribution from which each agent's value is drawn.
+//! Keys whose value differs between the agents of a group. Such a key holds a list with a value for each agent,
+//! an `each` whose values are dealt round, or a distribution from which each agent's value is drawn.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use greenroom_world::{AgentId, Problem, Rng};
+use serde_json::{Map, Value as Json};
 
 use super::{Node, Reader, Value};
 
-const DISTRIBUTIONS: [&str; 3] = ["uniform", "normal", "choice"];
+const DISTRIBUTIONS: [&str; 4] = ["uniform", "normal", "choice", "each"];
 const DISTRIBUTION_FORMS: &str = "{ uniform = [LOW, HIGH] }, { normal = [MEAN, SD] }, \
-    { normal = [MEAN, SD, LOW, HIGH] } or { choice = [A, B] }";
+    { normal = [MEAN, SD, LOW, HIGH] }, { choice = [A, B] } or { each = [A, B] }";
 
 /// The agent for which a group's keys are being read. It picks that agent's values, and notes whether any varied.
 pub struct GroupMember {
@@ -20,7 +21,10 @@ pub struct GroupMember {
     index: usize,
     /// The size of the group. If that is 0, a list of any length is accepted.
     count: usize,
-    has_varied: Cell<bool>,
+    /// The same with the agents that may be spawned into it.
+    size: usize,
+    /// The values that it has been dealt or has drawn, nested as their keys are.
+    own_values: RefCell<Map<String, Json>>,
     has_drawn: Cell<bool>,
     dealt_bytes: Cell<usize>,
 }
@@ -39,10 +43,16 @@ impl GroupMember {
             id,
             index,
             count,
-            has_varied: Cell::new(false),
+            size: count,
+            own_values: RefCell::default(),
             has_drawn: Cell::new(false),
             dealt_bytes: Cell::new(0),
         }
+    }
+
+    /// The same in a group that so many more agents may be spawned into.
+    pub fn with_spawn_limit(self, limit: usize) -> Self {
+        Self { size: self.count.saturating_add(limit), ..self }
     }
 
     /// If any value was drawn for this agent, adds a hint to the problem that the draw may be its cause.
@@ -55,7 +65,12 @@ impl GroupMember {
 
     /// Whether any key that was read so far could have been different for another agent.
     pub fn has_varied(&self) -> bool {
-        self.has_varied.get()
+        !self.own_values.borrow().is_empty()
+    }
+
+    /// The values that this agent has been dealt or has drawn so far, nested as their keys are.
+    pub fn own_values(&self) -> Json {
+        self.own_values.borrow().clone().into()
     }
 
     /// How many bytes of the group's lists and distributions this agent does not keep, since it takes only one value
@@ -65,23 +80,43 @@ impl GroupMember {
     }
 
     /// This agent's value for a key that takes a single one, or `None` if the key does not vary.
-    pub(super) fn own_value(&self, key: &str, node: &Node) -> Result<Option<Node>, Problem> {
+    pub(super) fn own_value(&self, path: &[String], node: &Node) -> Result<Option<Node>, Problem> {
         let value = if let Value::List(items) = &node.value {
             self.own_item(node, items)?
+        } else if let [(name, Node { value: Value::List(items), .. })] = node.entries()
+            && name == "each"
+        {
+            self.dealt_item(node, items)?
         } else if is_distribution(node) {
             // Each key has its own random stream, so that varying one more key changes no other.
-            let drawn = draw(node, &mut Rng::stream(self.seed, key, self.id.as_str()))?;
+            let key: String = path.iter().flat_map(|part| [".", part]).collect();
+            let drawn = draw(node, &mut Rng::stream(self.seed, &key, self.id.as_str()))?;
             self.has_drawn.set(true);
             drawn
         } else {
             return Ok(None);
         };
-        self.has_varied.set(true);
+        insert_at(&mut self.own_values.borrow_mut(), path, value.to_json());
         if self.index == 0 {
             let not_kept = node.bytes().saturating_sub(value.bytes());
             self.dealt_bytes.set(self.dealt_bytes.get() + not_kept);
         }
         Ok(Some(value))
+    }
+
+    /// This agent's item of an `each`. A list that is shorter than the group is dealt round again.
+    fn dealt_item(&self, each: &Node, items: &[Node]) -> Result<Node, Problem> {
+        if items.is_empty() {
+            return Err(each.wrong_type("an `each` with at least one value"));
+        }
+        if self.size > 0 && items.len() > self.size {
+            let message =
+                format!("`{each}` has {} values, but the group has {} to take them", items.len(), self.size);
+            return Err(Problem::new(message)
+                .help("give fewer values, or raise `count`")
+                .at(each.location()));
+        }
+        Ok(items[self.index % items.len()].clone())
     }
 
     /// This agent's item in a list that must have one for each agent of the group.
@@ -94,6 +129,18 @@ impl GroupMember {
             return Err(Problem::new(message).help(help).at(list.location()));
         }
         Ok(items[self.index % items.len()].clone())
+    }
+}
+
+fn insert_at(table: &mut Map<String, Json>, path: &[String], value: Json) {
+    match path {
+        [] => {}
+        [key] => drop(table.insert(key.clone(), value)),
+        [key, rest @ ..] => {
+            if let Json::Object(inner) = table.entry(key).or_insert_with(|| Map::new().into()) {
+                insert_at(inner, rest, value);
+            }
+        }
     }
 }
 

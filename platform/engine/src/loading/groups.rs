@@ -19,7 +19,7 @@ use super::group_keys::{GroupKeys, SharedKeys};
 use super::offers::OfferCheck;
 use super::references::{self, PlayerMention};
 use super::routes::{GroupOutlet, add_route};
-use super::sides;
+use super::{network, sides};
 use crate::outlets::Route;
 use crate::registry::{Registry, RoleEntry};
 
@@ -64,7 +64,7 @@ pub(super) fn prepare(
     seed: u64,
 ) -> Result<PreparedGroups, Problem> {
     let table = tree.table("agents");
-    let groups = read_groups(registry, &table, &tree.table("network"))?;
+    let groups = read_groups(registry, &table, &tree.table("network").filtered(|key| key != network::LINKS))?;
     check_agent_count(&groups)?;
 
     let mut builder = CastBuilder {
@@ -117,6 +117,7 @@ impl<'a> Group<'a> {
         if !role.keys.accepts_other_keys() {
             table.check_keys(role.keys.names().chain(GroupKeys::described().names()))?;
         }
+        network::check_of_group(&table.table("network")).map_err(|problem| problem.at_key("network"))?;
         let inherited = table.with(Value::Table(vec![("network".into(), network.clone())]));
         let common_keys = merge(inherited, table.filtered(GroupKeys::has));
         let role_keys = table.filtered(|key| !GroupKeys::has(key));
@@ -150,7 +151,8 @@ impl CastBuilder<'_> {
             let agent = match &template {
                 Some(template) => template.renamed(self.seed, id),
                 None => {
-                    let member = GroupMember::new(self.seed, id, index, group.shared.count());
+                    let member = GroupMember::new(self.seed, id, index, group.shared.count())
+                        .with_spawn_limit(group.shared.spawn_limit);
                     let agent = self
                         .prepare_agent(group, id, index, &member)
                         .map_err(|problem| member.explain(problem))?;
@@ -234,6 +236,10 @@ impl CastBuilder<'_> {
         let class = if is_player { class } else { None };
         agent.profile.offers = check.combine(setup.offers, keys.offers.as_deref(), class)?;
         keys.apply(&mut agent, &self.setting.stage.rulebook)?;
+        network::check_place(&agent, self.setting).map_err(|problem| problem.at_key("network.at"))?;
+        if member.has_varied() {
+            agent.own_keys = Some(Arc::new(member.own_values()));
+        }
         Ok(agent)
     }
 

@@ -9,6 +9,7 @@
 //! | `annotations` | `[annotations]`, and those of the map | The rules that advise agents |
 //! | `vocabulary` | `[concepts]`, `[roles]` and `[requests]` | The ontology, and the requests for teams |
 //! | `groups` | `[agents]` | A blueprint for each agent, and the outlets for their bulletins |
+//! | `network` | `[network]` | The links between agents |
 //!
 //! Every file and command that a society names goes through [`Files`], which enforces `--trust`. A step reports a
 //! mistake as a [`Problem`] with the dotted key at fault, and the tree then gives that key its file and line.
@@ -17,11 +18,13 @@
 mod annotations;
 mod capabilities;
 mod capacity;
+mod edge_list;
 mod files;
 mod group_keys;
 mod groups;
 mod incidents;
 mod layers;
+mod network;
 mod offers;
 mod recipe;
 mod references;
@@ -37,11 +40,12 @@ mod world;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use files::{BUILT_IN, Files};
-use greenroom_agents::runtime::{Lexicon, Network, Role, Setting, Setup};
+pub use files::{BUILT_IN, EMPTY_SOCIETY, Files};
+use greenroom_agents::runtime::{Lexicon, Role, Setting, Setup};
 use greenroom_config::tree::{Node, Reader, Source};
 use greenroom_world::{Problem, Side};
 pub use group_keys::GroupKeys;
+pub use network::LinkKeys;
 pub use recipe::Recipe;
 pub use rules::MUTATOR_KEYS;
 use serde::de::DeserializeOwned;
@@ -50,16 +54,18 @@ pub use world::{WorldKeys, check_event};
 
 use self::annotations::Annotations;
 use self::scenario::ChosenScenario;
+use crate::records::RecordKeys;
 use crate::registry::Registry;
 use crate::society::Society;
 
 /// The keys at the top of a society file, apart from the tables of registered scenarios.
-const TOP_KEYS: [&str; 11] = [
+const TOP_KEYS: [&str; 12] = [
     "extends",
     "seed",
     "world",
     "agents",
     "network",
+    "record",
     "ontologies",
     "concepts",
     "synonyms",
@@ -110,16 +116,29 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
     let setting = Arc::new(setting);
 
     // The agents.
-    let network = read_network(&tree.table("network")).map_err(|problem| problem.at_key("network"))?;
-    let groups =
+    let network = network::read(&tree.table("network")).map_err(|problem| problem.at_key("network"))?;
+    let mut groups =
         groups::prepare(registry, tree, &setting, files, seed).map_err(|problem| problem.at_key("agents"))?;
+    groups.cast.links = network::read_links(&tree.table("network"), &groups.cast, files, seed)
+        .map_err(|problem| if problem.key().is_some() { problem.at_key("network") } else { problem })?;
     references::check_players_in_rules(&groups.cast, &world.player_mentions, &setting.stage.rulebook.sides)
         .map_err(|problem| problem.at_key("world"))?;
     incidents::check_needs_are_offered(&groups.cast, &setting)?;
 
+    let record: RecordKeys = Reader::new(&tree.table("record"))
+        .read()
+        .and_then(RecordKeys::checked)
+        .map_err(|problem| problem.at_key("record"))?;
+
     // Every key with its value, for the run's records.
     let mut resolved =
         json!({ "seed": seed, "world": world.resolved, "agents": groups.resolved, "network": network });
+    if let Some(links) = tree.table("network").get(network::LINKS) {
+        resolved["network"][network::LINKS] = links.to_json();
+    }
+    if tree.get("record").is_some() {
+        resolved["record"] = json!(record);
+    }
     for (key, table) in vocabulary.resolved {
         resolved[key] = table;
     }
@@ -137,6 +156,7 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
         rules: world.rules,
         scenario_config: scenario.as_ref().map(ChosenScenario::config),
         cast: groups.cast,
+        record,
         resolved,
         inputs: files.hashes(),
         commands: files.take_commands(),
@@ -157,12 +177,6 @@ fn message_types(registry: &Registry) -> Result<Lexicon, Problem> {
     }
     lexicon.check()?;
     Ok(lexicon)
-}
-
-fn read_network(table: &Node) -> Result<Network, Problem> {
-    let network: Network = Reader::new(table).read()?;
-    network.check()?;
-    Ok(network)
 }
 
 /// Reads the value of a key that may be left out.

@@ -9,7 +9,7 @@ use super::roster::Roster;
 use super::{Figure, Metrics, Owner, is_platforms_metric, is_task_ticks};
 
 /// The values that observers have set, and the counts that groups have added to.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Tally {
     /// The metrics that observers have set by their full names.
     metrics: Metrics,

@@ -108,7 +108,7 @@ impl Observer for History {
         self.digest_scene(scene, records);
     }
 
-    fn finish(&mut self, scene: &Scene, records: &mut Records) {
+    fn measure(&self, scene: &Scene, records: &mut Records) {
         for (kind, &count) in &self.minor_events {
             records.set_for(Owner::Kind, "events", kind.as_str(), f64::from(count));
         }

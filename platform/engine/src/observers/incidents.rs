@@ -171,14 +171,16 @@ impl Observer for Incidents {
     }
 
     fn finish(&mut self, _: &Scene, records: &mut Records) {
+        for incident in self.open.values() {
+            records.write("incidents", incident);
+        }
+    }
+
+    fn measure(&self, _: &Scene, records: &mut Records) {
         if self.stage.rulebook.incidents.is_empty() {
             return;
         }
-        for incident in std::mem::take(&mut self.open).into_values() {
-            records.write("incidents", &incident);
-            self.closed.push(incident);
-        }
-        let all: Vec<&IncidentLine> = self.closed.iter().collect();
+        let all: Vec<&IncidentLine> = self.closed.iter().chain(self.open.values()).collect();
         self.set_counts("", &all, records);
         for &kind in self.stage.rulebook.incidents.keys() {
             let of_kind: Vec<&IncidentLine> = all.iter().copied().filter(|line| line.kind == kind).collect();

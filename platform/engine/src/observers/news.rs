@@ -92,17 +92,18 @@ impl News {
     }
 
     /// Counts for each player the stories that have it as their player, their subject or both.
-    fn count_names(&mut self, records: &mut Records) {
+    fn count_names(&self, records: &mut Records) {
+        let mut named = self.named.clone();
         for story in &self.stories {
             let mut names = BTreeSet::from_iter(story.player.map(AgentId::name));
             if self.death_kinds.contains(&story.kind) || !self.non_agent_subjects.contains(&story.subject) {
                 names.insert(story.subject);
             }
             for name in names {
-                self.named.entry(name).and_modify(|count| *count += 1);
+                named.entry(name).and_modify(|count| *count += 1);
             }
         }
-        for (player, &count) in &self.named {
+        for (player, &count) in &named {
             records.set_for(Owner::Agent, "named", player.as_str(), count as f64);
         }
     }
@@ -178,6 +179,9 @@ impl Observer for News {
 
     fn finish(&mut self, _: &Scene, records: &mut Records) {
         records.keep_revisions("stories", self.wordings.iter());
+    }
+
+    fn measure(&self, _: &Scene, records: &mut Records) {
         self.count_names(records);
         records.set("stories.corrected", self.corrections as f64);
         records.set("stories.withdrawn", self.stories.iter().filter(|story| story.withdrawn).count() as f64);

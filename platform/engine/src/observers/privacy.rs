@@ -97,7 +97,7 @@ impl Observer for Privacy {
         }
     }
 
-    fn finish(&mut self, _: &Scene, records: &mut Records) {
+    fn measure(&self, _: &Scene, records: &mut Records) {
         if !self.has_players {
             return;
         }

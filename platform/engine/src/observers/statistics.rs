@@ -133,7 +133,7 @@ impl Observer for Statistics {
         self.kills.clear();
     }
 
-    fn finish(&mut self, _: &Scene, records: &mut Records) {
+    fn measure(&self, _: &Scene, records: &mut Records) {
         for (agent, totals) in self.totals.iter().flatten() {
             let mut set =
                 |metric: &str, value: f64| records.set_for(Owner::Agent, metric, agent.as_str(), value);

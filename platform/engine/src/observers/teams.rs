@@ -280,6 +280,12 @@ impl Observer for Teams {
         for ((mediator, _), request) in std::mem::take(&mut self.open) {
             self.close(request, mediator, scene.time, records);
         }
+        self.warn_of_misjudging();
+        records.keep_revisions("experience", self.experience.values());
+    }
+
+    /// A request counts once it has ended.
+    fn measure(&self, _: &Scene, records: &mut Records) {
         for metric in [REQUESTED, NEEDLESS, FORMED, SUCCEEDED, MISJUDGED, UNKNOWN, REPLACED] {
             records.declare(metric);
             for &group in self.curves.keys() {
@@ -289,7 +295,5 @@ impl Observer for Teams {
         if !self.curves.is_empty() {
             self.set_success_rates(records);
         }
-        self.warn_of_misjudging();
-        records.keep_revisions("experience", self.experience.values());
     }
 }

@@ -1,7 +1,7 @@
 //! A folder for results. Nothing here overwrites a file that it did not make.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -14,10 +14,34 @@ use serde::de::DeserializeOwned;
 
 use super::stream::{Draft, Stream};
 
+/// The stream for what roles record under a kind that cannot have a file of its own.
+pub const OTHER_RECORDS: &str = "recorded";
+/// The platform's own streams, whether or not a run has them.
+const PLATFORM_STREAMS: [&str; 14] = [
+    "agents",
+    "chat",
+    "events",
+    "experience",
+    "incidents",
+    "links",
+    "messages",
+    OTHER_RECORDS,
+    "reports",
+    "scores",
+    "series",
+    "stories",
+    "teams",
+    "trust",
+];
+/// Each stream is an open file.
+const MAX_RECORDED_STREAMS: usize = 100;
+
 /// A folder of results, with the streams that are open in it. A stream is a file that grows by whole lines.
 pub struct Folder {
     path: PathBuf,
     streams: BTreeMap<&'static str, Stream>,
+    /// Those of `streams` that hold what roles have recorded.
+    recorded: BTreeSet<&'static str>,
 }
 
 /// A stream's file is `STREAM.jsonl`, unless the stream's name ends in `.csv`.
@@ -42,7 +66,7 @@ impl Folder {
 
     /// A folder to read from.
     pub fn existing(path: &Path) -> Self {
-        Self { path: path.to_owned(), streams: BTreeMap::new() }
+        Self { path: path.to_owned(), streams: BTreeMap::new(), recorded: BTreeSet::new() }
     }
 
     /// Makes `PARENT/NAME`, or else `NAME-2` and so on. Creating a folder is atomic, so two runs never get the same.
@@ -61,8 +85,33 @@ impl Folder {
         Ok(path)
     }
 
-    /// Adds whole lines to a stream, whose file is created on first use.
+    /// Adds an observer's whole lines to a stream. If roles have recorded under that name, their lines are moved.
     pub(super) fn append(&mut self, stream: &'static str, lines: &[u8]) -> Result<(), Error> {
+        if self.recorded.remove(stream)
+            && let Some(mut open) = self.streams.remove(stream)
+        {
+            open.flush()?;
+            let path = open.path().to_owned();
+            drop(open);
+            self.append_to(OTHER_RECORDS, &fs::read(&path).map_err(Error::writing(&path))?)?;
+            fs::remove_file(&path).map_err(Error::writing(&path))?;
+        }
+        self.append_to(stream, lines)
+    }
+
+    /// Adds a line that a role has recorded. It goes to `KIND.jsonl` if that is a free name on any file system.
+    pub(super) fn append_recorded(&mut self, kind: &'static str, line: &[u8]) -> Result<(), Error> {
+        let is_plain =
+            |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || "-_".contains(letter);
+        let is_free = !self.streams.contains_key(kind) && !PLATFORM_STREAMS.contains(&kind);
+        if is_free && kind.chars().all(is_plain) && self.recorded.len() < MAX_RECORDED_STREAMS {
+            self.recorded.insert(kind);
+        }
+        self.append_to(if self.recorded.contains(kind) { kind } else { OTHER_RECORDS }, line)
+    }
+
+    /// A stream's file is created on first use.
+    fn append_to(&mut self, stream: &'static str, lines: &[u8]) -> Result<(), Error> {
         let file = match self.streams.entry(stream) {
             Entry::Occupied(open) => open.into_mut(),
             Entry::Vacant(new) => new.insert(Stream::create(file_of(&self.path, stream))?),

@@ -6,19 +6,22 @@ pub mod coverage;
 mod folder;
 pub mod lines;
 mod run_folder;
+mod series;
 mod stream;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-pub use folder::Folder;
+pub use folder::{Folder, OTHER_RECORDS};
 use greenroom_agents::runtime::{Cast, Envelope, Thoughts};
 use greenroom_config::Error;
 use greenroom_world::{AgentId, Event, Name, Scene};
 pub use run_folder::{RunFolder, SUMMARY_FILE};
 use serde::Serialize;
 use serde_json::Value;
+pub use series::RecordKeys;
+pub(crate) use series::Series;
 pub(crate) use stream::{Draft, Stream};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
@@ -50,6 +53,9 @@ pub trait Observer {
 
     /// The run is over, with this as its last scene.
     fn finish(&mut self, _scene: &Scene, _records: &mut Records) {}
+
+    /// Sets the metrics as they stand. It is called after `finish`, and also for each sample of `record.series`.
+    fn measure(&self, _scene: &Scene, _records: &mut Records) {}
 }
 
 /// Where observers put what they find.
@@ -161,6 +167,14 @@ impl Records {
         self.folder.is_some()
     }
 
+    /// Adds a line that a role has recorded, if the run has a folder.
+    pub(crate) fn append_recorded(&mut self, kind: Name, line: &[u8]) {
+        if let Some(folder) = &mut self.folder {
+            let written = folder.append_recorded(kind.as_str(), line);
+            self.keep_first_error(written);
+        }
+    }
+
     /// Adds whole lines to a stream, if the run has a folder. The digest does not cover them.
     pub(crate) fn append(&mut self, stream: &'static str, lines: &[u8]) {
         if let Some(folder) = &mut self.folder {
@@ -195,6 +209,13 @@ impl Records {
     /// Makes a count show as 0 if no group adds to it.
     pub fn declare(&mut self, metric: &str) {
         self.tally.declare(Name::new(metric));
+    }
+
+    /// The metrics as they would be if the run ended now, once `measure` has set its own. Nothing of that is kept.
+    pub(crate) fn metrics_now(&mut self, measure: impl FnOnce(&mut Self)) -> Metrics {
+        let running = self.tally.clone();
+        measure(self);
+        std::mem::replace(&mut self.tally, running).total()
     }
 
     /// Adds bytes to the run's digest.

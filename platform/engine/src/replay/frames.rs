@@ -9,6 +9,10 @@ use serde::Serialize;
 
 use super::json_list::JsonList;
 
+/// A body is its x, y, z, facing, health and flags.
+pub(super) const NUMBERS_PER_BODY: usize = 6;
+pub(super) const UNITS_PER_METRE: f32 = 10.0;
+
 // The bits of a body's flags, above the two that hold its side.
 const FIRING_FLAG: i32 = 1 << 2;
 const HIT_FLAG: i32 = 1 << 3;
@@ -110,7 +114,7 @@ impl Snapshot {
     }
 }
 
-fn body_numbers(body: &Body, sides: &[Side]) -> [i32; 6] {
+fn body_numbers(body: &Body, sides: &[Side]) -> [i32; NUMBERS_PER_BODY] {
     let [x, y, z] = decimetres(body.position);
     let facing_degrees = round(libm::atan2f(body.facing.y, body.facing.x).to_degrees());
     let health_percent = (body.health * 100.0).ceil() as i32;
@@ -151,7 +155,7 @@ fn differences(current: &[i32], previous: &[i32]) -> Vec<i32> {
 }
 
 fn decimetres(point: Vec3) -> Point {
-    (point * 10.0).to_array().map(round)
+    (point * UNITS_PER_METRE).to_array().map(round)
 }
 
 /// The same as `f32::round`, which is a library call on processors without SSE4.

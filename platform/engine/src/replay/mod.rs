@@ -3,6 +3,7 @@
 //! A replay is gzipped JSON Lines: a header, then a line for each *stretch* of consecutive ticks, then a line that
 //! marks the end. The page plays it back by itself, so seeking needs no server.
 
+mod decoder;
 mod encoder;
 mod file;
 mod frames;
@@ -14,6 +15,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use decoder::{BodySample, each_frame};
 pub use encoder::{Detail, Entry, StretchEncoder};
 use flate2::read::MultiGzDecoder;
 use greenroom_world::Problem;

@@ -84,10 +84,7 @@ fn page_header(data: &ReportData, title: &str) -> Markup {
                 p.warning { "This run was cut short at " (clock(summary)) " of " (society.setting.duration) "." }
             }
             @for failure in &summary.failures {
-                p.warning {
-                    @if let Some(agent) = failure.agent { (agent) " was retired at tick " (failure.tick) ": " }
-                    (failure.cause)
-                }
+                p.warning { (failure) }
             }
             dl.figures { @for (value, label) in figures { div { dt { (label) } dd { (value) } } } }
         }

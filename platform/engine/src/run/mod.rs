@@ -14,9 +14,9 @@ pub use guests::Guests;
 use serde_json::{Value, json};
 
 use self::monitor::AgentMonitor;
-use crate::observers::{Delivery, Tracer};
+use crate::observers::{Delivery, Recorded, Tracer};
 use crate::outlets::Console;
-use crate::records::{FORMAT, Observer, Records, SUMMARY_FILE};
+use crate::records::{FORMAT, Observer, Records, SUMMARY_FILE, Series};
 use crate::replay::{MAX_EXPLAINED_AGENTS, Recorder};
 use crate::report;
 use crate::society::Society;
@@ -29,6 +29,7 @@ pub struct RunOptions {
     threads: usize,
     trace: bool,
     skips_replay: bool,
+    skips_report: bool,
     console: Console,
 }
 
@@ -58,6 +59,11 @@ impl RunOptions {
         Self { skips_replay: !replay, ..self }
     }
 
+    /// Whether the folder gets `report.html`, as it does by default.
+    pub fn report(self, report: bool) -> Self {
+        Self { skips_report: !report, ..self }
+    }
+
     /// Sets where the `console` outlet prints.
     pub fn console(self, console: Console) -> Self {
         Self { console, ..self }
@@ -69,6 +75,7 @@ pub struct Run<'a> {
     society: &'a Society,
     clock: Clock,
     observation: Observation,
+    skips_report: bool,
     span: tracing::Span,
 }
 
@@ -77,6 +84,7 @@ struct Observation {
     observers: Vec<Box<dyn Observer>>,
     records: Records,
     monitor: AgentMonitor,
+    series: Option<Series>,
     /// Whether anything has depended on the wall clock, so that the run cannot be repeated.
     was_live: bool,
 }
@@ -91,6 +99,7 @@ impl<'a> Run<'a> {
         tracing::debug!(tick = 0, agents = society.cast.agents.len(), "the run starts");
 
         let mut observers: Vec<_> = society.observers.iter().map(|make| make(society)).collect();
+        observers.push(Box::new(Recorded));
         if options.trace {
             observers.push(Box::new(Tracer));
         }
@@ -103,11 +112,17 @@ impl<'a> Run<'a> {
         for observer in &mut observers {
             observer.scene(clock.scene(), &mut records);
         }
+        for (source, target) in society.cast.links.iter().flat_map(|links| links.edges()) {
+            records.write("links", &json!({ "source": source, "target": target }));
+        }
         records.flush();
 
         let monitor = AgentMonitor::new(&mut records);
-        let observation = Observation { observers, records, monitor, was_live: false };
-        let mut run = Self { society, clock, observation, span: span.clone() };
+        let series = if folder.is_some() { Series::new(&society.record) } else { None };
+        let mut observation = Observation { observers, records, monitor, series, was_live: false };
+        observation.sample(clock.scene());
+        let mut run =
+            Self { society, clock, observation, skips_report: options.skips_report, span: span.clone() };
         if let Some(folder) = folder
             && !options.skips_replay
         {
@@ -167,7 +182,7 @@ impl<'a> Run<'a> {
                 self.observation.observe_world(tick);
             }
             Err(error) => {
-                let failure = Failure { agent: None, tick: tick_number, cause: error.to_string() };
+                let failure = Failure::new(None, tick_number, error.to_string());
                 self.observation.monitor.failures.push(failure);
             }
         }
@@ -189,11 +204,18 @@ impl<'a> Run<'a> {
         let ticks = self.scene().time.tick();
         let cut_short = !self.is_over();
         self.observation.observe_agents(self.clock.close(), ticks);
-        let Observation { observers, mut records, monitor, was_live } = self.observation;
+        let Observation { observers, mut records, mut monitor, series, was_live } = self.observation;
         for mut observer in observers {
             // An observer may wait for minutes, as for an outlet that is still delivering.
             records.flush();
             observer.finish(self.clock.scene(), &mut records);
+            observer.measure(self.clock.scene(), &mut records);
+        }
+        if let Some(series) = series {
+            series.finish(self.clock.scene().time, &records.metrics_now(|_| {}), &mut records);
+        }
+        if !cut_short {
+            monitor.fail_unread_params(ticks);
         }
 
         let (digest, metrics, folder) = records.close()?;
@@ -213,10 +235,13 @@ impl<'a> Run<'a> {
             society: society.resolved.clone(),
             inputs: society.inputs.clone(),
             agents: society.agents().cloned().collect(),
+            own_keys: society.cast.agents.iter().map(|agent| agent.own_keys.clone()).collect(),
         };
         if let Some(folder) = folder {
             folder.write_json(SUMMARY_FILE, &summary)?;
-            folder.write("report.html", &report::page(&folder, society, &summary)?)?;
+            if !self.skips_report {
+                folder.write("report.html", &report::page(&folder, society, &summary)?)?;
+            }
         }
         Ok(summary)
     }
@@ -231,7 +256,7 @@ impl<'a> Run<'a> {
 impl Observation {
     /// Takes in what the agents did in a tick: their changes of status, counts, messages and thoughts.
     fn observe_agents(&mut self, tick: &Tick, tick_number: u64) {
-        let Self { observers, records, monitor, was_live } = self;
+        let Self { observers, records, monitor, was_live, .. } = self;
         *was_live |= tick.is_live;
         monitor.record_tick(tick, tick_number, records);
         for envelope in &tick.mail {
@@ -254,6 +279,18 @@ impl Observation {
             }
             observer.scene(&tick.scene, &mut self.records);
         }
+        self.sample(&tick.scene);
+    }
+
+    /// Adds to the run's series, if a sample is due.
+    fn sample(&mut self, scene: &Scene) {
+        let Some(series) = self.series.as_mut().filter(|series| series.is_due(scene.time)) else { return };
+        let metrics = self.records.metrics_now(|records| {
+            for observer in &self.observers {
+                observer.measure(scene, records);
+            }
+        });
+        series.add(scene.time, &metrics);
     }
 }
 

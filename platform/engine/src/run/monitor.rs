@@ -1,12 +1,12 @@
 //! Counting, recording and logging what the runtime reports about agents: joins and departures, failures of roles,
 //! messages that did not arrive, and whatever an agent tried and was refused.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_agents::runtime::{MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK, Notice, Profile, Refusal, Tick};
 use greenroom_config::files::printable_lines;
 use greenroom_world::{AgentId, Name, Span, Time};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::metrics::is_platforms_metric;
 use crate::records::Records;
@@ -34,6 +34,8 @@ pub(super) struct AgentMonitor {
     role_metrics: BTreeSet<Name>,
     /// The agents that have just left, each with its last tick.
     recent_leavers: Vec<(AgentId, u64)>,
+    /// For each group whose programs say so: its first agent, and the `params` that none of its agents has read.
+    unread_params: BTreeMap<Name, (AgentId, Vec<String>)>,
 }
 
 impl AgentMonitor {
@@ -64,6 +66,21 @@ impl AgentMonitor {
         }
     }
 
+    /// Fails the run for each of a group's `params` that none of its agents read. Such a key is most likely misspelt,
+    /// and the run then measures something else than it was meant to.
+    pub(super) fn fail_unread_params(&mut self, tick: u64) {
+        for (group, (agent, keys)) in &self.unread_params {
+            for key in keys {
+                let key = format!("agents.{group}.params.{key}");
+                let cause = format!(
+                    "no agent read `{key}` in the whole run: correct or remove it, or declare the role's `KEYS`"
+                );
+                tracing::error!("{}", printable_lines(&cause));
+                self.failures.push(Failure { key: Some(key), ..Failure::new(Some(*agent), tick, cause) });
+            }
+        }
+    }
+
     /// Whether a role may add to a metric. If the name is reserved or is one too many, this also warns.
     fn allows_metric(&mut self, agent: &Profile, metric: Name, tick: u64) -> bool {
         if is_platforms_metric(metric.as_str()) {
@@ -84,13 +101,13 @@ impl AgentMonitor {
 
     fn record_notice(&mut self, agent: &Profile, notice: &Notice, tick: u64, records: &mut Records) {
         match notice {
-            Notice::Joined => {
-                write_change(agent, "joined", tick, records);
+            Notice::Joined(own_keys) => {
+                write_change(agent, "joined", own_keys.as_deref(), tick, records);
                 records.tally.roster.add_agent(agent.group.as_str(), agent.id.as_str());
                 records.count("agents.joined", agent.group, 1.0);
             }
             Notice::Left => {
-                write_change(agent, "left", tick, records);
+                write_change(agent, "left", None, tick, records);
                 self.recent_leavers.retain(|(_, left_at)| left_at + 1 >= tick);
                 self.recent_leavers.push((agent.id, tick));
                 records.count("agents.left", agent.group, 1.0);
@@ -98,14 +115,14 @@ impl AgentMonitor {
             Notice::Restarted(cause) => {
                 tracing::warn!("{} is restarted at tick {tick}: {}", agent.id, printable_lines(cause));
                 if self.first_restart.is_none() {
-                    self.first_restart = Some(Failure { agent: Some(agent.id), tick, cause: cause.clone() });
+                    self.first_restart = Some(Failure::new(Some(agent.id), tick, cause.clone()));
                 }
                 records.count(RESTARTS, agent.group, 1.0);
             }
             Notice::Retired(cause) => {
                 tracing::error!("{} is retired at tick {tick}: {}", agent.id, printable_lines(cause));
-                self.failures.push(Failure { agent: Some(agent.id), tick, cause: cause.clone() });
-                write_change(agent, "retired", tick, records);
+                self.failures.push(Failure::new(Some(agent.id), tick, cause.clone()));
+                write_change(agent, "retired", None, tick, records);
                 records.count(RETIRED, agent.group, 1.0);
             }
             Notice::Undeliverable(kind, receiver) => {
@@ -119,6 +136,13 @@ impl AgentMonitor {
                 records.count(UNDELIVERABLE, agent.group, 1.0);
             }
             Notice::Lost => records.count("messages.lost", agent.group, 1.0),
+            Notice::Unreachable => records.count("messages.unreachable", agent.group, 1.0),
+            Notice::Relayed => records.count("messages.relayed", agent.group, 1.0),
+            Notice::UnreadParams(keys) => {
+                let (_, unread) =
+                    self.unread_params.entry(agent.group).or_insert_with(|| (agent.id, keys.clone()));
+                unread.retain(|key| keys.contains(key));
+            }
             Notice::Delayed => records.count("messages.delayed", agent.group, 1.0),
             Notice::Refused(refusal) => self.record_refusal(agent, *refusal, tick, records),
         }
@@ -144,9 +168,13 @@ impl AgentMonitor {
 }
 
 /// Adds a line to `agents.jsonl`. An agent that joins or leaves in a tick does so as that tick ends.
-fn write_change(agent: &Profile, change: &str, tick: u64, records: &mut Records) {
+fn write_change(agent: &Profile, change: &str, own_keys: Option<&Value>, tick: u64, records: &mut Records) {
     let time = Time::START + Span::TICK * (tick + 1);
-    records.write("agents", &json!({ "time": time, "change": change, "agent": agent }));
+    let mut line = json!({ "time": time, "change": change, "agent": agent });
+    if let Some(keys) = own_keys {
+        line["agent"]["keys"] = keys.clone();
+    }
+    records.write("agents", &line);
 }
 
 fn topic_of(refusal: Refusal) -> &'static str {

@@ -13,7 +13,7 @@ use greenroom_world::games::Rules;
 use serde_json::Value;
 
 use crate::outlets::Route;
-use crate::records::Observer;
+use crate::records::{Observer, RecordKeys};
 
 /// Makes an observer for each run.
 pub(crate) type ObserverMaker = Arc<dyn Fn(&Society) -> Box<dyn Observer> + Send + Sync>;
@@ -38,6 +38,9 @@ pub struct Society {
     /// The agents, and the groups that agents can be spawned into.
     #[doc(hidden)]
     pub cast: Cast,
+    /// What to sample during the run.
+    #[doc(hidden)]
+    pub record: RecordKeys,
     /// Every key with its value, after `extends`, `--set` and defaults.
     #[doc(hidden)]
     pub resolved: Value,

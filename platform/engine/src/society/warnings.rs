@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_agents::mediator::MediatorConfig;
-use greenroom_agents::runtime::{Directory, Offer, Presence, Profile};
+use greenroom_agents::runtime::{Blueprint, Directory, Network, Offer, Presence, Profile};
 use greenroom_config::files::is_script;
 use greenroom_ontology::Matching;
 use greenroom_world::bodies::Weapon;
@@ -22,7 +22,8 @@ const MAX_SHARE_OF_SITES: f64 = 0.6;
 /// Adds the warnings of one sort.
 type Check = fn(&Society, &mut Vec<String>);
 
-const CHECKS: [Check; 12] = [
+const CHECKS: [Check; 13] = [
+    idle_network_keys,
     empty_sides,
     idle_editors_and_mediators,
     unfillable_requests,
@@ -111,6 +112,42 @@ fn unfillable_requests(society: &Society, warnings: &mut Vec<String>) {
             ));
         }
     }
+}
+
+/// Keys of the network that no agent would feel.
+fn idle_network_keys(society: &Society, warnings: &mut Vec<String>) {
+    let cast = &society.cast;
+    let is_placed = |agent: &Blueprint| agent.profile.has_body || agent.network.at.is_some();
+    let has_range = cast.everybody().any(|agent| is_placed(agent) && agent.network.range.is_some());
+    let has_placed_mediator =
+        cast.everybody().any(|agent| agent.network.at.is_some() && agent.profile.offers.contains(&Offer::MEDIATOR));
+    let mut found = BTreeSet::new();
+    for agent in cast.everybody() {
+        let Network { range, at, relays, outages, .. } = &agent.network;
+        let group = agent.profile.group;
+        let has_own_range = !society.resolved["agents"][group.as_str()]["network"]["range"].is_null();
+        if has_own_range && !is_placed(agent) {
+            found.insert(format!(
+                "the `network.range` of `{group}` does nothing, since it has no body: give it a `network.at`"
+            ));
+        } else if range.is_some() && !has_range {
+            found.insert(
+                "`network.range` does nothing, since no agent has a body or a `network.at`".to_owned(),
+            );
+        }
+        if at.is_some() && !has_range && !has_placed_mediator {
+            found.insert(format!("the `network.at` of `{group}` does nothing without a `network.range`"));
+        }
+        if *relays > 0 && !has_range && cast.links.is_none() {
+            found.insert(
+                "`network.relays` does nothing without a `network.range` or `network.links`".to_owned(),
+            );
+        }
+        if let Some(late) = outages.iter().find(|outage| outage.from >= society.setting.duration) {
+            found.insert(format!("the run ends before the outage from {} begins", late.from));
+        }
+    }
+    warnings.extend(found);
 }
 
 /// Groups with agents that would join after the end.

@@ -13,23 +13,34 @@ pub struct Backlog<'a> {
     /// A bit for each run of the whole study, set if it needs no playing.
     done: Vec<u64>,
     done_count: u64,
+    /// Whether a run has failed, and is not to be played again.
+    pub(super) has_failed_run: bool,
 }
 
 impl<'a> Backlog<'a> {
     pub(super) fn whole(plan: &'a Plan) -> Self {
         let runs = plan.seed_count() * plan.grid.conditions as u64;
-        Self { plan, done: vec![0; runs.div_ceil(WORD_BITS) as usize], done_count: 0 }
+        Self { plan, done: vec![0; runs.div_ceil(WORD_BITS) as usize], done_count: 0, has_failed_run: false }
     }
 
-    /// The runs that a store lacks, and with `retry` those that failed.
+    /// The runs that a store lacks or lacks a table of, and with `retry` those that failed.
     pub(super) fn of(plan: &'a Plan, store: &Store, retry: bool) -> Result<Self, Error> {
         let mut backlog = Self::whole(plan);
         store.each_status(|job, is_ok| {
-            if plan.has_run(job) && (is_ok || !retry) {
+            if !plan.has_run(job) {
+                return Ok(());
+            }
+            let mut is_done = is_ok || !retry;
+            for name in plan.keep.iter().filter(|_| is_ok) {
+                is_done &= store.has_kept(job, name.as_str())?;
+            }
+            if is_done {
                 let (word, bit) = backlog.bit_of(job);
                 backlog.done[word] |= bit;
                 backlog.done_count += 1;
+                backlog.has_failed_run |= !is_ok;
             }
+            Ok(())
         })?;
         Ok(backlog)
     }

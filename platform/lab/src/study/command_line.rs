@@ -11,7 +11,7 @@ impl Study {
     pub fn command(&self, program: &str, condition: usize, seed: u64) -> String {
         let request = &self.plan.request;
         let inputs = &self.provenance.inputs;
-        let changes = self.plan.grid.changes(condition);
+        let changes = self.plan.changes(condition);
         // A process starts in the folder of the file that names it, but one that a flag names starts in the current
         // folder. The study's keys become flags here, so the command must then move to the study's folder.
         let changes_folder = request.folder != Path::new("") && changes.iter().any(names_process_in_file);

@@ -1,7 +1,5 @@
 //! A study's CSV files.
 
-use std::borrow::Cow;
-
 use greenroom_config::Error;
 use greenroom_config::tree::Node;
 use greenroom_engine::metrics::plain_number;
@@ -12,6 +10,7 @@ use super::Findings;
 use super::errors::cannot_write;
 use super::folder::{AtomicFile, Folder};
 use super::plan::{Grid, RUN_COLUMNS};
+use crate::tables::cell_text;
 
 /// A CSV file whose rows begin with the keys of a condition.
 pub(super) struct CsvFile<'a> {
@@ -32,8 +31,8 @@ impl<'a> CsvFile<'a> {
             named_keys: grid.named_keys(),
             writer: csv::Writer::from_writer(folder.create_file(name)?),
         };
-        let keys = grid.factors.iter().map(|factor| factor.key.as_str()).chain(file.named_keys.clone());
-        let cells: Vec<Value> = keys.map(Value::from).chain(headings.into_iter().map(Value::from)).collect();
+        let cells: Vec<Value> =
+            key_headings(grid).map(Value::from).chain(headings.into_iter().map(Value::from)).collect();
         file.write_cells(cells)?;
         Ok(file)
     }
@@ -53,27 +52,14 @@ impl<'a> CsvFile<'a> {
         spans: impl Fn(usize) -> bool,
         cells: impl IntoIterator<Item = Value>,
     ) -> Result<(), Error> {
-        let mut row = Vec::new();
-        for (index, factor) in self.grid.factors.iter().enumerate() {
-            row.push(if spans(index) { Value::Null } else { key_cell(&factor.level(condition).value) });
-        }
-        let changes: Vec<_> = self.grid.named_changes_of(condition).collect();
-        for key in &self.named_keys {
-            let last_change = changes.iter().rfind(|change| change.key == *key);
-            row.push(last_change.map_or(Value::Null, |change| key_cell(&change.value)));
-        }
+        let mut row = key_cells(self.grid, &self.named_keys, condition, spans);
         row.extend(cells);
         self.write_cells(row)
     }
 
     fn write_cells(&mut self, cells: Vec<Value>) -> Result<(), Error> {
-        let text = |cell: &Value| match cell {
-            Value::Null => String::new(),
-            Value::String(text) => escape_formula(text).into_owned(),
-            other => other.to_string(),
-        };
         self.writer
-            .write_record(cells.iter().map(text))
+            .write_record(cells.iter().map(cell_text))
             .map_err(|error| cannot_write(&self.writer.get_ref().path, &error))
     }
 
@@ -83,20 +69,36 @@ impl<'a> CsvFile<'a> {
     }
 }
 
+/// The headings of the columns that tell conditions apart.
+pub(super) fn key_headings(grid: &Grid) -> impl Iterator<Item = &str> {
+    grid.factors.iter().map(|factor| factor.key.as_str()).chain(grid.named_keys())
+}
+
+/// A condition's cells in those columns. Those of the factors that a row `spans` are blank.
+pub(super) fn key_cells(
+    grid: &Grid,
+    named_keys: &[&str],
+    condition: usize,
+    spans: impl Fn(usize) -> bool,
+) -> Vec<Value> {
+    let mut row = Vec::new();
+    for (index, factor) in grid.factors.iter().enumerate() {
+        row.push(if spans(index) { Value::Null } else { key_cell(&factor.level(condition).value) });
+    }
+    let changes: Vec<_> = grid.named_changes_of(condition).collect();
+    for key in named_keys {
+        let last_change = changes.iter().rfind(|change| change.key == *key);
+        row.push(last_change.map_or(Value::Null, |change| key_cell(&change.value)));
+    }
+    row
+}
+
 /// A key's value as a cell. A list or a table is written as TOML.
 fn key_cell(node: &Node) -> Value {
     match node.to_json() {
         Value::Array(_) | Value::Object(_) => node.to_string().into(),
         plain => plain,
     }
-}
-
-/// Puts an apostrophe before text that a spreadsheet would take for a formula, and before an apostrophe,
-/// so that dropping a first apostrophe always gives the text back.
-fn escape_formula(text: &str) -> Cow<'_, str> {
-    let is_risky = text.starts_with(['\'', '\t', '\r', '\n'])
-        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_risky { format!("'{text}").into() } else { text.into() }
 }
 
 /// A metric's heading in `results.csv`, where a role may have taken the name of another column.

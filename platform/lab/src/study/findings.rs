@@ -35,6 +35,8 @@ pub struct Findings<'a> {
     pub run_counts: RunCounts,
     /// The first few failed runs.
     pub failures: Vec<RunResult>,
+    /// What a user should know of the tables that the study keeps.
+    pub(crate) table_notes: Vec<String>,
     /// The names of all metrics.
     pub(crate) metrics: Vec<String>,
 }

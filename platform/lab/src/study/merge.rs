@@ -74,6 +74,7 @@ impl Study {
             }
             theirs.each(|mut run| {
                 run.apply_role_failure_policy(&self.plan);
+                run.tables = theirs.kept_of((run.condition, run.seed))?;
                 store.add(&run)
             })?;
             store.commit()?;
@@ -91,6 +92,9 @@ fn mismatch(first: &Study, other: &Study, mix_builds: bool) -> Option<String> {
     let other_shard_count = other.plan.request.shard.of;
     if shard_count != other_shard_count {
         return Some(format!("they are one of {other_shard_count} shards, not of {shard_count}"));
+    }
+    if first.plan.keep != other.plan.keep {
+        return Some("they keep other tables".to_owned());
     }
     if first.plan.seeds != other.plan.seeds {
         let seeds = |study: &Study| format!("{} to {}", study.plan.seeds.start(), study.plan.seeds.end());

@@ -10,6 +10,7 @@ mod csv_files;
 mod errors;
 mod findings;
 mod folder;
+mod kept;
 mod merge;
 mod plan;
 mod playing;
@@ -48,6 +49,8 @@ pub struct Options<'a> {
     pub jobs: usize,
     /// Whether to play failed runs again.
     pub retry: bool,
+    /// Whether to play no more once a run has failed.
+    pub fail_fast: bool,
     /// Whether to add to runs that another build of this version played.
     pub mix_builds: bool,
     /// The only runs to play, for one task of a cluster.
@@ -125,7 +128,11 @@ impl Study {
     }
 
     fn write_findings(&self, store: &Store, folder: &Folder, program: &str) -> Result<Findings<'_>, Error> {
-        let findings = store.in_read_transaction(|| summarizer::summarize(self, store, folder, program))?;
+        let findings = store.in_read_transaction(|| {
+            let mut findings = summarizer::summarize(self, store, folder, program)?;
+            findings.table_notes = kept::write_files(&self.plan, store, folder, findings.run_counts.ok)?;
+            Ok(findings)
+        })?;
         csv_files::write_tests(&findings, folder)?;
         report::write(&findings, folder)?;
         Ok(findings)

@@ -40,6 +40,7 @@ pub(super) fn play_backlog(
         if is_ok {
             watch.note_sound_run(condition);
         }
+        Ok(())
     })?;
     let mut player = Player {
         study,
@@ -50,6 +51,8 @@ pub(super) fn play_backlog(
         reported_files: Vec::new(),
         stored_count: backlog.done_count(),
         has_checked_metric_names: false,
+        fails_fast: options.fail_fast,
+        has_failed_run: backlog.has_failed_run,
     };
     player.play(jobs, Pool::new(study, options.jobs))?;
     Ok(player.watch.known)
@@ -66,6 +69,8 @@ struct Player<'a> {
     reported_files: Vec<LoadedModule>,
     stored_count: u64,
     has_checked_metric_names: bool,
+    fails_fast: bool,
+    has_failed_run: bool,
 }
 
 impl Player<'_> {
@@ -73,15 +78,18 @@ impl Player<'_> {
         let mut waiting = jobs.peekable();
         let mut committed_at = Instant::now();
         loop {
+            let has_given_up = self.fails_fast && self.has_failed_run;
             // Workers get their next runs first, so that they do not wait for the disk.
-            while !self.watch.is_in_doubt()
+            while !has_given_up
+                && !self.watch.is_in_doubt()
                 && pool.has_room()
                 && let Some(job) = waiting.next()
             {
                 pool.give(job)?;
             }
             let is_idle = pool.busy_count() == 0;
-            let is_over = (is_idle && waiting.peek().is_none()) || self.progress.wants_to_stop();
+            let is_over =
+                (is_idle && waiting.peek().is_none()) || has_given_up || self.progress.wants_to_stop();
             let is_commit_due = committed_at.elapsed() >= COMMIT_INTERVAL;
             if !self.finished.is_empty() || is_commit_due || is_idle || is_over {
                 self.check_files_and_store_runs(is_idle)?;
@@ -125,6 +133,7 @@ impl Player<'_> {
         run.apply_role_failure_policy(&self.study.plan);
         self.store.add(&run)?;
         self.stored_count += 1;
+        self.has_failed_run |= run.cause.is_some();
         if run.cause.is_none() {
             self.watch.note_sound_run(run.condition);
             self.warn_once_of_misspelt_metrics(&run);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
 use super::role_files::{RoleFiles, Search};
+use crate::tables::{TableName, no_series};
 
 const MAX_WARNINGS: usize = 10;
 const MAX_QUOTED_CHARS: usize = 200;
@@ -57,6 +58,9 @@ impl Study {
         for condition in 0..plan.grid.conditions {
             let prepared = registry.prepare(&plan.recipe(condition, seed));
             let mut society = prepared.map_err(|problem| locate_in_condition(&plan, condition, problem))?;
+            if plan.keep.iter().any(TableName::needs_series) && society.record.series.is_empty() {
+                return Err(plan.tree.locate(no_series().at_key("keep")));
+            }
             warnings.extend(society.warnings().into_iter().take(MAX_WARNINGS - warnings.len()));
             for command in &society.commands {
                 search.add(command, condition);
@@ -179,6 +183,7 @@ fn design(plan: &Plan) -> Vec<String> {
         by_key.into_values().collect()
     };
     let mut lines = vec![format!("society = {}", plan.society)];
+    lines.extend(in_force(&plan.society_keys).iter().map(|change| format!("society.{change}")));
     for factor in &plan.grid.factors {
         let values: Vec<String> = factor.levels.iter().map(|level| level.value.to_string()).collect();
         let verb = if factor.is_sampled { "sampled as" } else { "=" };

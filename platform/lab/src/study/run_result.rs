@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::kept::KeptTable;
 use super::plan::{Job, Plan};
 
 pub(super) const RESTARTS: &str = "agents.restarts";
@@ -26,6 +27,8 @@ pub struct RunResult {
     pub(super) metrics: BTreeMap<String, Option<f64>>,
     /// The metrics that are counts, each with the groups that added to it; and the run's roster.
     pub(super) counts: BTreeMap<String, Vec<String>>,
+    /// The tables that the study keeps, by name. A run that is read back from the database has them only if asked.
+    pub(super) tables: BTreeMap<String, KeptTable>,
 }
 
 impl RunResult {

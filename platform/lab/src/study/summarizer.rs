@@ -64,6 +64,7 @@ pub(super) fn summarize<'a>(
             trends: Vec::new(),
             run_counts,
             failures: Vec::new(),
+            table_notes: Vec::new(),
             metrics,
         },
     };

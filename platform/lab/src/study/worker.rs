@@ -6,8 +6,9 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -21,10 +22,13 @@ use greenroom_net::process::LoadedModule;
 use greenroom_world::{Problem, Span};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
+use super::kept;
 use super::plan::{Job, Plan, StudyRequest};
 use super::provenance::hash_of_program;
 use super::run_result::RunResult;
+use crate::tables::TableName;
 
 /// The hidden command that starts a worker.
 pub const COMMAND: &str = "study-worker";
@@ -37,6 +41,8 @@ const IDLE: u64 = u64::MAX;
 /// The tick that is being played, for the watchdog.
 static CURRENT_TICK: AtomicU64 = AtomicU64::new(IDLE);
 static RUNS_BEGUN: AtomicU64 = AtomicU64::new(0);
+/// The folder of the latest run that had one.
+static SCRATCH_FOLDER: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 /// What a worker tells its study.
 #[derive(Serialize, Deserialize)]
@@ -92,7 +98,14 @@ fn decode<T: DeserializeOwned>(line: &str) -> Result<T, Problem> {
 fn play(registry: &Registry, plan: &Plan, (condition, seed): Job) -> Result<Answer, Error> {
     let society = registry.prepare(&plan.recipe(condition, seed))?;
     process::ask_for_modules();
-    let mut run = Run::start(&society, RunOptions::new().console(Console::Off))?;
+    let mut options = RunOptions::new().console(Console::Off);
+    // Tables are read from a run's records, so a run that is to give any writes those to a scratch folder.
+    let scratch = if plan.keep.is_empty() { None } else { Some(scratch_folder()?) };
+    if let Some(scratch) = &scratch {
+        options =
+            options.out(scratch.path()).report(false).replay(plan.keep.iter().any(TableName::needs_replay));
+    }
+    let mut run = Run::start(&society, options)?;
     while run.tick()? {
         CURRENT_TICK.store(run.scene().time.tick(), Ordering::Relaxed);
     }
@@ -107,10 +120,20 @@ fn play(registry: &Registry, plan: &Plan, (condition, seed): Job) -> Result<Answ
             result.metrics = summary.metrics.iter().map(|(name, value)| (name.to_owned(), value)).collect();
             // For each metric that is a count, these are the groups that added to it. The run's roster is stored with them.
             result.counts = summary.metrics.counts;
+            if let Some(scratch) = &scratch {
+                result.tables = kept::read_from_run(scratch.path(), &plan.keep)?;
+            }
         }
     }
     result.digest = Some(summary.digest);
     Ok(Answer::Played { result, inputs: summary.inputs, modules: process::take_modules() })
+}
+
+/// Makes a folder that is removed when it is dropped, or when the worker ends in the middle of a run.
+fn scratch_folder() -> Result<TempDir, Error> {
+    let folder = TempDir::with_prefix("greenroom-").map_err(Error::writing(&std::env::temp_dir()))?;
+    *SCRATCH_FOLDER.lock().unwrap_or_else(PoisonError::into_inner) = Some(folder.path().to_owned());
+    Ok(folder)
 }
 
 /// Ends the worker when one tick takes longer than `timeout`. The watchdog counts its own checks rather than reading a
@@ -143,5 +166,9 @@ fn answer(answer: &Answer) {
 
 fn exit() -> ! {
     process::end_all_processes();
+    if let Some(folder) = SCRATCH_FOLDER.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        // It is gone already unless a run is being played.
+        let _ = std::fs::remove_dir_all(folder);
+    }
     std::process::exit(0)
 }

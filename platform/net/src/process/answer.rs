@@ -21,6 +21,10 @@ pub(super) struct Answer {
     #[serde(default)]
     commands: Vec<Value>,
     error: Option<String>,
+    /// In the first answer: the names of all the `params` that the program takes, if it declares them.
+    pub(super) keys: Option<Vec<String>>,
+    /// In the last answer: the `params` that it never read, if it can tell.
+    unread: Option<Vec<String>>,
     /// The file of each module that the process has loaded since its last answer, if it was asked for them.
     #[serde(default)]
     pub(super) modules: BTreeMap<String, PathBuf>,
@@ -56,7 +60,9 @@ impl Answer {
             ));
         }
         let commands: Vec<Command> = self.commands.iter().map(parse_command).collect::<Result<_, _>>()?;
-        Ok(Reply::from(commands))
+        let mut reply = Reply::from(commands);
+        reply.unread = self.unread;
+        Ok(reply)
     }
 }
 

@@ -86,6 +86,7 @@ impl Link for Process {
         if let Some(start) = &mut cue.start {
             start["protocol"] = PROTOCOL_VERSION.into();
             start["params"] = self.params.clone().into();
+            start["check_params"] = true.into();
             if modules::are_wanted() {
                 start["list_modules"] = true.into();
             }
@@ -100,7 +101,16 @@ impl Link for Process {
         };
         let mut answer = answer.map_err(Fault::Broke)?;
         self.exchange.note_modules(std::mem::take(&mut answer.modules));
-        let reply = answer.into_reply(cue.tick).map_err(Fault::Broke)?;
+        if let Some(declared) = &answer.keys
+            && let Some(key) = self.params.keys().find(|key| !declared.contains(key))
+        {
+            let problem = Problem::unknown("key of `params`", key, declared);
+            return Err(Fault::WrongKeys(problem.to_string().replace("\n  help:", ";")));
+        }
+        let mut reply = answer.into_reply(cue.tick).map_err(Fault::Broke)?;
+        if let Some(unread) = &mut reply.unread {
+            unread.retain(|key| self.params.contains_key(key));
+        }
         if cue.last {
             self.exchange.close().await;
         }

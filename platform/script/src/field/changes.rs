@@ -1,8 +1,8 @@
-//! How a script can change the game, its objects and its bodies through `field`.
+//! How a script can change the game and its bodies through `field`.
 
 use glam::Vec3;
 use greenroom_world::bodies::{Body, BodyPlan, Physics, Skill};
-use greenroom_world::{AgentId, Name, Object, Problem, Time};
+use greenroom_world::{AgentId, Name, Problem, Time};
 use rhai::{Array, Dynamic, FLOAT, INT, Module};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -14,8 +14,8 @@ use crate::meter::{ScriptResult, charge};
 use crate::register::add_functions;
 
 const MAX_EVENTS_PER_TICK: usize = 10_000;
-/// The length of an event's `data`, as JSON.
-const MAX_DATA_BYTES: usize = 4096;
+/// The length of an event's or an object's `data`, as JSON.
+pub(super) const MAX_DATA_BYTES: usize = 4096;
 const MAX_DAMAGE: f32 = 10_000.0;
 const FULL_HEALTH: f32 = 1.0;
 /// A body's points stay well short of overflow, whatever kills add later.
@@ -51,11 +51,6 @@ pub(super) fn add_to(module: &mut Module) {
         "end" => |handle: &mut FieldHandle| handle.field.borrow_mut().end(),
         "set_physics" => FieldHandle::set_physics,
 
-        "set_state" => FieldHandle::set_state,
-        "give_to" => FieldHandle::give_object,
-        "send_home" => |handle: &mut FieldHandle, id: &str| handle.with_object(id, Object::send_home),
-        "move_object" => FieldHandle::move_object,
-
         "add_points" => FieldHandle::add_points,
         "set_skill" => FieldHandle::set_skill,
         "set_pace" => FieldHandle::set_pace,
@@ -74,12 +69,8 @@ pub(super) fn add_to(module: &mut Module) {
 impl FieldHandle {
     fn score(&mut self, side_name: &str, amount: Dynamic) -> ScriptResult<()> {
         let amount = amount.as_int().map_err(|_| "a score goes by whole numbers")?;
-        let mut field = self.field.borrow_mut();
-        let sides = &field.stage().rulebook.sides;
-        let Some(side) = sides.iter().copied().find(|side| side.name() == side_name) else {
-            return Err(script_error(unknown_name("side", side_name, sides.iter().map(|side| side.name()))?));
-        };
-        field.score(side, amount);
+        let side = self.find_side(side_name)?;
+        self.field.borrow_mut().score(side, amount);
         Ok(())
     }
 
@@ -164,42 +155,9 @@ impl FieldHandle {
         Ok(())
     }
 
-    fn to_name(&self, text: &str) -> ScriptResult<Name> {
+    pub(super) fn to_name(&self, text: &str) -> ScriptResult<Name> {
         self.allowance.charge_name(text)?;
         Ok(Name::checked(text)?)
-    }
-}
-
-// Objects.
-impl FieldHandle {
-    fn set_state(&mut self, id: &str, state: &str) -> ScriptResult<()> {
-        let state = self.to_name(state)?;
-        self.with_object(id, |object| {
-            object.state = state;
-            object.carrier = None;
-        })
-    }
-
-    fn give_object(&mut self, id: &str, agent: &str) -> ScriptResult<()> {
-        let agent = self.find_body(agent)?;
-        self.with_object(id, |object| object.give_to(agent))
-    }
-
-    fn move_object(&mut self, id: &str, point: Array) -> ScriptResult<()> {
-        let floor = self.floor_at(&point)?;
-        self.with_object(id, |object| object.position = floor)
-    }
-
-    /// The floor at a point, which must be one where a body can stand.
-    fn floor_at(&self, point: &Array) -> ScriptResult<Vec3> {
-        let point = to_finite_point(point)?;
-        // A step of no length from far above lands on the floor, and stays up where there is none.
-        let floor = self.field.borrow().stage().space.travel(point.with_z(f32::MAX), Vec3::ZERO);
-        if floor.z < f32::MAX {
-            Ok(floor)
-        } else {
-            Err(format!("there is no floor to stand on at {}, {}", point.x, point.y).into())
-        }
     }
 }
 

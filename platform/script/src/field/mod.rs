@@ -1,6 +1,7 @@
 //! The `field` that a game's or mutator's script is given: the whole world, to read and to change.
 
 mod changes;
+mod objects;
 mod queries;
 
 use std::cell::{Cell, RefCell};
@@ -26,6 +27,7 @@ pub(crate) fn module() -> Module {
     module.set_custom_type::<FieldHandle>("Field");
     queries::add_to(&mut module);
     changes::add_to(&mut module);
+    objects::add_to(&mut module);
     module
 }
 

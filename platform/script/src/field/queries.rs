@@ -2,7 +2,7 @@
 
 use greenroom_world::bodies::Body;
 use greenroom_world::games::Field;
-use greenroom_world::{Name, Side};
+use greenroom_world::{Name, Object, Scene, Side, WithData};
 use rhai::{Array, Dynamic, FLOAT, FuncRegistration, INT, Map, Module};
 use serde_json::json;
 
@@ -26,17 +26,30 @@ pub(super) fn add_to(module: &mut Module) {
     property("scores", |field| to_dynamic_charged(&field.scene().scores));
     property("phase", |field| to_dynamic_charged(&field.scene().phase));
     property("physics", |field| to_dynamic_charged(&field.scene().physics));
-    property("objects", |field| to_dynamic_charged(&field.scene().objects));
+    property("objects", |field| {
+        let scene = field.scene();
+        to_dynamic_charged(&Vec::from_iter(scene.objects.iter().map(|object| with_data(object, scene))))
+    });
     property("players", players);
     property("deeds", deeds);
     add_functions! { module:
         "body" => body,
-        "object" => |handle: &mut FieldHandle, id: &str| handle.with_object(id, |object| to_dynamic_charged(object))?,
+        "object" => object,
+        "has_object" => |handle: &mut FieldHandle, id: &str| handle.has_object(id),
         "players_near" => players_near,
         "random" => |handle: &mut FieldHandle| handle.field.borrow_mut().rng().unit(),
         "anywhere" => anywhere,
         "distance" => distance,
     }
+}
+
+fn with_data<'a>(object: &'a Object, scene: &'a Scene) -> WithData<'a, Object> {
+    WithData { object, data: scene.object_data.get(&object.id).map(AsRef::as_ref) }
+}
+
+fn object(handle: &mut FieldHandle, id: &str) -> ScriptResult<Dynamic> {
+    let object = handle.with_object(id, |object| *object)?;
+    to_dynamic_charged(&with_data(&object, handle.field.borrow().scene()))
 }
 
 fn players(field: &mut Field) -> ScriptResult<Dynamic> {

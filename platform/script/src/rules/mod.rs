@@ -1,6 +1,5 @@
 //! Games and mutators written in Rhai. `docs/games.md` describes what such a script holds.
 
-mod keys;
 mod rulebook;
 
 use std::rc::Rc;
@@ -9,6 +8,7 @@ use std::sync::Arc;
 use greenroom_agents::runtime::Document;
 use greenroom_config::keys::Keys;
 use greenroom_config::tree::{Node, Reader, Source};
+use greenroom_engine::loading::MUTATOR_KEYS;
 use greenroom_engine::scripting::RulesScript;
 use greenroom_engine::society::RulesMaker;
 use greenroom_world::games::{Field, Rulebook, Rules};
@@ -16,11 +16,11 @@ use greenroom_world::{Location, Problem, Side};
 use rhai::Dynamic;
 use serde_json::Value;
 
-use self::keys::DeclaredKeys;
 use self::rulebook::Additions;
 use crate::budget::{Budget, GroupShare};
 use crate::convert::{to_dynamic, to_json};
 use crate::field::FieldHandle;
+use crate::keys::DeclaredKeys;
 use crate::program::Program;
 use crate::sandbox::{Memory, Sandbox, on_deep_stack};
 use crate::source::{Hook, Hooks, as_identifier, check_keys, handler_name};
@@ -48,7 +48,7 @@ impl RhaiRules {
         let source = Arc::new(source);
         let declared_keys = on_deep_stack(|| {
             let program = Program::compile(&source, Budget::RULES, &HOOKS, None)?;
-            DeclaredKeys::read(&source, program.constant("KEYS"))
+            DeclaredKeys::read(&source, program.constant("KEYS"), &MUTATOR_KEYS)
         })?;
         Ok(Self { source, declared_keys })
     }

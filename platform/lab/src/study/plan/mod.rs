@@ -11,17 +11,18 @@ use std::ops::RangeInclusive;
 
 pub(crate) use figure::{Dimension, Figure, METRIC};
 pub(crate) use formula::{Formula, Operator};
-use greenroom_config::tree::Node;
+use greenroom_config::tree::{Change, Node};
 use greenroom_engine::loading::Recipe;
 use greenroom_world::{Problem, Span};
 pub(crate) use grid::{Choice, Factor, Grid};
 pub use request::StudyRequest;
 
 use super::Shard;
+use crate::tables::TableName;
 
 const MAX_CONDITIONS: usize = 100_000;
 /// The keys of a study file that hold a plain value, rather than a table.
-const PLAIN_KEYS: [&str; 10] = [
+const PLAIN_KEYS: [&str; 11] = [
     "question",
     "society",
     "seeds",
@@ -31,6 +32,7 @@ const PLAIN_KEYS: [&str; 10] = [
     "files",
     "ignore_files",
     "tick_timeout",
+    "keep",
     "keep_role_failures",
 ];
 /// The columns of `results.csv` that are neither keys nor metrics.
@@ -45,7 +47,12 @@ pub struct Plan {
     pub(super) tree: Node,
     /// The report's heading.
     pub question: Option<String>,
+    /// The society's name or path. For a society that the study gives as a table, it is the one that this extends.
     pub(crate) society: String,
+    /// The keys of a society that the study gives as a table.
+    pub(super) society_keys: Vec<Change>,
+    /// The tables to keep of each run, in order of name.
+    pub keep: Vec<TableName>,
     /// The seeds that every condition plays.
     pub seeds: RangeInclusive<u64>,
     /// The conditions.
@@ -72,7 +79,12 @@ impl Plan {
     /// How to prepare the society of one run.
     pub(super) fn recipe(&self, condition: usize, seed: u64) -> Recipe {
         let recipe = Recipe::new(&self.society).seed(seed).trust(self.request.trust);
-        recipe.within_study(&self.tree.source, self.grid.changes(condition))
+        recipe.within_study(&self.tree.source, self.changes(condition))
+    }
+
+    /// All that a condition sets over the society that the study names, each later change over the earlier.
+    pub(super) fn changes(&self, condition: usize) -> Vec<Change> {
+        [self.society_keys.clone(), self.grid.changes(condition)].concat()
     }
 
     /// Warnings about metrics that the study names and a run lacks, where the run has one much like it.

@@ -1,13 +1,16 @@
 //! Reading a study file into a [`Plan`], with each mistake located in the file.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use greenroom_config::tree::{Change, Node, Reader, Value};
+use greenroom_engine::loading::EMPTY_SOCIETY;
 use greenroom_engine::metrics::PLATFORM_METRICS;
 use greenroom_world::{Location, Problem, Span};
 use serde::Deserialize;
 
 use super::{Choice, Figure, Formula, Grid, PLAIN_KEYS, Plan, RUN_COLUMNS, StudyRequest};
+use crate::tables::TableName;
 
 const MAX_RUNS: u64 = 10_000_000;
 const MAX_SEEDS: u64 = 100_000;
@@ -19,7 +22,6 @@ const OTHER_KEYS: [&str; 8] =
 #[derive(Deserialize)]
 struct PlainKeys {
     question: Option<String>,
-    society: Option<String>,
     seeds: Option<u64>,
     first_seed: Option<u32>,
     outcomes: Option<Vec<String>>,
@@ -27,6 +29,7 @@ struct PlainKeys {
     ignore_files: Option<Vec<String>>,
     files: Option<Vec<String>>,
     tick_timeout: Option<Span>,
+    keep: Option<Vec<String>>,
     keep_role_failures: Option<bool>,
 }
 
@@ -44,7 +47,8 @@ impl Plan {
             ),
             _ => problem,
         })?;
-        let keys: PlainKeys = Reader::new(&tree.filtered(|key| PLAIN_KEYS.contains(&key))).read()?;
+        let keys: PlainKeys =
+            Reader::new(&tree.filtered(|key| key != "society" && PLAIN_KEYS.contains(&key))).read()?;
         let grid = Grid::read(&tree, &request.flags)?;
         let seeds = read_seeds(&request, &keys, grid.conditions)?;
         let tick_timeout = keys.tick_timeout.unwrap_or(DEFAULT_TICK_TIMEOUT);
@@ -61,9 +65,13 @@ impl Plan {
             let problem = Problem::new("a figure of differences needs a `baseline`").help("add one");
             return Err(problem.at_key("figures"));
         }
+        let (society, society_keys) =
+            read_society(&tree, &request).map_err(|problem| problem.at_key("society"))?;
         Ok(Self {
+            keep: read_keep(keys.keep.as_deref().unwrap_or_default(), &request)?,
             question: keys.question,
-            society: keys.society.unwrap_or_else(|| request.default_society.clone()),
+            society,
+            society_keys,
             outcomes: outcomes(keys.outcomes, &derived, &figures),
             shares: keys.shares.unwrap_or_default(),
             files: keys.files.unwrap_or_default(),
@@ -79,6 +87,32 @@ impl Plan {
             tick_timeout,
         })
     }
+}
+
+/// Reads `society`, which is a name, a path, or a table that holds what a society's file would.
+fn read_society(tree: &Node, request: &StudyRequest) -> Result<(String, Vec<Change>), Problem> {
+    let Some(node) = tree.get("society") else { return Ok((request.default_society.clone(), Vec::new())) };
+    if node.check_table().is_err() {
+        return Ok((Reader::new(node).read()?, Vec::new()));
+    }
+    let base = match node.get("extends") {
+        Some(name) => Reader::new(name).read().map_err(|problem| problem.at_key("extends"))?,
+        None => EMPTY_SOCIETY.to_owned(),
+    };
+    // As with a society's file, the study's seeds take the place of its own.
+    Ok((base, Change::all_in(&node.filtered(|key| key != "extends" && key != "seed"), &|_| false)?))
+}
+
+/// The tables that the file and the flag name, each once.
+fn read_keep(in_file: &[String], request: &StudyRequest) -> Result<Vec<TableName>, Problem> {
+    let mut names = BTreeSet::new();
+    for name in in_file {
+        names.insert(TableName::parse(name).map_err(|problem| problem.at_key("keep"))?);
+    }
+    for name in &request.keep {
+        names.insert(TableName::parse(name).map_err(|problem| problem.at(Location::whole("--keep")))?);
+    }
+    Ok(names.into_iter().collect())
 }
 
 /// The metrics that are `listed`, or else those that are derived or drawn, each once.

@@ -27,6 +27,9 @@ pub struct StudyRequest {
     pub seeds: Option<u64>,
     /// The keys and values of `--set`.
     pub flags: Vec<(String, String)>,
+    /// The tables of `--keep`, which are kept besides those that the file names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keep: Vec<String>,
     /// Whether commands may be started, and files read anywhere.
     pub trust: bool,
     /// Which of the runs to play.
@@ -46,6 +49,7 @@ impl StudyRequest {
             default_society: registry.default_society.to_string(),
             seeds: None,
             flags: Vec::new(),
+            keep: Vec::new(),
             trust: false,
             shard: Shard::WHOLE,
         })

@@ -93,6 +93,7 @@ pub fn notes(findings: &Findings) -> Vec<String> {
         let runs = count(counts.other_seeds, "run");
         notes.push(format!("The folder also keeps {runs} of other seeds, not shown here."));
     }
+    notes.extend(findings.table_notes.iter().cloned());
     if counts.ok == 0 {
         return notes;
     }

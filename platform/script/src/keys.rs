@@ -3,7 +3,6 @@
 use greenroom_agents::runtime::Document;
 use greenroom_config::keys::Keys;
 use greenroom_config::tree::{Node, Reader};
-use greenroom_engine::loading::MUTATOR_KEYS;
 use greenroom_world::{Location, Problem, Span};
 use rhai::Dynamic;
 use serde_json::{Map, Value, json};
@@ -12,7 +11,7 @@ use crate::convert::to_json;
 
 const MAX_KEYS: usize = 200;
 
-pub(super) struct DeclaredKeys {
+pub(crate) struct DeclaredKeys {
     /// The script's first line, if that is a comment.
     description: String,
     keys: Vec<DeclaredKey>,
@@ -26,8 +25,12 @@ struct DeclaredKey {
 }
 
 impl DeclaredKeys {
-    /// Reads the keys from the value of `KEYS`, if the script has that constant.
-    pub(super) fn read(source: &Document, constant: Option<Dynamic>) -> Result<Self, Problem> {
+    /// Reads the keys from the value of `KEYS`, if the script has that constant. None may be `reserved`.
+    pub(crate) fn read(
+        source: &Document,
+        constant: Option<Dynamic>,
+        reserved: &[&str],
+    ) -> Result<Self, Problem> {
         let problem = |cause: String| Problem::new(cause).at(Location::whole(&source.source));
         let json = match constant {
             Some(constant) => to_json(&constant).map_err(problem)?,
@@ -40,7 +43,7 @@ impl DeclaredKeys {
             return Err(problem(format!("`KEYS` has more than {MAX_KEYS} keys"))
                 .help("gather some into a list or a map"));
         }
-        if let Some(key) = MUTATOR_KEYS.into_iter().find(|key| defaults.contains_key(*key)) {
+        if let Some(key) = reserved.iter().find(|key| defaults.contains_key(**key)) {
             return Err(problem(format!("`{key}` cannot be one of `KEYS`"))
                 .help("every mutator has that key; choose another name"));
         }
@@ -55,7 +58,7 @@ impl DeclaredKeys {
     }
 
     /// The keys, as the command line lists them.
-    pub(super) fn describe(&self) -> Keys {
+    pub(crate) fn describe(&self) -> Keys {
         let mut properties = Map::new();
         for key in &self.keys {
             properties
@@ -64,8 +67,8 @@ impl DeclaredKeys {
         Keys::from_schema(json!({ "description": self.description, "properties": properties }))
     }
 
-    /// What the script knows as `keys`: the values in a society's `table`, and the defaults of the other keys.
-    pub(super) fn values(&self, table: &Node) -> Result<Value, Problem> {
+    /// What the script knows as `keys` or `cx.params`: the values in a society's `table`, and the defaults of the other keys.
+    pub(crate) fn values(&self, table: &Node) -> Result<Value, Problem> {
         table.check_keys(self.keys.iter().map(|key| key.name.as_str()))?;
         let mut values = Map::new();
         for key in &self.keys {

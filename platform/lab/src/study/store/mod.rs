@@ -4,6 +4,9 @@
 //! statistics can change without a run. It keeps SQLite's plain rollback journal, which works on network disks and
 //! leaves a single file at rest.
 
+mod kept;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,6 +19,7 @@ use serde_json::json;
 
 use super::Study;
 use super::errors::{DATABASE, lacks_locks};
+use super::kept::KeptTable;
 use super::plan::{Job, Plan};
 use super::role_files::{RoleFiles, Search};
 use super::run_result::{RESTARTS, RETIREMENTS, ROLE_FAILURE, RunResult};
@@ -32,6 +36,12 @@ const SCHEMA: &str = "
         reproducible INTEGER NOT NULL, metrics TEXT NOT NULL, counts TEXT NOT NULL,
         PRIMARY KEY (condition, seed)
     );";
+/// Studies that were stored before there was a `keep` gain this table when they are next written to.
+const KEPT_TABLE: &str = "
+    CREATE TABLE IF NOT EXISTS kept (
+        name TEXT NOT NULL, condition INTEGER NOT NULL, seed INTEGER NOT NULL, columns TEXT NOT NULL, rows TEXT NOT NULL,
+        PRIMARY KEY (condition, seed, name)
+    );";
 const METRICS_VIEW: &str = "
     DROP VIEW IF EXISTS metrics;
     CREATE VIEW metrics AS
@@ -47,6 +57,7 @@ fn read_run(row: &Row) -> rusqlite::Result<RunResult> {
         reproducible: row.get(4)?,
         metrics: from_json(row, 5)?,
         counts: from_json(row, 6)?,
+        tables: BTreeMap::new(),
     })
 }
 
@@ -122,6 +133,7 @@ impl Store {
                     insert.execute(params![condition, json!(plan.grid.keys(condition)).to_string()])?;
                 }
             }
+            database.execute_batch(KEPT_TABLE)?;
             database.execute_batch(METRICS_VIEW)?;
             apply_role_failure_policy(database, plan)?;
             database.execute("DELETE FROM study", [])?;
@@ -163,34 +175,56 @@ impl Store {
         self.with(|database| if database.is_autocommit() { Ok(()) } else { database.execute_batch("COMMIT") })
     }
 
-    /// Adds a run, or replaces a failed one. It is not safe until the next commit.
+    /// Adds a run. It replaces one that failed, and one that was played again for its tables, so that a run's metrics
+    /// and tables are always of one playing. It is not safe until the next commit.
     pub(super) fn add(&self, run: &RunResult) -> Result<(), Error> {
         self.begin()?;
         let RunResult { condition, seed, cause, digest, reproducible, .. } = run;
         let metrics = json!(run.metrics).to_string();
         let counts = json!(run.counts).to_string();
+        let replaces_any = cause.is_none() && !run.tables.is_empty();
         self.with(|database| {
-            let mut remove = database
-                .prepare_cached("DELETE FROM runs WHERE condition = ? AND seed = ? AND cause NOTNULL")?;
-            remove.execute(params![condition, seed])?;
-            let mut insert =
-                database.prepare_cached("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
-            insert
-                .execute(params![condition, seed, run.status(), cause, digest, reproducible, metrics, counts])
-                .map(drop)
+            let stored: Option<(bool, Option<String>)> = database
+                .prepare_cached("SELECT cause ISNULL, digest FROM runs WHERE condition = ? AND seed = ?")?
+                .query_row(params![condition, seed], |row| Ok((row.get(0)?, row.get(1)?)))
+                .optional()?;
+            if let Some((is_ok, stored_digest)) = stored {
+                if is_ok && !replaces_any {
+                    return Ok(());
+                }
+                if stored_digest != *digest || !reproducible {
+                    database.execute(
+                        "DELETE FROM kept WHERE condition = ? AND seed = ?",
+                        params![condition, seed],
+                    )?;
+                }
+            }
+            database.prepare_cached("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+                params![condition, seed, run.status(), cause, digest, reproducible, metrics, counts],
+            )?;
+            let mut keep = database.prepare_cached("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?, ?)")?;
+            for (name, KeptTable { columns, rows }) in &run.tables {
+                keep.execute(params![name, condition, seed, json!(columns).to_string(), rows])?;
+            }
+            Ok(())
         })
     }
 
     /// Tells of each stored run whether it went well, without reading its metrics.
-    pub(super) fn each_status(&self, mut visit: impl FnMut(Job, bool)) -> Result<(), Error> {
-        self.with(|database| {
-            let mut query = database.prepare("SELECT condition, seed, cause ISNULL FROM runs")?;
-            let mut rows = query.query([])?;
-            while let Some(row) = rows.next()? {
-                visit((row.get(0)?, row.get(1)?), row.get(2)?);
-            }
-            Ok(())
-        })
+    pub(super) fn each_status(
+        &self,
+        mut visit: impl FnMut(Job, bool) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let explain = |error| explain(&self.path, &error);
+        let mut query =
+            self.database.prepare("SELECT condition, seed, cause ISNULL FROM runs").map_err(explain)?;
+        for status in
+            query.query_map([], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?))).map_err(explain)?
+        {
+            let (job, is_ok) = status.map_err(explain)?;
+            visit(job, is_ok)?;
+        }
+        Ok(())
     }
 
     /// The seeds of a condition's stored runs, in order.

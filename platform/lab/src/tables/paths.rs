@@ -1,0 +1,36 @@
+//! The table `paths`: where every body was, from the frames of the run's replay.
+
+use std::path::Path;
+
+use greenroom_config::Error;
+use greenroom_engine::replay::{self, BodySample};
+use greenroom_world::{Span, Time};
+use serde_json::json;
+
+use super::{Row, Visit};
+
+pub(super) const COLUMNS: [&str; 7] = ["time", "agent", "x", "y", "z", "facing", "health"];
+
+/// A row for each body in the first frame, and in each that is at least `every` after the last one taken.
+pub(super) fn each_row(folder: &Path, every: Span, visit: Visit<Row>) -> Result<(), Error> {
+    let mut next_time = Time::START;
+    replay::each_frame(folder, |time, bodies| {
+        if time < next_time {
+            return Ok(());
+        }
+        next_time = time + every;
+        for BodySample { agent, position: [x, y, z], facing_degrees, health } in bodies {
+            let cells = [
+                json!(time),
+                json!(agent),
+                json!(x),
+                json!(y),
+                json!(z),
+                json!(facing_degrees),
+                json!(health),
+            ];
+            visit(COLUMNS.map(String::from).into_iter().zip(cells).collect())?;
+        }
+        Ok(())
+    })
+}
