@@ -13,7 +13,7 @@ pub(crate) struct Subject {
     pub(crate) is_carryable: bool,
     /// The place worth watching that is its home, such as a flag's base. It may be the object itself.
     pub(crate) watched_place: Option<Name>,
-    /// Where players try to carry it to.
+    /// Where players try to carry it to, if that is one place. Several rivals each want a flag at their own base.
     pub(crate) destination: Option<Vec3>,
 }
 
@@ -52,8 +52,10 @@ fn is_carryable(object: Name, stage: &Stage) -> bool {
 }
 
 fn destination_of(object: Name, stage: &Stage) -> Option<Vec3> {
-    stage.rulebook.objectives.iter().find_map(|objective| match objective.goal {
+    let mut places = stage.rulebook.objectives.iter().filter_map(|objective| match objective.goal {
         Goal::Carry { object: carried, to } if carried == object => stage.object(to).map(|place| place.home),
         _ => None,
-    })
+    });
+    let first = places.next()?;
+    if places.all(|place| place == first) { Some(first) } else { None }
 }

@@ -6,6 +6,14 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+/// Each of its runs has a few teams.
+const SHORT_STUDY: &str = r#"
+baseline = 1
+keep = ["teams"]
+set."world.duration" = "5s"
+vary."agents.reporters.count" = { from = 1, to = 4 }
+"#;
+
 fn main() {
     let folder = tempfile::tempdir().expect("a scratch folder");
     let best_seconds = |jobs: u32| {
@@ -20,15 +28,13 @@ fn main() {
         one / two
     );
 
-    let study =
-        "set.'world.duration' = '5s'\nvary.'agents.reporters.count' = { from = 1, to = 4 }\nbaseline = 1";
-    fs::write(folder.path().join("short.toml"), study).expect("a study file");
+    fs::write(folder.path().join("short.toml"), SHORT_STUDY).expect("a study file");
     let [few, many] =
         [250, 2_500].map(|seeds| measure(folder.path(), &format!("short.toml --seeds {seeds} --jobs 2")).1);
     match few {
         0 => println!("Memory is measured only on Linux."),
         _ => println!(
-            "Peak memory of all processes: {few} kB for 1,000 runs, {many} kB for 10,000: {:.2} times",
+            "Peak memory of all processes: {few} kB for 1,000 runs that keep their teams, {many} kB for 10,000: {:.2} times",
             many as f64 / few as f64
         ),
     }

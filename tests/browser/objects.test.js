@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { COLOURS } from "../../platform/net/assets/web/dom.js";
 import { ObjectKinds } from "../../platform/net/assets/web/objects.js";
+import { colourOfSide, NO_SIDE_COLOUR } from "../../platform/net/assets/web/sides.js";
 
 function kindsFor(objectKinds, eventKinds) {
   const objects = objectKinds.map((kind) => ({ kind }));
@@ -34,7 +34,7 @@ test("a bomb is a load, and only a state that is named after an event is an aler
   assert.deepEqual([...kinds.portable], ["bomb"]);
   assert.equal(kinds.shapeOf({ kind: "bomb", side: null, state: "dropped" }), "load");
   const colours = ["planted", "dropped", "shut", "blue"].map((state) => kinds.colourOf({ side: null, state }));
-  assert.deepEqual(colours, ["#ff4d6d", COLOURS.none, COLOURS.none, COLOURS.blue]);
+  assert.deepEqual(colours, ["#ff4d6d", NO_SIDE_COLOUR, NO_SIDE_COLOUR, colourOfSide("blue")]);
 });
 
 test("an incident is named while it is open, and its colour says how it ended", () => {

@@ -120,6 +120,29 @@ test("the page scores a town as the run does, where news lasts, crews share the 
   await server.stop();
 });
 
+for (const game of ["ctf", "domination", "deathmatch", "incidents"]) {
+  test(`five sides of ${game} have their scores and colours in the page and the report`, async () => {
+    const society = fileURLToPath(new URL(`../samples/five-sides/${game}.toml`, import.meta.url));
+    const { metrics } = run(`run ${society} -q --out five-${game}`);
+    const sides = ["lions", "sharks", "owls", "bees", "ants"];
+    const server = await start(`replay five-${game}`);
+    const page = await watch(server);
+    await seek(page, Number(await page.getAttribute("#seek", "max")));
+    const shown = page.locator("#score > span");
+    assert.deepEqual(
+      (await shown.allTextContents()).slice(0, sides.length),
+      sides.map((side) => `${side} ${metrics[`score.${side}`]}`),
+    );
+    const colours = await shown.evaluateAll((spans) => spans.map((span) => span.style.color).filter(Boolean));
+    assert.equal(new Set(colours).size, sides.length);
+    assert.equal(colours[0], "rgb(218, 165, 32)");
+    await server.stop();
+
+    const report = readFileSync(join(folder, `five-${game}`, "report.html"), "utf8");
+    for (const text of [...sides, "#daa520"]) assert.ok(report.includes(text), text);
+  });
+}
+
 test("an agent, the mediator and the messages can be inspected", async () => {
   const page = await watch(replay);
   await seek(page, 50);

@@ -42,6 +42,19 @@ fn a_run_of_format_1_is_scored_inferred_from_learned_from_and_replayed() {
 }
 
 #[test]
+fn a_run_of_format_1_gives_its_tables() {
+    let desk = with_format_1();
+    let count = |table: &str| desk.json(&format!("table run {table}"))["rows"].as_array().unwrap().len();
+    for table in ["events", "reports", "stories", "teams"] {
+        assert_eq!(count(table), desk.lines(&format!("run/{table}.jsonl")).len());
+    }
+    let summary: Value = serde_json::from_str(&desk.read("run/run.json")).unwrap();
+    assert_eq!(count("agents"), summary["agents"].as_array().unwrap().len());
+    assert!(count("paths") > 100 && count("invitations") > 0);
+    desk.refuses("table study teams", &["has not kept `teams`"]);
+}
+
+#[test]
 fn a_study_of_format_1_gives_its_results_again() {
     let desk = with_format_1();
     desk.run("merge study --out again");

@@ -205,3 +205,36 @@ fn a_script_that_fails_in_play_ends_the_run_with_its_line_and_keeps_the_records(
         assert!(desk.path("out/report.html").exists());
     }
 }
+
+#[test]
+fn a_script_adds_and_removes_objects_whose_data_agents_see() {
+    let script = r#"
+        fn tick(field) {
+            if field.tick == 2 {
+                let place = field.body("watcher").position;
+                field.add_object(#{ id: "crate", kind: "crate", place: place, data: #{ apples: 3 } });
+            }
+            if field.tick == 5 { field.set_data("crate", #{ apples: 2 }); }
+            if field.tick == 8 { field.remove_object("crate"); }
+        }"#;
+    let watcher = r#"fn step(cx) {
+        for object in cx.percept.objects { if object.id == "crate" { cx.record("seen", object.data); } }
+    }"#;
+    let desk = with_mutator(script, "[agents.watcher]\nrole = 'script'\nfile = 'watcher.rhai'");
+    desk.write("watcher.rhai", watcher);
+    desk.run("run my.toml -q --out run --set world.duration=2s --set world.bodies.field_of_view=360");
+    let apples: Vec<Value> =
+        desk.lines("run/seen.jsonl").iter().map(|line| line["body"]["apples"].clone()).collect();
+    assert_eq!(apples, [3, 3, 3, 2, 2, 2]);
+}
+
+#[test]
+fn a_script_cannot_remove_the_games_own_objects_or_give_two_one_id() {
+    let twice = r#"for i in 0..2 { field.add_object(#{ id: "a", kind: "a", place: field.anywhere() }); }"#;
+    for (call, cause) in
+        [(r#"field.remove_object("red-flag");"#, "cannot be removed"), (twice, "named `a` already")]
+    {
+        let finished = with_mutator(&format!("fn start(field) {{ {call} }}"), "").attempt("run my.toml -q");
+        assert!(finished.status == Some(1) && finished.stderr.contains(cause), "{}", finished.stderr);
+    }
+}

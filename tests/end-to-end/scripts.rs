@@ -50,7 +50,7 @@ fn a_script_that_loops_throws_or_hoards_is_restarted_then_retired_with_its_line_
     is_retired("let text = \"x\"; loop { text += text; }", "`max_items`");
     is_retired("let items = []; loop { items.pad(1000000000, 0); }", "`max_items`");
     is_retired(
-        "let text = \"x\"; text.pad(99999, \"y\"); loop { cx.record(\"k\", text); }",
+        "let text = \"x\"; text.pad(99999, \"y\"); loop { cx.send(cx.name, \"k\", text); }",
         "more than 4 MB",
     );
     is_retired("let f = || 1; loop { let g = f; f = || g; }", LOOPS);

@@ -71,11 +71,15 @@ impl Profile {
         Uuid::new_v5(&NAMESPACE, format!("{seed}/{id}").as_bytes())
     }
 
-    /// Whether `self` could be the one that `client` turns to for `offer`. Green serves every side.
+    /// Whether `self` could be the one that `client` turns to for `offer`. Green serves every side. A green client may
+    /// name a group of any side, as the reporters of one side's press do.
     pub fn can_serve(&self, client: &Profile, offer: Name) -> bool {
-        self.offers.contains(&offer)
-            && (self.side == Side::Green || self.side == client.side)
-            && client.contacts.get(&offer).is_none_or(|group| *group == self.group)
+        let suits_side = self.side == Side::Green || self.side == client.side;
+        let is_wanted = match client.contacts.get(&offer) {
+            Some(&group) => group == self.group && (suits_side || client.side == Side::Green),
+            None => suits_side,
+        };
+        is_wanted && self.offers.contains(&offer)
     }
 }
 
@@ -248,6 +252,9 @@ mod tests {
         assert_eq!(contact(&profile("blue-1", Offer::PARTICIPANT, Side::Blue)), "any");
         red.contacts.insert(Offer::MEDIATOR, Name::fixed("chosen"));
         assert_eq!(contact(&red), "chosen");
+        let mut green = profile("neutral", Offer::REPORTER, Side::Green);
+        green.contacts.insert(Offer::MEDIATOR, Name::fixed("reds"));
+        assert_eq!(contact(&green), "reds");
     }
 
     #[test]

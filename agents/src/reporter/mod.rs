@@ -154,7 +154,9 @@ impl Role for Reporter {
     fn prepare(config: &mut ReporterConfig, setup: &mut Setup) -> Result<(), Problem> {
         if setup.side != Side::Green {
             let problem = Problem::new(format!("a reporter cannot be on the {} side", setup.side));
-            return Err(problem.help("leave `side` out, or make it \"green\"").at_key("side"));
+            let help = "leave `side` out, since reporters are neutral; to have it work for one side's editor, \
+                        name that group in `editor`";
+            return Err(problem.help(help).at_key("side"));
         }
         Problem::check_range("reliability", config.reliability, 0.0..=1.0)?;
         Problem::check_range("misses", config.misses, 0.0..=1.0)?;

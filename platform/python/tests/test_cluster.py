@@ -21,6 +21,7 @@ FILES = {
         society = "../society/society.toml"
         seeds = 8
         outcomes = ["echoes", "steps"]
+        keep = ["teams", "agents"]
         vary."agents.reporters.count" = [1, 2, 3]
     """,
     "society/society.toml": """
@@ -111,7 +112,8 @@ def test_dask_gives_the_same_results_with_no_shared_files_and_a_worker_killed(cl
         os.killpg(workers["first"].pid, signal.SIGKILL)
         assert (len(studying.result(timeout=300)), len(merged)) == (24, 21)
 
-    assert (out / "results.csv").read_bytes() == (tmp_path / "alone/results.csv").read_bytes()
+    for table in ("results.csv", "teams.csv", "agents.csv"):
+        assert (out / table).read_bytes() == (tmp_path / "alone" / table).read_bytes()
 
     (home / "society/helper.py").write_text("AMOUNT = 3")
     with pytest.raises(greenroom.InputError, match="helper.py` has changed"):

@@ -147,3 +147,50 @@ def test_a_scorer_that_raises_is_shown_with_its_traceback(tmp_path, capfd):
     )
     with pytest.raises(greenroom.RunFailed, match="KeyError"):
         roadside({"command": [sys.executable, tmp_path / "broken.py"]})
+
+
+COUNTS_LIES = """
+    def start(self, cx):
+        cx.count("lies", cx.params.get("lies", 0))
+"""
+
+
+def test_declared_keys_have_defaults_and_refuse_any_other(tmp_path):
+    methods = """
+        KEYS = {"lies": 2, "mood": "calm"}
+        def start(self, cx):
+            cx.count("lies", cx.params["lies"])
+    """
+    assert play(tmp_path, methods, params={"mood": "cross"}).metrics["lies"] == 2
+    assert play(tmp_path, methods, params={"lies": 4}).metrics["lies"] == 4
+    with pytest.raises(greenroom.InputError, match="(?s)`liess`.*did you mean `lies`"):
+        play(tmp_path, methods, params={"liess": 4})
+
+
+def test_a_key_that_no_agent_reads_in_a_whole_run_is_an_error(tmp_path):
+    assert play(tmp_path, COUNTS_LIES, params={"lies": {"each": [1, 10]}}, count=3).metrics["lies"] == 12
+    with pytest.raises(greenroom.InputError, match="`liess`"):
+        play(tmp_path, COUNTS_LIES, params={"liess": 4})
+
+
+def test_a_key_that_one_agent_of_the_group_reads_is_no_error(tmp_path):
+    methods = """
+        def finish(self, cx):
+            if cx.name == "mine-2":
+                cx.count("lies", cx.params["lies"])
+    """
+    assert play(tmp_path, methods, params={"lies": 4}, count=3).metrics["lies"] == 4
+
+
+def test_a_role_knows_its_neighbours(tmp_path):
+    (tmp_path / "role.py").write_text(
+        "from greenroom import Role\n"
+        "class Mine(Role):\n"
+        "    def finish(self, cx):\n"
+        "        cx.record('near', {'names': cx.neighbours})\n"
+        "Mine().serve()"
+    )
+    group = {"role": "process", "command": [sys.executable, tmp_path / "role.py"], "count": 3}
+    society = {"world": {"duration": "1s"}, "network": {"links": "star"}, "agents": {"node": group}}
+    near = greenroom.run(society).frames["record.near"]
+    assert list(near.names) == ["node-2 node-3", "node-1", "node-1"]

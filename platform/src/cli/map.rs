@@ -245,13 +245,14 @@ fn findings(survey: &Survey, support: &GameSupport) -> Vec<Vec<String>> {
         add("Placed", "it names no bases, so they and what else the games need are placed");
     }
     if let Some(is_fair) = is_fair(survey) {
+        let joint = if survey.sides.len() > 2 { " / " } else { " and " };
         let mut routes = Vec::new();
         for (kind, metres) in &survey.metres {
             let figures: Vec<String> = metres.iter().map(|metres| format!("{metres:.0}")).collect();
-            routes.push(format!("{kind} {}", figures.join(" and ")));
+            routes.push(format!("{kind} {}", figures.join(joint)));
         }
         let sides: Vec<String> = survey.sides.iter().map(|side| format!("from {side}")).collect();
-        add("Metres", &format!("{}: {}", sides.join(" and "), routes.join(", ")));
+        add("Metres", &format!("{}: {}", sides.join(joint), routes.join(", ")));
         if is_fair {
             add("Fair", if survey.is_mirrored { "yes, it is mirrored" } else { "near enough" });
         }

@@ -41,7 +41,11 @@ pub(super) fn table(args: &TableArgs, as_json: bool) -> Result<Output, Error> {
     let printed = if is_study {
         Study::with_table(&args.folder, &name, print)
     } else {
-        print(&RunTable::open(&args.folder, &name, every)?)
+        let table = RunTable::open(&args.folder, &name, every)?;
+        if table.lacks_kind() {
+            tracing::warn!("`{name}` is empty, since no role recorded that kind in this run");
+        }
+        print(&table)
     };
     // A reader such as `head` has seen all that it wanted.
     if !output.is_closed {

@@ -117,10 +117,15 @@ impl Reach {
 
     /// The server whose place is nearest to where a client first joined, if they have places. Going by that, a client
     /// keeps its server as it moves about.
-    pub(crate) fn nearest_to_home(&self, client: AgentId, servers: impl Iterator<Item = AgentId>) -> Option<AgentId> {
+    pub(crate) fn nearest_to_home(
+        &self,
+        client: AgentId,
+        servers: impl Iterator<Item = AgentId>,
+    ) -> Option<AgentId> {
         let home_of = |agent| self.nodes[self.index_of(agent)?].home;
         let home = home_of(client)?;
-        let distances = servers.filter_map(|server| Some((server, self.space.offset(home, home_of(server)?).length())));
+        let distances =
+            servers.filter_map(|server| Some((server, self.space.offset(home, home_of(server)?).length())));
         distances.min_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(server, _)| server)
     }
 

@@ -161,7 +161,7 @@ impl Verifier {
         if let Some(kind) = kind
             && kind.scores
         {
-            let is_confirmed = self.scoreboard.explain_change(claim.noticed(now), kind);
+            let is_confirmed = self.scoreboard.explain_change(claim.noticed(now), kind, claim.subject);
             self.reputations.record_check(reporter, is_confirmed);
             if !is_confirmed {
                 tracing::debug!(
@@ -219,7 +219,8 @@ impl Verifier {
             && let Some(kind) = stage.rulebook.event(story.claim.kind)
             && kind.scores
         {
-            let is_confirmed = self.scoreboard.explain_change(story.claim.noticed(now), kind);
+            let is_confirmed =
+                self.scoreboard.explain_change(story.claim.noticed(now), kind, story.claim.subject);
             if !is_confirmed {
                 tracing::debug!(
                     from = %editor, story = story.id, kind = %story.claim.kind, subject = %story.claim.subject,

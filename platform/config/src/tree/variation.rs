@@ -25,7 +25,7 @@ pub struct GroupMember {
     size: usize,
     /// The values that it has been dealt or has drawn, nested as their keys are.
     own_values: RefCell<Map<String, Json>>,
-    has_drawn: Cell<bool>,
+    has_drawn_normal: Cell<bool>,
     dealt_bytes: Cell<usize>,
 }
 
@@ -45,7 +45,7 @@ impl GroupMember {
             count,
             size: count,
             own_values: RefCell::default(),
-            has_drawn: Cell::new(false),
+            has_drawn_normal: Cell::new(false),
             dealt_bytes: Cell::new(0),
         }
     }
@@ -55,9 +55,9 @@ impl GroupMember {
         Self { size: self.count.saturating_add(limit), ..self }
     }
 
-    /// If any value was drawn for this agent, adds a hint to the problem that the draw may be its cause.
+    /// If a value was drawn from a normal distribution, which has no bounds, adds a hint to the problem that the draw may be its cause.
     pub fn explain(&self, problem: Problem) -> Problem {
-        if !self.has_drawn.get() {
+        if !self.has_drawn_normal.get() {
             return problem;
         }
         problem.also(format!("keys were drawn for {}, and a `normal` can be clipped with LOW, HIGH", self.id))
@@ -91,7 +91,7 @@ impl GroupMember {
             // Each key has its own random stream, so that varying one more key changes no other.
             let key: String = path.iter().flat_map(|part| [".", part]).collect();
             let drawn = draw(node, &mut Rng::stream(self.seed, &key, self.id.as_str()))?;
-            self.has_drawn.set(true);
+            self.has_drawn_normal.set(self.has_drawn_normal.get() || node.get("normal").is_some());
             drawn
         } else {
             return Ok(None);

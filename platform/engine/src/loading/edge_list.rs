@@ -11,7 +11,7 @@ use super::network::{MAX_LINKS, in_order};
 const SEPARATORS: [char; 4] = [',', ';', '"', '\u{feff}'];
 const COMMENT_MARKS: [char; 2] = ['#', '%'];
 /// The words of a row of headings, in lower case.
-const HEADINGS: [[&str; 2]; 3] = [["source", "target"], ["from", "to"], ["node1", "node2"]];
+const HEADINGS: [&str; 6] = ["source", "target", "from", "to", "node1", "node2"];
 /// What NetworkX writes after an edge that has no attributes.
 const NO_ATTRIBUTES: &str = "{}";
 
@@ -61,8 +61,8 @@ fn parse_line(
         }
     };
     let is_heading =
-        |[first, second]: &[&str; 2]| one.eq_ignore_ascii_case(first) && other.eq_ignore_ascii_case(second);
-    if HEADINGS.iter().any(is_heading) && !known.contains_key(one) {
+        |cell: &str| HEADINGS.iter().any(|word| cell.eq_ignore_ascii_case(word)) && !known.contains_key(cell);
+    if is_heading(one) && is_heading(other) {
         return Ok(None);
     }
     let ends = [find_agent(one, among, known)?, find_agent(other, among, known)?];

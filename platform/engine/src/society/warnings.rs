@@ -119,8 +119,9 @@ fn idle_network_keys(society: &Society, warnings: &mut Vec<String>) {
     let cast = &society.cast;
     let is_placed = |agent: &Blueprint| agent.profile.has_body || agent.network.at.is_some();
     let has_range = cast.everybody().any(|agent| is_placed(agent) && agent.network.range.is_some());
-    let has_placed_mediator =
-        cast.everybody().any(|agent| agent.network.at.is_some() && agent.profile.offers.contains(&Offer::MEDIATOR));
+    let has_placed_mediator = cast
+        .everybody()
+        .any(|agent| agent.network.at.is_some() && agent.profile.offers.contains(&Offer::MEDIATOR));
     let mut found = BTreeSet::new();
     for agent in cast.everybody() {
         let Network { range, at, relays, outages, .. } = &agent.network;

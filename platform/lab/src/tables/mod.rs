@@ -113,6 +113,7 @@ pub struct RunTable {
     /// The time between two points of a path.
     every: Span,
     columns: Vec<String>,
+    lacks_kind: bool,
 }
 
 impl RunTable {
@@ -127,19 +128,33 @@ impl RunTable {
             return Err(no_series().into());
         }
         let every = every.unwrap_or(record.every);
-        let mut table =
-            Self { folder: folder.to_owned(), name: name.clone(), summary, every, columns: Vec::new() };
+        let mut table = Self {
+            folder: folder.to_owned(),
+            name: name.clone(),
+            summary,
+            every,
+            columns: Vec::new(),
+            lacks_kind: false,
+        };
         let mut columns: IndexSet<String> =
             name.first_columns().iter().map(|&column| column.to_owned()).collect();
+        let mut is_empty = true;
         // Paths have no other columns, and are slow to read.
         if !name.needs_replay() {
             table.read(&mut |row| {
+                is_empty = false;
                 columns.extend(row.into_iter().map(|(column, _)| column));
                 check_width(name, columns.len())
             })?;
         }
         table.columns = columns.into_iter().collect();
+        table.lacks_kind = is_empty && name.recorded_kind().is_some();
         Ok(table)
+    }
+
+    /// Whether it is the table of a kind that no role recorded, which may be a misspelling.
+    pub fn lacks_kind(&self) -> bool {
+        self.lacks_kind
     }
 
     fn read(&self, visit: Visit<Row>) -> Result<(), Error> {
