@@ -11,7 +11,7 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
         .write("upper.toml", format!("extends = 'lower.toml'\n#{}", " ".repeat(5 << 20)))
         .write("lower.toml", format!("extends = 'newsroom'\n#{}", " ".repeat(5 << 20)))
         .write("varied.toml", format!(
-            "[agents.x]\nrole = 'script'\ncode = 'fn step(cx) {{}}'\nbody = false\ncount = 5000\n\
+            "[agents.x]\nrole = 'script'\ncode = 'const KEYS = #{{ mood: 0.0, table: [] }}; fn step(cx) {{}}'\nbody = false\ncount = 5000\n\
              params = {{ mood = {{ uniform = [0, 1] }}, table = [{}] }}",
             "0,".repeat(5000)
         ))

@@ -67,7 +67,7 @@ fn a_field_that_is_a_keyword_gets_a_hint() {
 
 #[cfg(unix)]
 #[test]
-fn a_process_that_declares_its_keys_stops_the_run_on_any_other() {
+fn a_process_that_declares_its_keys_is_retired_at_once_for_any_other() {
     let desk = Desk::new();
     desk.write(
         "mine.sh",
@@ -75,6 +75,10 @@ fn a_process_that_declares_its_keys_stops_the_run_on_any_other() {
     );
     desk.write("my.toml", "[agents.mine]\nrole = 'process'\ncommand = ['sh', 'mine.sh']\nparams.liess = 4");
     let finished = desk.attempt("run my.toml --trust");
-    assert_eq!(finished.status, Some(2), "{}", finished.stderr);
-    assert!(finished.stderr.contains("did you mean `lies`"), "{}", finished.stderr);
+    assert_eq!(finished.status, Some(1), "{}", finished.stderr);
+    assert!(
+        finished.stderr.contains("tick 0: no key of `params` named `liess`; did you mean `lies`"),
+        "{}",
+        finished.stderr
+    );
 }

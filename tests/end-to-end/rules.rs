@@ -235,6 +235,6 @@ fn a_script_cannot_remove_the_games_own_objects_or_give_two_one_id() {
         [(r#"field.remove_object("red-flag");"#, "cannot be removed"), (twice, "named `a` already")]
     {
         let finished = with_mutator(&format!("fn start(field) {{ {call} }}"), "").attempt("run my.toml -q");
-        assert!(finished.status == Some(1) && finished.stderr.contains(cause), "{}", finished.stderr);
+        assert!(finished.status == Some(1) && finished.stdout.contains(cause), "{}", finished.stdout);
     }
 }

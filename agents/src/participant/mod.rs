@@ -168,6 +168,41 @@ impl Role for Participant {
             self.availability.update(is_available(cx), cx);
             return;
         }
+        self.play_objectives(cx);
+        // The counts go out as each second ends, so that a series of them is up to date.
+        if (cx.time().tick() + 1).is_multiple_of(Span::seconds(1).ticks()) {
+            self.count_ticks(1, cx);
+        }
+    }
+
+    fn explain(&self, cx: &Context) -> Thoughts {
+        let Some(body) = cx.percept().body else { return Thoughts::doing("waiting to come back") };
+        if let Some(responder) = &self.responder {
+            return responder.explain(cx);
+        }
+        let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
+        let mut thoughts = if situation.delivery(self.plan).is_some() {
+            Thoughts::doing("delivering what it carries, as a carrier always does")
+        } else if let Some((order, giver)) = self.orders.active() {
+            Thoughts::doing(format!("heeding {giver}: {order}"))
+        } else {
+            self.explain_choice(&situation)
+        };
+        thoughts.beliefs = self.beliefs.notions(cx.time());
+        thoughts
+    }
+
+    fn finish(&mut self, cx: &mut Context) {
+        if self.responder.is_none() {
+            // A task that it never took up is counted too, as 0.
+            self.count_ticks(0, cx);
+        }
+    }
+}
+
+impl Participant {
+    /// One step of a game that has objectives.
+    fn play_objectives(&mut self, cx: &mut Context) {
         let has_news = self.beliefs.observe(cx, self.plan);
         self.inform_mediator(cx);
         let Some(body) = cx.percept().body else {
@@ -218,34 +253,15 @@ impl Role for Participant {
         self.recruiter.step(cx, self.plan, &self.playbook, &self.beliefs, &self.membership);
     }
 
-    fn explain(&self, cx: &Context) -> Thoughts {
-        let Some(body) = cx.percept().body else { return Thoughts::doing("waiting to come back") };
-        if let Some(responder) = &self.responder {
-            return responder.explain(cx);
-        }
-        let situation = Situation::new(cx, body, &self.playbook, &self.beliefs, &self.membership);
-        let mut thoughts = if situation.delivery(self.plan).is_some() {
-            Thoughts::doing("delivering what it carries, as a carrier always does")
-        } else if let Some((order, giver)) = self.orders.active() {
-            Thoughts::doing(format!("heeding {giver}: {order}"))
-        } else {
-            self.explain_choice(&situation)
-        };
-        thoughts.beliefs = self.beliefs.notions(cx.time());
-        thoughts
-    }
-
-    fn finish(&mut self, cx: &mut Context) {
-        if self.responder.is_some() {
-            return;
-        }
-        for (task, ticks) in Task::NAMES.into_iter().zip(self.ticks_by_task) {
-            cx.count(&format!("ticks.{task}"), f64::from(ticks));
+    /// Adds to `ticks.TASK` for each task that has had at least so many ticks since it was last counted.
+    fn count_ticks(&mut self, least: u32, cx: &mut Context) {
+        for (task, ticks) in Task::NAMES.into_iter().zip(std::mem::take(&mut self.ticks_by_task)) {
+            if ticks >= least {
+                cx.count(&format!("ticks.{task}"), f64::from(ticks));
+            }
         }
     }
-}
 
-impl Participant {
     /// Tells the mediator of events that settle how the team has done, and of how the participant stands.
     fn inform_mediator(&mut self, cx: &mut Context) {
         let mut claims: Vec<Claim> = Vec::new();

@@ -73,8 +73,9 @@ impl PresenterConfig {
     pub(super) fn prepare(&mut self, setup: &mut Setup) -> Result<(), Problem> {
         self.check_format()?;
         self.check_sides(&setup.setting.stage.rulebook)?;
-        // Every incident is the business of the one side that there is.
-        if !setup.setting.stage.rulebook.incidents.is_empty() && !self.sides.is_empty() {
+        // Where there is one side, every incident is its business.
+        let rulebook = &setup.setting.stage.rulebook;
+        if !rulebook.incidents.is_empty() && rulebook.sides.len() == 1 && !self.sides.is_empty() {
             self.sides.clear();
             self.players.clear();
         }

@@ -154,7 +154,7 @@ impl Role for Reporter {
     fn prepare(config: &mut ReporterConfig, setup: &mut Setup) -> Result<(), Problem> {
         if setup.side != Side::Green {
             let problem = Problem::new(format!("a reporter cannot be on the {} side", setup.side));
-            let help = "leave `side` out, since reporters are neutral; to have it work for one side's editor, \
+            let help = "leave `side` out, since reporters are green; to have it work for one side's editor, \
                         name that group in `editor`";
             return Err(problem.help(help).at_key("side"));
         }

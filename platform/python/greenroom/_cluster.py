@@ -123,7 +123,7 @@ def _identity(bundle: _FileBundle) -> _FileBundle:
 
 
 def _play(program: Program, arguments: list[str], bundle: _FileBundle, runs: str) -> tuple[bytes, bool]:
-    """Runs on a worker. Gives a database of the runs that it played, and whether ``--fail-fast`` stopped it."""
+    """Runs on a worker. Gives a database of the runs that it played, and whether it gave up early."""
     with tempfile.TemporaryDirectory() as scratch:
         scratch_folder = Path(scratch).resolve()
         root = scratch_folder / "files"

@@ -77,7 +77,7 @@ class Context:
 
     @property
     def neighbours(self) -> list[str]:
-        """Those whom a link or their nearness joins it to now, in order. With no such limit, everybody else."""
+        """Those whom a link or their nearness joins it to now. With no such limit, everybody else."""
         if self._neighbours is None:
             return [name for name in self.agents if name != self.name]
         return list(self._neighbours)

@@ -29,7 +29,9 @@ def run_html(summary: Json) -> str:
         f"{len(summary['agents'])} agents, {summary['ticks'] / 10:g} s"
     )
     notes = [f"Failed: {failure['cause']}" for failure in summary["failures"]]
-    notes.append(f"All {len(metrics)} metrics are in .metrics, and the tables in .frames, as in .frames.teams.")
+    notes.append(
+        f"All {len(metrics)} metrics are in .metrics, and the tables in .frames, as in .frames.teams."
+    )
     return _block(heading, ["Metric", "Value"], rows, notes)
 
 

@@ -90,7 +90,9 @@ def run(
         summary, is_whole = call(program, arguments)
         records = {name: _read_records(folder / f"{name}.jsonl") for name in _RECORD_NAMES}
         frames = FramesInMemory(folder, program=program) if out is None else Frames(folder, program=program)
-    result = Run(metrics=summary["metrics"], digest=summary["digest"], summary=summary, frames=frames, **records)
+    result = Run(
+        metrics=summary["metrics"], digest=summary["digest"], summary=summary, frames=frames, **records
+    )
     if not is_whole:
         raise RunFailed(result)
     return result

@@ -123,7 +123,7 @@ def _default_folder(study: Mapping[str, Json], flags: list[str]) -> Path:
 
 @contextlib.contextmanager
 def _as_file(study: str | os.PathLike[str] | Mapping[str, Json]) -> Iterator[str]:
-    """A study's name or path. A dict is written to the current folder for a while, since its paths start there."""
+    """A study's name or path. A dict goes to a file in the current folder, since its paths start there."""
     if not isinstance(study, Mapping):
         yield os.fspath(study)
         return

@@ -52,7 +52,9 @@ def test_frames_are_the_same_from_a_folder_and_after_pickling():
 
 
 def test_a_dict_is_the_same_society_as_its_file():
-    Path("mine.toml").write_text("world.duration = '20s'\nagents.red = { role = 'participant', side = 'red' }")
+    Path("mine.toml").write_text(
+        "world.duration = '20s'\nagents.red = { role = 'participant', side = 'red' }"
+    )
     society = {"world": {"duration": "20s"}, "agents": {"red": {"role": "participant", "side": "red"}}}
     assert greenroom.run(society).digest == greenroom.run("mine.toml").digest
     with pytest.raises(greenroom.InputError, match="durration"):

@@ -163,13 +163,13 @@ def test_declared_keys_have_defaults_and_refuse_any_other(tmp_path):
     """
     assert play(tmp_path, methods, params={"mood": "cross"}).metrics["lies"] == 2
     assert play(tmp_path, methods, params={"lies": 4}).metrics["lies"] == 4
-    with pytest.raises(greenroom.InputError, match="(?s)`liess`.*did you mean `lies`"):
+    with pytest.raises(greenroom.RunFailed, match="(?s)`liess`.*did you mean `lies`"):
         play(tmp_path, methods, params={"liess": 4})
 
 
 def test_a_key_that_no_agent_reads_in_a_whole_run_is_an_error(tmp_path):
     assert play(tmp_path, COUNTS_LIES, params={"lies": {"each": [1, 10]}}, count=3).metrics["lies"] == 12
-    with pytest.raises(greenroom.InputError, match="`liess`"):
+    with pytest.raises(greenroom.RunFailed, match="params.liess`"):
         play(tmp_path, COUNTS_LIES, params={"liess": 4})
 
 

@@ -115,7 +115,7 @@ fn checked_params(program: &Program, given: Params) -> Result<Params, Problem> {
             Problem::nearest(key, &words).map(|word| format!("did you mean `{word}`? ")).unwrap_or_default();
         let problem = Problem::new(format!("{} never mentions `{key}`", program.source.source));
         let help = format!(
-            "{guess}correct or remove the key, or declare the script's keys: const KEYS = #{{ NAME: DEFAULT }};"
+            "{guess}correct or remove the key, or declare the script's keys: const KEYS = #{{ NAME: DEFAULT }}"
         );
         return Err(problem.help(help).at_key(key));
     };

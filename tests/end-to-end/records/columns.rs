@@ -19,7 +19,7 @@ fn column(desk: &Desk, folder: &str, metric: &str) -> Vec<String> {
 /// A group of scripts that do this once.
 fn group(name: &str, start: &str) -> String {
     format!(
-        "agents.{name} = {{ role = 'script', body = false, params.n = 0, code = 'fn start(cx) {{ {start} }}' }}\n"
+        "agents.{name} = {{ role = 'script', body = false, params.n = 0, code = 'const KEYS = #{{ n: 0 }}; fn start(cx) {{ {start} }}' }}\n"
     )
 }
 

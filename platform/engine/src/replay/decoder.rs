@@ -46,7 +46,7 @@ pub fn each_frame(
     let path = folder.join(FILE);
     let unreadable = |why: &dyn std::fmt::Display| {
         Problem::new(format!("`{}` cannot be read: {why}", path.display()))
-            .help("paths come from the replay, so play the run without --no-replay")
+            .help("restore the file as the run wrote it")
     };
     let file = File::open(&path).map_err(|error| unreadable(&error))?;
     let mut cast = Vec::new();

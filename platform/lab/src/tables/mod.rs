@@ -140,7 +140,9 @@ impl RunTable {
             name.first_columns().iter().map(|&column| column.to_owned()).collect();
         let mut is_empty = true;
         // Paths have no other columns, and are slow to read.
-        if !name.needs_replay() {
+        if name.needs_replay() {
+            paths::check_has_replay(folder)?;
+        } else {
             table.read(&mut |row| {
                 is_empty = false;
                 columns.extend(row.into_iter().map(|(column, _)| column));

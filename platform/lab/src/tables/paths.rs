@@ -4,7 +4,7 @@ use std::path::Path;
 
 use greenroom_config::Error;
 use greenroom_engine::replay::{self, BodySample};
-use greenroom_world::{Span, Time};
+use greenroom_world::{Problem, Span, Time};
 use serde_json::json;
 
 use super::{Row, Visit};
@@ -33,4 +33,13 @@ pub(super) fn each_row(folder: &Path, every: Span, visit: Visit<Row>) -> Result<
         }
         Ok(())
     })
+}
+
+pub(super) fn check_has_replay(folder: &Path) -> Result<(), Problem> {
+    if folder.join(replay::FILE).is_file() {
+        return Ok(());
+    }
+    let problem =
+        Problem::new(format!("the run in `{}` has no replay, which paths come from", folder.display()));
+    Err(problem.help("play it without --no-replay"))
 }
