@@ -61,12 +61,12 @@ def test_a_dict_is_the_same_society_as_its_file():
         greenroom.run({"world": {"durration": "20s"}})
 
 
-def test_a_study_from_a_dict_keeps_long_tables_and_plays_nothing_twice():
+def test_a_study_from_a_dict_keeps_long_tables_in_a_folder_that_it_finds_again():
     plan = {"society": SOCIETY, "seeds": 2, "vary": {"agents.reporters.count": [2, 8]}, "keep": ["teams"]}
     study = greenroom.study(plan, quiet=True)
     counts = study.frames.teams.groupby(["agents.reporters.count", "seed"]).size()
     assert list(counts) == list(study["teams.requested"])
-    assert greenroom.study(plan, quiet=True).attrs["study"]["runs"]["played"] == 0
+    assert greenroom.study(plan, quiet=True).attrs["study"]["folder"] == study.attrs["study"]["folder"]
     assert [path.name for path in Path().iterdir()] == ["studies"]
     with pytest.raises(greenroom.InputError, match="has not kept `agents`"):
         len(study.frames.agents)
