@@ -57,12 +57,41 @@ pub struct Dispatcher {
     news: BTreeMap<Name, BTreeMap<u64, News>>,
     /// For each subject, the stories on which it has made a request that it has not cancelled.
     asked: BTreeMap<Name, Vec<News>>,
-    /// The requests that have had no `Muster` yet, by subject and name, each with when to send it again.
-    unanswered: BTreeMap<(Name, Name), (Recruit, Time)>,
+    repeater: Repeater,
     has_lacked_mediator: bool,
     has_had_mediator: bool,
     /// Whether any story has had a `confidence`, or `None` before the first story.
     has_had_confidence: Option<bool>,
+}
+
+/// Sends requests to the mediator until they have a team.
+#[derive(Default)]
+pub(crate) struct Repeater {
+    /// The requests that have had no `Muster` yet, by subject and name, each with when to send it again.
+    unanswered: BTreeMap<(Name, Name), (Recruit, Time)>,
+}
+
+impl Repeater {
+    pub(crate) fn send(&mut self, subject: Name, recruit: Recruit, cx: &mut Context) {
+        self.unanswered.insert((subject, recruit.request), (recruit.clone(), cx.time() + REPEAT_EVERY));
+        cx.send_all(cx.mediator(), recruit);
+    }
+
+    pub(crate) fn remove(&mut self, subject: Name, request: Name) {
+        self.unanswered.remove(&(subject, request));
+    }
+
+    /// Repeats the requests that are due, and returns when the next one is.
+    pub(crate) fn step(&mut self, cx: &mut Context) -> Option<Time> {
+        let now = cx.time();
+        self.unanswered.retain(|_, (recruit, _)| recruit.deadline.is_some_and(|deadline| now < deadline));
+        for (recruit, repeat_at) in self.unanswered.values_mut().filter(|(_, repeat_at)| now >= *repeat_at) {
+            *repeat_at = now + REPEAT_EVERY;
+            recruit.is_repeat = true;
+            cx.send_all(cx.mediator(), recruit.clone());
+        }
+        self.unanswered.values().map(|&(_, repeat_at)| repeat_at).min()
+    }
 }
 
 /// What a dispatcher keeps of a story.
@@ -117,7 +146,7 @@ impl Role for Dispatcher {
             area: config.area,
             news: BTreeMap::new(),
             asked: BTreeMap::new(),
-            unanswered: BTreeMap::new(),
+            repeater: Repeater::default(),
             has_lacked_mediator: false,
             has_had_mediator: false,
             has_had_confidence: None,
@@ -135,14 +164,7 @@ impl Role for Dispatcher {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        let now = cx.time();
-        self.unanswered.retain(|_, (recruit, _)| recruit.deadline.is_some_and(|deadline| now < deadline));
-        for (recruit, repeat_at) in self.unanswered.values_mut().filter(|(_, repeat_at)| now >= *repeat_at) {
-            *repeat_at = now + REPEAT_EVERY;
-            recruit.is_repeat = true;
-            cx.send_all(cx.mediator(), recruit.clone());
-        }
-        match self.unanswered.values().map(|&(_, repeat_at)| repeat_at).min() {
+        match self.repeater.step(cx) {
             Some(time) => cx.sleep_until(time),
             None => cx.sleep(),
         }
@@ -271,7 +293,7 @@ impl Dispatcher {
             if !is_still_wanted && cx.time() < self.deadline(old, cx) {
                 let request = self.responses[&old.kind].request;
                 tracing::debug!(story = old.story, %request, %subject, "cancels a request");
-                self.unanswered.remove(&(subject, request));
+                self.repeater.remove(subject, request);
                 cx.send(mediator, Cancel::new(request, Some(subject)));
             }
         }
@@ -295,8 +317,7 @@ impl Dispatcher {
             recruit.value = Some(value * confidence.clamp(0.0, 1.0));
         }
         tracing::debug!(story = news.story, request = %response.request, %subject, %mediator, "asks for a team");
-        self.unanswered.insert((subject, recruit.request), (recruit.clone(), cx.time() + REPEAT_EVERY));
-        cx.send(mediator, recruit);
+        self.repeater.send(subject, recruit, cx);
     }
 }
 
@@ -304,7 +325,7 @@ impl On<Muster> for Dispatcher {
     fn on(&mut self, muster: &Muster, _: AgentId, _: &mut Context) {
         tracing::debug!(team = muster.team, subject = muster.recruit.subject.map(Name::as_str), "has a team");
         if let Some(subject) = muster.recruit.subject {
-            self.unanswered.remove(&(subject, muster.recruit.request));
+            self.repeater.remove(subject, muster.recruit.request);
         }
     }
 }

@@ -7,6 +7,7 @@ mod availability;
 pub mod character;
 pub mod dispatcher;
 pub mod editor;
+pub mod language_model;
 pub mod mediator;
 pub mod messages;
 pub mod outsider;

@@ -28,7 +28,7 @@ pub use greenroom_engine::outlets::Console;
 pub use greenroom_engine::registry::RoleOptions;
 pub use greenroom_engine::run::{Run, RunOptions};
 pub use greenroom_engine::society::Society;
-pub use greenroom_engine::summary::{Failure, Summary};
+pub use greenroom_engine::summary::{Failure, RepeatsFrom, Summary};
 pub use platform::Platform;
 
 /// What a role's author needs.
@@ -80,8 +80,8 @@ pub mod seams {
     pub use greenroom_engine::records::{Observer, Records};
     pub use greenroom_engine::scenario::Scenario;
     pub use greenroom_ontology::scoring::{
-        Candidate, Circumstances, Estimate, Factor, Inquiry, Luck, MemberResult, Rate, Scorer, ScorerFault,
-        Slot, TeamResult,
+        Candidate, Circumstances, Estimate, Factor, Inquiry, Luck, MemberResult, Rate, Scorer, Slot,
+        TeamResult,
     };
     pub use greenroom_ontology::{Advert, Constraint, Constraints, Matching, RoleSpec, Team, Trip};
     pub use greenroom_world::annotations::Advisor;

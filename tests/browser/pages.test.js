@@ -139,7 +139,12 @@ for (const game of ["ctf", "domination", "deathmatch", "incidents"]) {
     await server.stop();
 
     const report = readFileSync(join(folder, `five-${game}`, "report.html"), "utf8");
-    for (const text of [...sides, "#daa520"]) assert.ok(report.includes(text), text);
+    const headline = sides.map((side) => report.match(new RegExp(`color:(#\\w+)">${side}\u00a0(\\d+)`, "i")));
+    assert.deepEqual(
+      headline.map((match) => Number(match[2])),
+      sides.map((side) => metrics[`score.${side}`]),
+    );
+    assert.equal(new Set(headline.map((match) => match[1])).size, sides.length);
   });
 }
 

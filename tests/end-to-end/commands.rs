@@ -44,7 +44,7 @@ fn list_shows_each_roles_keys_defaults_and_messages() {
         assert!(roles.contains(part), "`{part}` is not in:\n{roles}");
     }
     let all = desk.json("list");
-    assert_eq!(all["roles"].as_array().unwrap().len(), 12);
+    assert_eq!(all["roles"].as_array().unwrap().len(), 13);
     assert_eq!(
         [&all["games"][1]["name"], &all["maps"][0]["name"], &all["societies"][5]["name"]],
         ["ctf", "bastion", "newsroom"]

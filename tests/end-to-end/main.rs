@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod answers;
 mod bad_input;
 mod characters;
 mod classes;
@@ -17,6 +18,7 @@ mod games;
 mod incidents;
 #[cfg(unix)]
 mod irc;
+mod language_models;
 mod limits;
 mod logging;
 mod manual;

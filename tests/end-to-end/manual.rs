@@ -48,11 +48,14 @@ fn the_manuals_files_are_valid_and_draw_no_warning() {
         "models",
         "characters",
         "incidents",
+        "networks",
+        "tables",
+        "language-models",
     ]
     .map(|page| blocks(page, "toml"))
     .concat()
     {
-        let finished = desk.write("my.toml", &society).attempt("check my.toml");
+        let finished = desk.write("my.toml", &society).attempt("check my.toml --trust");
         assert_eq!((finished.status, finished.stderr.as_str()), (Some(0), ""), "{society}");
     }
     let [wording, outlets] = &blocks("presenters", "text")[..] else { panic!("the page has changed") };

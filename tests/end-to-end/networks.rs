@@ -60,6 +60,8 @@ fn a_bandwidth_queues_messages_and_an_outage_drops_them() {
     assert_eq!(ticks_heard(&six_nodes("bandwidth = 2"), ""), [1, 6, 11, 16, 21]);
     assert_eq!(ticks_heard(&six_nodes("outages = [{ from = '0s', to = '1s' }]"), ""), [0; 5]);
     assert_eq!(ticks_heard(&six_nodes("outages = [{ from = '1s', to = '2s' }]"), ""), [1; 5]);
+    let queue_meets_outage = "bandwidth = 2\noutages = [{ from = '1s', to = '2s' }]";
+    assert_eq!(ticks_heard(&six_nodes(queue_meets_outage), ""), [1, 6, 0, 0, 21]);
 }
 
 #[test]
@@ -118,4 +120,18 @@ fn one_seed_gives_one_run_on_any_number_of_threads_under_every_limit() {
     for file in ["run.json", "messages.jsonl", "links.jsonl"] {
         assert!(desk.read(&format!("1/{file}")) == desk.read(&format!("3/{file}")), "{file} differs");
     }
+}
+
+#[test]
+fn another_shape_replaces_an_inherited_one_with_its_keys() {
+    let desk = six_nodes("links = { shape = 'small-world', rewire = 0.3, among = ['node'] }");
+    assert_eq!(ticks_heard(&desk, "--set network.links.shape=ring"), [1, 0, 0, 0, 1]);
+}
+
+#[test]
+fn the_agents_table_has_the_keys_that_a_group_inherits() {
+    let desk = six_nodes("loss = 0.25\nrange = 10");
+    desk.run("run my.toml --out run --set agents.node.network.at=[1,2]");
+    let row = desk.write("agents.csv", desk.run("table run agents")).rows("agents.csv").remove(0);
+    assert_eq!([&row["network.loss"], &row["network.at"]], ["0.25", "[1,2]"]);
 }

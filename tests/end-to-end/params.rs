@@ -30,6 +30,22 @@ fn declared_keys_have_defaults_and_kinds_and_any_other_is_refused() {
 }
 
 #[test]
+fn a_map_among_the_keys_declares_keys_of_its_own_and_the_table_has_the_defaults() {
+    let script = r#"const KEYS = #{ odds: #{ win: 0.5, draw: 0.25 }, stake: 3 }; fn start(cx) { cx.record("given", cx.params); }"#;
+    let desk = with_script(script, "params.odds.win = 1");
+    desk.refuses(
+        "check my.toml --set agents.mine.params.odds.drew=0",
+        &["params.odds.drew", "did you mean `draw`"],
+    );
+    desk.run("run my.toml --out run");
+    assert_eq!(desk.lines("run/given.jsonl")[0]["body"]["odds"], json!({ "win": 1.0, "draw": 0.25 }));
+    assert_eq!(
+        desk.write("agents.csv", desk.run("table run agents")).rows("agents.csv")[0]["params.stake"],
+        "3"
+    );
+}
+
+#[test]
 fn a_key_that_the_script_never_mentions_is_refused_in_a_studys_condition_too() {
     let desk = with_script(r#"fn start(cx) { cx.count("lies", cx.params.lies ?? 0); }"#, "");
     desk.run("check my.toml --set agents.mine.params.lies=4");

@@ -46,7 +46,10 @@ fn is_retired(program: &str, keys: &str, cause: &str) -> serde_json::Value {
 
 #[test]
 fn a_process_that_crashes_floods_or_prints_garbage_is_restarted_then_retired() {
-    assert_eq!(is_retired("exit 3", "", "ended without answering (exit status: 3)")["reproducible"], true);
+    assert_eq!(
+        is_retired("exit 3", "", "ended without answering (exit status: 3)")["repeats_from"],
+        "answers"
+    );
     is_retired("yes 'hello there'", "", "wrote `hello there`, which is not an answer");
     is_retired("yes | tr -d '\\n'", "", "a line of more than 4 MB");
     is_retired("yes '{\"tick\": 0}'", "", "answered for tick 0");
@@ -56,11 +59,8 @@ fn a_process_that_crashes_floods_or_prints_garbage_is_restarted_then_retired() {
 }
 
 #[test]
-fn a_process_that_hangs_is_retired_and_the_run_is_marked_as_not_reproducible() {
-    assert_eq!(
-        is_retired("sleep 600", "timeout = '200ms'", "did not answer within 200ms")["reproducible"],
-        false
-    );
+fn a_process_that_hangs_is_retired() {
+    is_retired("sleep 600", "timeout = '200ms'", "did not answer within 200ms");
 }
 
 #[test]

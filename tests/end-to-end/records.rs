@@ -25,7 +25,12 @@ fn number(value: &Value) -> f64 {
 fn the_summary_is_run_json_and_its_metrics_are_what_coverage_computes() {
     let (desk, summary) = played("");
     assert_eq!(summary, serde_json::from_str::<Value>(&desk.read("run/run.json")).unwrap());
-    assert!(summary["format"] == 1 && summary["reproducible"] == true && summary["version"].is_string());
+    assert!(
+        summary["format"] == 1
+            && summary["reproducible"] == true
+            && summary["repeats_from"] == "seed"
+            && summary["version"].is_string()
+    );
     let metrics = &summary["metrics"];
     for stream in ["reports", "stories"] {
         let scored = desk.json(&format!("coverage run/events.jsonl run/{stream}.jsonl"));

@@ -78,6 +78,15 @@ fn each_firm_has_a_press_of_its_own() {
 }
 
 #[test]
+fn a_firms_mediator_does_not_take_a_rivals_work_for_its_teams() {
+    let desk = Desk::new();
+    let metrics = desk.json("run firms -q --no-replay --out run --set world.duration=12m")["metrics"].take();
+    let believed =
+        desk.lines("run/teams.jsonl").iter().filter(|team| team["believed"] == "succeeded").count();
+    assert!(believed > 15 && metrics["teams.misjudged"].as_u64().unwrap() <= 2, "{believed}: {metrics}");
+}
+
+#[test]
 fn an_unknown_side_or_one_with_no_place_to_appear_is_refused_by_name() {
     let desk = with_five_sides();
     let refuses = |change: &str, parts: &[&str]| desk.refuses(&format!("run ctf.toml --set {change}"), parts);
@@ -86,7 +95,7 @@ fn an_unknown_side_or_one_with_no_place_to_appear_is_refused_by_name() {
     refuses("world.map=bastion", &["the side `owls` has no place to appear", "base owls"]);
     refuses("world.game=bomb", &["world.sides", "red, blue"]);
     refuses("world.colours.owl=plum", &["no side named `owl`"]);
-    refuses("world.colours.owls=plumb", &["`plumb` is not a colour"]);
+    refuses("world.colours.owls=plumb", &["`plumb` is not an opaque colour"]);
     refuses("world.sides=[lions,lions]", &["`lions` comes twice"]);
 }
 

@@ -11,6 +11,7 @@ use greenroom_world::{Advance, AgentId, Scene, Span, Time, World, WorldActor};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::blueprint::{Blueprint, Cast};
+use crate::outside::Outside;
 use crate::scheduler::Scheduler;
 use crate::setting::Setting;
 use crate::tick::Tick;
@@ -45,13 +46,20 @@ impl Clock {
     /// Starts the world actor on this thread, and an actor for each agent on one of `threads`.
     ///
     /// The tracing span that is current becomes the parent of each agent's span, on every thread.
-    pub fn start(setting: Arc<Setting>, mut world: World, cast: &Cast, seed: u64, threads: usize) -> Self {
+    pub fn start(
+        setting: Arc<Setting>,
+        mut world: World,
+        cast: &Cast,
+        seed: u64,
+        outside: &Arc<Outside>,
+        threads: usize,
+    ) -> Self {
         let needs_io = cast.everybody().any(|agent| agent.needs_io);
         let system = System::with_tokio_rt(move || tokio_runtime(needs_io));
         let arbiters: Vec<Arbiter> =
             (1..threads).map(|_| Arbiter::with_tokio_rt(move || tokio_runtime(needs_io))).collect();
         let handles = [Arbiter::current()].into_iter().chain(arbiters.iter().map(Arbiter::handle)).collect();
-        let mut scheduler = Scheduler::new(setting, cast, seed, handles);
+        let mut scheduler = Scheduler::new(setting, cast, seed, outside, handles);
         let mut first_advance = Advance::default();
         scheduler.start_arrivals(Time::START, &mut Tick::default(), &mut first_advance);
         world.join_all(&first_advance.joining);

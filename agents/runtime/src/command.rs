@@ -3,7 +3,7 @@
 use glam::Vec3;
 use greenroom_world::{AgentId, Name, Time};
 use serde::de::{self, DeserializeOwned};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::context::Context;
@@ -12,7 +12,7 @@ use crate::messages::{Claim, Story};
 use crate::navigator::Navigator;
 
 /// One call of a [`Context`] method. JSON has no NaN, so a number that is `null` stands for one.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Command {
@@ -118,6 +118,7 @@ fn read_claim<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -
         "id",
         "status",
         "reporters",
+        "confidence",
         "withdrawn",
     ];
     let mut keys = serde_json::Map::deserialize(deserializer)?;

@@ -11,6 +11,7 @@ use crate::message::{AnyMessage, Message};
 use crate::messages::{Claim, Report, Story};
 use crate::offers::Offer;
 use crate::outbox::{Outbox, Wake};
+use crate::outside::{Asker, Outside};
 use crate::post::Envelope;
 use crate::privacy;
 use crate::setting::Setting;
@@ -24,6 +25,9 @@ pub struct Context<'a> {
     pub(crate) rng: &'a mut Rng,
     pub(crate) last_number: &'a mut u64,
     pub(crate) outbox: &'a mut Outbox,
+    pub(crate) outside: &'a Arc<Outside>,
+    /// It is made when it is first needed, since most agents never ask anything outside.
+    pub(crate) asker: &'a mut Option<Asker>,
 }
 
 /// What the agent knows.
@@ -291,16 +295,9 @@ impl Context<'_> {
         self.outbox.failure.get_or_insert_with(|| cause.to_string());
     }
 
-    /// Fails because of a mistake in the agent's keys, which no restart would mend.
-    pub(crate) fn fail_for_good(&mut self, cause: String) {
-        self.outbox.is_fatal = true;
-        self.fail(cause);
-    }
-
-    /// Fails because something outside the run has missed a deadline of the wall clock, so the run may not repeat.
+    /// The agent's way to a process or a language model, which records their answers.
     #[doc(hidden)]
-    pub fn fail_late(&mut self, cause: impl std::fmt::Display) {
-        self.outbox.is_live = true;
-        self.fail(cause);
+    pub fn asker(&mut self) -> Asker {
+        self.asker.get_or_insert_with(|| Asker::new(self.me.id, self.outside.clone())).clone()
     }
 }

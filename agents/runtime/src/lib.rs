@@ -8,6 +8,7 @@
 //! - Agents find one another in the [`Directory`] by what they offer. An [`OfferRule`] says how the runtime treats
 //!   the agents that make an offer.
 //! - A [`Navigator`] walks a body to a goal, and a [`Membership`] answers the team protocol, for any role.
+//! - Every question to a process or a language model goes through an [`Asker`], which records the answer.
 //! - Scripts and processes act through [`Command`]s, and a [`Rehearsal`] steps one role in a test.
 
 mod blueprint;
@@ -23,6 +24,7 @@ mod navigator;
 mod network;
 mod offers;
 mod outbox;
+mod outside;
 mod parts;
 mod population;
 mod post;
@@ -51,14 +53,17 @@ pub use navigator::Navigator;
 pub use network::{Links, Network, Outage};
 pub use offers::{FinishOrder, Offer, OfferRule, OfferRules};
 pub use outbox::{MAX_CLAIMS_PER_TICK, MAX_MESSAGES_PER_TICK};
+pub use outside::{
+    Asked, Asker, Exchange, Fault, Keeping, ModelAllowance, ModelLimits, Outside, RecordedAnswer, Usage,
+};
 pub use parts::{Catalogue, Maker, Part, Parts};
 pub use post::{Envelope, Lexicon};
 pub use presence::{Churn, Presence};
 pub use rehearsal::Rehearsal;
-pub use remote::{Cue, Fault, Link, Remote, Reply};
+pub use remote::{Cue, Link, Remote, Reply};
 pub use role::{On, Role, Routes, Waiting};
 pub use setting::Setting;
-pub use setup::{Document, Launch, Loader, Prepared, Setup};
+pub use setup::{Document, Launch, Loader, Prepared, Setup, WithPrepared};
 pub use thoughts::{Notion, Thoughts};
 pub use tick::{MAX_LISTED_AGENTS, Notice, Refusal, Tick};
 #[doc(hidden)]

@@ -24,6 +24,8 @@ impl Offer {
     pub const PRESENTER: Name = Name::fixed("presenter");
     /// Takes adverts and requests, and forms teams.
     pub const MEDIATOR: Name = Name::fixed("mediator");
+    /// Turns stories into requests for teams.
+    pub const DISPATCHER: Name = Name::fixed("dispatcher");
     /// Takes stories, and presents none.
     pub const READER: Name = Name::fixed("reader");
     /// A mediator that takes word of where its providers are, and how they stand.

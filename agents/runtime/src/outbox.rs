@@ -4,6 +4,7 @@ use greenroom_world::{Action, AgentId, Name, Time};
 
 use crate::message::Message;
 use crate::messages::{Report, Story};
+use crate::outside::StepAnswers;
 use crate::post::Envelope;
 use crate::thoughts::Thoughts;
 
@@ -52,12 +53,10 @@ pub(crate) struct Outbox {
     pub(crate) thoughts: Option<Box<Thoughts>>,
     /// Why the role failed, if it did. The rest of the outbox is then discarded.
     pub(crate) failure: Option<String>,
-    /// Whether the failure retires the agent, whatever restarts it has left.
-    pub(crate) is_fatal: bool,
+    /// What came of its questions to the outside, if it has ever asked any. They count even if the role has failed.
+    pub(crate) answers: Option<Box<StepAnswers>>,
     /// In its last step, the `params` that its program says that it never read.
     pub(crate) unread_params: Option<Vec<String>>,
-    /// Whether the wall clock affected this answer.
-    pub(crate) is_live: bool,
     /// Whether this is the agent's call to `finish`, because it leaves or because the run ends.
     pub(crate) is_last_step: bool,
     /// Whether the whole run is ending, and not only this agent's part in it.

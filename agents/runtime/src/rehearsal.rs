@@ -133,7 +133,22 @@ impl<R: Role> Rehearsal<R> {
 
     fn call_role(&mut self, call: impl FnOnce(&mut R, &mut Context)) {
         let Self { role, percept, profile, setting, directory, rng, last_number, outbox, .. } = self;
-        call(role, &mut Context { me: profile, percept, setting, directory, rng, last_number, outbox });
+        let outside = &Arc::default();
+        let asker = &mut None;
+        call(
+            role,
+            &mut Context {
+                me: profile,
+                percept,
+                setting,
+                directory,
+                rng,
+                last_number,
+                outbox,
+                outside,
+                asker,
+            },
+        );
         assert!(self.outbox.failure.is_none(), "the role failed: {:?}", self.outbox.failure);
         self.sent.append(&mut self.outbox.mail);
         self.counts.append(&mut self.outbox.counts);

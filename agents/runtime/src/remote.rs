@@ -12,13 +12,16 @@ use crate::command::{Command, Puppet};
 use crate::context::Context;
 use crate::message::AnyMessage;
 use crate::offers::OfferRule;
+use crate::outside::{Asker, Fault};
 use crate::role::{On, Role, Routes, Waiting};
-use crate::setup::Setup;
+use crate::setup::{Setup, WithPrepared};
 
 /// Not every language can read a JSON number of more bits than this exactly.
 const JSON_INTEGER_BITS: u32 = 53;
 
 /// An agent whose thinking is done elsewhere, such as in a process. All links are awaited at once.
+///
+/// Each reply is recorded. A run that is played from those makes no link.
 pub trait Link: Sized + 'static {
     /// The keys of its groups, as for a [`Role`].
     type Config: DeserializeOwned + JsonSchema + Send + Sync + 'static;
@@ -34,6 +37,11 @@ pub trait Link: Sized + 'static {
     /// As [`Role::body`].
     fn body(_config: &Self::Config) -> Option<BodyPlan> {
         Some(BodyPlan::default())
+    }
+
+    /// The keys that the far end's replies depend on. Recorded replies are refused to an agent that has others.
+    fn recorded_keys(_config: &Self::Config) -> Value {
+        Value::Null
     }
 
     /// Makes the link, for each agent and again at each restart. Dropping it must close it.
@@ -69,14 +77,23 @@ pub struct Cue {
     pub last: bool,
 }
 
+/// All that a reply depends on.
+#[derive(Serialize)]
+struct Question<'a> {
+    #[serde(flatten)]
+    cue: &'a Cue,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keys: Option<Value>,
+}
+
 /// The far end's answer to a [`Cue`].
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reply {
     /// What the agent does, in order.
     pub commands: Vec<Command>,
     /// In the last step: the `params` that the far end never read, if it can tell.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unread: Option<Vec<String>>,
 }
 
@@ -86,26 +103,16 @@ impl From<Vec<Command>> for Reply {
     }
 }
 
-/// Why there was no answer.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub enum Fault {
-    /// The far end broke, and the agent is restarted.
-    Broke(String),
-    /// It missed a deadline of the wall clock, so the run may not repeat. The agent is restarted.
-    Late(String),
-    /// The far end cannot work with the agent's keys, and the agent is retired.
-    WrongKeys(String),
-}
-
 /// The role of an agent that a [`Link`] speaks for. Register it as `Remote<YourLink>`.
 pub struct Remote<L: Link> {
-    /// This is `None` while a reply is awaited, because the future owns the link then.
+    /// This is `None` in a run that is played from recorded answers, and while a future that awaits a reply owns it.
     link: Option<L>,
+    /// The link's [recorded keys](Link::recorded_keys), which are a part of the first question.
+    keys: Option<Value>,
     puppet: Puppet,
     inbox: Vec<Value>,
     /// The cue that this step will send.
-    cue: Option<Cue>,
+    cue: Option<(Cue, Asker)>,
     /// The edition of the directory that the far end has, or `None` before the first step.
     directory_edition: Option<usize>,
     /// The neighbours that the far end was last told of.
@@ -113,21 +120,25 @@ pub struct Remote<L: Link> {
 }
 
 impl<L: Link> Role for Remote<L> {
-    type Config = L::Config;
+    /// The link's keys, and whether the run is played from recorded answers.
+    type Config = WithPrepared<L::Config, bool>;
     const OFFER_RULES: &'static [OfferRule] = L::OFFER_RULES;
     const NEEDS_IO: bool = true;
 
-    fn prepare(config: &mut L::Config, setup: &mut Setup) -> Result<(), Problem> {
-        L::prepare(config, setup)
+    fn prepare(config: &mut Self::Config, setup: &mut Setup) -> Result<(), Problem> {
+        config.prepared.set(setup.loader.is_replay());
+        L::prepare(&mut config.keys, setup)
     }
 
-    fn body(config: &L::Config) -> Option<BodyPlan> {
-        L::body(config)
+    fn body(config: &Self::Config) -> Option<BodyPlan> {
+        L::body(&config.keys)
     }
 
-    fn new(config: &L::Config) -> Self {
+    fn new(config: &Self::Config) -> Self {
+        let is_replay = *config.prepared.get();
         Self {
-            link: Some(L::new(config)),
+            link: if is_replay { None } else { Some(L::new(&config.keys)) },
+            keys: Some(L::recorded_keys(&config.keys)),
             puppet: Puppet::default(),
             inbox: Vec::new(),
             cue: None,
@@ -141,20 +152,27 @@ impl<L: Link> Role for Remote<L> {
     }
 
     fn step(&mut self, cx: &mut Context) {
-        self.cue = Some(self.next_cue(cx, false));
+        self.cue = Some((self.next_cue(cx, false), cx.asker()));
     }
 
     fn finish(&mut self, cx: &mut Context) {
-        self.cue = Some(self.next_cue(cx, true));
+        self.cue = Some((self.next_cue(cx, true), cx.asker()));
     }
 
     fn wait(&mut self) -> Option<Waiting<Self>> {
-        let mut link = self.link.take()?;
-        let cue = self.cue.take()?;
+        let (cue, asker) = self.cue.take()?;
+        let asked = asker.describe(&Question { cue: &cue, keys: self.keys.take() });
+        let mut link = self.link.take();
         Some(Box::pin(async move {
-            let answer = link.exchange(cue).await;
+            let live = async {
+                match &mut link {
+                    Some(link) => (link.exchange(cue).await, None),
+                    None => (Err(Fault::Final("it was loaded for recorded answers alone".into())), None),
+                }
+            };
+            let answer = asker.ask_async(asked, live).await;
             Box::new(move |remote: &mut Self, cx: &mut Context| {
-                remote.link = Some(link);
+                remote.link = link;
                 remote.obey(answer, cx);
             }) as Box<dyn FnOnce(&mut Self, &mut Context)>
         }))
@@ -201,9 +219,7 @@ impl<L: Link> Remote<L> {
                     cx.fail(cause);
                 }
             }
-            Err(Fault::Broke(cause)) => cx.fail(cause),
-            Err(Fault::Late(cause)) => cx.fail_late(cause),
-            Err(Fault::WrongKeys(cause)) => cx.fail_for_good(cause),
+            Err(fault) => cx.fail(fault.into_cause()),
         }
     }
 }

@@ -1,10 +1,14 @@
 //! What a role may use as it prepares its config before a run: the setting, the registered parts, and files.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use greenroom_ontology::Advert;
 use greenroom_world::{Name, Problem, Side};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
 
 use crate::inference::Inference;
 use crate::parts::{Maker, Parts};
@@ -30,6 +34,11 @@ pub trait Loader {
 
     /// Checks the command that the society gives in `key`: that it is trusted, and that its program exists.
     fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem>;
+
+    /// Whether the run is played from recorded answers. No process is then started, and no connection is opened.
+    fn is_replay(&self) -> bool {
+        false
+    }
 
     /// Checks that the user has passed `--trust`, without which the society may not do what `key` asks.
     /// `wish` completes "this society wants to".
@@ -109,6 +118,9 @@ pub struct Setup<'a> {
     /// The names that its keys give as players, each with its key. They are checked once all groups are known.
     #[doc(hidden)]
     pub players: Vec<(&'static str, Name)>,
+    /// The defaults that a script declares for its `params`, for the run's records.
+    #[doc(hidden)]
+    pub default_params: Map<String, Value>,
 }
 
 impl<'a> Setup<'a> {
@@ -126,6 +138,7 @@ impl<'a> Setup<'a> {
             advert: Advert::default(),
             sources: Vec::new(),
             players: Vec::new(),
+            default_params: Map::new(),
         }
     }
 
@@ -163,5 +176,29 @@ impl<T> Prepared<T> {
 impl<T> Default for Prepared<T> {
     fn default() -> Self {
         Self(None)
+    }
+}
+
+/// A config that is read and listed as the keys `K`, and for which `prepare` works out a `P`.
+pub struct WithPrepared<K, P> {
+    /// The keys.
+    pub keys: K,
+    /// What `prepare` has made of them.
+    pub prepared: Prepared<P>,
+}
+
+impl<'de, K: Deserialize<'de>, P> Deserialize<'de> for WithPrepared<K, P> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self { keys: K::deserialize(deserializer)?, prepared: Prepared::default() })
+    }
+}
+
+impl<K: JsonSchema, P> JsonSchema for WithPrepared<K, P> {
+    fn schema_name() -> Cow<'static, str> {
+        K::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        K::json_schema(generator)
     }
 }

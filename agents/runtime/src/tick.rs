@@ -6,6 +6,7 @@ use greenroom_world::{AgentId, Event, Name, Scene};
 use serde_json::Value;
 
 use crate::directory::Profile;
+use crate::outside::Exchange;
 use crate::post::Envelope;
 use crate::thoughts::Thoughts;
 
@@ -28,8 +29,10 @@ pub struct Tick {
     pub events: Vec<Event>,
     /// The world afterwards.
     pub scene: Arc<Scene>,
-    /// Whether the wall clock affected this tick, so that the run might not repeat.
-    pub is_live: bool,
+    /// The answers that came from outside the run, each with the group of the agent that asked.
+    pub exchanges: Vec<(Name, Exchange)>,
+    /// The first agent whose question departs from the recorded answers, and how. The run cannot go on.
+    pub departure: Option<(AgentId, String)>,
 }
 
 /// Something that happened to an agent in the runtime, as opposed to in the world. The run goes on.

@@ -16,7 +16,8 @@ use crate::runtime::{Maker, Offer, Prepared, Setup};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MediatorConfig {
-    /// How it ranks teams: one of `greenroom list scorers`, a .rhai file, or { command = [...] }.
+    /// How it ranks teams: one of `greenroom list scorers`, a .rhai file, { command = [...] } or
+    /// { language-model = {...} }.
     pub scorer: ScorerChoice,
     /// How it learns of the events that settle a team's outcome.
     pub evidence: Evidence,

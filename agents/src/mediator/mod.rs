@@ -116,8 +116,8 @@ impl Role for Mediator {
         // Teams that end go first, so that their members are free for the requests that wait.
         self.advance_teams(cx);
         self.staff_waiting_requests(cx);
-        if let Some(fault) = self.matchmaker.scorer.take_fault() {
-            return if fault.is_late { cx.fail_late(fault.cause) } else { cx.fail(fault.cause) };
+        if let Some(cause) = self.matchmaker.scorer.take_fault() {
+            return cx.fail(cause);
         }
         match self.teams.values().map(|team| team.next_deadline(cx.time())).min() {
             Some(deadline) => cx.sleep_until(deadline),
@@ -139,6 +139,11 @@ impl Role for Mediator {
 }
 
 impl Mediator {
+    /// Lets a scorer that is outside the run have its answers recorded. It is asked nothing before the first request.
+    fn connect_scorer(&mut self, cx: &mut Context) {
+        self.matchmaker.scorer.connect(&cx.asker());
+    }
+
     /// Does what is due for each request. A team's success makes the requests that wait to do the same work needless.
     fn advance_teams(&mut self, cx: &mut Context) {
         let ended: Vec<_> =
@@ -234,7 +239,7 @@ impl Mediator {
         }
         for (&number, team) in &mut self.teams {
             if concerns(number) {
-                team.on_occurrence(&occurrence, cx);
+                team.on_word_of_event(occurrence, scoreboard, cx);
             }
         }
     }
@@ -291,6 +296,7 @@ impl On<Situation> for Mediator {
 
 impl On<Recommend> for Mediator {
     fn on(&mut self, &Recommend { request }: &Recommend, from: AgentId, cx: &mut Context) {
+        self.connect_scorer(cx);
         let Some(side) = side_of(from, cx) else { return };
         let Some(spec) = spec_of(request, cx) else {
             cx.send(from, Shortlist::new(request, Vec::new()));
@@ -307,6 +313,7 @@ impl On<Recommend> for Mediator {
 
 impl On<Recruit> for Mediator {
     fn on(&mut self, recruit: &Recruit, from: AgentId, cx: &mut Context) {
+        self.connect_scorer(cx);
         let Some(side) = side_of(from, cx) else { return };
         let request = recruit.request;
         while self.had_requests.first().is_some_and(|&(deadline, ..)| deadline < cx.time()) {

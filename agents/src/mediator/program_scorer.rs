@@ -1,11 +1,14 @@
 //! A scorer whose rule is a user's program. The program gives each candidate a score, and the mediator does the rest.
 //! `docs/teams.md` describes the JSON.
 
+use std::any::Any;
 use std::cell::RefCell;
 
-use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, ScorerFault, Slot, TeamResult};
+use greenroom_ontology::scoring::{Candidate, Inquiry, Luck, Rate, Scorer, Slot, TeamResult};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::runtime::Asker;
 
 /// What a program is asked for each request.
 #[derive(Debug, Serialize)]
@@ -20,8 +23,9 @@ pub struct Question {
 
 /// A user's rule, in whatever language.
 pub trait ScoringProgram {
-    /// A score for each candidate, where higher is better. A candidate with `None` is not invited.
-    fn answer(&mut self, question: &Question) -> Result<Vec<Option<f64>>, ScorerFault>;
+    /// A score for each candidate, where higher is better. A candidate with `None` is not invited. A program
+    /// outside the run is asked through `asker`.
+    fn answer(&mut self, question: &Question, asker: &Asker) -> Result<Vec<Option<f64>>, String>;
 }
 
 /// Makes a [`Scorer`] of a [`ScoringProgram`].
@@ -29,7 +33,8 @@ pub struct ProgramScorer<P> {
     // A scorer is asked through a shared reference, and a program has a memory.
     program: RefCell<P>,
     untold_outcomes: RefCell<Vec<Value>>,
-    fault: RefCell<Option<ScorerFault>>,
+    fault: RefCell<Option<String>>,
+    asker: Asker,
 }
 
 impl<P: ScoringProgram> ProgramScorer<P> {
@@ -39,35 +44,31 @@ impl<P: ScoringProgram> ProgramScorer<P> {
             program: RefCell::new(program),
             untold_outcomes: RefCell::default(),
             fault: RefCell::default(),
+            asker: Asker::default(),
         }
     }
 
-    fn ask(
-        &self,
-        inquiry: &Inquiry,
-        candidates: &[Candidate],
-        luck: &mut Luck,
-    ) -> Result<Vec<f64>, ScorerFault> {
+    fn ask(&self, inquiry: &Inquiry, candidates: &[Candidate], luck: &mut Luck) -> Result<Vec<f64>, String> {
         let question = Question {
             request: describe_request(inquiry),
             candidates: candidates.iter().map(|candidate| describe_candidate(candidate, luck())).collect(),
             outcomes: self.untold_outcomes.take(),
         };
-        let scores = self.program.borrow_mut().answer(&question)?;
+        let scores = self.program.borrow_mut().answer(&question, &self.asker)?;
         if scores.len() != candidates.len() {
             let cause = format!(
                 "the scorer gave {} scores for {} candidates; give one for each",
                 scores.len(),
                 candidates.len()
             );
-            return Err(ScorerFault::new(cause, false));
+            return Err(cause);
         }
         if let Some(index) = scores.iter().position(|score| score.is_some_and(f64::is_nan)) {
             let cause = format!(
                 "the score of {} is not a number; look for a division of 0 by 0",
                 candidates[index].name
             );
-            return Err(ScorerFault::new(cause, false));
+            return Err(cause);
         }
         Ok(scores.into_iter().map(|score| score.unwrap_or(f64::NEG_INFINITY)).collect())
     }
@@ -96,8 +97,14 @@ impl<P: ScoringProgram> Scorer for ProgramScorer<P> {
         self.untold_outcomes.get_mut().push(json!(result));
     }
 
-    fn take_fault(&self) -> Option<ScorerFault> {
+    fn take_fault(&self) -> Option<String> {
         self.fault.take()
+    }
+
+    fn connect(&mut self, asker: &dyn Any) {
+        if let Some(asker) = asker.downcast_ref::<Asker>() {
+            self.asker = asker.clone();
+        }
     }
 }
 

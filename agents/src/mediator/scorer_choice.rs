@@ -9,6 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{EnumAccess, Error, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::language_model::{ModelKeys, load_scorer};
 use crate::runtime::{Loader, Maker, Part, Parts};
 
 /// What ranks a mediator's or a market's teams.
@@ -21,6 +22,12 @@ pub enum ScorerChoice {
     Process {
         /// The program and its arguments.
         command: Vec<String>,
+    },
+    /// A language model.
+    Model {
+        /// Its keys.
+        #[serde(rename = "language-model")]
+        keys: Box<ModelKeys>,
     },
 }
 
@@ -48,9 +55,12 @@ impl ScorerChoice {
         let problem = match self {
             Self::Name(name) => match parts.scorers.get(name) {
                 Ok(maker) => return Ok(maker.clone()),
-                Err(problem) => problem.also("or give a .rhai file, or { command = [...] }"),
+                Err(problem) => {
+                    problem.also("or give a .rhai file, { command = [...] } or { language-model = {...} }")
+                }
             },
             Self::Process { .. } => Problem::new("this program starts no processes").help("name a scorer"),
+            Self::Model { keys } => return load_scorer(keys, parts, loader),
         };
         Err(problem.at_key(Self::KEY))
     }
@@ -61,7 +71,7 @@ impl<'de> Deserialize<'de> for ScorerChoice {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_enum(
             "ScorerChoice",
-            &["a scorer's name", "a .rhai file", "{ command = [...] }"],
+            &["a scorer's name", "a .rhai file", "{ command = [...] }", "{ language-model = {...} }"],
             ChoiceVisitor,
         )
     }
@@ -73,7 +83,8 @@ impl<'de> Visitor<'de> for ChoiceVisitor {
     type Value = ScorerChoice;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a scorer's name, a .rhai file, or { command = [...] }")
+        formatter
+            .write_str("a scorer's name, a .rhai file, { command = [...] } or { language-model = {...} }")
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, data: A) -> Result<ScorerChoice, A::Error> {
@@ -81,7 +92,10 @@ impl<'de> Visitor<'de> for ChoiceVisitor {
         if word == "command" {
             return Ok(ScorerChoice::Process { command: content.newtype_variant()? });
         }
-        content.unit_variant().map_err(|_| A::Error::unknown_field(&word, &["command"]))?;
+        if word == "language-model" {
+            return Ok(ScorerChoice::Model { keys: content.newtype_variant()? });
+        }
+        content.unit_variant().map_err(|_| A::Error::unknown_field(&word, &["command", "language-model"]))?;
         Ok(ScorerChoice::Name(word))
     }
 }
@@ -95,13 +109,15 @@ impl JsonSchema for ScorerChoice {
         true
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let command = serde_json::json!({ "type": "array", "items": { "type": "string" } });
+        let model = ModelKeys::json_schema(generator);
         json_schema!({
             "anyOf": [
                 { "type": "string" },
                 { "type": "string", "pattern": "\\.rhai$" },
                 { "type": "object", "properties": { "command": command }, "required": ["command"], "additionalProperties": false },
+                { "type": "object", "properties": { "language-model": model }, "required": ["language-model"], "additionalProperties": false },
             ]
         })
     }

@@ -1,5 +1,6 @@
 //! A presenter's output, which the platform passes to an outlet such as a file or a chat channel.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Story;
@@ -7,7 +8,7 @@ use super::Story;
 super::kinds!(Bulletin => "bulletin");
 
 /// A presenter's words. Once [recorded](crate::runtime::Context::record), they go to its group's outlet.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Bulletin {
     /// One line of plain text.

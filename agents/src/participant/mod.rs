@@ -17,6 +17,7 @@ mod chat;
 mod choice;
 mod combat;
 mod config;
+mod direction;
 mod duty;
 mod orders;
 mod plan;
@@ -43,6 +44,7 @@ pub use tasks::{Player, Task};
 
 use self::beliefs::Beliefs;
 use self::chat::Chat;
+pub(crate) use self::direction::Opening;
 use self::orders::Orders;
 use self::plan::Plan;
 use self::playbook::Playbook;
@@ -82,6 +84,8 @@ pub struct Participant {
     press: PressReaction,
     orders: Orders,
     plan: Plan,
+    /// The plan that another has chosen for it, if it does not choose for itself.
+    directed_to: Option<Plan>,
     /// Why the plan was chosen, if the weights decided.
     reason: Option<Choice<Plan>>,
     rethink_at: Time,
@@ -143,6 +147,7 @@ impl Role for Participant {
             press: PressReaction::new(config.press),
             orders: Orders::default(),
             plan: Plan::IDLE,
+            directed_to: None,
             reason: None,
             rethink_at: Time::START,
             call_out_at: Time::START,
@@ -185,6 +190,8 @@ impl Role for Participant {
             Thoughts::doing("delivering what it carries, as a carrier always does")
         } else if let Some((order, giver)) = self.orders.active() {
             Thoughts::doing(format!("heeding {giver}: {order}"))
+        } else if self.directed_to.is_some() {
+            Thoughts::doing(self.describe(self.plan))
         } else {
             self.explain_choice(&situation)
         };
@@ -219,7 +226,10 @@ impl Participant {
             if let Some(keep_even) = &self.keep_even {
                 keep_even.adapt(&mut self.weights, cx.percept());
             }
-            let (plan, reason) = situation.choose(&self.weights, self.plan);
+            let (plan, reason) = match self.directed_to {
+                Some(wanted) => (situation.carry_on(wanted, self.plan), None),
+                None => situation.choose(&self.weights, self.plan),
+            };
             if plan != previous_plan {
                 tracing::debug!(
                     task = ?plan.task,

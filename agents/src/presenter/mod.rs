@@ -171,6 +171,7 @@ impl Presenter {
         });
         wording.now = cx.time();
         wording.scores = cx.percept().scores;
+        wording.directory = Some(cx.directory().clone());
         wording.anonymous = cx.directory().anonymous();
         wording
     }

@@ -42,7 +42,7 @@ impl Wording {
         }
         let Some(leader) = now.side_ahead() else {
             let key = if is_all_square(now) { "level" } else { "level-at-top" };
-            return self.line(key, &[("points", &now.top())]);
+            return self.line(key, &[("points", &now.top()), ("sides", &self.leaders(now))]);
         };
         let margin = |scores: Scores| scores.lead_of(leader);
         let key = match before.side_ahead() {
@@ -51,7 +51,26 @@ impl Wording {
             Some(old_leader) if old_leader == leader => "lead-shrinks",
             _ => "lead-taken",
         };
-        self.line(key, &[("side", &leader), ("tally", &tally(now))])
+        self.line(key, &[("side", &leader), ("tally", &self.tally(now))])
+    }
+
+    /// The two highest scores, such as "3-1". Among more than two sides, it says who is second if only one is.
+    fn tally(&self, scores: Scores) -> String {
+        let mut sides = scores.sides().to_vec();
+        sides.sort_by_key(|&side| Reverse(scores.of(side)));
+        let top_two: Vec<String> = sides.iter().take(2).map(|&side| scores.of(side).to_string()).collect();
+        match sides[..] {
+            [_, second, third, ..] if scores.of(second) > scores.of(third) => {
+                self.phrase("tally-over", &[("tally", &top_two.join("-")), ("side", &second)])
+            }
+            _ => top_two.join("-"),
+        }
+    }
+
+    /// The sides that share the lead.
+    fn leaders(&self, scores: Scores) -> String {
+        let leaders = scores.sides().iter().filter(|&&side| scores.of(side) == scores.top());
+        Vec::from_iter(leaders.map(ToString::to_string)).join(", ")
     }
 
     fn top_player_update(&mut self, before: Scores, now: Scores) -> String {
@@ -94,20 +113,13 @@ impl Wording {
             return self.line("unfinished", &[]);
         }
         match scores.side_ahead() {
-            Some(winner) => self.line("side-wins", &[("side", &winner), ("tally", &tally(scores))]),
+            Some(winner) => self.line("side-wins", &[("side", &winner), ("tally", &self.tally(scores))]),
             None if is_all_square(scores) => self.line("drawn", &[("points", &scores.top())]),
-            None => self.line("drawn-at-top", &[("points", &scores.top())]),
+            None => self.line("drawn-at-top", &[("points", &scores.top()), ("sides", &self.leaders(scores))]),
         }
     }
 }
 
 fn is_all_square(scores: Scores) -> bool {
     scores.sides().iter().all(|&side| scores.of(side) == scores.top())
-}
-
-/// The sides' scores with the highest first, such as "3-1".
-fn tally(scores: Scores) -> String {
-    let mut points: Vec<i64> = scores.sides().iter().map(|&side| scores.of(side)).collect();
-    points.sort_by_key(|&points| Reverse(points));
-    points.iter().map(i64::to_string).collect::<Vec<_>>().join("-")
 }

@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use super::templates::{Templates, fill};
 use crate::messages::{Basis, Claim, Story, StoryStatus};
+use crate::runtime::Directory;
 
 /// An event this near to a landmark is said to be at it.
 const AT_LANDMARK_METRES: f32 = 8.0;
@@ -39,6 +40,8 @@ pub(crate) struct Wording {
     pub(super) scores: Scores,
     /// The players whom the scoreboard names, but a presenter must not.
     pub(super) anonymous: Vec<AgentId>,
+    /// Who is on which side, if that is known.
+    pub(super) directory: Option<Arc<Directory>>,
 }
 
 impl Wording {
@@ -51,6 +54,7 @@ impl Wording {
             now: Time::START,
             scores: Scores::default(),
             anonymous: Vec::new(),
+            directory: None,
         }
     }
 
@@ -68,7 +72,7 @@ impl Wording {
 
     /// Fills a line that goes into another's blank. The clock picks its template, so that no random number
     /// is drawn.
-    fn phrase(&self, key: &str, blanks: &Blanks) -> String {
+    pub(super) fn phrase(&self, key: &str, blanks: &Blanks) -> String {
         let seconds = self.now.as_seconds() as usize;
         let index = seconds.checked_rem(self.templates.line(key).len()).unwrap_or_default();
         self.fill_line(key, index, blanks)
@@ -230,6 +234,11 @@ impl Wording {
             "subject" => Some(self.subject(claim)),
             "opponent" => match opponent_of_subject(claim, &self.stage.rulebook) {
                 Some(side) => Some(side.to_string()),
+                // With several rivals, it is the player's side. A sentence that needs it is otherwise passed over.
+                None if self.stage.rulebook.sides.len() > 2 => {
+                    let side = self.directory.as_ref()?.profile(claim.player?)?.side;
+                    if side.name() == claim.subject { None } else { Some(side.to_string()) }
+                }
                 None => Some(self.phrase("opponents", &[])),
             },
             "place" => match claim.place {

@@ -147,23 +147,6 @@ impl<'a> MemberResult<'a> {
     }
 }
 
-/// Why a scorer that runs a user's program could not answer.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct ScorerFault {
-    /// What went wrong, for the user.
-    pub cause: String,
-    /// Whether the program missed a deadline of the wall clock, so that the run may not repeat.
-    pub is_late: bool,
-}
-
-impl ScorerFault {
-    /// Gathers the parts.
-    pub fn new(cause: String, is_late: bool) -> Self {
-        Self { cause, is_late }
-    }
-}
-
 /// Ranks candidate teams.
 pub trait Scorer {
     /// Orders providers before teams are composed: higher is tried first, and then the cheaper.
@@ -227,7 +210,11 @@ pub trait Scorer {
     }
 
     /// Takes the fault that has kept it from answering, if there was one. The mediator then fails and is restarted.
-    fn take_fault(&self) -> Option<ScorerFault> {
+    fn take_fault(&self) -> Option<String> {
         None
     }
+
+    /// Gives it the mediator's way to a process or a language model. This crate does not know that type.
+    #[doc(hidden)]
+    fn connect(&mut self, _asker: &dyn std::any::Any) {}
 }

@@ -1,7 +1,7 @@
 //! The JSON Schema (draft 7) of society files, which text editors use for completion. It is put together from the
 //! registry, so it covers a plug-in's parts too.
 
-use greenroom_agents::runtime::Network;
+use greenroom_agents::runtime::{ModelLimits, Network};
 use greenroom_config::keys::Keys;
 use greenroom_ontology::RoleSpec;
 use greenroom_world::Name;
@@ -9,7 +9,7 @@ use greenroom_world::annotations::Annotation;
 use greenroom_world::games::RequestSpec;
 use serde_json::{Map, Value, json};
 
-use crate::loading::{GroupKeys, LinkKeys, WorldKeys};
+use crate::loading::{GroupKeys, LinkKeys, MODEL_LIMITS, WorldKeys};
 use crate::outlets::Limits;
 use crate::records::RecordKeys;
 use crate::registry::{Registry, RoleEntry};
@@ -40,6 +40,7 @@ fn top_level_keys(registry: &Registry) -> Properties {
         "agents": table_of_each(group(registry)),
         "network": network(),
         "record": table_with(&Keys::of::<RecordKeys>()),
+        MODEL_LIMITS: table_with(&Keys::of::<ModelLimits>()),
         "concepts": {
             "type": "object",
             "description": "Each concept with its parents.",

@@ -24,8 +24,10 @@ pub struct Summary {
     pub seed: u64,
     /// How many ticks were played.
     pub ticks: u64,
-    /// Whether the same society and seed give the same run, as far as this one went.
+    /// Whether the same society and seed are sure to give the same run, as far as this one went.
     pub reproducible: bool,
+    /// What it takes to get the same run again, or `None` if nothing is sure to.
+    pub repeats_from: Option<RepeatsFrom>,
     /// Whether the run stopped before its time was up or its game was decided.
     pub cut_short: bool,
     /// A hash of the world's history and of every report, story and team.
@@ -46,6 +48,19 @@ pub struct Summary {
     pub(crate) own_keys: Vec<Option<Arc<Value>>>,
 }
 
+/// What a run can be repeated from, besides its society.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum RepeatsFrom {
+    /// Its seed alone.
+    Seed,
+    /// Its seed, and the answers of its processes and language models that its folder holds.
+    Answers,
+    /// Those, and bots or learners that do again what they did. Their actions are not recorded.
+    Clients,
+}
+
 /// An entry of `agents` in `run.json`.
 #[derive(Serialize)]
 struct AgentEntry<'a> {
@@ -61,12 +76,13 @@ impl Serialize for Summary {
         for (profile, keys) in self.agents.iter().zip(&self.own_keys) {
             agents.push(AgentEntry { profile, keys: keys.as_deref().unwrap_or(&no_keys) });
         }
-        let mut fields = serializer.serialize_struct("Summary", 12)?;
+        let mut fields = serializer.serialize_struct("Summary", 13)?;
         fields.serialize_field("format", &self.format)?;
         fields.serialize_field("version", &self.version)?;
         fields.serialize_field("seed", &self.seed)?;
         fields.serialize_field("ticks", &self.ticks)?;
         fields.serialize_field("reproducible", &self.reproducible)?;
+        fields.serialize_field("repeats_from", &self.repeats_from)?;
         fields.serialize_field("cut_short", &self.cut_short)?;
         fields.serialize_field("digest", &self.digest)?;
         fields.serialize_field("metrics", &self.metrics)?;
@@ -91,18 +107,25 @@ pub struct Failure {
     /// The key of the society that no agent of its group read, if that is the failure. Nobody was retired for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// Whether the failure ended the run, as one of the world or a departure from recorded answers does.
+    #[serde(skip)]
+    pub ends_run: bool,
 }
 
 impl Failure {
     pub(crate) fn new(agent: Option<AgentId>, tick: u64, cause: String) -> Self {
-        Self { agent, tick, cause, key: None }
+        Self { agent, tick, cause, key: None, ends_run: false }
+    }
+
+    pub(crate) fn of_run(agent: Option<AgentId>, tick: u64, cause: String) -> Self {
+        Self { ends_run: true, ..Self::new(agent, tick, cause) }
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.agent, &self.key) {
-            (Some(agent), None) => {
+            (Some(agent), None) if !self.ends_run => {
                 write!(formatter, "{agent} was retired at tick {}: {}", self.tick, self.cause)
             }
             _ => formatter.write_str(&self.cause),

@@ -93,13 +93,14 @@ def play_on_cluster(
         for batch in distributed.as_completed(list(pending), loop=client.loop).batches():
             pending.difference_update(batch)
             results = [task.result() for task in batch if task.status == "finished"]
-            _merge(program, [database for database, _ in results], plan["folder"], merge_flags)
+            databases = [database for database, _ in results]
+            is_budget_spent = _merge(program, databases, plan["folder"], merge_flags)
             for task in batch:
                 if task.status != "finished":
                     # This raises the task's error, now that the other tasks' runs are safe.
                     task.result()
             print(f"{task_count - len(pending)}/{task_count} tasks", file=sys.stderr)
-            if any(has_given_up for _, has_given_up in results):
+            if is_budget_spent or any(has_given_up for _, has_given_up in results):
                 return
 
 
@@ -108,14 +109,17 @@ def _split(runs: list[Json], count: int) -> list[list[Json]]:
     return [runs[len(runs) * index // count : len(runs) * (index + 1) // count] for index in range(count)]
 
 
-def _merge(program: Program, databases: list[bytes], out: str, flags: list[str]) -> None:
+def _merge(program: Program, databases: list[bytes], out: str, flags: list[str]) -> bool:
+    """Adds runs to the study's folder. Says whether the study has now spent its budget of tokens."""
+    if not databases:
+        return False
     with tempfile.TemporaryDirectory() as scratch:
         folders = [Path(scratch, str(number)) for number in range(len(databases))]
         for folder, database in zip(folders, databases):
             folder.mkdir()
             (folder / _DATABASE).write_bytes(database)
-        if folders:
-            call(program, ["merge", "--partial", f"--out={out}", *flags, *map(str, folders)])
+        findings, _ = call(program, ["merge", "--partial", f"--out={out}", *flags, *map(str, folders)])
+    return bool(findings["is_budget_spent"])
 
 
 def _identity(bundle: _FileBundle) -> _FileBundle:
@@ -133,7 +137,8 @@ def _play(program: Program, arguments: list[str], bundle: _FileBundle, runs: str
         command = ["study", "--quiet", f"--out={out}", f"--only={only}", *arguments]
         folder = bundle.unpack(root)
         findings, _ = call(program, command, variables=bundle.variables(root), folder=folder)
-        has_given_up = "--fail-fast" in arguments and findings["runs"]["failed"] > 0
+        has_failed_fast = "--fail-fast" in arguments and findings["runs"]["failed"] > 0
+        has_given_up = has_failed_fast or findings["is_budget_spent"]
         if not has_given_up and findings["runs"]["ok"] + findings["runs"]["failed"] < len(json.loads(runs)):
             # Its worker is being shut down, and Dask gives the task to another.
             raise distributed.Reschedule

@@ -101,7 +101,7 @@ class FramesInMemory(Frames):
         super().__init__(folder, program=program)
         needed = [*folder.glob("*.jsonl"), *folder.glob("run.json"), *folder.glob("replay.jsonl.gz")]
         self._files: Mapping[str, bytes] = {
-            path.name: path.read_bytes() for path in needed if path.name != "messages.jsonl"
+            path.name: path.read_bytes() for path in needed if path.stem not in ("answers", "messages")
         }
 
     def _read_table(self, folder: Path, name: str) -> "pandas.DataFrame":

@@ -115,7 +115,7 @@ def to_toml(value: Json) -> str:
         value = value.tolist()
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{to_toml(str(key))} = {to_toml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | range):
         return "[" + ", ".join(map(to_toml, value)) + "]"
     if isinstance(value, os.PathLike):
         value = os.fspath(value)

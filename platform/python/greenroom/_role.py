@@ -1,6 +1,5 @@
 """The Python end of a ``process`` role."""
 
-import copy
 import json
 import random
 import sys
@@ -9,7 +8,7 @@ from typing import ClassVar
 
 from greenroom import _stdio
 from greenroom._context import Context, Json
-from greenroom._params import Params
+from greenroom._params import Params, with_defaults
 
 PROTOCOL = 1
 
@@ -22,7 +21,8 @@ class Role:
     """
 
     KEYS: ClassVar[Mapping[str, Json] | None] = None
-    """The ``params`` that the role takes, with their defaults. Any other is then an error.
+    """The ``params`` that the role takes, with their defaults. Any other, or a value of another type, is then
+    an error.
 
     Without it, a key is an error if no agent of its group reads it in a whole run.
     """
@@ -57,9 +57,10 @@ class Role:
             if "start" in cue:
                 answers.watch_files(bool(cue["start"].get("list_modules")))
                 checks_params = cue["start"].get("check_params", False)
-                params = Params({**copy.deepcopy(dict(declared or {})), **cue["start"]["params"]})
             try:
-                cx = cx or _new_context({**cue["start"], "params": params})
+                if cx is None:
+                    params = Params(with_defaults(cue["start"]["params"], declared or {}))
+                    cx = _new_context({**cue["start"], "params": params})
                 # Encoded here, so that a command which JSON cannot hold is the role's error.
                 result = f'"commands":{_to_json(self._play(cx, cue))}'
             except Exception as error:

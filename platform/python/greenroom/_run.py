@@ -55,6 +55,7 @@ def run(
     seed: int | None = None,
     set: Mapping[str, Json] | None = None,
     out: str | os.PathLike[str] | None = None,
+    answers: str | os.PathLike[str] | None = None,
     trust: bool = False,
     trace: bool = False,
     threads: int = 1,
@@ -67,13 +68,17 @@ def run(
             from the current folder. The default is ``newsroom``.
         set: Dotted keys and their values, such as ``{"agents.reporters.count": 2}``.
         out: A new or empty folder in which to keep the records. Without one, none is kept.
-        trust: Lets the society start commands, and read files anywhere.
+        answers: The folder of an earlier run, whose recorded answers take the place of processes and
+            language models. The seed is then by default that run's.
+        trust: Lets the society start commands, use the network, and read files anywhere.
         program: The program to use, such as a Rust plug-in's. By default it is ``GREENROOM_BIN``,
             or else ``greenroom`` on the ``PATH``.
     """
     arguments = ["run", "--quiet", f"--threads={threads}"]
     if seed is not None:
         arguments.append(f"--seed={seed}")
+    if answers is not None:
+        arguments.append(f"--answers={os.fspath(answers)}")
     if trust:
         arguments.append("--trust")
     if trace:

@@ -31,6 +31,7 @@ def study(
     set: Mapping[str, Json] | None = None,
     keep: Sequence[str] = (),
     out: str | os.PathLike[str] | None = None,
+    answers: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     trust: bool = False,
     retry: bool = False,
@@ -53,6 +54,7 @@ def study(
         keep: More tables to keep of each run, such as ``["teams", "agents"]``.
         out: The study's folder. The default is ``studies/NAME``, and for a dict a name that its
             society and conditions decide.
+        answers: The folder of a study that kept its answers, from which to play the runs again.
         jobs: How many runs to play at once. On a cluster that is for each task, and the default is 1.
         trust: Lets the study and its society start commands, and read files anywhere.
         retry: Plays failed runs again.
@@ -66,12 +68,16 @@ def study(
     """
     if tasks is not None and (client is None or tasks < 1):
         raise InputError("`tasks` splits a study for Dask: give 1 or more, and a `client`")
+    if answers is not None and client is not None:
+        raise InputError("recorded answers do not travel to a cluster: leave `client` out")
     # The flags for wherever runs are played, and those for this machine alone.
     shared_flags = set_flags(set)
     if seeds is not None:
         shared_flags.append(f"--seeds={seeds}")
     if trust:
         shared_flags.append("--trust")
+    if answers is not None:
+        shared_flags.append(f"--answers={os.fspath(answers)}")
     if retry:
         shared_flags.append("--retry")
     if fail_fast:
@@ -82,7 +88,7 @@ def study(
         shared_flags.append("--mix-builds")
     local_flags = []
     if out is None and isinstance(study, Mapping):
-        out = _default_folder(study, set_flags(set))
+        out = _default_folder(study, [*set_flags(set), *([] if answers is None else [os.fspath(answers)])])
     if out is not None:
         local_flags.append(f"--out={out}")
     if jobs is not None:
@@ -96,7 +102,7 @@ def study(
             from greenroom._cluster import play_on_cluster
 
             plan, _ = call(program, ["study", "--dry-run", *shared_flags, *local_flags, *name])
-            if plan["waiting"]:
+            if plan["waiting"] and not plan["is_budget_spent"]:
                 play_on_cluster(client, program, plan, [*shared_flags, f"--jobs={jobs or 1}", *name], tasks)
                 if retry:
                     # The cluster has retried the failed runs, so this machine only makes the report.
@@ -133,5 +139,7 @@ def _as_file(study: str | os.PathLike[str] | Mapping[str, Json]) -> Iterator[str
         with os.fdopen(handle, "w", encoding="utf-8") as file:
             file.write(text)
         yield Path(path).name
+    except InputError as error:
+        raise InputError(str(error).replace(Path(path).name, "the study")) from None
     finally:
         Path(path).unlink()

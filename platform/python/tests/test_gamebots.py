@@ -37,4 +37,4 @@ def test_the_example_bot_captures_a_flag_against_idle_opponents(tmp_path, level)
         finally:
             server.kill()
     summary = json.loads((tmp_path / "run.json").read_text())
-    assert summary["metrics"]["score.red"] >= 1 and summary["reproducible"]
+    assert summary["metrics"]["score.red"] >= 1 and summary["repeats_from"] == "clients"

@@ -34,7 +34,7 @@ def test_the_tutorials_role_does_in_python_what_it_does_in_rhai():
 
 def test_a_python_editor_and_rhai_reporters_cover_a_match_reproducibly():
     first, second = (greenroom.run(EXAMPLES / "newsdesk/society.toml", trust=True, threads=n) for n in (1, 3))
-    assert first.summary["reproducible"]
+    assert first.summary["repeats_from"] == "answers"
     assert (first.digest, first.stories) == (second.digest, second.stories)
     assert first.metrics["net.stories"] > 0.5
     assert first.metrics["messages.undeliverable"] == 0
@@ -167,6 +167,21 @@ def test_declared_keys_have_defaults_and_refuse_any_other(tmp_path):
         play(tmp_path, methods, params={"liess": 4})
 
 
+def test_a_declared_key_refuses_another_type_and_a_dict_declares_keys_of_its_own(tmp_path):
+    methods = """
+        KEYS = {"on": False, "odds": {"win": 0.5, "draw": 0.25}}
+        def start(self, cx):
+            cx.count("odds", sum(cx.params["odds"].values()))
+    """
+    assert play(tmp_path, methods, params={"odds": {"win": 1}}).metrics["odds"] == 1.25
+    for params, cause in [
+        ({"on": "false"}, "must be true or false"),
+        ({"odds": {"drew": 0}}, "no key `drew`"),
+    ]:
+        with pytest.raises(greenroom.RunFailed, match=cause):
+            play(tmp_path, methods, params=params, max_restarts=0)
+
+
 def test_a_key_that_no_agent_reads_in_a_whole_run_is_an_error(tmp_path):
     assert play(tmp_path, COUNTS_LIES, params={"lies": {"each": [1, 10]}}, count=3).metrics["lies"] == 12
     with pytest.raises(greenroom.RunFailed, match="params.liess`"):
@@ -194,3 +209,29 @@ def test_a_role_knows_its_neighbours(tmp_path):
     society = {"world": {"duration": "1s"}, "network": {"links": "star"}, "agents": {"node": group}}
     near = greenroom.run(society).frames["record.near"]
     assert list(near.names) == ["node-2 node-3", "node-1", "node-1"]
+
+
+def test_a_role_with_an_unseeded_generator_repeats_only_from_its_answers(tmp_path):
+    (tmp_path / "role.py").write_text(
+        "import random\n"
+        "from greenroom import Role\n"
+        "dice = random.SystemRandom()\n"
+        "class Mine(Role):\n"
+        "    def step(self, cx):\n"
+        "        cx.move_along([dice.uniform(-1, 1), dice.uniform(-1, 1)])\n"
+        "Mine().serve()"
+    )
+    society = tmp_path / "society.toml"
+    society.write_text(
+        f"extends = 'newsroom'\nworld.duration = '10s'\n"
+        f"agents.mine = {{ role = 'process', command = ['{sys.executable}', 'role.py'], count = 2 }}"
+    )
+    live = [greenroom.run(society, seed=4, trust=True, out=tmp_path / name) for name in ("one", "two")]
+    assert live[0].digest != live[1].digest
+    assert [(run.summary["reproducible"], run.summary["repeats_from"]) for run in live] == [
+        (False, "answers")
+    ] * 2
+
+    (tmp_path / "role.py").unlink()
+    again = [greenroom.run(society, answers=tmp_path / name) for name in ("one", "two")]
+    assert [run.digest for run in again] == [run.digest for run in live]

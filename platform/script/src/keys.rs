@@ -67,37 +67,61 @@ impl DeclaredKeys {
         Keys::from_schema(json!({ "description": self.description, "properties": properties }))
     }
 
-    /// What the script knows as `keys` or `cx.params`: the values in a society's `table`, and the defaults of the other keys.
+    /// What a game knows as `keys`: the values in a society's `table`, and the defaults of the other keys.
     pub(crate) fn values(&self, table: &Node) -> Result<Value, Problem> {
         table.check_keys(self.keys.iter().map(|key| key.name.as_str()))?;
         let mut values = Map::new();
         for key in &self.keys {
-            let value = key.value_in(table).map_err(|problem| problem.at_key(&key.name))?;
+            let value =
+                value_in(table, &key.name, &key.default).map_err(|problem| problem.at_key(&key.name))?;
             values.insert(key.name.clone(), value);
         }
         Ok(values.into())
     }
+
+    pub(crate) fn defaults(&self) -> Map<String, Value> {
+        self.keys.iter().map(|key| (key.name.clone(), key.default.clone())).collect()
+    }
+
+    /// What a role knows as `cx.params`. Unlike a game's, a map with entries among its defaults declares keys too.
+    pub(crate) fn params(&self, table: &Node) -> Result<Map<String, Value>, Problem> {
+        params_from(&self.defaults(), table)
+    }
 }
 
-impl DeclaredKey {
-    /// The key's value, which must be of its default's kind. A length of time becomes seconds.
-    fn value_in(&self, table: &Node) -> Result<Value, Problem> {
-        let default_node = Node::from_json(&self.default, &table.source);
-        let given = table.get(&self.name);
-        let node = given.unwrap_or(&default_node);
-        let reader = Reader::new(node);
-        match &self.default {
-            Value::Bool(_) => Ok(reader.read::<bool>()?.into()),
-            Value::Number(number) if number.is_i64() => Ok(reader.read::<i64>()?.into()),
-            Value::Number(_) => {
-                let number = reader.read::<f64>()?;
-                if number.is_finite() { Ok(number.into()) } else { Err(node.wrong_type("a finite number")) }
+fn params_from(defaults: &Map<String, Value>, table: &Node) -> Result<Map<String, Value>, Problem> {
+    table.check_table()?;
+    table.check_keys(defaults.keys().map(String::as_str))?;
+    let mut params = Map::new();
+    for (name, default) in defaults {
+        let value = match default {
+            Value::Object(inner) if !inner.is_empty() => {
+                params_from(inner, table.get(name).unwrap_or(&table.filtered(|_| false))).map(Value::from)
             }
-            Value::String(text) if is_length_of_time(text) => Ok(reader.read::<Span>()?.as_seconds().into()),
-            Value::String(_) => Ok(reader.read::<String>()?.into()),
-            Value::Array(_) if !node.to_json().is_array() => Err(node.wrong_type("a list")),
-            _ => Ok(given.map_or_else(|| self.default.clone(), Node::to_json)),
+            _ => value_in(table, name, default),
+        };
+        params.insert(name.clone(), value.map_err(|problem| problem.at_key(name))?);
+    }
+    Ok(params)
+}
+
+/// A key's value in a table, which must be of its default's kind. A length of time becomes seconds.
+fn value_in(table: &Node, name: &str, default: &Value) -> Result<Value, Problem> {
+    let default_node = Node::from_json(default, &table.source);
+    let given = table.get(name);
+    let node = given.unwrap_or(&default_node);
+    let reader = Reader::new(node);
+    match default {
+        Value::Bool(_) => Ok(reader.read::<bool>()?.into()),
+        Value::Number(number) if number.is_i64() => Ok(reader.read::<i64>()?.into()),
+        Value::Number(_) => {
+            let number = reader.read::<f64>()?;
+            if number.is_finite() { Ok(number.into()) } else { Err(node.wrong_type("a finite number")) }
         }
+        Value::String(text) if is_length_of_time(text) => Ok(reader.read::<Span>()?.as_seconds().into()),
+        Value::String(_) => Ok(reader.read::<String>()?.into()),
+        Value::Array(_) if !node.to_json().is_array() => Err(node.wrong_type("a list")),
+        _ => Ok(given.map_or_else(|| default.clone(), Node::to_json)),
     }
 }
 

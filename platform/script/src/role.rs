@@ -105,7 +105,7 @@ impl ScriptConfig {
 }
 
 /// The `params` with the defaults of the script's `KEYS`. A script without `KEYS` must mention each key that it is given.
-fn checked_params(program: &Program, given: Params) -> Result<Params, Problem> {
+fn checked_params(program: &Program, given: Params, setup: &mut Setup) -> Result<Params, Problem> {
     let Some(constant) = program.constant("KEYS") else {
         let Some(key) = given.keys().find(|key| !program.words.contains(key.as_str())) else {
             return Ok(given);
@@ -121,7 +121,8 @@ fn checked_params(program: &Program, given: Params) -> Result<Params, Problem> {
     };
     let declared = DeclaredKeys::read(&program.source, Some(constant), &[])?;
     let table = Node::from_json(&given.into(), &Source::trusted(String::new()));
-    Ok(declared.values(&table)?.as_object().cloned().unwrap_or_default())
+    setup.default_params = declared.defaults();
+    declared.params(&table)
 }
 
 /// An agent that runs a Rhai script.
@@ -149,14 +150,15 @@ impl Role for Script {
         BodyPlan::check_pace(config.pace)?;
         let program = on_deep_stack(|| Program::cached(&Arc::new(source), config.budget(), &HOOKS))
             .map_err(|problem| problem.at_key(key))?;
-        config.params = checked_params(&program, std::mem::take(&mut config.params)).map_err(|problem| {
-            // A mistake in `KEYS` is located in the script, and one in a value is left for the society to locate.
-            if problem.key().is_some() {
-                problem.without_location().at_key("params")
-            } else {
-                problem.at_key(key)
-            }
-        })?;
+        config.params =
+            checked_params(&program, std::mem::take(&mut config.params), setup).map_err(|problem| {
+                // A mistake in `KEYS` is located in the script, and one in a value is left for the society to locate.
+                if problem.key().is_some() {
+                    problem.without_location().at_key("params")
+                } else {
+                    problem.at_key(key)
+                }
+            })?;
         config.source.set(program.source.clone());
         config.body.get_or_insert_with(|| has_body_by_default(setup));
         Ok(())

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use greenroom_agents::mediator::{ProgramScorer, Question, ScorerChoice, ScorerLoader, ScoringProgram};
-use greenroom_agents::runtime::{Document, Loader, Maker};
-use greenroom_ontology::scoring::{Scorer, ScorerFault};
+use greenroom_agents::runtime::{Asker, Document, Loader, Maker};
+use greenroom_ontology::scoring::Scorer;
 use greenroom_world::Problem;
 
 use crate::budget::{Budget, GroupShare};
@@ -69,8 +69,8 @@ struct ScoringScript {
 }
 
 impl ScoringProgram for ScoringScript {
-    fn answer(&mut self, question: &Question) -> Result<Vec<Option<f64>>, ScorerFault> {
-        on_deep_stack(|| self.learn_and_score(question)).map_err(|cause| ScorerFault::new(cause, false))
+    fn answer(&mut self, question: &Question, _: &Asker) -> Result<Vec<Option<f64>>, String> {
+        on_deep_stack(|| self.learn_and_score(question))
     }
 }
 

@@ -99,7 +99,7 @@ pub(super) fn check(registry: &Registry, args: CheckArgs) -> Result<Output, Erro
         FileKind::Tournament => super::tournament::check(registry, &args.file, &args.changes),
         FileKind::Market => super::team::check(registry, &args.file, &args.changes),
         FileKind::Society => {
-            let society = args.changes.prepare(registry, args.file)?;
+            let society = args.changes.prepare(registry, args.file, None)?;
             Ok(describe_society(&label, &society))
         }
     }

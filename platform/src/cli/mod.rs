@@ -31,6 +31,7 @@ use greenroom_config::Error;
 use greenroom_config::files::{printable, printable_lines};
 use greenroom_engine::loading::Recipe;
 use greenroom_engine::registry::Registry;
+use greenroom_engine::run::RecordedRun;
 use greenroom_engine::society::Society;
 use greenroom_world::Problem;
 use tracing_subscriber::EnvFilter;
@@ -158,7 +159,7 @@ struct Changes {
     /// Set a dotted key, such as agents.reporters.count=2. A path is relative to the current folder
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_and_value)]
     settings: Vec<(String, String)>,
-    /// Let the society start commands, use network outlets, and read files outside its own folder and the current one
+    /// Let the society start commands, use the network, and read files outside its own folder and the current one
     #[arg(long)]
     trust: bool,
 }
@@ -169,10 +170,21 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Changes {
-    /// Loads a society with these changes, and logs its warnings.
-    fn prepare(&self, registry: &Registry, path: PathBuf) -> Result<Society, Problem> {
+    /// Loads a society with these changes, and logs its warnings. With `answers`, the seed is by default that run's.
+    fn prepare(
+        &self,
+        registry: &Registry,
+        path: PathBuf,
+        answers: Option<&Path>,
+    ) -> Result<Society, Problem> {
         check_is_society(registry, &path)?;
         let mut recipe = Recipe::new(path).trust(self.trust);
+        if let Some(folder) = answers {
+            recipe = recipe.answers(folder);
+            if let Some(seed) = RecordedRun::open(folder)?.run.seed {
+                recipe = recipe.seed(seed);
+            }
+        }
         for (key, value) in &self.settings {
             recipe = recipe.set(key, value);
         }

@@ -36,7 +36,7 @@ pub(super) struct PlayArgs {
 
 /// Plays until the adventure or the input ends. With `--json` the story goes to standard error.
 pub(super) fn play(registry: &Registry, args: PlayArgs, as_json: bool) -> Result<Output, Error> {
-    let society = args.changes.prepare(registry, args.adventure)?;
+    let society = args.changes.prepare(registry, args.adventure, None)?;
     let mut options = RunOptions::new().console(Console::Off);
     if let Some(folder) = args.out {
         options = options.out(folder);

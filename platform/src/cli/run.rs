@@ -25,10 +25,13 @@ pub(super) struct RunArgs {
     /// A new or empty folder for the records [default: a new folder under runs/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Take the answers of processes and language models from this earlier run, and its seed. Needs no --trust
+    #[arg(long, value_name = "DIR")]
+    answers: Option<PathBuf>,
     /// Threads for the agents, which never changes the result [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
-    /// Record every message in messages.jsonl
+    /// Record every message in messages.jsonl, and every question in answers.jsonl
     #[arg(long)]
     trace: bool,
     /// Keep to so many times real time, for a live audience [default: as fast as it goes; for serve, 1 unless in lock-step]
@@ -53,7 +56,7 @@ impl RunArgs {
     /// Loads the society that the arguments name, or else the default one.
     pub(super) fn prepare(&self, registry: &Registry) -> Result<Society, Problem> {
         let path = self.society.clone().unwrap_or_else(|| registry.default_society.as_str().into());
-        self.changes.prepare(registry, path)
+        self.changes.prepare(registry, path, self.answers.as_deref())
     }
 
     /// The run's folder, which this makes unless the user named one, and its options.

@@ -7,7 +7,7 @@ use greenroom_engine::metrics::{Metrics, Owner, is_roles_metric};
 use greenroom_engine::replay;
 use greenroom_engine::report::{clock, percent, seconds, standings};
 use greenroom_engine::society::Society;
-use greenroom_engine::summary::Summary;
+use greenroom_engine::summary::{RepeatsFrom, Summary};
 use greenroom_world::Name;
 use serde_json::{Value, json};
 
@@ -36,9 +36,12 @@ pub(super) fn output(society: &Society, summary: &Summary, folder: &Path, prints
     rows.add_result(society, summary);
     rows.add_news(society, &summary.metrics);
     rows.add_teams(&summary.metrics);
+    rows.add_models(&summary.metrics);
     rows.add_mishaps(summary);
     rows.add_role_metrics(&summary.metrics);
-    rows.add("Digest", format!("{} (seed {})", summary.digest, summary.seed));
+    let with_answers =
+        if summary.repeats_from == Some(RepeatsFrom::Answers) { ", with its recorded answers" } else { "" };
+    rows.add("Digest", format!("{} (seed {}{with_answers})", summary.digest, summary.seed));
     let replay_hint =
         if folder.join(replay::FILE).exists() { ", or give it to `greenroom replay`" } else { "" };
     rows.add("Records", format!("{} (open report.html{replay_hint})", folder.display()));
@@ -138,6 +141,15 @@ impl Rows {
         }
     }
 
+    fn add_models(&mut self, metrics: &Metrics) {
+        let [questions, retries, tokens, cached] = ["questions", "retries", "tokens", "cached_tokens"]
+            .map(|count| metrics.count(&format!("model.{count}")));
+        if questions > 0.0 {
+            let aside = if cached > 0.0 { format!(" ({cached} from the cache)") } else { String::new() };
+            self.add("Models", format!("{questions} questions, {retries} retries, {tokens} tokens{aside}"));
+        }
+    }
+
     /// The `RARE_COUNTS`, and the failures.
     fn add_mishaps(&mut self, summary: &Summary) {
         for (label, metric) in RARE_COUNTS {
@@ -148,7 +160,7 @@ impl Rows {
         }
         for failure in &summary.failures {
             match failure.agent {
-                Some(agent) if failure.key.is_none() => {
+                Some(agent) if failure.key.is_none() && !failure.ends_run => {
                     let last_line = failure.cause.lines().last().unwrap_or_default();
                     self.add("Retired", format!("{agent} at tick {}: {last_line}", failure.tick));
                 }

@@ -11,6 +11,7 @@ use greenroom_config::files::{printable, read_text};
 use greenroom_engine::registry::Registry;
 use greenroom_lab::study::report::wording;
 use greenroom_lab::study::{Findings, Options, Plan, Shard, Study, StudyRequest, report};
+use greenroom_lab::tables::TableName;
 use greenroom_world::Problem;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
@@ -43,9 +44,12 @@ pub(super) struct StudyArgs {
     /// Play only share I of N, counting from 1, for `merge` to join
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Also keep these tables of each run, such as teams,agents,events
+    /// Also keep these tables of each run, such as teams,agents, or its answers
     #[arg(long, value_name = "TABLES", value_delimiter = ',')]
     keep: Vec<String>,
+    /// Take the answers of processes and language models from this study, which kept them. Needs no --trust
+    #[arg(long, value_name = "DIR")]
+    answers: Option<PathBuf>,
     /// Play no more once a run has failed
     #[arg(long)]
     fail_fast: bool,
@@ -116,6 +120,7 @@ pub(super) fn study(registry: &Registry, args: StudyArgs, as_json: bool) -> Resu
     request.seeds = args.seeds;
     request.flags = args.settings;
     request.keep = args.keep;
+    request.answers = args.answers;
     request.trust = args.trust;
     request.shard = args.shard.unwrap_or(Shard::WHOLE);
     let out = args.out.unwrap_or_else(|| default_folder(&request));
@@ -167,8 +172,9 @@ fn dry_run(study: &Study, options: &Options, as_json: bool) -> Result<Output, Er
             let folder = json!(options.out.to_string_lossy());
             write!(
                 stdout,
-                r#"{{"folder":{folder},"runs":{runs},"files":{},"waiting":"#,
-                json!(study.files())
+                r#"{{"folder":{folder},"runs":{runs},"files":{},"is_budget_spent":{},"waiting":"#,
+                json!(study.files()),
+                study.plan.is_budget_spent(backlog.spent_tokens)
             )?;
             serde_json::Serializer::new(&mut stdout).collect_seq(backlog.jobs())?;
             write!(stdout, r#","commands":"#)?;
@@ -258,6 +264,8 @@ fn to_json(findings: &Findings, folder: &Path) -> Value {
         "conditions": plan.grid.conditions,
         "seeds": plan.seed_count(),
         "runs": findings.run_counts,
+        "spent_tokens": findings.spent_tokens,
+        "is_budget_spent": plan.is_budget_spent(findings.spent_tokens),
         "summary": summary,
         "comparisons": comparisons,
         "regressions": regressions,
@@ -311,9 +319,11 @@ fn to_lines(findings: &Findings, folder: &Path) -> Vec<String> {
         ("First run", findings.command(0, *plan.seeds.start())),
         ("Records", format!("{} (open {})", folder.display(), report::PAGE)),
     ];
+    if findings.spent_tokens > 0 {
+        footer.push(("Tokens", findings.spent_tokens.to_string()));
+    }
     if !plan.keep.is_empty() {
-        footer
-            .push(("Tables", Vec::from_iter(plan.keep.iter().map(|name| format!("{name}.csv"))).join(", ")));
+        footer.push(("Tables", Vec::from_iter(plan.keep.iter().map(TableName::file_in_study)).join(", ")));
     }
     lines.push(String::new());
     lines.extend(table(

@@ -3,6 +3,7 @@
 use greenroom_agents::character::Character;
 use greenroom_agents::dispatcher::Dispatcher;
 use greenroom_agents::editor::{Dynamic, Editor, Mediated, Predictive, Roam, Static};
+use greenroom_agents::language_model::LanguageModel;
 use greenroom_agents::mediator::Mediator;
 use greenroom_agents::participant::Participant;
 use greenroom_agents::person::Person;
@@ -21,6 +22,7 @@ use greenroom_engine::registry::{GuestRole, RoleOptions};
 use greenroom_lab::environment::learner_role;
 use greenroom_lab::play::{AdventureScenario, person_at_prompt_role};
 use greenroom_net::gamebots::bot_role;
+use greenroom_net::model::ChatCompletions;
 use greenroom_net::outlets::{Irc, Page, Webhook};
 use greenroom_net::process::Process;
 use greenroom_net::process::ProcessScorers;
@@ -61,6 +63,8 @@ fn roles(platform: Platform) -> Platform {
         .role::<Character>("character")
         .role_with::<Script>("script", RoleOptions::new().needing_program())
         .role_with::<Remote<Process>>("process", RoleOptions::new().needing_program())
+        .role_with::<LanguageModel>("language-model", RoleOptions::new().needing_program())
+        .model_client::<ChatCompletions>()
 }
 
 /// The roles of those who join from outside the society file. A neutral guest is a reporter.
@@ -194,6 +198,7 @@ fn experiments(platform: Platform) -> Platform {
         .study("coverage", include_str!("../../assets/studies/coverage.toml"))
         .study("defuse", include_str!("../../assets/studies/defuse.toml"))
         .study("dispatch", include_str!("../../assets/studies/dispatch.toml"))
+        .study("editors", include_str!("../../assets/studies/editors.toml"))
         .study("fairness", include_str!("../../assets/studies/fairness.toml"))
         .study("games", include_str!("../../assets/studies/games.toml"))
         .study("learning", include_str!("../../assets/studies/learning.toml"))

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
 use greenroom_agents::editor::Strategy;
+use greenroom_agents::language_model::{EndpointLoader, Model};
 use greenroom_agents::mediator::ScorerLoader;
 use greenroom_agents::reporter::Inference;
 use greenroom_agents::runtime::{Document, Link, Loader, Remote, Role};
@@ -187,6 +188,16 @@ impl Platform {
     /// Adds a sort of users' program that a `scorer` can name.
     fn scorer_loader<L: ScorerLoader + Default + 'static>(mut self, name: &str) -> Self {
         self.registry.parts.add::<dyn ScorerLoader>(name, "", Arc::new(|| Box::new(L::default())));
+        self
+    }
+
+    /// Adds the client through which language models are asked.
+    fn model_client<L: EndpointLoader + Default + 'static>(mut self) -> Self {
+        self.registry.parts.add::<dyn EndpointLoader>(
+            Model::PROTOCOL,
+            "",
+            Arc::new(|| Box::new(L::default())),
+        );
         self
     }
 

@@ -26,7 +26,7 @@ fn the_server_speaks_first_holds_the_first_batch_back_and_ends_with_fin() {
     assert_eq!((&bot.me()["Name"], &bot.me()["Team"], bot.place()), ("Early", "0", [-900.0, 0.0, 90.0]));
     assert_eq!(bot.read_to("FIN").line, "FIN ");
     assert_eq!(bot.socket.read(&mut [0]).unwrap(), 0);
-    assert_eq!(server.summary()["reproducible"], false);
+    assert!(server.summary()["repeats_from"].is_null());
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn a_run_in_lock_step_repeats_whoever_joins_or_answers_first_and_on_any_threads(
         play([&mut first, &mut second], 199);
         assert_eq!(first.heard("FIN").len(), 1);
         let summary = server.summary();
-        assert_eq!(summary["reproducible"], true);
+        assert_eq!(summary["repeats_from"], "clients");
         (summary["digest"].clone(), if is_reversed { second.batch } else { first.batch })
     };
     assert_eq!(outcome(false, 1, "INCH"), outcome(true, 3, "INCH"));
@@ -58,7 +58,7 @@ fn a_bot_that_keeps_missing_the_deadline_is_told_why_it_must_go_and_the_run_is_m
     bot.read_to("FIN");
     assert!(&bot.one("END")["Time"] == "0.300000" && bot.heard("VMS")[0].contains("no DONE within 20ms"));
     let summary = server.summary();
-    assert!(summary["reproducible"] == false && summary["ticks"] == 50);
+    assert!(summary["repeats_from"].is_null() && summary["ticks"] == 50);
 }
 
 #[cfg(unix)]

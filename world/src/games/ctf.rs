@@ -178,6 +178,12 @@ impl Game for Ctf {
             }
         }
         rulebook.events.extend(flag_events().map(EventKind::fleeting));
+        if sides.len() > 2 {
+            // With no player named, nobody can say which rival it was.
+            for capture in rulebook.events.iter_mut().filter(|kind| kind.name == Self::CAPTURE) {
+                capture.unnamed.push("Somebody has captured the {subject} flag!".into());
+            }
+        }
         rulebook.add_role("runner", &[], &["flag-carried"]);
         rulebook.add_role("escort", &["flag-carried"], &["carrier-covered"]);
         rulebook.add_role("guard", &[], &["base-held"]);

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use greenroom_world::{AgentId, Name, Time};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,23 +12,26 @@ super::kinds!(resent: Story => "story");
 /// What somebody says happened. The platform stamps it with its time and source.
 ///
 /// It may gain fields, so build it from [`Claim::new`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     /// When it was first noticed. By default, and at the latest, that is when it is claimed.
     #[serde(default)]
+    #[schemars(with = "Option<f64>")]
     pub at: Option<Time>,
     /// The kind of event.
     pub kind: Name,
     /// What it happened to.
     pub subject: Name,
-    /// Who did it. `None` if that is unknown, or if nobody did.
+    /// Who did it, unless that is unknown or nobody did.
     #[serde(default)]
+    #[schemars(with = "Option<Name>")]
     pub player: Option<AgentId>,
     /// How the claimant knows.
     #[serde(default)]
     pub basis: Basis,
     /// Where it was noticed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<[f32; 3]>")]
     pub place: Option<Vec3>,
     /// Anything else.
     #[serde(default, skip_serializing_if = "Value::is_null")]
@@ -52,7 +56,7 @@ impl Claim {
 }
 
 /// How a claim is known, from the weakest to the strongest.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Basis {
@@ -72,7 +76,7 @@ pub struct Report(pub Claim);
 /// An editor's claim, on its way to presenters. It replaces that editor's last story with the same id.
 ///
 /// It may gain fields, so build it from [`Story::new`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Story {
     /// The editor's own number for it.
     pub id: u64,
@@ -84,6 +88,7 @@ pub struct Story {
     pub status: StoryStatus,
     /// Whose reports it rests on.
     #[serde(default)]
+    #[schemars(with = "Vec<Name>")]
     pub reporters: Vec<AgentId>,
     /// The editor's probability that it is true, if the editor has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -108,7 +113,7 @@ impl Story {
 }
 
 /// How far the reports behind a story agree. These are the three classes of Fielding et al., section 5.3.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum StoryStatus {

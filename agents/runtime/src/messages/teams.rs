@@ -9,6 +9,7 @@
 
 use glam::Vec3;
 use greenroom_world::{Name, Time};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -27,7 +28,7 @@ super::kinds!(
 );
 
 /// To a mediator: form a team from my side for one of the society's requests.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Recruit {
     /// The request's name.
@@ -37,9 +38,11 @@ pub struct Recruit {
     pub subject: Option<Name>,
     /// Where the team is wanted.
     #[serde(default)]
+    #[schemars(with = "Option<[f32; 3]>")]
     pub place: Option<Vec3>,
     /// When the work must be done, in place of the request's `deadline`. With it, I wait for providers to be free.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<f64>")]
     pub deadline: Option<Time>,
     /// What success is worth, in place of the request's `value`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,7 +80,7 @@ impl Recruit {
 }
 
 /// To a mediator: I no longer want the team that I asked for, whether it has formed or not.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Cancel {
     /// The request's name.

@@ -1,7 +1,7 @@
 //! A simulated network. It limits who can reach whom, queues what exceeds a bandwidth, and loses and delays messages
 //! by seeded chance.
 //!
-//! Whether a message can get through is judged in the tick in which it is sent.
+//! Range and links are judged in the tick in which a message is sent.
 
 mod config;
 mod links;
@@ -203,11 +203,17 @@ impl SimulatedNetwork {
                 let is_greeting = envelope.kind == Spawned::KIND;
                 let relays =
                     if is_greeting { Some(0) } else { self.relays_between(envelope.from.id, receiver) };
-                let arrival = relays.and_then(|relays| self.draw_arrival(envelope, receiver, relays));
-                arrivals.push(arrival);
-                let Some(time) = arrival else {
-                    note(if relays.is_none() { Notice::Unreachable } else { Notice::Lost });
-                    continue;
+                let arrival = match relays {
+                    Some(relays) => self.draw_arrival(envelope, receiver, relays),
+                    None => Err(Notice::Unreachable),
+                };
+                arrivals.push(arrival.as_ref().ok().copied());
+                let time = match arrival {
+                    Ok(time) => time,
+                    Err(notice) => {
+                        note(notice);
+                        continue;
+                    }
                 };
                 if relays > Some(0) {
                     note(Notice::Relayed);
@@ -221,11 +227,12 @@ impl SimulatedNetwork {
         }
     }
 
-    /// When a message arrives, or `None` if the sender's queue is full or every try is lost.
-    fn draw_arrival(&mut self, envelope: &Envelope, receiver: AgentId, relays: u64) -> Option<Time> {
+    /// When a message arrives. It is lost if the sender's queue is full or every try fails, and out of reach if an outage
+    /// has begun by the time that it leaves the queue or arrives.
+    fn draw_arrival(&mut self, envelope: &Envelope, receiver: AgentId, relays: u64) -> Result<Time, Notice> {
         let sender = envelope.from.id;
         let queued_for = match self.stations.get_mut(&sender) {
-            Some(station) => station.queue(envelope.time)?,
+            Some(station) => station.queue(envelope.time).ok_or(Notice::Lost)?,
             None => Span::default(),
         };
         let Faults { loss, delay, jitter, retries } = self.faults_between(sender, receiver);
@@ -234,7 +241,7 @@ impl SimulatedNetwork {
             clear_at: Time::START,
         });
         let retries = if envelope.is_resent() { retries } else { 0 };
-        let tries_lost = (0..=retries).find(|_| !rng.chance(loss))?;
+        let tries_lost = (0..=retries).find(|_| !rng.chance(loss)).ok_or(Notice::Lost)?;
         let mut through_at =
             envelope.time + queued_for + Span::TICK * (1 + relays) + RETRY_AFTER * tries_lost;
         if envelope.is_resent() {
@@ -242,7 +249,12 @@ impl SimulatedNetwork {
             *clear_at = through_at;
         }
         // Scaling rounds a span up to whole ticks.
-        Some(through_at + delay.scaled(1.0) + jitter.scaled(rng.unit()))
+        let arrival = through_at + delay.scaled(1.0) + jitter.scaled(rng.unit());
+        let is_down =
+            |agent, time| self.stations.get(&agent).is_some_and(|station| station.keys.is_down(time));
+        let is_cut_off = is_down(sender, envelope.time + queued_for) || is_down(receiver, arrival);
+        let is_carried = sender != receiver && envelope.kind != Spawned::KIND;
+        if is_carried && is_cut_off { Err(Notice::Unreachable) } else { Ok(arrival) }
     }
 
     /// Takes the messages that arrive now, by sender's name and then in the order sent.

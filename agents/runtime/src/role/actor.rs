@@ -15,6 +15,7 @@ use crate::directory::{Directory, Profile};
 use crate::message::Message;
 use crate::offers::Offer;
 use crate::outbox::Outbox;
+use crate::outside::{Asker, Outside};
 use crate::setting::Setting;
 
 const TOLD_OF_EVENTS: &str = "annotations have told it of events, so it may not report or publish; add `reporter` \
@@ -25,6 +26,7 @@ pub(crate) struct ThreadShared {
     pub(crate) setting: Arc<Setting>,
     pub(crate) directory: Arc<Directory>,
     pub(crate) answers: AnswerQueue,
+    pub(crate) outside: Arc<Outside>,
     /// The run's tracing span. A span is current only on the thread that entered it, so agents name it as a parent.
     pub(crate) run_span: tracing::Span,
 }
@@ -46,6 +48,7 @@ pub(crate) struct AgentState {
     /// Whether an annotation has ever told the agent of an event.
     was_told_of_event: bool,
     outbox: Box<Outbox>,
+    asker: Option<Asker>,
 }
 
 impl AgentState {
@@ -61,6 +64,7 @@ impl AgentState {
             body_index: 0,
             was_told_of_event: false,
             outbox: Box::default(),
+            asker: None,
         }
     }
 
@@ -79,6 +83,8 @@ impl AgentState {
             rng: &mut self.rng,
             last_number: &mut self.last_number,
             outbox: &mut self.outbox,
+            outside: &self.shared.outside,
+            asker: &mut self.asker,
         }
     }
 
@@ -190,6 +196,7 @@ impl<R: Role> Agent<R> {
     /// Passes the outbox to the scheduler. A role that has failed or finished is dropped.
     fn answer(&mut self, step: &Step) {
         let mut outbox = std::mem::take(&mut self.state.outbox);
+        outbox.answers = self.state.asker.as_ref().map(|asker| Box::new(asker.take_step()));
         // Claims are scored as what the agent worked out, so one that was told of events may make none.
         if self.state.was_told_of_event
             && outbox.has_claims()

@@ -22,6 +22,7 @@ use crate::directory::{Directory, Profile};
 use crate::messages::Advertise;
 use crate::network::SimulatedNetwork;
 use crate::outbox::{Outbox, Wake};
+use crate::outside::{Outside, StepAnswers};
 use crate::population::{AgentRecord, Population};
 use crate::role::{Answer, AnswerQueue, Mailbox, Step, StepInput, ThreadShared};
 use crate::setting::Setting;
@@ -99,7 +100,13 @@ impl RunningAgent {
 impl Scheduler {
     /// A scheduler with no agents running yet. The first arbiter must be that of the calling thread. The tracing
     /// span that is current becomes the parent of every agent's.
-    pub(crate) fn new(setting: Arc<Setting>, cast: &Cast, seed: u64, arbiters: Vec<ArbiterHandle>) -> Self {
+    pub(crate) fn new(
+        setting: Arc<Setting>,
+        cast: &Cast,
+        seed: u64,
+        outside: &Arc<Outside>,
+        arbiters: Vec<ArbiterHandle>,
+    ) -> Self {
         let directory = Arc::new(Directory::new(&setting.offer_rules));
         let mut threads = Vec::new();
         for arbiter in arbiters {
@@ -107,6 +114,7 @@ impl Scheduler {
                 setting: setting.clone(),
                 directory: directory.clone(),
                 answers: AnswerQueue::default(),
+                outside: outside.clone(),
                 run_span: tracing::Span::current(),
             };
             threads.push(Thread { arbiter, shared: Arc::new(shared) });
@@ -220,11 +228,20 @@ impl Scheduler {
             let agent = &mut self.agents[index];
             let Some(mut outbox) = agent.outbox.take() else { continue };
             let is_leaving = !is_run_over && agent.is_leaving(now);
-            tick.is_live |= outbox.is_live;
+            let mut is_fatal = false;
+            if let Some(answers) = outbox.answers.take() {
+                let StepAnswers { exchanges, departure, .. } = *answers;
+                if let Some(how) = departure {
+                    tick.departure.get_or_insert((agent.profile.id, how));
+                    continue;
+                }
+                is_fatal = answers.is_fatal;
+                tick.exchanges.extend(exchanges.into_iter().map(|exchange| (agent.profile.group, exchange)));
+            }
 
             if let Some(cause) = outbox.failure.take() {
                 let has_later_step = !is_run_over && !is_leaving;
-                if has_later_step && !outbox.is_fatal && agent.record.restarts_left > 0 {
+                if has_later_step && !is_fatal && agent.record.restarts_left > 0 {
                     agent.record.restarts_left -= 1;
                     agent.wake = Wake::NextTick;
                     tick.notices.push((agent.profile.clone(), Notice::Restarted(cause)));

@@ -40,6 +40,33 @@ impl Formation {
         }
     }
 
+    /// Takes somebody's word of an event, which may not say who did it. Where rivals can do the team's own work, as
+    /// firms in one town can, the scoreboard and the members' arrivals may show that it was a rival.
+    pub(in crate::mediator) fn on_word_of_event(
+        &mut self,
+        mut occurrence: Occurrence,
+        scoreboard: &Scoreboard,
+        cx: &Context,
+    ) {
+        let rulebook = &cx.setting().stage.rulebook;
+        let side = self.log.side;
+        let shares_work = rulebook.sides.len() > 2 || !rulebook.incidents.is_empty();
+        if shares_work
+            && self.request.success == Some(occurrence.kind)
+            && always_scores(self.request.success, cx)
+            && let Some(rival) = rulebook.rivals(side).next()
+            && let Some(terms) = &self.log.terms
+        {
+            let time = occurrence.time.min(self.stood_down_at.unwrap_or(occurrence.time));
+            let has_scored = scoreboard.between(terms.from, time).any(|change| change.is_gain_for(side));
+            if !has_scored || (self.is_set_work() && !self.had_time_to_work(time)) {
+                occurrence.players = &[];
+                occurrence.done_by = Some(rival);
+            }
+        }
+        self.on_occurrence(&occurrence, cx);
+    }
+
     /// Takes a member's word of the subject's state. The rulebook says which event a change of state is.
     pub(in crate::mediator) fn on_sighting(
         &mut self,
@@ -110,7 +137,7 @@ impl Formation {
         }
         let mut occurrence = Occurrence::new(time, kind.name, subject, &[]);
         occurrence.gained_by = kind.side_named(after.as_str());
-        self.on_occurrence(&occurrence, cx);
+        self.on_word_of_event(occurrence, scoreboard, cx);
     }
 
     /// Takes the editor's word that a reporter has a subject in view.

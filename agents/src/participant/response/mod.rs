@@ -13,8 +13,10 @@ use glam::Vec3;
 use greenroom_world::bodies::Body;
 use greenroom_world::games::Incident;
 use greenroom_world::{AgentId, Name, OwnBody, Span, Time};
+use serde_json::json;
 
 use self::self_dispatch::SelfDispatch;
+use super::direction::{Course, Opening};
 use super::squad;
 use crate::messages::{Intent, SetOut, Story, Sweep};
 use crate::reporter::IncidentInference;
@@ -45,9 +47,19 @@ pub(super) struct Responder {
     /// Where the mediator last asked it to go ahead of its team.
     set_out: Option<SetOut>,
     self_dispatch: SelfDispatch,
+    direction: Direction,
     inference: IncidentInference,
     navigator: Navigator,
     doing: Activity,
+}
+
+/// Who decides where the participant goes.
+#[derive(Clone, Copy)]
+enum Direction {
+    /// Its team does, or else the participant itself.
+    Own,
+    /// Another does, and has chosen this site, or none.
+    Given(Option<Name>),
 }
 
 /// An incident that the participant has said that it will go to.
@@ -93,6 +105,7 @@ impl Responder {
             decisions: BTreeMap::new(),
             set_out: None,
             self_dispatch: SelfDispatch::default(),
+            direction: Direction::Own,
             inference: IncidentInference::default(),
             navigator: Navigator::default(),
             doing: Activity::Idle,
@@ -102,7 +115,9 @@ impl Responder {
     pub(super) fn step(&mut self, membership: &Membership, cx: &mut Context) {
         let Some(body) = cx.percept().body else { return };
         let destination = load_destination(cx);
-        let order = if let Some((_, muster)) = membership.duty(cx.time()) {
+        let order = if let Direction::Given(site) = self.direction {
+            self.given_order(site, &body, membership, cx)
+        } else if let Some((_, muster)) = membership.duty(cx.time()) {
             let site = muster.recruit.subject;
             let place = muster.recruit.place.or(site.and_then(|site| cx.setting().stage.place_of(site)));
             self.set_out = None;
@@ -138,6 +153,53 @@ impl Responder {
         if matches!(self.doing, Activity::Idle | Activity::StayingAway(_)) {
             cx.sleep_until(self.self_dispatch.due().unwrap_or(cx.time() + WAKE_EVERY));
         }
+    }
+
+    /// From now on it goes only where it is directed.
+    pub(super) fn direct_to(&mut self, site: Option<Name>) {
+        self.direction = Direction::Given(site);
+    }
+
+    /// The order to go to the site that it was given, until it sees that there is nothing to do there.
+    fn given_order(
+        &mut self,
+        mut site: Option<Name>,
+        body: &OwnBody,
+        membership: &Membership,
+        cx: &mut Context,
+    ) -> Option<Order> {
+        let over =
+            site.take_if(|site| self.call.is_some_and(|call| call.is_over && call.order.site == *site));
+        self.direction = Direction::Given(site);
+        self.self_dispatch.follow(site, over, body, cx);
+        let site = site?;
+        let duty = membership.duty(cx.time()).filter(|(_, muster)| muster.recruit.subject == Some(site));
+        Some(Order {
+            site,
+            place: cx.setting().stage.place_of(site)?,
+            team: duty.map(|(_, muster)| muster.team),
+        })
+    }
+
+    /// The incidents that it could go to, and waiting. It has no choice while it carries a load.
+    pub(super) fn openings(&self, body: &OwnBody, membership: &Membership, cx: &Context) -> Vec<Opening> {
+        if load_destination(cx).is_some() {
+            return Vec::new();
+        }
+        let mut sites = self.self_dispatch.open_incidents(body, cx);
+        if let Some((_, muster)) = membership.duty(cx.time())
+            && let Some(site) = muster.recruit.subject
+        {
+            let facts = sites.entry(site).or_insert_with(|| json!({ "kind": muster.recruit.request }));
+            facts["for_team"] = true.into();
+        }
+        if let Direction::Given(Some(site)) = self.direction {
+            sites.entry(site).or_insert_with(|| json!({}))["is_current"] = true.into();
+        }
+        let opening = |name, facts, site| Opening { name, facts, course: Course::Site(site) };
+        let trips =
+            sites.into_iter().map(|(site, facts)| opening(format!("go to {site}"), facts, Some(site)));
+        trips.chain([opening("wait".into(), json!({}), None)]).collect()
     }
 
     fn take_call(&mut self, order: Order, cx: &mut Context) -> Call {

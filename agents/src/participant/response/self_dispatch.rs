@@ -15,8 +15,9 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use greenroom_world::games::{Incident, IncidentKind};
 use greenroom_world::{AgentId, Name, OwnBody, Span, Time};
+use serde_json::{Value, json};
 
-use super::{Call, Order};
+use super::{Call, Order, load_destination};
 use crate::messages::{Intent, Pledge, Story};
 use crate::runtime::{Context, Offer, travel_time};
 
@@ -37,6 +38,8 @@ const SWITCH_RATIO: f64 = 1.5;
 const UNHEEDED_FOR: Span = Span::seconds(10);
 /// A need for which nobody is free is supposed to be met this much later than the busy supplier could get there.
 const WAIT_FOR_BUSY: Span = Span::seconds(45);
+/// One who chooses for the participant is told of this many incidents at most.
+const MAX_OPEN_INCIDENTS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct SelfDispatch {
@@ -166,6 +169,75 @@ impl SelfDispatch {
         }
         let site = self.pledge?.site;
         Some(Order { site, place: self.jobs.get(&site)?.place, team: None })
+    }
+
+    /// The nearest incidents that are believed to be open and that it could work on, with what it knows of each.
+    pub(super) fn open_incidents(&self, body: &OwnBody, cx: &Context) -> BTreeMap<Name, Value> {
+        let capabilities = cx.setting().capabilities(&cx.me().offers);
+        let mut found = Vec::new();
+        for (&site, job) in
+            self.jobs.iter().filter(|(_, job)| job.ended_by.is_none() && cx.time() < job.deadline)
+        {
+            let kind = &cx.setting().stage.rulebook.incidents[&job.kind];
+            let can_supply: Vec<Name> =
+                kind.needs.keys().copied().filter(|need| capabilities.contains(need)).collect();
+            if can_supply.is_empty() {
+                continue;
+            }
+            let metres = cx.space().distance(body.position, job.place).round() as u32;
+            let pledged = kind.needs.keys().flat_map(|&need| self.pledged(site, need).map(move |_| need));
+            let facts = json!({
+                "kind": job.kind,
+                "metres": metres,
+                "value": kind.value,
+                "confidence": job.confidence,
+                "most_seconds_left": (job.deadline - cx.time()).as_seconds().round(),
+                "needs": kind.needs,
+                "you_supply": can_supply,
+                "allies_bring": Vec::from_iter(pledged),
+            });
+            found.push((metres, site, facts));
+        }
+        found.sort_by_key(|&(metres, site, _)| (metres, site));
+        found.into_iter().take(MAX_OPEN_INCIDENTS).map(|(_, site, facts)| (site, facts)).collect()
+    }
+
+    /// Takes a choice of site that another has made, and tells the side of it if there is no mediator. `over` is a site
+    /// at which it has just seen that there is nothing to do.
+    pub(super) fn follow(
+        &mut self,
+        site: Option<Name>,
+        over: Option<Name>,
+        body: &OwnBody,
+        cx: &mut Context,
+    ) {
+        if let Some(site) = over {
+            self.drop_job(site);
+        }
+        if cx.mediator().is_some() {
+            return;
+        }
+        let now = cx.time();
+        self.allies.retain(|_, ally| now - ally.heard_at < FORGOTTEN_AFTER);
+        self.capabilities.get_or_insert_with(|| cx.setting().capabilities(&cx.me().offers));
+        if self.pledge.map(|pledge| pledge.site) != site {
+            self.pledge = site.and_then(|site| self.pledge_for(site, body, cx));
+        }
+        let is_loaded = load_destination(cx).is_some();
+        self.announce(
+            Intent { pledge: self.pledge, is_loaded, over, ..Intent::new(body.position, body.top_speed) },
+            cx,
+        );
+    }
+
+    /// A pledge of the need at a site that it can supply, and that the fewest allies have pledged.
+    fn pledge_for(&self, site: Name, body: &OwnBody, cx: &Context) -> Option<Pledge> {
+        let job = self.jobs.get(&site)?;
+        let needs = cx.setting().stage.rulebook.incidents[&job.kind].needs.keys().copied();
+        let own_needs = needs.filter(|need| self.capabilities.iter().flatten().any(|own| own == need));
+        let need = own_needs.min_by_key(|&need| self.pledged(site, need).count())?;
+        let trip = travel_time(cx.space().distance(body.position, job.place), body.top_speed);
+        Some(Pledge::new(site, need, cx.time() + trip))
     }
 
     /// Sends the intent if it is news, or if a heartbeat is due.

@@ -21,7 +21,7 @@ pub use convert::MAX_TOML_BYTES;
 use greenroom_world::{Location, Problem};
 pub use merge::merge;
 pub use reader::Reader;
-pub use variation::{GroupMember, is_distribution};
+pub use variation::{DISTRIBUTIONS, GroupMember, is_distribution};
 
 use crate::files::locate;
 

@@ -8,7 +8,8 @@ use serde_json::{Map, Value as Json};
 
 use super::{Node, Reader, Value};
 
-const DISTRIBUTIONS: [&str; 4] = ["uniform", "normal", "choice", "each"];
+/// The one key of a table from which each agent gets a value of its own.
+pub const DISTRIBUTIONS: [&str; 4] = ["uniform", "normal", "choice", "each"];
 const DISTRIBUTION_FORMS: &str = "{ uniform = [LOW, HIGH] }, { normal = [MEAN, SD] }, \
     { normal = [MEAN, SD, LOW, HIGH] }, { choice = [A, B] } or { each = [A, B] }";
 

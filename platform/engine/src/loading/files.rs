@@ -28,6 +28,8 @@ pub struct Files<'a> {
     pub(super) has_trust: bool,
     /// The folders that a file may read from without `--trust`: the society's own, and the current one.
     allowed_folders: Vec<PathBuf>,
+    /// Whether the run is played from recorded answers.
+    pub(super) is_replay: bool,
     /// Whether the groups' outlets are on.
     pub(super) has_audience: bool,
     hashes: RefCell<BTreeMap<String, String>>,
@@ -66,6 +68,7 @@ impl<'a> Files<'a> {
             registry,
             has_trust: recipe.trust,
             allowed_folders: folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect(),
+            is_replay: recipe.answers.is_some(),
             has_audience: recipe.has_audience,
             hashes: RefCell::default(),
             commands: RefCell::default(),

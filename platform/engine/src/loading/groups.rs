@@ -53,6 +53,8 @@ struct CastBuilder<'a> {
     player_mentions: BTreeSet<(Name, PlayerMention)>,
     /// The memory taken by agents that each have their own copy of their group's keys.
     varied_bytes: usize,
+    /// The defaults that the role of the last group has declared for its `params`.
+    default_params: serde_json::Map<String, serde_json::Value>,
 }
 
 /// Reads and checks `[agents]`. `tree` is the whole society.
@@ -75,6 +77,7 @@ pub(super) fn prepare(
         cast: Cast::default(),
         player_mentions: BTreeSet::new(),
         varied_bytes: 0,
+        default_params: serde_json::Map::new(),
     };
     let mut routes = Vec::new();
     let mut resolved = table.to_json();
@@ -83,12 +86,25 @@ pub(super) fn prepare(
         let at_group = |problem: Problem| problem.at_key(name);
         builder.add_group(group).map_err(at_group)?;
 
-        let outlet = GroupOutlet::read(registry, group.role, &group.common_keys).map_err(at_group)?;
+        let mut outlet = GroupOutlet::read(registry, group.role, &group.common_keys).map_err(at_group)?;
+        if files.is_replay {
+            // The audience has had these bulletins, and such a run opens no connection.
+            outlet = GroupOutlet::read(registry, group.role, &group.common_keys.filtered(|_| false))?;
+        }
         if files.has_audience && group.shared.max_agents() > 0 {
             add_route(&mut routes, group.name, outlet, &files.within(&group.common_keys))
                 .map_err(at_group)?;
         }
 
+        if resolved[name].get("network").is_some() {
+            // What the group leaves out is the society's, and not the default.
+            resolved[name]["network"] = group.common_keys.table("network").to_json();
+        }
+        for (key, default) in std::mem::take(&mut builder.default_params) {
+            if resolved[name]["params"].get(&key).is_none() {
+                resolved[name]["params"][key] = default;
+            }
+        }
         GroupKeys::described().fill(&mut resolved[name]);
         group.role.keys.fill(&mut resolved[name]);
     }
@@ -218,6 +234,7 @@ impl CastBuilder<'_> {
         let role_keys = Reader::for_agent(&group.role_keys, member);
         let mut agent = (group.role.prepare)(role_keys, &mut setup, profile)?;
 
+        self.default_params = setup.default_params;
         agent.advert = setup.advert;
         agent.profile.sources = setup.sources;
         for (key, player) in setup.players {

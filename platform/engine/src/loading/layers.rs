@@ -39,16 +39,19 @@ pub(super) fn merge_all(recipe: &Recipe, files: &Files) -> Result<Node, Problem>
 
     // The changes are one layer, so that their order does not matter when one of them changes a role.
     let mut changes = empty.clone();
-    for change in &recipe.study_changes {
-        changes = merge(changes, change.tree());
-    }
+    let mut trees: Vec<Node> = recipe.study_changes.iter().map(Change::tree).collect();
     for (key, value) in &recipe.settings {
-        changes = merge(changes, Change::from_flag(key, value)?.tree());
+        trees.push(Change::from_flag(key, value)?.tree());
+    }
+    for change in trees {
+        drop_superseded_links(&mut changes, &change);
+        changes = merge(changes, change);
     }
 
     let mut merged = empty.clone();
     for layer in chain.into_iter().rev().map(|layer| layer.tree).chain([changes]) {
         drop_superseded_keys(&mut merged, &layer);
+        drop_superseded_links(&mut merged, &layer);
         merged = merge(merged, layer);
     }
     // A problem that has no key is then located in the society's own file.
@@ -100,6 +103,19 @@ fn drop_superseded_keys(base: &mut Node, layer: &Node) {
             }
         } else if name == "world" && matches!(section.value, Value::Table(_)) {
             drop_from_world(section, new_section);
+        }
+    }
+}
+
+/// Where `layer` gives `network.links` another shape or file, keeps only whom the old topology was `among`.
+fn drop_superseded_links(base: &mut Node, layer: &Node) {
+    let Some(new) = layer.get("network").and_then(|network| network.get("links")) else { return };
+    let networks = entries_mut(base).iter_mut().filter(|(key, _)| key == "network");
+    for (_, links) in networks.flat_map(|(_, network)| entries_mut(network)).filter(|(key, _)| key == "links")
+    {
+        let has_topology = links.get("shape").is_some() || links.get("file").is_some();
+        if has_topology && ["shape", "file"].iter().any(|key| is_changed(links, new, key, None)) {
+            *links = links.filtered(|key| key == "among");
         }
     }
 }

@@ -41,7 +41,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use files::{BUILT_IN, EMPTY_SOCIETY, Files};
-use greenroom_agents::runtime::{Lexicon, Role, Setting, Setup};
+use greenroom_agents::runtime::{Lexicon, ModelLimits, Role, Setting, Setup};
 use greenroom_config::tree::{Node, Reader, Source};
 use greenroom_world::{Problem, Side};
 pub use group_keys::GroupKeys;
@@ -59,13 +59,14 @@ use crate::registry::Registry;
 use crate::society::Society;
 
 /// The keys at the top of a society file, apart from the tables of registered scenarios.
-const TOP_KEYS: [&str; 12] = [
+const TOP_KEYS: [&str; 13] = [
     "extends",
     "seed",
     "world",
     "agents",
     "network",
     "record",
+    MODEL_LIMITS,
     "ontologies",
     "concepts",
     "synonyms",
@@ -73,6 +74,8 @@ const TOP_KEYS: [&str; 12] = [
     "requests",
     "annotations",
 ];
+/// The table of the limits on language models.
+pub(crate) const MODEL_LIMITS: &str = "language_models";
 const DEFAULT_SEED: u64 = 1;
 
 impl Registry {
@@ -130,6 +133,9 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
         .and_then(RecordKeys::checked)
         .map_err(|problem| problem.at_key("record"))?;
 
+    let model_limits =
+        read_model_limits(&tree.table(MODEL_LIMITS)).map_err(|problem| problem.at_key(MODEL_LIMITS))?;
+
     // Every key with its value, for the run's records.
     let mut resolved =
         json!({ "seed": seed, "world": world.resolved, "agents": groups.resolved, "network": network });
@@ -138,6 +144,9 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
     }
     if tree.get("record").is_some() {
         resolved["record"] = json!(record);
+    }
+    if tree.get(MODEL_LIMITS).is_some() {
+        resolved[MODEL_LIMITS] = json!(model_limits);
     }
     for (key, table) in vocabulary.resolved {
         resolved[key] = table;
@@ -157,6 +166,9 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
         scenario_config: scenario.as_ref().map(ChosenScenario::config),
         cast: groups.cast,
         record,
+        model_limits,
+        answers: recipe.answers.clone(),
+        has_guests: false,
         resolved,
         inputs: files.hashes(),
         commands: files.take_commands(),
@@ -164,6 +176,16 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
         observers: registry.observers.clone(),
         routes: groups.routes,
     })
+}
+
+/// Reads `[language_models]`. The cache's path starts from the file that gives it.
+fn read_model_limits(table: &Node) -> Result<ModelLimits, Problem> {
+    let mut limits: ModelLimits = Reader::new(table).read()?;
+    limits.check()?;
+    if let (Some(cache), Some(node)) = (&mut limits.cache, table.get("cache")) {
+        *cache = node.source.folder.join(&*cache);
+    }
+    Ok(limits)
 }
 
 /// The Rust types of all the registered roles' messages. Two types may not share a kind.

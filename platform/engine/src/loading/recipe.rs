@@ -14,6 +14,8 @@ pub struct Recipe {
     /// Each dotted key with its value, as `--set` gives them.
     pub(super) settings: Vec<(String, String)>,
     pub(super) trust: bool,
+    /// The folder of an earlier run, whose recorded answers take the place of processes and models.
+    pub(super) answers: Option<PathBuf>,
     /// Whether the groups' outlets are on.
     pub(super) has_audience: bool,
     /// The study that names the society, if one does.
@@ -30,6 +32,7 @@ impl Recipe {
             seed: None,
             settings: Vec::new(),
             trust: false,
+            answers: None,
             has_audience: true,
             study: None,
             study_changes: Vec::new(),
@@ -52,6 +55,13 @@ impl Recipe {
     /// folder and the current one.
     pub fn trust(mut self, trust: bool) -> Self {
         self.trust = trust;
+        self
+    }
+
+    /// Plays the run from the answers that the run in `folder` recorded. It then starts no process, opens no
+    /// connection and needs no trust for either, and its bulletins go to the console. Give it that run's seed.
+    pub fn answers(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.answers = Some(folder.into());
         self
     }
 

@@ -55,8 +55,8 @@ pub(super) fn paint(rulebook: &mut Rulebook, chosen: &BTreeMap<String, String>) 
         let Some(side) = rulebook.side_named(name) else {
             return Err(unknown_side(name, &custom).at_key(name));
         };
-        let Ok(colour) = text.parse::<Color>() else {
-            let problem = Problem::new(format!("`{text}` is not a colour"));
+        let Some(colour) = text.parse::<Color>().ok().filter(|colour| colour.a == 1.0) else {
+            let problem = Problem::new(format!("`{text}` is not an opaque colour"));
             return Err(problem.help("write it as CSS does, such as \"purple\" or \"#7b3fa0\"").at_key(name));
         };
         rulebook.colours.insert(side, to_bytes(&colour));

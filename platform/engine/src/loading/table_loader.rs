@@ -1,6 +1,8 @@
 //! The [`Loader`] that a role, a space or an outlet is given. It resolves a path against the folder of whichever
 //! file wrote the key, which after `extends` need not be the society's own.
 
+use std::path::PathBuf;
+
 use greenroom_agents::runtime::{Catalogue, Document, Launch, Loader};
 use greenroom_config::tree::{Node, Value, is_distribution};
 use greenroom_world::Problem;
@@ -66,6 +68,10 @@ impl Loader for TableLoader<'_> {
     }
 
     fn command(&self, key: &str, words: &[String]) -> Result<Launch, Problem> {
+        if self.files.is_replay {
+            // Nothing can be started from this, so the command needs no trust, and its program need not exist.
+            return Ok(Launch::new(PathBuf::new(), Vec::new(), PathBuf::new()));
+        }
         let value = self.value_of(key);
         let launch = self.files.check_command(words, &value.source).map_err(|problem| problem.at_key(key))?;
         self.files.note_command(RoleCommand {
@@ -74,6 +80,10 @@ impl Loader for TableLoader<'_> {
             texts: [texts_in(value), texts_in(&self.table.table("params"))].concat(),
         });
         Ok(launch)
+    }
+
+    fn is_replay(&self) -> bool {
+        self.files.is_replay
     }
 
     fn permit(&self, key: &str, wish: &str) -> Result<(), Problem> {

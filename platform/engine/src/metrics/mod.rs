@@ -9,6 +9,7 @@ mod tally;
 use std::collections::BTreeMap;
 
 use greenroom_agents::participant::Task;
+use greenroom_agents::runtime::Usage;
 pub use roster::Roster;
 use serde::{Serialize, Serializer};
 pub(crate) use tally::Tally;
@@ -176,7 +177,9 @@ pub fn is_roles_metric(name: &str) -> bool {
     let is_of_incidents = name
         .strip_prefix("incidents.")
         .is_some_and(|rest| INCIDENT_METRICS.iter().any(|own| rest.starts_with(own)));
-    let is_built_in = is_of_incidents || name.starts_with("ticks.") || name.starts_with("editor.");
+    let is_of_models = Usage::default().metrics().iter().any(|(own, _)| name.starts_with(own));
+    let is_built_in =
+        is_of_incidents || name.starts_with("ticks.") || name.starts_with("editor.") || is_of_models;
     !is_built_in && !is_platforms_metric(name)
 }
 

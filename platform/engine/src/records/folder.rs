@@ -17,8 +17,9 @@ use super::stream::{Draft, Stream};
 /// The stream for what roles record under a kind that cannot have a file of its own.
 pub const OTHER_RECORDS: &str = "recorded";
 /// The platform's own streams, whether or not a run has them.
-const PLATFORM_STREAMS: [&str; 14] = [
+const PLATFORM_STREAMS: [&str; 15] = [
     "agents",
+    "answers",
     "chat",
     "events",
     "experience",

@@ -17,7 +17,7 @@ pub use folder::{Folder, OTHER_RECORDS};
 use greenroom_agents::runtime::{Cast, Envelope, Thoughts};
 use greenroom_config::Error;
 use greenroom_world::{AgentId, Event, Name, Scene};
-pub use run_folder::{RunFolder, SUMMARY_FILE};
+pub use run_folder::{RunFolder, SETTINGS_FILE, SUMMARY_FILE};
 use serde::Serialize;
 use serde_json::Value;
 pub use series::RecordKeys;
@@ -28,7 +28,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 use crate::metrics::{Metrics, Owner, Tally};
 
 /// The version of a run folder's format.
-pub(crate) const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 /// The streams that every run has, and that its digest covers.
 const DIGESTED: [&str; 4] = ["events", "reports", "stories", "teams"];
 /// The digest covers only the last revision of a record, so revisions are held in memory until the run ends.

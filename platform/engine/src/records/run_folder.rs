@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::{DIGESTED, FORMAT, Folder};
 
 /// The file of a run's settings, which is written before the first tick.
-pub(crate) const SETTINGS_FILE: &str = "run-settings.json";
+pub const SETTINGS_FILE: &str = "run-settings.json";
 /// The file of a run's summary, which is written once all the records are complete.
 pub const SUMMARY_FILE: &str = "run.json";
 /// The text records that a command takes as its input.
@@ -30,6 +30,14 @@ pub struct RunFolder {
     pub is_complete: bool,
     /// The kinds of event that the run scored, unless the folder does not say.
     pub key_events: Option<Vec<Name>>,
+    /// The run's seed, unless the folder does not say.
+    pub seed: Option<u64>,
+    /// The version of Greenroom that played it, unless the folder does not say.
+    pub version: Option<String>,
+    /// Its digest, if it is complete.
+    pub digest: Option<String>,
+    /// After how many ticks it was stopped, if it was cut short.
+    pub cut_short_at: Option<u64>,
     /// Every key of the society, or null if the folder does not say.
     society: Value,
 }
@@ -42,6 +50,11 @@ struct Description {
     key_events: Value,
     society: Value,
     metrics: Value,
+    seed: Value,
+    version: Value,
+    digest: Value,
+    ticks: Value,
+    cut_short: Value,
 }
 
 impl RunFolder {
@@ -73,9 +86,22 @@ impl RunFolder {
             return Ok(None);
         }
         let is_complete = summary.is_some();
+        let digest = summary.as_ref().and_then(|summary| summary.digest.as_str()).map(str::to_owned);
+        let cut_short_at = summary
+            .as_ref()
+            .filter(|summary| summary.cut_short == true)
+            .and_then(|summary| summary.ticks.as_u64());
         let description = settings.or(summary).unwrap_or_default();
-        let key_events = description.key_events();
-        Ok(Some(Self { path: folder.to_owned(), is_complete, key_events, society: description.society }))
+        Ok(Some(Self {
+            path: folder.to_owned(),
+            is_complete,
+            key_events: description.key_events(),
+            seed: description.seed.as_u64(),
+            version: description.version.as_str().map(str::to_owned),
+            digest,
+            cut_short_at,
+            society: description.society,
+        }))
     }
 
     /// Logs a warning if the run did not finish its records.

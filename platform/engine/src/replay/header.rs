@@ -46,8 +46,8 @@ pub fn stage_header(society: &Society) -> Value {
         "sight": stage.physics.sight,
         "field_of_view": stage.physics.field_of_view,
     });
-    for &side in rulebook.colours.keys() {
-        header["colours"][side.name().as_str()] = sides::colour(side, rulebook).into();
+    for (side, &colour) in &rulebook.colours {
+        header["colours"][side.name().as_str()] = sides::colour_on_dark(colour).into();
     }
     if let Some(credit) = stage.space.map().and_then(Map::credit) {
         header["credit"] = json!(credit);

@@ -70,6 +70,7 @@ impl<'a> Guests<'a> {
         let mut config = prepare_guest::<R>(registry, society, &mut profile, team_roles)?;
         connect(&mut config);
         society.cast.agents[index] = society.cast.agents[index].recast::<R>(profile, config);
+        society.has_guests = true;
         Ok(())
     }
 

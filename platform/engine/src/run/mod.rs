@@ -2,13 +2,17 @@
 //!
 //! All that a run logs is within its span, `run{society seed}`. The runtime opens a span for each agent inside that.
 
+mod answers;
 mod guests;
 mod monitor;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use greenroom_agents::runtime::{Blueprint, Clock, Tick};
+pub use answers::{ANSWERS, ANSWERS_FILE, RecordedRun};
+use greenroom_agents::runtime::{Blueprint, Clock, Keeping, Outside, Tick};
 use greenroom_config::Error;
+use greenroom_config::files::printable_lines;
 use greenroom_world::{AgentId, Name, Scene, Span, Time, World};
 pub use guests::Guests;
 use serde_json::{Value, json};
@@ -20,7 +24,9 @@ use crate::records::{FORMAT, Observer, Records, SUMMARY_FILE, Series};
 use crate::replay::{MAX_EXPLAINED_AGENTS, Recorder};
 use crate::report;
 use crate::society::Society;
-use crate::summary::{Failure, Summary};
+use crate::summary::{Failure, RepeatsFrom, Summary};
+
+const UNASKED: &str = "the record has an answer there to a question that it does not ask";
 
 /// How to run a society. None of it changes the result.
 #[derive(Debug, Clone, Default)]
@@ -75,6 +81,11 @@ pub struct Run<'a> {
     society: &'a Society,
     clock: Clock,
     observation: Observation,
+    outside: Arc<Outside>,
+    /// The earlier run whose answers it is played from, if any.
+    recorded: Option<RecordedRun>,
+    has_departed: bool,
+    has_guests: bool,
     skips_report: bool,
     span: tracing::Span,
 }
@@ -87,6 +98,8 @@ struct Observation {
     series: Option<Series>,
     /// Whether anything has depended on the wall clock, so that the run cannot be repeated.
     was_live: bool,
+    /// Whether any process or language model has been asked anything.
+    has_answers: bool,
 }
 
 impl<'a> Run<'a> {
@@ -95,6 +108,14 @@ impl<'a> Run<'a> {
         let span = tracing::debug_span!("run", society = society.name.as_str(), seed = society.seed);
         let _in_run = span.enter();
         let folder = options.out.as_deref();
+        let recorded = society.answers.as_deref().map(RecordedRun::open).transpose()?;
+        let keeping = match folder {
+            None => Keeping::Nothing,
+            Some(_) if options.trace => Keeping::Questions,
+            Some(_) => Keeping::Answers,
+        };
+        let outside =
+            Arc::new(Outside::new(society.seed, keeping, recorded.is_some(), &society.model_limits));
         let mut records = Records::new(&society.cast, &settings_of(society), folder)?;
         tracing::debug!(tick = 0, agents = society.cast.agents.len(), "the run starts");
 
@@ -107,8 +128,14 @@ impl<'a> Run<'a> {
 
         let rules = society.rules.iter().map(|make| make()).collect();
         let world = World::new(society.setting.stage.clone(), rules, society.seed);
-        let clock =
-            Clock::start(society.setting.clone(), world, &society.cast, society.seed, options.threads);
+        let clock = Clock::start(
+            society.setting.clone(),
+            world,
+            &society.cast,
+            society.seed,
+            &outside,
+            options.threads,
+        );
         for observer in &mut observers {
             observer.scene(clock.scene(), &mut records);
         }
@@ -119,10 +146,20 @@ impl<'a> Run<'a> {
 
         let monitor = AgentMonitor::new(&mut records);
         let series = if folder.is_some() { Series::new(&society.record) } else { None };
-        let mut observation = Observation { observers, records, monitor, series, was_live: false };
+        let mut observation =
+            Observation { observers, records, monitor, series, was_live: false, has_answers: false };
         observation.sample(clock.scene());
-        let mut run =
-            Self { society, clock, observation, skips_report: options.skips_report, span: span.clone() };
+        let mut run = Self {
+            society,
+            clock,
+            observation,
+            outside,
+            recorded,
+            has_departed: false,
+            has_guests: society.has_guests,
+            skips_report: options.skips_report,
+            span: span.clone(),
+        };
         if let Some(folder) = folder
             && !options.skips_replay
         {
@@ -149,7 +186,9 @@ impl<'a> Run<'a> {
 
     /// Lets in an agent from outside the society. False if its name is in use.
     pub(crate) fn admit(&mut self, agent: Blueprint) -> bool {
-        self.clock.admit(agent)
+        let is_admitted = self.clock.admit(agent);
+        self.has_guests |= is_admitted;
+        is_admitted
     }
 
     /// If `is_live`, notes that the run has depended on the wall clock, and so cannot be repeated.
@@ -171,18 +210,23 @@ impl<'a> Run<'a> {
 
     /// Plays one tick. False, with nothing played, once the run is over.
     pub fn tick(&mut self) -> Result<bool, Error> {
-        if self.is_over() || self.observation.monitor.has_world_failed() {
+        let tick_number = self.clock.scene().time.tick();
+        let was_stopped_here =
+            self.recorded.as_ref().is_some_and(|recorded| recorded.run.cut_short_at == Some(tick_number));
+        if self.is_over() || was_stopped_here || self.observation.monitor.has_run_failed() {
             return Ok(false);
         }
-        let _in_run = self.span.enter();
-        let tick_number = self.clock.scene().time.tick();
+        let _in_run = self.span.clone().entered();
+        self.begin_tick(tick_number)?;
         match self.clock.tick() {
             Ok(tick) => {
                 self.observation.observe_agents(tick, tick_number);
                 self.observation.observe_world(tick);
+                let departure = tick.departure.clone();
+                self.check_against_record(departure, tick_number);
             }
             Err(error) => {
-                let failure = Failure::new(None, tick_number, error.to_string());
+                let failure = Failure::of_run(None, tick_number, error.to_string());
                 self.observation.monitor.failures.push(failure);
             }
         }
@@ -190,6 +234,61 @@ impl<'a> Run<'a> {
         self.observation.records.flush();
         self.observation.records.check()?;
         Ok(true)
+    }
+
+    /// Hands the agents any answers that were recorded in a tick.
+    fn begin_tick(&mut self, tick_number: u64) -> Result<(), Error> {
+        let answers = self.recorded.as_mut().map(|recorded| recorded.answers_in(tick_number)).transpose()?;
+        self.outside.begin_tick(tick_number, answers.unwrap_or_default());
+        Ok(())
+    }
+
+    /// Ends the run if an agent has asked what the record has no answer to, or has left a recorded answer unasked.
+    fn check_against_record(&mut self, departure: Option<(AgentId, String)>, tick_number: u64) {
+        let Some(recorded) = &self.recorded else { return };
+        let silence = || Some((self.outside.first_silent_agent()?, UNASKED.to_owned()));
+        let Some((agent, how)) = departure.or_else(silence) else { return };
+        let failure = recorded.departure(agent, tick_number, &how);
+        tracing::error!("{}", printable_lines(&failure.cause));
+        self.observation.monitor.failures.push(failure);
+        self.has_departed = true;
+    }
+
+    /// Lets every agent take its last step.
+    fn finish_agents(&mut self, ticks: u64) -> Result<(), Error> {
+        self.begin_tick(ticks)?;
+        let tick = self.clock.close();
+        self.observation.observe_agents(tick, ticks);
+        let mut departure = tick.departure.clone();
+        if let Some(recorded) = &mut self.recorded
+            && let Some(later) = recorded.peek()?
+        {
+            departure.get_or_insert((
+                later.agent,
+                format!("the run ends, and the record goes on at tick {}", later.tick),
+            ));
+        }
+        // A run that has failed, or that the user has stopped, does not end as the recorded one did.
+        let was_stopped_here =
+            self.recorded.as_ref().is_some_and(|recorded| recorded.run.cut_short_at == Some(ticks));
+        if (self.is_over() || was_stopped_here) && !self.observation.monitor.has_run_failed() {
+            self.check_against_record(departure, ticks);
+        }
+        Ok(())
+    }
+
+    fn repeats_from(&self) -> Option<RepeatsFrom> {
+        let Observation { was_live, has_answers, records, .. } = &self.observation;
+        let has_lost_answers = *has_answers && !records.has_folder();
+        if *was_live || has_lost_answers || self.has_departed {
+            None
+        } else if self.has_guests {
+            Some(RepeatsFrom::Clients)
+        } else if *has_answers {
+            Some(RepeatsFrom::Answers)
+        } else {
+            Some(RepeatsFrom::Seed)
+        }
     }
 
     /// Plays to the end, and finishes.
@@ -200,11 +299,14 @@ impl<'a> Run<'a> {
 
     /// Ends the run and completes its records. Before the game is over, that marks it as cut short.
     pub fn finish(mut self) -> Result<Summary, Error> {
-        let _in_run = self.span.enter();
+        let _in_run = self.span.clone().entered();
         let ticks = self.scene().time.tick();
         let cut_short = !self.is_over();
-        self.observation.observe_agents(self.clock.close(), ticks);
-        let Observation { observers, mut records, mut monitor, series, was_live } = self.observation;
+        if !self.has_departed {
+            self.finish_agents(ticks)?;
+        }
+        let repeats_from = self.repeats_from();
+        let Observation { observers, mut records, mut monitor, series, .. } = self.observation;
         for mut observer in observers {
             // An observer may wait for minutes, as for an outlet that is still delivering.
             records.flush();
@@ -220,13 +322,24 @@ impl<'a> Run<'a> {
 
         let (digest, metrics, folder) = records.close()?;
         tracing::debug!(tick = ticks, cut_short, failures = monitor.failures.len(), %digest, "the run ends");
+        if let Some(RecordedRun { run: earlier, .. }) = &self.recorded
+            && earlier.digest.as_ref().is_some_and(|theirs| *theirs != digest)
+            && !cut_short
+            && !self.has_departed
+        {
+            let folder = printable_lines(&earlier.path.display().to_string()).to_string();
+            tracing::warn!(
+                "every answer fitted, but this run is not the one in `{folder}`: the society differs in a way that no process or model sensed"
+            );
+        }
         let society = self.society;
         let summary = Summary {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
             seed: society.seed,
             ticks,
-            reproducible: !was_live,
+            reproducible: repeats_from == Some(RepeatsFrom::Seed),
+            repeats_from,
             cut_short,
             digest,
             metrics,
@@ -256,8 +369,14 @@ impl<'a> Run<'a> {
 impl Observation {
     /// Takes in what the agents did in a tick: their changes of status, counts, messages and thoughts.
     fn observe_agents(&mut self, tick: &Tick, tick_number: u64) {
-        let Self { observers, records, monitor, was_live, .. } = self;
-        *was_live |= tick.is_live;
+        let Self { observers, records, monitor, has_answers, .. } = self;
+        for (group, exchange) in &tick.exchanges {
+            *has_answers = true;
+            records.append(ANSWERS, &exchange.line);
+            for (metric, amount) in exchange.usage.iter().flat_map(|usage| usage.metrics()) {
+                records.count(metric, *group, amount as f64);
+            }
+        }
         monitor.record_tick(tick, tick_number, records);
         for envelope in &tick.mail {
             for observer in observers.iter_mut() {

@@ -47,8 +47,9 @@ impl AgentMonitor {
         Self::default()
     }
 
-    pub(super) fn has_world_failed(&self) -> bool {
-        self.failures.last().is_some_and(|failure| failure.agent.is_none())
+    /// Whether the world has failed, or the run has departed from its recorded answers.
+    pub(super) fn has_run_failed(&self) -> bool {
+        self.failures.last().is_some_and(|failure| failure.ends_run)
     }
 
     /// Records what the runtime reports of a tick, and what roles counted in it.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use greenroom_agents::runtime::{Cast, Maker, Profile, Setting};
+use greenroom_agents::runtime::{Cast, Maker, ModelLimits, Profile, Setting};
 use greenroom_world::AgentId;
 use greenroom_world::games::Rules;
 use serde_json::Value;
@@ -41,6 +41,12 @@ pub struct Society {
     /// What to sample during the run.
     #[doc(hidden)]
     pub record: RecordKeys,
+    /// What its language models may spend.
+    pub(crate) model_limits: ModelLimits,
+    /// The folder of the run whose recorded answers it is to be played from, if any.
+    pub(crate) answers: Option<PathBuf>,
+    /// Whether a guest has taken over any of its agents.
+    pub(crate) has_guests: bool,
     /// Every key with its value, after `extends`, `--set` and defaults.
     #[doc(hidden)]
     pub resolved: Value,

@@ -32,7 +32,7 @@ impl Market {
         let Some(listed) = self.tree.get("teams") else {
             let formed = self.form_teams(need);
             return match self.scorer.take_fault() {
-                Some(fault) => Err(self.tree.locate(Problem::new(fault.cause).at_key("scorer"))),
+                Some(cause) => Err(self.tree.locate(Problem::new(cause).at_key("scorer"))),
                 None => Ok(formed),
             };
         };

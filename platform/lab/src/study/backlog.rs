@@ -15,17 +15,26 @@ pub struct Backlog<'a> {
     done_count: u64,
     /// Whether a run has failed, and is not to be played again.
     pub(super) has_failed_run: bool,
+    /// The tokens that the language models of the stored runs have spent.
+    pub spent_tokens: u64,
 }
 
 impl<'a> Backlog<'a> {
     pub(super) fn whole(plan: &'a Plan) -> Self {
         let runs = plan.seed_count() * plan.grid.conditions as u64;
-        Self { plan, done: vec![0; runs.div_ceil(WORD_BITS) as usize], done_count: 0, has_failed_run: false }
+        Self {
+            plan,
+            done: vec![0; runs.div_ceil(WORD_BITS) as usize],
+            done_count: 0,
+            has_failed_run: false,
+            spent_tokens: 0,
+        }
     }
 
     /// The runs that a store lacks or lacks a table of, and with `retry` those that failed.
     pub(super) fn of(plan: &'a Plan, store: &Store, retry: bool) -> Result<Self, Error> {
         let mut backlog = Self::whole(plan);
+        backlog.spent_tokens = store.spent_tokens()?;
         store.each_status(|job, is_ok| {
             if !plan.has_run(job) {
                 return Ok(());

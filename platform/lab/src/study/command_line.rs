@@ -4,7 +4,7 @@ use std::path::Path;
 
 use greenroom_config::tree::{Change, Node};
 
-use super::Study;
+use super::{Study, answers};
 
 impl Study {
     /// The command that plays one run alone, from the folder in which the study was started.
@@ -34,6 +34,13 @@ impl Study {
                 value.with_texts(&rewrite_flag_path)
             };
             words.extend(["--set".into(), Change { key, value }.to_flag()]);
+        }
+        if let Some(source) = &request.answers {
+            let folder = answers::folder_of(source, (condition, seed)).display().to_string();
+            words.extend([
+                "--answers".into(),
+                if changes_folder { absolute(&folder).unwrap_or(folder) } else { folder },
+            ]);
         }
         if request.trust {
             words.push("--trust".into());

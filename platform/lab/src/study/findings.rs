@@ -33,6 +33,8 @@ pub struct Findings<'a> {
     pub trends: Vec<Trend>,
     /// How many runs went well, failed or are waiting.
     pub run_counts: RunCounts,
+    /// The tokens that the language models of the stored runs have spent.
+    pub spent_tokens: u64,
     /// The first few failed runs.
     pub failures: Vec<RunResult>,
     /// What a user should know of the tables that the study keeps.

@@ -9,12 +9,12 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Study;
 use super::csv_files::{key_cells, key_headings};
 use super::errors::DATABASE;
 use super::folder::Folder;
 use super::plan::Plan;
 use super::store::Store;
+use super::{Study, answers};
 use crate::tables::{RunTable, Table, TableName, check_width, write_csv};
 
 /// A run's tables travel in one answer of its worker, and are held in memory until they are stored.
@@ -36,6 +36,12 @@ pub(super) fn read_from_run(
     let mut tables = BTreeMap::new();
     let mut bytes_left = MAX_BYTES_PER_RUN;
     for name in names {
+        if name.is_answers() {
+            let answers = answers::read_from_run(folder)?;
+            bytes_left = bytes_left.checked_sub(answers.rows.len()).ok_or_else(|| too_large(name))?;
+            tables.insert(name.to_string(), answers);
+            continue;
+        }
         let table = RunTable::open(folder, name, None)?;
         let mut rows = String::new();
         table.each_row(&mut |cells| {
@@ -135,7 +141,7 @@ pub(super) fn write_files(
         }
     }
     let mut notes = Vec::new();
-    for name in &plan.keep {
+    for name in plan.keep.iter().filter(|name| !name.is_answers()) {
         let table = LongTable::new(plan, store, name)?;
         let mut file = folder.create_file(&format!("{name}.csv"))?;
         let path = file.path.clone();

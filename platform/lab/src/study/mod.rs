@@ -3,6 +3,7 @@
 //! A [`StudyRequest`] is read into a [`Plan`], which is checked to give a [`Study`]. Its runs are played in worker
 //! processes and stored as they finish, and the [`Findings`] are made from the stored runs.
 
+mod answers;
 mod backlog;
 mod columns;
 mod command_line;
@@ -74,6 +75,9 @@ pub trait Progress {
 impl Study {
     /// Plays the runs that the folder lacks, and makes its tables and report.
     pub fn run(&mut self, options: &Options, progress: &mut dyn Progress) -> Result<Findings<'_>, Error> {
+        if let Some(source) = &self.plan.request.answers {
+            answers::check_source(source, options.out)?;
+        }
         let folder = Folder::lock_to_write(options.out)?;
         let store = Store::open_or_create(options.out)?;
         if let Some(earlier) = self.check_can_resume(&store, options)? {
@@ -131,6 +135,9 @@ impl Study {
         let findings = store.in_read_transaction(|| {
             let mut findings = summarizer::summarize(self, store, folder, program)?;
             findings.table_notes = kept::write_files(&self.plan, store, folder, findings.run_counts.ok)?;
+            if self.plan.keeps_answers() {
+                answers::write_folders(self, store, folder)?;
+            }
             Ok(findings)
         })?;
         csv_files::write_tests(&findings, folder)?;

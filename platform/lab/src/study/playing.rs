@@ -53,6 +53,7 @@ pub(super) fn play_backlog(
         has_checked_metric_names: false,
         fails_fast: options.fail_fast,
         has_failed_run: backlog.has_failed_run,
+        spent_tokens: backlog.spent_tokens,
     };
     player.play(jobs, Pool::new(study, options.jobs))?;
     Ok(player.watch.known)
@@ -71,6 +72,7 @@ struct Player<'a> {
     has_checked_metric_names: bool,
     fails_fast: bool,
     has_failed_run: bool,
+    spent_tokens: u64,
 }
 
 impl Player<'_> {
@@ -79,8 +81,11 @@ impl Player<'_> {
         let mut committed_at = Instant::now();
         loop {
             let has_given_up = self.fails_fast && self.has_failed_run;
+            // The runs that are under way have been paid for in part, so they are played to their end.
+            let is_budget_spent = self.study.plan.is_budget_spent(self.spent_tokens);
             // Workers get their next runs first, so that they do not wait for the disk.
             while !has_given_up
+                && !is_budget_spent
                 && !self.watch.is_in_doubt()
                 && pool.has_room()
                 && let Some(job) = waiting.next()
@@ -88,8 +93,9 @@ impl Player<'_> {
                 pool.give(job)?;
             }
             let is_idle = pool.busy_count() == 0;
-            let is_over =
-                (is_idle && waiting.peek().is_none()) || has_given_up || self.progress.wants_to_stop();
+            let is_over = (is_idle && (is_budget_spent || waiting.peek().is_none()))
+                || has_given_up
+                || self.progress.wants_to_stop();
             let is_commit_due = committed_at.elapsed() >= COMMIT_INTERVAL;
             if !self.finished.is_empty() || is_commit_due || is_idle || is_over {
                 self.check_files_and_store_runs(is_idle)?;
@@ -104,6 +110,7 @@ impl Player<'_> {
             match pool.wait(COMMIT_INTERVAL / 2)? {
                 Some(Update::Played { run, loaded }) => {
                     self.reported_files.extend(loaded);
+                    self.spent_tokens = self.spent_tokens.saturating_add(run.spent_tokens());
                     self.finished.push(run);
                 }
                 Some(Update::Said(line)) => self.progress.said(&line),

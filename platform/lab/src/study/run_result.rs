@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use greenroom_agents::runtime::Usage;
 use serde::{Deserialize, Serialize};
 
 use super::kept::KeptTable;
@@ -38,6 +39,12 @@ impl RunResult {
 
     pub(super) fn status(&self) -> &'static str {
         if self.cause.is_some() { "failed" } else { "ok" }
+    }
+
+    /// The tokens that its language models have spent.
+    pub(super) fn spent_tokens(&self) -> u64 {
+        let count = |name: &str| self.metrics.get(name).copied().flatten().unwrap_or(0.0);
+        (count(Usage::TOKENS) - count(Usage::CACHED_TOKENS)) as u64
     }
 
     pub(super) fn has_role_failure(&self) -> bool {

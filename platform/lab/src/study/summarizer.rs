@@ -63,6 +63,7 @@ pub(super) fn summarize<'a>(
             comparisons: Vec::new(),
             trends: Vec::new(),
             run_counts,
+            spent_tokens: store.spent_tokens()?,
             failures: Vec::new(),
             table_notes: Vec::new(),
             metrics,

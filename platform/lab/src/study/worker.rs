@@ -17,6 +17,7 @@ use greenroom_engine::outlets::Console;
 use greenroom_engine::registry::Registry;
 use greenroom_engine::run::{Run, RunOptions};
 use greenroom_engine::summary::Failure;
+use greenroom_net::model::is_waiting_for_model;
 use greenroom_net::process;
 use greenroom_net::process::LoadedModule;
 use greenroom_world::{Problem, Span};
@@ -112,8 +113,11 @@ fn play(registry: &Registry, plan: &Plan, (condition, seed): Job) -> Result<Answ
     let summary = run.finish()?;
     let mut result =
         RunResult { condition, seed, reproducible: summary.reproducible, ..RunResult::default() };
-    match summary.failures.iter().find(|failure| failure.agent.is_none()) {
-        Some(Failure { tick, cause, .. }) => result.cause = Some(format!("at tick {tick}: {cause}")),
+    match summary.failures.iter().find(|failure| failure.ends_run) {
+        Some(Failure { agent: None, tick, cause, .. }) => {
+            result.cause = Some(format!("at tick {tick}: {cause}"))
+        }
+        Some(departure) => result.cause = Some(departure.to_string()),
         // The metrics are stored even if a role failed, so that the study can be told to keep such runs later.
         None => {
             result.cause = summary.role_failure();
@@ -146,7 +150,7 @@ fn watchdog(timeout: Span) {
         thread::sleep(WATCHDOG_INTERVAL);
         let run = RUNS_BEGUN.load(Ordering::Relaxed);
         let tick = CURRENT_TICK.load(Ordering::Relaxed);
-        let is_stalled = run == last_run && tick == last_tick && tick != IDLE;
+        let is_stalled = run == last_run && tick == last_tick && tick != IDLE && !is_waiting_for_model();
         stalled_for = if is_stalled { stalled_for + WATCHDOG_INTERVAL } else { Duration::ZERO };
         last_run = run;
         last_tick = tick;

@@ -6,6 +6,7 @@ use std::path::Path;
 use greenroom_agents::messages::ProviderRating;
 use greenroom_agents::runtime::Message;
 use greenroom_config::Error;
+use greenroom_config::tree::DISTRIBUTIONS;
 use greenroom_engine::metrics::is_roles_metric;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
@@ -20,6 +21,8 @@ const OWN_COLUMNS: [&str; 4] = ["agent", "counts", "group", "learned"];
 /// The keys of a group that are columns already, or that say nothing of an agent.
 const OMITTED_KEYS: [&str; 8] =
     ["code", "count", "delivery", "max_restarts", "outlet", "role", "side", "spawn_limit"];
+/// A longer list is data rather than a setting, and would be repeated in every row.
+const MAX_LIST_ITEMS: usize = 16;
 
 pub(super) fn each_row(folder: &Path, summary: &Value, visit: Visit<Row>) -> Result<(), Error> {
     let mut rows: IndexMap<String, Row> = IndexMap::new();
@@ -46,7 +49,11 @@ fn identity_and_keys(agent: &Value, summary: &Value) -> Row {
     let mut row = Row::from_iter([("agent".to_owned(), agent["name"].clone())]);
     row.extend(["group", "role", "side"].map(|key| (key.to_owned(), agent[key].clone())));
     let group = &summary["society"]["agents"][agent["group"].as_str().unwrap_or_default()];
-    for keys in [without_lists(group), agent["keys"].clone()] {
+    let mut network = json!({ "network": summary["society"]["network"] });
+    if let Some(keys) = network["network"].as_object_mut() {
+        keys.shift_remove("links");
+    }
+    for keys in [shared_values(&network), shared_values(group), agent["keys"].clone()] {
         let Value::Object(keys) = keys else { continue };
         for (key, value) in keys.into_iter().filter(|(key, _)| !OMITTED_KEYS.contains(&key.as_str())) {
             let is_taken = AGENT_METRICS.contains(&key.as_str()) || OWN_COLUMNS.contains(&key.as_str());
@@ -56,11 +63,17 @@ fn identity_and_keys(agent: &Value, summary: &Value) -> Row {
     row
 }
 
-/// A group's keys without its lists and blanks. A list may be of values to deal or draw, and then is no agent's own.
-fn without_lists(keys: &Value) -> Value {
+/// A group's keys without its blanks, its long lists, and the tables from which each agent gets a value of its own.
+fn shared_values(keys: &Value) -> Value {
     let Value::Object(entries) = keys else { return keys.clone() };
-    let kept = entries.iter().filter(|(_, value)| !value.is_array() && !value.is_null());
-    kept.map(|(key, value)| (key.clone(), without_lists(value))).collect()
+    let is_shared = |key: &str, value: &Value| match value {
+        Value::Array(items) => {
+            items.len() <= MAX_LIST_ITEMS && !(entries.len() == 1 && DISTRIBUTIONS.contains(&key))
+        }
+        other => !other.is_null(),
+    };
+    let kept = entries.iter().filter(|(key, value)| is_shared(key, value));
+    kept.map(|(key, value)| (key.clone(), shared_values(value))).collect()
 }
 
 /// Adds what a mediator believes of each provider. Of several ratings, it takes the one that rests on most invitations.

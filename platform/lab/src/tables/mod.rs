@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use greenroom_config::Error;
 use greenroom_engine::records::{OTHER_RECORDS, RunFolder, SUMMARY_FILE};
+use greenroom_engine::run::ANSWERS;
 use greenroom_world::{Location, Problem, Span};
 use indexmap::IndexSet;
 pub(crate) use output::cell_text;
@@ -63,7 +64,7 @@ impl TableName {
     /// Checks a name that a user has given.
     pub fn parse(name: &str) -> Result<Self, Problem> {
         // A study makes a file's name of it.
-        let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
+        let is_plain = |letter: char| letter.is_alphanumeric() || "-_. ".contains(letter);
         let is_record = name
             .strip_prefix(RECORD_PREFIX)
             .is_some_and(|kind| !kind.is_empty() && kind.chars().all(is_plain));
@@ -72,6 +73,25 @@ impl TableName {
         }
         let problem = Problem::unknown("table", name, TABLES.map(|(known, _)| known));
         Err(problem.also(format!("or `{RECORD_PREFIX}KIND`, for what roles record")))
+    }
+
+    /// Checks an entry of a study's `keep`, which may also be `answers`.
+    pub(crate) fn parse_kept(name: &str) -> Result<Self, Problem> {
+        if name == ANSWERS {
+            return Ok(Self(name.to_owned()));
+        }
+        Self::parse(name)
+            .map_err(|problem| problem.also(format!("or `{ANSWERS}`, for those of processes and models")))
+    }
+
+    /// Whether it stands for a run's recorded answers, which a study keeps as they are.
+    pub(crate) fn is_answers(&self) -> bool {
+        self.0 == ANSWERS
+    }
+
+    /// Its file or folder in a study that keeps it.
+    pub fn file_in_study(&self) -> String {
+        if self.is_answers() { format!("{self}/") } else { format!("{self}.csv") }
     }
 
     /// The name as text.

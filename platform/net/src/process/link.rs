@@ -9,7 +9,7 @@ use greenroom_world::bodies::{BodyPlan, Skill};
 use greenroom_world::{Problem, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use super::answer::Answer;
@@ -74,6 +74,10 @@ impl Link for Process {
         (config.body == Some(true)).then(|| BodyPlan::new(config.skill, config.pace))
     }
 
+    fn recorded_keys(config: &ProcessConfig) -> Value {
+        json!({ "command": config.command, "params": config.params })
+    }
+
     fn new(config: &ProcessConfig) -> Self {
         Self {
             exchange: LineExchange::new(config.launch.get().clone(), &config.command),
@@ -105,7 +109,7 @@ impl Link for Process {
             && let Some(key) = self.params.keys().find(|key| !declared.contains(key))
         {
             let problem = Problem::unknown("key of `params`", key, declared);
-            return Err(Fault::WrongKeys(problem.to_string().replace("\n  help:", ";")));
+            return Err(Fault::Final(problem.to_string().replace("\n  help:", ";")));
         }
         let mut reply = answer.into_reply(cue.tick).map_err(Fault::Broke)?;
         if let Some(unread) = &mut reply.unread {

@@ -10,8 +10,8 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use greenroom_agents::mediator::{ProgramScorer, Question, ScorerChoice, ScorerLoader, ScoringProgram};
-use greenroom_agents::runtime::{Loader, Maker};
-use greenroom_ontology::scoring::{Scorer, ScorerFault};
+use greenroom_agents::runtime::{Asker, Fault, Loader, Maker};
+use greenroom_ontology::scoring::Scorer;
 use greenroom_world::Problem;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ use super::modules;
 /// How long the program may take over one question, by the wall clock. It allows for loading a model.
 const TIMEOUT: Duration = Duration::from_secs(60);
 
-type Scores = Result<Vec<Option<f64>>, ScorerFault>;
+type Scores = Result<Vec<Option<f64>>, Fault>;
 
 /// Loads a `scorer` that is `{ command = [...] }`.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl ScorerLoader for ProcessScorers {
         let launch = Arc::new(loader.command(ScorerChoice::KEY, &command)?);
         Ok(Some(Arc::new(move || {
             let exchange = LineExchange::new(launch.clone(), &command);
-            Box::new(ProgramScorer::new(ScoringProcess::start(exchange)))
+            Box::new(ProgramScorer::new(ScoringProcess::start(exchange, command.clone())))
         })))
     }
 }
@@ -52,6 +52,8 @@ struct Answer {
 }
 
 struct ScoringProcess {
+    /// The command as the society gives it. Recorded answers are refused to a scorer with another.
+    command: Vec<String>,
     /// Dropping this ends the thread, which ends the program.
     questions: Option<Sender<Value>>,
     answers: Receiver<Scores>,
@@ -59,16 +61,15 @@ struct ScoringProcess {
 }
 
 impl ScoringProcess {
-    fn start(exchange: LineExchange) -> Self {
+    /// The program itself starts at the first question that is not answered from a record.
+    fn start(exchange: LineExchange, command: Vec<String>) -> Self {
         let (questions, incoming) = channel();
         let (outgoing, answers) = channel();
         let thread = std::thread::Builder::new().spawn(move || serve(exchange, &incoming, &outgoing)).ok();
-        Self { questions: Some(questions), answers, thread }
+        Self { command, questions: Some(questions), answers, thread }
     }
-}
 
-impl ScoringProgram for ScoringProcess {
-    fn answer(&mut self, question: &Question) -> Scores {
+    fn ask_program(&self, question: &Question) -> Scores {
         let mut line = json!(question);
         if modules::are_wanted() {
             line["list_modules"] = true.into();
@@ -78,7 +79,17 @@ impl ScoringProgram for ScoringProcess {
             .as_ref()
             .and_then(|questions| questions.send(line).ok())
             .and_then(|()| self.answers.recv().ok());
-        answer.unwrap_or_else(|| Err(ScorerFault::new("the scorer's thread could not start".into(), false)))
+        answer.unwrap_or_else(|| Err(Fault::Broke("the scorer's thread could not start".into())))
+    }
+}
+
+impl ScoringProgram for ScoringProcess {
+    fn answer(&mut self, question: &Question, asker: &Asker) -> Result<Vec<Option<f64>>, String> {
+        let mut described = json!(question);
+        described["command"] = json!(self.command);
+        asker
+            .ask(asker.describe(&described), || (self.ask_program(question), None))
+            .map_err(Fault::into_cause)
     }
 }
 
@@ -102,12 +113,10 @@ fn serve(mut exchange: LineExchange, questions: &Receiver<Value>, answers: &Send
 }
 
 async fn ask(exchange: &mut LineExchange, question: &Value) -> Scores {
-    let broke = |cause: String| ScorerFault::new(format!("in its scorer, {cause}"), false);
+    let broke = |cause: String| Fault::Broke(format!("in its scorer, {cause}"));
     let Ok(answer) = tokio::time::timeout(TIMEOUT, exchange.ask::<Answer>(question)).await else {
         let cause = format!("its scorer did not answer within {} s; flush its output", TIMEOUT.as_secs());
-        // A deadline of the wall clock was missed, so the run may not repeat.
-        let is_late = true;
-        return Err(ScorerFault::new(cause, is_late));
+        return Err(Fault::Late(cause));
     };
     let Answer { scores, error, modules } = answer.map_err(broke)?;
     exchange.note_modules(modules);

@@ -17,12 +17,12 @@ use greenroom_world::{Problem, Span};
 pub(crate) use grid::{Choice, Factor, Grid};
 pub use request::StudyRequest;
 
-use super::Shard;
+use super::{Shard, answers};
 use crate::tables::TableName;
 
 const MAX_CONDITIONS: usize = 100_000;
 /// The keys of a study file that hold a plain value, rather than a table.
-const PLAIN_KEYS: [&str; 11] = [
+const PLAIN_KEYS: [&str; 12] = [
     "question",
     "society",
     "seeds",
@@ -32,6 +32,7 @@ const PLAIN_KEYS: [&str; 11] = [
     "files",
     "ignore_files",
     "tick_timeout",
+    "token_budget",
     "keep",
     "keep_role_failures",
 ];
@@ -71,6 +72,8 @@ pub struct Plan {
     /// Patterns for the data files of process roles that the runs do not depend on.
     pub(super) ignored_files: Vec<String>,
     pub(super) tick_timeout: Span,
+    /// How many tokens the language models of all its runs may spend.
+    pub(super) token_budget: u64,
     /// Whether a run in which a role was restarted or retired counts like any other.
     pub(super) keeps_role_failures: bool,
 }
@@ -78,8 +81,21 @@ pub struct Plan {
 impl Plan {
     /// How to prepare the society of one run.
     pub(super) fn recipe(&self, condition: usize, seed: u64) -> Recipe {
-        let recipe = Recipe::new(&self.society).seed(seed).trust(self.request.trust);
+        let mut recipe = Recipe::new(&self.society).seed(seed).trust(self.request.trust);
+        if let Some(source) = &self.request.answers {
+            recipe = recipe.answers(answers::folder_of(source, (condition, seed)));
+        }
         recipe.within_study(&self.tree.source, self.changes(condition))
+    }
+
+    pub(super) fn keeps_answers(&self) -> bool {
+        self.keep.iter().any(TableName::is_answers)
+    }
+
+    /// Whether so many tokens are all that this shard may spend. Recorded answers cost nothing.
+    pub fn is_budget_spent(&self, tokens: u64) -> bool {
+        let share = self.token_budget / u64::from(self.request.shard.of);
+        self.request.answers.is_none() && tokens > 0 && tokens >= share
     }
 
     /// All that a condition sets over the society that the study names, each later change over the earlier.

@@ -14,6 +14,7 @@ use crate::tables::TableName;
 
 const MAX_RUNS: u64 = 10_000_000;
 const MAX_SEEDS: u64 = 100_000;
+const DEFAULT_TOKEN_BUDGET: u64 = 10_000_000;
 const DEFAULT_TICK_TIMEOUT: Span = Span::seconds(60);
 const TICK_TIMEOUTS: RangeInclusive<Span> = Span::millis(100)..=Span::seconds(86_400);
 const OTHER_KEYS: [&str; 8] =
@@ -29,6 +30,7 @@ struct PlainKeys {
     ignore_files: Option<Vec<String>>,
     files: Option<Vec<String>>,
     tick_timeout: Option<Span>,
+    token_budget: Option<u64>,
     keep: Option<Vec<String>>,
     keep_role_failures: Option<bool>,
 }
@@ -85,6 +87,7 @@ impl Plan {
             derived,
             figures,
             tick_timeout,
+            token_budget: keys.token_budget.unwrap_or(DEFAULT_TOKEN_BUDGET),
         })
     }
 }
@@ -107,10 +110,10 @@ fn read_society(tree: &Node, request: &StudyRequest) -> Result<(String, Vec<Chan
 fn read_keep(in_file: &[String], request: &StudyRequest) -> Result<Vec<TableName>, Problem> {
     let mut names = BTreeSet::new();
     for name in in_file {
-        names.insert(TableName::parse(name).map_err(|problem| problem.at_key("keep"))?);
+        names.insert(TableName::parse_kept(name).map_err(|problem| problem.at_key("keep"))?);
     }
     for name in &request.keep {
-        names.insert(TableName::parse(name).map_err(|problem| problem.at(Location::whole("--keep")))?);
+        names.insert(TableName::parse_kept(name).map_err(|problem| problem.at(Location::whole("--keep")))?);
     }
     Ok(names.into_iter().collect())
 }

@@ -30,6 +30,9 @@ pub struct StudyRequest {
     /// The tables of `--keep`, which are kept besides those that the file names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub keep: Vec<String>,
+    /// The folder of the study whose kept answers the runs are played from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers: Option<PathBuf>,
     /// Whether commands may be started, and files read anywhere.
     pub trust: bool,
     /// Which of the runs to play.
@@ -50,6 +53,7 @@ impl StudyRequest {
             seeds: None,
             flags: Vec::new(),
             keep: Vec::new(),
+            answers: None,
             trust: false,
             shard: Shard::WHOLE,
         })

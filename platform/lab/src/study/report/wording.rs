@@ -39,6 +39,7 @@ pub fn cell(findings: &Findings, metric: &str, condition: usize) -> String {
 pub fn legend(findings: &Findings) -> String {
     let mut legend = match findings.study.plan.seed_count() {
         1 => "With one seed there is no spread, interval or test.".to_owned(),
+        seeds if !findings.is_whole() => format!("Means of up to {seeds} seeds, with their 95% intervals."),
         seeds => format!("Means of {seeds} seeds, with their 95% intervals."),
     };
     if findings.ranges.values().any(|range| *range == Range::Binary) && findings.run_counts.ok > 0 {
@@ -66,7 +67,14 @@ pub fn notes(findings: &Findings) -> Vec<String> {
     if plan.request.shard != Shard::WHOLE {
         notes.push(format!("This is only {}. Join the shards with `greenroom merge`.", plan.request.shard));
     }
-    if counts.waiting > 0 {
+    if counts.waiting > 0 && plan.is_budget_spent(findings.spent_tokens) {
+        let runs = count(counts.waiting, "run");
+        notes.push(format!(
+            "The study has spent {} tokens, which is its budget, with {runs} to go. Raise `token_budget` in its \
+             file, and the same command goes on from here.",
+            findings.spent_tokens
+        ));
+    } else if counts.waiting > 0 {
         let runs = count(counts.waiting, "run");
         notes.push(format!("The study was stopped with {runs} to go. The same command goes on from here."));
     }
@@ -82,9 +90,11 @@ pub fn notes(findings: &Findings) -> Vec<String> {
             "The statistics include {runs} in which a role failed, as `keep_role_failures` asks."
         ));
     }
-    if counts.irreproducible > 0 {
+    if counts.irreproducible > 0 && !plan.keeps_answers() && plan.request.answers.is_none() {
         let runs = count(counts.irreproducible, "run");
-        notes.push(format!("A process missed its deadline in {runs}, which may not repeat."));
+        notes.push(format!(
+            "A process or a language model answered in {runs}, which may not repeat. To be sure of that, add \"answers\" to `keep`."
+        ));
     }
     if counts.builds > 1 {
         notes.push(format!("The runs may be from {} builds of the program.", counts.builds));

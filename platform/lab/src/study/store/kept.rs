@@ -51,6 +51,25 @@ impl Store {
         })
     }
 
+    /// Goes through the text that each run has under a name, whether the run is sound or not.
+    pub(in crate::study) fn each_kept_text(
+        &self,
+        name: &str,
+        mut visit: impl FnMut(Job, String) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let explain = |error| explain(&self.path, &error);
+        let mut query = self
+            .database
+            .prepare("SELECT condition, seed, rows FROM kept WHERE name = ?")
+            .map_err(explain)?;
+        let read = |row: &Row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?));
+        for found in query.query_map([name], read).map_err(explain)? {
+            let (job, text) = found.map_err(explain)?;
+            visit(job, text)?;
+        }
+        Ok(())
+    }
+
     /// Goes through one table of every sound run, by condition and then seed. Without `with_rows`, it has only columns.
     pub(in crate::study) fn each_kept(
         &self,

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use greenroom_agents::runtime::Usage;
 use greenroom_config::Error;
 use greenroom_world::Problem;
 use rusqlite::types::Type;
@@ -208,6 +209,15 @@ impl Store {
             }
             Ok(())
         })
+    }
+
+    /// The tokens that the stored runs' language models have spent, failed runs included.
+    pub(super) fn spent_tokens(&self) -> Result<u64, Error> {
+        let query = "SELECT total(metrics ->> ('$.' || ?1)) - total(metrics ->> ('$.' || ?2))
+            FROM runs WHERE instr(metrics, ?1)";
+        let names = [Usage::TOKENS, Usage::CACHED_TOKENS].map(|name| format!("\"{name}\""));
+        let tokens: f64 = self.with(|database| database.query_row(query, names, |row| row.get(0)))?;
+        Ok(tokens as u64)
     }
 
     /// Tells of each stored run whether it went well, without reading its metrics.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
 
 use super::sasl::Account;
-use crate::outlets::proxy::{Protocol, Proxy};
-use crate::outlets::secrets::Secrets;
+use crate::client::proxy::{Protocol, Proxy};
+use crate::client::secrets::Secrets;
 
 const MAX_CHANNEL_BYTES: usize = 50;
 const MAX_NICK_BYTES: usize = 30;
@@ -94,7 +94,8 @@ impl IrcConfig {
         let sasl_password = read_secret(loader, "sasl_password_env", &self.sasl_password_env, &mut secrets)?;
         let user = self.sasl_user.as_ref().unwrap_or(&self.nick);
         let account = sasl_password.map(|password| Account::new(user, &password, &mut secrets));
-        let proxy = Proxy::from_environment(Protocol::Irc, &address)?;
+        let proxy =
+            Proxy::from_environment(Protocol::Irc, &address).map_err(|problem| problem.at_key("outlet"))?;
         self.access = Access { address, proxy, password, account, channel_key, secrets };
         Ok(())
     }

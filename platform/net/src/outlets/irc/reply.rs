@@ -2,7 +2,7 @@
 
 use greenroom_engine::outlets::Setback;
 
-use crate::outlets::secrets::Secrets;
+use crate::client::secrets::Secrets;
 
 /// An `ERROR` has no code, so only its words tell a refusal from a hang-up that is worth a retry.
 const WORDS_OF_REFUSAL: [&str; 12] = [

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::outlets::secrets::Secrets;
+use crate::client::secrets::Secrets;
 
 const CHUNK_BYTES: usize = 400;
 

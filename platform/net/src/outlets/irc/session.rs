@@ -10,7 +10,7 @@ use ureq::unversioned::transport::{NextTimeout, TransportAdapter};
 use super::IrcConfig;
 use super::reply::Reply;
 use super::sasl::Account;
-use crate::outlets::network::{self, Destination};
+use crate::client::network::{self, Destination};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A server may spend some seconds looking a newcomer up.

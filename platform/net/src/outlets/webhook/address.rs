@@ -5,8 +5,8 @@ use base64::prelude::BASE64_STANDARD;
 use percent_encoding::percent_decode_str;
 use ureq::http::Uri;
 
-use crate::outlets::network::has_host_and_valid_port;
-use crate::outlets::secrets::Secrets;
+use crate::client::network::has_host_and_valid_port;
+use crate::client::secrets::Secrets;
 
 /// An address without a version means version 6, which gives its pauses in milliseconds rather than seconds.
 const DISCORD_VERSION: &str = "v10";

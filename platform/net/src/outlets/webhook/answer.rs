@@ -1,18 +1,18 @@
 //! What a webhook's answer means: success, a pause, or a failure with the server's own explanation.
 
 use std::io::Read;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use greenroom_engine::outlets::Setback;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Response, StatusCode};
 
-use crate::outlets::secrets::Secrets;
+use crate::client::pause::{parse_pause, pause_of_seconds};
+use crate::client::secrets::Secrets;
 
 const MAX_BODY_BYTES: u64 = 1 << 16;
 /// For a server that asks for a pause and does not say how long.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(1);
-const MAX_PAUSE: Duration = Duration::from_secs(3600);
 
 pub(super) struct Answer {
     status: StatusCode,
@@ -102,38 +102,6 @@ fn add_details(errors: &Value, explanation: &mut String) {
     } else if let Some(items) = errors.as_array() {
         for item in items {
             add_details(item, explanation);
-        }
-    }
-}
-
-/// A header gives a pause as a number of seconds, or as a date.
-fn parse_pause(value: &str) -> Option<Duration> {
-    if let Ok(seconds) = value.parse() {
-        return pause_of_seconds(seconds);
-    }
-    let until = httpdate::parse_http_date(value).ok()?;
-    Some(until.duration_since(SystemTime::now()).unwrap_or_default().min(MAX_PAUSE))
-}
-
-fn pause_of_seconds(seconds: f64) -> Option<Duration> {
-    if seconds > MAX_PAUSE.as_secs_f64() {
-        return Some(MAX_PAUSE);
-    }
-    Duration::try_from_secs_f64(seconds).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pause_is_seconds_or_a_date_and_nonsense_is_none() {
-        assert_eq!(parse_pause("1.5"), Some(Duration::from_millis(1500)));
-        assert_eq!(parse_pause("1e99"), Some(MAX_PAUSE));
-        assert_eq!(parse_pause("Fri, 31 Dec 9999 23:59:59 GMT"), Some(MAX_PAUSE));
-        assert_eq!(parse_pause("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
-        for nonsense in ["-1", "soon", "NaN"] {
-            assert_eq!(parse_pause(nonsense), None);
         }
     }
 }

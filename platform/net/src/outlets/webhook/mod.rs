@@ -16,10 +16,10 @@ use ureq::http::header::AUTHORIZATION;
 
 use self::answer::Answer;
 use self::message::{Message, Shape};
-use super::network::{self, Destination};
 use super::parts::Bookmark;
-use super::proxy::{Protocol, Proxy};
-use super::secrets::Secrets;
+use crate::client::network::{self, Destination};
+use crate::client::proxy::{Protocol, Proxy};
+use crate::client::secrets::Secrets;
 
 /// Slack allows a webhook one message a second.
 const SLACK_EVERY: Duration = Duration::from_secs(1);
@@ -91,7 +91,8 @@ impl Outlet for Webhook {
         }
         let protocol =
             if config.url.scheme_str() == Some("https") { Protocol::Https } else { Protocol::Http };
-        config.proxy = Proxy::from_environment(protocol, &config.url)?;
+        config.proxy =
+            Proxy::from_environment(protocol, &config.url).map_err(|problem| problem.at_key("outlet"))?;
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Choosing a proxy from the environment's variables.
 //!
 //! ureq can read them too, but it skips a value that it cannot parse and then connects directly. The choice is
-//! therefore made here, for webhooks and IRC alike.
+//! therefore made here, for every client alike.
 
 use std::net::IpAddr;
 
@@ -15,24 +15,24 @@ const HTTPS: [&str; 2] = ["https_proxy", "HTTPS_PROXY"];
 const ALL: [&str; 2] = ["all_proxy", "ALL_PROXY"];
 const EXCEPTIONS: [&str; 2] = ["no_proxy", "NO_PROXY"];
 
-/// What an outlet speaks, which decides the variable that is looked at first.
+/// What a client speaks, which decides the variable that is looked at first.
 #[derive(Clone, Copy)]
-pub(super) enum Protocol {
+pub(crate) enum Protocol {
     Http,
     Https,
     Irc,
 }
 
 #[derive(Clone)]
-pub(super) struct Proxy {
+pub(crate) struct Proxy {
     /// Messages name the proxy by its variable, because its address may hold a password.
-    pub(super) variable: &'static str,
-    pub(super) settings: ureq::Proxy,
+    pub(crate) variable: &'static str,
+    pub(crate) settings: ureq::Proxy,
 }
 
 impl Proxy {
     /// The proxy through which to reach a server, or `None` for a direct connection.
-    pub(super) fn from_environment(protocol: Protocol, server: &Uri) -> Result<Option<Self>, Problem> {
+    pub(crate) fn from_environment(protocol: Protocol, server: &Uri) -> Result<Option<Self>, Problem> {
         Self::choose(protocol, server, |name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()))
     }
 
@@ -73,8 +73,7 @@ impl Proxy {
             .help(
                 "write it as SCHEME://HOST:PORT or SCHEME://USER:PASSWORD@HOST:PORT, with the scheme http, \
                      https, socks4, socks4a, socks5 or socks5h and the password percent-encoded; or unset it",
-            )
-            .at_key("outlet")),
+            )),
         }
     }
 }

@@ -9,10 +9,10 @@ const MAX_QUOTE_CHARS: usize = 300;
 
 /// The texts that must never be printed. A server may repeat any of them in an error.
 #[derive(Clone, Default)]
-pub(super) struct Secrets(Vec<String>);
+pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
-    pub(super) fn add(&mut self, secret: &str) {
+    pub(crate) fn add(&mut self, secret: &str) {
         if !secret.is_empty() {
             self.0.push(secret.to_owned());
             // One secret may contain another, and must be hidden while it is still whole.
@@ -20,8 +20,15 @@ impl Secrets {
         }
     }
 
+    /// Gives `text` without the secrets that are too long to be in it by chance. A shorter one, such as the `none` that
+    /// a local server takes for a key, may be a word that the text needs.
+    pub(crate) fn hide_in(&self, text: &str) -> String {
+        let distinctive = self.0.iter().filter(|secret| secret.len() >= DISTINCTIVE_BYTES);
+        distinctive.fold(text.to_owned(), |text, secret| hide(&text, secret))
+    }
+
     /// Gives `text` as one short line, with no secret and no control character.
-    pub(super) fn quote(&self, text: &str) -> String {
+    pub(crate) fn quote(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for secret in &self.0 {
             text = hide(&text, secret);

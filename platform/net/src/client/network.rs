@@ -1,4 +1,4 @@
-//! How the network outlets connect: through the user's proxy, and trusting the system's certificates.
+//! How clients connect: through the user's proxy, and trusting the system's certificates.
 
 use std::io::ErrorKind;
 use std::sync::{Arc, LazyLock};
@@ -36,7 +36,7 @@ const FINAL_PROXY_REFUSALS: [&str; 11] = [
 ];
 
 /// The client's settings, which name `proxy` in place of whatever the client would find in the environment.
-pub(super) fn client(proxy: Option<&Proxy>) -> ConfigBuilder<AgentScope> {
+pub(crate) fn client(proxy: Option<&Proxy>) -> ConfigBuilder<AgentScope> {
     // `SSL_CERT_FILE` and `SSL_CERT_DIR` replace the system's certificates.
     static ROOTS: LazyLock<Vec<CertificateDer>> =
         LazyLock::new(|| rustls_native_certs::load_native_certs().certs);
@@ -56,7 +56,7 @@ fn provider() -> Arc<CryptoProvider> {
 }
 
 /// Opens a connection for a protocol other than HTTP. It is encrypted if the scheme of `server` is `https`.
-pub(super) fn connect(
+pub(crate) fn connect(
     server: &Uri,
     proxy: Option<&Proxy>,
     timeout: Duration,
@@ -87,27 +87,27 @@ fn run_connector(details: &ConnectionDetails) -> Result<Box<dyn Transport>, ureq
 }
 
 /// The client would take a port that is not a number, or is too large, for the scheme's default port.
-pub(super) fn has_host_and_valid_port(address: &Uri) -> bool {
+pub(crate) fn has_host_and_valid_port(address: &Uri) -> bool {
     let Some(authority) = address.authority() else { return false };
     let names_no_port = authority.as_str().ends_with(authority.host());
     !authority.host().is_empty() && (names_no_port || authority.port_u16().is_some())
 }
 
 /// Describes the failures to reach a server.
-pub(super) struct Destination<'a> {
+pub(crate) struct Destination<'a> {
     /// Such as "the webhook".
-    pub(super) name: &'a str,
-    pub(super) proxy: Option<&'a Proxy>,
-    pub(super) secrets: &'a Secrets,
+    pub(crate) name: &'a str,
+    pub(crate) proxy: Option<&'a Proxy>,
+    pub(crate) secrets: &'a Secrets,
     /// What to check if the secure connection fails.
-    pub(super) tls_help: &'a str,
+    pub(crate) tls_help: &'a str,
     /// What to check if the server is silent.
-    pub(super) timeout_help: &'a str,
+    pub(crate) timeout_help: &'a str,
 }
 
 impl Destination<'_> {
     /// Some of the client's own messages quote the whole address, so only those of known kinds are passed on.
-    pub(super) fn setback(&self, error: &ureq::Error) -> Setback {
+    pub(crate) fn setback(&self, error: &ureq::Error) -> Setback {
         let mut name = self.name.to_owned();
         if let Some(proxy) = self.proxy {
             name += &format!(", through the proxy in `{}`,", proxy.variable);
