@@ -172,11 +172,16 @@ fn a_player_does_what_the_model_chooses_and_nothing_else() {
 #[test]
 fn players_that_choose_incidents_resolve_them_and_those_that_wait_do_not() {
     let society = "
-        world = { game = 'incidents', map = 'town', size = 200, duration = '4m', bodies.solid = false }
-        world.rules.kinds.fire = { needs = { water = 2 }, every = '30s', work = '5s', lasts = '150s' }
         agents.crew = { role = 'language-model', side = 'red', count = 3, MODEL }
         agents.eyes.role = 'omniscient'
-        agents.editor.role = 'editor'";
+        agents.editor.role = 'editor'
+        [world]
+        game = 'incidents'
+        map = 'town'
+        size = 200
+        duration = '4m'
+        bodies.solid = false
+        rules.kinds.fire = { needs = { water = 2 }, every = '30s', work = '5s', lasts = '150s' }";
     let resolved = |start| {
         let server = preferring(start);
         with_society(&server, society).json("run my.toml --trust")["metrics"]["incidents.resolved"]
