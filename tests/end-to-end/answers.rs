@@ -115,4 +115,6 @@ fn a_study_keeps_answers_through_shards_and_one_of_its_runs_is_played_from_them(
     assert_eq!(again["digest"], results[3]["digest"]);
     desk.run("study study.toml -q --answers whole --out again");
     assert_eq!(desk.rows("again/results.csv"), results);
+    let settings = crate::desk::text_of(&desk.path("whole/answers/condition-2-seed-2/run-settings.json"));
+    assert!(settings.contains(again["digest"].as_str().unwrap()), "a run that differs could not be told so");
 }

@@ -60,11 +60,14 @@ impl EditorJob {
     }
 
     /// Keeps a sweep only where it contradicts the last report of a site, which was that something is wrong there.
-    pub(super) fn hear_sweep(&mut self, sweep: &Sweep, source: AgentId) {
+    pub(super) fn hear_sweep(&mut self, sweep: &Sweep, source: AgentId, cx: &Context) {
+        let incidents = &cx.setting().stage.rulebook.incidents;
         for &site in &sweep.clear {
             let latest = self.reports().rev().find(|heard| heard.claim.subject == site);
-            let is_later = latest.is_some_and(|heard| heard.claim.at < Some(sweep.since));
-            if is_later && self.all_clear.len() < MAX_EARLIER_ITEMS {
+            let is_contradicted = latest.is_some_and(|heard| {
+                incidents.contains_key(&heard.claim.kind) && heard.claim.at < Some(sweep.since)
+            });
+            if is_contradicted && self.all_clear.len() < MAX_EARLIER_ITEMS {
                 self.all_clear.entry((site, source)).or_insert(sweep.since);
             }
         }

@@ -10,6 +10,8 @@ const MAX_RETRIES: u64 = 20;
 const MAX_ANSWER_TOKENS: u64 = 1_000_000;
 /// The fields of a request that make it a question with one whole answer, which `options` may not replace.
 const FIXED_FIELDS: [&str; 4] = ["messages", "model", "n", "stream"];
+/// The names under which clients take an API key. `options` is written to the run's records, so it may have none.
+const SECRET_FIELDS: [&str; 6] = ["api_key", "api-key", "apikey", "authorization", "key", "token"];
 
 /// A language model at an OpenAI-compatible endpoint. It plays, or is what it `offers`: an editor, a presenter or a
 /// dispatcher. Needs --trust.
@@ -82,6 +84,15 @@ impl ModelKeys {
         if let Some(field) = FIXED_FIELDS.into_iter().find(|field| self.options.contains_key(*field)) {
             let problem = Problem::new(format!("`{field}` cannot be changed here")).help("remove it");
             return Err(problem.at_key(field).at_key("options"));
+        }
+        if self.options.keys().any(|field| SECRET_FIELDS.contains(&field.to_lowercase().as_str())) {
+            let problem = Problem::new("this holds a secret, which would reach the run's records");
+            let help = "put the key in an environment variable, and name that in `key_env`";
+            return Err(problem.help(help).at_key("options"));
+        }
+        if self.prompt.as_ref().is_some_and(|prompt| prompt.trim().is_empty()) {
+            let help = "write the instructions, or leave the key out for the standard ones";
+            return Err(Problem::new("this prompt is empty").help(help).at_key("prompt"));
         }
         for (key, is_set) in [("skill", self.skill.is_some()), ("pace", self.pace.is_some())] {
             if is_set && !has_body {

@@ -290,7 +290,7 @@ impl On<Report> for LanguageModel {
 impl On<Sweep> for LanguageModel {
     fn on(&mut self, sweep: &Sweep, from: AgentId, cx: &mut Context) {
         match &mut self.job {
-            Job::Editor(editor) => editor.hear_sweep(sweep, from),
+            Job::Editor(editor) => editor.hear_sweep(sweep, from, cx),
             _ => cx.ignore(Name::fixed(Sweep::KIND), from),
         }
     }

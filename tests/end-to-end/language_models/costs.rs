@@ -99,6 +99,19 @@ fn a_study_stops_at_its_budget_and_goes_on_when_that_is_raised() {
 }
 
 #[test]
+fn the_tokens_of_runs_that_are_retried_still_count_against_the_budget() {
+    let server = MockModel::start(|_| Response::choice(json!({ "content": "{" }), "length"));
+    let desk = with_player(&server, "0.5s", ", retries = 0");
+    desk.write("study.toml", format!("society = 'my.toml'\nseeds = 1\ntoken_budget = {}", 3 * TOKENS));
+    for _ in 0..4 {
+        desk.attempt("study study.toml --trust --retry");
+    }
+    let findings = desk.json_of_any("study study.toml --trust --retry");
+    assert_eq!((server.requests().len(), &findings["spent_tokens"]), (3, &json!(3 * TOKENS)));
+    assert!(findings["notes"].to_string().contains("raised the spent `token_budget`"));
+}
+
+#[test]
 fn waiting_for_a_model_is_no_hang_in_a_study() {
     let server = MockModel::start(|request| match request.number {
         0 => Response::error(503, "retry-after: 4\r\n", json!({})),

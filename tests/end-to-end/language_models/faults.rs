@@ -114,6 +114,17 @@ fn an_answer_outside_the_schema_is_asked_for_again_with_the_reason() {
 }
 
 #[test]
+fn an_answer_in_parts_is_read_and_an_empty_or_endless_one_is_named() {
+    let server = MockModel::start(|request| {
+        let parts = json!([{ "type": "text", "text": request.random_answer().to_string() }]);
+        Response::choice(json!({ "content": parts }), "stop")
+    });
+    assert_eq!(with_player(&server, "0.5s", "").json("run my.toml --trust")["metrics"]["model.retries"], 0);
+    fails(|_| Response::choice(json!({ "content": null }), "stop"), 2, "it has no text");
+    fails(|_| Response::Http(200, "", " ".repeat(5 << 20)), 2, "over 4 MB");
+}
+
+#[test]
 fn a_wrong_key_or_a_redirect_is_final() {
     fails(|_| Response::error(401, "", json!({ "message": "bad key" })), 1, "`key_env`");
     fails(|_| Response::Http(307, "location: /elsewhere\r\n", String::new()), 1, "check `url`");
@@ -121,14 +132,16 @@ fn a_wrong_key_or_a_redirect_is_final() {
 
 #[test]
 fn the_key_is_sent_and_reaches_no_record_or_log_even_if_the_server_repeats_it() {
-    const KEY: &str = "sk-very-secret-1234";
-    let server = MockModel::start(|request| {
+    const KEY: &str = "sk-very/secret-1234";
+    // Some encoders escape a slash, in the answer as in an error.
+    let escaped = |json: Value| json.to_string().replace('/', "\\/");
+    let server = MockModel::start(move |request| {
         let mut answer = request.random_answer();
         answer["say"] = KEY.into();
         if request.number == 0 {
-            Response::answer(&answer)
+            Response::choice(json!({ "content": escaped(answer) }), "stop")
         } else {
-            Response::error(401, "", json!(format!("{KEY} is wrong")))
+            Response::Http(401, "", escaped(json!({ "detail": format!("{KEY} is wrong") })))
         }
     });
     let desk = with_player(&server, "2s", ", key_env = 'MY_KEY'");
@@ -138,8 +151,8 @@ fn the_key_is_sent_and_reaches_no_record_or_log_even_if_the_server_repeats_it() 
     let finished = Desk::finish(command);
     assert!(server.requests()[0].head.contains(&format!("authorization: bearer {KEY}\r\n")));
     assert!(finished.stderr.contains("[secret] is wrong"));
-    assert!(!finished.stdout.contains(KEY) && !finished.stderr.contains(KEY));
+    assert!(!finished.stdout.contains("secret-1234") && !finished.stderr.contains("secret-1234"));
     for file in ["run", "run-cache"].into_iter().flat_map(|folder| desk.path(folder).read_dir().unwrap()) {
-        assert!(!crate::desk::text_of(&file.unwrap().path()).contains(KEY));
+        assert!(!crate::desk::text_of(&file.unwrap().path()).contains("secret-1234"));
     }
 }

@@ -34,7 +34,7 @@ pub struct RunFolder {
     pub seed: Option<u64>,
     /// The version of Greenroom that played it, unless the folder does not say.
     pub version: Option<String>,
-    /// Its digest, if it is complete.
+    /// Its digest, if it reached its end.
     pub digest: Option<String>,
     /// After how many ticks it was stopped, if it was cut short.
     pub cut_short_at: Option<u64>,
@@ -86,7 +86,9 @@ impl RunFolder {
             return Ok(None);
         }
         let is_complete = summary.is_some();
-        let digest = summary.as_ref().and_then(|summary| summary.digest.as_str()).map(str::to_owned);
+        // The folder of a study's run has no summary, and its digest is among the settings.
+        let digest =
+            summary.as_ref().or(settings.as_ref()).and_then(|file| file.digest.as_str()).map(str::to_owned);
         let cut_short_at = summary
             .as_ref()
             .filter(|summary| summary.cut_short == true)

@@ -86,6 +86,9 @@ impl RecordedRun {
     pub(super) fn departure(&self, agent: AgentId, tick: u64, how: &str) -> Failure {
         let remedy = match &self.run.version {
             Some(version) if version != env!("CARGO_PKG_VERSION") => format!("use Greenroom {version}"),
+            _ if self.run.digest.is_none() && self.next.is_none() => {
+                "that run did not finish, and its answers end here".to_owned()
+            }
             _ => "give the society, the seed and the --set of that run".to_owned(),
         };
         let folder = self.run.path.display();

@@ -38,7 +38,9 @@ pub(super) fn read_from_run(folder: &Path) -> Result<KeptTable, Error> {
 pub(super) fn write_folders(study: &Study, store: &Store, folder: &Folder) -> Result<(), Error> {
     store.each_kept_text(ANSWERS, |job @ (_, seed), text| {
         let path = folder_of(&folder.path, job);
-        let settings = json!({ "format": FORMAT, "version": study.provenance.version, "seed": seed });
+        let digest = store.get(job)?.and_then(|run| run.digest);
+        let settings =
+            json!({ "format": FORMAT, "version": study.provenance.version, "seed": seed, "digest": digest });
         let written = fs::create_dir_all(&path)
             .and_then(|()| fs::write(path.join(SETTINGS_FILE), format!("{settings:#}\n")))
             .and_then(|()| fs::write(path.join(ANSWERS_FILE), text));

@@ -138,6 +138,7 @@ impl Player<'_> {
 
     fn store_run(&mut self, mut run: RunResult) -> Result<(), Error> {
         run.apply_role_failure_policy(&self.study.plan);
+        self.store.keep_tokens_of((run.condition, run.seed))?;
         self.store.add(&run)?;
         self.stored_count += 1;
         self.has_failed_run |= run.cause.is_some();

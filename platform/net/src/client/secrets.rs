@@ -1,6 +1,7 @@
 //! Redacts secrets from a server's error messages before they are shown to the user.
 
 use greenroom_agents::messages::Bulletin;
+use serde_json::Value;
 
 const HIDDEN: &str = "[secret]";
 /// A shorter secret is hidden only as a whole word, since it may be a part of ordinary words too.
@@ -20,11 +21,21 @@ impl Secrets {
         }
     }
 
-    /// Gives `text` without the secrets that are too long to be in it by chance. A shorter one, such as the `none` that
-    /// a local server takes for a key, may be a word that the text needs.
-    pub(crate) fn hide_in(&self, text: &str) -> String {
-        let distinctive = self.0.iter().filter(|secret| secret.len() >= DISTINCTIVE_BYTES);
-        distinctive.fold(text.to_owned(), |text, secret| hide(&text, secret))
+    /// Removes from every string the secrets that are too long to be in it by chance. A shorter one, such as the `none`
+    /// that a local server takes for a key, may be a word that the text needs.
+    ///
+    /// This takes decoded JSON, since an encoder may write any character of a secret as an escape.
+    pub(crate) fn hide_in(&self, json: &mut Value) {
+        match json {
+            Value::String(text) => {
+                for secret in self.0.iter().filter(|secret| secret.len() >= DISTINCTIVE_BYTES) {
+                    *text = hide(text, secret);
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.hide_in(field)),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
     }
 
     /// Gives `text` as one short line, with no secret and no control character.

@@ -48,7 +48,16 @@ impl Completion {
         secrets: &Secrets,
     ) -> Result<Self, ureq::Error> {
         let body =
-            response.body_mut().with_config().limit(MAX_BODY_BYTES).lossy_utf8(true).read_to_string()?;
+            match response.body_mut().with_config().limit(MAX_BODY_BYTES).lossy_utf8(true).read_to_string() {
+                Err(ureq::Error::BodyExceedsLimit(_)) => {
+                    let why = format!("the response is over {} MB", MAX_BODY_BYTES >> 20);
+                    return Ok(Self::failed(
+                        Failure::Invalid { why, remedy: "lower `max_tokens`" },
+                        sent_bytes,
+                    ));
+                }
+                body => body?,
+            };
         let json: Value = serde_json::from_str(&body).unwrap_or_default();
         if !response.status().is_success() {
             let pause = response.headers().get("retry-after").and_then(|value| value.to_str().ok());
@@ -61,24 +70,39 @@ impl Completion {
                 format!("the model's server sent no chat completion{}", explanation(&body, &json, secrets));
             return Ok(Self::failed(Failure::Unavailable { cause, pause: None }, 0));
         }
-        let text = choice["message"]["content"].as_str().unwrap_or_default();
+        let text = text_of(&choice["message"]["content"]);
+        let completion_bytes = text.len();
         let counted = |key: &str| json["usage"][key].as_u64().filter(|&tokens| tokens > 0);
         let bounded = |tokens: u64| tokens.min(u32::MAX.into());
         Ok(Self {
-            // An answer goes on the record, and a server may repeat the request's headers.
-            content: check_is_whole(choice).map(|()| secrets.hide_in(text)),
+            content: check_is_whole(choice).map(|()| text),
             prompt_tokens: counted("prompt_tokens").map_or(estimate(sent_bytes), bounded),
-            completion_tokens: counted("completion_tokens").map_or(estimate(text.len()), bounded),
+            completion_tokens: counted("completion_tokens").map_or(estimate(completion_bytes), bounded),
         })
     }
 
     /// The answer, if it is JSON of the right shape.
-    pub(super) fn into_answer(self, shape: &Shape) -> Result<Value, Failure> {
+    pub(super) fn into_answer(self, shape: &Shape, secrets: &Secrets) -> Result<Value, Failure> {
+        let text = self.content?;
+        if text.trim().is_empty() {
+            let remedy = "raise `max_tokens` if the model spends them on reasoning, or change the model";
+            return Err(Failure::Invalid { why: "it has no text".into(), remedy });
+        }
         let invalid = |why| Failure::Invalid { why, remedy: SCHEMA_REMEDY };
-        let answer = serde_json::from_str(&self.content?)
-            .map_err(|error| invalid(format!("it is not JSON ({error})")))?;
+        let mut answer =
+            serde_json::from_str(&text).map_err(|error| invalid(format!("it is not JSON ({error})")))?;
+        // An answer goes on the record, and a server may repeat the request's headers.
+        secrets.hide_in(&mut answer);
         shape.check(&answer, "answer").map_err(invalid)?;
         Ok(answer)
+    }
+}
+
+/// A message's content is a string, or at some services a list of parts.
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+        other => other.as_str().unwrap_or_default().to_owned(),
     }
 }
 
@@ -128,7 +152,9 @@ fn refusal(
 /// The server's own words, in quotes after a colon. A gateway's HTML page is too long to help.
 fn explanation(body: &str, json: &Value, secrets: &Secrets) -> String {
     let messages = [&json["error"]["message"], &json["error"], &json["message"]];
-    let words = messages.into_iter().find_map(Value::as_str).unwrap_or(body).trim();
+    // JSON is written anew, since the server's escapes could disguise a secret.
+    let whole = if json.is_null() { body.to_owned() } else { json.to_string() };
+    let words = messages.into_iter().find_map(Value::as_str).unwrap_or(&whole).trim();
     if words.is_empty() || words.starts_with('<') {
         String::new()
     } else {

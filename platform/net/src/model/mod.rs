@@ -163,6 +163,7 @@ impl Server {
     ) -> Result<Value, Fault> {
         let _waiting = Waiting::begin();
         let mut own_pause = FIRST_PAUSE;
+        let first_seed = request["seed"].as_u64();
         loop {
             self.wait_out_pause();
             if allowance.is_spent() {
@@ -175,7 +176,7 @@ impl Server {
             usage.prompt_tokens += completion.prompt_tokens;
             usage.completion_tokens += completion.completion_tokens;
             allowance.spend(completion.prompt_tokens + completion.completion_tokens);
-            let failure = match completion.into_answer(&question.shape) {
+            let failure = match completion.into_answer(&question.shape, &self.secrets) {
                 Ok(answer) => return Ok(answer),
                 Err(failure) => failure,
             };
@@ -209,8 +210,8 @@ impl Server {
                     let mut data = question.data.clone();
                     data["your_last_answer_was_invalid"] = why.into();
                     request["messages"][1]["content"] = data.to_string().into();
-                    if let Some(seed) = request.get_mut("seed") {
-                        *seed = (u64::from(question.seed) ^ (usage.retries + 1)).into();
+                    if let Some(seed) = first_seed {
+                        request["seed"] = (seed ^ (usage.retries + 1)).into();
                     }
                 }
             }

@@ -80,8 +80,10 @@ pub fn notes(findings: &Findings) -> Vec<String> {
     }
     if counts.failed > 0 {
         let runs = count(counts.failed, "run");
+        let is_budget_spent = plan.is_budget_spent(findings.spent_tokens);
+        let when = if is_budget_spent { ", once you have raised the spent `token_budget`" } else { "" };
         notes.push(format!(
-            "The statistics leave out {runs} that failed: see failures.csv. --retry plays them again."
+            "The statistics leave out {runs} that failed: see failures.csv. --retry plays them again{when}."
         ));
     }
     if counts.kept_role_failures > 0 {

@@ -5,12 +5,12 @@
 //! leaves a single file at rest.
 
 mod kept;
+mod tokens;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use greenroom_agents::runtime::Usage;
 use greenroom_config::Error;
 use greenroom_world::Problem;
 use rusqlite::types::Type;
@@ -135,6 +135,7 @@ impl Store {
                 }
             }
             database.execute_batch(KEPT_TABLE)?;
+            database.execute_batch(tokens::REPLACED_TABLE)?;
             database.execute_batch(METRICS_VIEW)?;
             apply_role_failure_policy(database, plan)?;
             database.execute("DELETE FROM study", [])?;
@@ -209,15 +210,6 @@ impl Store {
             }
             Ok(())
         })
-    }
-
-    /// The tokens that the stored runs' language models have spent, failed runs included.
-    pub(super) fn spent_tokens(&self) -> Result<u64, Error> {
-        let query = "SELECT total(metrics ->> ('$.' || ?1)) - total(metrics ->> ('$.' || ?2))
-            FROM runs WHERE instr(metrics, ?1)";
-        let names = [Usage::TOKENS, Usage::CACHED_TOKENS].map(|name| format!("\"{name}\""));
-        let tokens: f64 = self.with(|database| database.query_row(query, names, |row| row.get(0)))?;
-        Ok(tokens as u64)
     }
 
     /// Tells of each stored run whether it went well, without reading its metrics.
