@@ -24,8 +24,11 @@ fn main() {
             "role = 'language-model', side = 'red', count = {count}, url = '{}', model = 'mock'",
             server.url()
         );
-        let recipe =
-            Recipe::new("empty").set("world.duration", "1m").set("agents.players", format!("{{ {group} }}"));
+        // A flag's carrier is not asked, so in Capture the Flag one agent would wait in fewer rounds than sixteen.
+        let recipe = Recipe::new("empty")
+            .set("world.game", "domination")
+            .set("world.duration", "1m")
+            .set("agents.players", format!("{{ {group} }}"));
         let society = platform.prepare(&recipe.trust(true)).expect("a valid society");
         let start = Instant::now();
         let summary = Run::start(&society, RunOptions::new()).and_then(Run::play).expect("a run");
