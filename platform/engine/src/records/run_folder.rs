@@ -77,7 +77,11 @@ impl RunFolder {
         Ok(run_in_parent)
     }
 
-    fn open_folder(folder: &Path) -> Result<Option<Self>, Problem> {
+    /// Opens `folder` as a run's. `None` if it is not one, even if it is a file in one.
+    pub fn open_folder(folder: &Path) -> Result<Option<Self>, Problem> {
+        if !folder.is_dir() {
+            return Ok(None);
+        }
         // Folders from before there was a settings file have only their records to show, if the run was killed.
         let has_records = DIGESTED.iter().all(|stream| folder.join(format!("{stream}.jsonl")).is_file());
         let settings = read_description(folder, SETTINGS_FILE, has_records)?;

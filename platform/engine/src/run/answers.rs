@@ -33,7 +33,7 @@ impl RecordedRun {
     /// Opens the answers of the run in `folder`.
     pub fn open(folder: &Path) -> Result<Self, Problem> {
         let path = folder.join(ANSWERS_FILE);
-        let Some(run) = RunFolder::open(folder)?.filter(|_| folder.is_dir()) else {
+        let Some(run) = RunFolder::open_folder(folder)? else {
             let problem = Problem::new(format!("`{}` is not the folder of a run", folder.display()));
             return Err(
                 problem.help("give --answers the folder that --out named, or one under a study's `answers`")

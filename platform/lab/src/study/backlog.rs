@@ -40,8 +40,10 @@ impl<'a> Backlog<'a> {
                 return Ok(());
             }
             let mut is_done = is_ok || !retry;
-            for name in plan.keep.iter().filter(|_| is_ok) {
-                is_done &= store.has_kept(job, name.as_str())?;
+            if is_ok {
+                for name in &plan.keep {
+                    is_done &= store.has_kept(job, name.as_str())?;
+                }
             }
             if is_done {
                 let (word, bit) = backlog.bit_of(job);

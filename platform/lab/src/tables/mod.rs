@@ -230,7 +230,7 @@ pub(crate) fn check_width(name: &TableName, columns: usize) -> Result<(), Error>
 }
 
 fn read_summary(folder: &Path) -> Result<Value, Problem> {
-    let Some(run) = RunFolder::open(folder)?.filter(|_| folder.is_dir()) else {
+    let Some(run) = RunFolder::open_folder(folder)? else {
         let problem = Problem::new(format!("`{}` is not the folder of a run or a study", folder.display()));
         return Err(problem.help("give the folder that --out named"));
     };
