@@ -1,11 +1,12 @@
 //! A body that a person steers. The run never waits for them: each tick takes their latest controls.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{Vec2, Vec3};
 use greenroom_ontology::Advert;
 use greenroom_world::bodies::Body;
-use greenroom_world::{AgentId, OwnBody, Percept, Problem, Side, Sighting, Utterance};
+use greenroom_world::{AgentId, OwnBody, Percept, Problem, Scene, Side, Sighting, Utterance};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
@@ -21,6 +22,8 @@ use crate::{Membership, Teammate};
 const AIM_ASSIST_COSINE: f32 = 0.997;
 /// A person who reports is shown this many of their latest reports.
 const REPORTS_SHOWN: usize = 5;
+/// A body says one line in a tick. This many can wait their turn, and the page sends no more until some are said.
+const MAX_WAITING_LINES: usize = 5;
 
 /// What a person is pressing.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -51,13 +54,35 @@ pub struct View {
     filed: Vec<String>,
     /// A player's invitation and team.
     teams: TeamView,
+    /// The latest lines that the person has typed, newest last.
+    lines: VecDeque<TypedLine>,
+    shots: Shots,
+}
+
+/// A person's own shots, which no percept has.
+#[derive(Debug, Clone, Default, Serialize)]
+struct Shots {
+    /// How many they have fired in all.
+    fired: u32,
+    /// Where their projectiles are.
+    in_flight: Vec<Vec3>,
+}
+
+/// What came of a line of chat. A body does not hear its own.
+#[derive(Debug, Clone, Serialize)]
+struct TypedLine {
+    /// It counts from 1, so that a page that misses a view can tell which lines are new.
+    number: u64,
+    text: Arc<str>,
+    /// False if the person had no living body to say it with.
+    is_said: bool,
 }
 
 /// The state that a person's connection shares with their agent: controls go in, and views come out.
 #[derive(Debug, Default)]
 pub struct Seat {
     input: Mutex<Input>,
-    view: watch::Sender<View>,
+    view: watch::Sender<Option<View>>,
 }
 
 #[derive(Debug, Default)]
@@ -66,35 +91,59 @@ struct Input {
     held: Controls,
     /// What the next tick will get. It keeps a press that was released again before the tick.
     pending: Controls,
+    /// The lines that have yet to be said.
+    lines: VecDeque<Utterance>,
+    shots: Shots,
 }
 
 impl Seat {
     /// Takes the latest controls.
-    pub fn press(&self, latest: Controls) {
-        let mut input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn press(&self, mut latest: Controls) {
+        let mut input = self.input();
+        if let Some(line) = latest.say.take()
+            && input.lines.len() < MAX_WAITING_LINES
+        {
+            input.lines.push_back(line);
+        }
         let earlier = std::mem::take(&mut input.pending);
         input.pending = Controls {
             jump: earlier.jump || latest.jump,
             fire: earlier.fire || latest.fire,
             weapon: latest.weapon.or(earlier.weapon),
-            say: latest.say.clone().or(earlier.say),
             reply: latest.reply.or(earlier.reply),
             ..latest.clone()
         };
-        // A change of weapon, a remark and a reply happen once, and cannot be held down.
-        input.held = Controls { weapon: None, say: None, reply: None, ..latest };
+        // A change of weapon and a reply happen once, and cannot be held down.
+        input.held = Controls { weapon: None, reply: None, ..latest };
     }
 
-    /// Subscribes to the view, which is replaced in each tick.
-    pub fn watch(&self) -> watch::Receiver<View> {
+    /// Lets go of every control, as for a person who can no longer be heard.
+    pub fn release(&self) {
+        self.press(Controls::default());
+    }
+
+    /// Notes the shots of the seat's body after a tick, for the next view.
+    pub fn note_shots(&self, person: AgentId, scene: &Scene) {
+        let shots = &mut self.input().shots;
+        shots.fired += u32::from(scene.body(person).is_some_and(|body| body.is_firing));
+        let own = scene.projectiles.iter().filter(|projectile| projectile.shooter == person);
+        shots.in_flight = own.map(|projectile| projectile.position).collect();
+    }
+
+    /// Subscribes to the view, which is replaced in each tick. There is none before the first.
+    pub fn watch(&self) -> watch::Receiver<Option<View>> {
         self.view.subscribe()
     }
 
     /// The controls for this tick.
     fn take_controls(&self) -> Controls {
-        let mut input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut input = self.input();
         let held = input.held.clone();
-        std::mem::replace(&mut input.pending, held)
+        Controls { say: input.lines.pop_front(), ..std::mem::replace(&mut input.pending, held) }
+    }
+
+    fn input(&self) -> MutexGuard<'_, Input> {
+        self.input.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -143,6 +192,10 @@ impl Role for Person {
         if let Some(body) = &percept.body {
             steer(&controls, body, cx);
         }
+        if let Some(line) = controls.say {
+            self.note_line(line, percept.body.is_some());
+        }
+        self.view.shots.clone_from(&self.seat.input().shots);
         if cx.me().side == Side::Green {
             self.file_reports(cx);
         }
@@ -154,7 +207,7 @@ impl Role for Person {
         self.liaison.inform_mediator(cx);
         self.view.teams = self.liaison.volunteer.view(cx);
         self.view.percept.clone_from(percept);
-        self.seat.view.send_replace(self.view.clone());
+        self.seat.view.send_replace(Some(self.view.clone()));
     }
 
     fn explain(&self, _: &Context) -> Thoughts {
@@ -163,6 +216,15 @@ impl Role for Person {
 }
 
 impl Person {
+    fn note_line(&mut self, line: Utterance, is_said: bool) {
+        let lines = &mut self.view.lines;
+        let number = lines.back().map_or(1, |last| last.number + 1);
+        lines.push_back(TypedLine { number, text: line.text, is_said });
+        if lines.len() > MAX_WAITING_LINES {
+            lines.pop_front();
+        }
+    }
+
     /// Reports the events that the person has brought into view, and shows them what was filed.
     fn file_reports(&mut self, cx: &mut Context) {
         for claim in self.liaison.notice(cx) {

@@ -9,7 +9,7 @@ import { colourOfSide, NO_SIDE_COLOUR } from "../../platform/net/assets/web/side
 
 function kindsFor(objectKinds, eventKinds) {
   const objects = objectKinds.map((kind) => ({ kind }));
-  return new ObjectKinds({ objects, kinds: eventKinds.map((kind) => ({ kind })) });
+  return new ObjectKinds({ objects, sides: ["red", "blue"], kinds: eventKinds.map((kind) => ({ kind })) });
 }
 
 test("the header of a format 1 replay is enough to tell flags from bases", () => {
@@ -33,8 +33,8 @@ test("a bomb is a load, and only a state that is named after an event is an aler
   const kinds = kindsFor(["bomb", "site"], ["bomb-drop", "bomb-pickup", "bomb-plant"]);
   assert.deepEqual([...kinds.portable], ["bomb"]);
   assert.equal(kinds.shapeOf({ kind: "bomb", side: null, state: "dropped" }), "load");
-  const colours = ["planted", "dropped", "shut", "blue"].map((state) => kinds.colourOf({ side: null, state }));
-  assert.deepEqual(colours, ["#ff4d6d", NO_SIDE_COLOUR, NO_SIDE_COLOUR, colourOfSide("blue")]);
+  const colours = ["planted", "dropped", "blue"].map((state) => kinds.colourOf({ side: null, state }));
+  assert.deepEqual(colours, ["#ff4d6d", NO_SIDE_COLOUR, colourOfSide("blue")]);
 });
 
 test("an incident is named while it is open, and its colour says how it ended", () => {
@@ -45,4 +45,19 @@ test("an incident is named while it is open, and its colour says how it ended", 
   assert.deepEqual(open.incident, { name: "gas leak", isOpen: true });
   assert.equal(resolved.incident.isOpen, false);
   assert.equal(new Set([open.colour, resolved.colour, lost.colour]).size, 3);
+});
+
+test("a game's own states are coloured by the events that lead into and out of them", () => {
+  const events = [
+    { kind: "breakdown", change: ["home", "blocked"] },
+    { kind: "mend", change: ["blocked", "mended"], scores: true },
+    { kind: "tow", change: ["blocked", "towed"] },
+  ];
+  const kinds = new ObjectKinds({ objects: [], kinds: events });
+  const states = ["blocked", "mended", "towed", "foggy", "icy"];
+  for (const state of states) kinds.observe("junction", null, state);
+  kinds.observe("garage", null, "home");
+  const colours = states.map((state) => kinds.colourOf({ side: null, state }));
+  assert.deepEqual([colours[0], new Set(colours).size], ["#ff4d6d", states.length]);
+  assert.notEqual(kinds.outlineOf("junction"), kinds.outlineOf("garage"));
 });

@@ -1,210 +1,294 @@
-// The pages, in a real browser.
+// The main page on a replay: its lists, details, links, and what it can save.
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, afterEach, before, test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { folder, launch, open, run, start, tickOf, until } from "./support.js";
+import { before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { folder, records, run, tickOf, until } from "./support.js";
+import {
+  HTML_INJECTION,
+  checkFigures,
+  percent,
+  screenshot,
+  seek,
+  selectAgent,
+  serve,
+  showPanel,
+  visit,
+  waitForRows,
+  waitForText,
+  watch,
+} from "./visits.js";
 
-const HTML_INJECTION = "<img src=x onerror=alert(1)> & <b>bold</b>";
-let browser, recorded, replay;
-const pages = [];
+const WIDE = { width: 1440, height: 860 };
+let recorded;
 
-before(async () => {
-  browser = await launch();
+before(() => {
   recorded = run(
     "run -q --set world.duration=6m --set agents.editor.verification=at-once --set agents.reporters.count=2 --out recorded",
   );
-  replay = await start("replay recorded");
-});
-afterEach(async () => {
-  for (const page of pages.splice(0)) {
-    await page.close();
-    assert.deepEqual(page.faults, []);
-  }
-});
-after(() => Promise.all([browser.close(), replay.stop()]));
-
-async function visit(url, viewport) {
-  pages.push(await open(browser, url, viewport));
-  return pages.at(-1);
-}
-
-/** Only the map is shown, since drawing in 3D without a graphics card is slow. */
-async function watch(server) {
-  const page = await visit(server.url);
-  await page.check("[name=view][value=map]");
-  await page.waitForSelector("body[data-view=map] #clock[data-tick]");
-  return page;
-}
-
-async function seek(page, tick) {
-  // A step always pauses, where the pause button would restart a replay that has just ended.
-  await page.click("#step");
-  await page.fill("#seek", String(tick));
-  await until(async () => (await tickOf(page)) === tick);
-}
-
-const waitForText = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
-const screenshot = (page, id) => page.locator(id).screenshot();
-
-test("a live run is watched, paused, stepped and sped up, and ends as it would have unwatched", async () => {
-  const server = await start("serve -q --paused --set world.duration=1m --out watched");
-  const page = await watch(server);
-  const first = await screenshot(page, "#map");
-  await waitForText(page, "#pause", "Play");
-  await page.click("#step");
-  await until(async () => (await tickOf(page)) === 1);
-  await page.click("#pause");
-  await until(async () => (await tickOf(page)) > 10);
-  await page.click("#pause");
-  await waitForText(page, "#pause", "Play");
-  const late = await watch(server);
-  assert.equal(await tickOf(late), await tickOf(page));
-  await late.check("[value=agent]");
-  await late.selectOption("#agent-name", "red-1");
-  await late.waitForSelector("#doing");
-  assert.notDeepEqual(await screenshot(page, "#map"), first);
-  await page.selectOption("#speed", "64");
-  await page.click("#pause");
-  await waitForText(page, "#notice", "The run has ended");
-  assert.equal(await server.ended, 0);
-  const summary = JSON.parse(readFileSync(join(folder, "watched/run.json")));
-  assert.deepEqual([summary.digest, summary.reproducible], [run("run -q --set world.duration=1m").digest, true]);
 });
 
-test("a replay seeks both ways, and at its end the page's figures are the run's", async () => {
-  const page = await watch(replay);
+const tickAt = ({ time }) => Math.round(10 * time);
+const selectedRow = (page) => page.getAttribute(".row[aria-selected=true]", "data-select");
+
+async function download(page, button) {
+  const [file] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
+  const path = join(folder, file.suggestedFilename());
+  await file.saveAs(path);
+  return path;
+}
+
+test("a replay seeks both ways, and its figures grow to the run's", async () => {
+  const page = await watch(await serve("replay recorded"), "t=30");
   const { metrics } = recorded;
-  await seek(page, 300);
   const early = await screenshot(page, "#map");
+  assert.ok(Number(await page.textContent("[data-metric='events.key']")) < metrics["events.key"]);
   await seek(page, 3600);
-  await waitForText(page, "#figures b", new RegExp(`^${metrics["events.key"]}$`));
-  const shares = ["reports", "stories"].map((name) => `${Math.round(100 * metrics[`coverage.${name}`])}%`);
-  assert.deepEqual((await page.locator("#figures b").allTextContents()).slice(1), [
-    ...shares,
-    String(metrics["false.stories"]),
-  ]);
-  assert.equal(await page.textContent("#score"), `red ${metrics["score.red"]}blue ${metrics["score.blue"]}`);
-  assert.equal(await page.locator("#marks line").count(), metrics["events.key"]);
-  assert.equal(
-    await page.locator("#truth td.false:not(:empty)").count(),
-    metrics["false.reports"] + metrics["false.stories"],
-  );
-  assert.ok((await page.locator("#truth td.missed").count()) > 0);
+  await waitForRows(page, metrics["events.key"] + metrics["false.reports"] + metrics["false.stories"]);
+  assert.equal(await checkFigures(page, metrics), 7);
   const plain = await screenshot(page, "#map");
   await page.check("#show-missed");
-  assert.notDeepEqual(await screenshot(page, "#map"), plain);
+  await until(async () => !(await screenshot(page, "#map")).equals(plain));
   await page.uncheck("#show-missed");
   await seek(page, 300);
   await until(async () => (await screenshot(page, "#map")).equals(early));
+});
+
+test("the keys work after a list has been used, and Escape closes the details", async () => {
+  const page = await watch(await serve("replay recorded"), "t=30&select=agent:red-1");
+  await page.focus("#speed");
+  await page.selectOption("#speed", "0.25");
+  await page.keyboard.press("Period");
+  await until(async () => (await tickOf(page)) === 301);
   await page.keyboard.press("Comma");
-  await until(async () => (await tickOf(page)) === 299);
+  await until(async () => (await tickOf(page)) === 300);
+  await page.keyboard.press("KeyK");
+  await waitForText(page, "#pause", "Pause");
+  await page.keyboard.press("Escape");
+  await page.waitForSelector("#details", { state: "hidden" });
 });
 
-test("the page scores a town as the run does, where news lasts, crews share the credit and a reporter lies", async () => {
-  const liar = "--set agents.reporters.lies=[1,0,0,0,0,0,0,0] --set agents.editor.verification=at-once";
-  const { metrics } = run(`run town -q --set world.duration=8m ${liar} --out town`);
-  assert.ok(metrics["false.stories"] > 0 && metrics["incidents.resolved"] > 0);
-  const server = await start("replay town");
-  const page = await watch(server);
-  await seek(page, 4800);
-  await waitForText(page, "#figures b", new RegExp(`^${metrics["events.key"]}$`));
-  const shares = ["reports", "stories"].map((name) => `${Math.round(100 * metrics[`coverage.${name}`])}%`);
-  assert.deepEqual((await page.locator("#figures b").allTextContents()).slice(1), [
-    ...shares,
-    String(metrics["false.stories"]),
-  ]);
-  assert.match(await page.locator(".legend").innerText(), /^●\sparticipant\s+◎\sreporter\s+┄\steam\s+●\smissed$/);
-  await server.stop();
+test("a click on a row or a mark pauses at its event and marks it, and a double click does no more", async () => {
+  const page = await watch(await serve("replay recorded"), "t=300", WIDE);
+  const events = records("recorded", "events");
+  const tickOfId = (id) => tickAt(events[Number(id.split(":")[1])]);
+  const row = page.locator(".row[data-select^=event]:not(.later)").nth(6);
+  const id = await row.getAttribute("data-select");
+  await page.click("#pause");
+  await row.hover();
+  const box = await page.locator(`.row[data-select="${id}"]`).boundingBox();
+  await page.mouse.dblclick(box.x + 100, box.y + 20, { delay: 150 });
+  await waitForText(page, "#pause", "Play");
+  assert.deepEqual([await selectedRow(page), await tickOf(page)], [id, tickOfId(id)]);
+  assert.deepEqual(await page.locator(`.row[data-select="${id}"]`).boundingBox(), box);
+  assert.equal(await page.locator("#marks .selected").count(), 1);
+
+  const mark = await page.locator("#marks line").first().boundingBox();
+  await page.mouse.click(mark.x + mark.width / 2, mark.y + mark.height - 2);
+  const first = events.findIndex(({ kind }) => kind.startsWith("flag"));
+  await until(async () => (await tickOf(page)) === tickAt(events[first]));
+  await page.waitForSelector(`.row[aria-selected=true][data-select="event:${first}"]`);
 });
 
-for (const game of ["ctf", "domination", "deathmatch", "incidents"]) {
-  test(`five sides of ${game} have their scores and colours in the page and the report`, async () => {
-    const society = fileURLToPath(new URL(`../samples/five-sides/${game}.toml`, import.meta.url));
-    const { metrics } = run(`run ${society} -q --out five-${game}`);
-    const sides = ["lions", "sharks", "owls", "bees", "ants"];
-    const server = await start(`replay five-${game}`);
-    const page = await watch(server);
-    await seek(page, Number(await page.getAttribute("#seek", "max")));
-    const shown = page.locator("#score > span");
-    assert.deepEqual(
-      (await shown.allTextContents()).slice(0, sides.length),
-      sides.map((side) => `${side} ${metrics[`score.${side}`]}`),
-    );
-    const colours = await shown.evaluateAll((spans) => spans.map((span) => span.style.color).filter(Boolean));
-    assert.equal(new Set(colours).size, sides.length);
-    assert.equal(colours[0], "rgb(218, 165, 32)");
-    await server.stop();
+test("the keyboard reaches the first and the last of thousands of rows, and lists can be filtered", async () => {
+  const page = await watch(await serve("replay recorded"), "t=100&panel=messages&filter=*");
+  const count = Number(await page.getAttribute(".row", "aria-setsize"));
+  assert.ok(count > 2000);
+  await page.focus("#search");
+  await page.keyboard.press("Tab");
+  for (const [keys, position] of [
+    [["End"], count],
+    [["Home", "ArrowDown"], 2],
+  ]) {
+    for (const key of [...keys, "Enter"]) await page.keyboard.press(key);
+    await page.waitForSelector(`.row[aria-selected=true][aria-posinset="${position}"]`);
+  }
+  await page.selectOption("#filter", "report");
+  await page.fill("#search", "reporters-2");
+  await waitForRows(page, records("recorded", "reports").filter(({ source }) => source === "reporters-2").length);
+  await page.click(".row");
+  await waitForText(page, "#details pre", '"kind": "flag-');
 
-    const report = readFileSync(join(folder, `five-${game}`, "report.html"), "utf8");
-    const headline = sides.map((side) => report.match(new RegExp(`color:(#\\w+)">${side}\u00a0(\\d+)`, "i")));
-    assert.deepEqual(
-      headline.map((match) => Number(match[2])),
-      sides.map((side) => metrics[`score.${side}`]),
-    );
-    assert.equal(new Set(headline.map((match) => match[1])).size, sides.length);
-  });
-}
+  await showPanel(page, "newsroom", "missed");
+  await page.waitForSelector(".row .missed");
+  for (const story of await page.locator(".row .verdict:last-child").allTextContents()) assert.doesNotMatch(story, /✓/);
+});
 
-test("an agent, the mediator and the messages can be inspected", async () => {
-  const page = await watch(replay);
-  await seek(page, 50);
-  await page.check("[value=agent]");
-  await page.selectOption("#agent-name", "red-1");
-  await waitForText(page, "#agent tr.chosen", /attack|defend|escort|collect/);
-  await waitForText(page, "#agent tr", /blue-flag.*home.*home/);
-  await page.selectOption("#agent-name", "reporters-1");
-  await waitForText(page, "#doing", /watch (red|blue)-base, as assigned/);
-  await seek(page, 2000);
-  await page.check("[value=mediator]");
-  await waitForText(page, ".candidate", /(red|blue)-\d · (guard|runner).*\d+%/);
-  await page.waitForSelector("#mediator .spark");
-  await page.check("[value=messages]");
-  await page.selectOption("#mail-kind", "report");
-  await page.selectOption("#mail-agent", "reporters-2");
-  await until(
-    async () => (await page.locator("#diagram text[transform]").allTextContents()).join() === "editor,reporters-2",
+test("an incident is followed from its outbreak to its end, and its story and team lead to the same chain", async () => {
+  run("run town -q --set world.duration=3m --out town");
+  const team = records("town", "teams").find(({ outcome, terms }) => outcome === "succeeded" && terms.replaced);
+  const { subject } = team;
+  const outbreak = records("town", "events").findIndex((event) => event.subject === subject);
+  const story = records("town", "stories").find((story) => story.subject === subject);
+  const server = await serve("replay town");
+  for (const id of [`event:${outbreak}`, `story:editor:${story.id}`, `team:mediator:${team.team}`]) {
+    const page = await watch(server, `t=0&select=${id}`, WIDE);
+    const part = (heading) => page.locator("#details section", { hasText: heading }).innerText();
+    assert.match(
+      await part("What happened"),
+      new RegExp(`${team.request} resolved at .*by .*${team.terms.members[0].agent}`),
+    );
+    const seen = await part("Who saw it");
+    for (const report of records("town", "reports"))
+      if (report.subject === subject) assert.ok(seen.includes(report.source));
+    assert.match(await part("What was published"), /needs/);
+    const [reason] = team.reasons;
+    assert.ok((await part("Why these were chosen")).includes(`${Math.round(reason.metres)} m`));
+    const asked = await part("Who was asked");
+    assert.match(asked, new RegExp(`${team.terms.replaced[0].agent}\\s[^]*was replaced`));
+    assert.match(asked, /came at \d\d:\d\d/);
+    assert.match(await part("How it ended"), /Outcome\s+succeeded/);
+    await page.locator("#details section", { hasText: "What was published" }).locator(".time").first().click();
+    await until(async () => (await tickOf(page)) === tickAt(story));
+  }
+});
+
+test("a team has its outcome and the mediator's belief, each labelled, and its chosen candidate whatever its rank", async () => {
+  run("run -q --seed 7 --set world.game=bomb --out bomb");
+  const teams = records("bomb", "teams");
+  const server = await serve("replay bomb");
+  const open = (team, time) => watch(server, `t=${time}&panel=teams&select=team:mediator:${team.team}`);
+
+  const isJudged = (outcome) => ["succeeded", "failed"].includes(outcome);
+  const misjudged = teams.filter(
+    ({ outcome, believed }) => isJudged(outcome) && isJudged(believed) && outcome !== believed,
   );
-  await page.locator("#diagram g[data-kind=report] rect").last().click({ force: true });
-  await waitForText(page, "#mail-body pre", '"kind": "flag-');
+  const page = await open(misjudged[0], misjudged[0].ended);
+  const { outcome, believed } = misjudged[0];
+  assert.match(
+    await page.innerText("#ending"),
+    new RegExp(`Outcome\\s+${outcome}[^]*The mediator believes\\s+${believed}`),
+  );
+  await page.selectOption("#filter", "misjudged");
+  await waitForRows(page, misjudged.length);
+
+  const rankOf = ({ candidates, chosen }) => candidates.findIndex(({ expression }) => expression === chosen);
+  const [unlikely] = teams.toSorted((a, b) => rankOf(b) - rankOf(a));
+  assert.ok(rankOf(unlikely) >= 2);
+  const other = await open(unlikely, unlikely.time);
+  assert.equal(await other.locator(".candidate").count(), unlikely.candidates.length);
+  assert.equal(await other.getAttribute(".candidate.chosen svg", "aria-label"), unlikely.chosen);
+  assert.match(await other.innerText("#why"), /took the (third|fourth|fifth) of/);
+
+  const unfinished = records("recorded", "teams").find(({ outcome, terms }) => outcome === "unfinished" && terms);
+  const ended = await watch(
+    await serve("replay recorded"),
+    `t=360&panel=teams&select=team:mediator:${unfinished.team}`,
+  );
+  assert.match(await ended.innerText("#ending"), /unfinished: the run ended first/);
+  assert.doesNotMatch(await ended.innerText("#list"), /at work/);
 });
 
-test("a click on a body chooses it", async () => {
+test("a mediator that starts from experience is shown to believe what it learned there", async () => {
+  run("run bazaar -q --set world.duration=300s --out taught");
+  run("run bazaar -q --set world.duration=20s --set agents.mediator.experience=taught/experience.jsonl --out pupil");
+  const [{ body: best }] = records("taught", "ratings").toSorted((a, b) => b.body.asked - a.body.asked);
+  const page = await watch(await serve("replay pupil"), `t=0&panel=mediator&search=${best.provider}`);
+  await waitForRows(page, 1);
+  assert.deepEqual(await page.locator(".row .rate").allTextContents(), [
+    percent(best.reliability),
+    percent(best.quality),
+  ]);
+});
+
+test("an agent's reason comes to the worth of its best option, and its messages are found however old", async () => {
+  const page = await watch(await serve("replay recorded"), "t=0&select=agent:blue-1");
+  let checked = 0;
+  for (let tick = 2000; tick < 2800; tick += 40) {
+    await page.fill("#seek", String(tick));
+    await until(async () => (await tickOf(page)) === tick);
+    const reason = (await page.textContent("#doing")).split(", for ")[1];
+    if (!reason) continue;
+    const [terms, bonus = "1"] = reason.replace(/^\(| as its present task$/g, "").split(") × ");
+    const products = terms.split(" + ").map((term) => term.match(/[\d.]+/g).reduce((a, b) => a * b));
+    const worth = Number(await page.textContent("#options tr:first-child.chosen .number"));
+    assert.ok(Math.abs(bonus * products.reduce((a, b) => a + b) - worth) < 0.03, `${reason} is not ${worth}`);
+    checked++;
+  }
+  assert.ok(checked > 5);
+  await selectAgent(page, "reporters-1");
+  await waitForText(page, "#doing", /as assigned/);
+
+  run("run bazaar -q --set world.duration=2000s --out long");
+  const [{ body: idlest }] = records("long", "ratings").toSorted((a, b) => a.body.asked - b.body.asked);
+  const late = await watch(await serve("replay long"), `t=2000&select=agent:${idlest.provider}`);
+  await waitForText(late, "#details li", "invite from mediator");
+});
+
+test("with --trace a replay has the body of every message", async () => {
+  run("run bazaar -q --trace --set world.duration=10s --set agents.customer.every=1s --out traced");
+  const deliveries = records("traced", "messages").filter(({ kind }) => kind === "deliver");
+  assert.ok(deliveries.length > 10);
+  const page = await watch(await serve("replay traced"), "t=10&panel=messages&filter=deliver");
+  await waitForRows(page, deliveries.length);
+  await page.locator(".row").last().click();
+  assert.deepEqual(JSON.parse(await page.textContent("#details pre")), deliveries.at(-1).body);
+});
+
+test("a link has the moment, view, panel, filter and selection, and survives a reload and Back", async () => {
+  const page = await watch(await serve("replay recorded"), "t=0");
+  const state = async () => ({
+    tick: await tickOf(page),
+    ...(await page.evaluate(() => ({ ...document.body.dataset }))),
+    filter: await page.inputValue("#filter"),
+    details: await page.textContent("#details-title"),
+    misses: await page.isChecked("#show-missed"),
+    map: (await screenshot(page, "#map")).toString("base64"),
+  });
+  await page.check("#show-missed");
+  await showPanel(page, "teams", "failed");
+  await page.locator(".row", { hasText: "failed" }).nth(1).click();
+  await page.click("#zoom-in");
+  await until(() => /select=team.*at=|at=.*select=team/.test(page.url()));
+  const link = page.url();
+  const { map, ...first } = await state();
+  await page.reload();
+  await page.waitForSelector(".row[aria-selected=true]");
+  const { map: reloadedMap, ...reloaded } = await state();
+  assert.deepEqual([reloaded, page.url()], [first, link]);
+  assert.ok(Math.abs(reloadedMap.length / map.length - 1) < 0.1);
+
+  await showPanel(page, "newsroom");
+  await page.locator(".row").first().click();
+  await until(async () => (await tickOf(page)) !== first.tick);
+  await page.goBack();
+  await page.goBack();
+  await page.waitForSelector("body[data-panel=teams] .row[aria-selected=true]");
+  assert.deepEqual({ ...(await state()), map }, { ...first, map });
+
+  await page.goto(link.replace(/#.*/, "#t=nonsense&view=x&panel=x&at=1,x&select=team:nobody:1"));
+  await waitForText(page, "#details-title", "Not found");
+});
+
+test("a click on a body selects it", async () => {
   writeFileSync(join(folder, "cell.map"), "#######\n#..r..#\n#R...B#\n#######");
   run(
     "run -q --set world.map=cell.map --set world.duration=1s --set agents.red.count=1 --set agents.blue.count=0 --set agents.reporters.count=0 --out cell",
   );
-  const server = await start("replay cell");
-  const page = await watch(server);
-  await seek(page, 0);
+  const page = await watch(await serve("replay cell"), "t=0");
   const { width, height } = await page.locator("#map").boundingBox();
   await page.click("#map", { position: { x: width / 2, y: height / 2 - 0.49 * Math.min(width / 7, height / 4) } });
-  await waitForText(page, "#agent-details", "participant · red");
-  await server.stop();
+  await waitForText(page, "#details", /participant.*side red/);
 });
 
 test("the 3D view cuts to the top story, follows an agent, and can be flown", async () => {
-  const page = await visit(replay.url, { width: 940, height: 520 });
-  const story = JSON.parse(
-    readFileSync(join(folder, "recorded/stories.jsonl"), "utf8")
-      .split("\n")
-      .find((line) => /flag-capture.*"player":"/.test(line)),
-  );
-  await page.check("[name=view][value=world]");
-  await seek(page, Math.round(story.time * 10) + 2);
+  const story = records("recorded", "stories").find(({ kind, player }) => kind === "flag-capture" && player);
+  const { url } = await serve("replay recorded");
+  const page = await visit(`${url}/#view=world&t=${story.time + 0.2}&select=agent:reporters-1`, {
+    width: 1300,
+    height: 520,
+  });
   await waitForText(page, "#caption", story.player);
   const seen = [await screenshot(page, "#world")];
-  await page.check("[value=agent]");
-  await page.selectOption("#agent-name", "reporters-1");
   await page.selectOption("#camera", "follow");
   await waitForText(page, "#caption", "reporters-1");
   seen.push(await screenshot(page, "#world"));
   await page.hover("#labels");
   await page.mouse.wheel(0, -400);
   await waitForText(page, "#caption", "Drag to look");
-  seen.push(await screenshot(page, "#world"));
+  seen.push(await screenshot(page, "#world"), readFileSync(await download(page, "#save-picture")));
   assert.ok(
     seen.every((image) => image.length > 15000),
     "a view with nothing in it packs into less",
@@ -212,7 +296,7 @@ test("the 3D view cuts to the top story, follows an agent, and can be flown", as
 });
 
 test("the news is read aloud only when that is asked for", async () => {
-  const page = await watch(replay);
+  const page = await watch(await serve("replay recorded"));
   await page.evaluate(() => (speechSynthesis.speak = ({ text }) => (window.spoken ??= []).push(text)));
   await page.selectOption("#speed", "16");
   await waitForText(page, "#ticker", "flag");
@@ -222,140 +306,65 @@ test("the news is read aloud only when that is asked for", async () => {
   await page.waitForFunction(() => window.spoken?.length > 0);
 });
 
-test("a person joins, moves, gives an order that is heeded, and chats in plain text", async () => {
-  const server = await start(
-    "serve -q --speed 2 --set agents.blue.count=0 --set agents.red.weights.attack=0 --set world.bodies.earshot=500 --set agents.editor.wants=[quote]",
-  );
-  const page = await visit(`${server.url}/play`, { width: 700, height: 420 });
-  const watcher = await watch(server);
-  const audience = await visit(`${server.url}/audience`);
-  await page.fill("#name", "red-1");
-  await page.click("#join button");
-  await waitForText(page, "#refusal", "is taken");
-  await page.fill("#name", "ada");
-  await page.click("#join button");
-  const place = async () => (await page.getAttribute("body", "data-place"))?.split(" ").map(Number);
-  const [x, y] = await until(place);
-  await page.keyboard.down("KeyW");
-  await until(async () => Math.hypot((await place())[0] - x, (await place())[1] - y) > 2);
-  await page.keyboard.up("KeyW");
-  await page.keyboard.press("KeyC");
-  await waitForText(page, "#chat", "I have your back");
-  await watcher.check("[value=agent]");
-  await watcher.selectOption("#agent-name", "red-1");
-  await waitForText(watcher, "#doing", "heeding ada: cover me");
-  await page.keyboard.press("Enter");
-  await page.fill("#line", HTML_INJECTION);
-  await page.keyboard.press("Enter");
-  for (const [tab, selector] of [
-    [page, "#chat"],
-    [watcher, "#ticker"],
-    [audience, "#stories"],
-  ]) {
-    await waitForText(tab, selector, HTML_INJECTION);
-    assert.equal(await tab.locator("img").count(), 0);
-  }
+test("the view is saved as a picture at twice its size, and a stretch as a video that plays", async () => {
+  const page = await watch(await serve("replay recorded"), "t=61");
+  const picture = await download(page, "#save-picture");
+  assert.match(picture, /newsroom-seed7-01m01s\.png$/);
+  const png = readFileSync(picture);
+  assert.equal(png.readUInt32BE(16), 2 * (await page.locator("#views").boundingBox()).width);
+  assert.ok(png.length > 30000);
+
+  await page.selectOption("#speed", "4");
+  await page.click("#save-video");
+  await page.fill("#video-to", "00:30");
+  await page.click("#video-record");
+  assert.match(await page.$eval("#video-to", (input) => input.validationMessage), /before the end/);
+  await page.fill("#video-from", "00:22");
+  const video = await download(page, "#video-record");
+  assert.equal(await tickOf(page), 300);
+  const player = await visit(pathToFileURL(video).href);
+  await player.waitForFunction(() => document.querySelector("video").ended);
+  const { duration, videoWidth } = await player.$eval("video", ({ duration, videoWidth }) => ({
+    duration,
+    videoWidth,
+  }));
+  assert.ok(duration > 1 && videoWidth > 500, `${duration} s, ${videoWidth} wide`);
+});
+
+test("an exported replay opens with no server, and names and chat stay text in it", async () => {
+  const code = `fn step(cx) { if cx.time == 1.0 { cx.say(${JSON.stringify(HTML_INJECTION)}); } }`;
+  const name = "<img src=x onerror=alert(2)>";
+  const society = `extends = "newsroom"\n[world]\nduration = "1m"\n[agents.heckler]\nrole = "script"\ncode = '''${code}'''\n`;
+  writeFileSync(join(folder, `${name.replaceAll(" ", "\u00a0")}.toml`), society);
+  const { metrics } = run(`run ${name.replaceAll(" ", "\u00a0")}.toml -q --out heckled`);
+  const server = await serve("replay heckled");
+  const saved = await download(await watch(server), "#save-page");
   await server.stop();
-  await waitForText(page, "#notice", "The match is over");
-});
+  assert.ok(run("replay heckled --export talk.html").complete);
+  assert.ok(readFileSync(saved).equals(readFileSync(join(folder, "talk.html"))));
+  assert.throws(() => run("replay heckled --export talk.html"));
 
-test("a person is invited, accepts, and is shown their team", async () => {
-  const escort = "--set agents.red.count=1 --set agents.red.offers=[escort] --set agents.red.weights.defend=0";
-  const server = await start(`serve -q --speed 2 --set agents.blue.count=0 ${escort}`);
-  const page = await visit(`${server.url}/play`, { width: 700, height: 420 });
-  await page.fill("#name", "ada");
-  await page.selectOption("#offers", "runner");
-  await page.click("#join button");
-  await until(async () => {
-    const notice = await page.textContent("#team");
-    if (notice?.startsWith("Invitation: raid (blue) as runner")) await page.keyboard.press("KeyY");
-    return notice?.startsWith("Your team:");
-  });
-  await waitForText(page, "#team", "with red-1 as escort");
-  await server.stop();
-});
-
-test("the audience's page filters by interest, and no page overflows a phone", async () => {
-  const phone = { width: 360, height: 700 };
-  const page = await visit(`${replay.url}/audience`, phone);
-  await until(async () => (await page.locator("#stories time").count()) === recorded.metrics.stories);
-  await page.selectOption("#kind", "flag-capture");
-  await until(async () => (await page.locator("#stories li").count()) === recorded.metrics["events.flag-capture"]);
-  await page.selectOption("#kind", "");
-  await page.selectOption("#who", "red-1");
-  await until(async () =>
-    (await page.locator("#stories li").allTextContents()).every((text) => text.includes("red-1")),
+  const page = await visit(
+    `${pathToFileURL(join(folder, "talk.html"))}#view=map&t=60&panel=newsroom&filter=chat&search=heckler`,
   );
-  const main = await visit(replay.url, phone);
-  await seek(main, 2000);
-  for (const panel of ["newsroom", "agent", "mediator", "messages"]) {
-    await main.check(`[value=${panel}]`);
-    await main.waitForSelector(`#${panel}`);
-    for (const tab of [page, main])
-      assert.ok(await tab.evaluate(() => document.documentElement.scrollWidth <= innerWidth), panel);
-  }
-});
-
-test("a page finds its server again by itself, and a player gets its seat back", async () => {
-  const first = await start("serve -q --seed 1");
-  const page = await watch(first);
-  const player = await visit(`${first.url}/play`, { width: 500, height: 400 });
-  await player.fill("#name", "ada");
-  await player.click("#join button");
-  await player.waitForSelector("body[data-place]");
-  await first.stop("SIGKILL");
-  await waitForText(page, "#notice", "Trying again");
-  const second = await start("serve -q --seed 2", first.port);
-  await waitForText(page, "#title", "seed 2");
-  await page.waitForSelector("#notice", { state: "hidden" });
-  await page.check("[value=agent]");
-  await page.waitForSelector("#agent-name option[value=ada]", { state: "attached" });
-  await second.stop();
+  await waitForText(page, ".row", HTML_INJECTION);
+  await waitForText(page, "#title", "onerror=alert(2)>");
+  assert.equal(await checkFigures(page, metrics), 7);
+  await seek(page, 15);
+  await waitForText(page, "#chat", HTML_INJECTION);
+  assert.equal(await page.locator("img, nav a:visible").count(), 0);
+  assert.ok(existsSync(await download(page, "#save-picture")));
 });
 
 test("a truncated replay plays as far as it goes, and says so", async () => {
   const whole = readFileSync(join(folder, "recorded/replay.jsonl.gz"));
   mkdirSync(join(folder, "torn"));
   writeFileSync(join(folder, "torn/replay.jsonl.gz"), whole.subarray(0, whole.length / 2));
-  const server = await start("replay torn");
+  const server = await serve("replay torn");
   const page = await watch(server);
   await waitForText(page, "#notice", "cut off");
   const last = Number(await page.getAttribute("#seek", "max"));
   assert.ok(last > 1200 && last < 2400, String(last));
   await seek(page, last);
-  await server.stop();
   assert.match(server.errors(), /cut off/);
-});
-
-test("every game and space can be watched", async () => {
-  const sets = ["bomb", "domination", "king-of-the-hill", "deathmatch --set world.rules.free_for_all=true"].map(
-    (game) => `newsroom --set world.game=${game}`,
-  );
-  for (const [number, society] of [...sets, "sports"].entries()) {
-    run(`run ${society} -q --set world.duration=40s --out game-${number}`);
-    const server = await start(`replay game-${number}`);
-    const page = await visit(server.url, { width: 940, height: 520 });
-    await seek(page, 390);
-    for (const panel of ["agent", "mediator", "messages", "newsroom"]) {
-      await page.check(`[value=${panel}]`);
-      await page.waitForSelector(`#${panel}`);
-    }
-    await pages.pop().close();
-    assert.deepEqual(page.faults, [], society);
-    await server.stop();
-  }
-});
-
-test("a stored replay of format 1 opens whole", async () => {
-  const server = await start(`replay ${fileURLToPath(new URL("samples/format-1.jsonl.gz", import.meta.url))}`);
-  const page = await watch(server);
-  await seek(page, 400);
-  await waitForText(page, "#truth", /blue flag takeby red-1✓ ×\d✓/);
-  await page.check("[value=agent]");
-  await page.selectOption("#agent-name", "red-1");
-  await waitForText(page, "#doing", "delivering");
-  await page.check("[value=mediator]");
-  await waitForText(page, ".candidate", "guard");
-  assert.equal(await page.isHidden("#notice"), true);
-  await server.stop();
 });

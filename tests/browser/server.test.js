@@ -66,6 +66,13 @@ test("on any other address only the audience needs no token, and a player's toke
     [await status(replay, "/replay"), await status(replay, `/replay?token=${replay.token}`)],
     [403, 200],
   );
+  for (const path of ["/export", "/report"]) {
+    const statuses = [
+      await status(replay, `${path}?token=${replay.play_token}`),
+      await status(replay, `${path}?token=${replay.token}`),
+    ];
+    assert.deepEqual(statuses, [403, 200]);
+  }
   await replay.stop();
 });
 
@@ -80,7 +87,7 @@ test("the audience gets stories and the score, and has no say over the clock", a
   assert.equal(await server.ended, 0);
 });
 
-test("a player is sent its own percepts and nothing else, and leaves with its connection", async () => {
+test("a player is sent its own percepts and nothing else, and keeps its name until it leaves", async () => {
   const server = await start(
     "serve -q --speed 4 --set world.map=frontier --set agents.blue.pace=0.25 --set agents.red.pace=0.25 --out played",
   );
@@ -88,7 +95,18 @@ test("a player is sent its own percepts and nothing else, and leaves with its co
   const watcher = await socket(server, "/watch/socket");
   await until(() => ada.received.length > 20);
   const keys = new Set(ada.received.flatMap(Object.keys));
-  assert.deepEqual([...keys].sort(), ["assignment", "filed", "header", "joined", "percept", "teams"]);
+  assert.deepEqual([...keys].sort(), [
+    "assignment",
+    "filed",
+    "header",
+    "joined",
+    "key",
+    "lines",
+    "percept",
+    "shots",
+    "side",
+    "teams",
+  ]);
   const percepts = ada.received.flatMap((message) => message.percept ?? []);
   assert.ok(
     percepts.every(({ body, sightings }) => body.id === "ada" && sightings.every((seen) => seen.distance <= 20)),
@@ -97,7 +115,11 @@ test("a player is sent its own percepts and nothing else, and leaves with its co
   for (const name of ["ada", "red-1", "red", "blue-flag", "world", "<b>", "a b", ""]) {
     assert.match((await joined(server, name, "blue")).last("refused"), /taken|will not do/, name);
   }
-  ada.terminate();
+  const back = await socket(server, "/play/socket");
+  back.say({ name: "ada", side: "blue", key: ada.last("key") });
+  await until(() => back.last("percept") && ada.last("replaced"));
+  assert.equal(back.last("side"), "red");
+  back.say({ leave: true });
   await until(() => !watcher.last("frames")[0].cast.includes("ada"));
   assert.equal((await joined(server, "ada", "green")).last("percept").body.side, "green");
   await server.stop();
@@ -145,7 +167,7 @@ test("the audience of a free-for-all is told the leader, unless that has opted o
       `serve -q --speed 200 ${game} --set agents.red.anonymous=${isAnonymous} --set agents.blue.anonymous=${isAnonymous}`,
     );
     const audience = await socket(server, "/audience/socket");
-    assert.match((await until(() => audience.last("best"))).player, name);
+    assert.match((await until(() => audience.last("scores")?.best)).player, name);
     await server.stop();
   }
 });

@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -34,10 +34,16 @@ export function run(line) {
   );
 }
 
-/** Starts `serve` or `replay`, and returns once it is listening. */
-export async function start(line, port = 0) {
+/** The lines of one of a run's records, such as `teams`. */
+export function records(out, name) {
+  const lines = readFileSync(join(folder, out, `${name}.jsonl`), "utf8").split("\n");
+  return lines.filter(Boolean).map((line) => JSON.parse(line));
+}
+
+/** Starts `serve` or `replay`, and returns once it is listening. A person at a terminal would not ask for `json`. */
+export async function start(line, { port = 0, json = true } = {}) {
   const ports = `--port ${port}` + (line.startsWith("serve") ? " --bot-port 0 --viz-port 0" : "");
-  const child = spawn(BINARY, `${line} --json ${ports}`.split(" "), { cwd: folder });
+  const child = spawn(BINARY, `${line} ${json ? "--json " : ""}${ports}`.split(" "), { cwd: folder });
   running.add(child);
   const ended = once(child, "close").then(([status]) => {
     running.delete(child);
@@ -47,7 +53,7 @@ export async function start(line, port = 0) {
   child.stderr.on("data", (text) => errors.push(text));
   const failed = ended.then(() => [JSON.stringify({ error: errors.join("") })]);
   const [firstLine] = await Promise.race([once(createInterface(child.stdout), "line"), failed]);
-  const hello = JSON.parse(firstLine);
+  const hello = firstLine.startsWith("{") ? JSON.parse(firstLine) : { web: firstLine.match(/\/\/([^/]+)/)[1] };
   if (hello.error !== undefined) throw new Error(hello.error);
   const stop = (signal = "SIGINT") => {
     child.kill(signal);
@@ -84,7 +90,8 @@ export async function open(browser, url, viewport = { width: 1100, height: 700 }
     if (line.text().includes("Content Security Policy")) page.faults.push(line.text());
   });
   page.on("request", (request) => {
-    if (new URL(request.url()).origin !== new URL(url).origin) page.faults.push(request.url());
+    if (!/^(data|blob):/.test(request.url()) && new URL(request.url()).origin !== new URL(url).origin)
+      page.faults.push(request.url());
   });
   await page.goto(url);
   return page;

@@ -1,7 +1,11 @@
 //! An agent's explanation of what it is doing and believes, for the viewer. Only observers ask for it.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use greenroom_world::{Name, Percept, Time};
+
+use crate::messages::ProviderRating;
 
 /// At most so many bodies, and so many objects, are listed as in sight. This keeps replays of crowds small.
 const MAX_SIGHTS: usize = 32;
@@ -19,6 +23,8 @@ pub struct Thoughts {
     pub beliefs: Vec<Notion>,
     /// What it has in sight. The runtime fills this in.
     pub sights: Vec<Notion>,
+    /// What a mediator believes of its providers. It is shared, so that one that has not changed costs nothing.
+    pub ratings: Option<Arc<[ProviderRating]>>,
 }
 
 /// An agent's belief about one object or agent.

@@ -3,6 +3,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use greenroom_ontology::scoring::{Circumstances, Experience, Scorer};
 use greenroom_ontology::{Broker, Need, Provider, Recommendation, Team};
@@ -14,7 +15,7 @@ use super::config_warnings::ConfigWarnings;
 use super::listings::Listings;
 use super::pool::{Demand, Pool, Release};
 use super::scoreboard::Scoreboard;
-use crate::messages::{Member, Reason};
+use crate::messages::{Member, ProviderRating, Reason};
 use crate::runtime::Context;
 
 /// How many of the best teams a requester is shown, and a team's record lists.
@@ -27,6 +28,8 @@ pub(super) struct Matchmaker {
     pub(super) scorer: Box<dyn Scorer>,
     /// Taken from the config's lessons on first use, because the mediator's name is not known before then.
     experience: OnceCell<Experience>,
+    /// The ratings that follow from `experience`, once they have been asked for.
+    ratings: OnceCell<Arc<[ProviderRating]>>,
     pub(super) listings: Listings,
     pub(super) scoreboard: Scoreboard,
     pub(super) warnings: ConfigWarnings,
@@ -77,6 +80,7 @@ impl Matchmaker {
             config: config.clone(),
             scorer: make_scorer(),
             experience: OnceCell::new(),
+            ratings: OnceCell::new(),
             listings: Listings::default(),
             scoreboard: Scoreboard::default(),
             warnings: ConfigWarnings::default(),
@@ -87,8 +91,15 @@ impl Matchmaker {
         self.experience.get_or_init(|| self.config.lessons.of(Some(cx.id())))
     }
 
+    pub(super) fn ratings(&self, cx: &Context) -> &Arc<[ProviderRating]> {
+        let rate =
+            || self.experience(cx).ratings(self.config.learning()).into_iter().map(ProviderRating::from);
+        self.ratings.get_or_init(|| rate().collect())
+    }
+
     /// Lets `learn` add to what has been learned.
     pub(super) fn add_experience(&mut self, cx: &Context, learn: impl FnOnce(&mut Experience)) {
+        self.ratings.take();
         self.experience(cx);
         if let Some(experience) = self.experience.get_mut() {
             learn(experience);

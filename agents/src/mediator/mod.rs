@@ -47,7 +47,7 @@ use crate::messages::{
     ProviderRating, Recommend, Recruit, SetOut, Shortlist, Situation, Sorry, Story, TeamLog, TeamOutcome,
     Tell, Tip, Verdict, Watched,
 };
-use crate::runtime::{Context, Offer, OfferRule, On, Parts, Role, Routes, Setup};
+use crate::runtime::{Context, Offer, OfferRule, On, Parts, Role, Routes, Setup, Thoughts};
 
 /// The planner takes at most this many requests at a time, oldest first, which bounds the work of one plan.
 const MAX_PLANNED_TOGETHER: usize = 32;
@@ -125,11 +125,20 @@ impl Role for Mediator {
         }
     }
 
+    fn explain(&self, cx: &Context) -> Thoughts {
+        let waiting = self.teams.values().filter(|team| team.is_waiting()).count();
+        let doing = match self.teams.len() {
+            0 => "waiting for a request".to_owned(),
+            open => format!("open requests: {open}, of which {waiting} still lack a team"),
+        };
+        Thoughts { ratings: Some(self.matchmaker.ratings(cx).clone()), ..Thoughts::doing(doing) }
+    }
+
     fn finish(&mut self, cx: &mut Context) {
-        let experience = self.matchmaker.experience(cx).clone();
-        for rating in experience.ratings(self.matchmaker.config.learning()) {
-            cx.record(ProviderRating::from(rating));
+        for rating in self.matchmaker.ratings(cx).iter() {
+            cx.record(rating.clone());
         }
+        let experience = self.matchmaker.experience(cx).clone();
         cx.record(Learned { format: Learned::FORMAT, source: cx.id(), experience });
         if cx.is_run_over() {
             let needs_statements = self.matchmaker.scorer.needs_statements();

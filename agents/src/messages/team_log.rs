@@ -1,13 +1,14 @@
 //! What a mediator puts on the record.
 
 use greenroom_ontology::Team;
-use greenroom_ontology::scoring::{Estimate, Experience, Rating};
+use greenroom_ontology::scoring::{Estimate, Experience};
 use greenroom_world::{AgentId, Name, Side, Time};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::{Recruit, TeamOutcome, Terms};
 
-super::kinds!(TeamLog => "team-log", Learned => "learned", ProviderRating => "ratings");
+super::kinds!(TeamLog => "team-log", Learned => "learned");
 
 /// One invitation, and what came of it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -121,6 +122,9 @@ pub struct TeamLog {
     /// Why it believes that, in a few words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub because: Option<String>,
+    /// What the team delivered to its requester, by concept.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub outputs: Map<String, Value>,
 }
 
 impl TeamLog {
@@ -142,38 +146,7 @@ impl TeamLog {
             terms: None,
             believed: None,
             because: None,
-        }
-    }
-}
-
-/// What a mediator believes of one provider in one role, as it leaves or the run ends. It becomes a line of
-/// `ratings.jsonl`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ProviderRating {
-    /// The provider.
-    pub provider: AgentId,
-    /// The role.
-    pub role: Name,
-    /// The probability that it answers and turns up, in no particular situation.
-    pub reliability: f64,
-    /// How many invitations that rests on.
-    pub asked: f64,
-    /// The probability that its work goes well.
-    pub quality: f64,
-    /// How many pieces of work that rests on.
-    pub served: f64,
-}
-
-impl From<Rating<'_>> for ProviderRating {
-    fn from(Rating { provider, role, reliability, quality }: Rating) -> Self {
-        Self {
-            provider: AgentId::new(provider),
-            role: Name::new(role),
-            reliability: reliability.estimate,
-            asked: reliability.trials,
-            quality: quality.estimate,
-            served: quality.trials,
+            outputs: Map::new(),
         }
     }
 }

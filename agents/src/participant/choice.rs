@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::playbook::Errand;
 use super::situation::Situation;
 use super::{Player, Task, tuning};
+use crate::runtime::Thoughts;
 use crate::weights::{Choice, Weights};
 
 /// An option's features, each as the name of a weight and a value.
@@ -19,16 +20,47 @@ fn option(plan: Plan, appeal: f32, team_value: f32) -> (Plan, Features) {
     (plan, [(Task::NAMES[plan.task as usize], appeal), ("team", team_value)])
 }
 
+/// One choice of plan, kept so that the viewer can be shown it as it was made.
+pub(super) struct Weighing {
+    options: Vec<(Plan, Features)>,
+    /// The plan until then, which had a bonus.
+    held: Plan,
+    /// `None` if no option was worth anything.
+    pub(super) choice: Option<Choice<Plan>>,
+}
+
+impl Weighing {
+    /// The chosen plan with the sum that made it the best, and the worth of every option.
+    pub(super) fn explain(&self, weights: &Weights<Player>, describe: impl Fn(Plan) -> String) -> Thoughts {
+        let bonus = 1.0 + tuning::INERTIA;
+        let mut thoughts = Thoughts::doing(match &self.choice {
+            None => format!("{}, since no option is worth anything", describe(Plan::IDLE)),
+            Some(choice) if choice.option == self.held => {
+                format!("{}, for ({choice}) × {bonus} as its present task", describe(choice.option))
+            }
+            Some(choice) => format!("{}, for {choice}", describe(choice.option)),
+        });
+        for (plan, features) in &self.options {
+            let factor = if *plan == self.held { bonus } else { 1.0 };
+            thoughts.options.push((describe(*plan), factor * weights.worth(features)));
+        }
+        if self.choice.is_none() {
+            thoughts.options.push((describe(Plan::IDLE), 0.0));
+        }
+        thoughts
+    }
+}
+
 impl Situation<'_> {
-    /// Returns the plan to follow, and the reason for it if the weights decided.
-    pub(super) fn choose(&self, weights: &Weights<Player>, current: Plan) -> (Plan, Option<Choice<Plan>>) {
+    /// Returns the plan to follow, and how it was weighed against the others, if the weights decided.
+    pub(super) fn choose(&self, weights: &Weights<Player>, current: Plan) -> (Plan, Option<Weighing>) {
         if let Some(delivery) = self.delivery(current) {
             return (delivery, None);
         }
-        match weights.choose(self.options(current), tuning::INERTIA, |plan| *plan == current) {
-            Some(choice) => (choice.option, Some(choice)),
-            None => (Plan::IDLE, None),
-        }
+        let options = self.options(current);
+        let choice = weights.choose(options.iter().copied(), tuning::INERTIA, |plan| *plan == current);
+        let plan = choice.as_ref().map_or(Plan::IDLE, |choice| choice.option);
+        (plan, Some(Weighing { options, held: current, choice }))
     }
 
     /// The plan to deliver what the body carries. A carrier always delivers, whatever its weights.

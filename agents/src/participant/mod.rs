@@ -44,6 +44,7 @@ pub use tasks::{Player, Task};
 
 use self::beliefs::Beliefs;
 use self::chat::Chat;
+use self::choice::Weighing;
 pub(crate) use self::direction::Opening;
 use self::orders::Orders;
 use self::plan::Plan;
@@ -86,8 +87,8 @@ pub struct Participant {
     plan: Plan,
     /// The plan that another has chosen for it, if it does not choose for itself.
     directed_to: Option<Plan>,
-    /// Why the plan was chosen, if the weights decided.
-    reason: Option<Choice<Plan>>,
+    /// How the plan was last chosen, if the weights decided.
+    weighing: Option<Weighing>,
     rethink_at: Time,
     call_out_at: Time,
     ticks_by_task: [u32; Task::NAMES.len()],
@@ -148,7 +149,7 @@ impl Role for Participant {
             orders: Orders::default(),
             plan: Plan::IDLE,
             directed_to: None,
-            reason: None,
+            weighing: None,
             rethink_at: Time::START,
             call_out_at: Time::START,
             ticks_by_task: Default::default(),
@@ -190,10 +191,10 @@ impl Role for Participant {
             Thoughts::doing("delivering what it carries, as a carrier always does")
         } else if let Some((order, giver)) = self.orders.active() {
             Thoughts::doing(format!("heeding {giver}: {order}"))
-        } else if self.directed_to.is_some() {
-            Thoughts::doing(self.describe(self.plan))
+        } else if let Some(weighing) = &self.weighing {
+            weighing.explain(&self.weights, |plan| self.describe(plan))
         } else {
-            self.explain_choice(&situation)
+            Thoughts::doing(self.describe(self.plan))
         };
         thoughts.beliefs = self.beliefs.notions(cx.time());
         thoughts
@@ -226,19 +227,19 @@ impl Participant {
             if let Some(keep_even) = &self.keep_even {
                 keep_even.adapt(&mut self.weights, cx.percept());
             }
-            let (plan, reason) = match self.directed_to {
+            let (plan, weighing) = match self.directed_to {
                 Some(wanted) => (situation.carry_on(wanted, self.plan), None),
                 None => situation.choose(&self.weights, self.plan),
             };
             if plan != previous_plan {
                 tracing::debug!(
                     task = ?plan.task,
-                    why = reason.as_ref().map(Choice::to_string),
+                    why = weighing.as_ref().and_then(|weighing| weighing.choice.as_ref()).map(Choice::to_string),
                     "takes up a task"
                 );
                 self.plan = plan;
-                self.reason = reason;
             }
+            self.weighing = weighing;
             self.rethink_at = cx.time() + RETHINK_EVERY;
         }
         let is_new_plan = self.plan != previous_plan;
@@ -304,19 +305,6 @@ impl Participant {
         };
         cx.send_all(squad::listeners(cx, &self.membership), callout);
         self.call_out_at = cx.time() + CALL_OUT_EVERY;
-    }
-
-    /// The current plan with its reason, and the worth of each option, for the viewer.
-    fn explain_choice(&self, situation: &Situation) -> Thoughts {
-        let doing = match &self.reason {
-            Some(reason) => format!("{}, for {reason}", self.describe(self.plan)),
-            None => self.describe(self.plan),
-        };
-        let mut thoughts = Thoughts::doing(doing);
-        for (plan, features) in situation.options(self.plan) {
-            thoughts.options.push((self.describe(plan), self.weights.worth(&features)));
-        }
-        thoughts
     }
 
     /// A plan in a few words, such as `attack: blue-flag`.

@@ -85,7 +85,9 @@ enum Command {
     )]
     Serve(serve::ServeArgs),
     /// Open a recorded run in a browser
-    #[command(after_help = "Example:\n  greenroom replay results")]
+    #[command(
+        after_help = "Examples:\n  greenroom replay results\n  greenroom replay results --export talk.html"
+    )]
     Replay(serve::ReplayArgs),
     /// Play a text adventure, with a character for company
     #[command(after_help = "Example:\n  greenroom play tomb --set agents.pip.personality=bold")]

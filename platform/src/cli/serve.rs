@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -11,7 +11,7 @@ use greenroom_config::Error;
 use greenroom_engine::registry::Registry;
 use greenroom_engine::replay::Replay;
 use greenroom_net::gamebots::{BotOptions, Listeners, MAX_BOTS};
-use greenroom_net::web::{Listener, Live, Pace, SPEEDS, Tokens};
+use greenroom_net::web::{Listener, Live, Pace, SPEEDS, Server, Tokens};
 use greenroom_world::Span;
 use serde_json::json;
 
@@ -22,7 +22,7 @@ use super::{note, run_summary, signals};
 /// How long a tick in lock-step waits for the bots, unless the user says, and what the user may say.
 const DEFAULT_DEADLINE: Span = Span::seconds(2);
 const DEADLINES: RangeInclusive<Span> = Span::millis(1)..=Span::seconds(86_400);
-/// How often the server of a replay checks for Ctrl-C.
+/// How often a server whose run is over checks for Ctrl-C.
 const INTERRUPT_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
@@ -84,6 +84,9 @@ pub(super) struct ReplayArgs {
     /// A run's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Write the replay as one HTML file that opens with no server, and serve nothing
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["port", "host"])]
+    export: Option<PathBuf>,
     #[command(flatten)]
     address: Address,
 }
@@ -111,8 +114,15 @@ pub(super) fn serve(registry: &Registry, args: ServeArgs, as_json: bool) -> Resu
     if wait_for > 0 {
         note(&format!("Waiting for {wait_for} {} to join.", if wait_for == 1 { "bot" } else { "bots" }));
     }
-    let summary = live.play(signals::is_interrupted)?;
+    let (summary, server) = live.play(signals::is_interrupted, !as_json)?;
     let output = run_summary::output(&society, &summary, &folder, false);
+    if let Some(server) = server {
+        let is_success = output.is_success;
+        output.print(false)?;
+        note("The pages stay open, with the replay and the report. Ctrl-C stops them.");
+        serve_until_interrupted(server);
+        return Ok(Output { is_success, ..Output::nothing() });
+    }
     if as_json {
         // Standard output has had its one JSON value already.
         for line in &output.lines {
@@ -130,16 +140,32 @@ pub(super) fn replay(args: &ReplayArgs, as_json: bool) -> Result<Output, Error> 
             "the run is incomplete: its replay is cut off or damaged, and plays as far as it goes"
         );
     }
+    if let Some(file) = &args.export {
+        return export(&replay, file);
+    }
     let listener = Listener::bind(SocketAddr::new(args.address.host, args.address.port))?;
     let addresses = announcement(&listener, Content::Replay(&replay), as_json);
     signals::listen();
     let server = listener.replay(replay)?;
     let _ = writeln!(std::io::stdout(), "{addresses}");
+    serve_until_interrupted(server);
+    Ok(Output::nothing())
+}
+
+fn export(replay: &Replay, file: &Path) -> Result<Output, Error> {
+    let page = greenroom_net::web::export(replay.text.as_bytes()).map_err(Error::writing(file))?;
+    greenroom_config::files::create(file, page.as_bytes())?;
+    let line = format!("Wrote {}, {:.1} MB. Open it in a browser.", file.display(), page.len() as f64 / 1e6);
+    let json =
+        json!({ "file": file.display().to_string(), "bytes": page.len(), "complete": replay.is_whole });
+    Ok(Output::new(vec![line], json))
+}
+
+fn serve_until_interrupted(server: Server) {
     while !signals::is_interrupted() {
         std::thread::sleep(INTERRUPT_POLL_INTERVAL);
     }
     server.stop();
-    Ok(Output::nothing())
 }
 
 /// What a server has to show.

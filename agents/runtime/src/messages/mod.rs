@@ -2,6 +2,7 @@
 //! [`Membership`](crate::Membership) sends for a role.
 
 mod news;
+mod rating;
 mod situation;
 mod teams;
 mod terms;
@@ -9,6 +10,7 @@ mod terms;
 use greenroom_ontology::Advert;
 use greenroom_world::{Event, Name, Span};
 pub use news::{Basis, Claim, Report, Story, StoryStatus};
+pub use rating::ProviderRating;
 use serde::{Deserialize, Serialize};
 pub use situation::{Situation, SubjectSighting};
 pub use teams::{Accept, Cancel, Dismiss, Invite, Muster, Recruit, Sorry, Tell};

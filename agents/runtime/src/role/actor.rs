@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::directory::{Directory, Profile};
 use crate::message::Message;
 use crate::offers::Offer;
-use crate::outbox::Outbox;
+use crate::outbox::{Outbox, Wake};
 use crate::outside::{Asker, Outside};
 use crate::setting::Setting;
 
@@ -205,7 +205,9 @@ impl<R: Role> Agent<R> {
             outbox.failure.get_or_insert_with(|| TOLD_OF_EVENTS.to_owned());
         }
         let round = step.input.thoughts_round;
-        if round.is_some() && round != self.state.explained_in_round {
+        // An agent that only answers messages may not step again for long, so each of its steps may be its last word.
+        let is_last_word = !self.state.profile.has_body && matches!(outbox.wake, Wake::OnMessage);
+        if round.is_some() && (round != self.state.explained_in_round || is_last_word) {
             self.state.explained_in_round = round;
             if outbox.failure.is_none()
                 && let Some(role) = &self.role

@@ -45,13 +45,14 @@ impl Formation {
 
     /// A requester who waits for deliveries gets them or `Sorry`. Any other requester was answered by the `Muster`,
     /// so it gets `Sorry` only if the team never formed.
-    fn answer_requester(&self, outcome: TeamOutcome, cx: &mut Context) {
+    fn answer_requester(&mut self, outcome: TeamOutcome, cx: &mut Context) {
         let team = self.log.team;
         // If the requester has left, the answer is still posted, with no recipient.
         let recipient = if is_in_society(self.log.requester, cx) { Some(self.log.requester) } else { None };
         let expects_delivery = self.request.judge == Judge::Deliveries;
         if expects_delivery && outcome == TeamOutcome::Succeeded {
             let outputs = self.values.select(&cx.setting().ontology, self.request.wanted());
+            self.log.outputs = outputs.clone();
             cx.send_all(recipient, Deliver { team, outputs });
         } else if expects_delivery || !self.has_formed() {
             cx.send_all(recipient, Sorry::new(team));

@@ -146,7 +146,7 @@ impl Chart {
         self.series.iter().flat_map(|series| &series.estimates).filter_map(|estimate| estimate.mean)
     }
 
-    /// The lines of the title and the subtitle, and a note of any means that the y axis leaves out.
+    /// The lines of the title and the subtitle, and a note of any means or intervals that the y axis leaves out.
     fn headings(&self, room: f64) -> Vec<Heading> {
         let mut headings = Vec::new();
         for text in wrap(&self.title, room) {
@@ -158,6 +158,13 @@ impl Chart {
         let off_scale = self.means().filter(|mean| !(self.y.low..=self.y.high).contains(mean)).count();
         if off_scale > 0 {
             let text = format!("Off the scale: {}", count(off_scale as u64, "value"));
+            headings.push(Heading { text, is_title: false });
+        }
+        let intervals =
+            self.series.iter().flat_map(|series| &series.estimates).filter_map(Estimate::interval);
+        let cut = intervals.filter(|&(low, high)| low < self.y.low || high > self.y.high).count();
+        if cut > 0 {
+            let text = format!("Cut off by the scale: {}", count(cut as u64, "interval"));
             headings.push(Heading { text, is_title: false });
         }
         headings

@@ -4,7 +4,7 @@ use greenroom_config::files::printable;
 use maud::{Markup, html};
 
 use super::axes::Axes;
-use super::style::{RIGHT, SERIES_COLOURS, TEXT_COLOUR, coord, dashes, marker};
+use super::style::{BASELINE_DROP, RIGHT, SERIES_COLOURS, TEXT_COLOUR, coord, dashes, marker};
 use super::{Kind, Series};
 use crate::numbers::with_interval;
 use crate::stats::Estimate;
@@ -17,6 +17,8 @@ const MAX_BAR_WIDTH: f64 = 70.0;
 /// Markers at one x are spread over this width, and at most `MAX_MARKER_SPACING` apart.
 const MARKER_SPREAD: f64 = 16.0;
 const MAX_MARKER_SPACING: f64 = 4.0;
+/// How far above the x axis the words for a missing bar start.
+const NO_DATA_RISE: f64 = 6.0;
 
 struct Point<'a> {
     x: f64,
@@ -106,11 +108,14 @@ fn dots_path(axes: &Axes, points: &[Point]) -> String {
 /// A bar or a marker, with its whiskers and its tooltip.
 fn draw_point(axes: &Axes, series: &Series, point: &Point, bar_width: f64) -> Markup {
     let Point { x, label, estimate } = *point;
-    let Some(mean) = estimate.mean else { return html! {} };
     let chart = axes.chart;
-    let y = axes.y(mean);
     let zero_y = axes.y(0.0_f64.clamp(chart.y.low, chart.y.high));
     let is_bar = chart.kind == Kind::Bar;
+    let Some(mean) = estimate.mean else {
+        // A bar that is left out would pass for one of 0.
+        return html! { @if is_bar && chart.means().next().is_some() { (no_data_label(axes, x)) } };
+    };
+    let y = axes.y(mean);
     let is_scatter = chart.kind == Kind::Scatter;
     let tooltip = format!("{} {label}: {}", series.label, with_interval(estimate));
     html! {
@@ -121,7 +126,7 @@ fn draw_point(axes: &Axes, series: &Series, point: &Point, bar_width: f64) -> Ma
                     width=(coord(bar_width)) height=(coord((y - zero_y).abs())) stroke="#fff" {}
             }
             @if let Some((low, high)) = estimate.interval() {
-                path d=(whisker_path(x, axes.y(low), axes.y(high))) fill="none"
+                path d=(whisker_path(axes, x, low, high)) fill="none"
                     stroke=[is_bar.then_some(TEXT_COLOUR)] stroke-width="1.2"
                     stroke-opacity=[is_scatter.then_some("0.3")] {}
             }
@@ -130,7 +135,22 @@ fn draw_point(axes: &Axes, series: &Series, point: &Point, bar_width: f64) -> Ma
     }
 }
 
-/// The SVG path of an interval: an upright line, with a short cap across each end.
-fn whisker_path(x: f64, low_y: f64, high_y: f64) -> String {
-    format!("M{} {}m-3 0h6m-3 0V{}m-3 0h6", coord(x), coord(low_y), coord(high_y))
+/// Upright words in the place of a bar.
+fn no_data_label(axes: &Axes, x: f64) -> Markup {
+    let foot = format!("{} {}", coord(x + BASELINE_DROP), coord(axes.y(axes.chart.y.low) - NO_DATA_RISE));
+    html! { text transform={ "translate(" (foot) ") rotate(-90)" } stroke="none" font-size="11" { "no data" } }
+}
+
+/// The SVG path of an interval: an upright line, with a short cap across each end. An end that is off the scale is an
+/// arrowhead at the edge.
+fn whisker_path(axes: &Axes, x: f64, low: f64, high: f64) -> String {
+    let scale = axes.chart.y;
+    if high < scale.low || low > scale.high {
+        return String::new();
+    }
+    let low_end = if low < scale.low { "m-4 -6l4 6l4 -6m-4 6" } else { "m-3 0h6m-3 0" };
+    let high_end = if high > scale.high { "m-4 6l4 -6l4 6" } else { "m-3 0h6" };
+    let low_y = coord(axes.y(low.max(scale.low)));
+    let high_y = coord(axes.y(high.min(scale.high)));
+    format!("M{} {low_y}{low_end}V{high_y}{high_end}", coord(x))
 }

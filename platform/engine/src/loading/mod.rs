@@ -169,6 +169,7 @@ fn load(registry: &Registry, recipe: &Recipe, tree: &Node, files: &Files) -> Res
         model_limits,
         answers: recipe.answers.clone(),
         has_guests: false,
+        lineups: Default::default(),
         resolved,
         inputs: files.hashes(),
         commands: files.take_commands(),

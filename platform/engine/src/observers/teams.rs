@@ -10,6 +10,7 @@ use greenroom_world::{AgentId, Event, Name, Scene, Span, Stage, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Observer, Records, Revision};
+use crate::replay::log::{TEAM_OUTCOME, TeamEnding};
 use crate::society::Society;
 
 const REQUESTED: &str = "teams.requested";
@@ -141,6 +142,8 @@ impl Teams {
         records.count(MISJUDGED, group, f64::from(is_misjudged));
         records.count(UNKNOWN, group, f64::from(log.believed == Some(TeamOutcome::Unknown)));
         records.count(REPLACED, group, replaced as f64);
+        let ending = TeamEnding { team: log.team, outcome, formed: log.terms.is_some() };
+        records.tell_viewers(now, TEAM_OUTCOME, mediator, &ending);
         records.write("teams", &TeamLine { log, outcome, ended: now, source: mediator });
     }
 

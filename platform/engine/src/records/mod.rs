@@ -16,7 +16,7 @@ use std::path::Path;
 pub use folder::{Folder, OTHER_RECORDS};
 use greenroom_agents::runtime::{Cast, Envelope, Thoughts};
 use greenroom_config::Error;
-use greenroom_world::{AgentId, Event, Name, Scene};
+use greenroom_world::{AgentId, Event, Name, Scene, Time};
 pub use run_folder::{RunFolder, SETTINGS_FILE, SUMMARY_FILE};
 use serde::Serialize;
 use serde_json::Value;
@@ -26,6 +26,7 @@ pub(crate) use stream::{Draft, Stream};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use crate::metrics::{Metrics, Owner, Tally};
+use crate::replay::log;
 
 /// The version of a run folder's format.
 pub const FORMAT: u32 = 1;
@@ -69,6 +70,8 @@ pub struct Records {
     /// The size of all the revisions so far.
     revision_bytes: usize,
     first_error: Option<Error>,
+    /// What observers have found in this tick, as entries of a replay's log. `None` unless the run has a viewer.
+    pub(crate) findings: Option<Vec<String>>,
 }
 
 /// One version of a record that a later one may replace, such as one wording of a story.
@@ -95,6 +98,7 @@ impl Records {
             line: Vec::new(),
             revision_bytes: 0,
             first_error: None,
+            findings: None,
         })
     }
 
@@ -153,6 +157,13 @@ impl Records {
             Err(error) => self.keep_first_error(Err(Error::writing(stream.as_ref())(error.into()))),
         }
         line
+    }
+
+    /// Tells the replay and any live page of something that is in no message, event or scene.
+    pub(crate) fn tell_viewers(&mut self, time: Time, kind: &str, source: AgentId, body: &impl Serialize) {
+        if let Some(findings) = &mut self.findings {
+            findings.push(log::entry(time.tick(), kind, source.name(), body));
+        }
     }
 
     /// Writes out all that is buffered, so that it is not lost if the process is killed.

@@ -3,62 +3,71 @@
 //! A live page and a replay get the same JSON, so the viewer has one reader for both.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use greenroom_agents::messages::{Advertise, Report, Story, TeamLog};
+use greenroom_agents::messages::{Advertise, Bulletin, ProviderRating, Report, Story, TeamLog};
 use greenroom_agents::presenter::Narrator;
-use greenroom_agents::runtime::{Envelope, Notion, Thoughts};
+use greenroom_agents::runtime::{Envelope, Notion, Offer, Thoughts};
 use greenroom_world::{AgentId, Event, Name, Scene, Span};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::frames::FrameEncoder;
 use super::json_list::JsonList;
+use super::log;
+use crate::records::Records;
 use crate::society::Society;
 
-/// How many of a message's receivers are listed.
-const MAX_RECEIVERS: usize = 12;
-/// A message's body is left out if it is longer than this.
-const MAX_MESSAGE_BYTES: usize = 4000;
 const MAX_REMARKS_PER_TICK: usize = 20;
-/// The keys of a story that the audience may see.
-const PUBLIC_STORY_KEYS: [&str; 9] =
-    ["id", "at", "kind", "subject", "player", "status", "withdrawn", "text", "importance"];
+/// A stretch lists messages of at most this many kinds, since a role may make up kinds without end.
+const MAX_LISTED_KINDS: usize = 200;
 
 /// How much of a stretch's messages and thoughts is kept.
 #[derive(Clone, Copy)]
 pub struct Detail {
-    /// How many messages are listed.
-    pub listed_messages: usize,
-    /// How many of the listed messages of each kind come with their contents.
+    /// How many messages of each kind are listed. The limit is by kind, so that routine ones crowd out no others.
+    pub listed_per_kind: usize,
+    /// How many of those come with their contents.
     pub contents_per_kind: usize,
+    /// How many of a message's receivers are listed.
+    pub receivers: usize,
+    /// A message's contents are left out if they are longer than this.
+    pub body_bytes: usize,
     /// Whether thoughts that have not changed are left out. A stretch then does not stand alone.
     pub skips_repeats: bool,
 }
 
-/// An entry of the log: an event, remark, report, story, advert or team. A live page may skip frames, but not these.
-pub struct Entry {
-    /// `[tick, kind, sender, body]`.
-    pub json: String,
-    /// The entry as the audience gets it, if it does.
-    pub public: Option<String>,
+/// A stretch for a live page. The first three are the items of JSON arrays, without the brackets.
+pub struct Stretch {
+    /// The scenes.
+    pub frames: String,
+    /// The agents' accounts of themselves.
+    pub thoughts: String,
+    /// The messages.
+    pub mail: String,
+    /// The entries of the log. A live page may skip frames, but not these.
+    pub log: Vec<String>,
 }
 
 /// The encoder of a run. It holds the present stretch: its frames, messages, thoughts and log.
 pub struct StretchEncoder {
     detail: Detail,
     narrator: Narrator,
-    /// The name of the editor whose stories the audience gets, or null.
-    audience_editor: Value,
     frame_encoder: FrameEncoder,
     frames: JsonList,
     mail: JsonList,
     thoughts: JsonList,
-    log: Vec<Entry>,
+    log: Vec<String>,
     log_bytes: usize,
     /// How many messages of each kind the stretch lists.
     listed_by_kind: BTreeMap<Name, usize>,
+    /// How many messages the stretch had no room for, and the tick of the last.
+    unlisted: Option<(usize, u64)>,
     /// Each agent's last thoughts as JSON, to tell a repeat.
     last_thoughts: BTreeMap<AgentId, Vec<u8>>,
+    /// The ratings that each mediator last gave, and those that have been logged, by mediator, provider and role.
+    last_ratings: BTreeMap<AgentId, Arc<[ProviderRating]>>,
+    logged_ratings: BTreeMap<(AgentId, AgentId, Name), [i64; 4]>,
 }
 
 /// A point in a stretch: how many bytes each list had, and how many entries the log.
@@ -80,12 +89,11 @@ struct NarratedStory<'a> {
 }
 
 impl StretchEncoder {
-    /// The encoder for a run of `society`, whose [`header`](super::header()) the viewer has been given.
-    pub fn new(society: &Society, header: &Value, detail: Detail) -> Self {
+    /// The encoder for a run of `society`.
+    pub fn new(society: &Society, detail: Detail) -> Self {
         Self {
             detail,
             narrator: Narrator::new(society.setting.stage.clone()),
-            audience_editor: header["editor"].clone(),
             frame_encoder: FrameEncoder::default(),
             frames: JsonList::default(),
             mail: JsonList::default(),
@@ -93,7 +101,10 @@ impl StretchEncoder {
             log: Vec::new(),
             log_bytes: 0,
             listed_by_kind: BTreeMap::new(),
+            unlisted: None,
             last_thoughts: BTreeMap::new(),
+            last_ratings: BTreeMap::new(),
+            logged_ratings: BTreeMap::new(),
         }
     }
 
@@ -105,22 +116,27 @@ impl StretchEncoder {
     /// Logs what is said in the scene.
     pub fn chat(&mut self, scene: &Scene) {
         for remark in scene.chat.iter().take(MAX_REMARKS_PER_TICK) {
-            let body =
-                json!({ "side": remark.side, "channel": remark.channel, "text": remark.text }).to_string();
-            self.add_to_log("chat", scene.time.tick(), remark.speaker.name(), &body);
+            let body = json!({ "side": remark.side, "channel": remark.channel, "text": remark.text });
+            self.add_to_log(log::entry(scene.time.tick(), "chat", remark.speaker.name(), &body));
         }
     }
 
     /// Logs an event.
     pub fn event(&mut self, event: &Event) {
-        let body = serde_json::to_string(event).unwrap_or_else(|_| "null".into());
-        self.add_to_log("event", event.time.tick(), Name::fixed("world"), &body);
+        self.add_to_log(log::entry(event.time.tick(), log::EVENT, log::WORLD, event));
     }
 
-    /// Lists a message while the stretch has room. A story, report, team or advert is also logged.
+    /// Logs what the run's observers have found in this tick, such as how a team really did.
+    pub fn findings(&mut self, records: &Records) {
+        for entry in records.findings.iter().flatten() {
+            self.add_to_log(entry.clone());
+        }
+    }
+
+    /// Lists a message while the stretch has room. Some kinds, such as stories, are also logged.
     pub fn message(&mut self, envelope: &Envelope) {
         self.log_message(envelope);
-        if self.mail.item_count() < self.detail.listed_messages && !envelope.to.is_empty() {
+        if !envelope.to.is_empty() {
             self.list_message(envelope);
         }
     }
@@ -128,38 +144,76 @@ impl StretchEncoder {
     fn log_message(&mut self, envelope: &Envelope) {
         let tick = envelope.time.tick();
         let sender = envelope.from.id.name();
+        let kind = envelope.kind.as_str();
         if let Some(story) = envelope.open::<Story>() {
             let (text, importance) = self.narrator.tell(&story.claim);
-            let narrated = NarratedStory { story, text, importance };
-            let body = serde_json::to_string(&narrated).unwrap_or_else(|_| "null".into());
-            let is_public = self.audience_editor == sender.as_str();
-            let entry = self.add_to_log("story", tick, sender, &body);
-            if is_public && let Ok(parsed) = serde_json::from_str(&entry.json) {
-                entry.public = Entry::public(&parsed);
-            }
-        } else if envelope.open::<Report>().is_some()
-            || envelope.open::<TeamLog>().is_some()
-            || envelope.open::<Advertise>().is_some()
+            self.add_to_log(log::entry(tick, kind, sender, &NarratedStory { story, text, importance }));
+        } else if let Some(report) = envelope.open::<Report>() {
+            self.add_to_log(log::entry(tick, kind, sender, report));
+        } else if let Some(team) = envelope.open::<TeamLog>() {
+            self.add_to_log(log::entry(tick, kind, sender, team));
+        } else if let Some(advert) = envelope.open::<Advertise>() {
+            self.add_to_log(log::entry(tick, kind, sender, advert));
+        } else if let Some(rating) = envelope.open::<ProviderRating>() {
+            self.log_rating(tick, envelope.from.id, rating);
+        } else if let Some(bulletin) = envelope.open::<Bulletin>()
+            // A presenter's bulletins tell the stories, which are logged already.
+            && !envelope.from.offers.contains(&Offer::PRESENTER)
         {
-            let body = envelope.to_json_text().unwrap_or_else(|_| "null".into());
-            self.add_to_log(envelope.kind.as_str(), tick, sender, &body);
+            self.add_to_log(log::entry(tick, kind, sender, &json!({ "text": bulletin.text })));
+        }
+    }
+
+    /// Logs a rating, unless a page would show it just as it shows the last.
+    fn log_rating(&mut self, tick: u64, mediator: AgentId, rating: &ProviderRating) {
+        let shown = [100.0 * rating.reliability, rating.asked, 100.0 * rating.quality, rating.served]
+            .map(|number| number.round() as i64);
+        if self.logged_ratings.insert((mediator, rating.provider, rating.role), shown) != Some(shown) {
+            self.add_to_log(log::entry(tick, log::RATINGS, mediator.name(), rating));
         }
     }
 
     fn list_message(&mut self, envelope: &Envelope) {
-        let listed = self.listed_by_kind.entry(envelope.kind).or_default();
-        *listed += 1;
-        let body = if *listed <= self.detail.contents_per_kind {
-            envelope.to_json_text().ok().filter(|body| body.len() <= MAX_MESSAGE_BYTES)
+        let Detail { listed_per_kind, contents_per_kind, receivers, body_bytes, .. } = self.detail;
+        let tick = envelope.time.tick();
+        let listed = self.listed_by_kind.get(&envelope.kind).copied().unwrap_or(0);
+        let is_one_kind_too_many =
+            listed == 0 && self.listed_by_kind.len() >= MAX_LISTED_KINDS.max(listed_per_kind);
+        if listed >= listed_per_kind || is_one_kind_too_many {
+            self.unlisted = Some((self.unlisted.map_or(1, |(count, _)| count + 1), tick));
+            return;
+        }
+        self.listed_by_kind.insert(envelope.kind, listed + 1);
+        let body = if listed < contents_per_kind {
+            envelope.to_json_text().ok().filter(|body| body.len() <= body_bytes)
         } else {
             None
         };
-        let receivers = &envelope.to[..envelope.to.len().min(MAX_RECEIVERS)];
-        self.mail.push(&(envelope.time.tick(), envelope.from.id.name(), receivers, envelope.kind, body));
+        let receivers = &envelope.to[..envelope.to.len().min(receivers)];
+        self.mail.push(&(tick, envelope.from.id.name(), receivers, envelope.kind, body));
+    }
+
+    /// Logs how many messages the stretch had no room for, if any.
+    pub(super) fn note_unlisted_messages(&mut self) {
+        if let Some((count, tick)) = self.unlisted.take() {
+            self.add_to_log(log::entry(tick, "unlisted", log::WORLD, &json!({ "messages": count })));
+        }
+    }
+
+    fn log_ratings(&mut self, tick: u64, mediator: AgentId, ratings: &Arc<[ProviderRating]>) {
+        let earlier = self.last_ratings.insert(mediator, ratings.clone());
+        if earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier, ratings)) {
+            for rating in ratings.iter() {
+                self.log_rating(tick, mediator, rating);
+            }
+        }
     }
 
     /// Adds what an agent is doing, the options that it weighed, and what it believes and sees.
     pub fn thoughts(&mut self, tick: u64, agent: AgentId, thoughts: &Thoughts) {
+        if let Some(ratings) = &thoughts.ratings {
+            self.log_ratings(tick, agent, ratings);
+        }
         let in_hundredths = |worth: f32| (worth * 100.0).round() as i32;
         let options: Vec<_> =
             thoughts.options.iter().map(|(what, worth)| (what, in_hundredths(*worth))).collect();
@@ -178,17 +232,14 @@ impl StretchEncoder {
         self.thoughts.push(&(tick, agent, &thoughts.doing, options, beliefs, sights));
     }
 
-    /// Adds an entry that the audience does not get, and returns it. `body` is JSON.
-    fn add_to_log(&mut self, kind: &str, tick: u64, sender: Name, body: &str) -> &mut Entry {
-        let json = format!("[{tick},\"{kind}\",{},{body}]", json!(sender));
-        self.log_bytes += json.len();
-        let index = self.log.len();
-        self.log.push(Entry { json, public: None });
-        &mut self.log[index]
+    fn add_to_log(&mut self, entry: String) {
+        self.log_bytes += entry.len();
+        self.log.push(entry);
     }
 
-    pub(super) fn log_bytes(&self) -> usize {
-        self.log_bytes
+    /// The size of the stretch's log and messages.
+    pub(super) fn byte_count(&self) -> usize {
+        self.log_bytes + self.mail.byte_count()
     }
 
     /// How far the stretch has got.
@@ -203,16 +254,12 @@ impl StretchEncoder {
 
     /// A line of a replay with what the stretch has gained since `offsets`.
     pub(super) fn line_since(&self, offsets: Offsets) -> String {
-        let log: Vec<&str> = self.log[offsets.log..].iter().map(|entry| entry.json.as_str()).collect();
-        format!("{{{},\"log\":[{}]}}", self.lists_since(offsets), log.join(","))
-    }
-
-    fn lists_since(&self, offsets: Offsets) -> String {
         format!(
-            "\"frames\":[{}],\"mail\":[{}],\"thoughts\":[{}]",
+            r#"{{"frames":[{}],"mail":[{}],"thoughts":[{}],"log":[{}]}}"#,
             self.frames.since(offsets.frames),
             self.mail.since(offsets.mail),
-            self.thoughts.since(offsets.thoughts)
+            self.thoughts.since(offsets.thoughts),
+            self.log[offsets.log..].join(",")
         )
     }
 
@@ -227,12 +274,17 @@ impl StretchEncoder {
         self.listed_by_kind.clear();
     }
 
-    /// Ends the stretch, for a live page. Gives its lists as keys to go between braces, and its log.
-    pub fn take_stretch(&mut self) -> (String, Vec<Entry>) {
-        let lists = self.lists_since(Offsets::default());
-        let log = std::mem::take(&mut self.log);
+    /// Ends the stretch, for a live page.
+    pub fn take_stretch(&mut self) -> Stretch {
+        self.note_unlisted_messages();
+        let stretch = Stretch {
+            frames: self.frames.since(0).to_owned(),
+            thoughts: self.thoughts.since(0).to_owned(),
+            mail: self.mail.since(0).to_owned(),
+            log: std::mem::take(&mut self.log),
+        };
         self.clear();
-        (lists, log)
+        stretch
     }
 }
 
@@ -241,21 +293,4 @@ fn notion_row(notion: &Notion, tick: u64) -> impl Serialize {
     let place = notion.place.map(|place| [place.x as i32, place.y as i32]);
     let age = notion.time.map(|time| tick.saturating_sub(time.tick()) / Span::seconds(1).ticks());
     (notion.about, notion.state, place, age)
-}
-
-impl Entry {
-    /// A story as the audience gets it, from its entry in the log. `None` for any other kind of entry.
-    pub fn public(entry: &Value) -> Option<String> {
-        let [tick, kind, _sender, story, ..] = entry.as_array()?.as_slice() else { return None };
-        if kind != "story" {
-            return None;
-        }
-        let mut public = serde_json::Map::new();
-        for key in PUBLIC_STORY_KEYS {
-            if let Some(value) = story.get(key) {
-                public.insert(key.to_owned(), value.clone());
-            }
-        }
-        Some(json!([tick, "story", "editor", public]).to_string())
-    }
 }

@@ -6,21 +6,15 @@ use serde::Serialize;
 #[derive(Default)]
 pub(super) struct JsonList {
     bytes: Vec<u8>,
-    item_count: usize,
 }
 
 impl JsonList {
     pub(super) fn push(&mut self, item: &impl Serialize) {
-        if self.item_count > 0 {
+        if !self.bytes.is_empty() {
             self.bytes.push(b',');
         }
-        self.item_count += 1;
         // Writing plain data to memory cannot fail.
         let _ = serde_json::to_writer(&mut self.bytes, item);
-    }
-
-    pub(super) fn item_count(&self) -> usize {
-        self.item_count
     }
 
     pub(super) fn byte_count(&self) -> usize {
@@ -34,6 +28,5 @@ impl JsonList {
 
     pub(super) fn clear(&mut self) {
         self.bytes.clear();
-        self.item_count = 0;
     }
 }

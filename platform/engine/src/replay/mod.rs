@@ -9,21 +9,28 @@ mod file;
 mod frames;
 mod header;
 mod json_list;
+pub mod log;
 mod recorder;
+mod scorekeeper;
+mod upgrade;
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use decoder::{BodySample, each_frame};
-pub use encoder::{Detail, Entry, StretchEncoder};
+pub use encoder::{Detail, StretchEncoder};
 use flate2::read::MultiGzDecoder;
 use greenroom_world::Problem;
-pub use header::{header, public_header, stage_header};
+pub(crate) use header::describe_agent;
+pub use header::{header, stage_header};
 pub(crate) use recorder::Recorder;
+pub use scorekeeper::Scorekeeper;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use self::log::LogEntry;
 use crate::records::RunFolder;
 
 /// The name of the replay in a run's folder.
@@ -39,10 +46,27 @@ pub(crate) const MAX_EXPLAINED_AGENTS: usize = 200;
 pub struct Replay {
     /// The first line, parsed.
     pub header: Value,
-    /// Its whole lines, the header first.
+    /// Its whole lines, the header first, and then a line with the [`Scorekeeper`]'s entries.
     pub text: String,
     /// False if it is cut off or damaged, or its run is incomplete.
     pub is_whole: bool,
+    /// The folder of its run, unless it lies elsewhere.
+    pub folder: Option<PathBuf>,
+}
+
+/// The parts of a line that are read here. The page reads the rest.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Line<'a> {
+    #[serde(borrow)]
+    log: Vec<LogEntry<'a>>,
+    frames: Vec<Frame>,
+}
+
+#[derive(Deserialize)]
+struct Frame {
+    /// `[scores, phase]`, in a frame in which either has changed.
+    board: Option<Value>,
 }
 
 impl Replay {
@@ -56,18 +80,64 @@ impl Replay {
             return Err(Problem::new(format!("`{}` cannot be read", file.display()))
                 .help("give the folder of a run that was recorded without --no-replay"));
         };
-        let mut replay = Self::unpack(opened, &file)?;
-        // A run may be killed after it has ended its replay. The page knows a whole run by the last line.
-        if replay.is_whole && run.is_some_and(|run| !run.is_complete) {
-            let last_line_start = replay.text.trim_end().rfind('\n').map_or(0, |newline| newline + 1);
-            replay.text.truncate(last_line_start);
-            replay.is_whole = false;
+        let mut replay = Self::as_stored(opened, &file)?;
+        if let Some(run) = run {
+            replay.complete_from(run);
         }
-        Ok(replay)
+        Ok(replay.scored())
     }
 
     /// Reads a replay from gzipped bytes. `file` names it in errors.
     pub fn unpack(gzipped: impl Read, file: &Path) -> Result<Self, Problem> {
+        Ok(Self::as_stored(gzipped, file)?.scored())
+    }
+
+    /// The entries of its log, in order of time.
+    pub fn log(&self) -> Vec<LogEntry<'_>> {
+        let mut entries: Vec<LogEntry> = self.stretches().flat_map(|line| line.log).collect();
+        entries.sort_by_key(|entry| entry.tick);
+        entries
+    }
+
+    /// The scores in its last frame, or null if it has none.
+    pub fn final_scores(&self) -> Value {
+        let mut frames = self.stretches().rev().flat_map(|line| line.frames.into_iter().rev());
+        frames.find_map(|frame| frame.board).map_or(Value::Null, |board| board[0].clone())
+    }
+
+    fn stretches(&self) -> impl DoubleEndedIterator<Item = Line<'_>> {
+        self.text[self.header_bytes()..].lines().map(|line| serde_json::from_str(line).unwrap_or_default())
+    }
+
+    fn header_bytes(&self) -> usize {
+        self.text.find('\n').map_or(0, |newline| newline + 1)
+    }
+
+    /// Takes in what the run's other records say.
+    fn complete_from(&mut self, run: RunFolder) {
+        // A run may be killed after it has ended its replay. The page knows a whole run by the line that ends it.
+        if self.is_whole && !run.is_complete {
+            let last_line_start = self.text.trim_end().rfind('\n').map_or(0, |newline| newline + 1);
+            self.text.truncate(last_line_start);
+            self.is_whole = false;
+        }
+        let missing = upgrade::missing_entries(&self.header, &run.path);
+        if !missing.is_empty() {
+            self.text.insert_str(self.header_bytes(), &log::line_of(&missing));
+        }
+        self.folder = Some(run.path);
+    }
+
+    fn scored(mut self) -> Self {
+        let mut scorekeeper = Scorekeeper::new(&self.header);
+        for entry in self.log() {
+            scorekeeper.read(&entry);
+        }
+        self.text += &log::line_of(&scorekeeper.take_additions());
+        self
+    }
+
+    fn as_stored(gzipped: impl Read, file: &Path) -> Result<Self, Problem> {
         let text = read_valid_lines(gzipped);
         let first_line = text.lines().next().unwrap_or_default();
         let header: Value = serde_json::from_str(first_line).unwrap_or_default();
@@ -82,7 +152,7 @@ impl Replay {
             return Err(Problem::new(message).help("use a newer Greenroom"));
         }
         let is_whole = text.lines().last().is_some_and(|line| line.starts_with("{\"end\""));
-        Ok(Self { header, text, is_whole })
+        Ok(Self { header, text, is_whole, folder: None })
     }
 }
 

@@ -25,7 +25,21 @@ const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 /// The ticks between two frames go up by one for each this many bodies, which bounds the size of the file.
 const BODIES_PER_TICK: usize = 200;
 const MAX_TICKS_BETWEEN_FRAMES: usize = 50;
-const DETAIL: Detail = Detail { listed_messages: 1000, contents_per_kind: 5, skips_repeats: true };
+const DETAIL: Detail = Detail {
+    listed_per_kind: 300,
+    contents_per_kind: 10,
+    receivers: 12,
+    body_bytes: 4000,
+    skips_repeats: true,
+};
+/// With `--trace`, every message is kept whole.
+const FULL_DETAIL: Detail = Detail {
+    listed_per_kind: usize::MAX,
+    contents_per_kind: usize::MAX,
+    receivers: usize::MAX,
+    body_bytes: usize::MAX,
+    skips_repeats: true,
+};
 
 pub(crate) struct Recorder {
     recording: Arc<Mutex<Recording>>,
@@ -58,12 +72,12 @@ fn lock(recording: &Mutex<Recording>) -> MutexGuard<'_, Recording> {
 }
 
 impl Recorder {
-    pub(crate) fn new(society: &Society, folder: &Path) -> Result<Self, Error> {
+    pub(crate) fn new(society: &Society, folder: &Path, is_traced: bool) -> Result<Self, Error> {
         let path = folder.join(super::FILE);
         let header = super::header(society);
         let mut file = ReplayFile::create(path.clone())?;
         file.add_line(&header.to_string())?;
-        let encoder = StretchEncoder::new(society, &header, DETAIL);
+        let encoder = StretchEncoder::new(society, if is_traced { FULL_DETAIL } else { DETAIL });
         let recording = Arc::new(Mutex::new(Recording { encoder, file, is_slow: false, failure: None }));
 
         let (stop, stopped) = mpsc::channel();
@@ -101,6 +115,7 @@ impl Recording {
 
     fn end_stretch(&mut self) -> Result<(), Error> {
         self.is_slow = false;
+        self.encoder.note_unlisted_messages();
         self.file.end_stretch(&mut self.encoder)
     }
 
@@ -141,12 +156,13 @@ impl Observer for Recorder {
     fn scene(&mut self, scene: &Scene, records: &mut Records) {
         let mut recording = lock(&self.recording);
         self.tick = scene.time.tick();
+        recording.encoder.findings(records);
         recording.encoder.chat(scene);
         if self.is_frame_due(scene) {
             self.last_frame_tick = Some(self.tick);
             recording.encoder.frame(scene);
         }
-        if self.tick.is_multiple_of(STRETCH_TICKS) || recording.encoder.log_bytes() > MAX_STRETCH_BYTES {
+        if self.tick.is_multiple_of(STRETCH_TICKS) || recording.encoder.byte_count() > MAX_STRETCH_BYTES {
             records.keep_first_error(recording.end_stretch());
         }
         records.keep_first_error(recording.check());
@@ -154,6 +170,7 @@ impl Observer for Recorder {
 
     fn finish(&mut self, scene: &Scene, records: &mut Records) {
         let mut recording = lock(&self.recording);
+        recording.encoder.findings(records);
         if self.last_frame_tick != Some(self.tick) {
             recording.encoder.frame(scene);
         }

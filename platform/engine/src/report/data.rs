@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use greenroom_agents::messages::{StoryStatus, TeamOutcome};
+use greenroom_agents::runtime::Offer;
 use greenroom_config::Error;
-use greenroom_world::{Event, Name, Side, Time};
+use greenroom_world::{AgentId, Event, Name, Side, Time};
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::observers::{IncidentLine, ScoreLine, TeamLine};
 use crate::records::coverage::{Coverage, Entry};
@@ -37,6 +40,25 @@ pub(super) struct ReportData<'a> {
     pub(super) by_reports: Coverage,
     /// How well the stories cover the key events.
     pub(super) by_stories: Coverage,
+    /// Whether anybody is there to report or publish, or has done so.
+    pub(super) has_news: bool,
+    /// The side of each agent, including people, bots and others who joined from outside the society's file.
+    pub(super) sides: BTreeMap<AgentId, Side>,
+    /// The first `MAX_ROWS` events that tell of themselves in words, as an adventure's deeds do, and how many do.
+    pub(super) deeds: Vec<Event>,
+    pub(super) deed_count: usize,
+}
+
+/// A line of `agents.jsonl`.
+#[derive(Deserialize)]
+struct AgentLine {
+    agent: Newcomer,
+}
+
+#[derive(Deserialize)]
+struct Newcomer {
+    name: AgentId,
+    side: Side,
 }
 
 pub(super) struct StoryRow {
@@ -53,6 +75,8 @@ pub(super) struct TeamData {
     /// The earliest `MAX_ROWS` requests, by their time and then their line in the file.
     pub(super) earliest: BTreeMap<(Time, usize), TeamLine>,
     pub(super) by_request: BTreeMap<(Side, Name), Outcomes>,
+    /// For each request, what the last team that delivered anything delivered.
+    pub(super) deliveries: BTreeMap<Name, Map<String, Value>>,
 }
 
 /// What came of one side's requests of one kind.
@@ -77,10 +101,18 @@ impl<'a> ReportData<'a> {
         let kinds: Vec<Name> = society.setting.stage.rulebook.key_events().collect();
         let mut events = Vec::new();
         let mut places = Vec::new();
+        let mut deeds = Vec::new();
+        let mut deed_count = 0;
         folder.read_each("events", |event: Event| {
             if kinds.contains(&event.kind) {
                 events.push(Entry::from(&event));
                 places.push(event.place);
+            }
+            if event.data["text"].is_string() {
+                deed_count += 1;
+                if deeds.len() < MAX_ROWS {
+                    deeds.push(event);
+                }
             }
         })?;
         let mut stories = Vec::new();
@@ -104,7 +136,18 @@ impl<'a> ReportData<'a> {
             Vec::new()
         };
         incidents.sort_by_key(|incident| incident.time);
+        let mut sides: BTreeMap<AgentId, Side> =
+            society.agents().map(|agent| (agent.id, agent.side)).collect();
+        if summary.metrics.count("agents.joined") > 0.0 {
+            folder.read_each("agents", |AgentLine { agent }| _ = sides.insert(agent.name, agent.side))?;
+        }
+        let has_news = society.agents().any(|agent| agent.offers.contains(&Offer::REPORTER))
+            || summary.metrics.count("reports") + summary.metrics.count("stories") > 0.0;
         Ok(Self {
+            has_news,
+            sides,
+            deeds,
+            deed_count,
             society,
             summary,
             kinds,
@@ -135,6 +178,9 @@ impl TeamData {
         outcomes.declined += usize::from(team.outcome == TeamOutcome::Declined);
         outcomes.formed += usize::from(team.log.terms.is_some());
         outcomes.succeeded += usize::from(team.outcome == TeamOutcome::Succeeded);
+        if !team.log.outputs.is_empty() {
+            self.deliveries.insert(team.log.recruit.request, team.log.outputs.clone());
+        }
         self.earliest.insert((team.log.time, self.count), team);
         self.count += 1;
         if self.earliest.len() > MAX_ROWS {

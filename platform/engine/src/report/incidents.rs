@@ -79,13 +79,14 @@ pub(super) fn tables(data: &ReportData) -> Markup {
         }
         div.scroll { table {
             thead { tr {
-                th { "Kind" } th { "Needs" }
+                th { "Kind" }
                 @for heading in ["Broke out", "Resolved", "Botched", "Expired", "Open"] { th.number { (heading) } }
+                th { "Needs" }
             } }
             tbody { @for (&name, kind) in &rulebook.incidents { tr {
-                th scope="row" { (rulebook.call(name)) } td { (kind.needs_in_words()) } (counts(&format!(".{name}")))
+                th scope="row" { (rulebook.call(name)) } (counts(&format!(".{name}"))) td { (kind.needs_in_words()) }
             } } }
-            tfoot { tr { th scope="row" { "All" } td {} (counts("")) } }
+            tfoot { tr { th scope="row" { "All" } (counts("")) td {} } }
         } }
         (folded_table("incident", "incidents.jsonl", &headings, data.incidents.len(), data.incidents.iter().map(row)))
     }

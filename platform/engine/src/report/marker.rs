@@ -15,9 +15,10 @@ pub(super) fn draw(data: &ReportData, index: usize, x: f32, y: f32) -> Markup {
     let event = &data.events[index];
     let shape = data.kinds.iter().position(|kind| *kind == event.kind).unwrap_or(0);
     let (fill, verdict) = match data.by_stories.credits[index] {
-        FULL_CREDIT => ("full", "covered"),
-        0.0 => ("missed", "missed"),
-        _ => ("half", "covered without the right name"),
+        _ if !data.has_news => ("full", ""),
+        FULL_CREDIT => ("full", ": covered"),
+        0.0 => ("missed", ": missed"),
+        _ => ("half", ": covered without the right name"),
     };
     html! {
         path class={ "marker other " (fill) } style=[side_of(data, event).map(|side| data.style_of(side))]
@@ -26,26 +27,23 @@ pub(super) fn draw(data: &ReportData, index: usize, x: f32, y: f32) -> Markup {
             title {
                 (event.time) " " (event.kind) ", " (event.subject)
                 @if let Some(player) = event.player { ", by " (player) }
-                ": " (verdict)
+                (verdict)
             }
         }
     }
 }
 
-/// The side whose colour an event has: its subject if that is a side, or else its player's side.
+/// An event has the colour of the side that did it, and none if nobody did.
 fn side_of(data: &ReportData, event: &Entry) -> Option<Side> {
     if !has_coloured_events(data) {
         return None;
     }
-    let player = event.player.and_then(|player| data.society.agent(player));
-    let subject = data.society.setting.stage.rulebook.side_named(event.subject.as_str());
-    subject.or(player.map(|player| player.side)).filter(|&side| side != Side::Green)
+    data.sides.get(&event.player?).copied().filter(|&side| side != Side::Green)
 }
 
-/// Colour would say nothing where one side deals with incidents.
+/// Colour would say nothing where only one side plays.
 fn has_coloured_events(data: &ReportData) -> bool {
-    let rulebook = &data.society.setting.stage.rulebook;
-    rulebook.incidents.is_empty() || rulebook.sides.len() > 1
+    data.society.setting.stage.rulebook.sides.len() > 1
 }
 
 /// One entry of a legend.
@@ -66,19 +64,19 @@ fn styled_key(shape: usize, class: &str, style: Option<String>, label: &str) -> 
 
 pub(super) fn legend(data: &ReportData) -> Markup {
     let rulebook = &data.society.setting.stage.rulebook;
-    let is_by_subject = data.events.iter().any(|event| rulebook.side_named(event.subject.as_str()).is_some());
-    let whose = if is_by_subject { "subject" } else { "player" };
     html! {
         ul.legend {
             @for (shape, kind) in data.kinds.iter().enumerate() { (key(shape, "other full", kind.as_str())) }
         }
         ul.legend {
-            (key(CIRCLE, "other full", "covered"))
-            (key(CIRCLE, "other half", "without the right name"))
-            (key(CIRCLE, "other missed", "missed"))
+            @if data.has_news {
+                (key(CIRCLE, "other full", "covered"))
+                (key(CIRCLE, "other half", "without the right name"))
+                (key(CIRCLE, "other missed", "missed"))
+            }
             @if has_coloured_events(data) {
                 @for &side in &rulebook.sides {
-                    (styled_key(CIRCLE, "full", Some(data.style_of(side)), &format!("{whose} is {side}")))
+                    (styled_key(CIRCLE, "full", Some(data.style_of(side)), &format!("by {side}")))
                 }
             }
         }

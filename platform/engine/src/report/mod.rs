@@ -7,6 +7,7 @@ mod marker;
 mod tables;
 mod timeline;
 
+use greenroom_agents::runtime::Offer;
 use greenroom_charts::page::document;
 use greenroom_config::Error;
 use greenroom_world::{Side, Span, Time};
@@ -32,12 +33,19 @@ fn layout(data: &ReportData) -> String {
     let title = format!("{}, seed {}", society.name, summary.seed);
     let body = html! {
         (page_header(data, &title))
-        section {
-            h2 { "Timeline" }
-            p.note { "The score, and below it each key event, with how well the published stories covered it." }
-            (timeline::draw(data))
-            (marker::legend(data))
+        @if !data.teams.deliveries.is_empty() { section { h2 { "What was delivered" } (tables::deliveries(data)) } }
+        @if !data.kinds.is_empty() || data.scores.len() > 1 {
+            section {
+                h2 { "Timeline" }
+                p.note {
+                    "The score, and below it each key event"
+                    @if data.has_news { ", with how well the published stories covered it" } "."
+                }
+                (timeline::draw(data))
+                (marker::legend(data))
+            }
         }
+        @if !data.deeds.is_empty() { section { h2 { "What was done" } (tables::deeds(data)) } }
         @if let Some(drawing) = map::draw(data) {
             section {
                 h2 { "Where it happened" }
@@ -49,29 +57,52 @@ fn layout(data: &ReportData) -> String {
                 (drawing)
             }
         }
-        @if society.setting.stage.rulebook.armed { section { h2 { "Players" } (tables::players(data)) } }
+        @if has_armed_players(data) { section { h2 { "Players" } (tables::players(data)) } }
         @if !society.setting.stage.rulebook.incidents.is_empty() {
             section { h2 { "Incidents" } (incidents::tables(data)) }
         }
-        section { h2 { "Coverage by kind" } (tables::coverage(data)) }
-        section { h2 { "Teams" } (tables::teams(data)) }
-        section { h2 { "Stories" } (tables::stories(data)) }
+        @if data.has_news && !data.kinds.is_empty() { section { h2 { "Coverage by kind" } (tables::coverage(data)) } }
+        @if has_mediator(data) { section { h2 { "Teams" } (tables::teams(data)) } }
+        @if data.has_news { section { h2 { "Stories" } (tables::stories(data)) } }
         section { h2 { "Metrics" } (tables::metrics(data)) }
         footer { "Greenroom " (summary.version) " · digest " code { (summary.digest) } }
     };
     document(&title, &body)
 }
 
+fn has_armed_players(data: &ReportData) -> bool {
+    let rulebook = &data.society.setting.stage.rulebook;
+    rulebook.armed && !rulebook.sides.is_empty()
+}
+
+fn has_mediator(data: &ReportData) -> bool {
+    data.teams.count > 0 || data.society.agents().any(|agent| agent.offers.contains(&Offer::MEDIATOR))
+}
+
+/// The main figures that the society has, each with its label.
+fn main_figures(data: &ReportData) -> Vec<(String, &'static str)> {
+    let count = |metric: &str| data.summary.metrics.count(metric);
+    let mut figures = Vec::new();
+    if !data.kinds.is_empty() {
+        figures.push((count("events.key").to_string(), "key events"));
+    }
+    if !data.kinds.is_empty() && data.has_news {
+        figures.push((percent(data.by_reports.all.coverage), "covered by reports"));
+        figures.push((percent(data.by_stories.all.coverage), "covered by stories"));
+        figures.push((data.by_stories.all.r#false.to_string(), "false stories"));
+    }
+    if has_mediator(data) {
+        if data.kinds.is_empty() {
+            figures.push((count("teams.requested").to_string(), "requests"));
+        }
+        figures
+            .push((format!("{} of {}", count("teams.succeeded"), count("teams.formed")), "teams succeeded"));
+    }
+    figures
+}
+
 fn page_header(data: &ReportData, title: &str) -> Markup {
-    let ReportData { society, summary, by_stories, .. } = data;
-    let count = |metric: &str| summary.metrics.count(metric);
-    let figures = [
-        (count("events.key").to_string(), "key events"),
-        (percent(data.by_reports.all.coverage), "covered by reports"),
-        (percent(by_stories.all.coverage), "covered by stories"),
-        (by_stories.all.r#false.to_string(), "false stories"),
-        (format!("{} of {}", count("teams.succeeded"), count("teams.formed")), "teams succeeded"),
-    ];
+    let ReportData { society, summary, .. } = data;
     html! {
         header {
             p.kicker {
@@ -80,13 +111,18 @@ fn page_header(data: &ReportData, title: &str) -> Markup {
                 " · " (clock(summary)) " · " (title)
             }
             h1 { (headline(society, summary)) }
+            @if !society.lineups.is_empty() {
+                p.lineups { @for (&side, lineup) in &society.lineups {
+                    span style=(data.style_of(side)) { b { (lineup) } " plays " (side) ". " }
+                } }
+            }
             @if summary.cut_short {
                 p.warning { "This run was cut short at " (clock(summary)) " of " (society.setting.duration) "." }
             }
             @for failure in &summary.failures {
                 p.warning { (failure) }
             }
-            dl.figures { @for (value, label) in figures { div { dt { (label) } dd { (value) } } } }
+            dl.figures { @for (value, label) in main_figures(data) { div { dt { (label) } dd { (value) } } } }
         }
     }
 }

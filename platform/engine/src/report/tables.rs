@@ -1,8 +1,10 @@
-//! The report's tables: coverage by kind, players, teams, stories and metrics.
+//! The report's tables: coverage by kind, players, teams and what they delivered, deeds, stories and metrics.
 
-use greenroom_agents::runtime::Profile;
+use greenroom_agents::runtime::MAX_LISTED_AGENTS;
+use greenroom_world::{AgentId, Side};
 use maud::{Markup, html};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::data::{MAX_ROWS, StoryRow, TeamData};
 use super::{ReportData, percent};
@@ -12,19 +14,22 @@ use crate::records::coverage::Measures;
 
 pub(super) fn coverage(data: &ReportData) -> Markup {
     let ReportData { by_reports, by_stories, kinds, .. } = data;
-    let cells = |measures: &Measures| {
-        html! {
-            td.share {
-                span.bar { span style=(format!("width:{:.1}%", 100.0 * measures.coverage.unwrap_or(0.0))) {} }
-                (percent(measures.coverage))
-            }
-            td.number { (measures.r#false) }
-            td.number { (measures.misnamed) }
-            td.number { (percent(measures.net)) }
-        }
-    };
+    // The shares come first, since a phone shows only those.
     let row = |name: &str, reports: &Measures, stories: &Measures| {
-        html! { tr { th scope="row" { (name) } td.number { (reports.events) } (cells(reports)) (cells(stories)) } }
+        html! { tr {
+            th scope="row" { (name) } td.number { (reports.events) }
+            @for measures in [reports, stories] {
+                td.share {
+                    span.bar { span style=(format!("width:{:.1}%", 100.0 * measures.coverage.unwrap_or(0.0))) {} }
+                    (percent(measures.coverage))
+                }
+            }
+            @for measures in [reports, stories] {
+                td.number { (measures.r#false) }
+                td.number { (measures.misnamed) }
+                td.number { (percent(measures.net)) }
+            }
+        } }
     };
     html! {
         p.note {
@@ -34,8 +39,9 @@ pub(super) fn coverage(data: &ReportData) -> Markup {
         div.scroll { table {
             thead { tr {
                 th { "Kind" } th.number { "Events" }
-                @for heading in ["Reports", "Stories"] {
-                    th.share { (heading) } th.number { "False" } th.number { "Misnamed" } th.number { "Net" }
+                th.share { "Reports" } th.share { "Stories" }
+                @for claims in ["reports", "stories"] {
+                    th.number { "False " (claims) } th.number { "Misnamed" } th.number { "Net" }
                 }
             } }
             tbody {
@@ -48,14 +54,16 @@ pub(super) fn coverage(data: &ReportData) -> Markup {
 
 pub(super) fn players(data: &ReportData) -> Markup {
     let metrics = &data.summary.metrics;
-    let value = |metric: &str, agent: &Profile| metrics.of(Owner::Agent, metric, agent.id.as_str());
-    let mut players: Vec<&Profile> =
-        data.society.agents().filter(|agent| value("kills", agent).is_some()).collect();
+    let value = |metric: &str, agent: &AgentId| metrics.of(Owner::Agent, metric, agent.as_str());
+    let mut players: Vec<(&AgentId, &Side)> =
+        data.sides.iter().filter(|(agent, _)| value("kills", agent).is_some()).collect();
     if players.is_empty() {
-        return html! { p.note { "Nobody played, or too many did to list." } };
+        let why =
+            if data.sides.len() > MAX_LISTED_AGENTS { "Too many played to list." } else { "Nobody played." };
+        return html! { p.note { (why) } };
     }
-    let points = |player: &Profile| value("points", player).unwrap_or(0.0);
-    players.sort_by(|first, second| points(second).total_cmp(&points(first)));
+    let points = |player: &AgentId| value("points", player).unwrap_or(0.0);
+    players.sort_by(|(first, _), (second, _)| points(second).total_cmp(&points(first)));
     html! {
         div.scroll { table {
             thead { tr {
@@ -64,8 +72,8 @@ pub(super) fn players(data: &ReportData) -> Markup {
                     th.number { (heading) }
                 }
             } }
-            tbody { @for player in players.into_iter().take(MAX_ROWS) { tr {
-                td style=(data.style_of(player.side)) { (player.id) }
+            tbody { @for (player, &side) in players.into_iter().take(MAX_ROWS) { tr {
+                td style=(data.style_of(side)) { (player) }
                 @for metric in ["points", "kills", "deaths", "actions.fire"] {
                     td.number { (number_if_any(value(metric, player))) }
                 }
@@ -77,32 +85,77 @@ pub(super) fn players(data: &ReportData) -> Markup {
 }
 
 pub(super) fn teams(data: &ReportData) -> Markup {
-    let TeamData { count, earliest, by_request } = &data.teams;
+    let TeamData { count, earliest, by_request, .. } = &data.teams;
     if *count == 0 {
         return html! { p.note { "No mediator was asked for a team." } };
     }
     let rulebook = &data.society.setting.stage.rulebook;
-    let has_sides = rulebook.incidents.is_empty() || rulebook.sides.len() > 1;
+    let has_sides = rulebook.sides.len() > 1;
     let request_headings = ["Time", "Request", "Candidates, best first", "Members", "Outcome"];
     html! {
         div.scroll { table {
             thead { tr {
                 @if has_sides { th { "Side" } } th { "Request" }
-                @for heading in ["Asked", "Nobody free", "Not needed", "Declined", "Formed", "Succeeded"] {
+                @for heading in ["Asked", "Formed", "Succeeded", "Nobody free", "Not needed", "Declined"] {
                     th.number { (heading) }
                 }
             } }
             tbody { @for ((side, request), outcomes) in by_request { tr {
                 @if has_sides { td style=(data.style_of(*side)) { (side) } } td { (request) }
                 td.number { (outcomes.asked) }
+                td.number { (outcomes.formed) }
+                td.number { (outcomes.succeeded) }
                 td.number { (outcomes.nobody_free) }
                 td.number { (outcomes.not_needed) }
                 td.number { (outcomes.declined) }
-                td.number { (outcomes.formed) }
-                td.number { (outcomes.succeeded) }
             } } }
         } }
         (folded_table("request", "teams.jsonl", &request_headings, *count, earliest.values().map(|team| team_row(team, data))))
+    }
+}
+
+/// The outputs of the last team that delivered, for each request.
+pub(super) fn deliveries(data: &ReportData) -> Markup {
+    html! {
+        @for (request, outputs) in &data.teams.deliveries {
+            p.note { "By the last team that delivered for " code { (request) } ":" }
+            table { tbody { @for (concept, value) in outputs { tr {
+                th scope="row" { (concept) } td.words { b { (in_words(value)) } }
+            } } } }
+        }
+    }
+}
+
+/// A value without JSON's quotation marks and outer brackets.
+fn in_words(value: &Value) -> String {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let parts: Vec<String> = match value {
+        Value::Array(items) => items.iter().map(plain).collect(),
+        Value::Object(entries) => {
+            entries.iter().map(|(key, value)| format!("{key}: {}", plain(value))).collect()
+        }
+        other => vec![plain(other)],
+    };
+    parts.join(", ")
+}
+
+/// The events that tell of themselves in words.
+pub(super) fn deeds(data: &ReportData) -> Markup {
+    let rulebook = &data.society.setting.stage.rulebook;
+    html! {
+        table { tbody { @for deed in &data.deeds { tr {
+            td.note { (deed.time) }
+            td.words {
+                b {
+                    @if let Some(player) = deed.player { (player) ": " }
+                    (deed.data["verb"].as_str().unwrap_or(deed.kind.as_str())) " " (rulebook.call(deed.subject)) ". "
+                }
+                (deed.data["text"].as_str().unwrap_or_default())
+            }
+        } } } }
+        @if data.deed_count > MAX_ROWS {
+            p.note { "These are the first " (MAX_ROWS) ". All are in " code { "events.jsonl" } "." }
+        }
     }
 }
 

@@ -6,7 +6,7 @@ mod answers;
 mod guests;
 mod monitor;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use answers::{ANSWERS, ANSWERS_FILE, RecordedRun};
@@ -55,7 +55,7 @@ impl RunOptions {
         Self { threads, ..self }
     }
 
-    /// Also writes every message to the folder's `messages.jsonl`.
+    /// Also writes every message to the folder's `messages.jsonl`, and keeps every one in the replay.
     pub fn trace(self, trace: bool) -> Self {
         Self { trace, ..self }
     }
@@ -68,6 +68,12 @@ impl RunOptions {
     /// Whether the folder gets `report.html`, as it does by default.
     pub fn report(self, report: bool) -> Self {
         Self { skips_report: !report, ..self }
+    }
+
+    /// The folder that the records go to, if any.
+    #[doc(hidden)]
+    pub fn folder(&self) -> Option<&Path> {
+        self.out.as_deref()
     }
 
     /// Sets where the `console` outlet prints.
@@ -163,7 +169,7 @@ impl<'a> Run<'a> {
         if let Some(folder) = folder
             && !options.skips_replay
         {
-            run.add_viewer(Box::new(Recorder::new(society, folder)?));
+            run.add_viewer(Box::new(Recorder::new(society, folder, options.trace)?));
         }
         Ok(run)
     }
@@ -178,6 +184,7 @@ impl<'a> Run<'a> {
     /// Adds an observer that also wants agents' thoughts.
     #[doc(hidden)]
     pub fn add_viewer(&mut self, viewer: Box<dyn Observer>) {
+        self.observation.records.findings.get_or_insert_default();
         self.add_observer(viewer);
         if self.society.cast.agents.len() <= MAX_EXPLAINED_AGENTS {
             self.clock.ask_thoughts_every(Span::seconds(1));
@@ -397,6 +404,9 @@ impl Observation {
                 observer.event(event, &mut self.records);
             }
             observer.scene(&tick.scene, &mut self.records);
+        }
+        if let Some(findings) = &mut self.records.findings {
+            findings.clear();
         }
         self.sample(&tick.scene);
     }

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 
 use crate::metrics::is_platforms_metric;
 use crate::records::Records;
+use crate::replay::describe_agent;
+use crate::replay::log::JOINED;
 use crate::summary::Failure;
 
 const RESTARTS: &str = "agents.restarts";
@@ -104,6 +106,8 @@ impl AgentMonitor {
         match notice {
             Notice::Joined(own_keys) => {
                 write_change(agent, "joined", own_keys.as_deref(), tick, records);
+                let time = Time::START + Span::TICK * tick;
+                records.tell_viewers(time, JOINED, agent.id, &describe_agent(agent));
                 records.tally.roster.add_agent(agent.group.as_str(), agent.id.as_str());
                 records.count("agents.joined", agent.group, 1.0);
             }

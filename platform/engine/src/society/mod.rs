@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{Cast, Maker, ModelLimits, Profile, Setting};
-use greenroom_world::AgentId;
 use greenroom_world::games::Rules;
+use greenroom_world::{AgentId, Name, Side};
 use serde_json::Value;
 
 use crate::outlets::Route;
@@ -25,6 +25,9 @@ pub struct Society {
     /// The built-in name, or the file's name without its extension.
     #[doc(hidden)]
     pub name: String,
+    /// In a tournament's match, the line-up that plays each side.
+    #[doc(hidden)]
+    pub lineups: BTreeMap<Side, Name>,
     /// The source of all chance in the run.
     #[doc(hidden)]
     pub seed: u64,
@@ -90,10 +93,6 @@ impl Society {
     /// Warnings about what is allowed, but most likely not what was meant.
     pub fn warnings(&self) -> Vec<String> {
         warnings::find(self)
-    }
-
-    pub(crate) fn agent(&self, id: AgentId) -> Option<&Profile> {
-        Some(&self.cast.agents[self.agent_index(id)?].profile)
     }
 
     /// Where an agent is in the cast's `agents`.

@@ -6,7 +6,8 @@ use maud::{Markup, html};
 
 use super::results::{Match, Results};
 
-const NUMBER_HEADINGS: [&str; 7] = ["Played", "Won", "Drawn", "Lost", "Scored", "Conceded", "Points"];
+/// The most telling come first, since a phone shows only those.
+const NUMBER_HEADINGS: [&str; 7] = ["Points", "Won", "Drawn", "Lost", "Played", "Scored", "Conceded"];
 
 pub(super) fn page(results: &Results) -> String {
     let body = html! {
@@ -41,12 +42,12 @@ fn standings_section(standings: &[Placing]) -> Markup {
                 } }
                 tbody { @for placing in standings { tr {
                     th scope="row" { (placing.lineup) }
-                    @for count in [placing.played, placing.won, placing.drawn, placing.lost] {
+                    td.number { b { (placing.points) } }
+                    @for count in [placing.won, placing.drawn, placing.lost, placing.played] {
                         td.number { (count) }
                     }
                     td.number { (placing.scored) }
                     td.number { (placing.conceded) }
-                    td.number { b { (placing.points) } }
                 } } }
             } }
         }

@@ -13,7 +13,7 @@ use greenroom_engine::records::Folder;
 use greenroom_engine::records::lines::StoryLine;
 use greenroom_engine::registry::Registry;
 use greenroom_engine::run::{Run, RunOptions};
-use greenroom_world::Name;
+use greenroom_world::{Name, Side};
 
 use super::file::{ScheduledMatch, Tournament};
 use super::page;
@@ -105,7 +105,9 @@ impl Runner<'_> {
 
     fn play_match(&self, index: usize) -> Result<Outcome, Error> {
         let path = self.options.folder.join(self.match_folder(index));
-        let society = self.tournament.society_of(self.registry, self.schedule[index])?;
+        let mut society = self.tournament.society_of(self.registry, self.schedule[index])?;
+        let lineups = self.tournament.lineup_names(self.schedule[index]);
+        society.lineups = Side::PLAYING.into_iter().zip(lineups.iter().map(|name| Name::new(name))).collect();
         let mut run = Run::start(&society, RunOptions::new().out(&path))?;
         while run.tick()? && !(self.options.is_interrupted)() {}
         let summary = run.finish()?;
@@ -122,7 +124,7 @@ impl Runner<'_> {
         let scores: Vec<ScoreLine> = folder.read("scores")?;
         let file = MatchFile {
             number: index + 1,
-            lineups: self.tournament.lineup_names(self.schedule[index]),
+            lineups,
             stage: society.setting.stage.clone(),
             stories: stories_of_busiest_editor(stories),
             scores: scores.into_iter().map(|line| (line.time, line.scores)).collect(),

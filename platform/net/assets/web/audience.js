@@ -1,89 +1,80 @@
-// The audience's page: the editor's stories and the score, and nothing of the truth.
+// The audience's page: the editor's stories and the score, and nothing of the truth. Its filters are in its address.
 
+import { writeAddress } from "./address.js";
 import { connect } from "./connection.js";
 import { byId, html, setChildren, setOptions } from "./dom.js";
-import { scoreline } from "./sides.js";
 import { unique } from "./lists.js";
+import { scoreline } from "./sides.js";
 import { Store } from "./store.js";
-import { formatSeconds, formatTick } from "./units.js";
+import { TICKS_PER_SECOND, formatTick } from "./units.js";
 
 /** @import {Option} from "./dom.js" */
-/** @import {Claim, Header, Scores} from "./types.js" */
+/** @import {Header, Scores, Story} from "./types.js" */
 
-const STORIES_SHOWN = 200;
+/** So many stories are shown at first, and so many more for each press of the button. */
+const PAGE_OF_STORIES = 200;
 /** An importance is a 32-bit float on the server, so 0.7 may come as a little less. */
 const IMPORTANCE_TOLERANCE = 0.001;
 
-const whoFilter = byId("who", HTMLSelectElement);
-const kindFilter = byId("kind", HTMLSelectElement);
-const importanceFilter = byId("least", HTMLSelectElement);
+const given = new URLSearchParams(location.hash.slice(1));
+const filters = { who: given.get("who") ?? "", kind: given.get("kind") ?? "", least: given.get("least") ?? "" };
+let shownCount = PAGE_OF_STORIES;
 /** @type {Store | null} */
 let store = null;
 
-/**
- * Whether a story is about a player or a side. A side's players and objects have names such as `red-1`.
- * @param {Claim} story
- * @param {string} who
- * @param {Header} header
- */
-function isAbout({ player, subject }, who, header) {
-  const isSide = header.sides.some((side) => side === who);
-  return [player, subject].some((name) => name === who || (isSide && name?.startsWith(`${who}-`)));
+/** @param {Story} story */
+function passesFilters({ player, subject, sides = [], kind, importance = 0 }) {
+  if (filters.who && ![player, subject, ...sides].includes(filters.who)) return false;
+  if (filters.kind && kind !== filters.kind) return false;
+  return importance >= (Number(filters.least) || 0) - IMPORTANCE_TOLERANCE;
 }
 
 /**
- * @param {Claim} story
- * @param {Header} header
- */
-function passesFilters(story, header) {
-  if (whoFilter.value && !isAbout(story, whoFilter.value, header)) return false;
-  if (kindFilter.value && story.kind !== kindFilter.value) return false;
-  return (story.importance ?? 0) >= Number(importanceFilter.value) - IMPORTANCE_TOLERANCE;
-}
-
-/**
+ * Lists the choices. One that a link has made is listed even before any story has it.
  * @param {Store} store
- * @param {Claim[]} stories
  */
-function updateFilters(store, stories) {
+function drawFilters({ header, ledger: { stories }, rulebook }) {
   const players = stories.flatMap((story) => story.player ?? []).sort();
+  const sides = header.sides.length > 1 ? header.sides : [];
   /** @type {Option[]} */
-  const names = unique([...store.header.sides, ...players]).map((name) => [name, `About ${name}`]);
-  setOptions(whoFilter, [["", "Everybody"], ...names]);
+  const names = unique([...sides, ...players, filters.who].filter(Boolean)).map((name) => [name, `About ${name}`]);
+  setOptions(byId("who", HTMLSelectElement), [["", "Everybody"], ...names]);
+  const kinds = unique([...stories.map((story) => story.kind), filters.kind].filter(Boolean)).sort();
   /** @type {Option[]} */
-  const kinds = unique(stories.map((story) => story.kind).sort()).map((kind) => [kind, store.nameOfKind(kind)]);
-  setOptions(kindFilter, [["", "Any news"], ...kinds]);
+  const kindOptions = kinds.map((kind) => [kind, rulebook.nameOfKind(kind)]);
+  setOptions(byId("kind", HTMLSelectElement), [["", "Any news"], ...kindOptions]);
+  for (const [id, value] of Object.entries(filters)) byId(id, HTMLSelectElement).value = value;
 }
 
-/** @param {Claim} story */
-function storyItem({ at, text, withdrawn, importance }) {
+/** @param {Story} story */
+function storyItem({ at, tick, text, withdrawn, importance }) {
   return html(
     "li",
     { class: importance === 1 && "major" },
-    html("time", {}, formatSeconds(at)),
+    html("time", {}, formatTick(Math.min(tick, TICKS_PER_SECOND * (at ?? Infinity)))),
     withdrawn ? html("span", {}, html("s", {}, text), " Withdrawn.") : text,
   );
 }
 
 function drawStories() {
   if (!store) return;
-  const { header } = store;
-  const stories = store.stories(Infinity);
-  updateFilters(store, stories);
-  const wanted = stories.filter((story) => passesFilters(story, header));
-  const items = wanted.slice(-STORIES_SHOWN).reverse().map(storyItem);
+  drawFilters(store);
+  const wanted = store.ledger.stories.filter(passesFilters);
+  const items = wanted.slice(-shownCount).reverse().map(storyItem);
   setChildren(byId("stories"), items.length > 0 ? items : html("li", { class: "faint" }, "No such stories yet."));
+  byId("earlier").hidden = wanted.length <= shownCount;
+  setChildren(byId("earlier"), `Show earlier stories (${wanted.length - shownCount} more)`);
 }
 
 /**
  * @param {Header} header
- * @param {Scores & {tick: number, over: boolean, incomplete?: boolean}} board
+ * @param {{scores: Scores, tick: number, over: boolean, incomplete?: boolean}} board
  */
-function drawScore(header, board) {
-  let status = formatTick(board.tick);
-  if (board.over) status = board.incomplete ? "incomplete" : "ended";
-  const hasScores = header.sides.some((side) => side in board);
-  setChildren(byId("score"), hasScores && scoreline(header, board), html("span", { class: "faint" }, status));
+function drawScore(header, { scores, tick, over, incomplete }) {
+  let status = formatTick(tick);
+  if (over) status = incomplete ? "incomplete" : "ended";
+  const hasScores = Object.keys(scores).length > 0;
+  setChildren(byId("score"), hasScores && scoreline(header, scores), html("span", { class: "faint" }, status));
 }
 
 connect("audience", (message) => {
@@ -93,8 +84,17 @@ connect("audience", (message) => {
   }
   if (!store) return;
   store.add(message);
-  const isScoreboard = "over" in message;
-  if (isScoreboard) drawScore(store.header, message);
+  if (message.scores) drawScore(store.header, message);
   else drawStories();
 });
-addEventListener("change", drawStories);
+addEventListener("change", ({ target }) => {
+  const { id, value } = /** @type {HTMLSelectElement} */ (target);
+  Object.assign(filters, { [id]: value });
+  writeAddress(filters, false);
+  shownCount = PAGE_OF_STORIES;
+  drawStories();
+});
+byId("earlier").onclick = () => {
+  shownCount += PAGE_OF_STORIES;
+  drawStories();
+};

@@ -3,7 +3,7 @@
 import { heldKeys } from "./dom.js";
 import { clamp, turnBetween } from "./units.js";
 
-/** @import {Body, Camera, Claim, Scene} from "./types.js" */
+/** @import {Body, Camera, Scene, Wording} from "./types.js" */
 /** @import {Terrain} from "./terrain.js" */
 /** @typedef {Pick<Body, "name" | "x" | "y" | "z" | "facing">} Subject What the camera follows: a body or a place. */
 
@@ -29,11 +29,11 @@ const FOLLOW = {
 
 /**
  * The story that matters most now. A tie goes to the later one.
- * @param {Claim[]} stories
+ * @param {Wording[]} stories
  * @param {number} tick
  */
 export function topStory(stories, tick) {
-  /** @type {Claim | undefined} */
+  /** @type {Wording | undefined} */
   let top;
   let topWorth = 0;
   for (const story of stories) {
@@ -123,7 +123,7 @@ export class Cameras {
   /**
    * Follows a story's player, or else looks at its place. With neither, the camera stays with the body that it had,
    * or else takes any player.
-   * @param {Claim | undefined} story
+   * @param {Wording | undefined} story
    * @param {Scene} scene
    * @param {Terrain} terrain
    * @param {number} seconds
@@ -132,7 +132,7 @@ export class Cameras {
     const living = scene.bodies.filter((body) => body.health > 0);
     const subject =
       living.find((body) => body.name === story?.player) ??
-      this.placeOf(story) ??
+      this.placeOf(story?.place) ??
       living.find((body) => body.name === this.subjectName) ??
       living.find((body) => body.side !== "green") ??
       living[0];
@@ -140,12 +140,12 @@ export class Cameras {
   }
 
   /**
-   * @param {Claim | undefined} story
+   * @param {number[] | undefined} place
    * @returns {Subject | undefined}
    */
-  placeOf(story) {
-    if (!story?.place) return undefined;
-    const [x, y, z = 0] = story.place;
+  placeOf(place) {
+    if (!place) return undefined;
+    const [x, y, z = 0] = place;
     return { name: `${x} ${y}`, x, y, z, facing: this.camera.yaw };
   }
 }

@@ -9,21 +9,30 @@ const MAX_PIXEL_RATIO = 2;
 /**
  * @template {Element} E
  * @param {E} element
- * @param {Record<string, string | number | boolean | EventListener | undefined>} attributes One that is
- *   undefined or false is left out. A function listens for the event of that name.
+ * @param {Record<string, string | number | boolean | undefined>} attributes One that is undefined or false is left out.
  * @param {(Child | Child[])[]} children
  * @returns {E}
  */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
-    else if (value !== undefined && value !== false) element.setAttribute(name, String(value));
+    if (value !== undefined && value !== false) setAttribute(element, name, String(value));
   }
   for (const child of children.flat()) {
     if (child instanceof Node) element.append(child);
     else if (child || child === 0) element.append(String(child));
   }
   return element;
+}
+
+/**
+ * The pages' security policy allows no `style` attribute, but does allow a script to set the same.
+ * @param {Element} element
+ * @param {string} name
+ * @param {string} value
+ */
+function setAttribute(element, name, value) {
+  if (name === "style") /** @type {HTMLElement} */ (element).style.cssText = value;
+  else element.setAttribute(name, value);
 }
 
 /**
@@ -59,18 +68,40 @@ export function byId(id, type) {
 }
 
 /**
- * Replaces an element's contents only if they differ, so that what is being read or clicked stays put.
+ * Gives an element new contents by changing only what differs, so that what is being read, clicked or focused stays.
  * @param {Element} element
  * @param {...(Child | Child[])} children
  */
 export function setChildren(element, ...children) {
-  const wanted = [...html("div", {}, ...children).childNodes];
+  patchChildren(element, html("div", {}, ...children));
+}
+
+/**
+ * @param {Element} element
+ * @param {Element} model Its children are used up.
+ */
+function patchChildren(element, model) {
+  const wanted = [...model.childNodes];
   for (const [index, node] of wanted.entries()) {
     const present = element.childNodes[index];
     if (!present) element.append(node);
-    else if (!present.isEqualNode(node)) present.replaceWith(node);
+    else if (present.isEqualNode(node)) continue;
+    else if (present instanceof Element && node instanceof Element && present.tagName === node.tagName)
+      patch(present, node);
+    else present.replaceWith(node);
   }
   while (element.childNodes.length > wanted.length) element.lastChild?.remove();
+}
+
+/**
+ * @param {Element} element
+ * @param {Element} model
+ */
+function patch(element, model) {
+  for (const name of element.getAttributeNames()) if (!model.hasAttribute(name)) element.removeAttribute(name);
+  for (const { name, value } of model.attributes)
+    if (element.getAttribute(name) !== value) setAttribute(element, name, value);
+  patchChildren(element, model);
 }
 
 /**
@@ -83,14 +114,6 @@ export function setOptions(select, options) {
   const elements = options.map(([value, label]) => html("option", { value }, label));
   setChildren(select, elements);
   if (options.some(([value]) => value === chosen) && select.value !== chosen) select.value = chosen;
-}
-
-/**
- * @param {string[]} names
- * @returns {Option[]}
- */
-export function namesAsOptions(names) {
-  return names.map((name) => [name, name]);
 }
 
 /** @param {number | null} share */
@@ -111,11 +134,29 @@ export function faintText(text) {
 /**
  * Shows a notice at the top of the page.
  * @param {string} text An empty one hides the notice.
+ * @param {...Child} links
  */
-export function notify(text) {
+export function notify(text, ...links) {
   const notice = byId("notice");
-  notice.textContent = text;
+  notice.replaceChildren(...html("div", {}, text, ...links).childNodes);
   notice.hidden = !text;
+}
+
+/** @type {number | null} */
+let forcedPixelRatio = null;
+
+/**
+ * Has canvases drawn with this many pixels to each of the page's, whatever the screen has.
+ * @param {number} ratio
+ * @param {() => void} draw
+ */
+export function withPixelRatio(ratio, draw) {
+  forcedPixelRatio = ratio;
+  try {
+    draw();
+  } finally {
+    forcedPixelRatio = null;
+  }
 }
 
 /**
@@ -123,7 +164,7 @@ export function notify(text) {
  * @param {HTMLCanvasElement} canvas
  */
 export function fitCanvas(canvas) {
-  const ratio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
+  const ratio = forcedPixelRatio ?? Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
   const width = Math.max(1, Math.round(canvas.clientWidth * ratio));
   const height = Math.max(1, Math.round(canvas.clientHeight * ratio));
   if (canvas.width !== width || canvas.height !== height) {
@@ -160,5 +201,5 @@ export function isShortcutAllowed(event) {
 
 /** @param {Event} event */
 function isTyping({ target }) {
-  return target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type === "text");
+  return target instanceof HTMLInputElement && target.type === "text";
 }

@@ -1,7 +1,6 @@
 // Builds the 3D view's meshes out of boxes: one for the ground, and one for everything that is on it.
 // A size is a length, a width and a height in metres. A colour is red, green and blue from 0 to 255.
 
-import { colourOfSide } from "./sides.js";
 import { addBox } from "./renderer.js";
 
 /** @import {Terrain} from "./terrain.js" */
@@ -10,6 +9,8 @@ import { addBox } from "./renderer.js";
 /** Only what is this near to the camera is built. */
 export const DRAW_DISTANCE_METRES = 130;
 const MAX_TRACER_METRES = 12;
+/** An open incident has a post that shows over the walls. */
+const BEACON_METRES = 7;
 const GROUND_THICKNESS_METRES = 1;
 /** The map's colours are too dark for a lit scene. */
 const GROUND_BRIGHTNESS = 1.6;
@@ -61,11 +62,12 @@ export function groundMesh(terrain, camera) {
  * The bodies, objects, pick-ups and projectiles.
  * @param {Scene} scene
  * @param {Terrain} terrain
+ * @param {boolean} isArmed Whether players carry weapons.
  */
-export function figuresMesh({ bodies, things, items, shots }, terrain) {
+export function figuresMesh({ bodies, things, items, shots }, terrain, isArmed) {
   /** @type {number[]} */
   const mesh = [];
-  for (const body of bodies) addBody(mesh, body, terrain);
+  for (const body of bodies) addBody(mesh, body, terrain, isArmed);
   for (const thing of things) addThing(mesh, thing);
   for (const [kind, [x, y, z]] of items) {
     addBox(mesh, [x, y, z + 0.25], [0.4, 0.4, 0.4], kind === "health" ? RGB.health : RGB.otherItem, 0.8);
@@ -78,9 +80,10 @@ export function figuresMesh({ bodies, things, items, shots }, terrain) {
  * @param {number[]} mesh
  * @param {Body} body
  * @param {Terrain} terrain
+ * @param {boolean} isArmed
  */
-function addBody(mesh, { x, y, z, facing, side, health, isHit, isFiring }, terrain) {
-  let colour = parseColour(colourOfSide(side));
+function addBody(mesh, { x, y, z, facing, side, look, health, isHit, isFiring }, terrain, isArmed) {
+  let colour = parseColour(look.colour);
   if (isHit) colour = colour.map((channel) => (channel + 255) / 2);
   /** @param {{ahead?: number, up?: number, size: number[], colour: number[]}} part Placed from the body's feet. */
   const addPart = ({ ahead = 0, up = 0, size, colour }) =>
@@ -95,7 +98,9 @@ function addBody(mesh, { x, y, z, facing, side, health, isHit, isFiring }, terra
   const head = { up: 1.48, size: [0.3, 0.3, 0.32], colour: RGB.skin };
   const newsCamera = { ahead: 0.25, up: 1.5, size: [0.3, 0.22, 0.2], colour: RGB.equipment };
   const gun = { ahead: 0.4, up: 1.15, size: [0.6, 0.1, 0.12], colour: RGB.equipment };
-  for (const part of [legs, torso, head, side === "green" ? newsCamera : gun]) addPart(part);
+  for (const part of [legs, torso, head]) addPart(part);
+  if (look.isReporter) addPart(newsCamera);
+  else if (isArmed && side !== "green") addPart(gun);
 
   const tracerMetres = isFiring ? terrain.distanceToWall(x, y, facing, MAX_TRACER_METRES) : 0;
   if (tracerMetres > 1) {
@@ -110,7 +115,8 @@ function addBody(mesh, { x, y, z, facing, side, health, isHit, isFiring }, terra
  * @param {Thing} thing
  */
 function addThing(mesh, thing) {
-  const { shape, x, y, z, isCarried } = thing;
+  const { shape, x, y, z } = thing;
+  const isCarried = Boolean(thing.carrier) || thing.state === "carried";
   const colour = parseColour(thing.colour);
   if (shape === "flag") {
     const foot = isCarried ? z + 0.9 : z;
@@ -120,6 +126,8 @@ function addThing(mesh, thing) {
     const aboveHead = z + 1.9;
     addBox(mesh, [x, y, isCarried ? aboveHead : z], [0.4, 0.4, 0.35], colour);
   } else {
+    const isBeacon = thing.incident?.isOpen;
+    if (isBeacon) addBox(mesh, [x, y, z], [0.5, 0.5, BEACON_METRES], colour);
     addBox(mesh, [x, y, z], [2.4, 2.4, 0.06], shade(colour, 0.75));
   }
 }

@@ -1,119 +1,87 @@
-// The panel that shows the latest messages between agents, as a sequence diagram.
+// The panel of messages between agents, as a sequence diagram with a lane for each group.
 
-import { byId, faintText, html, namesAsOptions, setChildren, setOptions, svg } from "./dom.js";
+import { html, svg } from "./dom.js";
 import { unique } from "./lists.js";
+import { tickOf } from "./store.js";
 import { formatTick } from "./units.js";
 
+/** @import {Option} from "./dom.js" */
+/** @import {Panel} from "./sidebar.js" */
 /** @import {Store} from "./store.js" */
-/** @import {Mail} from "./types.js" */
+/** @import {Mail, Moment} from "./types.js" */
 
 /** These go out every second or two, and would hide the rest. */
-export const ROUTINE_KINDS = ["callout", "status", "notes"];
+export const ROUTINE_KINDS = ["callout", "status", "notes", "provider-situation", "site-sweep", "crew-intent"];
 const ALL_KINDS = "*";
-const MESSAGES_SEARCHED = 20000;
-const MESSAGES_SHOWN = 24;
-const MAX_OPTIONS = 500;
-const MAX_LANES = 14;
-/** The diagram's layout, in pixels. */
-const LAYOUT = { left: 44, right: 26, top: 76, bottom: 6, rowHeight: 22, arrowheadLength: 5 };
+/** With more groups than this, the rows have no diagram. */
+const MAX_LANES = 16;
+/** The layout of a row's arrow, in pixels. */
+const ARROW = { height: 20, y: 10, head: 5 };
+const HEADING_PIXELS = 64;
 
-export class MessagesPanel {
-  constructor() {
-    this.agentFilter = byId("mail-agent", HTMLSelectElement);
-    this.kindFilter = byId("mail-kind", HTMLSelectElement);
-    /** @type {Mail[]} The diagram's rows. */
-    this.shown = [];
-    /** @type {Set<string>} */
-    this.kindsSeen = new Set();
-    byId("diagram").onpointerdown = ({ target }) => {
-      const row = /** @type {Element} */ (target).closest("[data-row]");
-      const message = row && this.shown[Number(row.getAttribute("data-row"))];
-      if (message) drawBody(message);
-    };
-  }
-
-  /**
-   * @param {Store} store
-   * @param {number} tick
-   */
-  draw(store, tick) {
-    const mail = store.recentMail(tick, MESSAGES_SEARCHED);
-    for (const [, , , kind] of mail) this.kindsSeen.add(kind);
-    setOptions(this.agentFilter, [["", "All agents"], ...sortedOptions(store.names(tick))]);
-    setOptions(this.kindFilter, [["", "All but routine"], [ALL_KINDS, "All kinds"], ...sortedOptions(this.kindsSeen)]);
-    const agent = this.agentFilter.value;
-    const kind = this.kindFilter.value;
-    this.shown = mail.filter((message) => passesFilters(message, agent, kind)).slice(-MESSAGES_SHOWN);
-    const area = byId("diagram");
-    setChildren(
-      area,
-      this.shown.length > 0 ? diagram(this.shown, area.clientWidth) : faintText("No such messages yet."),
+/** @type {Panel<Mail>} */
+export const messagesPanel = {
+  title: (store) => (store.mail.length > 0 || (store.isLive && store.cast.agents.size > 1)) && "Messages",
+  filters: ({ mailKinds }) => [
+    ["", "All but routine"],
+    [ALL_KINDS, "All kinds"],
+    ...[...mailKinds].sort().map((kind) => /** @type {Option} */ ([kind, kind])),
+  ],
+  rows: ({ store }, wanted) =>
+    store.mail.filter(([, , , kind]) =>
+      wanted ? wanted === ALL_KINDS || kind === wanted : !ROUTINE_KINDS.includes(kind),
+    ),
+  tickOf,
+  idOf: (message, store) => store.idOfMessage(message),
+  wordsOf: ([, from, to, kind, body]) => `${from} ${to.join(" ")} ${kind} ${body ?? ""}`,
+  cellsOf,
+  headings: ({ store }) => {
+    const lanes = lanesOf(store);
+    const labels = lanes.map((group, index) =>
+      svg("svg", { x: laneX(index, lanes), y: HEADING_PIXELS - 2 }, svg("text", { transform: "rotate(-55)" }, group)),
     );
-  }
+    return lanes.length > 0 && [html("time"), svg("svg", { class: "text lanes", height: HEADING_PIXELS }, labels)];
+  },
+  note: (store) => {
+    const unlisted = store.entries("unlisted").reduce((sum, [, , , { messages }]) => sum + messages, 0);
+    return unlisted > 0 && `${unlisted.toLocaleString("en")} more were sent. The replay of a run with --trace has all.`;
+  },
+  empty: "No message has been sent.",
+};
+
+/** @param {Store} store */
+function lanesOf({ cast }) {
+  const groups = unique([...cast.agents.values()].map((agent) => agent.group));
+  return groups.length <= MAX_LANES ? groups.sort() : [];
 }
 
-/** @param {Iterable<string>} names */
-function sortedOptions(names) {
-  return namesAsOptions([...names].sort().slice(0, MAX_OPTIONS));
+/**
+ * @param {number} index
+ * @param {string[]} lanes
+ */
+function laneX(index, lanes) {
+  // The last lane leaves room for its slanted heading.
+  return `${((90 * (index + 0.3)) / lanes.length).toFixed(1)}%`;
 }
 
 /**
  * @param {Mail} message
- * @param {string} wantedAgent Empty for any.
- * @param {string} wantedKind Empty for any that is not routine.
+ * @param {Moment} moment
  */
-function passesFilters([, from, to, kind], wantedAgent, wantedKind) {
-  if (wantedAgent && from !== wantedAgent && !to.includes(wantedAgent)) return false;
-  if (!wantedKind) return !ROUTINE_KINDS.includes(kind);
-  return wantedKind === ALL_KINDS || kind === wantedKind;
-}
-
-/** @param {Mail} message */
-function drawBody([tick, from, , kind, body]) {
-  const text = body
-    ? JSON.stringify(JSON.parse(body), null, 1)
-    : "Its body was not kept. Run with --trace to keep all.";
-  setChildren(byId("mail-body"), html("h2", {}, `${kind} from ${from}, ${formatTick(tick)}`), html("pre", {}, text));
-}
-
-/**
- * A lane for each of the agents that were most recently involved, and a row for each message.
- * @param {Mail[]} mail
- * @param {number} width
- */
-function diagram(mail, width) {
-  const { left, right, top, bottom, rowHeight } = LAYOUT;
-  const latestFirst = mail.flatMap(([, from, to]) => [from, ...to]).reverse();
-  const agents = unique(latestFirst).slice(0, MAX_LANES).sort();
-  /** @param {string} name */
-  const laneX = (name) => Math.round(left + ((agents.indexOf(name) + 0.4) * (width - left - right)) / agents.length);
-  const height = top + mail.length * rowHeight + bottom;
-  const lanes = agents.flatMap((name) => [
-    svg("line", { class: "lane", x1: laneX(name), x2: laneX(name), y1: top - 4, y2: height }),
-    svg("text", { transform: `translate(${laneX(name)} ${top - 8}) rotate(-55)` }, name),
-  ]);
-  const rows = mail.map(([tick, from, to, kind], index) => {
-    const y = top + (index + 0.8) * rowHeight;
-    const receivers = agents.includes(from) ? to.filter((name) => agents.includes(name)) : [];
-    const labelX = receivers.length > 0 ? (laneX(from) + laneX(receivers[0])) / 2 : width / 2;
-    return svg(
-      "g",
-      { "data-row": index, "data-kind": kind },
-      svg("rect", { x: 0, y: y - rowHeight + 5, width, height: rowHeight }),
-      svg("text", { class: "faint", x: 0, y }, formatTick(tick)),
-      receivers.map((name) => arrow(laneX(from), laneX(name), y)),
-      svg("text", { class: "kind", x: labelX, y: y - 4 }, kind),
-    );
-  });
-  return svg("svg", { class: "sequence", width, height }, lanes, rows);
-}
-
-/**
- * @param {number} fromX
- * @param {number} toX
- * @param {number} y
- */
-function arrow(fromX, toX, y) {
-  const back = Math.sign(fromX - toX) * LAYOUT.arrowheadLength;
-  return svg("path", { d: `M${fromX} ${y}H${toX}m${back} -3L${toX} ${y}l${back} 3` });
+function cellsOf([tick, from, to, kind], { store }) {
+  const lanes = lanesOf(store);
+  const laneOf = (/** @type {string} */ name) => lanes.indexOf(store.cast.agents.get(name)?.group ?? "");
+  const start = laneOf(from);
+  const parts = lanes.map((_, lane) =>
+    svg("line", { class: "lane", x1: laneX(lane, lanes), x2: laneX(lane, lanes), y2: "100%" }),
+  );
+  for (const end of unique(to.map(laneOf)).filter((lane) => start >= 0 && lane >= 0)) {
+    const back = Math.sign(start - end) * ARROW.head;
+    const head = svg("svg", { x: laneX(end, lanes), y: ARROW.y }, svg("path", { d: `M${back} -3L0 0L${back} 3` }));
+    parts.push(svg("line", { x1: laneX(start, lanes), x2: laneX(end, lanes), y1: ARROW.y, y2: ARROW.y }), head);
+  }
+  if (start >= 0) parts.push(svg("circle", { cx: laneX(start, lanes), cy: ARROW.y, r: 2.5 }));
+  const words = html("span", {}, kind, html("span", { class: "faint" }, ` ${from} → ${to.join(", ")}`));
+  const diagram = svg("svg", { class: "sequence", height: ARROW.height }, parts);
+  return [html("time", {}, formatTick(tick)), html("span", { class: "text" }, words, diagram)];
 }

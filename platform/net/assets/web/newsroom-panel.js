@@ -1,139 +1,136 @@
-// The newsroom's panel, which sets the truth beside what was reported and published; and the ticker of stories.
+// The panel of events, each beside how well it was reported and published. It also lists false claims, and stories.
 
-import { byId, faintText, html, percent, setChildren } from "./dom.js";
-import { formatSeconds, formatTick } from "./units.js";
+import { html } from "./dom.js";
+import { creditOf } from "./ledger.js";
+import { GRACE_TICKS } from "./map-overlay.js";
+import { cells } from "./row-list.js";
+import { formatTick } from "./units.js";
 
+/** @import {Option} from "./dom.js" */
+/** @import {Panel} from "./sidebar.js" */
 /** @import {Store} from "./store.js" */
-/** @import {News, Scoring} from "./scoring.js" */
-/** @import {Claim} from "./types.js" */
-/** @typedef {"event" | "false report" | "false story"} RowType */
+/** @import {Claim, Happening, Moment} from "./types.js" */
+/** @typedef {{type: "chat", id: string, tick: number, source: string, text: string}} Remark */
+/** @typedef {Happening | Claim | Remark} Row */
 
-/** An event is not called missed until the newsroom has had this long. */
-export const GRACE_TICKS = 40;
-const ROWS_SHOWN = 60;
-const TICKER_STORIES = 3;
-/** An older story is not read aloud, so that a seek does not set off all that it skipped. */
-const READ_ALOUD_WITHIN_TICKS = 50;
+/** @type {Option[]} */
+const NEWS_FILTERS = [
+  ["key", "Key events and false claims"],
+  ["missed", "Missed by the stories"],
+  ["false", "False claims"],
+  ["stories", "Stories"],
+  ["reports", "Reports"],
+];
+
+/** @type {Panel<Row>} */
+export const newsroomPanel = {
+  title: (store) => {
+    if (store.hasNews()) return "News";
+    const hasEvents = store.header.kinds.some(({ key }) => key) || store.ledger.events.length > 0;
+    return (hasEvents || store.entries("chat").length > 0) && "Events";
+  },
+  filters: (store) => [...(store.hasNews() ? NEWS_FILTERS : []), ["events", "All events"], ["chat", "Chat"]],
+  rows,
+  tickOf: (row) => row.tick,
+  idOf: (row) => row.id,
+  wordsOf: (row, { rulebook }) => {
+    if (row.type === "chat") return `${row.source} ${row.text}`;
+    const names = row.type === "event" ? (row.players ?? []) : [row.source, row.text];
+    return [rulebook.describe(row), row.subject, row.kind, row.player, ...names].join(" ");
+  },
+  cellsOf,
+  headings: ({ store }) =>
+    store.hasNews() && [
+      html("span", { class: "text" }, "What happened"),
+      html("span", { class: "verdict" }, "Reports"),
+      html("span", { class: "verdict" }, "Story"),
+    ],
+  figures: ({ store }) => [
+    { metric: "events.key", label: "key events" },
+    ...(store.hasNews()
+      ? [
+          { metric: "coverage.reports", label: "reported", isShare: true },
+          { metric: "coverage.stories", label: "published", isShare: true },
+          { metric: "false.stories", label: "false stories" },
+        ]
+      : []),
+  ],
+  empty: "Nothing has happened.",
+};
 
 /**
- * @param {Store} store
- * @param {number} tick
- * @param {News} news
+ * @param {Moment} moment
+ * @param {string} filter
+ * @returns {Row[]}
  */
-export function drawNewsroom(store, tick, news) {
-  const { events, byReports, byStories } = news;
-  setChildren(
-    byId("figures"),
-    figure(events.length, store.since ? `since ${formatTick(store.since)}` : "key events"),
-    figure(percent(byReports.coverage), "reported"),
-    figure(percent(byStories.coverage), "published"),
-    figure(byStories.falsehoods.length, "false stories"),
-  );
-
-  /** @type {{claim: Claim, type: RowType}[]} */
-  const entries = [];
-  for (const claim of events) entries.push({ claim, type: "event" });
-  for (const claim of byReports.falsehoods) entries.push({ claim, type: "false report" });
-  for (const claim of byStories.falsehoods) entries.push({ claim, type: "false story" });
-  entries.sort((a, b) => a.claim.tick - b.claim.tick);
-  const rows = entries.slice(-ROWS_SHOWN).map(({ claim, type }) => {
-    const cells = type === "event" ? eventCells(store, claim, news, tick) : falsehoodCells(store, claim, type);
-    return html("tr", { "data-tick": claim.tick }, html("td", { class: "faint" }, formatTick(claim.tick)), cells);
-  });
-  setChildren(byId("truth"), rows.reverse());
-  setChildren(byId("no-truth"), rows.length === 0 && faintText("Nothing has happened yet."));
+function rows({ store }, filter) {
+  const { ledger, rulebook } = store;
+  if (filter === "events") return ledger.events;
+  if (filter === "stories") return ledger.stories;
+  if (filter === "reports") return ledger.reports;
+  if (filter === "chat") {
+    return store
+      .entries("chat")
+      .map(([tick, , source, { text }]) => ({ type: "chat", id: `moment:${tick}`, tick, source, text }));
+  }
+  const keyEvents = ledger.events.filter((event) => rulebook.isKey(event.kind));
+  if (filter === "missed") return keyEvents.filter((event) => creditOf(event, "story") < 1);
+  const falseClaims = [...ledger.reports, ...ledger.stories].filter((claim) => claim.verdict?.isFalse);
+  return [...(filter === "key" ? keyEvents : []), ...falseClaims].sort((a, b) => a.tick - b.tick);
 }
 
 /**
- * @param {string | number} value
- * @param {string} label
+ * @param {Row} row
+ * @param {Moment} moment
  */
-function figure(value, label) {
-  return html("div", {}, html("b", {}, value), html("span", {}, label));
+function cellsOf(row, { store }) {
+  const time = formatTick(row.tick);
+  if (row.type === "chat") return cells(time, row.text, row.source);
+  const what = store.rulebook.describe(row);
+  if (row.type === "event") {
+    const doers = row.players?.length ? row.players.join(", ") : row.player;
+    const detail = (typeof row.data?.text === "string" && row.data.text) || (doers && `by ${doers}`);
+    const isScored = store.hasNews() && store.rulebook.isKey(row.kind);
+    const verdicts = isScored ? [coverageCell(row, "report", store), coverageCell(row, "story", store)] : [];
+    return cells(time, what, detail, ...verdicts);
+  }
+  const { text, tone } = claimVerdict(row);
+  const verdict = html("span", { class: `verdict ${tone}` }, text);
+  const blank = html("span", { class: "verdict" });
+  const claimed = row.verdict?.isFalse ? html("s", {}, what) : what;
+  const columns = row.type === "report" ? [verdict, blank] : [blank, verdict];
+  return cells(time, claimed, `${row.type} by ${row.source}`, ...columns);
 }
 
 /**
- * @param {Store} store
+ * What the run's scoring made of a report or a story.
  * @param {Claim} claim
  */
-function description(store, claim) {
-  return [store.describe(claim), claim.player && html("div", { class: "faint" }, `by ${claim.player}`)];
-}
-
-/**
- * @param {Store} store
- * @param {Claim} event
- * @param {News} news
- * @param {number} tick
- */
-function eventCells(store, event, { byReports, byStories }, tick) {
-  return [
-    html("td", {}, description(store, event)),
-    verdictCell(event, byReports, tick, `✓ ×${byReports.claimsOf(event).length}`),
-    verdictCell(event, byStories, tick, byReports.credit(event) < 1 ? "✓ inferred" : "✓"),
-  ];
+export function claimVerdict({ verdict, player, withdrawn }) {
+  if (!verdict) return { text: withdrawn ? "withdrawn" : "", tone: "faint" };
+  if (verdict.isFalse) return { text: "false", tone: "false" };
+  if (withdrawn) return { text: "withdrawn", tone: "missed" };
+  if (verdict.credit === 1) return { text: "right", tone: "told" };
+  return { text: player ? "wrong name" : "no name", tone: "partly" };
 }
 
 /**
  * How well the reports, or the stories, told an event.
- * @param {Claim} event
- * @param {Scoring} scoring
- * @param {number} tick
- * @param {string} fullCreditText
- */
-function verdictCell(event, scoring, tick, fullCreditText) {
-  const credit = scoring.credit(event);
-  const claims = scoring.claimsOf(event);
-  if (credit === 1) return html("td", { class: "told" }, fullCreditText);
-  if (credit > 0) {
-    const namesSomebody = claims.some((claim) => claim.player);
-    return html("td", { class: "partly" }, namesSomebody ? "wrong name" : "no name");
-  }
-  if (tick - event.tick < GRACE_TICKS) return html("td", { class: "faint" }, "…");
-  if (claims.length > 0) return html("td", { class: "missed" }, "withdrawn");
-  return html("td", { class: "missed" }, scoring.stillStands(event) ? "not yet" : "missed");
-}
-
-/**
+ * @param {Happening} event
+ * @param {Claim["type"]} type
  * @param {Store} store
- * @param {Claim} claim
- * @param {RowType} type
  */
-function falsehoodCells(store, claim, type) {
-  return [
-    html("td", { class: "faint" }, html("s", {}, description(store, claim))),
-    html("td", { class: "false", title: claim.source }, type === "false report" && "false"),
-    html("td", { class: "false", title: claim.source }, type === "false story" && "false"),
-  ];
-}
-
-/** The strip of the latest stories, which can also read them aloud. */
-export class Ticker {
-  constructor() {
-    this.readAloud = byId("aloud", HTMLInputElement);
-    this.readAloud.disabled = !("speechSynthesis" in window);
-    this.readAloud.onchange = () => speechSynthesis.cancel();
-    this.lastTick = 0;
+function coverageCell(event, type, store) {
+  const claims = event.claims.filter((claim) => claim.type === type);
+  const credit = creditOf(event, type);
+  const best = claims.find((claim) => claim.verdict?.credit === credit);
+  let { text, tone } = best ? claimVerdict(best) : { text: "missed", tone: "missed" };
+  if (credit === 1 && type === "report") text = `✓ ×${claims.length}`;
+  else if (credit === 1) text = creditOf(event, "report") < 1 ? "✓ inferred" : "✓";
+  const stillStands = event.lasts && store.ledger.lastChange(event.subject, Infinity) === event;
+  if (!best && store.isLive && !store.isOver && (stillStands || store.lastTick - event.tick < GRACE_TICKS)) {
+    text = "not yet";
+    tone = "faint";
   }
-
-  /**
-   * @param {Claim[]} stories
-   * @param {number} tick
-   */
-  draw(stories, tick) {
-    const standing = stories.filter((story) => !story.withdrawn);
-    const items = standing
-      .slice(-TICKER_STORIES)
-      .reverse()
-      .map((story) => html("li", {}, html("time", {}, formatSeconds(story.at)), story.text));
-    setChildren(byId("ticker"), items.length > 0 ? items : html("li", { class: "faint" }, "No stories yet."));
-    // Only the latest is read, and only if no other is queued, so that the voice does not fall behind.
-    const latest = standing.findLast(
-      (story) => story.tick > this.lastTick && tick - story.tick < READ_ALOUD_WITHIN_TICKS,
-    );
-    if (latest && this.readAloud.checked && !speechSynthesis.pending) {
-      speechSynthesis.speak(new SpeechSynthesisUtterance(latest.text));
-    }
-    this.lastTick = tick;
-  }
+  return html("span", { class: `verdict ${tone}` }, text);
 }

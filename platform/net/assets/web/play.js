@@ -1,169 +1,136 @@
 // The page on which a person plays. It is sent only that one body's percepts, and so can show nothing else.
 
 import { connect, requestAccess } from "./connection.js";
-import { byId, html, meter, notify, setChildren, setOptions } from "./dom.js";
-import { chatLine, scoreline, setSides } from "./sides.js";
+import { byId, context2d, html, meter, notify, setChildren } from "./dom.js";
 import { MapView } from "./map-view.js";
 import { ObjectKinds } from "./objects.js";
+import { PlayerChat } from "./player-chat.js";
 import { PlayerControls } from "./player-controls.js";
 import { extrapolate, landmarksOutOfSight, sceneInSight } from "./player-scene.js";
-import { offerOptions, teamNotice } from "./player-teams.js";
+import { PlayerSeat } from "./player-seat.js";
+import { teamNotice } from "./player-teams.js";
+import { scoreline, setSides } from "./sides.js";
 import { FULL_TURN, MS_PER_TICK, TICKS_PER_SECOND, clamp, formatTick, frameSeconds } from "./units.js";
+import { Viewport } from "./viewport.js";
 import { WorldView } from "./world-view.js";
 
-/** @import {Option} from "./dom.js" */
+/** @import {TypedLine} from "./player-chat.js" */
 /** @import {Deed} from "./player-controls.js" */
 /** @import {TeamView} from "./player-teams.js" */
-/** @import {Assignment, Header, Percept, Point, Remark} from "./types.js" */
+/** @import {Assignment, Header, Percept, Point} from "./types.js" */
+/**
+ * What the server sends in each tick. `filed` has a reporter's latest reports.
+ * @typedef {object} View
+ * @property {Percept} percept
+ * @property {Assignment} assignment
+ * @property {string[]} filed
+ * @property {TeamView} teams
+ * @property {TypedLine[]} lines
+ * @property {{fired: number, in_flight: Point[]}} shots
+ */
 
 const EYE_METRES = 1.6;
 const VIEW_DEGREES = { min: 40, max: 110 };
 /** The controls are sent at least this often, which shows the server that the player is still there. */
 const KEEP_ALIVE_MS = 1000;
-const REJOIN_RETRY_MS = 2000;
-const CHAT_LINES = 5;
+/** How long the player sees their own shot, and the mark of a hit. */
+const SHOT_MS = 180;
+const HIT_MS = 350;
 /** On spawning, the player is turned to the most open of so many directions, as far as they are measured. */
 const SPAWN_LOOK = { directions: 16, maxMetres: 30 };
 
 class PlayPage {
   constructor() {
-    /** @type {{header: Header, objectKinds: ObjectKinds} | null} */
+    /** @type {{header: Header, objectKinds: ObjectKinds, map: MapView} | null} */
     this.game = null;
-    /** @type {{name: string, side: string, offers: string[]} | null} Kept, to join again after a lost connection. */
-    this.joinRequest = null;
-    this.hasPlayed = false;
-    /** @type {Percept | null} */
-    this.percept = null;
-    /** @type {Point | null} Where the player's team, or the one that invites them, is wanted. */
-    this.teamPlace = null;
+    /** @type {View | null} */
+    this.view = null;
     this.perceivedAt = 0;
+    this.firedAt = -Infinity;
+    this.hitAt = -Infinity;
     this.drawnAt = 0;
     /** The held controls that were last sent, as JSON. */
     this.sentControls = "";
     this.controls = new PlayerControls(
-      () => Boolean(this.percept),
+      () => Boolean(this.view && this.seat.request),
       (deed) => this.sendControls(deed),
     );
-    this.map = new MapView(byId("map", HTMLCanvasElement));
+    this.chat = new PlayerChat((say) => this.sendControls({ say }));
+    this.viewport = new Viewport(byId("map", HTMLCanvasElement));
     this.world = new WorldView(byId("world", HTMLCanvasElement), byId("labels", HTMLCanvasElement));
     this.send = connect("play", (message) => this.receive(message));
-    byId("join").onsubmit = (event) => {
-      event.preventDefault();
-      const name = byId("name", HTMLInputElement).value.trim();
-      const select = byId("offers", HTMLSelectElement);
-      const offer = select.disabled ? "" : select.value;
-      this.joinRequest = { name, side: byId("side", HTMLSelectElement).value, offers: offer ? [offer] : [] };
-      this.send(this.joinRequest);
-    };
-    byId("side").onchange = () => this.listOffers();
+    this.seat = new PlayerSeat(this.send);
     setInterval(() => this.sendControls({}), KEEP_ALIVE_MS);
     requestAnimationFrame((now) => this.draw(now));
   }
 
-  /** @param {Deed} [deed] Without one, the controls are sent only if they have changed. */
+  /**
+   * Returns whether it sent anything.
+   * @param {Deed} [deed] Without one, the controls are sent only if they have changed.
+   */
   sendControls(deed) {
-    if (!this.percept) return;
-    const { body } = this.percept;
-    const controls = this.controls.read(Boolean(body));
+    if (!this.view) return false;
+    const controls = this.controls.read(Boolean(this.view.percept.body));
     const json = JSON.stringify(controls);
-    if (deed || json !== this.sentControls) this.send({ ...controls, ...deed });
+    const isDue = Boolean(deed) || json !== this.sentControls;
     this.sentControls = json;
-    // A body does not hear its own lines.
-    if (deed?.say && body) addChatLine({ speaker: body.id, side: body.side, text: deed.say.text });
+    return isDue && this.send({ ...controls, ...deed });
   }
 
   /** @param {any} message */
-  receive({ header, joined, refused, percept, assignment, filed, teams, over }) {
-    if (header) this.open(header);
-    if (joined) this.onJoined();
-    if (refused) this.onRefused(refused);
-    if (over) {
-      notify("The match is over, with the score above.");
+  receive(message) {
+    if (message.header) this.open(message.header);
+    if (message.joined) this.seat.onJoined(message);
+    if (message.refused) this.seat.onRefused(message.refused);
+    if (message.replaced) this.seat.giveUp("You have taken your seat in another tab.");
+    if (message.percept) this.show(message);
+    if (message.over) {
+      notifyOfEnd("The match is over, with the score above.");
       document.exitPointerLock();
     }
-    if (percept) this.perceive(percept, assignment, filed);
-    if (teams) this.showTeams(teams, percept);
   }
 
   /** @param {Header} header */
   open(header) {
     setSides(header);
-    this.game = { header, objectKinds: new ObjectKinds(header) };
-    this.percept = null;
-    this.map.open(header);
+    this.game = { header, objectKinds: new ObjectKinds(header), map: new MapView(this.viewport, header) };
+    this.view = null;
     this.world.open(header);
+    this.chat.reset();
     setChildren(byId("credit"), header.credit ?? "");
     setChildren(byId("title"), html("b", {}, header.title));
-    /** @type {Option[]} */
-    const sides = header.sides.map((side) => [side, `Play for ${side}`]);
-    setOptions(byId("side", HTMLSelectElement), [...sides, ["green", "Report, for green"]]);
-    this.listOffers();
-    if (this.joinRequest) this.send(this.joinRequest);
+    this.seat.open(header);
   }
 
-  /** Lists what a player of the chosen side can offer the mediator. */
-  listOffers() {
-    const offers = this.game?.header.offers?.[byId("side", HTMLSelectElement).value];
-    const select = byId("offers", HTMLSelectElement);
-    select.disabled = !offers;
-    if (offers) setOptions(select, offerOptions(offers));
-  }
-
-  /**
-   * @param {TeamView} teams
-   * @param {Percept} percept
-   */
-  showTeams(teams, percept) {
-    this.teamPlace = (teams.invitation ?? teams.delivery ?? teams.duty)?.place ?? null;
-    setChildren(byId("team"), teamNotice(teams, percept));
-  }
-
-  onJoined() {
-    this.hasPlayed = true;
-    byId("join").hidden = true;
-    setChildren(byId("refusal"));
-    notify("You are in. If nothing happens, the match is paused.");
-  }
-
-  /** @param {string} reason */
-  onRefused(reason) {
-    if (this.hasPlayed) {
-      // After a lost connection, the player's old body may still have the name.
-      setTimeout(() => {
-        if (!this.percept) this.send(this.joinRequest);
-      }, REJOIN_RETRY_MS);
-      return;
-    }
-    byId("join").hidden = false;
-    const plainReason = reason.replaceAll("`", "").replace(/\s*help: /, ": ");
-    setChildren(byId("refusal"), `Sorry, ${plainReason}.`);
-    notify("");
-  }
-
-  /**
-   * @param {Percept} percept
-   * @param {Assignment} assignment
-   * @param {string[]} filed The latest reports that were filed for a reporter.
-   */
-  perceive(percept, assignment, filed) {
-    if (!this.game) return;
+  /** @param {View} view */
+  show(view) {
+    const player = this.seat.request;
+    if (!this.game || !player) return;
+    const { percept, assignment, filed, teams, lines, shots } = view;
     const { body } = percept;
-    if (!this.percept) notify("");
-    const hasSpawned = body && !this.percept?.body;
-    if (hasSpawned) this.faceOpenSpace(body.position);
-    this.percept = percept;
-    this.perceivedAt = performance.now();
+    const before = this.view;
+    const now = performance.now();
+    if (!before) notify("");
+    // One who comes back to their seat looks the way that they did.
+    if (body && !before && this.seat.isBack) this.controls.yaw = Math.atan2(body.facing[1], body.facing[0]);
+    else if (body && !before?.percept.body) this.faceOpenSpace(body.position);
+    if (before && shots.fired > before.shots.fired) this.firedAt = now;
+    if (body?.struck) this.hitAt = now;
+    this.view = view;
+    this.perceivedAt = now;
     for (const { kind, side, state } of percept.objects) this.game.objectKinds.observe(kind, side, state);
-    for (const remark of percept.chat) addChatLine(remark);
+    this.chat.show(percept.chat, lines, player);
 
     const clock = html("span", { class: "faint" }, formatTick(percept.time * TICKS_PER_SECOND + 1));
     setChildren(byId("score"), scoreline(this.game.header, percept.scores), clock);
-    setChildren(byId("vitals"), vitals(percept));
+    const who = html("b", {}, [player.name, this.seat.chosenClass()].filter(Boolean).join(", "));
+    setChildren(byId("vitals"), who, vitals(percept));
     setChildren(byId("caption"), caption(percept, assignment));
+    setChildren(byId("team"), teamNotice(teams, percept));
     const reports = filed.map((line) => html("li", {}, html("b", { class: "green" }, "Filed"), line));
     setChildren(byId("filed"), reports);
     const { dataset } = document.body;
-    dataset.side = this.joinRequest?.side;
+    dataset.side = player.side;
     dataset.hit = String(Boolean(body?.hit_from));
     dataset.place = body?.position.join(" ") ?? "";
   }
@@ -190,27 +157,45 @@ class PlayPage {
     requestAnimationFrame((next) => this.draw(next));
     const seconds = frameSeconds(this.drawnAt, now);
     this.drawnAt = now;
-    const { percept, game, controls } = this;
-    if (!percept?.body || !game) return;
+    const { view, game, controls } = this;
+    const body = view?.percept.body;
+    if (!view || !body || !game) return;
     controls.turn(seconds);
     this.sendControls();
 
     const ageSeconds = clamp(now - this.perceivedAt, 0, MS_PER_TICK) / 1000;
-    const me = { ...extrapolate(percept.body, percept.body.health, ageSeconds), facing: controls.yaw };
-    const scene = sceneInSight(percept, ageSeconds, game.objectKinds);
+    const isFiring = now - this.firedAt < SHOT_MS;
+    const me = { ...extrapolate(body, body.health, ageSeconds), facing: controls.yaw, isFiring };
+    const scene = { ...sceneInSight(view.percept, ageSeconds, game.objectKinds), shots: view.shots.in_flight };
     const camera = { x: me.x, y: me.y, z: me.z + EYE_METRES, yaw: controls.yaw, pitch: controls.pitch };
     this.world.draw(scene, camera, clamp(game.header.field_of_view, VIEW_DEGREES.min, VIEW_DEGREES.max));
+    if (isFiring) drawOwnShot(this.world.labelCanvas);
+    document.body.dataset.struck = String(now - this.hitAt < HIT_MS);
     const landmarks = landmarksOutOfSight(game.header, scene.things, game.objectKinds);
     const mapScene = { ...scene, bodies: [...scene.bodies, me], things: [...landmarks, ...scene.things] };
-    this.map.draw(mapScene, { viewers: [me], goal: this.teamPlace });
+    const place = (view.teams.invitation ?? view.teams.delivery ?? view.teams.duty)?.place;
+    game.map.draw(mapScene, { viewers: [me], mark: place ? { x: place[0], y: place[1] } : undefined });
   }
 }
 
-/** @param {Remark} remark */
-function addChatLine(remark) {
-  const chat = byId("chat");
-  chat.append(chatLine(remark));
-  if (chat.children.length > CHAT_LINES) chat.firstChild?.remove();
+/**
+ * A tracer from the weapon, at the lower right, to the sights.
+ * @param {HTMLCanvasElement} canvas It lies over the 3D view.
+ */
+function drawOwnShot(canvas) {
+  const context = context2d(canvas);
+  const { clientWidth: width, clientHeight: height } = canvas;
+  context.beginPath();
+  context.moveTo(width / 2, height / 2);
+  context.lineTo(0.6 * width, height);
+  context.lineTo(0.63 * width, height);
+  context.fillStyle = "#ffe9a8c0";
+  context.fill();
+}
+
+/** @param {string} text */
+function notifyOfEnd(text) {
+  notify(text, html("a", { href: "/audience" }, "Read the stories"));
 }
 
 /**
@@ -243,6 +228,5 @@ function caption({ body, objects }, assignment) {
 }
 
 const access = await requestAccess("play");
-if (access?.live) new PlayPage();
-else if (access) notify("This is a replay, so there is nothing to join.");
-byId("join").hidden = !access?.live;
+if (access?.live && !access.over) new PlayPage();
+else if (access) notifyOfEnd(access.live ? "The match is over." : "This is a replay, so there is nothing to join.");

@@ -1,95 +1,98 @@
-// The playback controls: pause, step and speed, and the timeline with its marks.
+// The playback controls: pause, step, speed and the slider.
 //
-// In a live run they are sent to the server, which owns the clock. In a replay the page keeps the clock itself.
+// While the page follows a live run they are sent to the server, which owns the clock. In a replay, and while the page
+// looks back at a live run, it keeps a clock of its own.
 
-import { byId, isShortcutAllowed, setChildren, setOptions, svg } from "./dom.js";
+import { byId, isShortcutAllowed, setChildren, setOptions } from "./dom.js";
 import { unique } from "./lists.js";
 import { TICKS_PER_SECOND, clamp, formatTick } from "./units.js";
 
 /** @import {Store} from "./store.js" */
-/** @import {News} from "./scoring.js" */
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16, 64];
 /** A live page may lag the latest frame by this many ticks, and by one more for each unit of speed. */
 const LIVE_LAG_TICKS = 2;
-const MAX_KEY_MARKS = 1500;
-const MAX_OTHER_MARKS = 500;
-const MARK_PIXELS = 14;
 
 export class Playback {
   /** @param {((control: unknown) => void) | null} send Sends to the server's clock. It is null in a replay. */
   constructor(send) {
     this.send = send;
+    /** Whether the page shows a live run's present. */
+    this.isFollowing = Boolean(send);
     /** The time that is shown. It may lie between two ticks. */
     this.tick = 0;
     this.lastTick = 0;
-    this.isPaused = false;
-    this.speed = 1;
-    this.pauseButton = byId("pause");
+    this.ownPace = { isPaused: false, speed: 1 };
+    this.serverPace = { isPaused: false, speed: 1 };
     this.speedSelect = byId("speed", HTMLSelectElement);
     this.slider = byId("seek", HTMLInputElement);
-    this.slider.disabled = Boolean(send);
     this.listen();
-    this.setPace(false, 1);
+  }
+
+  get pace() {
+    return this.isFollowing ? this.serverPace : this.ownPace;
   }
 
   listen() {
-    this.pauseButton.onclick = () => this.togglePause();
+    byId("pause").onclick = () => this.togglePause();
     byId("step").onclick = () => this.step(1);
+    byId("follow").onclick = () => this.follow();
     this.speedSelect.onchange = () => {
-      const speed = Number(this.speedSelect.value);
-      if (this.send) this.send({ speed });
-      else this.setPace(this.isPaused, speed);
+      this.pace.speed = Number(this.speedSelect.value);
+      if (this.isFollowing) this.send?.({ speed: this.pace.speed });
     };
     this.slider.oninput = () => this.seek(Number(this.slider.value));
     addEventListener("keydown", (event) => {
       if (!isShortcutAllowed(event)) return;
       if (event.code === "KeyK") this.togglePause();
-      if (event.code === "Period") this.step(1);
-      if (event.code === "Comma") this.step(-1);
+      else if (event.code === "Period") this.step(1);
+      else if (event.code === "Comma") this.step(-1);
+      else return;
+      // A list that has the focus would jump to an option that begins with the key.
+      event.preventDefault();
     });
   }
 
-  /**
-   * @param {boolean} isPaused
-   * @param {number} speed
-   */
-  setPace(isPaused, speed) {
-    const isSelectStale = speed !== this.speed || !this.speedSelect.value;
-    this.isPaused = isPaused;
-    this.speed = speed;
-    setChildren(this.pauseButton, isPaused ? "Play" : "Pause");
-    if (!isSelectStale) return;
-    const speeds = unique([...SPEEDS, speed]).sort((a, b) => a - b);
-    setOptions(
-      this.speedSelect,
-      speeds.map((option) => [String(option), `${option}×`]),
-    );
-    this.speedSelect.value = String(speed);
+  /** Returns to a live run's present. */
+  follow() {
+    this.isFollowing = Boolean(this.send);
+  }
+
+  /** Leaves the clock to the page from now on, since the live run has ended. */
+  takeOver() {
+    if (this.isFollowing) this.pauseAt(Infinity);
+    this.send = null;
   }
 
   togglePause() {
-    if (this.send) {
-      this.send({ pause: !this.isPaused });
+    if (this.isFollowing) {
+      this.send?.({ pause: !this.pace.isPaused });
       return;
     }
-    if (this.isPaused && this.tick >= this.lastTick) this.tick = 0;
-    this.setPace(!this.isPaused, this.speed);
+    if (this.pace.isPaused && this.tick >= this.lastTick && !this.send) this.tick = 0;
+    this.pace.isPaused = !this.pace.isPaused;
   }
 
-  /** @param {1 | -1} ticks A live run cannot step back. */
+  /** @param {1 | -1} ticks */
   step(ticks) {
-    if (this.send) {
-      if (ticks > 0) this.send("step");
-      return;
-    }
-    this.setPace(true, this.speed);
-    this.seek(Math.floor(this.tick) + ticks);
+    if (this.isFollowing && ticks > 0) this.send?.("step");
+    else this.pauseAt(Math.floor(this.tick) + ticks);
   }
 
-  /** @param {number} tick A live run cannot seek. */
+  /**
+   * Goes to a tick. A live run goes on meanwhile.
+   * @param {number} tick
+   */
   seek(tick) {
-    if (!this.send) this.tick = clamp(tick, 0, this.lastTick);
+    if (this.isFollowing) this.ownPace.isPaused = true;
+    this.isFollowing = false;
+    this.tick = Math.max(0, tick);
+  }
+
+  /** @param {number} tick */
+  pauseAt(tick) {
+    this.seek(tick);
+    this.pace.isPaused = true;
   }
 
   /**
@@ -99,12 +102,31 @@ export class Playback {
    */
   advance(store, seconds) {
     this.lastTick = store.lastTick;
-    const elapsedTicks = this.isPaused ? 0 : TICKS_PER_SECOND * this.speed * seconds;
-    const maxLag = this.isPaused ? 0 : LIVE_LAG_TICKS + this.speed;
-    const earliest = this.send ? this.lastTick - maxLag : 0;
+    const { isPaused, speed } = this.pace;
+    const elapsedTicks = isPaused ? 0 : TICKS_PER_SECOND * speed * seconds;
+    const maxLag = isPaused ? 0 : LIVE_LAG_TICKS + speed;
+    const earliest = this.isFollowing ? Math.max(store.firstTick, this.lastTick - maxLag) : 0;
     this.tick = clamp(this.tick + elapsedTicks, earliest, this.lastTick);
-    if (!this.send && this.tick >= this.lastTick) this.setPace(true, this.speed);
+    if (!this.isFollowing && !isPaused && this.tick >= this.lastTick) {
+      this.ownPace.isPaused = true;
+      this.follow();
+    }
+    this.drawControls(store);
+  }
 
+  /** @param {Store} store */
+  drawControls(store) {
+    const { isPaused, speed } = this.pace;
+    setChildren(byId("pause"), isPaused ? "Play" : "Pause");
+    byId("follow").hidden = this.isFollowing || !this.send;
+    if (this.speedSelect.value !== String(speed)) {
+      const speeds = unique([...SPEEDS, speed]).sort((a, b) => a - b);
+      setOptions(
+        this.speedSelect,
+        speeds.map((option) => [String(option), `${option}×`]),
+      );
+      this.speedSelect.value = String(speed);
+    }
     const length = this.timelineTicks(store);
     const wholeTick = String(Math.floor(this.tick));
     this.slider.max = String(length);
@@ -116,26 +138,5 @@ export class Playback {
   /** @param {Store} store */
   timelineTicks(store) {
     return Math.max(1, this.send ? store.header.ticks : store.lastTick);
-  }
-
-  /**
-   * Marks the key events on the timeline, and any others that score, such as the end of a round. A mark is tall if
-   * its event scores, and has another colour if the stories fell short.
-   * @param {Store} store
-   * @param {News} news
-   */
-  drawMarks(store, { events: keyEvents, byStories }) {
-    const scoringKinds = new Set(store.header.kinds.filter(({ scores }) => scores).map(({ kind }) => kind));
-    const otherEvents = store
-      .claims("event", Infinity)
-      .filter(({ kind }) => scoringKinds.has(kind) && !store.keyKinds.has(kind));
-    const marks = [...otherEvents.slice(-MAX_OTHER_MARKS), ...keyEvents.slice(-MAX_KEY_MARKS)].map((event) => {
-      const isMissed = store.keyKinds.has(event.kind) && byStories.credit(event) < 1;
-      const x = `${((100 * event.tick) / this.timelineTicks(store)).toFixed(2)}%`;
-      const top = scoringKinds.has(event.kind) ? 0 : MARK_PIXELS / 2;
-      const tooltip = svg("title", {}, `${formatTick(event.tick)} ${store.describe(event)}`);
-      return svg("line", { x1: x, x2: x, y1: top, y2: MARK_PIXELS, class: isMissed ? "missed" : "told" }, tooltip);
-    });
-    setChildren(byId("marks"), svg("svg", { width: "100%", height: MARK_PIXELS }, marks));
   }
 }

@@ -31,28 +31,15 @@ export class PlayerControls {
     this.pitch = 0;
     this.isMouseDown = false;
     this.keys = heldKeys();
-    this.chatInput = byId("line", HTMLInputElement);
-    this.listenToChat();
+    byId("team").onclick = ({ target }) => {
+      const button = /** @type {Element} */ (target).closest("button");
+      button?.blur();
+      if (button) onInput({ reply: button.dataset.reply });
+    };
     this.listenToMouse();
     addEventListener("keydown", (event) => {
       if (hasJoined() && isShortcutAllowed(event)) this.handleKey(event);
     });
-  }
-
-  listenToChat() {
-    byId("talk").onsubmit = (event) => {
-      event.preventDefault();
-      const text = this.chatInput.value;
-      if (text) this.onInput({ say: { channel: byId("channel", HTMLSelectElement).value, text } });
-      this.chatInput.value = "";
-      this.chatInput.blur();
-    };
-    for (const button of byId("orders").querySelectorAll("button")) {
-      button.onclick = () => {
-        this.onInput({ say: { channel: "side", text: button.value } });
-        button.blur();
-      };
-    }
   }
 
   /** The first click captures the mouse. From then on it turns and fires. */
@@ -79,8 +66,10 @@ export class PlayerControls {
 
   /** @param {KeyboardEvent} event */
   handleKey(event) {
-    if (KEYS_TO_SUPPRESS.includes(event.code)) event.preventDefault();
-    if (event.code === "Enter") this.chatInput.focus();
+    // A list that has the focus would jump to an option that begins with the key.
+    const isInList = event.target instanceof HTMLSelectElement && event.code !== "Tab";
+    if (isInList || KEYS_TO_SUPPRESS.includes(event.code)) event.preventDefault();
+    if (event.code === "Enter") byId("line").focus();
     const orderButton = byId("orders").querySelector(`[data-key="${event.code}"]`);
     if (orderButton instanceof HTMLElement && !event.repeat) orderButton.click();
     const reply = REPLY_KEYS.get(event.code);

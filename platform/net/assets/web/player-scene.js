@@ -1,5 +1,7 @@
 // Turns a player's percept into the scenes that the views draw. Bodies are moved on from the percept by dead reckoning.
 
+import { plainLook } from "./cast.js";
+
 /** @import {ObjectKinds} from "./objects.js" */
 /** @import {Body, Header, Percept, Scene, Sighting, Thing} from "./types.js" */
 
@@ -11,7 +13,8 @@
  */
 export function extrapolate({ id, side, position, velocity, facing, is_firing: isFiring = false }, health, seconds) {
   const [x, y, z] = position.map((start, axis) => start + velocity[axis] * seconds);
-  return { name: id ?? "", side, x, y, z, facing: Math.atan2(facing[1], facing[0]), health, isFiring, isHit: false };
+  const angle = Math.atan2(facing[1], facing[0]);
+  return { name: id ?? "", side, look: plainLook(side), x, y, z, facing: angle, health, isFiring, isHit: false };
 }
 
 /**
@@ -26,8 +29,8 @@ export function sceneInSight({ body, sightings, fallen, objects, items }, second
   const dead = fallen.map((seen) => extrapolate(seen, 0, 0));
   const things = objects
     .filter((object) => object.carrier !== body?.id)
-    .map(({ id, kind, side, state, position: [x, y, z] }) =>
-      objectKinds.style({ id, kind, side, state, x, y, z, isCarried: state === "carried" }),
+    .map(({ id, kind, side, state, carrier, position: [x, y, z] }) =>
+      objectKinds.style({ id, kind, side, state, x, y, z, carrier }),
     );
   return {
     bodies: [...living, ...dead],
@@ -47,6 +50,6 @@ export function landmarksOutOfSight(header, inSight, objectKinds) {
   return header.objects
     .filter(({ id, kind }) => !objectKinds.portable.has(kind) && !inSight.some((thing) => thing.id === id))
     .map(({ id, kind, side, home: [x, y, z] }) =>
-      objectKinds.style({ id, kind, side, state: "home", x, y, z, isCarried: false }),
+      objectKinds.style({ id, kind, side, state: "home", x, y, z, carrier: null }),
     );
 }

@@ -44,12 +44,11 @@ export function teamNotice({ invitation, duty, delivery, last_outcome: lastOutco
   /** @param {number} time */
   const secondsTo = (time) => Math.max(0, Math.ceil(time - percept.time));
   if (invitation) {
-    const keys = [html("kbd", {}, "Y"), " accepts, ", html("kbd", {}, "N"), " declines"];
     return [
       html("b", {}, "Invitation: "),
-      `${describe(invitation, percept)}. `,
-      ...keys,
-      ` (${secondsTo(invitation.answer_by)} s)`,
+      `${describe(invitation, percept)} (${secondsTo(invitation.answer_by)} s) `,
+      html("button", { "data-reply": "accept" }, "Accept ", html("kbd", {}, "Y")),
+      html("button", { "data-reply": "decline" }, "Decline ", html("kbd", {}, "N")),
     ];
   }
   if (delivery) return [html("b", {}, "Your load: "), `bring it to the ${delivery.to} that is ringed on the map.`];

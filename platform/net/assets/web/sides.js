@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Header, Remark, Scores} from "./types.js" */
+/** @import {Header, Scores} from "./types.js" */
 
 /** Red and blue are an orange and a sky blue that colour-blind viewers can tell apart. */
 const USUAL_COLOURS = { red: "#ff7a45", blue: "#4aa8ff", green: "#3fd6a0" };
@@ -18,7 +18,8 @@ let colours = new Map(Object.entries(USUAL_COLOURS));
  * @param {Header} header
  */
 export function setSides(header) {
-  colours = new Map(Object.entries({ ...USUAL_COLOURS, ...header.colours }));
+  const own = Object.entries(header.colours ?? {}).filter(([, colour]) => /^#[0-9a-f]{6}$/i.test(colour));
+  colours = new Map([...Object.entries(USUAL_COLOURS), ...own]);
 }
 
 /**
@@ -30,18 +31,12 @@ export function colourOfSide(name) {
 }
 
 /**
- * Gives an element a side's colour. A side's name is the user's, so it cannot be a class.
- * @param {HTMLElement} element
- * @param {string} side
+ * @param {string} speaker
+ * @param {string} text
+ * @param {string} colour
  */
-export function inColourOf(element, side) {
-  element.style.color = colourOfSide(side);
-  return element;
-}
-
-/** @param {Remark} remark */
-export function chatLine({ speaker, side, text }) {
-  return html("li", {}, inColourOf(html("b", {}, speaker), side), text);
+export function chatLine(speaker, text, colour) {
+  return html("li", {}, html("b", { style: `color: ${colour}` }, speaker), text);
 }
 
 /**
@@ -51,17 +46,11 @@ export function chatLine({ speaker, side, text }) {
  * @returns {Child[]}
  */
 export function scoreline(header, scores) {
-  if (header.free_for_all) return [scores.best && `${scores.best.player} leads with ${scores.best.points}`];
+  const { best } = scores;
+  if (header.free_for_all) return [best && html("span", {}, `${best.player} leads with ${best.points}`)];
   const scoreOf = (/** @type {string} */ side) => html("b", {}, scores[side]);
-  const hasIncidents = Object.keys(header.incidents ?? {}).length > 0;
-  if (hasIncidents && header.sides.length === 1) return [html("span", {}, "score ", scoreOf(header.sides[0]))];
-  return header.sides.map((side) => inColourOf(html("span", {}, `${side} `, scoreOf(side)), side));
-}
-
-/**
- * A dot in each side's colour, for a legend.
- * @param {Header} header
- */
-export function sideDots(header) {
-  return header.sides.map((side) => inColourOf(html("span", { title: side }, "●"), side));
+  if (header.sides.length === 1) return [html("span", {}, "score ", scoreOf(header.sides[0]))];
+  return header.sides.map((side) =>
+    html("span", { style: `color: ${colourOfSide(side)}` }, `${header.lineups?.[side] ?? side} `, scoreOf(side)),
+  );
 }

@@ -1,32 +1,27 @@
 // All that the page knows of a run, and how things stood at any tick. A live run and a replay fill it alike.
 
-import { bodyIn, decodeFrame, sceneBetween } from "./frames.js";
-import { countUpTo, listIn, unique } from "./lists.js";
+import { Cast } from "./cast.js";
+import { decodeFrame, positionIn, sceneBetween } from "./frames.js";
+import { Ledger } from "./ledger.js";
+import { countUpTo, listIn } from "./lists.js";
 import { ObjectKinds } from "./objects.js";
+import { Rulebook } from "./rulebook.js";
 import { setSides } from "./sides.js";
-import { TICKS_PER_SECOND } from "./units.js";
 
-/** @import {Body, Claim, Entry, Frame, Header, Mail, Scene, Stretch, TeamRequest, Thoughts} from "./types.js" */
+/** @import {Entry, Frame, Header, Mail, Position, Scene, Stretch, Thoughts} from "./types.js" */
 
 /**
  * A live page keeps only so much, so that it can stay open indefinitely. The thoughts are for each agent, and the
- * entries for each kind.
+ * entries for each kind. Frames are limited by their numbers too, since a crowd's are large.
  */
-const LIVE_LIMITS = { frames: 400, mail: 4000, thoughts: 20, entries: 5000 };
+const LIVE_LIMITS = { frames: 40000, frameNumbers: 2e7, mail: 100000, thoughts: 600, entries: 20000, items: 50000 };
 /** A list is trimmed only when it is this many times its limit, so that trimming is rare. */
 const TRIM_FACTOR = 1.2;
-/** How many entries of a kind are dropped when it reaches its limit. */
-const ENTRIES_DROPPED = 1000;
+/** Frames that are further apart than this are those of a live page that was away, or of a very fast run. */
+const MAX_TICKS_BETWEEN_FRAMES = 10;
 
 /** @param {[tick: number, ...rest: unknown[]]} row A message, a log entry or an agent's thoughts. */
-const tickOf = ([tick]) => tick;
-
-/**
- * When a claim was first noticed, in seconds. As in the records, that is no later than it was made.
- * @param {{at?: number | null}} claim
- * @param {number} tick When it was made.
- */
-const noticedAt = (claim, tick) => Math.min(claim.at ?? Infinity, tick / TICKS_PER_SECOND);
+export const tickOf = ([tick]) => tick;
 
 export class Store {
   /**
@@ -37,20 +32,34 @@ export class Store {
     setSides(header);
     this.header = header;
     this.isLive = isLive;
-    /** The tick from which the log is complete. */
-    this.since = 0;
+    /** Whether the run is known to have ended. */
+    this.isOver = false;
+    /** Whether a live page has dropped or missed some of the log or the messages. */
+    this.hasGap = false;
+    /** This grows with each change to the log or the messages, so that what is made from them can be cached. */
+    this.version = 0;
+    this.rulebook = new Rulebook(header);
+    this.cast = new Cast(header);
+    this.ledger = new Ledger(this.rulebook);
+    this.objectKinds = new ObjectKinds(header);
     /** @type {Frame[]} */
     this.frames = [];
     /** @type {Mail[]} */
     this.mail = [];
+    /** @type {Set<string>} */
+    this.mailKinds = new Set();
     /** @type {Map<string, Thoughts[]>} By agent. */
     this.thoughts = new Map();
-    /** @type {Map<string, Entry[]>} By kind. */
+    /** @type {Map<string, Entry[]>} The entries that are not in the ledger, by kind. */
     this.log = new Map();
-    this.agents = new Map((header.agents ?? []).map((agent) => [agent.name, agent]));
-    /** The kinds of event that the newsroom is scored on. */
-    this.keyKinds = new Set(header.kinds.filter((event) => event.key).map((event) => event.kind));
-    this.objectKinds = new ObjectKinds(header);
+    /** @type {Map<string, Entry[]>} Each provider's adverts. */
+    this.adverts = new Map();
+    /** @type {Map<string, Entry[]>} By mediator, provider and role. */
+    this.ratings = new Map();
+  }
+
+  get firstTick() {
+    return this.frames[0]?.tick ?? 0;
   }
 
   get lastTick() {
@@ -58,56 +67,60 @@ export class Store {
   }
 
   /** @param {Stretch} stretch A line of a replay, or a message from a live run. */
-  add({ frames = [], mail = [], thoughts = [], log = [], gap = false }) {
+  add({ frames = [], mail = [], thoughts = [], log = [], gap, end, over }) {
     for (const frame of frames) {
       const previous = this.frames.at(-1);
       // A paused run sends its frame again.
       if (previous?.tick === frame.tick) this.frames.pop();
-      this.frames.push(decodeFrame(frame, previous, this.header.sides));
+      const frameLimit = Math.min(LIVE_LIMITS.frames, Math.floor(LIVE_LIMITS.frameNumbers / frame.bodies.length));
+      this.append(this.frames, decodeFrame(frame, previous, this.header.sides), frameLimit);
       for (const [, kind, side, state] of frame.objects ?? []) this.objectKinds.observe(kind, side, state);
     }
-    if (this.isLive) this.frames.splice(0, this.frames.length - LIVE_LIMITS.frames);
-    for (const message of mail) this.append(this.mail, message, LIVE_LIMITS.mail);
-    for (const row of thoughts) {
-      const [, agent] = row;
-      this.append(listIn(this.thoughts, agent), row, LIVE_LIMITS.thoughts);
+    for (const message of mail) {
+      if (this.append(this.mail, message, LIVE_LIMITS.mail)) this.hasGap = true;
+      this.mailKinds.add(message[3]);
     }
-    if (gap) this.forgetBefore(tickOf(log[0]) + 1);
+    for (const row of thoughts) {
+      const rows = listIn(this.thoughts, row[1]);
+      if (rows.at(-1)?.[0] !== tickOf(row)) this.append(rows, row, LIVE_LIMITS.thoughts);
+    }
     for (const entry of log) this.addEntry(entry);
+    if (this.isLive && this.ledger.items.size > TRIM_FACTOR * LIVE_LIMITS.items) {
+      this.ledger.forgetBefore([...this.ledger.items.values()].at(-LIVE_LIMITS.items)?.tick ?? 0);
+      this.hasGap = true;
+    }
+    this.hasGap ||= Boolean(gap);
+    this.isOver ||= end !== undefined || Boolean(over);
+    if (mail.length + log.length > 0) this.version++;
   }
 
   /** @param {Entry} entry */
   addEntry(entry) {
-    const [, kind] = entry;
-    const entries = listIn(this.log, kind);
-    entries.push(entry);
-    if (this.isLive && kind !== "advertise" && entries.length > LIVE_LIMITS.entries) {
-      this.forgetBefore(tickOf(entries[ENTRIES_DROPPED]) + 1);
-    }
+    const [, kind, source, body] = entry;
+    if (this.ledger.add(entry)) return;
+    if (kind === "joined") this.cast.add(body);
+    let list = listIn(this.log, kind);
+    if (kind === "advertise") list = listIn(this.adverts, source);
+    if (kind === "ratings") list = listIn(this.ratings, `${source} ${body.provider} ${body.role}`);
+    this.append(list, entry, LIVE_LIMITS.entries);
   }
 
   /**
-   * Drops old entries of all kinds together, since a claim that outlasted its event would look false. Each agent's
-   * latest advert stays, because it is still in force.
-   * @param {number} tick
+   * Takes the frames and thoughts that a live page has missed from the run's replay so far.
+   * @param {Store} replay
    */
-  forgetBefore(tick) {
-    this.since = tick;
-    /** @type {Map<string, Entry>} */
-    const latestAdverts = new Map();
-    for (const entry of this.log.get("advertise") ?? []) {
-      const [, , agent] = entry;
-      latestAdverts.set(agent, entry);
-    }
-    const inForce = new Set(latestAdverts.values());
-    for (const [kind, entries] of this.log) {
-      const kept = entries.filter((entry) => tickOf(entry) >= tick || inForce.has(entry));
-      this.log.set(kind, kept);
+  addEarlier(replay) {
+    const { firstTick } = this;
+    this.frames = replay.frames.filter((frame) => frame.tick < firstTick).concat(this.frames);
+    for (const [agent, rows] of replay.thoughts) {
+      const own = listIn(this.thoughts, agent);
+      const since = own[0]?.[0] ?? Infinity;
+      this.thoughts.set(agent, rows.filter((row) => tickOf(row) < since).concat(own));
     }
   }
 
   /**
-   * Appends to a list, which a live page trims to about `limit` items.
+   * Appends to a list, which a live page trims to about `limit` items. Returns whether it trimmed.
    * @template T
    * @param {T[]} list
    * @param {T} item
@@ -115,7 +128,9 @@ export class Store {
    */
   append(list, item, limit) {
     list.push(item);
-    if (this.isLive && list.length > TRIM_FACTOR * limit) list.splice(0, list.length - limit);
+    const isTooLong = this.isLive && list.length > TRIM_FACTOR * limit;
+    if (isTooLong) list.splice(0, list.length - limit);
+    return isTooLong;
   }
 
   /**
@@ -124,6 +139,15 @@ export class Store {
    */
   frameIndex(tick) {
     return Math.max(0, countUpTo(this.frames, tick, (frame) => frame.tick) - 1);
+  }
+
+  /**
+   * The tick of the first frame that shows what happened in a tick. A crowd's frames are several ticks apart.
+   * @param {number} tick
+   */
+  firstFrameFrom(tick) {
+    const frame = this.frames[countUpTo(this.frames, tick - 1, (frame) => frame.tick)];
+    return frame && frame.tick - tick < MAX_TICKS_BETWEEN_FRAMES ? frame.tick : tick;
   }
 
   /**
@@ -136,115 +160,46 @@ export class Store {
   }
 
   /**
+   * The scene. There must be a frame.
    * @param {number} tick It may lie between two frames.
    * @returns {Scene}
    */
   sceneAt(tick) {
     const index = this.frameIndex(tick);
-    const frame = this.frames[index];
-    if (!frame) return { bodies: [], things: [], items: [], shots: [] };
-    return sceneBetween(frame, this.frames[index + 1] ?? frame, tick, this.objectKinds);
+    return sceneBetween(this.frames[index], this.frames[index + 1] ?? this.frames[index], tick, this);
   }
 
   /**
-   * Where an agent has been in its present life, latest first.
+   * Where an agent was at each step between two ticks. It is null while the agent has no living body.
    * @param {string} name
-   * @param {number} tick
-   * @param {number} maxTicks How far back to go.
+   * @param {number} from
+   * @param {number} to
+   * @param {number} step
+   * @returns {(Position | null)[]}
    */
-  trail(name, tick, maxTicks) {
-    /** @type {Body[]} */
-    const trail = [];
-    for (let index = this.frameIndex(tick); index >= 0; index--) {
-      const frame = this.frames[index];
-      if (!frame || frame.tick <= tick - maxTicks || !frame.cast.includes(name)) break;
-      const body = bodyIn(frame, frame.cast.indexOf(name));
-      if (body.health === 0) break;
-      trail.push(body);
+  path(name, from, to, step) {
+    const path = [];
+    for (let tick = Math.max(from, this.firstTick); tick < to + step; tick += step) {
+      path.push(positionIn(this.frames[this.frameIndex(Math.min(tick, to))], name));
     }
-    return trail;
+    return path;
   }
 
   /**
-   * The latest messages up to a tick, oldest first.
-   * @param {number} tick
-   * @param {number} maxCount
-   */
-  recentMail(tick, maxCount) {
-    const end = countUpTo(this.mail, tick, tickOf);
-    return this.mail.slice(Math.max(0, end - maxCount), end);
-  }
-
-  /**
-   * The log's entries of one kind, up to a tick.
+   * The log's entries of a kind that the ledger does not keep, such as `chat`.
    * @param {string} kind
-   * @param {number} tick
    */
-  entries(kind, tick) {
-    return this.log.get(kind)?.slice(0, this.countOf(kind, tick)) ?? [];
+  entries(kind) {
+    return this.log.get(kind) ?? [];
   }
 
   /**
-   * @param {string} kind
+   * The run's own figures at a tick, by the names of its metrics.
    * @param {number} tick
+   * @returns {Record<string, number | null>}
    */
-  countOf(kind, tick) {
-    return countUpTo(this.log.get(kind) ?? [], tick, tickOf);
-  }
-
-  /**
-   * The events or the reports so far.
-   * @param {"event" | "report"} kind
-   * @param {number} tick
-   * @returns {Claim[]}
-   */
-  claims(kind, tick) {
-    return this.entries(kind, tick).map(([madeAt, , source, body]) => ({
-      ...body,
-      tick: madeAt,
-      source,
-      at: noticedAt(body, madeAt),
-    }));
-  }
-
-  /**
-   * The stories of the editor whom the audience hears, each as it was worded at `tick`.
-   * @param {number} tick
-   * @returns {Claim[]}
-   */
-  stories(tick) {
-    /** @type {Map<string, Claim>} */
-    const stories = new Map();
-    for (const [sentAt, , source, body] of this.entries("story", tick)) {
-      if (this.header.editor && source !== this.header.editor) continue;
-      const key = `${source} ${body.id}`;
-      const firstSentAt = stories.get(key)?.tick ?? sentAt;
-      stories.set(key, { ...body, source, tick: firstSentAt, at: noticedAt(body, firstSentAt) });
-    }
-    return [...stories.values()];
-  }
-
-  /**
-   * Each request for a team, as its mediator last described it. The oldest is first.
-   * @param {number} tick
-   */
-  requests(tick) {
-    /** @type {Map<string, TeamRequest>} */
-    const requests = new Map();
-    for (const [, , source, body] of this.entries("team-log", tick)) {
-      requests.set(`${source} ${body.team}`, { ...body, source });
-    }
-    return [...requests.values()];
-  }
-
-  /**
-   * The teams that have been formed and are still at work.
-   * @param {number} tick
-   */
-  teams(tick) {
-    return this.requests(tick).flatMap(({ request, terms, believed }) =>
-      terms && !believed ? [{ request, members: terms.members }] : [],
-    );
+  figuresAt(tick) {
+    return lastRow(this.entries("figures"), tick)?.[3] ?? {};
   }
 
   /**
@@ -253,32 +208,57 @@ export class Store {
    * @param {number} tick
    */
   thoughtsAt(name, tick) {
-    const rows = this.thoughts.get(name) ?? [];
-    const [, , doing = "", options = [], beliefs = [], sights = []] = rows[countUpTo(rows, tick, tickOf) - 1] ?? [];
+    const [, , doing = "", options = [], beliefs = [], sights = []] = lastRow(this.thoughts.get(name), tick) ?? [];
     return { doing, options, beliefs, sights };
   }
 
   /**
-   * The society's agents, and any others that have a body now.
-   * @param {number} tick
+   * A message is known by its tick, and by how many were sent before it in that tick.
+   * @param {Mail} message
    */
-  names(tick) {
-    const embodied = this.frames[this.frameIndex(tick)]?.cast ?? [];
-    return unique([...this.agents.keys(), ...embodied]);
+  idOfMessage(message) {
+    const first = countUpTo(this.mail, tickOf(message) - 1, tickOf);
+    return `message:${tickOf(message)}:${this.mail.indexOf(message, first) - first}`;
   }
 
   /**
-   * A claim in a few words, such as "point 2 capture".
-   * @param {Claim} claim
+   * @param {string} id
+   * @returns {Mail | undefined}
    */
-  describe({ kind, subject }) {
-    if (this.header.kinds.some((event) => event.kind === kind && event.death)) return `${subject} is killed`;
-    const subjectName = this.header.objects.find(({ id }) => id === subject)?.name ?? subject;
-    return unique([...subjectName.split(" "), ...this.nameOfKind(kind).split(" ")]).join(" ");
+  messageWith(id) {
+    const [tick, index] = id.split(":").slice(1).map(Number);
+    const message = this.mail[countUpTo(this.mail, tick - 1, tickOf) + index];
+    return message?.[0] === tick ? message : undefined;
   }
 
-  /** @param {string} kind A kind of event. */
-  nameOfKind(kind) {
-    return this.header.kinds.find((event) => event.kind === kind)?.name ?? kind;
+  /** Whether anybody reports or publishes. */
+  hasNews() {
+    return this.ledger.reports.length + this.ledger.stories.length + this.cast.offering("reporter").length > 0;
   }
+
+  hasTeams() {
+    return this.ledger.teams.length + this.cast.offering("mediator").length > 0;
+  }
+}
+
+/**
+ * The last of some rows in order of time, up to a tick.
+ * @template {[tick: number, ...rest: any[]]} T
+ * @param {T[] | undefined} rows
+ * @param {number} tick
+ * @returns {T | undefined}
+ */
+export function lastRow(rows = [], tick) {
+  return rows[countUpTo(rows, tick, tickOf) - 1];
+}
+
+/**
+ * Reads a replay's lines.
+ * @param {string} text
+ */
+export function readReplay(text) {
+  const [header, ...lines] = text.trimEnd().split("\n");
+  const store = new Store(JSON.parse(header), false);
+  for (const line of lines) store.add(JSON.parse(line));
+  return store;
 }

@@ -4,7 +4,7 @@
 /** @typedef {{kind: "wall" | "water" | "cover" | "floor", height: number, colour: [number, number, number]}} Cell */
 
 /** @type {Cell} */
-const WALL = { kind: "wall", height: 3, colour: [16, 20, 27] };
+const WALL = { kind: "wall", height: 3, colour: [22, 27, 36] };
 /** @type {Cell} */
 const WATER = { kind: "water", height: -0.15, colour: [30, 74, 112] };
 /** A floor is a letter from `a`, and cover a letter from `A`. Each letter is one step higher than the last. */
@@ -83,11 +83,13 @@ export class Terrain {
     const width = this.rows ? this.width : 1;
     const height = this.rows ? this.depth : 1;
     const pixels = new ImageData(width, height);
-    for (let y = 0; y < height; y++) {
-      for (let x = 0; x < width; x++) {
-        const rgba = [...this.cell(x, y).colour, 255];
-        pixels.data.set(rgba, (y * width + x) * rgba.length);
-      }
+    // A town has millions of cells, so each is one look-up and one write.
+    const rgbaOf = (/** @type {Cell} */ { colour }) => new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
+    const palette = new Uint32Array(128).fill(rgbaOf(WALL));
+    for (const [symbol, cell] of CELLS) palette[symbol.charCodeAt(0)] = rgbaOf(cell);
+    const words = new Uint32Array(pixels.data.buffer);
+    for (const [y, row] of (this.rows ?? ["a"]).entries()) {
+      for (let x = 0; x < width; x++) words[y * width + x] = palette[row.charCodeAt(x)];
     }
     const canvas = Object.assign(document.createElement("canvas"), { width, height });
     canvas.getContext("2d")?.putImageData(pixels, 0, 0);

@@ -49,3 +49,23 @@ export function formatTick(tick) {
 export function formatSeconds(seconds) {
   return formatTick(seconds * TICKS_PER_SECOND);
 }
+
+/**
+ * A time that is left, such as "1:05".
+ * @param {number} seconds
+ */
+export function formatCountdown(seconds) {
+  return formatSeconds(Math.ceil(seconds)).replace(/^0/, "");
+}
+
+/**
+ * The tick of a time as `formatTick` writes it.
+ * @param {string} text
+ */
+export function parseClock(text) {
+  const [minutes, seconds] = text.split(":").map(Number);
+  return TICKS_PER_SECOND * (60 * minutes + seconds);
+}
+
+/** @type {(a: {x: number, y: number}, b: {x: number, y: number}) => number} */
+export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);

@@ -1,10 +1,10 @@
 // The 3D view: a WebGL canvas, and a 2D canvas over it for the bodies' names.
 
 import { context2d, fitCanvas } from "./dom.js";
-import { colourOfSide } from "./sides.js";
 import { DRAW_DISTANCE_METRES, figuresMesh, groundMesh } from "./meshes.js";
 import { Renderer, projectionFor } from "./renderer.js";
 import { Terrain } from "./terrain.js";
+import { distance } from "./units.js";
 
 /** @import {Projection} from "./renderer.js" */
 /** @import {Body, Camera, Header, Scene} from "./types.js" */
@@ -21,8 +21,6 @@ const LABELS = {
   spacingPixels: { x: 60, y: 13 },
 };
 
-/** @type {(a: {x: number, y: number}, b: {x: number, y: number}) => number} */
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 /** @type {(a: number[], b: number[]) => number} */
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
@@ -38,6 +36,7 @@ export class WorldView {
     this.renderer = gl && new Renderer(gl);
     /** @type {Terrain | null} */
     this.terrain = null;
+    this.isArmed = true;
     /** @type {{x: number, y: number} | null} Where the camera was when the ground was built. */
     this.groundCentre = null;
   }
@@ -45,6 +44,7 @@ export class WorldView {
   /** @param {Header} header */
   open(header) {
     this.terrain = new Terrain(header);
+    this.isArmed = header.armed ?? true;
     this.groundCentre = null;
   }
 
@@ -71,7 +71,7 @@ export class WorldView {
       .filter((body) => distance(body, camera) < DRAW_DISTANCE_METRES)
       .sort((a, b) => distance(a, camera) - distance(b, camera))
       .slice(0, MAX_BODIES);
-    renderer.load("figures", figuresMesh({ ...scene, bodies }, terrain));
+    renderer.load("figures", figuresMesh({ ...scene, bodies }, terrain, this.isArmed));
     const projection = projectionFor(camera, this.canvas, degrees);
     renderer.draw(projection);
     this.drawLabels(context, bodies, camera, projection);
@@ -114,7 +114,7 @@ export class WorldView {
       const y = (height / 2) * (1 - (dot(up, offset) / depth) * lens[1]);
       if (drawn.some((other) => Math.abs(other.x - x) < spacing.x && Math.abs(other.y - y) < spacing.y)) continue;
       drawn.push({ x, y });
-      context.fillStyle = colourOfSide(body.side);
+      context.fillStyle = body.look.colour;
       context.strokeText(body.name, x, y);
       context.fillText(body.name, x, y);
     }

@@ -43,7 +43,7 @@ impl Tokens {
     }
 }
 
-fn random_token() -> Result<String, Problem> {
+pub(super) fn random_token() -> Result<String, Problem> {
     let mut bytes = [0; TOKEN_BYTES];
     getrandom::fill(&mut bytes).map_err(|error| Problem::new(format!("cannot make a token: {error}")))?;
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
@@ -101,7 +101,7 @@ fn is_loopback(host: &str) -> bool {
 }
 
 /// Takes as long wherever the first difference is, so that timing does not reveal a token.
-fn constant_time_eq(given: &str, token: &str) -> bool {
+pub(super) fn constant_time_eq(given: &str, token: &str) -> bool {
     let mut differences = 0;
     for (given_byte, token_byte) in given.bytes().zip(token.bytes()) {
         differences |= given_byte ^ token_byte;

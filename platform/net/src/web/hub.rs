@@ -1,34 +1,42 @@
-//! The state that a run shares with its spectators: the latest frame, and a log of the news so far.
+//! The state that a run shares with its spectators: the latest frame, and the news and messages so far.
 //!
 //! The run publishes once, and each connection reads at its own pace. A slow connection misses frames but no news,
 //! and no connection can slow the run or make it use more memory.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 
 use actix_web::web::Bytes;
 use bytestring::ByteString;
-use greenroom_agents::person::Seat;
-use greenroom_engine::replay::{Entry, Replay, public_header};
-use greenroom_world::{AgentId, Side};
+use greenroom_engine::replay::Replay;
+use greenroom_world::AgentId;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 
-/// A page that opens late gets this much of the past, which is many hours of a usual match.
+use super::audience::{AudienceFilter, public_header};
+use super::seats::Application;
+
+/// A page that opens late gets this much of the log, which is many hours of a usual match.
 const MAX_LOG_BYTES: usize = 32 << 20;
-/// A message takes no more log entries once it has this many bytes of them.
+/// It gets this much of the agents' messages, which is about half an hour.
+const MAX_MAIL_BYTES: usize = 8 << 20;
+/// A message takes no more items of a backlog once it has this many bytes of them.
 const BATCH_BYTES: usize = 256 << 10;
-/// A log entry is `[tick, kind, source, body]`.
-const SOURCE_INDEX: usize = 2;
 
 pub(super) struct Hub {
     /// The replay format's header, which describes the society.
     pub(super) header: Value,
     pub(super) source: Source,
+    /// The run's folder, if it has one.
+    pub(super) folder: Option<PathBuf>,
     pub(super) latest: watch::Sender<Latest>,
-    full_log: Mutex<Log>,
-    audience_log: Mutex<Log>,
+    /// Whether the server goes on now that its live run is over.
+    pub(super) stays: AtomicBool,
+    /// By [`Topic`].
+    backlogs: [Mutex<Backlog>; 3],
 }
 
 /// Who is looking, which decides how much they are told.
@@ -38,6 +46,17 @@ pub(super) enum Spectator {
     Watcher,
     /// Sees only the stories and the score.
     Audience,
+}
+
+/// What is kept for pages that open late or fall behind.
+#[derive(Clone, Copy)]
+pub(super) enum Topic {
+    /// The whole log.
+    Log,
+    /// The audience's part of the log.
+    Stories,
+    /// The agents' messages. An item is all those between two frames.
+    Mail,
 }
 
 /// What the server shows.
@@ -55,7 +74,7 @@ pub(super) enum Source {
 #[derive(Clone, Default)]
 pub(super) struct Latest {
     /// The message for watchers. It has the JSON of a line of a replay, so the page needs only one reader.
-    pub(super) stretch: ByteString,
+    pub(super) frame: ByteString,
     /// The message for the audience: the clock and the score.
     pub(super) board: ByteString,
     pub(super) is_over: bool,
@@ -64,13 +83,7 @@ pub(super) struct Latest {
 /// What a connection asks of the run.
 pub(super) enum Request {
     Control(Control),
-    Join {
-        name: String,
-        side: Side,
-        offers: Vec<String>,
-        seat: Arc<Seat>,
-        answer: oneshot::Sender<Result<AgentId, String>>,
-    },
+    Join(Application),
     Leave(AgentId),
 }
 
@@ -83,59 +96,38 @@ pub(super) enum Control {
     Speed(f64),
 }
 
-/// The most recent log entries, as JSON.
+/// The most recent items of one topic, as JSON.
 #[derive(Default)]
-struct Log {
-    entries: VecDeque<String>,
-    /// How many earlier entries have been dropped.
+struct Backlog {
+    items: VecDeque<String>,
+    /// How many earlier items have been dropped.
     dropped: usize,
     bytes: usize,
 }
 
-/// The parts of a replay's line that concern the audience.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ReplayLine {
-    log: Vec<Value>,
-    frames: Vec<ReplayFrame>,
-}
-
-#[derive(Deserialize)]
-struct ReplayFrame {
-    /// `[scores, phase]`, in a frame in which either has changed.
-    board: Option<Value>,
-}
-
 impl Hub {
-    pub(super) fn new(header: Value, source: Source) -> Self {
+    pub(super) fn new(header: Value, source: Source, folder: Option<PathBuf>) -> Self {
         Self {
             header,
             source,
+            folder,
             latest: watch::Sender::default(),
-            full_log: Mutex::default(),
-            audience_log: Mutex::default(),
+            stays: false.into(),
+            backlogs: Default::default(),
         }
     }
 
     /// A hub for a replay. Its audience gets all the stories and the final score at once.
-    pub(super) fn of_replay(Replay { header, text, is_whole }: Replay) -> Self {
-        let mut stories = Log::default();
-        let mut final_scores = Value::Null;
-        for line in text.lines().skip(1) {
-            let line: ReplayLine = serde_json::from_str(line).unwrap_or_default();
-            let editors_entries = line.log.iter().filter(|entry| entry[SOURCE_INDEX] == header["editor"]);
-            for story in editors_entries.filter_map(Entry::public) {
-                stories.push(story);
-            }
-            if let Some(board) = line.frames.into_iter().rev().find_map(|frame| frame.board) {
-                final_scores = board[0].clone();
-            }
-        }
-        let hub =
-            Self { audience_log: Mutex::new(stories), ..Self::new(header, Source::Replay(text.into())) };
-        let mut board = hub.public_board(&final_scores, 0, true);
-        if !is_whole {
+    pub(super) fn of_replay(replay: Replay) -> Self {
+        let mut audience = AudienceFilter::new(&replay.header);
+        let stories: Vec<String> = replay.log().iter().filter_map(|entry| audience.read(entry)).collect();
+        let mut board = audience.board(&replay.final_scores(), 0, true);
+        if !replay.is_whole {
             board["incomplete"] = true.into();
+        }
+        let hub = Self::new(replay.header, Source::Replay(replay.text.into()), replay.folder);
+        for story in stories {
+            hub.append(Topic::Stories, story);
         }
         hub.latest.send_replace(Latest {
             board: board.to_string().into(),
@@ -154,79 +146,49 @@ impl Hub {
         json!({ "header": header }).to_string()
     }
 
-    /// The scoreboard as the audience gets it. It does not name a leader who is anonymous.
-    pub(super) fn public_board(&self, scores: &Value, tick: u64, is_over: bool) -> Value {
-        let mut board = json!({ "tick": tick, "over": is_over });
-        for (side, score) in scores.as_object().into_iter().flatten().filter(|(_, score)| score.is_number()) {
-            board[side] = score.clone();
+    /// Adds to a backlog. Connections read it when the next frame wakes them.
+    pub(super) fn append(&self, topic: Topic, item: String) {
+        let max_bytes = match topic {
+            Topic::Log | Topic::Stories => MAX_LOG_BYTES,
+            Topic::Mail => MAX_MAIL_BYTES,
+        };
+        let mut backlog = self.backlog(topic);
+        backlog.bytes += item.len();
+        backlog.items.push_back(item);
+        while backlog.bytes > max_bytes
+            && let Some(oldest) = backlog.items.pop_front()
+        {
+            backlog.bytes -= oldest.len();
+            backlog.dropped += 1;
         }
-        let leader = &scores["best"];
-        if !leader.is_null() {
-            let player =
-                if self.may_name(&leader["player"]) { leader["player"].clone() } else { json!("Somebody") };
-            board["best"] = json!({ "player": player, "points": leader["points"] });
-        }
-        board
     }
 
-    fn may_name(&self, player: &Value) -> bool {
-        let Some(agents) = self.header["agents"].as_array() else { return false };
-        agents.iter().any(|agent| agent["name"] == *player && agent["anonymous"] == false)
-    }
-
-    /// Appends to the logs, replaces the latest frame, and wakes the connections.
-    pub(super) fn publish(&self, entries: Vec<Entry>, latest: Latest) {
-        for entry in entries {
-            self.log(Spectator::Watcher).push(entry.json);
-            if let Some(story) = entry.public {
-                self.log(Spectator::Audience).push(story);
-            }
-        }
-        self.latest.send_replace(latest);
-    }
-
-    /// A message with the next log entries, or `None` if there are no more yet. `cursor` counts the entries that
-    /// the connection is past, and is advanced.
-    pub(super) fn next_log_message(&self, spectator: Spectator, cursor: &mut usize) -> Option<String> {
-        let log = self.log(spectator);
-        let has_gap = *cursor < log.dropped;
+    /// A message with the next items of a backlog, or `None` if there are no more yet. `cursor` counts the items
+    /// that the connection is past, and is advanced.
+    pub(super) fn next_message(&self, topic: Topic, cursor: &mut usize) -> Option<String> {
+        let backlog = self.backlog(topic);
+        let has_gap = *cursor < backlog.dropped;
         if has_gap {
-            *cursor = log.dropped;
+            *cursor = backlog.dropped;
         }
         let mut batch = String::new();
         while batch.len() < BATCH_BYTES
-            && let Some(entry) = log.entries.get(*cursor - log.dropped)
+            && let Some(item) = backlog.items.get(*cursor - backlog.dropped)
         {
             if !batch.is_empty() {
                 batch.push(',');
             }
-            batch.push_str(entry);
+            batch.push_str(item);
             *cursor += 1;
         }
-        if batch.is_empty() {
-            return None;
-        }
-        Some(format!(r#"{{"log":[{batch}],"gap":{has_gap}}}"#))
-    }
-
-    fn log(&self, spectator: Spectator) -> MutexGuard<'_, Log> {
-        let log = match spectator {
-            Spectator::Watcher => &self.full_log,
-            Spectator::Audience => &self.audience_log,
+        let key = match topic {
+            Topic::Log | Topic::Stories => "log",
+            Topic::Mail => "mail",
         };
-        log.lock().unwrap_or_else(PoisonError::into_inner)
+        if batch.is_empty() { None } else { Some(format!(r#"{{"{key}":[{batch}],"gap":{has_gap}}}"#)) }
     }
-}
 
-impl Log {
-    fn push(&mut self, entry: String) {
-        self.bytes += entry.len();
-        self.entries.push_back(entry);
-        while self.bytes > MAX_LOG_BYTES
-            && let Some(oldest) = self.entries.pop_front()
-        {
-            self.bytes -= oldest.len();
-            self.dropped += 1;
-        }
+    fn backlog(&self, topic: Topic) -> MutexGuard<'_, Backlog> {
+        self.backlogs[topic as usize].lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,12 +1,17 @@
 //! The web server, on which a run is watched, played in or replayed. `docs/viewer.md` describes its pages.
 //!
-//! It has a thread of its own. `live` plays the run and publishes to the `hub`; `routes` serves the pages, under the
-//! rules of `access`; and `sockets` feeds each page from the hub.
+//! It has a thread of its own. `live` plays the run, with people in `seats`, and its `feed` publishes to the `hub`.
+//! `routes` serves the pages, under the rules of `access`; and `sockets` feeds each page from the hub.
 
 mod access;
+mod assets;
+mod audience;
+mod export;
+mod feed;
 mod hub;
 mod live;
 mod routes;
+mod seats;
 mod sockets;
 
 use std::io::{self, ErrorKind};
@@ -18,6 +23,7 @@ use std::time::{Duration, Instant};
 pub use access::Tokens;
 use actix_web::dev::ServerHandle;
 use actix_web::{App, HttpServer, rt, web};
+pub use export::export;
 use greenroom_config::Error;
 use greenroom_engine::replay::Replay;
 use greenroom_world::Problem;

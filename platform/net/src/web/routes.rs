@@ -1,16 +1,22 @@
 //! The web server's one request handler: what is served at each path, and with which headers.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use actix_web::body::MessageBody;
+use actix_web::http::header::{self, HeaderValue};
+use actix_web::web::Bytes;
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, rt, web};
 use actix_ws::{MessageStream, Session};
-use serde_json::json;
+use greenroom_config::files;
+use greenroom_engine::replay::{self, Replay};
+use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use super::access::{self, Permission, Tokens};
 use super::hub::{Hub, Source, Spectator};
-use super::sockets;
+use super::{assets, export, sockets};
 
 /// A page's longest message is a line of chat.
 const MAX_MESSAGE_BYTES: usize = 4096;
@@ -19,46 +25,10 @@ const MAX_AUDIENCE: usize = 700;
 /// Nothing is fetched from elsewhere, no text can run as a script, and no other site can frame a page.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; connect-src 'self' ws: wss:; \
     img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
-
-/// Pairs each file's name with its text.
-macro_rules! embedded {
-    ($($name:literal),+ $(,)?) => { [$(($name, include_str!(concat!("../../assets/web/", $name)))),+] };
-}
-
-/// The pages are plain JavaScript modules, so building Greenroom needs no Node and a page fetches nothing else.
-const FILES: &[(&str, &str)] = &embedded![
-    "watch.html",
-    "play.html",
-    "audience.html",
-    "viewer.css",
-    "watch.js",
-    "play.js",
-    "player-controls.js",
-    "player-scene.js",
-    "player-teams.js",
-    "audience.js",
-    "dom.js",
-    "connection.js",
-    "units.js",
-    "objects.js",
-    "sides.js",
-    "store.js",
-    "frames.js",
-    "lists.js",
-    "scoring.js",
-    "playback.js",
-    "terrain.js",
-    "map-view.js",
-    "map-painter.js",
-    "world-view.js",
-    "meshes.js",
-    "renderer.js",
-    "cameras.js",
-    "agent-panel.js",
-    "newsroom-panel.js",
-    "mediator-panel.js",
-    "messages-panel.js",
-];
+/// A report has its style inside it. It may come from anybody's folder, so it may run no script.
+const REPORT_SECURITY_POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox";
+const REPORT_FILE: &str = "report.html";
 
 /// What every request handler shares.
 pub(super) struct Site {
@@ -105,15 +75,19 @@ pub(super) async fn handle(
             open_socket(&request, body, |session, stream| sockets::play(hub, session, stream))
         }
         // A page asks this first, since a refused WebSocket does not say why.
-        ("/watch/access" | "/play/access", source) => {
-            let is_live = matches!(source, Source::Live { .. });
-            let play_token = site.tokens.as_ref().map(|tokens| &tokens.play);
-            let answer = json!({ "live": is_live, "play_token": play_token });
-            Ok(respond(HttpResponse::Ok(), "application/json", answer.to_string()))
+        ("/watch/access" | "/play/access", _) => {
+            Ok(respond(HttpResponse::Ok(), "application/json", describe(&site).to_string()))
         }
-        ("/replay", Source::Replay(text)) => {
-            Ok(respond(HttpResponse::Ok(), "application/jsonl", text.clone()))
-        }
+        // Reading and packing take a while, and all connections share one thread.
+        ("/replay", _) => Ok(match web::block(move || replay_text(&hub)).await? {
+            Some(text) => respond(HttpResponse::Ok(), "application/jsonl", text),
+            None => not_found(),
+        }),
+        ("/export", _) => Ok(match web::block(move || replay_text(&hub).map(|text| export(&text))).await? {
+            Some(page) => respond(HttpResponse::Ok(), "application/octet-stream", page?),
+            None => not_found(),
+        }),
+        ("/report", _) => Ok(serve_report(&hub)),
         ("/", _) => Ok(serve_file("watch.html")),
         ("/play", _) => Ok(serve_file("play.html")),
         ("/audience", _) => Ok(serve_file("audience.html")),
@@ -121,9 +95,49 @@ pub(super) async fn handle(
     }
 }
 
+/// What the server has for a page that it lets in.
+fn describe(Site { hub, tokens, .. }: &Site) -> Value {
+    let is_replay = matches!(hub.source, Source::Replay(_));
+    json!({
+        "live": !is_replay,
+        "over": hub.latest.borrow().is_over,
+        "stays": hub.stays.load(Ordering::Relaxed),
+        "replay": is_replay || file_of_run(hub, replay::FILE).is_some(),
+        "report": file_of_run(hub, REPORT_FILE).is_some(),
+        "play_token": tokens.as_ref().map(|tokens| &tokens.play),
+    })
+}
+
+fn file_of_run(hub: &Hub, name: &str) -> Option<PathBuf> {
+    Some(hub.folder.as_ref()?.join(name)).filter(|file| file.is_file())
+}
+
+/// The replay. That of a live run is read as far as it has been written.
+fn replay_text(hub: &Hub) -> Option<Bytes> {
+    match &hub.source {
+        Source::Replay(text) => Some(text.clone()),
+        Source::Live { .. } => Some(Replay::read(hub.folder.as_ref()?).ok()?.text.into()),
+    }
+}
+
+fn serve_report(hub: &Hub) -> HttpResponse {
+    let Some(page) = file_of_run(hub, REPORT_FILE).and_then(|file| files::read_bytes(&file).ok()) else {
+        return not_found();
+    };
+    let mut response = respond(HttpResponse::Ok(), "text/html", page);
+    response
+        .headers_mut()
+        .insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(REPORT_SECURITY_POLICY));
+    response
+}
+
+fn not_found() -> HttpResponse {
+    respond(HttpResponse::NotFound(), "text/plain", "There is nothing here.")
+}
+
 fn permission_for(path: &str) -> Permission {
     match path {
-        "/watch/socket" | "/watch/access" | "/replay" => Permission::Watch,
+        "/watch/socket" | "/watch/access" | "/replay" | "/export" | "/report" => Permission::Watch,
         "/play/socket" | "/play/access" => Permission::Play,
         _ => Permission::Public,
     }
@@ -141,15 +155,13 @@ fn open_socket<F: Future<Output = ()> + 'static>(
 }
 
 fn serve_file(name: &str) -> HttpResponse {
-    let Some((_, text)) = FILES.iter().find(|(file_name, _)| *file_name == name) else {
-        return respond(HttpResponse::NotFound(), "text/plain", "There is nothing here.");
-    };
+    let Some(text) = assets::text(name) else { return not_found() };
     let media_type = match name.rsplit('.').next() {
         Some("html") => "text/html",
         Some("css") => "text/css",
         _ => "text/javascript",
     };
-    respond(HttpResponse::Ok(), media_type, *text)
+    respond(HttpResponse::Ok(), media_type, text)
 }
 
 fn respond(
@@ -164,19 +176,4 @@ fn respond(
         .insert_header(("Referrer-Policy", "no-referrer"))
         .insert_header(("Cache-Control", "no-store"))
         .body(body)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_module_that_a_script_imports_is_served() {
-        for (name, text) in FILES {
-            let imports = text.lines().filter(|line| !line.contains("@import"));
-            for module in imports.filter_map(|line| line.split_once(" from \"./")?.1.strip_suffix("\";")) {
-                assert!(FILES.iter().any(|(served, _)| *served == module), "{name} imports {module}");
-            }
-        }
-    }
 }

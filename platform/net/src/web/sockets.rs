@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use actix_ws::{Message, MessageStream, Session};
 use bytestring::ByteString;
-use greenroom_agents::person::Seat;
-use greenroom_world::{AgentId, Side};
+use greenroom_agents::person::{Controls, Seat};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -15,12 +14,17 @@ use tokio::sync::oneshot;
 use tokio::task::yield_now;
 use tokio::time::{sleep, timeout};
 
-use super::hub::{Hub, Request, Source, Spectator};
+use super::hub::{Hub, Request, Source, Spectator, Topic};
+use super::seats::{Admission, Application};
 
 /// A connection that reads nothing for this long is closed. A page reconnects by itself.
 pub(super) const SEND_TIMEOUT: Duration = Duration::from_secs(20);
-/// A page sends its controls at least every second, so a player who is silent for this long has gone.
+/// A page sends its controls at least every second, so those of a player who is silent for this long are let go.
+const CONTROLS_TIMEOUT: Duration = Duration::from_secs(3);
+/// A browser may let a page in the background send only once a minute. A player who is silent for longer has gone.
 const PLAYER_TIMEOUT: Duration = Duration::from_secs(90);
+/// Every page is sent something this often, so that it can tell a quiet run from a dead connection.
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 /// The least time between two updates for one of the audience, who may number hundreds.
 const AUDIENCE_INTERVAL: Duration = Duration::from_millis(400);
 /// How long to wait before a request that must get through is retried, when the run's queue is full.
@@ -29,14 +33,13 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 /// The connection has closed or timed out.
 struct Disconnected;
 
-/// A player's first message.
+/// What a player sends once they have joined.
 #[derive(Deserialize)]
-struct JoinRequest {
-    name: String,
-    side: Side,
-    /// The team roles in which the player may be invited.
+struct PlayerMessage {
     #[serde(default)]
-    offers: Vec<String>,
+    leave: bool,
+    #[serde(flatten)]
+    controls: Controls,
 }
 
 /// Serves a watcher or one of the audience, until the run or the connection ends.
@@ -48,6 +51,7 @@ pub(super) async fn spectate(
 ) {
     let mut pong_session = session.clone();
     tokio::select! {
+        _ = send_heartbeats(session.clone()) => {}
         _ = send_updates(&hub, spectator, &mut session) => {}
         _ = receive_clock_controls(&hub, spectator, &mut stream, &mut pong_session) => {}
     }
@@ -57,26 +61,42 @@ pub(super) async fn spectate(
 async fn send_updates(hub: &Hub, spectator: Spectator, session: &mut Session) -> Result<(), Disconnected> {
     let mut updates = hub.latest.subscribe();
     let mut log_cursor = 0;
+    let mut mail_cursor = 0;
+    let (log, is_watcher) = match spectator {
+        Spectator::Watcher => (Topic::Log, true),
+        Spectator::Audience => (Topic::Stories, false),
+    };
     send(session, hub.greeting(spectator)).await?;
     loop {
         let latest = updates.borrow_and_update().clone();
-        while let Some(message) = hub.next_log_message(spectator, &mut log_cursor) {
+        while let Some(message) = hub.next_message(log, &mut log_cursor) {
             send(session, message).await?;
         }
-        let message = match spectator {
-            Spectator::Watcher => latest.stretch,
-            Spectator::Audience => latest.board,
-        };
+        while is_watcher && let Some(message) = hub.next_message(Topic::Mail, &mut mail_cursor) {
+            send(session, message).await?;
+            // A backlog of messages must not hold up the frames.
+            if updates.has_changed().unwrap_or(true) {
+                break;
+            }
+        }
+        let message = if is_watcher { latest.frame } else { latest.board };
         if !message.is_empty() {
             send(session, message).await?;
         }
         if latest.is_over {
             return Ok(());
         }
-        if spectator == Spectator::Audience {
+        if !is_watcher {
             sleep(AUDIENCE_INTERVAL).await;
         }
         updates.changed().await.map_err(|_| Disconnected)?;
+    }
+}
+
+async fn send_heartbeats(mut session: Session) -> Result<(), Disconnected> {
+    loop {
+        sleep(HEARTBEAT_INTERVAL).await;
+        send(&mut session, "{}").await?;
     }
 }
 
@@ -106,6 +126,7 @@ pub(super) async fn play(hub: Arc<Hub>, mut session: Session, mut stream: Messag
             let _ = updates.wait_for(|latest| latest.is_over).await;
         };
         tokio::select! {
+            _ = send_heartbeats(session.clone()) => {}
             _ = join_and_play(stage, requests, &mut session, &mut stream) => {}
             () = run_ends => {}
         }
@@ -123,14 +144,16 @@ async fn join_and_play(
     stream: &mut MessageStream,
 ) -> Result<(), Disconnected> {
     send(session, json!({ "header": stage }).to_string()).await?;
-    let seat = Arc::new(Seat::default());
-    let agent = join(&seat, requests, session, stream).await?;
+    let Admission { agent, side, seat, key, mut tenure } = join(requests, session, stream).await?;
+    send(session, json!({ "joined": agent, "side": side, "key": key }).to_string()).await?;
     let mut pong_session = session.clone();
-    tokio::select! {
-        _ = send_percepts(agent, &seat, session) => {}
-        _ = receive_player_controls(&seat, stream, &mut pong_session) => {}
-    }
-    while let Err(TrySendError::Full(_)) = requests.try_send(Request::Leave(agent)) {
+    let has_left = tokio::select! {
+        _ = send_views(&seat, session) => false,
+        left = receive_player_controls(&seat, stream, &mut pong_session) => left.is_ok(),
+        _ = &mut tenure => return send(session, json!({ "replaced": true }).to_string()).await,
+    };
+    seat.release();
+    while has_left && let Err(TrySendError::Full(_)) = requests.try_send(Request::Leave(agent)) {
         sleep(RETRY_INTERVAL).await;
     }
     Ok(())
@@ -138,44 +161,54 @@ async fn join_and_play(
 
 /// Passes the player's requests to join on to the run, until it accepts one.
 async fn join(
-    seat: &Arc<Seat>,
     requests: &SyncSender<Request>,
     session: &mut Session,
     stream: &mut MessageStream,
-) -> Result<AgentId, Disconnected> {
+) -> Result<Admission, Disconnected> {
     loop {
-        let JoinRequest { name, side, offers } = receive(stream, session).await?;
+        let request = receive(stream, session).await?;
         let (answer, answer_receiver) = oneshot::channel();
         // A full queue drops the request, and with it the sender of the answer.
-        let _ = requests.try_send(Request::Join { name, side, offers, seat: seat.clone(), answer });
+        let _ = requests.try_send(Request::Join(Application { request, answer }));
         let reason = match answer_receiver.await {
-            Ok(Ok(agent)) => return Ok(agent),
+            Ok(Ok(admission)) => return Ok(admission),
             Ok(Err(reason)) => reason,
-            Err(_) => "The match is too busy to take anybody in; try again.".to_owned(),
+            Err(_) => "the match is too busy to take anybody in; try again".to_owned(),
         };
         send(session, json!({ "refused": reason }).to_string()).await?;
     }
 }
 
-async fn send_percepts(agent: AgentId, seat: &Seat, session: &mut Session) -> Result<(), Disconnected> {
+/// Sends the player each view, and first the last one, so that one who comes back to a paused run sees it.
+async fn send_views(seat: &Seat, session: &mut Session) -> Result<(), Disconnected> {
     let mut views = seat.watch();
-    send(session, json!({ "joined": agent }).to_string()).await?;
     loop {
+        let view = views.borrow_and_update().as_ref().map(|view| json!(view).to_string());
+        if let Some(view) = view {
+            send(session, view).await?;
+        }
         views.changed().await.map_err(|_| Disconnected)?;
-        let view = json!(*views.borrow_and_update()).to_string();
-        send(session, view).await?;
     }
 }
 
+/// Passes on the player's controls until they say that they leave.
 async fn receive_player_controls(
     seat: &Seat,
     stream: &mut MessageStream,
     session: &mut Session,
 ) -> Result<(), Disconnected> {
     loop {
-        let controls =
-            timeout(PLAYER_TIMEOUT, receive(stream, session)).await.map_err(|_| Disconnected)??;
-        seat.press(controls);
+        let message: PlayerMessage = match timeout(CONTROLS_TIMEOUT, receive(stream, session)).await {
+            Ok(message) => message?,
+            Err(_) => {
+                seat.release();
+                timeout(PLAYER_TIMEOUT, receive(stream, session)).await.map_err(|_| Disconnected)??
+            }
+        };
+        if message.leave {
+            return Ok(());
+        }
+        seat.press(message.controls);
         yield_now().await;
     }
 }

@@ -58,6 +58,11 @@ impl<'a> Matcher<'a> {
         Self { events, window, ends, by_subject, by_player, matched: Matched::new() }
     }
 
+    /// Notes that a claim has already been matched with an event.
+    pub(super) fn mark_matched(&mut self, claim: &Entry, event: usize) {
+        self.matched.insert((claim.source, event));
+    }
+
     /// Matches a claim, and gives its event's index: the latest event in the claim's window with the same player,
     /// or else the latest with any.
     pub(super) fn take(&mut self, claim: &Entry) -> Option<usize> {

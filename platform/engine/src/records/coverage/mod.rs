@@ -1,6 +1,7 @@
 //! Scoring claims against events, after Fielding et al., section 5.4. `docs/records.md` gives the rules.
 
 mod matcher;
+mod running;
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,7 @@ use greenroom_world::{AgentId, Event, Name, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use self::matcher::Matcher;
+pub(crate) use self::running::RunningScore;
 use super::lines::{ReportLine, StoryLine};
 
 /// How long before a claim's `at` its event may lie, or for a lasting event, the end of its state.
@@ -90,9 +92,8 @@ pub fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: Span) -
     let mut shortest_delays = BTreeMap::<usize, Span>::new();
     let mut matcher = Matcher::new(events, window);
 
-    // Claims choose in order of noticing. On a tie, one that names a player goes first.
     let mut in_order: Vec<usize> = (0..claims.len()).collect();
-    in_order.sort_by_key(|&index| (claims[index].noticed(), claims[index].player.is_none()));
+    in_order.sort_by_key(|&index| claims[index].turn());
     for claim_index in in_order {
         let claim = &claims[claim_index];
         let Some(measures) = by_kind.get_mut(&claim.kind) else { continue };
@@ -102,14 +103,11 @@ pub fn score(events: &[Entry], claims: &[Entry], kinds: &[Name], window: Span) -
             continue;
         };
         let event = &events[event_index];
-        let has_same_player =
-            event.player == claim.player || claim.player.is_some_and(|named| event.players.contains(&named));
-        if !has_same_player && claim.player.is_some() {
+        if claim.player.is_some() && !claim.has_player_of(event) {
             measures.misnamed += 1;
         }
         if !claim.withdrawn {
-            let credit = if has_same_player { FULL_CREDIT } else { HALF_CREDIT };
-            credits[event_index] = credits[event_index].max(credit);
+            credits[event_index] = credits[event_index].max(claim.credit_for(event));
             let delay = claim.time - event.time;
             let shortest = shortest_delays.entry(event_index).or_insert(delay);
             *shortest = delay.min(*shortest);
@@ -157,6 +155,26 @@ impl Measures {
 impl Entry {
     pub(crate) fn noticed(&self) -> Time {
         self.at.unwrap_or(self.time)
+    }
+
+    /// Claims choose their events in order of noticing. On a tie, one that names a player goes first.
+    fn turn(&self) -> (Time, bool) {
+        (self.noticed(), self.player.is_none())
+    }
+
+    fn has_player_of(&self, event: &Self) -> bool {
+        event.player == self.player || self.player.is_some_and(|named| event.players.contains(&named))
+    }
+
+    /// What a claim earns for the event that it is matched with.
+    fn credit_for(&self, event: &Self) -> f64 {
+        if self.withdrawn {
+            0.0
+        } else if self.has_player_of(event) {
+            FULL_CREDIT
+        } else {
+            HALF_CREDIT
+        }
     }
 
     fn from_claim(time: Time, claim: &Claim, source: Name, withdrawn: bool) -> Self {

@@ -67,10 +67,17 @@ impl Factor {
         self.named_changes.is_empty() && self.levels.iter().all(|level| level.number.is_some())
     }
 
-    /// The key, with its unit where its numbers have one.
+    /// The key in words, with its unit where its numbers have one.
     pub(crate) fn axis_label(&self) -> String {
         let is_time = self.is_numeric() && self.levels[0].value.text().is_some();
-        if is_time { format!("{} (seconds)", self.key) } else { self.key.clone() }
+        if is_time { format!("{} (seconds)", self.key_in_words()) } else { self.key_in_words() }
+    }
+
+    /// The key as a reader would say it: `agents.reporters.count` is "reporters count".
+    pub(crate) fn key_in_words(&self) -> String {
+        let sections = ["agents.", "world.rules.", "world."];
+        let rest = sections.iter().find_map(|section| self.key.strip_prefix(section));
+        rest.unwrap_or(&self.key).replace(['.', '_'], " ")
     }
 
     /// The index of the level that a value written elsewhere in the study means.
@@ -288,6 +295,18 @@ impl Grid {
             CONDITION => factor.level(condition).label.clone(),
             key => format!("{key} = {}", factor.level(condition).label),
         };
+        self.join_phrases(keep, phrase)
+    }
+
+    /// The same for a caption or a sentence, such as "editor verification: weighed".
+    pub(crate) fn in_words(&self, condition: usize, keep: impl Fn(usize) -> bool) -> String {
+        self.join_phrases(keep, |factor| match factor.key.as_str() {
+            CONDITION => factor.level(condition).label.clone(),
+            _ => format!("{}: {}", factor.key_in_words(), factor.level(condition).label),
+        })
+    }
+
+    fn join_phrases(&self, keep: impl Fn(usize) -> bool, phrase: impl Fn(&Factor) -> String) -> String {
         let factors = self.factors.iter().enumerate().filter(|(index, _)| keep(*index));
         factors.map(|(_, factor)| phrase(factor)).collect::<Vec<_>>().join(", ")
     }

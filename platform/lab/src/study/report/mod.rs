@@ -1,5 +1,6 @@
 //! A study's `report.html`, with nothing fetched from elsewhere, and each of its charts as a file.
 
+mod answer;
 mod panels;
 mod tables;
 pub mod wording;
@@ -89,6 +90,7 @@ fn body(findings: &Findings, drawings: &[Drawing]) -> Markup {
                 p.note { "In every run: " @for change in &plan.grid.fixed { code { (change.to_flag()) } " " } }
             }
             @for note in wording::notes(findings) { p.warning { (with_code_spans(&note)) } }
+            @for (metric, answer) in answer::answers(findings) { p.answer { b { (metric) } ": " (answer) } }
         }
         @if !drawings.is_empty() { (figures(drawings, plan.seed_count())) }
         section { h2 { "Means" } p.note { (wording::legend(findings)) " Every metric is in summary.csv." } (tables::means(findings)) }

@@ -106,7 +106,7 @@ fn chart(findings: &Findings, figure: &Figure, origin: Cell) -> Chart {
     let suffix = if appearance.difference { " minus the baseline" } else { "" };
     let mut chart = Chart {
         title: appearance.title.clone().unwrap_or_default(),
-        subtitle: grid.describe(origin.condition, is_in_subtitle),
+        subtitle: grid.in_words(origin.condition, is_in_subtitle),
         x_label: appearance.x_label.clone().unwrap_or_else(|| axis_label(figure.x)),
         y_label: appearance.y_label.clone().unwrap_or_else(|| format!("{quantity}{suffix}")),
         legend: figure

@@ -27,7 +27,7 @@ fn key_headings(findings: &Findings) -> Markup {
 }
 
 fn level_cells(findings: &Findings, condition: usize) -> Markup {
-    html! { @for factor in &findings.study.plan.grid.factors { td.level { (factor.level(condition).label) } } }
+    html! { @for factor in &findings.study.plan.grid.factors { td.level data-label=(factor.key) { (factor.level(condition).label) } } }
 }
 
 fn number_headings(headings: &[&str]) -> Markup {
@@ -40,12 +40,13 @@ pub(super) fn means(findings: &Findings) -> Markup {
             (level_cells(findings, condition))
             @for metric in &findings.outcomes {
                 @let cell = wording::cell(findings, metric, condition);
-                td.number { (cell.trim_end_matches(" *")) span.star { @if cell.ends_with('*') { "*" } } }
+                td.number data-label=(metric) { (cell.trim_end_matches(" *")) span.star { @if cell.ends_with('*') { "*" } } }
             }
         }
     };
     let headings = html! { (key_headings(findings)) @for metric in &findings.outcomes { th.number { (metric) span.star {} } } };
-    table(headings, (0..findings.study.plan.grid.conditions).map(row), "All are in summary.csv.")
+    let rows = (0..findings.study.plan.grid.conditions).map(row);
+    html! { div.cards { (table(headings, rows, "All are in summary.csv.")) } }
 }
 
 pub(super) fn comparisons(findings: &Findings, metric: &str) -> Markup {
