@@ -62,8 +62,9 @@ pub struct View {
 /// A person's own shots, which no percept has.
 #[derive(Debug, Clone, Default, Serialize)]
 struct Shots {
-    /// How many they have fired in all.
+    /// How many they have fired in all, and how many of those have hit a body.
     fired: u32,
+    hit: u32,
     /// Where their projectiles are.
     in_flight: Vec<Vec3>,
 }
@@ -125,7 +126,10 @@ impl Seat {
     /// Notes the shots of the seat's body after a tick, for the next view.
     pub fn note_shots(&self, person: AgentId, scene: &Scene) {
         let shots = &mut self.input().shots;
-        shots.fired += u32::from(scene.body(person).is_some_and(|body| body.is_firing));
+        if let Some(body) = scene.body(person) {
+            shots.fired += u32::from(body.is_firing);
+            shots.hit += u32::from(body.struck.is_some());
+        }
         let own = scene.projectiles.iter().filter(|projectile| projectile.shooter == person);
         shots.in_flight = own.map(|projectile| projectile.position).collect();
     }

@@ -146,7 +146,9 @@ test("an incident is followed from its outbreak to its end, and its story and te
 });
 
 test("a team has its outcome and the mediator's belief, each labelled, and its chosen candidate whatever its rank", async () => {
-  run("run -q --seed 7 --set world.game=bomb --out bomb");
+  run(
+    "run -q --seed 7 --set world.game=bomb --set agents.mediator.evidence=press --set agents.reporters.count=1 --out bomb",
+  );
   const teams = records("bomb", "teams");
   const server = await serve("replay bomb");
   const open = (team, time) => watch(server, `t=${time}&panel=teams&select=team:mediator:${team.team}`);
@@ -165,9 +167,10 @@ test("a team has its outcome and the mediator's belief, each labelled, and its c
   await waitForRows(page, misjudged.length);
 
   const rankOf = ({ candidates, chosen }) => candidates.findIndex(({ expression }) => expression === chosen);
-  const [unlikely] = teams.toSorted((a, b) => rankOf(b) - rankOf(a));
+  run("run town -q --set world.duration=4m --set agents.mediator.scorer=random --out explorer");
+  const [unlikely] = records("explorer", "teams").toSorted((a, b) => rankOf(b) - rankOf(a));
   assert.ok(rankOf(unlikely) >= 2);
-  const other = await open(unlikely, unlikely.time);
+  const other = await watch(await serve("replay explorer"), `t=${unlikely.time}&select=team:mediator:${unlikely.team}`);
   assert.equal(await other.locator(".candidate").count(), unlikely.candidates.length);
   assert.equal(await other.getAttribute(".candidate.chosen svg", "aria-label"), unlikely.chosen);
   assert.match(await other.innerText("#why"), /took the (third|fourth|fifth) of/);

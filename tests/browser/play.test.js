@@ -66,6 +66,7 @@ test("a person joins, moves, gives an order that is heeded, and chats in plain t
   await waitForText(page, "#chat", "I have your back");
   await selectAgent(watcher, "red-1");
   await waitForText(watcher, "#doing", "heeding ada: cover me");
+  await watcher.click("#details > header button");
   await page.keyboard.press("Enter");
   await page.fill("#line", HTML_INJECTION);
   await page.keyboard.press("Enter");

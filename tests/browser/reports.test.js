@@ -68,7 +68,7 @@ test("a study answers its question in words, and its figures say what they leave
     outcomes = ["coverage.reports", "delay.reports"]
     set = { "world.duration" = "2m" }
     vary = { "agents.reporters.count" = [0, 4], "agents.editor.verification" = ["at-once", "logic"] }
-    figure = [{ x = "agents.reporters.count", y = "delay.reports", kind = "bar" },
+    figures = [{ x = "agents.reporters.count", y = "delay.reports", kind = "bar" },
               { x = "agents.reporters.count", y = "coverage.reports", kind = "bar", y_range = [0, 0.3] }]`;
   writeFileSync(join(folder, "question.toml"), study);
   run("study question.toml --out study");

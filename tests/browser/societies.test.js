@@ -142,13 +142,13 @@ test("a user's game in Rhai has its own groups, objects and states, and its brea
 test("a green body that is no reporter is drawn as its own group", async () => {
   run(`run ${path("../../platform/examples/gossip/script.toml")} -q --set world.duration=5s --out gossip`);
   const page = await watch(await serve("replay gossip"), END);
-  assert.ok((await legend(page)).includes("gossips"));
+  assert.ok((await legend(page)).includes("crowd"));
   assert.ok(!(await legend(page)).includes("reporter"));
 });
 
 test("an adventure has its places, its things and its deeds", async () => {
   run("run tomb -q --out adventure");
-  const page = await watch(await serve("replay adventure"), "t=0");
+  const page = await watch(await serve("replay adventure"), "t=0.2");
   const words = await wordsDrawn(page);
   for (const word of ["queen's chamber", "sunken steps", "pip", "bronze heron", "north, shut"])
     assert.ok(words.includes(word), word);

@@ -26,7 +26,7 @@ import { WorldView } from "./world-view.js";
  * @property {string[]} filed
  * @property {TeamView} teams
  * @property {TypedLine[]} lines
- * @property {{fired: number, in_flight: Point[]}} shots
+ * @property {{fired: number, hit: number, in_flight: Point[]}} shots
  */
 
 const EYE_METRES = 1.6;
@@ -114,8 +114,9 @@ class PlayPage {
     // One who comes back to their seat looks the way that they did.
     if (body && !before && this.seat.isBack) this.controls.yaw = Math.atan2(body.facing[1], body.facing[0]);
     else if (body && !before?.percept.body) this.faceOpenSpace(body.position);
-    if (before && shots.fired > before.shots.fired) this.firedAt = now;
-    if (body?.struck) this.hitAt = now;
+    // A shot is timed from the first frame that draws it, so that a slow page misses none.
+    if (before && shots.fired > before.shots.fired) this.firedAt = Infinity;
+    if (before && shots.hit > before.shots.hit) this.hitAt = Infinity;
     this.view = view;
     this.perceivedAt = now;
     for (const { kind, side, state } of percept.objects) this.game.objectKinds.observe(kind, side, state);
@@ -164,6 +165,8 @@ class PlayPage {
     this.sendControls();
 
     const ageSeconds = clamp(now - this.perceivedAt, 0, MS_PER_TICK) / 1000;
+    this.firedAt = Math.min(this.firedAt, now);
+    this.hitAt = Math.min(this.hitAt, now);
     const isFiring = now - this.firedAt < SHOT_MS;
     const me = { ...extrapolate(body, body.health, ageSeconds), facing: controls.yaw, isFiring };
     const scene = { ...sceneInSight(view.percept, ageSeconds, game.objectKinds), shots: view.shots.in_flight };

@@ -101,7 +101,7 @@
  * @property {number | null} [health]
  * @property {boolean} [is_firing]
  */
-/** @typedef {Sighting & {id: string, health: number, armour: number, weapon: string | null, hit_from: unknown, struck: unknown}} OwnBody */
+/** @typedef {Sighting & {id: string, health: number, armour: number, weapon: string | null, hit_from: unknown}} OwnBody */
 /**
  * What a player's body senses, as docs/messages.md describes it.
  * @typedef {object} Percept
