@@ -44,6 +44,7 @@ test("a page that is reloaded has the earlier messages, and can look back to bef
   await showPanel(page, "messages", "advertise");
   await until(() => page.url().includes("filter=advertise"));
   await page.reload();
+  await waitForText(page, ".row", "advertise");
   await page.locator("#list").press("Home");
   await waitForText(page, ".row", /00:00advertise red-1 → mediator/);
   const now = await tickOf(page);

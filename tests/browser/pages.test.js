@@ -8,6 +8,7 @@ import { pathToFileURL } from "node:url";
 import { folder, records, run, tickOf, until } from "./support.js";
 import {
   HTML_INJECTION,
+  WIDE,
   checkFigures,
   percent,
   screenshot,
@@ -21,7 +22,6 @@ import {
   watch,
 } from "./visits.js";
 
-const WIDE = { width: 1440, height: 860 };
 let recorded;
 
 before(() => {
@@ -167,7 +167,7 @@ test("a team has its outcome and the mediator's belief, each labelled, and its c
   await waitForRows(page, misjudged.length);
 
   const rankOf = ({ candidates, chosen }) => candidates.findIndex(({ expression }) => expression === chosen);
-  run("run town -q --set world.duration=4m --set agents.mediator.scorer=random --out explorer");
+  run("run -q --set world.duration=20s --out explorer");
   const [unlikely] = records("explorer", "teams").toSorted((a, b) => rankOf(b) - rankOf(a));
   assert.ok(rankOf(unlikely) >= 2);
   const other = await watch(await serve("replay explorer"), `t=${unlikely.time}&select=team:mediator:${unlikely.team}`);

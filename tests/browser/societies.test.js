@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { folder, records, run, until } from "./support.js";
 import {
   PHONE,
+  WIDE,
   checkFigures,
   percent,
   screenshot,
@@ -148,7 +149,7 @@ test("a green body that is no reporter is drawn as its own group", async () => {
 
 test("an adventure has its places, its things and its deeds", async () => {
   run("run tomb -q --out adventure");
-  const page = await watch(await serve("replay adventure"), "t=0.2");
+  const page = await watch(await serve("replay adventure"), "t=0.2", WIDE);
   const words = await wordsDrawn(page);
   for (const word of ["queen's chamber", "sunken steps", "pip", "bronze heron", "north, shut"])
     assert.ok(words.includes(word), word);

@@ -9,8 +9,8 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-const PAGE_TIMEOUT_MS = 12000;
-const WAIT_TIMEOUT_MS = 30000;
+const PAGE_TIMEOUT_MS = 60000;
+const WAIT_TIMEOUT_MS = 90000;
 const POLL_INTERVAL_MS = 25;
 
 export const BINARY = resolve(

@@ -5,6 +5,7 @@ import { after, afterEach, before } from "node:test";
 import { launch, open, start, tickOf, until } from "./support.js";
 
 export const HTML_INJECTION = "<img src=x onerror=alert(1)> & <b>bold</b></script>";
+export const WIDE = { width: 1440, height: 860 };
 export const PHONE = { width: 390, height: 780 };
 let browser;
 const pages = [];
