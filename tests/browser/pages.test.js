@@ -184,6 +184,58 @@ test("a team has its outcome and the mediator's belief, each labelled, and its c
   assert.doesNotMatch(await ended.innerText("#list"), /at work/);
 });
 
+test("what a new round has reset is no longer open, and its account ends with its round", async () => {
+  run("run -q --set world.game=bomb --set world.map=warren --set world.duration=4m --out rounds");
+  const events = records("rounds", "events");
+  const roundOf = ({ time }) => events.filter((event) => event.kind === "round-win" && event.time < time).length;
+  const server = await serve("replay rounds");
+  let openCount = 0;
+  // The last kill of a round is long after the round began.
+  for (const win of events.filter(({ kind }) => kind === "round-win")) {
+    const kill = events.findLast(({ kind, time }) => kind === "kill" && time <= win.time);
+    const page = await watch(server, `t=${kill.time}&panel=now`);
+    await waitForText(page, "#list-note", /row|Nothing/);
+    for (const row of await page.locator('.row[data-select^="event:"]').all()) {
+      const event = events[(await row.getAttribute("data-select")).split(":")[1]];
+      assert.equal(roundOf(event), roundOf(kill));
+      openCount++;
+    }
+  }
+  assert.ok(openCount > 0);
+  const index = events.findLastIndex(({ kind }) => kind === "bomb-drop");
+  const isInRound = (event) => event.subject === "bomb" && roundOf(event) === roundOf(events[index]);
+  const page = await watch(server, `t=0&select=event:${index}`);
+  const steps = page.locator("#details section", { hasText: "What happened" }).locator(".time");
+  assert.ok(roundOf(events[index]) > 0);
+  assert.ok((await steps.count()) <= events.filter(isInRound).length);
+});
+
+test("a member who has been let go is no longer shown as sent, and a team's number finds that team alone", async () => {
+  run("run town -q --set world.duration=8m --set agents.reporters.count=3 --out slow-news");
+  const server = await serve("replay slow-news");
+  for (const time of [180, 240, 300, 360, 420]) {
+    const page = await watch(server, `t=${time}&panel=now`);
+    const sent = (await page.innerText("#list")).match(/(ladders|medics|police|pumps)-\d+/g);
+    assert.deepEqual(sent, [...new Set(sent)]);
+  }
+  assert.ok(records("slow-news", "teams").some(({ team }) => team === 10));
+  await waitForRows(await watch(server, "t=480&panel=teams&search=%231"), 1);
+});
+
+test("an incident's account has the false claims that were made about it", async () => {
+  run("run town -q --set world.duration=5m --set agents.reporters.mistakes=0.5 --out muddled");
+  const events = records("muddled", "events");
+  const isMistakeAbout = (report, event) =>
+    report.subject === event.subject &&
+    report.time >= event.time &&
+    report.time < event.time + 30 &&
+    !report.kind.startsWith(event.kind);
+  const reports = records("muddled", "reports");
+  const index = events.findIndex((event) => event.data?.until && reports.some((one) => isMistakeAbout(one, event)));
+  const page = await watch(await serve("replay muddled"), `t=0&select=event:${index}`);
+  await waitForText(page, "#details section:has-text('Who saw it') .tag", "false");
+});
+
 test("a mediator that starts from experience is shown to believe what it learned there", async () => {
   run("run bazaar -q --set world.duration=300s --out taught");
   run("run bazaar -q --set world.duration=20s --set agents.mediator.experience=taught/experience.jsonl --out pupil");

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use greenroom_agents::messages::{Advertise, Bulletin, ProviderRating, Report, Story, TeamLog};
+use greenroom_agents::messages::{Advertise, Bulletin, Dismiss, ProviderRating, Report, Story, TeamLog};
 use greenroom_agents::presenter::Narrator;
 use greenroom_agents::runtime::{Envelope, Notion, Offer, Thoughts};
 use greenroom_world::{AgentId, Event, Name, Scene, Span};
@@ -152,6 +152,9 @@ impl StretchEncoder {
             self.add_to_log(log::entry(tick, kind, sender, report));
         } else if let Some(team) = envelope.open::<TeamLog>() {
             self.add_to_log(log::entry(tick, kind, sender, team));
+        } else if let Some(dismissal) = envelope.open::<Dismiss>() {
+            let body = json!({ "team": dismissal.team, "agents": envelope.to });
+            self.add_to_log(log::entry(tick, kind, sender, &body));
         } else if let Some(advert) = envelope.open::<Advertise>() {
             self.add_to_log(log::entry(tick, kind, sender, advert));
         } else if let Some(rating) = envelope.open::<ProviderRating>() {

@@ -27,7 +27,7 @@ const BODIES_PER_TICK: usize = 200;
 const MAX_TICKS_BETWEEN_FRAMES: usize = 50;
 const DETAIL: Detail = Detail {
     listed_per_kind: 300,
-    contents_per_kind: 10,
+    contents_per_kind: 5,
     receivers: 12,
     body_bytes: 4000,
     skips_repeats: true,

@@ -16,11 +16,15 @@ const PAGE_OF_STORIES = 200;
 /** An importance is a 32-bit float on the server, so 0.7 may come as a little less. */
 const IMPORTANCE_TOLERANCE = 0.001;
 
-const given = new URLSearchParams(location.hash.slice(1));
-const filters = { who: given.get("who") ?? "", kind: given.get("kind") ?? "", least: given.get("least") ?? "" };
+let filters = filtersInAddress();
 let shownCount = PAGE_OF_STORIES;
 /** @type {Store | null} */
 let store = null;
+
+function filtersInAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  return { who: given.get("who") ?? "", kind: given.get("kind") ?? "", least: given.get("least") ?? "" };
+}
 
 /** @param {Story} story */
 function passesFilters({ player, subject, sides = [], kind, importance = 0 }) {
@@ -35,7 +39,8 @@ function passesFilters({ player, subject, sides = [], kind, importance = 0 }) {
  */
 function drawFilters({ header, ledger: { stories }, rulebook }) {
   const players = stories.flatMap((story) => story.player ?? []).sort();
-  const sides = header.sides.length > 1 ? header.sides : [];
+  const toldOf = new Set(stories.flatMap((story) => [story.subject, ...(story.sides ?? [])]));
+  const sides = header.sides.length > 1 ? header.sides.filter((side) => toldOf.has(side)) : [];
   /** @type {Option[]} */
   const names = unique([...sides, ...players, filters.who].filter(Boolean)).map((name) => [name, `About ${name}`]);
   setOptions(byId("who", HTMLSelectElement), [["", "Everybody"], ...names]);
@@ -92,6 +97,10 @@ addEventListener("change", ({ target }) => {
   Object.assign(filters, { [id]: value });
   writeAddress(filters, false);
   shownCount = PAGE_OF_STORIES;
+  drawStories();
+});
+addEventListener("hashchange", () => {
+  filters = filtersInAddress();
   drawStories();
 });
 byId("earlier").onclick = () => {

@@ -25,19 +25,38 @@ export function chainOf(item, ledger) {
   const roots = item.type === "team" ? causesOf(item, ledger) : [rootOf(item, ledger)];
   const events = unique(roots.flatMap((root) => (root.type === "event" ? root.episode : [])));
   const looseClaims = roots.flatMap((root) => (root.type === "event" ? [] : [root, ...reportsBehind(root, ledger)]));
-  const claims = unique([...events.flatMap((event) => event.claims), ...looseClaims]).sort(byTick);
   const teams = ledger.teams.filter(
     (team) =>
       team === item ||
       (roots.some((root) => root.subject === team.log.subject) &&
         causesOf(team, ledger).some((cause) => roots.includes(cause))),
   );
+  const falseClaims = falseClaimsDuring(events, teams, ledger);
+  const claims = unique([...events.flatMap((event) => event.claims), ...looseClaims, ...falseClaims]).sort(byTick);
   return {
     events: events.sort(byTick),
     reports: claims.filter((claim) => claim.type === "report"),
     stories: claims.filter((claim) => claim.type === "story"),
     teams,
   };
+}
+
+/**
+ * The false claims about something that lasts, from its start until it and its teams have ended. They match no event,
+ * but they may be why a team was called off or misjudged.
+ * @param {Happening[]} events
+ * @param {Team[]} teams
+ * @param {Ledger} ledger
+ */
+function falseClaimsDuring(events, teams, ledger) {
+  const first = events.find((event) => event.lasts);
+  if (!first) return [];
+  const last = first.episode[first.episode.length - 1];
+  const endedAt = ledger.rulebook.leavesOpen(last.kind) ? Infinity : last.tick;
+  const end = Math.max(endedAt, ...teams.map((team) => team.endedAt ?? 0));
+  return [...ledger.reports, ...ledger.stories].filter(
+    ({ verdict, subject, tick }) => verdict?.isFalse && subject === first.subject && tick >= first.tick && tick <= end,
+  );
 }
 
 /**

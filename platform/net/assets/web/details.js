@@ -5,9 +5,10 @@ import { chainOf } from "./chains.js";
 import { byId, faintText, html, percent, setChildren } from "./dom.js";
 import { agentLink, agentLinks, section, selectLink, step } from "./links.js";
 import { claimVerdict } from "./newsroom-panel.js";
+import { inWords } from "./rulebook.js";
 import { needsInWords } from "./situation.js";
 import { teamDetails } from "./team-details.js";
-import { outcomeCell, outcomeOf, teamTitle } from "./teams-panel.js";
+import { outcomeCell, outcomeOf, teamNumber, teamTitle } from "./teams-panel.js";
 import { TICKS_PER_SECOND, formatSeconds, formatTick } from "./units.js";
 
 /** @import {Chain} from "./chains.js" */
@@ -175,6 +176,6 @@ function storySteps(story, { tick, item }) {
  */
 function otherTeamStep(team, { store, tick }) {
   const members = team.log.terms?.members.map((member) => member.agent).join(", ");
-  const name = selectLink(team.id, `${team.log.request} #${team.log.team}`);
+  const name = selectLink(team.id, `${inWords(team.log.request)} ${teamNumber(team, store)}`);
   return step(team.tick, tick, name, members && `: ${members}`, " ", outcomeCell(outcomeOf(team, store), "tag"));
 }

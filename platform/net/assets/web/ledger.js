@@ -5,13 +5,18 @@
 
 import { countUpTo, listIn } from "./lists.js";
 
+/** @import {Phases} from "./phases.js" */
 /** @import {Rulebook} from "./rulebook.js" */
 /** @import {Claim, Entry, Happening, Item, Report, Story, Team, Wording} from "./types.js" */
 
 export class Ledger {
-  /** @param {Rulebook} rulebook */
-  constructor(rulebook) {
+  /**
+   * @param {Rulebook} rulebook
+   * @param {Phases} phases
+   */
+  constructor(rulebook, phases) {
     this.rulebook = rulebook;
+    this.phases = phases;
     /** @type {Map<string, Item>} By the id that a link gives. */
     this.items = new Map();
     /** @type {Happening[]} In order of time, like the next three. */
@@ -41,6 +46,7 @@ export class Ledger {
     else if (kind === "story") this.addWording(entry);
     else if (kind === "team-log") this.addTeamAccount(entry);
     else if (kind === "team-outcome") this.addTeamOutcome(entry);
+    else if (kind === "dismiss") this.addDismissal(entry);
     else if (kind === "verdict") this.addVerdict(entry);
     else return false;
     return true;
@@ -66,13 +72,23 @@ export class Ledger {
     if (change) {
       const changes = listIn(this.changes, event.subject);
       const previous = changes.at(-1);
-      // A subject can be reset without an event, as between rounds, and the two states then do not fit.
       const fits = previous && [this.rulebook.changeOf(previous.kind)?.after, "any"].includes(change.before);
-      if (previous && fits && this.rulebook.leavesOpen(previous.kind)) event.episode = previous.episode;
+      // The event itself may begin a phase, as planting a bomb does.
+      if (previous && fits && this.isOpenAt(previous, tick - 1)) event.episode = previous.episode;
       changes.push(event);
     }
     event.episode.push(event);
     this.keep(this.events, event);
+  }
+
+  /**
+   * Whether an event left its subject open, and no new phase has reset it by a tick.
+   * @param {Happening} event
+   * @param {number} tick
+   */
+  isOpenAt(event, tick) {
+    const state = this.rulebook.changeOf(event.kind)?.after;
+    return this.rulebook.leavesOpen(event.kind) && !this.phases.hasUndone(event, state, tick);
   }
 
   /** @param {Entry} entry */
@@ -100,7 +116,7 @@ export class Ledger {
     const id = `team:${source}:${log.team}`;
     const known = this.items.get(id);
     /** @type {Team} */
-    const team = known?.type === "team" ? known : { type: "team", id, tick, source, log, accounts: [] };
+    const team = known?.type === "team" ? known : { type: "team", id, tick, source, log, accounts: [], dismissals: [] };
     if (!known) this.keep(this.teams, team);
     team.log = log;
     team.accounts.push({ tick, members: log.terms?.members ?? [] });
@@ -122,6 +138,12 @@ export class Ledger {
     this.earlyOutcomes.delete(id);
     team.outcome = body.outcome;
     team.endedAt = tick;
+  }
+
+  /** @param {Entry} entry */
+  addDismissal([tick, , source, body]) {
+    const team = this.items.get(`team:${source}:${body.team}`);
+    if (team?.type === "team") team.dismissals.push({ tick, agents: body.agents });
   }
 
   /** @param {Entry} entry */
@@ -202,11 +224,15 @@ export function lastUpTo(list, tick) {
 }
 
 /**
+ * A mediator that learns from the news lets the members go before it ends the team, and they may then join another.
  * @param {Team} team
  * @param {number} tick
  */
-export function isAtWork({ formedAt = Infinity, endedAt = Infinity }, tick) {
-  return formedAt <= tick && tick < endedAt;
+export function isAtWork(team, tick) {
+  const { formedAt = Infinity, endedAt = Infinity, dismissals } = team;
+  if (tick < formedAt || tick >= endedAt) return false;
+  const dismissed = dismissals.filter((one) => one.tick > formedAt && one.tick <= tick).flatMap((one) => one.agents);
+  return membersAt(team, tick).some((member) => !dismissed.includes(member.agent));
 }
 
 /**

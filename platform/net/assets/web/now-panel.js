@@ -44,8 +44,10 @@ export const nowPanel = {
  * @param {Matter} matter
  * @param {Store} store
  */
-function whatIsSo({ event, subject }, { rulebook }) {
-  return event ? rulebook.describe(event) : `nothing at ${rulebook.nameOf(subject)}`;
+function whatIsSo({ event, subject, belief }, { rulebook }) {
+  if (event) return rulebook.describe(event);
+  if (belief && !rulebook.sites.has(subject)) return `not so: ${rulebook.describe(belief)}`;
+  return `nothing at ${rulebook.nameOf(subject)}`;
 }
 
 /**

@@ -20,6 +20,8 @@ export class Rulebook {
     this.kinds = new Map(header.kinds.map((kind) => [kind.kind, kind]));
     this.sites = new Map((header.sites ?? []).map(([id, name, x, y]) => [id, { name, x, y }]));
     this.objects = new Map((header.objects ?? []).map((object) => [object.id, object]));
+    /** @type {Set<string>} The objects that frames have had. The header lacks those that are placed as a run begins. */
+    this.objectIds = new Set();
     this.hasIncidents = Object.keys(header.incidents ?? {}).length > 0;
     const changes = header.kinds.flatMap((kind) => (this.changeOf(kind.kind) ? [kind] : []));
     /** The states that some event leads out of, other than the resting one: a fire, or a flag that is carried. */
@@ -60,7 +62,7 @@ export class Rulebook {
 
   /** @param {string} id A site, an object, a side or an agent. */
   nameOf(id) {
-    return this.sites.get(id)?.name ?? this.objects.get(id)?.name ?? id;
+    return this.sites.get(id)?.name ?? this.objects.get(id)?.name ?? (this.objectIds.has(id) ? inWords(id) : id);
   }
 
   /**

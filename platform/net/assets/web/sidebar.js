@@ -139,7 +139,8 @@ function indexOfSelected(panel, rows, { store, selection, item, message }) {
 }
 
 /**
- * A test of whether a text has every word of a search. An agent's name must stand alone, so `red-1` is not `red-10`.
+ * A test of whether a text has every word of a search. An agent's name and a team's number must stand alone, so
+ * `red-1` is not `red-10`.
  * @param {string} search
  * @param {Store} store
  * @returns {(text: string) => boolean}
@@ -148,7 +149,9 @@ function matcherFor(search, { cast }) {
   const words = search.split(/\s+/).filter(Boolean);
   return (text) =>
     words.every((word) =>
-      cast.agents.has(word) ? text.split(" ").includes(word) : text.toLowerCase().includes(word.toLowerCase()),
+      cast.agents.has(word) || /^#\d+$/.test(word)
+        ? text.split(" ").includes(word)
+        : text.toLowerCase().includes(word.toLowerCase()),
     );
 }
 

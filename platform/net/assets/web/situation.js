@@ -18,7 +18,7 @@ import { TICKS_PER_SECOND } from "./units.js";
  * @property {boolean} isBeliefRight
  * @property {number} [secondsLeft] Until an incident is lost.
  * @property {number} [shareLeft] That as a share of its whole life.
- * @property {Team[]} teams The teams that are at work on it.
+ * @property {Team[]} teams The teams that have been sent to it.
  */
 
 /**
@@ -34,13 +34,13 @@ export function situationAt(store, tick, editor) {
   const since = TICKS_PER_SECOND * (store.boardAt(tick).phase?.since ?? 0);
   const hasRounds = !ledger.events.some((event) => event.lasts);
   const beliefs = beliefsAt(store, tick, editor);
-  const teams = ledger.teamsAtWork(tick);
+  // Only what lasts has teams sent to it. Those about a flag are both its raiders and its guards.
+  const teams = hasRounds && !rulebook.hasIncidents ? [] : ledger.teamsAtWork(tick);
   /** @type {Matter[]} */
   const matters = [];
   for (const subject of new Set([...ledger.changes.keys(), ...beliefs.keys()])) {
     const change = ledger.lastChange(subject, tick);
-    const isOpen = change && rulebook.leavesOpen(change.kind) && !(hasRounds && isReset(change, since, store, tick));
-    const event = isOpen ? change : undefined;
+    const event = change && ledger.isOpenAt(change, tick) ? change : undefined;
     const told = beliefs.get(subject);
     const isForgotten = hasRounds && told && !event && told.story.tick < since;
     const belief = isForgotten ? undefined : told?.wording;
@@ -61,20 +61,6 @@ export function situationAt(store, tick, editor) {
   }
   const urgency = (/** @type {Matter} */ { event, secondsLeft }) => (event ? (secondsLeft ?? 0) : Number.MAX_VALUE);
   return matters.sort((a, b) => urgency(a) - urgency(b));
-}
-
-/**
- * Whether an event is from an earlier phase, and its subject is no longer in the state that it left.
- * @param {Happening} event
- * @param {number} phaseStart
- * @param {Store} store
- * @param {number} tick
- */
-function isReset(event, phaseStart, store, tick) {
-  const state = store.rulebook.changeOf(event.kind)?.after;
-  const { objects } = store.frames[store.frameIndex(tick)];
-  const isStillSo = objects.some(([id, , side, now]) => (side ?? id) === event.subject && now === state);
-  return event.tick < phaseStart && !isStillSo;
 }
 
 /**

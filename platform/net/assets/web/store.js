@@ -5,6 +5,7 @@ import { decodeFrame, positionIn, sceneBetween } from "./frames.js";
 import { Ledger } from "./ledger.js";
 import { countUpTo, listIn } from "./lists.js";
 import { ObjectKinds } from "./objects.js";
+import { Phases } from "./phases.js";
 import { Rulebook } from "./rulebook.js";
 import { setSides } from "./sides.js";
 
@@ -40,7 +41,8 @@ export class Store {
     this.version = 0;
     this.rulebook = new Rulebook(header);
     this.cast = new Cast(header);
-    this.ledger = new Ledger(this.rulebook);
+    this.phases = new Phases();
+    this.ledger = new Ledger(this.rulebook, this.phases);
     this.objectKinds = new ObjectKinds(header);
     /** @type {Frame[]} */
     this.frames = [];
@@ -73,8 +75,13 @@ export class Store {
       // A paused run sends its frame again.
       if (previous?.tick === frame.tick) this.frames.pop();
       const frameLimit = Math.min(LIVE_LIMITS.frames, Math.floor(LIVE_LIMITS.frameNumbers / frame.bodies.length));
-      this.append(this.frames, decodeFrame(frame, previous, this.header.sides), frameLimit);
-      for (const [, kind, side, state] of frame.objects ?? []) this.objectKinds.observe(kind, side, state);
+      const decoded = decodeFrame(frame, previous, this.header.sides);
+      this.append(this.frames, decoded, frameLimit);
+      this.phases.observe(decoded);
+      for (const [id, kind, side, state] of frame.objects ?? []) {
+        this.rulebook.objectIds.add(id);
+        this.objectKinds.observe(kind, side, state);
+      }
     }
     for (const message of mail) {
       if (this.append(this.mail, message, LIVE_LIMITS.mail)) this.hasGap = true;

@@ -118,7 +118,7 @@ function candidateRow(team, isChosen) {
   );
   const members = isChosen
     ? teamTree(team)
-    : html("span", { class: "tree", title: team.expression }, team.slots.map(([first]) => first).join(", "));
+    : html("span", { class: "tree", title: team.expression }, team.slots.map((names) => names.join(" or ")).join(", "));
   return html("div", { class: isChosen ? "candidate chosen" : "candidate" }, members, figures);
 }
 
@@ -186,17 +186,20 @@ function invitations({ invitations, terms }) {
  * @param {Moment} moment
  */
 function ending(team, { store }) {
-  const { because, outputs = {} } = team.log;
+  const { believed, because, subject, outputs = {} } = team.log;
   /** @type {(label: string, ...value: Child[]) => HTMLElement} */
   const row = (label, ...value) => html("tr", {}, html("th", { scope: "row" }, label), html("td", {}, ...value));
-  const when = team.endedAt !== undefined && ` at ${formatTick(team.endedAt)}`;
   const isCutShort = team.outcome === "unfinished" && !team.log.believed;
-  const reason = because && html("div", { class: "faint" }, `because ${because.replaceAll("`", "")}`);
+  // The time is the mediator's: what decided the outcome may have happened long before it heard.
+  const when = believed && team.endedAt !== undefined && `, since ${formatTick(team.endedAt)}`;
+  const named = subject ? because?.replace(` ${subject} `, () => ` ${store.rulebook.nameOf(subject)} `) : because;
+  const words = named?.replace(/`(.+?)`/g, (_, kind) => store.rulebook.nameOfKind(kind));
+  const reason = words && html("div", { class: "faint" }, `because ${words}`);
   return html(
     "table",
     {},
-    row("Outcome", outcomeCell(outcomeOf(team, store), "outcome"), isCutShort ? ": the run ended first" : when),
-    row("The mediator believes", outcomeCell(beliefOf(team, store) || "nothing yet", "believed"), reason),
+    row("Outcome", outcomeCell(outcomeOf(team, store), "outcome"), isCutShort && ": the run ended first"),
+    row("The mediator believes", outcomeCell(beliefOf(team, store) || "nothing yet", "believed"), when, reason),
     Object.entries(outputs).map(([concept, value]) =>
       row(`Delivered: ${inWords(concept)}`, html("b", {}, plain(value))),
     ),

@@ -51,7 +51,7 @@ export const teamsPanel = {
     const columns = [outcomeOf(team, store), beliefOf(team, store)].map((text) => outcomeCell(text, "verdict"));
     return cells(
       formatTick(team.tick),
-      teamTitle(team, store),
+      [teamTitle(team, store), html("span", { class: "faint" }, ` ${teamNumber(team, store)}`)],
       [atWork, members ?? `for ${team.log.requester}`],
       ...columns,
     );
@@ -81,6 +81,15 @@ function isMisjudged({ outcome = "", log }) {
  */
 export function teamTitle({ log: { request, subject } }, { rulebook }) {
   return inWords(request) + (subject ? `: ${rulebook.nameOf(subject)}` : "");
+}
+
+/**
+ * Such as "#12". Each mediator numbers its own teams, so where there are several, it is named.
+ * @param {Team} team
+ * @param {Store} store
+ */
+export function teamNumber({ log, source }, { cast }) {
+  return `#${log.team}` + (cast.offering("mediator").length > 1 ? ` of ${source}` : "");
 }
 
 /**

@@ -65,7 +65,9 @@ function latestLines(store, tick) {
     if (!wording || wording.withdrawn || (header.editor && story.source !== header.editor)) continue;
     if (lines.push({ id: story.id, tick: story.tick, text: wording.text ?? "" }) === LINES) break;
   }
-  for (const event of upTo(ledger.events, tick).slice(-EVENTS_SEARCHED).reverse()) {
+  // Beside an editor's stories, an event in its own words would pass for news that nobody has reported.
+  const events = header.editor ? [] : upTo(ledger.events, tick).slice(-EVENTS_SEARCHED);
+  for (const event of events.reverse()) {
     if (typeof event.data?.text !== "string") continue;
     const text = event.data.text || [event.player, store.rulebook.describe(event)].filter(Boolean).join(": ");
     lines.push({ id: event.id, tick: event.tick, text });

@@ -86,6 +86,7 @@
  * @property {string} source The mediator.
  * @property {TeamLog} log The mediator's last account.
  * @property {{tick: number, members: Member[]}[]} accounts Its members at each account.
+ * @property {{tick: number, agents: string[]}[]} dismissals
  * @property {number} [formedAt]
  * @property {number} [endedAt]
  * @property {string} [outcome] What really came of it.

@@ -34,6 +34,7 @@ pub(super) const FILES: &[(&str, &str)] = &embedded![
     "now-panel.js",
     "objects.js",
     "painter.js",
+    "phases.js",
     "places-view.js",
     "play.html",
     "play.js",
