@@ -39,7 +39,7 @@ pub mod prelude {
     };
     pub use greenroom_agents::{Membership, Navigator, Teammate};
     pub use greenroom_world::bodies::{BodyPlan, Skill};
-    pub use greenroom_world::{AgentId, Name, Percept, Problem, Side, Span, Time};
+    pub use greenroom_world::{AgentId, Name, Percept, Problem, Senses, Side, Span, Time};
 
     pub use crate::{Platform, config, message};
 }

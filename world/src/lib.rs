@@ -70,6 +70,7 @@ pub use problem::{Location, Problem};
 pub use rng::Rng;
 pub use scene::Scene;
 pub use scores::{Leader, Scores};
+pub use senses::Senses;
 pub use side::Side;
 pub use sites::{Site, Sites, central_address};
 pub use sound::Sound;

@@ -116,6 +116,12 @@ impl Default for Scores {
 /// A side that is not listed has 0, so the start of any game is equal to the default.
 impl PartialEq for Scores {
     fn eq(&self, other: &Self) -> bool {
+        // Agents compare scoreboards in every tick, and those of one run have the same sides.
+        if self.sides == other.sides {
+            let mut custom = self.custom.iter().zip(&other.custom).take(self.sides.len());
+            return (self.red, self.blue, self.best) == (other.red, other.blue, other.best)
+                && custom.all(|(own, others)| own == others);
+        }
         self.best == other.best
             && self.sides.iter().chain(other.sides).all(|&side| self.of(side) == other.of(side))
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 use crate::bodies::{Item, Physics};
 use crate::mark::Mark;
@@ -36,6 +37,7 @@ pub struct Stage {
     pub items: Vec<Item>,
     pub(crate) item_grid: Option<Arc<Grid>>,
     pub(crate) spawns: Spawns,
+    scattered_ids: FxHashSet<Name>,
 }
 
 impl Stage {
@@ -54,7 +56,8 @@ impl Stage {
         let sites = Sites::lay_out(space.as_ref(), &mut rulebook)?;
         let items = items_on_marks(space.marks(), &rulebook);
         let item_grid = Grid::of(items.iter().map(|item| item.position), space.extent());
-        Ok(Self { space, physics, rulebook, objects, sites, items, item_grid, spawns })
+        let scattered_ids = rulebook.fixtures.iter().flat_map(Fixture::scattered_ids).collect();
+        Ok(Self { space, physics, rulebook, objects, sites, items, item_grid, spawns, scattered_ids })
     }
 
     /// The object with this id, as it starts.
@@ -77,7 +80,7 @@ impl Stage {
 
     /// Whether this is the id of an object whose place the seed decides.
     pub fn is_scattered(&self, id: Name) -> bool {
-        self.rulebook.fixtures.iter().flat_map(Fixture::scattered_ids).any(|own| own == id)
+        self.scattered_ids.contains(&id)
     }
 }
 

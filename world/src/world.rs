@@ -122,6 +122,9 @@ impl World {
         let scene = &mut self.field.scene;
         scene.build_grid();
         let sound_grid = Grid::of(scene.sounds.iter().map(|sound| sound.position), scene.extent);
+        let object_grid = Grid::of(scene.objects.iter().map(|object| object.position), scene.extent);
+        let carried = scene.objects.iter().copied().filter(|object| object.carrier.is_some());
+        let carried = object_grid.is_some().then(|| carried.collect());
         let mut bodies = match Arc::get_mut(&mut self.published[0]) {
             Some(oldest) => std::mem::take(&mut oldest.bodies),
             None => Vec::new(),
@@ -129,7 +132,7 @@ impl World {
         // The bodies are copied into that old buffer, and kept out of the scene while the rest is cloned.
         let current_bodies = std::mem::take(&mut scene.bodies);
         bodies.clone_from(&current_bodies);
-        self.published[0] = Arc::new(Scene { bodies, sound_grid, ..scene.clone() });
+        self.published[0] = Arc::new(Scene { bodies, sound_grid, object_grid, carried, ..scene.clone() });
         scene.bodies = current_bodies;
         self.published.swap(0, 1);
         self.published[1].clone()

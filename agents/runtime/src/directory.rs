@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use dashmap::{DashMap, DashSet};
 use greenroom_world::{AgentId, Name, Side, Span};
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use uuid::Uuid;
 
@@ -86,9 +87,9 @@ impl Profile {
 /// The society's members. It changes only between ticks, so all threads read the same.
 #[derive(Debug, Default)]
 pub struct Directory {
-    profiles: DashMap<AgentId, Arc<Profile>>,
+    profiles: DashMap<AgentId, Arc<Profile>, FxBuildHasher>,
     /// The agents that make each offer, in order of name.
-    by_offer: DashMap<Name, Arc<Vec<Arc<Profile>>>>,
+    by_offer: DashMap<Name, Arc<Vec<Arc<Profile>>>, FxBuildHasher>,
     anonymous: DashSet<AgentId>,
     /// How many times an agent has joined, and how many times one has left.
     joined: AtomicUsize,

@@ -106,6 +106,9 @@ impl StuckDetector {
 }
 
 impl Navigator {
+    /// It steers by no body that is further off than this, even where positions are seen with some error.
+    pub const HEEDS_BODIES_WITHIN_METRES: f32 = 2.0 * AVOID_WITHIN_METRES;
+
     /// Moves towards `goal`. True once there is no more to do: the body is `within` so many metres of it
     /// with nothing in between, or it cannot get there, or it is dead.
     pub fn go_to(&mut self, cx: &mut Context, goal: Vec3, within: f32) -> bool {

@@ -48,18 +48,27 @@ impl Checks {
                 continue;
             }
             let last_sent = self.by_site.get(&doubt.site).map(|check| check.reporter);
-            let is_free = |reporter: &&Correspondent| {
+            let is_free = |reporter: &Correspondent| {
                 reporter.is_available()
                     && !reporter.is_silent
                     && !jobs.contains_key(&reporter.id)
                     && !doubt.sources.contains(&reporter.id)
                     && last_sent != Some(reporter.id)
             };
-            let trip = |reporter: &Correspondent| {
-                let metres = stage.space.distance(reporter.status.position?, place);
-                Some((travel_time(metres, stage.physics.speed), reporter.id))
-            };
-            if let Some((trip, reporter)) = reporters.iter().filter(is_free).filter_map(trip).min()
+            let mut nearest: Option<(Span, AgentId)> = None;
+            for reporter in reporters {
+                let Some(position) = reporter.status.position else { continue };
+                // No route is shorter than the straight line, which rules most reporters out cheaply.
+                let at_least = travel_time(stage.space.offset(position, place).length(), stage.physics.speed);
+                if at_least > nearest.map_or(doubt.worth, |(trip, _)| trip) || !is_free(reporter) {
+                    continue;
+                }
+                let trip = travel_time(stage.space.distance(position, place), stage.physics.speed);
+                if nearest.is_none_or(|best| (trip, reporter.id) < best) {
+                    nearest = Some((trip, reporter.id));
+                }
+            }
+            if let Some((trip, reporter)) = nearest
                 && trip < doubt.worth
             {
                 tracing::debug!(%reporter, site = %doubt.site, "sends a reporter to check a story");

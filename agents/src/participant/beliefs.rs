@@ -35,6 +35,8 @@ const MAX_OBJECTS_SHOWN: usize = 16;
 #[derive(Debug, Default)]
 pub(super) struct Beliefs {
     objects: Vec<TrackedObject>,
+    /// Each object's index in `objects`, by its id.
+    indices: BTreeMap<Name, usize>,
     allies: BTreeMap<AgentId, Ally>,
     /// Where this participant last saw an enemy, or was last shot from.
     threat: Option<EnemyPosition>,
@@ -80,7 +82,7 @@ struct TimedItem {
 impl Beliefs {
     pub(super) fn new(playbook: &Playbook) -> Self {
         let objects = playbook.targets.iter().copied().map(TrackedObject::new).collect();
-        Self { objects, ..Self::default() }
+        Self { objects, indices: playbook.target_indices.clone(), ..Self::default() }
     }
 
     /// An object's believed state and position. `None` means that it is away, and nobody knows where.
@@ -90,7 +92,7 @@ impl Beliefs {
 
     /// The same as [`Self::whereabouts`], with the time at which that was so.
     pub(super) fn dated_whereabouts(&self, object: Name) -> Option<(Whereabouts, Time)> {
-        let trace = self.objects.iter().map(|tracked| tracked.trace).find(|trace| trace.object == object)?;
+        let trace = &self.objects[*self.indices.get(&object)?].trace;
         Some((trace.whereabouts?, trace.time))
     }
 
@@ -171,10 +173,15 @@ impl Beliefs {
     fn observe_objects(&mut self, percept: &Percept, me: AgentId, is_new_phase: bool) -> bool {
         let last_scores = self.last_scores.unwrap_or(percept.scores);
         self.last_scores = Some(percept.scores);
+        for seen in &percept.objects {
+            if let Some(&index) = self.indices.get(&seen.id) {
+                self.objects[index].in_sight = Some(Whereabouts::from(seen));
+            }
+        }
         let mut has_changed = false;
         for tracked in &mut self.objects {
             let old_state = tracked.state();
-            tracked.observe(percept, me, last_scores, is_new_phase);
+            tracked.observe(percept, me, &last_scores, is_new_phase);
             has_changed |= tracked.state() != old_state;
             if tracked.target.is_portable && tracked.state() != Some(ObjectState::HOME) {
                 self.object_away_at = percept.time;
@@ -244,12 +251,10 @@ impl Beliefs {
         }
         let mut has_changed = false;
         for trace in &callout.traces {
-            let outdated = self
-                .objects
-                .iter_mut()
-                .find(|tracked| tracked.trace.object == trace.object && tracked.trace.time < trace.time);
-            if let Some(tracked) = outdated {
-                has_changed |= tracked.adopt(trace);
+            if let Some(&index) = self.indices.get(&trace.object)
+                && self.objects[index].trace.time < trace.time
+            {
+                has_changed |= self.objects[index].adopt(trace);
             }
         }
         has_changed

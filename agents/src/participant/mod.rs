@@ -37,7 +37,7 @@ use std::sync::Arc;
 pub use config::ParticipantConfig;
 use glam::Vec3;
 use greenroom_world::bodies::BodyPlan;
-use greenroom_world::{AgentId, Name, Problem, Span, Time};
+use greenroom_world::{AgentId, Name, Problem, Senses, Span, Time};
 pub use orders::Order;
 pub use press::Attitude;
 pub use tasks::{Player, Task};
@@ -167,6 +167,10 @@ impl Role for Participant {
             .sends::<Sweep>();
     }
 
+    fn senses(&self) -> Senses {
+        if self.responder.is_some() { Responder::SENSES } else { Senses::ALL }
+    }
+
     fn step(&mut self, cx: &mut Context) {
         if let Some(responder) = &mut self.responder {
             responder.step(&self.membership, cx);
@@ -268,7 +272,7 @@ impl Participant {
     fn count_ticks(&mut self, least: u32, cx: &mut Context) {
         for (task, ticks) in Task::NAMES.into_iter().zip(std::mem::take(&mut self.ticks_by_task)) {
             if ticks >= least {
-                cx.count(&format!("ticks.{task}"), f64::from(ticks));
+                cx.count(&["ticks.", task].concat(), f64::from(ticks));
             }
         }
     }
@@ -311,7 +315,7 @@ impl Participant {
     fn describe(&self, plan: Plan) -> String {
         let task = Task::NAMES[plan.task as usize];
         if let Some(target) = self.playbook.target(plan) {
-            format!("{task}: {}", target.id)
+            [task, ": ", target.id.as_str()].concat()
         } else if let Some(item) = plan.item {
             format!("{task}: {}", item.name)
         } else {

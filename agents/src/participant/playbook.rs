@@ -2,6 +2,8 @@
 //!
 //! A resolved objective is an [`Errand`]. All the participants of a group share one [`Playbook`] of them.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use greenroom_world::games::{Goal, Objective, Rulebook, Verb};
 use greenroom_world::{Name, Object, Side, Stage};
@@ -15,6 +17,8 @@ pub(super) struct Playbook {
     pub(super) errands: Vec<Errand>,
     /// Every object that the errands name, once each.
     pub(super) targets: Vec<Target>,
+    /// Each of those objects' index in `targets`, by its id.
+    pub(super) target_indices: BTreeMap<Name, usize>,
     /// Whether the participant's class heals those who are near it.
     pub(super) is_healer: bool,
 }
@@ -73,17 +77,19 @@ impl Playbook {
             objectives.filter_map(|objective| Errand::resolve(setting, objective)).collect();
 
         let mut targets: Vec<Target> = Vec::new();
+        let mut target_indices = BTreeMap::new();
         for errand in &errands {
             let goal = errand.objective.goal;
             for id in [goal.object(), goal.load()].into_iter().flatten() {
-                if targets.iter().all(|listed| listed.id != id)
+                if !target_indices.contains_key(&id)
                     && let Some(target) = Target::resolve(&setting.stage, id, side)
                 {
+                    target_indices.insert(id, targets.len());
                     targets.push(target);
                 }
             }
         }
-        Self { errands, targets, is_healer: false }
+        Self { errands, targets, target_indices, is_healer: false }
     }
 
     /// Drops the errands whose objective or verb needs a concept that is not among `capabilities`.
@@ -97,7 +103,7 @@ impl Playbook {
     /// The object whose state is the state of a team's subject.
     pub(super) fn target_of(&self, subject: Name, stage: &Stage) -> Option<Target> {
         let id = stage.object_of(subject).map_or(subject, |object| object.id);
-        self.targets.iter().find(|target| target.id == id).copied()
+        self.target_indices.get(&id).map(|&index| self.targets[index])
     }
 
     /// Whether the work of a request can be done on this subject. An object that is only escorted, as the bomb is on

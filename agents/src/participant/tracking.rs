@@ -20,6 +20,8 @@ pub(super) struct TrackedObject {
     pub(super) trace: Trace,
     /// Whether the trace is first hand, and has yet to be passed on in a callout.
     pub(super) is_unreported: bool,
+    /// The object as this tick's percept has it, until `observe` takes it.
+    pub(super) in_sight: Option<Whereabouts>,
 }
 
 /// What one percept shows of an object.
@@ -37,6 +39,7 @@ impl TrackedObject {
             target,
             trace: Trace { object: target.id, time: Time::START, whereabouts },
             is_unreported: false,
+            in_sight: None,
         }
     }
 
@@ -50,7 +53,7 @@ impl TrackedObject {
         &mut self,
         percept: &Percept,
         me: AgentId,
-        last_scores: Scores,
+        last_scores: &Scores,
         is_new_phase: bool,
     ) {
         if self.has_gone_home(percept, last_scores, is_new_phase) {
@@ -80,7 +83,7 @@ impl TrackedObject {
     }
 
     /// Whether the scoreboard, the clock or a new phase implies that the object is back at its home.
-    fn has_gone_home(&self, percept: &Percept, last_scores: Scores, is_new_phase: bool) -> bool {
+    fn has_gone_home(&self, percept: &Percept, last_scores: &Scores, is_new_phase: bool) -> bool {
         if !self.target.is_home_known {
             return false;
         }
@@ -94,9 +97,9 @@ impl TrackedObject {
         self.state() != Some(ObjectState::HOME) && percept.time - self.trace.time > STALE_AFTER
     }
 
-    fn evidence(&self, percept: &Percept, me: AgentId) -> Evidence {
-        if let Some(seen) = percept.object(self.trace.object) {
-            return Evidence::Found(Whereabouts::from(seen));
+    fn evidence(&mut self, percept: &Percept, me: AgentId) -> Evidence {
+        if let Some(seen) = self.in_sight.take() {
+            return Evidence::Found(seen);
         }
         let returns_home =
             self.target.is_home_known && self.target.is_portable && self.state() != Some(ObjectState::STOWED);

@@ -9,6 +9,8 @@ const WORK_PER_ACTION: usize = 2;
 const WORK_PER_FACT: usize = 4;
 /// The steps charged for each consumer of such a fact: one for the gain, and one for the undoing.
 const WORK_PER_CONSUMER: usize = 2;
+/// From this many actions on, it pays to look for those that are plainly needed before pruning.
+const LARGE_PLAN: usize = 32;
 
 pub(crate) struct Reachability<'a> {
     task: &'a Task,
@@ -142,12 +144,41 @@ impl<'a> Reachability<'a> {
     pub(crate) fn prune(&mut self, actions: &[Action], costs: &[f64]) -> Vec<Action> {
         let mut costliest_first = actions.to_vec();
         costliest_first.sort_by(|&one, &other| costs[other].total_cmp(&costs[one]).then(other.cmp(&one)));
-        self.rewind(Checkpoint::default());
-        let mut kept = Vec::new();
+        let mut kept = if actions.len() >= LARGE_PLAN { self.sole_suppliers(actions) } else { Vec::new() };
+        self.restart_with(kept.iter().copied());
+        costliest_first.retain(|&action| !self.is_allowed[action]);
         self.keep_needed(&costliest_first, &mut kept);
         kept.sort_unstable();
         self.restart_with(kept);
         self.ran.clone()
+    }
+
+    /// The actions that no subset of `actions` can do without: each is the only one of them to give a goal, or a need
+    /// of another such action. In a chain they are all of them, and are found in one pass.
+    fn sole_suppliers(&mut self, actions: &[Action]) -> Vec<Action> {
+        let task = self.task;
+        let mut is_candidate = vec![false; task.roles.len()];
+        for &action in actions {
+            is_candidate[action] = true;
+        }
+        let mut is_found = vec![false; task.roles.len()];
+        let mut is_visited = vec![false; task.fact_count()];
+        let mut needed: Vec<Fact> = task.goals().collect();
+        let mut found = Vec::new();
+        while let Some(fact) = needed.pop() {
+            if std::mem::replace(&mut is_visited[fact], true) {
+                continue;
+            }
+            self.work += task.suppliers[fact].len();
+            let mut suppliers = task.suppliers[fact].iter().filter(|&&action| is_candidate[action]);
+            if let (Some(&sole), None) = (suppliers.next(), suppliers.next())
+                && !std::mem::replace(&mut is_found[sole], true)
+            {
+                found.push(sole);
+                needed.extend(&task.needs[sole]);
+            }
+        }
+        found
     }
 
     /// Adds to `kept` a minimal subset of `candidates` that reaches the goal together with the allowed actions.

@@ -49,6 +49,10 @@ impl Role for Bird {
         }
     }
 
+    fn senses(&self) -> Senses {
+        Senses::BODIES.in_any_order()
+    }
+
     fn step(&mut self, cx: &mut Context) {
         let old_heading = match self.heading {
             Some(heading) => heading,

@@ -94,6 +94,11 @@ pub struct Map {
 }
 
 impl Map {
+    /// The square metres on which a body can stand.
+    pub fn floor_area(&self) -> f32 {
+        self.cells.iter().filter(|cell| cell.walkable).count() as f32
+    }
+
     fn new(source: &str, columns: usize, cells: Vec<Cell>) -> Self {
         Self {
             source: source.to_owned(),

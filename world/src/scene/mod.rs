@@ -57,8 +57,12 @@ pub struct Scene {
     pub(crate) extent: Option<Extent>,
     /// Where the bodies are, while none has moved, joined or left since it was made.
     pub(crate) grid: Option<Arc<Grid>>,
-    /// Where the sounds are. Only a published scene has it.
+    /// Where the sounds are. Only a published scene has it, and the next two.
     pub(crate) sound_grid: Option<Arc<Grid>>,
+    /// Where the objects are.
+    pub(crate) object_grid: Option<Arc<Grid>>,
+    /// The objects that somebody carries, where there are so many objects that a search of them all would be slow.
+    pub(crate) carried: Option<Arc<[Object]>>,
 }
 
 impl Scene {

@@ -24,36 +24,22 @@ impl Scene {
         radius: f32,
         mut visit: impl FnMut(usize, Vec3),
     ) {
-        self.visit_candidates(centre, radius, |index, position| {
-            let offset = self.offset(space, centre, position);
-            if offset.length_squared() <= radius * radius {
-                visit(index, offset);
-            }
-        });
+        self.visit_candidates(
+            centre,
+            radius,
+            #[inline(always)]
+            |index, position| {
+                let offset = self.offset(space, centre, position);
+                if offset.length_squared() <= radius * radius {
+                    visit(index, offset);
+                }
+            },
+        );
     }
 
-    /// Appends to `found` what `visit_within` would visit.
+    /// Gives `visit` the index and the position of each body that may be within `radius` of `centre`.
     #[inline]
-    pub(crate) fn collect_within(
-        &self,
-        space: &dyn Space,
-        centre: Vec3,
-        radius: f32,
-        found: &mut Vec<(usize, Vec3)>,
-    ) {
-        let consider = |index: usize, position: Vec3| {
-            let offset = self.offset(space, centre, position);
-            let is_within = offset.length_squared() <= radius * radius;
-            // Pushing and then truncating avoids a branch that the processor could not predict.
-            let length_before = found.len();
-            found.push((index, offset));
-            found.truncate(length_before + usize::from(is_within));
-        };
-        self.visit_candidates(centre, radius, consider);
-    }
-
-    #[inline]
-    fn visit_candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
+    pub(crate) fn visit_candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
         match &self.grid {
             Some(grid) => grid.visit_candidates(centre, radius, visit),
             None => {

@@ -37,7 +37,7 @@ impl View<'_> {
     /// Adds the footsteps of players nearby who are running and are not allies.
     pub(super) fn hear_steps(&self, percept: &mut Percept) {
         let range = faint_range(&self.scene.physics);
-        for other in self.neighbours.iter().take_while(|other| other.distance <= range) {
+        for other in self.neighbourhood.bodies.iter().filter(|other| other.offset.length() <= range) {
             let Body { side, gait, position, .. } = self.scene.bodies[other.index];
             let is_stranger = side != Side::Green && !self.stage.rulebook.are_allies(self.viewer.side, side);
             if is_stranger && matches!(gait, Gait::Run | Gait::Strafe) {

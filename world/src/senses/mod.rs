@@ -4,6 +4,8 @@
 //! once, and sight and hearing share that list.
 
 mod hearing;
+mod needs;
+mod neighbourhood;
 mod noise;
 mod sight;
 #[cfg(test)]
@@ -14,66 +16,32 @@ use std::cell::RefCell;
 
 use glam::Vec3;
 
-use self::view::{Neighbour, View};
+pub use self::needs::Senses;
+use self::neighbourhood::{Neighbour, Neighbourhood};
+use self::view::{FieldOfView, View};
 use crate::bodies::{Body, Hurt};
 use crate::name::AgentId;
 use crate::percept::{HeldWeapon, OwnBody, Percept};
 use crate::scene::Scene;
-use crate::spaces::Space;
 use crate::stage::Stage;
 
 thread_local! {
     /// Reused between ticks, to avoid allocations for each body.
-    static NEIGHBOUR_SEARCH: RefCell<NeighbourSearch> = RefCell::default();
-}
-
-/// The buffers for listing the bodies around one body.
-#[derive(Default)]
-struct NeighbourSearch {
-    /// Each body's index in the scene, and the offset to it.
-    found: Vec<(usize, Vec3)>,
-    /// The bits of a body's distance in the high half, and its index in `found` in the low half. Floats that
-    /// are not negative order as their bits do, and integers are quicker to sort.
-    sort_keys: Vec<u64>,
-    sorted: Vec<Neighbour>,
-}
-
-impl NeighbourSearch {
-    /// The other bodies within `reach` of the one at `viewer_index`, nearest first.
-    #[inline]
-    fn run(&mut self, scene: &Scene, space: &dyn Space, viewer_index: usize, reach: f32) -> &[Neighbour] {
-        let Self { found, sort_keys, sorted } = self;
-        found.clear();
-        scene.collect_within(space, scene.bodies[viewer_index].position, reach, found);
-
-        let pack = |(index, (_, offset)): (usize, &(usize, Vec3))| {
-            (u64::from(offset.length().to_bits()) << 32) | index as u64
-        };
-        sort_keys.clear();
-        sort_keys.extend(found.iter().enumerate().map(pack));
-        sort_keys.sort_unstable();
-
-        sorted.clear();
-        for &key in sort_keys.iter() {
-            let (index, offset) = found[key as u32 as usize];
-            if index != viewer_index {
-                sorted.push(Neighbour { index, offset, distance: f32::from_bits((key >> 32) as u32) });
-            }
-        }
-        sorted
-    }
+    static NEIGHBOURHOOD: RefCell<Neighbourhood> = RefCell::default();
 }
 
 impl Scene {
     /// Fills `percept` with what the agent senses, reusing its buffers.
     pub fn perceive(&self, agent: AgentId, stage: &Stage, percept: &mut Percept) {
-        self.perceive_again(agent, &mut 0, stage, percept);
+        self.perceive_only(Senses::ALL, agent, &mut 0, stage, percept);
     }
 
-    /// The same, but quicker for a caller that keeps `index_hint`, the index of its body, from one tick to the next.
+    /// The same for some of the senses. It is quicker for a caller that keeps `index_hint`, the index of its body,
+    /// from one tick to the next.
     #[doc(hidden)]
-    pub fn perceive_again(
+    pub fn perceive_only(
         &self,
+        senses: Senses,
         agent: AgentId,
         index_hint: &mut usize,
         stage: &Stage,
@@ -103,15 +71,21 @@ impl Scene {
                 percept.weapons.push(HeldWeapon { name: weapon.name, ammo: can_run_out.then_some(ammo) });
             }
         }
-        let reach = self.physics.sight.max(hearing::faint_range(&self.physics));
-        NEIGHBOUR_SEARCH.with_borrow_mut(|search| {
-            let neighbours = search.run(self, stage.space.as_ref(), index, reach);
-            let view = View::new(self, stage, viewer, neighbours);
-            view.see_bodies(percept);
-            view.see_objects(percept);
-            view.see_items(percept);
-            view.hear_sounds(percept);
-            view.hear_steps(percept);
+        let field_of_view = FieldOfView::of(viewer, &self.physics);
+        NEIGHBOURHOOD.with_borrow_mut(|neighbourhood| {
+            self.find_neighbours(index, field_of_view, senses, stage, neighbourhood);
+            let view = View { scene: self, stage, viewer, field_of_view, neighbourhood };
+            view.see_bodies(senses.bodies_within, percept);
+            if senses.has_objects {
+                view.see_objects(percept);
+            }
+            if senses.has_items {
+                view.see_items(percept);
+            }
+            if senses.has_sounds {
+                view.hear_sounds(percept);
+                view.hear_steps(percept);
+            }
             view.hear_chat(percept);
             percept.warnings.extend(viewer.knock);
             percept.warnings.extend(self.projectiles.iter().filter_map(|shot| view.warning_of(shot)));
@@ -132,9 +106,49 @@ impl Scene {
         percept.hurt = hurt;
     }
 
+    /// Lists the other bodies that bear on what the one at `viewer_index` senses.
+    fn find_neighbours(
+        &self,
+        viewer_index: usize,
+        field_of_view: FieldOfView,
+        senses: Senses,
+        stage: &Stage,
+        neighbourhood: &mut Neighbourhood,
+    ) {
+        let physics = &self.physics;
+        // A solid body at any distance may hide a thing or a shot, even where it is of no interest itself.
+        let sight = if physics.solid { physics.sight } else { physics.sight.min(senses.bodies_within) };
+        let hearing = if senses.has_sounds { hearing::faint_range(physics) } else { 0.0 };
+        let reach = sight.max(hearing);
+        let centre = self.bodies[viewer_index].position;
+        let space = stage.space.as_ref();
+        neighbourhood.clear();
+        self.visit_candidates(
+            centre,
+            reach,
+            #[inline(always)]
+            |index, position| {
+                let offset = self.offset(space, centre, position);
+                let distance_squared = offset.length_squared();
+                let matters =
+                    field_of_view.is_touched_by_body(offset) | (distance_squared <= hearing * hearing);
+                let is_wanted = matters & (distance_squared <= reach * reach) & (index != viewer_index);
+                neighbourhood.add_if(is_wanted, Neighbour { index, offset });
+            },
+        );
+        if senses.is_nearest_first || physics.solid {
+            neighbourhood.sort();
+        }
+        if physics.solid {
+            neighbourhood.make_solid();
+        }
+    }
+
     /// Whether somebody standing at `position` would be in the viewer's range and field of view, with no wall between.
     pub(crate) fn is_in_view(&self, viewer: &Body, position: Vec3, stage: &Stage) -> bool {
-        let view = View::new(self, stage, viewer, &[]);
+        let field_of_view = FieldOfView::of(viewer, &self.physics);
+        let view =
+            View { scene: self, stage, viewer, field_of_view, neighbourhood: &Neighbourhood::default() };
         view.sees(view.offset_to(position), Body::EYE, None)
     }
 }

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::view::{Neighbour, View};
+use super::neighbourhood::Neighbour;
+use super::view::View;
 use crate::bodies::{Body, Projectile, Warning};
 use crate::neighbours::Grid;
 use crate::object::ObjectState;
@@ -35,12 +36,17 @@ impl OwnBody {
 }
 
 impl View<'_> {
-    /// Adds the living and the fallen who are in sight, and the objects that they and the viewer carry.
-    pub(super) fn see_bodies(&self, percept: &mut Percept) {
+    /// Adds the living and the fallen who are in sight within so many metres, and the objects that they and the
+    /// viewer carry.
+    pub(super) fn see_bodies(&self, within: f32, percept: &mut Percept) {
         let Self { scene, viewer, .. } = self;
-        let held_by = |agent| scene.objects.iter().filter(move |object| object.carrier == Some(agent));
+        let maybe_carried = scene.carried.as_deref().unwrap_or(&scene.objects);
+        let held_by = |agent| maybe_carried.iter().filter(move |object| object.carrier == Some(agent));
         percept.objects.extend(held_by(viewer.id).map(SeenObject::from));
-        for &Neighbour { index, offset, .. } in self.neighbours {
+        for &Neighbour { index, offset } in &self.neighbourhood.bodies {
+            if offset.length_squared() > within * within {
+                continue;
+            }
             let other = &scene.bodies[index];
             if other.is_alive() && self.sees(offset, Body::EYE, Some(index)) {
                 let sighting = self.sighting(other, offset, self.position_error(other.id.name(), offset));
@@ -91,11 +97,11 @@ impl View<'_> {
         let mut is_seen = false;
         let kinds = self.stage.rulebook.incidents.values();
         let farthest = kinds.filter_map(|kind| kind.seen_from).fold(self.scene.physics.sight, f32::max);
-        for object in &self.scene.objects {
-            // Most of a town's objects are far off, so that is tested first.
+        let Self { scene, viewer, .. } = self;
+        Grid::visit_in_order(&scene.object_grid, &scene.objects, viewer.position, farthest, |object| {
             let is_too_far = self.offset_to(object.position).length_squared() > farthest * farthest;
             if is_too_far || object.carrier.is_some() || object.state == ObjectState::STOWED {
-                continue;
+                return;
             }
             // An incident has the state of its own kind for as long as it is open.
             if object.state == object.kind
@@ -104,7 +110,7 @@ impl View<'_> {
                 if self.sees_incident(object.position, kind) {
                     percept.objects.push(object.into());
                 }
-                continue;
+                return;
             }
             if object.position != last_position {
                 last_position = object.position;
@@ -113,14 +119,14 @@ impl View<'_> {
             if is_seen {
                 percept.objects.push(object.into());
             }
-        }
+        });
     }
 
     /// An open incident is too large for a body to hide, and its kind says how far off it shows.
     fn sees_incident(&self, position: Vec3, kind: &IncidentKind) -> bool {
         let offset = self.offset_to(position);
         offset.length() <= kind.seen_from.unwrap_or(self.scene.physics.sight)
-            && !self.is_outside_field_of_view(offset)
+            && self.field_of_view.contains(offset)
             && (kind.seen_over_walls
                 || self
                     .stage

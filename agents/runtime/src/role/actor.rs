@@ -68,11 +68,17 @@ impl AgentState {
         }
     }
 
-    fn context(&mut self, scene: &Scene) -> Context<'_> {
+    fn context(&mut self, role: &impl Role, scene: &Scene) -> Context<'_> {
         if self.perceived_at != Some(scene.time) {
             self.perceived_at = Some(scene.time);
             let stage = &self.shared.setting.stage;
-            scene.perceive_again(self.profile.id, &mut self.body_index, stage, &mut self.percept);
+            scene.perceive_only(
+                role.senses(),
+                self.profile.id,
+                &mut self.body_index,
+                stage,
+                &mut self.percept,
+            );
             self.was_told_of_event |= self.percept.annotations.iter().any(|reading| reading.is_passing);
         }
         Context {
@@ -160,7 +166,8 @@ impl<R: Role> Agent<R> {
         let _span = self.state.span(scene.time).entered();
         let result = guarded(|| {
             let role = self.role.get_or_insert_with(|| Box::new(R::new(&self.config)));
-            call(role, &mut self.state.context(scene))
+            let mut cx = self.state.context(role.as_ref(), scene);
+            call(role, &mut cx)
         });
         match result {
             Ok(value) => Some(value),
@@ -213,7 +220,7 @@ impl<R: Role> Agent<R> {
                 && let Some(role) = &self.role
             {
                 // Being watched must not change a run, so a panic here is no failure of the agent's.
-                let cx = self.state.context(&step.input.scene);
+                let cx = self.state.context(role.as_ref(), &step.input.scene);
                 outbox.thoughts = guarded(|| Box::new(role.explain(&cx).with_sights(cx.percept()))).ok();
             }
         }

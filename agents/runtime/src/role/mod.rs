@@ -7,7 +7,7 @@ mod mailbox;
 use std::pin::Pin;
 
 use greenroom_world::bodies::BodyPlan;
-use greenroom_world::{AgentId, Name, Problem};
+use greenroom_world::{AgentId, Name, Problem, Senses};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -61,6 +61,12 @@ pub trait Role: Sized + 'static {
 
     /// Declares the messages that the role takes and sends.
     fn routes(_routes: &mut Routes<Self>) {}
+
+    /// The parts of its percept that the role reads. It is asked in each tick, before the role's messages and its step.
+    /// A role that needs less than all, such as one that only keeps out of others' way, runs faster for saying so.
+    fn senses(&self) -> Senses {
+        Senses::ALL
+    }
 
     /// Acts for one tick. By default the agent sleeps until a message comes.
     fn step(&mut self, cx: &mut Context) {

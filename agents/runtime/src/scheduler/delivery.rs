@@ -43,8 +43,14 @@ impl Scheduler {
 
     /// Hands a message to each of its receivers, and wakes them.
     pub(super) fn deliver(&mut self, envelope: &Envelope, tick: &mut Tick) {
+        // The receivers of a broadcast are in order of name, as the agents are, so the next is usually the next agent.
+        let mut hint = 0;
         for &receiver in &envelope.to {
-            if let Some(index) = self.index_of(receiver)
+            let is_at_hint =
+                self.agents.get(hint).is_some_and(|agent| agent.profile.id.cmp(&receiver).is_eq());
+            let index = if is_at_hint { Some(hint) } else { self.index_of(receiver) };
+            hint = index.map_or(0, |index| index + 1);
+            if let Some(index) = index
                 && self.agents[index].mailbox.deliver(envelope, &tick.scene)
             {
                 self.agents[index].wake = Wake::NextTick;

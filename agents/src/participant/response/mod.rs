@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use greenroom_world::bodies::Body;
 use greenroom_world::games::Incident;
-use greenroom_world::{AgentId, Name, OwnBody, Span, Time};
+use greenroom_world::{AgentId, Name, OwnBody, Senses, Span, Time};
 use serde_json::json;
 
 use self::self_dispatch::SelfDispatch;
@@ -98,6 +98,10 @@ enum Activity {
 }
 
 impl Responder {
+    /// It looks for incidents, and heeds other bodies only to keep out of their way.
+    pub(super) const SENSES: Senses =
+        Senses::ALL.bodies_within(Navigator::HEEDS_BODIES_WITHIN_METRES).without_items().without_sounds();
+
     pub(super) fn new(keys: ResponseKeys) -> Self {
         Self {
             keys,

@@ -11,6 +11,7 @@
 //! A participant gives a need up to those who will be there sooner, and ignores the pledge of one who is not moving.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use glam::Vec3;
 use greenroom_world::games::{Incident, IncidentKind};
@@ -38,6 +39,8 @@ const SWITCH_RATIO: f64 = 1.5;
 const UNHEEDED_FOR: Span = Span::seconds(10);
 /// A need for which nobody is free is supposed to be met this much later than the busy supplier could get there.
 const WAIT_FOR_BUSY: Span = Span::seconds(45);
+/// Expired jobs are forgotten this often by one who is making no choices, as where there is a mediator.
+const TIDY_EVERY: Span = Span::seconds(20);
 /// One who chooses for the participant is told of this many incidents at most.
 const MAX_OPEN_INCIDENTS: usize = 8;
 
@@ -45,6 +48,10 @@ const MAX_OPEN_INCIDENTS: usize = 8;
 pub(super) struct SelfDispatch {
     /// The incidents that are believed to be open, by site.
     jobs: BTreeMap<Name, Job>,
+    /// The site of each story that a job rests on or was ended by. It spares a search of all the jobs for each story.
+    sites_by_story: BTreeMap<u64, Name>,
+    /// When the jobs that have expired are next to be forgotten.
+    tidy_at: Time,
     /// The latest story of each site's incident that it will not go to, so that a new version does not revive it.
     dropped: BTreeMap<Name, u64>,
     allies: BTreeMap<AgentId, Ally>,
@@ -84,11 +91,23 @@ impl SelfDispatch {
         let stage = &cx.setting().stage;
         let Some((kind, state)) = stage.rulebook.incident_event(claim.kind) else { return };
         let Some(place) = stage.place_of(claim.subject) else { return };
-        let earlier = self.jobs.get(&claim.subject).filter(|job| job.story == story.id);
-        let ended_by = earlier.and_then(|job| job.ended_by);
-        self.jobs.retain(|_, job| job.story != story.id && cx.time() < job.deadline);
-        for job in self.jobs.values_mut() {
-            job.ended_by.take_if(|ending| *ending == story.id);
+        if cx.time() >= self.tidy_at {
+            self.tidy_at = cx.time() + TIDY_EVERY;
+            self.jobs.retain(|_, job| cx.time() < job.deadline);
+            self.sites_by_story.retain(|_, site| self.jobs.contains_key(site));
+        }
+        // A new version of a story takes back whatever the last one did.
+        let mut ended_by = None;
+        if let Some(site) = self.sites_by_story.insert(story.id, claim.subject)
+            && let Entry::Occupied(mut job) = self.jobs.entry(site)
+        {
+            job.get_mut().ended_by.take_if(|ending| *ending == story.id);
+            if job.get().story == story.id {
+                let earlier = job.remove();
+                if site == claim.subject {
+                    ended_by = earlier.ended_by;
+                }
+            }
         }
         if state != kind && !story.withdrawn {
             self.jobs.entry(claim.subject).and_modify(|job| job.ended_by = Some(story.id));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
 use greenroom_agents::runtime::{Cast, Profile, Setting};
+use greenroom_world::bodies::Body;
 use greenroom_world::{Name, Problem, Stage};
 
 /// An agent takes 5 to 20 kB.
@@ -31,6 +32,15 @@ pub(super) fn check(cast: &Cast, setting: &Setting) -> Result<(), Problem> {
         }
     }
     let Headcount { total: bodies, largest_group } = Headcount::of(cast, |agent| agent.has_body);
+    if let Some(room) = room_for_solid_bodies(&setting.stage)
+        && bodies > room
+    {
+        let problem = Problem::new(format!("{bodies} solid bodies are more than this space holds"));
+        let remedy = format!(
+            "it has room for {room}: use fewer, a larger space, or `solid = false` in [world.bodies]"
+        );
+        return Err(problem.help(remedy).at_key(&format!("{largest_group}.count")));
+    }
     let max_bodies = max_bodies(&setting.stage);
     if bodies > max_bodies {
         let problem =
@@ -62,6 +72,19 @@ pub(super) fn check_bytes_read(bytes: usize) -> Result<(), Problem> {
     }
     let problem = Problem::new(format!("the society reads over {} MB of files", MAX_BYTES_READ >> 20));
     Err(problem.help("use smaller files; where a group's keys vary, its files count once for each agent"))
+}
+
+/// How many bodies can stand on the floor side by side, or `None` if they may overlap or the space has no floor.
+fn room_for_solid_bodies(stage: &Stage) -> Option<usize> {
+    if !stage.physics.solid {
+        return None;
+    }
+    let square_metres = match stage.space.map() {
+        Some(map) => map.floor_area(),
+        None => stage.space.extent()?.size.element_product(),
+    };
+    let width = 2.0 * Body::RADIUS;
+    Some((square_metres / (width * width)) as usize)
 }
 
 /// The number of bodies that, spread evenly, make `MAX_PAIRS_IN_RANGE`. Of n bodies, each has in range a share s of

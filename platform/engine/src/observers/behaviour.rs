@@ -13,7 +13,7 @@ use greenroom_config::spreadsheet::{Layout, Spreadsheet};
 use greenroom_world::bodies::Body;
 use greenroom_world::games::{Goal, Objective};
 use greenroom_world::spaces::Mark;
-use greenroom_world::{AgentId, ObjectState, Problem, Scene, Side, Stage};
+use greenroom_world::{AgentId, Name, Object, ObjectState, Problem, Scene, Side, Stage};
 
 use crate::records::{Observer, Records, RunFolder};
 use crate::society::Society;
@@ -89,6 +89,9 @@ fn torn_row_start(text: &str) -> Option<usize> {
     if has_every_cell && ends_well { None } else { Some(start) }
 }
 
+/// The objects that are not stowed, by id.
+type ObjectsInPlay<'a> = BTreeMap<Name, &'a Object>;
+
 /// The observer that writes `behaviour.csv`.
 pub struct Behaviour {
     stage: Arc<Stage>,
@@ -107,7 +110,7 @@ impl Behaviour {
         Self { stage: society.setting.stage.clone(), is_listed, shots: BTreeMap::new(), rows: heading_line() }
     }
 
-    fn add_row(&mut self, body: &Body, scene: &Scene) {
+    fn add_row(&mut self, body: &Body, scene: &Scene, objects: &ObjectsInPlay) {
         let second = scene.time.tick() / TICKS_PER_ROW;
         let health_percent = (body.health * 100.0).ceil() as i64;
         let shots = self.shots.remove(&body.id).unwrap_or(0);
@@ -121,7 +124,7 @@ impl Behaviour {
             is_carrying.into(),
             self.count_foes_in_view(body, scene) as i64,
         ];
-        let distances = self.distances_to_targets(body, scene);
+        let distances = self.distances_to_targets(body, scene, objects);
 
         let rows = &mut self.rows;
         rows.push_str(itoa::Buffer::new().format(second));
@@ -157,7 +160,12 @@ impl Behaviour {
     }
 
     /// The value of each of `DISTANCE_COLUMNS`, in metres. It is infinite where there is no such target, or the body is dead.
-    fn distances_to_targets(&self, body: &Body, scene: &Scene) -> [f32; DISTANCE_COLUMNS.len()] {
+    fn distances_to_targets(
+        &self,
+        body: &Body,
+        scene: &Scene,
+        objects: &ObjectsInPlay,
+    ) -> [f32; DISTANCE_COLUMNS.len()] {
         let mut distances = [f32::INFINITY; DISTANCE_COLUMNS.len()];
         if !body.is_alive() {
             return distances;
@@ -170,7 +178,7 @@ impl Behaviour {
             }
         };
         for objective in rulebook.objectives.iter().filter(|objective| objective.side == body.side) {
-            if let Some((column, place)) = target_of(objective, body, scene) {
+            if let Some((column, place)) = target_of(objective, body, scene, objects) {
                 add_target(column, place);
             }
         }
@@ -189,10 +197,13 @@ impl Behaviour {
 }
 
 /// The target that an objective gives a player now: its index in `DISTANCE_COLUMNS`, and its place.
-fn target_of(objective: &Objective, body: &Body, scene: &Scene) -> Option<(usize, Vec3)> {
-    let id = objective.goal.object()?;
-    let object =
-        scene.objects.iter().find(|object| object.id == id && object.state != ObjectState::STOWED)?;
+fn target_of(
+    objective: &Objective,
+    body: &Body,
+    scene: &Scene,
+    objects: &ObjectsInPlay,
+) -> Option<(usize, Vec3)> {
+    let object = objects.get(&objective.goal.object()?)?;
     let is_in_force =
         objective.applies_in(scene.phase) && objective.state.is_none_or(|state| state == object.state);
     if !is_in_force {
@@ -232,8 +243,10 @@ impl Observer for Behaviour {
             *self.shots.entry(body.id).or_default() += 1;
         }
         if scene.time.tick().is_multiple_of(TICKS_PER_ROW) {
+            let in_play = scene.objects.iter().filter(|object| object.state != ObjectState::STOWED);
+            let objects = in_play.map(|object| (object.id, object)).collect();
             for player in scene.bodies.iter().filter(|body| body.side != Side::Green) {
-                self.add_row(player, scene);
+                self.add_row(player, scene, &objects);
             }
             records.append(FILE, self.rows.as_bytes());
             self.rows.clear();

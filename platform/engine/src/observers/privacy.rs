@@ -1,11 +1,11 @@
 //! Measures what being reported on costs the players: their exposure to reporters, and how often they are obstructed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use greenroom_agents::runtime::{MAX_LISTED_AGENTS, Offer};
 use greenroom_world::bodies::Body;
-use greenroom_world::{AgentId, Percept, Scene, Side, Span, Stage, Warning};
+use greenroom_world::{AgentId, Percept, Scene, Senses, Side, Span, Stage, Warning};
 
 use crate::records::{Observer, Records};
 use crate::society::Society;
@@ -66,16 +66,15 @@ impl Privacy {
     }
 
     fn sample_exposure(&mut self, scene: &Scene) {
-        let mut recognised = Vec::new();
+        let mut recognised = BTreeSet::new();
         for &reporter in &self.reporters {
-            scene.perceive(reporter, &self.stage, &mut self.percept);
+            scene.perceive_only(Senses::BODIES, reporter, &mut 0, &self.stage, &mut self.percept);
             recognised.extend(self.percept.sightings.iter().filter_map(|sighting| sighting.id));
         }
-        recognised.sort();
         for player in living_players(scene) {
             let samples = self.samples.entry(player.id).or_default();
             samples.alive += 1;
-            if self.is_all_seen || recognised.binary_search(&player.id).is_ok() {
+            if self.is_all_seen || recognised.contains(&player.id) {
                 samples.recognised += 1;
             }
         }

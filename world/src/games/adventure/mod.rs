@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -142,6 +143,19 @@ const fn home() -> Name {
     ObjectState::HOME
 }
 
+/// Where each of an adventure's places is in its space.
+struct Positions(FxHashMap<Name, Vec3>);
+
+impl Positions {
+    fn new(adventure: &Adventure) -> Self {
+        Self(adventure.places.keys().copied().zip((0..).map(Places::position)).collect())
+    }
+
+    fn of(&self, place: Name) -> Vec3 {
+        self.0.get(&place).copied().unwrap_or(Places::position(0))
+    }
+}
+
 impl Adventure {
     /// Looks at a thing.
     pub const EXAMINE: Name = Name::fixed("examine");
@@ -161,24 +175,20 @@ impl Adventure {
     /// Checks it, and lays it out.
     pub fn stage(&self, physics: Physics) -> Result<Stage, Problem> {
         self.check()?;
-        let marks =
-            self.places.keys().map(|&place| Mark::new(place, None, self.position_of(place))).collect();
+        let positions = Positions::new(self);
+        let marks = self.places.keys().map(|&place| Mark::new(place, None, positions.of(place))).collect();
         let exits: Vec<Exit> = self
             .passages()
-            .map(|Passage { id, from, to, .. }| Exit {
-                id,
-                from: self.position_of(from),
-                to: self.position_of(to),
-            })
+            .map(|Passage { id, from, to, .. }| Exit { id, from: positions.of(from), to: positions.of(to) })
             .collect();
         let mut objects = Vec::new();
         for (&id, thing) in &self.things {
             let place = if thing.place == Conditions::HELD { self.start } else { thing.place };
-            objects.push(Object { state: thing.state, ..Object::new(id, id, None, self.position_of(place)) });
+            objects.push(Object { state: thing.state, ..Object::new(id, id, None, positions.of(place)) });
         }
         objects.extend(exits.iter().map(|exit| Object::new(exit.id, Self::EXIT, None, exit.from)));
 
-        let space = Places { marks, exits, start: self.position_of(self.start) };
+        let space = Places { marks, exits, start: positions.of(self.start) };
         let mut stage = Stage::new(Arc::new(space), physics, self.rulebook())?;
         stage.objects = objects;
         Ok(stage)
@@ -213,11 +223,6 @@ impl Adventure {
     /// The place in which a body stands.
     pub fn place_at(&self, position: Vec3) -> Option<&Place> {
         self.places.values().nth(Places::index_at(position))
-    }
-
-    fn position_of(&self, place: Name) -> Vec3 {
-        let index = self.places.keys().position(|id| *id == place);
-        Places::position(index.unwrap_or_default())
     }
 
     fn verbs(&self) -> Vec<Name> {

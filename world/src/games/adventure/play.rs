@@ -1,12 +1,12 @@
 //! An adventure's rules: deeds change its state, and the scene is made to show that.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::state::State;
-use super::{Adventure, Passage};
+use super::{Adventure, Passage, Positions};
 use crate::action::Deed;
 use crate::advice::Act;
 use crate::field::{Field, Rules};
@@ -19,18 +19,20 @@ pub(super) struct Play {
     adventure: Arc<Adventure>,
     state: State,
     /// The exits, by the ids of their objects.
-    passages: BTreeMap<Name, Passage>,
+    passages: FxHashMap<Name, Passage>,
+    positions: Positions,
 }
 
 impl Play {
     pub(super) fn new(adventure: Arc<Adventure>) -> Self {
         let passages = adventure.passages().map(|passage| (passage.id, passage)).collect();
-        Self { state: State::start(&adventure), adventure, passages }
+        let positions = Positions::new(&adventure);
+        Self { state: State::start(&adventure), adventure, passages, positions }
     }
 
     fn take_turn(&mut self, field: &mut Field, doer: AgentId, Deed { verb, target }: Deed) {
         let adventure = self.adventure.clone();
-        let here = adventure.position_of(self.state.place);
+        let here = self.positions.of(self.state.place);
         let outcome = match self.passages.get(&target) {
             Some(passage) if verb == Act::GO && passage.from == self.state.place => {
                 self.state.go(passage.direction, &adventure)
@@ -64,7 +66,7 @@ impl Play {
 
     /// Makes the scene show the state. A held thing whose carrier is unknown or has left goes to `default_carrier`.
     fn update_scene(&self, field: &mut Field, default_carrier: Option<AgentId>) {
-        let here = self.adventure.position_of(self.state.place);
+        let here = self.positions.of(self.state.place);
         let scene = &mut field.scene;
         for body in &mut scene.bodies {
             body.position = here;
@@ -76,8 +78,7 @@ impl Play {
                 let is_carried = thing.is_held() && thing.state != ObjectState::STOWED;
                 object.state = thing.state;
                 object.carrier = if is_carried { carrier.or(default_carrier) } else { None };
-                object.position =
-                    if thing.is_held() { here } else { self.adventure.position_of(thing.place) };
+                object.position = if thing.is_held() { here } else { self.positions.of(thing.place) };
             } else if let Some(passage) = self.passages.get(&object.id) {
                 let lock = self.adventure.places[&passage.from].locks.get(&passage.direction);
                 let is_shut = lock.is_some_and(|lock| !self.state.meets(&lock.opens));
