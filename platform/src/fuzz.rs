@@ -22,6 +22,9 @@ const MAX_SURVEYED_CELLS: usize = 400;
 pub fn feed(parser: &str, bytes: &[u8]) {
     match parser {
         "maps" => feed_map(&String::from_utf8_lossy(bytes)),
+        "extracts" => _ = maps::parse_extract("extract", bytes, None),
+        "links" => feed_edge_list(bytes),
+        "reports" => with_file(bytes, |path| _ = greenroom_lab::weigh::weigh(path)),
         "gamebots" => _ = greenroom_net::gamebots::is_command(&String::from_utf8_lossy(bytes)),
         "process" => feed_process_reply(bytes),
         "replay" => feed_replay(bytes),
@@ -39,6 +42,32 @@ fn feed_map(text: &str) {
         let _ = maps::parse("copy", &maps::to_text(&map));
         let _ = Survey::of(map);
     }
+}
+
+fn with_file(bytes: &[u8], read: impl FnOnce(&Path)) {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let path = folder.path().join("input.csv");
+    std::fs::write(&path, bytes).expect("a temporary file");
+    read(&path);
+}
+
+/// An edge list is read as part of a society, since it names that society's agents, or with `among`, numbers them.
+fn feed_edge_list(bytes: &[u8]) {
+    static PLATFORM: LazyLock<Platform> = LazyLock::new(Platform::new);
+    with_file(bytes, |path| {
+        let society = path.with_extension("toml");
+        for among in ["", ", among = ['crowd']"] {
+            let text = format!(
+                "world = {{ game = 'free', space = 'plane' }}\n\
+                 network.links = {{ file = 'input.csv'{among} }}\n\
+                 agents.crowd = {{ role = 'provider', count = 12 }}\n"
+            );
+            std::fs::write(&society, text).expect("a temporary file");
+            if let Err(problem) = PLATFORM.prepare(&Recipe::new(&society)) {
+                assert!(problem.to_string().contains("input.csv"), "the list is not named: {problem}");
+            }
+        }
+    });
 }
 
 /// Reads the bytes as a gzip file, and also as the text inside a valid one.
@@ -81,7 +110,7 @@ fn feed_process_reply(line: &[u8]) {
 
 #[test]
 fn no_sample_and_no_past_finding_panics() {
-    for parser in ["maps", "gamebots", "process", "replay"] {
+    for parser in ["maps", "extracts", "links", "reports", "gamebots", "process", "replay"] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fuzz/samples").join(parser);
         let samples: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         assert!(!samples.is_empty());

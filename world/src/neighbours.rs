@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::extent::Extent;
 
@@ -30,7 +30,8 @@ pub(crate) struct Grid {
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Entry {
-    position: Vec3,
+    /// It is aligned, so that a query loads it with one instruction.
+    position: Vec3A,
     /// The thing's index in the list that the grid was made from.
     index: u32,
 }
@@ -121,14 +122,15 @@ impl Grid {
         let mut entries = vec![Entry::default(); count];
         for (index, &(position, square)) in located.iter().enumerate().rev() {
             starts[square as usize] -= 1;
-            entries[starts[square as usize] as usize] = Entry { position, index: index as u32 };
+            entries[starts[square as usize] as usize] =
+                Entry { position: position.into(), index: index as u32 };
         }
         Some(Arc::new(Self { x, y, starts, entries }))
     }
 
     /// Gives `visit` the index and the position of everything that may be within `radius`.
     #[inline]
-    pub(crate) fn visit_candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
+    pub(crate) fn visit_candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3A)) {
         let column_ranges = self.x.ranges(centre.x, radius);
         for rows in self.y.ranges(centre.y, radius) {
             for row in rows {

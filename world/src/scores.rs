@@ -54,7 +54,7 @@ impl Scores {
 
     /// One side's score. That of green, or of a side that does not play, is 0.
     #[inline]
-    pub fn of(self, side: Side) -> i64 {
+    pub fn of(&self, side: Side) -> i64 {
         match side {
             Side::Red => self.red,
             Side::Blue => self.blue,

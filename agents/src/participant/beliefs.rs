@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use greenroom_world::bodies::Body;
 use greenroom_world::{AgentId, Name, ObjectState, Percept, Phase, Scores, Sound, Span, Time};
+use rustc_hash::FxHashMap;
 
 use super::Task;
 use super::plan::Plan;
@@ -36,7 +37,7 @@ const MAX_OBJECTS_SHOWN: usize = 16;
 pub(super) struct Beliefs {
     objects: Vec<TrackedObject>,
     /// Each object's index in `objects`, by its id.
-    indices: BTreeMap<Name, usize>,
+    indices: FxHashMap<Name, usize>,
     allies: BTreeMap<AgentId, Ally>,
     /// Where this participant last saw an enemy, or was last shot from.
     threat: Option<EnemyPosition>,

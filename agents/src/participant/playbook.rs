@@ -2,11 +2,10 @@
 //!
 //! A resolved objective is an [`Errand`]. All the participants of a group share one [`Playbook`] of them.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 use greenroom_world::games::{Goal, Objective, Rulebook, Verb};
 use greenroom_world::{Name, Object, Side, Stage};
+use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
 use crate::runtime::Setting;
@@ -18,7 +17,7 @@ pub(super) struct Playbook {
     /// Every object that the errands name, once each.
     pub(super) targets: Vec<Target>,
     /// Each of those objects' index in `targets`, by its id.
-    pub(super) target_indices: BTreeMap<Name, usize>,
+    pub(super) target_indices: FxHashMap<Name, usize>,
     /// Whether the participant's class heals those who are near it.
     pub(super) is_healer: bool,
 }
@@ -77,7 +76,7 @@ impl Playbook {
             objectives.filter_map(|objective| Errand::resolve(setting, objective)).collect();
 
         let mut targets: Vec<Target> = Vec::new();
-        let mut target_indices = BTreeMap::new();
+        let mut target_indices = FxHashMap::default();
         for errand in &errands {
             let goal = errand.objective.goal;
             for id in [goal.object(), goal.load()].into_iter().flatten() {

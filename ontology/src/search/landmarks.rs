@@ -28,6 +28,9 @@ pub(crate) fn cheapest(task: &Task, costs: &[f64], budget: &mut Budget) -> Bound
     let mut reach = Reachability::new(task);
     let first = greedy::plan(task, costs, &mut reach).unwrap_or_default();
     let mut best = reach.prune(&first, costs);
+    if reach.is_only_plan(&best) {
+        return BoundedPlan { bound: total_cost(&best, costs), plan: best };
+    }
     let mut bound = 0.0_f64;
     let mut landmarks: Vec<Vec<Action>> = task.suppliers[task.goals()].to_vec();
     loop {

@@ -81,6 +81,9 @@ fn runners_up(
     budget: &mut Budget,
 ) -> Vec<Vec<Action>> {
     let mut plans: Vec<Vec<Action>> = Vec::new();
+    if reach.is_only_plan(best) {
+        return plans;
+    }
     for &dropped in best {
         let adjusted_costs = costs_without(dropped, task, best, costs, reach);
         if let Some(actions) = greedy::plan(task, &adjusted_costs, reach) {

@@ -9,8 +9,9 @@ const WORK_PER_ACTION: usize = 2;
 const WORK_PER_FACT: usize = 4;
 /// The steps charged for each consumer of such a fact: one for the gain, and one for the undoing.
 const WORK_PER_CONSUMER: usize = 2;
-/// From this many actions on, it pays to look for those that are plainly needed before pruning.
-const LARGE_PLAN: usize = 32;
+/// From this many actions on, it pays to look for those that are plainly needed. The tests check that against
+/// brute force, which manages only small tasks.
+const LARGE_PLAN: usize = if cfg!(test) { 2 } else { 32 };
 
 pub(crate) struct Reachability<'a> {
     task: &'a Task,
@@ -144,7 +145,7 @@ impl<'a> Reachability<'a> {
     pub(crate) fn prune(&mut self, actions: &[Action], costs: &[f64]) -> Vec<Action> {
         let mut costliest_first = actions.to_vec();
         costliest_first.sort_by(|&one, &other| costs[other].total_cmp(&costs[one]).then(other.cmp(&one)));
-        let mut kept = if actions.len() >= LARGE_PLAN { self.sole_suppliers(actions) } else { Vec::new() };
+        let mut kept = self.sole_suppliers(actions);
         self.restart_with(kept.iter().copied());
         costliest_first.retain(|&action| !self.is_allowed[action]);
         self.keep_needed(&costliest_first, &mut kept);
@@ -153,9 +154,18 @@ impl<'a> Reachability<'a> {
         self.ran.clone()
     }
 
+    /// Whether `plan` is plainly the only one, since each of its actions is the task's only way to something needed.
+    pub(super) fn is_only_plan(&mut self, plan: &[Action]) -> bool {
+        let all = 0..self.task.roles.len();
+        plan.len() >= LARGE_PLAN && self.sole_suppliers(&Vec::from_iter(all)).len() == plan.len()
+    }
+
     /// The actions that no subset of `actions` can do without: each is the only one of them to give a goal, or a need
-    /// of another such action. In a chain they are all of them, and are found in one pass.
-    fn sole_suppliers(&mut self, actions: &[Action]) -> Vec<Action> {
+    /// of another such action. In a chain they are all of them, and are found in one pass. Among few actions none is sought.
+    pub(super) fn sole_suppliers(&mut self, actions: &[Action]) -> Vec<Action> {
+        if actions.len() < LARGE_PLAN {
+            return Vec::new();
+        }
         let task = self.task;
         let mut is_candidate = vec![false; task.roles.len()];
         for &action in actions {

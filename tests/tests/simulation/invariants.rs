@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use greenroom::messages::{Dismiss, Learned, Muster, Story};
+use greenroom::messages::{Dismiss, Learned, Muster, SetOut, Story};
 use greenroom::prelude::*;
-use greenroom::seams::{Envelope, Observer, Records};
+use greenroom::seams::{Envelope, Incident, Observer, Records};
 use greenroom::serde_json::{self, Value};
 use greenroom::world::{Body, Event, ObjectState, Scene, Setting};
 use greenroom::{Society, Summary};
@@ -17,18 +17,31 @@ macro_rules! holds {
     };
 }
 
+/// The metric for how often a mediator's plan sent somebody ahead of its team.
+pub const SENT_AHEAD: &str = "sent_ahead";
+
 pub struct Referee {
     setting: Arc<Setting>,
     anonymous: BTreeSet<AgentId>,
     last: Option<Scene>,
     /// The team in which each mediator has each agent, and until when.
     bookings: BTreeMap<(AgentId, AgentId), (u64, Time)>,
+    /// The kind of the incident that is open at each site.
+    open_incidents: BTreeMap<Name, Name>,
+    sent_ahead: u32,
 }
 
 impl Referee {
     pub fn new(society: &Society) -> Self {
         let anonymous = society.agents().filter(|agent| agent.is_anonymous).map(|agent| agent.id).collect();
-        Self { setting: society.setting().clone(), anonymous, last: None, bookings: BTreeMap::new() }
+        Self {
+            setting: society.setting().clone(),
+            anonymous,
+            last: None,
+            bookings: BTreeMap::new(),
+            open_incidents: BTreeMap::new(),
+            sent_ahead: 0,
+        }
     }
 }
 
@@ -48,6 +61,7 @@ impl Observer for Referee {
         if envelope.from.role != "mediator" {
             return;
         }
+        self.sent_ahead += u32::from(envelope.open::<SetOut>().is_some());
         // It sends this as it leaves, and if it comes back it remembers nothing.
         if envelope.open::<Learned>().is_some() {
             self.bookings.retain(|(by, _), _| *by != from);
@@ -76,6 +90,24 @@ impl Observer for Referee {
             kinds.iter().any(|kind| kind.name == event.kind),
             event
         );
+        let rulebook = &self.setting.stage.rulebook;
+        let Some((kind, state)) = rulebook.incident_event(event.kind) else { return };
+        if state == kind {
+            let earlier = self.open_incidents.insert(event.subject, kind);
+            holds!("a site has one incident at a time", earlier.is_none(), event);
+            return;
+        }
+        let open = self.open_incidents.remove(&event.subject);
+        holds!("only an open incident ends", open == Some(kind), event);
+        if state == Incident::RESOLVED {
+            let crew = BTreeSet::from_iter(event.players.iter().chain(&event.player));
+            let needed: usize = rulebook.incidents[&kind].needs.values().sum();
+            holds!("an incident is resolved only by a whole crew", crew.len() == needed, event);
+        }
+    }
+
+    fn finish(&mut self, _: &Scene, records: &mut Records) {
+        records.set(SENT_AHEAD, f64::from(self.sent_ahead));
     }
 
     fn scene(&mut self, scene: &Scene, _: &mut Records) {
@@ -128,8 +160,8 @@ impl Observer for Referee {
             // One that leaves is told nothing.
             self.bookings.retain(|(_, agent), _| scene.body(*agent).is_some());
             holds!(
-                "objects neither appear nor vanish",
-                scene.objects.len() == last.objects.len(),
+                "only incidents appear and vanish",
+                scene.objects.len() == last.objects.len() || !stage.rulebook.incidents.is_empty(),
                 scene.time
             );
         }

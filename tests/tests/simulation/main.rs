@@ -1,5 +1,5 @@
-//! Random societies on random maps, with panics, churn and a faulty network. Each seed is played twice, on one thread
-//! and on three, and must keep every invariant and repeat itself in every record.
+//! Random societies on random maps, with incidents, several sides, panics, churn and a limited, faulty network. Each seed
+//! is played twice, on one thread and on three, and must keep every invariant and repeat itself in every record.
 //!
 //! `GREENROOM_SEEDS=1-10000 cargo test --release --test simulation` plays more than the usual slice.
 
@@ -19,7 +19,7 @@ use greenroom::{Platform, Recipe, Run, RunOptions, Summary};
 
 const USUAL_SEEDS: &str = "1-100";
 /// A test in which these never happened would show little.
-const SOMETIMES: [&str; 10] = [
+const SOMETIMES: [&str; 16] = [
     "agents.restarts",
     "agents.retired",
     "agents.joined",
@@ -27,6 +27,12 @@ const SOMETIMES: [&str; 10] = [
     "agents.rejected",
     "messages.lost",
     "messages.delayed",
+    "messages.unreachable",
+    "messages.relayed",
+    "incidents.resolved",
+    "incidents.lost",
+    "score.north",
+    invariants::SENT_AHEAD,
     "teams.formed",
     "teams.replaced",
     "stories",

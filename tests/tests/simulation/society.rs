@@ -2,21 +2,37 @@
 
 use greenroom::world::Rng;
 
+const GAMES: &str = "'ctf'|'ctf'|'ctf'|'domination'|'bomb'|'deathmatch'|'king-of-the-hill'";
+const GAMES_OF_MANY_SIDES: &str = "'ctf'|'domination'|'deathmatch'";
+const SIDES: [&[&str]; 5] = [
+    &["red", "blue"],
+    &["red", "blue"],
+    &["red", "blue"],
+    &["north", "south", "east"],
+    &["red", "owls", "bees", "ants"],
+];
+
 struct Draft {
     rng: Rng,
     text: String,
+    sides: &'static [&'static str],
+    has_incidents: bool,
 }
 
 impl Draft {
     /// Adds a key with one of its values, which are parted by `|`. An empty one leaves the key out.
     fn key<'a>(&mut self, key: &str, values: &'a str) -> &'a str {
         let value = self.rng.pick(&Vec::from_iter(values.split('|'))).unwrap().trim();
-        self.text.extend((!value.is_empty()).then(|| format!("{key} = {value}\n")));
+        if !value.is_empty() {
+            self.text += &format!("{key} = {value}\n");
+        }
         value
     }
 
     fn keys(&mut self, keys: &[(&str, &str)]) {
-        keys.iter().for_each(|(key, values)| _ = self.key(key, values));
+        for (key, values) in keys {
+            self.key(key, values);
+        }
     }
 
     fn group(&mut self, name: &str, role: &str, keys: &[(&str, &str)]) {
@@ -27,86 +43,203 @@ impl Draft {
             ("join", "||||||'0.1s'|'7s'"),
             ("leave", "|||||||'9s'|'25s'"),
             ("churn", "|||||{ stay = '10s', away = '2s' }|{ stay = '1s', away = '0.3s' }"),
-            ("network", "|||||||{ loss = 0.5 }|{ loss = 1 }|{ jitter = '3s' }"),
+            (
+                "network",
+                "||||||||||{ loss = 0.5 }|{ loss = 1 }|{ jitter = '3s' }|{ bandwidth = 3 }|{ outages = [{ from = '4s', to = '11s' }] }",
+            ),
         ]);
+    }
+
+    /// Any side, or green.
+    fn any_side(&self) -> String {
+        self.sides.iter().map(|side| format!("'{side}'|")).collect::<String>() + "'green'"
+    }
+
+    /// Returns whether it has a topology.
+    fn network(&mut self) -> bool {
+        self.keys(&[
+            ("network.loss", "|||0.1|0.2"),
+            ("network.delay", "|||'100ms'|'300ms'"),
+            ("network.jitter", "||||'1s'"),
+            ("network.bandwidth", "|||||||40"),
+        ]);
+        let range = self.key("network.range", "|||||8|40");
+        let links = self.key("network.links", "|||||||'ring'|'star'|'small-world'");
+        if !range.is_empty() || !links.is_empty() {
+            self.key("network.relays", "|1|6");
+        }
+        !links.is_empty()
+    }
+
+    fn world(&mut self) {
+        self.keys(&[
+            ("annotations.coach.game.advisor", "'coach'"),
+            ("world.duration", "'0.1s'|'12s'|'30s'|'30s'|'45s'|'70s'"),
+            ("world.score_limit", "||||2"),
+            ("world.mutators.low-gravity", "||||{ start = '5s' }"),
+            ("world.bodies.speed", "|7|10"),
+            ("world.bodies.solid", "|||false"),
+            ("world.bodies.field_of_view", "||20|360"),
+            ("world.bodies.position_noise", "|||0.5"),
+            ("world.bodies.recognition_noise", "|||0.4"),
+        ]);
+        if self.has_incidents || self.sides != SIDES[0] {
+            self.key("world.sides", &format!("{:?}", self.sides));
+        }
+    }
+
+    /// Returns the game.
+    fn match_in_arena(&mut self) -> &'static str {
+        self.keys(&[
+            ("annotations.death", "|{ event = 'kill', emotion = { fear = 0.5 } }"),
+            ("world.key_events", "||['kill']"),
+            ("world.theme", "||'wizards'"),
+            ("world.mutators.one-hit-kills", "|||{}"),
+            ("world.bodies.respawn", "|'0.1s'|'2s'"),
+            ("world.bodies.friendly_fire", "||false"),
+        ]);
+        if self.sides != SIDES[0] {
+            self.key("world.map", "'generated'");
+            return self.key("world.game", GAMES_OF_MANY_SIDES);
+        }
+        let maps =
+            "'own.map'|'own.map'|'own.map'|'generated'|'generated'|'bastion'|'meadow'|'warren'|'terraces'";
+        if self.key("world.map", maps) == "'generated'" {
+            self.key("world.size", "45|45|46|60|60|260");
+        }
+        self.key("world.game", GAMES)
+    }
+
+    /// Returns the game.
+    fn incidents(&mut self) -> &'static str {
+        let has_bases = self.sides.iter().all(|side| SIDES[0].contains(side));
+        let map =
+            self.key("world.map", if has_bases { "'own.map'|'own.map'|'warren'|'town'" } else { "'town'" });
+        if map == "'town'" {
+            self.key("world.size", "200");
+        }
+        for kind in ["fire", "crash"] {
+            let keys = [
+                ("needs", "{ water = 1 }|{ water = 2 }|{ water = 1, aid = 1 }|{ aid = 1 }"),
+                ("every", "'2s'|'6s'|'20s'"),
+                ("work", "'0.1s'|'2s'|'5s'"),
+                ("lasts", "'8s'|'40s'|{ uniform = ['6s', '60s'] }"),
+                ("value", "|3"),
+                ("seen_from", "||5|100"),
+                ("seen_over_walls", "|true"),
+                ("hot_spots", "||{ count = 1, radius = 10 }"),
+                ("spreads", "||{ chance = 1 }|{ chance = 0.5, kind = 'crash' }"),
+            ];
+            let mut needs = "";
+            for (key, values) in keys {
+                let value = self.key(&format!("world.rules.kinds.{kind}.{key}"), values);
+                if key == "needs" {
+                    needs = value;
+                }
+            }
+            if needs.contains("aid") && map != "'warren'" {
+                let mark = if map == "'town'" { "hospital" } else { "hill" };
+                self.key(
+                    &format!("world.rules.kinds.{kind}.carry"),
+                    &format!("|{{ by = 'aid', to = '{mark}' }}"),
+                );
+            }
+        }
+        self.keys(&[("concepts.water", "[]"), ("concepts.aid", "[]")]);
+        self.keys(&[("roles.pump.outputs", "['water']"), ("roles.medic.outputs", "['aid']")]);
+        self.key("world.game", "'incidents'")
+    }
+
+    fn players(&mut self) {
+        let usual_counts = if self.has_incidents { "4|6|8" } else { "0|1|2|3|3|3|4|4|5|6|6|6" };
+        let counts = if self.rng.chance(0.08) { "18|36" } else { usual_counts };
+        for side in self.sides {
+            self.group(
+                side,
+                "participant",
+                &[
+                    ("side", &format!("'{side}'")),
+                    ("count", counts),
+                    ("reliability", "||0.5"),
+                    ("anonymous", "||||true"),
+                ],
+            );
+            if !self.has_incidents {
+                self.keys(&[
+                    ("skill", "|{ choice = ['novice', 'expert'] }"),
+                    (
+                        "weights",
+                        "||{ preset = 'raider' }|{ attack = { uniform = [0, 1] }, team = 2 }|{ drive = 0 }",
+                    ),
+                    ("keeps_even", "|||1"),
+                    ("press", "||'shun'|'court'"),
+                ]);
+                continue;
+            }
+            self.keys(&[
+                ("offers", "['pump', 'medic']|{ each = [['pump'], ['medic']] }"),
+                ("quality", "||0.5"),
+            ]);
+            self.group(
+                &format!("dispatch-{side}"),
+                "dispatcher",
+                &[("side", &format!("'{side}'")), ("least_confidence", "||0.6")],
+            );
+        }
     }
 }
 
 pub fn society(seed: u64) -> String {
-    let mut draft = Draft { rng: Rng::stream(seed, "society", ""), text: format!("seed = {seed}\n") };
-    draft.keys(&[
-        ("network", "||{ loss = 0.1 }|{ delay = '300ms' }|{ loss = 0.2, delay = '100ms', jitter = '1s' }"),
-        ("annotations.coach.game.advisor", "'coach'"),
-        ("annotations.death", "|{ event = 'kill', emotion = { fear = 0.5 } }"),
-        ("world.duration", "'0.1s'|'12s'|'30s'|'30s'|'45s'|'70s'"),
-        ("world.score_limit", "||||2"),
-        ("world.key_events", "||['kill']"),
-        ("world.theme", "||'wizards'"),
-        ("world.mutators.low-gravity", "||||{ start = '5s' }"),
-        ("world.mutators.one-hit-kills", "|||{}"),
-        ("world.bodies.speed", "|7|10"),
-        ("world.bodies.respawn", "|'0.1s'|'2s'"),
-        ("world.bodies.solid", "|||false"),
-        ("world.bodies.friendly_fire", "||false"),
-        ("world.bodies.field_of_view", "||20|360"),
-        ("world.bodies.position_noise", "|||0.5"),
-        ("world.bodies.recognition_noise", "|||0.4"),
-    ]);
-    let game =
-        draft.key("world.game", "'ctf'|'ctf'|'ctf'|'domination'|'bomb'|'deathmatch'|'king-of-the-hill'");
-    let maps = "'own.map'|'own.map'|'own.map'|'generated'|'generated'|'bastion'|'meadow'|'warren'|'terraces'";
-    if draft.key("world.map", maps) == "'generated'" {
-        draft.key("world.size", "45|45|46|60|60|260");
+    let mut rng = Rng::stream(seed, "society", "");
+    let has_incidents = rng.chance(0.35);
+    let mut sides = *rng.pick(&SIDES).unwrap();
+    if has_incidents && rng.chance(0.5) {
+        sides = &sides[..1];
     }
-    let counts = if draft.rng.chance(0.08) { "18|36" } else { "0|1|2|3|3|3|4|4|5|6|6|6" };
-    for side in ["red", "blue"] {
-        draft.group(
-            side,
-            "participant",
-            &[
-                ("side", &format!("'{side}'")),
-                ("count", counts),
-                ("skill", "|{ choice = ['novice', 'expert'] }"),
-                (
-                    "weights",
-                    "||{ preset = 'raider' }|{ attack = { uniform = [0, 1] }, team = 2 }|{ drive = 0 }",
-                ),
-                ("keeps_even", "|||1"),
-                ("reliability", "||0.5"),
-                ("press", "||'shun'|'court'"),
-                ("anonymous", "||||true"),
-            ],
-        );
-    }
+    let mut draft = Draft { rng, text: format!("seed = {seed}\n"), sides, has_incidents };
+    let has_links = draft.network();
+    draft.world();
+    let game = if has_incidents { draft.incidents() } else { draft.match_in_arena() };
+    draft.players();
+    let any_side = draft.any_side();
     draft.group(
         "characters",
         "character",
-        &[("side", "'red'|'blue'|'green'"), ("count", "0|0|1|2"), ("personality", "|'timid'|'robotic'")],
+        &[("side", &any_side), ("count", "0|0|1|2"), ("personality", "|'timid'|'robotic'")],
     );
     draft.group(
         "reporters",
         "reporter",
-        &[("count", "0|1|2|4|4"), ("avoids_fire", "|true"), ("keeps_clear", "|2"), ("falls_back_at", "|0.5")],
+        &[
+            ("count", "0|1|2|4|4"),
+            ("avoids_fire", if has_incidents { "" } else { "|true" }),
+            ("keeps_clear", "|2"),
+            ("falls_back_at", if has_incidents { "" } else { "|0.5" }),
+            ("misses", "|||0.3"),
+            ("mistakes", "|||0.3"),
+            ("lies", "|||10"),
+        ],
     );
     draft.group(
         "mediator",
         "mediator",
         &[
-            ("count", "1|1|1|2"),
-            ("scorer", "|'lu'|'random'|'first-fit'"),
+            ("count", if has_incidents { "0|1|1|1|2" } else { "1|1|1|2" }),
+            ("scorer", "||'lu'|'random'|'first-fit'|'nearest'"),
             ("evidence", "|'press'"),
             ("alternates", "||0"),
         ],
     );
     let strategies = "'roam'|'static'|'dynamic'|'predictive'";
+    let has_crews = !["'deathmatch'", "'incidents'"].contains(&game);
     draft.group(
         "editor",
         "editor",
         &[
-            ("strategy", &format!("{strategies}{}", if game == "'deathmatch'" { "" } else { "|'mediated'" })),
-            ("verification", "||'at-once'|'confirmation'"),
+            ("strategy", &format!("{strategies}{}", if has_crews { "|'mediated'" } else { "" })),
+            ("verification", "||'at-once'|'confirmation'|'weighed'"),
             ("embargo", "|||'4s'"),
-            ("wants", "||['key', 'kill', 'quote']"),
+            ("wants", if has_incidents { "" } else { "||['key', 'kill', 'quote']" }),
         ],
     );
     draft.group("presenter", "presenter", &[("format", "|'ticker'|'alerts'|'recap'")]);
@@ -114,9 +247,9 @@ pub fn society(seed: u64) -> String {
         "gremlins",
         "gremlin",
         &[
-            ("side", "'red'|'blue'|'green'"),
+            ("side", &any_side),
             ("count", "0|1|2"),
-            ("spawn_limit", "|3"),
+            ("spawn_limit", if has_links { "" } else { "|3" }),
             ("panics", "0|0.002|0.05|1"),
             ("offers", "|['participant']|['reporter']|['reader', 'participant']|['reporter', 'presenter']"),
         ],

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub(crate) use self::nearby::{Offsets, aligned};
 use crate::advice::Reading;
 use crate::bodies::{Body, Item, Physics, Projectile};
 use crate::chat::Remark;

@@ -9,7 +9,9 @@ use proptest::test_runner::RngSeed;
 use crate::bodies::Body;
 use crate::games::{Free, FreeConfig};
 use crate::name::AgentId;
+use crate::percept::Percept;
 use crate::rng::Rng;
+use crate::senses::Senses;
 use crate::spaces::{Plane, Space};
 use crate::testing::{Pitch, arena};
 
@@ -74,6 +76,25 @@ proptest! {
             found.sort_unstable();
             prop_assert_eq!(found, (0..places.len()).filter(is_near).collect::<Vec<_>>());
         }
+    }
+
+    #[test]
+    fn leaving_senses_out_changes_nothing_of_the_rest(
+        wraps in any::<bool>(),
+        is_solid in any::<bool>(),
+        places in proptest::collection::vec(point(), 32..60),
+        metres in radius(),
+    ) {
+        let mut pitch = pitch(wraps, &places);
+        pitch.physics().solid = is_solid;
+        let mut expected = pitch.percept("red-000").sightings;
+        expected.retain(|sighting| sighting.offset.length_squared() <= metres * metres);
+        let mut percept = Percept::default();
+        let senses = Senses::BODIES.bodies_within(metres).in_any_order();
+        pitch.world.scene().perceive_only(senses, AgentId::new("red-000"), &mut 0, &pitch.stage, &mut percept);
+        percept.sightings.sort_by_key(|sighting| sighting.id);
+        expected.sort_by_key(|sighting| sighting.id);
+        prop_assert_eq!(percept.sightings, expected);
     }
 
     #[test]

@@ -41,7 +41,7 @@ impl View<'_> {
             let Body { side, gait, position, .. } = self.scene.bodies[other.index];
             let is_stranger = side != Side::Green && !self.stage.rulebook.are_allies(self.viewer.side, side);
             if is_stranger && matches!(gait, Gait::Run | Gait::Strafe) {
-                percept.sounds.push(self.as_heard(Sound::STEP, position, other.offset));
+                percept.sounds.push(self.as_heard(Sound::STEP, position, other.offset.into()));
             }
         }
     }

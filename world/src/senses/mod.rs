@@ -17,8 +17,8 @@ use std::cell::RefCell;
 use glam::Vec3;
 
 pub use self::needs::Senses;
-use self::neighbourhood::{Neighbour, Neighbourhood};
-use self::view::{FieldOfView, View};
+use self::neighbourhood::Neighbourhood;
+use self::view::View;
 use crate::bodies::{Body, Hurt};
 use crate::name::AgentId;
 use crate::percept::{HeldWeapon, OwnBody, Percept};
@@ -27,7 +27,7 @@ use crate::stage::Stage;
 
 thread_local! {
     /// Reused between ticks, to avoid allocations for each body.
-    static NEIGHBOURHOOD: RefCell<Neighbourhood> = RefCell::default();
+    static NEIGHBOURHOOD: RefCell<Neighbourhood> = const { RefCell::new(Neighbourhood::new()) };
 }
 
 impl Scene {
@@ -71,10 +71,10 @@ impl Scene {
                 percept.weapons.push(HeldWeapon { name: weapon.name, ammo: can_run_out.then_some(ammo) });
             }
         }
-        let field_of_view = FieldOfView::of(viewer, &self.physics);
         NEIGHBOURHOOD.with_borrow_mut(|neighbourhood| {
-            self.find_neighbours(index, field_of_view, senses, stage, neighbourhood);
-            let view = View { scene: self, stage, viewer, field_of_view, neighbourhood };
+            let mut view = View::new(self, stage, viewer);
+            view.find_neighbours(index, senses, neighbourhood);
+            view.neighbourhood = neighbourhood;
             view.see_bodies(senses.bodies_within, percept);
             if senses.has_objects {
                 view.see_objects(percept);
@@ -106,50 +106,10 @@ impl Scene {
         percept.hurt = hurt;
     }
 
-    /// Lists the other bodies that bear on what the one at `viewer_index` senses.
-    fn find_neighbours(
-        &self,
-        viewer_index: usize,
-        field_of_view: FieldOfView,
-        senses: Senses,
-        stage: &Stage,
-        neighbourhood: &mut Neighbourhood,
-    ) {
-        let physics = &self.physics;
-        // A solid body at any distance may hide a thing or a shot, even where it is of no interest itself.
-        let sight = if physics.solid { physics.sight } else { physics.sight.min(senses.bodies_within) };
-        let hearing = if senses.has_sounds { hearing::faint_range(physics) } else { 0.0 };
-        let reach = sight.max(hearing);
-        let centre = self.bodies[viewer_index].position;
-        let space = stage.space.as_ref();
-        neighbourhood.clear();
-        self.visit_candidates(
-            centre,
-            reach,
-            #[inline(always)]
-            |index, position| {
-                let offset = self.offset(space, centre, position);
-                let distance_squared = offset.length_squared();
-                let matters =
-                    field_of_view.is_touched_by_body(offset) | (distance_squared <= hearing * hearing);
-                let is_wanted = matters & (distance_squared <= reach * reach) & (index != viewer_index);
-                neighbourhood.add_if(is_wanted, Neighbour { index, offset });
-            },
-        );
-        if senses.is_nearest_first || physics.solid {
-            neighbourhood.sort();
-        }
-        if physics.solid {
-            neighbourhood.make_solid();
-        }
-    }
-
     /// Whether somebody standing at `position` would be in the viewer's range and field of view, with no wall between.
     pub(crate) fn is_in_view(&self, viewer: &Body, position: Vec3, stage: &Stage) -> bool {
-        let field_of_view = FieldOfView::of(viewer, &self.physics);
-        let view =
-            View { scene: self, stage, viewer, field_of_view, neighbourhood: &Neighbourhood::default() };
-        view.sees(view.offset_to(position), Body::EYE, None)
+        let view = View::new(self, stage, viewer);
+        view.sees(view.offset_to(position), Body::EYE)
     }
 }
 

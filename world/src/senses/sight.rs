@@ -47,8 +47,9 @@ impl View<'_> {
             if offset.length_squared() > within * within {
                 continue;
             }
+            let offset = Vec3::from(offset);
             let other = &scene.bodies[index];
-            if other.is_alive() && self.sees(offset, Body::EYE, Some(index)) {
+            if other.is_alive() && self.sees(offset, Body::EYE) {
                 let sighting = self.sighting(other, offset, self.position_error(other.id.name(), offset));
                 percept.sightings.push(sighting);
                 for held in held_by(other.id) {
@@ -59,7 +60,7 @@ impl View<'_> {
                     });
                 }
             } else if other.died_at.is_some_and(|time| scene.time - time < Body::LIES_FOR)
-                && self.sees(offset, OBJECT_MIDDLE, None)
+                && self.sees(offset, OBJECT_MIDDLE)
             {
                 percept.fallen.push(self.sighting(other, offset, Vec3::ZERO));
             }
@@ -114,7 +115,7 @@ impl View<'_> {
             }
             if object.position != last_position {
                 last_position = object.position;
-                is_seen = self.sees(self.offset_to(object.position), OBJECT_MIDDLE, None);
+                is_seen = self.sees(self.offset_to(object.position), OBJECT_MIDDLE);
             }
             if is_seen {
                 percept.objects.push(object.into());
@@ -137,7 +138,7 @@ impl View<'_> {
     pub(super) fn see_items(&self, percept: &mut Percept) {
         let Self { scene, stage, viewer, .. } = self;
         Grid::visit_in_order(&stage.item_grid, &scene.items, viewer.position, scene.physics.sight, |item| {
-            if self.sees(self.offset_to(item.position), OBJECT_MIDDLE, None) {
+            if self.sees(self.offset_to(item.position), OBJECT_MIDDLE) {
                 percept.items.push(*item);
             }
         });
@@ -151,7 +152,7 @@ impl View<'_> {
         let is_threat = shot.shooter != self.viewer.id
             && seconds > 0.0
             && miss_metres <= NEAR_MISS_METRES + shot.weapon.blast;
-        if !is_threat || !self.sees(offset, Vec3::ZERO, None) {
+        if !is_threat || !self.sees(offset, Vec3::ZERO) {
             return None;
         }
         Some(Warning::Incoming { from: -shot.velocity.normalize(), seconds })

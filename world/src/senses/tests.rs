@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
+use super::Senses;
 use crate::name::{AgentId, Name};
 use crate::percept::Percept;
-use crate::testing::{Pitch, at};
+use crate::testing::{Pitch, at, walk};
 use crate::time::Span;
 
 const FIELD: &str = "\
@@ -76,4 +77,26 @@ fn the_dead_sense_nothing_and_lie_in_sight_for_a_while() {
     assert_eq!(pitch.percept("red-1").fallen[0].id, Some(AgentId::new("blue-1")));
     pitch.wait(1);
     assert_eq!(pitch.percept("red-1").fallen, []);
+}
+
+#[test]
+fn a_sense_that_is_left_out_stays_empty_but_for_what_the_body_carries() {
+    let mut pitch = Pitch::new(
+        &format!("h = health\n{}", FIELD.replacen('.', "h", 1)),
+        &[("red-1", at(29, 0)), ("blue-1", at(3, 0))],
+    );
+    pitch.act(&[]);
+    pitch.world.body_mut("red-1").position = at(6, 0);
+    pitch.world.body_mut("red-1").facing = -Vec3::X;
+    pitch.act(&[("blue-1", walk(Vec3::Y))]);
+    let sensed = |senses| {
+        let mut percept = Percept::default();
+        pitch.world.scene().perceive_only(senses, AgentId::new("red-1"), &mut 0, &pitch.stage, &mut percept);
+        [percept.sightings.len(), percept.objects.len(), percept.items.len(), percept.sounds.len()]
+    };
+    assert_eq!(sensed(Senses::ALL), [1, 3, 1, 1]);
+    assert_eq!(sensed(Senses::ALL.bodies_within(1.0)), [0, 3, 1, 1]);
+    assert_eq!(sensed(Senses::ALL.without_objects()), [1, 1, 1, 1]);
+    assert_eq!(sensed(Senses::ALL.without_items()), [1, 3, 0, 1]);
+    assert_eq!(sensed(Senses::ALL.without_sounds()), [1, 3, 1, 0]);
 }

@@ -7,6 +7,7 @@ use std::task::Poll;
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Handler, WrapFuture};
 use greenroom_world::{AgentId, Percept, Rng, Scene, Time, guarded};
+use tracing::level_filters::LevelFilter;
 
 use super::answers::{Answer, AnswerQueue};
 use super::{On, Role, Waiting};
@@ -94,15 +95,19 @@ impl AgentState {
         }
     }
 
-    /// The span for all that the role logs. Its fields are not evaluated unless debug logging is on.
-    fn span(&self, time: Time) -> tracing::Span {
-        tracing::debug_span!(
+    /// The span for all that the role logs, if debug logging is on. Even a disabled span would take a twentieth of a
+    /// simple role's step.
+    fn span(&self, time: Time) -> Option<tracing::Span> {
+        if LevelFilter::current() < LevelFilter::DEBUG {
+            return None;
+        }
+        Some(tracing::debug_span!(
             parent: &self.shared.run_span,
             "agent",
             tick = time.tick(),
             agent = %self.profile.id,
             uuid = %self.profile.uuid,
-        )
+        ))
     }
 }
 
@@ -163,7 +168,7 @@ impl<R: Role> Agent<R> {
         if self.state.outbox.failure.is_some() {
             return None;
         }
-        let _span = self.state.span(scene.time).entered();
+        let _span = self.state.span(scene.time).map(tracing::Span::entered);
         let result = guarded(|| {
             let role = self.role.get_or_insert_with(|| Box::new(R::new(&self.config)));
             let mut cx = self.state.context(role.as_ref(), scene);
@@ -183,7 +188,7 @@ impl<R: Role> Agent<R> {
     fn answer_after(&mut self, mut waiting: Waiting<R>, step: Step, actor: &mut actix::Context<Self>) {
         let span = self.state.span(step.input.scene.time);
         let outcome = poll_fn(move |task| {
-            let _span = span.enter();
+            let _span = span.as_ref().map(tracing::Span::enter);
             match guarded(|| waiting.as_mut().poll(task)) {
                 Ok(progress) => progress.map(Ok),
                 Err(cause) => Poll::Ready(Err(cause)),

@@ -68,7 +68,14 @@ impl Privacy {
     fn sample_exposure(&mut self, scene: &Scene) {
         let mut recognised = BTreeSet::new();
         for &reporter in &self.reporters {
-            scene.perceive_only(Senses::BODIES, reporter, &mut 0, &self.stage, &mut self.percept);
+            // Only a reporter who is on a side knows any player from further off.
+            let is_neutral = scene.body(reporter).is_some_and(|body| body.side == Side::Green);
+            let senses = if is_neutral {
+                Senses::BODIES.bodies_within(scene.physics.recognition)
+            } else {
+                Senses::BODIES
+            };
+            scene.perceive_only(senses, reporter, &mut 0, &self.stage, &mut self.percept);
             recognised.extend(self.percept.sightings.iter().filter_map(|sighting| sighting.id));
         }
         for player in living_players(scene) {

@@ -46,14 +46,12 @@ struct Snapshot {
     scoreboard: Scoreboard,
 }
 
-/// A frame as it is written. A key that is left out has not changed.
+/// A frame as it is written, but for its `bodies`. A key that is left out has not changed.
 #[derive(Serialize)]
 struct Frame<'a> {
     tick: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     cast: Option<&'a Vec<AgentId>>,
-    /// The numbers themselves if `cast` is given, and otherwise their differences from the previous frame.
-    bodies: Vec<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     objects: Option<&'a Vec<ObjectRow>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,24 +69,23 @@ impl FrameEncoder {
         current.fill(scene);
         let previous = self.previous.as_ref();
 
-        let (cast, bodies) = match previous {
-            Some(previous) if previous.body_ids == current.body_ids => {
-                (None, differences(&current.bodies, &previous.bodies))
-            }
-            _ => (Some(&current.body_ids), current.bodies.clone()),
-        };
+        // With a new cast, `bodies` has the numbers themselves, and otherwise their differences from the last frame.
+        let same_cast = previous.filter(|previous| previous.body_ids == current.body_ids);
+        let earlier = same_cast.map_or(&[][..], |previous| &previous.bodies);
+        let difference =
+            |(index, number): (usize, &i32)| number.wrapping_sub(*earlier.get(index).unwrap_or(&0));
         let objects_changed = previous.is_none_or(|previous| previous.objects != current.objects);
         let items_changed = previous.is_none_or(|previous| previous.items != current.items);
         let scoreboard_changed = previous.is_none_or(|previous| previous.scoreboard != current.scoreboard);
-        frames.push(&Frame {
+        let frame = Frame {
             tick: scene.time.tick(),
-            cast,
-            bodies,
+            cast: same_cast.is_none().then_some(&current.body_ids),
             objects: objects_changed.then_some(&current.objects),
             items: items_changed.then(|| items_present(scene)),
             board: scoreboard_changed.then_some(&current.scoreboard),
             shots: scene.projectiles.iter().map(|shot| decimetres(shot.position)).collect(),
-        });
+        };
+        frames.push_with_numbers(&frame, "bodies", current.bodies.iter().enumerate().map(difference));
         self.spare = self.previous.replace(current).unwrap_or_default();
     }
 
@@ -148,10 +145,6 @@ fn items_present(scene: &Scene) -> Vec<(Name, Point)> {
         .filter(|item| item.is_there)
         .map(|item| (item.kind, decimetres(item.position)))
         .collect()
-}
-
-fn differences(current: &[i32], previous: &[i32]) -> Vec<i32> {
-    current.iter().zip(previous).map(|(current, previous)| current.wrapping_sub(*previous)).collect()
 }
 
 fn decimetres(point: Vec3) -> Point {
