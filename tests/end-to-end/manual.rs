@@ -102,6 +102,69 @@ fn the_commands_of_the_readme_and_the_manual_work() {
     }
 }
 
+/// A command of the guide, what it really prints, and the lines that the guide shows of that.
+struct Transcript {
+    command: String,
+    output: String,
+    shown: String,
+}
+
+/// Saves the guide's files and runs its commands, as a reader would. `shorten` changes a command before it is run.
+fn follow_the_guide(shorten: impl Fn(&str) -> String) -> Vec<Transcript> {
+    let desk = Desk::new();
+    let text =
+        ["first-run", "society", "role", "study"].map(|page| read(&format!("docs/guide/{page}.md"))).concat();
+    let mut transcripts: Vec<Transcript> = Vec::new();
+    for block in text.split("```").skip(1).step_by(2) {
+        let (heading, body) = block.split_once('\n').unwrap();
+        if let Some((_, name)) = heading.split_once(" file=") {
+            desk.write(name, body);
+        } else if heading == "text" {
+            transcripts.last_mut().unwrap().shown = body.to_owned();
+        } else {
+            let commands = body.lines().filter_map(|line| line.strip_prefix("greenroom "));
+            // The server has tests of its own.
+            for command in commands.filter(|command| !command.starts_with("replay")) {
+                let output = desk.run(&shorten(command));
+                transcripts.push(Transcript { command: command.to_owned(), output, shown: String::new() });
+            }
+        }
+    }
+    for row in text.lines().filter(|line| line.starts_with("| `agents.") || line.starts_with("| `network.")) {
+        desk.run(&format!("check floods.toml --set {}", row.split('`').nth(1).unwrap()));
+    }
+    transcripts
+}
+
+fn assert_shows_real_output(Transcript { command, output, shown }: &Transcript) {
+    let mut lines = output.lines();
+    for line in shown.lines().filter(|line| *line != "...") {
+        assert!(
+            lines.any(|real| real.trim_end() == line),
+            "`{command}` does not print `{line}`, but:\n{output}"
+        );
+    }
+}
+
+#[test]
+fn the_guides_commands_work_and_its_runs_print_what_it_shows() {
+    let is_study = |command: &str| command.starts_with("study");
+    let transcripts = follow_the_guide(|command| {
+        format!("{command} {}", if is_study(command) { "--seeds 2 --set world.duration=20s" } else { "" })
+    });
+    let shown: Vec<_> =
+        transcripts.iter().filter(|one| !is_study(&one.command) && !one.shown.is_empty()).collect();
+    assert_eq!(shown.len(), 5);
+    shown.into_iter().for_each(assert_shows_real_output);
+}
+
+/// It plays 80 whole runs, so it is left to `cargo test --release`.
+#[test]
+#[cfg(not(debug_assertions))]
+fn the_guides_study_prints_what_it_shows() {
+    assert_shows_real_output(follow_the_guide(str::to_owned).last().unwrap());
+}
+
 #[test]
 fn every_command_has_an_example_in_its_help_and_is_completed() {
     let desk = Desk::new();
