@@ -109,3 +109,14 @@ fn participants_heed_the_stock_orders_of_their_own_side_until_told_to_carry_on()
     let calls = "cx.send(cx.offering(\"participant\"), \"callout\", #{ position: cx.percept.body.position, task: \"roam\", traces: [] });";
     assert!(spread("red", &(order("Cover me") + calls))[2] < 6.0);
 }
+
+#[test]
+fn an_agent_is_shown_to_see_bodies_that_its_role_does_not_read() {
+    let desk = Desk::new();
+    desk.run("run town -q --set world.duration=1m --out run");
+    let lines = lines(&desk, "run");
+    // A participant among incidents reads only the bodies within two metres.
+    let of_medics = all(&lines, "thoughts").filter(|row| row[1].as_str().unwrap().starts_with("medics"));
+    let sights = of_medics.flat_map(|row| row[5].as_array().unwrap());
+    assert!(sights.filter(|sight| sight[1] == "green").count() > 10);
+}

@@ -106,8 +106,8 @@ impl StuckDetector {
 }
 
 impl Navigator {
-    /// It steers by no body that is further off than this, even where positions are seen with some error.
-    pub const HEEDS_BODIES_WITHIN_METRES: f32 = 2.0 * AVOID_WITHIN_METRES;
+    /// It steers by no body that is further off than this.
+    pub const HEEDS_BODIES_WITHIN_METRES: f32 = AVOID_WITHIN_METRES;
 
     /// Moves towards `goal`. True once there is no more to do: the body is `within` so many metres of it
     /// with nothing in between, or it cannot get there, or it is dead.

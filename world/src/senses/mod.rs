@@ -41,7 +41,7 @@ impl Scene {
     #[doc(hidden)]
     pub fn perceive_only(
         &self,
-        senses: Senses,
+        mut senses: Senses,
         agent: AgentId,
         index_hint: &mut usize,
         stage: &Stage,
@@ -70,6 +70,9 @@ impl Scene {
                 let can_run_out = weapon.ammo > 0;
                 percept.weapons.push(HeldWeapon { name: weapon.name, ammo: can_run_out.then_some(ammo) });
             }
+        }
+        if self.physics.position_noise > 0.0 {
+            senses.bodies_within = f32::INFINITY;
         }
         NEIGHBOURHOOD.with_borrow_mut(|neighbourhood| {
             let mut view = View::new(self, stage, viewer);

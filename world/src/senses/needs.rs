@@ -31,7 +31,8 @@ impl Senses {
     /// The bodies in sight, with what they carry, and no other objects, items or sounds.
     pub const BODIES: Self = Self::ALL.without_objects().without_items().without_sounds();
 
-    /// Leaves out the bodies that are more than so many metres away, and what they carry.
+    /// Leaves out the bodies that are more than so many metres away, and what they carry. Where positions are seen
+    /// with noise, any body may seem nearer than it is, so none is left out.
     pub const fn bodies_within(self, metres: f32) -> Self {
         Self { bodies_within: metres, ..self }
     }

@@ -81,10 +81,13 @@ impl<'a> View<'a> {
     ) {
         let &Self { scene, viewer, offsets, field_of_view, .. } = self;
         let physics = &scene.physics;
-        // A solid body at any distance may hide a thing or a shot, even where it is of no interest itself.
-        let sight = if physics.solid { physics.sight } else { physics.sight.min(senses.bodies_within) };
         let hearing = if senses.has_sounds { hearing::faint_range(physics) } else { 0.0 };
-        let reach = sight.max(hearing);
+        // A solid body may hide something even where it is of no interest itself, so the senses do not limit those.
+        let reach = if physics.solid {
+            physics.sight.max(hearing::faint_range(physics))
+        } else {
+            physics.sight.min(senses.bodies_within).max(hearing)
+        };
         neighbourhood.clear();
         scene.visit_candidates(
             viewer.position,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Handler, WrapFuture};
-use greenroom_world::{AgentId, Percept, Rng, Scene, Time, guarded};
+use greenroom_world::{AgentId, Percept, Rng, Scene, Senses, Time, guarded};
 use tracing::level_filters::LevelFilter;
 
 use super::answers::{Answer, AnswerQueue};
@@ -18,6 +18,7 @@ use crate::offers::Offer;
 use crate::outbox::{Outbox, Wake};
 use crate::outside::{Asker, Outside};
 use crate::setting::Setting;
+use crate::thoughts::Thoughts;
 
 const TOLD_OF_EVENTS: &str = "annotations have told it of events, so it may not report or publish; add `reporter` \
                               to its group's `offers` to keep those from it, or `truth` to allow them";
@@ -42,6 +43,8 @@ pub(crate) struct AgentState {
     /// The percept is worked out once a tick, when it is first needed.
     percept: Percept,
     perceived_at: Option<Time>,
+    /// The senses that the percept was worked out for.
+    senses: Senses,
     /// The last [round](StepInput::thoughts_round) in which the role explained itself.
     explained_in_round: Option<u64>,
     /// The index that the agent's body last had in the scene, which saves a search.
@@ -61,6 +64,7 @@ impl AgentState {
             last_number,
             percept: Percept::default(),
             perceived_at: None,
+            senses: Senses::ALL,
             explained_in_round: None,
             body_index: 0,
             was_told_of_event: false,
@@ -73,13 +77,8 @@ impl AgentState {
         if self.perceived_at != Some(scene.time) {
             self.perceived_at = Some(scene.time);
             let stage = &self.shared.setting.stage;
-            scene.perceive_only(
-                role.senses(),
-                self.profile.id,
-                &mut self.body_index,
-                stage,
-                &mut self.percept,
-            );
+            self.senses = role.senses();
+            scene.perceive_only(self.senses, self.profile.id, &mut self.body_index, stage, &mut self.percept);
             self.was_told_of_event |= self.percept.annotations.iter().any(|reading| reading.is_passing);
         }
         Context {
@@ -93,6 +92,17 @@ impl AgentState {
             outside: &self.shared.outside,
             asker: &mut self.asker,
         }
+    }
+
+    /// The role's account of itself, with all that its body has in sight, whether the role reads that or not.
+    fn explain(&mut self, role: &impl Role, scene: &Scene) -> Thoughts {
+        let thoughts = role.explain(&self.context(role, scene));
+        if self.senses == Senses::ALL {
+            return thoughts.with_sights(&self.percept);
+        }
+        let mut whole = Percept::default();
+        scene.perceive(self.profile.id, &self.shared.setting.stage, &mut whole);
+        thoughts.with_sights(&whole)
     }
 
     /// The span for all that the role logs, if debug logging is on. Even a disabled span would take a twentieth of a
@@ -225,8 +235,8 @@ impl<R: Role> Agent<R> {
                 && let Some(role) = &self.role
             {
                 // Being watched must not change a run, so a panic here is no failure of the agent's.
-                let cx = self.state.context(role.as_ref(), &step.input.scene);
-                outbox.thoughts = guarded(|| Box::new(role.explain(&cx).with_sights(cx.percept()))).ok();
+                let scene = &step.input.scene;
+                outbox.thoughts = guarded(|| Box::new(self.state.explain(role.as_ref(), scene))).ok();
             }
         }
         if outbox.failure.is_some() || step.is_last {

@@ -94,7 +94,9 @@ impl SelfDispatch {
         if cx.time() >= self.tidy_at {
             self.tidy_at = cx.time() + TIDY_EVERY;
             self.jobs.retain(|_, job| cx.time() < job.deadline);
-            self.sites_by_story.retain(|_, site| self.jobs.contains_key(site));
+            self.sites_by_story.retain(|&id, site| {
+                self.jobs.get(site).is_some_and(|job| job.story == id || job.ended_by == Some(id))
+            });
         }
         // A new version of a story takes back whatever the last one did.
         let mut ended_by = None;
