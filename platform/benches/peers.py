@@ -80,7 +80,7 @@ def flock(birds: int, side: float, vision: int, threads: int, repeats: int) -> C
 
 
 def mesa_flock(birds: int, side: int, vision: int, seed: int) -> float:
-    from mesa.examples.basic.boid_flockers.model import BoidFlockers  # type: ignore[import-not-found]
+    from mesa.examples.basic.boid_flockers.model import BoidFlockers  # type: ignore
 
     started = time.perf_counter()
     model = BoidFlockers(birds, side, side, vision=vision, separation=1, seed=seed)
@@ -99,7 +99,7 @@ def flocking() -> None:
 
 
 def battle_rate(seed: int) -> float:
-    from magent2.environments import battle_v4  # type: ignore[import-not-found]
+    from magent2.environments import battle_v4  # type: ignore
 
     env, steps = battle_v4.parallel_env(max_cycles=1000), 0
     draws = np.random.default_rng(seed).integers(21, size=(1000, len(env.possible_agents))).tolist()

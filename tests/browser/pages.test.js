@@ -210,13 +210,23 @@ test("what a new round has reset is no longer open, and its account ends with it
   assert.ok((await steps.count()) <= events.filter(isInRound).length);
 });
 
-test("a member who has been let go is no longer shown as sent, and a team's number finds that team alone", async () => {
+test("a member who has been let go is no longer shown at work, and a team's number finds that team alone", async () => {
   run("run town -q --set world.duration=8m --set agents.reporters.count=3 --out slow-news");
   const server = await serve("replay slow-news");
-  for (const time of [180, 240, 300, 360, 420]) {
-    const page = await watch(server, `t=${time}&panel=now`);
-    const sent = (await page.innerText("#list")).match(/(ladders|medics|police|pumps)-\d+/g);
-    assert.deepEqual(sent, [...new Set(sent)]);
+  // The mediator keeps a team open while it waits for the story, though its members have moved on.
+  const formed = records("slow-news", "teams").filter(({ terms }) => terms);
+  const overlaps = formed.flatMap((first) =>
+    formed.flatMap((next) => {
+      const member = next.terms.members.find(({ agent }) => first.terms.members.some((own) => own.agent === agent));
+      const time = (member?.from ?? next.terms.from) + 1;
+      return member && first.terms.from < next.terms.from && time < first.ended ? [{ ...member, time }] : [];
+    }),
+  );
+  assert.ok(overlaps.length > 0);
+  for (const { agent, time } of overlaps.slice(0, 3)) {
+    const page = await watch(server, `t=${time}&panel=teams&search=${agent}`);
+    await waitForText(page, ".row", "at work");
+    assert.equal(await page.locator(".row", { hasText: new RegExp(`at work: .*${agent}(?!\\d)`) }).count(), 1);
   }
   assert.ok(records("slow-news", "teams").some(({ team }) => team === 10));
   await waitForRows(await watch(server, "t=480&panel=teams&search=%231"), 1);

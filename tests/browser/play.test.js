@@ -128,29 +128,36 @@ test("a seat is kept over a reload and over a connection that dies silently, and
 });
 
 test("a person sees their shots, is told of chat that the dead cannot say, leads by name, and is in the report", async () => {
-  writeFileSync(join(folder, "range.map"), "#########\n#Rr...bB#\n#########");
+  writeFileSync(join(folder, "range.map"), "##########\n#Rr....bB#\n##########");
   const game = "--set world.game=deathmatch --set world.rules.free_for_all=true --set world.bodies.respawn=60s";
-  const server = await serve(`serve -q --speed 2 --set world.map=range.map ${game} ${NO_OTHERS} --out duel`);
+  const range = "--set world.map=range.map --set world.bodies.solid=false";
+  const server = await serve(`serve -q --speed 2 ${range} ${game} ${NO_OTHERS} --out duel`);
   const ada = await play(server.url, "ada");
   const bob = await play(server.url, "bob", { side: "blue" });
+  // They appear anywhere, facing the longer end of the corridor. So the one who is further from its middle faces the other.
+  const offCentre = async (page) => (await until(async () => (await placeOf(page))[0])) - 5;
+  const [adaX, bobX] = [await offCentre(ada), await offCentre(bob)];
+  if (adaX === bobX) await walk(bob);
+  const [shooter, victim, name] = Math.abs(adaX) >= Math.abs(bobX) ? [ada, bob, "ada"] : [bob, ada, "bob"];
   const isTracerDrawn = () => {
     const canvas = document.getElementById("labels");
     return canvas.getContext("2d").getImageData(0.612 * canvas.width, canvas.height - 2, 1, 1).data[3] > 0;
   };
-  assert.equal(await ada.evaluate(isTracerDrawn), false);
-  const seen = [ada.waitForFunction(isTracerDrawn), ada.waitForSelector("body[data-struck=true]")];
-  await ada.keyboard.down("KeyF");
+  assert.equal(await shooter.evaluate(isTracerDrawn), false);
+  const isHitMarked = () => document.body.dataset.struck === "true";
+  const seen = [shooter.waitForFunction(isTracerDrawn), shooter.waitForFunction(isHitMarked)];
+  await shooter.keyboard.down("KeyF");
   await Promise.all(seen);
-  await waitForText(bob, "#vitals", "You are down");
-  await bob.keyboard.press("Enter");
-  await bob.fill("#line", "good shot");
-  await bob.keyboard.press("Enter");
-  await waitForText(bob, "#chat", "Not sent, since you cannot speak while you are down: good shot");
-  await waitForText(await visit(`${server.url}/audience`), "#score", "ada leads with 1");
+  await waitForText(victim, "#vitals", "You are down");
+  await victim.keyboard.press("Enter");
+  await victim.fill("#line", "good shot");
+  await victim.keyboard.press("Enter");
+  await waitForText(victim, "#chat", "Not sent, since you cannot speak while you are down: good shot");
+  await waitForText(await visit(`${server.url}/audience`), "#score", `${name} leads with 1`);
   await server.stop();
   const report = await visit(pathToFileURL(join(folder, "duel/report.html")).href);
   assert.deepEqual(
-    (await report.locator("tr", { hasText: "ada" }).first().locator("td").allTextContents()).slice(0, 4),
-    ["ada", "1", "1", "0"],
+    (await report.locator("tr", { hasText: name }).first().locator("td").allTextContents()).slice(0, 4),
+    [name, "1", "1", "0"],
   );
 });

@@ -1,7 +1,7 @@
 // The panel of requests for teams, each with what really came of it and what its mediator believes.
 
 import { html } from "./dom.js";
-import { isAtWork } from "./ledger.js";
+import { isAtWork, membersAt } from "./ledger.js";
 import { cells } from "./row-list.js";
 import { inWords } from "./rulebook.js";
 import { formatTick } from "./units.js";
@@ -46,8 +46,8 @@ export const teamsPanel = {
     ].join(" ");
   },
   cellsOf: (team, { store, tick }) => {
-    const members = team.log.terms?.members.map((member) => member.agent).join(", ");
     const atWork = isAtWork(team, tick) && html("span", { class: "green" }, "at work: ");
+    const members = (atWork ? membersAt(team, tick) : team.log.terms?.members)?.map(({ agent }) => agent).join(", ");
     const columns = [outcomeOf(team, store), beliefOf(team, store)].map((text) => outcomeCell(text, "verdict"));
     return cells(
       formatTick(team.tick),
