@@ -216,3 +216,29 @@ fn free_text_cannot_pass_for_the_subject_of_a_claim() {
         "1 to 100 bytes",
     );
 }
+
+#[test]
+fn a_script_that_sleeps_until_a_change_is_woken_by_a_passer_by_and_by_its_own_time() {
+    let steps = |latest: &str, passers_by: u32| {
+        let desk = Desk::new();
+        let watch = format!(
+            "fn step(cx) {{ cx.count(\"steps\", 1); cx.count(\"seen\", cx.percept.sightings.len()); {latest} }}"
+        );
+        desk.write("watch.rhai", watch).write(
+            "my.toml",
+            format!(
+                "world = {{ game = 'free', space = 'plane', size = 20, duration = '60s', bodies.sight = 5 }}\n\
+                 agents.watcher = {{ role = 'script', file = 'watch.rhai' }}\n\
+                 agents.walkers = {{ role = 'script', count = {passers_by}, code = 'fn step(cx) {{ cx.move_along([3, 1]); }}' }}"
+            ),
+        );
+        let metrics = desk.json("run my.toml")["metrics"].take();
+        ["steps", "seen"].map(|metric| metrics[metric].as_f64().unwrap_or(0.0))
+    };
+    assert_eq!(steps("cx.sleep_until_change();", 0), [1.0, 0.0]);
+    assert_eq!(steps("cx.sleep_until_change(cx.time + 10);", 0), [6.0, 0.0]);
+    let [awake_steps, seen_awake] = steps("", 2);
+    let [sleeping_steps, seen_sleeping] = steps("cx.sleep_until_change();", 2);
+    assert!(seen_awake > 0.0 && seen_sleeping == seen_awake, "it misses nobody");
+    assert!(sleeping_steps < awake_steps / 2.0);
+}

@@ -38,6 +38,11 @@ impl Time {
     pub const fn tick(self) -> u64 {
         self.0 / Span::TICK.0
     }
+
+    /// One tick earlier, or the start.
+    pub const fn tick_before(self) -> Self {
+        Self(self.0.saturating_sub(Span::TICK.0))
+    }
 }
 
 impl Span {

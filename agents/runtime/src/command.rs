@@ -75,6 +75,8 @@ pub enum Command {
     },
     /// [`Context::sleep_until`], or with no time [`Context::sleep`].
     Sleep(Option<Time>),
+    /// [`Context::sleep_until_change`].
+    SleepUntilChange(Option<Time>),
     /// [`Context::spawn_agent`].
     SpawnAgent(String),
     /// [`Context::retire`].
@@ -192,6 +194,7 @@ impl Puppet {
                 }
                 Command::Sleep(Some(time)) => cx.sleep_until(time),
                 Command::Sleep(None) => cx.sleep(),
+                Command::SleepUntilChange(latest) => cx.sleep_until_change(latest),
                 Command::SpawnAgent(group) => cx.spawn_agent(Name::checked(&group)?.as_str()),
                 Command::Retire(agent) => cx.retire(Name::checked(&agent)?.into()),
                 Command::Ignore { kind, from } => {

@@ -275,6 +275,12 @@ impl Context<'_> {
     pub fn sleep_until(&mut self, time: Time) {
         self.outbox.wake = Wake::At(time);
     }
+
+    /// Takes no more steps until its percept differs from this one in more than the time, until a message comes, or
+    /// until `latest`. It suits a body that is dead, or that stands watch.
+    pub fn sleep_until_change(&mut self, latest: Option<Time>) {
+        self.outbox.wake = Wake::OnChange(latest);
+    }
 }
 
 /// Who is in the society. All of this takes effect between ticks.

@@ -13,6 +13,14 @@ pub trait Inference {
     /// The observer was killed, and forgets what it had seen.
     fn forget(&mut self);
 
+    /// Whether it would claim nothing if the last percept stayed as it is, however long for.
+    ///
+    /// If so, its observer may sleep until the percept changes, and leave out the ticks in between. A living observer
+    /// first shows it the unchanged percept once more, with the time of the last tick before the change.
+    fn is_idle(&self) -> bool {
+        false
+    }
+
     /// What it remembers, for the viewer.
     fn beliefs(&self, _stage: &Stage) -> Vec<Notion> {
         Vec::new()
@@ -31,6 +39,10 @@ impl Inference for Vec<Box<dyn Inference>> {
         for inference in self {
             inference.forget();
         }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.iter().all(|inference| inference.is_idle())
     }
 
     fn beliefs(&self, stage: &Stage) -> Vec<Notion> {

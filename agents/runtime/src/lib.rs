@@ -17,6 +17,7 @@ mod command;
 mod context;
 mod directory;
 mod inference;
+mod lookout;
 mod membership;
 mod message;
 pub mod messages;

@@ -2,6 +2,7 @@
 
 use greenroom_world::{Action, AgentId, Name, Time};
 
+use crate::lookout::Lookout;
 use crate::message::Message;
 use crate::messages::{Report, Story};
 use crate::outside::StepAnswers;
@@ -23,14 +24,16 @@ pub(crate) enum Wake {
     NextTick,
     At(Time),
     OnMessage,
+    /// When its percept changes, or else at this time.
+    OnChange(Option<Time>),
 }
 
 impl Wake {
     pub(crate) fn is_due(self, now: Time) -> bool {
         match self {
             Self::NextTick => true,
-            Self::At(time) => time <= now,
-            Self::OnMessage => false,
+            Self::At(time) | Self::OnChange(Some(time)) => time <= now,
+            Self::OnMessage | Self::OnChange(None) => false,
         }
     }
 }
@@ -43,6 +46,8 @@ pub(crate) struct Outbox {
     /// The amounts to add to metrics.
     pub(crate) counts: Vec<(Name, f64)>,
     pub(crate) wake: Wake,
+    /// What it senses now, if a change in that is to wake it.
+    pub(crate) lookout: Option<Box<Lookout>>,
     /// The groups to add an agent to.
     pub(crate) spawns: Vec<Name>,
     pub(crate) retirements: Vec<AgentId>,

@@ -54,7 +54,8 @@ pub(super) struct Beliefs {
     last_scores: Option<Scores>,
     last_phase: Option<Phase>,
     was_alive: bool,
-    /// When any object was last believed to be away from home.
+    /// Whether any object is believed to be away from home, and when one last was.
+    is_object_away: bool,
     object_away_at: Time,
 }
 
@@ -129,6 +130,16 @@ impl Beliefs {
         self.given_up_items.iter().any(|given_up| given_up.id == item && now - given_up.since < GIVE_UP_FOR)
     }
 
+    /// When the clock alone may next change a belief, if the percept stays as it is.
+    pub(super) fn next_due(&self, plan: Plan, now: Time) -> Option<Time> {
+        let item_due = match (plan.item, self.sought_item) {
+            (Some(_), Some(sought)) => Some(sought.since + COLLECT_TIMEOUT + Span::TICK),
+            (Some(_), None) => Some(now + Span::TICK),
+            (None, _) => None,
+        };
+        self.objects.iter().filter_map(TrackedObject::stale_at).chain(item_due).min()
+    }
+
     /// The beliefs in the form that the viewer shows.
     pub(super) fn notions(&self, now: Time) -> Vec<Notion> {
         let mut notions = Vec::new();
@@ -179,12 +190,17 @@ impl Beliefs {
                 self.objects[index].in_sight = Some(Whereabouts::from(seen));
             }
         }
+        // The participant may have slept since its last step, and the belief held for all that time.
+        if std::mem::take(&mut self.is_object_away) {
+            self.object_away_at = percept.time.tick_before();
+        }
         let mut has_changed = false;
         for tracked in &mut self.objects {
             let old_state = tracked.state();
             tracked.observe(percept, me, &last_scores, is_new_phase);
             has_changed |= tracked.state() != old_state;
             if tracked.target.is_portable && tracked.state() != Some(ObjectState::HOME) {
+                self.is_object_away = true;
                 self.object_away_at = percept.time;
             }
         }

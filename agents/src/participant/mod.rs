@@ -179,9 +179,13 @@ impl Role for Participant {
             return;
         }
         self.play_objectives(cx);
+        let is_dead = cx.percept().body.is_none();
         // The counts go out as each second ends, so that a series of them is up to date.
-        if (cx.time().tick() + 1).is_multiple_of(Span::seconds(1).ticks()) {
+        if is_dead || (cx.time().tick() + 1).is_multiple_of(Span::seconds(1).ticks()) {
             self.count_ticks(1, cx);
+        }
+        if is_dead && self.inference.is_idle() {
+            cx.sleep_until_change(self.beliefs.next_due(self.plan, cx.time()));
         }
     }
 

@@ -69,6 +69,13 @@ impl TrackedObject {
         self.is_unreported = true;
     }
 
+    /// When the clock alone may change the belief.
+    pub(super) fn stale_at(&self) -> Option<Time> {
+        let goes_home = self.target.is_home_known && self.target.destination.is_some();
+        let is_away = self.state() != Some(ObjectState::HOME);
+        (goes_home && is_away).then(|| self.trace.time + STALE_AFTER + Span::TICK)
+    }
+
     /// Takes over an ally's newer trace. Returns true if that changes the believed state.
     pub(super) fn adopt(&mut self, trace: &Trace) -> bool {
         let old_state = self.state();

@@ -55,6 +55,10 @@ impl Errors {
         said
     }
 
+    pub(super) fn next_lie_at(&self) -> Option<Time> {
+        self.next_lie_at
+    }
+
     /// Takes out of some notes the objects that the reporter has lately been wrong about.
     pub(super) fn censor(&mut self, notes: &mut Notes, now: Time, stage: &Stage) {
         self.muddled.retain(|_, time| now - *time < UNNOTED_FOR);

@@ -3,7 +3,8 @@
 //!
 //! In each tick a reporter infers events from what it sees ([`Inference`]) and reports them to its editor. It then
 //! moves as its assignment requires (`Movement`), unless it has to look after itself (`Safety`), and sends its
-//! status and notes when they are due. Among incidents it roams by its `Patrol`. `Errors` can make it unreliable.
+//! status and notes when they are due. Among incidents it roams by its `Patrol`. `Errors` can make it unreliable, and
+//! `Rest` tells when it can sleep.
 
 mod errors;
 mod extra_reports;
@@ -13,6 +14,7 @@ mod movement;
 mod notes;
 mod omniscient;
 mod patrol;
+mod rest;
 mod safety;
 
 use std::sync::Arc;
@@ -33,6 +35,7 @@ use self::extra_reports::ExtraReports;
 use self::movement::Movement;
 use self::notes::NoteTaker;
 use self::patrol::Patrol;
+use self::rest::Rest;
 use self::safety::Safety;
 use crate::messages::{Assign, Assignment, Brief, Claim, Notes, Report, Status, Sweep};
 use crate::runtime::{Context, Maker, Offer, OfferRule, On, Prepared, Role, Routes, Setup, Thoughts};
@@ -133,6 +136,7 @@ pub struct Reporter {
     /// `None` in a game without incidents.
     patrol: Option<Patrol>,
     safety: Safety,
+    rest: Rest,
     obeys: bool,
     /// What the editor has asked for.
     brief: Option<Brief>,
@@ -199,6 +203,7 @@ impl Role for Reporter {
             extra_reports: ExtraReports::new(config.game_reports_deaths),
             movement: Movement::new(config.watchers_pursue),
             safety: Safety::new(config.avoids_fire, config.falls_back_at, config.keeps_clear),
+            rest: Rest::default(),
             obeys: config.obeys,
             brief: None,
             briefed_by: None,
@@ -216,6 +221,7 @@ impl Role for Reporter {
     }
 
     fn step(&mut self, cx: &mut Context) {
+        self.catch_up(cx);
         let is_alive = cx.percept().body.is_some();
         if self.was_alive && !is_alive {
             self.inference.forget();
@@ -240,6 +246,7 @@ impl Role for Reporter {
             self.errors.censor(&mut notes, cx.time(), &cx.setting().stage);
             cx.send_all(cx.editor(), notes);
         }
+        self.sleep_if_quiet(cx);
     }
 
     fn explain(&self, cx: &Context) -> Thoughts {
@@ -259,6 +266,27 @@ impl Role for Reporter {
 }
 
 impl Reporter {
+    /// Dates what it remembers as seen in the last tick, if it has been asleep. A change now is then witnessed.
+    fn catch_up(&mut self, cx: &Context) {
+        let Some(percept) = self.rest.wake(cx) else { return };
+        // The inference was idle, so it has no claim to make.
+        self.inference.observe(&percept, &cx.setting().stage, &mut Vec::new());
+        if let Some(note_taker) = &mut self.note_taker {
+            note_taker.extend_spells(percept.time);
+        }
+    }
+
+    fn sleep_if_quiet(&mut self, cx: &mut Context) {
+        let is_at_post = self.patrol.is_none() && self.movement.is_at_post();
+        let may_rest = (is_at_post || !self.was_alive) && self.inference.is_idle();
+        if self.rest.is_quiet(cx) && may_rest {
+            self.rest.fall_asleep(cx.percept());
+            let status_due = self.last_status.map(|(_, sent_at)| sent_at + STATUS_EVERY);
+            let due = [status_due, self.errors.next_lie_at(), self.membership.next_due(cx.time())];
+            cx.sleep_until_change(due.into_iter().flatten().min());
+        }
+    }
+
     /// Reports the events inferred in this tick: all of them until there is a brief, and then those that it asks for.
     fn send_reports(&mut self, cx: &mut Context) {
         let percept = cx.percept();

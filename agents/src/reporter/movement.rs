@@ -42,6 +42,8 @@ pub(super) struct Movement {
     waypoints: Vec<Vec3>,
     fight_finder: FightFinder,
     navigator: Navigator,
+    /// Whether the last step found it where it is to stand and watch.
+    is_at_post: bool,
 }
 
 /// An object that is being followed, as it was last seen.
@@ -58,6 +60,10 @@ impl Movement {
 
     pub(super) fn assigned(&self) -> Assignment {
         self.assigned
+    }
+
+    pub(super) fn is_at_post(&self) -> bool {
+        self.is_at_post
     }
 
     /// The assignment, unless the reporter is off on a pursuit.
@@ -88,6 +94,7 @@ impl Movement {
 
     /// Chooses this tick's move. The branches are in order of priority.
     pub(super) fn step(&mut self, patrol: Option<&mut Patrol>, cx: &mut Context) {
+        self.is_at_post = false;
         let Some(body) = cx.percept().body else { return };
         if let Some(patrol) = patrol {
             if self.assigned == Assignment::Roam && self.directions.is_none() {
@@ -184,6 +191,7 @@ impl Movement {
 
     fn follow_directions(&mut self, cx: &mut Context, Directions { go, look }: Directions) {
         let has_arrived = self.navigator.go_to(cx, go, ARRIVED_METRES);
+        self.is_at_post = has_arrived && self.is_steered();
         let sight = cx.setting().stage.physics.sight;
         if has_arrived || cx.percept().body.is_some_and(|body| body.position.distance(look) < sight) {
             cx.look_at(look);
@@ -194,8 +202,8 @@ impl Movement {
         if self.waypoints.is_empty() {
             self.waypoints.push(terrain::vantage(cx.space(), place, WATCH_FROM_METRES, cx.rng()));
         }
-        let has_arrived = self.navigator.go_to(cx, self.waypoints[0], ARRIVED_METRES);
-        if has_arrived {
+        self.is_at_post = self.navigator.go_to(cx, self.waypoints[0], ARRIVED_METRES);
+        if self.is_at_post {
             cx.look_at(place);
         }
     }

@@ -59,6 +59,17 @@ impl NoteTaker {
         if has_changed || has_sent_status || is_position_due { self.take_notes(percept) } else { None }
     }
 
+    /// Notes that all that was seen in the last step stayed so until `through`, while the reporter slept.
+    pub(super) fn extend_spells(&mut self, through: Time) {
+        for spell in self.objects.iter_mut().filter_map(|object| object.last_seen.as_mut()) {
+            *spell = Spell { since: spell.through + Span::TICK, through, ..*spell };
+            match self.unsent.iter_mut().rfind(|unsent| unsent.object == spell.object) {
+                Some(unsent) => unsent.through = through,
+                None => self.unsent.push(*spell),
+            }
+        }
+    }
+
     /// The unsent spells and the players now in sight, unless there are none of either.
     fn take_notes(&mut self, percept: &Percept) -> Option<Notes> {
         self.sent_at = percept.time;

@@ -175,9 +175,11 @@ class Context:
 
     def sleep_until(self, seconds: float) -> None:
         """Takes no more steps until that time, or until a message comes."""
-        if not 0 <= seconds < math.inf:
-            raise ValueError(f"{seconds} is not a time: give seconds, 0 or more")
-        self._commands.append({"sleep": seconds})
+        self._commands.append({"sleep": _checked_time(seconds)})
+
+    def sleep_until_change(self, latest: float | None = None) -> None:
+        """Takes no more steps until the percept changes, until a message comes, or until the time ``latest``."""
+        self._commands.append({"sleep_until_change": None if latest is None else _checked_time(latest)})
 
     def spawn_agent(self, group: str) -> None:
         """Adds an agent to a group that has room under its ``spawn_limit``."""
@@ -190,3 +192,9 @@ class Context:
     def ignore(self, kind: str, sender: str) -> None:
         """Says that a message was of no use, so that it counts as undeliverable."""
         self._commands.append({"ignore": {"kind": kind, "from": sender}})
+
+
+def _checked_time(seconds: float) -> float:
+    if not 0 <= seconds < math.inf:
+        raise ValueError(f"{seconds} is not a time: give seconds, 0 or more")
+    return seconds

@@ -211,9 +211,16 @@ impl ContextHandle {
     }
 
     fn sleep_until(&mut self, seconds: Dynamic) -> ScriptResult<()> {
-        let time = Time::from_seconds(to_number(&seconds)?).ok_or("expected a time in seconds, 0 or more")?;
-        self.command(Command::Sleep(Some(time)))
+        self.command(Command::Sleep(Some(to_time(&seconds)?)))
     }
+
+    fn sleep_until_change(&mut self, latest: Dynamic) -> ScriptResult<()> {
+        self.command(Command::SleepUntilChange(Some(to_time(&latest)?)))
+    }
+}
+
+fn to_time(seconds: &Dynamic) -> ScriptResult<Time> {
+    Ok(Time::from_seconds(to_number(seconds)?).ok_or("expected a time in seconds, 0 or more")?)
 }
 
 fn name_or_unit(agent: Option<AgentId>) -> Dynamic {
@@ -294,6 +301,8 @@ fn add_commands(module: &mut Module) {
 
         "sleep" => |cx: &mut ContextHandle| cx.command(Command::Sleep(None)),
         "sleep_until" => ContextHandle::sleep_until,
+        "sleep_until_change" => |cx: &mut ContextHandle| cx.command(Command::SleepUntilChange(None)),
+        "sleep_until_change" => ContextHandle::sleep_until_change,
         "spawn_agent" => |cx: &mut ContextHandle, group: &str| {
             cx.command_with_names(&[group], Command::SpawnAgent(group.into()))
         },

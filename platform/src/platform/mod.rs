@@ -2,6 +2,8 @@
 
 mod built_in;
 #[cfg(test)]
+mod sleep_tests;
+#[cfg(test)]
 mod tests;
 
 use std::process::ExitCode;

@@ -223,6 +223,11 @@ impl Membership {
         self.situation_sender.update(sighting, cx);
     }
 
+    /// When [`step`](Self::step) next has something to do, if the percept stays as it is. A role may sleep until then.
+    pub fn next_due(&self, now: Time) -> Option<Time> {
+        if self.subject(now).is_some() { Some(now + Span::TICK) } else { self.situation_sender.next_due(now) }
+    }
+
     /// Takes word that the team's subject was in some state at some time, as from an ally. The next
     /// [`step`](Self::step) passes it on, unless the agent has later news.
     pub fn learn_of_subject(&mut self, state: Name, at: Time) {

@@ -48,6 +48,12 @@ impl SituationSender {
         send(situation, cx);
     }
 
+    /// The next time after `now` at which the situation may be due, if the percept stays as it is.
+    pub(super) fn next_due(&self, now: Time) -> Option<Time> {
+        let &(_, sent_at) = self.last_sent.as_ref()?;
+        Some(sent_at + if now - sent_at < MIN_INTERVAL { MIN_INTERVAL } else { MAX_INTERVAL })
+    }
+
     fn is_due(&self, body: &OwnBody, held_count: usize, subject: Option<SubjectSighting>, now: Time) -> bool {
         let Some((last, sent_at)) = &self.last_sent else { return true };
         let has_subject_changed = subject.is_some_and(|seen| {

@@ -13,6 +13,7 @@ use super::answers::{Answer, AnswerQueue};
 use super::{On, Role, Waiting};
 use crate::context::Context;
 use crate::directory::{Directory, Profile};
+use crate::lookout::Lookout;
 use crate::message::Message;
 use crate::offers::Offer;
 use crate::outbox::{Outbox, Wake};
@@ -226,9 +227,18 @@ impl<R: Role> Agent<R> {
         {
             outbox.failure.get_or_insert_with(|| TOLD_OF_EVENTS.to_owned());
         }
+        if let Wake::OnChange(_) = outbox.wake {
+            let AgentState { senses, body_index, .. } = self.state;
+            outbox.lookout =
+                Some(Box::new(Lookout { percept: self.state.percept.clone(), senses, body_index }));
+        }
         let round = step.input.thoughts_round;
-        // An agent that only answers messages may not step again for long, so each of its steps may be its last word.
-        let is_last_word = !self.state.profile.has_body && matches!(outbox.wake, Wake::OnMessage);
+        // An agent that only answers messages, or is dead, may not step again for long, so this may be its last word.
+        let is_last_word = match outbox.wake {
+            Wake::OnMessage => !self.state.profile.has_body,
+            Wake::OnChange(latest) => latest.is_none() || self.state.percept.body.is_none(),
+            Wake::NextTick | Wake::At(_) => false,
+        };
         if round.is_some() && (round != self.state.explained_in_round || is_last_word) {
             self.state.explained_in_round = round;
             if outbox.failure.is_none()

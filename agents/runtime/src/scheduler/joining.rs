@@ -77,6 +77,7 @@ impl Scheduler {
             mailbox,
             thread_index,
             wake: Wake::NextTick,
+            lookout: None,
             leaves_at,
             leaves_for_good: false,
             has_advertised: false,

@@ -15,10 +15,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use actix::ArbiterHandle;
-use greenroom_world::{Advance, AgentId, Span, Time};
+use greenroom_world::{Advance, AgentId, Percept, Scene, Span, Time};
 
 use crate::blueprint::Cast;
 use crate::directory::{Directory, Profile};
+use crate::lookout::Lookout;
 use crate::messages::Advertise;
 use crate::network::SimulatedNetwork;
 use crate::outbox::{Outbox, Wake};
@@ -39,8 +40,9 @@ pub(crate) struct Scheduler {
     directory: Arc<Directory>,
     /// The credentials of each group and set of offers that has had a body.
     credentials: BTreeMap<(Name, Vec<Name>), Arc<Credentials>>,
-    /// Reused between ticks, to avoid an allocation.
+    /// These two are reused between ticks, to avoid allocations.
     answer_buffer: Vec<Answer>,
+    percept_buffer: Percept,
     /// This is `None` if the network has no limit and no fault.
     network: Option<SimulatedNetwork>,
     threads: Vec<Thread>,
@@ -63,6 +65,7 @@ struct RunningAgent {
     mailbox: Arc<dyn Mailbox>,
     thread_index: usize,
     wake: Wake,
+    lookout: Option<Box<Lookout>>,
     leaves_at: Option<Time>,
     /// Whether the agent will stay away even if it churns.
     leaves_for_good: bool,
@@ -127,6 +130,7 @@ impl Scheduler {
             directory,
             credentials: BTreeMap::new(),
             answer_buffer: Vec::new(),
+            percept_buffer: Percept::default(),
             network,
             threads,
             actors_started: 0,
@@ -139,6 +143,7 @@ impl Scheduler {
     pub(crate) async fn play_tick(&mut self, last: &mut Tick) -> (Tick, Advance) {
         let now = last.scene.time;
         let mut tick = self.begin_tick(last);
+        self.wake_on_changes(&tick.scene);
         let mut advance = self.step_agents(&mut tick, false, |agent| agent.turn_at(now)).await;
         self.start_arrivals(now + Span::TICK, &mut tick, &mut advance);
         self.add_adverts(now, &mut tick);
@@ -148,6 +153,18 @@ impl Scheduler {
             network.transmit(&mut tick);
         }
         (tick, advance)
+    }
+
+    /// Wakes each agent that sleeps until its percept changes, if that has happened.
+    fn wake_on_changes(&mut self, scene: &Scene) {
+        for agent in &mut self.agents {
+            if let Some(lookout) = &mut agent.lookout
+                && !agent.wake.is_due(scene.time)
+                && lookout.sees_change(agent.profile.id, scene, &self.setting.stage, &mut self.percept_buffer)
+            {
+                agent.wake = Wake::NextTick;
+            }
+        }
     }
 
     fn index_of(&self, agent: AgentId) -> Option<usize> {

@@ -22,6 +22,7 @@ impl Scheduler {
         let agent = &mut self.agents[index];
         let profile = agent.profile.clone();
         agent.wake = outbox.wake;
+        agent.lookout = outbox.lookout;
         if let Some(advert) = outbox.mail.iter().rev().find_map(Envelope::open::<Advertise>) {
             agent.own_advert = Some(advert.clone());
         }

@@ -89,6 +89,10 @@ impl Inference for BombInference {
         }
     }
 
+    fn is_idle(&self) -> bool {
+        true
+    }
+
     fn forget(&mut self) {
         // The site is kept, so that this round's planting is not claimed again.
         self.round = Round { site: self.round.site, ..Round::default() };

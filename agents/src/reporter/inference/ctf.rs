@@ -104,6 +104,10 @@ impl Inference for CtfInference {
         }
     }
 
+    fn is_idle(&self) -> bool {
+        self.flags.iter().all(|flag| flag.awaiting_name.is_none())
+    }
+
     /// The scoreboard is always in view, so it is not forgotten.
     fn forget(&mut self) {
         self.flags.clear();

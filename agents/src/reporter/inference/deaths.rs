@@ -194,6 +194,10 @@ impl Inference for DeathInference {
         }
     }
 
+    fn is_idle(&self) -> bool {
+        true
+    }
+
     /// The scoreboard is always in view, so it is not forgotten.
     fn forget(&mut self) {
         let unexplained = std::mem::take(&mut self.unexplained);

@@ -77,6 +77,10 @@ impl Inference for DominationInference {
         }
     }
 
+    fn is_idle(&self) -> bool {
+        true
+    }
+
     fn beliefs(&self, stage: &Stage) -> Vec<Notion> {
         let home = |point| stage.object(point).map(|object| object.home);
         self.points

@@ -149,6 +149,10 @@ impl Inference for Plain {
         }
     }
 
+    fn is_idle(&self) -> bool {
+        true
+    }
+
     fn beliefs(&self, _: &Stage) -> Vec<Notion> {
         self.objects
             .values()
