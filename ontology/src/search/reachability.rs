@@ -9,9 +9,6 @@ const WORK_PER_ACTION: usize = 2;
 const WORK_PER_FACT: usize = 4;
 /// The steps charged for each consumer of such a fact: one for the gain, and one for the undoing.
 const WORK_PER_CONSUMER: usize = 2;
-/// From this many actions on, it pays to look for those that are plainly needed. The tests check that against
-/// brute force, which manages only small tasks.
-const LARGE_PLAN: usize = if cfg!(test) { 2 } else { 32 };
 
 pub(crate) struct Reachability<'a> {
     task: &'a Task,
@@ -157,15 +154,12 @@ impl<'a> Reachability<'a> {
     /// Whether `plan` is plainly the only one, since each of its actions is the task's only way to something needed.
     pub(super) fn is_only_plan(&mut self, plan: &[Action]) -> bool {
         let all = 0..self.task.roles.len();
-        plan.len() >= LARGE_PLAN && self.sole_suppliers(&Vec::from_iter(all)).len() == plan.len()
+        self.sole_suppliers(&Vec::from_iter(all)).len() == plan.len()
     }
 
     /// The actions that no subset of `actions` can do without: each is the only one of them to give a goal, or a need
-    /// of another such action. In a chain they are all of them, and are found in one pass. Among few actions none is sought.
+    /// of another such action. In a chain they are all of them, and are found in one pass.
     pub(super) fn sole_suppliers(&mut self, actions: &[Action]) -> Vec<Action> {
-        if actions.len() < LARGE_PLAN {
-            return Vec::new();
-        }
         let task = self.task;
         let mut is_candidate = vec![false; task.roles.len()];
         for &action in actions {

@@ -39,7 +39,7 @@ impl Scene {
     }
 
     /// Gives `visit` the index and the position of each body that may be within `radius` of `centre`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn visit_candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3A)) {
         match &self.grid {
             Some(grid) => grid.visit_candidates(centre, radius, visit),

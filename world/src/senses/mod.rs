@@ -4,9 +4,11 @@
 //! once, and sight and hearing share that list.
 
 mod hearing;
+mod horizon;
 mod needs;
 mod neighbourhood;
 mod noise;
+mod screens;
 mod sight;
 #[cfg(test)]
 mod tests;
@@ -107,6 +109,11 @@ impl Scene {
             percept.clear();
         }
         percept.hurt = hurt;
+    }
+
+    /// Whether a body has died so lately that it can still be seen.
+    fn is_lying(&self, body: &Body) -> bool {
+        body.died_at.is_some_and(|time| self.time - time < Body::LIES_FOR)
     }
 
     /// Whether somebody standing at `position` would be in the viewer's range and field of view, with no wall between.

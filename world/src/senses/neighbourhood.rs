@@ -1,16 +1,18 @@
 //! The bodies around one viewer, and the test of whether any of them is in the way of a line of sight.
 
-use std::array::from_fn;
+use std::ops::Range;
 
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{Vec3, Vec3A};
 
+use super::horizon::Horizon;
+use super::screens::{Screens, is_apart};
 use crate::bodies::Body;
 use crate::scene::Scene;
 
-/// How many bodies one SIMD instruction tests.
-const LANES: usize = 4;
-/// The quick test takes a body to be this wide, so that rounding never makes it pass over one that the exact test hits.
-const GENEROUS_RADIUS: f32 = 1.1 * Body::RADIUS;
+/// With more bodies around than this, it pays to find where the nearer ones close the view.
+const DENSE_CROWD: usize = 400;
+/// A line of sight that ends at such a height above the viewer's feet passes neither over nor under a body beside it.
+const LEVEL_METRES: Range<f32> = 0.01..Body::HEIGHT - 0.01;
 
 /// Another body near the viewer.
 #[derive(Clone, Copy)]
@@ -24,29 +26,34 @@ pub(super) struct Neighbour {
 /// The bodies that a viewer may see or hear, or that may hide something from it. The dead are among them.
 pub(super) struct Neighbourhood {
     pub(super) bodies: Vec<Neighbour>,
-    /// The bodies again, four at a time and nearest first. It is empty unless bodies are solid.
-    screens: Vec<Screen>,
+    /// Those of `bodies` that can hide something. It is empty unless bodies are solid.
+    screens: Screens,
+    /// The living bodies where nearer ones have closed the view. They matter only to a line of sight that passes over
+    /// or under the nearer ones.
+    screens_beyond_horizon: Screens,
     /// The bits of a body's distance in the high half, and its index in `bodies` in the low half. Floats that
     /// are not negative order as their bits do, and integers are quicker to sort.
     sort_keys: Vec<u64>,
     spare: Vec<Neighbour>,
-}
-
-/// The level offsets of four bodies, and the least level distance of these and of all that come after them.
-struct Screen {
-    x: Vec4,
-    y: Vec4,
-    nearest_squared: f32,
+    spare_offsets: Vec<Vec3A>,
 }
 
 impl Neighbourhood {
     pub(super) const fn new() -> Self {
-        Self { bodies: Vec::new(), screens: Vec::new(), sort_keys: Vec::new(), spare: Vec::new() }
+        Self {
+            bodies: Vec::new(),
+            screens: Screens::new(),
+            screens_beyond_horizon: Screens::new(),
+            sort_keys: Vec::new(),
+            spare: Vec::new(),
+            spare_offsets: Vec::new(),
+        }
     }
 
     pub(super) fn clear(&mut self) {
         self.bodies.clear();
         self.screens.clear();
+        self.screens_beyond_horizon.clear();
     }
 
     /// Adds a body if it is wanted. Pushing and then truncating avoids a branch that the processor could not predict.
@@ -74,61 +81,53 @@ impl Neighbourhood {
         std::mem::swap(bodies, spare);
     }
 
-    /// Has the bodies, which must be sorted, hide what is behind them.
-    pub(super) fn make_solid(&mut self) {
-        let mut nearest = f32::INFINITY;
-        for four in self.bodies.chunks(LANES).rev() {
-            // A lane that has no body is at the viewer's own feet, and so is never ahead on a ray.
-            let [x, y] = [0, 1]
-                .map(|axis| Vec4::from(from_fn(|lane| four.get(lane).map_or(0.0, |body| body.offset[axis]))));
-            for body in four {
-                nearest = nearest.min(body.offset.truncate().length_squared());
-            }
-            self.screens.push(Screen { x, y, nearest_squared: nearest });
+    /// Sorts the bodies, and has them hide what is behind them. Those within `hearing` metres stay, even if hidden.
+    pub(super) fn make_solid(&mut self, hearing: f32, scene: &Scene) {
+        if self.bodies.len() > DENSE_CROWD {
+            self.stop_at_horizon(hearing, scene);
         }
-        self.screens.reverse();
+        self.sort();
+        self.spare_offsets.clear();
+        for body in &self.bodies {
+            if can_hide(body, scene) {
+                self.spare_offsets.push(body.offset);
+            }
+        }
+        self.screens.fill(&self.spare_offsets);
+    }
+
+    /// Leaves out the bodies where nearer ones have closed the view, so that they are neither sorted nor looked at.
+    #[inline(never)]
+    fn stop_at_horizon(&mut self, hearing: f32, scene: &Scene) {
+        let is_level = |body: &Neighbour| body.offset.z == 0.0;
+        let is_near = |body: &&Neighbour| is_level(body) && Horizon::is_near(body.offset.truncate());
+        let closing = self.bodies.iter().filter(is_near).filter(|body| can_hide(body, scene));
+        let horizon = Horizon::of(closing.map(|body| body.offset.truncate()));
+        self.spare_offsets.clear();
+        self.bodies.retain(|body| {
+            let is_heard = body.offset.length_squared() <= hearing * hearing;
+            let is_beyond = is_level(body) & !is_heard & horizon.hides(body.offset.truncate());
+            if is_beyond && scene.bodies[body.index].is_alive() {
+                self.spare_offsets.push(body.offset);
+            }
+            !is_beyond
+        });
+        self.screens_beyond_horizon.fill(&self.spare_offsets);
     }
 
     /// Whether a solid body is between the viewer's eye and the point `height` above `offset`.
-    ///
-    /// The search goes outwards and ends at the first body in the way, so in a crowd it gets no further than the few
-    /// that close the view.
     #[inline(always)]
-    pub(super) fn hides(&self, offset: Vec3, height: Vec3, scene: &Scene) -> bool {
-        !self.screens.is_empty() && self.search(offset, height, scene)
-    }
-
-    fn search(&self, offset: Vec3, height: Vec3, scene: &Scene) -> bool {
-        let ray = offset + height - Body::EYE;
-        let length_squared = ray.truncate().length_squared();
-        let widest_miss = Vec4::splat(GENEROUS_RADIUS * length_squared.sqrt());
-        let farthest_squared = length_squared + GENEROUS_RADIUS * GENEROUS_RADIUS;
-        // A body that stands on a thing, or against the viewer, hides nothing, and so none hides itself. The rule is
-        // the same from either end, which keeps the line of sight symmetric.
-        let is_apart = |gap: Vec3| gap.truncate().length_squared() > 4.0 * Body::RADIUS * Body::RADIUS;
-        let is_in_the_way = |other: &Neighbour| {
-            let other_offset = Vec3::from(other.offset);
-            is_apart(other_offset)
-                && is_apart(other_offset - offset)
-                && Body::ray_entry(ray, other_offset - Body::EYE).is_some()
-                && scene.bodies[other.index].is_alive()
-        };
-        for (screen, four) in self.screens.iter().zip(self.bodies.chunks(LANES)) {
-            if screen.nearest_squared > farthest_squared {
-                break;
-            }
-            // Both are multiplied by the length of the ray.
-            let miss = (screen.y * ray.x - screen.x * ray.y).abs();
-            let ahead = screen.x * ray.x + screen.y * ray.y;
-            let is_alongside = ahead.cmpgt(Vec4::ZERO) & ahead.cmplt(Vec4::splat(length_squared));
-            let mut lanes_near_ray = (miss.cmple(widest_miss) & is_alongside).bitmask();
-            while lanes_near_ray != 0 {
-                if is_in_the_way(&four[lanes_near_ray.trailing_zeros() as usize]) {
-                    return true;
-                }
-                lanes_near_ray &= lanes_near_ray - 1;
-            }
+    pub(super) fn hides(&self, offset: Vec3, height: Vec3) -> bool {
+        if self.screens.is_empty() {
+            return false;
         }
-        false
+        self.screens.hide(offset, height)
+            || (!LEVEL_METRES.contains(&(offset.z + height.z))
+                && self.screens_beyond_horizon.hide(offset, height))
     }
+}
+
+#[inline(always)]
+fn can_hide(body: &Neighbour, scene: &Scene) -> bool {
+    is_apart(body.offset) && scene.bodies[body.index].is_alive()
 }

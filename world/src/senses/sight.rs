@@ -59,9 +59,7 @@ impl View<'_> {
                         ..held.into()
                     });
                 }
-            } else if other.died_at.is_some_and(|time| scene.time - time < Body::LIES_FOR)
-                && self.sees(offset, OBJECT_MIDDLE)
-            {
+            } else if scene.is_lying(other) && self.sees(offset, OBJECT_MIDDLE) {
                 percept.fallen.push(self.sighting(other, offset, Vec3::ZERO));
             }
         }

@@ -3,8 +3,10 @@
 use glam::Vec3;
 
 use super::Senses;
+use crate::bodies::Body;
 use crate::name::{AgentId, Name};
 use crate::percept::Percept;
+use crate::rng::Rng;
 use crate::testing::{Pitch, at, walk};
 use crate::time::Span;
 
@@ -99,4 +101,50 @@ fn a_sense_that_is_left_out_stays_empty_but_for_what_the_body_carries() {
     assert_eq!(sensed(Senses::ALL.without_objects()), [1, 1, 1, 1]);
     assert_eq!(sensed(Senses::ALL.without_items()), [1, 3, 0, 1]);
     assert_eq!(sensed(Senses::ALL.without_sounds()), [1, 3, 1, 0]);
+}
+
+#[test]
+fn where_positions_are_noisy_no_body_is_left_out_for_being_far() {
+    let mut pitch = Pitch::new(FIELD, &[("red-1", at(0, 1)), ("blue-1", at(10, 1))]);
+    pitch.physics().position_noise = 1.0;
+    let mut percept = Percept::default();
+    let senses = Senses::ALL.bodies_within(1.0);
+    pitch.world.scene().perceive_only(senses, AgentId::new("red-1"), &mut 0, &pitch.stage, &mut percept);
+    assert_eq!(percept.sightings.len(), 1);
+}
+
+/// Some of the crowd are in the air and some are dead, since neither closes the view as the others do.
+#[test]
+fn in_a_crowd_a_body_sees_just_those_that_a_test_of_every_pair_finds() {
+    let room = format!("R{0}B\n{1}", ".".repeat(14), "................\n".repeat(14));
+    let names: Vec<String> = (1..=500).map(|number| format!("red-{number}")).collect();
+    let crowd: Vec<(&str, Vec3)> = names.iter().map(|name| (name.as_str(), at(1, 1))).collect();
+    let mut pitch = Pitch::new(&room, &crowd);
+    pitch.physics().field_of_view = 360.0;
+    let mut rng = Rng::stream(1, "test", "crowd");
+    for name in &names {
+        let body = pitch.world.body_mut(name);
+        let height = if rng.chance(0.2) { rng.between(0.0, 1.0) } else { 0.0 };
+        body.position = Vec3::new(rng.between(1.0, 15.0), rng.between(1.0, 14.0), height);
+        body.health = if rng.chance(0.1) { 0.0 } else { 1.0 };
+    }
+
+    let scene = pitch.world.scene();
+    let living: Vec<&Body> = scene.bodies.iter().filter(|body| body.is_alive()).collect();
+    let is_apart =
+        |one: &Body, other: &Body| (one.position - other.position).truncate().length() > 2.0 * Body::RADIUS;
+    for viewer in living.iter().step_by(25) {
+        let is_hidden = |target: &Body| {
+            let ray = target.position - viewer.position;
+            let mut others = living.iter().filter(|other| is_apart(other, viewer) && is_apart(other, target));
+            others.any(|other| Body::ray_entry(ray, other.position - viewer.eye()).is_some())
+        };
+        let others = living.iter().filter(|other| other.id != viewer.id);
+        let expected: Vec<AgentId> = others.filter(|other| !is_hidden(other)).map(|other| other.id).collect();
+        let mut seen: Vec<AgentId> =
+            pitch.percept(viewer.id.as_str()).sightings.iter().filter_map(|seen| seen.id).collect();
+        seen.sort();
+        assert_eq!(seen, expected, "from {}", viewer.position);
+        assert!(seen.len() < living.len() / 2);
+    }
 }

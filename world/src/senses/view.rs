@@ -102,11 +102,10 @@ impl<'a> View<'a> {
                 neighbourhood.add_if(is_wanted, Neighbour { index, offset });
             },
         );
-        if senses.is_nearest_first || physics.solid {
-            neighbourhood.sort();
-        }
         if physics.solid {
-            neighbourhood.make_solid();
+            neighbourhood.make_solid(hearing, scene);
+        } else if senses.is_nearest_first {
+            neighbourhood.sort();
         }
     }
 
@@ -123,7 +122,7 @@ impl<'a> View<'a> {
         if !is_in_range || !self.field_of_view.contains(offset) {
             return false;
         }
-        let is_hidden_by_body = || self.neighbourhood.hides(offset, height, self.scene);
+        let is_hidden_by_body = || self.neighbourhood.hides(offset, height);
         let is_crowded = self.neighbourhood.bodies.len() > CROWD;
         if is_crowded && is_hidden_by_body() {
             return false;
