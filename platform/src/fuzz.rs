@@ -3,11 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use greenroom_agents::language_model::Shape;
 use greenroom_agents::runtime::{Context, Role};
 use greenroom_agents::{Command, Puppet};
 use greenroom_engine::loading::Recipe;
 use greenroom_engine::replay::Replay;
+use greenroom_engine::run::{ANSWERS_FILE, Run, RunOptions};
 use greenroom_engine::society::Society;
+use greenroom_lab::market::{Market, plan_drawing};
 use greenroom_net::process;
 use greenroom_world::spaces::Survey;
 use greenroom_world::{AgentId, OwnBody, Side, maps};
@@ -18,6 +21,8 @@ use crate::testkit::Rehearsal;
 /// A map with more cells than this takes too long to survey for each input.
 const MAX_SURVEYED_CELLS: usize = 400;
 
+static PLATFORM: LazyLock<Platform> = LazyLock::new(Platform::new);
+
 /// Gives `bytes` to the parser of that name. Panics only on a bug, or on an unknown `parser`.
 pub fn feed(parser: &str, bytes: &[u8]) {
     match parser {
@@ -25,6 +30,9 @@ pub fn feed(parser: &str, bytes: &[u8]) {
         "extracts" => _ = maps::parse_extract("extract", bytes, None),
         "links" => feed_edge_list(bytes),
         "reports" => with_file(bytes, |path| _ = greenroom_lab::weigh::weigh(path)),
+        "markets" => with_file(bytes, feed_market),
+        "answers" => feed_answers(bytes),
+        "completions" => feed_completion(bytes),
         "gamebots" => _ = greenroom_net::gamebots::is_command(&String::from_utf8_lossy(bytes)),
         "process" => feed_process_reply(bytes),
         "replay" => feed_replay(bytes),
@@ -53,7 +61,6 @@ fn with_file(bytes: &[u8], read: impl FnOnce(&Path)) {
 
 /// An edge list is read as part of a society, since it names that society's agents, or with `among`, numbers them.
 fn feed_edge_list(bytes: &[u8]) {
-    static PLATFORM: LazyLock<Platform> = LazyLock::new(Platform::new);
     with_file(bytes, |path| {
         let society = path.with_extension("toml");
         for among in ["", ", among = ['crowd']"] {
@@ -68,6 +75,44 @@ fn feed_edge_list(bytes: &[u8]) {
             }
         }
     });
+}
+
+/// Ranks a market's teams and plans its tasks, with searches that are short enough to repeat for each input.
+fn feed_market(path: &Path) {
+    let flags = ["search_steps", "plan_steps"].map(|key| (key.to_owned(), "20000".to_owned()));
+    for flag in flags {
+        let Ok(market) = Market::open(&PLATFORM.registry, path, &[flag], false) else { continue };
+        let _ = market.solve();
+        if let Ok(plan) = market.plan() {
+            plan_drawing::draw(&plan);
+        }
+    }
+}
+
+/// Plays a run from the bytes as its `answers.jsonl`. No agent may panic, whatever it is said to have been answered.
+fn feed_answers(bytes: &[u8]) {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/samples/format-1/answered-run");
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    std::fs::copy(sample.join("run.json"), folder.path().join("run.json")).expect("the sample run");
+    std::fs::write(folder.path().join(ANSWERS_FILE), bytes).expect("a temporary file");
+    let mut recipe = Recipe::new(sample.join("society.toml")).answers(folder.path());
+    for group in ["counter", "editor", "presenter", "dispatcher", "player", "mediator"] {
+        recipe = recipe.set(&format!("agents.{group}.max_restarts"), 0);
+    }
+    let society = PLATFORM.prepare(&recipe).expect("the sample society");
+    if let Ok(summary) = Run::start(&society, RunOptions::new()).and_then(Run::play) {
+        // The runtime catches a role's panic, and a recorded fault could quote one.
+        let has_panicked = summary.failures.iter().any(|failure| failure.cause.starts_with("panicked at"));
+        assert!(!has_panicked || String::from_utf8_lossy(bytes).contains("panicked at"));
+    }
+}
+
+/// Reads the bytes as the body of a model's response, both to a request that worked and to one that did not.
+fn feed_completion(body: &[u8]) {
+    let shape = Shape::List(Box::new(Shape::Text(20)), 3);
+    for status in [200, 400, 429] {
+        greenroom_net::model::is_answer(status, body, &shape, "secret-key");
+    }
 }
 
 /// Reads the bytes as a gzip file, and also as the text inside a valid one.
@@ -98,7 +143,7 @@ impl Role for CommandFollower {
 
 fn feed_process_reply(line: &[u8]) {
     static SOCIETY: LazyLock<Society> =
-        LazyLock::new(|| Platform::new().prepare(&Recipe::new("newsroom")).expect("it is built in"));
+        LazyLock::new(|| PLATFORM.prepare(&Recipe::new("newsroom")).expect("it is built in"));
     let Ok(reply) = process::interpret(line, 0) else { return };
     let Some(profile) = SOCIETY.agents().find(|agent| agent.has_body) else { return };
     let mut agent = Rehearsal::<CommandFollower>::new(SOCIETY.setting.clone(), profile.clone(), &());
@@ -110,9 +155,13 @@ fn feed_process_reply(line: &[u8]) {
 
 #[test]
 fn no_sample_and_no_past_finding_panics() {
-    for parser in ["maps", "extracts", "links", "reports", "gamebots", "process", "replay"] {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fuzz/samples").join(parser);
-        let samples: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    for folder in
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fuzz/samples")).unwrap()
+    {
+        let folder = folder.unwrap().path();
+        let parser = folder.file_name().unwrap().to_str().unwrap();
+        let samples: Vec<_> =
+            std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         assert!(!samples.is_empty());
         for sample in samples {
             feed(parser, &std::fs::read(sample).unwrap());

@@ -12,7 +12,7 @@ use crate::desk::Desk;
 fn with_format_1() -> Desk {
     let (desk, samples) =
         (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/samples/format-1"));
-    for folder in ["run", "study"] {
+    for folder in ["run", "study", "answered-run"] {
         for file in fs::read_dir(samples.join(folder)).unwrap().map(Result::unwrap) {
             desk.write(&format!("{folder}/{}", file.file_name().display()), fs::read(file.path()).unwrap());
         }
@@ -88,5 +88,15 @@ fn a_newer_format_is_refused_for_a_file_in_the_folder_and_for_a_run_that_never_f
         ] {
             desk.refuses(command, &["format 2", "newer Greenroom"]);
         }
+    }
+}
+
+#[test]
+fn a_run_of_format_1_is_played_again_from_its_answers() {
+    let desk = with_format_1();
+    let summary = desk.json("run answered-run/society.toml --answers answered-run");
+    let stored: Value = serde_json::from_str(&desk.read("answered-run/run.json")).unwrap();
+    for metric in ["answered", "model.questions", "model.tokens", "stories"] {
+        assert_eq!(summary["metrics"][metric], stored["metrics"][metric], "{metric}");
     }
 }

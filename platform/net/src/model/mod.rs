@@ -12,12 +12,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use greenroom_agents::language_model::{Endpoint, EndpointLoader, ModelKeys, Question};
+use greenroom_agents::language_model::{Endpoint, EndpointLoader, ModelKeys, Question, Shape};
 use greenroom_agents::runtime::{Fault, Loader, ModelAllowance, Usage};
 use greenroom_engine::outlets::{Setback, real_time};
 use greenroom_world::Problem;
 use serde_json::{Value, json};
-use ureq::http::{HeaderValue, Uri};
+use ureq::http::{HeaderValue, Response, Uri};
 
 use self::cache::CacheEntry;
 use self::completion::{Completion, Failure};
@@ -35,6 +35,15 @@ const REMOVABLE_FIELDS: [&str; 3] = ["max_tokens", "response_format", "seed"];
 
 /// How many questions this process is waiting for.
 static WAITING: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether a server's response has a valid answer. This is public for the fuzzer.
+pub fn is_answer(status: u16, body: &[u8], shape: &Shape, secret: &str) -> bool {
+    let mut secrets = Secrets::default();
+    secrets.add(secret);
+    let response = Response::builder().status(status).body(ureq::Body::builder().data(body));
+    let completion = response.ok().and_then(|response| Completion::read(response, 0, &secrets).ok());
+    completion.is_some_and(|completion| completion.into_answer(shape, &secrets).is_ok())
+}
 
 /// Whether any agent is waiting for a model. That has limits of its own, so it is no hang.
 pub fn is_waiting_for_model() -> bool {
