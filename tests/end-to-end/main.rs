@@ -37,6 +37,7 @@ mod plans;
 mod processes;
 mod records;
 mod referee;
+mod reference;
 mod replays;
 mod rules;
 mod scripts;

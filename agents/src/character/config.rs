@@ -19,7 +19,7 @@ use crate::weights::{Model, Weight, Weights};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CharacterConfig {
-    /// timid, bold or robotic. It gives the defaults of `feels`, `fades`, `gestures` and `phrases`.
+    /// Its temperament: timid, bold or robotic. That gives the defaults of `feels`, `fades`, `gestures` and `phrases`.
     pub personality: String,
     /// How strongly it feels fear, joy, anger, sorrow or wonder, where a typical agent has 1.
     pub feels: BTreeMap<Emotion, f32>,

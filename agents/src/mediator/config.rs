@@ -23,7 +23,7 @@ pub struct MediatorConfig {
     pub evidence: Evidence,
     /// What it makes of a team of which it has heard nothing by the deadline.
     pub silence: Silence,
-    /// How many may stand by in each slot.
+    /// How many providers may stand by in each slot of a team.
     pub alternates: usize,
     /// How many of each role's nearest providers it considers, where a request has a place.
     pub candidates: usize,
@@ -33,7 +33,7 @@ pub struct MediatorConfig {
     pub exploration: Option<f64>,
     /// The probability of accepting a team of which nothing is known.
     pub prior: f64,
-    /// What is added to every count.
+    /// What Naive Bayes adds to every count.
     pub smoothing: f64,
     /// The share of a role's record that is dropped with each new entry.
     pub forgetting: f64,

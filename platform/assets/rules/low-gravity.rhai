@@ -1,7 +1,7 @@
 // Bodies jump higher and fall slower.
 
 const KEYS = #{
-    gravity: 3.0, // In metres a second squared.
+    gravity: 3.0, // The pull of gravity, in metres a second squared.
 };
 
 fn check() {

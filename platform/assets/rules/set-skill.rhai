@@ -1,8 +1,8 @@
 // Changes how well some players aim. Give it a `start`.
 
 const KEYS = #{
-    who: "red", // A side, a group or an agent.
-    skill: "expert", // novice, average, adept or expert.
+    who: "red", // Whose skill changes: a side, a group or an agent.
+    skill: "expert", // Their new skill: novice, average, adept or expert.
 };
 
 fn check() {

@@ -15,7 +15,7 @@ pub struct Physics {
     pub speed: f32,
     /// The speed at which a jump leaves the ground, in metres a second.
     pub jump: f32,
-    /// In metres a second squared.
+    /// The pull of gravity, in metres a second squared.
     pub gravity: f32,
     /// Whether bodies collide, and hide one another.
     pub solid: bool,

@@ -55,16 +55,16 @@ impl Incident {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct IncidentKind {
-    /// Concepts, each with how many members must supply it at once. A member supplies only one.
+    /// Required. Concepts, each with how many members must supply it at once. A member supplies only one.
     pub needs: BTreeMap<Name, usize>,
-    /// The mean time between two, anywhere. Leave it out for a kind that only follows from another.
+    /// The mean time between two, anywhere. Leave it out only for a kind that another spreads to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub every: Option<Span>,
-    /// How long a whole crew must work on it.
+    /// Required. How long a whole crew must work on it.
     pub work: Span,
-    /// How long until it is lost: a time, or { uniform = [SHORTEST, LONGEST] }.
+    /// Required. How long until it is lost: a time, or { uniform = [SHORTEST, LONGEST] }.
     pub lasts: Lifetime,
-    /// What resolving one adds to the score.
+    /// What resolving one adds to the score, as a whole number. The mediator prefers greater values.
     #[serde(default = "one")]
     pub value: u32,
     /// How far off it can be seen, in metres. By default as far as a body sees.
@@ -73,7 +73,7 @@ pub struct IncidentKind {
     /// Whether it can be seen over walls, as smoke can.
     #[serde(default)]
     pub seen_over_walls: bool,
-    /// The kind of mark at which it breaks out. By default it may at any address.
+    /// The kind of mark at which it breaks out, such as "bed". By default it may break out at any address.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Name>,
     /// Where it is most frequent.
@@ -96,11 +96,11 @@ fn one() -> u32 {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HotSpots {
-    /// How many there are.
+    /// How many hot spots there are, where incidents of this kind are most frequent. The seed chooses their places.
     pub count: usize,
-    /// The share of the incidents that break out in one.
+    /// The share of the incidents that break out in a hot spot.
     pub share: f64,
-    /// The radius of each, in metres.
+    /// The radius of a hot spot, in metres.
     pub radius: f32,
 }
 
@@ -115,9 +115,9 @@ impl Default for HotSpots {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Carry {
-    /// The kind of mark to carry the load to.
+    /// A resolved incident leaves a load, which must be carried to the nearest mark of this kind.
     pub to: Name,
-    /// The need whose supplier carries it.
+    /// The need whose supplier carries the load.
     pub by: Name,
 }
 
@@ -126,9 +126,9 @@ pub struct Carry {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Spread {
-    /// The probability that it does.
+    /// The probability that, if its time runs out, another incident breaks out at the nearest free place.
     pub chance: f64,
-    /// Its kind, if not the same.
+    /// The kind of that other incident. By default it is the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<Name>,
 }

@@ -59,14 +59,14 @@ pub struct RequestSpec {
     /// The team fails if an event of this kind happens in time to the request's subject.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Name>,
-    /// How long the team has.
+    /// How long the team has, from when it forms.
     pub deadline: Span,
     /// How much of that time the subject is sure to last. After it, the planner counts on it less with each second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub safe_for: Option<Span>,
     /// What its success is worth, against other requests and the members' time.
     pub value: f64,
-    /// How long its work takes, once the members are at its place.
+    /// How long its work takes, once the members are at its place. Nobody is sent who would leave too little time.
     pub work: Span,
     /// How near to its place a member must come to have turned up, in metres.
     pub radius: f32,

@@ -48,11 +48,11 @@ pub struct Adventure {
     /// Other words for the verbs of its rules.
     #[serde(default)]
     pub synonyms: BTreeMap<Name, Vec<String>>,
-    /// By id.
+    /// Its places, by id.
     pub places: BTreeMap<Name, Place>,
-    /// By id.
+    /// Its things, by id.
     pub things: BTreeMap<Name, Thing>,
-    /// The first that fits a deed is the one that applies.
+    /// What comes of each act. The first rule that fits is the one that applies.
     #[serde(default)]
     pub rules: Vec<Rule>,
 }
