@@ -22,7 +22,7 @@ const REPEAT_EVERY: Span = Span::seconds(5);
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DispatcherConfig {
-    /// What it asks for on each kind of story. By default, each request on the kinds that give its team work to do.
+    /// What it asks for on each kind of story. By default, it makes a request when a story shows that its work is needed.
     pub on: BTreeMap<Name, Response>,
     /// The least `confidence` of a story that it acts on. A request's value is also multiplied by the confidence.
     pub least_confidence: f64,

@@ -12,9 +12,14 @@ use crate::desk::Desk;
 fn with_format_1() -> Desk {
     let (desk, samples) =
         (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/samples/format-1"));
-    for folder in ["run", "study", "answered-run"] {
+    for folder in ["run", "study", "answered-run", "tournament", "tournament/matches/1-novices-experts"] {
         for file in fs::read_dir(samples.join(folder)).unwrap().map(Result::unwrap) {
-            desk.write(&format!("{folder}/{}", file.file_name().display()), fs::read(file.path()).unwrap());
+            if file.path().is_file() {
+                desk.write(
+                    &format!("{folder}/{}", file.file_name().display()),
+                    fs::read(file.path()).unwrap(),
+                );
+            }
         }
     }
     desk
@@ -99,4 +104,19 @@ fn a_run_of_format_1_is_played_again_from_its_answers() {
     for metric in ["answered", "model.questions", "model.tokens", "stories"] {
         assert_eq!(summary["metrics"][metric], stored["metrics"][metric], "{metric}");
     }
+}
+
+#[test]
+fn a_tournament_of_format_1_has_the_keys_of_todays_and_its_matches_open() {
+    let desk = with_format_1();
+    let stored: Value = serde_json::from_str(&desk.read("tournament/tournament.json")).unwrap();
+    let fresh = desk.json("tournament tournament/cup.toml --quiet");
+    for pointer in ["", "/standings/0", "/matches/0"] {
+        for key in stored.pointer(pointer).unwrap().as_object().unwrap().keys() {
+            assert!(fresh.pointer(&format!("{pointer}/{key}")).is_some(), "{pointer}/{key}");
+        }
+    }
+    let folder = format!("tournament/{}", stored["matches"][0]["folder"].as_str().unwrap());
+    assert!(!desk.json(&format!("table {folder} paths"))["rows"].as_array().unwrap().is_empty());
+    desk.run(&format!("replay {folder} --export match.html"));
 }

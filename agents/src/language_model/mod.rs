@@ -128,6 +128,7 @@ impl Role for LanguageModel {
                 if now.tick().is_multiple_of(self.every.ticks()) {
                     self.ask(cx);
                 }
+                // This overrules a dead participant's sleep, since its question must be ready when it is back.
                 return cx.sleep_until(now + Span::TICK);
             }
             Job::Dispatcher(dispatcher) => wake_at = dispatcher.repeat_requests(cx),

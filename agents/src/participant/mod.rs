@@ -180,7 +180,7 @@ impl Role for Participant {
         }
         self.play_objectives(cx);
         let is_dead = cx.percept().body.is_none();
-        // The counts go out as each second ends, so that a series of them is up to date.
+        // The counts go out as each second ends, so that a series of them is up to date, and before it sleeps.
         if is_dead || (cx.time().tick() + 1).is_multiple_of(Span::seconds(1).ticks()) {
             self.count_ticks(1, cx);
         }

@@ -191,7 +191,7 @@ impl Movement {
 
     fn follow_directions(&mut self, cx: &mut Context, Directions { go, look }: Directions) {
         let has_arrived = self.navigator.go_to(cx, go, ARRIVED_METRES);
-        self.is_at_post = has_arrived && self.is_steered();
+        self.is_at_post = self.is_steered() && stands_at(go, cx);
         let sight = cx.setting().stage.physics.sight;
         if has_arrived || cx.percept().body.is_some_and(|body| body.position.distance(look) < sight) {
             cx.look_at(look);
@@ -202,8 +202,9 @@ impl Movement {
         if self.waypoints.is_empty() {
             self.waypoints.push(terrain::vantage(cx.space(), place, WATCH_FROM_METRES, cx.rng()));
         }
-        self.is_at_post = self.navigator.go_to(cx, self.waypoints[0], ARRIVED_METRES);
-        if self.is_at_post {
+        let has_arrived = self.navigator.go_to(cx, self.waypoints[0], ARRIVED_METRES);
+        self.is_at_post = stands_at(self.waypoints[0], cx);
+        if has_arrived {
             cx.look_at(place);
         }
     }
@@ -243,6 +244,11 @@ impl Movement {
             self.waypoints.push(halfway);
         }
     }
+}
+
+/// A navigator also counts a post that it cannot reach as arrived at, but goes on trying.
+fn stands_at(post: Vec3, cx: &Context) -> bool {
+    cx.percept().body.is_some_and(|body| cx.space().offset(body.position, post).length() <= ARRIVED_METRES)
 }
 
 fn home_of(object: Name, cx: &Context) -> Option<Vec3> {

@@ -2,7 +2,7 @@
 
 use greenroom_agents::messages::Claim;
 use greenroom_agents::reporter::{
-    BombInference, CtfInference, DeathInference, DominationInference, Inference,
+    BombInference, CtfInference, DeathInference, DominationInference, Inference, Plain,
 };
 use greenroom_engine::loading::Recipe;
 use greenroom_engine::run::{Run, RunOptions};
@@ -29,6 +29,8 @@ fn check<I: Inference + Default + 'static>(game: &str, strategy: &str) {
         .set("world.game", game)
         .set("world.duration", "4m")
         .set("agents.editor.strategy", strategy)
+        .set("agents.editor.wants", "[key, kill, quote, gathering]")
+        .set("agents.reporters.avoids_fire", true)
         .set("agents.reporters.lies", "[1, 0, 0, 0]");
     let digest = |platform: Platform| {
         let society = platform.prepare(&recipe).unwrap();
@@ -43,5 +45,6 @@ fn sleeping_changes_no_run() {
     check::<CtfInference>("ctf", "predictive");
     check::<BombInference>("bomb", "static");
     check::<DominationInference>("domination", "mediated");
+    check::<Plain>("king-of-the-hill", "dynamic");
     check::<DeathInference>("deathmatch", "roam");
 }

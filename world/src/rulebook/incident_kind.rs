@@ -96,7 +96,7 @@ fn one() -> u32 {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HotSpots {
-    /// How many hot spots there are, where incidents of this kind are most frequent. The seed chooses their places.
+    /// How many hot spots there are, at places that the seed chooses. Without a `hot_spots` table there are none.
     pub count: usize,
     /// The share of the incidents that break out in a hot spot.
     pub share: f64,

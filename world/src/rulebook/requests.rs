@@ -53,7 +53,7 @@ pub struct RequestSpec {
     pub min_degree: Option<f64>,
     /// What settles how the team has done.
     pub judge: Judge,
-    /// The team succeeds if an event of this kind happens in time to the subject, or without one, names a member.
+    /// The kind of event that means success. It must happen to the subject, or if there is no subject, name a member.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub success: Option<Name>,
     /// The team fails if an event of this kind happens in time to the request's subject.

@@ -325,7 +325,8 @@ fn too_few_sites(society: &Society, warnings: &mut Vec<String>) {
             let what = mark.map_or("places".to_owned(), |mark| format!("`{mark}` marks"));
             warnings.push(format!(
                 "incidents will come less often than `every` says, since they would keep {in_use:.0} of the map's \
-                 {sites} {what} in use: use a map with more, or a longer `every`"
+                 {sites} {what} in use, each until {aftermath} after it ends: use a map with more, or a longer `every`",
+                aftermath = Incident::AFTERMATH
             ));
         }
     }
