@@ -91,6 +91,7 @@ def mesa_flock(birds: int, side: int, vision: int, seed: int) -> float:
 
 
 def flocking() -> None:
+    """The two sizes of JuliaDynamics' ABMFrameworksComparison, for 100 steps, with the setting up."""
     use_cores(1)
     for label, birds, side, vision in [("small", 200, 100, 5), ("large", 400, 150, 15)]:
         theirs = median(mesa_flock(birds, side, vision, seed) for seed in range(REPEATS))
@@ -99,6 +100,7 @@ def flocking() -> None:
 
 
 def battle_rate(seed: int) -> float:
+    """Steps of living agents a second. The random actions are drawn beforehand, so they are not timed."""
     from magent2.environments import battle_v4  # type: ignore
 
     env, steps = battle_v4.parallel_env(max_cycles=1000), 0
@@ -177,6 +179,7 @@ def battle(players: int, seconds: float) -> Cost:
 
 
 def armies() -> None:
+    """The dead, who cost little, count as players. Only the smallest army keeps a `behaviour.csv`."""
     use_cores(1)
     for players in [100, 1000, 10_000]:
         setting_up, whole = battle(players, 0.1).seconds, battle(players, 60)
@@ -190,6 +193,7 @@ def armies() -> None:
 
 
 def city() -> None:
+    """The time includes reading the map."""
     if "CITY_MAP" not in os.environ:
         print("city: left out, since CITY_MAP is not set")
         return

@@ -5,6 +5,7 @@
 //! appeal = activity * min(time unseen, mean lifetime) / (trip + a fixed cost)
 //! ```
 //!
+//! Activity is higher where incidents have been found before.
 //! Reporters send one another their [`Sweep`]s, so each knows what the others have seen and where they are going.
 
 use std::collections::BTreeMap;
