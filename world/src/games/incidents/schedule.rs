@@ -122,6 +122,7 @@ impl Schedule {
 }
 
 impl Source {
+    /// Draws a free site. If the hot spots are full, an incident that was due there breaks out elsewhere.
     fn draw_site(
         &self,
         kind: &IncidentKind,
