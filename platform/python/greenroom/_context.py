@@ -178,7 +178,7 @@ class Context:
         self._commands.append({"sleep": _checked_time(seconds)})
 
     def sleep_until_change(self, latest: float | None = None) -> None:
-        """Takes no more steps until the percept changes, until a message comes, or until the time ``latest``."""
+        """Takes no more steps until the percept changes, a message comes, or the time is ``latest``."""
         self._commands.append({"sleep_until_change": None if latest is None else _checked_time(latest)})
 
     def spawn_agent(self, group: str) -> None:
