@@ -33,19 +33,22 @@ async function walk(page) {
 /** A proxy whose connections can be made to fall silent with neither end being told, as when a network fails. */
 async function unreliableLink(server) {
   const pairs = [];
+  let isDown = false;
   const proxy = createServer((near) => {
+    if (isDown) return near.destroy();
     const far = connect(server.port, "127.0.0.1");
     for (const socket of [near, far]) socket.on("error", () => {}).unref();
     near.pipe(far).pipe(near);
     pairs.push([near, far]);
   });
   await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
-  const drop = () =>
-    pairs
-      .splice(0)
-      .flat()
-      .forEach((socket) => socket.unpipe().resume());
-  return { url: `http://127.0.0.1:${proxy.address().port}`, drop };
+  // It stays down until it is restored, since a page that reconnects at once shows its notice too briefly to be found.
+  const drop = () => {
+    isDown = true;
+    for (const socket of pairs.splice(0).flat()) socket.unpipe().resume();
+  };
+  const restore = () => (isDown = false);
+  return { url: `http://127.0.0.1:${proxy.address().port}`, drop, restore };
 }
 
 test("a person joins, moves, gives an order that is heeded, and chats in plain text", async () => {
@@ -112,6 +115,7 @@ test("a seat is kept over a reload and over a connection that dies silently, and
   await page.waitForSelector("body[data-side=blue]");
   link.drop();
   await waitForText(page, "#notice", "The connection is lost");
+  link.restore();
   await page.waitForSelector("#notice", { state: "hidden" });
   await walk(page);
 
