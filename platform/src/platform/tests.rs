@@ -85,6 +85,16 @@ fn a_registered_scenario_supplies_the_stage_and_the_rules() {
 }
 
 #[test]
+fn a_registered_society_replaces_the_built_in_of_its_name() {
+    for name in ["town", "empty"] {
+        let platform = Platform::new().society(name, "agents.desk.role = 'editor'");
+        let society = platform.prepare(&Recipe::new(name)).unwrap();
+        let agents: Vec<String> = society.agents().map(|profile| profile.id.to_string()).collect();
+        assert_eq!(agents, ["desk"], "{name}");
+    }
+}
+
+#[test]
 fn a_mistake_beside_a_scenario_names_its_key() {
     let platform = with_orchard();
     let cases = [

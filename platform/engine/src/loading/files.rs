@@ -101,7 +101,8 @@ impl<'a> Files<'a> {
         name: &Path,
         named_in: Option<&Source>,
     ) -> Result<OpenedSource, Problem> {
-        if name == Path::new(EMPTY_SOCIETY) {
+        // A program may register its own society under this name, as under any built-in's.
+        if name == Path::new(EMPTY_SOCIETY) && self.registry.societies.get(EMPTY_SOCIETY).is_err() {
             return Ok(OpenedSource { identity: name.to_owned(), source: empty_source() });
         }
         self.open_source(name, named_in, &self.registry.societies)
