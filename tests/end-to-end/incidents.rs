@@ -1,6 +1,5 @@
-//! The game `incidents` from the command line: the town, a user's own kinds, unreliable reporters, and `weigh`.
+//! The game `incidents` from the command line: the town, a user's own kinds, and unreliable reporters.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -195,45 +194,6 @@ fn mistakes_in_a_society_of_incidents_are_named() {
     ] {
         assert!(desk.attempt(&format!("check town --set {setting}")).stderr.contains(warning), "{setting}");
     }
-}
-
-#[test]
-fn weigh_reads_a_file_as_spreadsheets_save_it_and_names_what_is_wrong() {
-    let desk = Desk::new();
-    let file = &blocks("incidents", "csv")[0];
-    let clean = desk.write("r.csv", file).json("weigh r.csv");
-    assert_eq!(clean["subjects"]["mill-street"]["claim"], "fire");
-    assert_eq!(clean["subjects"]["high-street"]["claim"], "nothing");
-    assert!(clean["sources"]["ada"]["accuracy"].as_f64() > clean["sources"]["cy"]["accuracy"].as_f64());
-    let saved = format!(
-        "\u{feff}Our reports\r\n{}",
-        file.replace(',', ";").replace('\n', "\r\n").replace("claim", "Claim")
-    );
-    assert_eq!(desk.write("r.csv", saved).json("weigh r.csv"), clean);
-    assert_eq!(desk.write("r.csv", file.repeat(2)).json("weigh r.csv"), clean);
-
-    desk.write("r.csv", file.replace("claim", "label")).refuses("weigh r.csv", &["`claim`"]);
-    desk.write("r.csv", format!("{file}quay,ada,\n")).refuses("weigh r.csv", &["r.csv:7", "no `claim`"]);
-    desk.write("r.csv", format!("{file}quay,ada,Fire\n")).refuses("weigh r.csv", &["`Fire`", "`fire`"]);
-}
-
-#[test]
-#[ignore = "reads outside data"]
-fn weigh_is_as_accurate_as_the_best_published_method() {
-    let desk = Desk::new();
-    let mut accuracies = Vec::new();
-    let folders = Path::new(DATA).join("crowd").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    for folder in folders.filter(|path| path.is_dir()) {
-        desk.write("truth.csv", std::fs::read(folder.join("truth.csv")).unwrap());
-        let found =
-            desk.write("r.csv", std::fs::read(folder.join("reports.csv")).unwrap()).json("weigh r.csv");
-        let truth = desk.rows("truth.csv");
-        let is_right =
-            |row: &&BTreeMap<String, String>| found["subjects"][&row["subject"]]["claim"] == *row["truth"];
-        accuracies.push(truth.iter().filter(is_right).count() as f64 / truth.len() as f64);
-    }
-    assert_eq!(accuracies.len(), 9);
-    assert!(accuracies.iter().sum::<f64>() / 9.0 >= 0.812, "{accuracies:?}");
 }
 
 #[test]

@@ -50,3 +50,4 @@ mod study_files;
 mod tables;
 mod tournaments;
 mod truth;
+mod weigh;

@@ -34,6 +34,7 @@ fn assert_outcomes_are_true(desk: &Desk, success: &str, seeds: u32) {
         let mut finished = 0;
         let mut succeeded = 0;
         let mut misjudged = 0;
+        let mut opposite = 0;
         for seed in 1..=seeds {
             let out = format!("{evidence}-{seed}");
             let teams =
@@ -56,9 +57,11 @@ fn assert_outcomes_are_true(desk: &Desk, success: &str, seeds: u32) {
                 finished += 1;
                 succeeded += u32::from(has_success);
                 misjudged += u32::from(team["believed"] != team["outcome"]);
+                opposite += u32::from(team["believed"] == if has_success { "failed" } else { "succeeded" });
             }
         }
-        println!("{evidence}: {finished} finished, {succeeded} succeeded, {misjudged} not judged rightly");
+        let neither = misjudged - opposite;
+        println!("{evidence}: {finished} finished, {opposite} believed the opposite, {neither} neither");
         assert!(succeeded > 5 * seeds && 10 * misjudged <= finished, "{evidence}: {misjudged} of {finished}");
     }
 }
