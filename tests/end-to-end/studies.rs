@@ -226,6 +226,23 @@ fn a_printed_command_starts_a_process_in_the_studys_folder() {
 }
 
 #[test]
+fn lengths_of_time_are_called_seconds_only_where_they_are_drawn_as_seconds() {
+    let desk = Desk::new();
+    let study =
+        "seeds = 1\nvary.world.duration = ['2s', '1m']\nvary.agents.reporters.count = [1, 2]\nfigures = [
+        { y = 'score.red', x = 'world.duration' },
+        { y = 'score.red', x = 'world.duration', kind = 'bar' },
+        { y = 'score.red', x = 'agents.reporters.count', series = 'world.duration' },
+    ]";
+    desk.write("times.toml", study).run("study times.toml --out out");
+    assert!(desk.read("out/figure-1a.svg").contains("duration (seconds)"));
+    for file in ["out/figure-2a.svg", "out/figure-3.svg"] {
+        let figure = desk.read(file);
+        assert!(figure.contains(">1m<") && !figure.contains("(seconds)"), "{figure}");
+    }
+}
+
+#[test]
 fn a_value_off_a_figures_scale_is_not_drawn_at_its_edge() {
     let desk = desk();
     desk.write("small.toml", format!("{SMALL}y_range = [1e6, 2e6]"))

@@ -74,9 +74,15 @@ fn is_drawn(figure: &Figure, dimension: Dimension) -> bool {
 fn chart(findings: &Findings, figure: &Figure, origin: Cell) -> Chart {
     let grid = &findings.study.plan.grid;
     let appearance = &figure.appearance;
-    let axis_label = |dimension| match dimension {
+    // Bars and a legend label each level with its own unit, so their titles give none.
+    let x_label = match figure.x {
+        Dimension::Factor(factor) if figure.kind == Kind::Bar => grid.factors[factor].key_in_words(),
         Dimension::Factor(factor) => grid.factors[factor].axis_label(),
         Dimension::Metric => METRIC.to_owned(),
+    };
+    let legend = match figure.series {
+        Some(Dimension::Factor(factor)) => grid.factors[factor].key_in_words(),
+        Some(Dimension::Metric) | None => String::new(),
     };
     let is_in_subtitle = |index: usize| {
         let factor = &grid.factors[index];
@@ -107,13 +113,9 @@ fn chart(findings: &Findings, figure: &Figure, origin: Cell) -> Chart {
     let mut chart = Chart {
         title: appearance.title.clone().unwrap_or_default(),
         subtitle: grid.in_words(origin.condition, is_in_subtitle),
-        x_label: appearance.x_label.clone().unwrap_or_else(|| axis_label(figure.x)),
+        x_label: appearance.x_label.clone().unwrap_or(x_label),
         y_label: appearance.y_label.clone().unwrap_or_else(|| format!("{quantity}{suffix}")),
-        legend: figure
-            .series
-            .filter(|series| *series != Dimension::Metric)
-            .map(axis_label)
-            .unwrap_or_default(),
+        legend,
         kind: figure.kind,
         percent: appearance.percent,
         y: Scale::around([]),
