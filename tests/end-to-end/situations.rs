@@ -71,6 +71,13 @@ fn teams_in_a_users_game_are_judged_rightly_from_members_and_from_the_press() {
     assert_outcomes_are_true(&roadside(), "mended", 2);
 }
 
+/// With `--nocapture`, this prints figures of `docs/results.md`.
+#[test]
+#[ignore = "plays 40 runs"]
+fn roadside_teams_are_judged_rightly_over_twenty_seeds() {
+    assert_outcomes_are_true(&roadside(), "mended", 20);
+}
+
 #[test]
 #[ignore = "needs ../shared/cases/fire"]
 fn teams_in_a_first_game_that_names_one_player_are_judged_rightly() {

@@ -38,7 +38,7 @@ const MAX_NAME_BYTES: usize = 50;
 #[non_exhaustive]
 pub struct IncidentsConfig {
     /// The kinds of incident. Each [world.rules.kinds.NAME] takes needs, every, work and lasts, and optionally value,
-    /// seen_from, seen_over_walls, at, hot_spots, carry and spreads.
+    /// seen_from, seen_over_walls, at, hot_spots, carry and spreads. Join the words of a NAME with hyphens.
     pub kinds: BTreeMap<Name, IncidentKind>,
 }
 
