@@ -46,7 +46,7 @@ fn list_shows_each_roles_keys_defaults_and_messages() {
     let all = desk.json("list");
     assert_eq!(all["roles"].as_array().unwrap().len(), 13);
     assert_eq!(
-        [&all["games"][1]["name"], &all["maps"][0]["name"], &all["societies"][5]["name"]],
+        [&all["games"][1]["name"], &all["maps"][0]["name"], &all["societies"][6]["name"]],
         ["ctf", "bastion", "newsroom"]
     );
 }

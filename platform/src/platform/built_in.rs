@@ -14,6 +14,7 @@ use greenroom_agents::reporter::{
 };
 use greenroom_agents::requester::Requester;
 use greenroom_agents::runtime::{Offer, Remote};
+use greenroom_engine::loading::EMPTY_SOCIETY;
 use greenroom_engine::maps::ArenaCache;
 use greenroom_engine::observers::behaviour::Behaviour;
 use greenroom_engine::observers::{self, History, News, Privacy, Statistics, Teams};
@@ -186,6 +187,7 @@ fn maps_and_societies(platform: Platform) -> Platform {
         .society("three-way", include_str!("../../assets/societies/three-way.toml"))
         .society("hospital", include_str!("../../assets/societies/hospital.toml"))
         .society("troupe", include_str!("../../assets/societies/troupe.toml"))
+        .society(EMPTY_SOCIETY, "# No keys at all, for a society that is given whole by --set or in a study.")
         .default_society("newsroom")
 }
 

@@ -40,11 +40,6 @@ pub struct Files<'a> {
 /// The name of a society with no keys, for one that is given whole by `--set` or in a study.
 pub const EMPTY_SOCIETY: &str = "empty";
 
-fn empty_source() -> Arc<Source> {
-    let label = format!("{EMPTY_SOCIETY}{BUILT_IN}");
-    Arc::new(Source { label, text: Some(String::new()), folder: PathBuf::new(), is_trusted: true })
-}
-
 /// A TOML file that has been read.
 pub(super) struct OpenedSource {
     /// The same for one file, by whatever path the file is reached.
@@ -101,10 +96,6 @@ impl<'a> Files<'a> {
         name: &Path,
         named_in: Option<&Source>,
     ) -> Result<OpenedSource, Problem> {
-        // A program may register its own society under this name, as under any built-in's.
-        if name == Path::new(EMPTY_SOCIETY) && self.registry.societies.get(EMPTY_SOCIETY).is_err() {
-            return Ok(OpenedSource { identity: name.to_owned(), source: empty_source() });
-        }
         self.open_source(name, named_in, &self.registry.societies)
     }
 
