@@ -10,8 +10,10 @@ import {
   HTML_INJECTION,
   WIDE,
   checkFigures,
+  chooseFilter,
   percent,
   screenshot,
+  search,
   seek,
   selectAgent,
   serve,
@@ -105,15 +107,18 @@ test("the keyboard reaches the first and the last of thousands of rows, and list
     for (const key of [...keys, "Enter"]) await page.keyboard.press(key);
     await page.waitForSelector(`.row[aria-selected=true][aria-posinset="${position}"]`);
   }
-  await page.selectOption("#filter", "report");
-  await page.fill("#search", "reporters-2");
+  await chooseFilter(page, "report");
+  await search(page, "reporters-2");
   await waitForRows(page, records("recorded", "reports").filter(({ source }) => source === "reporters-2").length);
   await page.click(".row");
   await waitForText(page, "#details pre", '"kind": "flag-');
 
-  await showPanel(page, "newsroom", "missed");
-  await page.waitForSelector(".row .missed");
-  for (const story of await page.locator(".row .verdict:last-child").allTextContents()) assert.doesNotMatch(story, /✓/);
+  const storyVerdicts = async () => (await page.locator(".row .verdict:last-child").allTextContents()).join();
+  await showPanel(page, "newsroom");
+  assert.match(await storyVerdicts(), /✓/);
+  await chooseFilter(page, "missed");
+  assert.match(await storyVerdicts(), /missed/);
+  assert.doesNotMatch(await storyVerdicts(), /✓/);
 });
 
 test("an incident is followed from its outbreak to its end, and its story and team lead to the same chain", async () => {
@@ -163,7 +168,7 @@ test("a team has its outcome and the mediator's belief, each labelled, and its c
     await page.innerText("#ending"),
     new RegExp(`Outcome\\s+${outcome}[^]*The mediator believes\\s+${believed}`),
   );
-  await page.selectOption("#filter", "misjudged");
+  await chooseFilter(page, "misjudged");
   await waitForRows(page, misjudged.length);
 
   const rankOf = ({ candidates, chosen }) => candidates.findIndex(({ expression }) => expression === chosen);

@@ -10,8 +10,10 @@ import {
   PHONE,
   WIDE,
   checkFigures,
+  chooseFilter,
   percent,
   screenshot,
+  search,
   seek,
   selectAgent,
   serve,
@@ -64,7 +66,7 @@ for (const society of readdirSync(path("../../platform/assets/societies")).map((
     if (metrics.reports > 0) {
       await showPanel(page, "newsroom", "false");
       await waitForRows(page, metrics["false.reports"] + metrics["false.stories"]);
-      await page.selectOption("#filter", "stories");
+      await chooseFilter(page, "stories");
       await waitForRows(page, metrics.stories);
     }
     assert.equal(
@@ -79,8 +81,8 @@ for (const society of readdirSync(path("../../platform/assets/societies")).map((
     }
     const { agent: mediator, body: rating } = records(society, "ratings").at(-1);
     await showPanel(page, "mediator");
-    if (await page.isVisible("#filter")) await page.selectOption("#filter", mediator);
-    await page.fill("#search", `${rating.provider} ${rating.role}`);
+    if (await page.isVisible("#filter")) await chooseFilter(page, mediator);
+    await search(page, `${rating.provider} ${rating.role}`);
     await waitForRows(page, 1);
     const rates = await page.locator(".row .rate").allTextContents();
     assert.deepEqual(rates, [percent(rating.reliability), percent(rating.quality)]);

@@ -12,6 +12,8 @@ import { chromium } from "playwright-core";
 const PAGE_TIMEOUT_MS = 60000;
 const WAIT_TIMEOUT_MS = 90000;
 const POLL_INTERVAL_MS = 25;
+/** `FRAME_DELAY_MS=300 npm test` holds back every frame, to expose a test that reads a page before it is redrawn. */
+const FRAME_DELAY_MS = Number(process.env.FRAME_DELAY_MS ?? 0);
 
 export const BINARY = resolve(
   process.env.GREENROOM_BIN ?? fileURLToPath(new URL("../../target/debug/greenroom", import.meta.url)),
@@ -93,8 +95,15 @@ export async function open(browser, url, viewport = { width: 1100, height: 700 }
     if (!/^(data|blob):/.test(request.url()) && new URL(request.url()).origin !== new URL(url).origin)
       page.faults.push(request.url());
   });
+  if (FRAME_DELAY_MS > 0) await page.addInitScript(delayFrames, FRAME_DELAY_MS);
   await page.goto(url);
   return page;
+}
+
+/** Runs in a page, and makes its frames as late as those of a busy machine. */
+function delayFrames(delayMs) {
+  const request = window.requestAnimationFrame;
+  window.requestAnimationFrame = (callback) => setTimeout(() => request(callback), delayMs);
 }
 
 /** Polls until a condition gives a truthy value, and returns that. */

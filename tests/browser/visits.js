@@ -51,13 +51,28 @@ export async function seek(page, tick) {
 export async function showPanel(page, panel, filter) {
   await page.check(`[name=panel][value=${panel}]`);
   await page.waitForSelector(`body[data-panel=${panel}]`);
-  if (filter !== undefined) await page.selectOption("#filter", filter);
+  if (filter !== undefined) await chooseFilter(page, filter);
+}
+
+export async function chooseFilter(page, filter) {
+  await page.selectOption("#filter", filter);
+  await nextFrame(page);
+}
+
+export async function search(page, words) {
+  await page.fill("#search", words);
+  await nextFrame(page);
+}
+
+/** The page redraws its list in the frame after a choice. Until then, the rows are those of the choice before. */
+function nextFrame(page) {
+  return page.evaluate(() => new Promise(requestAnimationFrame));
 }
 
 /** Finds an agent in the list of all, and selects it. */
 export async function selectAgent(page, name) {
   await showPanel(page, "agents");
-  await page.fill("#search", name);
+  await search(page, name);
   await waitForText(page, "#list-note", /^1 row/);
   await page.click(`.row[data-select="agent:${name}"]`);
   await waitForText(page, "#details-title", name);
